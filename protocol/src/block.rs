@@ -1,0 +1,59 @@
+//! The kinds of block, and read access to a world of them.
+
+use crate::{BlockPos, words::words};
+
+words! {
+    /// What fills a cell.
+    Block {
+        /// Nothing.
+        Air,
+        /// Solid.
+        Stone,
+        /// Solid.
+        Dirt,
+        /// A liquid that drowns.
+        Water,
+        /// A liquid that burns.
+        Lava,
+        /// Solid and unbreakable.
+        Bedrock,
+        /// Marks where a player went down. It stops nothing.
+        Gravestone,
+        /// Solid.
+        Grass,
+        /// Solid.
+        Sand,
+        /// Solid.
+        Wood,
+    }
+}
+
+impl Block {
+    /// Whether it stops bodies, sight and projectiles.
+    pub fn is_solid(self) -> bool {
+        !matches!(self, Block::Air | Block::Water | Block::Lava | Block::Gravestone)
+    }
+
+    /// Whether a body swims in it.
+    pub fn is_liquid(self) -> bool {
+        matches!(self, Block::Water | Block::Lava)
+    }
+
+    /// Whether another block may be put in its place.
+    pub fn is_free(self) -> bool {
+        self == Block::Air || self.is_liquid()
+    }
+}
+
+/// Terrain, as movement, sight and path finding read it.
+pub trait Blocks {
+    /// The block at `pos`. Beyond the border it is bedrock at every height; otherwise it is air
+    /// above and below the world.
+    fn block(&self, pos: BlockPos) -> Block;
+}
+
+impl<F: Fn(BlockPos) -> Block> Blocks for F {
+    fn block(&self, pos: BlockPos) -> Block {
+        self(pos)
+    }
+}

@@ -1,0 +1,54 @@
+//! Columns of sections, and the terrain lane that carries them.
+
+use crate::codec::{self, DecodeError};
+use crate::{Block, BlockPos, ColumnPos, Section, WORLD_HEIGHT, limits};
+use serde::{Deserialize, Serialize};
+
+/// 16 × 16 blocks from the bottom of the world to the top.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Column {
+    /// Lowest first.
+    pub sections: [Section; Column::SECTIONS],
+}
+
+/// A frame of the terrain lane. Columns and edits share it so that they stay in order.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum TerrainUpdate {
+    /// A whole column, from [`Column::compress`]. It replaces any earlier copy.
+    Column(ColumnPos, Vec<u8>),
+    /// New blocks in columns that the client has.
+    Edits(Vec<(BlockPos, Block)>),
+    /// The client will hear no more of this column, and should forget it.
+    Unload(ColumnPos),
+}
+
+impl Column {
+    /// How many sections a column has.
+    pub const SECTIONS: usize = WORLD_HEIGHT as usize / 16;
+
+    /// The block at `pos`, taking x and z within the column. Air above and below the world.
+    pub fn get(&self, pos: BlockPos) -> Block {
+        let section = self.sections.get((pos.y >> 4) as usize);
+        section.map_or(Block::Air, |section| section.get(Section::cell(pos)))
+    }
+
+    /// Changes the block at `pos`, taking x and z within the column, if y is in the world.
+    pub fn set(&mut self, pos: BlockPos, block: Block) {
+        if let Some(section) = self.sections.get_mut((pos.y >> 4) as usize) {
+            section.set(Section::cell(pos), block);
+        }
+    }
+
+    /// The column's encoding, as one LZ4 block.
+    pub fn compress(&self) -> Vec<u8> {
+        lz4_flex::compress(&codec::encode(self))
+    }
+
+    /// The reverse of [`Self::compress`].
+    pub fn decompress(bytes: &[u8]) -> Result<Self, DecodeError> {
+        let mut plain = vec![0; limits::SERVER_FRAME_BYTES];
+        let len = lz4_flex::decompress_into(bytes, &mut plain).map_err(DecodeError::malformed)?;
+        codec::decode(&plain[..len])
+    }
+}

@@ -1,0 +1,219 @@
+//! What happens in a game, as logs, scenarios, the admin API and clients all see it.
+
+use crate::{
+    Cause, DeathReason, EndReason, Interruption, Method, Name, PingKind, Refusal, RoundOutcome,
+    TargetLoss, Tick,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// What an event's field can hold, so that a tool can tell a misspelt value from a missing event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FieldKind {
+    /// A player's name or an NPC's label, or a list of them. The label is the NPC's tag, or else
+    /// its kind and id, as in `bear#12`.
+    Who,
+    /// An item's name.
+    Item,
+    /// A number.
+    Number,
+    /// One of these words.
+    Word(&'static [&'static str]),
+    /// Any text.
+    Text,
+}
+
+pub(crate) trait Field {
+    const KIND: FieldKind;
+}
+
+/// The `action`s of a `refused` event.
+const ACTIONS: FieldKind = FieldKind::Word(&[
+    "stop", "break", "place", "equip", "drop", "attack", "use", "revive", "finish", "drag",
+    "give-up", "ping", "say", "option", "sprint", "jump", "join",
+]);
+
+macro_rules! field_kinds {
+    ($($type:ty => $kind:ident),*) => {$(
+        impl Field for $type {
+            const KIND: FieldKind = FieldKind::$kind;
+        }
+    )*};
+}
+field_kinds!(Name => Who, Option<Name> => Who, Vec<Name> => Who, String => Text);
+field_kinds!(f64 => Number, i32 => Number, u32 => Number);
+
+/// Declares [`Event`] and its schema from one list. `=> KIND` overrides a field type's own kind.
+macro_rules! events {
+    (@kind $type:ty) => { <$type as Field>::KIND };
+    (@kind $type:ty, $kind:expr) => { $kind };
+    ($($(#[$doc:meta])* $name:ident $({ $($field:ident: $type:ty $(=> $kind:expr)?),* })?,)*) => {
+        /// Something that happened. `player` is whom it happened to, and `by` is who did it.
+        ///
+        /// On the wire an event is its place in this list, so new ones go at the end.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::VariantNames)]
+        #[serde(rename_all = "snake_case")]
+        #[strum(serialize_all = "snake_case")]
+        #[non_exhaustive]
+        #[expect(missing_docs, reason = "each event's own line explains its fields")]
+        pub enum Event { $($(#[$doc])* $name $({ $($field: $type),* })?,)* }
+
+        const FIELDS: &[&[(&str, FieldKind)]] =
+            &[$(&[$($((stringify!($field), events!(@kind $type $(, $kind)?))),*)?]),*];
+    };
+}
+
+events! {
+    /// A player connected.
+    Joined { player: Name },
+    /// A player disconnected.
+    Left { player: Name },
+    /// A player is standing again after a death, or at the start of a round.
+    Respawned { player: Name },
+    /// A hit got through the filters. `amount` is after debuffs and armour.
+    Damaged { target: Name, amount: f64, cause: Cause, by: Option<Name> },
+    /// Health rose by `amount`.
+    Healed { target: Name, amount: f64, by: Option<Name> },
+    /// A player went down at this position.
+    Downed { player: Name, cause: Cause, by: Option<Name>, x: f64, y: f64, z: f64 },
+    /// A downed player's stone appeared in this cell.
+    GravestonePlaced { player: Name, x: i32, y: i32, z: i32 },
+    /// The stone went.
+    GravestoneRemoved { player: Name, x: i32, y: i32, z: i32 },
+    /// A timed revive of any kind began.
+    ReviveStarted { player: Name, by: Name },
+    /// It stopped short.
+    ReviveInterrupted { player: Name, by: Name, reason: Interruption },
+    /// A player got up, after `seconds` down.
+    Revived { player: Name, by: Option<Name>, method: Method, seconds: f64 },
+    /// A player died. `cause` and `by` are those of the hit that brought them down.
+    Died { player: Name, cause: Cause, by: Option<Name>, reason: DeathReason },
+    /// An NPC picked a target.
+    TargetAcquired { npc: Name, player: Name },
+    /// An NPC let its target go.
+    TargetLost { npc: Name, player: Name, reason: TargetLoss },
+    /// An NPC died.
+    NpcDied { npc: Name, by: Option<Name> },
+    /// A finisher's wind-up began.
+    FinisherStarted { player: Name, by: Name },
+    /// It stopped short.
+    FinisherInterrupted { player: Name, by: Name, reason: Interruption },
+    /// A treatment began.
+    TreatmentStarted { player: Name, by: Name, item: Name => FieldKind::Item },
+    /// It stopped short.
+    TreatmentInterrupted {
+        player: Name, by: Name, item: Name => FieldKind::Item, reason: Interruption
+    },
+    /// It was applied.
+    Treated { player: Name, by: Name, item: Name => FieldKind::Item },
+    /// A charge kept a player standing.
+    SecondChance { player: Name },
+    /// Revives are about to stop.
+    RevivesWarning,
+    /// Revives have stopped.
+    RevivesDisabled,
+    /// Revives work again.
+    RevivesEnabled,
+    /// The count to an all-unconscious failure began.
+    GraceStarted,
+    /// That count was broken.
+    GraceReset,
+    /// A round began.
+    RoundStarted,
+    /// A round ended. `team` is the winner, and `left_behind` those of it who were not standing.
+    RoundEnded {
+        outcome: RoundOutcome, reason: EndReason, team: Option<Name> => FieldKind::Text,
+        left_behind: Vec<Name>
+    },
+    /// A request, or a move that the downed may not make, was refused.
+    Refused { player: Name, action: String => ACTIONS, reason: Refusal },
+    /// A death cost a player `count` of an item, or this much of its durability.
+    Lost { player: Name, item: Name => FieldKind::Item, count: u32, durability: u32 },
+    /// A stack appeared on the ground.
+    Dropped { item: Name => FieldKind::Item, count: u32, x: f64, y: f64, z: f64 },
+    /// A player took items from the ground.
+    PickedUp { player: Name, item: Name => FieldKind::Item, count: u32 },
+    /// A player spoke, or the server did.
+    Chat { player: Option<Name>, text: String },
+    /// A player marked a position for their team.
+    Pinged { player: Name, kind: PingKind, target: Option<Name>, x: f64, y: f64, z: f64 },
+    /// A body was taken out of the game without a death.
+    Removed { player: Name },
+    /// The squad reached a checkpoint. Stages count from 1.
+    StageReached { stage: u32, name: String },
+    /// A phase of a stage began.
+    PhaseStarted { name: String },
+    /// A team is out of the round.
+    Wiped { team: Name => FieldKind::Text, reason: EndReason },
+    /// A body is being dragged.
+    DragStarted { player: Name, by: Name },
+    /// It was set down.
+    DragEnded { player: Name, by: Name, reason: Interruption },
+    /// A dead player is being called back at the pad in this cell.
+    BeaconStarted { player: Name, by: Name, x: i32, y: i32, z: i32 },
+    /// The call stopped short.
+    BeaconInterrupted { player: Name, by: Name, reason: Interruption },
+    /// Two of the dead began to fight for their return.
+    DuelStarted { player: Name, opponent: Name },
+    /// A duel was decided. `player` won, unless it was a draw.
+    DuelEnded { player: Option<Name> },
+    /// An execution of `target` scored points.
+    Scored { player: Name, target: Name, points: u32 },
+}
+
+impl Event {
+    /// Every event's name, with the names and kinds of its fields.
+    pub fn schema() -> impl Iterator<Item = (&'static str, &'static [(&'static str, FieldKind)])> {
+        <Self as strum::VariantNames>::VARIANTS.iter().copied().zip(FIELDS.iter().copied())
+    }
+}
+
+/// An event and the tick it happened on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stamped {
+    /// When.
+    pub tick: Tick,
+    /// What.
+    pub event: Event,
+}
+
+/// An event as one flat JSON object: `{"tick":412,"event":"downed","player":"ana",…}`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    /// When.
+    pub tick: Tick,
+    /// The event's name.
+    pub event: String,
+    /// Its fields.
+    #[serde(flatten)]
+    pub fields: Map<String, Value>,
+}
+
+impl From<&Stamped> for Record {
+    fn from(stamped: &Stamped) -> Self {
+        let (event, fields) = match serde_json::json!(stamped.event) {
+            Value::Object(tagged) => tagged.into_iter().next().unwrap_or_default(),
+            name => (name.as_str().unwrap_or_default().to_owned(), Value::Null),
+        };
+        let fields = if let Value::Object(fields) = fields { fields } else { Map::new() };
+        Record { tick: stamped.tick, event, fields }
+    }
+}
+
+impl TryFrom<Record> for Stamped {
+    type Error = serde_json::Error;
+
+    fn try_from(Record { tick, event, fields }: Record) -> Result<Self, Self::Error> {
+        let tagged =
+            if fields.is_empty() { event.into() } else { serde_json::json!({ event: fields }) };
+        Ok(Stamped { tick, event: serde_json::from_value(tagged)? })
+    }
+}
+
+/// The event's line of JSON.
+impl std::fmt::Display for Stamped {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&serde_json::to_string(&Record::from(self)).map_err(|_| std::fmt::Error)?)
+    }
+}

@@ -1,0 +1,286 @@
+//! What the server tells a client so that it can draw a HUD.
+//!
+//! Times are the ticks on which things end, not time left, so they need no resending as they run.
+
+use crate::{
+    BlockPos, BodyZone, EntityId, LifeState, Name, PlayerOption, RoundStatus, Tick, Ticks,
+    WorkKind, Zone,
+};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// What only the player is told about themselves. The rest is on their own [`Card`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    /// The player's own id.
+    pub id: EntityId,
+    /// Health now.
+    pub health: f32,
+    /// Everything carried, held and worn.
+    pub inventory: Vec<Stack>,
+    /// The downed page, while it is open.
+    pub page: Option<Page>,
+    /// The timed action being held.
+    pub work: Option<Work>,
+    /// Damage does nothing before this tick.
+    pub invulnerable_until: Tick,
+    /// The wounded debuff lasts until this tick.
+    pub wounded_until: Tick,
+    /// When the next attack is allowed.
+    pub attack_ready: Tick,
+    /// When the class's revive can next be cast.
+    pub cast_ready: Tick,
+    /// Self-revive charges left. Using one also takes the item.
+    pub self_revives: u32,
+    /// The player's class.
+    pub class: Option<Name>,
+    /// The accessibility options that are on.
+    pub options: BTreeSet<PlayerOption>,
+    /// Whether the player got no place in this round.
+    pub watching: bool,
+}
+
+/// Items of one kind in one slot.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stack {
+    /// What they are.
+    pub item: Name,
+    /// How many.
+    pub count: u32,
+    /// What is left of a tool, weapon or piece of armour.
+    pub durability: Option<u32>,
+    /// Whether it is worn, for armour, or in the hand, for anything else.
+    pub equipped: bool,
+}
+
+/// The page that a downed player sees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Page {
+    /// The countdown, rounded up and so refreshed once a second. `None` if there is no timer.
+    pub seconds_left: Option<u32>,
+    /// Whether it has a give-up button.
+    pub give_up: bool,
+}
+
+/// A timed action under way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Work {
+    /// What it does.
+    pub kind: WorkKind,
+    /// Who is doing it.
+    pub by: EntityId,
+    /// The player it is done to.
+    pub target: Option<EntityId>,
+    /// When it completes. `None` for a drag.
+    pub ends: Option<Tick>,
+    /// Its whole length, counting progress kept from an earlier try.
+    pub total: Ticks,
+}
+
+/// A player, as others know them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Card {
+    /// Their id in snapshots and requests.
+    pub id: EntityId,
+    /// Their name.
+    pub name: Name,
+    /// Their team.
+    pub team: Name,
+    /// Whether they are connected.
+    pub online: bool,
+    /// Standing, down or dead.
+    pub state: LifeState,
+    /// The stun cue, while they are down.
+    pub stun: Option<Stun>,
+    /// Whom they are fighting in a duel.
+    pub duel: Option<EntityId>,
+    /// Second-chance charges left.
+    pub second_chances: u32,
+    /// Points scored this round.
+    pub points: u32,
+    /// All their downs.
+    pub downs: u32,
+    /// All their deaths.
+    pub deaths: u32,
+    /// What only their own team is sent.
+    pub mate: Option<Mate>,
+}
+
+/// A cue that pulses on a downed player and on their gravestone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stun {
+    /// When the first pulse began.
+    pub since: Tick,
+    /// The length of a pulse.
+    pub period: Ticks,
+    /// The gravestone, if there is one.
+    pub stone: Option<BlockPos>,
+}
+
+/// A teammate's private facts, sent at any distance.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mate {
+    /// Their marker, while they are down.
+    pub marker: Option<Marker>,
+    /// Every timed action aimed at them: revives, treatments, finishers, drags and beacons.
+    pub work: Vec<Work>,
+    /// Their body, under medical rules.
+    pub vitals: Option<Vitals>,
+    /// How they come back, while they are dead.
+    pub comeback: Option<Comeback>,
+}
+
+/// Where a downed teammate is, and how long they have.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Marker {
+    /// The cell that a rescuer should go to. Range is measured to the body if it is in the world,
+    /// and to this cell's floor if its owner is in limbo.
+    pub at: BlockPos,
+    /// Whether the player is in limbo.
+    pub limbo: bool,
+    /// The bleed-out timer, if there is one.
+    pub countdown: Option<Countdown>,
+    /// The share of a revive, from 0 to 1, kept from an interrupted try.
+    pub progress_kept: f32,
+    /// What is left of the damage pool, if there is one.
+    pub pool: Option<f32>,
+}
+
+/// A bleed-out timer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Countdown {
+    /// It is running.
+    Running {
+        /// When it runs out.
+        ends: Tick,
+        /// Its whole length.
+        total: Ticks,
+    },
+    /// It stands still.
+    Paused {
+        /// What is left.
+        left: Ticks,
+        /// Its whole length.
+        total: Ticks,
+    },
+}
+
+impl Countdown {
+    /// The time left at `now`, and the whole length.
+    pub fn left_of_total(self, now: Tick) -> (Ticks, Ticks) {
+        match self {
+            Countdown::Running { ends, total } => (now.until(ends), total),
+            Countdown::Paused { left, total } => (left, total),
+        }
+    }
+}
+
+/// A body under medical rules.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Vitals {
+    /// Health.
+    pub health: f32,
+    /// Blood.
+    pub blood: f32,
+    /// Resilience.
+    pub resilience: f32,
+    /// Blood lost per second, over all zones.
+    pub bleeding: f32,
+    /// What is left of each zone.
+    pub zones: BTreeMap<BodyZone, f32>,
+    /// Blood that treatments have still to give.
+    pub blood_due: f32,
+    /// Whether a dose is raising resilience.
+    pub dosed: bool,
+}
+
+/// How a dead player comes back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Comeback {
+    /// By themselves, on this tick.
+    At(Tick),
+    /// When a teammate calls them at a pad.
+    Beacon,
+    /// By winning a duel, or by having no opponent for long enough.
+    Duel,
+    /// Not in this round.
+    Never,
+}
+
+/// An NPC that has a tag.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NpcCard {
+    /// Its id in snapshots and requests.
+    pub id: EntityId,
+    /// Its tag.
+    pub tag: Name,
+    /// The player it is after.
+    pub target: Option<Name>,
+}
+
+/// The round, as one team sees it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Round {
+    /// Counts rounds from 1. It stays 0 in a world without them.
+    pub number: u32,
+    /// How it stands.
+    pub status: RoundStatus,
+    /// Why that status holds, in words.
+    pub why: String,
+    /// When the grace period runs out, or when the next round starts.
+    pub ends: Option<Tick>,
+    /// The team's pool of lives, if there is one.
+    pub lives: Option<u32>,
+    /// Whether revives work.
+    pub revives: Revives,
+    /// What to do next, in a world with stages.
+    pub objective: Option<Objective>,
+    /// The pads not yet used, where the dead come back by beacon.
+    pub pads: Vec<Pad>,
+}
+
+/// Whether revives work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Revives {
+    /// They do.
+    On,
+    /// They do, until this tick.
+    Ending(Tick),
+    /// They do not.
+    Off,
+}
+
+/// The present phase of the present stage.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Objective {
+    /// The stage's name.
+    pub stage: String,
+    /// The phase's name.
+    pub phase: String,
+    /// What ends the phase.
+    pub goal: Goal,
+}
+
+/// What ends a phase.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Goal {
+    /// Everyone who stands must be in this zone.
+    Reach(Zone),
+    /// Enemies must be beaten. One is near this cell, unless the next has yet to come.
+    Defeat(Option<BlockPos>),
+    /// Hold out until this tick.
+    Survive(Tick),
+}
+
+/// A beacon pad.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pad {
+    /// The cell to stand at.
+    pub at: BlockPos,
+    /// The team that is calling someone back there now.
+    pub held_by: Option<Name>,
+    /// Whether an enemy of that team stands near.
+    pub contested: bool,
+}

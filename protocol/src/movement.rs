@@ -1,0 +1,186 @@
+//! The movement step. The server runs it for players and NPCs, and a client runs it to predict.
+//!
+//! It uses only `f64` arithmetic that IEEE 754 defines exactly, so both ends get the same bits.
+//! There is no sideways momentum: a standing body that gets no input for a tick stays put, so a
+//! late input delays a walk but does not change where it ends.
+
+use crate::space::floor;
+use crate::{BlockPos, Blocks, TICKS_PER_SECOND, Zone};
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+use std::f64::consts::TAU;
+
+/// A body's width, in blocks.
+pub const WIDTH: f64 = 0.6;
+/// A body's height.
+pub const HEIGHT: f64 = 1.8;
+/// From the feet to the eyes, where sight and reach start.
+pub const EYES: DVec3 = DVec3::new(0.0, 1.6, 0.0);
+/// From the feet to the middle of the body, which sight and aim go to.
+pub const MIDDLE: DVec3 = DVec3::new(0.0, HEIGHT / 2.0, 0.0);
+/// How much faster anything falls each tick, in blocks per tick.
+pub const GRAVITY: f64 = 0.08;
+
+/// Clears one block, and not two.
+const JUMP: f64 = 0.42;
+const FASTEST_FALL: f64 = 2.0;
+const SWIM_UP: f64 = 0.2;
+const SINK: f64 = 0.1;
+/// A fall into the void stops here, so that positions stay small.
+const LOWEST: f64 = -64.0;
+/// A body that touches a cell by less than this is not in it. It absorbs rounding.
+const SKIN: f64 = 1e-6;
+
+/// What the step changes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Body {
+    /// The feet.
+    pub pos: DVec3,
+    /// Upward speed, in blocks per tick.
+    pub rise: f64,
+    /// How far it has dropped since it last stood or swam.
+    pub fallen: f64,
+}
+
+/// One tick of a player's or NPC's controls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Input {
+    /// How hard to go along x, in 127ths of full speed. Together with `z`, at most full speed.
+    pub x: i8,
+    /// The same along z.
+    pub z: i8,
+    /// Which way to face, in 256ths of a turn from +x towards +z.
+    pub facing: u8,
+    /// Jump, or swim up.
+    pub jump: bool,
+    /// Go at sprinting speed.
+    pub sprint: bool,
+}
+
+/// How a body may move now. The server works it out from the rules.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gait {
+    /// Blocks per second.
+    pub walk: f32,
+    /// Blocks per second when sprinting.
+    pub sprint: f32,
+    /// Whether it can jump and swim up.
+    pub jumps: bool,
+}
+
+impl Body {
+    /// A body at rest at `pos`.
+    pub fn at(pos: DVec3) -> Self {
+        Self { pos, ..Self::default() }
+    }
+}
+
+impl Input {
+    /// Full walking speed along the level part of `direction`, facing that way.
+    pub fn toward(direction: DVec3) -> Self {
+        let unit = direction.with_y(0.0).normalize_or_zero() * 127.0;
+        let (x, z) = (unit.x.round() as i8, unit.z.round() as i8);
+        Self { x, z, facing: facing_of(direction), ..Self::default() }
+    }
+}
+
+/// The facing nearest to `direction`.
+pub fn facing_of(direction: DVec3) -> u8 {
+    (libm::atan2(direction.z, direction.x) / TAU * 256.0).round() as i32 as u8
+}
+
+/// The level unit vector that `facing` points along.
+pub fn direction_of(facing: u8) -> DVec3 {
+    let (sin, cos) = libm::sincos(f64::from(facing) / 256.0 * TAU);
+    DVec3::new(cos, 0.0, sin)
+}
+
+/// The cells that a body at `pos` is in.
+pub fn cells(pos: DVec3) -> Zone {
+    let half = WIDTH / 2.0 - SKIN;
+    Zone {
+        min: BlockPos::of(pos + DVec3::new(-half, SKIN, -half)),
+        max: BlockPos::of(pos + DVec3::new(half, HEIGHT - SKIN, half)),
+    }
+}
+
+/// Whether a body at `pos` stands on a solid block.
+pub fn on_ground(blocks: &impl Blocks, pos: DVec3) -> bool {
+    sweep(blocks, pos, 1, -2.0 * SKIN).1
+}
+
+/// Whether a body at `pos` is inside no solid or liquid, and stands on a solid block.
+pub fn is_safe(blocks: &impl Blocks, pos: DVec3) -> bool {
+    let clear = |cell| {
+        let block = blocks.block(cell);
+        !block.is_solid() && !block.is_liquid()
+    };
+    on_ground(blocks, pos) && cells(pos).cells().all(clear)
+}
+
+/// Whether the feet of a body at `pos` are in a liquid.
+pub fn swimming(blocks: &impl Blocks, pos: DVec3) -> bool {
+    blocks.block(BlockPos::of(pos)).is_liquid()
+}
+
+/// Moves `body` by one tick. Returns how far it had fallen if it has just landed, or else 0.
+pub fn step(blocks: &impl Blocks, body: &mut Body, input: Input, gait: Gait) -> f64 {
+    let (swims, jumps) = (swimming(blocks, body.pos), input.jump && gait.jumps);
+    if swims {
+        body.rise = if jumps { SWIM_UP } else { -SINK };
+    } else if jumps && body.rise == 0.0 && on_ground(blocks, body.pos) {
+        body.rise = JUMP;
+    } else {
+        body.rise = (body.rise - GRAVITY).max(-FASTEST_FALL);
+    }
+
+    let before = body.pos.y;
+    let (y, stopped) = sweep(blocks, body.pos, 1, body.rise);
+    body.pos.y = y.max(LOWEST);
+    body.fallen += (before - body.pos.y).max(0.0);
+    if body.fallen > 0.0 && swimming(blocks, body.pos) {
+        body.fallen = 0.0;
+    }
+    let landed = if stopped && body.rise < 0.0 { std::mem::take(&mut body.fallen) } else { 0.0 };
+    if stopped {
+        body.rise = 0.0;
+    }
+
+    let (x, z) = (f64::from(input.x), f64::from(input.z));
+    let speed = f64::from(if input.sprint { gait.sprint } else { gait.walk });
+    let stride = speed / f64::from(TICKS_PER_SECOND) * if swims { 0.5 } else { 1.0 };
+    let length = (x * x + z * z).sqrt().max(127.0);
+    body.pos.x = sweep(blocks, body.pos, 0, x / length * stride).0;
+    body.pos.z = sweep(blocks, body.pos, 2, z / length * stride).0;
+    landed
+}
+
+/// Where a body gets to along one axis, and whether a block stopped it. Only cells that it newly
+/// enters can stop it, so a body that a block was put into can still walk out.
+fn sweep(blocks: &impl Blocks, pos: DVec3, axis: usize, distance: f64) -> (f64, bool) {
+    if distance == 0.0 {
+        return (pos[axis], false);
+    }
+    let forward = distance > 0.0;
+    let (step, to_face) = match (axis, forward) {
+        (1, true) => (1, HEIGHT),
+        (1, false) => (-1, 0.0),
+        (_, true) => (1, WIDTH / 2.0),
+        (_, false) => (-1, -WIDTH / 2.0),
+    };
+    let face = pos[axis] + to_face - f64::from(step) * SKIN;
+    let (mut layer, last) = (floor(face), floor(face + distance));
+    while layer != last {
+        layer += step;
+        let mut slice = cells(pos);
+        match axis {
+            0 => (slice.min.x, slice.max.x) = (layer, layer),
+            1 => (slice.min.y, slice.max.y) = (layer, layer),
+            _ => (slice.min.z, slice.max.z) = (layer, layer),
+        }
+        if slice.cells().any(|cell| blocks.block(cell).is_solid()) {
+            return (f64::from(layer) + f64::from(u8::from(!forward)) - to_face, true);
+        }
+    }
+    (pos[axis] + distance, false)
+}

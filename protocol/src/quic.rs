@@ -1,0 +1,183 @@
+//! Carries [`Packet`]s over a QUIC connection.
+//!
+//! The client opens one two-way stream, the control lane. The server opens one one-way stream,
+//! the terrain lane. A [`Wire`] has no task of its own: its owner polls it once a tick, which
+//! costs no wake-up per packet and can never make the tick wait.
+
+use crate::limits::SILENCE_SECONDS;
+use crate::{Farewell, Goodbye, Packet};
+use bytes::Bytes;
+use quinn::{Connection, ConnectionError, RecvStream, SendStream, Side, TransportConfig, VarInt};
+use std::collections::VecDeque;
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
+use std::time::Duration;
+
+/// The TLS application protocol. It never changes: the version is in the hello.
+pub const ALPN: &[u8] = b"secondwind";
+
+/// The most stream bytes that wait for a peer that is not reading, beyond QUIC's send window.
+pub const BACKLOG_BYTES: usize = 512 * 1024;
+
+/// The QUIC settings for one end. Every limit is set, because the defaults let one peer make the
+/// other buffer hundreds of megabytes.
+pub fn transport(side: Side) -> TransportConfig {
+    let (streams_in, window, datagram_bytes) = match side {
+        Side::Server => ((1_u8, 0_u8), 64 * 1024_u32, 8 * 1024),
+        Side::Client => ((0, 1), 256 * 1024, 64 * 1024),
+    };
+    let mut config = TransportConfig::default();
+    config
+        .max_concurrent_bidi_streams(streams_in.0.into())
+        .max_concurrent_uni_streams(streams_in.1.into())
+        .stream_receive_window(window.into())
+        .receive_window((2 * window).into())
+        .send_window(128 * 1024)
+        .datagram_receive_buffer_size(Some(datagram_bytes))
+        // A snapshot that has to queue is stale: keep a few, and let newer ones push them out.
+        .datagram_send_buffer_size(4 * 1024)
+        .keep_alive_interval(Some(Duration::from_secs(2)))
+        .max_idle_timeout(Some(VarInt::from_u32(SILENCE_SECONDS * 1000).into()));
+    config
+}
+
+/// One end of a connection.
+#[derive(Debug)]
+pub struct Wire {
+    connection: Connection,
+    control_out: Outgoing,
+    control_in: RecvStream,
+    terrain_out: Option<Outgoing>,
+    terrain_in: Option<RecvStream>,
+    /// Why this end closed, if it did.
+    closed: Option<Goodbye>,
+}
+
+impl Wire {
+    /// The client's end of a new connection.
+    pub async fn open(connection: Connection) -> Result<Self, ConnectionError> {
+        let control = connection.open_bi().await?;
+        Ok(Self::new(connection, control, None))
+    }
+
+    /// The server's end. It is ready once the client has written to the control lane.
+    pub async fn accept(connection: Connection) -> Result<Self, ConnectionError> {
+        let control = connection.accept_bi().await?;
+        let terrain = connection.open_uni().await?;
+        // It fails only on a stream that the peer has closed, which the next write will notice.
+        let _ = terrain.set_priority(-1);
+        Ok(Self::new(connection, control, Some(terrain)))
+    }
+
+    fn new(
+        connection: Connection,
+        (send, control_in): (SendStream, RecvStream),
+        terrain: Option<SendStream>,
+    ) -> Self {
+        let (control_out, terrain_out) = (Outgoing::new(send), terrain.map(Outgoing::new));
+        Self { connection, control_out, control_in, terrain_out, terrain_in: None, closed: None }
+    }
+
+    /// The connection itself, for its address and statistics.
+    pub fn connection(&self) -> &Connection {
+        &self.connection
+    }
+
+    /// Sends `packet` without waiting. A peer that lets too much pile up is disconnected.
+    pub fn send(&mut self, packet: Packet) {
+        match packet {
+            Packet::Control(bytes) => self.control_out.backlog.push_back(bytes),
+            Packet::Terrain(bytes) => self.terrain_out.iter_mut().for_each(|lane| {
+                lane.backlog.push_back(bytes.clone());
+            }),
+            // A datagram may be lost anyway, and a dead connection shows in `receive`.
+            Packet::Datagram(bytes) => return drop(self.connection.send_datagram(bytes)),
+            Packet::Close(goodbye) => return self.close(goodbye),
+        }
+        self.flush();
+    }
+
+    /// Hands over all that has arrived, without waiting. After a [`Packet::Close`] the wire is of
+    /// no more use.
+    pub fn receive(&mut self, mut deliver: impl FnMut(Packet)) {
+        self.flush();
+        if self.connection.side().is_client() && self.terrain_in.is_none() {
+            self.terrain_in = now(self.connection.accept_uni()).and_then(Result::ok);
+        }
+        read(&mut self.control_in, |bytes| deliver(Packet::Control(bytes)));
+        if let Some(terrain) = &mut self.terrain_in {
+            read(terrain, |bytes| deliver(Packet::Terrain(bytes)));
+        }
+        while let Some(datagram) = now(self.connection.read_datagram()) {
+            match datagram {
+                Ok(bytes) => deliver(Packet::Datagram(bytes)),
+                Err(error) => {
+                    return deliver(Packet::Close(self.closed.take().unwrap_or(goodbye(error))));
+                }
+            }
+        }
+    }
+
+    fn flush(&mut self) {
+        let waiting =
+            self.control_out.flush() + self.terrain_out.as_mut().map_or(0, Outgoing::flush);
+        if waiting > BACKLOG_BYTES {
+            self.close(Goodbye::new(Farewell::NotReading, "too much was left unread"));
+        }
+    }
+
+    fn close(&mut self, goodbye: Goodbye) {
+        self.connection.close((goodbye.why as u32).into(), goodbye.text.as_bytes());
+        self.closed.get_or_insert(goodbye);
+    }
+}
+
+/// Why a connection ended, in the protocol's terms.
+pub fn goodbye(error: ConnectionError) -> Goodbye {
+    match error {
+        ConnectionError::ApplicationClosed(close) => {
+            let why =
+                u32::try_from(close.error_code.into_inner()).ok().and_then(Farewell::from_repr);
+            Goodbye::new(why.unwrap_or(Farewell::Lost), String::from_utf8_lossy(&close.reason))
+        }
+        ConnectionError::TimedOut => Goodbye::new(Farewell::Silent, "the connection timed out"),
+        other => Goodbye::new(Farewell::Lost, other),
+    }
+}
+
+/// A stream, and the bytes that it has had no room for yet.
+#[derive(Debug)]
+struct Outgoing {
+    stream: SendStream,
+    backlog: VecDeque<Bytes>,
+}
+
+impl Outgoing {
+    fn new(stream: SendStream) -> Self {
+        Self { stream, backlog: VecDeque::new() }
+    }
+
+    /// Writes what there is room for, and returns how many bytes still wait.
+    fn flush(&mut self) -> usize {
+        while !self.backlog.is_empty() {
+            let written = now(self.stream.write_chunks(self.backlog.make_contiguous()));
+            let Some(Ok(written)) = written else { break };
+            self.backlog.drain(..written.chunks);
+        }
+        self.backlog.iter().map(Bytes::len).sum()
+    }
+}
+
+fn read(stream: &mut RecvStream, mut deliver: impl FnMut(Bytes)) {
+    while let Some(Ok(Some(chunk))) = now(stream.read_chunk(usize::MAX, true)) {
+        deliver(chunk.bytes);
+    }
+}
+
+/// The result of `future` if it is ready at once. quinn's reads and writes are safe to cancel.
+fn now<T>(future: impl Future<Output = T>) -> Option<T> {
+    match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(value) => Some(value),
+        Poll::Pending => None,
+    }
+}

@@ -1,0 +1,79 @@
+//! What a player can ask for.
+
+use crate::{Block, BlockPos, EntityId, Name, PlayerOption};
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+/// A frame that a client sends on the control lane after its hello.
+///
+/// Requests are numbered from 1 in the order sent, and each gets exactly one
+/// [`Outcome`](crate::Outcome). A timed one is held until it completes, is interrupted, is
+/// released, or gives way to another timed request or an attack.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Request {
+    /// Let go of the timed request being held, if any.
+    Release,
+    /// Break a block. Timed. Breaking a gravestone revives its owner, or gives up if it is yours.
+    Break(BlockPos),
+    /// Place a block from the inventory.
+    Place(BlockPos, Block),
+    /// Hold this item, or wear it if it is armour.
+    Equip(Name),
+    /// Put this many of an item on the ground.
+    Drop(Name, u32),
+    /// Strike once with the held melee weapon, or a fist.
+    Strike(EntityId),
+    /// Fire or throw the held ranged weapon at a point.
+    Shoot(DVec3),
+    /// Use an item on a player, or on oneself: a treatment, a revive or a self-revive. Timed.
+    Use(Name, Option<EntityId>),
+    /// Revive a downed player, or call a dead one back from the pad at hand. Timed.
+    Revive(EntityId),
+    /// Execute a downed enemy. Timed.
+    Finish(EntityId),
+    /// Drag a downed teammate until released.
+    Drag(EntityId),
+    /// Press the downed page's give-up button.
+    GiveUp,
+    /// Mark something for the team.
+    Ping(Ping),
+    /// Chat. A leading `/` makes it an admin command.
+    Say(String),
+    /// Switch an accessibility option on or off.
+    Option(PlayerOption, bool),
+}
+
+/// What a ping marks.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Ping {
+    /// A call for help, from where a rescuer should go.
+    Help,
+    /// A place.
+    Place(DVec3),
+    /// An enemy in sight.
+    Enemy(EntityId),
+}
+
+impl Request {
+    /// The `action` of a `refused` event.
+    pub fn action(&self) -> &'static str {
+        match self {
+            Request::Release => "stop",
+            Request::Break(_) => "break",
+            Request::Place(..) => "place",
+            Request::Equip(_) => "equip",
+            Request::Drop(..) => "drop",
+            Request::Strike(_) | Request::Shoot(_) => "attack",
+            Request::Use(..) => "use",
+            Request::Revive(_) => "revive",
+            Request::Finish(_) => "finish",
+            Request::Drag(_) => "drag",
+            Request::GiveUp => "give-up",
+            Request::Ping(_) => "ping",
+            Request::Say(_) => "say",
+            Request::Option(..) => "option",
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! A cube of 16³ blocks, stored as a palette and packed indices.
+
+use crate::{Block, BlockPos};
+use serde::{Deserialize, Serialize};
+
+/// 16 × 16 × 16 blocks.
+///
+/// Most sections are all air or all stone, and hold one palette entry and no indices. The others
+/// hold an index per cell of 1, 2, 4 or 8 bits, the fewest that cover the palette, so an index
+/// never straddles a byte. Cells go by x, then z, then y, lowest bits first.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "(Vec<Block>, Vec<u8>)")]
+pub struct Section {
+    palette: Vec<Block>,
+    indices: Vec<u8>,
+}
+
+impl Section {
+    /// How many blocks a section holds.
+    pub const VOLUME: usize = 16 * 16 * 16;
+
+    /// A section of one block throughout.
+    pub fn filled(block: Block) -> Self {
+        Self { palette: vec![block], indices: Vec::new() }
+    }
+
+    /// Packs blocks that are given in cell order.
+    pub fn pack(blocks: &[Block; Self::VOLUME]) -> Self {
+        let mut section = Self::filled(blocks[0]);
+        for (cell, &block) in blocks.iter().enumerate().filter(|(_, block)| **block != blocks[0]) {
+            section.set(cell, block);
+        }
+        section
+    }
+
+    /// The cell that `pos` has in whichever section holds it.
+    pub fn cell(pos: BlockPos) -> usize {
+        ((pos.y & 15) << 8 | (pos.z & 15) << 4 | pos.x & 15) as usize
+    }
+
+    /// The block in `cell`, which is less than [`Self::VOLUME`].
+    pub fn get(&self, cell: usize) -> Block {
+        self.palette[self.index(cell)]
+    }
+
+    /// Puts `block` in `cell`, which is less than [`Self::VOLUME`].
+    pub fn set(&mut self, cell: usize, block: Block) {
+        let index = self.palette.iter().position(|&known| known == block);
+        let index = index.unwrap_or_else(|| self.add(block));
+        self.set_index(cell, index);
+    }
+
+    /// Adds a palette entry, widening the indices if they could not name it.
+    fn add(&mut self, block: Block) -> usize {
+        let before = self.clone();
+        self.palette.push(block);
+        let bytes = index_bytes(self.palette.len());
+        if bytes != self.indices.len() {
+            self.indices = vec![0; bytes];
+            if before.bits() > 0 {
+                (0..Self::VOLUME).for_each(|cell| self.set_index(cell, before.index(cell)));
+            }
+        }
+        self.palette.len() - 1
+    }
+
+    fn bits(&self) -> usize {
+        self.indices.len() * 8 / Self::VOLUME
+    }
+
+    fn index(&self, cell: usize) -> usize {
+        let (bits, at) = (self.bits(), cell * self.bits());
+        self.indices
+            .get(at / 8)
+            .map_or(0, |&byte| usize::from(byte) >> (at % 8) & ((1 << bits) - 1))
+    }
+
+    fn set_index(&mut self, cell: usize, index: usize) {
+        let (change, at) = (self.index(cell) ^ index, cell * self.bits());
+        if let Some(byte) = self.indices.get_mut(at / 8) {
+            *byte ^= (change << (at % 8)) as u8;
+        }
+    }
+}
+
+fn index_bytes(palette_len: usize) -> usize {
+    let bits = match palette_len {
+        0..=1 => 0,
+        2 => 1,
+        3..=4 => 2,
+        5..=16 => 4,
+        _ => 8,
+    };
+    bits * Section::VOLUME / 8
+}
+
+impl TryFrom<(Vec<Block>, Vec<u8>)> for Section {
+    type Error = &'static str;
+
+    fn try_from((palette, indices): (Vec<Block>, Vec<u8>)) -> Result<Self, Self::Error> {
+        if !(1..=128).contains(&palette.len()) || indices.len() != index_bytes(palette.len()) {
+            return Err("a section's indices are the wrong size for its palette");
+        }
+        let section = Self { palette, indices };
+        let full = section.palette.len() == 1 << section.bits();
+        if !full && (0..Self::VOLUME).any(|cell| section.index(cell) >= section.palette.len()) {
+            return Err("a section has an index beyond its palette");
+        }
+        Ok(section)
+    }
+}

@@ -1,0 +1,271 @@
+//! The closed sets of words that events, commands and files use.
+//!
+//! On the wire a word is its place in its list, so new words go at the end.
+
+/// Declares enums whose variants read and print in `snake_case`.
+macro_rules! words {
+    ($($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $word:ident,)* })*) => {$(
+        $(#[$meta])*
+        #[derive(
+            Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash,
+            serde::Serialize, serde::Deserialize,
+            strum::Display, strum::EnumString, strum::VariantNames, strum::VariantArray,
+        )]
+        #[serde(rename_all = "snake_case")]
+        #[strum(serialize_all = "snake_case")]
+        #[non_exhaustive]
+        pub enum $name { $($(#[$doc])* $word,)* }
+
+        impl $crate::event::Field for $name {
+            const KIND: $crate::event::FieldKind =
+                $crate::event::FieldKind::Word(<Self as strum::VariantNames>::VARIANTS);
+        }
+    )*};
+}
+pub(crate) use words;
+
+words! {
+    /// Where a player is in the life cycle.
+    LifeState {
+        /// Standing.
+        Alive,
+        /// Down, or unconscious.
+        Downed,
+        /// Dead, fighting a duel, or watching.
+        Dead,
+    }
+
+    /// What did damage.
+    Cause {
+        /// A strike.
+        Melee,
+        /// An arrow or a bullet.
+        Projectile,
+        /// A blast.
+        Explosion,
+        /// A hard landing.
+        Fall,
+        /// Touching lava.
+        Lava,
+        /// Running out of breath.
+        Drowning,
+        /// Being below the world.
+        Void,
+        /// An operator, or the server itself.
+        Admin,
+    }
+
+    /// The part of a body that a hit lands on.
+    BodyZone {
+        /// Emptying it would be lethal.
+        Head,
+        /// Emptying it would be lethal.
+        Torso,
+        /// A limb.
+        LeftArm,
+        /// A limb.
+        RightArm,
+        /// A limb.
+        LeftLeg,
+        /// A limb.
+        RightLeg,
+    }
+
+    /// How a downed player got up.
+    Method {
+        /// Someone broke their gravestone.
+        Gravestone,
+        /// Someone held the revive channel.
+        Channel,
+        /// They used a self-revive.
+        #[serde(rename = "self")]
+        #[strum(serialize = "self")]
+        SelfRevive,
+        /// Someone used an item that revives.
+        Item,
+        /// Someone used their class's cast.
+        Skill,
+        /// They came round.
+        Woke,
+        /// The squad reached a checkpoint.
+        Stage,
+        /// An operator's command.
+        Admin,
+    }
+
+    /// Why a player died.
+    DeathReason {
+        /// The down's timer ran out.
+        Timeout,
+        /// They gave up.
+        GaveUp,
+        /// They came back after leaving while down.
+        Rejoined,
+        /// They left while down.
+        Disconnected,
+        /// A finisher, or damage while down.
+        Finished,
+        /// A lethal hit, with no down.
+        Outright,
+        /// An operator's command.
+        Admin,
+        /// Their team was wiped.
+        Wiped,
+    }
+
+    /// Why a timed action stopped short.
+    Interruption {
+        /// Whoever was doing it was hit.
+        Damaged,
+        /// They let go, or began something else.
+        Released,
+        /// They are too far, or out of sight.
+        OutOfRange,
+        /// They went down, died or left.
+        RescuerLost,
+        /// A no-revive phase began.
+        RevivesDisabled,
+        /// A suppressing shot just missed them.
+        Suppressed,
+        /// It no longer applies: the target got up or died, or the item or block has gone.
+        Moot,
+    }
+
+    /// The filter that a held target failed.
+    TargetLoss {
+        /// Beyond the tracking range.
+        OutOfRange,
+        /// Down or dead.
+        LifeState,
+        /// Too far from the NPC's home.
+        Leash,
+        /// No longer in the world.
+        Gone,
+    }
+
+    /// Why the server will not do what a player asked.
+    Refusal {
+        /// The place is outside the world.
+        OutOfBounds,
+        /// Too far away, or out of sight.
+        OutOfReach,
+        /// The downed cannot do that.
+        Downed,
+        /// The dead cannot do that.
+        Dead,
+        /// Someone else is already doing it.
+        Busy,
+        /// A no-revive phase is on.
+        RevivesDisabled,
+        /// The target is not down.
+        NotDowned,
+        /// The patient is still bleeding.
+        Bleeding,
+        /// The patient has too little health.
+        TooWeak,
+        /// The last dose is still working.
+        DoseActive,
+        /// The target is on another team.
+        NotTeammate,
+        /// The item, or its ammunition, is not held or is worn out.
+        NoItem,
+        /// No self-revives are left.
+        NoCharges,
+        /// The rules in force forbid it.
+        NotAllowed,
+        /// Only operators may run that command.
+        NotOperator,
+        /// It is too soon after the last time.
+        Cooldown,
+        /// There is no such body or block.
+        NoTarget,
+        /// A block or a body is in the way.
+        Occupied,
+        /// The round has no place left.
+        RoundFull,
+    }
+
+    /// How a round stands.
+    RoundStatus {
+        /// Nobody is online.
+        Waiting,
+        /// It is being played.
+        Active,
+        /// Everyone is unconscious, but someone is being treated or is getting better.
+        Recovering,
+        /// The only conscious players are disconnected, and may come back.
+        AwaitingReconnect,
+        /// Everyone is unconscious, and the count to failure is running.
+        Grace,
+        /// Over.
+        Won,
+        /// Over.
+        Failed,
+    }
+
+    /// How a round ended.
+    RoundOutcome {
+        /// A team won.
+        Won,
+        /// Nobody won.
+        Failed,
+    }
+
+    /// Why a round ended, or a team was wiped.
+    EndReason {
+        /// Every member is dead.
+        AllDead,
+        /// The shared lives are spent.
+        NoLives,
+        /// Nobody stands and nobody can get up.
+        AllDown,
+        /// A checkpoint was reached with someone down.
+        LeftBehind,
+        /// Everyone stayed unconscious for the whole grace period.
+        AllUnconscious,
+        /// No body and no place is left.
+        AdmissionExhausted,
+        /// An operator gave the round up.
+        Abandoned,
+        /// The last stage is done.
+        Objective,
+        /// One team is left.
+        LastTeam,
+    }
+
+    /// What a ping means.
+    PingKind {
+        /// Look here.
+        Place,
+        /// An enemy.
+        Enemy,
+        /// Help me.
+        Help,
+    }
+
+    /// A per-player accessibility option.
+    PlayerOption {
+        /// One press holds the revive channel: letting go does not end it.
+        TapRevive,
+        /// A longer timer while down.
+        ExtendedBleedOut,
+    }
+
+    /// What a timed action is doing.
+    WorkKind {
+        /// Breaking a block.
+        Dig,
+        /// Reviving someone else, by any means.
+        Revive,
+        /// Reviving oneself.
+        SelfRevive,
+        /// Applying a treatment.
+        Treat,
+        /// Winding up a finisher.
+        Finish,
+        /// Calling a dead teammate back at a pad.
+        Beacon,
+        /// Dragging a body. It has no end of its own.
+        Drag,
+    }
+}

@@ -1,0 +1,2 @@
+//! Secondwind.
+fn main() {}

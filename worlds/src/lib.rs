@@ -1,0 +1,23 @@
+//! The TOML that is built into Secondwind: worlds, presets, default rules and shared content.
+
+/// Every rule, with its default and a line that explains it.
+pub const DEFAULTS: &str = include_str!("../defaults.toml");
+
+/// The items, NPC kinds and classes that every world knows.
+pub const CONTENT: &str = include_str!("../content.toml");
+
+macro_rules! embed {
+    ($before:literal, $after:literal: $($name:literal),*) => {
+        &[$(($name, include_str!(concat!($before, $name, $after)))),*]
+    };
+}
+
+/// Each built-in world's name and `world.toml`.
+pub const WORLDS: &[(&str, &str)] =
+    embed!("../", "/world.toml": "graveyard", "outpost", "prison", "arena", "flat");
+
+/// Each built-in preset's name and text.
+pub const PRESETS: &[(&str, &str)] = embed!("../presets/", ".toml":
+    "gravestone", "squad", "squad-heroic", "instant", "casualty",
+    "royale", "gulag", "ranked", "tactical", "mmo", "roguelike"
+);
