@@ -1,1 +1,1 @@
-//! Secondwind.
+//! The rules of Secondwind, as a deterministic state machine.

@@ -1,0 +1,149 @@
+//! Items, NPC kinds and classes.
+
+use super::{number, value::*, whole};
+
+tables! {
+    /// What an item does. One that is named like a block can be placed.
+    pub(crate) Item {
+        /// How many share a slot. Anything with durability takes a slot of its own.
+        #[serde(default = "whole::<64, _, _>")]
+        stack: Whole<1, 10_000>,
+        /// Uses, or hits taken, before it stops working.
+        durability: Option<Whole<1, 1_000_000>>,
+        weapon: Option<Weapon>,
+        armour: Option<Armour>,
+        treatment: Option<Treatment>,
+        revive: Option<ItemRevive>,
+    }
+
+    /// A player's weapon, or an NPC's attack.
+    pub(crate) Weapon {
+        damage: Amount,
+        cooldown_seconds: Seconds,
+        /// The item that each shot uses up. NPCs need none.
+        ammo: Option<Id>,
+        /// The ammunition that `revive.refill` tops up to.
+        #[serde(default = "whole::<0, _, _>")]
+        refill: Count,
+        /// Whether the downed may use it under `down.last_stand`.
+        #[serde(default)]
+        sidearm: bool,
+        /// Whether a near miss interrupts a timed action.
+        #[serde(default)]
+        suppresses: bool,
+        /// Makes it a ranged weapon.
+        shot: Option<Shot>,
+    }
+
+    pub(crate) Shot {
+        /// Blocks per second.
+        speed: Number<1, 200>,
+        range: Number<1, 256>,
+        /// How far off its aim a shot may go.
+        #[serde(default = "number::<0, _, _>")]
+        spread_degrees: Number<0, 45>,
+        /// Makes it a grenade: it flies in an arc, and its damage fades to nothing at this distance.
+        blast_radius: Option<Number<1, 16>>,
+    }
+
+    pub(crate) Armour {
+        slot: Slot,
+        /// How much of a strike, shot or blast it stops. Worn pieces add up.
+        percent: Percent,
+    }
+
+    pub(crate) Treatment {
+        seconds: Seconds,
+        /// Given to health and, under medical rules, to the worst zone.
+        #[serde(default = "number::<0, _, _>")]
+        heal: Amount,
+        /// Whether it stops the worst zone's bleeding.
+        #[serde(default)]
+        stops_bleeding: bool,
+        blood: Option<Infusion>,
+        /// Makes it a dose, for a patient who is unconscious, not bleeding and not too weak.
+        resilience: Option<Infusion>,
+    }
+
+    /// An amount that is given evenly over a time.
+    pub(crate) Infusion { amount: Amount, seconds: Seconds }
+
+    pub(crate) ItemRevive { seconds: Seconds, health_percent: Percent }
+
+    pub(crate) NpcKind {
+        health: Health,
+        #[serde(default = "hostile")]
+        attitude: Attitude,
+        /// Blocks per second.
+        #[serde(default = "number::<4, _, _>")]
+        speed: Speed,
+        /// How far it notices a player who is in its view cone.
+        #[serde(default = "number::<24, _, _>")]
+        sight_range: Distance,
+        /// How far it notices a player all round.
+        #[serde(default = "number::<6, _, _>")]
+        sense_range: Distance,
+        /// How far it keeps a target.
+        #[serde(default = "number::<28, _, _>")]
+        tracking_range: Distance,
+        /// The whole width of the view cone.
+        #[serde(default = "number::<120, _, _>")]
+        view_degrees: Number<0, 360>,
+        /// How far from its home a target may be.
+        #[serde(default = "number::<48, _, _>")]
+        leash: Amount,
+        /// How near it must be to strike.
+        #[serde(default = "number::<2, _, _>")]
+        strike_range: Number<1, 16>,
+        /// How long it looks for a target that it has lost.
+        #[serde(default = "Seconds::of::<3>")]
+        search_seconds: Seconds,
+        /// Whether it executes the downed, where `finisher.by_npcs` is on.
+        #[serde(default)]
+        finisher: bool,
+        /// What a target must pass, in the order checked.
+        #[serde(default = "every_filter")]
+        filters: Vec<Filter>,
+        weapon: Option<Weapon>,
+    }
+
+    pub(crate) Class { revive: Option<Cast> }
+
+    /// A revive at range.
+    pub(crate) Cast { seconds: Seconds, range: Distance, cooldown_seconds: Seconds }
+}
+
+choices! {
+    Slot { Head, Chest, Legs, Feet }
+
+    Attitude {
+        /// Attacks on sight.
+        Hostile,
+        /// Attacks whoever hits it.
+        Neutral,
+        /// Never attacks.
+        Passive,
+    }
+
+    Filter { Attitude, Range, ViewCone, LineOfSight, Leash, LifeState }
+}
+
+impl Item {
+    pub const INERT: Item = Item {
+        stack: Whole(1),
+        durability: None,
+        weapon: None,
+        armour: None,
+        treatment: None,
+        revive: None,
+    };
+}
+
+fn hostile() -> Attitude {
+    Attitude::Hostile
+}
+
+fn every_filter() -> Vec<Filter> {
+    use Filter::*;
+    vec![Attitude, Range, Leash, LifeState, ViewCone, LineOfSight]
+}

@@ -1,0 +1,125 @@
+//! What stands where: terrain, structures, NPCs, supplies and the stages of a raid.
+
+use super::{value::*, whole};
+use secondwind_protocol::{Block, Zone};
+use serde::{Deserialize, Serialize};
+
+tables! {
+    pub(crate) Landscape {
+        kind: Relief,
+        /// The y of feet that stand on level ground.
+        height: Whole<0, 280>,
+        /// Hills leave the ground level this far from x = 0, z = 0, whatever the seed.
+        #[serde(default = "whole::<24, _, _>")]
+        clearing: Count,
+    }
+
+    /// A box of blocks, both corners included.
+    pub(crate) Structure {
+        from: Cell,
+        to: Cell,
+        block: Block,
+        /// Whether only its four walls are built.
+        #[serde(default)]
+        walls: bool,
+    }
+
+    pub(crate) Spawn {
+        npc: Id,
+        at: Point,
+        /// More than one stand on the nearest free ground.
+        #[serde(default = "whole::<1, _, _>")]
+        count: Whole<1, 500>,
+        /// Names a single NPC in commands, events and `until`.
+        tag: Option<Id>,
+        /// How long after its death an NPC comes back. Without it, never.
+        respawn_seconds: Option<Seconds>,
+    }
+
+    pub(crate) Supply {
+        item: Id,
+        at: Point,
+        #[serde(default = "whole::<1, _, _>")]
+        count: Whole<1, 10_000>,
+    }
+
+    pub(crate) Ration {
+        item: Id,
+        #[serde(default = "whole::<1, _, _>")]
+        count: Whole<1, 10_000>,
+    }
+
+    pub(crate) Loot {
+        /// The kind that drops it.
+        npc: Id,
+        /// Which kill of that kind in the round drops it, from 1. Without it, every one.
+        kill: Option<Whole<1, 1_000_000>>,
+        item: Id,
+        #[serde(default = "whole::<1, _, _>")]
+        count: Whole<1, 10_000>,
+        /// Whether it drops once for each player who has not had the item, for them alone.
+        #[serde(default)]
+        for_each_without: bool,
+    }
+
+    pub(crate) Team { name: Id, spawn: Option<Point> }
+
+    /// Beginning any stage but the first is a checkpoint.
+    pub(crate) Stage {
+        name: String,
+        /// Where players spawn from this stage on.
+        spawn: Option<Point>,
+        phases: Vec<Phase>,
+    }
+
+    pub(crate) Phase {
+        name: String,
+        #[serde(default)]
+        spawns: Vec<Spawn>,
+        #[serde(default)]
+        supplies: Vec<Supply>,
+        /// Whether revives stop, after the warning, until a phase without this begins.
+        #[serde(default)]
+        no_revives: bool,
+        until: Until,
+    }
+
+    pub(crate) Area { from: Cell, to: Cell }
+
+    pub(crate) Weakened { tag: Id, health_percent: Percent }
+}
+
+choices! {
+    Relief {
+        /// Stone up to the height.
+        Flat,
+        /// Hills, lakes and caves.
+        Hills,
+    }
+}
+
+/// What ends a phase.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Until {
+    /// Every NPC that a phase has spawned is dead.
+    Cleared,
+    /// Someone stands, and all who stand are in this area.
+    Reach(Area),
+    /// The NPC with this tag is at or under this health, or dead.
+    Weakened(Weakened),
+    /// This long has passed.
+    Seconds(Seconds),
+}
+
+impl Structure {
+    pub fn zone(&self) -> Zone {
+        Zone::between(self.from.get(), self.to.get())
+    }
+}
+
+impl Area {
+    pub fn zone(&self) -> Zone {
+        Zone::between(self.from.get(), self.to.get())
+    }
+}

@@ -1,0 +1,120 @@
+//! A world as data: its map, its content and its rules.
+
+/// Declares the tables of a world file. A key that a table does not have is an error.
+macro_rules! tables {
+    ($($(#[$meta:meta])* $vis:vis $name:ident {
+        $($(#[$key_meta:meta])* $key:ident: $type:ty),* $(,)?
+    })*) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[serde(deny_unknown_fields, expecting = "a table")]
+        $vis struct $name { $($(#[$key_meta])* pub(crate) $key: $type),* }
+    )*};
+}
+
+/// Declares keys whose value is one of a few words.
+macro_rules! choices {
+    ($($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $word:ident),* $(,)? })*) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        pub(crate) enum $name { $($(#[$doc])* $word),* }
+    )*};
+}
+
+mod content;
+mod map;
+mod rules;
+mod validate;
+mod value;
+
+pub(crate) use {content::*, map::*, rules::*, value::*};
+pub use validate::Problem;
+
+use std::collections::BTreeMap;
+
+tables! {
+    /// All that a `world.toml` says, after its preset and the defaults have been laid under it.
+    ///
+    /// Deserialise it, then [validate](Self::validate) it.
+    pub WorldConfig {
+        name: Id,
+        /// Shapes the terrain and throws the dice.
+        #[serde(default = "whole::<0, _, _>")]
+        seed: Seed,
+        /// x and z run from minus this to just under it.
+        border: Whole<8, 100_000>,
+        spawn: Point,
+        terrain: Landscape,
+        /// Built on the terrain, in order.
+        #[serde(default)]
+        structures: Vec<Structure>,
+        /// NPCs that a fresh world has.
+        #[serde(default)]
+        spawns: Vec<Spawn>,
+        /// Items that lie in a fresh world.
+        #[serde(default)]
+        supplies: Vec<Supply>,
+        /// What NPCs leave when they die.
+        #[serde(default)]
+        drops: Vec<Loot>,
+        /// What a new body carries. Its armour and its first weapon are equipped.
+        #[serde(default)]
+        loadout: Vec<Ration>,
+        /// A joiner is put in the smallest.
+        #[serde(default)]
+        teams: Vec<Team>,
+        /// The cells at which the dead can be called back by beacon.
+        #[serde(default)]
+        pads: Vec<Cell>,
+        /// Where the two fighters of a duel start.
+        duel_room: Option<[Point; 2]>,
+        #[serde(default)]
+        stages: Vec<Stage>,
+        rules: Rules,
+        items: BTreeMap<Id, Item>,
+        npcs: BTreeMap<Id, NpcKind>,
+        classes: BTreeMap<Id, Class>,
+    }
+}
+
+impl WorldConfig {
+    /// The world's name.
+    pub fn name(&self) -> &str {
+        self.name.get()
+    }
+
+    /// Whether the world knows an item of this name.
+    pub fn has_item(&self, name: &str) -> bool {
+        self.items.contains_key(name)
+    }
+
+    /// Whether the world knows an NPC kind of this name.
+    pub fn has_npc(&self, name: &str) -> bool {
+        self.npcs.contains_key(name)
+    }
+
+    /// The rules in force, as clients are told them.
+    pub fn briefing(&self) -> String {
+        let Self { name, border, spawn, rules, items, npcs, classes, .. } = self;
+        let briefing = serde_json::json!({
+            "world": name, "border": border, "spawn": spawn,
+            "rules": rules, "items": items, "npcs": npcs, "classes": classes,
+        });
+        briefing.to_string()
+    }
+
+    /// An item's facts. One that a save holds but the world no longer knows is inert.
+    pub(crate) fn item(&self, name: &str) -> &Item {
+        self.items.get(name).unwrap_or(&Item::INERT)
+    }
+}
+
+// The values of keys that a file may leave out.
+fn whole<const N: i64, const MIN: i64, const MAX: i64>() -> Whole<MIN, MAX> {
+    Whole(N)
+}
+
+fn number<const N: i64, const MIN: i64, const MAX: i64>() -> Number<MIN, MAX> {
+    Number(N as f64)
+}
