@@ -1,1 +1,27 @@
-//! Secondwind.
+//! Bots for Secondwind and, with the default `testbed` feature, the tools that test a server.
+//!
+//! A [`Client`] is a pure state machine: packets and ticks in, packets out. It knows only what
+//! the protocol told it, which is its [`View`], and it does one [`Action`] at a time. A [`Bot`]
+//! drives a client over QUIC in real time. The test bed drives the same client in virtual time.
+
+pub mod briefing;
+
+mod action;
+mod behaviour;
+mod client;
+mod dialer;
+mod prediction;
+mod requests;
+mod rescue;
+mod route;
+mod task;
+mod terrain;
+mod view;
+
+pub use action::{Action, ActionError, ActionId, ParseActionError};
+pub use behaviour::Behaviour;
+pub use client::{Client, Identity};
+pub use dialer::{ConnectError, Dialer, Fingerprint, ParseFingerprintError};
+pub use secondwind_protocol as protocol;
+pub use terrain::Terrain;
+pub use view::{Seen, View};

@@ -1,2 +1,3 @@
-//! Secondwind.
+//! `secondwind-sim`: bots and a test bed for Secondwind.
+
 fn main() {}

@@ -1,0 +1,183 @@
+//! Bots that play by themselves.
+//!
+//! A behaviour is an ordered list of habits. Each tick, the first habit that has something to do
+//! decides. Habits read only the [`View`], and say what they want rather than send anything.
+
+mod aid;
+mod chaos;
+mod downed;
+mod fight;
+mod roam;
+
+pub(crate) use fight::attack;
+
+use crate::View;
+use crate::requests::Intent;
+use crate::rescue::Errand;
+use crate::route::Route;
+use rand::SeedableRng;
+use rand_pcg::Pcg32;
+use secondwind_protocol::hud::{Card, Status};
+use secondwind_protocol::{DVec3, EntityId, Request, Tick, Ticks};
+
+/// A way to play.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum Behaviour {
+    /// Stands still.
+    Idle,
+    /// Strolls about near where it began.
+    Wander,
+    /// Hunts enemies, and helps nobody.
+    Fighter,
+    /// Rescues and treats others in any mode, and never attacks.
+    Medic,
+    /// Plays the whole game as one of a team.
+    Squad,
+    /// Sends any request at any time, within the rate limit.
+    Chaos,
+}
+
+type Habit = fn(&mut Turn) -> Option<Intent>;
+
+const FIGHTER: &[Habit] = &[
+    fight::duel,
+    fight::last_stand,
+    downed::lie_still,
+    fight::wear_armour,
+    fight::engage,
+    fight::execute,
+    fight::hunt,
+    roam::wander,
+];
+
+const MEDIC: &[Habit] = &[
+    downed::use_kit,
+    downed::call_for_help,
+    downed::lie_still,
+    aid::help_anyone,
+    aid::patch_up,
+    roam::gather,
+    aid::stand_by,
+    roam::follow_objective,
+    roam::keep_up,
+];
+
+const SQUAD: &[Habit] = &[
+    fight::duel,
+    downed::use_kit,
+    downed::call_for_help,
+    fight::last_stand,
+    downed::crawl_to_cover,
+    downed::lie_still,
+    fight::wear_armour,
+    fight::break_finisher,
+    aid::drag_to_cover,
+    fight::defend,
+    aid::help_in_turn,
+    fight::engage,
+    fight::execute,
+    aid::patch_up,
+    roam::gather,
+    aid::stand_by,
+    roam::follow_objective,
+    fight::hunt,
+    roam::wander,
+];
+
+/// A running behaviour, and the little that it remembers from tick to tick.
+#[derive(Debug)]
+pub(crate) struct Mind {
+    behaviour: Behaviour,
+    rng: Pcg32,
+    route: Route,
+    health: f32,
+    /// Until when the last loss of health counts as being under fire.
+    hurt_until: Tick,
+    next_call: Tick,
+    cover: Option<Plan<Option<DVec3>>>,
+    /// The last down that this bot dragged, by its patient and the patient's count of downs.
+    dragged: Option<(EntityId, u32)>,
+    home: Option<DVec3>,
+    stroll: Option<Plan<DVec3>>,
+    /// Stacks that this bot stood on and was not given.
+    left_lying: Vec<EntityId>,
+    whim: Option<Plan<Option<Intent>>>,
+}
+
+/// A choice that stands for a while, so that a bot neither dithers nor works it out every tick.
+#[derive(Clone, Copy, Debug)]
+struct Plan<T> {
+    choice: T,
+    until: Tick,
+}
+
+/// What a habit has to go on.
+struct Turn<'a> {
+    view: &'a View,
+    me: &'a Card,
+    status: &'a Status,
+    pos: DVec3,
+    now: Tick,
+    /// The timed request being held.
+    held: Option<&'a Request>,
+    mind: &'a mut Mind,
+}
+
+impl Mind {
+    pub fn new(behaviour: Behaviour, seed: u64) -> Self {
+        Self {
+            behaviour,
+            rng: Pcg32::seed_from_u64(seed),
+            route: Route::default(),
+            health: 0.0,
+            hurt_until: Tick(0),
+            next_call: Tick(0),
+            cover: None,
+            dragged: None,
+            home: None,
+            stroll: None,
+            left_lying: Vec::new(),
+            whim: None,
+        }
+    }
+
+    pub fn decide(&mut self, view: &View, held: Option<&Request>) -> Intent {
+        let (Some(me), Some(status)) = (view.me(), view.status()) else { return Intent::WAIT };
+        let (pos, now) = (view.position(), view.now());
+        if status.health < std::mem::replace(&mut self.health, status.health) {
+            self.hurt_until = now + Ticks(40);
+        }
+        let habits: &[Habit] = match self.behaviour {
+            Behaviour::Idle => &[],
+            Behaviour::Wander => &[downed::lie_still, roam::wander],
+            Behaviour::Fighter => FIGHTER,
+            Behaviour::Medic => MEDIC,
+            Behaviour::Squad => SQUAD,
+            Behaviour::Chaos => &[chaos::follow_whim, |turn| turn.first_of(SQUAD)],
+        };
+        Turn { view, me, status, pos, now, held, mind: self }.first_of(habits).unwrap_or_default()
+    }
+}
+
+impl Turn<'_> {
+    fn first_of(&mut self, habits: &[Habit]) -> Option<Intent> {
+        habits.iter().find_map(|habit| habit(self))
+    }
+
+    fn run(&mut self, errand: Errand) -> Option<Intent> {
+        errand.run(self.view, &mut self.mind.route, self.held)
+    }
+
+    /// Walks until it is within `range` of `place`, and then waits. `None` if there is no way.
+    fn approach(&mut self, place: DVec3, range: f64) -> Option<Intent> {
+        let near = |from: DVec3| from.distance(place) <= range;
+        if near(self.pos) {
+            return Some(Intent::WAIT);
+        }
+        self.mind.route.steer(self.view, place, |cell| near(cell.feet())).map(Intent::go)
+    }
+}

@@ -1,0 +1,108 @@
+//! Helping others up, and deciding whose turn it is to.
+
+use super::{Turn, downed};
+use crate::requests::Intent;
+use crate::rescue::{self, Errand};
+use crate::view::nearest;
+use secondwind_protocol::hud::{Card, Work};
+use secondwind_protocol::{LifeState, Request, WorkKind};
+
+/// How long each nearer teammate is given to start a rescue before the next one sets off.
+const HEAD_START_SECONDS: f64 = 8.0;
+/// Below this share of full health, a bot uses a healing item on itself.
+const HURT: f32 = 0.6;
+
+pub(super) fn help_anyone(turn: &mut Turn) -> Option<Intent> {
+    help(turn, |_, _, _| true)
+}
+
+/// Sends one rescuer rather than all. Each bot works out the same order from what all of them are
+/// told, so they need not talk, and one who does not go only delays the next.
+pub(super) fn help_in_turn(turn: &mut Turn) -> Option<Intent> {
+    help(turn, |turn, patient, errand| {
+        let view = turn.view;
+        // Snapshots round positions, and all must compare the same numbers.
+        let mine = view.prediction.confirmed.unwrap_or_default().pos.as_vec3().as_dvec3();
+        let rank = |id, pos| (errand.place.distance(pos), id);
+        let busy = |card: &Card| view.players().flat_map(aid_for).any(|work| work.by == card.id);
+        let able = |card: &&Card| card.online && card.state == LifeState::Alive && !busy(card);
+        let bodies = view.teammates().filter(able).filter_map(|card| view.entity(card.id));
+        let ahead = bodies.filter(|body| rank(body.id, body.pos) < rank(turn.me.id, mine)).count();
+        let waited = patient.stun.map_or(0.0, |stun| stun.since.until(turn.now).seconds());
+        waited >= ahead as f64 * HEAD_START_SECONDS
+    })
+}
+
+/// Goes on with the patient in hand, or else takes the nearest whom nobody is helping. The
+/// downed come before the others.
+fn help(turn: &mut Turn, is_my_turn: fn(&Turn, &Card, &Errand) -> bool) -> Option<Intent> {
+    let (view, me) = (turn.view, turn.me.id);
+    let free = |card: &&Card| card.id != me && aid_for(card).all(|work| work.by == me);
+    let errands =
+        view.players().filter(free).filter_map(|card| Some((card, rescue::help(view, card)?)));
+    let (mut urgent, mut others) = (Vec::new(), Vec::new());
+    for (patient, errand) in errands {
+        if turn.held == Some(&errand.request) {
+            return turn.run(errand);
+        }
+        if is_my_turn(turn, patient, &errand) {
+            let list = if patient.state == LifeState::Downed { &mut urgent } else { &mut others };
+            list.push(errand);
+        }
+    }
+    let errands = if urgent.is_empty() { others } else { urgent };
+    turn.run(nearest(turn.pos, errands, |errand| errand.place)?)
+}
+
+/// The timed actions that are helping `patient`.
+fn aid_for(patient: &Card) -> impl Iterator<Item = &Work> {
+    patient.mate.iter().flat_map(|mate| &mate.work).filter(|work| work.kind != WorkKind::Finish)
+}
+
+/// Pulls an exposed body that is at hand out of the enemy's sight, once for each down.
+pub(super) fn drag_to_cover(turn: &mut Turn) -> Option<Intent> {
+    let view = turn.view;
+    if let Some(drag @ Request::Drag(_)) = turn.held {
+        let cover = downed::cover(turn)?;
+        let input = turn.approach(cover, 0.3)?.input?;
+        return Some(Intent { input: Some(input), request: Some(drag.clone()) });
+    }
+    (view.briefing().rules.down.drag_percent > 0.0 && turn.held.is_none()).then_some(())?;
+    let untended = |card: &&Card| card.state == LifeState::Downed && aid_for(card).next().is_none();
+    let (patient, errand) = view.teammates().filter(untended).find_map(|card| {
+        let errand = Errand::beside(view, view.entity(card.id)?.pos, Request::Drag(card.id));
+        let first_time = turn.mind.dragged != Some((card.id, card.downs));
+        (first_time && errand.is_in_range(view)).then_some((card, errand))
+    })?;
+    downed::cover(turn)?;
+    let intent = turn.run(errand)?;
+    if intent.request.is_some() {
+        turn.mind.dragged = Some((patient.id, patient.downs));
+    }
+    Some(intent)
+}
+
+/// Treats the bot's own wounds, unless someone else is.
+pub(super) fn patch_up(turn: &mut Turn) -> Option<Intent> {
+    let view = turn.view;
+    if aid_for(turn.me).any(|work| work.by != turn.me.id) {
+        return None;
+    }
+    if rescue::vitals_of(turn.me).is_some() {
+        return Some(Intent::ask(rescue::help(view, turn.me)?.request));
+    }
+    let hurt = turn.status.health < HURT * view.briefing().rules.player.health;
+    let item = rescue::remedy(view, |treatment| treatment.heal > 0.0).filter(|_| hurt)?;
+    Some(Intent::ask(Request::Use(item, None)))
+}
+
+/// Stays by a teammate who is being helped or is coming round, rather than leave them behind.
+pub(super) fn stand_by(turn: &mut Turn) -> Option<Intent> {
+    let view = turn.view;
+    let mending = |card: &&Card| {
+        let rising = rescue::vitals_of(card).is_some_and(|body| body.dosed || body.blood_due > 0.0);
+        card.state == LifeState::Downed && (rising || aid_for(card).next().is_some())
+    };
+    let places = view.teammates().filter(mending).filter_map(|card| rescue::place_of(view, card));
+    turn.approach(nearest(turn.pos, places, |&place| place)?, 6.0)
+}

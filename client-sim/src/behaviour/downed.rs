@@ -1,0 +1,71 @@
+//! What a bot does while it is down.
+
+use super::{Plan, Turn, fight};
+use crate::requests::Intent;
+use secondwind_protocol::hud::Revives;
+use secondwind_protocol::path::Path;
+use secondwind_protocol::{BlockPos, DVec3, LifeState, Ping, Request, Ticks, WorkKind, sight};
+
+const CALL_EVERY: Ticks = Ticks(200);
+/// How many cells are searched for cover: those within about eight blocks.
+const COVER_BUDGET: usize = 200;
+/// How long a choice of cover stands, though enemies move.
+const COVER_STANDS: Ticks = Ticks(60);
+/// With a teammate this near, crawling would only take the body out of their range.
+const HELP_AT_HAND: f64 = 4.0;
+
+/// Ends the list for a bot that is not standing.
+pub(super) fn lie_still(turn: &mut Turn) -> Option<Intent> {
+    (turn.me.state != LifeState::Alive).then_some(Intent::WAIT)
+}
+
+/// Spends a self-revive once a rescue looks unlikely.
+pub(super) fn use_kit(turn: &mut Turn) -> Option<Intent> {
+    let (view, mate) = (turn.view, turn.me.mate.as_ref()?);
+    let (marker, kit) = (mate.marker?, view.self_revive()?);
+    let request = Request::Use(kit.clone(), None);
+    let alone = !view.teammates().any(|card| card.online && card.state == LifeState::Alive);
+    let late = marker.countdown.is_none_or(|countdown| {
+        let (left, total) = countdown.left_of_total(turn.now);
+        left.0 < total.0 / 2
+    });
+    let last_chance = matches!(view.round()?.revives, Revives::Ending(_));
+    let helped = mate.work.iter().any(|work| work.kind == WorkKind::Revive);
+    let begun = turn.held == Some(&request);
+    (begun || ((alone || late || last_chance) && !helped)).then(|| Intent::ask(request))
+}
+
+pub(super) fn call_for_help(turn: &mut Turn) -> Option<Intent> {
+    (turn.me.state == LifeState::Downed && turn.mind.next_call <= turn.now).then(|| {
+        turn.mind.next_call = turn.now + CALL_EVERY;
+        Intent::ask(Request::Ping(Ping::Help))
+    })
+}
+
+pub(super) fn crawl_to_cover(turn: &mut Turn) -> Option<Intent> {
+    let view = turn.view;
+    view.prediction.gait.filter(|gait| turn.me.state == LifeState::Downed && gait.walk > 0.0)?;
+    let standing = view.teammates().filter(|card| card.state == LifeState::Alive);
+    let mut bodies = standing.filter_map(|card| view.entity(card.id));
+    let tended = !turn.me.mate.as_ref()?.work.is_empty();
+    if tended || bodies.any(|body| body.pos.distance(turn.pos) < HELP_AT_HAND) {
+        return None;
+    }
+    let cover = cover(turn)?;
+    turn.approach(cover, 0.3)
+}
+
+/// The nearest place that no enemy can see, if there is one close by and the bot is exposed.
+pub(super) fn cover(turn: &mut Turn) -> Option<DVec3> {
+    if let Some(plan) = turn.mind.cover.filter(|plan| turn.now < plan.until) {
+        return plan.choice;
+    }
+    let (view, terrain) = (turn.view, turn.view.terrain());
+    let hidden = |cell: BlockPos| {
+        !fight::enemies(view).any(|enemy| sight::sees(terrain, enemy.pos, cell.feet()))
+    };
+    let path = Path::find(terrain, turn.pos, turn.pos, COVER_BUDGET, hidden);
+    let choice = path.remaining().next_back().filter(|_| path.is_complete()).map(BlockPos::feet);
+    turn.mind.cover = Some(Plan { choice, until: turn.now + COVER_STANDS });
+    choice
+}

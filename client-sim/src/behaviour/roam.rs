@@ -1,0 +1,72 @@
+//! Where a bot goes when nothing is urgent.
+
+use super::{Plan, Turn};
+use crate::requests::Intent;
+use crate::view::{Seen, nearest};
+use rand::RngExt;
+use secondwind_protocol::hud::Goal;
+use secondwind_protocol::{BlockPos, DVec3, LifeState, Ticks};
+
+/// How far a bot goes out of its way for a stack on the ground.
+const DETOUR: f64 = 14.0;
+/// How far from home a stroll ends, along each axis.
+const STROLL: f64 = 16.0;
+
+pub(super) fn gather(turn: &mut Turn) -> Option<Intent> {
+    let view = turn.view;
+    turn.mind.left_lying.retain(|&id| view.entity(id).is_some());
+    let wanted = |seen: &&Seen| {
+        // One kit is all that a player can use, and a teammate may have none.
+        let spare = |item| view.self_revive() == Some(item);
+        view.item_kind(seen).is_some_and(|(item, _)| !spare(item))
+            && seen.pos.distance(turn.pos) < DETOUR
+            && !turn.mind.left_lying.contains(&seen.id)
+    };
+    let stack = nearest(turn.pos, view.entities().filter(wanted), |seen| seen.pos)?;
+    let intent = turn.approach(stack.pos, 1.0);
+    if intent.as_ref().is_none_or(|intent| intent.input.is_none()) {
+        turn.mind.left_lying.push(stack.id);
+    }
+    intent
+}
+
+pub(super) fn follow_objective(turn: &mut Turn) -> Option<Intent> {
+    match turn.view.round()?.objective.as_ref()?.goal {
+        Goal::Reach(zone) if !zone.contains(BlockPos::of(turn.pos)) => {
+            let (low, high) = (zone.min.feet(), zone.max.feet());
+            let middle = low.midpoint(high).with_y(turn.pos.y.max(low.y).min(high.y));
+            turn.mind.route.steer(turn.view, middle, |cell| zone.contains(cell)).map(Intent::go)
+        }
+        // An enemy that is near and still unseen is behind something, and has to be hunted.
+        Goal::Defeat(Some(near)) => {
+            turn.approach(near.feet(), 8.0).filter(|intent| intent.input.is_some())
+        }
+        _ => Some(Intent::WAIT),
+    }
+}
+
+/// Stays within a short run of the nearest teammate.
+pub(super) fn keep_up(turn: &mut Turn) -> Option<Intent> {
+    let standing = turn.view.teammates().filter(|card| card.state == LifeState::Alive);
+    let bodies = standing.filter_map(|card| turn.view.entity(card.id));
+    turn.approach(nearest(turn.pos, bodies, |body| body.pos)?.pos, 12.0)
+}
+
+/// Strolls about where it began or, where teams fight, about the spawn, so that they meet.
+pub(super) fn wander(turn: &mut Turn) -> Option<Intent> {
+    let (briefing, mind) = (turn.view.briefing(), &mut *turn.mind);
+    let home =
+        if briefing.rules.combat.pvp { briefing.spawn } else { *mind.home.get_or_insert(turn.pos) };
+    mind.stroll.take_if(|plan| plan.until <= turn.now);
+    let plan = mind.stroll.get_or_insert_with(|| {
+        let [x, z] = [(); 2].map(|()| mind.rng.random_range(-STROLL..STROLL));
+        let choice = DVec3::new(home.x + x, turn.pos.y, home.z + z);
+        Plan { choice, until: turn.now + Ticks(mind.rng.random_range(60..160)) }
+    });
+    let goal = plan.choice;
+    let there = |from: DVec3| (from - goal).with_y(0.0).length() < 2.0;
+    if there(turn.pos) {
+        return None;
+    }
+    mind.route.steer(turn.view, goal, |cell| there(cell.feet())).map(Intent::go)
+}

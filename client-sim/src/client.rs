@@ -1,0 +1,354 @@
+//! One player's end of a connection, with no socket and no clock.
+
+use crate::briefing::Briefing;
+use crate::requests::Requests;
+use crate::task::Task;
+use crate::{Action, ActionError, ActionId, View};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+use secondwind_protocol::codec::{self, DecodeError, Frames};
+use secondwind_protocol::limits::SERVER_FRAME_BYTES;
+use secondwind_protocol::movement::Input;
+use secondwind_protocol::{
+    Farewell, Goodbye, Hello, Message, Packet, Request, Snapshot, Stamped, Tick, VERSION,
+};
+use serde::de::DeserializeOwned;
+use std::collections::VecDeque;
+use std::fmt;
+use std::ops::ControlFlow::{Break, Continue};
+
+/// How many events, notices and results are each kept for an owner that does not take them.
+const INBOX: usize = 1024;
+
+/// A name, and the secret that proves the claim to it.
+#[derive(Clone)]
+pub struct Identity(Hello);
+
+impl Identity {
+    /// The first login with `name` claims it for `secret`. The server judges the name.
+    pub fn new(name: &str, secret: [u8; 32]) -> Self {
+        Self(Hello { version: VERSION, name: name.to_owned(), secret })
+    }
+
+    /// The player's name.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+}
+
+impl fmt::Debug for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Identity").field(&self.name()).finish_non_exhaustive()
+    }
+}
+
+/// A client as a pure state machine. Once a tick, its owner hands it what has arrived with
+/// [`receive`](Self::receive), lets it [`tick`](Self::tick), and sends what
+/// [`transmit`](Self::transmit) returns. The same seed and packets give the same bytes.
+#[derive(Debug)]
+pub struct Client {
+    view: View,
+    link: Link,
+    control: Lane,
+    terrain: Lane,
+    latest: Option<Snapshot>,
+    snapshots_received: u32,
+    requests: Requests,
+    rng: Pcg32,
+    actions: u64,
+    task: Option<(ActionId, Task)>,
+    steering: Option<Input>,
+    facing: u8,
+    finished: VecDeque<(ActionId, Result<(), ActionError>)>,
+    events: VecDeque<Stamped>,
+    notices: VecDeque<String>,
+}
+
+#[derive(Debug)]
+enum Link {
+    Greeting,
+    Welcomed,
+    /// This end is closing, and has yet to say so.
+    Closing(Goodbye),
+    Closed(Goodbye),
+}
+
+impl Client {
+    /// A client with its hello queued. `seed` decides whatever its behaviours leave to chance.
+    pub fn new(identity: &Identity, seed: u64) -> Self {
+        Self {
+            view: View::default(),
+            link: Link::Greeting,
+            control: Lane::new(),
+            terrain: Lane::new(),
+            latest: None,
+            snapshots_received: 0,
+            requests: Requests::new(&identity.0),
+            rng: Pcg32::seed_from_u64(seed),
+            actions: 0,
+            task: None,
+            steering: None,
+            facing: 0,
+            finished: VecDeque::new(),
+            events: VecDeque::new(),
+            notices: VecDeque::new(),
+        }
+    }
+
+    /// Takes anything from the server. Bytes that are not a message end the connection.
+    pub fn receive(&mut self, packet: Packet) {
+        if self.goodbye().is_none()
+            && let Err(error) = self.read(packet)
+        {
+            self.link = Link::Closing(Goodbye::new(Farewell::Malformed, error));
+        }
+        self.notice_the_end();
+    }
+
+    /// Lets the running action decide, and makes and predicts one input. It does nothing while
+    /// the client cannot play, or is too far ahead of the server.
+    pub fn tick(&mut self) {
+        if self.is_playing() && self.view.prediction.take_turn() {
+            let wanted = self.advance();
+            let still = Input { facing: self.facing, ..Input::default() };
+            let input = self.steering.or(wanted).unwrap_or(still);
+            self.facing = input.facing;
+            self.view.prediction.push(&self.view.terrain, input);
+        }
+    }
+
+    /// What to send: new requests, and one datagram that repeats the inputs not yet applied.
+    pub fn transmit(&mut self) -> Vec<Packet> {
+        let requests = std::mem::take(&mut self.requests.unsent);
+        let control = (!requests.is_empty()).then(|| Packet::Control(requests.into()));
+        let last = match &self.link {
+            Link::Greeting => None,
+            Link::Welcomed => {
+                let inputs = self.view.prediction.datagram(self.terrain.count);
+                Some(Packet::Datagram(codec::encode(&inputs).into()))
+            }
+            Link::Closing(goodbye) => {
+                let close = Packet::Close(goodbye.clone());
+                self.link = Link::Closed(goodbye.clone());
+                Some(close)
+            }
+            Link::Closed(_) => return Vec::new(),
+        };
+        control.into_iter().chain(last).collect()
+    }
+
+    /// Replaces the running action, and lets go of any timed request, except that a drag lasts
+    /// through a walk. The new action's first request is queued at once.
+    pub fn act(&mut self, action: Action) -> ActionId {
+        self.finish(Err(ActionError::Replaced));
+        self.actions += 1;
+        let id = ActionId(self.actions);
+        let release = match (self.requests.held(), &action) {
+            (None, _) | (_, Action::Request(Request::Release)) => false,
+            (Some(held), Action::Walk(_) | Action::Goto(_)) => !matches!(held, Request::Drag(_)),
+            _ => true,
+        };
+        if release {
+            self.requests.send(Request::Release);
+        }
+        self.requests.forget_refusal();
+        match Task::start(action, &self.view, &mut self.requests, self.rng.random()) {
+            Ok(task) => self.task = Some((id, task)),
+            Err(error) => keep(&mut self.finished, (id, Err(error))),
+        }
+        self.notice_the_end();
+        // A rescuer who is already there asks at once, as any other action does.
+        if matches!(self.task, Some((_, Task::Rescue(_)))) {
+            self.advance();
+        }
+        id
+    }
+
+    /// Holds the controls as given on every tick, whatever the running action wants, until `None`
+    /// hands them back. The action's requests go on.
+    pub fn steer(&mut self, input: Option<Input>) {
+        self.steering = input;
+    }
+
+    /// Ends the connection, without letting go of anything first.
+    pub fn quit(&mut self) {
+        if self.goodbye().is_none() {
+            self.link = Link::Closing(Goodbye::new(Farewell::Quit, "the player left"));
+            self.notice_the_end();
+        }
+    }
+
+    /// The actions that have ended since the last call, oldest first.
+    pub fn take_finished(&mut self) -> Vec<(ActionId, Result<(), ActionError>)> {
+        self.finished.drain(..).collect()
+    }
+
+    /// The events since the last call, oldest first. Only the latest 1,024 are kept.
+    pub fn take_events(&mut self) -> Vec<Stamped> {
+        self.events.drain(..).collect()
+    }
+
+    /// The texts for this player alone since the last call, such as replies to commands.
+    pub fn take_notices(&mut self) -> Vec<String> {
+        self.notices.drain(..).collect()
+    }
+
+    /// All that the client has been told.
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
+    /// Why the connection ended, once it has.
+    pub fn goodbye(&self) -> Option<&Goodbye> {
+        match &self.link {
+            Link::Closing(goodbye) | Link::Closed(goodbye) => Some(goodbye),
+            Link::Greeting | Link::Welcomed => None,
+        }
+    }
+
+    /// Whether the login worked, and the connection is still open.
+    pub fn is_welcomed(&self) -> bool {
+        matches!(self.link, Link::Welcomed)
+    }
+
+    /// Whether it has its own status, its own body and the terrain around it.
+    pub fn is_playing(&self) -> bool {
+        let has_body = self.latest.as_ref().is_some_and(|latest| latest.own.is_some());
+        self.is_welcomed() && has_body && self.view.me().is_some() && self.has_ground()
+    }
+
+    /// Whether it has all that was sent up to `tick`, and the terrain around the player.
+    pub fn is_current(&self, tick: Tick) -> bool {
+        self.latest.as_ref().is_some_and(|latest| {
+            latest.tick >= tick
+                && latest.control_frames <= self.control.count
+                && latest.terrain_frames <= self.terrain.count
+                && (latest.own.is_none() || self.has_ground())
+        })
+    }
+
+    /// Whether a snapshot has shown that the server has every request sent so far.
+    pub fn is_heard(&self) -> bool {
+        self.latest.as_ref().map_or(0, |latest| latest.requests) >= self.requests.count
+    }
+
+    /// How many snapshots have arrived in time to be used, and how many were sent up to the latest.
+    pub fn snapshots(&self) -> (u32, u32) {
+        (self.snapshots_received, self.latest.as_ref().map_or(0, |latest| latest.number))
+    }
+
+    /// How often the server has put the body somewhere other than where it was predicted to be.
+    pub fn corrections(&self) -> u32 {
+        self.view.prediction.corrections
+    }
+
+    fn has_ground(&self) -> bool {
+        self.view.terrain.surrounds(self.view.position())
+    }
+
+    fn advance(&mut self) -> Option<Input> {
+        match self.task.as_mut()?.1.tick(&self.view, &mut self.requests) {
+            Continue(input) => return input,
+            Break(result) => self.finish(result),
+        }
+        None
+    }
+
+    fn finish(&mut self, result: Result<(), ActionError>) {
+        if let Some((id, _)) = self.task.take() {
+            keep(&mut self.finished, (id, result));
+        }
+    }
+
+    fn notice_the_end(&mut self) {
+        if let Some(goodbye) = self.goodbye() {
+            self.finish(Err(goodbye.clone().into()));
+        }
+    }
+
+    fn read(&mut self, packet: Packet) -> Result<(), DecodeError> {
+        match packet {
+            Packet::Control(bytes) => {
+                self.control.frames.push(&bytes);
+                while let Some(message) = self.control.pop()? {
+                    self.hear(message)?;
+                }
+            }
+            Packet::Terrain(bytes) => {
+                self.terrain.frames.push(&bytes);
+                while let Some(update) = self.terrain.pop()? {
+                    self.view.terrain.apply(update)?;
+                }
+            }
+            Packet::Datagram(bytes) => {
+                let (snapshot, entities) = Snapshot::decode(&bytes)?;
+                if snapshot.number > self.snapshots().1 {
+                    self.view.apply(&snapshot, entities);
+                    self.snapshots_received += 1;
+                    self.latest = Some(snapshot);
+                }
+            }
+            Packet::Close(goodbye) => self.link = Link::Closed(goodbye),
+        }
+        Ok(())
+    }
+
+    fn hear(&mut self, message: Message) -> Result<(), DecodeError> {
+        let view = &mut self.view;
+        match message {
+            Message::Welcome { .. } => self.link = Link::Welcomed,
+            Message::Briefing(json) => {
+                view.briefing = Briefing::parse(&json)
+                    .map_err(|error| DecodeError::Malformed(format!("the briefing: {error}")))?;
+                view.terrain.border = view.briefing.border.max(0);
+            }
+            Message::Teleport { number, to } => view.prediction.teleport(number, to),
+            Message::Status(status) => view.status = Some(*status),
+            Message::Player(card) => drop(view.players.insert(card.id, *card)),
+            Message::Npc(card) => drop(view.tagged.insert(card.id, card)),
+            Message::Forget(id) => drop((view.players.remove(&id), view.tagged.remove(&id))),
+            Message::Round(round) => view.round = Some(*round),
+            Message::Event(event) => {
+                view.now = view.now.max(event.tick);
+                keep(&mut self.events, event);
+            }
+            Message::Outcome(number, outcome) => {
+                self.requests.close(number, outcome, view.now);
+                if let Some(result) =
+                    self.task.as_ref().and_then(|(_, task)| task.result(number, outcome))
+                {
+                    self.finish(result);
+                }
+            }
+            Message::Notice(text) => keep(&mut self.notices, text),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn keep<T>(inbox: &mut VecDeque<T>, item: T) {
+    if inbox.len() == INBOX {
+        inbox.pop_front();
+    }
+    inbox.push_back(item);
+}
+
+/// A stream from the server, and how many frames of it have been read.
+#[derive(Debug)]
+struct Lane {
+    frames: Frames,
+    count: u32,
+}
+
+impl Lane {
+    fn new() -> Self {
+        Self { frames: Frames::new(SERVER_FRAME_BYTES), count: 0 }
+    }
+
+    fn pop<T: DeserializeOwned>(&mut self) -> Result<Option<T>, DecodeError> {
+        let Some(frame) = self.frames.pop()? else { return Ok(None) };
+        self.count += 1;
+        codec::decode(&frame).map(Some)
+    }
+}

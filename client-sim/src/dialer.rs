@@ -1,0 +1,210 @@
+//! Opening QUIC connections to a server that is known by its certificate's fingerprint.
+
+use quinn::crypto::rustls::QuicClientConfig;
+use quinn::{ClientConfig, Endpoint, EndpointConfig, Side, TokioRuntime};
+use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::crypto::{self, CryptoProvider};
+use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::{CertificateError, DigitallySignedStruct, SignatureScheme};
+use secondwind_protocol::Goodbye;
+use secondwind_protocol::quic::{self, Wire};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::sync::{Arc, OnceLock};
+use std::{fmt, io, str::FromStr};
+
+/// The default of about 200 KB loses datagrams once some hundreds of bots share a socket.
+const SOCKET_BUFFER_BYTES: usize = 4 << 20;
+
+/// The SHA-256 of a certificate's DER encoding, written as 64 hex digits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fingerprint([u8; 32]);
+
+impl Fingerprint {
+    /// The fingerprint of `certificate`.
+    pub fn of(certificate: &[u8]) -> Self {
+        let mut bytes = [0; 32];
+        bytes.copy_from_slice(ring::digest::digest(&ring::digest::SHA256, certificate).as_ref());
+        Self(bytes)
+    }
+}
+
+impl From<[u8; 32]> for Fingerprint {
+    fn from(bytes: [u8; 32]) -> Self {
+        Self(bytes)
+    }
+}
+
+/// Why text is not a [`Fingerprint`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a fingerprint is 64 hex digits, as in the server's `ready` line")]
+#[non_exhaustive]
+pub struct ParseFingerprintError;
+
+impl FromStr for Fingerprint {
+    type Err = ParseFingerprintError;
+
+    /// Colons are allowed, because `openssl` prints them.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        hex::FromHex::from_hex(text.replace(':', "")).map(Self).map_err(|_| ParseFingerprintError)
+    }
+}
+
+impl fmt::Display for Fingerprint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&hex::encode(self.0))
+    }
+}
+
+/// Why a bot could not join.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ConnectError {
+    /// The server is not the one that was expected. Nothing was sent to it.
+    #[error("wrong fingerprint: the server at {server} has {found}, and {expected} was expected")]
+    WrongFingerprint {
+        /// Where it is.
+        server: SocketAddr,
+        /// The fingerprint that was given or remembered.
+        expected: Fingerprint,
+        /// The one that it has.
+        found: Fingerprint,
+    },
+    /// The handshake failed.
+    #[error("cannot connect to {server}: {why}")]
+    Unreachable {
+        /// Where the server was looked for.
+        server: SocketAddr,
+        /// What went wrong.
+        why: String,
+    },
+    /// The server answered, and did not let the player in.
+    #[error("the server turned the player away: {0}")]
+    TurnedAway(#[from] Goodbye),
+    /// A socket could not be opened, or a host name could not be resolved.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// One UDP socket that many connections share. It must be made inside a tokio runtime.
+#[derive(Clone, Debug)]
+pub struct Dialer {
+    endpoint: Endpoint,
+}
+
+impl Dialer {
+    /// A dialer for IPv4 servers.
+    pub fn new() -> io::Result<Self> {
+        Self::bind((Ipv4Addr::UNSPECIFIED, 0).into())
+    }
+
+    /// A dialer for servers of the same IP version as `server`.
+    pub fn reaching(server: SocketAddr) -> io::Result<Self> {
+        if server.is_ipv4() { Self::new() } else { Self::bind((Ipv6Addr::UNSPECIFIED, 0).into()) }
+    }
+
+    fn bind(local: SocketAddr) -> io::Result<Self> {
+        let socket = UdpSocket::bind(local)?;
+        socket2::SockRef::from(&socket).set_recv_buffer_size(SOCKET_BUFFER_BYTES)?;
+        let endpoint =
+            Endpoint::new(EndpointConfig::default(), None, socket, Arc::new(TokioRuntime))?;
+        Ok(Self { endpoint })
+    }
+
+    /// Connects to `server`, and returns the fingerprint that it proved to have. With no `expected`
+    /// one, any is accepted: pin it from then on.
+    pub async fn dial(
+        &self,
+        server: SocketAddr,
+        expected: Option<Fingerprint>,
+    ) -> Result<(Wire, Fingerprint), ConnectError> {
+        #[expect(
+            deprecated,
+            reason = "ring has no post-quantum key exchange, and is what quinn uses"
+        )]
+        let provider = Arc::new(crypto::ring::default_provider());
+        let pin = Arc::new(Pin { expected, found: OnceLock::new(), provider });
+        let connected = self.handshake(server, &pin).await;
+        match (connected, expected, pin.found.get().copied()) {
+            (_, Some(expected), Some(found)) if found != expected => {
+                Err(ConnectError::WrongFingerprint { server, expected, found })
+            }
+            (Ok(wire), _, Some(found)) => Ok((wire, found)),
+            (failed, ..) => {
+                let why =
+                    failed.err().map_or("it has no certificate".into(), |why| why.to_string());
+                Err(ConnectError::Unreachable { server, why })
+            }
+        }
+    }
+
+    /// Waits until every connection has closed, so that their goodbyes are not lost at exit.
+    pub async fn drain(&self) {
+        self.endpoint.wait_idle().await;
+    }
+
+    async fn handshake(
+        &self,
+        server: SocketAddr,
+        pin: &Arc<Pin>,
+    ) -> Result<Wire, Box<dyn std::error::Error + Send + Sync>> {
+        let mut tls = rustls::ClientConfig::builder_with_provider(pin.provider.clone())
+            .with_protocol_versions(&[&rustls::version::TLS13])?
+            .dangerous()
+            .with_custom_certificate_verifier(pin.clone())
+            .with_no_client_auth();
+        tls.alpn_protocols = vec![quic::ALPN.to_vec()];
+        let mut config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls)?));
+        config.transport_config(Arc::new(quic::transport(Side::Client)));
+        let connection = self.endpoint.connect_with(config, server, "secondwind")?.await?;
+        Ok(Wire::open(connection).await?)
+    }
+}
+
+/// Trusts a certificate by its fingerprint alone. The server must still prove it has the key.
+#[derive(Debug)]
+struct Pin {
+    expected: Option<Fingerprint>,
+    found: OnceLock<Fingerprint>,
+    provider: Arc<CryptoProvider>,
+}
+
+impl ServerCertVerifier for Pin {
+    fn verify_server_cert(
+        &self,
+        certificate: &CertificateDer<'_>,
+        _intermediates: &[CertificateDer<'_>],
+        _name: &ServerName<'_>,
+        _ocsp: &[u8],
+        _now: UnixTime,
+    ) -> Result<ServerCertVerified, rustls::Error> {
+        let found = Fingerprint::of(certificate);
+        self.found.get_or_init(|| found);
+        if self.expected.is_some_and(|expected| expected != found) {
+            return Err(CertificateError::ApplicationVerificationFailure.into());
+        }
+        Ok(ServerCertVerified::assertion())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        _message: &[u8],
+        _certificate: &CertificateDer<'_>,
+        _signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        Err(rustls::PeerIncompatible::Tls13RequiredForQuic.into())
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        let algorithms = &self.provider.signature_verification_algorithms;
+        crypto::verify_tls13_signature(message, certificate, signature, algorithms)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.provider.signature_verification_algorithms.supported_schemes()
+    }
+}

@@ -1,0 +1,90 @@
+//! The player's own body: moved at once by each input, and put right by each snapshot.
+
+use secondwind_protocol::limits::{INPUTS_PER_DATAGRAM, INPUTS_QUEUED};
+use secondwind_protocol::movement::{self, Body, Gait, Input};
+use secondwind_protocol::{Blocks, DVec3, Inputs, OwnBody};
+use std::collections::VecDeque;
+
+/// With more inputs than this waiting at the server, a new one would only add delay.
+const EASE_OFF_ABOVE: u8 = 3;
+
+#[derive(Debug, Default)]
+pub(crate) struct Prediction {
+    /// The body as the server last gave it.
+    pub confirmed: Option<Body>,
+    pub gait: Option<Gait>,
+    /// How often the server's result for an input was not the predicted one.
+    pub corrections: u32,
+    /// The inputs that the server has not applied, up to number `newest`, and where each leads.
+    unapplied: VecDeque<(Input, Body)>,
+    newest: u32,
+    teleport: u32,
+    queued: u8,
+}
+
+impl Prediction {
+    /// The body after every input made so far.
+    pub fn body(&self) -> Option<Body> {
+        self.unapplied.back().map(|&(_, body)| body).or(self.confirmed)
+    }
+
+    /// Whether the server has the body where the client has it.
+    pub fn is_settled(&self) -> bool {
+        self.body() == self.confirmed
+    }
+
+    /// Whether to make an input on this tick. Each no lets the server's queue shorten by one.
+    pub fn take_turn(&mut self) -> bool {
+        let easing = self.queued > EASE_OFF_ABOVE;
+        self.queued -= u8::from(easing);
+        !easing && self.unapplied.len() < INPUTS_QUEUED
+    }
+
+    pub fn push(&mut self, blocks: &impl Blocks, input: Input) {
+        let Some(body) = self.body() else { return };
+        self.newest += 1;
+        self.unapplied.push_back((input, after(blocks, body, input, self.gait)));
+    }
+
+    /// A teleport comes in a message and in snapshots. Whichever is first counts.
+    pub fn teleport(&mut self, number: u32, to: DVec3) {
+        if number > self.teleport {
+            (self.teleport, self.confirmed) = (number, Some(Body::at(to)));
+            self.unapplied.clear();
+        }
+    }
+
+    /// Starts again from the server's body, and replays the inputs that it has yet to apply.
+    pub fn reconcile(&mut self, blocks: &impl Blocks, own: OwnBody) {
+        self.teleport(own.teleport, own.body.pos);
+        if own.teleport < self.teleport {
+            return;
+        }
+        let waiting = self.newest.saturating_sub(own.input) as usize;
+        let applied = self.unapplied.len().saturating_sub(waiting);
+        let predicted = self.unapplied.drain(..applied).next_back();
+        // A body that is held still may be moved by others, which no client could foresee.
+        if own.gait.is_some() && predicted.is_some_and(|(_, body)| body.pos != own.body.pos) {
+            self.corrections += 1;
+        }
+        (self.confirmed, self.gait, self.queued) = (Some(own.body), own.gait, own.queued);
+        let mut body = own.body;
+        for (input, result) in &mut self.unapplied {
+            body = after(blocks, body, *input, own.gait);
+            *result = body;
+        }
+    }
+
+    pub fn datagram(&self, terrain_frames: u32) -> Inputs {
+        let older = self.unapplied.len().saturating_sub(INPUTS_PER_DATAGRAM);
+        let inputs = self.unapplied.iter().skip(older).map(|&(input, _)| input).collect();
+        Inputs { terrain_frames, teleport: self.teleport, newest: self.newest, inputs }
+    }
+}
+
+fn after(blocks: &impl Blocks, mut body: Body, input: Input, gait: Option<Gait>) -> Body {
+    if let Some(gait) = gait {
+        movement::step(blocks, &mut body, input, gait);
+    }
+    body
+}
