@@ -1,1 +1,46 @@
-//! The rules of Secondwind, as a deterministic state machine.
+//! The rules of Secondwind, as a deterministic state machine: [`Orders`] in, a [`Report`] out.
+//!
+//! The crate has no sockets, files or clocks, so the same world and orders always give the same
+//! game. Start reading at [`Game::tick`], then `life.rs`, `damage.rs` and `channel.rs`: every mode
+//! is data on those three.
+
+mod channel;
+mod combat;
+mod command;
+mod config;
+mod damage;
+mod duel;
+mod game;
+mod gravestone;
+mod grid;
+mod ground;
+mod inventory;
+mod landscape;
+mod life;
+mod medical;
+mod motion;
+mod npc;
+mod orders;
+mod player;
+mod presence;
+mod projectile;
+mod request;
+mod round;
+mod safety;
+mod save;
+mod stage;
+mod stats;
+mod table;
+mod targeting;
+mod task;
+mod terrain;
+mod view;
+mod wipe;
+
+pub use command::{Command, CommandError, FILL_CELLS};
+pub use config::{Problem, WorldConfig};
+pub use game::Game;
+pub use grid::Grid;
+pub use orders::{Audience, Move, Order, Orders, Report};
+pub use save::{RestoreError, Save, Shelf};
+pub use terrain::ColumnChange;

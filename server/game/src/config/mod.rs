@@ -28,8 +28,8 @@ mod rules;
 mod validate;
 mod value;
 
-pub(crate) use {content::*, map::*, rules::*, value::*};
 pub use validate::Problem;
+pub(crate) use {content::*, map::*, rules::*, value::*};
 
 use std::collections::BTreeMap;
 

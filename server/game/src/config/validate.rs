@@ -75,7 +75,12 @@ impl WorldConfig {
         )?;
         for (name, faint, wake, full) in [
             ("blood", medical.faint_blood.get(), medical.wake_blood, medical.blood),
-            ("resilience", medical.faint_resilience.get(), medical.wake_resilience, medical.resilience),
+            (
+                "resilience",
+                medical.faint_resilience.get(),
+                medical.wake_resilience,
+                medical.resilience,
+            ),
         ] {
             let keys = ["faint_", "wake_", ""].map(|part| format!("rules.medical.{part}{name}"));
             refuse_if(
@@ -115,7 +120,9 @@ impl WorldConfig {
             refuse_if(
                 kind.tracking_range.get() < notices,
                 &[&format!("npcs.{}.tracking_range", name.get())],
-                format!("it must be at least {notices}, the range at which the NPC notices players"),
+                format!(
+                    "it must be at least {notices}, the range at which the NPC notices players"
+                ),
             )?;
         }
         for (at, ration) in self.loadout.iter().enumerate() {

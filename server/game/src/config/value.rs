@@ -170,7 +170,8 @@ impl Visitor<'_> for Bounds {
 
 impl<'de, const MIN: i64, const MAX: i64> Deserialize<'de> for Number<MIN, MAX> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_f64(Bounds { what: "a number", min: MIN, max: MAX, whole: false }).map(Self)
+        from.deserialize_f64(Bounds { what: "a number", min: MIN, max: MAX, whole: false })
+            .map(Self)
     }
 }
 

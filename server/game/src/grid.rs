@@ -1,0 +1,43 @@
+//! Finds what is near a point without looking at everything.
+
+use glam::DVec3;
+use secondwind_protocol::{BlockPos, ColumnPos};
+
+/// Things at positions, sorted by the column that they are in. It is built afresh each tick.
+#[derive(Debug)]
+pub struct Grid<T> {
+    entries: Vec<((i32, i32), DVec3, T)>,
+}
+
+impl<T> Default for Grid<T> {
+    fn default() -> Self {
+        Self { entries: Vec::new() }
+    }
+}
+
+impl<T> FromIterator<(DVec3, T)> for Grid<T> {
+    fn from_iter<I: IntoIterator<Item = (DVec3, T)>>(things: I) -> Self {
+        let entries = things.into_iter().map(|(pos, thing)| (square(pos), pos, thing));
+        let mut entries: Vec<_> = entries.collect();
+        entries.sort_by_key(|&(square, ..)| square);
+        Self { entries }
+    }
+}
+
+impl<T> Grid<T> {
+    /// Everything at most `radius` from `centre`, with the square of its distance.
+    pub fn within(&self, centre: DVec3, radius: f64) -> impl Iterator<Item = (f64, &T)> {
+        let (low, high) = (square(centre - radius), square(centre + radius));
+        let rows = (low.0..=high.0).flat_map(move |z| {
+            let first = self.entries.partition_point(|&(square, ..)| square < (z, low.1));
+            self.entries[first..].iter().take_while(move |&&(square, ..)| square <= (z, high.1))
+        });
+        rows.map(move |(_, pos, thing)| (pos.distance_squared(centre), thing))
+            .filter(move |&(squared, _)| squared <= radius * radius)
+    }
+}
+
+fn square(pos: DVec3) -> (i32, i32) {
+    let ColumnPos { x, z } = BlockPos::of(pos).column();
+    (z, x)
+}

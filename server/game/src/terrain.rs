@@ -1,0 +1,209 @@
+//! The world's blocks, in three layers: what is generated, what was edited, and fixtures.
+
+use crate::{config::WorldConfig, landscape};
+use secondwind_protocol::{
+    Block, BlockPos, Blocks, Column, ColumnPos, Section, StableMap, WORLD_HEIGHT, Zone,
+};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+/// More changes than this to one column in one tick are sent as a whole column.
+const MOST_EDITS: usize = 256;
+
+/// A section's column, and its index from the bottom.
+pub(crate) type SectionPos = (ColumnPos, usize);
+
+/// How a column changed in one tick.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ColumnChange {
+    /// These cells, in order.
+    Cells(Vec<(BlockPos, Block)>),
+    /// Too much to list.
+    Whole,
+}
+
+/// A place that the world does not have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "out_of_bounds: {cell} is outside the world, where x and z run from -{border} to {} and y from 0 to {}",
+    border - 1, WORLD_HEIGHT - 1
+)]
+pub(crate) struct OutOfBounds {
+    cell: BlockPos,
+    border: i32,
+}
+
+/// Every block of the world.
+///
+/// Columns are only a cache: reading a block makes its column if need be, so when one is loaded
+/// or dropped never changes an outcome.
+///
+/// Gravestones and limbo floors are *fixtures*, which lie over the ground and are never saved with
+/// it. So one cannot destroy what it covers, and cannot outlive the down that put it there.
+#[derive(Debug)]
+pub(crate) struct Terrain {
+    pub(super) world: Arc<WorldConfig>,
+    loaded: RefCell<StableMap<ColumnPos, Loaded>>,
+    edited: BTreeMap<SectionPos, Section>,
+    fixtures: StableMap<BlockPos, Block>,
+    unsaved: BTreeSet<SectionPos>,
+    changes: StableMap<ColumnPos, ColumnChange>,
+}
+
+#[derive(Debug)]
+struct Loaded {
+    column: Box<Column>,
+    /// As clients are sent it, fixtures included.
+    compressed: Option<Arc<[u8]>>,
+    used: bool,
+}
+
+impl Blocks for Terrain {
+    fn block(&self, pos: BlockPos) -> Block {
+        self.fixtures.get(&pos).copied().unwrap_or_else(|| self.ground(pos))
+    }
+}
+
+impl Terrain {
+    pub fn new(world: Arc<WorldConfig>) -> Self {
+        let (loaded, edited, fixtures, unsaved, changes) = Default::default();
+        Self { world, loaded, edited, fixtures, unsaved, changes }
+    }
+
+    pub fn border(&self) -> i32 {
+        self.world.border.signed()
+    }
+
+    pub fn check_bounds(&self, cell: BlockPos) -> Result<(), OutOfBounds> {
+        let border = self.border();
+        cell.in_bounds(border).then_some(()).ok_or(OutOfBounds { cell, border })
+    }
+
+    /// The block under any fixture.
+    pub fn ground(&self, pos: BlockPos) -> Block {
+        if !pos.within_border(self.border()) {
+            return Block::Bedrock;
+        }
+        self.with_column(pos.column(), |loaded| loaded.column.get(pos))
+    }
+
+    /// Changes the ground of a zone that is in bounds.
+    pub fn fill(&mut self, zone: Zone, block: Block) {
+        let (low, high) = (zone.min.column(), zone.max.column());
+        for at in (low.z..=high.z).flat_map(|z| (low.x..=high.x).map(move |x| ColumnPos { x, z })) {
+            let part = zone.overlap(at.zone());
+            let sections = self.with_column(at, |loaded| {
+                part.cells().for_each(|cell| loaded.column.set(cell, block));
+                let indices = part.min.y as usize / 16..=part.max.y as usize / 16;
+                indices
+                    .map(|index| (index, loaded.column.sections[index].clone()))
+                    .collect::<Vec<_>>()
+            });
+            for (index, section) in sections {
+                self.edited.insert((at, index), section);
+                self.unsaved.insert((at, index));
+            }
+            part.cells().take(MOST_EDITS + 1).for_each(|cell| self.announce(cell));
+        }
+    }
+
+    pub fn set(&mut self, cell: BlockPos, block: Block) {
+        self.fill(Zone::between(cell, cell), block);
+    }
+
+    pub fn has_fixture(&self, cell: BlockPos) -> bool {
+        self.fixtures.contains_key(&cell)
+    }
+
+    pub fn put_fixture(&mut self, cell: BlockPos, block: Block) {
+        self.fixtures.insert(cell, block);
+        self.announce(cell);
+    }
+
+    pub fn lift_fixture(&mut self, cell: BlockPos) {
+        self.fixtures.swap_remove(&cell);
+        self.announce(cell);
+    }
+
+    /// Undoes every edit.
+    pub fn reset(&mut self) {
+        for (place, _) in std::mem::take(&mut self.edited) {
+            self.loaded.get_mut().swap_remove(&place.0);
+            self.changes.insert(place.0, ColumnChange::Whole);
+            self.unsaved.insert(place);
+        }
+    }
+
+    /// Generates from `world` from now on. Edits and fixtures stay.
+    pub fn reshape(&mut self, world: Arc<WorldConfig>) {
+        self.world = world;
+        self.loaded.get_mut().clear();
+    }
+
+    /// The column as clients are sent it. Everyone who asks shares the bytes.
+    pub fn compressed(&self, at: ColumnPos) -> Arc<[u8]> {
+        self.with_column(at, |loaded| {
+            let compress = || {
+                let mut column = loaded.column.clone();
+                let here = self.fixtures.iter().filter(|(cell, _)| cell.column() == at);
+                here.for_each(|(&cell, &block)| column.set(cell, block));
+                column.compress().into()
+            };
+            loaded.compressed.get_or_insert_with(compress).clone()
+        })
+    }
+
+    /// Drops the columns that nothing has read since the last call.
+    pub fn unload_unused(&mut self) {
+        self.loaded.get_mut().retain(|_, loaded| std::mem::take(&mut loaded.used));
+    }
+
+    pub fn has_changes(&self) -> bool {
+        !self.changes.is_empty()
+    }
+
+    pub fn take_changes(&mut self) -> StableMap<ColumnPos, ColumnChange> {
+        std::mem::take(&mut self.changes)
+    }
+
+    pub fn edited(&self) -> &BTreeMap<SectionPos, Section> {
+        &self.edited
+    }
+
+    pub fn take_unsaved(&mut self) -> BTreeSet<SectionPos> {
+        std::mem::take(&mut self.unsaved)
+    }
+
+    /// Puts back a saved section, before any column is loaded.
+    pub fn restore(&mut self, place: SectionPos, section: Section) {
+        self.edited.insert(place, section);
+    }
+
+    fn announce(&mut self, cell: BlockPos) {
+        let block = self.block(cell);
+        if let Some(loaded) = self.loaded.get_mut().get_mut(&cell.column()) {
+            loaded.compressed = None;
+        }
+        match self.changes.entry(cell.column()).or_insert(ColumnChange::Cells(Vec::new())) {
+            ColumnChange::Cells(cells) if cells.len() < MOST_EDITS => cells.push((cell, block)),
+            change => *change = ColumnChange::Whole,
+        }
+    }
+
+    fn with_column<T>(&self, at: ColumnPos, then: impl FnOnce(&mut Loaded) -> T) -> T {
+        let mut columns = self.loaded.borrow_mut();
+        let loaded = columns.entry(at).or_insert_with(|| self.load(at));
+        loaded.used = true;
+        then(loaded)
+    }
+
+    #[cold]
+    fn load(&self, at: ColumnPos) -> Loaded {
+        let mut column = Box::new(landscape::generate(&self.world, at));
+        for (&(_, index), section) in self.edited.range((at, 0)..(at, Column::SECTIONS)) {
+            column.sections[index] = section.clone();
+        }
+        Loaded { column, compressed: None, used: true }
+    }
+}
