@@ -310,6 +310,7 @@ impl Client {
             Message::Round(round) => view.round = Some(*round),
             Message::Event(event) => {
                 view.now = view.now.max(event.tick);
+                view.show(&event);
                 keep(&mut self.events, event);
             }
             Message::Outcome(number, outcome) => {

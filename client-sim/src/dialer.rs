@@ -1,5 +1,6 @@
 //! Opening QUIC connections to a server that is known by its certificate's fingerprint.
 
+use crate::{Fingerprint, Keyring, KeyringError};
 use quinn::crypto::rustls::QuicClientConfig;
 use quinn::{ClientConfig, Endpoint, EndpointConfig, Side, TokioRuntime};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
@@ -8,52 +9,13 @@ use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{CertificateError, DigitallySignedStruct, SignatureScheme};
 use secondwind_protocol::Goodbye;
 use secondwind_protocol::quic::{self, Wire};
+use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
-use std::{fmt, io, str::FromStr};
 
 /// The default of about 200 KB loses datagrams once some hundreds of bots share a socket.
 const SOCKET_BUFFER_BYTES: usize = 4 << 20;
-
-/// The SHA-256 of a certificate's DER encoding, written as 64 hex digits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fingerprint([u8; 32]);
-
-impl Fingerprint {
-    /// The fingerprint of `certificate`.
-    pub fn of(certificate: &[u8]) -> Self {
-        let mut bytes = [0; 32];
-        bytes.copy_from_slice(ring::digest::digest(&ring::digest::SHA256, certificate).as_ref());
-        Self(bytes)
-    }
-}
-
-impl From<[u8; 32]> for Fingerprint {
-    fn from(bytes: [u8; 32]) -> Self {
-        Self(bytes)
-    }
-}
-
-/// Why text is not a [`Fingerprint`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("a fingerprint is 64 hex digits, as in the server's `ready` line")]
-#[non_exhaustive]
-pub struct ParseFingerprintError;
-
-impl FromStr for Fingerprint {
-    type Err = ParseFingerprintError;
-
-    /// Colons are allowed, because `openssl` prints them.
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        hex::FromHex::from_hex(text.replace(':', "")).map(Self).map_err(|_| ParseFingerprintError)
-    }
-}
-
-impl fmt::Display for Fingerprint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&hex::encode(self.0))
-    }
-}
 
 /// Why a bot could not join.
 #[derive(Debug, thiserror::Error)]
@@ -64,11 +26,27 @@ pub enum ConnectError {
     WrongFingerprint {
         /// Where it is.
         server: SocketAddr,
-        /// The fingerprint that was given or remembered.
+        /// The fingerprint that was given.
         expected: Fingerprint,
         /// The one that it has.
         found: Fingerprint,
     },
+    /// The server is not the one that the keyring remembers. Nothing was sent to it.
+    #[error(
+        "wrong fingerprint: the server at {server} has {found}, not the one remembered from first \
+         use; if it has a new data folder or certificate, delete {}", pin.display()
+    )]
+    Changed {
+        /// Where it is.
+        server: SocketAddr,
+        /// The fingerprint that it has now.
+        found: Fingerprint,
+        /// The file that remembers the old one.
+        pin: PathBuf,
+    },
+    /// The keyring cannot be read or written.
+    #[error(transparent)]
+    Keyring(#[from] KeyringError),
     /// The handshake failed.
     #[error("cannot connect to {server}: {why}")]
     Unreachable {
@@ -137,6 +115,23 @@ impl Dialer {
         }
     }
 
+    /// Connects to the server that `keyring` remembers at this address, or remembers this one.
+    pub async fn dial_known(
+        &self,
+        server: SocketAddr,
+        keyring: &Keyring,
+    ) -> Result<(Wire, Fingerprint), ConnectError> {
+        let changed =
+            |found| ConnectError::Changed { server, found, pin: keyring.pin_file(server) };
+        match self.dial(server, keyring.known(server)?).await {
+            Ok((wire, found)) if keyring.remember(server, found)? == found => Ok((wire, found)),
+            Ok((_, found)) | Err(ConnectError::WrongFingerprint { found, .. }) => {
+                Err(changed(found))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
     /// Waits until every connection has closed, so that their goodbyes are not lost at exit.
     pub async fn drain(&self) {
         self.endpoint.wait_idle().await;
@@ -158,6 +153,14 @@ impl Dialer {
         let connection = self.endpoint.connect_with(config, server, "secondwind")?.await?;
         Ok(Wire::open(connection).await?)
     }
+}
+
+/// The address that `server` names. IPv4 comes first, because a server listens there by default.
+pub async fn resolve(server: impl tokio::net::ToSocketAddrs) -> io::Result<SocketAddr> {
+    let addresses = tokio::net::lookup_host(server).await?;
+    addresses
+        .min_by_key(SocketAddr::is_ipv6)
+        .ok_or_else(|| io::Error::other("the host has no address"))
 }
 
 /// Trusts a certificate by its fingerprint alone. The server must still prove it has the key.

@@ -5,23 +5,34 @@
 //! drives a client over QUIC in real time. The test bed drives the same client in virtual time.
 
 pub mod briefing;
+pub mod hud;
 
 mod action;
 mod behaviour;
+mod bot;
 mod client;
 mod dialer;
+mod fingerprint;
+mod keyring;
+mod narration;
 mod prediction;
 mod requests;
 mod rescue;
 mod route;
+mod swarm;
 mod task;
 mod terrain;
 mod view;
 
 pub use action::{Action, ActionError, ActionId, ParseActionError};
 pub use behaviour::Behaviour;
+pub use bot::Bot;
 pub use client::{Client, Identity};
-pub use dialer::{ConnectError, Dialer, Fingerprint, ParseFingerprintError};
+pub use dialer::{ConnectError, Dialer, resolve};
+pub use fingerprint::{Fingerprint, ParseFingerprintError};
+pub use keyring::{Keyring, KeyringError};
+pub use narration::narrate;
 pub use secondwind_protocol as protocol;
+pub use swarm::{Swarm, SwarmReport};
 pub use terrain::Terrain;
 pub use view::{Seen, View};

@@ -4,9 +4,9 @@ use crate::briefing::{Rescuers, Treatment};
 use crate::requests::Intent;
 use crate::route::Route;
 use crate::view::{View, nearest};
-use secondwind_protocol::hud::{Card, Comeback, Revives, Vitals};
+use secondwind_protocol::hud::{Card, Comeback, Revives, Vitals, Work};
 use secondwind_protocol::movement::EYES;
-use secondwind_protocol::{DVec3, LifeState, Name, Request, sight};
+use secondwind_protocol::{DVec3, LifeState, Name, Request, WorkKind, sight};
 
 /// How far inside its range an errand is begun, so that a body that crawls stays in range.
 const MARGIN: f64 = 0.7;
@@ -61,6 +61,11 @@ pub(crate) fn place_of(view: &View, player: &Card) -> Option<DVec3> {
 
 pub(crate) fn vitals_of(player: &Card) -> Option<&Vitals> {
     player.mate.as_ref()?.vitals.as_ref()
+}
+
+/// The timed actions that are helping `patient`.
+pub(crate) fn aid_for(patient: &Card) -> impl Iterator<Item = &Work> {
+    patient.mate.iter().flat_map(|mate| &mate.work).filter(|work| work.kind != WorkKind::Finish)
 }
 
 /// The best thing that the player can do for `patient` now, if the rules allow anything.

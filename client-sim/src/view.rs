@@ -6,9 +6,9 @@ use crate::terrain::Terrain;
 use secondwind_protocol::hud::{Card, NpcCard, Revives, Round, Stack, Status};
 use secondwind_protocol::limits::STALE_TICKS;
 use secondwind_protocol::state::{self, NoSuchPath};
-use secondwind_protocol::{DVec3, Entity, EntityId, Look, Name, Snapshot, Tick, sight};
+use secondwind_protocol::{DVec3, Entity, EntityId, Look, Name, Snapshot, Stamped, Tick, sight};
 use serde_json::{Map, Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 /// The game as one client knows it.
 #[derive(Debug, Default)]
@@ -21,6 +21,8 @@ pub struct View {
     pub(crate) round: Option<Round>,
     pub(crate) players: BTreeMap<EntityId, Card>,
     pub(crate) tagged: BTreeMap<EntityId, NpcCard>,
+    /// The events that the HUD is still showing, oldest first.
+    pub(crate) recent: VecDeque<Stamped>,
     entities: BTreeMap<EntityId, Seen>,
 }
 

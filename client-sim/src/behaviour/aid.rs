@@ -2,10 +2,10 @@
 
 use super::{Turn, downed};
 use crate::requests::Intent;
-use crate::rescue::{self, Errand};
+use crate::rescue::{self, Errand, aid_for};
 use crate::view::nearest;
-use secondwind_protocol::hud::{Card, Work};
-use secondwind_protocol::{LifeState, Request, WorkKind};
+use secondwind_protocol::hud::Card;
+use secondwind_protocol::{LifeState, Request};
 
 /// How long each nearer teammate is given to start a rescue before the next one sets off.
 const HEAD_START_SECONDS: f64 = 8.0;
@@ -52,11 +52,6 @@ fn help(turn: &mut Turn, is_my_turn: fn(&Turn, &Card, &Errand) -> bool) -> Optio
     }
     let errands = if urgent.is_empty() { others } else { urgent };
     turn.run(nearest(turn.pos, errands, |errand| errand.place)?)
-}
-
-/// The timed actions that are helping `patient`.
-fn aid_for(patient: &Card) -> impl Iterator<Item = &Work> {
-    patient.mate.iter().flat_map(|mate| &mate.work).filter(|work| work.kind != WorkKind::Finish)
 }
 
 /// Pulls an exposed body that is at hand out of the enemy's sight, once for each down.

@@ -1,0 +1,113 @@
+//! A client that plays over QUIC in real time.
+
+use crate::dialer::resolve;
+use crate::{Action, ActionError, Client, ConnectError, Dialer, Keyring, View};
+use secondwind_protocol::quic::Wire;
+use secondwind_protocol::{Goodbye, Stamped, TICK};
+use std::collections::VecDeque;
+use std::io;
+use std::time::Duration;
+use tokio::net::ToSocketAddrs;
+use tokio::time::{Interval, MissedTickBehavior};
+
+/// A [`Client`] on a connection, ticking 20 times a second.
+///
+/// It has no task of its own, and plays only while one of its methods is being awaited. So its view
+/// holds still between awaits, and a bot that is left alone for ten seconds is dropped as silent.
+/// Every method is safe to cancel.
+#[derive(Debug)]
+pub struct Bot {
+    client: Client,
+    wire: Wire,
+    clock: Interval,
+    events: VecDeque<Stamped>,
+}
+
+impl Bot {
+    /// Joins `server` as `name`, with the user's [`Keyring`], and waits until the bot can play.
+    /// The server's fingerprint is remembered from first use.
+    pub async fn join(server: impl ToSocketAddrs, name: &str) -> Result<Self, ConnectError> {
+        let (server, keyring) = (resolve(server).await?, Keyring::of_user()?);
+        let (wire, fingerprint) = Dialer::reaching(server)?.dial_known(server, &keyring).await?;
+        let seed = getrandom::u64().map_err(|why| io::Error::other(why.to_string()))?;
+        let mut bot = Self::new(Client::new(&keyring.identity(fingerprint, name), seed), wire);
+        bot.until(Client::is_playing).await?;
+        Ok(bot)
+    }
+
+    /// Puts a new client on a connection from [`Dialer::dial`], inside a tokio runtime.
+    pub fn new(client: Client, wire: Wire) -> Self {
+        let mut clock = tokio::time::interval(TICK);
+        clock.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        Self { client, wire, clock, events: VecDeque::new() }
+    }
+
+    /// All that the bot has been told.
+    pub fn view(&self) -> &View {
+        self.client.view()
+    }
+
+    /// The client, to [steer](Client::steer) it or to [start](Client::act) an action that is not
+    /// awaited.
+    pub fn client(&mut self) -> &mut Client {
+        &mut self.client
+    }
+
+    /// The connection's smoothed round-trip time.
+    pub fn rtt(&self) -> Duration {
+        self.wire.connection().rtt()
+    }
+
+    /// Plays one tick.
+    pub async fn tick(&mut self) -> Result<(), Goodbye> {
+        self.clock.tick().await;
+        self.wire.receive(|packet| self.client.receive(packet));
+        self.client.tick();
+        self.flush();
+        self.client.goodbye().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Plays until `done` holds.
+    pub async fn until(&mut self, mut done: impl FnMut(&Client) -> bool) -> Result<(), Goodbye> {
+        while !done(&self.client) {
+            self.tick().await?;
+        }
+        Ok(())
+    }
+
+    /// Does `action` to its end. A walk or a behaviour ends only with the connection.
+    pub async fn act(&mut self, action: impl Into<Action>) -> Result<(), ActionError> {
+        let id = self.client.act(action.into());
+        self.flush();
+        loop {
+            let mut finished = self.client.take_finished().into_iter();
+            if let Some((_, result)) = finished.find(|&(ended, _)| ended == id) {
+                return result;
+            }
+            self.tick().await?;
+        }
+    }
+
+    /// Plays until there is an event that has not been returned yet.
+    pub async fn next_event(&mut self) -> Result<Stamped, Goodbye> {
+        loop {
+            self.events.extend(self.client.take_events());
+            if let Some(event) = self.events.pop_front() {
+                return Ok(event);
+            }
+            self.tick().await?;
+        }
+    }
+
+    /// Leaves the game.
+    pub async fn quit(mut self) {
+        self.client.quit();
+        self.flush();
+        // A program that exits at once would take the goodbye with it, unsent.
+        tokio::time::sleep(TICK).await;
+    }
+
+    fn flush(&mut self) {
+        self.client.transmit().into_iter().for_each(|packet| self.wire.send(packet));
+    }
+}

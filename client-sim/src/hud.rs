@@ -1,0 +1,205 @@
+//! All that a renderer needs to draw a HUD, worked out afresh from a [`View`] by [`View::hud`].
+//!
+//! Times are in seconds, and shares run from 0 to 1.
+
+mod derive;
+
+use secondwind_protocol::hud::{Comeback, Objective, Pad, Vitals};
+use secondwind_protocol::{
+    BlockPos, DVec3, Name, PingKind, Request, RoundStatus, Stamped, WorkKind,
+};
+
+#[cfg(doc)]
+use crate::View;
+
+/// One frame of the HUD.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hud {
+    /// The player's health.
+    pub health: f32,
+    /// Their body, under medical rules.
+    pub vitals: Option<Vitals>,
+    /// The downed screen, while they are down.
+    pub down: Option<Down>,
+    /// How they come back, while they are dead.
+    pub comeback: Option<Comeback>,
+    /// The timed action that they are holding.
+    pub channel: Option<Channel>,
+    /// Self-revive charges left.
+    pub self_revives: u32,
+    /// Second-chance charges left.
+    pub second_chances: u32,
+    /// What they are waiting for, and what is wearing off.
+    pub cooldowns: Cooldowns,
+    /// Each downed teammate, at any distance.
+    pub teammates: Vec<DownedTeammate>,
+    /// Each downed player of another team who is nearby.
+    pub enemies: Vec<DownedEnemy>,
+    /// Each finisher that is winding up on the player or a teammate.
+    pub finishers: Vec<Channel>,
+    /// Each stun cue.
+    pub stuns: Vec<StunCue>,
+    /// The team's recent pings.
+    pub pings: Vec<PingMark>,
+    /// The beacon pads not yet used.
+    pub pads: Vec<Pad>,
+    /// What to show across the screen, most pressing first.
+    pub banners: Vec<Banner>,
+    /// The team's pool of lives, if there is one.
+    pub lives: Option<u32>,
+    /// Whether the team has just been wiped, or the round lost.
+    pub wipe_sting: bool,
+    /// How the round stands.
+    pub mission: Mission,
+}
+
+/// The screen of a player who is down.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Down {
+    /// The bleed-out timer, if there is one.
+    pub countdown: Option<Ring>,
+    /// The share of colour to drain. It grows as the timer runs out.
+    pub desaturation: f32,
+    /// Heartbeats a minute. It rises likewise.
+    pub heartbeat: f32,
+    /// In the last five seconds, the number of the one that is passing: tick when it changes.
+    pub final_second: Option<u32>,
+    /// Whether there is a give-up button.
+    pub give_up: bool,
+    /// The item to use, if a self-revive would be accepted now.
+    pub self_revive: Option<Name>,
+    /// What is left of the damage pool, if there is one.
+    pub pool: Option<f32>,
+    /// The revive, treatment or drag that someone is doing for the player.
+    pub help: Option<Channel>,
+}
+
+/// A bleed-out timer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ring {
+    /// The time left.
+    pub seconds_left: f64,
+    /// The share left.
+    pub share_left: f32,
+    /// Whether it stands still.
+    pub paused: bool,
+}
+
+/// A timed action under way.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Channel {
+    /// What it does.
+    pub kind: WorkKind,
+    /// Who is doing it, unless that is an untagged NPC out of sight.
+    pub by: Option<Name>,
+    /// The player it is done to.
+    pub target: Option<Name>,
+    /// The share done, with any kept from an earlier try. It stays 0 for a drag.
+    pub progress: f32,
+    /// The time left, unless it is a drag.
+    pub seconds_left: Option<f64>,
+}
+
+/// Time left on each of the player's own clocks. One that is not running is 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Cooldowns {
+    /// Until the next attack.
+    pub attack: f64,
+    /// Until the class's revive can be cast.
+    pub cast: f64,
+    /// Of invulnerability.
+    pub invulnerable: f64,
+    /// Of the wounded debuff.
+    pub wounded: f64,
+}
+
+/// A teammate who needs help.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DownedTeammate {
+    /// Who.
+    pub name: Name,
+    /// Where to draw the marker.
+    pub marker: DVec3,
+    /// How far that is, in blocks.
+    pub distance: f64,
+    /// Their timer, if there is one.
+    pub ring: Option<Ring>,
+    /// What the help key should send, if that would work from here.
+    pub prompt: Option<Request>,
+    /// What someone is doing for them.
+    pub help: Option<Channel>,
+    /// The share of a revive that is kept from an interrupted try.
+    pub progress_kept: f32,
+    /// Their body, under medical rules.
+    pub vitals: Option<Vitals>,
+}
+
+/// A player of another team who is down.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DownedEnemy {
+    /// Who.
+    pub name: Name,
+    /// Where.
+    pub at: DVec3,
+    /// What the execute key should send, if that would work from here.
+    pub prompt: Option<Request>,
+}
+
+/// The cue that pulses on a downed player and on their gravestone.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StunCue {
+    /// Whose it is.
+    pub player: Name,
+    /// Their gravestone.
+    pub stone: Option<BlockPos>,
+    /// How far through the present pulse it is.
+    pub phase: f32,
+}
+
+/// A teammate's mark, or the player's own.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PingMark {
+    /// Who made it.
+    pub by: Name,
+    /// What it means.
+    pub kind: PingKind,
+    /// Where it is. One on an enemy follows that enemy while it is nearby.
+    pub at: DVec3,
+}
+
+/// A line across the screen.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Banner {
+    /// The player got no place, and watches until the next round.
+    Watching,
+    /// Revives stop in this many seconds.
+    RevivesEnding(f64),
+    /// Revives have stopped.
+    RevivesOff,
+    /// Something that has just happened. [`narrate`](crate::narrate) has words for it.
+    News(Stamped),
+}
+
+/// How the round stands.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Mission {
+    /// In a word.
+    pub status: RoundStatus,
+    /// Why that status holds.
+    pub why: String,
+    /// The time left of the grace period, or until the next round.
+    pub seconds_left: Option<f64>,
+    /// What to do next.
+    pub objective: Option<Objective>,
+}

@@ -1,0 +1,164 @@
+//! What a player keeps between runs: one secret, and the fingerprints of the servers they know.
+
+use crate::{Fingerprint, Identity};
+use ring::hmac;
+use std::io::{self, ErrorKind, Write};
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::{env, fs, str::FromStr};
+
+/// A folder that holds a master `secret`, and a file in `servers/` for each known address.
+///
+/// Each name on each server has its own secret, derived from the master one, so what a server
+/// learns at a login is of no use on another.
+#[derive(Debug)]
+pub struct Keyring {
+    folder: PathBuf,
+    master: hmac::Key,
+}
+
+/// Why a keyring's file cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {why}", path.display())]
+pub struct KeyringError {
+    path: PathBuf,
+    why: String,
+}
+
+impl Keyring {
+    /// The user's own keyring: `$SECONDWIND_HOME`, or else `.secondwind` in their home folder.
+    pub fn of_user() -> Result<Self, KeyringError> {
+        let named = env::var_os("SECONDWIND_HOME").filter(|path| !path.is_empty());
+        let folder =
+            named.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".secondwind")));
+        Self::open(
+            &folder.ok_or_else(|| blame("~".as_ref(), "no such folder; set SECONDWIND_HOME"))?,
+        )
+    }
+
+    /// The keyring in `folder`. It is made if there is none.
+    pub fn open(folder: &Path) -> Result<Self, KeyringError> {
+        let path = folder.join("secret");
+        let master = match read::<Secret>(&path)? {
+            Some(master) => master,
+            None => {
+                let mut fresh = [0; 32];
+                getrandom::fill(&mut fresh).map_err(|why| blame(&path, why))?;
+                settle(&path, &hex::encode(fresh))?
+            }
+        };
+        Ok(Self { folder: folder.to_owned(), master: hmac::Key::new(hmac::HMAC_SHA256, &master.0) })
+    }
+
+    /// Who `name` is on the server with this fingerprint, at whatever address.
+    pub fn identity(&self, server: Fingerprint, name: &str) -> Identity {
+        let mut secret = [0; 32];
+        secret.copy_from_slice(
+            hmac::sign(&self.master, format!("{server} {name}").as_bytes()).as_ref(),
+        );
+        Identity::new(name, secret)
+    }
+
+    /// The fingerprint that `server` had when it was first used.
+    pub fn known(&self, server: SocketAddr) -> Result<Option<Fingerprint>, KeyringError> {
+        read(&self.pin_file(server))
+    }
+
+    /// Remembers the fingerprint of `server`, unless it is already known. Returns the one in force.
+    pub fn remember(
+        &self,
+        server: SocketAddr,
+        found: Fingerprint,
+    ) -> Result<Fingerprint, KeyringError> {
+        self.known(server)?.map_or_else(|| settle(&self.pin_file(server), &found.to_string()), Ok)
+    }
+
+    /// The file to delete in order to forget `server`.
+    pub fn pin_file(&self, server: SocketAddr) -> PathBuf {
+        self.folder.join("servers").join(server.to_string().replace(':', "_"))
+    }
+}
+
+struct Secret([u8; 32]);
+
+impl FromStr for Secret {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        hex::FromHex::from_hex(text).map(Self).map_err(|_| "a secret is 64 hex digits")
+    }
+}
+
+fn read<T: FromStr<Err: ToString>>(path: &Path) -> Result<Option<T>, KeyringError> {
+    match fs::read_to_string(path) {
+        Ok(text) => {
+            let value = text.trim_start_matches('\u{feff}').trim().parse();
+            value.map(Some).map_err(|why| blame(path, why))
+        }
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(blame(path, error)),
+    }
+}
+
+/// Makes a file that only its owner can read, whole or not at all, and returns what it holds.
+/// Of several programs that try at once, the first wins and all get its value.
+fn settle<T: FromStr<Err: ToString>>(path: &Path, line: &str) -> Result<T, KeyringError> {
+    let create = || -> io::Result<()> {
+        let folder = path.parent().unwrap_or(path);
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        writeln!(file, "{line}")?;
+        file.as_file().sync_all()?;
+        file.persist_noclobber(path)?;
+        Ok(())
+    };
+    let created = create();
+    read(path)?.ok_or_else(|| blame(path, created.err().unwrap_or(ErrorKind::NotFound.into())))
+}
+
+fn blame(path: &Path, why: impl ToString) -> KeyringError {
+    KeyringError { path: path.to_owned(), why: why.to_string() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Client;
+
+    fn hello(keyring: &Keyring, server: &[u8], name: &str) -> Vec<secondwind_protocol::Packet> {
+        Client::new(&keyring.identity(Fingerprint::of(server), name), 0).transmit()
+    }
+
+    #[test]
+    fn a_secret_lasts_between_runs_and_differs_between_servers_and_keyrings() {
+        let (home, elsewhere) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let open = |folder: &tempfile::TempDir| Keyring::open(&folder.path().join("new")).unwrap();
+        let first = hello(&open(&home), b"one", "ana");
+        assert_eq!(first, hello(&open(&home), b"one", "ana"));
+        assert_ne!(first, hello(&open(&home), b"two", "ana"));
+        assert_ne!(first, hello(&open(&elsewhere), b"one", "ana"));
+    }
+
+    #[test]
+    fn the_first_fingerprint_of_an_address_is_the_one_remembered() {
+        let home = tempfile::tempdir().unwrap();
+        let (keyring, server) =
+            (Keyring::open(home.path()).unwrap(), "[::1]:5520".parse().unwrap());
+        let first = Fingerprint::of(b"one");
+        assert_eq!(keyring.known(server).unwrap(), None);
+        assert_eq!(keyring.remember(server, first).unwrap(), first);
+        assert_eq!(keyring.remember(server, Fingerprint::of(b"two")).unwrap(), first);
+
+        fs::write(keyring.pin_file(server), format!("\u{feff}{first}\r\n")).unwrap();
+        assert_eq!(keyring.known(server).unwrap(), Some(first));
+    }
+
+    #[test]
+    fn a_damaged_secret_is_reported_and_left_alone() {
+        let home = tempfile::tempdir().unwrap();
+        fs::write(home.path().join("secret"), "oops").unwrap();
+        let error = Keyring::open(home.path()).unwrap_err().to_string();
+        assert!(error.ends_with("secret: a secret is 64 hex digits"), "{error}");
+        assert_eq!(fs::read_to_string(home.path().join("secret")).unwrap(), "oops");
+    }
+}
