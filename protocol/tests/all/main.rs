@@ -1,0 +1,19 @@
+//! The protocol's tests.
+
+mod arbitrary;
+mod codec;
+mod golden;
+mod movement;
+mod section;
+
+use proptest::prelude::*;
+use proptest::test_runner::TestRunner;
+
+/// Holds `property` against the same few hundred values of `strategy` on every run.
+fn for_all<S: Strategy>(strategy: S, property: impl Fn(S::Value)) {
+    let checked = TestRunner::deterministic().run(&strategy, |value| {
+        property(value);
+        Ok(())
+    });
+    checked.unwrap();
+}
