@@ -1,0 +1,59 @@
+//! Takes over the settings of the GlymeraRevive plugin, from its `config.json`.
+
+use super::node::Place;
+use super::{LoadError, Text};
+use serde_json::{Map, Value};
+use std::path::Path;
+
+/// The plugin's plain keys, and the rules that they become.
+const KEYS: [(&str, &str); 3] = [
+    ("downedSeconds", "rules.down.seconds"),
+    ("healPercent", "rules.revive.health_percent"),
+    ("healDelaySeconds", "rules.revive.heal_delay_seconds"),
+];
+const POINTS: &str = "respawnPoints";
+
+/// The file's settings as `KEY=VALUE`, each with its place. `folder` picks among respawn points.
+pub(super) fn settings(file: &Path, folder: &str) -> Result<Vec<(Place, String)>, LoadError> {
+    let Text { name, body } = Text::read(file)?;
+    let mut config: Map<String, Value> =
+        serde_json::from_str(&body).map_err(|error| LoadError::new(&name, error))?;
+    let place = |key: &str| {
+        let line = body.lines().position(|line| line.contains(&format!("\"{key}\"")));
+        Place::whole(&format!("{name}:{}: {key}", line.unwrap_or(0) + 1))
+    };
+    let known = KEYS.map(|(key, _)| key);
+    if !config.keys().any(|key| key == POINTS || known.contains(&key.as_str())) {
+        let why = format!("it has none of the keys {}, {POINTS}", known.join(", "));
+        return Err(LoadError::new(&name, why));
+    }
+    let mut settings = Vec::new();
+    for (key, rule) in KEYS {
+        if let Some(value) = config.remove(key).filter(|value| !value.is_null()) {
+            settings.push((place(key), format!("{rule}={value}")));
+        }
+    }
+    let point = respawn_point(config.remove(POINTS).unwrap_or_default(), folder);
+    if let Some(point) = point.map_err(|why| LoadError::new(place(POINTS), why))? {
+        settings.push((place(POINTS), format!("rules.death.respawn_point={point}")));
+    }
+    for key in config.keys() {
+        tracing::warn!(file = name, key, "this setting has no counterpart, and was left out");
+    }
+    Ok(settings)
+}
+
+fn respawn_point(points: Value, folder: &str) -> Result<Option<Value>, String> {
+    let mut points = match points {
+        Value::Null => return Ok(None),
+        Value::Object(points) => points,
+        _ => return Err("expected an object from world names to [x, y, z]".into()),
+    };
+    if points.len() <= 1 {
+        return Ok(points.into_values().next());
+    }
+    points.remove(folder).map(Some).ok_or_else(|| {
+        let worlds: Vec<&String> = points.keys().collect();
+        format!("there are points for {worlds:?}: name the new folder after one, or keep only one")
+    })
+}

@@ -1,0 +1,213 @@
+//! Reads a world from its layers of TOML.
+
+mod import;
+mod init;
+mod node;
+mod read;
+
+pub use init::init_world;
+
+use node::{Node, Place};
+use secondwind_game::{Problem, WorldConfig};
+use secondwind_protocol::limits::check_name;
+use secondwind_worlds::{CONTENT, DEFAULTS, PRESETS, WORLDS};
+use serde::Deserialize;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+/// The longest world, preset or imported file.
+const FILE_BYTES: u64 = 1 << 20;
+/// The most presets in one chain of `extends`.
+const PRESET_CHAIN: usize = 16;
+
+/// Why a world cannot be read or written. It names the file, and the line and key if it has them.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{place}: {why}")]
+pub struct LoadError {
+    place: String,
+    why: String,
+}
+
+impl LoadError {
+    fn new(place: impl ToString, why: impl ToString) -> Self {
+        Self { place: place.to_string(), why: why.to_string() }
+    }
+}
+
+/// Where a world comes from, and what is laid over it.
+///
+/// Each layer overrides those before it: the defaults and built-in content, the chain of presets,
+/// the world, overlays, and single settings. Tables merge key by key; a list is replaced whole.
+///
+/// ```
+/// let world = secondwind::WorldSource::new("flat").set("rules.down.seconds=30").load()?;
+/// assert_eq!(world.name(), "flat");
+/// # Ok::<(), secondwind::LoadError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct WorldSource {
+    world: String,
+    overlays: Vec<Text>,
+    settings: Vec<(Place, String)>,
+}
+
+/// A file's contents, and what messages call it.
+#[derive(Clone, Debug)]
+struct Text {
+    name: String,
+    body: String,
+}
+
+impl WorldSource {
+    /// A folder that holds a `world.toml`, that file itself, or else a built-in world's name.
+    pub fn new(world: &str) -> Self {
+        Self { world: world.to_owned(), overlays: Vec::new(), settings: Vec::new() }
+    }
+
+    /// Lays a scenario file over the world: all its top-level keys but `world` and `steps`.
+    #[must_use]
+    pub fn overlay(mut self, file_name: &str, text: &str) -> Self {
+        self.overlays.push(Text { name: file_name.to_owned(), body: text.to_owned() });
+        self
+    }
+
+    /// Sets one key, as in `rules.down.seconds=30` or `spawns[0].npc=bear`. Text needs no quotes.
+    #[must_use]
+    pub fn set(mut self, setting: &str) -> Self {
+        self.settings.push((Place::whole("--set"), setting.to_owned()));
+        self
+    }
+
+    /// Whether the world is one of those built in, which have no file to edit.
+    pub fn is_built_in(&self) -> bool {
+        self.file().is_none()
+    }
+
+    /// Reads the files as they are now, merges the layers and checks the result.
+    pub fn load(&self) -> Result<WorldConfig, LoadError> {
+        check(&self.with_defaults(self.own_layers()?)?)
+    }
+
+    fn file(&self) -> Option<PathBuf> {
+        let path = Path::new(&self.world);
+        let named = path.extension().is_some_and(|extension| extension == "toml");
+        [Some(path.join("world.toml")), named.then(|| path.to_owned())]
+            .into_iter()
+            .flatten()
+            .find(|file| file.is_file())
+    }
+
+    /// The folder of the world's own presets.
+    fn presets(&self) -> Option<PathBuf> {
+        self.file().map(|file| file.with_file_name("presets"))
+    }
+
+    fn text(&self) -> Result<Text, LoadError> {
+        if let Some(file) = self.file() {
+            return Text::read(&file);
+        }
+        Text::built_in(WORLDS, &self.world, "world").ok_or_else(|| {
+            let why = format!(
+                "there is no such world: name a folder that holds a world.toml, or one of {}",
+                names(WORLDS)
+            );
+            LoadError::new(self.world.escape_debug(), why)
+        })
+    }
+
+    /// The world and all that is laid over it.
+    fn own_layers(&self) -> Result<Node, LoadError> {
+        let mut world = Node::parse(&self.text()?, "")?;
+        for overlay in &self.overlays {
+            let mut overlay = Node::parse(overlay, "")?;
+            overlay.take(&["world"]);
+            overlay.take(&["steps"]);
+            world.merge(overlay);
+        }
+        for (place, setting) in &self.settings {
+            world.set(place, setting)?;
+        }
+        Ok(world)
+    }
+
+    /// Lays under `world` its presets, the default rules and the shared content.
+    fn with_defaults(&self, mut world: Node) -> Result<Node, LoadError> {
+        let mut chain: Vec<String> = Vec::new();
+        let mut next = world.take(&["rules", "preset"]);
+        while let Some(mention) = next {
+            let name = String::deserialize(&mention)?;
+            let circular = chain.contains(&name);
+            chain.push(name.clone());
+            if circular || chain.len() > PRESET_CHAIN {
+                return Err(mention.error(format!(
+                    "presets may not extend each other in a circle or over {PRESET_CHAIN} deep: {}",
+                    chain.join(" extends ")
+                )));
+            }
+            let mut preset = Node::parse(&self.preset(&name, &mention)?, "rules")?;
+            next = preset.take(&["extends"]);
+            world.underlay(preset.under("rules"));
+        }
+        let built_in = |name, body| Text { name: format!("<built-in {name}>"), body };
+        world
+            .underlay(Node::parse(&built_in("defaults", DEFAULTS.into()), "rules")?.under("rules"));
+        world.underlay(Node::parse(&built_in("content", CONTENT.into()), "")?);
+        Ok(world)
+    }
+
+    fn preset(&self, name: &str, mention: &Node) -> Result<Text, LoadError> {
+        check_name(name).map_err(|why| mention.error(why))?;
+        match self.presets().map(|folder| folder.join(format!("{name}.toml"))) {
+            Some(file) if file.exists() => Text::read(&file),
+            _ => Text::built_in(PRESETS, name, "preset").ok_or_else(|| {
+                mention.error(format!(
+                    "there is no preset `{name}`: write presets/{name}.toml in the world's \
+                     folder, or use one of {}",
+                    names(PRESETS)
+                ))
+            }),
+        }
+    }
+}
+
+fn check(tree: &Node) -> Result<WorldConfig, LoadError> {
+    let world = WorldConfig::deserialize(tree)?;
+    world.validate().map_err(|Problem { keys, why, .. }| {
+        let places = keys.iter().map(|key| format!("{}: {key}", tree.nearest(key).place));
+        LoadError::new(places.collect::<Vec<_>>().join(", with "), why)
+    })?;
+    Ok(world)
+}
+
+fn names(files: &[(&str, &str)]) -> String {
+    files.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(", ")
+}
+
+impl Text {
+    fn built_in(among: &[(&str, &str)], name: &str, kind: &str) -> Option<Self> {
+        let (_, body) = among.iter().find(|&&(known, _)| known == name)?;
+        Some(Self { name: format!("<built-in {kind} {name}>"), body: (*body).to_owned() })
+    }
+
+    fn read(path: &Path) -> Result<Self, LoadError> {
+        let name = path.display().to_string();
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(FILE_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|error| LoadError::new(&name, error))?;
+        if bytes.len() as u64 > FILE_BYTES {
+            return Err(LoadError::new(
+                name,
+                format!("it is over the limit of {FILE_BYTES} bytes"),
+            ));
+        }
+        match str::from_utf8(&bytes) {
+            Ok(body) => Ok(Self { name, body: body.trim_start_matches('\u{feff}').to_owned() }),
+            Err(error) => {
+                let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
+                Err(LoadError::new(format!("{name}:{line}"), "it is not UTF-8: save it as UTF-8"))
+            }
+        }
+    }
+}
