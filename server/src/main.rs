@@ -1,2 +1,7 @@
-//! Secondwind.
-fn main() {}
+//! The `secondwind` program.
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,98 @@
+//! The other end of the HTTP API.
+
+use super::routes::{Failure, Order};
+use super::{AdminError, Answer, token};
+use crate::store::folder::{ADMIN_ADDR, ADMIN_TOKEN};
+use secondwind_protocol::event::Record;
+use std::fmt::Display;
+use std::io::{BufRead, BufReader};
+use std::net::SocketAddr;
+use std::path::Path;
+use std::time::Duration;
+use ureq::http::{Response, StatusCode};
+use ureq::{Agent, Body};
+
+/// A blocking client for a server that runs on this machine.
+#[derive(Clone)]
+pub struct Admin {
+    agent: Agent,
+    addr: SocketAddr,
+    authorization: String,
+}
+
+impl Admin {
+    /// Reads the address and the token from the server's data folder.
+    pub fn open(data: &Path) -> Result<Self, AdminError> {
+        let unreadable = |name: &str, error: &dyn Display| {
+            let (folder, file) = (data.display(), data.join(name));
+            let why =
+                format!("no running server was found in {folder} ({}: {error})", file.display());
+            AdminError::Unreachable(why)
+        };
+        let addr = std::fs::read_to_string(data.join(ADMIN_ADDR))
+            .map_err(|error| unreadable(ADMIN_ADDR, &error))?;
+        let addr = addr.trim().parse().map_err(|error| unreadable(ADMIN_ADDR, &error))?;
+        let token = token::read(&data.join(ADMIN_TOKEN))
+            .map_err(|error| unreadable(ADMIN_TOKEN, &error))?;
+        // The token goes to that address alone: through no proxy, and after no redirect.
+        let config = Agent::config_builder()
+            .proxy(None)
+            .max_redirects(0)
+            .http_status_as_error(false)
+            .timeout_connect(Some(Duration::from_secs(5)));
+        Ok(Self { agent: config.build().into(), addr, authorization: format!("Bearer {token}") })
+    }
+
+    /// Runs an admin command, and waits for its answer.
+    pub fn command(&self, line: &str) -> Result<Answer, AdminError> {
+        let request = self.agent.post(format!("http://{}/api/command", self.addr));
+        let request = request.header("Authorization", &self.authorization);
+        let body = self.body(request.send_json(Order { command: line.to_owned() }))?;
+        serde_json::from_reader(BufReader::new(body.into_reader()))
+            .map_err(|error| broken(self.addr, error))
+    }
+
+    /// The events after the one with the id `after`, as they happen, until the server stops. Ids
+    /// count from 1. If the server no longer keeps the next event, that is an error.
+    pub fn events(
+        &self,
+        mut after: u64,
+    ) -> Result<impl Iterator<Item = Result<(u64, Record), AdminError>> + Send + use<>, AdminError>
+    {
+        let addr = self.addr;
+        let request = self.agent.get(format!("http://{addr}/api/events"));
+        let request = request.header("Authorization", &self.authorization);
+        let body = self.body(request.header("Last-Event-ID", after).call())?;
+        let lines = BufReader::new(body.into_reader()).lines().map_while(Result::ok);
+        Ok(lines.filter_map(move |line| match line.split_once(": ")? {
+            ("id", id) => {
+                let next = std::mem::replace(&mut after, id.parse().ok()?).saturating_add(1);
+                let missed = || broken(addr, format!("event {next} is no longer kept"));
+                (after != next).then(|| Err(missed()))
+            }
+            ("data", json) => {
+                let record = serde_json::from_str(json).map_err(|error| broken(addr, error));
+                Some(record.map(|record| (after, record)))
+            }
+            _ => None,
+        }))
+    }
+
+    fn body(&self, response: Result<Response<Body>, ureq::Error>) -> Result<Body, AdminError> {
+        let (head, mut body) = response.map_err(|error| broken(self.addr, error))?.into_parts();
+        if head.status.is_success() {
+            return Ok(body);
+        }
+        match (head.status, body.read_json()) {
+            (
+                StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE,
+                Ok(Failure { error, .. }),
+            ) => Err(AdminError::Refused(error)),
+            (status, _) => Err(broken(self.addr, status)),
+        }
+    }
+}
+
+fn broken(addr: SocketAddr, why: impl Display) -> AdminError {
+    AdminError::Unreachable(format!("no answer from the server at {addr}: {why}"))
+}

@@ -1,0 +1,115 @@
+//! How other threads reach the one that runs the game.
+
+use crate::{Command, Host};
+use secondwind_protocol::Tick;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::sync::{mpsc, oneshot, watch};
+
+/// How many calls may wait for the tick's thread. More wait in their own.
+const WAITING_CALLS: usize = 64;
+
+/// What came of an admin command.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[non_exhaustive]
+pub struct Answer {
+    /// A string is text for people. Anything else is data.
+    pub result: Value,
+    /// The game is frozen, so the command has not run yet: it waits for the next tick.
+    pub queued: bool,
+    /// The game's time when it answered.
+    #[schema(value_type = u64)]
+    pub tick: Tick,
+    /// The id of the newest event by then, or 0.
+    pub last_event: u64,
+}
+
+/// Why an admin command had no [`Answer`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum AdminError {
+    /// The command is wrong, or cannot be carried out now.
+    #[error("{0}")]
+    Refused(String),
+    /// The server is not running, does not answer or does not take the token.
+    #[error("{0}")]
+    Unreachable(String),
+}
+
+impl AdminError {
+    fn stopped() -> Self {
+        Self::Unreachable("the server has stopped".into())
+    }
+}
+
+pub(crate) type Asker = oneshot::Sender<Result<Answer, String>>;
+
+pub(crate) enum Call {
+    Command { by: String, command: Command, asker: Asker },
+    Look(Box<dyn FnOnce(&Host) + Send>),
+}
+
+/// How a server is to end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Halt {
+    Stop,
+    Crash,
+}
+
+/// Commands a server that runs in this process, from any thread.
+#[derive(Clone, Debug)]
+pub struct Control {
+    calls: mpsc::Sender<Call>,
+    halt: watch::Sender<Option<Halt>>,
+}
+
+impl Control {
+    pub(crate) fn new() -> (Self, mpsc::Receiver<Call>) {
+        let (calls, called) = mpsc::channel(WAITING_CALLS);
+        (Self { calls, halt: watch::Sender::new(None) }, called)
+    }
+
+    /// Runs an admin command, which is logged as done by `by`. Any executor can await it.
+    pub async fn command(&self, by: &str, line: &str) -> Result<Answer, AdminError> {
+        let command = Command::parse(line).map_err(|bad| AdminError::Refused(bad.to_string()))?;
+        let answer = self.call(|asker| Call::Command { by: by.to_owned(), command, asker }).await?;
+        answer.map_err(AdminError::Refused)
+    }
+
+    /// Asks the server to save, tell its clients and stop. It does not wait for that.
+    pub fn stop(&self) {
+        self.halt(Halt::Stop);
+    }
+
+    /// Whether the server has been asked to stop, or has stopped.
+    pub fn is_stopping(&self) -> bool {
+        self.halt.borrow().is_some()
+    }
+
+    /// Runs `look` between two ticks. The game waits for it, so it must be quick.
+    pub(crate) async fn look<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&Host) -> T + Send + 'static,
+    ) -> Result<T, AdminError> {
+        self.call(|asker| Call::Look(Box::new(move |host| drop(asker.send(look(host)))))).await
+    }
+
+    async fn call<T>(
+        &self,
+        call: impl FnOnce(oneshot::Sender<T>) -> Call,
+    ) -> Result<T, AdminError> {
+        let (asker, answer) = oneshot::channel();
+        self.calls.send(call(asker)).await.map_err(|_| AdminError::stopped())?;
+        answer.await.map_err(|_| AdminError::stopped())
+    }
+
+    /// The first order stands.
+    pub(crate) fn halt(&self, how: Halt) {
+        self.halt.send_modify(|order| *order = order.or(Some(how)));
+    }
+
+    pub(crate) async fn halted(&self) -> Halt {
+        let mut orders = self.halt.subscribe();
+        orders.wait_for(Option::is_some).await.ok().and_then(|order| *order).unwrap_or(Halt::Stop)
+    }
+}

@@ -1,0 +1,84 @@
+//! The newest events, numbered from 1, for any number of readers who each go at their own pace.
+
+use futures_util::Stream;
+use secondwind_protocol::Stamped;
+use std::collections::VecDeque;
+use tokio::sync::watch;
+
+/// How many events are kept for readers who are behind.
+const KEPT: usize = 16_384;
+
+#[derive(Default)]
+struct Ring {
+    events: VecDeque<Stamped>,
+    last_id: u64,
+}
+
+/// The tick's end. When it is dropped, readers get what is left and then end.
+#[derive(Default)]
+pub(crate) struct Feed(watch::Sender<Ring>);
+
+#[derive(Clone)]
+pub(crate) struct Reader(watch::Receiver<Ring>);
+
+impl Feed {
+    pub fn publish(&self, events: Vec<Stamped>) {
+        if events.is_empty() {
+            return;
+        }
+        self.0.send_modify(|ring| {
+            for event in events {
+                if ring.events.len() == KEPT {
+                    ring.events.pop_front();
+                }
+                ring.events.push_back(event);
+                ring.last_id += 1;
+            }
+        });
+    }
+
+    pub fn last_id(&self) -> u64 {
+        self.0.borrow().last_id
+    }
+
+    pub fn reader(&self) -> Reader {
+        Reader(self.0.subscribe())
+    }
+}
+
+impl Reader {
+    /// The events after the one with id `after`, or else those from now on. A reader who is too far
+    /// behind finds a gap in the ids.
+    pub fn follow(self, after: Option<u64>) -> impl Stream<Item = (u64, Stamped)> {
+        let newest = self.0.borrow().last_id;
+        // An id that has not been given yet is from before a restart.
+        let seen = after.map_or(newest, |after| if after > newest { 0 } else { after });
+        futures_util::stream::unfold((self.0, seen), |(mut ring, seen)| async move {
+            let (id, event) = ring.wait_for(|ring| ring.last_id > seen).await.ok().map(|ring| {
+                let behind = ring.events.len().min((ring.last_id - seen) as usize);
+                (ring.last_id + 1 - behind as u64, ring.events[ring.events.len() - behind].clone())
+            })?;
+            Some(((id, event), (ring, id)))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use futures_util::StreamExt;
+    use secondwind_protocol::{Event, Tick};
+
+    #[tokio::test]
+    async fn a_reader_who_is_too_far_behind_gets_what_is_kept_with_its_true_ids() {
+        let feed = Feed::default();
+        let events = feed.reader().follow(Some(0));
+        let last = KEPT as u64 + 5;
+        feed.publish(
+            (1..=last).map(|n| Stamped { tick: Tick(n), event: Event::GraceReset }).collect(),
+        );
+        drop(feed);
+        let read: Vec<_> = events.map(|(id, event)| (id, event.tick.0)).collect().await;
+        assert_eq!(read, (6..=last).map(|n| (n, n)).collect::<Vec<_>>());
+    }
+}

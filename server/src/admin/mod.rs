@@ -1,0 +1,12 @@
+//! How operators and their tools reach a live server.
+
+pub(crate) mod agones;
+mod client;
+pub(crate) mod control;
+pub(crate) mod feed;
+pub(crate) mod http;
+pub(crate) mod routes;
+pub(crate) mod token;
+
+pub use client::Admin;
+pub use control::{AdminError, Answer, Control};

@@ -1,0 +1,219 @@
+//! The HTTP API. Its OpenAPI document is generated from the attributes here.
+
+use super::feed::Reader;
+use super::http::PATIENCE;
+use super::{AdminError, Answer, Control};
+use crate::metrics::Metrics;
+use axum::extract::rejection::QueryRejection;
+use axum::extract::{DefaultBodyLimit, FromRequest, Query, Request, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::middleware::{self, Next};
+use axum::response::sse::{self, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Extension, Json, Router};
+use bytes::Bytes;
+use futures_util::StreamExt;
+use secondwind_protocol::event::Record;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use subtle::ConstantTimeEq;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa::{IntoParams, OpenApi, ToSchema};
+
+/// The longest body of a request.
+const BODY_BYTES: usize = 16 * 1024;
+
+/// What the routes share.
+#[derive(Clone)]
+pub(crate) struct Api {
+    pub control: Control,
+    pub events: Reader,
+    pub metrics: Arc<Metrics>,
+    pub token: Arc<str>,
+}
+
+pub(crate) fn router(api: Api) -> Router {
+    Router::new()
+        .route("/healthz", get(health))
+        .route("/metrics", get(metrics))
+        .route("/openapi.json", get(openapi))
+        .route("/api/state", get(state))
+        .route("/api/events", get(events))
+        .route("/api/command", post(command))
+        .fallback(async || Failure::new(StatusCode::NOT_FOUND, "/openapi.json lists the routes"))
+        .layer(DefaultBodyLimit::max(BODY_BYTES))
+        .layer(middleware::from_fn_with_state(api.clone(), guard))
+        .with_state(api)
+}
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Secondwind admin API"),
+    paths(health, metrics, openapi, state, events, command)
+)]
+struct Document;
+
+/// Why a request was not carried out.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub(super) struct Failure {
+    #[serde(skip)]
+    status: StatusCode,
+    /// What was wrong, for people.
+    pub error: String,
+}
+
+impl Failure {
+    pub(super) fn new(status: StatusCode, error: impl ToString) -> Self {
+        Self { status, error: error.to_string() }
+    }
+}
+
+impl From<AdminError> for Failure {
+    fn from(error: AdminError) -> Self {
+        match error {
+            AdminError::Refused(why) => Self::new(StatusCode::BAD_REQUEST, why),
+            AdminError::Unreachable(why) => Self::new(StatusCode::SERVICE_UNAVAILABLE, why),
+        }
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        (self.status, Json(self)).into_response()
+    }
+}
+
+/// Guards all of `/api` by its path, so that no new route can be left open by mistake.
+async fn guard(State(api): State<Api>, request: Request, next: Next) -> Response {
+    let offered = request.headers().get(header::AUTHORIZATION);
+    let offered = offered.and_then(|value| value.to_str().ok()?.split_once(' '));
+    let right = offered.is_some_and(|(scheme, token)| {
+        scheme.eq_ignore_ascii_case("bearer")
+            && token.trim().as_bytes().ct_eq(api.token.as_bytes()).into()
+    });
+    if right || !request.uri().path().starts_with("/api") {
+        return next.run(request).await;
+    }
+    let why = "send `Authorization: Bearer TOKEN`; the token is in the data folder's admin.token";
+    ([(header::WWW_AUTHENTICATE, "Bearer")], Failure::new(StatusCode::UNAUTHORIZED, why))
+        .into_response()
+}
+
+/// Whether the server is ticking.
+#[utoipa::path(get, path = "/healthz", responses(
+    (status = 200, description = "It is, or it is frozen and still answers", body = String),
+    (status = 503, description = "The tick has stalled", body = String),
+))]
+async fn health(State(api): State<Api>) -> (StatusCode, &'static str) {
+    if api.metrics.has_stalled() {
+        (StatusCode::SERVICE_UNAVAILABLE, "the tick has stalled\n")
+    } else {
+        (StatusCode::OK, "ok\n")
+    }
+}
+
+/// Metrics for Prometheus.
+#[utoipa::path(get, path = "/metrics", responses(
+    (status = 200, description = "The text exposition format", body = String),
+))]
+async fn metrics(State(api): State<Api>) -> impl IntoResponse {
+    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], api.metrics.text())
+}
+
+/// This document.
+#[utoipa::path(get, path = "/openapi.json", responses(
+    (status = 200, description = "OpenAPI 3.1", body = Object),
+))]
+async fn openapi() -> impl IntoResponse {
+    let mut document = Document::openapi();
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    document.components.get_or_insert_default().add_security_scheme("token", bearer);
+    Json(document)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct StateQuery {
+    /// One value, such as `players.ana.health`. Without it, the whole state.
+    path: Option<String>,
+}
+
+/// The state of the game.
+#[utoipa::path(get, path = "/api/state", params(StateQuery), security(("token" = [])), responses(
+    (status = 200, description = "The value", body = Value),
+    (status = 400, description = "The query is wrong", body = Failure),
+    (status = 401, description = "The token is missing or wrong", body = Failure),
+    (status = 404, description = "The path does not exist", body = Failure),
+))]
+async fn state(
+    State(api): State<Api>,
+    query: Result<Query<StateQuery>, QueryRejection>,
+) -> Result<Json<Value>, Failure> {
+    let Query(StateQuery { path }) =
+        query.map_err(|bad| Failure::new(bad.status(), bad.body_text()))?;
+    let found =
+        api.control.look(|host| path.map_or_else(|| Ok(host.state()), |path| host.lookup(&path)));
+    found.await?.map(Json).map_err(|missing| Failure::new(StatusCode::NOT_FOUND, missing))
+}
+
+/// The game's events as they happen.
+///
+/// Each has an `id`, counted from 1 since the server started, and one JSON object as its `data`.
+#[utoipa::path(get, path = "/api/events", security(("token" = [])),
+    params(("Last-Event-ID" = Option<u64>, Header, description = "Begin after this event")),
+    responses(
+        (status = 200, description = "Server-sent events", body = String,
+            content_type = "text/event-stream"),
+        (status = 401, description = "The token is missing or wrong", body = Failure),
+    ),
+)]
+async fn events(State(api): State<Api>, headers: HeaderMap) -> impl IntoResponse {
+    let after = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse().ok());
+    let events = api.events.follow(after).map(|(id, event)| {
+        sse::Event::default().id(id.to_string()).json_data(Record::from(&event))
+    });
+    Sse::new(events).keep_alive(KeepAlive::default())
+}
+
+/// An admin command.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Order {
+    /// As it would be typed in the console.
+    #[schema(example = "list")]
+    pub command: String,
+}
+
+/// Runs an admin command.
+#[utoipa::path(post, path = "/api/command", request_body = Order, security(("token" = [])),
+    responses(
+        (status = 200, description = "It ran", body = Answer),
+        (status = 202, description = "The game is frozen, and it waits for a tick", body = Answer),
+        (status = 400, description = "It is wrong, or was refused", body = Failure),
+        (status = 401, description = "The token is missing or wrong", body = Failure),
+        (status = 408, description = "The body came too slowly", body = Failure),
+        (status = 413, description = "The body is too long", body = Failure),
+    ),
+)]
+async fn command(
+    State(api): State<Api>,
+    Extension(peer): Extension<SocketAddr>,
+    request: Request,
+) -> Result<(StatusCode, Json<Answer>), Failure> {
+    let body = tokio::time::timeout(PATIENCE, Bytes::from_request(request, &()))
+        .await
+        .map_err(|_| Failure::new(StatusCode::REQUEST_TIMEOUT, "the body came too slowly"))?
+        .map_err(|bad| {
+            Failure::new(bad.status(), format!("send a body of at most {BODY_BYTES} bytes"))
+        })?;
+    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
+    let Order { command } = serde_json::from_slice(body).map_err(|error| {
+        Failure::new(StatusCode::BAD_REQUEST, format!(r#"send {{"command":"list"}}: {error}"#))
+    })?;
+    let answer = api.control.command(&format!("http:{}", peer.ip()), &command).await?;
+    Ok((if answer.queued { StatusCode::ACCEPTED } else { StatusCode::OK }, Json(answer)))
+}

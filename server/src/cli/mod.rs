@@ -1,0 +1,206 @@
+//! The command line. It uses only what the library makes public.
+
+mod console;
+mod log;
+mod serve;
+
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use secondwind::{Admin, AdminError, Answer, Command, LoadError, WorldSource};
+use serde_json::{Value, json};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+const DEFAULT_WORLD: &str = "graveyard";
+const WORLD_HELP: &str =
+    "A folder with a world.toml, or a built-in world: graveyard, outpost, prison, arena, flat";
+
+/// A headless voxel game server over QUIC, where being downed and revived is part of the engine.
+#[derive(Parser)]
+#[command(
+    name = "secondwind",
+    version,
+    after_help = "\
+Examples:
+  secondwind serve                                  start the graveyard world
+  secondwind serve --set rules.down.seconds=30      the same, with one rule changed
+  secondwind init my-world --from outpost           get a world to edit
+  secondwind ctl list                               ask the running server who is online
+
+Exit status: 0 success, 1 a command was refused or the run broke, 2 bad usage or a bad file."
+)]
+struct Cli {
+    #[command(subcommand)]
+    job: Option<Job>,
+}
+
+#[derive(Subcommand)]
+enum Job {
+    /// Run a server (the default)
+    ///
+    /// Once logins work it prints `ready quic=ADDR admin=ADDR fingerprint=HEX`. It reads admin
+    /// commands from standard input. Ctrl-C or SIGTERM saves, tells the clients and stops it.
+    Serve(serve::Serve),
+    /// Write a world folder to edit, with every rule listed and explained
+    Init {
+        /// The folder to make. No file is ever overwritten
+        dir: PathBuf,
+        #[arg(long, value_name = "WORLD", default_value = DEFAULT_WORLD, help = WORLD_HELP)]
+        from: String,
+        /// Take the settings of a GlymeraRevive plugin from its config.json
+        #[arg(long, value_name = "FILE")]
+        import: Option<PathBuf>,
+    },
+    /// Validate a world
+    Check {
+        #[arg(help = WORLD_HELP)]
+        world: String,
+        #[command(flatten)]
+        settings: Settings,
+        /// Print the result as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Run an admin command on a running server; `ctl help` lists them
+    Ctl {
+        #[command(flatten)]
+        data: Data,
+        /// The command, as in `give ana bandage 3`
+        #[arg(required = true, trailing_var_arg = true)]
+        command: Vec<String>,
+    },
+    /// Print a script that completes this program's options in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+struct Data {
+    /// The server's folder, for its save, certificate and admin token
+    #[arg(
+        long = "data",
+        value_name = "DIR",
+        env = "SECONDWIND_DATA",
+        default_value = "secondwind-data"
+    )]
+    folder: PathBuf,
+}
+
+#[derive(Args)]
+struct Settings {
+    /// Change one key of world.toml, as in rules.down.seconds=30. It may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl Settings {
+    fn over(&self, world: &str) -> WorldSource {
+        self.set.iter().fold(WorldSource::new(world), |world, setting| world.set(setting))
+    }
+}
+
+/// Why the program gives up. Each kind has its exit status.
+enum Failure {
+    Broke(String),
+    BadInput(String),
+}
+
+impl From<LoadError> for Failure {
+    fn from(error: LoadError) -> Self {
+        Self::BadInput(error.to_string())
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Broke(error.to_string())
+    }
+}
+
+impl From<AdminError> for Failure {
+    fn from(error: AdminError) -> Self {
+        Self::Broke(error.to_string())
+    }
+}
+
+pub fn main() -> ExitCode {
+    let done = match Cli::parse().job.unwrap_or_else(|| Job::Serve(Parser::parse_from([""]))) {
+        Job::Serve(serve) => serve.run(),
+        Job::Init { dir, from, import } => init(&dir, &from, import.as_deref()),
+        Job::Check { world, settings, json } => check(&settings.over(&world), json),
+        Job::Ctl { data, command } => ctl(&data.folder, &command),
+        Job::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "secondwind", &mut script);
+            say(io::stdout(), &String::from_utf8_lossy(&script));
+            Ok(())
+        }
+    };
+    let (status, why) = match done {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Broke(why)) => (1, why),
+        Err(Failure::BadInput(why)) => (2, why),
+    };
+    say(io::stderr(), &format!("error: {}", why.trim_start_matches("error: ")));
+    ExitCode::from(status)
+}
+
+fn init(dir: &Path, from: &str, import: Option<&Path>) -> Result<(), Failure> {
+    let _log = log::start(log::Format::Text, io::stderr());
+    let file = secondwind::init_world(dir, from, import)?;
+    let (file, dir) = (file.display(), quoted(&dir.to_string_lossy()));
+    say(io::stderr(), &format!("Wrote {file}. Edit it, then run: secondwind serve {dir}"));
+    Ok(())
+}
+
+fn check(source: &WorldSource, as_json: bool) -> Result<(), Failure> {
+    let loaded = source.load();
+    let report = match (&loaded, as_json) {
+        (Ok(world), true) => json!({ "valid": true, "world": world.name() }).to_string(),
+        (Err(error), true) => json!({ "valid": false, "error": error.to_string() }).to_string(),
+        (Ok(world), false) => format!("{} is valid", world.name()),
+        (Err(_), false) => String::new(),
+    };
+    say(io::stdout(), &report);
+    Ok(loaded.map(drop)?)
+}
+
+fn ctl(data: &Path, words: &[String]) -> Result<(), Failure> {
+    // One word is a whole line. Several have been split by the shell, and must stay as it left them.
+    let line = match words {
+        [line] => line.clone(),
+        [verb, ..] if verb == "say" => words.join(" "),
+        words => words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "),
+    };
+    Command::parse(&line).map_err(|bad| Failure::BadInput(bad.to_string()))?;
+    say(io::stdout(), &shown(&Admin::open(data)?.command(&line)?));
+    Ok(())
+}
+
+fn quoted(word: &str) -> String {
+    shlex::try_quote(word).expect("arguments and paths hold no NUL").into_owned()
+}
+
+fn shown(answer: &Answer) -> String {
+    match &answer.result {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        data => format!("{data:#}"),
+    }
+}
+
+/// Prints lines in which nothing can steer a terminal. JSON stays JSON.
+fn say(mut out: impl Write, text: &str) {
+    let escape = |c: char| match c {
+        '\n' | '\t' => c.to_string(),
+        _ if c.is_control() => format!("\\u{:04x}", u32::from(c)),
+        _ => c.to_string(),
+    };
+    let text: String = text.trim_end().chars().map(escape).collect();
+    if !text.is_empty() {
+        // A reader that has gone, as `head` does, is no reason to fail.
+        let _ = out.write_all((text + "\n").as_bytes());
+    }
+}

@@ -1,0 +1,129 @@
+//! `secondwind serve`.
+
+use super::console::Console;
+use super::{DEFAULT_WORLD, Data, Failure, Settings, WORLD_HELP, log, say};
+use secondwind::{Certificate, ServeError, Server, ServerOptions};
+use std::io::{self, IsTerminal};
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+use std::thread;
+use std::time::Duration;
+
+#[derive(clap::Parser)]
+pub struct Serve {
+    #[arg(default_value = DEFAULT_WORLD, help = WORLD_HELP)]
+    world: String,
+    #[command(flatten)]
+    data: Data,
+    /// The UDP address for players. 0.0.0.0:5520 lets other machines in; port 0 picks a free one
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:5520", value_parser = address)]
+    bind: SocketAddr,
+    /// The TCP address of the dashboard, the admin API and the metrics
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:5521", value_parser = address)]
+    admin: SocketAddr,
+    #[command(flatten)]
+    settings: Settings,
+    /// Start with time stopped, to be driven by `tick step`
+    #[arg(long)]
+    frozen: bool,
+    /// How to write the log. RUST_LOG=secondwind=debug adds every hit and refusal
+    #[arg(long, value_name = "FORMAT", value_enum, default_value = "text")]
+    log_format: log::Format,
+    /// Your own certificate chain, as PEM, in place of a self-signed one
+    #[arg(long, value_name = "FILE", requires = "key")]
+    cert: Option<PathBuf>,
+    /// Its private key, as PEM
+    #[arg(long, value_name = "FILE", requires = "cert")]
+    key: Option<PathBuf>,
+    /// Stop this long after the last player has left
+    #[arg(long, value_name = "SECONDS")]
+    stop_when_empty: Option<u64>,
+    /// Report to the Agones sidecar on this port
+    #[arg(long, value_name = "PORT", env = "AGONES_SDK_HTTP_PORT")]
+    agones: Option<u16>,
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    let found = text.to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
+    found.ok_or_else(|| "expected a host and a port, as in 127.0.0.1:5520".into())
+}
+
+impl From<ServeError> for Failure {
+    fn from(error: ServeError) -> Self {
+        match error {
+            ServeError::Listen { .. } | ServeError::InUse(_) | ServeError::Unsaved(_) => {
+                Self::Broke(error.to_string())
+            }
+            _ => Self::BadInput(error.to_string()),
+        }
+    }
+}
+
+impl Serve {
+    pub fn run(self) -> Result<(), Failure> {
+        let data = self.data.folder;
+        let mut options = ServerOptions::new(self.settings.over(&self.world), data.clone());
+        (options.bind, options.admin) = (self.bind, self.admin);
+        (options.frozen, options.agones) = (self.frozen, self.agones);
+        options.stop_when_empty = self.stop_when_empty.map(Duration::from_secs);
+        options.certificate =
+            self.cert.zip(self.key).map(|(chain, key)| Certificate::from_pem_files(chain, key));
+        let first_start =
+            options.world.is_built_in() && !data.join(format!("{}.sqlite", self.world)).exists();
+
+        // From here on a signal waits its turn, so even an early one ends in a clean stop.
+        let signals = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let signal = signals.block_on(async { stop_signal() })?;
+        let (mut console, _terminal) = Console::open();
+        let _log = log::start(self.log_format, console.log());
+        let server = Server::start(options)?;
+
+        let (quic, admin, fingerprint) =
+            (server.quic_addr(), server.admin_addr(), server.fingerprint());
+        if first_start {
+            let world = &self.world;
+            tracing::info!(
+                "for a copy of the rules to edit, run `secondwind init my-world --from {world}`, then `secondwind serve my-world`"
+            );
+        }
+        if io::stderr().is_terminal() {
+            tracing::info!("the dashboard is at {}", server.dashboard_url());
+        } else {
+            let token = data.join("admin.token");
+            tracing::info!(
+                "the dashboard is at http://{admin}/ and its token is in {}",
+                token.display()
+            );
+        }
+        say(io::stdout(), &format!("ready quic={quic} admin={admin} fingerprint={fingerprint}"));
+
+        let control = server.control();
+        thread::spawn(move || {
+            signals.block_on(signal);
+            control.stop();
+        });
+        let control = server.control();
+        thread::spawn(move || console.attend(&control, &data.join("console.history")));
+        server.wait()?;
+        tracing::info!("saved and stopped");
+        Ok(())
+    }
+}
+
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}

@@ -1,0 +1,192 @@
+//! The dedicated server: a [`Host`] joined to a clock, a QUIC socket, a save and an admin port.
+//!
+//! Three threads share the work. One runs the game and QUIC, one the disk, and one HTTP. The
+//! first never waits for the others.
+
+mod driver;
+mod journal;
+mod options;
+
+pub use options::{ServeError, ServerOptions};
+
+use crate::admin::agones::Agones;
+use crate::admin::control::Halt;
+use crate::admin::feed::Feed;
+use crate::admin::http::Door;
+use crate::admin::routes::{self, Api};
+use crate::admin::token;
+use crate::metrics::Metrics;
+use crate::net::{self, Wires};
+use crate::store::folder::{self, ADMIN_ADDR, ADMIN_TOKEN, DOWNED, Folder, Readers};
+use crate::store::saver::Saver;
+use crate::{Certificate, Control, Host, Store};
+use driver::Driver;
+use std::fs::TryLockError;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::panic::resume_unwind;
+use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
+
+/// A running server. Dropping it stops it.
+///
+/// ```
+/// use secondwind::{Admin, Server, ServerOptions, WorldSource};
+///
+/// let data = tempfile::tempdir()?;
+/// let mut options = ServerOptions::new(WorldSource::new("flat"), data.path().into());
+/// (options.bind, options.admin) = ("127.0.0.1:0".parse()?, "127.0.0.1:0".parse()?);
+/// let server = Server::start(options)?;
+/// assert_eq!(Admin::open(data.path())?.command("state blocks.0,0,0")?.result, "stone");
+/// server.stop()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Server {
+    ready: Ready,
+    thread: Option<JoinHandle<Result<(), ServeError>>>,
+}
+
+/// What is known once logins work.
+struct Ready {
+    quic: SocketAddr,
+    admin: SocketAddr,
+    fingerprint: String,
+    token: String,
+    control: Control,
+}
+
+impl Server {
+    /// Starts a server on threads of its own, and returns once logins work.
+    pub fn start(options: ServerOptions) -> Result<Self, ServeError> {
+        let (announce, announced) = mpsc::channel();
+        let thread = thread::spawn(move || run(options, &announce));
+        match announced.recv() {
+            Ok(ready) => Ok(Self { ready, thread: Some(thread) }),
+            Err(_) => Err(join(thread).expect_err("a server ends unannounced only by failing")),
+        }
+    }
+
+    /// Where clients connect.
+    pub fn quic_addr(&self) -> SocketAddr {
+        self.ready.quic
+    }
+
+    /// Where HTTP is served.
+    pub fn admin_addr(&self) -> SocketAddr {
+        self.ready.admin
+    }
+
+    /// What clients pin: the SHA-256 of the certificate, in hex.
+    pub fn fingerprint(&self) -> String {
+        self.ready.fingerprint.clone()
+    }
+
+    /// Opens the dashboard. It holds the admin token, so keep it out of logs.
+    pub fn dashboard_url(&self) -> String {
+        format!("http://{}/#token={}", local(self.ready.admin), self.ready.token)
+    }
+
+    /// A way to command and stop the server from other threads.
+    pub fn control(&self) -> Control {
+        self.ready.control.clone()
+    }
+
+    /// Waits until something else stops the server. An error means that its last save failed.
+    pub fn wait(mut self) -> Result<(), ServeError> {
+        self.thread.take().map_or(Ok(()), join)
+    }
+
+    /// Saves, tells the clients and stops.
+    pub fn stop(self) -> Result<(), ServeError> {
+        self.ready.control.stop();
+        self.wait()
+    }
+
+    /// Stops as a kill would, for tests: nobody is told, and all that no save has taken is lost.
+    pub fn crash(self) {
+        self.ready.control.halt(Halt::Crash);
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.ready.control.stop();
+        if let Some(Ok(Err(error))) = self.thread.take().map(JoinHandle::join) {
+            tracing::error!(%error, "the server did not stop cleanly");
+        }
+    }
+}
+
+fn join<T>(thread: JoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+/// A server's whole life.
+fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), ServeError> {
+    let world = Arc::new(options.world.load()?);
+    let data = Folder::lock(&options.data).map_err(|error| match error {
+        TryLockError::WouldBlock => ServeError::InUse(options.data.clone()),
+        TryLockError::Error(error) => ServeError::File(options.data.clone(), error),
+    })?;
+    let save_file = data.file(&format!("{}.sqlite", world.name()));
+    let store = Store::open(&save_file)?;
+    let mut host =
+        Host::new(world, &store.load()?).map_err(|error| ServeError::Restore(save_file, error))?;
+    host.set_frozen(options.frozen);
+
+    let certificate =
+        options.certificate.clone().map_or_else(|| Certificate::kept_in(&data), Ok)?;
+    let (tls, fingerprint) = certificate.load()?;
+    let no_quic = |error| ServeError::Listen { what: "players (UDP)", addr: options.bind, error };
+    let no_http = |error| ServeError::Listen { what: "admins (TCP)", addr: options.admin, error };
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(no_quic)?;
+    let endpoint = runtime.block_on(async { net::listen(options.bind, tls) }).map_err(no_quic)?;
+    let door = Door::bind(options.admin).map_err(no_http)?;
+    let (quic, admin) = (endpoint.local_addr().map_err(no_quic)?, door.addr().map_err(no_http)?);
+    let (token_file, addr_file) = (data.file(ADMIN_TOKEN), data.file(ADMIN_ADDR));
+    let token = token::keep(&token_file).map_err(|error| ServeError::File(token_file, error))?;
+    folder::replace(&addr_file, &local(admin).to_string(), Readers::Anyone)
+        .map_err(|error| ServeError::File(addr_file.clone(), error))?;
+
+    let (metrics, feed) = (Arc::new(Metrics::new()), Feed::default());
+    let (control, calls) = Control::new();
+    let (events, secret) = (feed.reader(), token.as_str().into());
+    let api = Api { control: control.clone(), events, metrics: metrics.clone(), token: secret };
+    let http = door.serve(routes::router(api), control.clone());
+    let saver = Saver::start(store, data.file(DOWNED), metrics.clone());
+    let agones =
+        options.agones.map(|port| Agones::start(port, fingerprint.clone(), metrics.clone()));
+    let wires = runtime.block_on(async { Wires::new(endpoint, metrics.clone()) });
+    tracing::info!(world = host.config().name(), tick = host.now().0, %quic, %admin, "serving");
+    let driver = Driver::new(host, wires, saver, feed, metrics, control.clone(), options);
+    let _ = announce.send(Ready { quic, admin, fingerprint, token, control });
+
+    // As a task the driver queues behind the connections, so a late tick cannot starve them.
+    let ending = runtime.block_on(runtime.spawn(driver.run(calls)));
+    let ending = ending.unwrap_or_else(|error| resume_unwind(error.into_panic()));
+    // With the runtime gone first, the connections that a crash leaves open say nothing.
+    drop(runtime);
+    let stopped = ending.halt == Halt::Stop;
+    let outcome = ending.finish(|| {
+        // A stale address would do no more harm than the one that a kill leaves.
+        let _ = std::fs::remove_file(addr_file);
+        drop(data);
+    });
+    http.finish();
+    if let Some(agones) = agones.filter(|_| stopped) {
+        agones.shut_down();
+    }
+    outcome.map_err(ServeError::Unsaved)
+}
+
+/// The address at which this machine reaches a socket that is bound to `addr`.
+fn local(mut addr: SocketAddr) -> SocketAddr {
+    if addr.ip().is_unspecified() {
+        addr.set_ip(if addr.is_ipv4() {
+            Ipv4Addr::LOCALHOST.into()
+        } else {
+            Ipv6Addr::LOCALHOST.into()
+        });
+    }
+    addr
+}

@@ -1,0 +1,82 @@
+//! What a live server is started with, and why it may fail.
+
+use crate::{Certificate, CertificateError, LoadError, RestoreError, StoreError, WorldSource};
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// How to run a [`Server`](crate::Server).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ServerOptions {
+    /// The world, which `reload` reads again.
+    pub world: WorldSource,
+    /// The folder for the save, the certificate and the admin token. It is made if need be.
+    pub data: PathBuf,
+    /// The UDP address for players. Port 0 picks a free one.
+    pub bind: SocketAddr,
+    /// The TCP address for HTTP. Port 0 picks a free one.
+    pub admin: SocketAddr,
+    /// Whether to start as after `tick freeze`.
+    pub frozen: bool,
+    /// The operator's certificate. Without it, a self-signed one is kept in the data folder.
+    pub certificate: Option<Certificate>,
+    /// The HTTP port of an Agones sidecar on this machine, to report to.
+    pub agones: Option<u16>,
+    /// Stops the server once it has had players and then been empty for this long.
+    pub stop_when_empty: Option<Duration>,
+}
+
+impl ServerOptions {
+    /// Listens on `127.0.0.1:5520` for players and `127.0.0.1:5521` for admins.
+    pub fn new(world: WorldSource, data: PathBuf) -> Self {
+        Self {
+            world,
+            data,
+            bind: (Ipv4Addr::LOCALHOST, 5520).into(),
+            admin: (Ipv4Addr::LOCALHOST, 5521).into(),
+            frozen: false,
+            certificate: None,
+            agones: None,
+            stop_when_empty: None,
+        }
+    }
+}
+
+/// Why a server did not start, or did not stop cleanly.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ServeError {
+    /// The world is bad.
+    #[error(transparent)]
+    World(#[from] LoadError),
+    /// Another server has this data folder.
+    #[error("{}: the data folder is in use by another server; stop it, or use another folder", .0.display())]
+    InUse(PathBuf),
+    /// This file of the data folder cannot be used.
+    #[error("{}: {}", .0.display(), .1)]
+    File(PathBuf, io::Error),
+    /// The save cannot be opened.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// This save opens, but the game cannot go on from it.
+    #[error("{}: {}", .0.display(), .1)]
+    Restore(PathBuf, RestoreError),
+    /// The certificate or its key is bad.
+    #[error(transparent)]
+    Certificate(#[from] CertificateError),
+    /// A port is busy, or an address is not this machine's.
+    #[error("cannot listen for {what} on {addr}: {error}; choose another address, or port 0")]
+    Listen {
+        /// Whom it was for.
+        what: &'static str,
+        /// The address.
+        addr: SocketAddr,
+        /// The system's reason.
+        error: io::Error,
+    },
+    /// The server stopped, and what had changed since its last good save is lost.
+    #[error("the last save failed: {0}")]
+    Unsaved(StoreError),
+}

@@ -1,0 +1,146 @@
+//! What a live server counts, for Prometheus. No label ever holds a player's name.
+
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::Histogram;
+use prometheus_client::registry::{Metric, Registry};
+use secondwind_protocol::{Event, Farewell};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+/// A server whose last beat is older than this has stalled.
+const STALL: Duration = Duration::from_secs(2);
+
+type Counters = Family<[(&'static str, String); 1], Counter>;
+type Timers = Family<[(&'static str, &'static str); 1], Histogram, fn() -> Histogram>;
+
+fn timer() -> Histogram {
+    Histogram::new([0.0001, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0])
+}
+
+/// Written by the tick and the saver, and read by HTTP without troubling either.
+pub(crate) struct Metrics {
+    registry: Registry,
+    started: Instant,
+    last_beat_ms: AtomicU64,
+    ticks: Counter,
+    beats: Histogram,
+    phases: Timers,
+    pub players: Gauge,
+    pub connections: Gauge,
+    pub sent_bytes: Counter,
+    pub received_bytes: Counter,
+    pub sent_packets: Counter,
+    pub received_packets: Counter,
+    pub lost_packets: Counter,
+    pub failed_handshakes: Counter,
+    disconnects: Counters,
+    saves: Histogram,
+    save_failures: Counter,
+    downs: Counter,
+    revives: Counters,
+    interruptions: Counters,
+    deaths: Counters,
+    wipes: Counter,
+}
+
+impl Metrics {
+    pub fn new() -> Self {
+        fn add<M: Metric + Clone>(to: &mut Registry, name: &str, help: &str, metric: M) -> M {
+            to.register(name, help, metric.clone());
+            metric
+        }
+        let mut registry = Registry::with_prefix("secondwind");
+        let r = &mut registry;
+        let (count, by, gauge) = (Counter::default, Counters::default, Gauge::default);
+        let phases = Timers::new_with_constructor(timer);
+        Self {
+            started: Instant::now(),
+            last_beat_ms: AtomicU64::new(0),
+            ticks: add(r, "ticks", "Ticks of game time", count()),
+            beats: add(r, "tick_seconds", "Time that a whole tick took", timer()),
+            phases: add(r, "tick_phase_seconds", "Time that each phase of a tick took", phases),
+            players: add(r, "players", "Players online", gauge()),
+            connections: add(r, "connections", "Connections, logged in or not", gauge()),
+            sent_bytes: add(r, "sent_bytes", "UDP payload sent to clients", count()),
+            received_bytes: add(r, "received_bytes", "UDP payload from clients", count()),
+            sent_packets: add(r, "sent_packets", "UDP packets sent to clients", count()),
+            received_packets: add(r, "received_packets", "UDP packets from clients", count()),
+            lost_packets: add(r, "lost_packets", "Packets dropped on the way to clients", count()),
+            failed_handshakes: add(r, "failed_handshakes", "Refused or broken handshakes", count()),
+            disconnects: add(r, "disconnects", "Connections that ended or were dropped", by()),
+            saves: add(r, "save_seconds", "Time that a committed save took", timer()),
+            save_failures: add(r, "save_failures", "Attempts to save that failed", count()),
+            downs: add(r, "downs", "Players downed", count()),
+            revives: add(r, "revives", "Players revived", by()),
+            interruptions: add(r, "revive_interruptions", "Revives that stopped short", by()),
+            deaths: add(r, "deaths", "Players who died", by()),
+            wipes: add(r, "wipes", "Teams wiped", count()),
+            registry,
+        }
+    }
+
+    pub fn beat(&self, took: Duration, ticks: u64) {
+        self.beats.observe(took.as_secs_f64());
+        self.ticks.inc_by(ticks);
+        self.last_beat_ms.store(self.started.elapsed().as_millis() as u64, Ordering::Relaxed);
+    }
+
+    pub fn has_stalled(&self) -> bool {
+        let last_beat = Duration::from_millis(self.last_beat_ms.load(Ordering::Relaxed));
+        self.started.elapsed() > last_beat + STALL
+    }
+
+    pub fn phase(&self, name: &'static str, took: Duration) {
+        self.phases.get_or_create(&[("phase", name)]).observe(took.as_secs_f64());
+    }
+
+    pub fn disconnected(&self, why: Farewell) {
+        self.disconnects.get_or_create(&[("reason", why.to_string())]).inc();
+    }
+
+    pub fn saved(&self, took: Duration) {
+        self.saves.observe(took.as_secs_f64());
+    }
+
+    pub fn save_failed(&self) {
+        self.save_failures.inc();
+    }
+
+    pub fn count(&self, event: &Event) {
+        let by = |family: &Counters, label, word| family.get_or_create(&[(label, word)]).inc();
+        match event {
+            Event::Downed { .. } => self.downs.inc(),
+            Event::Revived { method, .. } => by(&self.revives, "method", method.to_string()),
+            Event::ReviveInterrupted { reason, .. } => {
+                by(&self.interruptions, "reason", reason.to_string())
+            }
+            Event::Died { reason, .. } => by(&self.deaths, "reason", reason.to_string()),
+            Event::Wiped { .. } => self.wipes.inc(),
+            _ => return,
+        };
+    }
+
+    /// Every metric, in Prometheus's text format.
+    pub fn text(&self) -> String {
+        let mut text = String::new();
+        prometheus_client::encoding::prometheus_text::encode(&mut text, &self.registry)
+            .expect("a String takes every write");
+        text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_server_is_stalled_from_two_seconds_after_its_last_beat_until_the_next() {
+        let mut metrics = Metrics::new();
+        metrics.started -= 2 * STALL;
+        assert!(metrics.has_stalled());
+        metrics.beat(Duration::ZERO, 1);
+        assert!(!metrics.has_stalled());
+    }
+}
