@@ -1,0 +1,7 @@
+//! End-to-end tests. They are one program, because each more would have to be linked.
+
+mod durability;
+mod http;
+mod operations;
+mod programs;
+mod world_files;
