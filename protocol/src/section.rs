@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 /// hold an index per cell of 1, 2, 4 or 8 bits, the fewest that cover the palette, so an index
 /// never straddles a byte. Cells go by x, then z, then y, lowest bits first.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "(Vec<Block>, Vec<u8>)")]
+#[serde(try_from = "Unchecked")]
 pub struct Section {
     palette: Vec<Block>,
     indices: Vec<u8>,
@@ -94,10 +94,17 @@ fn index_bytes(palette_len: usize) -> usize {
     bits * Section::VOLUME / 8
 }
 
-impl TryFrom<(Vec<Block>, Vec<u8>)> for Section {
+/// A section as it arrives.
+#[derive(Deserialize)]
+struct Unchecked {
+    palette: Vec<Block>,
+    indices: Vec<u8>,
+}
+
+impl TryFrom<Unchecked> for Section {
     type Error = &'static str;
 
-    fn try_from((palette, indices): (Vec<Block>, Vec<u8>)) -> Result<Self, Self::Error> {
+    fn try_from(Unchecked { palette, indices }: Unchecked) -> Result<Self, Self::Error> {
         if !(1..=128).contains(&palette.len()) || indices.len() != index_bytes(palette.len()) {
             return Err("a section's indices are the wrong size for its palette");
         }

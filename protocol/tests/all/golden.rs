@@ -11,7 +11,7 @@ use secondwind_protocol::{
 };
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::{env, fs};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden.json");
@@ -39,9 +39,9 @@ impl Golden {
             assert!(good || self.writing, "the bytes of {kind} have changed");
             good
         });
-        // The longest sample of a kind has the most fields filled in.
+        // The sample with the most different bytes would best show two fields changing places.
         let mut samples: Vec<_> = samples.iter().map(|it| (codec::encode(it), json!(it))).collect();
-        samples.sort_by_key(|(bytes, _)| bytes.len());
+        samples.sort_by_cached_key(|(bytes, _)| BTreeSet::from_iter(bytes).len());
         for (bytes, value) in samples {
             let variant = value.as_str().or_else(|| Some(value.as_object()?.keys().next()?));
             let kind = match variant.filter(|_| self.arbitrary.enums.contains_key(name)) {
