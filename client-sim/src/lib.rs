@@ -6,6 +6,8 @@
 
 pub mod briefing;
 pub mod hud;
+#[cfg(feature = "testbed")]
+pub mod testbed;
 
 mod action;
 mod behaviour;

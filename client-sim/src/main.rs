@@ -1,5 +1,7 @@
 //! `secondwind-sim`: bots and a test bed for Secondwind.
 
+mod cli;
+
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
@@ -22,6 +24,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run scenario files, in virtual time or over QUIC
+    Run(cli::run::Args),
     /// Connect many bots to a running server, and report how well it served them
     Swarm(SwarmArgs),
 }
@@ -53,6 +57,7 @@ struct SwarmArgs {
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Run(args) => args.run(),
         Command::Swarm(args) => swarm(args),
     };
     result.unwrap_or_else(|error| {

@@ -33,6 +33,12 @@ impl Prediction {
         self.body() == self.confirmed
     }
 
+    /// Whether a snapshot has shown that the server has every input made so far.
+    #[cfg(feature = "testbed")]
+    pub fn is_heard(&self) -> bool {
+        self.unapplied.len() <= self.queued.into()
+    }
+
     /// Whether to make an input on this tick. Each no lets the server's queue shorten by one.
     pub fn take_turn(&mut self) -> bool {
         let easing = self.queued > EASE_OFF_ABOVE;

@@ -230,7 +230,9 @@ impl Host {
         if let Some(step) =
             self.frozen.as_mut().and_then(|steps| steps.pop_front_if(|step| step.left == 0))
         {
-            self.reply(step.asker, Ok(json!({ "tick": self.now(), "refused": step.refused })));
+            let (tick, online) = (self.now(), self.online());
+            let result = json!({ "tick": tick, "online": online, "refused": step.refused });
+            self.reply(step.asker, Ok(result));
         }
     }
 

@@ -1,0 +1,3 @@
+//! The subcommands that have a file to themselves.
+
+pub mod run;

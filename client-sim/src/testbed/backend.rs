@@ -1,0 +1,74 @@
+//! What a [`Sim`](super::Sim) needs of a server and the network to it.
+
+use secondwind::{Command, Host};
+use secondwind_protocol::{Goodbye, Packet, Stamped, Tick};
+use serde_json::Value;
+use std::error::Error;
+use std::time::Duration;
+
+/// Why a [`Sim`](super::Sim) could not do what it was asked.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SimError {
+    /// The server would not run a command, or has no such state path.
+    #[error("{0}")]
+    Refused(String),
+    /// No bot of this name has joined.
+    #[error("no bot called `{}` has joined", .0.escape_debug())]
+    NoSuchBot(String),
+    /// The bot's connection has ended, or the server never let it in.
+    #[error("{0} is not connected: {1}")]
+    Disconnected(String, Goodbye),
+    /// The bots and the server never caught up with each other.
+    #[error("gave up waiting for {0}")]
+    Stalled(&'static str),
+    /// The server, its save or a socket failed.
+    #[error(transparent)]
+    Broken(Box<dyn Error + Send + Sync>),
+}
+
+pub(super) fn broken(error: impl Into<Box<dyn Error + Send + Sync>>) -> SimError {
+    SimError::Broken(error.into())
+}
+
+/// One connection. No two of a run share a number, even across restarts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Line(pub u32);
+
+/// A server whose game moves only when it is told to.
+pub(super) trait Backend: Send {
+    fn connect(&mut self, line: Line) -> Result<(), SimError>;
+
+    fn send(&mut self, line: Line, packet: Packet);
+
+    /// Hands over what has reached the clients' ends.
+    fn receive(&mut self, deliver: &mut dyn FnMut(Line, Packet));
+
+    /// Lets packets travel and the server answer them, while the game stands still.
+    fn beat(&mut self) -> Result<(), SimError>;
+
+    /// The same with one tick. Returns what it said to the waiting commands that it refused.
+    fn tick(&mut self) -> Result<Vec<String>, SimError>;
+
+    /// Runs a command and returns its answer, or null if it has to wait for a tick.
+    fn submit(&mut self, command: Command) -> Result<Value, SimError>;
+
+    /// The value at a state path, or the whole state.
+    fn state(&mut self, path: Option<&str>) -> Result<Value, SimError>;
+
+    /// How many players were connected at the last beat, whether or not the game knows yet.
+    fn online(&self) -> usize;
+
+    /// Stops or crashes the server, and starts it again from its save.
+    fn restart(&mut self, crash: bool) -> Result<(), SimError>;
+
+    fn now(&self) -> Tick;
+
+    fn events(&self) -> &[Stamped];
+
+    /// The network's time, which goes on while the game's stands still.
+    fn clock(&self) -> Duration;
+
+    /// The host, if it is in this thread.
+    fn host(&self) -> Option<&Host>;
+}

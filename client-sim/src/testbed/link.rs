@@ -1,0 +1,183 @@
+//! A bad network, thrown with seeded dice.
+
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+use secondwind_protocol::{Packet, TICK};
+use std::collections::VecDeque;
+use std::time::Duration;
+use std::{fmt, str::FromStr};
+
+/// About what one UDP packet carries of a stream. Each piece takes its own chances.
+const PIECE_BYTES: usize = 1200;
+
+/// What the network between a bot and the server does to packets, each way.
+///
+/// | name | round trip | jitter | lost | doubled | overtaken |
+/// |---|---|---|---|---|---|
+/// | `perfect` | 0 | 0 | 0 | 0 | 0 |
+/// | `lan` | 2 ms | 1 ms | 0.1% | 0.1% | 0.1% |
+/// | `wifi` | 30 ms | 12 ms | 2% | 0.5% | 1% |
+/// | `awful` | 200 ms | 40 ms | 20% | 5% | 5% |
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Link {
+    name: &'static str,
+    delay_ms: u32,
+    jitter_ms: u32,
+    lost: f64,
+    doubled: f64,
+    /// The share of packets held back for long enough that the next tick's overtake them.
+    overtaken: f64,
+}
+
+impl Link {
+    /// Everything arrives at once.
+    pub const PERFECT: Link = Link::new("perfect", 0, 0, [0.0; 3]);
+    /// A cable.
+    pub const LAN: Link = Link::new("lan", 1, 1, [0.001; 3]);
+    /// A fair home connection.
+    pub const WIFI: Link = Link::new("wifi", 15, 12, [0.02, 0.005, 0.01]);
+    /// About the worst that anyone plays on.
+    pub const AWFUL: Link = Link::new("awful", 100, 40, [0.2, 0.05, 0.05]);
+
+    const ALL: [Link; 4] = [Link::PERFECT, Link::LAN, Link::WIFI, Link::AWFUL];
+
+    const fn new(name: &'static str, delay_ms: u32, jitter_ms: u32, shares: [f64; 3]) -> Link {
+        let [lost, doubled, overtaken] = shares;
+        Link { name, delay_ms, jitter_ms, lost, doubled, overtaken }
+    }
+
+    /// How long each copy of one packet takes to arrive. A lost packet has no copy.
+    pub(super) fn copies(self, dice: &mut Pcg32) -> impl Iterator<Item = Duration> {
+        let copies = if dice.random_bool(self.lost) {
+            0
+        } else {
+            1 + u8::from(dice.random_bool(self.doubled))
+        };
+        (0..copies).map(move |_| {
+            let ms = self.delay_ms - self.jitter_ms + dice.random_range(0..=2 * self.jitter_ms);
+            let held = if dice.random_bool(self.overtaken) { 2 * TICK } else { Duration::ZERO };
+            Duration::from_millis(ms.into()) + held
+        })
+    }
+
+    /// How long a packet takes when each loss is noticed, a round trip later, and made good.
+    fn with_retries(self, dice: &mut Pcg32) -> Duration {
+        let mut waited = Duration::ZERO;
+        loop {
+            match self.copies(dice).min() {
+                Some(delay) => return waited + delay,
+                None => waited += Duration::from_millis((2 * self.delay_ms).into()) + TICK,
+            }
+        }
+    }
+}
+
+/// Why text is not the name of a [`Link`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a link is one of {}", Link::ALL.map(|link| link.name).join(", "))]
+#[non_exhaustive]
+pub struct ParseLinkError;
+
+impl FromStr for Link {
+    type Err = ParseLinkError;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Link::ALL.into_iter().find(|link| link.name == name).ok_or(ParseLinkError)
+    }
+}
+
+impl fmt::Display for Link {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+/// One direction of an in-memory connection. It keeps QUIC's promises and no more: each stream
+/// arrives whole and in order, and a close may overtake anything.
+#[derive(Debug)]
+pub(super) struct Pipe {
+    dice: Pcg32,
+    /// In order of arrival.
+    flying: VecDeque<(Duration, Packet)>,
+    /// When the last piece of the control stream, and of the terrain stream, arrives.
+    stream_ends: [Duration; 2],
+}
+
+impl Pipe {
+    pub fn new(seeds: &mut Pcg32) -> Self {
+        Self {
+            dice: Pcg32::from_rng(seeds),
+            flying: VecDeque::new(),
+            stream_ends: [Duration::ZERO; 2],
+        }
+    }
+
+    pub fn send(&mut self, link: Link, now: Duration, packet: Packet) {
+        let (stream, mut bytes, piece): (_, _, fn(_) -> _) = match packet {
+            Packet::Control(bytes) => (0, bytes, Packet::Control),
+            Packet::Terrain(bytes) => (1, bytes, Packet::Terrain),
+            Packet::Datagram(_) => {
+                for delay in link.copies(&mut self.dice) {
+                    launch(&mut self.flying, now + delay, packet.clone());
+                }
+                return;
+            }
+            Packet::Close(_) => {
+                return launch(&mut self.flying, now + link.with_retries(&mut self.dice), packet);
+            }
+        };
+        while !bytes.is_empty() {
+            let end = &mut self.stream_ends[stream];
+            *end = (*end).max(now + link.with_retries(&mut self.dice));
+            launch(&mut self.flying, *end, piece(bytes.split_to(bytes.len().min(PIECE_BYTES))));
+        }
+    }
+
+    /// The next packet that has arrived by `now`.
+    pub fn receive(&mut self, now: Duration) -> Option<Packet> {
+        let (_, packet) = self.flying.pop_front_if(|(arrives, _)| *arrives <= now)?;
+        Some(packet)
+    }
+}
+
+fn launch(flying: &mut VecDeque<(Duration, Packet)>, arrives: Duration, packet: Packet) {
+    flying.insert(flying.partition_point(|(other, _)| *other <= arrives), (arrives, packet));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Sends one numbered packet a tick over the awful link, and returns the numbers that arrive.
+    fn carried(wrap: fn(bytes::Bytes) -> Packet) -> Vec<u16> {
+        let mut pipe = Pipe::new(&mut Pcg32::seed_from_u64(1));
+        for number in 0..2000_u16 {
+            pipe.send(
+                Link::AWFUL,
+                TICK * number.into(),
+                wrap(number.to_le_bytes().to_vec().into()),
+            );
+        }
+        let numbers = std::iter::from_fn(|| match pipe.receive(Duration::MAX)? {
+            Packet::Control(bytes) | Packet::Datagram(bytes) => Some([bytes[0], bytes[1]]),
+            other => panic!("{other:?} was never sent"),
+        });
+        numbers.map(u16::from_le_bytes).collect()
+    }
+
+    #[test]
+    fn a_stream_arrives_whole_and_in_order() {
+        assert_eq!(carried(Packet::Control), Vec::from_iter(0..2000));
+    }
+
+    #[test]
+    fn datagrams_are_lost_doubled_and_overtaken() {
+        let mut numbers = carried(Packet::Datagram);
+        assert!(!numbers.is_sorted());
+        let copies = numbers.len();
+        numbers.sort_unstable();
+        numbers.dedup();
+        assert!((1540..1660).contains(&numbers.len()), "{} of 2000 arrived", numbers.len());
+        assert!((50..110).contains(&(copies - numbers.len())));
+    }
+}

@@ -1,0 +1,213 @@
+//! A real server on loopback: QUIC for the bots, and its HTTP API to step it.
+
+use super::backend::{Backend, Line, SimError, broken};
+use super::{Link, Setup, WorldSource, proxy};
+use crate::Dialer;
+use rand::SeedableRng;
+use rand_pcg::Pcg32;
+use secondwind::{Admin, AdminError, Command, Host, Server, ServerOptions};
+use secondwind_protocol::quic::Wire;
+use secondwind_protocol::{Packet, Stamped, TICK, Tick};
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::net::Ipv4Addr;
+use std::path::Path;
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::{Duration, Instant};
+use tempfile::TempDir;
+use tokio::runtime::{self, Runtime};
+
+/// About how long a packet takes from one end's queue to the other's, on loopback.
+const FLIGHT: Duration = Duration::from_micros(100);
+
+/// How long an event may take to follow the answer that counted it.
+const EVENT_PATIENCE: Duration = Duration::from_secs(30);
+
+pub(super) struct Live {
+    world: WorldSource,
+    link: Link,
+    seeds: Pcg32,
+    wires: BTreeMap<Line, Wire>,
+    /// `None` only if a restart failed.
+    running: Option<Running>,
+    now: Tick,
+    online: usize,
+    events: Vec<Stamped>,
+    began: Instant,
+    last_beat: Instant,
+    dialer: Dialer,
+    runtime: Runtime,
+    /// Last, so that it outlives the server.
+    data: TempDir,
+}
+
+struct Running {
+    server: Server,
+    admin: Admin,
+    feed: Receiver<Stamped>,
+    /// How many events have been taken from the feed.
+    taken: u64,
+}
+
+/// The answer to `tick step`.
+#[derive(serde::Deserialize)]
+struct Stepped {
+    online: usize,
+    refused: Vec<String>,
+}
+
+impl Running {
+    fn start(world: &WorldSource, data: &Path) -> Result<Self, SimError> {
+        let mut options = ServerOptions::new(world.clone(), data.to_owned());
+        options.bind = (Ipv4Addr::LOCALHOST, 0).into();
+        options.admin = options.bind;
+        options.frozen = true;
+        let server = Server::start(options).map_err(broken)?;
+        let admin = Admin::open(data).map_err(broken)?;
+        let stream = admin.events(0).map_err(broken)?;
+        let (sender, feed) = mpsc::channel();
+        // The stream, and so the thread, ends with the server.
+        thread::spawn(move || {
+            let mut events = stream.map_while(|item| Stamped::try_from(item.ok()?.1).ok());
+            events.try_for_each(|event| sender.send(event))
+        });
+        Ok(Self { server, admin, feed, taken: 0 })
+    }
+}
+
+impl Live {
+    pub fn start(setup: &Setup) -> Result<Self, SimError> {
+        let runtime = runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+        let runtime = runtime.map_err(broken)?;
+        let data = TempDir::new().map_err(broken)?;
+        Ok(Self {
+            world: setup.world.clone(),
+            link: setup.link,
+            seeds: Pcg32::seed_from_u64(setup.seed),
+            wires: BTreeMap::new(),
+            running: Some(Running::start(&setup.world, data.path())?),
+            now: Tick(0),
+            online: 0,
+            events: Vec::new(),
+            began: Instant::now(),
+            last_beat: Instant::now(),
+            dialer: runtime.block_on(async { Dialer::new() }).map_err(broken)?,
+            runtime,
+            data,
+        })
+    }
+
+    /// Runs a command, and takes in every event up to its answer.
+    fn ask(&mut self, command: &str) -> Result<Value, SimError> {
+        let running = self.running.as_mut().ok_or_else(stopped)?;
+        let answer = running.admin.command(command).map_err(|error| match error {
+            AdminError::Refused(why) => SimError::Refused(why),
+            other => broken(other),
+        })?;
+        self.now = answer.tick;
+        while running.taken < answer.last_event {
+            let event = running.feed.recv_timeout(EVENT_PATIENCE);
+            self.events.push(event.map_err(|_| SimError::Stalled("the server's events"))?);
+            running.taken += 1;
+        }
+        Ok(if answer.queued { Value::Null } else { answer.result })
+    }
+
+    /// Delays mean something only if ticks take their real time. With none, there is no need to.
+    fn step(&mut self, ticks: u32) -> Result<Vec<String>, SimError> {
+        let pace = if self.link == Link::PERFECT { Duration::ZERO } else { TICK };
+        thread::sleep(pace.saturating_sub(self.last_beat.elapsed()).max(FLIGHT));
+        self.last_beat = Instant::now();
+        let answer = self.ask(&format!("tick step {ticks}"))?;
+        let Stepped { online, refused } = serde_json::from_value(answer).map_err(broken)?;
+        self.online = online;
+        thread::sleep(FLIGHT.max(pace / 2));
+        Ok(refused)
+    }
+}
+
+fn stopped() -> SimError {
+    broken("the server is not running")
+}
+
+impl Backend for Live {
+    fn connect(&mut self, line: Line) -> Result<(), SimError> {
+        let server = &self.running.as_ref().ok_or_else(stopped)?.server;
+        let fingerprint = server.fingerprint().parse().map_err(broken)?;
+        let mut address = server.quic_addr();
+        if self.link != Link::PERFECT {
+            let proxy = proxy::start(address, self.link, Pcg32::from_rng(&mut self.seeds));
+            address = self.runtime.block_on(proxy).map_err(broken)?;
+        }
+        let dialled = self.runtime.block_on(self.dialer.dial(address, Some(fingerprint)));
+        self.wires.insert(line, dialled.map_err(broken)?.0);
+        Ok(())
+    }
+
+    fn send(&mut self, line: Line, packet: Packet) {
+        if let Some(wire) = self.wires.get_mut(&line) {
+            wire.send(packet);
+        }
+    }
+
+    fn receive(&mut self, deliver: &mut dyn FnMut(Line, Packet)) {
+        self.wires.retain(|&line, wire| {
+            let mut open = true;
+            wire.receive(|packet| {
+                open &= !matches!(packet, Packet::Close(_));
+                deliver(line, packet);
+            });
+            open
+        });
+    }
+
+    fn beat(&mut self) -> Result<(), SimError> {
+        self.step(0).map(drop)
+    }
+
+    fn tick(&mut self) -> Result<Vec<String>, SimError> {
+        self.step(1)
+    }
+
+    fn submit(&mut self, command: Command) -> Result<Value, SimError> {
+        self.ask(&command.to_string())
+    }
+
+    fn state(&mut self, path: Option<&str>) -> Result<Value, SimError> {
+        let words = ["state"].into_iter().chain(path);
+        self.ask(&shlex::try_join(words).map_err(broken)?)
+    }
+
+    fn online(&self) -> usize {
+        self.online
+    }
+
+    fn restart(&mut self, crash: bool) -> Result<(), SimError> {
+        let Running { server, .. } = self.running.take().ok_or_else(stopped)?;
+        if crash {
+            server.crash();
+        } else {
+            server.stop().map_err(broken)?;
+        }
+        self.wires.clear();
+        self.running = Some(Running::start(&self.world, self.data.path())?);
+        self.beat()
+    }
+
+    fn now(&self) -> Tick {
+        self.now
+    }
+
+    fn events(&self) -> &[Stamped] {
+        &self.events
+    }
+
+    fn clock(&self) -> Duration {
+        self.began.elapsed()
+    }
+
+    fn host(&self) -> Option<&Host> {
+        None
+    }
+}

@@ -1,0 +1,201 @@
+//! The server in this thread, in virtual time.
+
+use super::backend::{Backend, Line, SimError, broken};
+use super::link::Pipe;
+use super::{Link, Setup, WorldSource};
+use rand::SeedableRng;
+use rand_pcg::Pcg32;
+use secondwind::{Chore, Command, ConnId, Host, Reply, Save, Step, Store, Ticket};
+use secondwind_protocol::{Packet, Stamped, TICK, Tick};
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// A chore is handed out on one beat and answered on the next.
+const BEATS_TO_ANSWER: usize = 2;
+
+pub(super) struct Memory {
+    world: WorldSource,
+    host: Host,
+    store: Store,
+    /// What the store has yet to take.
+    unsaved: Save,
+    /// While this is set, no save commits.
+    pub disk_full: bool,
+    pub link: Link,
+    seeds: Pcg32,
+    connections: BTreeMap<Line, Connection>,
+    clock: Duration,
+    replies: Vec<(Ticket, Reply)>,
+    events: Vec<Stamped>,
+}
+
+struct Connection {
+    /// `None` once the host has closed it, or has been told that the client has.
+    id: Option<ConnId>,
+    up: Pipe,
+    down: Pipe,
+}
+
+impl Memory {
+    pub fn start(setup: &Setup) -> Result<Self, SimError> {
+        Ok(Self {
+            world: setup.world.clone(),
+            host: Host::new(setup.config.clone(), &Save::default()).map_err(broken)?,
+            store: Store::in_memory().map_err(broken)?,
+            unsaved: Save::default(),
+            disk_full: false,
+            link: setup.link,
+            seeds: Pcg32::seed_from_u64(setup.seed),
+            connections: BTreeMap::new(),
+            clock: Duration::ZERO,
+            replies: Vec::new(),
+            events: Vec::new(),
+        })
+    }
+
+    /// The host steps half way between two of the clients' turns, so a quick link costs no tick.
+    fn step(&mut self, frozen: bool) -> Result<(), SimError> {
+        self.clock += TICK / 2;
+        self.connections.retain(|_, Connection { id, up, .. }| {
+            while let (Some(id), Some(packet)) = (*id, up.receive(self.clock)) {
+                let closed = matches!(packet, Packet::Close(_));
+                self.host.receive(id, packet);
+                if closed {
+                    return false;
+                }
+            }
+            true
+        });
+        self.host.set_frozen(frozen);
+        let step = self.host.step();
+        self.carry_out(step)?;
+        self.clock += TICK / 2;
+        Ok(())
+    }
+
+    fn carry_out(&mut self, step: Step) -> Result<(), SimError> {
+        for (to, packet) in step.packets {
+            if let Some(connection) = self.connections.values_mut().find(|c| c.id == Some(to)) {
+                connection.id.take_if(|_| matches!(packet, Packet::Close(_)));
+                connection.down.send(self.link, self.clock, packet);
+            }
+        }
+        self.events.extend(step.events);
+        self.replies.extend(step.replies);
+        if let Some(batch) = step.save {
+            self.unsaved.merge(batch.save);
+        }
+        if !self.disk_full && self.unsaved.rows().next().is_some() {
+            self.store.commit(&std::mem::take(&mut self.unsaved)).map_err(broken)?;
+        }
+        for (ticket, chore) in step.chores {
+            let reply = self.chore(chore);
+            self.host.finish(ticket, reply.map(Value::from).map_err(|error| error.to_string()));
+        }
+        Ok(())
+    }
+
+    fn chore(&mut self, chore: Chore) -> Result<&'static str, SimError> {
+        match chore {
+            Chore::Save if self.disk_full => Err(broken("the disk is full")),
+            Chore::Save => Ok("saved"),
+            Chore::Backup(path) => self.store.backup(&path).map(|()| "backed up").map_err(broken),
+            Chore::Reload => {
+                let config = Arc::new(self.world.load().map_err(broken)?);
+                self.host.reload(config).map(|()| "reloaded").map_err(broken)
+            }
+            _ => Err(broken("the test bed decides when its server stops")),
+        }
+    }
+}
+
+impl Backend for Memory {
+    fn connect(&mut self, line: Line) -> Result<(), SimError> {
+        let (up, down) = (Pipe::new(&mut self.seeds), Pipe::new(&mut self.seeds));
+        self.connections.insert(line, Connection { id: Some(self.host.connect()), up, down });
+        Ok(())
+    }
+
+    fn send(&mut self, line: Line, packet: Packet) {
+        if let Some(connection) = self.connections.get_mut(&line) {
+            connection.up.send(self.link, self.clock, packet);
+        }
+    }
+
+    fn receive(&mut self, deliver: &mut dyn FnMut(Line, Packet)) {
+        self.connections.retain(|&line, connection| {
+            while let Some(packet) = connection.down.receive(self.clock) {
+                let closed = matches!(packet, Packet::Close(_));
+                deliver(line, packet);
+                if closed {
+                    return false;
+                }
+            }
+            true
+        });
+    }
+
+    fn beat(&mut self) -> Result<(), SimError> {
+        self.step(true)
+    }
+
+    fn tick(&mut self) -> Result<Vec<String>, SimError> {
+        self.step(false)?;
+        Ok(self.replies.drain(..).filter_map(|(_, reply)| reply.err()).collect())
+    }
+
+    fn submit(&mut self, command: Command) -> Result<Value, SimError> {
+        let waits = command.needs_tick();
+        let ticket = self.host.submit("testbed", command);
+        if waits {
+            return Ok(Value::Null);
+        }
+        for _ in 0..BEATS_TO_ANSWER {
+            self.beat()?;
+            if let Some((_, reply)) = self.replies.extract_if(.., |(to, _)| *to == ticket).next() {
+                return reply.map_err(SimError::Refused);
+            }
+        }
+        Err(SimError::Stalled("the answer to a command"))
+    }
+
+    fn state(&mut self, path: Option<&str>) -> Result<Value, SimError> {
+        let Some(path) = path else { return Ok(self.host.state()) };
+        self.host.lookup(path).map_err(|missing| SimError::Refused(missing.to_string()))
+    }
+
+    fn online(&self) -> usize {
+        self.host.online()
+    }
+
+    fn restart(&mut self, crash: bool) -> Result<(), SimError> {
+        if !crash {
+            let last = self.host.stop();
+            self.carry_out(last)?;
+        }
+        self.unsaved = Save::default();
+        self.connections.clear();
+        self.replies.clear();
+        let save = self.store.load().map_err(broken)?;
+        self.host = Host::new(self.host.config().clone(), &save).map_err(broken)?;
+        Ok(())
+    }
+
+    fn now(&self) -> Tick {
+        self.host.now()
+    }
+
+    fn events(&self) -> &[Stamped] {
+        &self.events
+    }
+
+    fn clock(&self) -> Duration {
+        self.clock
+    }
+
+    fn host(&self) -> Option<&Host> {
+        Some(&self.host)
+    }
+}

@@ -1,0 +1,41 @@
+//! A server and its bots in lockstep, for tests.
+//!
+//! A [`Sim`] drives the real server and real [`Client`](crate::Client)s through the real encoded
+//! bytes. By default they meet in memory and in virtual time, so a minute of play takes
+//! milliseconds and a seed repeats a run exactly. [`Setup::quic`] puts sockets between them.
+//!
+//! ```
+//! use secondwind_sim::protocol::{Event, Ticks};
+//! use secondwind_sim::testbed::{Setup, WorldSource};
+//!
+//! let world = WorldSource::new("flat").set("rules.revive.health_percent=50");
+//! let mut sim = Setup::new(world)?.start()?;
+//! sim.join("ana")?;
+//! sim.join("bo")?;
+//! sim.command("tp ana 10.5 64 10.5")?;
+//! sim.command("damage ana 500")?;
+//! sim.act("bo", "rescue ana".parse()?)?;
+//!
+//! let healed = sim.run_until(Ticks(200), |event| matches!(event, Event::Healed { .. }))?;
+//! assert!(healed.is_some());
+//! assert_eq!(sim.lookup("players.ana.health")?, 50.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A [`Scenario`] is the same kind of test written as a TOML file.
+
+mod backend;
+mod link;
+mod live;
+mod memory;
+mod proxy;
+mod scenario;
+mod setup;
+mod sim;
+
+pub use backend::SimError;
+pub use link::{Link, ParseLinkError};
+pub use scenario::{BadScenario, Failure, Run, Scenario};
+pub use secondwind::{LoadError, WorldSource};
+pub use setup::Setup;
+pub use sim::Sim;

@@ -1,0 +1,86 @@
+//! The `[NAME:]PATH OP VALUE` of a `check`.
+
+use super::pattern::unknown;
+use serde_json::Value;
+use std::cmp::Ordering::{self, Equal, Greater, Less};
+use std::fmt;
+
+/// Numbers this close are equal.
+const TOLERANCE: f64 = 0.001;
+
+/// Each comparison, and the orders of the value seen and the value written for which it holds.
+const OPERATORS: [(&str, &[Ordering]); 6] = [
+    ("==", &[Equal]),
+    ("!=", &[Less, Greater]),
+    ("<", &[Less]),
+    ("<=", &[Less, Equal]),
+    (">", &[Greater]),
+    (">=", &[Greater, Equal]),
+];
+
+#[derive(Debug)]
+pub(super) struct Check {
+    /// Whose client to ask, if not the server.
+    pub bot: Option<String>,
+    pub path: String,
+    operator: &'static str,
+    orders: &'static [Ordering],
+    pub value: String,
+}
+
+impl Check {
+    pub fn parse(words: &[&str]) -> Result<Self, String> {
+        let &[path, operator, value] = words else {
+            return Err("it is written `check PATH OP VALUE` or `check NAME:PATH OP VALUE`".into());
+        };
+        let (operator, orders) = OPERATORS
+            .into_iter()
+            .find(|(known, _)| *known == operator)
+            .ok_or_else(|| unknown("comparison", operator, OPERATORS.map(|(known, _)| known)))?;
+        if orders.contains(&Less) != orders.contains(&Greater) {
+            number(value)?;
+        }
+        let (bot, path) =
+            path.split_once(':').map_or((None, path), |(bot, path)| (Some(bot), path));
+        let (bot, path, value) = (bot.map(String::from), path.into(), value.into());
+        Ok(Self { bot, path, operator, orders, value })
+    }
+
+    /// It is an error, and so never a pass, to compare things of different kinds.
+    pub fn holds(&self, seen: &Value) -> Result<bool, String> {
+        match (seen.as_f64(), self.operator) {
+            (Some(seen), _) => Ok(self.orders.contains(&order(seen, number(&self.value)?))),
+            (None, "==") => equal(seen, &self.value),
+            (None, "!=") => equal(seen, &self.value).map(|equal| !equal),
+            (None, _) => Err(format!("{seen} is not a number")),
+        }
+    }
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} {}", self.path, self.operator, self.value)
+    }
+}
+
+pub(super) fn equal(seen: &Value, written: &str) -> Result<bool, String> {
+    match (seen, seen.as_f64()) {
+        (_, Some(seen)) => Ok(order(seen, number(written)?) == Equal),
+        (Value::String(seen), _) => Ok(seen == written),
+        (Value::Null, _) => Ok(written == "none"),
+        (Value::Bool(seen), _) => match written.parse::<bool>() {
+            Ok(written) => Ok(*seen == written),
+            Err(_) => Err(format!("`{written}` is neither `true` nor `false`")),
+        },
+        _ => Err(format!("{seen} is not a single value")),
+    }
+}
+
+pub(super) fn number(text: &str) -> Result<f64, String> {
+    let finite = text.parse().ok().filter(|number: &f64| number.is_finite());
+    finite.ok_or_else(|| format!("`{text}` is not a number"))
+}
+
+fn order(seen: f64, written: f64) -> Ordering {
+    if (seen - written).abs() <= TOLERANCE { Equal } else { seen.total_cmp(&written) }
+}

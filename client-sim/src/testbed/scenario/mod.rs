@@ -1,0 +1,288 @@
+//! A test written as a TOML file: a world, and steps to run in it.
+
+mod cast;
+mod check;
+mod pattern;
+mod play;
+mod step;
+
+use super::{Link, LoadError, Setup, WorldSource};
+use cast::Cast;
+use secondwind_protocol::Stamped;
+use serde::Deserialize;
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use step::Step;
+use toml::Spanned;
+use walkdir::WalkDir;
+
+/// The longest scenario file.
+const FILE_BYTES: usize = 1024 * 1024;
+
+/// How many of the last events a failure shows.
+const EVENTS_SHOWN: usize = 10;
+
+/// A scenario that has been read and found fit to run.
+///
+/// ```
+/// use secondwind_sim::testbed::Scenario;
+///
+/// let text = r#"steps = ["ana: join", "/damage ana 500", "expect downed player=ana"]"#;
+/// let run = Scenario::parse("down.toml", text)?.run();
+/// assert!(run.failure.is_none());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Scenario {
+    file: PathBuf,
+    setup: Setup,
+    steps: Vec<Written>,
+}
+
+/// A step, and where and how the file has it.
+#[derive(Debug)]
+struct Written {
+    line: usize,
+    text: String,
+    step: Step,
+}
+
+/// The keys that are the runner's. The rest of the file is laid over the world.
+#[derive(Deserialize)]
+struct Head {
+    world: Option<String>,
+    steps: Option<Vec<Spanned<String>>>,
+}
+
+/// Why a file cannot be run as a scenario.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BadScenario {
+    /// It cannot be read, is not TOML, or tests nothing.
+    #[error("{}: {why}", file.display())]
+    File {
+        /// Which file.
+        file: PathBuf,
+        /// What is wrong with it.
+        why: String,
+    },
+    /// A step means nothing, or names something that does not exist.
+    #[error("{}:{line}: `{}`: {}", file.display(), printable(step), printable(why))]
+    Step {
+        /// Which file.
+        file: PathBuf,
+        /// The step's line, counting from 1.
+        line: usize,
+        /// The step as written.
+        step: String,
+        /// What is wrong with it.
+        why: String,
+    },
+    /// Its world cannot be loaded.
+    #[error("{}: {why}", file.display())]
+    World {
+        /// Which file.
+        file: PathBuf,
+        /// What is wrong with the world.
+        why: Box<LoadError>,
+    },
+}
+
+/// What came of running a scenario.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[must_use]
+pub struct Run {
+    /// Every event, up to the end or the failure.
+    pub events: Vec<Stamped>,
+    /// The step that failed, if one did.
+    pub failure: Option<Failure>,
+}
+
+/// A step that did not pass. It prints as a whole report.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Failure {
+    /// The scenario's file.
+    pub file: PathBuf,
+    /// The step's line, counting from 1.
+    pub line: usize,
+    /// The step as written.
+    pub step: String,
+    /// What should have happened.
+    pub expected: String,
+    /// What did.
+    pub seen: String,
+    /// The events that led up to it.
+    pub last_events: Vec<Stamped>,
+    /// The shell command that runs it again.
+    pub repeat: String,
+}
+
+impl Scenario {
+    /// The scenario files at `path`: itself, or every `.toml` file under it, in order of name. A
+    /// world's own files, `world.toml` and the `presets` beside it, are passed over.
+    pub fn find(path: impl AsRef<Path>) -> Result<Vec<PathBuf>, BadScenario> {
+        let path = path.as_ref();
+        let of_a_world = |path: &Path| {
+            path.ends_with("world.toml")
+                || (path.ends_with("presets") && path.with_file_name("world.toml").is_file())
+        };
+        let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+        let mut files = Vec::new();
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !of_a_world(entry.path())) {
+            let entry = entry.map_err(|error| bad_file(path, error))?;
+            let toml = entry.path().extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"));
+            if !entry.file_type().is_dir() && (toml || entry.depth() == 0) {
+                files.push(entry.into_path());
+            }
+        }
+        if files.is_empty() {
+            Err(bad_file(path, "there is no .toml file in it"))
+        } else {
+            Ok(files)
+        }
+    }
+
+    /// Reads the scenario in `file`.
+    pub fn load(file: impl AsRef<Path>) -> Result<Self, BadScenario> {
+        let file = file.as_ref();
+        let mut bytes = Vec::new();
+        File::open(file)
+            .and_then(|open| open.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|error| bad_file(file, error))?;
+        check_size(file, bytes.len())?;
+        let text = String::from_utf8(bytes).map_err(|_| bad_file(file, "it is not UTF-8 text"))?;
+        Self::parse(file, &text)
+    }
+
+    /// Reads `text` as if it were in `file`, whose folder a relative `world` starts from.
+    pub fn parse(file: impl AsRef<Path>, text: &str) -> Result<Self, BadScenario> {
+        let file = file.as_ref();
+        check_size(file, text.len())?;
+        let head: Head = toml::from_str(text).map_err(|error| bad_file(file, error))?;
+        let no_steps = || bad_file(file, "it needs `steps = [...]`, above the first [table]");
+        let written = head.steps.ok_or_else(no_steps)?;
+
+        let world = head.world.unwrap_or("flat".into());
+        let beside = WorldSource::new(&file.with_file_name(&world).to_string_lossy());
+        let world = if beside.is_built_in() { WorldSource::new(&world) } else { beside };
+        let setup = Setup::new(world.overlay(&file.to_string_lossy(), text))
+            .map_err(|why| BadScenario::World { file: file.into(), why: why.into() })?;
+
+        let breaks: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
+        let bad_step = |line, step: &str, why| BadScenario::Step {
+            file: file.into(),
+            line,
+            step: step.into(),
+            why,
+        };
+        let mut steps = Vec::new();
+        for spanned in written {
+            let line = 1 + breaks.partition_point(|&at| at < spanned.span().start);
+            let text = spanned.into_inner();
+            let step = text.parse().map_err(|why| bad_step(line, &text, why))?;
+            steps.push(Written { line, text, step });
+        }
+        let cast = Cast::new(&setup.config, steps.iter().map(|written| &written.step));
+        let mut progress = cast::Progress::default();
+        for Written { line, text, step } in &steps {
+            cast.vet(step, &mut progress).map_err(|why| bad_step(*line, text, why))?;
+        }
+        if !steps.iter().any(|written| written.step.asserts()) {
+            return Err(bad_file(file, "it has no `expect` or `check`, so it tests nothing"));
+        }
+        Ok(Self { file: file.into(), setup: setup.seed(cast.seed), steps })
+    }
+
+    /// Runs it over `link` rather than a perfect one.
+    #[must_use]
+    pub fn link(self, link: Link) -> Self {
+        Self { setup: self.setup.link(link), ..self }
+    }
+
+    /// Whether to run it over QUIC against a real server. See [`Setup::quic`].
+    #[must_use]
+    pub fn quic(self, quic: bool) -> Self {
+        Self { setup: self.setup.quic(quic), ..self }
+    }
+
+    /// Runs the steps in a fresh game, until one fails.
+    pub fn run(&self) -> Run {
+        self.run_watched(|_, _| ())
+    }
+
+    /// The same, showing `watch` the game and the step that is running, before each step and
+    /// after each tick that a step waits for.
+    pub fn run_watched(&self, mut watch: impl FnMut(&super::Sim, &str)) -> Run {
+        let mut stage = match self.setup.start() {
+            Ok(sim) => play::Stage::new(sim),
+            Err(error) => {
+                let miss = play::Miss::new("the server to start", error);
+                let failure = self.steps.first().map(|first| self.failure(first, miss, &[]));
+                return Run { events: Vec::new(), failure };
+            }
+        };
+        let failure = self.steps.iter().find_map(|written| {
+            let miss = stage.play(&written.step, &mut |sim| watch(sim, &written.text)).err()?;
+            Some(self.failure(written, miss, stage.sim.events()))
+        });
+        Run { events: stage.sim.events().to_vec(), failure }
+    }
+
+    fn failure(&self, written: &Written, miss: play::Miss, events: &[Stamped]) -> Failure {
+        let file = self.file.to_string_lossy();
+        let mut repeat =
+            format!("secondwind-sim run {}", shlex::try_quote(&file).unwrap_or(file.clone()));
+        if self.setup.quic {
+            repeat += " --quic";
+        }
+        if self.setup.link != Link::PERFECT {
+            repeat += &format!(" --link {}", self.setup.link);
+        }
+        Failure {
+            file: self.file.clone(),
+            line: written.line,
+            step: written.text.clone(),
+            expected: miss.expected,
+            seen: miss.seen,
+            last_events: events[events.len().saturating_sub(EVENTS_SHOWN)..].to_vec(),
+            repeat,
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}:{}: `{}`", self.file.display(), self.line, printable(&self.step))?;
+        writeln!(f, "  expected: {}", printable(&self.expected))?;
+        writeln!(f, "  seen:     {}", printable(&self.seen))?;
+        writeln!(f, "  last events:{}", if self.last_events.is_empty() { " none" } else { "" })?;
+        for event in &self.last_events {
+            writeln!(f, "    {}", printable(&event.to_string()))?;
+        }
+        write!(f, "  repeat with: {}", self.repeat)
+    }
+}
+
+impl std::error::Error for Failure {}
+
+fn check_size(file: &Path, bytes: usize) -> Result<(), BadScenario> {
+    if bytes > FILE_BYTES { Err(bad_file(file, "a scenario may be at most 1 MiB")) } else { Ok(()) }
+}
+
+fn bad_file(file: &Path, why: impl ToString) -> BadScenario {
+    BadScenario::File { file: file.into(), why: printable(why.to_string().trim_end()) }
+}
+
+/// Spells out the characters that a terminal would obey, line breaks apart.
+fn printable(text: &str) -> String {
+    let spell = |c: char| match c {
+        '\r' => String::new(),
+        c if c.is_control() && c != '\n' => c.escape_debug().to_string(),
+        c => c.to_string(),
+    };
+    text.chars().map(spell).collect()
+}

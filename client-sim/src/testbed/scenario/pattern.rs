@@ -1,0 +1,85 @@
+//! The `EVENT k=v…` of an `expect`.
+
+use super::check::equal;
+use secondwind_protocol::Event;
+use secondwind_protocol::event::{FieldKind, Record};
+use serde_json::Value;
+use std::fmt;
+
+/// Matches the events of one name whose fields have the values given.
+#[derive(Debug)]
+pub(super) struct Pattern {
+    pub event: &'static str,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Debug)]
+pub(super) struct Field {
+    pub name: &'static str,
+    pub kind: FieldKind,
+    pub value: String,
+}
+
+impl Pattern {
+    pub fn parse(words: &[&str]) -> Result<Self, String> {
+        let (name, pairs) = words.split_first().ok_or("it is written `expect EVENT key=value…`")?;
+        let (event, schema) = Event::schema()
+            .find(|(known, _)| known == name)
+            .ok_or_else(|| unknown("event", name, Event::schema().map(|(known, _)| known)))?;
+        let field = |pair: &&str| {
+            let (name, value) = pair.split_once('=').ok_or_else(|| {
+                format!(
+                    "`{pair}` is not `key=value`; `expect` may end with `within D` or `after D`, \
+                     and `expect no` with `for D`"
+                )
+            })?;
+            let &(name, kind) =
+                schema.iter().find(|(known, _)| *known == name).ok_or_else(|| {
+                    unknown(
+                        &format!("`{event}` field"),
+                        name,
+                        schema.iter().map(|(known, _)| *known),
+                    )
+                })?;
+            Ok(Field { name, kind, value: value.into() })
+        };
+        Ok(Self { event, fields: pairs.iter().map(field).collect::<Result<_, String>>()? })
+    }
+
+    pub fn matches(&self, record: &Record) -> bool {
+        let holds = |field: &Field| record.fields.get(field.name).is_some_and(|v| field.matches(v));
+        record.event == self.event && self.fields.iter().all(holds)
+    }
+}
+
+impl Field {
+    fn matches(&self, seen: &Value) -> bool {
+        match seen {
+            Value::Null => self.value == "none",
+            Value::Array(list) if list.is_empty() => self.value == "none",
+            Value::Array(list) => list.iter().any(|each| self.matches(each)),
+            Value::String(label) if self.kind == FieldKind::Who => {
+                *label == self.value || label.split('#').next() == Some(&self.value)
+            }
+            _ => equal(seen, &self.value) == Ok(true),
+        }
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.event)?;
+        self.fields.iter().try_for_each(|field| write!(f, " {}={}", field.name, field.value))
+    }
+}
+
+/// Says that there is no such `what`, and what there is.
+pub(super) fn unknown<'a>(
+    what: &str,
+    name: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+    format!("there is no {what} `{name}`; there are {known}")
+}

@@ -1,0 +1,182 @@
+//! What each step does to a running game.
+
+use super::check::Check;
+use super::pattern::Pattern;
+use super::step::{Deed, Step, When};
+use crate::ActionError;
+use crate::testbed::{Sim, SimError};
+use secondwind_protocol::event::Record;
+use secondwind_protocol::{TICKS_PER_SECOND, Tick, Ticks};
+
+/// How a step failed.
+pub(super) struct Miss {
+    pub expected: String,
+    pub seen: String,
+}
+
+impl Miss {
+    pub fn new(expected: impl ToString, seen: impl ToString) -> Self {
+        Self { expected: expected.to_string(), seen: seen.to_string() }
+    }
+}
+
+impl From<SimError> for Miss {
+    fn from(error: SimError) -> Self {
+        match error {
+            SimError::Refused(why) => Miss::new("the command to be carried out", why),
+            other => Miss::new("the step to run", other),
+        }
+    }
+}
+
+type Watch<'a> = &'a mut dyn FnMut(&Sim);
+
+pub(super) struct Stage {
+    pub sim: Sim,
+    /// One for each event so far. An `expect` takes its match out.
+    untaken: Vec<Option<Record>>,
+    /// The tick of the event that was taken last.
+    mark: Tick,
+}
+
+impl Stage {
+    pub fn new(sim: Sim) -> Self {
+        Self { sim, untaken: Vec::new(), mark: Tick(0) }
+    }
+
+    pub fn play(&mut self, step: &Step, watch: Watch) -> Result<(), Miss> {
+        watch(&self.sim);
+        match step {
+            Step::Command { command, reject: false } => {
+                drop(self.sim.command(&command.to_string())?)
+            }
+            Step::Command { command, reject: true } => self.reject(&command.to_string())?,
+            Step::Freeze => self.sim.freeze(true),
+            Step::Resume => {
+                self.sim.freeze(false);
+                self.sim.tick()?;
+            }
+            Step::Wait(time) => drop(self.poll(*time, watch, |_| Ok(None::<()>))?),
+            Step::Bot(name, deed) => self.direct(name, deed)?,
+            Step::Expect(pattern, when) => self.expect(pattern, *when, watch)?,
+            Step::ExpectNo(pattern, time) => {
+                if let Some(record) = self.take(pattern, *time, watch)? {
+                    return Err(Miss::new(format!("no `{pattern}`"), line(&record)));
+                }
+            }
+            Step::Check(check) => self.check(check, watch)?,
+            Step::Restart => self.sim.restart()?,
+            Step::Crash => self.sim.crash()?,
+        }
+        Ok(())
+    }
+
+    fn reject(&mut self, command: &str) -> Result<(), Miss> {
+        let expected = "the command to be refused";
+        match self.sim.command(command) {
+            Err(SimError::Refused(_)) => Ok(()),
+            Err(other) => Err(other.into()),
+            Ok(_) if self.sim.is_frozen() => Err(Miss::new(expected, "time is frozen")),
+            Ok(_) => Err(Miss::new(expected, "it was carried out")),
+        }
+    }
+
+    fn direct(&mut self, name: &str, deed: &Deed) -> Result<(), Miss> {
+        match deed {
+            Deed::Join => self.sim.join(name)?,
+            Deed::Quit => self.sim.quit(name)?,
+            Deed::Vanish => self.sim.vanish(name)?,
+            Deed::Act(action) => {
+                let id = self.sim.act(name, action.clone())?;
+                // Nothing was sent, so a later `expect no` would pass for the wrong reason.
+                if let Some(Err(error @ ActionError::Unknown(_))) = self.sim.result(name, id)? {
+                    return Err(Miss::new(format!("{name} to send the request"), error));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn expect(&mut self, pattern: &Pattern, when: When, watch: Watch) -> Result<(), Miss> {
+        let (time, due) = match when {
+            When::Soon => (self.a_moment(), None),
+            When::Within(time) => (time, None),
+            When::After(time) => (self.sim.now().until(self.mark + time), Some(self.mark + time)),
+        };
+        let expected = match due {
+            Some(due) => format!("`{pattern}` on tick {}", due.0),
+            None => format!("`{pattern}` by tick {}", (self.sim.now() + time).0),
+        };
+        let Some(record) = self.take(pattern, time, watch)? else {
+            let near = self.untaken.iter().flatten().rfind(|record| record.event == pattern.event);
+            let seen = near.map_or(format!("no untaken `{}`", pattern.event), |near| {
+                format!("no match; the latest of that name is {}", line(near))
+            });
+            return Err(Miss::new(expected, seen));
+        };
+        if due.is_some_and(|due| due != record.tick) {
+            return Err(Miss::new(expected, line(&record)));
+        }
+        self.mark = record.tick;
+        Ok(())
+    }
+
+    /// Takes the earliest match, waiting up to `time` for one.
+    fn take(
+        &mut self,
+        pattern: &Pattern,
+        time: Ticks,
+        watch: Watch,
+    ) -> Result<Option<Record>, Miss> {
+        let mut searched = 0;
+        self.poll(time, watch, |Stage { sim, untaken, .. }| {
+            untaken.extend(sim.events()[untaken.len()..].iter().map(|event| Some(event.into())));
+            let from = std::mem::replace(&mut searched, untaken.len());
+            Ok(untaken[from..].iter_mut().find_map(|slot| slot.take_if(|r| pattern.matches(r))))
+        })
+    }
+
+    fn check(&mut self, check: &Check, watch: Watch) -> Result<(), Miss> {
+        let time = if check.bot.is_some() { self.a_moment() } else { Ticks::ZERO };
+        let mut seen = String::new();
+        let held = self.poll(time, watch, |Stage { sim, .. }| {
+            let value = match &check.bot {
+                Some(bot) => sim.view(bot)?.lookup(&check.path).map_err(|why| why.to_string()),
+                None => sim.lookup(&check.path).map_err(|why| why.to_string()),
+            };
+            seen = match value.and_then(|value| Ok((check.holds(&value)?, value))) {
+                Ok((true, _)) => return Ok(Some(())),
+                Ok((false, value)) => format!("{value} on tick {}", sim.now().0),
+                Err(why) => why,
+            };
+            Ok(None)
+        })?;
+        held.ok_or_else(|| Miss::new(check, seen))
+    }
+
+    /// Looks now and after each tick of `time`, until `look` finds something.
+    fn poll<T>(
+        &mut self,
+        time: Ticks,
+        watch: Watch,
+        mut look: impl FnMut(&mut Self) -> Result<Option<T>, Miss>,
+    ) -> Result<Option<T>, Miss> {
+        for _ in 0..time.0 {
+            if let Some(found) = look(self)? {
+                return Ok(Some(found));
+            }
+            self.sim.tick()?;
+            watch(&self.sim);
+        }
+        look(self)
+    }
+
+    /// How long a step waits if it names no time. A frozen game moves only when told how far.
+    fn a_moment(&self) -> Ticks {
+        if self.sim.is_frozen() { Ticks::ZERO } else { Ticks(TICKS_PER_SECOND) }
+    }
+}
+
+fn line(record: &Record) -> String {
+    serde_json::to_string(record).unwrap_or_default()
+}

@@ -1,0 +1,137 @@
+//! One line of a scenario's `steps`.
+
+use super::check::Check;
+use super::pattern::Pattern;
+use crate::Action;
+use crate::testbed::sim::words;
+use secondwind::Command;
+use secondwind_protocol::limits::check_name;
+use secondwind_protocol::{TICKS_PER_SECOND, Ticks};
+use std::str::FromStr;
+
+/// The longest that one step may wait: a day of game time.
+const LONGEST: Ticks = Ticks(24 * 3600 * TICKS_PER_SECOND);
+
+#[derive(Debug)]
+pub(super) enum Step {
+    /// An admin command, and whether it should be refused.
+    Command {
+        command: Command,
+        reject: bool,
+    },
+    Freeze,
+    Resume,
+    /// `wait`, or `/tick step`.
+    Wait(Ticks),
+    Bot(String, Deed),
+    Expect(Pattern, When),
+    ExpectNo(Pattern, Ticks),
+    Check(Check),
+    Restart,
+    Crash,
+}
+
+#[derive(Debug)]
+pub(super) enum Deed {
+    Join,
+    Quit,
+    Vanish,
+    Act(Action),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum When {
+    Soon,
+    Within(Ticks),
+    /// Exactly this long after the event that the last `expect` took.
+    After(Ticks),
+}
+
+impl Step {
+    /// Whether it is there to test something, rather than to make something happen.
+    pub fn asserts(&self) -> bool {
+        use Step::{Check, Command, Expect, ExpectNo};
+        matches!(self, Expect(..) | ExpectNo(..) | Check(_) | Command { reject: true, .. })
+    }
+}
+
+impl FromStr for Step {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        if let Some(text) = text.strip_prefix('/') {
+            return command(text, false);
+        }
+        // A step's first word has no colon in it, unless it is a bot's name.
+        if let Some((name, deed)) = text.split_once(':')
+            && !name.trim_end().contains(char::is_whitespace)
+        {
+            return bot(name.trim_end(), deed.trim());
+        }
+        let (verb, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        if verb == "reject" {
+            let text = rest.trim().strip_prefix('/').ok_or("it is written `reject /COMMAND`")?;
+            return command(text, true);
+        }
+        // shlex would take the `#` of a word such as `#1` for a comment, and drop the rest.
+        let words = shlex::split(&rest.replace(" #", " \\#")).ok_or("a quote is not closed")?;
+        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        Ok(match (verb, words.as_slice()) {
+            ("restart", []) => Step::Restart,
+            ("crash", []) => Step::Crash,
+            ("wait", [time]) => Step::Wait(duration(time)?),
+            ("wait", _) => return Err("it is written `wait 2.5s` or `wait 3t`".into()),
+            ("check", words) => Step::Check(Check::parse(words)?),
+            ("expect", ["no", event @ .., "for", time]) => {
+                Step::ExpectNo(Pattern::parse(event)?, duration(time)?)
+            }
+            ("expect", ["no", event @ ..]) => Step::ExpectNo(Pattern::parse(event)?, Ticks::ZERO),
+            ("expect", [event @ .., "within", time]) => {
+                Step::Expect(Pattern::parse(event)?, When::Within(duration(time)?))
+            }
+            ("expect", [event @ .., "after", time]) => {
+                Step::Expect(Pattern::parse(event)?, When::After(duration(time)?))
+            }
+            ("expect", event) => Step::Expect(Pattern::parse(event)?, When::Soon),
+            _ => {
+                return Err("a step is `/COMMAND`, `NAME: ACTION`, `wait`, `expect`, `check`, \
+                            `reject`, `restart` or `crash`"
+                    .into());
+            }
+        })
+    }
+}
+
+fn command(text: &str, reject: bool) -> Result<Step, String> {
+    let command = Command::parse(text).map_err(|bad| bad.to_string())?;
+    Ok(match Vec::from_iter(words(&command).iter().map(String::as_str))[..] {
+        ["stop"] => return Err("a scenario stops its server with `restart`".into()),
+        ["tick", ..] if reject => return Err("`tick` is never refused".into()),
+        ["tick", "freeze"] => Step::Freeze,
+        ["tick", "resume"] => Step::Resume,
+        ["tick", "step"] => Step::Wait(Ticks(1)),
+        ["tick", "step", ticks] => Step::Wait(duration(&format!("{ticks}t"))?),
+        _ => Step::Command { command, reject },
+    })
+}
+
+fn bot(name: &str, deed: &str) -> Result<Step, String> {
+    check_name(name)?;
+    let deed = match deed {
+        "join" => Deed::Join,
+        "quit" => Deed::Quit,
+        "vanish" => Deed::Vanish,
+        action => Deed::Act(action.parse::<Action>().map_err(|bad| bad.to_string())?),
+    };
+    Ok(Step::Bot(name.into(), deed))
+}
+
+fn duration(text: &str) -> Result<Ticks, String> {
+    let number = |unit| text.strip_suffix(unit)?.parse().ok().filter(|n: &f64| *n >= 0.0);
+    let ticks = number('t').filter(|ticks| ticks.fract() == 0.0).map(|ticks| Ticks(ticks as u32));
+    let time = ticks.or(number('s').map(Ticks::from_seconds));
+    let time =
+        time.ok_or(format!("`{text}` is not a time, such as `2.5s` or `3t` (whole ticks)"))?;
+    if time > LONGEST { Err("a step may wait for at most 24 hours".into()) } else { Ok(time) }
+}

@@ -1,0 +1,318 @@
+//! Bots and a server, kept in step.
+
+use super::backend::{Backend, Line, SimError};
+use super::{Link, Setup};
+use crate::{Action, ActionError, ActionId, Client, Identity, View};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+use secondwind::{Command, Host};
+use secondwind_protocol::{Event, Farewell, Goodbye, Packet, Stamped, Tick, Ticks};
+use serde_json::Value;
+use std::time::Duration;
+
+/// How much of the network's time the two ends get to catch up with each other.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// A running game and its bots. [`Setup::start`] makes one.
+///
+/// The game moves only when a method here says so, and each says how many ticks it takes. Waiting
+/// for the network takes none, so a test counts the same ticks on every link, and over QUIC.
+///
+/// "One tick" below means none while the game is [frozen](Self::freeze).
+pub struct Sim {
+    pub(super) backend: Box<dyn Backend>,
+    /// In the order in which they first joined.
+    pub(super) bots: Vec<Puppet>,
+    seeds: Pcg32,
+    lines: u32,
+    link: Link,
+    frozen: bool,
+}
+
+pub(super) struct Puppet {
+    pub name: String,
+    pub client: Client,
+    line: Line,
+}
+
+impl Sim {
+    pub(super) fn new(setup: &Setup, backend: Box<dyn Backend>) -> Self {
+        // Not the link's own seed, or a bot's whims would mirror its packets' fates.
+        let seeds = Pcg32::seed_from_u64(!setup.seed);
+        Self { backend, bots: Vec::new(), seeds, lines: 0, link: setup.link, frozen: false }
+    }
+
+    /// Logs a bot in, and returns when it can play. If it is connected already, this is a second
+    /// login, which replaces the first. One tick.
+    pub fn join(&mut self, name: &str) -> Result<(), SimError> {
+        let bot = self.connect(name)?;
+        self.wait_for("a welcome", bot, Client::is_welcomed)?;
+        self.end_turn()?;
+        self.catch_up(bot)
+    }
+
+    /// Has a bot begin `action`, once its client has all that was sent so far, and waits until the
+    /// server has the request. A long action goes on as later ticks run. One tick.
+    pub fn act(&mut self, name: &str, action: Action) -> Result<ActionId, SimError> {
+        let bot = self.find(name)?;
+        self.catch_up(bot)?;
+        let id = self.bots[bot].client.act(action);
+        self.wait_for("the server to have a request", bot, Client::is_heard)?;
+        self.end_turn().map(|()| id)
+    }
+
+    /// [Acts](Self::act), and runs until the action ends. `None` if it has not after `limit`.
+    pub fn perform(
+        &mut self,
+        name: &str,
+        action: Action,
+        limit: Ticks,
+    ) -> Result<Option<Result<(), ActionError>>, SimError> {
+        let (id, end) = (self.act(name, action)?, self.now() + limit);
+        loop {
+            let result = self.result(name, id)?;
+            if result.is_some() || self.now() >= end {
+                return Ok(result);
+            }
+            self.tick()?;
+        }
+    }
+
+    /// Closes a bot's connection, without letting go of anything first. One tick.
+    pub fn quit(&mut self, name: &str) -> Result<(), SimError> {
+        let bot = self.find(name)?;
+        self.catch_up(bot)?;
+        let online = self.backend.online();
+        self.bots[bot].client.quit();
+        self.settle("the server to see a bot leave", |sim| Ok(sim.backend.online() < online))?;
+        self.end_turn()
+    }
+
+    /// Makes a bot fall silent, so that the server has to find out for itself. One tick.
+    pub fn vanish(&mut self, name: &str) -> Result<(), SimError> {
+        let bot = self.find(name)?;
+        self.catch_up(bot)?;
+        self.bots[bot].cut_off("it vanished");
+        self.end_turn()
+    }
+
+    /// Runs an admin command, written with no slash. Queries return their answer, and commands
+    /// that change the game return null. One tick.
+    pub fn command(&mut self, text: &str) -> Result<Value, SimError> {
+        let answer = self.submit(text);
+        self.end_turn().and(answer)
+    }
+
+    /// While the game is frozen, commands and actions queue up, to run together on the next tick.
+    pub fn freeze(&mut self, frozen: bool) {
+        self.frozen = frozen;
+    }
+
+    /// Runs one tick, frozen or not. Each bot makes one move. It fails if the tick refuses a
+    /// command that was waiting for it.
+    pub fn tick(&mut self) -> Result<(), SimError> {
+        self.bots.iter_mut().for_each(|bot| bot.client.tick());
+        // Loopback is quick, but a perfect link is instant.
+        let instant = self.link == Link::PERFECT;
+        if instant && self.backend.host().is_none() {
+            let heard = |client: &Client| client.is_heard() && client.view().prediction.is_heard();
+            self.settle("the bots' moves", |sim| Ok(sim.all(heard)))?;
+        }
+        self.transmit();
+        let refused = self.backend.tick()?;
+        self.deliver();
+        if instant {
+            let now = self.now();
+            self.settle("the tick's news", |sim| Ok(sim.all(|client| client.is_current(now))))?;
+        }
+        if refused.is_empty() { Ok(()) } else { Err(SimError::Refused(refused.join("; "))) }
+    }
+
+    /// Runs this many ticks.
+    pub fn run(&mut self, time: Ticks) -> Result<(), SimError> {
+        (0..time.0).try_for_each(|_| self.tick())
+    }
+
+    /// Runs until a new event is `wanted` and returns it, or returns `None` after `limit`.
+    pub fn run_until(
+        &mut self,
+        limit: Ticks,
+        mut wanted: impl FnMut(&Event) -> bool,
+    ) -> Result<Option<Stamped>, SimError> {
+        for _ in 0..limit.0 {
+            let seen = self.events().len();
+            self.tick()?;
+            if let Some(found) = self.events()[seen..].iter().find(|new| wanted(&new.event)) {
+                return Ok(Some(found.clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Stops the server cleanly and starts it again from its save. Bots must join again.
+    pub fn restart(&mut self) -> Result<(), SimError> {
+        self.bots.iter_mut().for_each(|bot| bot.cut_off("the server restarted"));
+        self.backend.restart(false)
+    }
+
+    /// The same, but all that the server had not committed is lost, and time goes back with it.
+    pub fn crash(&mut self) -> Result<(), SimError> {
+        self.bots.iter_mut().for_each(|bot| bot.cut_off("the server crashed"));
+        self.backend.restart(true)
+    }
+
+    /// The latest tick that has run.
+    pub fn now(&self) -> Tick {
+        self.backend.now()
+    }
+
+    /// Every event so far, from before restarts and crashes too.
+    pub fn events(&self) -> &[Stamped] {
+        self.backend.events()
+    }
+
+    /// The value at one of the server's state paths, such as `players.ana.health`.
+    pub fn lookup(&mut self, path: &str) -> Result<Value, SimError> {
+        self.backend.state(Some(path))
+    }
+
+    /// The server's whole state.
+    pub fn state(&mut self) -> Result<Value, SimError> {
+        self.backend.state(None)
+    }
+
+    /// What a bot knows, once it has all that was sent so far or has lost its connection.
+    pub fn view(&mut self, name: &str) -> Result<&View, SimError> {
+        Ok(self.client(name)?.view())
+    }
+
+    /// A bot's client, caught up likewise. What it is told to do goes out with the next tick.
+    pub fn client(&mut self, name: &str) -> Result<&mut Client, SimError> {
+        let bot = self.find(name)?;
+        match self.catch_up(bot) {
+            Ok(()) | Err(SimError::Disconnected(..)) => Ok(&mut self.bots[bot].client),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The server itself, unless it is behind QUIC.
+    pub fn host(&self) -> Option<&Host> {
+        self.backend.host()
+    }
+
+    pub(super) fn is_frozen(&self) -> bool {
+        self.frozen
+    }
+
+    /// Opens a connection for a new client, and returns its place among the bots.
+    pub(super) fn connect(&mut self, name: &str) -> Result<usize, SimError> {
+        self.lines += 1;
+        let line = Line(self.lines);
+        self.backend.connect(line)?;
+        // Only this process can reach the server, so the secret need not be one.
+        let client = Client::new(&Identity::new(name, [0; 32]), self.seeds.random());
+        let bot = self.find(name).unwrap_or(self.bots.len());
+        let replaced = bot..self.bots.len().min(bot + 1);
+        self.bots.splice(replaced, [Puppet { name: name.to_owned(), client, line }]);
+        Ok(bot)
+    }
+
+    pub(super) fn submit(&mut self, text: &str) -> Result<Value, SimError> {
+        let command = Command::parse(text).map_err(|bad| SimError::Refused(bad.to_string()))?;
+        if matches!(words(&command).first().map(String::as_str), Some("tick" | "stop")) {
+            let why = "the test bed runs the clock: use `freeze`, `run`, `restart` or `crash`";
+            return Err(SimError::Refused(why.into()));
+        }
+        self.backend.submit(command)
+    }
+
+    /// How the action `id` ended, if it has.
+    pub(super) fn result(
+        &mut self,
+        name: &str,
+        id: ActionId,
+    ) -> Result<Option<Result<(), ActionError>>, SimError> {
+        let mut finished = self.client(name)?.take_finished().into_iter();
+        Ok(finished.find(|(ended, _)| *ended == id).map(|(_, result)| result))
+    }
+
+    pub(super) fn end_turn(&mut self) -> Result<(), SimError> {
+        if self.frozen { Ok(()) } else { self.tick() }
+    }
+
+    fn find(&self, name: &str) -> Result<usize, SimError> {
+        let found = self.bots.iter().position(|bot| bot.name == name);
+        found.ok_or_else(|| SimError::NoSuchBot(name.to_owned()))
+    }
+
+    fn all(&self, ready: impl Fn(&Client) -> bool) -> bool {
+        self.bots.iter().all(|bot| bot.client.goodbye().is_some() || ready(&bot.client))
+    }
+
+    fn catch_up(&mut self, bot: usize) -> Result<(), SimError> {
+        let now = self.now();
+        self.wait_for("a bot to catch up", bot, |client| client.is_current(now))
+    }
+
+    fn wait_for(
+        &mut self,
+        what: &'static str,
+        bot: usize,
+        ready: impl Fn(&Client) -> bool,
+    ) -> Result<(), SimError> {
+        self.settle(what, |sim| {
+            let Puppet { name, client, .. } = &sim.bots[bot];
+            match client.goodbye() {
+                Some(goodbye) => Err(SimError::Disconnected(name.clone(), goodbye.clone())),
+                None => Ok(ready(client)),
+            }
+        })
+    }
+
+    /// Lets packets travel, with no tick, until `done`.
+    fn settle(
+        &mut self,
+        what: &'static str,
+        mut done: impl FnMut(&mut Self) -> Result<bool, SimError>,
+    ) -> Result<(), SimError> {
+        let deadline = self.backend.clock() + PATIENCE;
+        while !done(self)? {
+            if self.backend.clock() > deadline {
+                return Err(SimError::Stalled(what));
+            }
+            self.transmit();
+            self.backend.beat()?;
+            self.deliver();
+        }
+        Ok(())
+    }
+
+    fn transmit(&mut self) {
+        for bot in &mut self.bots {
+            bot.client
+                .transmit()
+                .into_iter()
+                .for_each(|packet| self.backend.send(bot.line, packet));
+        }
+    }
+
+    fn deliver(&mut self) {
+        self.backend.receive(&mut |line, packet| {
+            if let Some(bot) = self.bots.iter_mut().find(|bot| bot.line == line) {
+                bot.client.receive(packet);
+            }
+        });
+    }
+}
+
+/// A command's words, with no slash and no quotes.
+pub(super) fn words(command: &Command) -> Vec<String> {
+    shlex::split(&command.to_string()).unwrap_or_default()
+}
+
+impl Puppet {
+    /// Ends the connection at this end only: the client sends nothing more.
+    pub fn cut_off(&mut self, why: &str) {
+        self.client.receive(Packet::Close(Goodbye::new(Farewell::Lost, why)));
+    }
+}
