@@ -27,15 +27,20 @@ impl Errand {
 
     /// Whether the request would be in range from where the player stands.
     pub fn is_in_range(&self, view: &View) -> bool {
-        view.position().distance(self.place) <= self.range && view.sees(self.place)
+        self.works_from(view, view.position(), self.range)
+    }
+
+    /// Digging alone needs no sight.
+    fn works_from(&self, view: &View, from: DVec3, range: f64) -> bool {
+        let digs = matches!(self.request, Request::Break(_));
+        from.distance(self.place) <= range
+            && (digs || sight::sees(view.terrain(), from, self.place))
     }
 
     /// Goes there, stops, and holds the request. `None` if there is no way.
     pub fn run(self, view: &View, route: &mut Route, held: Option<&Request>) -> Option<Intent> {
         let close = (self.range - MARGIN).max(self.range / 2.0);
-        let will_do = |from: DVec3| {
-            from.distance(self.place) <= close && sight::sees(view.terrain(), from, self.place)
-        };
+        let will_do = |from| self.works_from(view, from, close);
         if held == Some(&self.request) {
             return Some(Intent::ask(self.request));
         }
@@ -89,8 +94,8 @@ fn revive(view: &View, patient: &Card) -> Option<Errand> {
     }
     if let Some(stone) = patient.stun.and_then(|stun| stun.stone) {
         // Reach is measured from the eyes, and an errand's range from the feet.
-        let range = (rules.player.reach - EYES.y).max(1.0);
-        return Some(Errand { request: Request::Break(stone), place: stone.feet(), range });
+        let (place, range) = (stone.centre() - EYES, rules.player.reach);
+        return Some(Errand { request: Request::Break(stone), place, range });
     }
     let channel = Errand::beside(view, place_of(view, patient)?, Request::Revive(patient.id));
     if let Some((stack, _)) = view.usable().find(|(_, item)| item.revive.is_some()) {

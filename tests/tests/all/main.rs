@@ -4,4 +4,6 @@ mod durability;
 mod http;
 mod operations;
 mod programs;
+mod scenarios;
+mod testbed;
 mod world_files;
