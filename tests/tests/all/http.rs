@@ -75,7 +75,7 @@ fn a_frozen_server_is_driven_in_lockstep_and_its_events_can_be_replayed() {
     let server = Serve::start(folder.path(), "flat --frozen");
     let bearer = format!("Bearer {}", server.token());
     let order = |line: &str| post(&server, &bearer, &json!({ "command": line }).to_string());
-    for line in ["summon dummy 5 64 5 --tag d", "damage d 10", "heal d 4"] {
+    for line in ["summon dummy 5 64 5 --tag d", "damage d 2", "damage d 4"] {
         assert_eq!(order(line).0, 202);
     }
     assert_eq!(server.state("npcs"), json!({}));
@@ -90,7 +90,7 @@ fn a_frozen_server_is_driven_in_lockstep_and_its_events_can_be_replayed() {
     server.ctl("tick step 1");
     server.ctl("stop");
     let events = events.map(Result::unwrap).map(|(id, record)| (id, record.tick.0, record.event));
-    assert_eq!(events.collect::<Vec<_>>(), [(2, 1, "healed".into()), (3, 251, "npc_died".into())]);
+    assert_eq!(events.collect::<Vec<_>>(), [(2, 1, "damaged".into()), (3, 251, "npc_died".into())]);
 }
 
 #[test]
@@ -109,13 +109,13 @@ fn long_and_slow_requests_are_cut_off_and_others_wait_their_turn() {
     let head = format!(
         "POST /api/command HTTP/1.1\r\nAuthorization: {bearer}\r\nContent-Length: 9\r\n\r\n"
     );
+    let began = std::time::Instant::now();
     let no_body = begin(&server, &head);
     let slow: Vec<_> = (1..256).map(|_| begin(&server, "GET /healthz HT")).collect();
     let next = begin(&server, "GET /healthz HTTP/1.1\r\nHost: a\r\n\r\n");
     ana.act("say the game goes on").unwrap();
     assert!(rest(next).starts_with("HTTP/1.1 200"));
-    // It was served only when a place came free, and the first to do so was this one's.
-    no_body.set_nonblocking(true).unwrap();
+    assert!(began.elapsed().as_secs() >= 5, "it was served before a place came free");
     assert!(rest(no_body).starts_with("HTTP/1.1 408"));
     assert!(slow.into_iter().all(|stream| !rest(stream).contains("200 OK")));
 }

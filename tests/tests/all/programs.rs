@@ -40,6 +40,7 @@ fn a_bear_downs_one_player_and_another_digs_her_out() {
     run(folder.path(), "ctl tp ana -10.5 64 0.5").ok();
     run(folder.path(), "ctl summon bear -12.5 64 0.5 --tag bruin").ok();
     server.logged(&["INFO downed", r#"player="ana""#, r#"by="bruin""#]);
+    until("the bear lets go", || server.state("npcs.bruin.target") == "none");
     server.ctl("remove bruin");
     ana.sees("players.ana.y", 318.0);
     bo.sees("blocks.-11,64,0", "gravestone");
