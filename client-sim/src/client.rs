@@ -311,6 +311,9 @@ impl Client {
             Message::Event(event) => {
                 view.now = view.now.max(event.tick);
                 view.show(&event);
+                if self.task.as_ref().is_some_and(|(_, task)| task.is_met_by(&event.event)) {
+                    self.finish(Ok(()));
+                }
                 keep(&mut self.events, event);
             }
             Message::Outcome(number, outcome) => {

@@ -8,7 +8,7 @@ use crate::{Action, ActionError, View};
 use secondwind_protocol::hud::Card;
 use secondwind_protocol::movement::{self, Input};
 use secondwind_protocol::{
-    BlockPos, DVec3, EntityId, Interruption, LifeState, Name, Outcome, Ping, Request,
+    BlockPos, DVec3, EntityId, Event, Interruption, LifeState, Name, Outcome, Ping, Request,
     TICKS_PER_SECOND,
 };
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -90,6 +90,12 @@ impl Task {
         };
         ends.then_some(result)
     }
+
+    /// Whether `event` is what the task was for. A patient who is offline leaves the world on
+    /// being revived, so no card ever shows them standing.
+    pub fn is_met_by(&self, event: &Event) -> bool {
+        matches!((self, event), (Task::Rescue(rescue), Event::Revived { player, .. }) if *player == rescue.name)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -124,6 +130,7 @@ impl Goto {
 #[derive(Debug)]
 pub(crate) struct Rescue {
     patient: EntityId,
+    name: Name,
     /// The patient's deaths at the start, which tell a respawn from a revive.
     deaths: u32,
     /// The number of the last request that is not this rescue's.
@@ -134,7 +141,13 @@ pub(crate) struct Rescue {
 impl Rescue {
     fn of(patient: &Card, requests: &Requests) -> Self {
         let (deaths, after) = (patient.deaths, requests.count);
-        Self { patient: patient.id, deaths, after, route: Route::default() }
+        Self {
+            patient: patient.id,
+            name: patient.name.clone(),
+            deaths,
+            after,
+            route: Route::default(),
+        }
     }
 
     fn tick(&mut self, view: &View, requests: &mut Requests) -> Progress {
