@@ -6,13 +6,16 @@
 //! - [`Store`] keeps those batches in SQLite.
 //! - [`Server`] drives a host from a real clock and real sockets, and [`Admin`] is a client of its
 //!   HTTP API.
+//! - [`Reel`] films a game, to be watched in a browser.
 
 mod admin;
 mod command;
+mod dashboard;
 mod host;
 mod live;
 mod metrics;
 mod net;
+mod reel;
 mod store;
 mod world;
 
@@ -21,6 +24,7 @@ pub use command::{BadCommand, Command};
 pub use host::{Batch, Chore, ConnId, Host, Reply, Step, Ticket};
 pub use live::{ServeError, Server, ServerOptions};
 pub use net::{Certificate, CertificateError};
+pub use reel::Reel;
 pub use secondwind_game::{Game, RestoreError, Save, Shelf, WorldConfig};
 pub use store::{Store, StoreError, StoreFault};
 pub use world::{LoadError, WorldSource, init_world};

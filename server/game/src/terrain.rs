@@ -49,6 +49,8 @@ pub(crate) struct Terrain {
     fixtures: StableMap<BlockPos, Block>,
     unsaved: BTreeSet<SectionPos>,
     changes: StableMap<ColumnPos, ColumnChange>,
+    /// Counts changes to the ground, for those who draw it. No rule reads it.
+    revision: u64,
 }
 
 #[derive(Debug)]
@@ -68,7 +70,7 @@ impl Blocks for Terrain {
 impl Terrain {
     pub fn new(world: Arc<WorldConfig>) -> Self {
         let (loaded, edited, fixtures, unsaved, changes) = Default::default();
-        Self { world, loaded, edited, fixtures, unsaved, changes }
+        Self { world, loaded, edited, fixtures, unsaved, changes, revision: 0 }
     }
 
     pub fn border(&self) -> i32 {
@@ -90,6 +92,7 @@ impl Terrain {
 
     /// Changes the ground of a zone that is in bounds.
     pub fn fill(&mut self, zone: Zone, block: Block) {
+        self.revision += 1;
         let (low, high) = (zone.min.column(), zone.max.column());
         for at in (low.z..=high.z).flat_map(|z| (low.x..=high.x).map(move |x| ColumnPos { x, z })) {
             let part = zone.overlap(at.zone());
@@ -128,6 +131,7 @@ impl Terrain {
 
     /// Undoes every edit.
     pub fn reset(&mut self) {
+        self.revision += 1;
         for (place, _) in std::mem::take(&mut self.edited) {
             self.loaded.get_mut().swap_remove(&place.0);
             self.changes.insert(place.0, ColumnChange::Whole);
@@ -138,6 +142,7 @@ impl Terrain {
     /// Generates from `world` from now on. Edits and fixtures stay.
     pub fn reshape(&mut self, world: Arc<WorldConfig>) {
         self.world = world;
+        self.revision += 1;
         self.loaded.get_mut().clear();
     }
 
@@ -169,6 +174,10 @@ impl Terrain {
 
     pub fn edited(&self) -> &BTreeMap<SectionPos, Section> {
         &self.edited
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     pub fn take_unsaved(&mut self) -> BTreeSet<SectionPos> {

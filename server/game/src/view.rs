@@ -133,7 +133,7 @@ impl Game {
         present.map(move |player| self.card(player, aimed.remove(&player.id).unwrap_or_default()))
     }
 
-    fn card(&self, player: &Player, work: Vec<Work>) -> Card {
+    pub(crate) fn card(&self, player: &Player, work: Vec<Work>) -> Card {
         let rules = &self.world.rules;
         let (down, comeback, duel) = match &player.life {
             Life::Alive => (None, None, None),

@@ -7,6 +7,7 @@ pub(crate) mod feed;
 pub(crate) mod http;
 pub(crate) mod routes;
 pub(crate) mod token;
+mod watch;
 
 pub use client::Admin;
 pub use control::{AdminError, Answer, Control};

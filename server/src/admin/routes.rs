@@ -2,7 +2,7 @@
 
 use super::feed::Reader;
 use super::http::PATIENCE;
-use super::{AdminError, Answer, Control};
+use super::{AdminError, Answer, Control, watch};
 use crate::metrics::Metrics;
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{DefaultBodyLimit, FromRequest, Query, Request, State};
@@ -43,6 +43,7 @@ pub(crate) fn router(api: Api) -> Router {
         .route("/api/state", get(state))
         .route("/api/events", get(events))
         .route("/api/command", post(command))
+        .merge(watch::router(api.control.clone()))
         .fallback(async || Failure::new(StatusCode::NOT_FOUND, "/openapi.json lists the routes"))
         .layer(DefaultBodyLimit::max(BODY_BYTES))
         .layer(middleware::from_fn_with_state(api.clone(), guard))
@@ -52,7 +53,17 @@ pub(crate) fn router(api: Api) -> Router {
 #[derive(OpenApi)]
 #[openapi(
     info(title = "Secondwind admin API"),
-    paths(health, metrics, openapi, state, events, command)
+    paths(
+        health,
+        metrics,
+        openapi,
+        state,
+        events,
+        command,
+        watch::page,
+        watch::scene,
+        watch::terrain
+    )
 )]
 struct Document;
 

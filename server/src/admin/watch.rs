@@ -1,0 +1,124 @@
+//! The dashboard's routes.
+//!
+//! However many people watch, the game is asked for at most one scene a tick and one survey at a
+//! time. Both are plain copies, and all the work on them is done on other threads.
+
+use super::Control;
+use super::routes::Failure;
+use crate::dashboard;
+use axum::extract::rejection::QueryRejection;
+use axum::extract::{Query, State};
+use axum::http::{StatusCode, header};
+use axum::response::{Html, IntoResponse, Response};
+use axum::{Json, Router, routing::get};
+use bytes::Bytes;
+use secondwind_game::{Scene, TilePos};
+use secondwind_protocol::TICK;
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+use tokio::sync::Mutex;
+use tokio::time::Instant;
+use utoipa::IntoParams;
+
+#[derive(Clone)]
+struct Lookout {
+    control: Control,
+    page: Bytes,
+    /// The latest scene as JSON, and when it was taken.
+    scene: Arc<Mutex<Option<(Instant, Bytes)>>>,
+    surveying: Arc<Mutex<()>>,
+}
+
+pub(super) fn router<S>(control: Control) -> Router<S> {
+    let (html, latest, surveying) = (dashboard::live().into(), Arc::default(), Arc::default());
+    Router::new()
+        .route("/", get(page))
+        .route("/api/scene", get(scene))
+        .route("/api/terrain", get(terrain))
+        .with_state(Lookout { control, page: html, scene: latest, surveying })
+}
+
+/// The dashboard.
+///
+/// The page holds nothing of the game. It reads the token from `#token=TOKEN`, or asks for it.
+#[utoipa::path(get, path = "/", responses(
+    (status = 200, description = "The page", body = String, content_type = "text/html"),
+))]
+async fn page(State(lookout): State<Lookout>) -> impl IntoResponse {
+    // The page carries the rest of its policy, but browsers take this part only from a header.
+    ([(header::CONTENT_SECURITY_POLICY, "frame-ancestors 'none'")], Html(lookout.page))
+}
+
+#[derive(Serialize)]
+struct LiveScene {
+    frozen: bool,
+    #[serde(flatten)]
+    scene: Scene,
+}
+
+/// What the dashboard's map shows, at most 50 ms old.
+///
+/// It has the round, and up to 1,000 each of `players`, `npcs`, `channels`, `items` and `shots`.
+/// Its fields follow the dashboard's needs; a script should read `/api/state`.
+#[utoipa::path(get, path = "/api/scene", security(("token" = [])), responses(
+    (status = 200, description = "The scene", body = Object),
+    (status = 401, description = "The token is missing or wrong", body = Failure),
+))]
+async fn scene(State(lookout): State<Lookout>) -> Result<Response, Failure> {
+    let mut latest = lookout.scene.lock().await;
+    let json = match &*latest {
+        Some((taken, json)) if taken.elapsed() < TICK => json.clone(),
+        _ => {
+            let look = lookout
+                .control
+                .look(|host| LiveScene { frozen: host.is_frozen(), scene: host.game().scene() });
+            let json = serde_json::to_vec(&look.await?).map_err(broke)?;
+            latest.insert((Instant::now(), json.into())).1.clone()
+        }
+    };
+    Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response())
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct TileQuery {
+    /// The x of the tile's first block, divided by 64.
+    x: i32,
+    /// The same for z.
+    z: i32,
+}
+
+/// A tile of 64 × 64 blocks, seen from above.
+///
+/// Each of its `runs` is `[COUNT, [BLOCK, Y, DEPTH]]`: that many cells, going by x and then z, have
+/// this block on top. DEPTH is that of a liquid. A tile can change only when the scene's
+/// `terrain_revision` does.
+#[utoipa::path(get, path = "/api/terrain", params(TileQuery), security(("token" = [])), responses(
+    (status = 200, description = "The tile", body = Object),
+    (status = 400, description = "The query is wrong", body = Failure),
+    (status = 401, description = "The token is missing or wrong", body = Failure),
+    (status = 404, description = "The tile is beyond the border", body = Failure),
+))]
+async fn terrain(
+    State(lookout): State<Lookout>,
+    query: Result<Query<TileQuery>, QueryRejection>,
+) -> Result<Response, Failure> {
+    let Query(TileQuery { x, z }) =
+        query.map_err(|bad| Failure::new(bad.status(), bad.body_text()))?;
+    let turn = lookout.surveying.lock_owned().await;
+    let survey = lookout.control.look(move |host| host.game().survey(TilePos { x, z })).await?;
+    let survey = survey.ok_or_else(|| {
+        Failure::new(StatusCode::NOT_FOUND, format!("tile {x} {z} is beyond the world's border"))
+    })?;
+    // The work keeps the turn, since it goes on even if the client hangs up.
+    let work = tokio::task::spawn_blocking(move || {
+        let _turn = turn;
+        Json(survey.tile()).into_response()
+    });
+    work.await.map_err(broke)
+}
+
+fn broke(error: impl ToString) -> Failure {
+    Failure::new(StatusCode::INTERNAL_SERVER_ERROR, error)
+}
