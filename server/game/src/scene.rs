@@ -36,8 +36,8 @@ pub struct Scene {
     channels: Vec<SeenChannel>,
     items: Vec<(Name, Spot)>,
     shots: Vec<Spot>,
-    /// Whether a list reached its limit.
-    crowded: bool,
+    /// A list of this length may have been cut short.
+    limit: usize,
 }
 
 /// A position to the nearest hundredth of a block, which is finer than a map can show.
@@ -131,7 +131,6 @@ impl Game {
         }));
         let items = first(self.ground.iter().map(|one| (one.stack.item.clone(), one.pos.into())));
         let shots = first(self.projectiles.iter().map(|shot| shot.pos.into()));
-        let lengths = [players.len(), npcs.len(), channels.len(), items.len(), shots.len()];
         let (round, team_lives) = self.round();
         Scene {
             tick: self.now,
@@ -149,7 +148,7 @@ impl Game {
             channels,
             items,
             shots,
-            crowded: lengths.contains(&MOST),
+            limit: MOST,
         }
     }
 

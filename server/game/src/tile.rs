@@ -14,6 +14,8 @@ use std::sync::Arc;
 const SIDE: i32 = 64;
 /// The same in columns.
 const COLUMNS: i32 = SIDE / 16;
+/// A map looks through this many blocks with room to stand under them, or it would show no doors.
+const THICKEST_ROOF: usize = 3;
 
 /// A square of 64 × 64 blocks. Its first block is at 64 times these coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -40,11 +42,11 @@ pub struct Tile {
     runs: Vec<(usize, Top)>,
 }
 
-/// The highest block that is not air, its y, and its depth if it is a liquid.
+/// The block that is seen, its y, its depth if it is a liquid, and the roof over it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-struct Top(Block, i32, usize);
+struct Top(Block, i32, usize, Option<Block>);
 
-const NOTHING: Top = Top(Block::Air, 0, 0);
+const NOTHING: Top = Top(Block::Air, 0, 0, None);
 
 impl TilePos {
     pub(crate) fn of(cell: BlockPos) -> Self {
@@ -94,8 +96,13 @@ impl Survey {
 }
 
 fn top(column: &Column, sky: BlockPos) -> Top {
-    let downwards = (0..=sky.y).rev().map(|y| (y, column.get(BlockPos { y, ..sky })));
-    let mut ground = downwards.skip_while(|&(_, block)| block == Block::Air).peekable();
-    let Some(&(y, block)) = ground.peek() else { return NOTHING };
-    Top(block, y, ground.take_while(|(_, block)| block.is_liquid()).count())
+    let block = |y| column.get(BlockPos { y, ..sky });
+    let down_from = |y: i32| (0..=y).rev();
+    let ground = |from| down_from(from).find(|&y| block(y) != Block::Air);
+    let Some(highest) = ground(sky.y) else { return NOTHING };
+    let ceiling = down_from(highest).take(THICKEST_ROOF + 1).find(|&y| block(y) == Block::Air);
+    let floor = ceiling.and_then(|ceiling| ground(ceiling).filter(|floor| ceiling - floor >= 2));
+    let y = floor.unwrap_or(highest);
+    let depth = down_from(y).take_while(|&y| block(y).is_liquid()).count();
+    Top(block(y), y, depth, floor.map(|_| block(highest)))
 }

@@ -91,9 +91,9 @@ struct TileQuery {
 
 /// A tile of 64 × 64 blocks, seen from above.
 ///
-/// Each of its `runs` is `[COUNT, [BLOCK, Y, DEPTH]]`: that many cells, going by x and then z, have
-/// this block on top. DEPTH is that of a liquid. A tile can change only when the scene's
-/// `terrain_revision` does.
+/// Each of its `runs` is `[COUNT, [BLOCK, Y, DEPTH, ROOF]]`: that many cells, going by x and then z,
+/// show this block. DEPTH is that of a liquid. ROOF is null, or the block of a thin roof that was
+/// looked through. A tile can change only when the scene's `terrain_revision` does.
 #[utoipa::path(get, path = "/api/terrain", params(TileQuery), security(("token" = [])), responses(
     (status = 200, description = "The tile", body = Object),
     (status = 400, description = "The query is wrong", body = Failure),

@@ -51,7 +51,7 @@ function sentence({ tick, event, ...fields }) {
   const wanted = SENTENCES[event][1].replace(/\[(.*?\{(\w+)\})\]/g, (_, part, key) => (fields[key] ? part : ""));
   return wanted.split(/\{(\w+)\}/).map((piece, index) => {
     if (index % 2 === 0) return piece;
-    if (NAME_FIELDS.includes(piece)) return element("b", "", fields[piece]);
+    if (NAME_FIELDS.includes(piece)) return element("b", piece, fields[piece]);
     return piece === "reason" ? words(fields.reason) : plain(fields[piece]);
   });
 }

@@ -27,7 +27,7 @@ class Figures {
   constructor(pen, camera, scene) {
     [this.#pen, this.#camera, this.#scene] = [pen, camera, scene];
     this.#bodies = new Map([...scene.players, ...scene.npcs].map((body) => [body.id, body]));
-    this.#size = clamp(camera.scale * 0.45, 3.5, 11);
+    this.#size = clamp(3.5 + camera.scale * 0.25, 4, 11);
   }
 
   /** `picked` is the id of the body under the pointer, whose ranges stand out. */
@@ -37,10 +37,10 @@ class Figures {
     const [players, npcs] = [scene.players.filter(inView), scene.npcs.filter(inView)];
     const teams = [...new Set(scene.players.map((player) => player.team))].sort();
     const ink = (player) => TEAM_INKS[teams.indexOf(player.team) % TEAM_INKS.length];
-    const ranged = (npc) => npc.id === picked || (ranges && npcs.length <= MOST_RANGES);
 
     this.#goals(scene.round);
-    npcs.filter(ranged).forEach((npc) => this.#ranges(npc, npc.id === picked));
+    if (ranges && npcs.length <= MOST_RANGES) this.#ranges(npcs, 0.3);
+    this.#ranges(npcs.filter((npc) => npc.id === picked), 1);
     scene.npcs.forEach((npc) => this.#aim(npc));
     scene.items.forEach(([, at]) => this.#item(at));
     scene.channels.forEach((channel) => this.#channel(channel));
@@ -108,19 +108,29 @@ class Figures {
     }
   }
 
-  /** What it senses all round, what it sees ahead, and how far it will keep its target. */
-  #ranges(npc, picked) {
-    const [kind, scale] = [this.#scene.kinds[npc.kind], this.#camera.scale];
-    if (!kind.hostile && npc.target === null) return;
-    const [half, sight] = [(kind.view_degrees / 720) * TURN, kind.sight_range * scale];
-    const [fill, stroke] = [this.#glow(INK.npc, picked ? "60" : "1c", sight * 1.15), INK.npc + (picked ? "c0" : "20")];
-    this.#shape(npc.at, { fill, stroke, facing: npc.facing }, (pen) => {
-      pen.arc(0, 0, sight, -half, half);
-      pen.arc(0, 0, kind.sense_range * scale, half, TURN - half);
-      pen.closePath();
-    });
-    if (picked || npc.target !== null) {
-      this.#circle(npc.at, kind.tracking_range * scale, { stroke, dash: [2, 6] });
+  /** What they sense all round, what they see ahead, and how far they will keep their targets. */
+  #ranges(npcs, strength) {
+    const [kinds, scale] = [this.#scene.kinds, this.#camera.scale];
+    const wary = npcs.filter((npc) => kinds[npc.kind].hostile || npc.target !== null);
+    // They are one path, so that where many overlap the map does not drown.
+    const trace = (pen) => {
+      for (const npc of wary) {
+        const { sight_range: sight, sense_range: sense, view_degrees: view } = kinds[npc.kind];
+        const [x, y] = [npc.at[0] * scale, npc.at[2] * scale];
+        const [ahead, half] = [(npc.facing / 256) * TURN, (view / 720) * TURN];
+        const reach = Math.max(sight, sense) * scale;
+        pen.moveTo(x + reach * Math.cos(ahead - half), y + reach * Math.sin(ahead - half));
+        pen.arc(x, y, reach, ahead - half, ahead + half);
+        pen.arc(x, y, sense * scale, ahead + half, ahead + TURN - half);
+        pen.closePath();
+      }
+    };
+    const alpha = strength / Math.max(1, wary.length / 3) ** 0.5;
+    this.#shape([0, 0, 0], { fill: INK.npc, alpha: strength * 0.16 }, trace);
+    this.#shape([0, 0, 0], { stroke: INK.npc, alpha }, trace);
+    for (const npc of wary.filter(({ target }) => target !== null || strength === 1)) {
+      const style = { stroke: INK.npc, dash: [1.5, 6], alpha };
+      this.#circle(npc.at, kinds[npc.kind].tracking_range * scale, style);
     }
   }
 
@@ -209,21 +219,21 @@ class Figures {
     const downed = players.filter((player) => player.state === "downed");
     for (const { at, name, bleed_out: timer } of downed.slice(0, MOST_NAMES)) {
       const text = `${name} · ${timer ? seconds(timer.left) : "down"}`;
-      this.#label(at, this.#size * 2.2 + 13, text, INK.void, INK.bad);
+      this.#label(at, this.#size * 2.2 + 13, text, INK.void, true);
     }
     const named = (body) => body.id === picked || players.length <= MOST_NAMES;
     for (const player of players.filter((one) => one.state !== "downed" && named(one))) {
-      this.#label(player.at, this.#size + 8, player.name, ink(player), `${INK.void}d0`);
+      this.#label(player.at, this.#size + 8, player.name, ink(player));
     }
     const notable = (npc) => npc.id === picked || npc.tag || this.#scene.kinds[npc.kind].finisher;
     for (const npc of npcs.filter(notable).slice(0, MOST_NAMES)) {
       const text = npc.id === picked ? `${npcLabel(npc)} · ${Math.ceil(npc.health)}` : (npc.tag ?? npc.kind);
-      this.#label(npc.at, this.#size * 1.9 + 5, text, INK.npc, `${INK.void}d0`);
+      this.#label(npc.at, this.#size * 1.9 + 5, text, INK.npc);
     }
   }
 
-  /** Puts a label on whichever side of a body has the least in the way. */
-  #label(at, gap, text, ink, fill) {
+  /** Puts a label on whichever side of a body has the least in the way, unless all are crowded. */
+  #label(at, gap, text, ink, urgent = false) {
     const pen = this.#pen;
     pen.font = `600 12px ${PAGE_STYLE.fontFamily}`;
     const [[x, y], halfWidth, halfHeight] = [this.#camera.project(at), pen.measureText(text).width / 2 + 7, 9.5];
@@ -235,10 +245,12 @@ class Figures {
     const covered = boxes.map((box) =>
       this.#taken.reduce((sum, other) => sum + shared(box, other, 0) * shared(box, other, 1), 0),
     );
-    const box = boxes[covered.indexOf(Math.min(...covered))];
+    const least = Math.min(...covered);
+    if (least > halfWidth * halfHeight && !urgent) return;
+    const box = boxes[covered.indexOf(least)];
     this.#taken.push(box);
     const plate = [box[0] - x, box[1] - y, 2 * halfWidth, 2 * halfHeight, 5];
-    this.#shape(at, { fill }, () => pen.roundRect(...plate));
+    this.#shape(at, { fill: urgent ? INK.bad : `${INK.void}d0` }, () => pen.roundRect(...plate));
     Object.assign(pen, { fillStyle: ink, textAlign: "center", textBaseline: "middle" });
     pen.fillText(text, box[0] + halfWidth, box[1] + halfHeight + 0.5);
   }

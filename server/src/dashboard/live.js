@@ -116,22 +116,23 @@ async function followEvents() {
   }
 }
 
-/** The counters at the last look, and the mean tick of each second in milliseconds. */
-let counted = null;
-let tickTimes = [];
+/** The server's counters, as they stood at each second of the last minute. */
+let readings = [];
 
 async function fetchTickTime() {
   const text = await (await ask("metrics")).text();
   const read = (name) => Number(text.match(new RegExp(`^secondwind_${name} (.+)$`, "m"))[1]);
-  const before = counted;
   const [spent, beats, ticks] = ["tick_seconds_sum", "tick_seconds_count", "ticks_total"].map(read);
-  counted = { spent, beats, ticks, when: performance.now() };
-  if (!before || beats <= before.beats) return;
-  tickTimes = [...tickTimes.slice(-59), (1000 * (spent - before.spent)) / (beats - before.beats)];
-  setText(byId("tick-time"), `${tickTimes.at(-1).toFixed(2)} ms`);
-  setText(byId("tick-rate"), ((1000 * (ticks - before.ticks)) / (counted.when - before.when)).toFixed(0));
-  const top = Math.max(1, ...tickTimes);
-  const points = tickTimes.map((time, n) => `${60 - tickTimes.length + n},${20 - (20 * time) / top}`);
+  // A server that has restarted counts from nothing again.
+  const earlier = readings.filter((reading) => reading.beats < beats).slice(-60);
+  readings = [...earlier, { spent, beats, ticks, when: performance.now() }];
+  if (earlier.length === 0) return;
+  const rate = (of, per, from, to) => (1000 * (to[of] - from[of])) / (to[per] - from[per]);
+  const times = earlier.map((from, n) => rate("spent", "beats", from, readings[n + 1]));
+  setText(byId("tick-time"), `${times.at(-1).toFixed(2)} ms`);
+  setText(byId("tick-rate"), rate("ticks", "when", earlier.slice(-3)[0], readings.at(-1)).toFixed(0));
+  const top = Math.max(1, ...times);
+  const points = times.map((time, n) => `${60 - times.length + n},${20 - (20 * time) / top}`);
   byId("spark").setAttribute("points", points.join(" "));
 }
 

@@ -51,6 +51,8 @@ class WorldMap {
   #pointer = null;
   #picked = null;
   #drawnAt = -Infinity;
+  /** All that the picture on the canvas depends on. */
+  #drawn = [];
 
   constructor() {
     const [canvas, ranges] = [this.#canvas, byId("ranges")];
@@ -118,12 +120,17 @@ class WorldMap {
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     this.#track(scene);
     this.#point(scene);
+    const ranges = isPressed(byId("ranges"));
+    const view = [camera.x, camera.z, camera.scale].map((value) => value.toFixed(3));
+    const wanted = [scene, width, height, ranges, this.#picked, ...view];
+    if (!this.terrain.unfinished && wanted.every((part, n) => part === this.#drawn[n])) return;
+    this.#drawn = wanted;
 
     const pen = canvas.getContext("2d");
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     pen.clearRect(0, 0, camera.width, camera.height);
     this.terrain.draw(pen, camera, camera.tiles(scene.border), Math.floor(scene.spawn[1]) - 1);
-    new Figures(pen, camera, scene).draw(isPressed(byId("ranges")), this.#picked);
+    new Figures(pen, camera, scene).draw(ranges, this.#picked);
   }
 
   /** Eases towards whoever is followed. "All" takes in the NPCs that are after them. */
@@ -146,7 +153,7 @@ class WorldMap {
     camera.z = mix(camera.z, (north + south) / 2, ease);
     if (this.#fitting) {
       const fit = Math.min(camera.width / (east - west), camera.height / (south - north));
-      camera.scale = mix(camera.scale, clamp(fit, FURTHEST, 18), ease);
+      camera.scale = mix(camera.scale, clamp(fit, FURTHEST, 14), ease);
     }
   }
 
@@ -161,8 +168,8 @@ class WorldMap {
       if (away < nearest) [nearest, this.#picked] = [away, id];
     }
     const item = scene.items.find(([, at]) => Math.hypot(at[0] - x, at[2] - z) < nearest);
-    const [block, y] = this.terrain.top(Math.floor(x), Math.floor(z)) ?? [];
-    const what = item ? `${words(item[0])} on ${block}` : block;
+    const [block, y, , roof] = this.terrain.top(Math.floor(x), Math.floor(z)) ?? [];
+    const what = [item && `${words(item[0])} on`, block, roof && `under ${roof}`].filter(Boolean).join(" ");
     setText(byId("pointer"), block ? `${what} at ${Math.floor(x)} ${y} ${Math.floor(z)}` : "");
   }
 }

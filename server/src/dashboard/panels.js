@@ -12,6 +12,8 @@ const DOING = {
 };
 const MOST_ROWS = 64;
 
+const byName = new Intl.Collator("en", { numeric: true }).compare;
+
 function showPanels(scene) {
   showRound(scene);
   showTotals(scene);
@@ -47,8 +49,8 @@ function showRound({ round, tick, frozen, team_lives: teams }) {
   byId("lives").replaceChildren(...lives);
 }
 
-function showTotals({ tick, stats, players, npcs, crowded }) {
-  const count = (list) => (crowded && list.length % 1000 === 0 && list.length ? `${list.length}+` : list.length);
+function showTotals({ tick, stats, players, npcs, limit }) {
+  const count = (list) => (list.length < limit ? list.length : `${limit}+`);
   const totals = {
     Time: clock(tick),
     Players: count(players),
@@ -65,7 +67,7 @@ function showTotals({ tick, stats, players, npcs, crowded }) {
 function showSquad(scene) {
   const squad = byId("squad");
   const urgent = (player) => Number(scene.players.length > 8 && player.state === "downed");
-  const order = (a, b) => urgent(b) - urgent(a) || a.team.localeCompare(b.team) || a.id - b.id;
+  const order = (a, b) => urgent(b) - urgent(a) || byName(a.team, b.team) || byName(a.name, b.name);
   const players = scene.players.toSorted(order).slice(0, MOST_ROWS);
   while (squad.children.length > players.length) squad.lastChild.remove();
   players.forEach((player, index) => {

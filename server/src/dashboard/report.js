@@ -10,8 +10,8 @@ const end = reel.frames.at(-1)?.at ?? 0;
 /** Ticks since the reel began. A report opens at its end, which is where a scenario fails. */
 let position = end;
 let playing = false;
-/** The frame whose terrain is on the map, and how many events are in the feed. */
-let [laid, told] = [null, null];
+/** What is on the page: its position, its frame's index, its scene and how many events it lists. */
+let shown = {};
 
 function play(on) {
   playing = on;
@@ -41,10 +41,9 @@ function showPosition() {
   const [frame, next] = reel.frames.slice(index, index + 2);
   const scene = next ? between(frame.scene, next.scene, (position - frame.at) / (next.at - frame.at)) : frame.scene;
   const count = reel.events.findLastIndex(([at]) => at <= position) + 1;
-  if (laid !== index) layTerrain(index);
-  if (told !== count) feed.show(records.slice(0, count));
-  [laid, told] = [index, count];
-  map.draw(scene);
+  if (shown.index !== index) layTerrain(index);
+  if (shown.count !== count) feed.show(records.slice(0, count));
+  shown = { position, index, scene, count };
   showPanels(scene);
   setText(byId("clock"), `${clock(position)} of ${clock(end)} · tick ${Math.floor(scene.tick + 1e-6)}`);
 }
@@ -53,7 +52,8 @@ function drawReport(before, now) {
   requestAnimationFrame((later) => drawReport(now, later));
   if (playing) seek(position + ((now - before) / 1000) * TICKS_PER_SECOND * byId("speed").value);
   if (playing && position >= end) play(false);
-  showPosition();
+  if (shown.position !== position) showPosition();
+  map.draw(shown.scene);
 }
 
 function markSlider() {
@@ -71,6 +71,8 @@ const leftOut = reel.events_left_out > 0 && `${reel.events_left_out} later event
 showText(byId("note"), [reel.note, leftOut].filter(Boolean).join("\n"));
 byId("all-events").ariaPressed = records.length <= MOST_LINES;
 byId("play").onclick = () => play(!playing);
+// The squad shows who is followed.
+addEventListener("click", () => shown.scene && showSquad(shown.scene));
 slider.max = end;
 slider.oninput = () => seek(slider.valueAsNumber);
 // The frame of an event's own tick may have been dropped, so go to the first that shows it.

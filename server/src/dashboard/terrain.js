@@ -10,15 +10,17 @@ const PAINT_BUDGET = 12;
 // Muted, so that the figures stand out.
 const BLOCK_COLOURS = {
   air: [10, 14, 20],
-  stone: [56, 65, 81],
+  stone: [48, 57, 73],
   dirt: [88, 68, 54],
   water: [34, 88, 128],
   lava: [226, 88, 34],
   bedrock: [36, 36, 46],
   grass: [52, 88, 66],
-  sand: [122, 112, 88],
-  wood: [108, 78, 52],
+  sand: [112, 104, 84],
+  wood: [92, 74, 58],
 };
+
+const colourOf = (block) => BLOCK_COLOURS[block] ?? BLOCK_COLOURS.stone;
 
 /** A number from -0.5 to 0.5 that is always the same for a cell. */
 function grain(x, z) {
@@ -27,16 +29,19 @@ function grain(x, z) {
 }
 
 class Terrain {
-  /** By `x,z`: the tile as it was sent, and each cell's `[block, y, depth]`. */
+  /** By `x,z`: the tile as it was sent, and each cell's `[block, y, depth, roof]`. */
   #tiles = new Map();
   /** Pictures of the tiles that are in view. */
   #pictures = new Map();
+  /** Whether another `draw` would show more than the last did. */
+  unfinished = false;
 
   /** Adds or replaces a tile. */
   put(tile) {
     if (this.#tiles.get(`${tile.x},${tile.z}`)?.tile === tile) return;
     const tops = tile.runs.flatMap(([count, top]) => Array(count).fill(top));
     this.#tiles.set(`${tile.x},${tile.z}`, { tile, tops });
+    this.unfinished = true;
     // Its shadows fall on its neighbours.
     for (const [x, z] of [[0, 0], [1, 0], [0, 1], [1, 1]]) {
       const picture = this.#pictures.get(`${tile.x + x},${tile.z + z}`);
@@ -48,7 +53,7 @@ class Terrain {
     this.#tiles.delete(key);
   }
 
-  /** The `[block, y, depth]` on top of a cell, if its tile is known. */
+  /** The `[block, y, depth, roof]` on top of a cell, if its tile is known. */
   top(x, z) {
     const known = this.#tiles.get(`${Math.floor(x / TILE)},${Math.floor(z / TILE)}`);
     return known?.tops[(z & (TILE - 1)) * TILE + (x & (TILE - 1))];
@@ -58,12 +63,14 @@ class Terrain {
   draw(pen, camera, tiles, level) {
     const detail = camera.scale < 3 ? 2 : camera.scale < 7 ? 4 : camera.scale < 14 ? 8 : 16;
     const [began, before] = [performance.now(), this.#pictures];
-    this.#pictures = new Map();
+    [this.#pictures, this.unfinished] = [new Map(), false];
     for (const { x, z, key } of tiles.filter(({ key }) => this.#tiles.has(key))) {
       let picture = before.get(key);
       const due = !picture || picture.stale || picture.detail !== detail || picture.level !== level;
       if (due && performance.now() - began < PAINT_BUDGET) {
         picture = { canvas: this.#paint(x * TILE, z * TILE, detail, level), detail, level };
+      } else if (due) {
+        this.unfinished = true;
       }
       if (!picture) continue;
       this.#pictures.set(key, picture);
@@ -76,7 +83,7 @@ class Terrain {
 
   /** A picture with `detail` pixels to a block. */
   #paint(west, north, detail, level) {
-    const { side, heights, colours } = this.#cells(west, north, level);
+    const { side, heights, colours, roofs } = this.#cells(west, north, level);
     const [size, margin] = [TILE * detail, LONGEST_SHADOW * detail];
     const image = new ImageData(size, size);
     // For each diagonal, the height below which it is in shadow so far.
@@ -96,7 +103,11 @@ class Terrain {
           light *= 0.95;
         }
         const pixel = ((v - margin) * size + u - margin) * 4;
-        for (let n = 0; n < 3; n++) image.data[pixel + n] = colours[cell * 3 + n] * light;
+        // A roof is hatched over the floor that it covers.
+        const roof = roofs[cell] && (u + v) % Math.max(2, detail / 2) < detail / 8 && roofs[cell];
+        for (let n = 0; n < 3; n++) {
+          image.data[pixel + n] = roof ? roof[n] * 1.5 : colours[cell * 3 + n] * light;
+        }
         image.data[pixel + 3] = 255;
       }
     }
@@ -109,17 +120,20 @@ class Terrain {
   #cells(west, north, level) {
     const side = TILE + LONGEST_SHADOW;
     const [heights, colours] = [new Float32Array(side * side), new Float32Array(side * side * 3)];
+    const roofs = Array(side * side);
     for (let cell = 0; cell < side * side; cell++) {
       const x = west - LONGEST_SHADOW + (cell % side);
       const z = north - LONGEST_SHADOW + Math.floor(cell / side);
-      const [block, y, depth] = this.top(x, z) ?? this.top(Math.max(x, west), Math.max(z, north));
+      const known = this.top(x, z) ?? this.top(Math.max(x, west), Math.max(z, north));
+      const [block, y, depth, roof] = known;
       const rise = Math.tanh((y - level) / 6);
-      const relief = depth > 0 ? 1.1 - 0.5 * Math.tanh(depth / 8) : 1 + rise * (rise > 0 ? 0.8 : 0.4);
+      const relief = depth > 0 ? 1.1 - 0.5 * Math.tanh(depth / 8) : 1 + rise * (rise > 0 ? (block === "stone" ? 1.4 : 0.7) : 0.4);
       const light = block === "air" ? 1 : relief * (1 + 0.055 * grain(x, z));
       heights[cell] = y;
-      colours.set((BLOCK_COLOURS[block] ?? BLOCK_COLOURS.stone).map((c) => c * light), cell * 3);
+      roofs[cell] = roof && colourOf(roof);
+      colours.set(colourOf(block).map((part) => part * light), cell * 3);
     }
-    return { side, heights, colours };
+    return { side, heights, colours, roofs };
   }
 }
 
