@@ -4,7 +4,8 @@ use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use secondwind_sim::testbed::{Link, Scenario};
-use std::fs::File;
+use std::collections::BTreeSet;
+use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -30,12 +31,18 @@ pub struct Args {
     /// Write the results here as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Write a page of HTML here for each scenario: its map, a time slider and its events
+    #[arg(long, value_name = "DIR")]
+    report: Option<PathBuf>,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        // Both are made first, so that a bad path does not cost a whole run.
+        // These are made first, so that a bad path does not cost a whole run.
         let prepared = self.files().and_then(|files| {
+            if let Some(folder) = &self.report {
+                fs::create_dir_all(folder).with_context(|| cannot_write(folder))?;
+            }
             Ok((files, create(self.events.as_deref())?, create(self.junit.as_deref())?))
         });
         let (files, mut events, mut junit) = match prepared {
@@ -48,9 +55,10 @@ impl Args {
         let style = ProgressStyle::with_template("{pos}/{len} {elapsed} {wide_msg}")?;
         let bar = ProgressBar::new(files.len() as u64).with_style(style);
         let mut suite = TestSuite::new("scenarios");
-        for file in &files {
+        for (file, page) in files.iter().zip(page_names(&files)) {
             let began = Instant::now();
-            let status = self.one(file, &bar, &mut events)?;
+            let page = self.report.as_ref().map(|folder| folder.join(page));
+            let status = self.one(file, page, &bar, &mut events)?;
             let mut case = TestCase::new(file.display().to_string(), status);
             case.set_time(began.elapsed());
             suite.add_test_case(case);
@@ -74,11 +82,12 @@ impl Args {
     fn one(
         &self,
         file: &Path,
+        page: Option<PathBuf>,
         bar: &ProgressBar,
         events: &mut dyn Write,
-    ) -> io::Result<TestCaseStatus> {
+    ) -> anyhow::Result<TestCaseStatus> {
         let scenario = match Scenario::load(file) {
-            Ok(scenario) => scenario.link(self.link).quic(self.quic),
+            Ok(scenario) => scenario.link(self.link).quic(self.quic).report(page.is_some()),
             Err(bad) => {
                 bar.suspend(|| eprintln!("error: {bad}"));
                 return Ok(unsuccessful(NonSuccessKind::Error, &bad.to_string()));
@@ -95,6 +104,9 @@ impl Args {
             }
         });
         run.events.iter().try_for_each(|event| writeln!(events, "{event}"))?;
+        if let Some((page, html)) = page.zip(run.report) {
+            fs::write(&page, html).with_context(|| cannot_write(&page))?;
+        }
         let (line, status) = match run.failure.map(|failure| failure.to_string()) {
             None => {
                 let seconds = began.elapsed().as_secs_f64();
@@ -104,14 +116,39 @@ impl Args {
                 (format!("FAIL {report}"), unsuccessful(NonSuccessKind::Failure, &report))
             }
         };
-        bar.suspend(|| writeln!(io::stdout(), "{line}")).map(|()| status)
+        bar.suspend(|| writeln!(io::stdout(), "{line}"))?;
+        Ok(status)
     }
 }
 
 fn create(file: Option<&Path>) -> anyhow::Result<Box<dyn Write>> {
     let Some(file) = file else { return Ok(Box::new(io::sink())) };
-    let created = File::create(file).with_context(|| format!("cannot write {}", file.display()))?;
+    let created = File::create(file).with_context(|| cannot_write(file))?;
     Ok(Box::new(BufWriter::new(created)))
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
+
+/// A report has its scenario's name. Scenarios that share one get their folder's name before it,
+/// and a number after it if that is not enough. Some file systems ignore case.
+fn page_names(files: &[PathBuf]) -> Vec<String> {
+    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let mut taken = BTreeSet::new();
+    let name = |file: &PathBuf| {
+        let own = stem(file);
+        let shared = files.iter().any(|other| other != file && stem(other) == own);
+        let folder = file.parent().map(stem).filter(|folder| shared && !folder.is_empty());
+        let base = folder.map_or(own.clone(), |folder| format!("{folder}-{own}"));
+        let (mut name, mut number) = (format!("{base}.html"), 1);
+        while !taken.insert(name.to_lowercase()) {
+            number += 1;
+            name = format!("{base}-{number}.html");
+        }
+        name
+    };
+    files.iter().map(name).collect()
 }
 
 fn unsuccessful(kind: NonSuccessKind, report: &str) -> TestCaseStatus {

@@ -1,6 +1,6 @@
 //! What a [`Sim`](super::Sim) needs of a server and the network to it.
 
-use secondwind::{Command, Host};
+use secondwind::{Command, Host, Reel};
 use secondwind_protocol::{Goodbye, Packet, Stamped, Tick};
 use serde_json::Value;
 use std::error::Error;
@@ -65,6 +65,9 @@ pub(super) trait Backend: Send {
     fn now(&self) -> Tick;
 
     fn events(&self) -> &[Stamped];
+
+    /// Shows `reel` the game as it is now, and the events from the one at index `from` on.
+    fn film(&self, reel: &mut Reel, from: usize) -> Result<(), SimError>;
 
     /// The network's time, which goes on while the game's stands still.
     fn clock(&self) -> Duration;

@@ -5,7 +5,7 @@ use super::{Link, Setup, WorldSource, proxy};
 use crate::Dialer;
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
-use secondwind::{Admin, AdminError, Command, Host, Server, ServerOptions};
+use secondwind::{Admin, AdminError, Command, Host, Reel, Server, ServerOptions};
 use secondwind_protocol::quic::Wire;
 use secondwind_protocol::{Packet, Stamped, TICK, Tick};
 use serde_json::Value;
@@ -201,6 +201,17 @@ impl Backend for Live {
 
     fn events(&self) -> &[Stamped] {
         &self.events
+    }
+
+    fn film(&self, reel: &mut Reel, from: usize) -> Result<(), SimError> {
+        let control = self.running.as_ref().ok_or_else(stopped)?.server.control();
+        let (mut lent, events) = (std::mem::take(reel), self.events[from..].to_vec());
+        let look = control.look(move |host| {
+            lent.watch(host.game(), &events);
+            lent
+        });
+        *reel = self.runtime.block_on(look).map_err(broken)?;
+        Ok(())
     }
 
     fn clock(&self) -> Duration {

@@ -5,7 +5,7 @@ use super::link::Pipe;
 use super::{Link, Setup, WorldSource};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
-use secondwind::{Chore, Command, ConnId, Host, Reply, Save, Step, Store, Ticket};
+use secondwind::{Chore, Command, ConnId, Host, Reel, Reply, Save, Step, Store, Ticket};
 use secondwind_protocol::{Packet, Stamped, TICK, Tick};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -189,6 +189,11 @@ impl Backend for Memory {
 
     fn events(&self) -> &[Stamped] {
         &self.events
+    }
+
+    fn film(&self, reel: &mut Reel, from: usize) -> Result<(), SimError> {
+        reel.watch(self.host.game(), &self.events[from..]);
+        Ok(())
     }
 
     fn clock(&self) -> Duration {

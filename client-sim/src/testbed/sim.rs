@@ -5,7 +5,7 @@ use super::{Link, Setup};
 use crate::{Action, ActionError, ActionId, Client, Identity, View};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
-use secondwind::{Command, Host};
+use secondwind::{Command, Host, Reel};
 use secondwind_protocol::{Event, Farewell, Goodbye, Packet, Stamped, Tick, Ticks};
 use serde_json::Value;
 use std::time::Duration;
@@ -27,6 +27,8 @@ pub struct Sim {
     lines: u32,
     link: Link,
     frozen: bool,
+    /// The film, if one is being made, and how many events it has been shown.
+    reel: Option<(Reel, usize)>,
 }
 
 pub(super) struct Puppet {
@@ -39,7 +41,15 @@ impl Sim {
     pub(super) fn new(setup: &Setup, backend: Box<dyn Backend>) -> Self {
         // Not the link's own seed, or a bot's whims would mirror its packets' fates.
         let seeds = Pcg32::seed_from_u64(!setup.seed);
-        Self { backend, bots: Vec::new(), seeds, lines: 0, link: setup.link, frozen: false }
+        Self {
+            backend,
+            bots: Vec::new(),
+            seeds,
+            lines: 0,
+            link: setup.link,
+            frozen: false,
+            reel: None,
+        }
     }
 
     /// Logs a bot in, and returns when it can play. If it is connected already, this is a second
@@ -120,6 +130,7 @@ impl Sim {
         }
         self.transmit();
         let refused = self.backend.tick()?;
+        self.shoot()?;
         self.deliver();
         if instant {
             let now = self.now();
@@ -198,6 +209,22 @@ impl Sim {
     /// The server itself, unless it is behind QUIC.
     pub fn host(&self) -> Option<&Host> {
         self.backend.host()
+    }
+
+    /// Films the game from now on, for [`reel`](Self::reel). No tick.
+    pub fn film(&mut self) -> Result<(), SimError> {
+        self.reel = Some((Reel::default(), self.events().len()));
+        self.shoot()
+    }
+
+    /// The film so far, from which [`Reel::html`] makes a page to watch it in.
+    pub fn reel(&self) -> Option<&Reel> {
+        self.reel.as_ref().map(|(reel, _)| reel)
+    }
+
+    fn shoot(&mut self) -> Result<(), SimError> {
+        let Some((reel, shown)) = &mut self.reel else { return Ok(()) };
+        self.backend.film(reel, std::mem::replace(shown, self.backend.events().len()))
     }
 
     pub(super) fn is_frozen(&self) -> bool {

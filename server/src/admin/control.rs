@@ -87,7 +87,7 @@ impl Control {
     }
 
     /// Runs `look` between two ticks. The game waits for it, so it must be quick.
-    pub(crate) async fn look<T: Send + 'static>(
+    pub async fn look<T: Send + 'static>(
         &self,
         look: impl FnOnce(&Host) -> T + Send + 'static,
     ) -> Result<T, AdminError> {

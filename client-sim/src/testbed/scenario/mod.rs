@@ -39,6 +39,7 @@ pub struct Scenario {
     file: PathBuf,
     setup: Setup,
     steps: Vec<Written>,
+    report: bool,
 }
 
 /// A step, and where and how the file has it.
@@ -99,6 +100,9 @@ pub struct Run {
     pub events: Vec<Stamped>,
     /// The step that failed, if one did.
     pub failure: Option<Failure>,
+    /// A page of HTML that plays the run, if [one was asked for](Scenario::report) and the game
+    /// started.
+    pub report: Option<String>,
 }
 
 /// A step that did not pass. It prints as a whole report.
@@ -194,7 +198,7 @@ impl Scenario {
         if !steps.iter().any(|written| written.step.asserts()) {
             return Err(bad_file(file, "it has no `expect` or `check`, so it tests nothing"));
         }
-        Ok(Self { file: file.into(), setup: setup.seed(cast.seed), steps })
+        Ok(Self { file: file.into(), setup: setup.seed(cast.seed), steps, report: false })
     }
 
     /// Runs it over `link` rather than a perfect one.
@@ -209,6 +213,12 @@ impl Scenario {
         Self { setup: self.setup.quic(quic), ..self }
     }
 
+    /// Whether to film it, for [`Run::report`].
+    #[must_use]
+    pub fn report(self, report: bool) -> Self {
+        Self { report, ..self }
+    }
+
     /// Runs the steps in a fresh game, until one fails.
     pub fn run(&self) -> Run {
         self.run_watched(|_, _| ())
@@ -217,19 +227,28 @@ impl Scenario {
     /// The same, showing `watch` the game and the step that is running, before each step and
     /// after each tick that a step waits for.
     pub fn run_watched(&self, mut watch: impl FnMut(&super::Sim, &str)) -> Run {
-        let mut stage = match self.setup.start() {
+        let film =
+            |mut sim: super::Sim| if self.report { sim.film().map(|()| sim) } else { Ok(sim) };
+        let mut stage = match self.setup.start().and_then(film) {
             Ok(sim) => play::Stage::new(sim),
             Err(error) => {
                 let miss = play::Miss::new("the server to start", error);
                 let failure = self.steps.first().map(|first| self.failure(first, miss, &[]));
-                return Run { events: Vec::new(), failure };
+                return Run { events: Vec::new(), failure, report: None };
             }
         };
         let failure = self.steps.iter().find_map(|written| {
             let miss = stage.play(&written.step, &mut |sim| watch(sim, &written.text)).err()?;
             Some(self.failure(written, miss, stage.sim.events()))
         });
-        Run { events: stage.sim.events().to_vec(), failure }
+        let report = stage.sim.reel().map(|reel| {
+            let verdict = failure.as_ref().map_or("Passed".into(), |failure| {
+                let Failure { line, step, expected, seen, .. } = failure;
+                format!("Failed at line {line}: {step}\nexpected: {expected}\nseen:     {seen}")
+            });
+            reel.html(&self.file.to_string_lossy(), &verdict)
+        });
+        Run { events: stage.sim.events().to_vec(), failure, report }
     }
 
     fn failure(&self, written: &Written, miss: play::Miss, events: &[Stamped]) -> Failure {
