@@ -1,9 +1,11 @@
 //! What the end-to-end tests share: the real programs, and ways to talk to them.
 
+mod browser;
 mod player;
 mod program;
 mod serve;
 
+pub use browser::Browser;
 pub use player::{NETWORK, Player, dial};
 pub use program::{Finished, finish, program, run};
 pub use serve::{Serve, http_agent};
@@ -27,4 +29,12 @@ pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
 /// Says that a test left something out. Unlike `eprintln!`, the test harness does not hide it.
 pub fn skip(what: &str) {
     let _ = writeln!(std::io::stderr(), "skipped {what}");
+}
+
+/// Skips `what` for want of `tool`. With `SECONDWIND_REQUIRE_TOOLS=1`, as in CI, it fails instead.
+#[track_caller]
+pub fn skip_without(tool: &str, what: &str) {
+    let required = std::env::var_os("SECONDWIND_REQUIRE_TOOLS").is_some_and(|value| value == "1");
+    assert!(!required, "SECONDWIND_REQUIRE_TOOLS is 1, but {tool} is not installed");
+    skip(&format!("{what}, because {tool} is not installed"));
 }

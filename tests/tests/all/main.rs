@@ -1,5 +1,6 @@
 //! End-to-end tests. They are one program, because each more would have to be linked.
 
+mod dashboard;
 mod durability;
 mod http;
 mod operations;
