@@ -1,6 +1,7 @@
 // Events, as sentences.
 
-// A tone and a sentence. `{field}` is put in, and `[a part]` is left out if its field is empty.
+// A tone, a sentence, and perhaps another for when players do it to themselves. `{field}` is put
+// in, and `[a part]` is left out if its field is empty.
 // An event that is not here is routine: it is listed field by field, and only on request.
 const SENTENCES = {
   joined: ["", "{player} joined"],
@@ -8,15 +9,23 @@ const SENTENCES = {
   respawned: ["", "{player} respawned"],
   removed: ["", "{player} was removed"],
   downed: ["bad", "{player} was downed[ by {by}] ({cause})"],
-  revive_started: ["", "{by} began to revive {player}"],
-  revive_interrupted: ["warn", "{by} stopped reviving {player} ({reason})"],
-  revived: ["good", "{player} was revived[ by {by}] after {seconds} s"],
+  revive_started: ["", "{by} began to revive {player}", "{player} began to get up"],
+  revive_interrupted: [
+    "warn",
+    "{by} stopped reviving {player} ({reason})",
+    "{player} fell back ({reason})",
+  ],
+  revived: [
+    "good",
+    "{player} was revived[ by {by}] after {seconds} s",
+    "{player} got up after {seconds} s",
+  ],
   died: ["bad", "{player} died ({reason})"],
   second_chance: ["warn", "{player} used a second chance"],
   npc_died: ["", "{npc} was killed[ by {by}]"],
   finisher_started: ["warn", "{by} began to finish {player}"],
   finisher_interrupted: ["", "{by} stopped finishing {player} ({reason})"],
-  treated: ["good", "{by} treated {player} ({item})"],
+  treated: ["good", "{by} treated {player} ({item})", "{player} used {item}"],
   drag_started: ["", "{by} began to drag {player}"],
   beacon_started: ["", "{by} began to call {player} back"],
   duel_started: ["", "{player} is duelling {opponent}"],
@@ -47,8 +56,12 @@ function sentence({ tick, event, ...fields }) {
     const given = Object.entries(fields).filter(([, value]) => value !== null);
     return [element("b", "", event), ...given.map(([key, value]) => ` ${key}=${plain(value)}`)];
   }
+  const oneself = fields.by && fields.by === fields.player && SENTENCES[event][2];
   if (event === "chat") fields.player ??= "server";
-  const wanted = SENTENCES[event][1].replace(/\[(.*?\{(\w+)\})\]/g, (_, part, key) => (fields[key] ? part : ""));
+  const template = oneself || SENTENCES[event][1];
+  const wanted = template.replace(/\[(.*?\{(\w+)\})\]/g, (_, part, key) =>
+    fields[key] ? part : "",
+  );
   return wanted.split(/\{(\w+)\}/).map((piece, index) => {
     if (index % 2 === 0) return piece;
     if (NAME_FIELDS.includes(piece)) return element("b", piece, fields[piece]);
@@ -74,15 +87,24 @@ class Feed {
   show(records) {
     this.#records = records;
     const listed = isPressed(byId("all-events")) ? records : records.filter(isNotable);
-    const lines = listed.slice(-MOST_LINES).reverse().map((record) => this.#line(record));
+    const lines = listed
+      .slice(-MOST_LINES)
+      .reverse()
+      .map((record) => this.#line(record));
     const [list, kept] = [byId("feed"), new Set(lines)];
     [...list.children].filter((line) => !kept.has(line)).forEach((line) => line.remove());
-    lines.forEach((line, index) => line.isConnected || list.insertBefore(line, list.children[index]));
+    lines.forEach(
+      (line, index) => line.isConnected || list.insertBefore(line, list.children[index]),
+    );
   }
 
   #line(record) {
     if (!this.#lines.has(record)) {
-      const parts = [element("time", "", clock(record.tick)), element("i", ""), element("span", "", ...sentence(record))];
+      const parts = [
+        element("time", "", clock(record.tick)),
+        element("i", ""),
+        element("span", "", ...sentence(record)),
+      ];
       const line = element("li", toneOf(record), ...parts);
       Object.assign(line, { title: JSON.stringify(record), onclick: () => this.onpick?.(record) });
       this.#lines.set(record, line);
@@ -92,4 +114,3 @@ class Feed {
 }
 
 const feed = new Feed();
-

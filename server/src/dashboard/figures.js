@@ -12,6 +12,18 @@ const TEAM_INKS = [INK.player, "#f58ad8", "#e8e36b", "#9d9bff", "#7be8dc"];
 // With more in view than these, names and ranges would hide the map.
 const MOST_NAMES = 40;
 const MOST_RANGES = 60;
+// Where a label may go, best first. The later ones clear the ring of someone who is down.
+const LABEL_SIDES = [
+  [0, -1],
+  [0, 1],
+  [-1, 0],
+  [1, 0],
+  [0, 1.5],
+  [-1.4, 0],
+  [1.4, 0],
+  [-1.3, 0.9],
+  [1.3, 0.9],
+];
 
 /** Draws one scene once. */
 class Figures {
@@ -40,7 +52,10 @@ class Figures {
 
     this.#goals(scene.round);
     if (ranges && npcs.length <= MOST_RANGES) this.#ranges(npcs, 0.3);
-    this.#ranges(npcs.filter((npc) => npc.id === picked), 1);
+    this.#ranges(
+      npcs.filter((npc) => npc.id === picked),
+      1,
+    );
     scene.npcs.forEach((npc) => this.#aim(npc));
     scene.items.forEach(([, at]) => this.#item(at));
     scene.channels.forEach((channel) => this.#channel(channel));
@@ -126,7 +141,7 @@ class Figures {
       }
     };
     const alpha = strength / Math.max(1, wary.length / 3) ** 0.5;
-    this.#shape([0, 0, 0], { fill: INK.npc, alpha: strength * 0.16 }, trace);
+    this.#shape([0, 0, 0], { fill: INK.npc, alpha: strength * 0.11 }, trace);
     this.#shape([0, 0, 0], { stroke: INK.npc, alpha }, trace);
     for (const npc of wary.filter(({ target }) => target !== null || strength === 1)) {
       const style = { stroke: INK.npc, dash: [1.5, 6], alpha };
@@ -136,12 +151,18 @@ class Figures {
 
   #aim(npc) {
     const target = this.#bodies.get(npc.target)?.at;
-    if (target) this.#line(npc.at, target, { stroke: INK.npc, width: 1.4, dash: [5, 5], alpha: 0.7 });
+    if (target)
+      this.#line(npc.at, target, { stroke: INK.npc, width: 1.4, dash: [5, 5], alpha: 0.7 });
   }
 
   #item(at) {
     const style = { fill: INK.item, stroke: INK.void };
-    this.#polygon(at, this.#size * 0.6, style, [[1, 0], [0, 1], [-1, 0], [0, -1]]);
+    this.#polygon(at, this.#size * 0.6, style, [
+      [1, 0],
+      [0, 1],
+      [-1, 0],
+      [0, -1],
+    ]);
   }
 
   #shot(at) {
@@ -187,8 +208,16 @@ class Figures {
   #npc({ at, facing, health, kind: name }) {
     const kind = this.#scene.kinds[name];
     const size = this.#size * clamp(0.75 + kind.health / 400, 1, 1.9);
-    const style = { fill: kind.hostile ? INK.npc : INK.dim, stroke: kind.finisher ? "#fff" : INK.void };
-    const dart = [[1.25, 0], [-0.9, 0.95], [-0.45, 0], [-0.9, -0.95]];
+    const style = {
+      fill: kind.hostile ? INK.npc : INK.dim,
+      stroke: kind.finisher ? "#fff" : INK.void,
+    };
+    const dart = [
+      [1.25, 0],
+      [-0.9, 0.95],
+      [-0.45, 0],
+      [-0.9, -0.95],
+    ];
     this.#polygon(at, size, { ...style, width: 1.5, facing }, dart);
     if (health < kind.health) {
       const bar = (share) => (pen) => pen.rect(-size * 1.2, size * 1.2 + 3, size * 2.4 * share, 3);
@@ -201,7 +230,11 @@ class Figures {
   #player({ at, facing, health, invulnerable, online }, ink) {
     const [size, alpha] = [this.#size, online ? 1 : 0.5];
     const share = clamp(health / this.#scene.full_health, 0, 1);
-    const nose = [[2.15, 0], [1.55, 0.45], [1.55, -0.45]];
+    const nose = [
+      [2.15, 0],
+      [1.55, 0.45],
+      [1.55, -0.45],
+    ];
     this.#circle(at, size + 4, { fill: `${INK.void}c0`, stroke: invulnerable && "#fff", width: 2 });
     this.#circle(at, size + 2, { stroke: INK[healthTone(share)], width: 2 }, share);
     this.#circle(at, size - 1, { fill: ink, alpha });
@@ -227,7 +260,8 @@ class Figures {
     }
     const notable = (npc) => npc.id === picked || npc.tag || this.#scene.kinds[npc.kind].finisher;
     for (const npc of npcs.filter(notable).slice(0, MOST_NAMES)) {
-      const text = npc.id === picked ? `${npcLabel(npc)} · ${Math.ceil(npc.health)}` : (npc.tag ?? npc.kind);
+      const text =
+        npc.id === picked ? `${npcLabel(npc)} · ${Math.ceil(npc.health)}` : (npc.tag ?? npc.kind);
       this.#label(npc.at, this.#size * 1.9 + 5, text, INK.npc);
     }
   }
@@ -236,8 +270,12 @@ class Figures {
   #label(at, gap, text, ink, urgent = false) {
     const pen = this.#pen;
     pen.font = `600 12px ${PAGE_STYLE.fontFamily}`;
-    const [[x, y], halfWidth, halfHeight] = [this.#camera.project(at), pen.measureText(text).width / 2 + 7, 9.5];
-    const boxes = [[0, -1], [0, 1], [-1, 0], [1, 0]].map(([right, down]) => {
+    const [[x, y], halfWidth, halfHeight] = [
+      this.#camera.project(at),
+      pen.measureText(text).width / 2 + 7,
+      9.5,
+    ];
+    const boxes = LABEL_SIDES.map(([right, down]) => {
       const [midX, midY] = [x + right * (gap + halfWidth), y + down * (gap + halfHeight)];
       return [midX - halfWidth, midY - halfHeight, midX + halfWidth, midY + halfHeight];
     });
@@ -258,4 +296,3 @@ class Figures {
 
 const middle = (cell) => [cell.x + 0.5, cell.y, cell.z + 0.5];
 const healthTone = (share) => (share > 0.5 ? "good" : "warn");
-

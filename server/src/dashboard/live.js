@@ -29,7 +29,8 @@ function askForToken(why) {
 
 /** Takes the token out of the address, where it would show in screenshots and bookmarks. */
 function findToken() {
-  const offered = new URLSearchParams(location.hash.slice(1)).get("token") ?? sessionStorage.getItem("token");
+  const offered =
+    new URLSearchParams(location.hash.slice(1)).get("token") ?? sessionStorage.getItem("token");
   history.replaceState(null, "", location.pathname);
   if (!offered) askForToken("");
   else if (/^[!-~]+$/.test(offered)) useToken(offered);
@@ -39,7 +40,10 @@ function findToken() {
 /** Paths are relative, so that the page also works behind a proxy's prefix. */
 async function ask(path, { headers, ...options } = {}) {
   const sent = token;
-  const response = await fetch(path, { ...options, headers: { ...headers, Authorization: `Bearer ${sent}` } });
+  const response = await fetch(path, {
+    ...options,
+    headers: { ...headers, Authorization: `Bearer ${sent}` },
+  });
   if (response.status === 401 && sent === token) askForToken("That token is wrong.");
   if (!response.ok) throw new Error((await response.json()).error);
   return response;
@@ -64,7 +68,12 @@ const fetched = new Map();
 async function fetchScene() {
   const to = await (await ask("api/scene")).json();
   const came = performance.now();
-  film = { from: film?.to ?? to, to, came, gap: clamp(came - (film?.came ?? 0), 1, 3 * SCENE_EVERY) };
+  film = {
+    from: film?.to ?? to,
+    to,
+    came,
+    gap: clamp(came - (film?.came ?? 0), 1, 3 * SCENE_EVERY),
+  };
   document.title = `${to.world} · Secondwind`;
   setText(byId("world"), to.world);
   showText(byId("link"), "");
@@ -85,7 +94,10 @@ async function fetchTiles() {
     return !had || (had.revision !== revision && performance.now() - had.when > TILE_LASTS);
   };
   const age = ({ key }) => fetched.get(key)?.when ?? 0;
-  const due = map.camera.tiles(border).filter(isDue).sort((a, b) => age(a) - age(b));
+  const due = map.camera
+    .tiles(border)
+    .filter(isDue)
+    .sort((a, b) => age(a) - age(b));
   for (const { x, z, key } of due.slice(0, 8)) {
     const text = await (await ask(`api/terrain?x=${x}&z=${z}`)).text();
     if (text !== fetched.get(key)?.text) map.terrain.put(JSON.parse(text));
@@ -109,8 +121,13 @@ async function followEvents() {
   for (let read = await reader.read(); !read.done; read = await reader.read()) {
     const lines = (unfinished + read.value).split("\n");
     unfinished = lines.pop();
-    records = records.concat(lines.filter((line) => line.startsWith("data:")).map((line) => JSON.parse(line.slice(5))));
-    const kept = new Set([...records.filter(isNotable).slice(-MOST_LINES), ...records.slice(-MOST_LINES)]);
+    records = records.concat(
+      lines.filter((line) => line.startsWith("data:")).map((line) => JSON.parse(line.slice(5))),
+    );
+    const kept = new Set([
+      ...records.filter(isNotable).slice(-MOST_LINES),
+      ...records.slice(-MOST_LINES),
+    ]);
     records = records.filter((record) => kept.has(record));
     feed.show(records);
   }
@@ -130,7 +147,10 @@ async function fetchTickTime() {
   const rate = (of, per, from, to) => (1000 * (to[of] - from[of])) / (to[per] - from[per]);
   const times = earlier.map((from, n) => rate("spent", "beats", from, readings[n + 1]));
   setText(byId("tick-time"), `${times.at(-1).toFixed(2)} ms`);
-  setText(byId("tick-rate"), rate("ticks", "when", earlier.slice(-3)[0], readings.at(-1)).toFixed(0));
+  setText(
+    byId("tick-rate"),
+    rate("ticks", "when", earlier.slice(-3)[0], readings.at(-1)).toFixed(0),
+  );
   const top = Math.max(1, ...times);
   const points = times.map((time, n) => `${60 - times.length + n},${20 - (20 * time) / top}`);
   byId("spark").setAttribute("points", points.join(" "));
@@ -152,7 +172,11 @@ async function runCommand(event) {
   };
   show("", "…");
   try {
-    const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ command }) };
+    const request = {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify({ command }),
+    };
     const { result } = await (await ask("api/command", request)).json();
     show("", typeof result === "string" ? result : JSON.stringify(result, null, 2));
   } catch (error) {

@@ -13,17 +13,25 @@ class Camera {
   height = 0;
 
   project([x, , z]) {
-    return [(x - this.x) * this.scale + this.width / 2, (z - this.z) * this.scale + this.height / 2];
+    return [
+      (x - this.x) * this.scale + this.width / 2,
+      (z - this.z) * this.scale + this.height / 2,
+    ];
   }
 
   /** The x and z under a pixel. */
   locate([left, top]) {
-    return [(left - this.width / 2) / this.scale + this.x, (top - this.height / 2) / this.scale + this.z];
+    return [
+      (left - this.width / 2) / this.scale + this.x,
+      (top - this.height / 2) / this.scale + this.z,
+    ];
   }
 
   sees(at) {
     const [[left, top], margin] = [this.project(at), 60];
-    return left > -margin && top > -margin && left < this.width + margin && top < this.height + margin;
+    return (
+      left > -margin && top > -margin && left < this.width + margin && top < this.height + margin
+    );
   }
 
   /** The tiles in view and within `border`, nearest the middle first. */
@@ -76,7 +84,12 @@ class WorldMap {
       this.#zoom(Math.exp(clamp(-event.deltaY, -100, 100) / 500), [event.offsetX, event.offsetY]);
     };
     canvas.onkeydown = (event) => {
-      const step = { ArrowLeft: [-60, 0], ArrowRight: [60, 0], ArrowUp: [0, -60], ArrowDown: [0, 60] }[event.key];
+      const step = {
+        ArrowLeft: [-60, 0],
+        ArrowRight: [60, 0],
+        ArrowUp: [0, -60],
+        ArrowDown: [0, 60],
+      }[event.key];
       const factor = { "+": 1.4, "=": 1.4, "-": 1 / 1.4 }[event.key];
       if (event.ctrlKey || event.metaKey || event.altKey) return;
       if (step) this.#pan(...step);
@@ -116,8 +129,11 @@ class WorldMap {
   draw(scene) {
     const [canvas, camera] = [this.#canvas, this.camera];
     [camera.width, camera.height] = [canvas.clientWidth, canvas.clientHeight];
-    const [width, height] = [camera.width, camera.height].map((side) => Math.round(side * devicePixelRatio));
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const [width, height] = [camera.width, camera.height].map((side) =>
+      Math.round(side * devicePixelRatio),
+    );
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
     this.#track(scene);
     this.#point(scene);
     const ranges = isPressed(byId("ranges"));
@@ -169,10 +185,11 @@ class WorldMap {
     }
     const item = scene.items.find(([, at]) => Math.hypot(at[0] - x, at[2] - z) < nearest);
     const [block, y, , roof] = this.terrain.top(Math.floor(x), Math.floor(z)) ?? [];
-    const what = [item && `${words(item[0])} on`, block, roof && `under ${roof}`].filter(Boolean).join(" ");
+    const what = [item && `${words(item[0])} on`, block, roof && `under ${roof}`]
+      .filter(Boolean)
+      .join(" ");
     setText(byId("pointer"), block ? `${what} at ${Math.floor(x)} ${y} ${Math.floor(z)}` : "");
   }
 }
 
 const map = new WorldMap();
-

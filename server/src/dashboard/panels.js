@@ -59,7 +59,8 @@ function showTotals({ tick, stats, players, npcs, limit }) {
     Revives: stats.revives,
     Deaths: stats.deaths,
   };
-  const total = ([name, value]) => element("div", "", element("dt", "", name), element("dd", "", value));
+  const total = ([name, value]) =>
+    element("div", "", element("dt", "", name), element("dd", "", value));
   byId("totals").replaceChildren(...Object.entries(totals).map(total));
 }
 
@@ -79,7 +80,11 @@ function showSquad(scene) {
     setText(detail, activity(player, scene));
     setText(figure, text);
     bar.style.setProperty("--share", `${100 * share}%`);
-    Object.assign(row, { className: tone, title: "Follow", ariaPressed: map.following === player.id });
+    Object.assign(row, {
+      className: tone,
+      title: "Follow",
+      ariaPressed: map.following === player.id,
+    });
     row.onclick = () => map.follow(map.following === player.id ? "all" : player.id);
   });
 }
@@ -111,4 +116,3 @@ function activity(player, { channels, players, tick }) {
   ];
   return parts.filter(Boolean).join(" · ");
 }
-

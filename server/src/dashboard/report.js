@@ -39,13 +39,18 @@ function layTerrain(index) {
 function showPosition() {
   const index = reel.frames.findLastIndex((frame) => frame.at <= position);
   const [frame, next] = reel.frames.slice(index, index + 2);
-  const scene = next ? between(frame.scene, next.scene, (position - frame.at) / (next.at - frame.at)) : frame.scene;
+  const scene = next
+    ? between(frame.scene, next.scene, (position - frame.at) / (next.at - frame.at))
+    : frame.scene;
   const count = reel.events.findLastIndex(([at]) => at <= position) + 1;
   if (shown.index !== index) layTerrain(index);
   if (shown.count !== count) feed.show(records.slice(0, count));
   shown = { position, index, scene, count };
   showPanels(scene);
-  setText(byId("clock"), `${clock(position)} of ${clock(end)} · tick ${Math.floor(scene.tick + 1e-6)}`);
+  setText(
+    byId("clock"),
+    `${clock(position)} of ${clock(end)} · tick ${Math.floor(scene.tick + 1e-6)}`,
+  );
 }
 
 function drawReport(before, now) {
@@ -57,7 +62,9 @@ function drawReport(before, now) {
 }
 
 function markSlider() {
-  const marked = reel.events.filter(([, { event }]) => ["downed", "revived", "died"].includes(event));
+  const marked = reel.events.filter(([, { event }]) =>
+    ["downed", "revived", "died"].includes(event),
+  );
   for (const [at, record] of marked.slice(0, MOST_MARKS)) {
     const mark = byId("marks").appendChild(element("i", toneOf(record)));
     mark.style.left = `${(100 * at) / Math.max(end, 1)}%`;
@@ -67,7 +74,8 @@ function markSlider() {
 document.body.dataset.mode = "report";
 document.title = `${reel.title} · Secondwind`;
 setText(byId("world"), reel.title);
-const leftOut = reel.events_left_out > 0 && `${reel.events_left_out} later events did not fit in this report.`;
+const leftOut =
+  reel.events_left_out > 0 && `${reel.events_left_out} later events did not fit in this report.`;
 showText(byId("note"), [reel.note, leftOut].filter(Boolean).join("\n"));
 byId("all-events").ariaPressed = records.length <= MOST_LINES;
 byId("play").onclick = () => play(!playing);

@@ -63,4 +63,3 @@ function between(from, to, share) {
   const [players, npcs] = [move(from.players, to.players), move(from.npcs, to.npcs)];
   return { ...from, tick: from.tick + ticks * share, players, npcs };
 }
-

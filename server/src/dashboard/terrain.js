@@ -43,7 +43,12 @@ class Terrain {
     this.#tiles.set(`${tile.x},${tile.z}`, { tile, tops });
     this.unfinished = true;
     // Its shadows fall on its neighbours.
-    for (const [x, z] of [[0, 0], [1, 0], [0, 1], [1, 1]]) {
+    for (const [x, z] of [
+      [0, 0],
+      [1, 0],
+      [0, 1],
+      [1, 1],
+    ]) {
       const picture = this.#pictures.get(`${tile.x + x},${tile.z + z}`);
       if (picture) picture.stale = true;
     }
@@ -127,13 +132,18 @@ class Terrain {
       const known = this.top(x, z) ?? this.top(Math.max(x, west), Math.max(z, north));
       const [block, y, depth, roof] = known;
       const rise = Math.tanh((y - level) / 6);
-      const relief = depth > 0 ? 1.1 - 0.5 * Math.tanh(depth / 8) : 1 + rise * (rise > 0 ? (block === "stone" ? 1.4 : 0.7) : 0.4);
+      const relief =
+        depth > 0
+          ? 1.1 - 0.5 * Math.tanh(depth / 8)
+          : 1 + rise * (rise > 0 ? (block === "stone" ? 1.4 : 0.7) : 0.4);
       const light = block === "air" ? 1 : relief * (1 + 0.055 * grain(x, z));
       heights[cell] = y;
       roofs[cell] = roof && colourOf(roof);
-      colours.set(colourOf(block).map((part) => part * light), cell * 3);
+      colours.set(
+        colourOf(block).map((part) => part * light),
+        cell * 3,
+      );
     }
     return { side, heights, colours, roofs };
   }
 }
-
