@@ -4,7 +4,9 @@ mod arbitrary;
 mod codec;
 mod golden;
 mod movement;
+mod page;
 mod section;
+mod walk;
 
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
