@@ -1,0 +1,154 @@
+"""Carries a session over QUIC, and wakes whoever is waiting on it."""
+
+import asyncio
+import socket
+import ssl
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from itertools import count
+from typing import Any, cast, get_args
+
+from aioquic.asyncio.client import connect
+from aioquic.asyncio.protocol import QuicConnectionProtocol
+from aioquic.quic import events as quic
+from aioquic.quic.configuration import QuicConfiguration
+from cryptography.hazmat.primitives.hashes import SHA256
+
+from ._session import Session
+from ._wire import SILENCE_SECONDS, TICK_SECONDS
+from .errors import Disconnected
+from .movement import Input
+from .words import Farewell
+
+_CONTROL_STREAM = 0
+_FAREWELLS: tuple[Farewell, ...] = get_args(Farewell)
+
+
+class Link(QuicConnectionProtocol):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.session = Session()
+        self.fingerprint = b""
+        self._ended: tuple[Farewell, str] | None = None
+        self._changed = asyncio.Event()
+        self._may_move = False
+        self._pings = count(1)
+        self._answered = 0
+
+    async def until(self, holds: Callable[[], object]) -> None:
+        while not holds():
+            self.check_open()
+            await self._changed.wait()
+
+    def check_open(self) -> None:
+        if self._ended:
+            raise Disconnected(*self._ended)
+
+    def send(self, frame: bytes) -> None:
+        if not self._ended:
+            self.quic_connection.send_stream_data(_CONTROL_STREAM, frame)
+            self.transmit()
+
+    async def catch_up(self) -> None:
+        """Waits until all that the server sent before this call has been read."""
+        self.check_open()
+        # Only a round trip tells a new snapshot from one that has been lying in the socket.
+        self.quic_connection.send_ping(ping := next(self._pings))
+        self.transmit()
+        await self.until(lambda: self._answered >= ping)
+        old = self.session.snapshot
+        await self.until(lambda: self.session.snapshot is not old)
+        if snapshot := self.session.snapshot:
+            await self.until(lambda: self.session.has_all_up_to(snapshot))
+
+    async def move(self, controls: Input) -> None:
+        """Makes this tick's input, or else the next tick's."""
+        self.check_open()
+        own = self.session.view._own
+        await self.until(lambda: self._may_move and own.has_room())
+        self._may_move = False
+        own.push(controls)
+
+    async def beat(self) -> None:
+        """Sends a datagram every tick."""
+        loop = asyncio.get_running_loop()
+        due = loop.time()
+        while not self._ended:
+            self._may_move = True
+            self._wake()
+            # Lets a waiting `move` put its input into this datagram.
+            await asyncio.sleep(0)
+            self.quic_connection.send_datagram_frame(self.session.datagram())
+            self.transmit()
+            due = max(due + TICK_SECONDS, loop.time())
+            await asyncio.sleep(due - loop.time())
+
+    def end(self, why: Farewell, text: str) -> None:
+        if not self._ended:
+            self._ended = why, text
+            self.close(_FAREWELLS.index(why), text)
+            self._wake()
+
+    def quic_event_received(self, event: quic.QuicEvent) -> None:
+        if self._ended:
+            return
+        try:
+            match event:
+                case quic.HandshakeCompleted():
+                    certificate = self.quic_connection.tls.peer_certificates[0]
+                    self.fingerprint = certificate.fingerprint(SHA256())
+                case quic.StreamDataReceived() if event.stream_id == _CONTROL_STREAM:
+                    self.session.read_control(event.data)
+                case quic.StreamDataReceived():
+                    self.session.read_terrain(event.data)
+                case quic.DatagramFrameReceived():
+                    self.session.read_datagram(event.data)
+                case quic.PingAcknowledged():
+                    self._answered = max(self._answered, event.uid)
+                case quic.ConnectionTerminated():
+                    # A close that names a frame type is QUIC's own, with codes of its own.
+                    known = event.frame_type is None and event.error_code < len(_FAREWELLS)
+                    why = _FAREWELLS[event.error_code] if known else "lost"
+                    self._ended = why, event.reason_phrase
+        except ValueError as error:
+            self.end("malformed", f"the server sent a malformed message: {error}")
+        self._wake()
+
+    def _wake(self) -> None:
+        self._changed.set()
+        self._changed.clear()
+
+
+async def resolve(address: str) -> tuple[str, int]:
+    """The IP address and port of `HOST:PORT`. IPv4 comes first, as it does for the server."""
+    host, _, port = address.rpartition(":")
+    if not (host and port.isdecimal() and int(port) < 1 << 16):
+        raise ValueError(f"{address!r} is not HOST:PORT, such as 127.0.0.1:5520")
+    loop = asyncio.get_running_loop()
+    found = await loop.getaddrinfo(host.strip("[]"), None, type=socket.SOCK_DGRAM)
+    return str(min(found, key=lambda it: it[0] != socket.AF_INET)[4][0]), int(port)
+
+
+@asynccontextmanager
+async def dial(host: str, port: int) -> AsyncIterator[Link]:
+    """A link that has shaken hands. The caller must check its fingerprint before sending."""
+    # With no chain to check, aioquic still checks that the server holds the certificate's key.
+    configuration = QuicConfiguration(
+        alpn_protocols=["secondwind"],
+        verify_mode=ssl.CERT_NONE,
+        max_datagram_frame_size=1500,
+        idle_timeout=SILENCE_SECONDS,
+    )
+    async with connect(
+        host, port, configuration=configuration, create_protocol=Link, wait_connected=False
+    ) as protocol:
+        link = cast(Link, protocol)
+        link.transmit()
+        try:
+            await link.until(lambda: link.fingerprint)
+        except Disconnected as error:
+            raise Disconnected(error.why, f"cannot reach {host}:{port}: {error.text}") from None
+        try:
+            yield link
+        finally:
+            link.end("quit", "the player left")

@@ -1,0 +1,252 @@
+"""A player that a program controls."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from math import dist
+from typing import TypeVar
+
+from . import _aid, _keyring, _path, _wire, requests
+from ._codec import encode
+from ._link import Link, dial, resolve
+from ._session import frame
+from .errors import Interrupted, NoPath, Refused, WrongFingerprint
+from .events import Event
+from .hud import Card
+from .movement import Input, sees
+from .space import Cell, Vec
+from .view import View
+
+E = TypeVar("E", bound=Event)
+
+_TIMED = (requests.Break, requests.Use, requests.Revive, requests.Finish, requests.Drag)
+# How far inside its range an action is begun, so that a target that moves stays in range.
+_MARGIN = 0.7
+# A walk that ends short in the same cell this often has no way to go on.
+_TRIES = 3
+
+
+@asynccontextmanager
+async def join(
+    address: str, name: str, *, fingerprint: str | None = None, secret: bytes | None = None
+) -> AsyncIterator["Bot"]:
+    """Plays on the server at `HOST:PORT` until the `async with` ends.
+
+    `fingerprint` is on the server's `ready` line; without it, the first one seen at that address
+    is remembered. `secret` is 32 bytes that claim the name; without it, one is derived from the
+    user's own. Both are kept in `$SECONDWIND_HOME`, or else `~/.secondwind`.
+
+    Raises `WrongFingerprint`, or `Disconnected` if the server is not there or refuses the login.
+    """
+    pin = None if fingerprint is None else _keyring.parse_hex(fingerprint, "a fingerprint")
+    if secret is not None and len(secret) != 32:
+        raise ValueError(f"a secret must be 32 bytes, not {len(secret)}")
+    host, port = await resolve(address)
+    async with dial(host, port) as link:
+        if pin is None:
+            _keyring.check_known(host, port, link.fingerprint)
+        elif pin != link.fingerprint:
+            raise WrongFingerprint(f"{address} has the fingerprint {link.fingerprint.hex()}")
+        secret = secret or _keyring.secret_for(link.fingerprint, name)
+        link.send(frame(_wire.Hello, _wire.Hello(_wire.VERSION, name, secret)))
+        beat = asyncio.create_task(link.beat())
+        try:
+            bot = Bot(link)
+            await link.until(lambda: link.session.snapshot and link.session.snapshot.own)
+            await bot.sync()
+            yield bot
+        finally:
+            beat.cancel()
+
+
+class Bot:
+    """A player on a server, made by `join`.
+
+    An action returns when it has succeeded, and otherwise raises an `ActionError`, or
+    `Disconnected`. Cancelling one, as `asyncio.timeout` does, stops the walk or lets go.
+    """
+
+    def __init__(self, link: Link) -> None:
+        self.view: View = link.session.view
+        self._link = link
+        self._requests = 0
+        self._legs = asyncio.Lock()
+
+    async def until(self, holds: Callable[[], object]) -> None:
+        """Waits until `holds` is true. It is asked again whenever something arrives."""
+        await self._link.until(holds)
+
+    async def sync(self) -> None:
+        """Waits until the view has all that happened before this call, and the terrain around."""
+        await self._link.catch_up()
+        await self.until(lambda: self.view._terrain.surrounds(self.view.position))
+
+    async def next_event(self, kind: type[E]) -> E:
+        """Takes the next event of this kind, and drops those before it. `Event` matches all.
+
+        The latest 1,024 events wait to be taken, so none is missed during an action.
+        """
+        waiting = self._link.session.events
+        while True:
+            await self.until(lambda: waiting)
+            if isinstance(event := waiting.popleft(), kind):
+                return event
+
+    async def request(self, request: requests.Request) -> None:
+        """Asks from where the bot stands, and waits for the outcome."""
+        self._link.check_open()
+        number, results = self._send(request), self._link.session.results
+        results[number] = None
+        try:
+            await self.until(lambda: results[number])
+        finally:
+            result = results.pop(number)
+            if result is None and isinstance(request, _TIMED):
+                self._send(requests.Release())
+        if isinstance(result, _wire.Refused):
+            raise Refused(result.reason)
+        if isinstance(result, _wire.Interrupted):
+            raise Interrupted(result.reason)
+
+    async def say(self, text: str) -> None:
+        """Chats. A leading `/` makes it an admin command, whose reply goes to `view.notices`."""
+        await self.request(requests.Say(text))
+
+    async def equip(self, item: str) -> None:
+        """Holds an item, or wears it if it is armour."""
+        await self.request(requests.Equip(item))
+
+    async def use(self, item: str, on: str | None = None) -> None:
+        """Treats or revives a player in range with an item, or the bot itself."""
+        await self.request(requests.Use(item, None if on is None else self._player(on).id))
+
+    async def revive(self, player: str) -> None:
+        """Holds the revive channel from where the bot stands."""
+        await self.request(requests.Revive(self._player(player).id))
+
+    async def give_up(self) -> None:
+        """Dies, while down."""
+        await self.request(requests.GiveUp())
+
+    async def step(self, controls: Input) -> None:
+        """Holds the controls for one tick."""
+        encode(Input, controls)  # A bad one must fail here, and not in the task that sends it.
+        await self._link.move(controls)
+
+    async def goto(self, x: float, y: float, z: float, *, sprint: bool = False) -> None:
+        """Finds a way to the cell that holds this point, and walks or crawls there."""
+        cell = Vec(x, y, z).cell()
+        await self._walk(cell.feet, lambda at, _: at.cell() == cell, sprint)
+
+    async def rescue(self, player: str) -> None:
+        """Runs to a downed player and does what the rules need, until they stand.
+
+        That is breaking their gravestone, using an item, holding the channel, or treating them.
+        """
+        fallen = self._player(player)
+        if fallen.state != "downed":
+            raise Refused("not_downed")
+        if fallen.id == self.view.status.id:
+            raise Refused("downed")
+
+        def patient() -> Card:
+            card = self.view.players.get(player)
+            if not card or card.state != "downed" or card.downs != fallen.downs:
+                raise Interrupted("moot")
+            return card
+
+        def stands() -> bool:
+            card = self.view.players.get(player)
+            return card is not None and (card.state, card.deaths) == ("alive", fallen.deaths)
+
+        while not stands():
+            if aid := _aid.next_aid(self.view, patient()):
+                request, within = aid
+                await self._approach(lambda: _aid.place_of(self.view, patient()), within)
+                await self.request(request)
+            else:
+                await self.sync()
+
+    async def fight(self, target: str | int) -> None:
+        """Chases a player, an NPC's tag or an entity's id, and strikes until it is down or gone."""
+        view = self.view
+        if isinstance(target, str):
+            target = (view.npcs.get(target) or self._player(target)).id
+        if target not in view.entities:
+            raise Refused("no_target")
+        combat = view.briefing["rules"]["combat"]
+
+        def card() -> Card | None:
+            return next((it for it in view.players.values() if it.id == target), None)
+
+        def place() -> Vec:
+            if target not in view.entities or ((it := card()) and it.state == "downed"):
+                raise Refused("no_target")
+            return view.entities[target].pos
+
+        # The server grants a strike that its rules make harmless, so this would never end.
+        if (it := card()) and not combat["friendly_fire" if it.team == view.me.team else "pvp"]:
+            raise Refused("not_allowed")
+        while True:
+            try:
+                await self.until(lambda: view.tick + 1 >= view.status.attack_ready)
+                await self._approach(place, combat["strike_range"])
+                await self.request(requests.Strike(target))
+            except Refused as refused:
+                if refused.reason == "no_target":
+                    return
+                if refused.reason not in ("out_of_reach", "cooldown"):
+                    raise
+
+    def _player(self, name: str) -> Card:
+        if name not in self.view.players:
+            raise Refused("no_target")
+        return self.view.players[name]
+
+    def _send(self, request: requests.Request) -> int:
+        self._link.send(frame(requests.Request, request))
+        self._requests += 1
+        return self._requests
+
+    async def _approach(self, place: Callable[[], Vec], within: float) -> None:
+        near = max(within - _MARGIN, within / 2)
+
+        def will_do(at: Vec, goal: Vec) -> bool:
+            return dist(at, goal) <= near and sees(self.view.block, at, goal)
+
+        await self._walk(place, will_do, sprint=True)
+
+    async def _walk(
+        self, place: Callable[[], Vec], will_do: Callable[[Vec, Vec], bool], sprint: bool
+    ) -> None:
+        """Walks until `will_do` accepts the bot's position and `place`, which may move."""
+        view, own = self.view, self.view._own
+        dead_ends: Counter[tuple[Cell, Cell]] = Counter()
+
+        def check_able() -> None:
+            if (state := view.me.state) != "alive" and not (own.gait and own.gait.walk):
+                raise Refused(state)
+
+        async with self._legs:
+            while not will_do(view.position, goal := place()):
+                check_able()
+                await self.until(lambda: view._terrain.surrounds(view.position))
+                start = view.position.cell()
+                path = _path.find(view.block, start, goal, will_do) or [start]
+                for controls in _path.follow(view.block, path, own, sprint):
+                    check_able()
+                    if view.me.state == "downed":
+                        controls = controls._replace(jump=False, sprint=False)
+                    await self.step(controls)
+                    if dist(place(), goal) > 1 + dist(view.position, goal) / 4:
+                        break
+                else:
+                    if not will_do(view.position, goal):
+                        dead_ends[end := (view.position.cell(), goal.cell())] += 1
+                        if dead_ends[end] == _TRIES:
+                            raise NoPath(f"no way was found from {end[0]} to {end[1]}")
+                        # More terrain may be on its way.
+                        await self.sync()
+            # The server judges range from its own copy of the body, which is some inputs behind.
+            await self.until(lambda: not own.unapplied)

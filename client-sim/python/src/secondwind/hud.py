@@ -1,0 +1,223 @@
+"""What the server says of players, NPCs and the round. Times are the ticks things end on."""
+
+from ._codec import F32, U32, U64, Choice, Record
+from .space import Cell
+from .words import BodyZone, LifeState, PlayerOption, RoundStatus, WorkKind
+
+
+class Stack(Record):
+    """Items of one kind in one slot."""
+
+    item: str
+    count: U32
+    durability: U32 | None
+    equipped: bool
+
+
+class Page(Record):
+    """The page that a downed player sees."""
+
+    seconds_left: U32 | None
+    give_up: bool
+
+
+class Work(Record):
+    """A timed action under way."""
+
+    kind: WorkKind
+    by: U32
+    target: U32 | None
+    ends: U64 | None
+    total: U32
+
+
+class Status(Record):
+    """What only the player is told about themselves."""
+
+    id: U32
+    health: F32
+    inventory: list[Stack]
+    page: Page | None
+    work: Work | None
+    invulnerable_until: U64
+    wounded_until: U64
+    attack_ready: U64
+    cast_ready: U64
+    self_revives: U32
+    class_: str | None
+    options: list[PlayerOption]
+    watching: bool
+
+
+class Stun(Record):
+    """The cue that pulses on a downed player and on their gravestone."""
+
+    since: U64
+    period: U32
+    stone: Cell | None
+
+
+class Countdown(Choice):
+    """A bleed-out timer."""
+
+
+class CountdownRunning(Countdown):
+    """It is running."""
+
+    ends: U64
+    total: U32
+
+
+class CountdownPaused(Countdown):
+    """It stands still."""
+
+    left: U32
+    total: U32
+
+
+class Marker(Record):
+    """Where a rescuer should go, and how long a downed teammate has."""
+
+    at: Cell
+    limbo: bool
+    countdown: Countdown | None
+    progress_kept: F32
+    pool: F32 | None
+
+
+class Vitals(Record):
+    """A body under medical rules."""
+
+    health: F32
+    blood: F32
+    resilience: F32
+    bleeding: F32
+    zones: dict[BodyZone, F32]
+    blood_due: F32
+    dosed: bool
+
+
+class Comeback(Choice):
+    """How a dead player comes back."""
+
+
+class ComebackAt(Comeback):
+    """By themselves."""
+
+    tick: U64
+
+
+class ComebackBeacon(Comeback):
+    """When a teammate calls them at a pad."""
+
+
+class ComebackDuel(Comeback):
+    """By a duel."""
+
+
+class ComebackNever(Comeback):
+    """Not in this round."""
+
+
+class Mate(Record):
+    """What only a player's own team is told."""
+
+    marker: Marker | None
+    work: list[Work]
+    vitals: Vitals | None
+    comeback: Comeback | None
+
+
+class Card(Record):
+    """A player, as others know them."""
+
+    id: U32
+    name: str
+    team: str
+    online: bool
+    state: LifeState
+    stun: Stun | None
+    duel: U32 | None
+    second_chances: U32
+    points: U32
+    downs: U32
+    deaths: U32
+    mate: Mate | None
+
+
+class NpcCard(Record):
+    """An NPC that has a tag."""
+
+    id: U32
+    tag: str
+    target: str | None
+
+
+class Revives(Choice):
+    """Whether revives work."""
+
+
+class RevivesOn(Revives):
+    """They do."""
+
+
+class RevivesEnding(Revives):
+    """They do, until this tick."""
+
+    tick: U64
+
+
+class RevivesOff(Revives):
+    """They do not."""
+
+
+class Goal(Choice):
+    """What ends a phase."""
+
+
+class GoalReach(Goal):
+    """Everyone who stands must be in the box with these corners."""
+
+    min: Cell
+    max: Cell
+
+
+class GoalDefeat(Goal):
+    """Enemies must be beaten."""
+
+    near: Cell | None
+
+
+class GoalSurvive(Goal):
+    """Hold out until this tick."""
+
+    tick: U64
+
+
+class Objective(Record):
+    """The present phase of the present stage."""
+
+    stage: str
+    phase: str
+    goal: Goal
+
+
+class Pad(Record):
+    """A beacon pad that has not been used."""
+
+    at: Cell
+    held_by: str | None
+    contested: bool
+
+
+class Round(Record):
+    """The round, as one team sees it."""
+
+    number: U32
+    status: RoundStatus
+    why: str
+    ends: U64 | None
+    lives: U32 | None
+    revives: Revives
+    objective: Objective | None
+    pads: list[Pad]
