@@ -10,9 +10,9 @@ use secondwind_protocol::codec::{self, DecodeError, Frames};
 use secondwind_protocol::limits::SERVER_FRAME_BYTES;
 use secondwind_protocol::movement::Input;
 use secondwind_protocol::{
-    Farewell, Goodbye, Hello, Message, Packet, Request, Snapshot, Stamped, Tick, VERSION,
+    Farewell, Goodbye, Hello, Message, Packet, Request, Snapshot, Stamped, TerrainUpdate, Tick,
+    VERSION,
 };
-use serde::de::DeserializeOwned;
 use std::collections::VecDeque;
 use std::fmt;
 use std::ops::ControlFlow::{Break, Continue};
@@ -270,13 +270,13 @@ impl Client {
         match packet {
             Packet::Control(bytes) => {
                 self.control.frames.push(&bytes);
-                while let Some(message) = self.control.pop()? {
+                while let Some(message) = self.control.pop(Message::decode)? {
                     self.hear(message)?;
                 }
             }
             Packet::Terrain(bytes) => {
                 self.terrain.frames.push(&bytes);
-                while let Some(update) = self.terrain.pop()? {
+                while let Some(update) = self.terrain.pop(TerrainUpdate::decode)? {
                     self.view.terrain.apply(update)?;
                 }
             }
@@ -350,9 +350,17 @@ impl Lane {
         Self { frames: Frames::new(SERVER_FRAME_BYTES), count: 0 }
     }
 
-    fn pop<T: DeserializeOwned>(&mut self) -> Result<Option<T>, DecodeError> {
-        let Some(frame) = self.frames.pop()? else { return Ok(None) };
-        self.count += 1;
-        codec::decode(&frame).map(Some)
+    /// The next frame that `decode` knows. Those that it skips still count.
+    fn pop<T>(
+        &mut self,
+        decode: impl Fn(&[u8]) -> Result<Option<T>, DecodeError>,
+    ) -> Result<Option<T>, DecodeError> {
+        while let Some(frame) = self.frames.pop()? {
+            self.count += 1;
+            if let Some(known) = decode(&frame)? {
+                return Ok(Some(known));
+            }
+        }
+        Ok(None)
     }
 }

@@ -3,6 +3,7 @@
 use crate::codec::{self, DecodeError};
 use crate::{Block, BlockPos, ColumnPos, Section, WORLD_HEIGHT, limits};
 use serde::{Deserialize, Serialize};
+use strum::VariantNames;
 
 /// 16 × 16 blocks from the bottom of the world to the top.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -12,7 +13,7 @@ pub struct Column {
 }
 
 /// A frame of the terrain lane. Columns and edits share it so that they stay in order.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, VariantNames)]
 #[non_exhaustive]
 pub enum TerrainUpdate {
     /// A whole column, from [`Column::compress`]. It replaces any earlier copy.
@@ -21,6 +22,14 @@ pub enum TerrainUpdate {
     Edits(Vec<(BlockPos, Block)>),
     /// The client will hear no more of this column, and should forget it.
     Unload(ColumnPos),
+}
+
+impl TerrainUpdate {
+    /// Reads a frame. `None` is an update that a newer server has added: skip it.
+    pub fn decode(frame: &[u8]) -> Result<Option<Self>, DecodeError> {
+        let known = (codec::take::<u32>(&mut &*frame)? as usize) < Self::VARIANTS.len();
+        known.then(|| codec::decode(frame)).transpose()
+    }
 }
 
 impl Column {

@@ -1,9 +1,11 @@
 //! The control lane: a client's hello, and all that the server says reliably.
 
+use crate::codec::{self, DecodeError};
 use crate::hud::{Card, NpcCard, Round, Status};
-use crate::{EntityId, Interruption, Refusal, Stamped};
+use crate::{EntityId, Event, Interruption, Refusal, Stamped, Tick};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
+use strum::VariantNames;
 use uuid::Uuid;
 
 /// The first frame that a client sends.
@@ -22,7 +24,7 @@ pub struct Hello {
 /// `Status`, `Player`, `Npc` and `Round` each replace the last of their kind, and are sent when
 /// they differ from it. A tick's teleport comes first, then that state, then the tick's events,
 /// then its outcomes: whoever reads an event already knows the state it led to.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, VariantNames)]
 #[non_exhaustive]
 pub enum Message {
     /// The login worked. Always first.
@@ -57,6 +59,21 @@ pub enum Message {
     Outcome(u32, Outcome),
     /// Text for this player alone, such as the reply to a command.
     Notice(String),
+}
+
+impl Message {
+    /// Reads a frame. `None` is a message or an event that a newer server has added: skip it.
+    pub fn decode(frame: &[u8]) -> Result<Option<Self>, DecodeError> {
+        let mut rest = frame;
+        let known = match Self::VARIANTS.get(codec::take::<u32>(&mut rest)? as usize) {
+            Some(&"Event") => {
+                let (_, event): (Tick, u32) = codec::take(&mut rest)?;
+                (event as usize) < Event::VARIANTS.len()
+            }
+            variant => variant.is_some(),
+        };
+        known.then(|| codec::decode(frame)).transpose()
+    }
 }
 
 /// How a request ended.

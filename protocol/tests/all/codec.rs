@@ -110,3 +110,17 @@ fn an_oversized_frame_is_refused_by_its_length_alone() {
     frames.push(&101_u32.to_le_bytes());
     assert_eq!(frames.pop(), Err(DecodeError::Oversized { len: 101, limit: 100 }));
 }
+
+#[test]
+fn only_what_a_newer_server_may_add_is_skipped() {
+    assert_eq!(Message::decode(b"\xf0new"), Ok(None));
+    assert_eq!(Message::decode(b"\x08\x05\xf0new"), Ok(None));
+    assert_eq!(TerrainUpdate::decode(b"\xf0new"), Ok(None));
+    assert!(Message::decode(b"\x09\x01\x01\xf0").is_err(), "an unknown refusal");
+    let mut arbitrary = Arbitrary::new(2);
+    for _ in 0..2000 {
+        let (message, update) = (arbitrary.make::<Message>(), arbitrary.make::<TerrainUpdate>());
+        assert_eq!(Message::decode(&codec::encode(&message)), Ok(Some(message)));
+        assert_eq!(TerrainUpdate::decode(&codec::encode(&update)), Ok(Some(update)));
+    }
+}
