@@ -2,7 +2,7 @@
 //!
 //! Saves hold only changed sections, so what this makes must never change. A test pins its hash.
 
-use crate::config::{Relief, WorldConfig};
+use crate::config::{Landscape, Relief, Seed, WorldConfig};
 use fastnoise_lite::{FastNoiseLite, FractalType};
 use secondwind_protocol::{Block, BlockPos, Column, ColumnPos, Section, Zone};
 use std::ops::Range;
@@ -17,8 +17,23 @@ const BLEND: f32 = 24.0;
 const LAVA_LEVEL: i32 = 16;
 
 pub(crate) fn generate(world: &WorldConfig, at: ColumnPos) -> Column {
-    let (zone, height) = (at.zone(), world.terrain.height.signed());
-    let hills = (world.terrain.kind == Relief::Hills).then(|| Hills::new(world));
+    let mut column = relief(&world.terrain, world.seed, at);
+    for structure in &world.structures {
+        let Zone { min, max } = structure.zone();
+        let wall =
+            |cell: &BlockPos| [min.x, max.x].contains(&cell.x) || [min.z, max.z].contains(&cell.z);
+        let here = structure.zone().overlap(at.zone());
+        if here.volume() > 0 {
+            let cells = here.cells().filter(|cell| !structure.walls || wall(cell));
+            cells.for_each(|cell| column.set(cell, structure.block));
+        }
+    }
+    column
+}
+
+fn relief(terrain: &Landscape, seed: Seed, at: ColumnPos) -> Column {
+    let (zone, height) = (at.zone(), terrain.height.signed());
+    let hills = (terrain.kind == Relief::Hills).then(|| Hills::new(terrain, seed));
     let ground: [Ground; 256] = std::array::from_fn(|cell| {
         let (x, z) = (zone.min.x + cell as i32 % 16, zone.min.z + cell as i32 / 16);
         hills.as_ref().map_or(Ground::bare(height), |hills| hills.at(x, z))
@@ -34,18 +49,7 @@ pub(crate) fn generate(world: &WorldConfig, at: ColumnPos) -> Column {
             Section::pack(&std::array::from_fn(block))
         }
     });
-    let mut column = Column { sections };
-    for structure in &world.structures {
-        let Zone { min, max } = structure.zone();
-        let wall =
-            |cell: &BlockPos| [min.x, max.x].contains(&cell.x) || [min.z, max.z].contains(&cell.z);
-        let here = structure.zone().overlap(zone);
-        if here.volume() > 0 {
-            let cells = here.cells().filter(|cell| !structure.walls || wall(cell));
-            cells.for_each(|cell| column.set(cell, structure.block));
-        }
-    }
-    column
+    Column { sections }
 }
 
 /// The layers under one x and z.
@@ -97,8 +101,8 @@ struct Hills {
 }
 
 impl Hills {
-    fn new(world: &WorldConfig) -> Self {
-        let seed = world.seed.bits();
+    fn new(terrain: &Landscape, seed: Seed) -> Self {
+        let seed = seed.bits();
         let noise = |salt: i32, frequency| {
             let mut noise = FastNoiseLite::with_seed((seed ^ (seed >> 32)) as i32 ^ salt);
             noise.set_frequency(Some(frequency));
@@ -107,7 +111,7 @@ impl Hills {
         let mut surface = noise(0, 0.006);
         surface.set_fractal_type(Some(FractalType::FBm));
         let (tunnels, depth) = (noise(0x5151, 0.012), noise(0x2323, 0.004));
-        let (height, clearing) = (world.terrain.height.signed(), world.terrain.clearing.get());
+        let (height, clearing) = (terrain.height.signed(), terrain.clearing.get());
         Self { surface, tunnels, depth, height, clearing: clearing as f32 }
     }
 
@@ -123,5 +127,48 @@ impl Hills {
         let roof = if top > water + 1 { top } else { top - 3 };
         let cave = if half > 0 { middle - half..(middle + half).min(roof) } else { 0..0 };
         Ground { top, water, natural: true, cave }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Every block of a strip that runs out of the clearing.
+    fn strip(seed: i64) -> Vec<Block> {
+        let terrain = serde_json::json!({ "kind": "hills", "height": 64 });
+        let (terrain, seed) = serde_json::from_value(serde_json::json!([terrain, seed])).unwrap();
+        let columns = (-40..40).map(|x| relief(&terrain, seed, ColumnPos { x, z: x / 3 }));
+        let sections = columns.flat_map(|column| column.sections);
+        sections
+            .flat_map(|section| (0..Section::VOLUME).map(move |cell| section.get(cell)))
+            .collect()
+    }
+
+    fn fnv(blocks: &[Block]) -> u64 {
+        blocks.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &block| {
+            (hash ^ block as u64).wrapping_mul(0x100_0000_01b3)
+        })
+    }
+
+    /// Saves hold only changed sections. If this fails, every save's terrain has changed with it.
+    #[test]
+    fn the_terrain_is_pinned() {
+        assert_eq!(fnv(&strip(7)), 8_263_060_505_118_161_919);
+        assert_ne!(fnv(&strip(8)), fnv(&strip(7)));
+    }
+
+    #[test]
+    fn hills_have_slopes_lakes_and_caves() {
+        let blocks = strip(7);
+        let ys = |wanted| {
+            (0..blocks.len())
+                .filter(|&at| blocks[at] == wanted)
+                .map(|at| at / 256 % 320)
+                .collect::<Vec<_>>()
+        };
+        assert!(ys(Block::Grass).iter().any(|&y| y > 68));
+        assert!(!ys(Block::Water).is_empty());
+        assert!(ys(Block::Air).iter().any(|&y| y < 40));
     }
 }

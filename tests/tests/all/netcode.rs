@@ -1,0 +1,263 @@
+//! The host against hand-made packets, and what each client is and is not sent.
+
+use secondwind::{Command, ConnId, Host, Save, WorldSource};
+use secondwind_protocol::codec::{self, Frames};
+use secondwind_protocol::movement::Input;
+use secondwind_protocol::*;
+use std::collections::BTreeMap;
+
+/// A host, and all that it has sent.
+struct Bench {
+    host: Host,
+    sent: BTreeMap<ConnId, Vec<Packet>>,
+}
+
+impl Bench {
+    fn new(settings: &[&str]) -> Self {
+        let world =
+            settings.iter().fold(WorldSource::new("flat"), |world, setting| world.set(setting));
+        Self {
+            host: Host::new(world.load().unwrap().into(), &Save::default()).unwrap(),
+            sent: BTreeMap::new(),
+        }
+    }
+
+    fn step(&mut self) {
+        for (conn, packet) in self.host.step().packets {
+            self.sent.entry(conn).or_default().push(packet);
+        }
+    }
+
+    fn hello(&mut self, name: &str, secret: u8) -> ConnId {
+        let (conn, hello) = (
+            self.host.connect(),
+            Hello { version: VERSION, name: name.into(), secret: [secret; 32] },
+        );
+        self.host.receive(conn, Packet::Control(codec::frame(&hello).into()));
+        conn
+    }
+
+    fn join(&mut self, name: &str) -> ConnId {
+        let conn = self.hello(name, 0);
+        self.step();
+        conn
+    }
+
+    fn run(&mut self, lines: &[&str]) {
+        for line in lines {
+            self.host.submit("test", Command::parse(line).unwrap());
+        }
+        self.step();
+    }
+
+    fn request(&mut self, conn: ConnId, request: &Request) {
+        self.host.receive(conn, Packet::Control(codec::frame(request).into()));
+    }
+
+    /// Sends a full datagram of sprinting along x.
+    fn sprint(&mut self, conn: ConnId, teleport: u32, newest: u32) {
+        let inputs = vec![
+            Input { sprint: true, z: 0, x: i8::MAX, ..Input::default() };
+            limits::INPUTS_PER_DATAGRAM
+        ];
+        let datagram = Inputs { terrain_frames: 0, teleport, newest, inputs };
+        self.host.receive(conn, Packet::Datagram(codec::encode(&datagram).into()));
+    }
+
+    fn snapshots(&self, conn: ConnId) -> Vec<(Snapshot, Vec<Entity>)> {
+        let decode = |packet: &Packet| match packet {
+            Packet::Datagram(bytes) => {
+                assert!(bytes.len() <= limits::SNAPSHOT_BYTES);
+                Some(Snapshot::decode(bytes).unwrap())
+            }
+            _ => None,
+        };
+        self.sent[&conn].iter().filter_map(decode).collect()
+    }
+
+    fn stream(&self, conn: ConnId, terrain: bool) -> Vec<Vec<u8>> {
+        let mut frames = Frames::new(limits::SERVER_FRAME_BYTES);
+        for packet in &self.sent[&conn] {
+            if let (Packet::Control(bytes), false) | (Packet::Terrain(bytes), true) =
+                (packet, terrain)
+            {
+                frames.push(bytes);
+            }
+        }
+        std::iter::from_fn(|| frames.pop().unwrap().map(Vec::from)).collect()
+    }
+
+    fn messages(&self, conn: ConnId) -> Vec<Message> {
+        self.stream(conn, false).iter().map(|frame| codec::decode(frame).unwrap()).collect()
+    }
+
+    fn farewell(&self, conn: ConnId) -> Option<Farewell> {
+        if let Packet::Close(goodbye) = self.sent[&conn].last()? { Some(goodbye.why) } else { None }
+    }
+
+    fn teleport(&self, conn: ConnId) -> u32 {
+        self.snapshots(conn).last().unwrap().0.own.unwrap().teleport
+    }
+
+    fn x(&self, name: &str) -> f64 {
+        self.host.lookup(&format!("players.{name}.x")).unwrap().as_f64().unwrap()
+    }
+}
+
+#[test]
+fn sending_more_inputs_is_no_faster() {
+    let mut bench = Bench::new(&[]);
+    let ana = bench.join("ana");
+    for tick in 1..=20 {
+        bench.sprint(ana, bench.teleport(ana), tick * 8);
+        bench.step();
+    }
+    assert!((bench.x("ana") - 6.5).abs() < 1e-9, "{}", bench.x("ana"));
+}
+
+#[test]
+fn inputs_from_before_a_teleport_are_dropped_and_disconnect_nobody() {
+    let mut bench = Bench::new(&[]);
+    let ana = bench.join("ana");
+    let old = bench.teleport(ana);
+    bench.sprint(ana, old, 8);
+    bench.run(&["tp ana 50.5 64 0.5"]);
+    bench.sprint(ana, old, 16);
+    bench.step();
+    assert_eq!((bench.x("ana"), bench.farewell(ana)), (50.5, None));
+    bench.sprint(ana, bench.teleport(ana), 24);
+    bench.step();
+    assert!(bench.x("ana") > 50.5);
+}
+
+#[test]
+fn wild_requests_are_each_refused_once() {
+    let mut bench = Bench::new(&[]);
+    let ana = bench.join("ana");
+    bench.run(&["give ana bow", "give ana arrow", "give ana stone"]);
+    bench.request(ana, &Request::Equip("bow".into()));
+    let (far, nobody) = (BlockPos::new(i32::MAX, i32::MIN, i32::MAX), EntityId(u32::MAX));
+    let wild = [
+        Request::Break(far),
+        Request::Break(BlockPos::new(6, 63, 0)),
+        Request::Place(far, Block::Stone),
+        Request::Place(BlockPos::new(1, 64, 0), Block::Bedrock),
+        Request::Drop("stone".into(), u32::MAX),
+        Request::Drop("stone".into(), 0),
+        Request::Strike(nobody),
+        Request::Shoot(DVec3::NAN),
+        Request::Shoot(DVec3::INFINITY),
+        Request::Use("\0".into(), Some(nobody)),
+        Request::Revive(nobody),
+        Request::Finish(nobody),
+        Request::Drag(nobody),
+        Request::Ping(Ping::Place(DVec3::NAN)),
+        Request::Ping(Ping::Enemy(nobody)),
+        Request::Say("x".repeat(limits::CHAT_CHARS + 1)),
+        Request::GiveUp,
+    ];
+    wild.iter().for_each(|request| bench.request(ana, request));
+    bench.step();
+    let refused = |message| {
+        if let Message::Outcome(number, Outcome::Refused(_)) = message {
+            Some(number)
+        } else {
+            None
+        }
+    };
+    let numbers: Vec<u32> = bench.messages(ana).into_iter().filter_map(refused).collect();
+    assert_eq!(numbers, (2..wild.len() as u32 + 2).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_name_belongs_to_its_secret_and_a_new_login_replaces_the_old() {
+    let mut bench = Bench::new(&[]);
+    let first = bench.join("ana");
+    let thief = bench.hello("ana", 1);
+    bench.step();
+    assert_eq!((bench.farewell(thief), bench.farewell(first)), (Some(Farewell::WrongSecret), None));
+    let second = bench.join("ana");
+    assert_eq!(bench.farewell(first), Some(Farewell::Replaced));
+    assert_eq!(bench.messages(first)[0], bench.messages(second)[0]);
+}
+
+#[test]
+fn the_teleport_to_limbo_comes_before_the_page_and_nobody_sees_the_body() {
+    let mut bench = Bench::new(&[]);
+    let (ana, bo) = (bench.join("ana"), bench.join("bo"));
+    assert_eq!(bench.snapshots(bo).last().unwrap().1.len(), 1);
+    bench.run(&["damage ana 500"]);
+    bench.run(&["tp bo 2.5 318 0.5"]);
+    assert_eq!(bench.snapshots(bo).last().unwrap().1, []);
+
+    (0..45).for_each(|_| bench.step());
+    let told = bench.messages(ana).into_iter().filter_map(|message| match message {
+        Message::Teleport { to, .. } => Some(to.y as u32),
+        Message::Status(status) => status.page?.seconds_left,
+        _ => None,
+    });
+    assert_eq!(told.collect::<Vec<_>>(), [64, 318, 60, 59, 58]);
+}
+
+#[test]
+fn enemies_are_not_sent_a_teams_markers_or_pings() {
+    let mut bench = Bench::new(&["rules.preset=royale"]);
+    let (ana, bo, cy) = (bench.join("ana"), bench.join("bo"), bench.join("cy"));
+    bench.run(&["team cy blue", "tp cy 200.5 64 0.5", "damage ana 500"]);
+    bench.request(ana, &Request::Ping(Ping::Help));
+    bench.step();
+    let private = |message: &Message| match message {
+        Message::Player(card) => card.mate.as_ref().is_some_and(|mate| mate.marker.is_some()),
+        Message::Event(stamped) => {
+            matches!(stamped.event, Event::Downed { .. } | Event::Pinged { .. })
+        }
+        _ => false,
+    };
+    let count = |conn| bench.messages(conn).iter().filter(|message| private(message)).count();
+    assert_eq!((count(bo), count(cy)), (3, 0));
+}
+
+#[test]
+fn in_a_crowd_the_squad_the_downed_and_the_nearest_stay_fresh_and_nobody_goes_stale() {
+    let mut bench = Bench::new(&["rules.preset=squad"]);
+    let ana = bench.join("ana");
+    bench.join("bo");
+    bench.join("cy");
+    let dummies = (0..1000).map(|n| format!("summon dummy {} 64 {}", 3 + n % 32, n / 32 - 16));
+    let lines: Vec<String> = dummies.collect();
+    bench.run(&[
+        "team cy blue",
+        "tp bo -45.5 64 0.5",
+        "tp cy -20.5 64 0.5",
+        "damage cy 500",
+        "summon dummy 1 64 1",
+    ]);
+    bench.run(&lines.iter().map(String::as_str).collect::<Vec<_>>());
+    bench.sent.clear();
+    (0..120).for_each(|_| bench.step());
+
+    let mut last_seen = BTreeMap::new();
+    for (at, (snapshot, entities)) in bench.snapshots(ana).into_iter().enumerate() {
+        assert!(!snapshot.complete);
+        assert!(
+            [2, 3, 4].iter().all(|&id| entities.iter().any(|entity| entity.id == EntityId(id)))
+        );
+        last_seen.extend(entities.iter().map(|entity| (entity.id, at)));
+        if at >= 40 {
+            assert_eq!(last_seen.values().filter(|&&seen| at - seen < 40).count(), 1003);
+        }
+    }
+}
+
+#[test]
+fn terrain_comes_nearest_first_and_waits_for_a_client_that_does_not_read() {
+    let mut bench = Bench::new(&[]);
+    let ana = bench.join("ana");
+    (0..20).for_each(|_| bench.step());
+    let distance = |frame: &Vec<u8>| match codec::decode(frame).unwrap() {
+        TerrainUpdate::Column(at, _) => at.x * at.x + at.z * at.z,
+        other => panic!("{other:?}"),
+    };
+    let distances: Vec<i32> = bench.stream(ana, true).iter().map(distance).collect();
+    assert_eq!((distances.len(), distances[0], distances.is_sorted()), (32, 0, true));
+}
