@@ -1,3 +1,4 @@
 //! The subcommands that have a file to themselves.
 
 pub mod run;
+pub mod study;
