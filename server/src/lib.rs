@@ -6,7 +6,7 @@
 //! - [`Store`] keeps those batches in SQLite.
 //! - [`Server`] drives a host from a real clock and real sockets, and [`Admin`] is a client of its
 //!   HTTP API.
-//! - [`Reel`] films a game, to be watched in a browser.
+//! - [`Replay`] plays a recording again, and [`Reel`] films a game to be watched in a browser.
 
 mod admin;
 mod command;
@@ -15,6 +15,7 @@ mod host;
 mod live;
 mod metrics;
 mod net;
+mod recording;
 mod reel;
 mod store;
 mod world;
@@ -24,7 +25,8 @@ pub use command::{BadCommand, Command};
 pub use host::{Batch, Chore, ConnId, Host, Reply, Step, Ticket};
 pub use live::{ServeError, Server, ServerOptions};
 pub use net::{Certificate, CertificateError};
+pub use recording::{Replay, ReplayError};
 pub use reel::Reel;
-pub use secondwind_game::{Game, RestoreError, Save, Shelf, WorldConfig};
+pub use secondwind_game::{Concern, Game, RestoreError, Save, Shelf, Warning, WorldConfig};
 pub use store::{Store, StoreError, StoreFault};
 pub use world::{LoadError, WorldSource, init_world};

@@ -36,6 +36,7 @@ mod targeting;
 mod task;
 mod terrain;
 mod tile;
+mod tuning;
 mod view;
 mod wipe;
 
@@ -48,3 +49,8 @@ pub use save::{RestoreError, Save, Shelf};
 pub use scene::Scene;
 pub use terrain::ColumnChange;
 pub use tile::{Survey, Tile, TilePos};
+pub use tuning::{Concern, Warning};
+
+/// Rises whenever the same world and orders would give a different game, or a different
+/// [fingerprint](Game::fingerprint). A recording is verified only under its own.
+pub const RULES_VERSION: u32 = 1;

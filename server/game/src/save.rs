@@ -12,9 +12,9 @@ use crate::player::Player;
 use crate::round::{Round, RoundState};
 use crate::stats::Stats;
 use crate::terrain::SectionPos;
-use crate::{Game, WorldConfig};
+use crate::{Game, Report, WorldConfig};
 use rand_pcg::Pcg32;
-use secondwind_protocol::{Block, BlockPos, Column, ColumnPos, EntityId, Section, Tick};
+use secondwind_protocol::{Block, BlockPos, Column, ColumnPos, EntityId, Section, Tick, codec};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -97,6 +97,11 @@ impl Save {
         self.0.entry(shelf).or_default().insert(key, row);
     }
 
+    /// The game's own rows, without the host's.
+    pub fn game_only(&self) -> Save {
+        Save(self.0.range(..Shelf::Account).map(|(&shelf, rows)| (shelf, rows.clone())).collect())
+    }
+
     /// Lays a later save over this one.
     pub fn merge(&mut self, newer: Save) {
         newer.0.into_iter().for_each(|(shelf, rows)| self.0.entry(shelf).or_default().extend(rows));
@@ -162,6 +167,24 @@ impl Game {
         self.ground.iter().for_each(|row| save.put(Shelf::Item, row.id.0, Some(row)));
         self.terrain.edited().keys().for_each(|&place| self.save_section(&mut save, place));
         save
+    }
+
+    /// The state that the latest tick left and what it reported, as bytes to be hashed. Of the
+    /// terrain it has only the columns that the tick changed.
+    pub fn fingerprint(&self, report: &Report) -> Vec<u8> {
+        let mut bytes =
+            codec::encode(&(self.now, self.last_id, &self.aim, &self.round, &report.outcomes));
+        self.players.iter().for_each(|player| codec::append(&mut bytes, player));
+        self.npcs.iter().for_each(|npc| codec::append(&mut bytes, npc));
+        self.ground.iter().for_each(|item| codec::append(&mut bytes, item));
+        self.projectiles.iter().for_each(|shot| codec::append(&mut bytes, &shot.pos));
+        self.channels.iter().for_each(|(id, held)| codec::append(&mut bytes, &(id, held.ends)));
+        report.events.iter().for_each(|(_, event)| codec::append(&mut bytes, event));
+        for &at in report.terrain.keys() {
+            let sections = self.terrain.edited().range((at, 0)..(at, Column::SECTIONS));
+            sections.for_each(|section| codec::append(&mut bytes, &section));
+        }
+        bytes
     }
 
     fn overview(&self) -> Save {

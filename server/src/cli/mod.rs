@@ -1,12 +1,14 @@
 //! The command line. It uses only what the library makes public.
 
+mod check;
 mod console;
 mod log;
+mod replay;
 mod serve;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use secondwind::{Admin, AdminError, Answer, Command, LoadError, WorldSource};
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -51,7 +53,7 @@ enum Job {
         #[arg(long, value_name = "FILE")]
         import: Option<PathBuf>,
     },
-    /// Validate a world
+    /// Validate a world, and warn of tuning that is likely to play badly
     Check {
         #[arg(help = WORLD_HELP)]
         world: String,
@@ -69,6 +71,8 @@ enum Job {
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<String>,
     },
+    /// Run a recording again, and verify it tick by tick
+    Replay(replay::Again),
     /// Print a script that completes this program's options in a shell
     Completions {
         /// The shell
@@ -129,7 +133,8 @@ pub fn main() -> ExitCode {
     let done = match Cli::parse().job.unwrap_or_else(|| Job::Serve(Parser::parse_from([""]))) {
         Job::Serve(serve) => serve.run(),
         Job::Init { dir, from, import } => init(&dir, &from, import.as_deref()),
-        Job::Check { world, settings, json } => check(&settings.over(&world), json),
+        Job::Check { world, settings, json } => check::run(&settings.over(&world), json),
+        Job::Replay(again) => again.run(),
         Job::Ctl { data, command } => ctl(&data.folder, &command),
         Job::Completions { shell } => {
             let mut script = Vec::new();
@@ -153,18 +158,6 @@ fn init(dir: &Path, from: &str, import: Option<&Path>) -> Result<(), Failure> {
     let (file, dir) = (file.display(), quoted(&dir.to_string_lossy()));
     say(io::stderr(), &format!("Wrote {file}. Edit it, then run: secondwind serve {dir}"));
     Ok(())
-}
-
-fn check(source: &WorldSource, as_json: bool) -> Result<(), Failure> {
-    let loaded = source.load();
-    let report = match (&loaded, as_json) {
-        (Ok(world), true) => json!({ "valid": true, "world": world.name() }).to_string(),
-        (Err(error), true) => json!({ "valid": false, "error": error.to_string() }).to_string(),
-        (Ok(world), false) => format!("{} is valid", world.name()),
-        (Err(_), false) => String::new(),
-    };
-    say(io::stdout(), &report);
-    Ok(loaded.map(drop)?)
 }
 
 fn ctl(data: &Path, words: &[String]) -> Result<(), Failure> {

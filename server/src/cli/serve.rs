@@ -23,6 +23,9 @@ pub struct Serve {
     admin: SocketAddr,
     #[command(flatten)]
     settings: Settings,
+    /// Record the game to this new file, for `secondwind replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     /// Start with time stopped, to be driven by `tick step`
     #[arg(long)]
     frozen: bool,
@@ -65,6 +68,7 @@ impl Serve {
         let mut options = ServerOptions::new(self.settings.over(&self.world), data.clone());
         (options.bind, options.admin) = (self.bind, self.admin);
         (options.frozen, options.agones) = (self.frozen, self.agones);
+        options.record = self.record;
         options.stop_when_empty = self.stop_when_empty.map(Duration::from_secs);
         options.certificate =
             self.cert.zip(self.key).map(|(chain, key)| Certificate::from_pem_files(chain, key));

@@ -11,7 +11,7 @@ mod replicate;
 mod session;
 mod snapshot;
 
-use crate::Command;
+use crate::{Command, recording};
 use accounts::Accounts;
 use operate::{Asker, Stepping};
 use replicate::Told;
@@ -54,6 +54,8 @@ pub struct Step {
     pub save: Option<Batch>,
     /// Commands that only the driver can carry out. It reports each to [`Host::finish`].
     pub chores: Vec<(Ticket, Chore)>,
+    /// The next bytes of the recording, from a host made by [`Host::recorded`].
+    pub recording: Vec<u8>,
 }
 
 /// All that has changed since the last batch, as it stood after one tick.
@@ -100,6 +102,7 @@ pub struct Host {
     /// Counts connections and tickets.
     issued: u64,
     save_due: Tick,
+    records: bool,
     out: Step,
 }
 
@@ -119,8 +122,16 @@ impl Host {
             frozen: None,
             issued: 0,
             save_due: Tick(0),
+            records: false,
             out: Step::default(),
         })
+    }
+
+    /// [`Self::new`], but its steps also give a recording that [`Replay`](crate::Replay) plays.
+    pub fn recorded(world: Arc<WorldConfig>, save: &Save) -> Result<Self, RestoreError> {
+        let mut host = Self { records: true, ..Self::new(world.clone(), save)? };
+        recording::write_header(&mut host.out.recording, world, save);
+        Ok(host)
     }
 
     /// Runs one beat: one tick, or none while frozen, or several for a `tick step`. Snapshots go
@@ -159,6 +170,9 @@ impl Host {
         if report.save_now {
             self.save_due = self.now();
         }
+        if self.records {
+            recording::write_tick(&mut self.out.recording, orders, &self.game, &report);
+        }
         self.replicate(&report);
         self.pass_on(std::mem::take(&mut report.replies));
         self.out.events.extend(report.events.into_iter().map(|(_, event)| event));
@@ -188,6 +202,9 @@ impl Host {
     pub fn reload(&mut self, world: Arc<WorldConfig>) -> Result<(), RestoreError> {
         self.game.reconfigure(world.clone())?;
         self.briefing = Message::Briefing(world.briefing());
+        if self.records {
+            recording::write_reload(&mut self.out.recording, world);
+        }
         for session in self.peers.values_mut().filter_map(Peer::session) {
             session.send(&self.briefing);
             session.feed.resend_all(&self.game);

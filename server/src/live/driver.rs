@@ -1,5 +1,6 @@
 //! The loop of a live server: it beats twenty times a second, and answers calls in between.
 
+use super::recorder::Recorder;
 use super::{ServerOptions, journal};
 use crate::admin::control::{Asker, Call, Halt};
 use crate::admin::feed::Feed;
@@ -25,6 +26,7 @@ pub(super) struct Driver {
     host: Host,
     wires: Wires,
     saver: Saver,
+    recorder: Recorder,
     feed: Feed,
     metrics: Arc<Metrics>,
     control: Control,
@@ -42,7 +44,7 @@ impl Driver {
     pub fn new(
         host: Host,
         wires: Wires,
-        saver: Saver,
+        (saver, recorder): (Saver, Recorder),
         feed: Feed,
         metrics: Arc<Metrics>,
         control: Control,
@@ -52,6 +54,7 @@ impl Driver {
             host,
             wires,
             saver,
+            recorder,
             feed,
             metrics,
             control,
@@ -124,7 +127,8 @@ impl Driver {
         metrics.beat(began.elapsed(), before.until(self.host.now()).0.into());
     }
 
-    fn carry_out(&mut self, Step { packets, events, replies, save, chores, .. }: Step) {
+    fn carry_out(&mut self, Step { packets, events, replies, save, chores, recording }: Step) {
+        self.recorder.write(recording);
         self.wires.send(packets);
         for stamped in &events {
             journal::write(stamped);
@@ -236,8 +240,8 @@ impl Ending {
     /// can start another server at once.
     pub fn finish(self, vacate: impl FnOnce()) -> Result<(), StoreError> {
         let answer = self.driver.answer("stopped".into());
-        let Driver { wires, saver, stoppers, .. } = self.driver;
-        drop(wires);
+        let Driver { wires, saver, recorder, stoppers, .. } = self.driver;
+        drop((wires, recorder));
         let saved = saver.finish(self.last);
         vacate();
         let reply = match &saved {

@@ -6,6 +6,7 @@
 mod driver;
 mod journal;
 mod options;
+mod recorder;
 
 pub use options::{ServeError, ServerOptions};
 
@@ -21,9 +22,11 @@ use crate::store::folder::{self, ADMIN_ADDR, ADMIN_TOKEN, DOWNED, Folder, Reader
 use crate::store::saver::Saver;
 use crate::{Certificate, Control, Host, Store};
 use driver::Driver;
+use recorder::Recorder;
 use std::fs::TryLockError;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::panic::resume_unwind;
+use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 
@@ -129,8 +132,9 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
     })?;
     let save_file = data.file(&format!("{}.sqlite", world.name()));
     let store = Store::open(&save_file)?;
+    let start = if options.record.is_some() { Host::recorded } else { Host::new };
     let mut host =
-        Host::new(world, &store.load()?).map_err(|error| ServeError::Restore(save_file, error))?;
+        start(world, &store.load()?).map_err(|error| ServeError::Restore(save_file, error))?;
     host.set_frozen(options.frozen);
 
     let certificate =
@@ -148,6 +152,11 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
     folder::replace(&addr_file, &local(admin).to_string(), Readers::Anyone)
         .map_err(|error| ServeError::File(addr_file.clone(), error))?;
 
+    let record = |file: &PathBuf| {
+        Recorder::create(file).map_err(|error| ServeError::File(file.clone(), error))
+    };
+    let recorder = options.record.as_ref().map(record).transpose()?.unwrap_or_default();
+
     let (metrics, feed) = (Arc::new(Metrics::new()), Feed::default());
     let (control, calls) = Control::new();
     let (events, secret) = (feed.reader(), token.as_str().into());
@@ -158,7 +167,8 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
         options.agones.map(|port| Agones::start(port, fingerprint.clone(), metrics.clone()));
     let wires = runtime.block_on(async { Wires::new(endpoint, metrics.clone()) });
     tracing::info!(world = host.config().name(), tick = host.now().0, %quic, %admin, "serving");
-    let driver = Driver::new(host, wires, saver, feed, metrics, control.clone(), options);
+    let driver =
+        Driver::new(host, wires, (saver, recorder), feed, metrics, control.clone(), options);
     let _ = announce.send(Ready { quic, admin, fingerprint, token, control });
 
     // As a task the driver queues behind the connections, so a late tick cannot starve them.

@@ -18,6 +18,8 @@ pub struct ServerOptions {
     pub bind: SocketAddr,
     /// The TCP address for HTTP. Port 0 picks a free one.
     pub admin: SocketAddr,
+    /// A new file to record the game to.
+    pub record: Option<PathBuf>,
     /// Whether to start as after `tick freeze`.
     pub frozen: bool,
     /// The operator's certificate. Without it, a self-signed one is kept in the data folder.
@@ -36,6 +38,7 @@ impl ServerOptions {
             data,
             bind: (Ipv4Addr::LOCALHOST, 5520).into(),
             admin: (Ipv4Addr::LOCALHOST, 5521).into(),
+            record: None,
             frozen: false,
             certificate: None,
             agones: None,

@@ -1,10 +1,16 @@
 //! End-to-end tests. They are one program, because each more would have to be linked.
 
 mod dashboard;
+mod casualty;
 mod durability;
+mod fairness;
 mod http;
+mod keys;
+mod netcode;
 mod operations;
 mod programs;
+mod replay;
 mod scenarios;
 mod testbed;
+mod tuning;
 mod world_files;

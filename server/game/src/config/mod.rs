@@ -31,6 +31,7 @@ mod value;
 pub use validate::Problem;
 pub(crate) use {content::*, map::*, rules::*, value::*};
 
+use crate::Concern;
 use std::collections::BTreeMap;
 
 tables! {
@@ -71,6 +72,9 @@ tables! {
         duel_room: Option<[Point; 2]>,
         #[serde(default)]
         stages: Vec<Stage>,
+        /// The tuning warnings that this world has on purpose, each with its reason.
+        #[serde(default)]
+        accepted_warnings: BTreeMap<Concern, String>,
         rules: Rules,
         items: BTreeMap<Id, Item>,
         npcs: BTreeMap<Id, NpcKind>,
@@ -102,6 +106,18 @@ impl WorldConfig {
             "rules": rules, "items": items, "npcs": npcs, "classes": classes,
         });
         briefing.to_string()
+    }
+
+    pub(crate) fn phases(&self) -> impl Iterator<Item = &Phase> {
+        self.stages.iter().flat_map(|stage| &stage.phases)
+    }
+
+    pub(crate) fn all_spawns(&self) -> impl Iterator<Item = &Spawn> {
+        self.spawns.iter().chain(self.phases().flat_map(|phase| &phase.spawns))
+    }
+
+    pub(crate) fn all_supplies(&self) -> impl Iterator<Item = &Supply> {
+        self.supplies.iter().chain(self.phases().flat_map(|phase| &phase.supplies))
     }
 
     /// An item's facts. One that a save holds but the world no longer knows is inert.

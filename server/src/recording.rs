@@ -1,0 +1,237 @@
+//! Recordings: a game's starting state and its orders, from which all the rest follows.
+//!
+//! A recording is JSON Lines. The first line is a [`Header`], and each later one an [`Entry`]. It
+//! holds no accounts, so no secret or hash of one. A line is whole or it is the last, so a
+//! recording that a kill cut short plays up to its last whole tick.
+
+use ring::digest::{SHA256, digest};
+use secondwind_game::{Game, Move, Order, Orders, RULES_VERSION, Report, Save, WorldConfig};
+use secondwind_protocol::movement::Input;
+use secondwind_protocol::{EntityId, Request, Stamped, Tick};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use std::io::{self, BufRead, Read};
+use std::sync::Arc;
+
+/// The layout of the file. It changes only if an older build could not read a newer file.
+const FORMAT: u32 = 1;
+/// The longest line. The first holds a whole save.
+const LINE_BYTES: u64 = 1 << 30;
+/// How every recording starts, so that any other file is refused by its first bytes.
+const MAGIC: &[u8] = br#"{"secondwind_recording":"#;
+
+/// What every format and rules version has in its first line.
+#[derive(Serialize, Deserialize)]
+struct Versions {
+    secondwind_recording: u32,
+    rules_version: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    #[serde(flatten)]
+    versions: Versions,
+    world: Arc<WorldConfig>,
+    save: Save,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+enum Entry {
+    Tick {
+        n: Tick,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        admin: Vec<Order>,
+        /// Player, teleport, x, z, facing, jump and sprint. They are most of the file.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        moves: Vec<(EntityId, u32, i8, i8, u8, u8, u8)>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        requests: Vec<(EntityId, u32, Request)>,
+        /// Of the state that the tick left.
+        #[serde(with = "hex")]
+        hash: [u8; 8],
+    },
+    Reload(Arc<WorldConfig>),
+}
+
+fn write_line(out: &mut Vec<u8>, line: &impl Serialize) {
+    serde_json::to_writer(&mut *out, line).expect("a Vec takes every write, and every key is text");
+    out.push(b'\n');
+}
+
+fn hash(game: &Game, report: &Report) -> [u8; 8] {
+    let hash = digest(&SHA256, &game.fingerprint(report));
+    std::array::from_fn(|at| hash.as_ref()[at])
+}
+
+pub(crate) fn write_header(out: &mut Vec<u8>, world: Arc<WorldConfig>, save: &Save) {
+    let versions = Versions { secondwind_recording: FORMAT, rules_version: RULES_VERSION };
+    write_line(out, &Header { versions, world, save: save.game_only() });
+}
+
+pub(crate) fn write_tick(out: &mut Vec<u8>, orders: Orders, game: &Game, report: &Report) {
+    let pack = |&Move { player, teleport, input: Input { x, z, facing, jump, sprint } }| {
+        (player, teleport, x, z, facing, jump.into(), sprint.into())
+    };
+    let Orders { admin, moves, requests, .. } = orders;
+    let moves = moves.iter().map(pack).collect();
+    write_line(
+        out,
+        &Entry::Tick { n: game.now(), admin, moves, requests, hash: hash(game, report) },
+    );
+}
+
+pub(crate) fn write_reload(out: &mut Vec<u8>, world: Arc<WorldConfig>) {
+    write_line(out, &Entry::Reload(world));
+}
+
+/// Why a recording does not play.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReplayError {
+    /// It cannot be read.
+    #[error(transparent)]
+    Read(#[from] io::Error),
+    /// It is not a recording, or is a damaged one.
+    #[error("line {line}: {why}")]
+    Bad {
+        /// From 1.
+        line: u64,
+        /// What is wrong there.
+        why: String,
+    },
+    /// The game went differently.
+    #[error("tick {} is the first that differs: its state hash is {got}, and the recording has {recorded}", tick.0)]
+    Differs {
+        /// The first tick whose state is not as recorded.
+        tick: Tick,
+        /// The hash in the recording.
+        recorded: String,
+        /// The hash now.
+        got: String,
+    },
+}
+
+/// A recording being played again.
+#[derive(Debug)]
+pub struct Replay<R> {
+    lines: Lines<R>,
+    game: Game,
+    rules_version: u32,
+    hash: String,
+}
+
+#[derive(Debug)]
+struct Lines<R> {
+    source: R,
+    number: u64,
+    text: Vec<u8>,
+}
+
+impl<R: BufRead> Lines<R> {
+    /// Reads a line. False at the end, where `text` is left with any part of one.
+    fn advance(&mut self) -> Result<bool, ReplayError> {
+        self.number += 1;
+        self.text.clear();
+        match self.source.by_ref().take(LINE_BYTES).read_until(b'\n', &mut self.text)? as u64 {
+            LINE_BYTES => Err(self.bad(format!("a line is at most {LINE_BYTES} bytes"))),
+            _ => Ok(self.text.ends_with(b"\n")),
+        }
+    }
+
+    fn parse<T: DeserializeOwned>(&self) -> Result<T, ReplayError> {
+        serde_json::from_slice(&self.text).map_err(|why| self.bad(why))
+    }
+
+    fn bad(&self, why: impl ToString) -> ReplayError {
+        ReplayError::Bad { line: self.number, why: why.to_string() }
+    }
+}
+
+impl<R: BufRead> Replay<R> {
+    /// Reads the header, and restores the starting state.
+    pub fn open(mut source: R) -> Result<Self, ReplayError> {
+        let start = source.fill_buf()?;
+        if start.is_empty() || !MAGIC.starts_with(&start[..start.len().min(MAGIC.len())]) {
+            return Err(ReplayError::Bad {
+                line: 1,
+                why: "this is not a Secondwind recording".into(),
+            });
+        }
+        let mut lines = Lines { source, number: 0, text: Vec::new() };
+        if !lines.advance()? {
+            return Err(lines.bad("the recording was cut short before its header was whole"));
+        }
+        let Versions { secondwind_recording: format, rules_version } = lines.parse()?;
+        if format != FORMAT {
+            return Err(lines.bad(format!(
+                "the recording has format {format}, and this build reads format {FORMAT}"
+            )));
+        }
+        let Header { world, save, .. } = lines.parse()?;
+        world.validate().map_err(|why| lines.bad(why))?;
+        let game = Game::restore(world, &save).map_err(|why| lines.bad(why))?;
+        Ok(Self { lines, game, rules_version, hash: String::new() })
+    }
+
+    /// The recording's rules version and this build's, if they differ. It then plays under this
+    /// build's rules, and its hashes are not checked, since a mismatch would mean nothing.
+    pub fn other_rules(&self) -> Option<(u32, u32)> {
+        (self.rules_version != RULES_VERSION).then_some((self.rules_version, RULES_VERSION))
+    }
+
+    /// Plays and checks the next tick, and returns its events. `None` after the last whole tick.
+    pub fn next_tick(&mut self) -> Result<Option<Vec<Stamped>>, ReplayError> {
+        while self.lines.advance()? {
+            match self.lines.parse()? {
+                Entry::Reload(world) => {
+                    world.validate().map_err(|why| self.lines.bad(why))?;
+                    self.game.reconfigure(world).map_err(|why| self.lines.bad(why))?;
+                }
+                Entry::Tick { n, .. } if n.0.checked_sub(1) != Some(self.game.now().0) => {
+                    return Err(self.lines.bad(format!(
+                        "tick {} cannot follow tick {}",
+                        n.0,
+                        self.game.now().0
+                    )));
+                }
+                Entry::Tick { n: tick, admin, moves, requests, hash: recorded } => {
+                    let unpack = |(player, teleport, x, z, facing, jump, sprint)| Move {
+                        player,
+                        teleport,
+                        input: Input { x, z, facing, jump: jump != 0, sprint: sprint != 0 },
+                    };
+                    let mut orders = Orders::default();
+                    (orders.admin, orders.requests) = (admin, requests);
+                    orders.moves = moves.into_iter().map(unpack).collect();
+                    let report = self.game.tick(&orders, |_| {});
+                    self.hash = hex::encode(hash(&self.game, &report));
+                    let recorded = hex::encode(recorded);
+                    if self.hash != recorded && self.other_rules().is_none() {
+                        return Err(ReplayError::Differs {
+                            tick,
+                            recorded,
+                            got: self.hash.clone(),
+                        });
+                    }
+                    return Ok(Some(report.events.into_iter().map(|(_, event)| event).collect()));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// The game as the latest tick left it.
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    /// That tick's state hash, in hex.
+    pub fn hash(&self) -> &str {
+        &self.hash
+    }
+
+    /// Whether, now that it has played out, it ended in the middle of a line.
+    pub fn was_cut_short(&self) -> bool {
+        !self.lines.text.is_empty()
+    }
+}

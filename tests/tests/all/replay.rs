@@ -1,0 +1,90 @@
+//! A recording replays exactly, or says why it cannot.
+
+use rustix::process::Signal;
+use secondwind_tests::{Serve, finish, program, run, until};
+use std::path::Path;
+
+fn version_one() -> String {
+    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("recordings/v1.jsonl"))
+        .unwrap()
+}
+
+fn replay(text: &str) -> secondwind_tests::Finished {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("game.jsonl"), text).unwrap();
+    run(folder.path(), "replay game.jsonl")
+}
+
+#[test]
+fn a_live_game_of_twenty_bots_replays_to_the_same_hash() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = Serve::start(folder.path(), "graveyard --record game.jsonl");
+    let mut swarm = program("secondwind-sim");
+    swarm.env("SECONDWIND_HOME", folder.path()).arg("swarm").arg(server.quic.to_string());
+    swarm.args("--bots 20 --seconds 3 --behave chaos --prefix bot".split(' '));
+    std::thread::scope(|scope| {
+        let playing = scope.spawn(|| finish(&mut swarm).ok());
+        until("a bot has joined", || server.admin().command("damage bot1 500").is_ok());
+        server.ctl("reload");
+        playing.join().unwrap();
+    });
+    server.signal(Signal::TERM);
+    server.wait().ok();
+
+    let text = std::fs::read_to_string(folder.path().join("game.jsonl")).unwrap();
+    assert!(text.contains("\"reload\"") && !text.contains("secret"));
+    let last: serde_json::Value = serde_json::from_str(text.lines().last().unwrap()).unwrap();
+    let said = run(folder.path(), "replay game.jsonl --events events.jsonl").ok();
+    assert!(said.contains(last["tick"]["hash"].as_str().unwrap()), "{said}");
+    let events = std::fs::read_to_string(folder.path().join("events.jsonl")).unwrap();
+    assert_eq!(events.matches(r#""event":"joined""#).count(), 20);
+    assert!(events.contains(r#""event":"downed""#));
+}
+
+/// If this fails, the rules have changed: raise `RULES_VERSION`, keep this recording as one that
+/// must stay readable, and commit a new one beside it.
+#[test]
+fn the_version_one_recording_replays() {
+    let text = version_one();
+    assert!(replay(&text).ok().contains(&format!("verified {} ticks", text.lines().count() - 1)));
+}
+
+#[test]
+fn a_changed_input_is_found_on_its_own_tick() {
+    let mut lines: Vec<String> = version_one().lines().map(String::from).collect();
+    let at = lines.iter().rposition(|line| line.contains("\"moves\"")).unwrap();
+    let mut entry: serde_json::Value = serde_json::from_str(&lines[at]).unwrap();
+    for step in entry["tick"]["moves"].as_array_mut().unwrap() {
+        step[4] = (step[4].as_u64().unwrap() ^ 1).into();
+    }
+    lines[at] = entry.to_string();
+    replay(&(lines.join("\n") + "\n"))
+        .failed(1, &[&format!("tick {} is the first", entry["tick"]["n"])]);
+}
+
+#[test]
+fn a_recording_that_was_cut_short_plays_to_its_last_whole_tick() {
+    let text = version_one();
+    let said = replay(&text[..text.len() - 5]).ok();
+    assert!(
+        said.contains(&format!("verified {} ticks", text.lines().count() - 2))
+            && said.contains("cut short")
+    );
+}
+
+#[test]
+fn other_rules_are_named_rather_than_reported_as_a_mismatch() {
+    let text = version_one().replacen(r#""rules_version":1"#, r#""rules_version":0"#, 1);
+    replay(&text.replace(r#""walk_speed":4.0"#, r#""walk_speed":5.0"#))
+        .failed(2, &["rules version 0"]);
+}
+
+#[test]
+fn a_bad_recording_is_refused_with_the_cause() {
+    let text = version_one();
+    replay("").failed(2, &["not a Secondwind recording"]);
+    replay(&text[..100]).failed(2, &["header"]);
+    replay(&text.replacen(r#"_recording":1"#, r#"_recording":9"#, 1)).failed(2, &["format 9"]);
+    replay(&text.replacen(r#"{"tick":{"n":2,"#, r#"{"tock":{"n":2,"#, 1))
+        .failed(2, &["line 3", "tock"]);
+}
