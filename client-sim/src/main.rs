@@ -30,6 +30,13 @@ enum Command {
     Study(cli::study::Args),
     /// Connect many bots to a running server, and report how well it served them
     Swarm(SwarmArgs),
+    /// Measure a real server on one core under a load, beside a bare QUIC server
+    #[cfg(target_os = "linux")]
+    Bench(cli::bench::Args),
+    /// The bare QUIC server that `bench` starts
+    #[cfg(target_os = "linux")]
+    #[command(hide = true)]
+    Floor(cli::bench::Floor),
 }
 
 #[derive(Args)]
@@ -62,6 +69,10 @@ fn main() -> ExitCode {
         Command::Run(args) => args.run(),
         Command::Study(args) => args.run(),
         Command::Swarm(args) => swarm(args),
+        #[cfg(target_os = "linux")]
+        Command::Bench(args) => args.run(),
+        #[cfg(target_os = "linux")]
+        Command::Floor(args) => args.run(),
     };
     result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

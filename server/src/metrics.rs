@@ -3,7 +3,7 @@
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
-use prometheus_client::metrics::histogram::Histogram;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 use secondwind_protocol::{Event, Farewell};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -54,12 +54,14 @@ impl Metrics {
         let mut registry = Registry::with_prefix("secondwind");
         let r = &mut registry;
         let (count, by, gauge) = (Counter::default, Counters::default, Gauge::default);
+        // From 0.1 ms to over a second, in steps small enough to read a percentile from.
+        let fine = Histogram::new(exponential_buckets(0.0001, 1.2, 52));
         let phases = Timers::new_with_constructor(timer);
         Self {
             started: Instant::now(),
             last_beat_ms: AtomicU64::new(0),
             ticks: add(r, "ticks", "Ticks of game time", count()),
-            beats: add(r, "tick_seconds", "Time that a whole tick took", timer()),
+            beats: add(r, "tick_seconds", "Time that a whole tick took", fine),
             phases: add(r, "tick_phase_seconds", "Time that each phase of a tick took", phases),
             players: add(r, "players", "Players online", gauge()),
             connections: add(r, "connections", "Connections, logged in or not", gauge()),

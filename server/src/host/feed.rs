@@ -121,7 +121,7 @@ impl Host {
             }
         }
         hungry.sort_by_key(|feed| feed.done);
-        let mut budget = COLUMNS_PER_BEAT;
+        let mut budget = if self.overloaded { COLUMNS_PER_BEAT / 8 } else { COLUMNS_PER_BEAT };
         while !hungry.is_empty() {
             hungry.retain_mut(|feed| {
                 let sent = budget > 0 && feed.send_next(&self.game);

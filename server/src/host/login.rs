@@ -74,6 +74,9 @@ impl Host {
                 format!("the server has its {MOST_PLAYERS} players"),
             ));
         }
+        if earlier.is_none() && self.overloaded {
+            return Err(Goodbye::new(Farewell::Full, "the server is overloaded; try again later"));
+        }
         let uuid = self.accounts.log_in(&hello)?;
         if let Some(earlier) = earlier {
             self.close(

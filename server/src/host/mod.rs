@@ -103,6 +103,7 @@ pub struct Host {
     issued: u64,
     save_due: Tick,
     records: bool,
+    overloaded: bool,
     out: Step,
 }
 
@@ -123,6 +124,7 @@ impl Host {
             issued: 0,
             save_due: Tick(0),
             records: false,
+            overloaded: false,
             out: Step::default(),
         })
     }
@@ -210,6 +212,19 @@ impl Host {
             session.feed.resend_all(&self.game);
         }
         Ok(())
+    }
+
+    /// Tells the host whether its driver is short of time. While it is, clients see half as far,
+    /// terrain comes more slowly, and new players are refused with the reason. The game itself is
+    /// unchanged.
+    pub fn set_overloaded(&mut self, overloaded: bool) {
+        match (std::mem::replace(&mut self.overloaded, overloaded), overloaded) {
+            (false, true) => {
+                tracing::warn!("overloaded: shedding distant updates and refusing logins")
+            }
+            (true, false) => tracing::info!("no longer overloaded"),
+            _ => {}
+        }
     }
 
     /// The latest tick that has run.

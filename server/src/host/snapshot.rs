@@ -26,6 +26,7 @@ struct Scene<'a> {
     bytes: Vec<u8>,
     /// The longest entity's encoding.
     longest: usize,
+    sight: f64,
     grid: Grid<Sighting<'a>>,
 }
 
@@ -37,7 +38,7 @@ struct Sighting<'a> {
 }
 
 impl<'a> Scene<'a> {
-    fn new(game: &Game, told: &'a Told) -> Self {
+    fn new(game: &Game, told: &'a Told, sight: f64) -> Self {
         let mut sizes = BTreeMap::<&Name, usize>::new();
         told.players.values().for_each(|dealt| *sizes.entry(&dealt.card.team).or_default() += 1);
         let (mut bytes, mut longest) = (Vec::new(), 1);
@@ -54,7 +55,7 @@ impl<'a> Scene<'a> {
             )
         });
         let grid = sightings.collect();
-        Self { bytes, longest, grid }
+        Self { bytes, longest, sight, grid }
     }
 
     /// The datagram for one client. `near` is only scratch space.
@@ -74,7 +75,7 @@ impl<'a> Scene<'a> {
         if let Some(own) = own {
             near.extend(
                 self.grid
-                    .within(own.body.pos, SIGHT)
+                    .within(own.body.pos, self.sight)
                     .filter(|(_, seen)| Some(seen.id) != session.player),
             );
         }
@@ -127,7 +128,8 @@ impl Host {
         if self.peers.is_empty() {
             return;
         }
-        let (scene, mut near) = (Scene::new(&self.game, &self.told), Vec::new());
+        let sight = if self.overloaded { SIGHT / 2.0 } else { SIGHT };
+        let (scene, mut near) = (Scene::new(&self.game, &self.told, sight), Vec::new());
         for (&conn, peer) in &mut self.peers {
             let Some(session) = peer.session() else { continue };
             let written =

@@ -1,5 +1,6 @@
 //! The loop of a live server: it beats twenty times a second, and answers calls in between.
 
+use super::pace::{self, Pace};
 use super::recorder::Recorder;
 use super::{ServerOptions, journal};
 use crate::admin::control::{Asker, Call, Halt};
@@ -25,6 +26,7 @@ type Sequel = Box<dyn FnOnce(&mut Host) -> Reply + Send>;
 pub(super) struct Driver {
     host: Host,
     wires: Wires,
+    pace: Pace,
     saver: Saver,
     recorder: Recorder,
     feed: Feed,
@@ -43,7 +45,7 @@ pub(super) struct Driver {
 impl Driver {
     pub fn new(
         host: Host,
-        wires: Wires,
+        (wires, pace): (Wires, Pace),
         (saver, recorder): (Saver, Recorder),
         feed: Feed,
         metrics: Arc<Metrics>,
@@ -53,6 +55,7 @@ impl Driver {
         Self {
             host,
             wires,
+            pace,
             saver,
             recorder,
             feed,
@@ -68,17 +71,15 @@ impl Driver {
     }
 
     pub async fn run(mut self, mut calls: mpsc::Receiver<Call>) -> Ending {
-        let mut clock = tokio::time::interval(TICK);
+        let mut due = Instant::now();
         let control = self.control.clone();
         let halt = loop {
             tokio::select! {
                 halt = control.halted() => break halt,
-                due = clock.tick() => {
-                    if due.elapsed() > CATCH_UP {
-                        tracing::warn!(behind = ?due.elapsed(), "cannot keep up; skipping beats");
-                        clock.reset();
-                    }
-                    self.beat();
+                () = tokio::time::sleep_until(due) => due = self.beat_on_time(due).await,
+                () = self.pace.lull(), if self.is_crowded() => {
+                    self.pace.sleep_until(due);
+                    due = self.beat_on_time(due).await;
                 }
                 () = async {}, if self.host.wants_beat() => self.beat(),
                 Some(call) = calls.recv() => self.take(call),
@@ -97,6 +98,24 @@ impl Driver {
             self.wires.close().await;
         }
         Ending { halt, last, driver: self }
+    }
+
+    fn is_crowded(&self) -> bool {
+        self.metrics.players.get() >= pace::CROWD as i64 && !self.host.is_frozen()
+    }
+
+    /// Runs the beat that was `due`, and returns when the next is.
+    async fn beat_on_time(&mut self, mut due: Instant) -> Instant {
+        if due.elapsed() > CATCH_UP {
+            tracing::warn!(behind = ?due.elapsed(), "cannot keep up; skipping beats");
+            due = Instant::now();
+        }
+        if self.is_crowded() {
+            self.pace.catch_up().await;
+        }
+        self.beat();
+        self.host.set_overloaded(self.pace.is_overloaded_after_beat(self.is_crowded()));
+        due + TICK
     }
 
     fn take(&mut self, call: Call) {

@@ -6,6 +6,7 @@
 mod driver;
 mod journal;
 mod options;
+mod pace;
 mod recorder;
 
 pub use options::{ServeError, ServerOptions};
@@ -22,6 +23,7 @@ use crate::store::folder::{self, ADMIN_ADDR, ADMIN_TOKEN, DOWNED, Folder, Reader
 use crate::store::saver::Saver;
 use crate::{Certificate, Control, Host, Store};
 use driver::Driver;
+use pace::Pace;
 use recorder::Recorder;
 use std::fs::TryLockError;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -142,8 +144,7 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
     let (tls, fingerprint) = certificate.load()?;
     let no_quic = |error| ServeError::Listen { what: "players (UDP)", addr: options.bind, error };
     let no_http = |error| ServeError::Listen { what: "admins (TCP)", addr: options.admin, error };
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(no_quic)?;
+    let (runtime, pace) = Pace::runtime().map_err(no_quic)?;
     let endpoint = runtime.block_on(async { net::listen(options.bind, tls) }).map_err(no_quic)?;
     let door = Door::bind(options.admin).map_err(no_http)?;
     let (quic, admin) = (endpoint.local_addr().map_err(no_quic)?, door.addr().map_err(no_http)?);
@@ -167,8 +168,15 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
         options.agones.map(|port| Agones::start(port, fingerprint.clone(), metrics.clone()));
     let wires = runtime.block_on(async { Wires::new(endpoint, metrics.clone()) });
     tracing::info!(world = host.config().name(), tick = host.now().0, %quic, %admin, "serving");
-    let driver =
-        Driver::new(host, wires, (saver, recorder), feed, metrics, control.clone(), options);
+    let driver = Driver::new(
+        host,
+        (wires, pace),
+        (saver, recorder),
+        feed,
+        metrics,
+        control.clone(),
+        options,
+    );
     let _ = announce.send(Ready { quic, admin, fingerprint, token, control });
 
     // As a task the driver queues behind the connections, so a late tick cannot starve them.

@@ -1,7 +1,7 @@
 //! End-to-end tests. They are one program, because each more would have to be linked.
 
-mod dashboard;
 mod casualty;
+mod dashboard;
 mod durability;
 mod fairness;
 mod http;

@@ -261,3 +261,18 @@ fn terrain_comes_nearest_first_and_waits_for_a_client_that_does_not_read() {
     let distances: Vec<i32> = bench.stream(ana, true).iter().map(distance).collect();
     assert_eq!((distances.len(), distances[0], distances.is_sorted()), (32, 0, true));
 }
+
+#[test]
+fn an_overloaded_host_sheds_the_distant_refuses_logins_and_recovers() {
+    let mut bench = Bench::new(&[]);
+    let ana = bench.join("ana");
+    bench.run(&["summon dummy 10 64 0", "summon dummy 40 64 0"]);
+    for (overloaded, in_sight, farewell) in [(true, 1, Some(Farewell::Full)), (false, 3, None)] {
+        bench.host.set_overloaded(overloaded);
+        let bo = bench.join("bo");
+        assert_eq!(
+            (bench.snapshots(ana).last().unwrap().1.len(), bench.farewell(bo)),
+            (in_sight, farewell)
+        );
+    }
+}

@@ -1,0 +1,208 @@
+//! `secondwind-sim bench`: a real server on one core, and bots on another.
+
+mod crowd;
+mod floor;
+mod load;
+mod process;
+
+pub use floor::Floor;
+
+use anyhow::{Context, ensure};
+use clap::value_parser;
+use crowd::{Crowd, Tally};
+use load::Load;
+use process::{Cores, Metrics, Process};
+use secondwind_sim::protocol::TICKS_PER_SECOND;
+use serde::Serialize;
+use std::io::{self, Write};
+use std::process::{Command, ExitCode};
+use std::time::{Duration, Instant};
+use tokio::time::sleep;
+
+/// How long after the last join the measuring starts, so that first terrain is not counted.
+const SETTLE: Duration = Duration::from_secs(4);
+/// The floor is steady, so it needs no longer than this.
+const FLOOR_SECONDS: u64 = 10;
+/// Bots that send less than this share of their inputs have not kept up.
+const KEPT_UP: f64 = 0.98;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What the bots do
+    load: Load,
+    /// How many join [default: 1000 for spread and crowd, 200 for battle, 100 for explore]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=10_000))]
+    bots: Option<u32>,
+    /// How long to measure for
+    #[arg(long, value_name = "S", default_value_t = 20, value_parser = value_parser!(u64).range(1..=3600))]
+    seconds: u64,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// docs/performance.md says how each figure is measured.
+#[derive(Serialize)]
+struct Figures {
+    joined: u32,
+    failed: u32,
+    join_seconds: f64,
+    tps_while_joining: f64,
+    tps: f64,
+    tick_p99_ms: f64,
+    delivered: f64,
+    rtt_p99_ms: f64,
+    server_us_per_player_tick: f64,
+    floor_us_per_player_tick: f64,
+    floor_delivered: f64,
+    server_rss_mb: f64,
+    server_rss_mb_halfway: f64,
+    down_kb_per_player_s: f64,
+    snapshot_bytes_per_player_s: f64,
+    packets_per_player_tick: f64,
+    in_sight: f64,
+    stalest_s: f64,
+    stalest_teammate_s: f64,
+    blocks_per_bot_s: f64,
+    downs: f64,
+    revives: f64,
+    bots_cpu_percent: f64,
+    bots_kept_up: bool,
+    phase_ms: std::collections::BTreeMap<String, f64>,
+}
+
+/// What a server and the bots did over the same stretch of time.
+struct Window {
+    seconds: f64,
+    server_cpu: f64,
+    bots_cpu: f64,
+    rss_halfway: f64,
+    tally: Tally,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let figures = runtime.block_on(self.measure())?;
+        let value = serde_json::to_value(&figures)?;
+        if self.json {
+            writeln!(io::stdout(), "{value}")?;
+        } else {
+            for (name, figure) in value.as_object().into_iter().flatten() {
+                writeln!(io::stdout(), "{name:28} {figure}")?;
+            }
+        }
+        if !figures.bots_kept_up {
+            eprintln!(
+                "The bots could not keep up, so the server had less to do than it should: do not use these figures."
+            );
+        }
+        Ok(ExitCode::from(u8::from(figures.failed > 0 || !figures.bots_kept_up)))
+    }
+
+    async fn measure(&self) -> anyhow::Result<Figures> {
+        let (bots, cores) = (self.bots.unwrap_or(self.load.bots()), Cores::find()?);
+        let (folder, me) = (tempfile::tempdir()?, std::env::current_exe()?);
+        std::fs::write(folder.path().join("world.toml"), self.load.world(bots))?;
+        let program = me.with_file_name("secondwind");
+        ensure!(
+            program.exists(),
+            "{} is missing: build it with `cargo build --release --workspace`",
+            program.display()
+        );
+        let mut serve = Command::new(program);
+        serve
+            .current_dir(&folder)
+            .args("serve . --data data --bind 127.0.0.1:0 --admin 127.0.0.1:0".split(' '));
+        // It stops by itself if this program is killed.
+        let server = cores.start(serve.args(["--stop-when-empty", "30"]))?;
+
+        eprintln!("{bots} bots are joining");
+        let (began, at_first) = (Instant::now(), server.metrics().await?);
+        let crowd = Crowd::join(server.quic, bots, self.load).await?;
+        let join_seconds = began.elapsed().as_secs_f64();
+        let tps_while_joining =
+            server.metrics().await?.since(&at_first).total("ticks") / join_seconds;
+        sleep(SETTLE).await;
+        eprintln!("measuring the server for {} s", self.seconds);
+        let before = server.metrics().await?;
+        let played = Window::over(self.seconds, &server, &crowd).await?;
+        let (counted, rss): (Metrics, _) =
+            (server.metrics().await?.since(&before), server.peak_rss_mb()?);
+        let (joined, failed) = crowd.leave().await;
+        drop(server);
+
+        eprintln!("measuring the floor");
+        let Tally { inputs, input_bytes, snapshots, snapshot_bytes, .. } = played.tally;
+        let (up, down) = (input_bytes / inputs.max(1), snapshot_bytes / snapshots.max(1));
+        let seconds = self.seconds.min(FLOOR_SECONDS);
+        let bare = cores.start(Command::new(me).arg("floor").arg(down.to_string()))?;
+        let echoes =
+            Crowd::join_floor(bare.quic, joined.max(1), up as usize).await.context("the floor")?;
+        sleep(SETTLE / 2).await;
+        let floor = Window::over(seconds, &bare, &echoes).await?;
+        echoes.leave().await;
+
+        let players = f64::from(joined.max(1));
+        let player_seconds = players * played.seconds;
+        let (ticks, tally) = (counted.total("ticks"), &played.tally);
+        let nominal = |window: &Window| players * window.seconds * f64::from(TICKS_PER_SECOND);
+        let round = |figure: f64| (figure * 1e4).round() / 1e4;
+        Ok(Figures {
+            joined,
+            failed,
+            join_seconds: round(join_seconds),
+            tps_while_joining: round(tps_while_joining),
+            tps: round(ticks / played.seconds),
+            tick_p99_ms: round(counted.quantile("tick_seconds", 0.99) * 1e3),
+            delivered: round(tally.delivered()),
+            rtt_p99_ms: round(tally.rtt_p99_ms()),
+            server_us_per_player_tick: round(played.server_cpu * 1e6 / (players * ticks)),
+            floor_us_per_player_tick: round(
+                floor.server_cpu * 1e6 / floor.tally.sent.max(1) as f64,
+            ),
+            floor_delivered: round(floor.tally.delivered()),
+            server_rss_mb: round(rss),
+            server_rss_mb_halfway: round(played.rss_halfway),
+            down_kb_per_player_s: round(counted.total("sent_bytes") / 1e3 / player_seconds),
+            snapshot_bytes_per_player_s: round(snapshot_bytes as f64 / player_seconds),
+            packets_per_player_tick: round(
+                (counted.total("sent_packets") + counted.total("received_packets"))
+                    / (players * ticks),
+            ),
+            in_sight: round(tally.in_sight as f64 / tally.rtts.len().max(1) as f64),
+            stalest_s: tally.stalest.seconds(),
+            stalest_teammate_s: tally.stalest_teammate.seconds(),
+            blocks_per_bot_s: round(tally.blocks / player_seconds),
+            downs: counted.total("downs"),
+            revives: counted.total("revives"),
+            bots_cpu_percent: round(played.bots_cpu / played.seconds * 100.0),
+            bots_kept_up: [&played, &floor]
+                .iter()
+                .all(|window| window.tally.inputs as f64 >= KEPT_UP * nominal(window)),
+            phase_ms: counted
+                .phases()
+                .map(|(phase, seconds)| (phase, round(seconds * 1e3 / ticks)))
+                .collect(),
+        })
+    }
+}
+
+impl Window {
+    async fn over(seconds: u64, server: &Process, crowd: &Crowd) -> anyhow::Result<Self> {
+        let cpu = || anyhow::Ok((server.cpu_seconds()?, process::cpu_seconds(std::process::id())?));
+        let (began, before, half) = (Instant::now(), cpu()?, Duration::from_secs(seconds) / 2);
+        crowd.take_tally();
+        sleep(half).await;
+        let rss_halfway = server.peak_rss_mb()?;
+        sleep(half).await;
+        let (after, seconds, tally) = (cpu()?, began.elapsed().as_secs_f64(), crowd.take_tally());
+        Ok(Self {
+            seconds,
+            server_cpu: after.0 - before.0,
+            bots_cpu: after.1 - before.1,
+            rss_halfway,
+            tally,
+        })
+    }
+}

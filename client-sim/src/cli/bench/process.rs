@@ -1,0 +1,136 @@
+//! A server in a process and on a core of its own, and what Linux and its metrics say of it.
+
+use anyhow::{Context, bail};
+use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader};
+use std::net::SocketAddr;
+use std::process::{Child, Command, Stdio};
+
+/// The server's core and the bots'.
+pub struct Cores(usize, usize);
+
+/// Dropping it kills it.
+pub struct Process {
+    child: Child,
+    pub quic: SocketAddr,
+    admin: Option<SocketAddr>,
+}
+
+/// Samples of `/metrics`, by name and labels, without the prefix.
+pub struct Metrics(BTreeMap<String, f64>);
+
+impl Cores {
+    pub fn find() -> anyhow::Result<Self> {
+        let allowed = sched_getaffinity(None)?;
+        let mut cores = (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core));
+        // The first and the last are the least likely to be two threads of one core.
+        cores
+            .next()
+            .zip(cores.next_back())
+            .map(|(server, bots)| Self(server, bots))
+            .context("it needs two cores")
+    }
+
+    /// Starts a server on its core, moves this thread to the bots', and waits for `ready`.
+    pub fn start(&self, command: &mut Command) -> anyhow::Result<Process> {
+        let pin = |core| {
+            let mut only = CpuSet::new();
+            only.set(core);
+            sched_setaffinity(None, &only)
+        };
+        pin(self.0)?;
+        let log = tempfile::NamedTempFile::new()?;
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log.reopen()?).spawn()?;
+        pin(self.1)?;
+        let mut line = String::new();
+        BufReader::new(child.stdout.take().context("no output")?).read_line(&mut line)?;
+        let field =
+            |name| line.split_whitespace().find_map(|word| word.strip_prefix(name)?.parse().ok());
+        match field("quic=") {
+            Some(quic) => Ok(Process { child, quic, admin: field("admin=") }),
+            None => bail!("the server did not start: {}", std::fs::read_to_string(log)?),
+        }
+    }
+}
+
+/// All the user and system time of a process, over all its threads.
+pub fn cpu_seconds(pid: u32) -> anyhow::Result<f64> {
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat"))?;
+    let times = stat.rsplit(") ").next().unwrap_or_default().split(' ').skip(11).take(2);
+    let ticks: f64 = times.map(str::parse::<f64>).sum::<Result<_, _>>()?;
+    Ok(ticks / rustix::param::clock_ticks_per_second() as f64)
+}
+
+impl Process {
+    pub fn cpu_seconds(&self) -> anyhow::Result<f64> {
+        cpu_seconds(self.child.id())
+    }
+
+    /// The most that has ever been resident, in millions of bytes.
+    pub fn peak_rss_mb(&self) -> anyhow::Result<f64> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
+        let kib = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:"))
+            .context("the server has exited")?;
+        Ok(kib.trim_end_matches("kB").trim().parse::<f64>()? * 1024.0 / 1e6)
+    }
+
+    /// It asks from another thread, so that the bots play on meanwhile.
+    pub async fn metrics(&self) -> anyhow::Result<Metrics> {
+        let url = format!("http://{}/metrics", self.admin.context("no admin address")?);
+        let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
+        let text =
+            tokio::task::spawn_blocking(move || agent.get(url).call()?.body_mut().read_to_string())
+                .await??;
+        let sample = |line: &str| {
+            let (name, value) = line.strip_prefix("secondwind_")?.rsplit_once(' ')?;
+            Some((name.to_owned(), value.parse().ok()?))
+        };
+        Ok(Metrics(text.lines().filter_map(sample).collect()))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = (self.child.kill(), self.child.wait());
+    }
+}
+
+impl Metrics {
+    pub fn since(mut self, earlier: &Metrics) -> Self {
+        self.0.iter_mut().for_each(|(name, value)| *value -= earlier.0.get(name).unwrap_or(&0.0));
+        self
+    }
+
+    /// A counter, over all its labels.
+    pub fn total(&self, name: &str) -> f64 {
+        self.labelled(format!("{name}_total")).fold(0.0, |sum, (_, value)| sum + value)
+    }
+
+    /// The upper edge of the histogram's bucket that holds this quantile.
+    pub fn quantile(&self, name: &str, share: f64) -> f64 {
+        let enough = self.total_of(&format!("{name}_count")) * share;
+        let reached = self.labelled(format!("{name}_bucket")).filter(|&(_, count)| count >= enough);
+        reached.filter_map(|(edge, _)| edge.parse().ok()).fold(f64::INFINITY, f64::min)
+    }
+
+    /// The seconds spent in each phase of the tick.
+    pub fn phases(&self) -> impl Iterator<Item = (String, f64)> {
+        self.labelled("tick_phase_seconds_sum".into())
+            .map(|(phase, seconds)| (phase.to_owned(), seconds))
+    }
+
+    fn total_of(&self, sample: &str) -> f64 {
+        self.0.get(sample).copied().unwrap_or(0.0)
+    }
+
+    /// Each sample of this name, with the value of its label.
+    fn labelled(&self, name: String) -> impl Iterator<Item = (&str, f64)> {
+        let samples =
+            self.0.iter().filter_map(move |(key, &value)| Some((key.strip_prefix(&name)?, value)));
+        samples.map(|(labels, value)| (labels.split('"').nth(1).unwrap_or_default(), value))
+    }
+}

@@ -1,0 +1,87 @@
+//! How a crowded server spends the time between beats: asleep.
+//!
+//! Left to itself, QUIC wakes the thread for every packet, and acknowledges each in a packet of
+//! its own 25 ms later. But the game reads inputs only once a beat. So with many players the
+//! thread sleeps from one beat to the next, and then reads all that has come in a few batched
+//! calls. Each acknowledgement rides on the snapshot that follows, and a player costs one packet
+//! each way. The price is that QUIC's round trips take up to a beat longer.
+
+use secondwind_protocol::TICK;
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::runtime::{Builder, Runtime};
+use tokio::sync::Notify;
+use tokio::time::{Instant, timeout};
+
+/// With fewer players than this the saving is small, and quick round trips are worth more.
+pub(super) const CROWD: usize = 128;
+/// A flood must not hold the beat up for longer than this.
+const LONGEST_READ: Duration = Duration::from_millis(25);
+/// A server is overloaded once it rests for less than this share of the time, and until it rests
+/// for the larger share.
+const REST: (f64, f64) = (0.03, 0.2);
+/// How many beats that share is averaged over.
+const MEMORY: f64 = 40.0;
+
+pub(super) struct Pace {
+    /// Rung whenever the runtime has nothing left to do.
+    idle: Arc<Notify>,
+    slept: Duration,
+    rest: f64,
+    overloaded: bool,
+}
+
+impl Pace {
+    /// The runtime for the game and QUIC, and its pace.
+    pub fn runtime() -> std::io::Result<(Runtime, Self)> {
+        let idle = Arc::new(Notify::new());
+        let bell = idle.clone();
+        let runtime = Builder::new_current_thread()
+            .enable_all()
+            .on_thread_park(move || bell.notify_waiters())
+            .build()?;
+        Ok((runtime, Self { idle, slept: Duration::ZERO, rest: 1.0, overloaded: false }))
+    }
+
+    /// Waits until every other task has done all that it can.
+    pub async fn lull(&self) {
+        self.idle.notified().await;
+    }
+
+    /// Stops the whole thread until `due`.
+    pub fn sleep_until(&mut self, due: Instant) {
+        let span = due.saturating_duration_since(Instant::now());
+        std::thread::sleep(span);
+        self.slept += span;
+    }
+
+    /// Lets QUIC take in what has arrived.
+    pub async fn catch_up(&self) {
+        // Yielding makes the runtime look at its socket.
+        tokio::task::yield_now().await;
+        let _ = timeout(LONGEST_READ, self.lull()).await;
+    }
+
+    /// Counts a beat, and says whether the server is overloaded.
+    pub fn is_overloaded_after_beat(&mut self, crowded: bool) -> bool {
+        let slept = std::mem::take(&mut self.slept);
+        let rest = if crowded { slept.div_duration_f64(TICK) } else { 1.0 };
+        self.rest += (rest - self.rest) / MEMORY;
+        self.overloaded = self.rest < if self.overloaded { REST.1 } else { REST.0 };
+        self.overloaded
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn overload_takes_seconds_without_rest_and_passes_with_the_load() {
+        let (_runtime, mut pace) = Pace::runtime().unwrap();
+        let beats = (1..).find(|_| pace.is_overloaded_after_beat(true));
+        assert!(beats > Some(40), "{beats:?}");
+        assert!(pace.is_overloaded_after_beat(false));
+        assert!((0..40).any(|_| !pace.is_overloaded_after_beat(false)));
+    }
+}
