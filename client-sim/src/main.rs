@@ -26,6 +26,8 @@ struct Cli {
 enum Command {
     /// Run scenario files, in virtual time or over QUIC
     Run(cli::run::Args),
+    /// Play random games under random faults, and check what must always hold
+    Soak(cli::soak::Args),
     /// Play many seeded games for each setting, and compare them
     Study(cli::study::Args),
     /// Connect many bots to a running server, and report how well it served them
@@ -67,6 +69,7 @@ struct SwarmArgs {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Run(args) => args.run(),
+        Command::Soak(args) => args.run(),
         Command::Study(args) => args.run(),
         Command::Swarm(args) => swarm(args),
         #[cfg(target_os = "linux")]

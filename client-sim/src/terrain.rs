@@ -9,7 +9,7 @@ use secondwind_protocol::{
 /// prediction nor a path goes where nothing is known.
 #[derive(Debug, Default)]
 pub struct Terrain {
-    columns: StableMap<ColumnPos, Box<Column>>,
+    pub(crate) columns: StableMap<ColumnPos, Box<Column>>,
     pub(crate) border: i32,
 }
 

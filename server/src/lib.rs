@@ -27,6 +27,9 @@ pub use live::{ServeError, Server, ServerOptions};
 pub use net::{Certificate, CertificateError};
 pub use recording::{Replay, ReplayError};
 pub use reel::Reel;
-pub use secondwind_game::{Concern, Game, RestoreError, Save, Shelf, Warning, WorldConfig};
+pub use secondwind_game::{
+    Census, CensusPlayer, CensusStack, Concern, Game, RestoreError, Save, Shelf, Warning,
+    WorldConfig,
+};
 pub use store::{Store, StoreError, StoreFault};
 pub use world::{LoadError, WorldSource, init_world};

@@ -3,4 +3,5 @@
 #[cfg(target_os = "linux")]
 pub mod bench;
 pub mod run;
+pub mod soak;
 pub mod study;

@@ -1,5 +1,6 @@
 //! What a [`Sim`](super::Sim) needs of a server and the network to it.
 
+use super::Link;
 use secondwind::{Command, Host, Reel};
 use secondwind_protocol::{Goodbye, Packet, Stamped, Tick};
 use serde_json::Value;
@@ -34,6 +35,13 @@ pub(super) fn broken(error: impl Into<Box<dyn Error + Send + Sync>>) -> SimError
 /// One connection. No two of a run share a number, even across restarts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Line(pub u32);
+
+/// What is wrong with an in-memory server's surroundings.
+pub(super) struct Faults {
+    pub link: Link,
+    /// While this is set, no save commits.
+    pub disk_full: bool,
+}
 
 /// A server whose game moves only when it is told to.
 pub(super) trait Backend: Send {
@@ -72,6 +80,12 @@ pub(super) trait Backend: Send {
     /// The network's time, which goes on while the game's stands still.
     fn clock(&self) -> Duration;
 
+    /// What the network is like now.
+    fn link(&self) -> Link;
+
     /// The host, if it is in this thread.
     fn host(&self) -> Option<&Host>;
+
+    /// The faults, if they can be changed as the game runs.
+    fn faults(&mut self) -> Option<&mut Faults>;
 }

@@ -39,6 +39,9 @@ impl Link {
     /// About the worst that anyone plays on.
     pub const AWFUL: Link = Link::new("awful", 100, 40, [0.2, 0.05, 0.05]);
 
+    /// The soak's worst.
+    pub(super) const DIRE: Link = Link::new("dire", 150, 100, [0.3, 0.1, 0.1]);
+
     const ALL: [Link; 4] = [Link::PERFECT, Link::LAN, Link::WIFI, Link::AWFUL];
 
     const fn new(name: &'static str, delay_ms: u32, jitter_ms: u32, shares: [f64; 3]) -> Link {

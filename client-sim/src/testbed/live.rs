@@ -1,6 +1,6 @@
 //! A real server on loopback: QUIC for the bots, and its HTTP API to step it.
 
-use super::backend::{Backend, Line, SimError, broken};
+use super::backend::{Backend, Faults, Line, SimError, broken};
 use super::{Link, Setup, WorldSource, proxy};
 use crate::Dialer;
 use rand::SeedableRng;
@@ -218,7 +218,15 @@ impl Backend for Live {
         self.began.elapsed()
     }
 
+    fn link(&self) -> Link {
+        self.link
+    }
+
     fn host(&self) -> Option<&Host> {
+        None
+    }
+
+    fn faults(&mut self) -> Option<&mut Faults> {
         None
     }
 }

@@ -1,6 +1,6 @@
 //! The server in this thread, in virtual time.
 
-use super::backend::{Backend, Line, SimError, broken};
+use super::backend::{Backend, Faults, Line, SimError, broken};
 use super::link::Pipe;
 use super::{Link, Setup, WorldSource};
 use rand::SeedableRng;
@@ -21,9 +21,7 @@ pub(super) struct Memory {
     store: Store,
     /// What the store has yet to take.
     unsaved: Save,
-    /// While this is set, no save commits.
-    pub disk_full: bool,
-    pub link: Link,
+    faults: Faults,
     seeds: Pcg32,
     connections: BTreeMap<Line, Connection>,
     clock: Duration,
@@ -45,8 +43,7 @@ impl Memory {
             host: Host::new(setup.config.clone(), &Save::default()).map_err(broken)?,
             store: Store::in_memory().map_err(broken)?,
             unsaved: Save::default(),
-            disk_full: false,
-            link: setup.link,
+            faults: Faults { link: setup.link, disk_full: false },
             seeds: Pcg32::seed_from_u64(setup.seed),
             connections: BTreeMap::new(),
             clock: Duration::ZERO,
@@ -79,7 +76,7 @@ impl Memory {
         for (to, packet) in step.packets {
             if let Some(connection) = self.connections.values_mut().find(|c| c.id == Some(to)) {
                 connection.id.take_if(|_| matches!(packet, Packet::Close(_)));
-                connection.down.send(self.link, self.clock, packet);
+                connection.down.send(self.faults.link, self.clock, packet);
             }
         }
         self.events.extend(step.events);
@@ -87,7 +84,7 @@ impl Memory {
         if let Some(batch) = step.save {
             self.unsaved.merge(batch.save);
         }
-        if !self.disk_full && self.unsaved.rows().next().is_some() {
+        if !self.faults.disk_full && self.unsaved.rows().next().is_some() {
             self.store.commit(&std::mem::take(&mut self.unsaved)).map_err(broken)?;
         }
         for (ticket, chore) in step.chores {
@@ -99,7 +96,7 @@ impl Memory {
 
     fn chore(&mut self, chore: Chore) -> Result<&'static str, SimError> {
         match chore {
-            Chore::Save if self.disk_full => Err(broken("the disk is full")),
+            Chore::Save if self.faults.disk_full => Err(broken("the disk is full")),
             Chore::Save => Ok("saved"),
             Chore::Backup(path) => self.store.backup(&path).map(|()| "backed up").map_err(broken),
             Chore::Reload => {
@@ -120,7 +117,7 @@ impl Backend for Memory {
 
     fn send(&mut self, line: Line, packet: Packet) {
         if let Some(connection) = self.connections.get_mut(&line) {
-            connection.up.send(self.link, self.clock, packet);
+            connection.up.send(self.faults.link, self.clock, packet);
         }
     }
 
@@ -198,6 +195,14 @@ impl Backend for Memory {
 
     fn clock(&self) -> Duration {
         self.clock
+    }
+
+    fn link(&self) -> Link {
+        self.faults.link
+    }
+
+    fn faults(&mut self) -> Option<&mut Faults> {
+        Some(&mut self.faults)
     }
 
     fn host(&self) -> Option<&Host> {

@@ -22,7 +22,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A [`Scenario`] is the same kind of test written as a TOML file.
+//! A [`Scenario`] is the same kind of test written as a TOML file, and a [`Soak`] makes up its own.
 
 mod backend;
 mod link;
@@ -32,6 +32,7 @@ mod proxy;
 mod scenario;
 mod setup;
 mod sim;
+mod soak;
 
 pub use backend::SimError;
 pub use link::{Link, ParseLinkError};
@@ -39,3 +40,4 @@ pub use scenario::{BadScenario, Failure, Run, Scenario};
 pub use secondwind::{LoadError, WorldSource};
 pub use setup::Setup;
 pub use sim::Sim;
+pub use soak::{Coverage, Soak, Violation};

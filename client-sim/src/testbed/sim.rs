@@ -25,7 +25,6 @@ pub struct Sim {
     pub(super) bots: Vec<Puppet>,
     seeds: Pcg32,
     lines: u32,
-    link: Link,
     frozen: bool,
     /// The film, if one is being made, and how many events it has been shown.
     reel: Option<(Reel, usize)>,
@@ -41,15 +40,7 @@ impl Sim {
     pub(super) fn new(setup: &Setup, backend: Box<dyn Backend>) -> Self {
         // Not the link's own seed, or a bot's whims would mirror its packets' fates.
         let seeds = Pcg32::seed_from_u64(!setup.seed);
-        Self {
-            backend,
-            bots: Vec::new(),
-            seeds,
-            lines: 0,
-            link: setup.link,
-            frozen: false,
-            reel: None,
-        }
+        Self { backend, bots: Vec::new(), seeds, lines: 0, frozen: false, reel: None }
     }
 
     /// Logs a bot in, and returns when it can play. If it is connected already, this is a second
@@ -123,7 +114,7 @@ impl Sim {
     pub fn tick(&mut self) -> Result<(), SimError> {
         self.bots.iter_mut().for_each(|bot| bot.client.tick());
         // Loopback is quick, but a perfect link is instant.
-        let instant = self.link == Link::PERFECT;
+        let instant = self.backend.link() == Link::PERFECT;
         if instant && self.backend.host().is_none() {
             let heard = |client: &Client| client.is_heard() && client.view().prediction.is_heard();
             self.settle("the bots' moves", |sim| Ok(sim.all(heard)))?;

@@ -12,7 +12,7 @@ use clap::{
 use glam::DVec3;
 use secondwind_protocol::{
     Block, BlockPos, BodyZone, Cause, DeathReason, EndReason, EntityId, Event, Method, Name, Zone,
-    limits,
+    limits, movement,
 };
 use serde::{Deserialize, Serialize};
 use std::str::FromStr;
@@ -282,7 +282,10 @@ impl Game {
 
     fn in_world(&self, Position { x, y, z }: Position) -> Result<DVec3, CommandError> {
         let pos = DVec3 { x, y, z };
-        self.terrain.check_bounds(BlockPos::of(pos)).map(|()| pos).or_else(refuse)
+        self.terrain.check_bounds(BlockPos::of(pos)).or_else(refuse)?;
+        // A body that began partly in the border could walk on through it.
+        let most = f64::from(self.terrain.border()) - movement::WIDTH / 2.0;
+        Ok(DVec3::new(x.clamp(-most, most), y, z.clamp(-most, most)))
     }
 
     fn find(&self, who: &str) -> Option<EntityId> {

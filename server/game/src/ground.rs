@@ -14,7 +14,7 @@ pub(crate) struct GroundItem {
     pub stack: Stack,
     pub pos: DVec3,
     /// A world's own supplies never do.
-    expires: Option<Tick>,
+    pub expires: Option<Tick>,
     claim: Option<Claim>,
 }
 

@@ -4,6 +4,7 @@
 //! game. Start reading at [`Game::tick`], then `life.rs`, `damage.rs` and `channel.rs`: every mode
 //! is data on those three.
 
+mod census;
 mod channel;
 mod combat;
 mod command;
@@ -40,6 +41,7 @@ mod tuning;
 mod view;
 mod wipe;
 
+pub use census::{Census, CensusPlayer, CensusStack};
 pub use command::{Command, CommandError, FILL_CELLS};
 pub use config::{Problem, WorldConfig};
 pub use game::Game;

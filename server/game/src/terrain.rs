@@ -115,6 +115,10 @@ impl Terrain {
         self.fill(Zone::between(cell, cell), block);
     }
 
+    pub fn fixtures(&self) -> impl Iterator<Item = (BlockPos, Block)> {
+        self.fixtures.iter().map(|(&cell, &block)| (cell, block))
+    }
+
     pub fn has_fixture(&self, cell: BlockPos) -> bool {
         self.fixtures.contains_key(&cell)
     }

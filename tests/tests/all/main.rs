@@ -11,6 +11,7 @@ mod operations;
 mod programs;
 mod replay;
 mod scenarios;
+mod soak;
 mod testbed;
 mod tuning;
 mod world_files;

@@ -3,6 +3,7 @@
 use secondwind_protocol::{Event, Farewell, Refusal, Tick, Ticks};
 use secondwind_sim::ActionError;
 use secondwind_sim::testbed::{BadScenario, Failure, Link, Scenario, Setup, SimError, WorldSource};
+use secondwind_tests::{finish, program};
 use std::fs;
 
 /// Ana is down by a bear's hit on tick 4. `steps` follow, from line 6.
@@ -209,4 +210,31 @@ fn actions_and_logins_end_in_typed_results() {
     assert!(matches!(sim.quit("bo"), Err(SimError::NoSuchBot(_))));
     let turned_away = sim.join("no spaces").unwrap_err();
     assert!(matches!(turned_away, SimError::Disconnected(_, bye) if bye.why == Farewell::BadName));
+}
+
+#[test]
+fn the_program_writes_events_and_junit_and_exits_by_the_worst_result() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name, last: &str| {
+        fs::write(folder.path().join(name), format!("steps = ['ana: join', '{last}']")).unwrap();
+    };
+    let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
+    let run = |line: &str| {
+        finish(program("secondwind-sim").current_dir(&folder).arg("run").args(line.split(' ')))
+    };
+    run(".").failed(2, &["no .toml file"]);
+    write("good.toml", "expect joined");
+    run(". --events events.jsonl").ok();
+    assert_eq!(read("events.jsonl"), "{\"tick\":1,\"event\":\"joined\",\"player\":\"ana\"}\n");
+    write("false.toml", "check tick < 0");
+    run(".").failed(1, &[]);
+    write("bad.toml", "expect joind");
+    run(". --junit junit.xml").failed(2, &["bad.toml:1", "joind"]);
+    let junit = read("junit.xml");
+    for part in [r#"tests="3""#, r#"failures="1""#, r#"errors="1""#, "tick &lt; 0"] {
+        assert!(junit.contains(part), "no {part} in {junit}");
+    }
+    run("missing.toml").failed(2, &["missing.toml"]);
+    run("good.toml --link slow").failed(2, &["awful"]);
+    run("good.toml --events no/such/folder").failed(2, &["cannot write"]);
 }

@@ -1,0 +1,86 @@
+//! `secondwind-sim soak`: many random games, on all cores.
+
+use indicatif::{ProgressBar, ProgressStyle};
+use secondwind_sim::testbed::{Coverage, Soak};
+use std::io::{self, Write};
+use std::num::NonZero;
+use std::ops::RangeInclusive;
+use std::process::ExitCode;
+use std::sync::{Mutex, mpsc};
+use std::thread;
+use std::time::Instant;
+
+/// After this many, more failures are only more of the same.
+const FAILURES_SHOWN: usize = 10;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The seeds to play: `A..B` stops before B, and `A..=B` includes it
+    #[arg(long, value_name = "A..B", value_parser = seeds)]
+    seeds: RangeInclusive<u64>,
+    /// Play every seed in this world, rather than in one that it draws
+    #[arg(long)]
+    world: Option<String>,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let soak = match self.world.as_deref().map_or(Ok(Soak::new()), Soak::in_world) {
+            Ok(soak) => soak,
+            Err(error) => {
+                eprintln!("error: {error}");
+                return Ok(ExitCode::from(2));
+            }
+        };
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} seeds, {eta} left")?;
+        let count = (self.seeds.end() - self.seeds.start()).saturating_add(1);
+        let (bar, began) = (ProgressBar::new(count).with_style(style), Instant::now());
+        let (seeds, (sender, results)) = (Mutex::new(self.seeds), mpsc::channel());
+        let (mut coverage, mut passed, mut failed) = (Coverage::default(), 0_u64, Vec::new());
+        thread::scope(|scope| {
+            for _ in 0..thread::available_parallelism().map_or(1, NonZero::get) {
+                let (sender, seeds, soak) = (sender.clone(), &seeds, &soak);
+                let next = move || seeds.lock().ok()?.next();
+                scope.spawn(move || {
+                    std::iter::from_fn(next).all(|seed| sender.send(soak.run(seed)).is_ok())
+                });
+            }
+            drop(sender);
+            for result in results {
+                bar.inc(1);
+                match result {
+                    Ok(counts) => {
+                        passed += 1;
+                        coverage.merge(counts);
+                    }
+                    Err(violation) => failed.push(violation),
+                }
+                if failed.len() == FAILURES_SHOWN {
+                    break;
+                }
+            }
+        });
+        bar.finish_and_clear();
+
+        let mut out = io::stdout().lock();
+        write!(out, "{coverage}")?;
+        failed.sort_by_key(|violation| violation.seed);
+        failed.iter().try_for_each(|violation| writeln!(out, "FAIL {violation}"))?;
+        let (failed, seconds) = (failed.len() as u64, began.elapsed().as_secs_f64());
+        let unplayed = count - passed - failed;
+        writeln!(out, "{passed} passed, {failed} failed, {unplayed} not played ({seconds:.1} s)")?;
+        Ok(ExitCode::from(u8::from(failed > 0)))
+    }
+}
+
+fn seeds(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
+    let range = || {
+        let (first, end) = text.split_once("..")?;
+        let last = match end.strip_prefix('=') {
+            Some(last) => last.parse().ok()?,
+            None => end.parse::<u64>().ok()?.checked_sub(1)?,
+        };
+        Some(first.parse().ok()?..=last).filter(|range| !range.is_empty())
+    };
+    range().ok_or("it must hold at least one seed, as `0..1000` and `7..=7` do")
+}

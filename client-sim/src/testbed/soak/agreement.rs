@@ -1,0 +1,52 @@
+//! A client that has caught up knows what the server knows.
+
+use super::{Broken, Checked, ensure};
+use crate::View;
+use secondwind::Game;
+use secondwind_protocol::hud::Card;
+use secondwind_protocol::{Column, Section};
+
+pub(super) fn check(game: &Game, name: &str, view: &View) -> Checked {
+    let id = game.player_id(name).ok_or_else(|| Broken(format!("{name} was never let in")))?;
+    macro_rules! agree {
+        ($what:literal, $client:expr, $server:expr) => {
+            let (client, server) = ($client, $server);
+            ensure!(
+                client == server,
+                "{name} has {} as {client:?}, and the server as {server:?}",
+                $what
+            );
+        };
+    }
+    agree!("its status", view.status().cloned(), game.status(id));
+    agree!("its body", view.prediction.confirmed, game.own_body(id).map(|own| own.body));
+
+    let team = view.me().map(|me| &me.team);
+    let as_told =
+        |card: Card| Card { mate: card.mate.filter(|_| Some(&card.team) == team), ..card };
+    let cards: Vec<Card> = game.cards().map(as_told).collect();
+    agree!("the players", Vec::from_iter(view.players()), Vec::from_iter(&cards));
+
+    let (round, _) = game.round();
+    let told = view.round().map(|round| (round.number, round.status, round.revives));
+    agree!("the round", told, Some((round.number, round.status, round.revives)));
+
+    for seen in view.entities().filter(|seen| seen.tick == game.now()) {
+        let real = game.entities().find(|entity| entity.id == seen.id);
+        let real = real.map(|entity| (entity.pos.as_dvec3(), entity.amount));
+        agree!("an entity", Some((seen.pos, seen.amount)), real);
+    }
+
+    for (&at, column) in &view.terrain.columns {
+        let real = game.column(at).and_then(|bytes| Column::decompress(&bytes).ok());
+        let real =
+            real.ok_or_else(|| Broken(format!("{name} has {at:?}, which does not exist")))?;
+        // Equal sections may be packed differently.
+        let same = |(ours, real): (&Section, &Section)| {
+            ours == real || (0..Section::VOLUME).all(|cell| ours.get(cell) == real.get(cell))
+        };
+        let same = column.sections.iter().zip(&real.sections).all(same);
+        ensure!(same, "{name} and the server have different blocks in {at:?}");
+    }
+    Ok(())
+}

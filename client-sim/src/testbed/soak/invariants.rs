@@ -1,0 +1,183 @@
+//! What must hold of every tick, given the game before it, its events and the game after it.
+
+use super::ledger::Ledger;
+use super::{Checked, ensure};
+use secondwind::{Census, CensusPlayer};
+use secondwind_protocol::{
+    Block, BlockPos, Event, LifeState, Name, RoundStatus, Stamped, Ticks, WORLD_HEIGHT,
+};
+use serde_json::Value;
+
+/// One tick, as the checks see it.
+pub(super) struct Change<'a> {
+    pub before: &'a Census,
+    pub events: &'a [Stamped],
+    pub after: &'a Census,
+    /// To whom an operator gave how many of what.
+    pub gift: Option<(&'a str, &'a str, u32)>,
+}
+
+/// The facts of a world that the checks need.
+pub(super) struct Invariants {
+    border: i32,
+    gravestones: bool,
+    ledger: Ledger,
+}
+
+impl Invariants {
+    pub fn new(world: &Value) -> Self {
+        Self {
+            border: world["border"].as_i64().unwrap_or_default() as i32,
+            gravestones: world["rules"]["down"]["gravestone"] == true,
+            ledger: Ledger::new(world),
+        }
+    }
+
+    pub fn check(&self, change: &Change) -> Checked {
+        for (before, after) in change.players() {
+            each_down_has_one_outcome(change, before, after)?;
+            before.map_or(Ok(()), |before| nothing_improves_unannounced(change, before, after))?;
+        }
+        self.fixtures_match_their_owners(change.after)?;
+        self.everything_is_inside_the_world(change.after)?;
+        a_finished_round_is_final(change)?;
+        self.ledger.check(change)
+    }
+
+    fn fixtures_match_their_owners(&self, census: &Census) -> Checked {
+        let mut owned = Vec::new();
+        for CensusPlayer { name, state, away, stone, floor, .. } in &census.players {
+            let lies_here = *state == LifeState::Downed && !away;
+            ensure!(
+                stone.is_some() == (lies_here && self.gravestones),
+                "{name}'s stone is {stone:?}"
+            );
+            ensure!(floor.is_none() || lies_here, "{name} has a limbo floor, and is not in limbo");
+            owned.extend(stone.map(|cell| (cell, Block::Gravestone)));
+            owned.extend(floor.map(|cell| (cell, Block::Bedrock)));
+        }
+        let standing = &census.fixtures;
+        let matched = owned.len() == standing.len() && standing.iter().all(|f| owned.contains(f));
+        ensure!(matched, "the terrain has {standing:?}, and the downed own {owned:?}");
+        Ok(())
+    }
+
+    fn everything_is_inside_the_world(&self, census: &Census) -> Checked {
+        let lying = census.ground.iter().map(|stack| BlockPos::of(stack.pos));
+        for cell in census.fixtures.iter().map(|&(cell, _)| cell).chain(lying) {
+            ensure!(cell.in_bounds(self.border), "something was put at {cell}, outside the world");
+        }
+        // A body may fall below the world, or jump from the top of it.
+        for pos in census.players.iter().map(|player| &player.pos).chain(&census.npcs) {
+            let inside = BlockPos::of(*pos).within_border(self.border);
+            ensure!(inside && pos.y < f64::from(WORLD_HEIGHT + 2), "a body is at {pos}");
+        }
+        Ok(())
+    }
+}
+
+impl Change<'_> {
+    /// Everyone, as they were and as they are. A newcomer has no past.
+    pub fn players(&self) -> impl Iterator<Item = (Option<&CensusPlayer>, &CensusPlayer)> {
+        self.after.players.iter().enumerate().map(|(at, now)| (self.before.players.get(at), now))
+    }
+
+    pub fn has(&self, wanted: impl Fn(&Event) -> bool) -> bool {
+        self.events.iter().any(|stamped| wanted(&stamped.event))
+    }
+
+    /// Whether the last round's world was swept away for a fresh one.
+    pub fn is_new_round(&self) -> bool {
+        is_over(self.before) && self.before.round.ends <= Some(self.after.tick)
+    }
+
+    /// Whether a player was given a new body.
+    pub fn admits(&self, before: Option<&CensusPlayer>, after: &CensusPlayer) -> bool {
+        after.admitted && (self.is_new_round() || !before.is_some_and(|before| before.admitted))
+    }
+
+    fn respawns(&self, name: &Name) -> bool {
+        self.has(|event| matches!(event, Event::Respawned { player } if player == name))
+    }
+}
+
+fn is_over(census: &Census) -> bool {
+    matches!(census.round.status, RoundStatus::Won | RoundStatus::Failed)
+}
+
+/// Walks a player through the life cycle by the events alone, and must end where the game did.
+fn each_down_has_one_outcome(
+    change: &Change,
+    before: Option<&CensusPlayer>,
+    after: &CensusPlayer,
+) -> Checked {
+    use LifeState::{Alive, Dead, Downed};
+    let name = &after.name;
+    // A first body comes with no event, and a standing one goes with none when the round does.
+    let (newcomer, swept) = (!before.is_some_and(|before| before.admitted), change.is_new_round());
+    let mut state = before.map_or(Dead, |before| before.state);
+    for Stamped { event, .. } in change.events {
+        let (player, from, to): (_, &[_], _) = match event {
+            Event::Downed { player, .. } => (player, &[Alive], Downed),
+            Event::Revived { player, .. } => (player, &[Downed], Alive),
+            Event::Died { player, .. } | Event::Removed { player } => {
+                (player, &[Alive, Downed], Dead)
+            }
+            Event::Respawned { player } if swept => (player, &[Alive, Dead], Alive),
+            Event::Respawned { player } => (player, &[Dead], Alive),
+            Event::Joined { player } if newcomer && after.admitted => {
+                (player, &[Dead, Alive], Alive)
+            }
+            _ => continue,
+        };
+        if player == name {
+            ensure!(from.contains(&state), "{name} was {state}, and yet: {event:?}");
+            state = to;
+        }
+    }
+    let explained = state == after.state || (swept && state == Alive && after.state == Dead);
+    ensure!(explained, "the events leave {name} {state}, and the game has them {}", after.state);
+    Ok(())
+}
+
+/// Reconnecting, restarting and waiting are no remedy: every gain has its event.
+fn nothing_improves_unannounced(
+    change: &Change,
+    before: &CensusPlayer,
+    after: &CensusPlayer,
+) -> Checked {
+    let name = &after.name;
+    if change.admits(Some(before), after) || change.respawns(name) || change.is_new_round() {
+        return Ok(());
+    }
+    let restored = |event: &Event| match event {
+        Event::Healed { target, .. } => target == name,
+        Event::DuelStarted { player, opponent } => player == name || opponent == name,
+        _ => false,
+    };
+    // A down or a second chance leaves 1 health, even to someone who had less.
+    let (was, is) = (before.health, after.health);
+    ensure!(is <= was.max(1.0) || change.has(restored), "{name}'s health rose from {was} to {is}");
+    ensure!(after.charges <= before.charges, "{name} got a charge back");
+
+    let falls = |event: &Event| matches!(event, Event::Downed { player, .. } if player == name);
+    if let (Some(was), Some(is), false) = (before.time_left, after.time_left, change.has(falls)) {
+        let may_stand = before.away || after.away || before.paused || after.paused;
+        ensure!(is < was || (may_stand && is == was), "{name}'s timer went from {was:?} to {is:?}");
+        ensure!(is > Ticks::ZERO || after.away, "{name}'s timer ran out, and they are still down");
+    }
+    Ok(())
+}
+
+fn a_finished_round_is_final(change: &Change) -> Checked {
+    let (before, after) = (&change.before.round, &change.after.round);
+    if is_over(change.before) && !change.is_new_round() {
+        let same =
+            (before.number, before.status, &before.why) == (after.number, after.status, &after.why);
+        ensure!(same, "the round was {before:?}, and became {after:?}");
+        let goes_on =
+            |event: &Event| matches!(event, Event::RoundEnded { .. } | Event::Respawned { .. });
+        ensure!(!change.has(goes_on), "a finished round ended again, or someone came back into it");
+    }
+    Ok(())
+}

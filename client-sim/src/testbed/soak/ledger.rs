@@ -1,0 +1,176 @@
+//! Items are conserved, but for the sources and losses that a tick states.
+
+use super::invariants::Change;
+use super::{Checked, ensure};
+use secondwind::{Census, CensusPlayer, CensusStack};
+use secondwind_protocol::{Block, Event, Method, Name, Ticks};
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+/// An item that the soak adds to every world. It has no use and fills one stack, so what a death
+/// should cost can be worked out exactly.
+pub(super) const COIN: &str = "soak_coin";
+/// The same with durability.
+pub(super) const RELIC: &str = "soak_relic";
+
+pub(super) struct Ledger {
+    loadout: Vec<(String, i64)>,
+    /// These are fired with no event.
+    ammunition: Vec<String>,
+    /// These are what revives use, by method, where they are used up.
+    kit: Option<String>,
+    tool: Option<String>,
+    /// The items with a revive of their own. The event does not say which was used.
+    revivers: Vec<String>,
+    durable: Vec<String>,
+    loss_percent: f64,
+    refills: bool,
+    /// Whether what is dropped can be gone before it is counted.
+    fleeting: bool,
+}
+
+impl Ledger {
+    pub fn new(world: &Value) -> Self {
+        let text = |value: &Value| value.as_str().map(String::from);
+        let items = || world["items"].as_object().into_iter().flatten();
+        let with =
+            |key| items().filter(move |(_, item)| !item[key].is_null()).map(|(n, _)| n.clone());
+        let rations = world["loadout"].as_array().into_iter().flatten();
+        let rules = &world["rules"];
+        Self {
+            loadout: rations
+                .filter_map(|r| Some((text(&r["item"])?, r["count"].as_i64()?)))
+                .collect(),
+            ammunition: items().filter_map(|(_, item)| text(&item["weapon"]["ammo"])).collect(),
+            kit: text(&rules["self_revive"]["item"]),
+            tool: text(&rules["revive"]["item"]),
+            revivers: with("revive").collect(),
+            durable: with("durability").collect(),
+            loss_percent: rules["death"]["item_loss_percent"].as_f64().unwrap_or_default(),
+            refills: rules["revive"]["refill"] == true,
+            fleeting: rules["ground"]["seconds"].as_f64() <= Some(Ticks(1).seconds()),
+        }
+    }
+
+    pub fn check(&self, change: &Change) -> Checked {
+        if change.is_new_round() {
+            let bodies = change.after.players.iter().filter(|player| player.admitted);
+            let mut items = bodies.flat_map(carried).chain(lying(change.after));
+            ensure!(items.all(|(item, _)| item != RELIC), "a {RELIC} outlasted its round");
+            return Ok(());
+        }
+        change.after.players.iter().try_for_each(|player| self.check_losses(change, player))?;
+
+        let mut surplus = BTreeMap::<&str, i64>::new();
+        let mut add = |item, count: i64| *surplus.entry(item).or_default() += count;
+        held(change.after).for_each(|(item, count)| add(item, count));
+        held(change.before).for_each(|(item, count)| add(item, -count));
+        self.sources(change, &mut |item, count| add(item, -count));
+
+        let by_item = |event: &Event| matches!(event, Event::Revived { method: Method::Item, .. });
+        let refilled = self.refills && change.has(|event| matches!(event, Event::Revived { .. }));
+        let supplied = change.has(|event| matches!(event, Event::PhaseStarted { .. }));
+        // An item may be picked up on its last tick, and that may also be its first.
+        let snatched = change.has(|event| matches!(event, Event::PickedUp { .. }))
+            && expiring(change).next().is_some();
+        let fled = self.fleeting && change.has(|event| matches!(event, Event::Dropped { .. }));
+        for (item, surplus) in surplus.into_iter().filter(|&(_, surplus)| surplus != 0) {
+            let among = |list: &[String]| list.iter().any(|name| name == item);
+            let explained = match surplus > 0 {
+                // Digging and building have no events.
+                _ if item.parse::<Block>().is_ok() => true,
+                true => supplied || snatched || (refilled && among(&self.ammunition)),
+                false => {
+                    fled || among(&self.ammunition)
+                        || (change.has(by_item) && among(&self.revivers))
+                }
+            };
+            ensure!(explained, "there are {surplus:+} of `{item}` that nothing accounts for");
+        }
+        Ok(())
+    }
+
+    /// Tells `stated` of every item that came into the game or left it.
+    fn sources<'a>(&'a self, change: &'a Change, stated: &mut dyn FnMut(&'a str, i64)) {
+        if let Some((_, item, count)) = change.gift {
+            stated(item, count.into());
+        }
+        expiring(change).for_each(|stack| stated(&stack.item, -i64::from(stack.count)));
+        for (before, after) in change.players() {
+            if change.admits(before, after) {
+                self.loadout.iter().for_each(|(item, count)| stated(item, *count));
+                before.into_iter().flat_map(carried).for_each(|(item, count)| stated(item, -count));
+            }
+        }
+        let mut bereft = false;
+        for stamped in change.events {
+            let mut spent = |item: &'a str| {
+                stated(item, -i64::from(!self.durable.iter().any(|name| name == item)));
+            };
+            match &stamped.event {
+                Event::Treated { item, .. } => spent(item),
+                Event::Revived { method: Method::SelfRevive, .. } => {
+                    self.kit.iter().for_each(|i| spent(i))
+                }
+                Event::Revived { method: Method::Channel, .. } => {
+                    self.tool.iter().for_each(|i| spent(i))
+                }
+                Event::Lost { item, count, .. } => stated(item, -i64::from(*count)),
+                // What a death or an NPC leaves is new to the ledger. What a player drops is not.
+                Event::Dropped { item, count, .. } if bereft => stated(item, (*count).into()),
+                _ => {}
+            }
+            match stamped.event {
+                Event::Lost { .. } | Event::NpcDied { .. } => bereft = true,
+                Event::Dropped { .. } => {}
+                _ => bereft = false,
+            }
+        }
+    }
+
+    /// A death is charged once, and at the rate of the rules. Nothing else is charged at all.
+    fn check_losses(&self, change: &Change, player: &CensusPlayer) -> Checked {
+        let name: &Name = &player.name;
+        let lost = change.events.iter().filter_map(|stamped| match &stamped.event {
+            Event::Lost { player, item, count, .. } if player == name && **item == *COIN => {
+                Some(*count)
+            }
+            _ => None,
+        });
+        let lost = i64::from(lost.sum::<u32>());
+        let died =
+            change.has(|event| matches!(event, Event::Died { player, .. } if player == name));
+        let left: i64 = carried(player).filter(|&(item, _)| item == COIN).map(|(_, n)| n).sum();
+        let due = match lost + left {
+            had if died && had > 0 && self.loss_percent > 0.0 => {
+                ((had as f64 * self.loss_percent / 100.0) as i64).max(1)
+            }
+            _ => 0,
+        };
+        // A gift may have come before the death or after it.
+        let given = change.gift.is_some_and(|(to, ..)| *to == **name);
+        ensure!(
+            lost == due || given,
+            "{name} lost {lost} of {} {COIN}, and owed {due}",
+            lost + left
+        );
+        Ok(())
+    }
+}
+
+fn carried(player: &CensusPlayer) -> impl Iterator<Item = (&str, i64)> {
+    player.inventory.iter().map(|stack| (&*stack.item, stack.count.into()))
+}
+
+fn lying(census: &Census) -> impl Iterator<Item = (&str, i64)> {
+    census.ground.iter().map(|stack| (&*stack.item, stack.count.into()))
+}
+
+fn held(census: &Census) -> impl Iterator<Item = (&str, i64)> {
+    census.players.iter().flat_map(carried).chain(lying(census))
+}
+
+fn expiring<'a>(change: &Change<'a>) -> impl Iterator<Item = &'a CensusStack> {
+    let now = change.after.tick;
+    change.before.ground.iter().filter(move |stack| stack.expires.is_some_and(|at| at <= now))
+}

@@ -1,0 +1,124 @@
+//! Watches one game through its restarts and crashes, and remembers enough to tell what happened.
+
+use super::invariants::{Change, Invariants};
+use super::{Checked, agreement, ensure};
+use crate::testbed::Sim;
+use secondwind::{Census, Game};
+use secondwind_protocol::{Event, TICKS_PER_SECOND, Tick};
+use serde_json::{Value, json};
+use std::collections::VecDeque;
+
+/// A cell that is edited often. It shows which tick's terrain a save holds.
+pub(super) const PROBE: &str = "-7,150,-7";
+
+/// How many lines of the story a failure tells.
+const STORY_LINES: usize = 25;
+
+/// The most ticks that a crash may lose while saves work.
+const SAVE_EVERY: u64 = 5 * TICKS_PER_SECOND as u64;
+
+pub(super) struct Referee {
+    invariants: Invariants,
+    /// The game and the probe after each tick, from tick 0.
+    history: Vec<(Census, Value)>,
+    /// The latest tick that must be on the disk.
+    pub durable: Tick,
+    /// How many events have been checked.
+    checked: usize,
+    story: VecDeque<String>,
+}
+
+fn game(sim: &Sim) -> &Game {
+    sim.host().expect("a soak runs in memory").game()
+}
+
+fn probe(sim: &mut Sim) -> Checked<Value> {
+    Ok(sim.lookup(&format!("blocks.{PROBE}"))?)
+}
+
+impl Referee {
+    pub fn new(sim: &mut Sim) -> Checked<Self> {
+        Ok(Self {
+            invariants: Invariants::new(&json!(game(sim).config())),
+            history: vec![(game(sim).census(), probe(sim)?)],
+            durable: Tick(0),
+            checked: 0,
+            story: VecDeque::new(),
+        })
+    }
+
+    /// The game after the latest tick.
+    pub fn census(&self) -> &Census {
+        &self.history[self.history.len() - 1].0
+    }
+
+    /// Checks the tick that has just run. `command` is the one that it carried out, if any.
+    pub fn check_tick(
+        &mut self,
+        sim: &mut Sim,
+        command: Option<&str>,
+        saves_work: bool,
+    ) -> Checked {
+        let gift = match command.map(|text| Vec::from_iter(text.split(' '))).as_deref() {
+            Some(&["give", to, item, count]) => count.parse().ok().map(|count| (to, item, count)),
+            _ => None,
+        };
+        let (before, after) = (self.census(), game(sim).census());
+        let change = Change { before, events: &sim.events()[self.checked..], after: &after, gift };
+        self.invariants.check(&change)?;
+
+        let urgent = |event: &Event| {
+            matches!(event, Event::Downed { .. } | Event::Revived { .. } | Event::Died { .. })
+        };
+        let may_lose = if change.has(urgent) { 0 } else { SAVE_EVERY };
+        if saves_work {
+            self.durable = self.durable.max(Tick(after.tick.0.saturating_sub(may_lose)));
+        }
+        self.history.push((after, probe(sim)?));
+        self.tell_events(sim);
+        Ok(())
+    }
+
+    /// Goes back to the tick that the save claims to be. The next tick is checked against that, so
+    /// a save that mixes two ticks breaks an invariant there.
+    pub fn check_restart(&mut self, sim: &mut Sim) -> Checked {
+        let (restored, saved) = (sim.now().0, self.durable.0);
+        let in_range = (saved..=self.census().tick.0).contains(&restored);
+        ensure!(in_range, "tick {saved} should have been saved, and the save has tick {restored}");
+        self.history.truncate(restored as usize + 1);
+        let (is, was) = (probe(sim)?, &self.history[restored as usize].1);
+        ensure!(is == *was, "the save has {is} at {PROBE}, where its tick had {was}");
+        Ok(())
+    }
+
+    /// Lets every client that is playing catch up, and compares it with the server. Returns how
+    /// many there were.
+    pub fn check_clients(sim: &mut Sim) -> Checked<u64> {
+        let mut compared = 0;
+        for bot in 0..sim.bots.len() {
+            let name = sim.bots[bot].name.clone();
+            if sim.bots[bot].client.is_playing() && sim.client(&name)?.is_playing() {
+                agreement::check(game(sim), &name, sim.bots[bot].client.view())?;
+                compared += 1;
+            }
+        }
+        Ok(compared)
+    }
+
+    pub fn tell(&mut self, line: String) {
+        self.story.drain(..(self.story.len() + 1).saturating_sub(STORY_LINES));
+        self.story.push_back(line);
+    }
+
+    /// The last events and faults.
+    pub fn story(mut self, sim: &Sim) -> Vec<String> {
+        self.tell_events(sim);
+        self.story.into()
+    }
+
+    fn tell_events(&mut self, sim: &Sim) {
+        let fresh = &sim.events()[self.checked..];
+        self.checked += fresh.len();
+        fresh.iter().for_each(|event| self.tell(event.to_string()));
+    }
+}
