@@ -1,12 +1,14 @@
 //! What the end-to-end tests share: the real programs, and ways to talk to them.
 
+pub mod wire;
+
 mod browser;
 mod player;
 mod program;
 mod serve;
 
 pub use browser::Browser;
-pub use player::{NETWORK, Player, dial};
+pub use player::Player;
 pub use program::{Finished, finish, program, run};
 pub use serve::{Serve, http_agent};
 

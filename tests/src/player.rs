@@ -1,21 +1,11 @@
 //! A client that plays in the background, so that a test can be written as a plain story.
 
+use crate::wire::{NETWORK, dial};
 use crate::{Serve, until};
-use secondwind_protocol::quic::Wire;
 use secondwind_protocol::{Goodbye, TICK};
-use secondwind_sim::{ActionError, Client, ConnectError, Dialer, Identity};
+use secondwind_sim::{ActionError, Client, Identity};
 use serde_json::Value;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
-use tokio::runtime::Runtime;
-
-/// Drives every connection of every test.
-pub static NETWORK: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
-
-/// A connection to `server` on which nothing has been said, if it has this fingerprint.
-pub fn dial(server: &Serve, fingerprint: &str) -> Result<Wire, ConnectError> {
-    let pin = Some(fingerprint.parse().unwrap());
-    NETWORK.block_on(async { Ok(Dialer::new()?.dial(server.quic, pin).await?.0) })
-}
+use std::sync::{Arc, Mutex, MutexGuard};
 
 /// A player on a real connection. Dropping it closes that.
 pub struct Player(Arc<Mutex<Client>>);

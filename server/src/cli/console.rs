@@ -66,7 +66,9 @@ impl Console {
                     _ => obey(&waiter, server, &String::from_utf8_lossy(&line)),
                 }
             },
-            Self::Prompt(mut editor) => {
+            Self::Prompt(editor) => {
+                // The log writes through the editor's terminal, which must outlive the console.
+                let editor = Box::leak(editor);
                 // History is a convenience: there is none at first, and it may not be writable.
                 let _ = editor.load_history(history);
                 loop {
@@ -136,7 +138,7 @@ impl<P: ExternalPrinter> Write for AbovePrompt<P> {
 #[cfg(unix)]
 mod terminal {
     use rustix::termios::{self, OptionalActions, Termios};
-    use std::io::stdin;
+    use std::io::{IsTerminal, Write, stderr, stdin};
 
     pub struct Modes(Termios);
 
@@ -150,6 +152,10 @@ mod terminal {
     impl Drop for Modes {
         fn drop(&mut self) {
             let _ = termios::tcsetattr(stdin(), OptionalActions::Now, &self.0);
+            if stderr().is_terminal() {
+                // Rubs out the prompt, if it is showing.
+                let _ = stderr().write_all(b"\r\x1b[K");
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ use super::{DEFAULT_WORLD, Data, Failure, Settings, WORLD_HELP, log, say};
 use secondwind::{Certificate, ServeError, Server, ServerOptions};
 use std::io::{self, IsTerminal};
 use std::net::{SocketAddr, ToSocketAddrs};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
@@ -26,6 +27,9 @@ pub struct Serve {
     /// Record the game to this new file, for `secondwind replay`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// The most connections at a time, logged in or not
+    #[arg(long, value_name = "N", default_value = "4096")]
+    max_connections: NonZeroUsize,
     /// Start with time stopped, to be driven by `tick step`
     #[arg(long)]
     frozen: bool,
@@ -69,6 +73,7 @@ impl Serve {
         (options.bind, options.admin) = (self.bind, self.admin);
         (options.frozen, options.agones) = (self.frozen, self.agones);
         options.record = self.record;
+        options.max_connections = self.max_connections.get();
         options.stop_when_empty = self.stop_when_empty.map(Duration::from_secs);
         options.certificate =
             self.cert.zip(self.key).map(|(chain, key)| Certificate::from_pem_files(chain, key));

@@ -85,8 +85,8 @@ impl Host {
     fn queue(&mut self, by: &str, asker: Asker, command: Command) {
         // Looking changes nothing, and a driver in lockstep steps many times a second.
         match command.verb.is_question() || matches!(command.verb, Verb::Tick(Clock::Step { .. })) {
-            true => tracing::debug!(by, %command, "admin command"),
-            false => tracing::info!(by, %command, "admin command"),
+            true => tracing::debug!(by, command = command.to_string(), "admin command"),
+            false => tracing::info!(by, command = command.to_string(), "admin command"),
         }
         self.inbox.push((asker, command));
     }

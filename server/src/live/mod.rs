@@ -166,7 +166,8 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
     let saver = Saver::start(store, data.file(DOWNED), metrics.clone());
     let agones =
         options.agones.map(|port| Agones::start(port, fingerprint.clone(), metrics.clone()));
-    let wires = runtime.block_on(async { Wires::new(endpoint, metrics.clone()) });
+    let wires =
+        runtime.block_on(async { Wires::new(endpoint, options.max_connections, metrics.clone()) });
     tracing::info!(world = host.config().name(), tick = host.now().0, %quic, %admin, "serving");
     let driver = Driver::new(
         host,

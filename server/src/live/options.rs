@@ -20,6 +20,8 @@ pub struct ServerOptions {
     pub admin: SocketAddr,
     /// A new file to record the game to.
     pub record: Option<PathBuf>,
+    /// The most QUIC connections, logged in or not. More are refused before their handshake.
+    pub max_connections: usize,
     /// Whether to start as after `tick freeze`.
     pub frozen: bool,
     /// The operator's certificate. Without it, a self-signed one is kept in the data folder.
@@ -39,6 +41,7 @@ impl ServerOptions {
             bind: (Ipv4Addr::LOCALHOST, 5520).into(),
             admin: (Ipv4Addr::LOCALHOST, 5521).into(),
             record: None,
+            max_connections: 4096,
             frozen: false,
             certificate: None,
             agones: None,

@@ -25,8 +25,6 @@ const SOCKET_BUFFER_BYTES: usize = 4 << 20;
 const HANDSHAKES: usize = 64;
 /// How many more may wait for their turn.
 const WAITING_HANDSHAKES: usize = 2048;
-/// The most connections, logged in or not.
-const CONNECTIONS: usize = 4096;
 const HELLO_TIME: Duration = Duration::from_secs(HELLO_SECONDS as u64);
 
 /// Opens the game's socket. It must be called within the runtime that will drive it.
@@ -55,12 +53,17 @@ pub(crate) fn listen(addr: SocketAddr, tls: QuicServerConfig) -> io::Result<Endp
 }
 
 /// Shakes hands with whoever calls, and passes on those who begin to say hello.
-async fn admit(endpoint: Endpoint, arrivals: mpsc::Sender<Wire>, metrics: Arc<Metrics>) {
+async fn admit(
+    endpoint: Endpoint,
+    most: usize,
+    arrivals: mpsc::Sender<Wire>,
+    metrics: Arc<Metrics>,
+) {
     let turns = Arc::new(Semaphore::new(HANDSHAKES));
     while let (Ok(turn), Some(incoming)) =
         (turns.clone().acquire_owned().await, endpoint.accept().await)
     {
-        if endpoint.open_connections() >= CONNECTIONS {
+        if endpoint.open_connections() >= most {
             metrics.failed_handshakes.inc();
             incoming.refuse();
         } else if turns.available_permits() < HANDSHAKES / 2 && !incoming.remote_address_validated()

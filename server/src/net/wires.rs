@@ -27,10 +27,10 @@ struct Peer {
 }
 
 impl Wires {
-    /// Begins to accept connections, on the current runtime.
-    pub fn new(endpoint: Endpoint, metrics: Arc<Metrics>) -> Self {
-        let (arrived, arrivals) = mpsc::channel(super::CONNECTIONS);
-        tokio::spawn(super::admit(endpoint.clone(), arrived, metrics.clone()));
+    /// Begins to accept up to `most` connections at a time, on the current runtime.
+    pub fn new(endpoint: Endpoint, most: usize, metrics: Arc<Metrics>) -> Self {
+        let (arrived, arrivals) = mpsc::channel(super::WAITING_HANDSHAKES);
+        tokio::spawn(super::admit(endpoint.clone(), most, arrived, metrics.clone()));
         Self { endpoint, arrivals, peers: BTreeMap::new(), metrics }
     }
 

@@ -29,7 +29,7 @@ pub(super) fn settings(file: &Path, folder: &str) -> Result<Vec<(Place, String)>
     }
     let mut settings = Vec::new();
     for (key, rule) in KEYS {
-        if let Some(value) = config.remove(key).filter(|value| !value.is_null()) {
+        if let Some(value) = config.remove(key) {
             settings.push((place(key), format!("{rule}={value}")));
         }
     }

@@ -91,7 +91,8 @@ impl WorldSource {
 
     fn file(&self) -> Option<PathBuf> {
         let path = Path::new(&self.world);
-        let named = path.extension().is_some_and(|extension| extension == "toml");
+        let named =
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
         [Some(path.join("world.toml")), named.then(|| path.to_owned())]
             .into_iter()
             .flatten()

@@ -7,6 +7,7 @@ mod fairness;
 mod http;
 mod keys;
 mod netcode;
+mod limits;
 mod operations;
 mod programs;
 mod replay;

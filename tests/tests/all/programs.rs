@@ -2,35 +2,13 @@
 
 use rustix::process::Signal;
 use secondwind_protocol::limits::{CHAT_CHARS, CLIENT_FRAME_BYTES, NAME_CHARS, REQUEST_BURST};
-use secondwind_protocol::quic::Wire;
-use secondwind_protocol::{Farewell, Goodbye, Hello, Packet, Request, VERSION, codec};
+use secondwind_protocol::{Farewell, Goodbye, Request, VERSION, codec};
 use secondwind_sim::ActionError;
-use secondwind_tests::{NETWORK, Player, Serve, dial, finish, program, run, until};
+use secondwind_tests::wire::{NETWORK, dial, goodbye, hello, say};
+use secondwind_tests::{Player, Serve, finish, program, run, until};
 use serde_json::Value;
 use std::net::{TcpListener, UdpSocket};
 use tempfile::tempdir;
-
-fn hello(version: u32, name: &str) -> Vec<u8> {
-    codec::frame(&Hello { version, name: name.into(), secret: [1; 32] })
-}
-
-/// A new connection on which `bytes` have been sent.
-fn say(server: &Serve, bytes: Vec<u8>) -> Wire {
-    let mut wire = dial(server, &server.fingerprint).unwrap();
-    wire.send(Packet::Control(bytes.into()));
-    wire
-}
-
-#[track_caller]
-fn goodbye(mut wire: Wire) -> Goodbye {
-    let mut last = None;
-    until("the server hangs up", || {
-        wire.receive(|packet| last = Some(packet));
-        matches!(last, Some(Packet::Close(_)))
-    });
-    let Some(Packet::Close(goodbye)) = last else { unreachable!() };
-    goodbye
-}
 
 #[test]
 fn a_bear_downs_one_player_and_another_digs_her_out() {

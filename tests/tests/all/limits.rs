@@ -1,0 +1,129 @@
+//! The limits that no other topic meets on its way.
+
+use secondwind::{Command, Host, Save, WorldSource};
+use secondwind_protocol::{Farewell, Packet, Request, TICK, VERSION, codec};
+use secondwind_tests::wire::{dial, goodbye, hello, say};
+use secondwind_tests::{Player, Serve, until};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use tempfile::tempdir;
+
+fn frozen_host() -> Host {
+    let world = Arc::new(WorldSource::new("flat").load().unwrap());
+    let mut host = Host::new(world, &Save::default()).unwrap();
+    host.set_frozen(true);
+    host
+}
+
+#[test]
+fn player_2001_is_told_that_the_server_is_full() {
+    let mut host = frozen_host();
+    let conns = (0..=2000).map(|n| {
+        let conn = host.connect();
+        host.receive(conn, Packet::Control(hello(VERSION, &format!("p{n}")).into()));
+        conn
+    });
+    let last = conns.collect::<Vec<_>>()[2000];
+    let closed = host.step().packets.into_iter().filter_map(|(conn, packet)| match packet {
+        Packet::Close(goodbye) => Some((conn, goodbye.why)),
+        _ => None,
+    });
+    assert_eq!(closed.collect::<Vec<_>>(), [(last, Farewell::Full)]);
+}
+
+#[test]
+fn command_10001_that_waits_for_a_tick_is_refused() {
+    let (mut host, command) = (frozen_host(), Command::parse("say hello").unwrap());
+    let tickets: Vec<_> = (0..=10_000).map(|_| host.submit("test", command.clone())).collect();
+    let refusal = Err("10000 commands already wait for a tick".into());
+    assert_eq!(host.step().replies, [(tickets[10_000], refusal)]);
+}
+
+#[test]
+fn a_connection_past_the_most_is_refused_until_one_ends() {
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), "flat --max-connections 2");
+    let [_ana, bo] = ["ana", "bo"].map(|name| Player::join(&server, name));
+    let error = dial(&server, &server.fingerprint).unwrap_err().to_string();
+    assert!(error.contains("refused"), "{error}");
+    bo.client().quit();
+    until("there is room", || dial(&server, &server.fingerprint).is_ok());
+}
+
+#[test]
+fn a_client_that_does_not_read_is_dropped() {
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), "flat --frozen");
+    let deaf = say(&server, hello(VERSION, "deaf"));
+    // Each reload sends every client a briefing of several kilobytes.
+    until("it is dropped", || {
+        (0..20).for_each(|_| drop(server.ctl("reload")));
+        deaf.connection().close_reason().is_some()
+    });
+    assert_eq!(goodbye(deaf).why, Farewell::NotReading);
+}
+
+#[test]
+fn a_log_that_nobody_reads_does_not_stop_the_game() {
+    let folder = tempdir().unwrap();
+    let wrapper = ["sh", "-c", r#"mkfifo log && exec "$@" 2<>log"#, "sh"];
+    let server = Serve::spawn(&mut Serve::wrapped(&wrapper, folder.path(), "flat --frozen"));
+    // Each is logged, and a pipe holds 64 KiB.
+    (0..100).for_each(|_| drop(server.ctl(&format!("say {:x<2000}", ""))));
+    assert_eq!(server.ctl("tick step 1")["tick"], 1);
+}
+
+/// Prints what each kind of bad client costs a server on which 50 others play.
+#[test]
+#[ignore = "a measurement, for Linux"]
+fn cost_of_bad_clients() {
+    const BAD: usize = 10;
+    for kind in ["none", "flood", "datagram-flood", "never-reads", "never-hello"] {
+        let folder = tempdir().unwrap();
+        let server = Serve::start(folder.path(), "flat");
+        let bots: Vec<_> = (0..50).map(|n| Player::knock(&server, &format!("bot{n}"))).collect();
+        until("all play", || bots.iter().all(|bot| bot.client().is_playing()));
+        let kib = |field| -> f64 {
+            let status = std::fs::read_to_string(format!("/proc/{}/status", server.child.id()));
+            let status = status.unwrap();
+            let line = status.lines().find_map(|line| line.strip_prefix(field)).unwrap();
+            line.trim().trim_end_matches(" kB").parse().unwrap()
+        };
+        std::thread::sleep(Duration::from_secs(4));
+        let (rss, ticks, began) = (kib("VmRSS:"), server.metric("ticks_total"), Instant::now());
+
+        let connect = |n| match kind {
+            "none" => None,
+            "never-hello" => dial(&server, &server.fingerprint).ok(),
+            _ => Some(say(&server, hello(VERSION, &format!("bad{n}")))),
+        };
+        let mut bad: Vec<_> = (0..BAD).filter_map(connect).collect();
+        if kind == "never-reads" {
+            // An operator can ask for the longest answers, and so fills every buffer soonest.
+            (0..BAD).for_each(|n| {
+                until("op", || server.admin().command(&format!("op bad{n}")).is_ok())
+            });
+        }
+        let packets = match kind {
+            "flood" => vec![Packet::Control(codec::frame(&Request::Release).repeat(20_000).into())],
+            "datagram-flood" => vec![Packet::Datagram(vec![0; 4].into()); 500],
+            "never-reads" => {
+                vec![Packet::Control(codec::frame(&Request::Say("/state".into())).into())]
+            }
+            _ => Vec::new(),
+        };
+        while began.elapsed() < Duration::from_secs(9) {
+            for wire in bad.iter_mut().filter(|wire| wire.connection().close_reason().is_none()) {
+                packets.iter().for_each(|packet| wire.send(packet.clone()));
+            }
+            std::thread::sleep(TICK);
+        }
+        let rate = (server.metric("ticks_total") - ticks) / began.elapsed().as_secs_f64();
+        let each = (kib("VmHWM:") - rss) / BAD as f64;
+        let end = bad.first().map(|wire| wire.connection().close_reason());
+        println!(
+            "{kind}: {rss} KiB before, {each:.0} KiB each at the peak, {rate:.1} ticks/s, {end:?}"
+        );
+        assert!(bots.iter().all(|bot| bot.client().goodbye().is_none()));
+    }
+}
