@@ -1,7 +1,7 @@
 //! The limits that no other topic meets on its way.
 
 use secondwind::{Command, Host, Save, WorldSource};
-use secondwind_protocol::{Farewell, Packet, Request, TICK, VERSION, codec};
+use secondwind_protocol::{Farewell, Inputs, Packet, Request, TICK, VERSION, codec};
 use secondwind_tests::wire::{dial, goodbye, hello, say};
 use secondwind_tests::{Player, Serve, until};
 use std::sync::Arc;
@@ -29,6 +29,45 @@ fn player_2001_is_told_that_the_server_is_full() {
         _ => None,
     });
     assert_eq!(closed.collect::<Vec<_>>(), [(last, Farewell::Full)]);
+}
+
+/// Logs a player in, and gives `host` each of `packets` from them with a beat after it. Returns how
+/// many it took before it hung up for flooding.
+fn floods_after(mut host: Host, packets: impl IntoIterator<Item = Vec<Packet>>) -> Option<usize> {
+    let conn = host.connect();
+    host.receive(conn, Packet::Control(hello(VERSION, "ana").into()));
+    host.submit("test", Command::parse("tick step 1").unwrap());
+    host.step();
+    packets.into_iter().position(|packets| {
+        packets.into_iter().for_each(|packet| host.receive(conn, packet));
+        let sent = host.step().packets;
+        sent.iter().any(
+            |(_, packet)| matches!(packet, Packet::Close(bye) if bye.why == Farewell::Flooding),
+        )
+    })
+}
+
+#[test]
+fn a_client_may_send_a_burst_and_then_a_steady_rate_and_no_more() {
+    let request = Packet::Control(codec::frame(&Request::Release).into());
+    let inputs = Inputs { terrain_frames: 0, teleport: 0, newest: 0, inputs: Vec::new() };
+    let datagram = Packet::Datagram(codec::encode(&inputs).into());
+    for (packet, burst, each_tick) in [(&request, 200, 3), (&datagram, 2000, 20)] {
+        let ticks = [burst, each_tick, each_tick, each_tick + 1].map(|n| vec![packet.clone(); n]);
+        assert_eq!(floods_after(frozen_host(), ticks), Some(3));
+    }
+    let unending = std::iter::repeat_n(vec![request; 2], 60_000);
+    assert_eq!(floods_after(frozen_host(), unending), Some(50_000), "100,000 wait for a tick");
+}
+
+#[test]
+fn a_player_who_is_silent_for_ten_seconds_is_dropped() {
+    let mut host = frozen_host();
+    host.set_frozen(false);
+    let conn = host.connect();
+    host.receive(conn, Packet::Control(hello(VERSION, "ana").into()));
+    let silent = |(_, packet): &(_, Packet)| matches!(packet, Packet::Close(bye) if bye.why == Farewell::Silent);
+    assert_eq!((0..400).position(|_| host.step().packets.iter().any(silent)), Some(200));
 }
 
 #[test]
