@@ -5,7 +5,7 @@
 
 use super::Control;
 use super::routes::Failure;
-use crate::dashboard;
+use crate::{Host, dashboard};
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Query, State};
 use axum::http::{StatusCode, header};
@@ -17,6 +17,7 @@ use secondwind_protocol::TICK;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use tokio::sync::Mutex;
+use tokio::task::spawn_blocking;
 use tokio::time::Instant;
 use utoipa::IntoParams;
 
@@ -65,17 +66,16 @@ struct LiveScene {
     (status = 401, description = "The token is missing or wrong", body = Failure),
 ))]
 async fn scene(State(lookout): State<Lookout>) -> Result<Response, Failure> {
-    let mut latest = lookout.scene.lock().await;
-    let json = match &*latest {
-        Some((taken, json)) if taken.elapsed() < TICK => json.clone(),
-        _ => {
-            let look = lookout
-                .control
-                .look(|host| LiveScene { frozen: host.is_frozen(), scene: host.game().scene() });
-            let json = serde_json::to_vec(&look.await?).map_err(broke)?;
-            latest.insert((Instant::now(), json.into())).1.clone()
+    let mut latest = lookout.scene.lock_owned().await;
+    let json = to_the_end(async move {
+        if let Some((_, json)) = latest.as_ref().filter(|(taken, _)| taken.elapsed() < TICK) {
+            return Ok(json.clone());
         }
-    };
+        let look = |host: &Host| LiveScene { frozen: host.is_frozen(), scene: host.game().scene() };
+        let json = serde_json::to_vec(&lookout.control.look(look).await?).map_err(broke)?;
+        Ok(latest.insert((Instant::now(), json.into())).1.clone())
+    })
+    .await?;
     Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response())
 }
 
@@ -107,16 +107,21 @@ async fn terrain(
     let Query(TileQuery { x, z }) =
         query.map_err(|bad| Failure::new(bad.status(), bad.body_text()))?;
     let turn = lookout.surveying.lock_owned().await;
-    let survey = lookout.control.look(move |host| host.game().survey(TilePos { x, z })).await?;
-    let survey = survey.ok_or_else(|| {
-        Failure::new(StatusCode::NOT_FOUND, format!("tile {x} {z} is beyond the world's border"))
-    })?;
-    // The work keeps the turn, since it goes on even if the client hangs up.
-    let work = tokio::task::spawn_blocking(move || {
+    to_the_end(async move {
         let _turn = turn;
-        Json(survey.tile()).into_response()
-    });
-    work.await.map_err(broke)
+        let survey = lookout.control.look(move |host| host.game().survey(TilePos { x, z })).await?;
+        let beyond = format!("tile {x} {z} is beyond the world's border");
+        let survey = survey.ok_or(Failure::new(StatusCode::NOT_FOUND, beyond))?;
+        spawn_blocking(move || Json(survey.tile()).into_response()).await.map_err(broke)
+    })
+    .await
+}
+
+/// Finishes `work` even if the client hangs up, so that it holds its lock for as long as it costs.
+async fn to_the_end<T: Send + 'static>(
+    work: impl Future<Output = Result<T, Failure>> + Send + 'static,
+) -> Result<T, Failure> {
+    tokio::spawn(work).await.map_err(broke)?
 }
 
 fn broke(error: impl ToString) -> Failure {
