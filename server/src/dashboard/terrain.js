@@ -66,7 +66,7 @@ class Terrain {
 
   /** Draws what is in view. Ground at the height `level` has its plain colour. */
   draw(pen, camera, tiles, level) {
-    const detail = camera.scale < 3 ? 2 : camera.scale < 7 ? 4 : camera.scale < 14 ? 8 : 16;
+    const detail = [2, 4, 8].find((pixels) => camera.scale * devicePixelRatio < 1.4 * pixels) ?? 16;
     const [began, before] = [performance.now(), this.#pictures];
     [this.#pictures, this.unfinished] = [new Map(), false];
     for (const { x, z, key } of tiles.filter(({ key }) => this.#tiles.has(key))) {
