@@ -75,11 +75,11 @@ const SQUAD: &[Habit] = &[
     downed::lie_still,
     fight::wear_armour,
     fight::break_finisher,
-    aid::drag_to_cover,
     fight::defend,
+    aid::drag_to_cover,
     aid::help_in_turn,
-    fight::engage,
     fight::execute,
+    fight::engage,
     aid::patch_up,
     roam::gather,
     aid::stand_by,
@@ -166,6 +166,17 @@ impl Mind {
 impl Turn<'_> {
     fn first_of(&mut self, habits: &[Habit]) -> Option<Intent> {
         habits.iter().find_map(|habit| habit(self))
+    }
+
+    /// How many of the `able` among standing teammates are nearer to `place`. Each bot works out
+    /// the same order from what all of them are told, so they need not talk.
+    fn rank(&self, place: DVec3, able: impl Fn(&Card) -> bool) -> usize {
+        // Snapshots round positions, and all must compare the same numbers.
+        let mine = self.view.prediction.confirmed.unwrap_or_default().pos.as_vec3().as_dvec3();
+        let claim = |id, pos| (place.distance(pos), id);
+        let rivals = self.view.standing_teammates().filter(|card| able(card));
+        let bodies = rivals.filter_map(|card| self.view.entity(card.id));
+        bodies.filter(|body| claim(body.id, body.pos) < claim(self.me.id, mine)).count()
     }
 
     fn run(&mut self, errand: Errand) -> Option<Intent> {

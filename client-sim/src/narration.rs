@@ -1,6 +1,6 @@
 //! Events in words.
 
-use secondwind_protocol::{Event, Name, PingKind};
+use secondwind_protocol::{Event, Name, PingKind, TargetLoss};
 
 /// A line that tells a spectator of `event`, or `None` for one too small to tell, such as a hit.
 /// Control characters in it are escaped.
@@ -27,7 +27,7 @@ pub fn narrate(event: &Event) -> Option<String> {
             format!("{player} is revived{} after {seconds:.1} s ({method})", by(who))
         }
         Event::Died { player, reason, .. } => format!("{player} dies ({reason})"),
-        Event::TargetLost { npc, player, reason } => {
+        Event::TargetLost { npc, player, reason } if *reason != TargetLoss::LifeState => {
             format!("{npc} loses {player} as its target ({reason})")
         }
         Event::NpcDied { npc, by: who } => format!("{npc} is killed{}", by(who)),

@@ -6,7 +6,9 @@ use crate::terrain::Terrain;
 use secondwind_protocol::hud::{Card, NpcCard, Revives, Round, Stack, Status};
 use secondwind_protocol::limits::STALE_TICKS;
 use secondwind_protocol::state::{self, NoSuchPath};
-use secondwind_protocol::{DVec3, Entity, EntityId, Look, Name, Snapshot, Stamped, Tick, sight};
+use secondwind_protocol::{
+    DVec3, Entity, EntityId, LifeState, Look, Name, Snapshot, Stamped, Tick, sight,
+};
 use serde_json::{Map, Value, json};
 use std::collections::{BTreeMap, VecDeque};
 
@@ -97,6 +99,11 @@ impl View {
         let me = self.me();
         self.players()
             .filter(move |card| me.is_some_and(|me| me.team == card.team && me.id != card.id))
+    }
+
+    /// Those of them who are online and standing.
+    pub fn standing_teammates(&self) -> impl Iterator<Item = &Card> {
+        self.teammates().filter(|card| card.online && card.state == LifeState::Alive)
     }
 
     /// Every other entity nearby, in order of id. Walls do not hide them: ask [`Self::sees`].

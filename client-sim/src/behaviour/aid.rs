@@ -16,18 +16,12 @@ pub(super) fn help_anyone(turn: &mut Turn) -> Option<Intent> {
     help(turn, |_, _, _| true)
 }
 
-/// Sends one rescuer rather than all. Each bot works out the same order from what all of them are
-/// told, so they need not talk, and one who does not go only delays the next.
+/// Sends one rescuer rather than all: the nearest. One who does not go only delays the next.
 pub(super) fn help_in_turn(turn: &mut Turn) -> Option<Intent> {
     help(turn, |turn, patient, errand| {
-        let view = turn.view;
-        // Snapshots round positions, and all must compare the same numbers.
-        let mine = view.prediction.confirmed.unwrap_or_default().pos.as_vec3().as_dvec3();
-        let rank = |id, pos| (errand.place.distance(pos), id);
-        let busy = |card: &Card| view.players().flat_map(aid_for).any(|work| work.by == card.id);
-        let able = |card: &&Card| card.online && card.state == LifeState::Alive && !busy(card);
-        let bodies = view.teammates().filter(able).filter_map(|card| view.entity(card.id));
-        let ahead = bodies.filter(|body| rank(body.id, body.pos) < rank(turn.me.id, mine)).count();
+        let aid = turn.view.players().flat_map(aid_for).map(|work| work.by);
+        let busy: Vec<_> = aid.collect();
+        let ahead = turn.rank(errand.place, |card| !busy.contains(&card.id));
         let waited = patient.stun.map_or(0.0, |stun| stun.since.until(turn.now).seconds());
         waited >= ahead as f64 * HEAD_START_SECONDS
     })
@@ -91,12 +85,12 @@ pub(super) fn patch_up(turn: &mut Turn) -> Option<Intent> {
     Some(Intent::ask(Request::Use(item, None)))
 }
 
-/// Stays by a teammate who is being helped or is coming round, rather than leave them behind.
+/// Stays by a teammate who is being treated or is coming round, rather than leave them behind.
 pub(super) fn stand_by(turn: &mut Turn) -> Option<Intent> {
     let view = turn.view;
     let mending = |card: &&Card| {
-        let rising = rescue::vitals_of(card).is_some_and(|body| body.dosed || body.blood_due > 0.0);
-        card.state == LifeState::Downed && (rising || aid_for(card).next().is_some())
+        let body = rescue::vitals_of(card).filter(|_| card.state == LifeState::Downed);
+        body.is_some_and(|body| body.dosed || body.blood_due > 0.0 || aid_for(card).count() > 0)
     };
     let places = view.teammates().filter(mending).filter_map(|card| rescue::place_of(view, card));
     turn.approach(nearest(turn.pos, places, |&place| place)?, 6.0)

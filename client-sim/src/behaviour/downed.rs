@@ -24,7 +24,7 @@ pub(super) fn use_kit(turn: &mut Turn) -> Option<Intent> {
     let (view, mate) = (turn.view, turn.me.mate.as_ref()?);
     let (marker, kit) = (mate.marker?, view.self_revive()?);
     let request = Request::Use(kit.clone(), None);
-    let alone = !view.teammates().any(|card| card.online && card.state == LifeState::Alive);
+    let alone = view.standing_teammates().next().is_none();
     let late = marker.countdown.is_none_or(|countdown| {
         let (left, total) = countdown.left_of_total(turn.now);
         left.0 < total.0 / 2
@@ -45,8 +45,7 @@ pub(super) fn call_for_help(turn: &mut Turn) -> Option<Intent> {
 pub(super) fn crawl_to_cover(turn: &mut Turn) -> Option<Intent> {
     let view = turn.view;
     view.prediction.gait.filter(|gait| turn.me.state == LifeState::Downed && gait.walk > 0.0)?;
-    let standing = view.teammates().filter(|card| card.state == LifeState::Alive);
-    let mut bodies = standing.filter_map(|card| view.entity(card.id));
+    let mut bodies = view.standing_teammates().filter_map(|card| view.entity(card.id));
     let tended = !turn.me.mate.as_ref()?.work.is_empty();
     if tended || bodies.any(|body| body.pos.distance(turn.pos) < HELP_AT_HAND) {
         return None;

@@ -10,14 +10,15 @@ use secondwind_protocol::hud::Stack;
 use secondwind_protocol::movement::{self, Input, MIDDLE};
 use secondwind_protocol::{DVec3, EntityId, LifeState, Request, WorkKind, sight};
 
-/// An enemy this near is dealt with before anyone is rescued.
-const TOO_CLOSE: f64 = 6.0;
 /// An enemy in sight this near is charged, even with no weapon that reaches it.
 const WORTH_CHARGING: f64 = 12.0;
 /// The share of a weapon's range that is used, since the target may move.
 const SURE_RANGE: f64 = 0.85;
 /// How far a shot may stray from its mark along each axis, for each block of distance.
 const UNSTEADINESS: f64 = 0.025;
+
+/// The chance of attacking on each tick that it could, so that no two fights go alike.
+const ALERTNESS: f64 = 0.3;
 
 /// The request that attacks `target` with whatever is in hand, leading a target that moves.
 pub(crate) fn attack(view: &View, target: EntityId) -> Request {
@@ -77,11 +78,9 @@ pub(super) fn break_finisher(turn: &mut Turn) -> Option<Intent> {
     fight(turn, target)
 }
 
-/// Fights back first, because a rescue that keeps being interrupted helps nobody.
+/// Fights back while under fire, because a rescue that keeps being interrupted helps nobody.
 pub(super) fn defend(turn: &mut Turn) -> Option<Intent> {
-    let range = if turn.now < turn.mind.hurt_until { longest_reach(turn) } else { 0.0 };
-    let target = nearest_in_sight(turn, range.max(TOO_CLOSE))?;
-    fight(turn, target)
+    if turn.now < turn.mind.hurt_until { engage(turn) } else { None }
 }
 
 pub(super) fn engage(turn: &mut Turn) -> Option<Intent> {
@@ -94,12 +93,14 @@ pub(super) fn hunt(turn: &mut Turn) -> Option<Intent> {
     fight(turn, target)
 }
 
+/// The nearest of a team executes, and the others cover.
 pub(super) fn execute(turn: &mut Turn) -> Option<Intent> {
     let view = turn.view;
     let downed = view.entities().filter(|seen| rival(view, seen) == Some(LifeState::Downed));
     let victim = nearest(turn.pos, downed, |seen| seen.pos)?;
-    view.briefing().rules.finisher.by_players.then_some(())?;
-    turn.run(Errand::beside(view, victim.pos, Request::Finish(victim.id)))
+    let errand = Errand::beside(view, victim.pos, Request::Finish(victim.id));
+    let mine = turn.held == Some(&errand.request) || turn.rank(victim.pos, |_| true) == 0;
+    if mine && view.briefing().rules.finisher.by_players { turn.run(errand) } else { None }
 }
 
 /// Takes up the best weapon for `target`, gets within its reach, and attacks when it is ready.
@@ -121,7 +122,8 @@ fn fight(turn: &mut Turn, target: &Seen) -> Option<Intent> {
             .map(Intent::go);
     }
     // A request made now is carried out on the next tick at the earliest.
-    let ready = turn.now.until(turn.status.attack_ready).0 <= 1;
+    let ready =
+        turn.now.until(turn.status.attack_ready).0 <= 1 && turn.mind.rng.random_bool(ALERTNESS);
     let request = ready.then(|| match best.map(|_| attack(view, target.id)) {
         Some(Request::Shoot(mark)) => {
             let stray = DVec3::from_array([(); 3].map(|()| turn.mind.rng.random_range(-1.0..1.0)));

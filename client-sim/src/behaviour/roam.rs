@@ -5,7 +5,7 @@ use crate::requests::Intent;
 use crate::view::{Seen, nearest};
 use rand::RngExt;
 use secondwind_protocol::hud::Goal;
-use secondwind_protocol::{BlockPos, DVec3, LifeState, Ticks};
+use secondwind_protocol::{BlockPos, DVec3, Ticks};
 
 /// How far a bot goes out of its way for a stack on the ground.
 const DETOUR: f64 = 14.0;
@@ -47,8 +47,7 @@ pub(super) fn follow_objective(turn: &mut Turn) -> Option<Intent> {
 
 /// Stays within a short run of the nearest teammate.
 pub(super) fn keep_up(turn: &mut Turn) -> Option<Intent> {
-    let standing = turn.view.teammates().filter(|card| card.state == LifeState::Alive);
-    let bodies = standing.filter_map(|card| turn.view.entity(card.id));
+    let bodies = turn.view.standing_teammates().filter_map(|card| turn.view.entity(card.id));
     turn.approach(nearest(turn.pos, bodies, |body| body.pos)?.pos, 12.0)
 }
 

@@ -1,12 +1,15 @@
 //! End-to-end tests. They are one program, because each more would have to be linked.
 
+mod bots;
 mod casualty;
 mod dashboard;
 mod durability;
 mod fairness;
 mod http;
+mod hud;
 mod keys;
 mod limits;
+mod matches;
 mod netcode;
 mod operations;
 mod programs;
