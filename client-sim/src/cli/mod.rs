@@ -1,7 +1,9 @@
-//! The subcommands that have a file to themselves.
+//! The subcommands.
 
 #[cfg(target_os = "linux")]
 pub mod bench;
+pub mod demo;
 pub mod run;
 pub mod soak;
 pub mod study;
+pub mod swarm;

@@ -1,0 +1,109 @@
+//! The demo's server and bots, and the narration of what they do.
+
+use anyhow::{Context, Result};
+use secondwind::{Admin, Server, ServerOptions, WorldSource};
+use secondwind_sim::protocol::{Event, Name, Stamped, Tick};
+use secondwind_sim::{Action, Bot, Client, Dialer, Identity, View, narrate};
+use std::collections::BTreeMap;
+use std::io::{Write, stdout};
+use std::net::Ipv4Addr;
+use tempfile::TempDir;
+use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
+use tokio::task::JoinSet;
+
+/// An action, and the tick that a bot must have heard of before it begins.
+type Cue = (Tick, Action);
+
+pub struct Troupe {
+    server: Server,
+    events: UnboundedReceiver<Stamped>,
+    now: Tick,
+    dialer: Dialer,
+    cues: BTreeMap<Name, UnboundedSender<Cue>>,
+    actors: JoinSet<Result<()>>,
+    /// Last, so that it outlives the server.
+    _data: TempDir,
+}
+
+impl Troupe {
+    /// Starts a server on loopback, with a temporary data folder.
+    pub fn start(world: WorldSource) -> Result<Self> {
+        let data = TempDir::new().context("cannot make a temporary data folder")?;
+        let mut options = ServerOptions::new(world, data.path().into());
+        options.bind = (Ipv4Addr::LOCALHOST, 0).into();
+        options.admin = options.bind;
+        let server = Server::start(options)?;
+        eprintln!("A server is running at {}.", server.quic_addr());
+        eprintln!("To watch it, open {} (--watch keeps it running).", server.dashboard_url());
+
+        let feed = Admin::open(data.path())?.events(0)?;
+        let (sender, events) = mpsc::unbounded_channel();
+        // The feed, and so the thread, ends with the server.
+        std::thread::spawn(move || {
+            let mut feed = feed.map_while(|item| Stamped::try_from(item.ok()?.1).ok());
+            feed.try_for_each(|event| sender.send(event).ok())
+        });
+        let (dialer, cues, actors) = (Dialer::new()?, BTreeMap::new(), JoinSet::new());
+        Ok(Self { server, events, now: Tick(0), dialer, cues, actors, _data: data })
+    }
+
+    /// Connects a bot over QUIC, and returns what `look` finds in its first view.
+    pub async fn join<T>(&mut self, name: &str, look: impl FnOnce(&View) -> T) -> Result<T> {
+        let fingerprint = self.server.fingerprint().parse()?;
+        let (wire, _) = self.dialer.dial(self.server.quic_addr(), Some(fingerprint)).await?;
+        let mut secret = [0; 32];
+        getrandom::fill(&mut secret).map_err(anyhow::Error::msg)?;
+        let seed = self.cues.len() as u64;
+        let mut bot = Bot::new(Client::new(&Identity::new(name, secret), seed), wire);
+        bot.until(Client::is_playing).await?;
+        let found = look(bot.view());
+        let (sender, cues) = mpsc::unbounded_channel();
+        self.cues.insert(name.into(), sender);
+        self.actors.spawn(perform(bot, cues));
+        Ok(found)
+    }
+
+    /// Has a bot begin `action`, once it knows what has been narrated so far.
+    pub fn cue(&self, name: &str, action: impl Into<Action>) {
+        // A bot that has gone is reported by `next`.
+        drop(self.cues.get(name).map(|cues| cues.send((self.now, action.into()))));
+    }
+
+    pub fn cue_all(&self, action: impl Into<Action> + Clone) {
+        self.cues.keys().for_each(|name| self.cue(name, action.clone()));
+    }
+
+    pub async fn command(&self, line: &str) -> Result<()> {
+        self.server.control().command("demo", line).await?;
+        Ok(())
+    }
+
+    /// Narrates the server's next event, and returns it.
+    pub async fn next(&mut self) -> Result<Event> {
+        let Stamped { tick, event } = loop {
+            tokio::select! {
+                event = self.events.recv() => break event.context("the server stopped")?,
+                Some(actor) = self.actors.join_next() => actor??,
+            }
+        };
+        self.now = tick;
+        if let Some(line) = narrate(&event) {
+            writeln!(stdout(), "{:6.1} s  {line}", Tick(0).until(tick).seconds())?;
+        }
+        Ok(event)
+    }
+
+    pub fn stop(self) -> Result<()> {
+        Ok(self.server.stop()?)
+    }
+}
+
+async fn perform(mut bot: Bot, mut cues: UnboundedReceiver<Cue>) -> Result<()> {
+    loop {
+        bot.tick().await.context("a bot was disconnected")?;
+        if let Ok((tick, action)) = cues.try_recv() {
+            bot.until(|client| client.is_current(tick)).await?;
+            bot.client().act(action);
+        }
+    }
+}
