@@ -1,0 +1,54 @@
+//! Any bytes on any lane, in either direction of a game that is being played.
+//!
+//! The input is a byte that picks the rules, then records: a lane, a length, and that many bytes.
+
+#![no_main]
+
+use secondwind_fuzz::Session;
+use secondwind_protocol::{
+    Column, Hello, Inputs, Message, Packet, Request, Snapshot, TerrainUpdate, codec,
+};
+use secondwind_sim::Action;
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let Some((&choice, mut rest)) = data.split_first() else { return };
+    let mut session = Session::new(choice);
+    session.clients[0].1.act("behave squad".parse::<Action>().unwrap());
+    while let [lane, len, tail @ ..] = rest {
+        let bytes;
+        (bytes, rest) = tail.split_at(tail.len().min(usize::from(*len)));
+        decode_as_everything(bytes);
+
+        let raw = || bytes.to_vec().into();
+        let framed = || [&(bytes.len() as u32).to_le_bytes(), bytes].concat().into();
+        let Session { host, clients: [(_, ana), (bo, _)] } = &mut session;
+        match lane % 10 {
+            0 => host.receive(*bo, Packet::Control(framed())),
+            1 => host.receive(*bo, Packet::Control(raw())),
+            2 => host.receive(*bo, Packet::Datagram(raw())),
+            3 => {
+                let stranger = host.connect();
+                host.receive(stranger, Packet::Control(framed()));
+            }
+            4 => ana.receive(Packet::Control(framed())),
+            5 => ana.receive(Packet::Control(raw())),
+            6 => ana.receive(Packet::Terrain(framed())),
+            7 => ana.receive(Packet::Terrain(raw())),
+            8 => ana.receive(Packet::Datagram(raw())),
+            _ => session.beat(),
+        }
+    }
+    session.beat();
+    session.beat();
+});
+
+fn decode_as_everything(bytes: &[u8]) {
+    let _ = codec::decode::<Hello>(bytes);
+    let _ = codec::decode::<Request>(bytes);
+    let _ = codec::decode::<Inputs>(bytes);
+    let _ = codec::decode::<Column>(bytes);
+    let _ = Message::decode(bytes);
+    let _ = TerrainUpdate::decode(bytes);
+    let _ = Snapshot::decode(bytes);
+    let _ = Column::decompress(bytes);
+}
