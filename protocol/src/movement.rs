@@ -131,7 +131,8 @@ pub fn step(blocks: &impl Blocks, body: &mut Body, input: Input, gait: Gait) -> 
     } else if jumps && body.rise == 0.0 && on_ground(blocks, body.pos) {
         body.rise = JUMP;
     } else {
-        body.rise = (body.rise - GRAVITY).max(-FASTEST_FALL);
+        // No body rises that fast, but a damaged save could say so, and a sweep costs its length.
+        body.rise = (body.rise.min(FASTEST_FALL) - GRAVITY).max(-FASTEST_FALL);
     }
 
     let before = body.pos.y;

@@ -4,6 +4,7 @@
 
 use crate::config::WhenAlone;
 use crate::life::Life;
+use crate::stats::add_one;
 use crate::{Audience, Game};
 use secondwind_protocol::{BodyZone, Cause, DeathReason, EntityId, Event, Interruption, Name};
 use serde::{Deserialize, Serialize};
@@ -172,7 +173,7 @@ impl Game {
             (_, Some(Verdict::Death)) => self.die(id, DeathReason::Outright, Some(hit.blow())),
             (_, Some(Verdict::SecondChance)) => {
                 player.health = 1.0;
-                player.this_life.second_chances_used += 1;
+                add_one(&mut player.this_life.second_chances_used);
                 self.announce(Event::SecondChance { player: self.label(id) });
             }
             (_, Some(Verdict::Down)) => {

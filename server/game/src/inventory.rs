@@ -79,7 +79,7 @@ impl Inventory {
     }
 
     pub fn count(&self, item: &str) -> u32 {
-        self.stacks(item).map(|stack| stack.count).sum()
+        self.stacks(item).map(|stack| stack.count).fold(0, u32::saturating_add)
     }
 
     /// How many more of an item would fit.
@@ -87,8 +87,10 @@ impl Inventory {
         let worn = |slot: &&Slot| slot.equipped && world.item(&slot.stack.item).armour.is_some();
         let used = self.slots.len() - self.slots.iter().filter(worn).count();
         let most = per_slot(world.item(item));
-        let partial: u32 = self.stacks(item).map(|stack| most.saturating_sub(stack.count)).sum();
-        partial + world.rules.player.slots.get().saturating_sub(used as u32) * most
+        let empty = world.rules.player.slots.get().saturating_sub(used as u32) * most;
+        self.stacks(item)
+            .map(|stack| most.saturating_sub(stack.count))
+            .fold(empty, u32::saturating_add)
     }
 
     /// Adds unused items. Returns how many did not fit.

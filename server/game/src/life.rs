@@ -20,6 +20,7 @@ use crate::config::{LostItems, Respawn};
 use crate::damage::Blow;
 use crate::gravestone::Limbo;
 use crate::player::{Effects, ThisLife};
+use crate::stats::add_one;
 use crate::{Game, medical::Vitals};
 use glam::DVec3;
 use secondwind_protocol::{
@@ -99,7 +100,7 @@ impl Game {
         });
         let pool =
             Some(rules.down.health.get()).filter(|&pool| pool > 0.0 && !rules.medical.enabled);
-        player.this_life.downs += 1;
+        add_one(&mut player.this_life.downs);
         player.effects.heal = None;
 
         let (fell_at, (stone, limbo)) = (player.pos(), (None, None));

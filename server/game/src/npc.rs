@@ -7,6 +7,7 @@ use crate::damage::Hit;
 use crate::ground::Claim;
 use crate::motion::Figure;
 use crate::presence::Seat;
+use crate::stats::add_one;
 use crate::task::Task;
 use glam::DVec3;
 use secondwind_protocol::movement::{self, Gait, Input, MIDDLE};
@@ -271,7 +272,7 @@ impl Game {
         self.announce(Event::NpcDied { npc: self.label(id), by });
         let Some(Npc { kind, tag, origin, home, figure, .. }) = self.remove_npc(id) else { return };
         let kills = self.round.kills.entry(kind.clone()).or_default();
-        *kills += 1;
+        add_one(kills);
         let (world, kills, pos) = (self.world.clone(), *kills, figure.body.pos);
         for loot in world.drops.iter().filter(|loot| *loot.npc.get() == kind) {
             let (item, count) = (loot.item.get(), loot.count.get());

@@ -5,6 +5,7 @@ use crate::config::OnDisconnect;
 use crate::inventory::Inventory;
 use crate::life::{Life, Return};
 use crate::player::{Player, ThisRound};
+use crate::stats::add_one;
 use glam::DVec3;
 use secondwind_protocol::{BlockPos, DeathReason, EntityId, Event, Name, Refusal, Tick};
 use serde::{Deserialize, Serialize};
@@ -130,7 +131,7 @@ impl Game {
             self.players[id].seat = Seat::Watching;
             return false;
         }
-        self.round.places_used += 1;
+        add_one(&mut self.round.places_used);
         let player = &mut self.players[id];
         (player.seat, player.this_round) = (Seat::Held, ThisRound::default());
         (player.inventory, _) = Inventory::issued(&self.world);

@@ -5,6 +5,7 @@ use crate::life::{Life, Return};
 use crate::npc::{Origin, Revenant};
 use crate::presence::Seat;
 use crate::stage::Progress;
+use crate::stats::add_one;
 use secondwind_protocol::{
     BlockPos, EndReason, Event, Name, RoundOutcome, RoundStatus, Tick, Ticks,
 };
@@ -68,7 +69,7 @@ impl Round {
 
     pub fn count_death(&mut self, team: Name) {
         if matches!(self.state, RoundState::Running { .. }) {
-            *self.deaths.entry(team).or_default() += 1;
+            add_one(self.deaths.entry(team).or_default());
         }
     }
 }
@@ -86,7 +87,7 @@ impl Game {
     /// A round starts with its first player.
     pub(crate) fn open_round(&mut self) {
         if self.world.rules.round.enabled && self.round.state == RoundState::Unstarted {
-            self.round.number += 1;
+            add_one(&mut self.round.number);
             self.round.state =
                 RoundState::Running { status: RoundStatus::Active, grace_ends: None };
             self.announce(Event::RoundStarted);

@@ -19,6 +19,10 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+/// The highest that a save may have. Each leaves room to count on from it.
+const LAST_TICK: Tick = Tick(1 << 53);
+const LAST_ID: u32 = u32::MAX - (1 << 24);
+
 /// The kinds of row in a [`Save`].
 #[derive(
     Clone,
@@ -218,6 +222,10 @@ impl Game {
             };
         };
         same_terrain((saved.seed, &saved.terrain), &world)?;
+        let stage = saved.round.progress.stage;
+        if saved.tick > LAST_TICK || saved.last_id > LAST_ID || stage > LAST_ID as usize {
+            return Err(damaged(Shelf::World, "world", "its tick, last id or stage is impossible"));
+        }
         let mut game = Self::empty(world);
         (game.now, game.last_id, game.aim) = (saved.tick, saved.last_id, saved.aim);
         (game.round, game.stats) = (saved.round, saved.stats);

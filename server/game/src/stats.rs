@@ -19,26 +19,33 @@ pub(crate) struct Stats {
     wipes: u32,
 }
 
+/// Adds one to a count that is saved. A save may hold any count, so it stops at the highest.
+pub(crate) fn add_one(count: &mut u32) {
+    *count = count.saturating_add(1);
+}
+
 impl Stats {
     fn count(&mut self, event: &Event) {
         match *event {
-            Event::Downed { .. } => self.downs += 1,
-            Event::ReviveInterrupted { .. } => self.interrupts += 1,
-            Event::Wiped { .. } => self.wipes += 1,
+            Event::Downed { .. } => add_one(&mut self.downs),
+            Event::ReviveInterrupted { .. } => add_one(&mut self.interrupts),
+            Event::Wiped { .. } => add_one(&mut self.wipes),
             Event::Revived { method, seconds, .. } => {
-                *self.revives.entry(method).or_default() += 1;
+                add_one(self.revives.entry(method).or_default());
                 self.revive_seconds += seconds;
             }
             Event::Died { reason, .. } => {
-                self.deaths += 1;
-                self.bleed_outs += u32::from(reason == DeathReason::Timeout);
+                add_one(&mut self.deaths);
+                if reason == DeathReason::Timeout {
+                    add_one(&mut self.bleed_outs);
+                }
             }
             _ => {}
         }
     }
 
     pub fn describe(&self) -> Value {
-        let revives: u32 = self.revives.values().sum();
+        let revives = self.revives.values().copied().fold(0, u32::saturating_add);
         json!({
             "downs": self.downs, "deaths": self.deaths, "bleed_outs": self.bleed_outs,
             "revives": revives, "revives_by_method": self.revives,

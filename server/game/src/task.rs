@@ -4,6 +4,7 @@ use crate::Game;
 use crate::config::{Cast, Rescuers};
 use crate::life::{Life, Return};
 use crate::player::Player;
+use crate::stats::add_one;
 use glam::DVec3;
 use secondwind_protocol::Refusal::{self, *};
 use secondwind_protocol::movement::EYES;
@@ -248,7 +249,7 @@ impl Game {
                 let rescuer = &mut self.players[actor];
                 terms.item.iter().for_each(|item| rescuer.inventory.spend(item));
                 match (means, cooldown) {
-                    (Means::Kit, _) => rescuer.this_round.self_revives_used += 1,
+                    (Means::Kit, _) => add_one(&mut rescuer.this_round.self_revives_used),
                     (Means::Skill, Some(wait)) => {
                         rescuer.effects.cast_ready = self.now + wait.ticks()
                     }

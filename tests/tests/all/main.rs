@@ -1,6 +1,7 @@
 //! End-to-end tests. They are one program, because each more would have to be linked.
 
 mod bots;
+mod absurd;
 mod casualty;
 mod dashboard;
 mod durability;
