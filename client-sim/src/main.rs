@@ -2,12 +2,13 @@
 
 mod cli;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use std::io::{Write, stdout};
 use std::process::ExitCode;
 
 /// Bots and a test bed for the Secondwind game server.
 #[derive(Parser)]
-#[command(version)]
+#[command(name = "secondwind-sim", version)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -28,6 +29,11 @@ enum Command {
     /// Measure a real server on one core under a load, beside a bare QUIC server
     #[cfg(target_os = "linux")]
     Bench(cli::bench::Args),
+    /// Print a script that completes this program's options in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
     /// The bare QUIC server that `bench` starts
     #[cfg(target_os = "linux")]
     #[command(hide = true)]
@@ -41,6 +47,7 @@ fn main() -> ExitCode {
         Command::Soak(args) => args.run(),
         Command::Study(args) => args.run(),
         Command::Swarm(args) => args.run(),
+        Command::Completions { shell } => completions(shell),
         #[cfg(target_os = "linux")]
         Command::Bench(args) => args.run(),
         #[cfg(target_os = "linux")]
@@ -50,4 +57,11 @@ fn main() -> ExitCode {
         eprintln!("error: {error:#}");
         ExitCode::FAILURE
     })
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "secondwind-sim", &mut script);
+    stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -157,5 +157,7 @@ fn shells_get_completions() {
     let folder = tempdir().unwrap();
     for shell in ["bash", "zsh", "fish"] {
         assert!(run(folder.path(), &format!("completions {shell}")).ok().contains("log-format"));
+        let script = finish(program("secondwind-sim").args(["completions", shell])).ok();
+        assert!(script.contains("junit"));
     }
 }
