@@ -6,6 +6,9 @@ pub const DEFAULTS: &str = include_str!("../defaults.toml");
 /// The items, NPC kinds and classes that every world knows.
 pub const CONTENT: &str = include_str!("../content.toml");
 
+/// A JSON Schema of `world.toml`, for editors.
+pub const SCHEMA: &str = include_str!("../world.schema.json");
+
 macro_rules! embed {
     ($before:literal, $after:literal: $($name:literal),*) => {
         &[$(($name, include_str!(concat!($before, $name, $after)))),*]

@@ -18,6 +18,7 @@ const LAVA_LEVEL: i32 = 16;
 
 pub(crate) fn generate(world: &WorldConfig, at: ColumnPos) -> Column {
     let mut column = relief(&world.terrain, world.seed, at);
+    world.maps.iter().for_each(|map| map.lay(at, &mut column));
     for structure in &world.structures {
         let Zone { min, max } = structure.zone();
         let wall =
@@ -25,7 +26,7 @@ pub(crate) fn generate(world: &WorldConfig, at: ColumnPos) -> Column {
         let here = structure.zone().overlap(at.zone());
         if here.volume() > 0 {
             let cells = here.cells().filter(|cell| !structure.walls || wall(cell));
-            cells.for_each(|cell| column.set(cell, structure.block));
+            cells.for_each(|cell| column.set(cell, structure.block.get()));
         }
     }
     column

@@ -30,8 +30,8 @@ pub enum ColumnChange {
     border - 1, WORLD_HEIGHT - 1
 )]
 pub(crate) struct OutOfBounds {
-    cell: BlockPos,
-    border: i32,
+    pub cell: BlockPos,
+    pub border: i32,
 }
 
 /// Every block of the world.

@@ -1,12 +1,15 @@
 //! Writes a world folder for people to edit.
 
 use super::node::Node;
-use super::{LoadError, Text, WorldSource, check, import};
+use super::{LoadError, Text, WorldSource, import};
 use secondwind_protocol::limits::check_name;
-use secondwind_worlds::{DEFAULTS, PRESETS};
+use secondwind_worlds::{DEFAULTS, PRESETS, SCHEMA};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+
+const SCHEMA_FILE: &str = "world.schema.json";
 
 const CONTENT_HINT: &str = "\
 # Items, NPC kinds and classes can be changed or added here too. For example:
@@ -20,7 +23,8 @@ const RULES_HINT: &str = "\
 ";
 
 /// Makes `folder` a copy of the world `from`, with every rule listed and explained, and returns
-/// the path of its `world.toml`. `import` is a GlymeraRevive `config.json` to take settings from.
+/// the path of its `world.toml`. Its presets and maps go along, and a schema for editors. `import`
+/// is a GlymeraRevive `config.json` to take settings from.
 ///
 /// The copy is named after the folder. Nothing is written if a file is in the way or the result
 /// would not load.
@@ -33,32 +37,44 @@ pub fn init_world(folder: &Path, from: &str, import: Option<&Path>) -> Result<Pa
     }
     let own = source.own_layers()?;
     let merged = source.with_defaults(own.clone())?;
-    check(&merged)?;
+    let maps = source.check(&merged)?.map_files();
 
     let Text { name: origin, body } = source.text()?;
+    let body = body
+        .split_once('\n')
+        .filter(|_| body.starts_with("#:schema"))
+        .map_or(&*body, |(_, rest)| rest);
     let mut map: toml_edit::DocumentMut =
         body.parse().map_err(|error| LoadError::new(origin, error))?;
     map.remove("rules");
     if let Some(old) = map["name"].as_value_mut().filter(|_| check_name(&name).is_ok()) {
         *old = name.as_ref().into();
     }
-    let text =
-        format!("{}\n\n{CONTENT_HINT}\n{}", map.to_string().trim_end(), rules(&own, &merged));
+    let text = format!(
+        "#:schema ./{SCHEMA_FILE}\n\n{}\n\n{CONTENT_HINT}\n{}",
+        map.to_string().trim(),
+        rules(&own, &merged)
+    );
 
     let world = folder.join("world.toml");
-    let mut files = vec![(world.clone(), text)];
+    let mut files = BTreeMap::from([(folder.join(SCHEMA_FILE), SCHEMA.into())]);
+    for map in maps {
+        let bytes = source.map_bytes(&map).map_err(|why| LoadError::new(&map, why))?;
+        files.insert(folder.join(map), bytes);
+    }
+    files.insert(world.clone(), text.into_bytes());
     for preset in source.presets().into_iter().flat_map(fs::read_dir).flatten().flatten() {
         if preset.path().extension().is_some_and(|extension| extension == "toml") {
             let copy = folder.join("presets").join(preset.file_name());
-            files.push((copy, Text::read(&preset.path())?.body));
+            files.insert(copy, Text::read(&preset.path())?.body.into_bytes());
         }
     }
-    if let Some((taken, _)) = files.iter().find(|(path, _)| path.exists()) {
+    if let Some(taken) = [&world].into_iter().chain(files.keys()).find(|path| path.exists()) {
         return Err(LoadError::new(taken.display(), "it already exists: choose another folder"));
     }
-    for (path, text) in files {
+    for (path, bytes) in files {
         fs::create_dir_all(path.parent().unwrap_or(folder))
-            .and_then(|()| File::create_new(&path)?.write_all(text.as_bytes()))
+            .and_then(|()| File::create_new(&path)?.write_all(&bytes))
             .map_err(|error| failed(&path, &error))?;
     }
     Ok(world)

@@ -4,6 +4,7 @@ mod import;
 mod init;
 mod node;
 mod read;
+mod vox;
 
 pub use init::init_world;
 
@@ -13,8 +14,8 @@ use secondwind_protocol::limits::check_name;
 use secondwind_worlds::{CONTENT, DEFAULTS, PRESETS, WORLDS};
 use serde::Deserialize;
 use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
 
 /// The longest world, preset or imported file.
 const FILE_BYTES: u64 = 1 << 20;
@@ -86,7 +87,7 @@ impl WorldSource {
 
     /// Reads the files as they are now, merges the layers and checks the result.
     pub fn load(&self) -> Result<WorldConfig, LoadError> {
-        check(&self.with_defaults(self.own_layers()?)?)
+        self.check(&self.with_defaults(self.own_layers()?)?)
     }
 
     fn file(&self) -> Option<PathBuf> {
@@ -170,15 +171,47 @@ impl WorldSource {
             }),
         }
     }
+
+    /// Makes a world of the merged layers, with its maps read in.
+    fn check(&self, tree: &Node) -> Result<WorldConfig, LoadError> {
+        let blame = |Problem { keys, why, .. }| {
+            let places = keys.iter().map(|key| format!("{}: {key}", tree.nearest(key).place));
+            LoadError::new(places.collect::<Vec<_>>().join(", with "), why)
+        };
+        let mut world = WorldConfig::deserialize(tree)?;
+        for (at, file) in world.map_files().iter().enumerate() {
+            let scene = self.map_bytes(file).and_then(|bytes| vox::Scene::parse(&bytes));
+            let scene = scene.map_err(|why| {
+                let mention = tree.nearest(&format!("maps[{at}].file"));
+                mention.error(format!("{}: {why}", file.escape_debug()))
+            })?;
+            world.load_map(at, scene.voxels()).map_err(blame)?;
+        }
+        world.validate().map_err(blame)?;
+        Ok(world)
+    }
+
+    /// Maps stay inside the world's folder, so that a copy of the folder is whole.
+    fn map_bytes(&self, name: &str) -> Result<Vec<u8>, String> {
+        let world = self.file().ok_or("a built-in world has no folder for maps: `init` one")?;
+        let inward = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        if !Path::new(name).components().all(inward) {
+            return Err("a map must be inside the world's folder, as in maps/keep.vox".into());
+        }
+        let file = world.with_file_name(name);
+        if !file.is_file() {
+            return Err("the world's folder has no such file".into());
+        }
+        read_at_most(&file, vox::FILE_BYTES).map_err(|error| error.to_string())
+    }
 }
 
-fn check(tree: &Node) -> Result<WorldConfig, LoadError> {
-    let world = WorldConfig::deserialize(tree)?;
-    world.validate().map_err(|Problem { keys, why, .. }| {
-        let places = keys.iter().map(|key| format!("{}: {key}", tree.nearest(key).place));
-        LoadError::new(places.collect::<Vec<_>>().join(", with "), why)
-    })?;
-    Ok(world)
+fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(io::Error::other(format!("it is over the limit of {limit} bytes")));
+    }
+    Ok(bytes)
 }
 
 fn names(files: &[(&str, &str)]) -> String {
@@ -193,16 +226,7 @@ impl Text {
 
     fn read(path: &Path) -> Result<Self, LoadError> {
         let name = path.display().to_string();
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(FILE_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|error| LoadError::new(&name, error))?;
-        if bytes.len() as u64 > FILE_BYTES {
-            return Err(LoadError::new(
-                name,
-                format!("it is over the limit of {FILE_BYTES} bytes"),
-            ));
-        }
+        let bytes = read_at_most(path, FILE_BYTES).map_err(|error| LoadError::new(&name, error))?;
         match str::from_utf8(&bytes) {
             Ok(body) => Ok(Self { name, body: body.trim_start_matches('\u{feff}').to_owned() }),
             Err(error) => {

@@ -11,6 +11,7 @@ mod hud;
 mod keys;
 mod limits;
 mod matches;
+mod maps;
 mod netcode;
 mod operations;
 mod programs;

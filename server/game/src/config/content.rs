@@ -1,12 +1,12 @@
 //! Items, NPC kinds and classes.
 
-use super::{number, value::*, whole};
+use super::value::*;
 
 tables! {
     /// What an item does. One that is named like a block can be placed.
     pub(crate) Item {
         /// How many share a slot. Anything with durability takes a slot of its own.
-        #[serde(default = "whole::<64, _, _>")]
+        #[serde(default = "Whole::<1, 10_000>::new::<64>")]
         stack: Whole<1, 10_000>,
         /// Uses, or hits taken, before it stops working.
         durability: Option<Whole<1, 1_000_000>>,
@@ -23,7 +23,7 @@ tables! {
         /// The item that each shot uses up. NPCs need none.
         ammo: Option<Id>,
         /// The ammunition that `revive.refill` tops up to.
-        #[serde(default = "whole::<0, _, _>")]
+        #[serde(default = "Count::new::<0>")]
         refill: Count,
         /// Whether the downed may use it under `down.last_stand`.
         #[serde(default)]
@@ -40,7 +40,7 @@ tables! {
         speed: Number<1, 200>,
         range: Number<1, 256>,
         /// How far off its aim a shot may go.
-        #[serde(default = "number::<0, _, _>")]
+        #[serde(default = "Number::<0, 45>::new::<0>")]
         spread_degrees: Number<0, 45>,
         /// Makes it a grenade: it flies in an arc, and its damage fades to nothing at this distance.
         blast_radius: Option<Number<1, 16>>,
@@ -55,7 +55,7 @@ tables! {
     pub(crate) Treatment {
         seconds: Seconds,
         /// Given to health and, under medical rules, to the worst zone.
-        #[serde(default = "number::<0, _, _>")]
+        #[serde(default = "Amount::new::<0>")]
         heal: Amount,
         /// Whether it stops the worst zone's bleeding.
         #[serde(default)]
@@ -75,28 +75,28 @@ tables! {
         #[serde(default = "hostile")]
         attitude: Attitude,
         /// Blocks per second.
-        #[serde(default = "number::<4, _, _>")]
+        #[serde(default = "Speed::new::<4>")]
         speed: Speed,
         /// How far it notices a player who is in its view cone.
-        #[serde(default = "number::<24, _, _>")]
+        #[serde(default = "Distance::new::<24>")]
         sight_range: Distance,
         /// How far it notices a player all round.
-        #[serde(default = "number::<6, _, _>")]
+        #[serde(default = "Distance::new::<6>")]
         sense_range: Distance,
         /// How far it keeps a target.
-        #[serde(default = "number::<28, _, _>")]
+        #[serde(default = "Distance::new::<28>")]
         tracking_range: Distance,
         /// The whole width of the view cone.
-        #[serde(default = "number::<120, _, _>")]
+        #[serde(default = "Number::<0, 360>::new::<120>")]
         view_degrees: Number<0, 360>,
         /// How far from its home a target may be.
-        #[serde(default = "number::<48, _, _>")]
+        #[serde(default = "Amount::new::<48>")]
         leash: Amount,
         /// How near it must be to strike.
-        #[serde(default = "number::<2, _, _>")]
+        #[serde(default = "Number::<1, 16>::new::<2>")]
         strike_range: Number<1, 16>,
         /// How long it looks for a target that it has lost.
-        #[serde(default = "Seconds::of::<3>")]
+        #[serde(default = "Seconds::new::<3>")]
         search_seconds: Seconds,
         /// Whether it executes the downed, where `finisher.by_npcs` is on.
         #[serde(default)]

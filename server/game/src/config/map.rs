@@ -1,7 +1,7 @@
 //! What stands where: terrain, structures, NPCs, supplies and the stages of a raid.
 
-use super::{value::*, whole};
-use secondwind_protocol::{Block, Zone};
+use super::value::*;
+use secondwind_protocol::Zone;
 use serde::{Deserialize, Serialize};
 
 tables! {
@@ -10,7 +10,7 @@ tables! {
         /// The y of feet that stand on level ground.
         height: Whole<0, 280>,
         /// Hills leave the ground level this far from x = 0, z = 0, whatever the seed.
-        #[serde(default = "whole::<24, _, _>")]
+        #[serde(default = "Count::new::<24>")]
         clearing: Count,
     }
 
@@ -18,7 +18,7 @@ tables! {
     pub(crate) Structure {
         from: Cell,
         to: Cell,
-        block: Block,
+        block: Material,
         /// Whether only its four walls are built.
         #[serde(default)]
         walls: bool,
@@ -28,7 +28,7 @@ tables! {
         npc: Id,
         at: Point,
         /// More than one stand on the nearest free ground.
-        #[serde(default = "whole::<1, _, _>")]
+        #[serde(default = "Whole::<1, 500>::new::<1>")]
         count: Whole<1, 500>,
         /// Names a single NPC in commands, events and `until`.
         tag: Option<Id>,
@@ -39,13 +39,13 @@ tables! {
     pub(crate) Supply {
         item: Id,
         at: Point,
-        #[serde(default = "whole::<1, _, _>")]
+        #[serde(default = "Whole::<1, 10_000>::new::<1>")]
         count: Whole<1, 10_000>,
     }
 
     pub(crate) Ration {
         item: Id,
-        #[serde(default = "whole::<1, _, _>")]
+        #[serde(default = "Whole::<1, 10_000>::new::<1>")]
         count: Whole<1, 10_000>,
     }
 
@@ -55,7 +55,7 @@ tables! {
         /// Which kill of that kind in the round drops it, from 1. Without it, every one.
         kill: Option<Whole<1, 1_000_000>>,
         item: Id,
-        #[serde(default = "whole::<1, _, _>")]
+        #[serde(default = "Whole::<1, 10_000>::new::<1>")]
         count: Whole<1, 10_000>,
         /// Whether it drops once for each player who has not had the item, for them alone.
         #[serde(default)]
@@ -100,6 +100,7 @@ choices! {
 
 /// What ends a phase.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Until {
     /// Every NPC that a phase has spawned is dead.

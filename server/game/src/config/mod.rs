@@ -7,6 +7,7 @@ macro_rules! tables {
     })*) => {$(
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
         #[serde(deny_unknown_fields, expecting = "a table")]
         $vis struct $name { $($(#[$key_meta])* pub(crate) $key: $type),* }
     )*};
@@ -17,6 +18,7 @@ macro_rules! choices {
     ($($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $word:ident),* $(,)? })*) => {$(
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
         #[serde(rename_all = "snake_case")]
         pub(crate) enum $name { $($(#[$doc])* $word),* }
     )*};
@@ -25,11 +27,14 @@ macro_rules! choices {
 mod content;
 mod map;
 mod rules;
+#[cfg(test)]
+mod schema;
 mod validate;
 mod value;
+mod voxels;
 
 pub use validate::Problem;
-pub(crate) use {content::*, map::*, rules::*, value::*};
+pub(crate) use {content::*, map::*, rules::*, value::*, voxels::*};
 
 use crate::Concern;
 use std::collections::BTreeMap;
@@ -41,13 +46,16 @@ tables! {
     pub WorldConfig {
         name: Id,
         /// Shapes the terrain and throws the dice.
-        #[serde(default = "whole::<0, _, _>")]
+        #[serde(default = "Seed::new::<0>")]
         seed: Seed,
         /// x and z run from minus this to just under it.
         border: Whole<8, 100_000>,
         spawn: Point,
         terrain: Landscape,
-        /// Built on the terrain, in order.
+        /// Laid on the terrain, in order.
+        #[serde(default)]
+        maps: Vec<VoxelMap>,
+        /// Built on the terrain and the maps, in order.
         #[serde(default)]
         structures: Vec<Structure>,
         /// NPCs that a fresh world has.
@@ -124,13 +132,4 @@ impl WorldConfig {
     pub(crate) fn item(&self, name: &str) -> &Item {
         self.items.get(name).unwrap_or(&Item::INERT)
     }
-}
-
-// The values of keys that a file may leave out.
-fn whole<const N: i64, const MIN: i64, const MAX: i64>() -> Whole<MIN, MAX> {
-    Whole(N)
-}
-
-fn number<const N: i64, const MIN: i64, const MAX: i64>() -> Number<MIN, MAX> {
-    Number(N as f64)
 }

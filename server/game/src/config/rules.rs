@@ -32,7 +32,9 @@ tables! {
         enabled: bool, seconds: Seconds, limbo: bool,
         limbo_y: Whole<1, { WORLD_HEIGHT as i64 - 2 }>, gravestone: bool,
         gravestone_seconds: Seconds, stun_pulse_seconds: Seconds, targetable: bool,
-        crawl_percent: Percent, give_up: bool, skip_causes: Vec<Cause>, max_per_life: Count,
+        crawl_percent: Percent, give_up: bool,
+        #[cfg_attr(test, schemars(with = "Vec<super::schema::CauseWord>"))]
+        skip_causes: Vec<Cause>, max_per_life: Count,
         when_alone: WhenAlone, on_disconnect: OnDisconnect, health: Amount,
         repeat_timer_percent: Percent, last_stand: bool, drag_percent: Percent,
     }

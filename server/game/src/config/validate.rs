@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::terrain::Terrain;
-use secondwind_protocol::{Block, BlockPos, Blocks, movement};
+use secondwind_protocol::{BlockPos, Blocks, movement};
 use std::sync::Arc;
 
 /// The most cells of a `reach` area that are searched for a place to stand.
@@ -21,7 +21,7 @@ pub struct Problem {
 
 type Checked = Result<(), Problem>;
 
-fn refuse_if(wrong: bool, keys: &[&str], why: impl ToString) -> Checked {
+pub(super) fn refuse_if(wrong: bool, keys: &[&str], why: impl ToString) -> Checked {
     let keys = keys.iter().map(|&key| key.to_owned());
     if wrong { Err(Problem { keys: keys.collect(), why: why.to_string() }) } else { Ok(()) }
 }
@@ -150,8 +150,6 @@ impl<'a> Survey<'a> {
         for (at, structure) in world.structures.iter().enumerate() {
             self.inside(&format!("structures[{at}].from"), structure.from.get())?;
             self.inside(&format!("structures[{at}].to"), structure.to.get())?;
-            let key = format!("structures[{at}].block");
-            refuse_if(structure.block == Block::Gravestone, &[&key], "only a down makes one")?;
         }
         self.clear("spawn", Some(world.spawn))?;
         if let Some(point) = world.rules.death.respawn_point.get() {

@@ -1,7 +1,7 @@
 //! The values of a world file. Each knows its range, and says so when it is given something else.
 
 use glam::DVec3;
-use secondwind_protocol::{BlockPos, Name, Ticks, limits};
+use secondwind_protocol::{Block, BlockPos, Name, Ticks, limits};
 use serde::de::{self, Deserializer, IntoDeserializer, Unexpected, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 use std::{fmt, marker::PhantomData};
@@ -27,15 +27,18 @@ pub(crate) type Seed = Whole<0, { (1 << 53) - 1 }>;
 /// A time, written in seconds and rounded to ticks once.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Seconds(Ticks);
+pub(super) const MOST_SECONDS: i64 = 1_000_000;
 
 /// A position, as `[x, y, z]`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(expecting = "a position, as [x, y, z]")]
 pub(crate) struct Point(Coordinate, Coordinate, Coordinate);
 type Coordinate = Number<-1_000_000, 1_000_000>;
 
 /// A block's cell, as `[x, y, z]` in whole numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(expecting = "a cell, as [x, y, z]")]
 pub(crate) struct Cell(Index, Index, Index);
 type Index = Whole<-1_000_000, 1_000_000>;
@@ -45,11 +48,20 @@ type Index = Whole<-1_000_000, 1_000_000>;
 #[serde(try_from = "String")]
 pub(crate) struct Id(Name);
 
+/// A block that a world may be built of.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Block")]
+pub(crate) struct Material(Block);
+
 /// A value, or the word `"none"`: TOML has no other way to unset what a preset has set.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct OrNone<T>(Option<T>);
 
 impl<const MIN: i64, const MAX: i64> Number<MIN, MAX> {
+    pub(super) fn new<const N: i64>() -> Self {
+        Self(N as f64)
+    }
+
     pub fn get(self) -> f64 {
         self.0
     }
@@ -68,6 +80,10 @@ impl Percent {
 }
 
 impl<const MIN: i64, const MAX: i64> Whole<MIN, MAX> {
+    pub(super) fn new<const N: i64>() -> Self {
+        Self(N)
+    }
+
     pub fn get(self) -> u32 {
         self.0 as u32
     }
@@ -84,7 +100,7 @@ impl Seed {
 }
 
 impl Seconds {
-    pub(super) fn of<const SECONDS: u32>() -> Self {
+    pub(super) fn new<const SECONDS: u32>() -> Self {
         Self(Ticks::from_seconds(SECONDS.into()))
     }
 
@@ -127,6 +143,20 @@ impl TryFrom<String> for Id {
 
     fn try_from(name: String) -> Result<Self, String> {
         limits::check_name(&name).map(|()| Id(name.into()))
+    }
+}
+
+impl Material {
+    pub fn get(self) -> Block {
+        self.0
+    }
+}
+
+impl TryFrom<Block> for Material {
+    type Error = &'static str;
+
+    fn try_from(block: Block) -> Result<Self, Self::Error> {
+        (block != Block::Gravestone).then_some(Self(block)).ok_or("only a down makes a gravestone")
     }
 }
 
@@ -184,7 +214,8 @@ impl<'de, const MIN: i64, const MAX: i64> Deserialize<'de> for Whole<MIN, MAX> {
 
 impl<'de> Deserialize<'de> for Seconds {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let bounds = Bounds { what: "a number of seconds", min: 0, max: 1_000_000, whole: false };
+        let bounds =
+            Bounds { what: "a number of seconds", min: 0, max: MOST_SECONDS, whole: false };
         let seconds = from.deserialize_f64(bounds)?;
         // A very short time must not round to 0, which would switch its timer off.
         Ok(Self(Ticks::from_seconds(seconds).max(Ticks((seconds > 0.0).into()))))
