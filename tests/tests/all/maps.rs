@@ -256,6 +256,14 @@ fn a_damaged_or_oversized_file_is_refused_with_the_cause() {
 }
 
 #[test]
+fn a_file_past_the_limit_is_refused() {
+    let folder = world_with(&vox(&[dot(WOOD)]));
+    let file = fs::File::options().write(true).open(folder.path().join("w/art/keep.vox")).unwrap();
+    file.set_len((129 << 20) + 1).unwrap();
+    assert_refused(source(&folder), &["keep.vox", "over the limit"]);
+}
+
+#[test]
 fn no_changed_byte_makes_the_loader_panic() {
     let frame = [("_r", "17"), ("_t", "1 2 3")];
     let file = vox(&[dot(WOOD), transform(0, 1, 0, &frame), group(1, &[2]), shape(2, 0)]);
