@@ -9,6 +9,10 @@ fn version_one() -> String {
         .unwrap()
 }
 
+fn ticks(recording: &str) -> usize {
+    recording.lines().filter(|line| line.starts_with(r#"{"tick""#)).count()
+}
+
 fn replay(text: &str) -> secondwind_tests::Finished {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("game.jsonl"), text).unwrap();
@@ -46,7 +50,7 @@ fn a_live_game_of_twenty_bots_replays_to_the_same_hash() {
 #[test]
 fn the_version_one_recording_replays() {
     let text = version_one();
-    assert!(replay(&text).ok().contains(&format!("verified {} ticks", text.lines().count() - 1)));
+    assert!(replay(&text).ok().contains(&format!("verified {} ticks", ticks(&text))));
 }
 
 #[test]
@@ -67,7 +71,7 @@ fn a_recording_that_was_cut_short_plays_to_its_last_whole_tick() {
     let text = version_one();
     let said = replay(&text[..text.len() - 5]).ok();
     assert!(
-        said.contains(&format!("verified {} ticks", text.lines().count() - 2))
+        said.contains(&format!("verified {} ticks", ticks(&text) - 1))
             && said.contains("cut short")
     );
 }
