@@ -63,6 +63,7 @@ def test_a_world_may_give_only_the_keys_that_it_changes(faults):
         ("rules.down.seconds = -1", "minimum"),
         ('rules.down.skip_causes = ["magic"]', "magic"),
         ('spawns = [{ npc = "bear" }]', "'at'"),
+        ('accepted_warnings.too_easy = "yes"', "too_easy"),
         ("pads = [[1, 2]]", "too short"),
         ('maps = [{ file = "a.vox", at = [0, 1, 2], blocks.red = "wood" }]', "red"),
     ],

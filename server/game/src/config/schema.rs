@@ -63,6 +63,9 @@ fn world_file() -> Value {
     }
     let mut root = root.to_value();
     root["required"].as_array_mut().unwrap().retain(|key| !layered.iter().any(|name| key == name));
+    let concerns = schemars::schema_for!(Concern);
+    root["properties"]["accepted_warnings"]["propertyNames"] =
+        json!({ "oneOf": concerns.get("oneOf").unwrap() });
     root["title"] = json!("world.toml");
     root["description"] = json!("A Secondwind world: its map, its content and its rules.");
 
