@@ -13,15 +13,14 @@ impl Game {
             _ => None,
         });
         match fighting {
-            Some((.., ends)) if self.now < ends => {}
+            Some((.., ends)) if self.now < ends => self.pair_the_waiting(false),
             Some((a, b, _)) if a.health == b.health => self.end_duel([a.id, b.id], None),
             Some((a, b, _)) => self.lose_duel(if a.health < b.health { a.id } else { b.id }),
-            None if self.round.is_over() => {}
-            None => self.pair_the_waiting(),
+            None => self.pair_the_waiting(true),
         }
     }
 
-    fn pair_the_waiting(&mut self) {
+    fn pair_the_waiting(&mut self, room_is_free: bool) {
         let waiting = self.players.iter().filter(|player| player.is_online());
         let mut waiting: Vec<(Tick, &Player)> = waiting
             .filter_map(|player| match player.life {
@@ -33,6 +32,8 @@ impl Game {
         let Some((&(due, first), others)) = waiting.split_first() else { return };
         let opponent = others.iter().min_by_key(|(_, other)| other.team == first.team);
         match (first.id, opponent.map(|(_, other)| other.id), self.world.duel_room) {
+            _ if self.round.is_over() => {}
+            (_, Some(_), Some(_)) if !room_is_free => {}
             (first, Some(second), Some(room)) => {
                 let ends = self.now + self.world.rules.duel.seconds.ticks();
                 for (id, opponent, corner) in [(first, second, room[0]), (second, first, room[1])] {

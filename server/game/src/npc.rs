@@ -39,9 +39,9 @@ pub(crate) struct Npc {
     attack_ready: Tick,
     #[serde(skip)]
     route: Route,
-    /// Whether its last step changed nothing, so that the next can be skipped.
+    /// The terrain's revision, if its last step changed nothing. Until that moves, nor will the next.
     #[serde(skip)]
-    resting: bool,
+    resting: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -103,7 +103,7 @@ impl Npc {
     /// Moves it at once, and makes that its home.
     pub fn relocate(&mut self, pos: DVec3) {
         self.figure.place(pos);
-        (self.home, self.resting) = (pos, false);
+        (self.home, self.resting) = (pos, None);
     }
 }
 
@@ -247,7 +247,7 @@ impl Game {
         npc.figure.facing = input.facing;
         let still = (input.x, input.z, input.jump) == (0, 0, false);
         // A resting NPC reads no blocks, so the columns far from every player can unload.
-        if still && npc.resting && !self.terrain.has_changes() {
+        if still && npc.resting == Some(self.terrain.revision()) {
             return;
         }
         let (before, speed) = (npc.pos(), kind.speed.get() as f32);
@@ -255,7 +255,8 @@ impl Game {
         let gait = Gait { walk: speed, sprint: speed, jumps: speed > 0.0 };
         let hurt = |cause, amount| self.hits.push(Hit::from_world(id, cause, amount));
         npc.figure.step(&self.terrain, &self.world.rules.hazards, (input, gait), hurt);
-        npc.resting = npc.pos() == before && npc.figure.is_at_ease();
+        npc.resting =
+            (npc.pos() == before && npc.figure.is_at_ease()).then(|| self.terrain.revision());
     }
 
     pub(crate) fn hurt_npc(&mut self, hit: &Hit) {

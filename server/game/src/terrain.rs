@@ -168,10 +168,6 @@ impl Terrain {
         self.loaded.get_mut().retain(|_, loaded| std::mem::take(&mut loaded.used));
     }
 
-    pub fn has_changes(&self) -> bool {
-        !self.changes.is_empty()
-    }
-
     pub fn take_changes(&mut self) -> StableMap<ColumnPos, ColumnChange> {
         std::mem::take(&mut self.changes)
     }
