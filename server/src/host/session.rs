@@ -1,6 +1,7 @@
 //! What the host keeps for one connection. Every part of it is bounded.
 
 use super::feed::Feed;
+use super::snapshot::SIGHT;
 use secondwind_protocol::codec::{self, Frames};
 use secondwind_protocol::hud::{Round, Status};
 use secondwind_protocol::movement::Input;
@@ -41,8 +42,8 @@ pub(super) struct Session {
     /// How many requests have arrived.
     pub requests: u32,
     pub snapshots: u32,
-    /// The entity whose turn came last in a crowded snapshot.
-    pub turn: u32,
+    /// How far from the player there are about as many entities as a snapshot holds.
+    pub horizon: f64,
     pub feed: Feed,
     pub control: Lane,
 
@@ -113,7 +114,7 @@ impl Session {
             inputs,
             requests: 0,
             snapshots: 0,
-            turn: 0,
+            horizon: SIGHT,
             feed,
             control,
             teleport,

@@ -7,63 +7,78 @@ use super::Host;
 use super::replicate::Told;
 use super::session::Session;
 use secondwind_game::{Game, Grid};
-use secondwind_protocol::{EntityId, LifeState, Name, OwnBody, Packet, Snapshot, codec, limits};
+use secondwind_protocol::{
+    DVec3, EntityId, LifeState, Name, OwnBody, Packet, Snapshot, codec, limits,
+};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// How far a client sees entities.
-const SIGHT: f64 = 48.0;
+pub(super) const SIGHT: f64 = 48.0;
 /// A team of up to this many is a squad, whose members are in each other's every snapshot.
 const SQUAD: usize = 8;
 /// In a crowd, the downed count as this many times nearer.
 const DOWNED_NEARER: f64 = 8.0;
-/// In a crowd, everyone has a turn within this many beats, while that leaves room for `FRESH`.
-const TURNS_WITHIN: usize = 36;
+/// In a crowd, each entity has its turn once in this many ticks, by its id.
+const LAP: u64 = 36;
+/// Those whose turn it is always leave this much room for the rest.
 const FRESH: usize = 10;
 
-/// Everything that can be seen on this beat.
+/// Everything that can be seen on this beat. The lists are of places in `sightings`.
 struct Scene<'a> {
+    sightings: Vec<Sighting<'a>>,
     bytes: Vec<u8>,
     /// The longest entity's encoding.
     longest: usize,
     sight: f64,
-    grid: Grid<Sighting<'a>>,
+    grid: Grid<usize>,
+    teams: BTreeMap<&'a Name, Vec<usize>>,
+    downed: Vec<usize>,
+    turns: Vec<usize>,
 }
 
 struct Sighting<'a> {
     id: EntityId,
+    pos: DVec3,
     bytes: Range<usize>,
-    squad: Option<&'a Name>,
+    team: Option<&'a Name>,
     downed: bool,
 }
 
 impl<'a> Scene<'a> {
     fn new(game: &Game, told: &'a Told, sight: f64) -> Self {
-        let mut sizes = BTreeMap::<&Name, usize>::new();
-        told.players.values().for_each(|dealt| *sizes.entry(&dealt.card.team).or_default() += 1);
         let (mut bytes, mut longest) = (Vec::new(), 1);
         let sightings = game.entities().map(|entity| {
             let (start, card) =
                 (bytes.len(), told.players.get(&entity.id).map(|dealt| &dealt.card));
             codec::append(&mut bytes, &entity);
             longest = longest.max(bytes.len() - start);
-            let squad = card.map(|card| &card.team).filter(|team| sizes[team] <= SQUAD);
             let downed = card.is_some_and(|card| card.state == LifeState::Downed);
-            (
-                entity.pos.as_dvec3(),
-                Sighting { id: entity.id, bytes: start..bytes.len(), squad, downed },
-            )
+            let (id, pos, team) = (entity.id, entity.pos.as_dvec3(), card.map(|card| &card.team));
+            Sighting { id, pos, bytes: start..bytes.len(), team, downed }
         });
-        let grid = sightings.collect();
-        Self { bytes, longest, sight, grid }
+        let sightings: Vec<Sighting> = sightings.collect();
+
+        let (mut teams, mut downed, mut turns) =
+            (BTreeMap::<_, Vec<_>>::new(), Vec::new(), Vec::new());
+        for (at, seen) in sightings.iter().enumerate() {
+            seen.team.into_iter().for_each(|team| teams.entry(team).or_default().push(at));
+            downed.extend(seen.downed.then_some(at));
+            turns.extend((u64::from(seen.id.0) % LAP == game.now().0 % LAP).then_some(at));
+        }
+        // If there is no room for all of them, others are first on the next lap.
+        let first = (game.now().0 / LAP) as usize * (LAP as usize + 1) % turns.len().max(1);
+        turns.rotate_left(first);
+        let grid = sightings.iter().map(|seen| seen.pos).zip(0..).collect();
+        Self { sightings, bytes, longest, sight, grid, teams, downed, turns }
     }
 
-    /// The datagram for one client. `near` is only scratch space.
-    fn snapshot<'s>(
-        &'s self,
+    /// The datagram for one client. `chosen` is only scratch space.
+    fn snapshot(
+        &self,
         game: &Game,
         session: &mut Session,
-        near: &mut Vec<(f64, &'s Sighting<'a>)>,
+        chosen: &mut Vec<(f64, usize)>,
     ) -> Vec<u8> {
         let (input, queued) = (session.inputs.applied, session.inputs.len() as u8);
         let own = session.player.and_then(|id| game.own_body(id)).map(|own| OwnBody {
@@ -71,14 +86,6 @@ impl<'a> Scene<'a> {
             queued,
             ..own
         });
-        near.clear();
-        if let Some(own) = own {
-            near.extend(
-                self.grid
-                    .within(own.body.pos, self.sight)
-                    .filter(|(_, seen)| Some(seen.id) != session.player),
-            );
-        }
         session.snapshots = session.snapshots.wrapping_add(1);
         let mut head = Snapshot {
             number: session.snapshots,
@@ -92,34 +99,68 @@ impl<'a> Scene<'a> {
         let mut datagram = Vec::with_capacity(limits::SNAPSHOT_BYTES);
         codec::append(&mut datagram, &head);
         let room = (limits::SNAPSHOT_BYTES - datagram.len()) / self.longest;
-        if near.len() > room {
-            choose(near, room, session);
+        chosen.clear();
+        if own.is_some_and(|own| !self.choose(session, own.body.pos, room, chosen)) {
             head.complete = false;
             datagram.clear();
             codec::append(&mut datagram, &head);
         }
-        near.iter()
-            .for_each(|(_, seen)| datagram.extend_from_slice(&self.bytes[seen.bytes.clone()]));
+        for &(_, at) in chosen.iter() {
+            datagram.extend_from_slice(&self.bytes[self.sightings[at].bytes.clone()]);
+        }
         datagram
     }
-}
 
-/// Cuts a crowd down to `room`: the squad, the downed and the nearest, and the rest in turn.
-fn choose(near: &mut Vec<(f64, &Sighting)>, room: usize, session: &mut Session) {
-    let turns = near.len().div_ceil(TURNS_WITHIN).clamp(FRESH, room - FRESH);
-    for (squared, seen) in near.iter_mut() {
-        if seen.squad.is_some() && seen.squad == session.team.as_ref() {
-            *squared = 0.0;
-        } else if seen.downed {
-            *squared /= DOWNED_NEARER * DOWNED_NEARER;
+    /// Picks at most `room` entities, each with its rank. Returns whether that is all in sight.
+    ///
+    /// In a crowd it picks the squad, those whose turn it is, and then the downed and the nearest.
+    /// It looks only as far as held a roomful last time, so the cost does not grow with the crowd.
+    fn choose(
+        &self,
+        session: &mut Session,
+        from: DVec3,
+        room: usize,
+        chosen: &mut Vec<(f64, usize)>,
+    ) -> bool {
+        let other = |&at: &usize| Some(self.sightings[at].id) != session.player;
+        let radius = session.horizon.min(self.sight);
+        chosen.extend(
+            self.grid
+                .within(from, radius)
+                .filter(|(_, at)| other(at))
+                .map(|(squared, &at)| (squared, at)),
+        );
+        let fits = chosen.len() <= room;
+        session.horizon = match fits {
+            true if radius == self.sight => SIGHT,
+            true => radius * 1.1 + 0.1,
+            false => radius * (room as f64 / chosen.len() as f64).sqrt(),
+        };
+        if fits && radius == self.sight {
+            return true;
         }
+
+        let in_sight = |&at: &usize| {
+            let squared = self.sightings[at].pos.distance_squared(from);
+            (other(&at) && squared <= self.sight * self.sight).then_some((squared, at))
+        };
+        let team = session.team.as_ref().and_then(|team| self.teams.get(team));
+        let squad =
+            team.filter(|team| team.len() <= SQUAD).into_iter().flatten().filter_map(in_sight);
+        let turns = self.turns.iter().filter_map(in_sight).take(room - FRESH);
+        chosen.extend(squad.map(|(_, at)| (-2.0, at)).chain(turns.map(|(_, at)| (-1.0, at))));
+        let downed = self.downed.iter().filter_map(in_sight);
+        chosen.extend(downed.map(|(squared, at)| (squared / (DOWNED_NEARER * DOWNED_NEARER), at)));
+
+        // One that is on several lists keeps its best rank.
+        chosen.sort_unstable_by(|a, b| a.1.cmp(&b.1).then(a.0.total_cmp(&b.0)));
+        chosen.dedup_by_key(|&mut (_, at)| at);
+        if chosen.len() > room {
+            chosen.select_nth_unstable_by(room, |a, b| a.0.total_cmp(&b.0));
+            chosen.truncate(room);
+        }
+        false
     }
-    let (_, _, rest) = near.select_nth_unstable_by(room - turns - 1, |a, b| a.0.total_cmp(&b.0));
-    let after = session.turn.wrapping_add(1);
-    let (_, last, _) =
-        rest.select_nth_unstable_by_key(turns - 1, |(_, seen)| seen.id.0.wrapping_sub(after));
-    session.turn = last.1.id.0;
-    near.truncate(room);
 }
 
 impl Host {
@@ -129,7 +170,7 @@ impl Host {
             return;
         }
         let sight = if self.overloaded { SIGHT / 2.0 } else { SIGHT };
-        let (scene, mut near) = (Scene::new(&self.game, &self.told, sight), Vec::new());
+        let (scene, mut chosen) = (Scene::new(&self.game, &self.told, sight), Vec::new());
         for (&conn, peer) in &mut self.peers {
             let Some(session) = peer.session() else { continue };
             let written =
@@ -138,7 +179,8 @@ impl Host {
                 written(&mut session.control.bytes).map(|bytes| Packet::Control(bytes.into()));
             let terrain =
                 written(&mut session.feed.lane.bytes).map(|bytes| Packet::Terrain(bytes.into()));
-            let datagram = Packet::Datagram(scene.snapshot(&self.game, session, &mut near).into());
+            let datagram =
+                Packet::Datagram(scene.snapshot(&self.game, session, &mut chosen).into());
             self.out.packets.extend(
                 control.into_iter().chain(terrain).chain([datagram]).map(|packet| (conn, packet)),
             );
