@@ -18,6 +18,7 @@ mod programs;
 mod replay;
 mod scenarios;
 mod soak;
+mod study;
 mod testbed;
 mod tuning;
 mod world_files;

@@ -1,34 +1,54 @@
 //! The bots of a benchmark, and what they count.
+//!
+//! A thousand must fit on one core, so they share one loop that wakes once a tick, reads all that
+//! has come, and sends. The floor is measured with the same loop.
 
 use super::load::Load;
 use secondwind_sim::protocol::quic::Wire;
-use secondwind_sim::protocol::{Farewell, Goodbye, Packet, TICK, TICKS_PER_SECOND, Ticks};
-use secondwind_sim::{Client, Dialer, Identity};
+use secondwind_sim::protocol::{
+    Farewell, Goodbye, Packet, Snapshot, TICK, TICKS_PER_SECOND, Ticks, codec,
+};
+use secondwind_sim::{Client, ConnectError, Dialer, Identity};
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use tokio::sync::Notify;
 use tokio::task::JoinSet;
-use tokio::time::{Instant, MissedTickBehavior, interval_at};
 
-const HANDSHAKES: u32 = 64;
+const HANDSHAKES: usize = 64;
 const BOTS_PER_SOCKET: u32 = 250;
+/// Bots that only walk have no use for entities, so just one in this many keeps track of them.
+const WATCHERS: u32 = 20;
+
+/// What is at the bot's end of a connection.
+#[derive(Clone, Copy)]
+pub enum Role {
+    Player(Load),
+    /// For the floor: datagrams of this size, and nothing else.
+    Blank(usize),
+}
 
 /// Bots that send a datagram every tick.
 pub struct Crowd {
-    bots: JoinSet<Ending>,
-    shared: Arc<Shared>,
+    role: Role,
+    bots: Vec<Bot>,
+    /// Rung whenever the runtime has nothing left to do.
+    idle: Arc<Notify>,
+    due: Instant,
+    tally: Tally,
+    pub joined: u32,
+    pub failures: BTreeMap<String, u32>,
 }
 
-#[derive(Default)]
-struct Shared {
-    tally: Mutex<Tally>,
-    leaving: AtomicBool,
+struct Bot {
+    number: u32,
+    wire: Wire,
+    client: Client,
+    /// The number of the newest snapshot.
+    latest: u32,
+    played: u32,
 }
-
-/// Whether a bot got in, and why it failed if it did.
-type Ending = (bool, Option<String>);
 
 /// Sums over all bots.
 #[derive(Default)]
@@ -40,19 +60,13 @@ pub struct Tally {
     /// How many snapshots the server numbered.
     pub sent: u64,
     pub blocks: f64,
-    // The rest is sampled from each bot once a second.
+    /// From each bot, once a second.
     pub rtts: Vec<Duration>,
+    // From each watcher, on every tick.
+    pub looks: u64,
     pub in_sight: u64,
     pub stalest: Ticks,
     pub stalest_teammate: Ticks,
-}
-
-/// What is at the bot's end of a connection.
-#[derive(Clone, Copy)]
-enum Role {
-    Player(Load),
-    /// For the floor: datagrams of this size, and nothing else.
-    Blank(usize),
 }
 
 impl Tally {
@@ -66,123 +80,126 @@ impl Tally {
         rtts.get(rtts.len() * 99 / 100).map_or(0.0, |rtt| rtt.as_secs_f64() * 1e3)
     }
 
-    fn sample(&mut self, client: &Client) {
+    fn look(&mut self, client: &Client) {
         let view = client.view();
-        let age = |id| view.entity(id).map_or(Ticks::ZERO, |seen| seen.tick.until(view.now()));
+        self.looks += 1;
         for seen in view.entities() {
             self.in_sight += 1;
             self.stalest = self.stalest.max(seen.tick.until(view.now()));
         }
+        let mates = view.teammates().filter_map(|card| view.entity(card.id));
         self.stalest_teammate =
-            view.teammates().map(|card| age(card.id)).fold(self.stalest_teammate, Ticks::max);
-    }
-}
-
-impl Shared {
-    fn tally(&self) -> MutexGuard<'_, Tally> {
-        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+            mates.map(|seen| seen.tick.until(view.now())).fold(self.stalest_teammate, Ticks::max);
     }
 }
 
 impl Crowd {
-    /// Returns once every bot has been welcomed or has failed.
-    pub async fn join(server: SocketAddr, bots: u32, load: Load) -> anyhow::Result<Self> {
-        Self::gather(server, bots, Role::Player(load)).await
-    }
-
-    pub async fn join_floor(server: SocketAddr, bots: u32, bytes: usize) -> anyhow::Result<Self> {
-        Self::gather(server, bots, Role::Blank(bytes)).await
-    }
-
-    async fn gather(server: SocketAddr, count: u32, role: Role) -> anyhow::Result<Self> {
+    /// Returns once every bot has had its first snapshot, or has failed.
+    pub async fn join(
+        server: SocketAddr,
+        count: u32,
+        role: Role,
+        idle: Arc<Notify>,
+    ) -> anyhow::Result<Self> {
         let dialers = (0..count.div_ceil(BOTS_PER_SOCKET)).map(|_| Dialer::reaching(server));
         let dialers: Vec<Dialer> = dialers.collect::<Result<_, _>>()?;
-        let (turns, start) = (Arc::new(Semaphore::new(HANDSHAKES as usize)), Instant::now());
-        let (mut bots, shared) = (JoinSet::new(), Arc::<Shared>::default());
-        for (number, dialer) in (0..count).zip(dialers.into_iter().cycle()) {
-            let (turn, shared) = (turns.clone().acquire_owned().await?, shared.clone());
-            // Real players' clocks are not in step.
-            let phase = start + TICK * (number % 50) / 50;
-            bots.spawn(async move {
-                match dialer.dial(server, None).await {
-                    Ok((wire, _)) => play(wire, (number, phase), role, turn, &shared).await,
-                    Err(error) => (false, Some(error.to_string())),
+        let (bots, tally, failures) = Default::default();
+        let mut crowd = Self { role, bots, idle, due: Instant::now(), tally, joined: 0, failures };
+        let mut callers = (0..count).zip(dialers.into_iter().cycle());
+        let mut dialling = JoinSet::<Result<_, ConnectError>>::new();
+        loop {
+            let waiting = dialling.len() + crowd.bots.iter().filter(|bot| bot.latest == 0).count();
+            for (number, dialer) in callers.by_ref().take(HANDSHAKES - waiting) {
+                dialling.spawn(async move { Ok((number, dialer.dial(server, None).await?.0)) });
+            }
+            if waiting == 0 && dialling.is_empty() {
+                return Ok(crowd);
+            }
+            crowd.tick().await;
+            while let Some(dialled) = dialling.try_join_next() {
+                match dialled? {
+                    Ok((number, wire)) => crowd.bots.push(Bot::new(number, wire)),
+                    Err(why) => *crowd.failures.entry(why.to_string()).or_default() += 1,
                 }
-            });
+            }
         }
-        drop(turns.acquire_many(HANDSHAKES).await?);
-        Ok(Self { bots, shared })
     }
 
-    /// What has been counted since the last call.
-    pub fn take_tally(&self) -> Tally {
-        std::mem::take(&mut self.shared.tally())
+    /// Plays for this long, and adds what it counts to `so_far`.
+    pub async fn play(&mut self, time: Duration, so_far: Tally) -> Tally {
+        let end = self.due + time;
+        self.tally = so_far;
+        while self.due < end {
+            self.tick().await;
+        }
+        std::mem::take(&mut self.tally)
     }
 
-    /// Returns how many joined and how many failed, and says why they did.
-    pub async fn leave(self) -> (u32, u32) {
-        self.shared.leaving.store(true, Ordering::Relaxed);
-        let (mut joined, mut failures) = (0, std::collections::BTreeMap::<String, u32>::new());
-        for (got_in, failure) in self.bots.join_all().await {
-            joined += u32::from(got_in);
-            failure.into_iter().for_each(|why| *failures.entry(why).or_default() += 1);
-        }
-        failures.iter().for_each(|(why, count)| eprintln!("{count} failed: {why}"));
-        (joined, failures.values().sum())
+    pub fn leave(&mut self) {
+        let goodbye = Goodbye::new(Farewell::Quit, "the benchmark is over");
+        self.bots.iter_mut().for_each(|bot| bot.wire.send(Packet::Close(goodbye.clone())));
+    }
+
+    async fn tick(&mut self) {
+        let lull = || tokio::time::timeout(TICK, self.idle.notified());
+        let _ = lull().await;
+        std::thread::sleep(self.due.saturating_duration_since(Instant::now()));
+        // One late tick is made up for. More are lost, and show as inputs that were not sent.
+        self.due = (self.due + TICK).max(Instant::now() - TICK);
+        tokio::task::yield_now().await;
+        let _ = lull().await;
+        self.bots.retain_mut(|bot| {
+            let was_in = bot.latest > 0;
+            let ended = bot.receive(self.role, &mut self.tally);
+            self.joined += u32::from(!was_in && bot.latest > 0);
+            bot.send(self.role, &mut self.tally);
+            ended.map(|why| *self.failures.entry(why.to_string()).or_default() += 1).is_none()
+        });
     }
 }
 
-async fn play(
-    mut wire: Wire,
-    (number, phase): (u32, Instant),
-    role: Role,
-    turn: OwnedSemaphorePermit,
-    shared: &Shared,
-) -> Ending {
-    let mut client = Client::new(&Identity::new(&format!("bot{number}"), [0; 32]), number.into());
-    let (mut clock, mut turn, mut latest, mut played) =
-        (interval_at(phase, TICK), Some(turn), 0, 0);
-    clock.set_missed_tick_behavior(MissedTickBehavior::Skip);
-    while !shared.leaving.load(Ordering::Relaxed) {
-        clock.tick().await;
-        let (mut tally, mut ended) = (shared.tally(), None);
-        wire.receive(|packet| {
-            match &packet {
+impl Bot {
+    fn new(number: u32, wire: Wire) -> Self {
+        let client = Client::new(&Identity::new(&format!("bot{number}"), [0; 32]), number.into());
+        Self { number, wire, client, latest: 0, played: 0 }
+    }
+
+    fn watches(&self) -> bool {
+        self.number.is_multiple_of(WATCHERS)
+    }
+
+    fn receive(&mut self, role: Role, tally: &mut Tally) -> Option<Goodbye> {
+        let (needs_entities, mut ended) =
+            (self.watches() || matches!(role, Role::Player(Load::Battle)), None);
+        self.wire.receive(|mut packet| {
+            match &mut packet {
                 Packet::Datagram(bytes) => {
                     // Both servers begin each datagram with its number.
-                    let numbered: u32 =
-                        secondwind_sim::protocol::codec::take(&mut &bytes[..]).unwrap_or(0);
-                    tally.sent += u64::from(numbered.saturating_sub(latest));
-                    (tally.snapshots, latest) = (tally.snapshots + 1, latest.max(numbered));
+                    let number: u32 = codec::take(&mut &bytes[..]).unwrap_or(0);
+                    tally.sent += u64::from(number.saturating_sub(self.latest));
+                    (tally.snapshots, self.latest) = (tally.snapshots + 1, self.latest.max(number));
                     tally.snapshot_bytes += bytes.len() as u64;
+                    let mut entities = &bytes[..];
+                    if !needs_entities && codec::take::<Snapshot>(&mut entities).is_ok() {
+                        bytes.truncate(bytes.len() - entities.len());
+                    }
                 }
-                Packet::Close(goodbye) => ended = Some(goodbye.to_string()),
+                Packet::Close(goodbye) => ended = Some(goodbye.clone()),
                 _ => {}
             }
             if let Role::Player(_) = role {
-                client.receive(packet);
+                self.client.receive(packet);
             }
         });
-        if ended.is_some() {
-            return (turn.is_none(), ended);
-        }
-        turn.take_if(|_| latest > 0);
+        ended
+    }
+
+    fn send(&mut self, role: Role, tally: &mut Tally) {
         let packets = match role {
             Role::Blank(bytes) => vec![Packet::Datagram(vec![0; bytes].into())],
             Role::Player(load) => {
-                if client.is_playing() {
-                    let from = client.view().position();
-                    load.drive(&mut client, number, played);
-                    client.tick();
-                    tally.blocks += (client.view().position() - from).with_y(0.0).length();
-                    played += 1;
-                }
-                if (played + number).is_multiple_of(TICKS_PER_SECOND) {
-                    tally.rtts.push(wire.connection().rtt());
-                    tally.sample(&client);
-                }
-                client.take_events();
-                client.transmit()
+                self.play(load, tally);
+                self.client.transmit()
             }
         };
         for packet in packets {
@@ -190,9 +207,24 @@ async fn play(
                 (tally.inputs, tally.input_bytes) =
                     (tally.inputs + 1, tally.input_bytes + bytes.len() as u64);
             }
-            wire.send(packet);
+            self.wire.send(packet);
         }
     }
-    wire.send(Packet::Close(Goodbye::new(Farewell::Quit, "the benchmark is over")));
-    (turn.is_none(), None)
+
+    fn play(&mut self, load: Load, tally: &mut Tally) {
+        self.client.take_events();
+        if self.client.is_playing() {
+            let from = self.client.view().position();
+            load.drive(&mut self.client, self.number, self.played);
+            self.client.tick();
+            tally.blocks += (self.client.view().position() - from).with_y(0.0).length();
+            self.played += 1;
+        }
+        if (self.latest + self.number).is_multiple_of(TICKS_PER_SECOND) {
+            tally.rtts.push(self.wire.connection().rtt());
+        }
+        if self.watches() {
+            tally.look(&self.client);
+        }
+    }
 }

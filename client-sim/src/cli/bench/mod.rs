@@ -7,20 +7,21 @@ mod process;
 
 pub use floor::Floor;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use clap::value_parser;
-use crowd::{Crowd, Tally};
+use crowd::{Crowd, Role, Tally};
 use load::Load;
 use process::{Cores, Metrics, Process};
 use secondwind_sim::protocol::TICKS_PER_SECOND;
 use serde::Serialize;
 use std::io::{self, Write};
 use std::process::{Command, ExitCode};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
-use tokio::time::sleep;
+use tokio::sync::Notify;
 
 /// How long after the last join the measuring starts, so that first terrain is not counted.
-const SETTLE: Duration = Duration::from_secs(4);
+const SETTLE: Duration = Duration::from_secs(6);
 /// The floor is steady, so it needs no longer than this.
 const FLOOR_SECONDS: u64 = 10;
 /// Bots that send less than this share of their inputs have not kept up.
@@ -82,10 +83,13 @@ struct Window {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let figures = runtime.block_on(self.measure())?;
+        let idle = Arc::new(Notify::new());
+        let (bell, mut runtime) = (idle.clone(), tokio::runtime::Builder::new_current_thread());
+        let runtime = runtime.enable_all().on_thread_park(move || bell.notify_waiters()).build()?;
+        let json = self.json;
+        let figures = runtime.block_on(runtime.spawn(self.measure(idle)))??;
         let value = serde_json::to_value(&figures)?;
-        if self.json {
+        if json {
             writeln!(io::stdout(), "{value}")?;
         } else {
             for (name, figure) in value.as_object().into_iter().flatten() {
@@ -100,7 +104,7 @@ impl Args {
         Ok(ExitCode::from(u8::from(figures.failed > 0 || !figures.bots_kept_up)))
     }
 
-    async fn measure(&self) -> anyhow::Result<Figures> {
+    async fn measure(self, idle: Arc<Notify>) -> anyhow::Result<Figures> {
         let (bots, cores) = (self.bots.unwrap_or(self.load.bots()), Cores::find()?);
         let (folder, me) = (tempfile::tempdir()?, std::env::current_exe()?);
         std::fs::write(folder.path().join("world.toml"), self.load.world(bots))?;
@@ -118,18 +122,20 @@ impl Args {
         let server = cores.start(serve.args(["--stop-when-empty", "30"]))?;
 
         eprintln!("{bots} bots are joining");
-        let (began, at_first) = (Instant::now(), server.metrics().await?);
-        let crowd = Crowd::join(server.quic, bots, self.load).await?;
+        let (began, at_first) = (Instant::now(), server.metrics()?);
+        let mut crowd =
+            Crowd::join(server.quic, bots, Role::Player(self.load), idle.clone()).await?;
         let join_seconds = began.elapsed().as_secs_f64();
-        let tps_while_joining =
-            server.metrics().await?.since(&at_first).total("ticks") / join_seconds;
-        sleep(SETTLE).await;
+        let tps_while_joining = server.metrics()?.since(&at_first).total("ticks") / join_seconds;
+        crowd.play(SETTLE, Tally::default()).await;
         eprintln!("measuring the server for {} s", self.seconds);
-        let before = server.metrics().await?;
-        let played = Window::over(self.seconds, &server, &crowd).await?;
+        let before = server.metrics()?;
+        let played = Window::over(self.seconds, &server, &mut crowd).await?;
         let (counted, rss): (Metrics, _) =
-            (server.metrics().await?.since(&before), server.peak_rss_mb()?);
-        let (joined, failed) = crowd.leave().await;
+            (server.metrics()?.since(&before), server.peak_rss_mb()?);
+        crowd.leave();
+        crowd.failures.iter().for_each(|(why, count)| eprintln!("{count} failed: {why}"));
+        let (joined, failed) = (crowd.joined, crowd.failures.values().sum());
         drop(server);
 
         eprintln!("measuring the floor");
@@ -137,11 +143,10 @@ impl Args {
         let (up, down) = (input_bytes / inputs.max(1), snapshot_bytes / snapshots.max(1));
         let seconds = self.seconds.min(FLOOR_SECONDS);
         let bare = cores.start(Command::new(me).arg("floor").arg(down.to_string()))?;
-        let echoes =
-            Crowd::join_floor(bare.quic, joined.max(1), up as usize).await.context("the floor")?;
-        sleep(SETTLE / 2).await;
-        let floor = Window::over(seconds, &bare, &echoes).await?;
-        echoes.leave().await;
+        let mut echoes =
+            Crowd::join(bare.quic, joined.max(1), Role::Blank(up as usize), idle).await?;
+        echoes.play(SETTLE / 3, Tally::default()).await;
+        let floor = Window::over(seconds, &bare, &mut echoes).await?;
 
         let players = f64::from(joined.max(1));
         let player_seconds = players * played.seconds;
@@ -170,7 +175,7 @@ impl Args {
                 (counted.total("sent_packets") + counted.total("received_packets"))
                     / (players * ticks),
             ),
-            in_sight: round(tally.in_sight as f64 / tally.rtts.len().max(1) as f64),
+            in_sight: round(tally.in_sight as f64 / tally.looks.max(1) as f64),
             stalest_s: tally.stalest.seconds(),
             stalest_teammate_s: tally.stalest_teammate.seconds(),
             blocks_per_bot_s: round(tally.blocks / player_seconds),
@@ -189,14 +194,13 @@ impl Args {
 }
 
 impl Window {
-    async fn over(seconds: u64, server: &Process, crowd: &Crowd) -> anyhow::Result<Self> {
+    async fn over(seconds: u64, server: &Process, crowd: &mut Crowd) -> anyhow::Result<Self> {
         let cpu = || anyhow::Ok((server.cpu_seconds()?, process::cpu_seconds(std::process::id())?));
         let (began, before, half) = (Instant::now(), cpu()?, Duration::from_secs(seconds) / 2);
-        crowd.take_tally();
-        sleep(half).await;
+        let tally = crowd.play(half, Tally::default()).await;
         let rss_halfway = server.peak_rss_mb()?;
-        sleep(half).await;
-        let (after, seconds, tally) = (cpu()?, began.elapsed().as_secs_f64(), crowd.take_tally());
+        let tally = crowd.play(half, tally).await;
+        let (after, seconds) = (cpu()?, began.elapsed().as_secs_f64());
         Ok(Self {
             seconds,
             server_cpu: after.0 - before.0,

@@ -78,13 +78,10 @@ impl Process {
         Ok(kib.trim_end_matches("kB").trim().parse::<f64>()? * 1024.0 / 1e6)
     }
 
-    /// It asks from another thread, so that the bots play on meanwhile.
-    pub async fn metrics(&self) -> anyhow::Result<Metrics> {
+    pub fn metrics(&self) -> anyhow::Result<Metrics> {
         let url = format!("http://{}/metrics", self.admin.context("no admin address")?);
         let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
-        let text =
-            tokio::task::spawn_blocking(move || agent.get(url).call()?.body_mut().read_to_string())
-                .await??;
+        let text = agent.get(url).call()?.body_mut().read_to_string()?;
         let sample = |line: &str| {
             let (name, value) = line.strip_prefix("secondwind_")?.rsplit_once(' ')?;
             Some((name.to_owned(), value.parse().ok()?))
