@@ -9,7 +9,9 @@ use std::sync::LazyLock;
 /// Cargo builds a package's programs only for that package's own tests, so these ask for them.
 static PROGRAMS: LazyLock<BTreeMap<String, PathBuf>> = LazyLock::new(|| {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--workspace", "--bins", "--message-format=json-render-diagnostics"]);
+    // Naming a test gives the dependencies the features that they have just been built with.
+    cargo.args(["build", "--workspace", "--bins", "--test", "all"]);
+    cargo.arg("--message-format=json-render-diagnostics");
     cargo.args(cfg!(not(debug_assertions)).then_some("--release"));
     // Build scripts watch what cargo sets for a test, and would all run again.
     for (name, _) in std::env::vars_os() {

@@ -1,6 +1,6 @@
 //! The admin port.
 
-use secondwind_tests::{PATIENCE, Player, Serve, finish, http_agent, skip, until};
+use secondwind_tests::{PATIENCE, Player, Serve, finish, http_agent, skip_without, until};
 use serde_json::{Value, json};
 use std::fs::{self, File};
 use std::io::{Read, Write};
@@ -148,7 +148,7 @@ fn metrics_count_what_happened_name_nobody_and_pass_promtool() {
         .output()
     {
         Ok(check) => assert!(check.status.success(), "{}", String::from_utf8_lossy(&check.stderr)),
-        Err(_) => skip("`promtool check metrics`, because promtool is not installed"),
+        Err(_) => skip_without("promtool", "`promtool check metrics`"),
     }
 }
 

@@ -1,7 +1,7 @@
 //! End-to-end tests. They are one program, because each more would have to be linked.
 
-mod bots;
 mod absurd;
+mod bots;
 mod casualty;
 mod dashboard;
 mod durability;
@@ -10,8 +10,8 @@ mod http;
 mod hud;
 mod keys;
 mod limits;
-mod matches;
 mod maps;
+mod matches;
 mod netcode;
 mod operations;
 mod programs;
