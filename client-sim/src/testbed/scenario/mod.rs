@@ -82,7 +82,7 @@ pub enum BadScenario {
         why: String,
     },
     /// Its world cannot be loaded.
-    #[error("{}: {why}", file.display())]
+    #[error("{}", located(file, why))]
     World {
         /// Which file.
         file: PathBuf,
@@ -287,6 +287,12 @@ impl fmt::Display for Failure {
 }
 
 impl std::error::Error for Failure {}
+
+/// A fault in the scenario's own tables names the file already.
+fn located(file: &Path, why: &LoadError) -> String {
+    let (file, why) = (file.display().to_string(), why.to_string());
+    if why.starts_with(&file) { why } else { format!("{file}: {why}") }
+}
 
 fn check_size(file: &Path, bytes: usize) -> Result<(), BadScenario> {
     if bytes > FILE_BYTES { Err(bad_file(file, "a scenario may be at most 1 MiB")) } else { Ok(()) }

@@ -50,7 +50,7 @@ pub(super) fn world(
     fixed: Option<&str>,
     coverage: &mut Coverage,
 ) -> Checked<(Setup, String)> {
-    let built_in = dice.random_ratio(1, 5).then(|| pick(dice, WORLDS).0);
+    let built_in = dice.random_ratio(1, 10).then(|| pick(dice, WORLDS).0);
     let (name, map) = fixed.or(built_in).map_or_else(|| ("flat", small_map(dice)), |w| (w, vec![]));
     let tokens = [format!("items.{COIN}.stack=10000"), format!("items.{RELIC}.durability=100")];
     let wildness = pick(dice, &[0.0, 0.1, 0.3, 1.0]);
@@ -79,6 +79,9 @@ fn small_map(dice: &mut Pcg32) -> Vec<String> {
         format!("border={}", pick(dice, &[12, 16, 24])),
         format!("terrain={{kind='{kind}',height={y},clearing=12}}"),
         format!("spawn=[0.5,{y},0.5]"),
+        // Strong and quick, so that someone unconscious can be brought round in the time.
+        "items.bandage.treatment={seconds=1,heal=50}".into(),
+        "items.epinephrine.treatment={seconds=0.5,resilience={amount=150,seconds=2}}".into(),
         format!("pads=[[3,{y},3],[-3,{y},3]]"),
         format!("duel_room=[[-5.5,{y},-5.5],[-3.5,{y},-5.5]]"),
     ];
@@ -99,7 +102,8 @@ fn small_map(dice: &mut Pcg32) -> Vec<String> {
         map.push("drops=[{npc='raider',item='revive_kit',for_each_without=true}]".into());
     }
     if dice.random() {
-        let items = ["sword", "pistol", "bullet", "bandage", "revive_kit", "helmet", COIN];
+        let items =
+            ["sword", "pistol", "bullet", "bandage", "epinephrine", "revive_kit", "helmet", COIN];
         map.push(format!("loadout=[{}]", items.map(|item| format!("{{item='{item}'}}")).join(",")));
     }
     map
