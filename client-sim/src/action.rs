@@ -95,7 +95,7 @@ const USAGE: [&str; 19] = [
 
 impl Action {
     /// The player or NPC that it names.
-    pub fn who(&self) -> Option<&str> {
+    pub(crate) fn who(&self) -> Option<&str> {
         use Action::{Attack, Drag, Finish, Ping, Rescue, Revive, Use};
         match self {
             Attack(who) | Revive(who) | Rescue(who) | Finish(who) | Drag(who) | Ping(who) => {
@@ -107,7 +107,7 @@ impl Action {
     }
 
     /// The item that it names.
-    pub fn item(&self) -> Option<&str> {
+    pub(crate) fn item(&self) -> Option<&str> {
         match self {
             Action::Use(item, _)
             | Action::Request(

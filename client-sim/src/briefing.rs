@@ -37,22 +37,26 @@ tables! {
     /// `[rules]`.
     Rules {
         player: Player, combat: Combat, down: Down, revive: Revive, self_revive: SelfRevive,
-        finisher: Finisher, medical: Medical,
+        finisher: Finisher, death: Death, round: Round, medical: Medical,
     }
     /// `[rules.player]`.
     Player { health: f32, reach: f64 }
     /// `[rules.combat]`.
     Combat { pvp: bool, strike_range: f64 }
     /// `[rules.down]`.
-    Down { last_stand: bool, drag_percent: f64 }
+    Down { gravestone: bool, last_stand: bool, drag_percent: f64 }
     /// `[rules.revive]`.
     Revive { by: Rescuers, channel_seconds: f64, range: f64, item: Option<Name> }
     /// `[rules.self_revive]`.
     SelfRevive { item: Option<Name>, charges: u32, seconds: f64 }
     /// `[rules.finisher]`.
     Finisher { by_players: bool }
+    /// `[rules.death]`.
+    Death { item_loss_percent: f64 }
+    /// `[rules.round]`.
+    Round { enabled: bool }
     /// `[rules.medical]`.
-    Medical { wake_blood: f32, wake_resilience: f32, weak_health: f32 }
+    Medical { enabled: bool, wake_blood: f32, wake_resilience: f32, weak_health: f32 }
     /// A kind of item.
     Item {
         weapon: Option<Weapon>, armour: Option<Armour>, treatment: Option<Treatment>,

@@ -17,7 +17,7 @@ use std::time::Duration;
 pub const ALPN: &[u8] = b"secondwind";
 
 /// The most stream bytes that wait for a peer that is not reading, beyond QUIC's send window.
-pub const BACKLOG_BYTES: usize = 512 * 1024;
+const BACKLOG_BYTES: usize = 512 * 1024;
 
 /// The QUIC settings for one end. Every limit is set, because the defaults let one peer make the
 /// other buffer hundreds of megabytes.

@@ -57,6 +57,14 @@ pub enum Ping {
 }
 
 impl Request {
+    /// Whether every number in it is finite.
+    pub fn is_finite(&self) -> bool {
+        match self {
+            Request::Shoot(point) | Request::Ping(Ping::Place(point)) => point.is_finite(),
+            _ => true,
+        }
+    }
+
     /// The `action` of a `refused` event.
     pub fn action(&self) -> &'static str {
         match self {

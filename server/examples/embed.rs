@@ -3,8 +3,8 @@
 //!
 //! Run `cargo run -p secondwind --example embed [WORLD]`, and join it as you would any server.
 
+use secondwind::protocol::{Event, Stamped};
 use secondwind::{Admin, AdminError, Server, ServerOptions, WorldSource};
-use secondwind_protocol::{Event, Stamped};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let world = WorldSource::new(&std::env::args().nth(1).unwrap_or("graveyard".into()));

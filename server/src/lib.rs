@@ -6,7 +6,7 @@
 //! - [`Store`] keeps those batches in SQLite.
 //! - [`Server`] drives a host from a real clock and real sockets, and [`Admin`] is a client of its
 //!   HTTP API.
-//! - [`Replay`] plays a recording again, and [`Reel`] films a game to be watched in a browser.
+//! - [`Replay`] plays a recording again.
 
 mod admin;
 mod command;
@@ -26,10 +26,14 @@ pub use host::{Batch, Chore, ConnId, Host, Reply, Step, Ticket};
 pub use live::{ServeError, Server, ServerOptions};
 pub use net::{Certificate, CertificateError};
 pub use recording::{Replay, ReplayError};
-pub use reel::Reel;
-pub use secondwind_game::{
-    Census, CensusPlayer, CensusStack, Concern, Game, RestoreError, Save, Shelf, Warning,
-    WorldConfig,
-};
+pub use secondwind_game::{Concern, RestoreError, Save, Shelf, Warning, WorldConfig};
+pub use secondwind_protocol as protocol;
 pub use store::{Store, StoreError, StoreFault};
 pub use world::{LoadError, WorldSource, init_world};
+
+// What the test bed needs of the server's insides. It may change with any release.
+#[doc(hidden)]
+pub use {
+    reel::Reel,
+    secondwind_game::{Census, CensusPlayer, CensusStack, Game},
+};

@@ -221,6 +221,7 @@ impl<R: BufRead> Replay<R> {
     }
 
     /// The game as the latest tick left it.
+    #[doc(hidden)]
     pub fn game(&self) -> &Game {
         &self.game
     }

@@ -1,13 +1,12 @@
 //! `secondwind-sim soak`: many random games, on all cores.
 
 use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
 use secondwind_sim::testbed::{Coverage, Soak};
 use std::io::{self, Write};
-use std::num::NonZero;
 use std::ops::RangeInclusive;
 use std::process::ExitCode;
-use std::sync::{Mutex, mpsc};
-use std::thread;
+use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 /// After this many, more failures are only more of the same.
@@ -35,31 +34,22 @@ impl Args {
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} seeds, {eta} left")?;
         let count = (self.seeds.end() - self.seeds.start()).saturating_add(1);
         let (bar, began) = (ProgressBar::new(count).with_style(style), Instant::now());
-        let (seeds, (sender, results)) = (Mutex::new(self.seeds), mpsc::channel());
-        let (mut coverage, mut passed, mut failed) = (Coverage::default(), 0_u64, Vec::new());
-        thread::scope(|scope| {
-            for _ in 0..thread::available_parallelism().map_or(1, NonZero::get) {
-                let (sender, seeds, soak) = (sender.clone(), &seeds, &soak);
-                let next = move || seeds.lock().ok()?.next();
-                scope.spawn(move || {
-                    std::iter::from_fn(next).all(|seed| sender.send(soak.run(seed)).is_ok())
-                });
-            }
-            drop(sender);
-            for result in results {
-                bar.inc(1);
-                match result {
-                    Ok(counts) => {
-                        passed += 1;
-                        coverage.merge(counts);
-                    }
-                    Err(violation) => failed.push(violation),
+        let found = Mutex::new((Coverage::default(), 0_u64, Vec::new()));
+        self.seeds.par_bridge().try_for_each(|seed| {
+            let result = soak.run(seed);
+            bar.inc(1);
+            let (coverage, passed, failed) = &mut *found.lock().ok()?;
+            match result {
+                Ok(counts) => {
+                    *passed += 1;
+                    coverage.merge(counts);
                 }
-                if failed.len() == FAILURES_SHOWN {
-                    break;
-                }
+                Err(violation) => failed.push(violation),
             }
+            (failed.len() < FAILURES_SHOWN).then_some(())
         });
+        let (coverage, passed, mut failed) =
+            found.into_inner().unwrap_or_else(PoisonError::into_inner);
         bar.finish_and_clear();
 
         let mut out = io::stdout().lock();

@@ -45,7 +45,7 @@ pub(super) struct Live {
 struct Running {
     server: Server,
     admin: Admin,
-    feed: Receiver<Stamped>,
+    feed: Receiver<Result<Stamped, SimError>>,
     /// How many events have been taken from the feed.
     taken: u64,
 }
@@ -69,7 +69,8 @@ impl Running {
         let (sender, feed) = mpsc::channel();
         // The stream, and so the thread, ends with the server.
         thread::spawn(move || {
-            let mut events = stream.map_while(|item| Stamped::try_from(item.ok()?.1).ok());
+            let mut events =
+                stream.map(|item| Stamped::try_from(item.map_err(broken)?.1).map_err(broken));
             events.try_for_each(|event| sender.send(event))
         });
         Ok(Self { server, admin, feed, taken: 0 })
@@ -108,7 +109,7 @@ impl Live {
         self.now = answer.tick;
         while running.taken < answer.last_event {
             let event = running.feed.recv_timeout(EVENT_PATIENCE);
-            self.events.push(event.map_err(|_| SimError::Stalled("the server's events"))?);
+            self.events.push(event.map_err(|_| SimError::Stalled("the server's events"))??);
             running.taken += 1;
         }
         Ok(if answer.queued { Value::Null } else { answer.result })

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use std::str::FromStr;
 
 /// The most cells that one `fill` may change.
-pub const FILL_CELLS: u64 = 1_000_000;
+const FILL_CELLS: u64 = 1_000_000;
 
 /// A command that runs at the start of a tick. WHO is a player's name or an NPC's tag.
 #[derive(Clone, Debug, PartialEq, Subcommand, Serialize, Deserialize)]

@@ -8,16 +8,26 @@ use secondwind_protocol::{EntityId, Event, Tick};
 impl Game {
     /// Ends a duel that has run out of time, and starts the next. The room takes one at a time.
     pub(crate) fn run_duels(&mut self) {
-        let fighting = self.players.iter().find_map(|player| match player.life {
-            Life::Duelling { opponent, ends } => Some((player, &self.players[opponent], ends)),
-            _ => None,
-        });
-        match fighting {
+        match self.duel() {
             Some((.., ends)) if self.now < ends => self.pair_the_waiting(false),
             Some((a, b, _)) if a.health == b.health => self.end_duel([a.id, b.id], None),
             Some((a, b, _)) => self.lose_duel(if a.health < b.health { a.id } else { b.id }),
             None => self.pair_the_waiting(true),
         }
+    }
+
+    /// Both fighters leave at once when the server stops, so neither wins.
+    pub(crate) fn draw_duel(&mut self) {
+        if let Some((a, b, _)) = self.duel() {
+            self.end_duel([a.id, b.id], None);
+        }
+    }
+
+    fn duel(&self) -> Option<(&Player, &Player, Tick)> {
+        self.players.iter().find_map(|player| match player.life {
+            Life::Duelling { opponent, ends } => Some((player, &self.players[opponent], ends)),
+            _ => None,
+        })
     }
 
     fn pair_the_waiting(&mut self, room_is_free: bool) {
@@ -67,17 +77,15 @@ impl Game {
     fn end_duel(&mut self, fighters: [EntityId; 2], winner: Option<EntityId>) {
         self.announce(Event::DuelEnded { player: winner.map(|id| self.label(id)) });
         for id in fighters {
-            // Without rounds there is no next one to wait for: the loser tries again.
-            let again = Return::Duel(self.now + self.world.rules.duel.wait_seconds.ticks());
-            self.transition(
-                id,
-                Life::Dead(if self.world.rules.round.enabled { Return::Never } else { again }),
-            );
-        }
-        let returns =
-            |id: &EntityId| !self.round.is_over() && !self.round.is_wiped(&self.players[*id].team);
-        if let Some(winner) = winner.filter(returns) {
-            self.respawn(winner, None);
+            let back = if Some(id) == winner {
+                Return::At(self.now)
+            } else if self.world.rules.round.enabled {
+                Return::Never
+            } else {
+                // There is no next round to wait for, so the loser tries again.
+                Return::Duel(self.now + self.world.rules.duel.wait_seconds.ticks())
+            };
+            self.transition(id, Life::Dead(back));
         }
     }
 }

@@ -3,6 +3,9 @@
 //! The crate has no sockets, files or clocks, so the same world and orders always give the same
 //! game. Start reading at [`Game::tick`], then `life.rs`, `damage.rs` and `channel.rs`: every mode
 //! is data on those three.
+//!
+//! This crate is a part of `secondwind`, and its own API may change with any release. Depend on
+//! what that crate exports.
 
 mod census;
 mod channel;
@@ -42,7 +45,7 @@ mod view;
 mod wipe;
 
 pub use census::{Census, CensusPlayer, CensusStack};
-pub use command::{Command, CommandError, FILL_CELLS};
+pub use command::{Command, CommandError};
 pub use config::{Problem, WorldConfig};
 pub use game::Game;
 pub use grid::Grid;

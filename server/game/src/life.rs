@@ -19,7 +19,8 @@
 use crate::config::{LostItems, Respawn};
 use crate::damage::Blow;
 use crate::gravestone::Limbo;
-use crate::player::{Effects, ThisLife};
+use crate::player::{Effects, Player, ThisLife};
+use crate::presence::Seat;
 use crate::stats::add_one;
 use crate::{Game, medical::Vitals};
 use glam::DVec3;
@@ -125,8 +126,9 @@ impl Game {
         self.announce(Event::Revived { player, by: by.map(|by| self.label(by)), method, seconds });
         self.transition(id, Life::Alive);
 
-        let (now, world) = (self.now, self.world.clone());
+        let world = self.world.clone();
         let (rules, player) = (&world.rules.revive, &mut self.players[id]);
+        let now = player.clock(self.now);
         let until = |span: Option<Ticks>| span.map_or(Tick(0), |span| now + span);
         player.effects.invulnerable_until = until(rules.invulnerable_seconds.nonzero());
         player.effects.wounded_until = until(rules.wounded_seconds.nonzero());
@@ -217,6 +219,19 @@ impl Game {
             Respawn::Duel if player.this_round.duelled && rules.round.enabled => Return::Never,
             Respawn::Duel => Return::Duel(self.now + rules.duel.wait_seconds.ticks()),
             Respawn::Never => Return::Never,
+        }
+    }
+
+    /// Without rounds there is no next one, so the dead must not wait on rules that have gone.
+    pub(crate) fn reschedule_the_stranded(&mut self) {
+        let waits = |player: &Player| {
+            player.seat == Seat::Held
+                && matches!(player.life, Life::Dead(Return::Beacon | Return::Never))
+        };
+        if !self.world.rules.round.enabled {
+            for id in self.players.ids(waits) {
+                self.transition(id, Life::Dead(self.way_back(id)));
+            }
         }
     }
 

@@ -66,7 +66,11 @@ impl Figure {
         if too_far > 0.0 {
             hurt(Cause::Fall, too_far * rules.fall_damage.get());
         }
+        self.endure(terrain, rules, hurt);
+    }
 
+    /// One tick of whatever the body is in.
+    fn endure(&mut self, terrain: &Terrain, rules: &Hazards, mut hurt: impl FnMut(Cause, f64)) {
         let pos = self.body.pos;
         let under_water = terrain.block(BlockPos::of(pos + EYES)) == Block::Water;
         self.submerged = if under_water { self.submerged.saturating_add(1) } else { 0 };
@@ -111,9 +115,12 @@ impl Game {
             let refused = straining && !player.straining;
             player.straining = if sent.is_some() { straining } else { player.straining };
             player.figure.facing = input.facing;
-            if let Some(gait) = gait {
-                let hurt = |cause, amount| self.hits.push(Hit::from_world(id, cause, amount));
-                player.figure.step(&self.terrain, &self.world.rules.hazards, (input, gait), hurt);
+            let hurt = |cause, amount| self.hits.push(Hit::from_world(id, cause, amount));
+            let hazards = &self.world.rules.hazards;
+            match gait {
+                Some(gait) => player.figure.step(&self.terrain, hazards, (input, gait), hurt),
+                None if player.in_limbo() => {}
+                None => player.figure.endure(&self.terrain, hazards, hurt),
             }
             if refused {
                 self.refuse(id, if input.jump { "jump" } else { "sprint" }, Refusal::Downed);

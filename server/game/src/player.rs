@@ -1,6 +1,6 @@
 //! All that the game keeps about one player.
 
-use crate::config::{Rules, WorldConfig};
+use crate::config::{OnDisconnect, Rules, WorldConfig};
 use crate::inventory::Inventory;
 use crate::life::{Down, Life, Return};
 use crate::medical::Vitals;
@@ -157,6 +157,17 @@ impl Player {
 
     pub fn second_chances_left(&self, rules: &Rules) -> u32 {
         rules.second_chance.charges.get().saturating_sub(self.this_life.second_chances_used)
+    }
+
+    /// The tick that the body's timers count from. It stands still while the body is away.
+    pub fn clock(&self, now: Tick) -> Tick {
+        if let Presence::Away { since } = self.presence { since } else { now }
+    }
+
+    /// Whether they are down and may yet get up, even if their body has left the world for now.
+    pub fn awaits_help(&self, rules: &Rules) -> bool {
+        let doomed = self.is_away() && rules.down.on_disconnect == OnDisconnect::DieOnReturn;
+        matches!(self.life, Life::Downed(_)) && !doomed
     }
 
     /// Puts every timer on the body back by the time that it spent out of the world.

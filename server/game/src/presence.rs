@@ -7,7 +7,7 @@ use crate::life::{Life, Return};
 use crate::player::{Player, ThisRound};
 use crate::stats::add_one;
 use glam::DVec3;
-use secondwind_protocol::{BlockPos, DeathReason, EntityId, Event, Name, Refusal, Tick};
+use secondwind_protocol::{DeathReason, EntityId, Event, Name, Refusal, Tick};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,9 +45,6 @@ impl Game {
         let was = std::mem::replace(&mut player.presence, Presence::Online);
         // The new connection's inputs need a teleport to count from. A fall goes on as it was.
         player.teleport = player.teleport.wrapping_add(1);
-        if !BlockPos::of(player.pos()).within_border(self.terrain.border()) {
-            self.set_down_safely(id);
-        }
         if let Presence::Away { since } = was {
             self.players[id].postpone(since, since.until(self.now));
             match (self.players[id].down(), self.world.rules.down.on_disconnect) {

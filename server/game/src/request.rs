@@ -13,6 +13,12 @@ use secondwind_protocol::{
 /// How far away an enemy can be marked.
 const PING_RANGE: f64 = 128.0;
 
+/// About how many bytes of chat and pings one tick passes on. Each goes to many clients, so without
+/// a bound a few senders could fill everyone's connection.
+const RELAY_BYTES: usize = 4096;
+/// What an event takes, apart from its text.
+const EVENT_BYTES: usize = 64;
+
 /// `Some` if the request starts a timed action, and `None` if it is done.
 type Granted = Result<Option<Task>, Refusal>;
 
@@ -20,12 +26,22 @@ impl Game {
     pub(crate) fn take_requests(&mut self, requests: &[(EntityId, u32, Request)]) {
         let mut requests: Vec<_> = requests.iter().collect();
         requests.sort_by_key(|(id, ..)| id);
+        let mut relayed = 0;
         for &(id, number, ref request) in requests {
             if !self.players.get(id).is_some_and(|player| player.is_online()) {
                 continue;
             }
-            let outcome = match self.grant(id, request) {
-                Ok(None) => Ok(Some(Outcome::Done)),
+            let bytes = match request {
+                Request::Say(text) => EVENT_BYTES + text.len(),
+                Request::Ping(_) => EVENT_BYTES,
+                _ => 0,
+            };
+            let room = require(relayed + bytes <= RELAY_BYTES, Cooldown);
+            let outcome = match room.and_then(|()| self.grant(id, request)) {
+                Ok(None) => {
+                    relayed += bytes;
+                    Ok(Some(Outcome::Done))
+                }
                 Ok(Some(task)) => self.begin(id, task, Some(number)).map(|()| None),
                 Err(reason) => Err(reason),
             };
@@ -162,10 +178,7 @@ impl Game {
         let player = &self.players[id];
         let (kind, target, place) = match ping {
             Ping::Place(place) => {
-                require(
-                    place.is_finite() && BlockPos::of(place).in_bounds(self.terrain.border()),
-                    OutOfBounds,
-                )?;
+                require(BlockPos::of(place).in_bounds(self.terrain.border()), OutOfBounds)?;
                 (PingKind::Place, None, place)
             }
             Ping::Enemy(enemy) => {

@@ -14,7 +14,9 @@ use crate::stats::Stats;
 use crate::terrain::SectionPos;
 use crate::{Game, Report, WorldConfig};
 use rand_pcg::Pcg32;
-use secondwind_protocol::{Block, BlockPos, Column, ColumnPos, EntityId, Section, Tick, codec};
+use secondwind_protocol::{
+    Block, BlockPos, Column, ColumnPos, EntityId, Section, Tick, codec, movement,
+};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -75,6 +77,9 @@ pub enum RestoreError {
         /// What is wrong with it.
         why: String,
     },
+    /// A save belongs to a world by its name.
+    #[error("a new `name` means another save, which takes a restart")]
+    OtherName,
     /// The save holds only changes to the terrain, so it needs the terrain that it was made on.
     #[error(
         "the game so far has {saved}, but the world now has {given}; change it back, or start in another data folder"
@@ -89,6 +94,7 @@ pub enum RestoreError {
 
 impl Save {
     /// Every row.
+    #[doc(hidden)]
     pub fn rows(&self) -> impl Iterator<Item = (Shelf, &str, Option<&str>)> {
         let shelves = self.0.iter();
         shelves.flat_map(|(&shelf, rows)| {
@@ -97,11 +103,13 @@ impl Save {
     }
 
     /// Writes a row, or deletes it.
+    #[doc(hidden)]
     pub fn set(&mut self, shelf: Shelf, key: String, row: Option<String>) {
         self.0.entry(shelf).or_default().insert(key, row);
     }
 
     /// The game's own rows, without the host's.
+    #[doc(hidden)]
     pub fn game_only(&self) -> Save {
         Save(self.0.range(..Shelf::Account).map(|(&shelf, rows)| (shelf, rows.clone())).collect())
     }
@@ -112,6 +120,7 @@ impl Save {
     }
 
     /// Writes a value as a row, or deletes the row.
+    #[doc(hidden)]
     pub fn put(&mut self, shelf: Shelf, key: impl ToString, value: Option<&impl Serialize>) {
         let text =
             |value| serde_json::to_string(value).expect("state has only keys that JSON can hold");
@@ -119,6 +128,7 @@ impl Save {
     }
 
     /// Reads the rows of one shelf.
+    #[doc(hidden)]
     pub fn read<T: DeserializeOwned>(
         &self,
         shelf: Shelf,
@@ -232,6 +242,7 @@ impl Game {
         game.restore_sections(save)?;
         game.restore_entities(save)?;
         game.adapt();
+        game.draw_duel();
         game.players.ids(Player::is_online).into_iter().for_each(|id| game.leave(id));
         game.judge_consciousness();
         Ok(game)
@@ -239,6 +250,9 @@ impl Game {
 
     /// Plays on under new rules. Downs, timers and effects keep the terms that they began with.
     pub fn reconfigure(&mut self, world: Arc<WorldConfig>) -> Result<(), RestoreError> {
+        if world.name() != self.world.name() {
+            return Err(RestoreError::OtherName);
+        }
         same_terrain((self.world.seed, &self.world.terrain), &world)?;
         for id in self.npcs.ids(|npc| !world.has_npc(&npc.kind)) {
             self.remove_npc(id);
@@ -259,6 +273,17 @@ impl Game {
         }
         if !self.world.rules.round.enabled && self.round.state != RoundState::Unstarted {
             self.stop_playing_rounds();
+        }
+        self.reschedule_the_stranded();
+
+        let border = self.terrain.border();
+        let walled_in = |pos| !movement::cells(pos).cells().all(|cell| cell.within_border(border));
+        for id in self.players.ids(|player| !player.in_limbo() && walled_in(player.pos())) {
+            self.set_down_safely(id);
+        }
+        for id in self.npcs.ids(|npc| walled_in(npc.pos())) {
+            let inside = self.terrain.nearest_safe(self.npcs[id].pos());
+            self.npcs[id].relocate(inside);
         }
     }
 

@@ -52,7 +52,7 @@ impl Game {
         }
         let name = world.stages.get(stage).map(|stage| stage.name.clone()).unwrap_or_default();
         self.announce(Event::StageReached { stage: stage as u32 + 1, name });
-        for id in self.players.ids(|player| player.down().is_some()) {
+        for id in self.players.ids(|player| player.awaits_help(&world.rules)) {
             match world.rules.round.on_stage_change {
                 OnStageChange::Revive => self.revive(id, None, Method::Stage, None),
                 OnStageChange::Fail => self.end_round(EndReason::LeftBehind, None),

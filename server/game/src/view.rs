@@ -38,6 +38,12 @@ impl Game {
         self.names.get(name).copied()
     }
 
+    /// Whether an NPC goes by this name, or will in a later stage.
+    pub fn is_tag(&self, name: &str) -> bool {
+        let planned = self.world.all_spawns().filter_map(|spawn| Some(spawn.tag.as_ref()?.get()));
+        planned.chain(self.npcs.iter().filter_map(|npc| npc.tag.as_ref())).any(|tag| **tag == *name)
+    }
+
     /// The names of the downed, in the world or out of it.
     pub fn downed(&self) -> impl Iterator<Item = &Name> {
         self.players

@@ -9,7 +9,7 @@ use crate::round::RoundState;
 use secondwind_protocol::{DeathReason, EndReason, Event, Name, RoundStatus, WorkKind};
 use std::collections::BTreeMap;
 
-/// A team's members in the round, counted.
+/// A team's members in the round, counted. Being offline changes no count.
 #[derive(Default)]
 pub(crate) struct Muster {
     /// Those whose place has not lapsed, dead or alive.
@@ -18,6 +18,8 @@ pub(crate) struct Muster {
     down: u32,
     /// Those of the downed who need nobody's help.
     can_rise: u32,
+    /// Those of the dead who will come back by themselves.
+    returning: u32,
 }
 
 impl Game {
@@ -27,10 +29,14 @@ impl Game {
             self.players.iter().filter(|player| matches!(player.seat, Seat::Held | Seat::Lapsed))
         {
             let team = teams.entry(player.team.clone()).or_default();
-            team.placed += u32::from(player.seat == Seat::Held);
-            team.standing += u32::from(player.stands());
-            team.down += u32::from(player.down().is_some());
-            team.can_rise += u32::from(player.down().is_some() && self.can_rise_alone(player));
+            let (held, down) = (player.seat == Seat::Held, player.awaits_help(&self.world.rules));
+            team.placed += u32::from(held);
+            team.standing += u32::from(matches!(player.life, Life::Alive));
+            team.down += u32::from(down);
+            team.can_rise += u32::from(down && self.can_rise_alone(player));
+            team.returning += u32::from(
+                held && matches!(player.life, Life::Dead(Return::At(_) | Return::Duel(_))),
+            );
         }
         teams
     }
@@ -50,7 +56,7 @@ impl Game {
     pub(crate) fn lives(&self, team: &str, muster: &Muster) -> Option<u32> {
         let rules = &self.world.rules;
         let borrowed = if rules.lives.spend_on == SpendOn::Down { muster.down } else { 0 };
-        let spent = self.round.deaths.get(team).unwrap_or(&0) + borrowed;
+        let spent = self.round.deaths.get(team).unwrap_or(&0).saturating_add(borrowed);
         let pool = rules.lives.shared.get();
         (rules.round.enabled && pool > 0).then(|| pool.saturating_sub(spent))
     }
@@ -62,7 +68,8 @@ impl Game {
         let (world, teams) = (self.world.clone(), self.muster());
         let (rules, places) = (&world.rules, world.rules.admission.places.get());
         let online = self.players.iter().any(Player::is_online);
-        if !online && teams.values().all(|team| team.standing + team.down == 0) && places > 0 {
+        let empty = |team: &Muster| team.standing + team.down + team.returning == 0;
+        if !online && teams.values().all(empty) && places > 0 {
             // A place that is still free could bring a new body.
             if self.round.places_used >= places {
                 self.end_round(EndReason::AdmissionExhausted, None);

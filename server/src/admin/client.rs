@@ -1,6 +1,7 @@
 //! The other end of the HTTP API.
 
-use super::routes::{Failure, Order};
+use super::failure::Failure;
+use super::routes::Order;
 use super::{AdminError, Answer, token};
 use crate::store::folder::{ADMIN_ADDR, ADMIN_TOKEN};
 use secondwind_protocol::event::Record;

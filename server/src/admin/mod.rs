@@ -3,6 +3,7 @@
 pub(crate) mod agones;
 mod client;
 pub(crate) mod control;
+mod failure;
 pub(crate) mod feed;
 pub(crate) mod http;
 pub(crate) mod routes;

@@ -1,8 +1,9 @@
 //! The HTTP API. Its OpenAPI document is generated from the attributes here.
 
+use super::failure::Failure;
 use super::feed::Reader;
 use super::http::PATIENCE;
-use super::{AdminError, Answer, Control, watch};
+use super::{Answer, Control, watch};
 use crate::metrics::Metrics;
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{DefaultBodyLimit, FromRequest, Query, Request, State};
@@ -66,36 +67,6 @@ pub(crate) fn router(api: Api) -> Router {
     )
 )]
 struct Document;
-
-/// Why a request was not carried out.
-#[derive(Serialize, Deserialize, ToSchema)]
-pub(super) struct Failure {
-    #[serde(skip)]
-    status: StatusCode,
-    /// What was wrong, for people.
-    pub error: String,
-}
-
-impl Failure {
-    pub(super) fn new(status: StatusCode, error: impl ToString) -> Self {
-        Self { status, error: error.to_string() }
-    }
-}
-
-impl From<AdminError> for Failure {
-    fn from(error: AdminError) -> Self {
-        match error {
-            AdminError::Refused(why) => Self::new(StatusCode::BAD_REQUEST, why),
-            AdminError::Unreachable(why) => Self::new(StatusCode::SERVICE_UNAVAILABLE, why),
-        }
-    }
-}
-
-impl IntoResponse for Failure {
-    fn into_response(self) -> Response {
-        (self.status, Json(self)).into_response()
-    }
-}
 
 /// Guards all of `/api` by its path, so that no new route can be left open by mistake.
 async fn guard(State(api): State<Api>, request: Request, next: Next) -> Response {

@@ -4,7 +4,7 @@
 //! time. Both are plain copies, and all the work on them is done on other threads.
 
 use super::Control;
-use super::routes::Failure;
+use super::failure::Failure;
 use crate::{Host, dashboard};
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Query, State};

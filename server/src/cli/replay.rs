@@ -77,7 +77,7 @@ impl Again {
     }
 
     fn create(&self, path: &Path) -> Result<BufWriter<File>, Failure> {
-        if path.canonicalize().ok() == self.file.canonicalize().ok() {
+        if path.canonicalize().is_ok_and(|path| self.file.canonicalize().ok() == Some(path)) {
             return Err(bad(path, "that is the recording itself"));
         }
         File::create(path).map(BufWriter::new).map_err(|why| bad(path, why))

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use uuid::Uuid;
 
+/// Every account and its player are kept in memory, for good.
+const MOST_ACCOUNTS: usize = 100_000;
+
 #[derive(Debug, Default)]
 pub(super) struct Accounts {
     by_name: BTreeMap<String, Account>,
@@ -59,6 +62,10 @@ impl Accounts {
                 format!("{name} is not on this server's allowlist"),
             ));
         }
+        if self.by_name.len() >= MOST_ACCOUNTS && !self.by_name.contains_key(name) {
+            let why = format!("the server has its {MOST_ACCOUNTS} names, and takes no new one");
+            return Err(Goodbye::new(Farewell::Full, why));
+        }
         let hash = digest(&SHA256, secret);
         let account = self.by_name.entry(name.clone()).or_insert_with(|| {
             self.unsaved.push(name.clone());
@@ -103,5 +110,21 @@ impl Accounts {
         if std::mem::take(&mut self.access_unsaved) {
             save.put(Shelf::Access, "access", Some(&self.access));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn once_all_names_are_claimed_only_their_owners_get_in() {
+        let mut accounts = Accounts::default();
+        let mut log_in = |number| {
+            let hello = Hello { version: 1, name: format!("p{number}"), secret: [0; 32] };
+            accounts.log_in(&hello).err().map(|goodbye| goodbye.why)
+        };
+        assert!((0..MOST_ACCOUNTS).all(|number| log_in(number).is_none()));
+        assert_eq!([log_in(MOST_ACCOUNTS), log_in(0)], [Some(Farewell::Full), None]);
     }
 }

@@ -5,6 +5,7 @@
 
 mod accounts;
 mod feed;
+mod intake;
 mod login;
 mod operate;
 mod replicate;
@@ -243,6 +244,7 @@ impl Host {
     }
 
     /// The game itself, to look at.
+    #[doc(hidden)]
     pub fn game(&self) -> &Game {
         &self.game
     }

@@ -190,7 +190,12 @@ impl Host {
             },
             Verb::Tick(Clock::Freeze) => self.set_frozen(true),
             Verb::Tick(Clock::Resume) => self.set_frozen(false),
-            _ => return Err("game time is running: `tick freeze` first".into()),
+            Verb::Tick(Clock::Step { .. }) => {
+                return Err("game time is running: `tick freeze` first".into());
+            }
+            Verb::Game(_) | Verb::Save | Verb::Backup { .. } | Verb::Reload | Verb::Stop => {
+                unreachable!("a tick or the driver carries these out")
+            }
         }
         Ok("done".into())
     }

@@ -240,9 +240,6 @@ impl Driver {
 }
 
 fn reload(host: &mut Host, world: crate::WorldConfig) -> Reply {
-    if world.name() != host.config().name() {
-        return Err("a new `name` means another save, which takes a restart".into());
-    }
     host.reload(Arc::new(world)).map_err(|error| error.to_string())?;
     Ok("reloaded".into())
 }

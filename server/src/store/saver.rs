@@ -1,7 +1,7 @@
 //! Commits a live server's batches on a thread of their own, so that the tick never waits.
 
 use super::folder::{self, Readers};
-use super::{Store, StoreError, at};
+use super::{Store, StoreError};
 use crate::Batch;
 use crate::metrics::Metrics;
 use std::path::PathBuf;
@@ -40,6 +40,7 @@ impl Saver {
             metrics,
             inbox: inbox.clone(),
             unsaved: None,
+            downed: None,
             listed: None,
         };
         Self { inbox, bell, thread: thread::spawn(move || clerk.work(&rung)) }
@@ -79,7 +80,8 @@ struct Clerk {
     inbox: Arc<Mutex<Inbox>>,
     /// What a failed commit left, with all that has come since.
     unsaved: Option<Batch>,
-    /// What the file says.
+    /// Who was down in the last commit, and who the file says was.
+    downed: Option<Vec<Uuid>>,
     listed: Option<Vec<Uuid>>,
 }
 
@@ -106,6 +108,7 @@ impl Clerk {
             merge(&mut self.unsaved, batch);
         }
         let outcome = self.commit().inspect_err(|_| self.metrics.save_failed());
+        self.list_the_downed();
         for errand in errands {
             errand(outcome.as_ref().map(|()| &self.store));
         }
@@ -113,18 +116,25 @@ impl Clerk {
     }
 
     fn commit(&mut self) -> Result<(), StoreError> {
-        let Some(Batch { save, downed, .. }) = &self.unsaved else { return Ok(()) };
+        let Some(batch) = &self.unsaved else { return Ok(()) };
         let began = Instant::now();
-        self.store.commit(save)?;
-        if self.listed.as_ref() != Some(downed) {
-            let text = format!("{:#}\n", serde_json::json!(downed));
-            at(&self.downed_file, || {
-                Ok(folder::replace(&self.downed_file, &text, Readers::Anyone)?)
-            })?;
-        }
-        self.listed = self.unsaved.take().map(|batch| batch.downed);
+        self.store.commit(&batch.save)?;
+        self.downed = self.unsaved.take().map(|batch| batch.downed);
         self.metrics.saved(began.elapsed());
         Ok(())
+    }
+
+    /// The database is the truth, so a list that cannot be written fails no save.
+    fn list_the_downed(&mut self) {
+        if self.listed != self.downed {
+            let text = format!("{:#}\n", serde_json::json!(self.downed));
+            match folder::replace(&self.downed_file, &text, Readers::Anyone) {
+                Ok(()) => self.listed.clone_from(&self.downed),
+                Err(error) => {
+                    tracing::warn!(%error, file = ?self.downed_file, "cannot list the downed");
+                }
+            }
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::node::Node;
 use super::{LoadError, Text, WorldSource, import};
-use secondwind_protocol::limits::check_name;
+use secondwind_protocol::limits::{NAME_CHARS, check_name};
 use secondwind_worlds::{DEFAULTS, PRESETS, SCHEMA};
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -47,8 +47,8 @@ pub fn init_world(folder: &Path, from: &str, import: Option<&Path>) -> Result<Pa
     let mut map: toml_edit::DocumentMut =
         body.parse().map_err(|error| LoadError::new(origin, error))?;
     map.remove("rules");
-    if let Some(old) = map["name"].as_value_mut().filter(|_| check_name(&name).is_ok()) {
-        *old = name.as_ref().into();
+    if let Some(old) = map["name"].as_value_mut() {
+        *old = name_after(&name).into();
     }
     let text = format!(
         "#:schema ./{SCHEMA_FILE}\n\n{}\n\n{CONTENT_HINT}\n{}",
@@ -105,4 +105,14 @@ fn rules(own: &Node, merged: &Node) -> String {
         format!("{comment}{rule} = {}", merged.nearest(&key))
     }));
     lines.join("\n") + "\n"
+}
+
+/// The nearest that a world's name can be to a folder's. A copy that kept its source's name would
+/// share its save.
+fn name_after(folder: &str) -> String {
+    let plain = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '_' };
+    match check_name(folder) {
+        Ok(()) => folder.to_owned(),
+        Err(_) => folder.chars().map(plain).take(NAME_CHARS - 1).chain(['_']).collect(),
+    }
 }

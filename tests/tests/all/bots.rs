@@ -44,7 +44,8 @@ fn happened(sim: &Sim, wanted: impl Fn(&Event) -> bool) -> bool {
 
 /// Ana runs and jumps at random for 30 s, over hills, water and walls.
 fn romp(seed: u64, link: &str) -> Sim {
-    let world = WorldSource::new("graveyard").set("spawns=[]").set("terrain.clearing=2");
+    let world =
+        WorldSource::new("graveyard").set("seed=1").set("spawns=[]").set("terrain.clearing=2");
     let setup =
         Setup::new(world.set("rules.hazards.fall_damage=0").set("rules.hazards.drowning_damage=0"))
             .unwrap();

@@ -276,3 +276,61 @@ fn an_overloaded_host_sheds_the_distant_refuses_logins_and_recovers() {
         );
     }
 }
+
+#[test]
+fn a_burst_of_chat_from_many_cannot_fill_a_listeners_connection() {
+    let mut bench = Bench::new(&[]);
+    let listener = bench.join("listener");
+    let talkers: Vec<ConnId> = (0..20).map(|n| bench.join(&format!("talker{n}"))).collect();
+    bench.sent.clear();
+    for &talker in &talkers {
+        for _ in 0..50 {
+            bench.request(talker, &Request::Say("🐻".repeat(limits::CHAT_CHARS)));
+            bench.request(talker, &Request::Ping(Ping::Help));
+        }
+    }
+    bench.step();
+    let control =
+        |packet: &Packet| if let Packet::Control(bytes) = packet { bytes.len() } else { 0 };
+    let heard: usize = bench.sent[&listener].iter().map(control).sum();
+    assert!((1024..=4096).contains(&heard), "{heard}");
+    let too_soon = Message::Outcome(100, Outcome::Refused(Refusal::Cooldown));
+    assert!(bench.messages(talkers[19]).contains(&too_soon));
+}
+
+#[test]
+fn nobody_can_take_the_name_of_an_npc() {
+    let mut bench = Bench::new(&[]);
+    bench.run(&["summon dummy 5 64 5 --tag boss"]);
+    let impostor = bench.join("boss");
+    assert_eq!(bench.farewell(impostor), Some(Farewell::BadName));
+}
+
+#[test]
+fn a_recording_survives_requests_that_are_not_numbers() {
+    let world = WorldSource::new("flat").load().unwrap().into();
+    let mut host = Host::recorded(world, &Save::default()).unwrap();
+    let conn = host.connect();
+    host.receive(conn, Packet::Control(secondwind_tests::wire::hello(VERSION, "ana").into()));
+    let mut recording = host.step().recording;
+    for request in [Request::Shoot(DVec3::NAN), Request::Ping(Ping::Place(DVec3::INFINITY))] {
+        host.receive(conn, Packet::Control(codec::frame(&request).into()));
+        recording.extend(host.step().recording);
+    }
+    let mut replay = secondwind::Replay::open(&recording[..]).unwrap();
+    assert_eq!(std::iter::from_fn(|| replay.next_tick().unwrap()).count(), 3);
+}
+
+#[test]
+fn a_reload_strands_nobody_in_death_or_beyond_the_border() {
+    let mut bench = Bench::new(&["rules.death.respawn=never"]);
+    let _players = ["ana", "bo"].map(|name| bench.join(name));
+    bench.run(&["kill ana", "tp bo 300 64 0", "summon dummy 300 64 0 --tag post"]);
+    let smaller = WorldSource::new("flat").set("border=100").load().unwrap();
+    bench.host.reload(smaller.into()).unwrap();
+    bench.step();
+    assert_eq!(bench.host.lookup("players.ana.state").unwrap(), "alive");
+    for path in ["players.bo.x", "npcs.post.x"] {
+        assert!(bench.host.lookup(path).unwrap().as_f64() < Some(100.0), "{path}");
+    }
+}

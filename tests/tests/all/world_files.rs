@@ -187,3 +187,21 @@ fn import_takes_the_plugins_settings_and_the_right_respawn_point() {
     import("north", "{\"seconds\": 1}").failed(2, &["none of the keys"]);
     assert!(!folder.path().join("north").exists());
 }
+
+#[test]
+fn a_world_that_would_not_fit_in_a_frame_is_refused() {
+    let items: String = (0..3000).map(|n| format!("items.thing{n} = {{}}\n")).collect();
+    let pads = format!("pads = [{}]", "[1, 64, 1], ".repeat(257));
+    let stage = format!("stages = [{{ name = '{:x<257}', phases = [] }}]", "");
+    for (rest, key) in [(items, "items"), (pads, "pads"), (stage, "stages[0].name")] {
+        run(folder_with(&rest, &[]).path(), "check w").failed(2, &[key, "most"]);
+    }
+}
+
+#[test]
+fn a_copy_never_keeps_the_name_and_so_the_save_of_its_source() {
+    let folder = tempdir().unwrap();
+    let copy = folder.path().join("my wörld");
+    secondwind::init_world(&copy, "flat", None).unwrap();
+    assert_eq!(source(&copy).load().unwrap().name(), "my_w_rld_");
+}

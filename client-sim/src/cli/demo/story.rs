@@ -19,18 +19,17 @@ const PAUSE: Duration = Duration::from_secs(2);
 /// Plays one story to its end. It is an error if the story did not happen.
 pub async fn tell(troupe: &mut Troupe) -> Result<()> {
     let start = Instant::now();
-    let look = |view: &View| (view.briefing().json["rules"].clone(), Scene::of(view));
+    let look = |view: &View| (view.briefing().rules.clone(), Scene::of(view));
     let (rules, scene) = troupe.join(CAST[0], look).await?;
-    let on = |table: &str, key: &str| rules[table][key] == true;
-    if on("down", "gravestone") && !on("round", "enabled") {
+    if rules.down.gravestone && !rules.round.enabled {
         troupe.join(CAST[1], |_| ()).await?;
         return gravestone(troupe, start + MINUTE, scene).await;
     }
-    for name in &CAST[1..if on("combat", "pvp") { 6 } else { 4 }] {
+    for name in &CAST[1..if rules.combat.pvp { 6 } else { 4 }] {
         troupe.join(name, |_| ()).await?;
     }
     troupe.cue_all(Behaviour::Squad);
-    match (on("round", "enabled"), on("medical", "enabled")) {
+    match (rules.round.enabled, rules.medical.enabled) {
         (true, true) => escape(troupe, start + LONGEST_MATCH).await,
         (true, false) => {
             let ended = |event: &Event| matches!(event, Event::RoundEnded { .. });
@@ -109,12 +108,11 @@ struct Scene {
 impl Scene {
     fn of(view: &View) -> Self {
         let hostile = |seen: &&_| view.npc_kind(seen).is_some_and(|(_, kind)| kind.is_hostile());
-        let percent = &view.briefing().json["rules"]["death"]["item_loss_percent"];
         let has_stacks = view.usable().any(|(stack, _)| stack.durability.is_none());
         Self {
             spawn: view.position(),
             lair: view.entities().find(hostile).map(|seen| seen.pos),
-            death_costs: has_stacks && percent.as_f64() > Some(0.0),
+            death_costs: has_stacks && view.briefing().rules.death.item_loss_percent > 0.0,
         }
     }
 }

@@ -16,7 +16,7 @@ type Cue = (Tick, Action);
 
 pub struct Troupe {
     server: Server,
-    events: UnboundedReceiver<Stamped>,
+    events: UnboundedReceiver<Result<Stamped>>,
     now: Tick,
     dialer: Dialer,
     cues: BTreeMap<Name, UnboundedSender<Cue>>,
@@ -40,7 +40,7 @@ impl Troupe {
         let (sender, events) = mpsc::unbounded_channel();
         // The feed, and so the thread, ends with the server.
         std::thread::spawn(move || {
-            let mut feed = feed.map_while(|item| Stamped::try_from(item.ok()?.1).ok());
+            let mut feed = feed.map(|item| Ok(Stamped::try_from(item?.1)?));
             feed.try_for_each(|event| sender.send(event).ok())
         });
         let (dialer, cues, actors) = (Dialer::new()?, BTreeMap::new(), JoinSet::new());
@@ -82,7 +82,7 @@ impl Troupe {
     pub async fn next(&mut self) -> Result<Event> {
         let Stamped { tick, event } = loop {
             tokio::select! {
-                event = self.events.recv() => break event.context("the server stopped")?,
+                event = self.events.recv() => break event.context("the server stopped")??,
                 Some(actor) = self.actors.join_next() => actor??,
             }
         };

@@ -57,6 +57,9 @@ struct Row {
 /// Splits at the commas that are outside brackets, so that a value can be a list.
 fn variation(text: &str) -> Result<Variation, &'static str> {
     let (key, values) = text.split_once('=').ok_or("it is written KEY=A,B,...")?;
+    if key.trim() == "seed" {
+        return Err("each of the --runs has a seed of its own already");
+    }
     let mut depth = 0;
     let values = values.split(|char| {
         depth += i32::from("[{".contains(char)) - i32::from("]}".contains(char));

@@ -76,13 +76,13 @@ fn maps(page: &mut String, rows: &[Row]) -> anyhow::Result<()> {
     let frame = format!("{} {} {} {}", low.x, low.z, high.x - low.x, high.z - low.z);
     write!(
         page,
-        "<p>From above, x from {} to {} across and z from {} to {} down. Higher ground is darker.",
+        "<p>From above, x from {} to {} across and z from {} to {} down. Higher ground is darker, and is that of seed 0.",
         low.x, high.x, low.z, high.z
     )?;
     write!(
         page,
         "<svg height=0><defs><g id=ground shape-rendering=crispEdges>{}</g></defs></svg><div class=tiles>",
-        ground(&rows[0].world, low, high)?
+        ground(&rows[0].world.clone().set("seed=0"), low, high)?
     )?;
     for row in rows {
         let (label, deaths) = (row.label(), deaths(row));

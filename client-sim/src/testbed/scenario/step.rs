@@ -107,7 +107,9 @@ fn command(text: &str, reject: bool) -> Result<Step, String> {
     let command = Command::parse(text).map_err(|bad| bad.to_string())?;
     Ok(match Vec::from_iter(words(&command).iter().map(String::as_str))[..] {
         ["stop"] => return Err("a scenario stops its server with `restart`".into()),
-        ["tick", ..] if reject => return Err("`tick` is never refused".into()),
+        ["tick", ..] if reject => {
+            return Err("a scenario runs `tick` itself, so it cannot be rejected".into());
+        }
         ["tick", "freeze"] => Step::Freeze,
         ["tick", "resume"] => Step::Resume,
         ["tick", "step"] => Step::Wait(Ticks(1)),

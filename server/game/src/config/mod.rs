@@ -97,12 +97,12 @@ impl WorldConfig {
     }
 
     /// Whether the world knows an item of this name.
-    pub fn has_item(&self, name: &str) -> bool {
+    pub(crate) fn has_item(&self, name: &str) -> bool {
         self.items.contains_key(name)
     }
 
     /// Whether the world knows an NPC kind of this name.
-    pub fn has_npc(&self, name: &str) -> bool {
+    pub(crate) fn has_npc(&self, name: &str) -> bool {
         self.npcs.contains_key(name)
     }
 

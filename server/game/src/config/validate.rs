@@ -2,11 +2,13 @@
 
 use super::*;
 use crate::terrain::Terrain;
-use secondwind_protocol::{BlockPos, Blocks, movement};
+use secondwind_protocol::{BlockPos, Blocks, limits, movement};
 use std::sync::Arc;
 
 /// The most cells of a `reach` area that are searched for a place to stand.
 const AREA_SEARCH: usize = 1_000_000;
+const BRIEFING_BYTES: usize = limits::SERVER_FRAME_BYTES - 1024;
+const PADS: usize = 256;
 
 /// Why a world cannot be played.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -38,6 +40,7 @@ impl WorldConfig {
     pub fn validate(&self) -> Result<(), Problem> {
         self.check_rules()?;
         self.check_content()?;
+        self.check_sizes()?;
         Survey { world: self, terrain: Terrain::new(Arc::new(self.clone())) }.check()
     }
 
@@ -104,6 +107,28 @@ impl WorldConfig {
             &["rules.death.respawn", "duel_room"],
             "duels need two places to start from, as `duel_room = [[x, y, z], [x, y, z]]`",
         )
+    }
+
+    /// What clients are sent of a world must fit in a frame.
+    fn check_sizes(&self) -> Checked {
+        let bytes = self.briefing().len();
+        refuse_if(
+            bytes > BRIEFING_BYTES,
+            &["items", "npcs", "classes"],
+            format!("clients are sent these as {bytes} bytes, and the most is {BRIEFING_BYTES}"),
+        )?;
+        refuse_if(self.pads.len() > PADS, &["pads"], format!("there may be at most {PADS}"))?;
+        let title = |key: String, name: &str| {
+            let why = format!("it may be at most {} characters", limits::CHAT_CHARS);
+            refuse_if(name.chars().count() > limits::CHAT_CHARS, &[&key], why)
+        };
+        for (stage, Stage { name, phases, .. }) in self.stages.iter().enumerate() {
+            title(format!("stages[{stage}].name"), name)?;
+            for (at, phase) in phases.iter().enumerate() {
+                title(format!("stages[{stage}].phases[{at}].name"), &phase.name)?;
+            }
+        }
+        Ok(())
     }
 
     fn check_content(&self) -> Checked {
