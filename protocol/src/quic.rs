@@ -10,7 +10,9 @@ use bytes::Bytes;
 use quinn::{Connection, ConnectionError, RecvStream, SendStream, Side, TransportConfig, VarInt};
 use std::collections::VecDeque;
 use std::pin::pin;
-use std::task::{Context, Poll, Waker};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::task::{Context, Poll, Wake, Waker};
 use std::time::Duration;
 
 /// The TLS application protocol. It never changes: the version is in the hello.
@@ -46,9 +48,9 @@ pub fn transport(side: Side) -> TransportConfig {
 pub struct Wire {
     connection: Connection,
     control_out: Outgoing,
-    control_in: RecvStream,
+    control_in: Incoming,
     terrain_out: Option<Outgoing>,
-    terrain_in: Option<RecvStream>,
+    terrain_in: Option<Incoming>,
     /// Why this end closed, if it did.
     closed: Option<Goodbye>,
 }
@@ -75,6 +77,7 @@ impl Wire {
         terrain: Option<SendStream>,
     ) -> Self {
         let (control_out, terrain_out) = (Outgoing::new(send), terrain.map(Outgoing::new));
+        let control_in = Incoming::new(control_in);
         Self { connection, control_out, control_in, terrain_out, terrain_in: None, closed: None }
     }
 
@@ -101,12 +104,13 @@ impl Wire {
     /// no more use.
     pub fn receive(&mut self, mut deliver: impl FnMut(Packet)) {
         self.flush();
-        if self.connection.side().is_client() && self.terrain_in.is_none() {
-            self.terrain_in = now(self.connection.accept_uni()).and_then(Result::ok);
+        if self.terrain_out.is_none() && self.terrain_in.is_none() {
+            self.terrain_in =
+                now(self.connection.accept_uni()).and_then(Result::ok).map(Incoming::new);
         }
-        read(&mut self.control_in, |bytes| deliver(Packet::Control(bytes)));
+        self.control_in.read(|bytes| deliver(Packet::Control(bytes)));
         if let Some(terrain) = &mut self.terrain_in {
-            read(terrain, |bytes| deliver(Packet::Terrain(bytes)));
+            terrain.read(|bytes| deliver(Packet::Terrain(bytes)));
         }
         while let Some(datagram) = now(self.connection.read_datagram()) {
             match datagram {
@@ -168,9 +172,38 @@ impl Outgoing {
     }
 }
 
-fn read(stream: &mut RecvStream, mut deliver: impl FnMut(Bytes)) {
-    while let Some(Ok(Some(chunk))) = now(stream.read_chunk(usize::MAX, true)) {
-        deliver(chunk.bytes);
+/// A stream that is read only when it has something. On most ticks it has not.
+#[derive(Debug)]
+struct Incoming {
+    stream: RecvStream,
+    bell: Arc<Bell>,
+}
+
+/// A waker that only notes that it was woken.
+#[derive(Debug)]
+struct Bell(AtomicBool);
+
+impl Wake for Bell {
+    fn wake(self: Arc<Self>) {
+        self.0.store(true, Ordering::Release);
+    }
+}
+
+impl Incoming {
+    fn new(stream: RecvStream) -> Self {
+        Self { stream, bell: Arc::new(Bell(true.into())) }
+    }
+
+    fn read(&mut self, mut deliver: impl FnMut(Bytes)) {
+        if self.bell.0.swap(false, Ordering::Acquire) {
+            let waker = Waker::from(self.bell.clone());
+            let mut context = Context::from_waker(&waker);
+            while let Poll::Ready(Ok(Some(chunk))) =
+                pin!(self.stream.read_chunk(usize::MAX, true)).poll(&mut context)
+            {
+                deliver(chunk.bytes);
+            }
+        }
     }
 }
 

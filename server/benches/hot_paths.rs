@@ -1,75 +1,130 @@
-//! The paths that a profile of the four loads shows, without the network.
+//! The paths that a profile of the four loads shows, without the network. Each size is also run at
+//! a tenth, to show how its cost grows.
 
-use criterion::{Criterion, criterion_main};
+use criterion::{BatchSize, Criterion, criterion_main};
+use secondwind::protocol::movement::Input;
+use secondwind::protocol::{ColumnPos, Hello, Inputs, Packet, Snapshot, VERSION, codec};
 use secondwind::{Command, ConnId, Game, Host, Save, WorldSource};
-use secondwind_protocol::movement::Input;
-use secondwind_protocol::{ColumnPos, Hello, Inputs, Packet, VERSION, codec};
+use std::sync::Arc;
+
+fn empty() -> Host {
+    let world = WorldSource::new("flat").set("npcs.raider.weapon.damage=0").set("border=1000");
+    Host::new(world.load().unwrap().into(), &Save::default()).unwrap()
+}
+
+fn run(host: &mut Host, lines: impl Iterator<Item = String>) {
+    lines.for_each(|line| drop(host.submit("bench", Command::parse(&line).unwrap())));
+    assert!(host.step().replies.iter().all(|(_, reply)| reply.is_ok()));
+}
+
+fn log_in(host: &mut Host, number: u32) -> ConnId {
+    let (conn, name) = (host.connect(), format!("bot{number}"));
+    let hello = Hello { version: VERSION, name, secret: [0; 32] };
+    host.receive(conn, Packet::Control(codec::frame(&hello).into()));
+    conn
+}
 
 /// A host whose players stand on a square grid, `gap` apart, with NPCs between them.
-fn host(players: u32, gap: f64, npcs_each: u32) -> (Host, Vec<ConnId>) {
-    let world = WorldSource::new("flat").set("npcs.raider.weapon.damage=0");
-    let mut host = Host::new(world.load().unwrap().into(), &Save::default()).unwrap();
-    let conns: Vec<ConnId> = (0..players).map(|_| host.connect()).collect();
-    for (number, &conn) in (0..).zip(&conns) {
-        let hello = Hello { version: VERSION, name: format!("bot{number}"), secret: [0; 32] };
-        host.receive(conn, Packet::Control(codec::frame(&hello).into()));
-        let [x, z] = [number % 32, number / 32].map(|at: u32| (f64::from(at) - 16.0) * gap);
-        let summons =
-            (0..npcs_each).map(|at| format!("summon raider {} 64 {}", x + f64::from(at), z + 5.0));
-        for line in summons.chain([format!("tp bot{number} {x} 64 {z}")]) {
-            host.submit("bench", Command::parse(&line).unwrap());
-        }
-    }
+fn peopled(players: u32, gap: f64, npcs_each: u32) -> (Host, Vec<ConnId>) {
+    let mut host = empty();
+    let conns = (0..players).map(|number| log_in(&mut host, number)).collect();
+    let side = players.isqrt() + 1;
+    let lines = (0..players).flat_map(|number| {
+        let [x, z] = [number % side, number / side].map(|at| f64::from(at) * gap);
+        let summon = move |at| format!("summon raider {} 64 {}", x + f64::from(at), z + 5.0);
+        (0..npcs_each).map(summon).chain([format!("tp bot{number} {x} 64 {z}")])
+    });
+    run(&mut host, lines);
     (host, conns)
 }
 
+/// The number of the teleport that every player's inputs must name.
+fn teleport(host: &mut Host) -> u32 {
+    let own = |(_, packet)| match packet {
+        Packet::Datagram(bytes) => Snapshot::decode(&bytes).unwrap().0.own,
+        _ => None,
+    };
+    host.step().packets.into_iter().find_map(own).unwrap().teleport
+}
+
 fn beats(criterion: &mut Criterion) {
-    for (name, players, gap, npcs_each) in
-        [("spread", 1000, 19.0, 0), ("crowd", 1000, 1.0, 0), ("battle", 200, 14.0, 10)]
-    {
-        let ((mut host, conns), mut newest) = (host(players, gap, npcs_each), 0);
-        criterion.bench_function(&format!("beat/{name}"), |bencher| {
-            bencher.iter(|| {
-                newest += 1;
-                let input =
-                    Input { x: if newest / 40 % 2 == 0 { 127 } else { -127 }, ..Input::default() };
-                // Joining, standing up and the `tp` were three teleports.
-                let inputs =
-                    Inputs { terrain_frames: u32::MAX, teleport: 3, newest, inputs: vec![input] };
-                let datagram = Packet::Datagram(codec::encode(&inputs).into());
-                conns.iter().for_each(|&conn| host.receive(conn, datagram.clone()));
-                host.step()
-            });
-        });
+    for (name, players, gap, npcs_each) in [
+        ("spread/100", 100, 19.0, 0),
+        ("spread/1000", 1000, 19.0, 0),
+        ("crowd/100", 100, 1.0, 0),
+        ("crowd/1000", 1000, 1.0, 0),
+        ("npcs/200", 200, 14.0, 1),
+        ("npcs/2000", 200, 14.0, 10),
+    ] {
+        let (mut host, conns) = peopled(players, gap, npcs_each);
+        let (teleport, mut newest) = (teleport(&mut host), 0);
+        let mut beat = || {
+            newest += 1;
+            let x = if newest / 40 % 2 == 0 { 127 } else { -127 };
+            let inputs = vec![Input { x, ..Input::default() }];
+            let inputs = Inputs { terrain_frames: u32::MAX, teleport, newest, inputs };
+            let datagram = Packet::Datagram(codec::encode(&inputs).into());
+            conns.iter().for_each(|&conn| host.receive(conn, datagram.clone()));
+            host.step()
+        };
+        criterion.bench_function(&format!("beat/{name}"), |bencher| bencher.iter(&mut beat));
     }
 }
 
-fn saves(criterion: &mut Criterion) {
-    let (mut host, _) = host(200, 14.0, 10);
-    host.step();
-    criterion.bench_function("save/2000 npcs", |bencher| bencher.iter(|| host.game().save()));
+fn npc_saves(criterion: &mut Criterion) {
+    for npcs_each in [1, 10] {
+        let (host, _) = peopled(200, 14.0, npcs_each);
+        let name = format!("save/npcs/{}", 200 * npcs_each);
+        criterion.bench_function(&name, |bencher| bencher.iter(|| host.game().save()));
+    }
+}
+
+/// Edits of 100 blocks to a section, all over the world.
+fn edits(criterion: &mut Criterion) {
+    for blocks in [100_000, 1_000_000] {
+        let mut host = empty();
+        let fills = (0..blocks / 100).map(|at| {
+            let [x, z] = [at % 100, at / 100].map(|at| at * 16 - 800);
+            format!("fill {x} 64 {z} {} 64 {} dirt", x + 9, z + 9)
+        });
+        run(&mut host, fills);
+        let (world, save) = (host.config().clone(), host.game().save());
+        criterion.bench_function(&format!("beat/edits/{blocks}"), |it| it.iter(|| host.step()));
+        let name = format!("save/edits/{blocks}");
+        criterion.bench_function(&name, |bencher| bencher.iter(|| host.game().save()));
+        let name = format!("restore/edits/{blocks}");
+        criterion.bench_function(&name, |it| it.iter(|| Host::new(world.clone(), &save).unwrap()));
+    }
+}
+
+/// Players who joined once, and are offline.
+fn names(criterion: &mut Criterion) {
+    for names in [10_000, 100_000] {
+        let mut host = empty();
+        for number in 0..names {
+            let conn = log_in(&mut host, number);
+            host.receive(conn, Packet::Terrain(Default::default()));
+        }
+        host.step();
+        criterion.bench_function(&format!("beat/names/{names}"), |it| it.iter(|| host.step()));
+    }
 }
 
 fn columns(criterion: &mut Criterion) {
-    let world =
-        std::sync::Arc::new(WorldSource::new("graveyard").set("border=100000").load().unwrap());
+    let world = Arc::new(WorldSource::new("graveyard").set("border=100000").load().unwrap());
     let mut x = 0;
-    criterion.bench_function("column/generate and compress", |bencher| {
+    criterion.bench_function("column", |bencher| {
         let make = |game: &mut Game| {
             x = (x + 1) % 5000;
             game.column(ColumnPos { x, z: 100 })
         };
-        bencher.iter_batched_ref(
-            || Game::new(world.clone()),
-            make,
-            criterion::BatchSize::PerIteration,
-        );
+        bencher.iter_batched_ref(|| Game::new(world.clone()), make, BatchSize::PerIteration);
     });
 }
 
 fn all() {
-    let mut criterion = Criterion::default().sample_size(20).configure_from_args();
-    [beats, saves, columns].iter().for_each(|bench| bench(&mut criterion));
+    let mut criterion = Criterion::default().sample_size(10).configure_from_args();
+    [beats, npc_saves, edits, names, columns].iter().for_each(|bench| bench(&mut criterion));
 }
 
 criterion_main!(all);

@@ -30,7 +30,8 @@ impl<T> Grid<T> {
         let (low, high) = (square(centre - radius), square(centre + radius));
         let rows = (low.0..=high.0).flat_map(move |z| {
             let first = self.entries.partition_point(|&(square, ..)| square < (z, low.1));
-            self.entries[first..].iter().take_while(move |&&(square, ..)| square <= (z, high.1))
+            let rest = &self.entries[first..];
+            &rest[..rest.partition_point(|&(square, ..)| square <= (z, high.1))]
         });
         rows.map(move |(_, pos, thing)| (pos.distance_squared(centre), thing))
             .filter(move |&(squared, _)| squared <= radius * radius)

@@ -38,6 +38,7 @@ const LAST_ID: u32 = u32::MAX - (1 << 24);
     Deserialize,
     strum::Display,
     strum::EnumString,
+    strum::IntoStaticStr,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]

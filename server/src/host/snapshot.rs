@@ -43,6 +43,8 @@ struct Sighting<'a> {
     bytes: Range<usize>,
     team: Option<&'a Name>,
     downed: bool,
+    /// Whether it is its turn.
+    due: bool,
 }
 
 impl<'a> Scene<'a> {
@@ -55,7 +57,8 @@ impl<'a> Scene<'a> {
             longest = longest.max(bytes.len() - start);
             let downed = card.is_some_and(|card| card.state == LifeState::Downed);
             let (id, pos, team) = (entity.id, entity.pos.as_dvec3(), card.map(|card| &card.team));
-            Sighting { id, pos, bytes: start..bytes.len(), team, downed }
+            let due = u64::from(id.0) % LAP == game.now().0 % LAP;
+            Sighting { id, pos, bytes: start..bytes.len(), team, downed, due }
         });
         let sightings: Vec<Sighting> = sightings.collect();
 
@@ -64,7 +67,7 @@ impl<'a> Scene<'a> {
         for (at, seen) in sightings.iter().enumerate() {
             seen.team.into_iter().for_each(|team| teams.entry(team).or_default().push(at));
             downed.extend(seen.downed.then_some(at));
-            turns.extend((u64::from(seen.id.0) % LAP == game.now().0 % LAP).then_some(at));
+            turns.extend(seen.due.then_some(at));
         }
         // If there is no room for all of them, others are first on the next lap.
         let first = (game.now().0 / LAP) as usize * (LAP as usize + 1) % turns.len().max(1);
@@ -111,7 +114,7 @@ impl<'a> Scene<'a> {
         datagram
     }
 
-    /// Picks at most `room` entities, each with its rank. Returns whether that is all in sight.
+    /// Picks at most `room` entities. Returns whether that is all in sight.
     ///
     /// In a crowd it picks the squad, those whose turn it is, and then the downed and the nearest.
     /// It looks only as far as held a roomful last time, so the cost does not grow with the crowd.
@@ -122,14 +125,10 @@ impl<'a> Scene<'a> {
         room: usize,
         chosen: &mut Vec<(f64, usize)>,
     ) -> bool {
-        let other = |&at: &usize| Some(self.sightings[at].id) != session.player;
+        let other = |at: usize| Some(self.sightings[at].id) != session.player;
         let radius = session.horizon.min(self.sight);
-        chosen.extend(
-            self.grid
-                .within(from, radius)
-                .filter(|(_, at)| other(at))
-                .map(|(squared, &at)| (squared, at)),
-        );
+        let near = self.grid.within(from, radius).filter(|&(_, &at)| other(at));
+        near.for_each(|(squared, &at)| chosen.push((squared, at)));
         let fits = chosen.len() <= room;
         session.horizon = match fits {
             true if radius == self.sight => SIGHT,
@@ -142,24 +141,30 @@ impl<'a> Scene<'a> {
 
         let in_sight = |&at: &usize| {
             let squared = self.sightings[at].pos.distance_squared(from);
-            (other(&at) && squared <= self.sight * self.sight).then_some((squared, at))
+            (other(at) && squared <= self.sight * self.sight).then_some((squared, at))
         };
         let team = session.team.as_ref().and_then(|team| self.teams.get(team));
-        let squad =
-            team.filter(|team| team.len() <= SQUAD).into_iter().flatten().filter_map(in_sight);
-        let turns = self.turns.iter().filter_map(in_sight).take(room - FRESH);
-        chosen.extend(squad.map(|(_, at)| (-2.0, at)).chain(turns.map(|(_, at)| (-1.0, at))));
-        let downed = self.downed.iter().filter_map(in_sight);
-        chosen.extend(downed.map(|(squared, at)| (squared / (DOWNED_NEARER * DOWNED_NEARER), at)));
+        let squad = team.filter(|team| team.len() <= SQUAD).map_or(&[][..], Vec::as_slice);
+        // Each is on one list only: the first of these that would have it.
+        let due = |at: usize| self.sightings[at].due || squad.contains(&at);
+        chosen.retain(|&(_, at)| !due(at) && !self.sightings[at].downed);
+        chosen.extend(squad.iter().filter_map(in_sight).map(|(_, at)| (-2.0, at)));
+        let turns = self.turns.iter().filter(|at| !squad.contains(at)).filter_map(in_sight);
+        for (place, (squared, at)) in turns.enumerate() {
+            chosen.push((if place < room - FRESH { -1.0 } else { self.rank(squared, at) }, at));
+        }
+        let downed = self.downed.iter().filter(|&&at| !due(at)).filter_map(in_sight);
+        chosen.extend(downed.map(|(squared, at)| (self.rank(squared, at), at)));
 
-        // One that is on several lists keeps its best rank.
-        chosen.sort_unstable_by(|a, b| a.1.cmp(&b.1).then(a.0.total_cmp(&b.0)));
-        chosen.dedup_by_key(|&mut (_, at)| at);
         if chosen.len() > room {
             chosen.select_nth_unstable_by(room, |a, b| a.0.total_cmp(&b.0));
             chosen.truncate(room);
         }
         false
+    }
+
+    fn rank(&self, squared: f64, at: usize) -> f64 {
+        if self.sightings[at].downed { squared / (DOWNED_NEARER * DOWNED_NEARER) } else { squared }
     }
 }
 

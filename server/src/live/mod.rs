@@ -8,6 +8,7 @@ mod journal;
 mod options;
 mod pace;
 mod recorder;
+mod timers;
 
 pub use options::{ServeError, ServerOptions};
 
@@ -145,7 +146,9 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
     let no_quic = |error| ServeError::Listen { what: "players (UDP)", addr: options.bind, error };
     let no_http = |error| ServeError::Listen { what: "admins (TCP)", addr: options.admin, error };
     let (runtime, pace) = Pace::runtime().map_err(no_quic)?;
-    let endpoint = runtime.block_on(async { net::listen(options.bind, tls) }).map_err(no_quic)?;
+    let endpoint = runtime
+        .block_on(async { net::listen(options.bind, tls, pace.timers()) })
+        .map_err(no_quic)?;
     let door = Door::bind(options.admin).map_err(no_http)?;
     let (quic, admin) = (endpoint.local_addr().map_err(no_quic)?, door.addr().map_err(no_http)?);
     let (token_file, addr_file) = (data.file(ADMIN_TOKEN), data.file(ADMIN_ADDR));

@@ -6,6 +6,7 @@
 //! calls. Each acknowledgement rides on the snapshot that follows, and a player costs one packet
 //! each way. The price is that QUIC's round trips take up to a beat longer.
 
+use super::timers::Timers;
 use secondwind_protocol::TICK;
 use std::sync::Arc;
 use std::time::Duration;
@@ -26,6 +27,7 @@ const MEMORY: f64 = 40.0;
 pub(super) struct Pace {
     /// Rung whenever the runtime has nothing left to do.
     idle: Arc<Notify>,
+    timers: Timers,
     slept: Duration,
     rest: f64,
     overloaded: bool,
@@ -40,7 +42,13 @@ impl Pace {
             .enable_all()
             .on_thread_park(move || bell.notify_waiters())
             .build()?;
-        Ok((runtime, Self { idle, slept: Duration::ZERO, rest: 1.0, overloaded: false }))
+        let timers = Timers::default();
+        Ok((runtime, Self { idle, timers, slept: Duration::ZERO, rest: 1.0, overloaded: false }))
+    }
+
+    /// What QUIC is to run on.
+    pub fn timers(&self) -> Arc<dyn quinn::Runtime> {
+        Arc::new(self.timers.clone())
     }
 
     /// Waits until every other task has done all that it can.
@@ -64,6 +72,7 @@ impl Pace {
 
     /// Counts a beat, and says whether the server is overloaded.
     pub fn is_overloaded_after_beat(&mut self, crowded: bool) -> bool {
+        self.timers.set_late(crowded);
         let slept = std::mem::take(&mut self.slept);
         let rest = if crowded { slept.div_duration_f64(TICK) } else { 1.0 };
         self.rest += (rest - self.rest) / MEMORY;

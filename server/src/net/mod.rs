@@ -8,7 +8,7 @@ pub(crate) use wires::Wires;
 
 use crate::metrics::Metrics;
 use quinn::crypto::rustls::QuicServerConfig;
-use quinn::{Endpoint, EndpointConfig, Incoming, ServerConfig, Side, TokioRuntime};
+use quinn::{Endpoint, EndpointConfig, Incoming, Runtime, ServerConfig, Side};
 use secondwind_protocol::Farewell;
 use secondwind_protocol::limits::HELLO_SECONDS;
 use secondwind_protocol::quic::{self, Wire};
@@ -28,7 +28,11 @@ const WAITING_HANDSHAKES: usize = 2048;
 const HELLO_TIME: Duration = Duration::from_secs(HELLO_SECONDS as u64);
 
 /// Opens the game's socket. It must be called within the runtime that will drive it.
-pub(crate) fn listen(addr: SocketAddr, tls: QuicServerConfig) -> io::Result<Endpoint> {
+pub(crate) fn listen(
+    addr: SocketAddr,
+    tls: QuicServerConfig,
+    runtime: Arc<dyn Runtime>,
+) -> io::Result<Endpoint> {
     let socket = UdpSocket::bind(addr)?;
     let options = socket2::SockRef::from(&socket);
     // Some systems refuse a size that is too large and others cut it, so only reading back tells.
@@ -49,7 +53,7 @@ pub(crate) fn listen(addr: SocketAddr, tls: QuicServerConfig) -> io::Result<Endp
         .max_incoming(WAITING_HANDSHAKES)
         .incoming_buffer_size(16 * 1024)
         .incoming_buffer_size_total(4 << 20);
-    Endpoint::new(EndpointConfig::default(), Some(config), socket, Arc::new(TokioRuntime))
+    Endpoint::new(EndpointConfig::default(), Some(config), socket, runtime)
 }
 
 /// Shakes hands with whoever calls, and passes on those who begin to say hello.

@@ -172,19 +172,17 @@ fn write(db: &mut Connection, changes: &Save) -> rusqlite::Result<()> {
     db.pragma_update(None, "journal_mode", "WAL")?;
     db.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     let change = db.transaction()?;
+    let mut put = change.prepare_cached(
+        "INSERT INTO rows VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET value = excluded.value",
+    )?;
+    let mut delete = change.prepare_cached("DELETE FROM rows WHERE shelf = ? AND key = ?")?;
     for (shelf, key, value) in changes.rows() {
-        let shelf = shelf.to_string();
+        let shelf: &str = shelf.into();
         match value {
-            Some(value) => change
-                .prepare_cached(
-                    "INSERT INTO rows VALUES (?, ?, ?) \
-                     ON CONFLICT DO UPDATE SET value = excluded.value",
-                )?
-                .execute((shelf, key, value))?,
-            None => change
-                .prepare_cached("DELETE FROM rows WHERE shelf = ? AND key = ?")?
-                .execute((shelf, key))?,
+            Some(value) => put.execute((shelf, key, value))?,
+            None => delete.execute((shelf, key))?,
         };
     }
+    drop((put, delete));
     change.commit()
 }
