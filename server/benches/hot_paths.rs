@@ -13,7 +13,9 @@ fn empty() -> Host {
 }
 
 fn run(host: &mut Host, lines: impl Iterator<Item = String>) {
-    lines.for_each(|line| drop(host.submit("bench", Command::parse(&line).unwrap())));
+    for line in lines {
+        host.submit("bench", Command::parse(&line).unwrap());
+    }
     assert!(host.step().replies.iter().all(|(_, reply)| reply.is_ok()));
 }
 

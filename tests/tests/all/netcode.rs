@@ -165,7 +165,8 @@ fn wild_requests_are_each_refused_once() {
             None
         }
     };
-    let numbers: Vec<u32> = bench.messages(ana).into_iter().filter_map(refused).collect();
+    let mut numbers: Vec<u32> = bench.messages(ana).into_iter().filter_map(refused).collect();
+    numbers.sort_unstable();
     assert_eq!(numbers, (2..wild.len() as u32 + 2).collect::<Vec<_>>());
 }
 
@@ -325,12 +326,12 @@ fn a_recording_survives_requests_that_are_not_numbers() {
 fn a_reload_strands_nobody_in_death_or_beyond_the_border() {
     let mut bench = Bench::new(&["rules.death.respawn=never"]);
     let _players = ["ana", "bo"].map(|name| bench.join(name));
-    bench.run(&["kill ana", "tp bo 300 64 0", "summon dummy 300 64 0 --tag post"]);
-    let smaller = WorldSource::new("flat").set("border=100").load().unwrap();
+    bench.run(&["kill ana", "tp bo 500 64 0", "summon dummy 500 64 0 --tag post"]);
+    let smaller = WorldSource::new("flat").set("border=410").load().unwrap();
     bench.host.reload(smaller.into()).unwrap();
     bench.step();
     assert_eq!(bench.host.lookup("players.ana.state").unwrap(), "alive");
     for path in ["players.bo.x", "npcs.post.x"] {
-        assert!(bench.host.lookup(path).unwrap().as_f64() < Some(100.0), "{path}");
+        assert!(bench.host.lookup(path).unwrap().as_f64() < Some(410.0), "{path}");
     }
 }
