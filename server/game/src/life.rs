@@ -210,14 +210,14 @@ impl Game {
 
     fn way_back(&self, id: EntityId) -> Return {
         let (rules, player) = (&self.world.rules, &self.players[id]);
+        // Never on the tick of the death, which must be judged first: it may have wiped the team.
+        let after = |wait: Ticks| self.now + wait.max(Ticks(1));
         match rules.death.respawn {
             _ if self.round.is_wiped(&player.team) => Return::Never,
-            Respawn::Timer => {
-                Return::At(self.now + rules.death.respawn_seconds.ticks().max(Ticks(1)))
-            }
+            Respawn::Timer => Return::At(after(rules.death.respawn_seconds.ticks())),
             Respawn::Beacon => Return::Beacon,
             Respawn::Duel if player.this_round.duelled && rules.round.enabled => Return::Never,
-            Respawn::Duel => Return::Duel(self.now + rules.duel.wait_seconds.ticks()),
+            Respawn::Duel => Return::Duel(after(rules.duel.wait_seconds.ticks())),
             Respawn::Never => Return::Never,
         }
     }

@@ -21,6 +21,7 @@ pub(super) struct Change<'a> {
 pub(super) struct Invariants {
     border: i32,
     gravestones: bool,
+    revives_pause: bool,
     ledger: Ledger,
 }
 
@@ -29,6 +30,7 @@ impl Invariants {
         Self {
             border: world["border"].as_i64().unwrap_or_default() as i32,
             gravestones: world["rules"]["down"]["gravestone"] == true,
+            revives_pause: world["rules"]["revive"]["pauses_timer"] == true,
             ledger: Ledger::new(world),
         }
     }
@@ -36,7 +38,9 @@ impl Invariants {
     pub fn check(&self, change: &Change) -> Checked {
         for (before, after) in change.players() {
             each_down_has_one_outcome(change, before, after)?;
-            before.map_or(Ok(()), |before| nothing_improves_unannounced(change, before, after))?;
+            if let Some(before) = before {
+                nothing_improves_unannounced(change, before, after, self.revives_pause)?;
+            }
         }
         self.fixtures_match_their_owners(change.after)?;
         self.everything_is_inside_the_world(change.after)?;
@@ -145,6 +149,7 @@ fn nothing_improves_unannounced(
     change: &Change,
     before: &CensusPlayer,
     after: &CensusPlayer,
+    pausing: bool,
 ) -> Checked {
     let name = &after.name;
     if change.admits(Some(before), after) || change.respawns(name) || change.is_new_round() {
@@ -162,7 +167,10 @@ fn nothing_improves_unannounced(
 
     let falls = |event: &Event| matches!(event, Event::Downed { player, .. } if player == name);
     if let (Some(was), Some(is), false) = (before.time_left, after.time_left, change.has(falls)) {
-        let may_stand = before.away || after.away || before.paused || after.paused;
+        // A revive may begin, hold the timer and be stopped, all in one tick.
+        let tried = |e: &Event| matches!(e, Event::ReviveStarted { player, .. } if player == name);
+        let paused = before.paused || after.paused || (pausing && change.has(tried));
+        let may_stand = before.away || after.away || paused;
         ensure!(is < was || (may_stand && is == was), "{name}'s timer went from {was:?} to {is:?}");
         ensure!(is > Ticks::ZERO || after.away, "{name}'s timer ran out, and they are still down");
     }
