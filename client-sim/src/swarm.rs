@@ -43,10 +43,18 @@ pub struct SwarmReport {
     pub failed: u32,
     /// The share of snapshots that arrived, from 0 to 1.
     pub delivered: f64,
-    /// The 99th percentile of QUIC's smoothed round-trip time, sampled from each bot every second.
+    /// The 99th percentile of QUIC's smoothed round-trip time, sampled from each bot every second
+    /// once all have joined.
     pub rtt_p99_ms: f64,
     /// How many bots failed for each reason.
     pub failures: BTreeMap<String, u32>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Joining,
+    Playing,
+    Over,
 }
 
 /// What one bot saw.
@@ -85,12 +93,12 @@ impl Swarm {
 
         let handshakes = Arc::new(Semaphore::new(HANDSHAKES));
         let (joining, mut all_joined) = mpsc::channel::<()>(1);
-        let (stop, stopped) = watch::channel(false);
+        let (announce, stage) = watch::channel(Stage::Joining);
         let (mut first, mut bots) = (Some(wire), JoinSet::new());
         for (number, dialer) in (1..=self.bots).zip(dialers.iter().cloned().cycle()) {
             let identity = keyring.identity(fingerprint, &format!("{prefix}{number}"));
             let turn = (handshakes.clone().acquire_owned().await, joining.clone());
-            let (wire, stopped) = (first.take(), stopped.clone());
+            let (wire, stage) = (first.take(), stage.clone());
             bots.spawn(async move {
                 let wire = match wire {
                     Some(wire) => wire,
@@ -98,19 +106,20 @@ impl Swarm {
                 };
                 let bot = welcomed(Bot::new(Client::new(&identity, number.into()), wire)).await?;
                 drop(turn);
-                Ok::<_, ConnectError>(play(bot, behaviour, stopped).await)
+                Ok::<_, ConnectError>(play(bot, behaviour, stage).await)
             });
         }
         drop((joining, first));
         // Nothing is ever sent: the channel closes when the last bot lets go of it.
         all_joined.recv().await;
+        announce.send_replace(Stage::Playing);
 
         let timer = tokio::time::sleep(self.duration);
         let failed =
             |error: ConnectError| Log { failure: Some(error.to_string()), ..Log::default() };
         let timer = tokio::spawn(async move {
             timer.await;
-            stop.send_replace(true);
+            announce.send_replace(Stage::Over);
         });
         let logs = bots.join_all().await.into_iter().map(|log| log.unwrap_or_else(failed));
         timer.abort();
@@ -127,15 +136,16 @@ async fn welcomed(mut bot: Bot) -> Result<Bot, Goodbye> {
     Ok(bot)
 }
 
-async fn play(mut bot: Bot, behaviour: Behaviour, stopped: watch::Receiver<bool>) -> Log {
+async fn play(mut bot: Bot, behaviour: Behaviour, stage: watch::Receiver<Stage>) -> Log {
     let mut log = Log { joined: true, ..Log::default() };
     bot.client().act(behaviour.into());
     for tick in (0..TICKS_PER_SECOND).cycle() {
-        if tick == 0 {
+        log.failure = bot.tick().await.err().map(|goodbye| format!("disconnected: {goodbye}"));
+        let stage = *stage.borrow();
+        if stage == Stage::Over || (stage == Stage::Playing && tick == 0) {
             log.rtts.push(bot.rtt());
         }
-        log.failure = bot.tick().await.err().map(|goodbye| format!("disconnected: {goodbye}"));
-        if log.failure.is_some() || *stopped.borrow() {
+        if log.failure.is_some() || stage == Stage::Over {
             break;
         }
     }

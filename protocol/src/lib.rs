@@ -51,6 +51,7 @@ pub const VERSION: u32 = 1;
 pub type Name = std::sync::Arc<str>;
 
 /// A hash map that iterates in the same order on every run.
+#[doc(hidden)]
 pub type StableMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
 
 /// A player, NPC, ground item or projectile. Ids rise and are never used twice in one world.

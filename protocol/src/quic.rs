@@ -23,6 +23,7 @@ const BACKLOG_BYTES: usize = 512 * 1024;
 
 /// The QUIC settings for one end. Every limit is set, because the defaults let one peer make the
 /// other buffer hundreds of megabytes.
+#[doc(hidden)]
 pub fn transport(side: Side) -> TransportConfig {
     let (streams_in, window, datagram_bytes) = match side {
         Side::Server => ((1_u8, 0_u8), 64 * 1024_u32, 8 * 1024),
@@ -57,12 +58,14 @@ pub struct Wire {
 
 impl Wire {
     /// The client's end of a new connection.
+    #[doc(hidden)]
     pub async fn open(connection: Connection) -> Result<Self, ConnectionError> {
         let control = connection.open_bi().await?;
         Ok(Self::new(connection, control, None))
     }
 
     /// The server's end. It is ready once the client has written to the control lane.
+    #[doc(hidden)]
     pub async fn accept(connection: Connection) -> Result<Self, ConnectionError> {
         let control = connection.accept_bi().await?;
         let terrain = connection.open_uni().await?;
@@ -82,6 +85,7 @@ impl Wire {
     }
 
     /// The connection itself, for its address and statistics.
+    #[doc(hidden)]
     pub fn connection(&self) -> &Connection {
         &self.connection
     }
@@ -137,6 +141,7 @@ impl Wire {
 }
 
 /// Why a connection ended, in the protocol's terms.
+#[doc(hidden)]
 pub fn goodbye(error: ConnectionError) -> Goodbye {
     match error {
         ConnectionError::ApplicationClosed(close) => {

@@ -17,6 +17,7 @@ pub struct NoSuchPath {
 }
 
 /// The value under `players.NAME`. `body` is the position and health, where they are known.
+#[doc(hidden)]
 pub fn player(now: Tick, card: &Card, body: Option<(DVec3, f32)>, own: Option<&Status>) -> Value {
     let mut out = json!({
         "state": card.state, "online": card.online, "team": card.team, "points": card.points,
@@ -59,6 +60,7 @@ pub fn player(now: Tick, card: &Card, body: Option<(DVec3, f32)>, own: Option<&S
 }
 
 /// The value under `npcs.TAG`. `body` is the position and health, where they are known.
+#[doc(hidden)]
 pub fn npc(card: &NpcCard, body: Option<(DVec3, f32)>) -> Value {
     let mut out = json!({ "target": card.target.as_deref().unwrap_or("none") });
     place(&mut out, body);
@@ -66,6 +68,7 @@ pub fn npc(card: &NpcCard, body: Option<(DVec3, f32)>) -> Value {
 }
 
 /// The value under `round`.
+#[doc(hidden)]
 pub fn round(now: Tick, round: &Round) -> Value {
     json!({
         "number": round.number,
@@ -91,6 +94,7 @@ fn number(value: f32) -> Value {
 
 /// Finds `path` in `state`. Blocks are asked of `block`, and an item that `is_item` knows but a
 /// player does not hold counts 0.
+#[doc(hidden)]
 pub fn lookup(
     state: &Value,
     path: &str,

@@ -152,8 +152,12 @@ impl Command {
             Some(text) => vec!["say".into(), "--".into(), text.into()],
             None => shlex::split(line).ok_or(BadCommand("a quote is not closed".into()))?,
         };
-        if words.is_empty() {
+        let Some(first) = words.first() else {
             return Err(BadCommand("there is no command; `help` lists them".into()));
+        };
+        // clap reads the first word as a program's path, and would take `notes/stop.txt` for `stop`.
+        if first.contains(['/', '\\', '.']) {
+            return Err(BadCommand(format!("`{first}` is no command; `help` lists them")));
         }
         let parsed =
             grammar().try_get_matches_from(words).and_then(|found| Verb::from_arg_matches(&found));
@@ -212,6 +216,13 @@ mod tests {
     #[test]
     fn an_unknown_command_suggests_the_nearest() {
         assert!(refusal("reviv ana").contains("'revive'"), "{}", refusal("reviv ana"));
+    }
+
+    #[test]
+    fn a_path_that_ends_in_a_command_is_not_one() {
+        for line in ["stop.txt", "notes/stop", "//stop", "stop/", "stop."] {
+            assert!(refusal(line).contains("is no command"), "{line}");
+        }
     }
 
     #[test]

@@ -203,12 +203,14 @@ impl Sim {
     }
 
     /// Films the game from now on, for [`reel`](Self::reel). No tick.
+    #[doc(hidden)]
     pub fn film(&mut self) -> Result<(), SimError> {
         self.reel = Some((Reel::default(), self.events().len()));
         self.shoot()
     }
 
     /// The film so far, from which [`Reel::html`] makes a page to watch it in.
+    #[doc(hidden)]
     pub fn reel(&self) -> Option<&Reel> {
         self.reel.as_ref().map(|(reel, _)| reel)
     }

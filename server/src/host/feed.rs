@@ -29,6 +29,8 @@ pub(super) struct Feed {
     acknowledged: u32,
     /// The columns that it has been sent, in order.
     has: Vec<ColumnPos>,
+    /// Those of them that were sent before the world's files changed, nearest last.
+    outdated: Vec<ColumnPos>,
     centre: Option<ColumnPos>,
     /// How many of [`NEAREST_FIRST`] it is known to have.
     done: usize,
@@ -69,14 +71,11 @@ impl Feed {
         held.filter_map(|edit| edit.frame(game)).for_each(|frame| self.lane.push(frame));
     }
 
-    /// Sends again all that the client has, since the world's files have changed.
-    pub fn resend_all(&mut self, game: &Game) {
-        self.done = 0;
-        for &at in &self.has {
-            self.lane.push(
-                &column_frame(game, at).unwrap_or_else(|| codec::frame(&TerrainUpdate::Unload(at))),
-            );
-        }
+    /// All that the client has is to be sent again, since the world's files have changed.
+    pub fn outdate(&mut self) {
+        let Some(centre) = self.centre else { return };
+        (self.done, self.outdated) = (0, self.has.clone());
+        self.outdated.sort_by_key(|at| -(at.x - centre.x).pow(2) - (at.z - centre.z).pow(2));
     }
 
     fn move_to(&mut self, centre: ColumnPos) {
@@ -90,19 +89,41 @@ impl Feed {
         }
     }
 
-    /// Sends the nearest column that is missing. False if there is none, or the window is full.
-    fn send_next(&mut self, game: &Game) -> bool {
-        while let (Some(centre), Some((x, z))) = (self.centre, NEAREST_FIRST.get(self.done))
-            && self.lane.frames.wrapping_sub(self.acknowledged) < WINDOW
-        {
+    /// The nearest column that is missing, or else the nearest that is outdated.
+    fn next_wanted(&mut self) -> Option<ColumnPos> {
+        let centre = self.centre?;
+        while let Some((x, z)) = NEAREST_FIRST.get(self.done) {
             self.done += 1;
             let at = ColumnPos { x: centre.x + x, z: centre.z + z };
-            if let Err(place) = self.has.binary_search(&at)
-                && let Some(frame) = column_frame(game, at)
-            {
-                self.has.insert(place, at);
-                self.lane.push(&frame);
-                return true;
+            if self.has.binary_search(&at).is_err() {
+                return Some(at);
+            }
+        }
+        std::iter::from_fn(|| self.outdated.pop()).find(|at| self.has.binary_search(at).is_ok())
+    }
+
+    fn is_hungry(&self) -> bool {
+        self.done < NEAREST_FIRST.len() || !self.outdated.is_empty()
+    }
+
+    /// Sends one column. False if none is wanted, or the window is full.
+    fn send_next(&mut self, game: &Game) -> bool {
+        while self.lane.frames.wrapping_sub(self.acknowledged) < WINDOW
+            && let Some(at) = self.next_wanted()
+        {
+            match (column_frame(game, at), self.has.binary_search(&at)) {
+                (Some(frame), held) => {
+                    if let Err(place) = held {
+                        self.has.insert(place, at);
+                    }
+                    self.lane.push(&frame);
+                    return true;
+                }
+                // The border has moved in.
+                (None, Ok(place)) => {
+                    self.lane.push(&codec::frame(&TerrainUpdate::Unload(self.has.remove(place))));
+                }
+                (None, Err(_)) => {}
             }
         }
         false
@@ -116,8 +137,7 @@ impl Host {
         for session in self.peers.values_mut().filter_map(Peer::session) {
             if let Some(own) = session.player.and_then(|id| self.game.own_body(id)) {
                 session.feed.move_to(BlockPos::of(own.body.pos).column());
-                hungry
-                    .extend((session.feed.done < NEAREST_FIRST.len()).then_some(&mut session.feed));
+                hungry.extend(session.feed.is_hungry().then_some(&mut session.feed));
             }
         }
         hungry.sort_by_key(|feed| feed.done);

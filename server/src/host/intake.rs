@@ -23,7 +23,7 @@ impl Host {
             Packet::Terrain(_) => {
                 Err(Goodbye::new(Farewell::Malformed, "only the server sends terrain"))
             }
-            Packet::Close(goodbye) => return self.forget(conn, &goodbye),
+            Packet::Close(_) => return self.forget(conn),
         };
         if let Err(goodbye) = result {
             self.close(conn, goodbye);

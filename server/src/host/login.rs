@@ -5,11 +5,13 @@ use super::session::{Peer, Session};
 use super::{ConnId, Host};
 use secondwind_game::Order;
 use secondwind_protocol::{
-    Farewell, Goodbye, Hello, Message, Packet, TICKS_PER_SECOND, VERSION, codec, limits,
+    Farewell, Goodbye, Hello, Message, Name, Packet, TICKS_PER_SECOND, VERSION, codec, limits,
 };
 
 /// The most players that are logged in at once.
 pub(crate) const MOST_PLAYERS: usize = 2000;
+/// Logins are refused while this many joins, leaves and commands wait for a frozen game.
+const MOST_WAITING: usize = 20_000;
 
 impl Host {
     /// A connection has been made. It has a few seconds to say hello.
@@ -39,8 +41,13 @@ impl Host {
                 format!("the server has its {MOST_PLAYERS} players"),
             ));
         }
-        if earlier.is_none() && self.overloaded {
+        // Whoever still has a body or a place in the game may always come back to it.
+        let awaited = || self.told.players.values().any(|dealt| *dealt.card.name == hello.name);
+        if self.overloaded && !awaited() {
             return Err(Goodbye::new(Farewell::Full, "the server is overloaded; try again later"));
+        }
+        if self.orders.admin.len() >= MOST_WAITING {
+            return Err(Goodbye::new(Farewell::Full, "too many logins wait for a frozen game"));
         }
         let uuid = self.accounts.log_in(&hello)?;
         if let Some(earlier) = earlier {
@@ -79,6 +86,11 @@ impl Host {
         silent.into_iter().for_each(|(conn, goodbye)| self.close(conn, goodbye));
     }
 
+    /// Who has logged in on a connection.
+    pub(crate) fn name_on(&self, conn: ConnId) -> Option<Name> {
+        Some(self.peers.get(&conn)?.session.as_ref()?.name.clone())
+    }
+
     pub(super) fn connection_of(&self, name: &str) -> Option<ConnId> {
         self.sessions().find(|(_, session)| *session.name == *name).map(|(conn, _)| conn)
     }
@@ -92,20 +104,12 @@ impl Host {
     }
 
     pub(super) fn close(&mut self, conn: ConnId, goodbye: Goodbye) {
-        self.forget(conn, &goodbye);
+        self.forget(conn);
         self.out.packets.push((conn, Packet::Close(goodbye)));
     }
 
-    pub(super) fn forget(&mut self, conn: ConnId, goodbye: &Goodbye) {
-        let Some(peer) = self.peers.remove(&conn) else { return };
-        let player = peer.session.as_ref().map(|session| &*session.name);
-        match goodbye.why {
-            Farewell::Quit | Farewell::Stopping => {
-                tracing::debug!(player, "disconnected: {goodbye}")
-            }
-            _ => tracing::info!(player, "disconnected: {goodbye}"),
-        }
-        if let Some(session) = peer.session {
+    pub(super) fn forget(&mut self, conn: ConnId) {
+        if let Some(session) = self.peers.remove(&conn).and_then(|peer| peer.session) {
             // Their numbers would mean nothing to the player's next connection.
             self.orders.requests.retain(|&(player, ..)| Some(player) != session.player);
             self.orders.admin.push(Order::Leave(session.name));

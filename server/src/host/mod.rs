@@ -210,7 +210,7 @@ impl Host {
         }
         for session in self.peers.values_mut().filter_map(Peer::session) {
             session.send(&self.briefing);
-            session.feed.resend_all(&self.game);
+            session.feed.outdate();
         }
         Ok(())
     }

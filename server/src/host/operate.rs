@@ -2,7 +2,7 @@
 
 use super::{Chore, ConnId, Host, Reply, Ticket};
 use crate::Command;
-use crate::command::{Allowlist, Clock, Mission, Verb};
+use crate::command::{Allowlist, Clock, Verb};
 use secondwind_game::{CommandError, Order};
 use secondwind_protocol::{Farewell, Goodbye, Message, limits};
 use serde_json::{Value, json};
@@ -68,16 +68,18 @@ impl Host {
 
     /// Takes a line of chat if it is a command that this player may give.
     pub(super) fn chat_command(&mut self, conn: ConnId, name: &str, line: &str) -> bool {
-        if !line.starts_with('/') || line.chars().count() > limits::CHAT_CHARS {
+        let Some(words) = line.strip_prefix('/') else { return false };
+        // Parsing is slow, so it is not done for whatever anyone types.
+        let words: Vec<&str> = words.split_whitespace().collect();
+        let open_to_all = matches!(words[..], ["mission", "status"] | ["esc", "mission", "status"]);
+        if !(open_to_all || self.accounts.is_operator(name))
+            || line.chars().count() > limits::CHAT_CHARS
+        {
             return false;
         }
-        match (Command::parse(line), self.accounts.is_operator(name)) {
-            (Ok(command), true) => self.queue(name, Asker::Chat(conn), command),
-            (Ok(command), false) if matches!(command.verb, Verb::Mission(Mission::Status)) => {
-                self.queue(name, Asker::Chat(conn), command);
-            }
-            (Err(error), true) => self.reply(Asker::Chat(conn), Err(error.to_string())),
-            (_, false) => return false,
+        match Command::parse(line) {
+            Ok(command) => self.queue(name, Asker::Chat(conn), command),
+            Err(error) => self.reply(Asker::Chat(conn), Err(error.to_string())),
         }
         true
     }

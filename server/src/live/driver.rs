@@ -114,7 +114,9 @@ impl Driver {
             self.pace.catch_up().await;
         }
         self.beat();
-        self.host.set_overloaded(self.pace.is_overloaded_after_beat(self.is_crowded()));
+        let overloaded = self.pace.is_overloaded_after_beat(self.is_crowded());
+        self.host.set_overloaded(overloaded);
+        self.metrics.overloaded_ticks.inc_by(overloaded.into());
         due + TICK
     }
 

@@ -4,7 +4,7 @@ use crate::metrics::Metrics;
 use crate::{ConnId, Host};
 use quinn::Endpoint;
 use secondwind_protocol::quic::Wire;
-use secondwind_protocol::{Farewell, Goodbye, Packet};
+use secondwind_protocol::{Farewell, Goodbye, Name, Packet};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,6 +22,7 @@ pub(crate) struct Wires {
 
 struct Peer {
     wire: Wire,
+    player: Option<Name>,
     /// The traffic that the metrics have been told of.
     counted: [u64; 5],
 }
@@ -37,7 +38,7 @@ impl Wires {
     /// Tells `host` of new connections, and of all that has arrived on any.
     pub fn receive(&mut self, host: &mut Host) {
         while let Ok(wire) = self.arrivals.try_recv() {
-            self.peers.insert(host.connect(), Peer { wire, counted: [0; 5] });
+            self.peers.insert(host.connect(), Peer { wire, player: None, counted: [0; 5] });
         }
         self.peers.retain(|&id, peer| {
             let mut ended = None;
@@ -46,6 +47,9 @@ impl Wires {
                     ended = Some(goodbye.clone());
                 }
                 host.receive(id, packet);
+                if peer.player.is_none() {
+                    peer.player = host.name_on(id);
+                }
             });
             ended.inspect(|goodbye| peer.end(goodbye, &self.metrics)).is_none()
         });
@@ -95,11 +99,11 @@ impl Peer {
     fn end(&mut self, Goodbye { why, text }: &Goodbye, metrics: &Metrics) {
         self.count(metrics);
         metrics.disconnected(*why);
-        let from = self.wire.connection().remote_address();
+        let (from, player) = (self.wire.connection().remote_address(), self.player.as_deref());
         if matches!(why, Farewell::Quit | Farewell::Stopping) {
-            tracing::debug!(%from, reason = %why, text, "a connection ended");
+            tracing::debug!(player, %from, reason = %why, text, "a connection ended");
         } else {
-            tracing::info!(%from, reason = %why, text, "a connection was dropped");
+            tracing::info!(player, %from, reason = %why, text, "a connection was dropped");
         }
     }
 }

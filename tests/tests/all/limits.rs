@@ -79,6 +79,18 @@ fn command_10001_that_waits_for_a_tick_is_refused() {
 }
 
 #[test]
+fn logins_do_not_pile_up_in_a_frozen_game() {
+    let mut host = frozen_host();
+    let refused = (0..20_000).position(|_| {
+        let conn = host.connect();
+        host.receive(conn, Packet::Control(hello(VERSION, "ana").into()));
+        let full = |(_, packet): &(_, Packet)| matches!(packet, Packet::Close(bye) if bye.why == Farewell::Full);
+        host.step().packets.iter().any(full)
+    });
+    assert_eq!(refused, Some(10_001), "each but the first is a leave and a join");
+}
+
+#[test]
 fn a_connection_past_the_most_is_refused_until_one_ends() {
     let folder = tempdir().unwrap();
     let server = Serve::start(folder.path(), "flat --max-connections 2");

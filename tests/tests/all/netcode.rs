@@ -279,6 +279,35 @@ fn an_overloaded_host_sheds_the_distant_refuses_logins_and_recovers() {
 }
 
 #[test]
+fn an_overloaded_host_lets_a_player_back_to_the_body_that_they_left() {
+    let mut bench = Bench::new(&["rules.preset=casualty"]);
+    let ana = bench.join("ana");
+    bench.host.receive(ana, Packet::Close(Goodbye::new(Farewell::Lost, "")));
+    bench.step();
+    bench.host.set_overloaded(true);
+    let [ana, bo] = ["ana", "bo"].map(|name| bench.join(name));
+    assert_eq!([bench.farewell(ana), bench.farewell(bo)], [None, Some(Farewell::Full)]);
+}
+
+#[test]
+fn a_reload_sends_terrain_again_within_the_window() {
+    let mut bench = Bench::new(&[]);
+    let ana = bench.join("ana");
+    let acknowledge = |bench: &mut Bench| {
+        let terrain_frames = bench.stream(ana, true).len() as u32;
+        let inputs = Inputs { terrain_frames, teleport: 0, newest: 0, inputs: Vec::new() };
+        bench.host.receive(ana, Packet::Datagram(codec::encode(&inputs).into()));
+        bench.step();
+        bench.stream(ana, true).len()
+    };
+    assert_eq!([(); 3].map(|()| acknowledge(&mut bench)), [64, 69, 69]);
+    bench.host.reload(bench.host.config().clone()).unwrap();
+    assert_eq!([(); 4].map(|()| acknowledge(&mut bench) - 69), [32, 64, 69, 69]);
+    let frames = bench.stream(ana, true);
+    assert_eq!(frames[69], frames[0], "the nearest comes first");
+}
+
+#[test]
 fn a_burst_of_chat_from_many_cannot_fill_a_listeners_connection() {
     let mut bench = Bench::new(&[]);
     let listener = bench.join("listener");

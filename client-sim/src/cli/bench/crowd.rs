@@ -177,7 +177,9 @@ impl Bot {
                     // Both servers begin each datagram with its number.
                     let number: u32 = codec::take(&mut &bytes[..]).unwrap_or(0);
                     tally.sent += u64::from(number.saturating_sub(self.latest));
-                    (tally.snapshots, self.latest) = (tally.snapshots + 1, self.latest.max(number));
+                    // One that was overtaken came too late to be used.
+                    tally.snapshots += u64::from(number > self.latest);
+                    self.latest = self.latest.max(number);
                     tally.snapshot_bytes += bytes.len() as u64;
                     let mut entities = &bytes[..];
                     if !needs_entities && codec::take::<Snapshot>(&mut entities).is_ok() {

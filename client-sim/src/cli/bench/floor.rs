@@ -1,4 +1,7 @@
 //! The floor: a bare quinn server that only trades datagrams, with the same QUIC settings.
+//!
+//! It is quinn as it comes. The real server's way of sleeping between beats is not applied here, so
+//! this is a baseline to compare with, and not the least that QUIC can cost.
 
 use quinn::crypto::rustls::QuicServerConfig;
 use quinn::{Connection, Endpoint, EndpointConfig, ServerConfig, Side, TokioRuntime};

@@ -50,6 +50,7 @@ struct Figures {
     join_seconds: f64,
     tps_while_joining: f64,
     tps: f64,
+    overloaded_ticks: f64,
     tick_p99_ms: f64,
     delivered: f64,
     rtt_p99_ms: f64,
@@ -101,7 +102,11 @@ impl Args {
                 "The bots could not keep up, so the server had less to do than it should: do not use these figures."
             );
         }
-        Ok(ExitCode::from(u8::from(figures.failed > 0 || !figures.bots_kept_up)))
+        let shed = figures.overloaded_ticks > 0.0;
+        if shed {
+            eprintln!("The server was overloaded, so it sent less than it should.");
+        }
+        Ok(ExitCode::from(u8::from(figures.failed > 0 || !figures.bots_kept_up || shed)))
     }
 
     async fn measure(self, idle: Arc<Notify>) -> anyhow::Result<Figures> {
@@ -159,6 +164,7 @@ impl Args {
             join_seconds: round(join_seconds),
             tps_while_joining: round(tps_while_joining),
             tps: round(ticks / played.seconds),
+            overloaded_ticks: counted.total("overloaded_ticks"),
             tick_p99_ms: round(counted.quantile("tick_seconds", 0.99) * 1e3),
             delivered: round(tally.delivered()),
             rtt_p99_ms: round(tally.rtt_p99_ms()),

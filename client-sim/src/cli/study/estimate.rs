@@ -19,7 +19,7 @@ pub const MEASURES: [Measure; 6] = [
     Measure {
         title: "length, s",
         column: "seconds",
-        of: |games| ratio(games, |game| (game.seconds, 1.0)),
+        of: |games| ratio(games, |game| game.won.map_or((0.0, 0.0), |_| (game.seconds, 1.0))),
     },
     Measure {
         title: "downs",
@@ -109,6 +109,17 @@ mod tests {
             [10.0, 20.0, 30.0, 40.0, 50.0].map(|seconds| Played { seconds, ..Played::default() });
         let (low, high) = ratio(&games, |game| (game.seconds, 1.0)).unwrap().interval.unwrap();
         assert!((low - 10.37).abs() < 0.1 && (high - 49.63).abs() < 0.1, "{low} {high}");
+    }
+
+    #[test]
+    fn an_unfinished_game_has_no_length() {
+        let games = [(Some(false), 10.0), (None, 1800.0)].map(|(won, seconds)| Played {
+            won,
+            seconds,
+            ..Played::default()
+        });
+        let length = MEASURES.iter().find(|measure| measure.column == "seconds").unwrap();
+        assert_eq!((length.of)(&games).unwrap().to_string(), "10.0");
     }
 
     #[test]

@@ -139,6 +139,11 @@ impl Args {
                 ends,
                 "a game must be able to end: use a preset with rounds, or --vary rules.round.enabled=true"
             );
+            let places = briefing["rules"]["admission"]["places"].as_u64().unwrap_or(0);
+            anyhow::ensure!(
+                places == 0 || self.squad.iter().all(|&squad| u64::from(squad) <= places),
+                "a round admits only {places} bots: lower --squad, or --vary rules.admission.places=0"
+            );
         }
         std::fs::create_dir_all(&self.out)
             .with_context(|| format!("cannot make {}", self.out.display()))?;

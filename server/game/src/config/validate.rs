@@ -37,6 +37,7 @@ fn known<T>(key: &str, name: Option<&Id>, among: &BTreeMap<Id, T>, what: &str) -
 
 impl WorldConfig {
     /// Finds the first reason, if any, why this world cannot be played.
+    #[doc(hidden)]
     pub fn validate(&self) -> Result<(), Problem> {
         self.check_rules()?;
         self.check_content()?;

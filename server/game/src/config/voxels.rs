@@ -59,6 +59,7 @@ impl VoxelMap {
 
 impl WorldConfig {
     /// The `file` of each of the world's `maps`.
+    #[doc(hidden)]
     pub fn map_files(&self) -> Vec<String> {
         self.maps.iter().map(|map| map.file.clone()).collect()
     }
@@ -66,6 +67,7 @@ impl WorldConfig {
     /// Gives the map at `index` of [`Self::map_files`] its voxels, each a cell and a colour as red,
     /// green and blue. They may lie anywhere, and are moved as a whole to the map's `at`. Where two
     /// share a cell, the later one stays.
+    #[doc(hidden)]
     pub fn load_map(
         &mut self,
         index: usize,
