@@ -6,8 +6,14 @@ use secondwind_sim::protocol::{Event, Request};
 use secondwind_sim::{Action, Bot};
 
 #[tokio::main]
-async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let server = std::env::args().nth(1).unwrap_or("127.0.0.1:5520".into());
+async fn main() {
+    if let Err(why) = play(std::env::args().nth(1).unwrap_or("127.0.0.1:5520".into())).await {
+        eprintln!("error: {why}");
+        std::process::exit(1);
+    }
+}
+
+async fn play(server: String) -> Result<(), Box<dyn std::error::Error>> {
     let mut bot = Bot::join(server, "samaritan").await?;
     println!("joined, and waiting for someone to fall");
     loop {

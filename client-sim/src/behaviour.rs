@@ -101,6 +101,8 @@ pub(crate) struct Mind {
     cover: Option<Plan<Option<DVec3>>>,
     /// The last down that this bot dragged, by its patient and the patient's count of downs.
     dragged: Option<(EntityId, u32)>,
+    /// Where the objective's enemy was when this bot last came close to it.
+    closed_in_on: Option<DVec3>,
     home: Option<DVec3>,
     stroll: Option<Plan<DVec3>>,
     /// Stacks that this bot stood on and was not given.
@@ -138,6 +140,7 @@ impl Mind {
             next_call: Tick(0),
             cover: None,
             dragged: None,
+            closed_in_on: None,
             home: None,
             stroll: None,
             left_lying: Vec::new(),

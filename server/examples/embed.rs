@@ -6,7 +6,7 @@
 use secondwind::protocol::{Event, Stamped};
 use secondwind::{Admin, AdminError, Server, ServerOptions, WorldSource};
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> anyhow::Result<()> {
     let world = WorldSource::new(&std::env::args().nth(1).unwrap_or("graveyard".into()));
     let options = ServerOptions::new(world, "secondwind-data".into());
     let data = options.data.clone();

@@ -36,7 +36,7 @@ pub(crate) enum Verb {
     /// Ask how the round stands, or give it up
     #[command(subcommand)]
     Mission(Mission),
-    /// Another spelling: esc mission ...
+    /// `esc mission ...` is the same as `mission ...`
     #[command(subcommand)]
     Esc(Esc),
     /// Let a player run commands in chat

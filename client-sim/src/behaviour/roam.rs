@@ -9,6 +9,8 @@ use secondwind_protocol::{BlockPos, DVec3, Ticks};
 
 /// How far a bot goes out of its way for a stack on the ground.
 const DETOUR: f64 = 14.0;
+/// How near a bot comes to the objective's enemy before it looks for a way to hit it.
+const CLOSE: f64 = 8.0;
 /// How far from home a stroll ends, along each axis.
 const STROLL: f64 = 16.0;
 
@@ -37,9 +39,18 @@ pub(super) fn follow_objective(turn: &mut Turn) -> Option<Intent> {
             let middle = low.midpoint(high).with_y(turn.pos.y.max(low.y).min(high.y));
             turn.mind.route.steer(turn.view, middle, |cell| zone.contains(cell)).map(Intent::go)
         }
-        // An enemy that is near and still unseen is behind something, and has to be hunted.
+        // An enemy that is close and still unseen is behind something, and has to be hunted. The
+        // way round may lead off again, and must not bring the bot back here.
         Goal::Defeat(Some(near)) => {
-            turn.approach(near.feet(), 8.0).filter(|intent| intent.input.is_some())
+            let near = near.feet();
+            if near.distance(turn.pos) <= CLOSE {
+                turn.mind.closed_in_on = Some(near);
+            }
+            let hunted = turn.mind.closed_in_on.is_some_and(|was| was.distance(near) <= CLOSE);
+            if hunted && turn.view.entities().any(|seen| seen.pos.distance(near) <= CLOSE) {
+                return None;
+            }
+            turn.approach(near, CLOSE).filter(|intent| intent.input.is_some())
         }
         _ => Some(Intent::WAIT),
     }

@@ -67,7 +67,7 @@ enum Job {
     Ctl {
         #[command(flatten)]
         data: Data,
-        /// The command, as in `give ana bandage 3`
+        /// The command, as in `give ana bandage 3`. Options go before it
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<String>,
     },

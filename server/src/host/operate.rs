@@ -4,6 +4,7 @@ use super::{Chore, ConnId, Host, Reply, Ticket};
 use crate::Command;
 use crate::command::{Allowlist, Clock, Verb};
 use secondwind_game::{CommandError, Order};
+use secondwind_protocol::hud::Card;
 use secondwind_protocol::{Farewell, Goodbye, Message, limits};
 use serde_json::{Value, json};
 
@@ -212,9 +213,11 @@ impl Host {
 
     fn list(&self) -> String {
         let online = self.game.cards().filter(|card| card.online);
-        let lines: Vec<String> = online
-            .map(|card| format!("\n{} ({}, team {})", card.name, card.state, card.team))
-            .collect();
+        let line = |card: Card| match self.game.status(card.id).is_some_and(|own| own.watching) {
+            true => format!("\n{} (watching, with no place in this round)", card.name),
+            false => format!("\n{} ({}, team {})", card.name, card.state, card.team),
+        };
+        let lines: Vec<String> = online.map(line).collect();
         format!("{} online{}", lines.len(), lines.concat())
     }
 

@@ -49,6 +49,9 @@ fn respawn_point(points: Value, folder: &str) -> Result<Option<Value>, String> {
         Value::Object(points) => points,
         _ => return Err("expected an object from world names to [x, y, z]".into()),
     };
+    if let Some((world, _)) = points.iter().find(|(_, point)| !point.is_array()) {
+        return Err(format!("the point for {world:?} is not written [x, y, z]"));
+    }
     if points.len() <= 1 {
         return Ok(points.into_values().next());
     }

@@ -290,6 +290,15 @@ fn an_overloaded_host_lets_a_player_back_to_the_body_that_they_left() {
 }
 
 #[test]
+fn the_list_tells_those_who_watch_from_the_dead() {
+    let mut bench = Bench::new(&["rules.preset=squad", "rules.admission.places=1"]);
+    let _ = ["ana", "bo"].map(|name| bench.join(name));
+    let ticket = bench.host.submit("test", Command::parse("list").unwrap());
+    let list = "2 online\nana (alive, team players)\nbo (watching, with no place in this round)";
+    assert_eq!(bench.host.step().replies, [(ticket, Ok(list.into()))]);
+}
+
+#[test]
 fn a_reload_sends_terrain_again_within_the_window() {
     let mut bench = Bench::new(&[]);
     let ana = bench.join("ana");

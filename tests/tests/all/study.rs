@@ -42,7 +42,8 @@ fn a_study_compares_settings_and_repeats_exactly() {
 #[test]
 fn a_study_that_cannot_run_is_refused_before_it_starts() {
     let folder = tempfile::tempdir().unwrap();
-    sim(folder.path(), "study outpost --runs 9 --vary rules.down.secs=1").failed(2, &["secs"]);
+    sim(folder.path(), "study outpost --runs 9 --vary rules.down.secs=1")
+        .failed(2, &["--vary", "secs"]);
     sim(folder.path(), "study flat --runs 9").failed(2, &["rounds"]);
     sim(folder.path(), "study outpost --runs 9 --squad 2,5").failed(2, &["admits only 4"]);
     assert!(!folder.path().join("study").exists());

@@ -76,7 +76,7 @@ impl Args {
         let mut rows = match self.plan() {
             Ok(rows) => rows,
             Err(error) => {
-                eprintln!("error: {error:#}");
+                eprintln!("{}", format!("error: {error:#}").replacen("--set", "--vary", 1));
                 return Ok(ExitCode::from(2));
             }
         };

@@ -137,14 +137,17 @@ impl Scenario {
         let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
         let mut files = Vec::new();
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || !of_a_world(entry.path())) {
-            let entry = entry.map_err(|error| bad_file(path, error))?;
+            let entry = entry.map_err(|error| match (error.path(), error.io_error()) {
+                (Some(file), Some(cause)) => bad_file(file, cause),
+                _ => bad_file(path, &error),
+            })?;
             let toml = entry.path().extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"));
             if !entry.file_type().is_dir() && (toml || entry.depth() == 0) {
                 files.push(entry.into_path());
             }
         }
         if files.is_empty() {
-            Err(bad_file(path, "there is no .toml file in it"))
+            Err(bad_file(path, "there is no .toml file in it, other than a world's own"))
         } else {
             Ok(files)
         }
