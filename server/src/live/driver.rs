@@ -109,6 +109,9 @@ impl Driver {
         if due.elapsed() > CATCH_UP {
             tracing::warn!(behind = ?due.elapsed(), "cannot keep up; skipping beats");
             due = Instant::now();
+            if self.is_crowded() {
+                self.pace.fell_behind();
+            }
         }
         if self.is_crowded() {
             self.pace.catch_up().await;

@@ -70,6 +70,11 @@ impl Pace {
         let _ = timeout(LONGEST_READ, self.lull()).await;
     }
 
+    /// Notes that beats have been skipped, which is overload without waiting for the average.
+    pub fn fell_behind(&mut self) {
+        self.rest = 0.0;
+    }
+
     /// Counts a beat, and says whether the server is overloaded.
     pub fn is_overloaded_after_beat(&mut self, crowded: bool) -> bool {
         self.timers.set_late(crowded);
@@ -92,5 +97,12 @@ mod tests {
         assert!(beats > Some(40), "{beats:?}");
         assert!(pace.is_overloaded_after_beat(false));
         assert!((0..40).any(|_| !pace.is_overloaded_after_beat(false)));
+    }
+
+    #[test]
+    fn skipping_beats_is_overload_at_once() {
+        let (_runtime, mut pace) = Pace::runtime().unwrap();
+        pace.fell_behind();
+        assert!(pace.is_overloaded_after_beat(true));
     }
 }

@@ -8,7 +8,7 @@ use std::fmt::Write;
 const TEAM: u32 = 4;
 const NPCS_PER_BOT: u32 = 10;
 /// How far a client sees, and how many others are within that in the middle of the spread. Those
-/// at its edge see fewer, which brings the mean to about 20.
+/// at its edge see fewer, which brings the mean a little above 20.
 const SIGHT: f64 = 48.0;
 const NEIGHBOURS: f64 = 25.5;
 
