@@ -106,8 +106,11 @@ fn names(criterion: &mut Criterion) {
         for number in 0..names {
             let conn = log_in(&mut host, number);
             host.receive(conn, Packet::Terrain(Default::default()));
+            if number % 1000 == 999 {
+                host.step();
+            }
         }
-        host.step();
+        assert!(host.lookup(&format!("players.bot{}.health", names - 1)).is_ok());
         criterion.bench_function(&format!("beat/names/{names}"), |it| it.iter(|| host.step()));
     }
 }
