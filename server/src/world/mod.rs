@@ -75,8 +75,14 @@ impl WorldSource {
 
     /// Sets one key, as in `rules.down.seconds=30` or `spawns[0].npc=bear`. Text needs no quotes.
     #[must_use]
-    pub fn set(mut self, setting: &str) -> Self {
-        self.settings.push((Place::whole("--set"), setting.to_owned()));
+    pub fn set(self, setting: &str) -> Self {
+        self.set_by("--set", setting)
+    }
+
+    /// [`Self::set`], with any fault in the setting blamed on `flag`.
+    #[doc(hidden)]
+    pub fn set_by(mut self, flag: &str, setting: &str) -> Self {
+        self.settings.push((Place::whole(flag), setting.to_owned()));
         self
     }
 

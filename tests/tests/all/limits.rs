@@ -15,6 +15,12 @@ fn frozen_host() -> Host {
     host
 }
 
+/// Runs a beat, and says whether it closed a connection for this reason.
+fn hangs_up(host: &mut Host, why: Farewell) -> bool {
+    let sent = host.step().packets;
+    sent.iter().any(|(_, packet)| matches!(packet, Packet::Close(bye) if bye.why == why))
+}
+
 #[test]
 fn player_2001_is_told_that_the_server_is_full() {
     let mut host = frozen_host();
@@ -40,10 +46,7 @@ fn floods_after(mut host: Host, packets: impl IntoIterator<Item = Vec<Packet>>) 
     host.step();
     packets.into_iter().position(|packets| {
         packets.into_iter().for_each(|packet| host.receive(conn, packet));
-        let sent = host.step().packets;
-        sent.iter().any(
-            |(_, packet)| matches!(packet, Packet::Close(bye) if bye.why == Farewell::Flooding),
-        )
+        hangs_up(&mut host, Farewell::Flooding)
     })
 }
 
@@ -66,8 +69,7 @@ fn a_player_who_is_silent_for_ten_seconds_is_dropped() {
     host.set_frozen(false);
     let conn = host.connect();
     host.receive(conn, Packet::Control(hello(VERSION, "ana").into()));
-    let silent = |(_, packet): &(_, Packet)| matches!(packet, Packet::Close(bye) if bye.why == Farewell::Silent);
-    assert_eq!((0..400).position(|_| host.step().packets.iter().any(silent)), Some(200));
+    assert_eq!((0..400).position(|_| hangs_up(&mut host, Farewell::Silent)), Some(200));
 }
 
 #[test]
@@ -84,8 +86,7 @@ fn logins_do_not_pile_up_in_a_frozen_game() {
     let refused = (0..20_000).position(|_| {
         let conn = host.connect();
         host.receive(conn, Packet::Control(hello(VERSION, "ana").into()));
-        let full = |(_, packet): &(_, Packet)| matches!(packet, Packet::Close(bye) if bye.why == Farewell::Full);
-        host.step().packets.iter().any(full)
+        hangs_up(&mut host, Farewell::Full)
     });
     assert_eq!(refused, Some(10_001), "each but the first is a leave and a join");
 }

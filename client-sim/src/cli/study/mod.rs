@@ -76,7 +76,7 @@ impl Args {
         let mut rows = match self.plan() {
             Ok(rows) => rows,
             Err(error) => {
-                eprintln!("{}", format!("error: {error:#}").replacen("--set", "--vary", 1));
+                eprintln!("error: {error:#}");
                 return Ok(ExitCode::from(2));
             }
         };
@@ -124,7 +124,7 @@ impl Args {
             let with = |(so_far, world): &(Vec<String>, WorldSource), value: &String| {
                 (
                     [&so_far[..], std::slice::from_ref(value)].concat(),
-                    world.clone().set(&format!("{key}={value}")),
+                    world.clone().set_by("--vary", &format!("{key}={value}")),
                 )
             };
             settings = settings
