@@ -121,13 +121,14 @@ pub enum Command {
 
 /// Three coordinates on a command line.
 #[derive(Clone, Copy, Debug, PartialEq, Args, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "coordinates")]
 pub struct Position {
     #[arg(value_parser = coordinate)]
-    x: f64,
+    pub x: f64,
     #[arg(value_parser = coordinate)]
-    y: f64,
+    pub y: f64,
     #[arg(value_parser = coordinate)]
-    z: f64,
+    pub z: f64,
 }
 
 /// Why a command was refused. It changed nothing.

@@ -45,7 +45,7 @@ mod view;
 mod wipe;
 
 pub use census::{Census, CensusPlayer, CensusStack};
-pub use command::{Command, CommandError};
+pub use command::{Command, CommandError, Position};
 pub use config::{Problem, WorldConfig};
 pub use game::Game;
 pub use grid::Grid;
