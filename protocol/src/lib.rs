@@ -19,6 +19,8 @@ pub mod path;
 pub mod quic;
 pub mod sight;
 pub mod state;
+#[doc(hidden)]
+pub mod text;
 
 mod block;
 mod column;
