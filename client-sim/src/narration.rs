@@ -1,5 +1,6 @@
 //! Events in words.
 
+use secondwind_protocol::text::escape_to_one_line;
 use secondwind_protocol::{Event, Name, PingKind, TargetLoss};
 
 /// A line that tells a spectator of `event`, or `None` for one too small to tell, such as a hit.
@@ -81,6 +82,5 @@ pub fn narrate(event: &Event) -> Option<String> {
         }
         _ => return None,
     };
-    let shown = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
-    Some(line.chars().map(shown).collect())
+    Some(escape_to_one_line(&line))
 }

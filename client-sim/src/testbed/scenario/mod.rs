@@ -9,6 +9,7 @@ mod step;
 use super::{Link, LoadError, Setup, WorldSource};
 use cast::Cast;
 use secondwind_protocol::Stamped;
+use secondwind_protocol::text::escape_controls;
 use serde::Deserialize;
 use std::fmt;
 use std::fs::File;
@@ -305,12 +306,8 @@ fn bad_file(file: &Path, why: impl ToString) -> BadScenario {
     BadScenario::File { file: file.into(), why: printable(why.to_string().trim_end()) }
 }
 
-/// Spells out the characters that a terminal would obey, line breaks apart.
+/// Makes text from a scenario file safe to print. Carriage returns are dropped, so that a file with
+/// Windows line endings is quoted cleanly.
 fn printable(text: &str) -> String {
-    let spell = |c: char| match c {
-        '\r' => String::new(),
-        c if c.is_control() && c != '\n' => c.escape_debug().to_string(),
-        c => c.to_string(),
-    };
-    text.chars().map(spell).collect()
+    escape_controls(&text.replace('\r', ""))
 }
