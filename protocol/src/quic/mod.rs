@@ -4,16 +4,14 @@
 //! the terrain lane. A [`Wire`] has no task of its own: its owner polls it once a tick, which
 //! costs no wake-up per packet and can never make the tick wait.
 
-use crate::limits::SILENCE_SECONDS;
-use crate::{Farewell, Goodbye, Packet};
-use bytes::Bytes;
+mod stream;
+
+use crate::wire::limits::SILENCE_SECONDS;
+use crate::wire::{Farewell, Goodbye, Packet};
+
 use quinn::{Connection, ConnectionError, RecvStream, SendStream, Side, TransportConfig, VarInt};
-use std::collections::VecDeque;
-use std::pin::pin;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::task::{Context, Poll, Wake, Waker};
 use std::time::Duration;
+use stream::{Incoming, Outgoing, poll_once};
 
 /// The TLS application protocol. It never changes: the version is in the hello.
 pub const ALPN: &[u8] = b"secondwind";
@@ -25,14 +23,18 @@ const BACKLOG_BYTES: usize = 512 * 1024;
 /// other buffer hundreds of megabytes.
 #[doc(hidden)]
 pub fn transport(side: Side) -> TransportConfig {
-    let (streams_in, window, datagram_bytes) = match side {
-        Side::Server => ((1_u8, 0_u8), 64 * 1024_u32, 8 * 1024),
-        Side::Client => ((0, 1), 256 * 1024, 64 * 1024),
+    let (two_way_streams, one_way_streams): (u8, u8) = match side {
+        Side::Server => (1, 0),
+        Side::Client => (0, 1),
+    };
+    let (window, datagram_bytes): (u32, usize) = match side {
+        Side::Server => (64 * 1024, 8 * 1024),
+        Side::Client => (256 * 1024, 64 * 1024),
     };
     let mut config = TransportConfig::default();
     config
-        .max_concurrent_bidi_streams(streams_in.0.into())
-        .max_concurrent_uni_streams(streams_in.1.into())
+        .max_concurrent_bidi_streams(two_way_streams.into())
+        .max_concurrent_uni_streams(one_way_streams.into())
         .stream_receive_window(window.into())
         .receive_window((2 * window).into())
         .send_window(128 * 1024)
@@ -93,12 +95,17 @@ impl Wire {
     /// Sends `packet` without waiting. A peer that lets too much pile up is disconnected.
     pub fn send(&mut self, packet: Packet) {
         match packet {
-            Packet::Control(bytes) => self.control_out.backlog.push_back(bytes),
-            Packet::Terrain(bytes) => self.terrain_out.iter_mut().for_each(|lane| {
-                lane.backlog.push_back(bytes.clone());
-            }),
-            // A datagram may be lost anyway, and a dead connection shows in `receive`.
-            Packet::Datagram(bytes) => return drop(self.connection.send_datagram(bytes)),
+            Packet::Control(bytes) => self.control_out.push(bytes),
+            Packet::Terrain(bytes) => {
+                if let Some(terrain) = &mut self.terrain_out {
+                    terrain.push(bytes);
+                }
+            }
+            Packet::Datagram(bytes) => {
+                // A datagram may be lost anyway, and a dead connection shows in `receive`.
+                let _ = self.connection.send_datagram(bytes);
+                return;
+            }
             Packet::Close(goodbye) => return self.close(goodbye),
         }
         self.flush();
@@ -110,13 +117,13 @@ impl Wire {
         self.flush();
         if self.terrain_out.is_none() && self.terrain_in.is_none() {
             self.terrain_in =
-                now(self.connection.accept_uni()).and_then(Result::ok).map(Incoming::new);
+                poll_once(self.connection.accept_uni()).and_then(Result::ok).map(Incoming::new);
         }
         self.control_in.read(|bytes| deliver(Packet::Control(bytes)));
         if let Some(terrain) = &mut self.terrain_in {
             terrain.read(|bytes| deliver(Packet::Terrain(bytes)));
         }
-        while let Some(datagram) = now(self.connection.read_datagram()) {
+        while let Some(datagram) = poll_once(self.connection.read_datagram()) {
             match datagram {
                 Ok(bytes) => deliver(Packet::Datagram(bytes)),
                 Err(error) => {
@@ -151,71 +158,5 @@ pub fn goodbye(error: ConnectionError) -> Goodbye {
         }
         ConnectionError::TimedOut => Goodbye::new(Farewell::Silent, "the connection timed out"),
         other => Goodbye::new(Farewell::Lost, other),
-    }
-}
-
-/// A stream, and the bytes that it has had no room for yet.
-#[derive(Debug)]
-struct Outgoing {
-    stream: SendStream,
-    backlog: VecDeque<Bytes>,
-}
-
-impl Outgoing {
-    fn new(stream: SendStream) -> Self {
-        Self { stream, backlog: VecDeque::new() }
-    }
-
-    /// Writes what there is room for, and returns how many bytes still wait.
-    fn flush(&mut self) -> usize {
-        while !self.backlog.is_empty() {
-            let written = now(self.stream.write_chunks(self.backlog.make_contiguous()));
-            let Some(Ok(written)) = written else { break };
-            self.backlog.drain(..written.chunks);
-        }
-        self.backlog.iter().map(Bytes::len).sum()
-    }
-}
-
-/// A stream that is read only when it has something. On most ticks it has not.
-#[derive(Debug)]
-struct Incoming {
-    stream: RecvStream,
-    bell: Arc<Bell>,
-}
-
-/// A waker that only notes that it was woken.
-#[derive(Debug)]
-struct Bell(AtomicBool);
-
-impl Wake for Bell {
-    fn wake(self: Arc<Self>) {
-        self.0.store(true, Ordering::Release);
-    }
-}
-
-impl Incoming {
-    fn new(stream: RecvStream) -> Self {
-        Self { stream, bell: Arc::new(Bell(true.into())) }
-    }
-
-    fn read(&mut self, mut deliver: impl FnMut(Bytes)) {
-        if self.bell.0.swap(false, Ordering::Acquire) {
-            let waker = Waker::from(self.bell.clone());
-            let mut context = Context::from_waker(&waker);
-            while let Poll::Ready(Ok(Some(chunk))) =
-                pin!(self.stream.read_chunk(usize::MAX, true)).poll(&mut context)
-            {
-                deliver(chunk.bytes);
-            }
-        }
-    }
-}
-
-/// The result of `future` if it is ready at once. quinn's reads and writes are safe to cancel.
-fn now<T>(future: impl Future<Output = T>) -> Option<T> {
-    match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
-        Poll::Ready(value) => Some(value),
-        Poll::Pending => None,
     }
 }

@@ -1,7 +1,8 @@
 //! Path finding for anything that moves by [`movement::step`]: NPCs and bots share it.
 
-use crate::movement::{self, Input};
-use crate::{Block, BlockPos, Blocks, StableMap};
+use super::movement::{self, Input};
+use crate::StableMap;
+use crate::wire::{Block, BlockPos, Blocks};
 use glam::DVec3;
 use std::{cmp::Reverse, collections::BinaryHeap};
 

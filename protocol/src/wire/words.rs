@@ -16,9 +16,9 @@ macro_rules! words {
         #[non_exhaustive]
         pub enum $name { $($(#[$doc])* $word,)* }
 
-        impl $crate::event::Field for $name {
-            const KIND: $crate::event::FieldKind =
-                $crate::event::FieldKind::Word(<Self as strum::VariantNames>::VARIANTS);
+        impl $crate::wire::field::Field for $name {
+            const KIND: $crate::wire::field::FieldKind =
+                $crate::wire::field::FieldKind::Word(<Self as strum::VariantNames>::VARIANTS);
         }
     )*};
 }

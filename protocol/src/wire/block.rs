@@ -1,6 +1,6 @@
 //! The kinds of block, and read access to a world of them.
 
-use crate::{BlockPos, words::words};
+use super::{BlockPos, words::words};
 
 words! {
     /// What fills a cell.

@@ -1,6 +1,6 @@
 //! What a player can ask for.
 
-use crate::{Block, BlockPos, EntityId, Name, PlayerOption};
+use super::{Block, BlockPos, EntityId, Name, PlayerOption};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 

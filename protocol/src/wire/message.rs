@@ -1,8 +1,8 @@
 //! The control lane: a client's hello, and all that the server says reliably.
 
-use crate::codec::{self, DecodeError};
-use crate::hud::{Card, NpcCard, Round, Status};
-use crate::{EntityId, Event, Interruption, Refusal, Stamped, Tick};
+use super::codec::{self, DecodeError};
+use super::hud::{Card, NpcCard, Round, Status};
+use super::{EntityId, Event, Interruption, Refusal, Stamped, Tick};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use strum::VariantNames;

@@ -1,7 +1,7 @@
 //! Straight lines through terrain: sight, shots and blasts.
 
-use crate::movement::{EYES, MIDDLE};
-use crate::{BlockPos, Blocks};
+use super::movement::{EYES, MIDDLE};
+use crate::wire::{BlockPos, Blocks};
 use glam::DVec3;
 
 /// How far along the line from `from` to `to`, from 0 to 1, it first enters a solid block.

@@ -1,32 +1,14 @@
 //! What happens in a game, as logs, scenarios, the admin API and clients all see it.
 
-use crate::{
+use super::field::Field;
+use super::{
     Cause, DeathReason, EndReason, Interruption, Method, Name, PingKind, Refusal, RoundOutcome,
     TargetLoss, Tick,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-/// What an event's field can hold, so that a tool can tell a misspelt value from a missing event.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FieldKind {
-    /// A player's name or an NPC's label, or a list of them. The label is the NPC's tag, or else
-    /// its kind and id, as in `bear#12`.
-    Who,
-    /// An item's name.
-    Item,
-    /// A number.
-    Number,
-    /// One of these words.
-    Word(&'static [&'static str]),
-    /// Any text.
-    Text,
-}
-
-pub(crate) trait Field {
-    const KIND: FieldKind;
-}
+pub use super::field::FieldKind;
 
 /// The `action`s of a `refused` event.
 const ACTIONS: FieldKind = FieldKind::Word(&[

@@ -2,7 +2,7 @@
 //!
 //! Times are the ticks on which things end, not time left, so they need no resending as they run.
 
-use crate::{
+use super::{
     BlockPos, BodyZone, EntityId, LifeState, Name, PlayerOption, RoundStatus, Tick, Ticks,
     WorkKind, Zone,
 };

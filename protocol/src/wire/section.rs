@@ -1,6 +1,6 @@
 //! A cube of 16³ blocks, stored as a palette and packed indices.
 
-use crate::{Block, BlockPos};
+use super::{Block, BlockPos};
 use serde::{Deserialize, Serialize};
 
 /// 16 × 16 × 16 blocks.

@@ -1,8 +1,8 @@
 //! The datagram lane: inputs up, snapshots down.
 
-use crate::codec::{self, DecodeError};
-use crate::movement::{Body, Gait, Input};
-use crate::{EntityId, Tick};
+use super::body::{Body, Gait, Input};
+use super::codec::{self, DecodeError};
+use super::{EntityId, Tick};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
 //! Columns of sections, and the terrain lane that carries them.
 
-use crate::codec::{self, DecodeError};
-use crate::{Block, BlockPos, ColumnPos, Section, WORLD_HEIGHT, limits};
+use super::codec::{self, DecodeError};
+use super::{Block, BlockPos, ColumnPos, Section, WORLD_HEIGHT, limits};
 use serde::{Deserialize, Serialize};
 use strum::VariantNames;
 

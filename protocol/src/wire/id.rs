@@ -1,0 +1,10 @@
+//! How players and things are identified.
+
+/// The name of a player, team, item or NPC kind. Cheap to clone.
+pub type Name = std::sync::Arc<str>;
+
+/// A player, NPC, ground item or projectile. Ids rise and are never used twice in one world.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
+pub struct EntityId(pub u32);
