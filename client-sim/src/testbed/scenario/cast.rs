@@ -3,9 +3,10 @@
 //! Without this, `expect no died player=anna` and `check players.ana.state != daed` would hold
 //! whatever the server did.
 
-use super::check::{Check, number};
-use super::pattern::{Field, unknown};
+use super::check::Check;
+use super::pattern::Field;
 use super::step::{Deed, Step, When};
+use super::value::{number, unknown};
 use crate::Action;
 use crate::testbed::sim::words;
 use secondwind::{Command, WorldConfig};

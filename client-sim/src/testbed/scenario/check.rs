@@ -1,12 +1,9 @@
 //! The `[NAME:]PATH OP VALUE` of a `check`.
 
-use super::pattern::unknown;
+use super::value::{equal, number, order, unknown};
 use serde_json::Value;
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 use std::fmt;
-
-/// Numbers this close are equal.
-const TOLERANCE: f64 = 0.001;
 
 /// Each comparison, and the orders of the value seen and the value written for which it holds.
 const OPERATORS: [(&str, &[Ordering]); 6] = [
@@ -61,26 +58,4 @@ impl fmt::Display for Check {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {} {}", self.path, self.operator, self.value)
     }
-}
-
-pub(super) fn equal(seen: &Value, written: &str) -> Result<bool, String> {
-    match (seen, seen.as_f64()) {
-        (_, Some(seen)) => Ok(order(seen, number(written)?) == Equal),
-        (Value::String(seen), _) => Ok(seen == written),
-        (Value::Null, _) => Ok(written == "none"),
-        (Value::Bool(seen), _) => match written.parse::<bool>() {
-            Ok(written) => Ok(*seen == written),
-            Err(_) => Err(format!("`{written}` is neither `true` nor `false`")),
-        },
-        _ => Err(format!("{seen} is not a single value")),
-    }
-}
-
-pub(super) fn number(text: &str) -> Result<f64, String> {
-    let finite = text.parse().ok().filter(|number: &f64| number.is_finite());
-    finite.ok_or_else(|| format!("`{text}` is not a number"))
-}
-
-fn order(seen: f64, written: f64) -> Ordering {
-    if (seen - written).abs() <= TOLERANCE { Equal } else { seen.total_cmp(&written) }
 }

@@ -5,6 +5,7 @@ mod check;
 mod pattern;
 mod play;
 mod step;
+mod value;
 
 use super::{Link, LoadError, Setup, WorldSource};
 use cast::Cast;

@@ -1,6 +1,6 @@
 //! The `EVENT k=v…` of an `expect`.
 
-use super::check::equal;
+use super::value::{equal, unknown};
 use secondwind_protocol::Event;
 use secondwind_protocol::event::{FieldKind, Record};
 use serde_json::Value;
@@ -71,15 +71,4 @@ impl fmt::Display for Pattern {
         f.write_str(self.event)?;
         self.fields.iter().try_for_each(|field| write!(f, " {}={}", field.name, field.value))
     }
-}
-
-/// Says that there is no such `what`, and what there is.
-pub(super) fn unknown<'a>(
-    what: &str,
-    name: &str,
-    known: impl IntoIterator<Item = &'a str>,
-) -> String {
-    let known: Vec<&str> = known.into_iter().collect();
-    let known = if known.is_empty() { "none".into() } else { known.join(", ") };
-    format!("there is no {what} `{name}`; there are {known}")
 }

@@ -1,6 +1,6 @@
 //! Items are conserved, but for the sources and losses that a tick states.
 
-use super::invariants::Change;
+use super::change::Change;
 use super::{Checked, ensure};
 use secondwind::{Census, CensusPlayer, CensusStack};
 use secondwind_protocol::{Block, Event, Method, Name, Ticks};

@@ -1,6 +1,7 @@
 //! Random games under random faults, checked against what must always hold.
 
 mod agreement;
+mod change;
 mod draw;
 mod invariants;
 mod ledger;

@@ -1,6 +1,7 @@
 //! Watches one game through its restarts and crashes, and remembers enough to tell what happened.
 
-use super::invariants::{Change, Invariants};
+use super::change::Change;
+use super::invariants::Invariants;
 use super::{Checked, agreement, ensure};
 use crate::testbed::Sim;
 use secondwind::{Census, Game};
