@@ -17,6 +17,9 @@ use std::sync::{Arc, OnceLock};
 /// The default of about 200 KB loses datagrams once some hundreds of bots share a socket.
 const SOCKET_BUFFER_BYTES: usize = 4 << 20;
 
+/// A socket for each bot costs a third more CPU than a few that are shared.
+const BOTS_PER_SOCKET: u32 = 250;
+
 /// Why a bot could not join.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -70,6 +73,10 @@ pub struct Dialer {
 }
 
 impl Dialer {
+    /// With many more handshakes than this in flight, a server starts to lose them.
+    #[doc(hidden)]
+    pub const MAX_HANDSHAKES: usize = 64;
+
     /// A dialer for IPv4 servers.
     pub fn new() -> io::Result<Self> {
         Self::bind((Ipv4Addr::UNSPECIFIED, 0).into())
@@ -78,6 +85,13 @@ impl Dialer {
     /// A dialer for servers of the same IP version as `server`.
     pub fn reaching(server: SocketAddr) -> io::Result<Self> {
         if server.is_ipv4() { Self::new() } else { Self::bind((Ipv6Addr::UNSPECIFIED, 0).into()) }
+    }
+
+    /// Enough dialers for `bots` bots to share, and at least one.
+    #[doc(hidden)]
+    pub fn pool(server: SocketAddr, bots: u32) -> io::Result<Vec<Self>> {
+        let sockets = bots.div_ceil(BOTS_PER_SOCKET).max(1);
+        (0..sockets).map(|_| Self::reaching(server)).collect()
     }
 
     fn bind(local: SocketAddr) -> io::Result<Self> {

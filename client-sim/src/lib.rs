@@ -6,6 +6,8 @@
 
 pub mod briefing;
 pub mod hud;
+#[doc(hidden)]
+pub mod tally;
 #[cfg(feature = "testbed")]
 pub mod testbed;
 

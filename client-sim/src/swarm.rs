@@ -1,5 +1,6 @@
 //! Many bots on one server, and how well it served them.
 
+use crate::tally::Tally;
 use crate::{Behaviour, Bot, Client, ConnectError, Dialer, Fingerprint, Keyring};
 use secondwind_protocol::{Farewell, Goodbye, TICKS_PER_SECOND};
 use std::collections::BTreeMap;
@@ -9,10 +10,7 @@ use std::time::Duration;
 use tokio::sync::{Semaphore, mpsc, watch};
 use tokio::task::JoinSet;
 
-/// With many more handshakes than this in flight, a server starts to lose them.
-const HANDSHAKES: usize = 64;
-/// A socket for each bot costs a third more CPU than a few that are shared.
-const BOTS_PER_SOCKET: u32 = 250;
+/// A bot that is not welcomed in this time has failed.
 const WELCOME_WITHIN: Duration = Duration::from_secs(10);
 
 /// A load to put on a server.
@@ -57,15 +55,6 @@ enum Stage {
     Over,
 }
 
-/// What one bot saw.
-#[derive(Default)]
-struct Log {
-    joined: bool,
-    snapshots: (u32, u32),
-    rtts: Vec<Duration>,
-    failure: Option<String>,
-}
-
 impl Swarm {
     /// `bots` bots that play on `server` for `duration`.
     pub fn new(server: SocketAddr, bots: u32, duration: Duration) -> Self {
@@ -82,8 +71,7 @@ impl Swarm {
     /// Joins, plays and leaves. It fails as a whole only if the first connection does.
     pub async fn run(&self, keyring: &Keyring) -> Result<SwarmReport, ConnectError> {
         let (server, behaviour) = (self.server, self.behaviour);
-        let sockets = 0..self.bots.div_ceil(BOTS_PER_SOCKET).max(1);
-        let dialers = sockets.map(|_| Dialer::reaching(server)).collect::<Result<Vec<_>, _>>()?;
+        let dialers = Dialer::pool(server, self.bots)?;
         let (wire, fingerprint) = match self.fingerprint {
             Some(given) => dialers[0].dial(server, Some(given)).await?,
             None => dialers[0].dial_known(server, keyring).await?,
@@ -91,13 +79,14 @@ impl Swarm {
         let random = getrandom::u32().map_err(|why| std::io::Error::other(why.to_string()))?;
         let prefix = self.prefix.clone().unwrap_or_else(|| format!("bot{random:08x}-"));
 
-        let handshakes = Arc::new(Semaphore::new(HANDSHAKES));
+        let handshakes = Arc::new(Semaphore::new(Dialer::MAX_HANDSHAKES));
         let (joining, mut all_joined) = mpsc::channel::<()>(1);
         let (announce, stage) = watch::channel(Stage::Joining);
         let (mut first, mut bots) = (Some(wire), JoinSet::new());
         for (number, dialer) in (1..=self.bots).zip(dialers.iter().cloned().cycle()) {
             let identity = keyring.identity(fingerprint, &format!("{prefix}{number}"));
-            let turn = (handshakes.clone().acquire_owned().await, joining.clone());
+            let permit = handshakes.clone().acquire_owned().await;
+            let still_joining = joining.clone();
             let (wire, stage) = (first.take(), stage.clone());
             bots.spawn(async move {
                 let wire = match wire {
@@ -105,28 +94,35 @@ impl Swarm {
                     None => dialer.dial(server, Some(fingerprint)).await?.0,
                 };
                 let bot = welcomed(Bot::new(Client::new(&identity, number.into()), wire)).await?;
-                drop(turn);
+                drop(permit);
+                drop(still_joining);
                 Ok::<_, ConnectError>(play(bot, behaviour, stage).await)
             });
         }
-        drop((joining, first));
+        drop(joining);
+        drop(first);
         // Nothing is ever sent: the channel closes when the last bot lets go of it.
         all_joined.recv().await;
         announce.send_replace(Stage::Playing);
 
         let timer = tokio::time::sleep(self.duration);
-        let failed =
-            |error: ConnectError| Log { failure: Some(error.to_string()), ..Log::default() };
+
         let timer = tokio::spawn(async move {
             timer.await;
             announce.send_replace(Stage::Over);
         });
-        let logs = bots.join_all().await.into_iter().map(|log| log.unwrap_or_else(failed));
+        let mut total = Tally::default();
+        for result in bots.join_all().await {
+            match result {
+                Ok(tally) => total.merge(tally),
+                Err(error) => total.add_failure(error),
+            }
+        }
         timer.abort();
         for dialer in dialers {
             dialer.drain().await;
         }
-        Ok(SwarmReport::of(logs))
+        Ok(SwarmReport::of(total))
     }
 }
 
@@ -136,41 +132,40 @@ async fn welcomed(mut bot: Bot) -> Result<Bot, Goodbye> {
     Ok(bot)
 }
 
-async fn play(mut bot: Bot, behaviour: Behaviour, stage: watch::Receiver<Stage>) -> Log {
-    let mut log = Log { joined: true, ..Log::default() };
+/// Plays until the swarm is over or the bot is disconnected, and returns what this one bot counted.
+async fn play(mut bot: Bot, behaviour: Behaviour, stage: watch::Receiver<Stage>) -> Tally {
+    let mut tally = Tally { joined: 1, ..Tally::default() };
     bot.client().act(behaviour.into());
     for tick in (0..TICKS_PER_SECOND).cycle() {
-        log.failure = bot.tick().await.err().map(|goodbye| format!("disconnected: {goodbye}"));
+        let played = bot.tick().await;
         let stage = *stage.borrow();
         if stage == Stage::Over || (stage == Stage::Playing && tick == 0) {
-            log.rtts.push(bot.rtt());
+            tally.rtts.push(bot.rtt());
         }
-        if log.failure.is_some() || stage == Stage::Over {
+        if let Err(goodbye) = played {
+            tally.add_failure(format!("disconnected: {goodbye}"));
+            break;
+        }
+        if stage == Stage::Over {
             break;
         }
     }
-    log.snapshots = bot.client().snapshots();
+    let (received, sent) = bot.client().snapshots();
+    tally.snapshots_received = received.into();
+    tally.snapshots_sent = sent.into();
     bot.quit().await;
-    log
+    tally
 }
 
 impl SwarmReport {
-    fn of(logs: impl Iterator<Item = Log>) -> Self {
-        let (mut report, mut rtts, mut received, mut sent) =
-            (Self::default(), Vec::new(), 0.0, 0.0);
-        for log in logs {
-            report.joined += u32::from(log.joined);
-            received += f64::from(log.snapshots.0);
-            sent += f64::from(log.snapshots.1);
-            rtts.extend(log.rtts);
-            if let Some(why) = log.failure {
-                report.failed += 1;
-                *report.failures.entry(why).or_default() += 1;
-            }
+    fn of(tally: Tally) -> Self {
+        Self {
+            joined: tally.joined,
+            failed: tally.failed(),
+            delivered: tally.delivered(),
+            rtt_p99_ms: tally.rtt_p99_ms(),
+            failures: tally.failures,
         }
-        rtts.sort_unstable();
-        let p99 = rtts.get(rtts.len() * 99 / 100).copied().unwrap_or_default();
-        Self { delivered: received / sent.max(1.0), rtt_p99_ms: p99.as_secs_f64() * 1e3, ..report }
     }
 }
 

@@ -8,16 +8,14 @@ use secondwind_sim::protocol::quic::Wire;
 use secondwind_sim::protocol::{
     Farewell, Goodbye, Packet, Snapshot, TICK, TICKS_PER_SECOND, Ticks, codec,
 };
+use secondwind_sim::tally::Tally;
 use secondwind_sim::{Client, ConnectError, Dialer, Identity};
-use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
 
-const HANDSHAKES: usize = 64;
-const BOTS_PER_SOCKET: u32 = 250;
 /// Bots that only walk have no use for entities, so just one in this many keeps track of them.
 const WATCHERS: u32 = 20;
 
@@ -33,12 +31,12 @@ pub enum Role {
 pub struct Crowd {
     role: Role,
     bots: Vec<Bot>,
-    /// Rung whenever the runtime has nothing left to do.
+    /// Notified whenever the runtime has nothing left to do.
     idle: Arc<Notify>,
     due: Instant,
-    tally: Tally,
-    pub joined: u32,
-    pub failures: BTreeMap<String, u32>,
+    sample: Sample,
+    /// Who joined and who failed, over the whole run rather than one sample.
+    pub logins: Tally,
 }
 
 struct Bot {
@@ -50,36 +48,24 @@ struct Bot {
     played: u32,
 }
 
-/// Sums over all bots.
+/// Sums over all bots, for one stretch of play.
 #[derive(Default)]
-pub struct Tally {
+pub struct Sample {
+    /// The snapshots and round trips.
+    pub tally: Tally,
     pub inputs: u64,
     pub input_bytes: u64,
-    pub snapshots: u64,
     pub snapshot_bytes: u64,
-    /// How many snapshots the server numbered.
-    pub sent: u64,
+    /// How far the bots have walked.
     pub blocks: f64,
-    /// From each bot, once a second.
-    pub rtts: Vec<Duration>,
-    // From each watcher, on every tick.
+    // The rest come from each watcher, on every tick.
     pub looks: u64,
     pub in_sight: u64,
     pub stalest: Ticks,
     pub stalest_teammate: Ticks,
 }
 
-impl Tally {
-    pub fn delivered(&self) -> f64 {
-        self.snapshots as f64 / self.sent.max(1) as f64
-    }
-
-    pub fn rtt_p99_ms(&self) -> f64 {
-        let mut rtts = self.rtts.clone();
-        rtts.sort_unstable();
-        rtts.get(rtts.len() * 99 / 100).map_or(0.0, |rtt| rtt.as_secs_f64() * 1e3)
-    }
-
+impl Sample {
     fn look(&mut self, client: &Client) {
         let view = client.view();
         self.looks += 1;
@@ -101,15 +87,20 @@ impl Crowd {
         role: Role,
         idle: Arc<Notify>,
     ) -> anyhow::Result<Self> {
-        let dialers = (0..count.div_ceil(BOTS_PER_SOCKET)).map(|_| Dialer::reaching(server));
-        let dialers: Vec<Dialer> = dialers.collect::<Result<_, _>>()?;
-        let (bots, tally, failures) = Default::default();
-        let mut crowd = Self { role, bots, idle, due: Instant::now(), tally, joined: 0, failures };
-        let mut callers = (0..count).zip(dialers.into_iter().cycle());
+        let dialers = Dialer::pool(server, count)?;
+        let mut crowd = Self {
+            role,
+            bots: Vec::new(),
+            idle,
+            due: Instant::now(),
+            sample: Sample::default(),
+            logins: Tally::default(),
+        };
+        let mut to_dial = (0..count).zip(dialers.into_iter().cycle());
         let mut dialling = JoinSet::<Result<_, ConnectError>>::new();
         loop {
             let waiting = dialling.len() + crowd.bots.iter().filter(|bot| bot.latest == 0).count();
-            for (number, dialer) in callers.by_ref().take(HANDSHAKES - waiting) {
+            for (number, dialer) in to_dial.by_ref().take(Dialer::MAX_HANDSHAKES - waiting) {
                 dialling.spawn(async move { Ok((number, dialer.dial(server, None).await?.0)) });
             }
             if waiting == 0 && dialling.is_empty() {
@@ -119,20 +110,20 @@ impl Crowd {
             while let Some(dialled) = dialling.try_join_next() {
                 match dialled? {
                     Ok((number, wire)) => crowd.bots.push(Bot::new(number, wire)),
-                    Err(why) => *crowd.failures.entry(why.to_string()).or_default() += 1,
+                    Err(why) => crowd.logins.add_failure(why),
                 }
             }
         }
     }
 
     /// Plays for this long, and adds what it counts to `so_far`.
-    pub async fn play(&mut self, time: Duration, so_far: Tally) -> Tally {
+    pub async fn play(&mut self, time: Duration, so_far: Sample) -> Sample {
         let end = self.due + time;
-        self.tally = so_far;
+        self.sample = so_far;
         while self.due < end {
             self.tick().await;
         }
-        std::mem::take(&mut self.tally)
+        std::mem::take(&mut self.sample)
     }
 
     pub fn leave(&mut self) {
@@ -141,19 +132,23 @@ impl Crowd {
     }
 
     async fn tick(&mut self) {
-        let lull = || tokio::time::timeout(TICK, self.idle.notified());
-        let _ = lull().await;
+        // Waiting until the runtime is idle lets quinn finish its sends and receives in one batch.
+        let until_idle = || tokio::time::timeout(TICK, self.idle.notified());
+        let _ = until_idle().await;
         std::thread::sleep(self.due.saturating_duration_since(Instant::now()));
         // One late tick is made up for. More are lost, and show as inputs that were not sent.
         self.due = (self.due + TICK).max(Instant::now() - TICK);
         tokio::task::yield_now().await;
-        let _ = lull().await;
+        let _ = until_idle().await;
         self.bots.retain_mut(|bot| {
             let was_in = bot.latest > 0;
-            let ended = bot.receive(self.role, &mut self.tally);
-            self.joined += u32::from(!was_in && bot.latest > 0);
-            bot.send(self.role, &mut self.tally);
-            ended.map(|why| *self.failures.entry(why.to_string()).or_default() += 1).is_none()
+            let ended = bot.receive(self.role, &mut self.sample);
+            self.logins.joined += u32::from(!was_in && bot.latest > 0);
+            bot.send(self.role, &mut self.sample);
+            if let Some(why) = &ended {
+                self.logins.add_failure(why);
+            }
+            ended.is_none()
         });
     }
 }
@@ -168,7 +163,7 @@ impl Bot {
         self.number.is_multiple_of(WATCHERS)
     }
 
-    fn receive(&mut self, role: Role, tally: &mut Tally) -> Option<Goodbye> {
+    fn receive(&mut self, role: Role, sample: &mut Sample) -> Option<Goodbye> {
         let (needs_entities, mut ended) =
             (self.watches() || matches!(role, Role::Player(Load::Battle)), None);
         self.wire.receive(|mut packet| {
@@ -176,11 +171,11 @@ impl Bot {
                 Packet::Datagram(bytes) => {
                     // Both servers begin each datagram with its number.
                     let number: u32 = codec::take(&mut &bytes[..]).unwrap_or(0);
-                    tally.sent += u64::from(number.saturating_sub(self.latest));
+                    sample.tally.snapshots_sent += u64::from(number.saturating_sub(self.latest));
                     // One that was overtaken came too late to be used.
-                    tally.snapshots += u64::from(number > self.latest);
+                    sample.tally.snapshots_received += u64::from(number > self.latest);
                     self.latest = self.latest.max(number);
-                    tally.snapshot_bytes += bytes.len() as u64;
+                    sample.snapshot_bytes += bytes.len() as u64;
                     let mut entities = &bytes[..];
                     if !needs_entities && codec::take::<Snapshot>(&mut entities).is_ok() {
                         bytes.truncate(bytes.len() - entities.len());
@@ -196,37 +191,37 @@ impl Bot {
         ended
     }
 
-    fn send(&mut self, role: Role, tally: &mut Tally) {
+    fn send(&mut self, role: Role, sample: &mut Sample) {
         let packets = match role {
             Role::Blank(bytes) => vec![Packet::Datagram(vec![0; bytes].into())],
             Role::Player(load) => {
-                self.play(load, tally);
+                self.play(load, sample);
                 self.client.transmit()
             }
         };
         for packet in packets {
             if let Packet::Datagram(bytes) = &packet {
-                (tally.inputs, tally.input_bytes) =
-                    (tally.inputs + 1, tally.input_bytes + bytes.len() as u64);
+                (sample.inputs, sample.input_bytes) =
+                    (sample.inputs + 1, sample.input_bytes + bytes.len() as u64);
             }
             self.wire.send(packet);
         }
     }
 
-    fn play(&mut self, load: Load, tally: &mut Tally) {
+    fn play(&mut self, load: Load, sample: &mut Sample) {
         self.client.take_events();
         if self.client.is_playing() {
             let from = self.client.view().position();
             load.drive(&mut self.client, self.number, self.played);
             self.client.tick();
-            tally.blocks += (self.client.view().position() - from).with_y(0.0).length();
+            sample.blocks += (self.client.view().position() - from).with_y(0.0).length();
             self.played += 1;
         }
         if (self.latest + self.number).is_multiple_of(TICKS_PER_SECOND) {
-            tally.rtts.push(self.wire.connection().rtt());
+            sample.tally.rtts.push(self.wire.connection().rtt());
         }
         if self.watches() {
-            tally.look(&self.client);
+            sample.look(&self.client);
         }
     }
 }

@@ -9,7 +9,7 @@ pub use floor::Floor;
 
 use anyhow::ensure;
 use clap::value_parser;
-use crowd::{Crowd, Role, Tally};
+use crowd::{Crowd, Role, Sample};
 use load::Load;
 use process::{Cores, Metrics, Process};
 use secondwind_sim::protocol::TICKS_PER_SECOND;
@@ -79,14 +79,15 @@ struct Window {
     server_cpu: f64,
     bots_cpu: f64,
     rss_halfway: f64,
-    tally: Tally,
+    sample: Sample,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let idle = Arc::new(Notify::new());
-        let (bell, mut runtime) = (idle.clone(), tokio::runtime::Builder::new_current_thread());
-        let runtime = runtime.enable_all().on_thread_park(move || bell.notify_waiters()).build()?;
+        let (notify, mut runtime) = (idle.clone(), tokio::runtime::Builder::new_current_thread());
+        let runtime =
+            runtime.enable_all().on_thread_park(move || notify.notify_waiters()).build()?;
         let json = self.json;
         let figures = runtime.block_on(runtime.spawn(self.measure(idle)))??;
         let value = serde_json::to_value(&figures)?;
@@ -132,30 +133,31 @@ impl Args {
             Crowd::join(server.quic, bots, Role::Player(self.load), idle.clone()).await?;
         let join_seconds = began.elapsed().as_secs_f64();
         let tps_while_joining = server.metrics()?.since(&at_first).total("ticks") / join_seconds;
-        crowd.play(SETTLE, Tally::default()).await;
+        crowd.play(SETTLE, Sample::default()).await;
         eprintln!("measuring the server for {} s", self.seconds);
         let before = server.metrics()?;
         let played = Window::over(self.seconds, &server, &mut crowd).await?;
         let (counted, rss): (Metrics, _) =
             (server.metrics()?.since(&before), server.peak_rss_mb()?);
         crowd.leave();
-        crowd.failures.iter().for_each(|(why, count)| eprintln!("{count} failed: {why}"));
-        let (joined, failed) = (crowd.joined, crowd.failures.values().sum());
+        crowd.logins.failures.iter().for_each(|(why, count)| eprintln!("{count} failed: {why}"));
+        let (joined, failed) = (crowd.logins.joined, crowd.logins.failed());
         drop(server);
 
         eprintln!("measuring the floor");
-        let Tally { inputs, input_bytes, snapshots, snapshot_bytes, .. } = played.tally;
+        let Sample { inputs, input_bytes, snapshot_bytes, .. } = played.sample;
+        let snapshots = played.sample.tally.snapshots_received;
         let (up, down) = (input_bytes / inputs.max(1), snapshot_bytes / snapshots.max(1));
         let seconds = self.seconds.min(FLOOR_SECONDS);
         let bare = cores.start(Command::new(me).arg("floor").arg(down.to_string()))?;
-        let mut echoes =
+        let mut floor_crowd =
             Crowd::join(bare.quic, joined.max(1), Role::Blank(up as usize), idle).await?;
-        echoes.play(SETTLE / 3, Tally::default()).await;
-        let floor = Window::over(seconds, &bare, &mut echoes).await?;
+        floor_crowd.play(SETTLE / 3, Sample::default()).await;
+        let floor = Window::over(seconds, &bare, &mut floor_crowd).await?;
 
         let players = f64::from(joined.max(1));
         let player_seconds = players * played.seconds;
-        let (ticks, tally) = (counted.total("ticks"), &played.tally);
+        let (ticks, sample) = (counted.total("ticks"), &played.sample);
         let nominal = |window: &Window| players * window.seconds * f64::from(TICKS_PER_SECOND);
         let round = |figure: f64| (figure * 1e4).round() / 1e4;
         Ok(Figures {
@@ -166,13 +168,13 @@ impl Args {
             tps: round(ticks / played.seconds),
             overloaded_ticks: counted.total("overloaded_ticks"),
             tick_p99_ms: round(counted.quantile("tick_seconds", 0.99) * 1e3),
-            delivered: round(tally.delivered()),
-            rtt_p99_ms: round(tally.rtt_p99_ms()),
+            delivered: round(sample.tally.delivered()),
+            rtt_p99_ms: round(sample.tally.rtt_p99_ms()),
             server_us_per_player_tick: round(played.server_cpu * 1e6 / (players * ticks)),
             floor_us_per_player_tick: round(
-                floor.server_cpu * 1e6 / floor.tally.sent.max(1) as f64,
+                floor.server_cpu * 1e6 / floor.sample.tally.snapshots_sent.max(1) as f64,
             ),
-            floor_delivered: round(floor.tally.delivered()),
+            floor_delivered: round(floor.sample.tally.delivered()),
             server_rss_mb: round(rss),
             server_rss_mb_halfway: round(played.rss_halfway),
             down_kb_per_player_s: round(counted.total("sent_bytes") / 1e3 / player_seconds),
@@ -181,16 +183,16 @@ impl Args {
                 (counted.total("sent_packets") + counted.total("received_packets"))
                     / (players * ticks),
             ),
-            in_sight: round(tally.in_sight as f64 / tally.looks.max(1) as f64),
-            stalest_s: tally.stalest.seconds(),
-            stalest_teammate_s: tally.stalest_teammate.seconds(),
-            blocks_per_bot_s: round(tally.blocks / player_seconds),
+            in_sight: round(sample.in_sight as f64 / sample.looks.max(1) as f64),
+            stalest_s: sample.stalest.seconds(),
+            stalest_teammate_s: sample.stalest_teammate.seconds(),
+            blocks_per_bot_s: round(sample.blocks / player_seconds),
             downs: counted.total("downs"),
             revives: counted.total("revives"),
             bots_cpu_percent: round(played.bots_cpu / played.seconds * 100.0),
             bots_kept_up: [&played, &floor]
                 .iter()
-                .all(|window| window.tally.inputs as f64 >= KEPT_UP * nominal(window)),
+                .all(|window| window.sample.inputs as f64 >= KEPT_UP * nominal(window)),
             phase_ms: counted
                 .phases()
                 .map(|(phase, seconds)| (phase, round(seconds * 1e3 / ticks)))
@@ -203,16 +205,16 @@ impl Window {
     async fn over(seconds: u64, server: &Process, crowd: &mut Crowd) -> anyhow::Result<Self> {
         let cpu = || anyhow::Ok((server.cpu_seconds()?, process::cpu_seconds(std::process::id())?));
         let (began, before, half) = (Instant::now(), cpu()?, Duration::from_secs(seconds) / 2);
-        let tally = crowd.play(half, Tally::default()).await;
+        let sample = crowd.play(half, Sample::default()).await;
         let rss_halfway = server.peak_rss_mb()?;
-        let tally = crowd.play(half, tally).await;
+        let sample = crowd.play(half, sample).await;
         let (after, seconds) = (cpu()?, began.elapsed().as_secs_f64());
         Ok(Self {
             seconds,
             server_cpu: after.0 - before.0,
             bots_cpu: after.1 - before.1,
             rss_halfway,
-            tally,
+            sample,
         })
     }
 }
