@@ -28,15 +28,15 @@ pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
-/// Says that a test left something out. Unlike `eprintln!`, the test harness does not hide it.
-pub fn skip(what: &str) {
-    let _ = writeln!(std::io::stderr(), "skipped {what}");
-}
-
-/// Skips `what` for want of `tool`. With `SECONDWIND_REQUIRE_TOOLS=1`, as in CI, it fails instead.
+/// Skips `what` because this machine lacks something that it `needs`. With
+/// `SECONDWIND_REQUIRE_TOOLS` set to anything but `0` or nothing, as in CI, it fails instead.
+///
+/// This is the only way in which a test may leave something out.
 #[track_caller]
-pub fn skip_without(tool: &str, what: &str) {
-    let required = std::env::var_os("SECONDWIND_REQUIRE_TOOLS").is_some_and(|value| value == "1");
-    assert!(!required, "SECONDWIND_REQUIRE_TOOLS is 1, but {tool} is not installed");
-    skip(&format!("{what}, because {tool} is not installed"));
+pub fn skip_without(needs: &str, what: &str) {
+    let setting = std::env::var_os("SECONDWIND_REQUIRE_TOOLS").unwrap_or_default();
+    let required = !setting.is_empty() && setting != "0";
+    assert!(!required, "SECONDWIND_REQUIRE_TOOLS is set, but {what} needs {needs}");
+    // Unlike `eprintln!`, this is not hidden by the test harness.
+    let _ = writeln!(std::io::stderr(), "skipped {what}, which needs {needs}");
 }

@@ -9,7 +9,7 @@ use secondwind_protocol::Farewell;
 use secondwind_tests::{Player, Serve, finish, run, until};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+
 use std::time::Duration;
 use std::{fs, thread};
 use tempfile::{TempDir, tempdir};
@@ -232,36 +232,43 @@ fn a_folder_in_use_is_refused_and_its_server_plays_on() {
     assert_eq!(server.ctl("save"), "saved");
 }
 
+/// Makes every write beyond the first `bytes` of a file fail for `server`, or lifts the limit. It
+/// stands in for a full disk, which only a privileged test could make.
+#[cfg(target_os = "linux")]
+fn limit_file_size(server: &Serve, bytes: Option<u64>) {
+    use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};
+    let maximum = getrlimit(Resource::Fsize).maximum;
+    let limit = Rlimit { current: bytes.or(maximum), maximum };
+    prlimit(Some(Pid::from_child(&server.child)), Resource::Fsize, limit).unwrap();
+}
+
+#[cfg(not(target_os = "linux"))]
+fn limit_file_size(_: &Serve, _: Option<u64>) {}
+
 #[test]
 fn a_full_disk_is_reported_and_nothing_is_lost_once_there_is_room() {
-    // The server gets a disk of 1 MB that only it, and this test by way of /proc, can see.
-    let mount = r#"mount -t tmpfs -o size=1m disk secondwind-data && exec "$@""#;
-    let wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, "sh"];
-    let folder = tempdir().unwrap();
-    fs::create_dir(folder.path().join("secondwind-data")).unwrap();
-    let trial =
-        Command::new(wrapper[0]).args(&wrapper[1..]).arg("true").current_dir(&folder).output();
-    if !trial.is_ok_and(|trial| trial.status.success()) {
-        return secondwind_tests::skip("the full-disk test, which needs Linux user namespaces");
-    }
-    let mut server = Serve::spawn(&mut Serve::wrapped(&wrapper, folder.path(), "flat"));
-    server.data = format!("/proc/{}/root{}", server.child.id(), server.data.display()).into();
-    let ana = Player::join(&server, "ana");
+    if !cfg!(target_os = "linux") { return secondwind_tests::skip_without("Linux", "the full-disk test"); }
+// Unless this signal is ignored, a write beyond the limit kills the server rather than fails.
+let wrapper = ["sh", "-c", r#"trap '' XFSZ && exec "$@""#, "sh"];
+let folder = tempdir().unwrap();
+let server = Serve::spawn(&mut Serve::wrapped(&wrapper, folder.path(), "flat"));
+let ana = Player::join(&server, "ana");
     server.ctl("save");
 
-    let ballast = server.data.join("ballast");
-    fs::write(&ballast, vec![1; 1 << 20]).unwrap_err();
+    // Every commit adds to SQLite's write-ahead log, so none fits once that file cannot grow.
+let log_bytes = fs::metadata(server.data.join("flat.sqlite-wal")).unwrap().len();
+limit_file_size(&server, Some(log_bytes));
     server.ctl("fill 20 70 20 90 70 90 dirt");
     server.ctl("damage ana 500");
     let refusal = server.admin().command("save").unwrap_err().to_string();
-    assert!(refusal.contains("disk is full"), "{refusal}");
-    server.logged(&["ERROR", "cannot save", "disk is full"]);
+    assert!(refusal.contains("disk I/O error"), "{refusal}");
+    server.logged(&["ERROR", "cannot save", "disk I/O error"]);
     assert!(server.metric("save_failures_total") > 0.0);
     assert!(downed_listed(&server).is_empty());
     ana.sees("players.ana.state", "downed");
     server.ctl("setblock 20 70 20 stone");
 
-    fs::remove_file(ballast).unwrap();
+    limit_file_size(&server, None);
     server.logged(&["saving works again"]);
     assert_eq!(downed_listed(&server).len(), 1);
     server.ctl("backup copy.sqlite");

@@ -1,6 +1,6 @@
 //! `secondwind-sim study` and `bench`, as programs.
 
-use secondwind_tests::{Finished, finish, program, skip};
+use secondwind_tests::{Finished, finish, program, skip_without};
 use std::path::Path;
 
 fn sim(folder: &Path, line: &str) -> Finished {
@@ -52,7 +52,7 @@ fn a_study_that_cannot_run_is_refused_before_it_starts() {
 #[test]
 fn a_benchmark_reports_every_figure() {
     if !cfg!(target_os = "linux") || std::thread::available_parallelism().unwrap().get() < 2 {
-        return skip("the benchmark, which needs Linux and two cores");
+        return skip_without("Linux and two cores", "the benchmark");
     }
     // Its exit status says whether the bots kept up, which is a matter of speed.
     let ran = sim(&std::env::temp_dir(), "bench crowd --bots 8 --seconds 1 --json");
