@@ -1,7 +1,7 @@
 //! Bots that play by themselves.
 //!
-//! A behaviour is an ordered list of habits. Each tick, the first habit that has something to do
-//! decides. Habits read only the [`View`], and say what they want rather than send anything.
+//! A behaviour is an ordered list of tactics. Each tick, the first tactic that has something to do
+//! decides. Tactics read only the [`View`], and say what they want rather than send anything.
 
 mod aid;
 mod chaos;
@@ -13,7 +13,7 @@ pub(crate) use fight::attack;
 
 use crate::View;
 use crate::requests::Intent;
-use crate::rescue::Errand;
+use crate::rescue::Interaction;
 use crate::route::Route;
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
@@ -41,9 +41,13 @@ pub enum Behaviour {
     Chaos,
 }
 
-type Habit = fn(&mut Turn) -> Option<Intent>;
+/// A bot counts as under fire for this long after it loses health.
+const UNDER_FIRE: Ticks = Ticks(40);
 
-const FIGHTER: &[Habit] = &[
+/// One thing that a bot may do. It returns `None` to leave the decision to the next in the list.
+type Tactic = fn(&mut Turn) -> Option<Intent>;
+
+const FIGHTER: &[Tactic] = &[
     fight::duel,
     fight::last_stand,
     downed::lie_still,
@@ -54,7 +58,7 @@ const FIGHTER: &[Habit] = &[
     roam::wander,
 ];
 
-const MEDIC: &[Habit] = &[
+const MEDIC: &[Tactic] = &[
     downed::use_kit,
     downed::call_for_help,
     downed::lie_still,
@@ -66,7 +70,7 @@ const MEDIC: &[Habit] = &[
     roam::keep_up,
 ];
 
-const SQUAD: &[Habit] = &[
+const SQUAD: &[Tactic] = &[
     fight::duel,
     downed::use_kit,
     downed::call_for_help,
@@ -90,7 +94,7 @@ const SQUAD: &[Habit] = &[
 
 /// A running behaviour, and the little that it remembers from tick to tick.
 #[derive(Debug)]
-pub(crate) struct Mind {
+pub(crate) struct Agent {
     behaviour: Behaviour,
     rng: Pcg32,
     route: Route,
@@ -107,7 +111,8 @@ pub(crate) struct Mind {
     stroll: Option<Plan<DVec3>>,
     /// Stacks that this bot stood on and was not given.
     left_lying: Vec<EntityId>,
-    whim: Option<Plan<Option<Intent>>>,
+    /// What a `chaos` bot is holding, or `None` inside the plan while it plays sensibly.
+    random_intent: Option<Plan<Option<Intent>>>,
 }
 
 /// A choice that stands for a while, so that a bot neither dithers nor works it out every tick.
@@ -117,7 +122,7 @@ struct Plan<T> {
     until: Tick,
 }
 
-/// What a habit has to go on.
+/// What a tactic has to go on.
 struct Turn<'a> {
     view: &'a View,
     me: &'a Card,
@@ -126,10 +131,10 @@ struct Turn<'a> {
     now: Tick,
     /// The timed request being held.
     held: Option<&'a Request>,
-    mind: &'a mut Mind,
+    agent: &'a mut Agent,
 }
 
-impl Mind {
+impl Agent {
     pub fn new(behaviour: Behaviour, seed: u64) -> Self {
         Self {
             behaviour,
@@ -144,31 +149,33 @@ impl Mind {
             home: None,
             stroll: None,
             left_lying: Vec::new(),
-            whim: None,
+            random_intent: None,
         }
     }
 
     pub fn decide(&mut self, view: &View, held: Option<&Request>) -> Intent {
         let (Some(me), Some(status)) = (view.me(), view.status()) else { return Intent::WAIT };
-        let (pos, now) = (view.position(), view.now());
-        if status.health < std::mem::replace(&mut self.health, status.health) {
-            self.hurt_until = now + Ticks(40);
+        let pos = view.position();
+        let now = view.now();
+        if status.health < self.health {
+            self.hurt_until = now + UNDER_FIRE;
         }
-        let habits: &[Habit] = match self.behaviour {
+        self.health = status.health;
+        let tactics: &[Tactic] = match self.behaviour {
             Behaviour::Idle => &[],
             Behaviour::Wander => &[downed::lie_still, roam::wander],
             Behaviour::Fighter => FIGHTER,
             Behaviour::Medic => MEDIC,
             Behaviour::Squad => SQUAD,
-            Behaviour::Chaos => &[chaos::follow_whim, |turn| turn.first_of(SQUAD)],
+            Behaviour::Chaos => &[chaos::act_at_random, |turn| turn.first_of(SQUAD)],
         };
-        Turn { view, me, status, pos, now, held, mind: self }.first_of(habits).unwrap_or_default()
+        Turn { view, me, status, pos, now, held, agent: self }.first_of(tactics).unwrap_or_default()
     }
 }
 
 impl Turn<'_> {
-    fn first_of(&mut self, habits: &[Habit]) -> Option<Intent> {
-        habits.iter().find_map(|habit| habit(self))
+    fn first_of(&mut self, tactics: &[Tactic]) -> Option<Intent> {
+        tactics.iter().find_map(|tactic| tactic(self))
     }
 
     /// How many of the `able` among standing teammates are nearer to `place`. Each bot works out
@@ -182,8 +189,8 @@ impl Turn<'_> {
         bodies.filter(|body| claim(body.id, body.pos) < claim(self.me.id, mine)).count()
     }
 
-    fn run(&mut self, errand: Errand) -> Option<Intent> {
-        errand.run(self.view, &mut self.mind.route, self.held)
+    fn run(&mut self, interaction: Interaction) -> Option<Intent> {
+        interaction.run(self.view, &mut self.agent.route, self.held)
     }
 
     /// Walks until it is within `range` of `place`, and then waits. `None` if there is no way.
@@ -192,6 +199,6 @@ impl Turn<'_> {
         if near(self.pos) {
             return Some(Intent::WAIT);
         }
-        self.mind.route.steer(self.view, place, |cell| near(cell.feet())).map(Intent::go)
+        self.agent.route.steer(self.view, place, |cell| near(cell.feet())).map(Intent::go)
     }
 }

@@ -27,7 +27,8 @@ impl Bot {
     /// Joins `server` as `name`, with the user's [`Keyring`], and waits until the bot can play.
     /// The server's fingerprint is remembered from first use.
     pub async fn join(server: impl ToSocketAddrs, name: &str) -> Result<Self, ConnectError> {
-        let (server, keyring) = (resolve(server).await?, Keyring::of_user()?);
+        let server = resolve(server).await?;
+        let keyring = Keyring::of_user()?;
         let (wire, fingerprint) = Dialer::reaching(server)?.dial_known(server, &keyring).await?;
         let seed = getrandom::u64().map_err(|why| io::Error::other(why.to_string()))?;
         let mut bot = Self::new(Client::new(&keyring.identity(fingerprint, name), seed), wire);
@@ -64,7 +65,10 @@ impl Bot {
         self.wire.receive(|packet| self.client.receive(packet));
         self.client.tick();
         self.flush();
-        self.client.goodbye().cloned().map_or(Ok(()), Err)
+        match self.client.goodbye() {
+            Some(goodbye) => Err(goodbye.clone()),
+            None => Ok(()),
+        }
     }
 
     /// Plays until `done` holds.
@@ -108,6 +112,8 @@ impl Bot {
     }
 
     fn flush(&mut self) {
-        self.client.transmit().into_iter().for_each(|packet| self.wire.send(packet));
+        for packet in self.client.transmit() {
+            self.wire.send(packet);
+        }
     }
 }

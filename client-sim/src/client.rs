@@ -48,7 +48,7 @@ impl fmt::Debug for Identity {
 #[derive(Debug)]
 pub struct Client {
     view: View,
-    link: Link,
+    state: ConnectionState,
     control: Lane,
     terrain: Lane,
     latest: Option<Snapshot>,
@@ -65,7 +65,7 @@ pub struct Client {
 }
 
 #[derive(Debug)]
-enum Link {
+enum ConnectionState {
     Greeting,
     Welcomed,
     /// This end is closing, and has yet to say so.
@@ -78,7 +78,7 @@ impl Client {
     pub fn new(identity: &Identity, seed: u64) -> Self {
         Self {
             view: View::default(),
-            link: Link::Greeting,
+            state: ConnectionState::Greeting,
             control: Lane::new(),
             terrain: Lane::new(),
             latest: None,
@@ -100,9 +100,9 @@ impl Client {
         if self.goodbye().is_none()
             && let Err(error) = self.read(packet)
         {
-            self.link = Link::Closing(Goodbye::new(Farewell::Malformed, error));
+            self.state = ConnectionState::Closing(Goodbye::new(Farewell::Malformed, error));
         }
-        self.notice_the_end();
+        self.finish_if_closed();
     }
 
     /// Lets the running action decide, and makes and predicts one input. It does nothing while
@@ -121,18 +121,18 @@ impl Client {
     pub fn transmit(&mut self) -> Vec<Packet> {
         let requests = std::mem::take(&mut self.requests.unsent);
         let control = (!requests.is_empty()).then(|| Packet::Control(requests.into()));
-        let last = match &self.link {
-            Link::Greeting => None,
-            Link::Welcomed => {
+        let last = match &self.state {
+            ConnectionState::Greeting => None,
+            ConnectionState::Welcomed => {
                 let inputs = self.view.prediction.datagram(self.terrain.count);
                 Some(Packet::Datagram(codec::encode(&inputs).into()))
             }
-            Link::Closing(goodbye) => {
+            ConnectionState::Closing(goodbye) => {
                 let close = Packet::Close(goodbye.clone());
-                self.link = Link::Closed(goodbye.clone());
+                self.state = ConnectionState::Closed(goodbye.clone());
                 Some(close)
             }
-            Link::Closed(_) => return Vec::new(),
+            ConnectionState::Closed(_) => return Vec::new(),
         };
         control.into_iter().chain(last).collect()
     }
@@ -154,9 +154,9 @@ impl Client {
         self.requests.forget_refusal();
         match Task::start(action, &self.view, &mut self.requests, self.rng.random()) {
             Ok(task) => self.task = Some((id, task)),
-            Err(error) => keep(&mut self.finished, (id, Err(error))),
+            Err(error) => push_bounded(&mut self.finished, (id, Err(error))),
         }
-        self.notice_the_end();
+        self.finish_if_closed();
         // A rescuer who is already there asks at once, as any other action does.
         if matches!(self.task, Some((_, Task::Rescue(_)))) {
             self.advance();
@@ -173,8 +173,8 @@ impl Client {
     /// Ends the connection, without letting go of anything first.
     pub fn quit(&mut self) {
         if self.goodbye().is_none() {
-            self.link = Link::Closing(Goodbye::new(Farewell::Quit, "the player left"));
-            self.notice_the_end();
+            self.state = ConnectionState::Closing(Goodbye::new(Farewell::Quit, "the player left"));
+            self.finish_if_closed();
         }
     }
 
@@ -200,15 +200,15 @@ impl Client {
 
     /// Why the connection ended, once it has.
     pub fn goodbye(&self) -> Option<&Goodbye> {
-        match &self.link {
-            Link::Closing(goodbye) | Link::Closed(goodbye) => Some(goodbye),
-            Link::Greeting | Link::Welcomed => None,
+        match &self.state {
+            ConnectionState::Closing(goodbye) | ConnectionState::Closed(goodbye) => Some(goodbye),
+            ConnectionState::Greeting | ConnectionState::Welcomed => None,
         }
     }
 
     /// Whether the login worked, and the connection is still open.
     pub fn is_welcomed(&self) -> bool {
-        matches!(self.link, Link::Welcomed)
+        matches!(self.state, ConnectionState::Welcomed)
     }
 
     /// Whether it has its own status, its own body and the terrain around it.
@@ -246,6 +246,7 @@ impl Client {
         self.view.terrain.surrounds(self.view.position())
     }
 
+    /// Runs the action for one tick, and returns the input that it wants.
     fn advance(&mut self) -> Option<Input> {
         match self.task.as_mut()?.1.tick(&self.view, &mut self.requests) {
             Continue(input) => return input,
@@ -256,11 +257,12 @@ impl Client {
 
     fn finish(&mut self, result: Result<(), ActionError>) {
         if let Some((id, _)) = self.task.take() {
-            keep(&mut self.finished, (id, result));
+            push_bounded(&mut self.finished, (id, result));
         }
     }
 
-    fn notice_the_end(&mut self) {
+    /// Fails the running action if the connection has ended.
+    fn finish_if_closed(&mut self) {
         if let Some(goodbye) = self.goodbye() {
             self.finish(Err(goodbye.clone().into()));
         }
@@ -271,7 +273,7 @@ impl Client {
             Packet::Control(bytes) => {
                 self.control.frames.push(&bytes);
                 while let Some(message) = self.control.pop(Message::decode)? {
-                    self.hear(message)?;
+                    self.handle(message)?;
                 }
             }
             Packet::Terrain(bytes) => {
@@ -288,15 +290,15 @@ impl Client {
                     self.latest = Some(snapshot);
                 }
             }
-            Packet::Close(goodbye) => self.link = Link::Closed(goodbye),
+            Packet::Close(goodbye) => self.state = ConnectionState::Closed(goodbye),
         }
         Ok(())
     }
 
-    fn hear(&mut self, message: Message) -> Result<(), DecodeError> {
+    fn handle(&mut self, message: Message) -> Result<(), DecodeError> {
         let view = &mut self.view;
         match message {
-            Message::Welcome { .. } => self.link = Link::Welcomed,
+            Message::Welcome { .. } => self.state = ConnectionState::Welcomed,
             Message::Briefing(json) => {
                 view.briefing = Briefing::parse(&json)
                     .map_err(|error| DecodeError::Malformed(format!("the briefing: {error}")))?;
@@ -304,9 +306,16 @@ impl Client {
             }
             Message::Teleport { number, to } => view.prediction.teleport(number, to),
             Message::Status(status) => view.status = Some(*status),
-            Message::Player(card) => drop(view.players.insert(card.id, *card)),
-            Message::Npc(card) => drop(view.tagged.insert(card.id, card)),
-            Message::Forget(id) => drop((view.players.remove(&id), view.tagged.remove(&id))),
+            Message::Player(card) => {
+                view.players.insert(card.id, *card);
+            }
+            Message::Npc(card) => {
+                view.tagged.insert(card.id, card);
+            }
+            Message::Forget(id) => {
+                view.players.remove(&id);
+                view.tagged.remove(&id);
+            }
             Message::Round(round) => view.round = Some(*round),
             Message::Event(event) => {
                 view.now = view.now.max(event.tick);
@@ -314,7 +323,7 @@ impl Client {
                 if self.task.as_ref().is_some_and(|(_, task)| task.is_met_by(&event.event)) {
                     self.finish(Ok(()));
                 }
-                keep(&mut self.events, event);
+                push_bounded(&mut self.events, event);
             }
             Message::Outcome(number, outcome) => {
                 self.requests.close(number, outcome, view.now);
@@ -324,14 +333,15 @@ impl Client {
                     self.finish(result);
                 }
             }
-            Message::Notice(text) => keep(&mut self.notices, text),
+            Message::Notice(text) => push_bounded(&mut self.notices, text),
             _ => {}
         }
         Ok(())
     }
 }
 
-fn keep<T>(inbox: &mut VecDeque<T>, item: T) {
+/// Adds `item` to an inbox, dropping the oldest if it is full.
+fn push_bounded<T>(inbox: &mut VecDeque<T>, item: T) {
     if inbox.len() == INBOX {
         inbox.pop_front();
     }

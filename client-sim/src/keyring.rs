@@ -131,7 +131,8 @@ mod tests {
 
     #[test]
     fn a_secret_lasts_between_runs_and_differs_between_servers_and_keyrings() {
-        let (home, elsewhere) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let home = tempfile::tempdir().unwrap();
+        let elsewhere = tempfile::tempdir().unwrap();
         let open = |folder: &tempfile::TempDir| Keyring::open(&folder.path().join("new")).unwrap();
         let first = hello(&open(&home), b"one", "ana");
         assert_eq!(first, hello(&open(&home), b"one", "ana"));
@@ -142,8 +143,8 @@ mod tests {
     #[test]
     fn the_first_fingerprint_of_an_address_is_the_one_remembered() {
         let home = tempfile::tempdir().unwrap();
-        let (keyring, server) =
-            (Keyring::open(home.path()).unwrap(), "[::1]:5520".parse().unwrap());
+        let keyring = Keyring::open(home.path()).unwrap();
+        let server = "[::1]:5520".parse().unwrap();
         let first = Fingerprint::of(b"one");
         assert_eq!(keyring.known(server).unwrap(), None);
         assert_eq!(keyring.remember(server, first).unwrap(), first);

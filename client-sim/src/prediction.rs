@@ -39,11 +39,15 @@ impl Prediction {
         self.unapplied.len() <= self.queued.into()
     }
 
-    /// Whether to make an input on this tick. Each no lets the server's queue shorten by one.
+    /// Whether to make an input on this tick. Each tick that is skipped shortens the server's
+    /// queue by one.
     pub fn take_turn(&mut self) -> bool {
         let easing = self.queued > EASE_OFF_ABOVE;
-        self.queued -= u8::from(easing);
-        !easing && self.unapplied.len() < INPUTS_QUEUED
+        if easing {
+            self.queued -= 1;
+            return false;
+        }
+        self.unapplied.len() < INPUTS_QUEUED
     }
 
     pub fn push(&mut self, blocks: &impl Blocks, input: Input) {
@@ -55,7 +59,8 @@ impl Prediction {
     /// A teleport comes in a message and in snapshots. Whichever is first counts.
     pub fn teleport(&mut self, number: u32, to: DVec3) {
         if number > self.teleport {
-            (self.teleport, self.confirmed) = (number, Some(Body::at(to)));
+            self.teleport = number;
+            self.confirmed = Some(Body::at(to));
             self.unapplied.clear();
         }
     }
@@ -73,7 +78,9 @@ impl Prediction {
         if own.gait.is_some() && predicted.is_some_and(|(_, body)| body.pos != own.body.pos) {
             self.corrections += 1;
         }
-        (self.confirmed, self.gait, self.queued) = (Some(own.body), own.gait, own.queued);
+        self.confirmed = Some(own.body);
+        self.gait = own.gait;
+        self.queued = own.queued;
         let mut body = own.body;
         for (input, result) in &mut self.unapplied {
             body = after(blocks, body, *input, own.gait);

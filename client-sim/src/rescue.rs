@@ -8,18 +8,18 @@ use secondwind_protocol::hud::{Card, Comeback, Revives, Vitals, Work};
 use secondwind_protocol::movement::EYES;
 use secondwind_protocol::{DVec3, LifeState, Name, Request, WorkKind, sight};
 
-/// How far inside its range an errand is begun, so that a body that crawls stays in range.
+/// How far inside its range an interaction is begun, so that a body that crawls stays in range.
 const MARGIN: f64 = 0.7;
 
 /// A timed request that works only within sight and range of a place.
 #[derive(Clone, Debug)]
-pub(crate) struct Errand {
+pub(crate) struct Interaction {
     pub request: Request,
     pub place: DVec3,
     pub range: f64,
 }
 
-impl Errand {
+impl Interaction {
     /// `request`, made from within the rules' usual range of `place`.
     pub fn beside(view: &View, place: DVec3, request: Request) -> Self {
         Self { request, place, range: view.briefing().rules.revive.range }
@@ -30,7 +30,7 @@ impl Errand {
         self.works_from(view, view.position(), self.range)
     }
 
-    /// Digging alone needs no sight.
+    /// Whether the request would work from `from`. Every request but digging needs a line of sight.
     fn works_from(&self, view: &View, from: DVec3, range: f64) -> bool {
         let digs = matches!(self.request, Request::Break(_));
         from.distance(self.place) <= range
@@ -40,12 +40,12 @@ impl Errand {
     /// Goes there, stops, and holds the request. `None` if there is no way.
     pub fn run(self, view: &View, route: &mut Route, held: Option<&Request>) -> Option<Intent> {
         let close = (self.range - MARGIN).max(self.range / 2.0);
-        let will_do = |from| self.works_from(view, from, close);
+        let close_enough = |from| self.works_from(view, from, close);
         if held == Some(&self.request) {
             return Some(Intent::ask(self.request));
         }
-        if !will_do(view.position()) {
-            let input = route.hurry(view, self.place, |cell| will_do(cell.feet()));
+        if !close_enough(view.position()) {
+            let input = route.hurry(view, self.place, |cell| close_enough(cell.feet()));
             if input.is_some() || !self.is_in_range(view) {
                 return input.map(Intent::go);
             }
@@ -74,7 +74,7 @@ pub(crate) fn aid_for(patient: &Card) -> impl Iterator<Item = &Work> {
 }
 
 /// The best thing that the player can do for `patient` now, if the rules allow anything.
-pub(crate) fn help(view: &View, patient: &Card) -> Option<Errand> {
+pub(crate) fn help(view: &View, patient: &Card) -> Option<Interaction> {
     if view.round()?.revives == Revives::Off && patient.state != LifeState::Alive {
         return None;
     }
@@ -85,7 +85,7 @@ pub(crate) fn help(view: &View, patient: &Card) -> Option<Errand> {
     }
 }
 
-fn revive(view: &View, patient: &Card) -> Option<Errand> {
+fn revive(view: &View, patient: &Card) -> Option<Interaction> {
     let rules = &view.briefing().rules;
     match rules.revive.by {
         Rescuers::Anyone => {}
@@ -93,43 +93,47 @@ fn revive(view: &View, patient: &Card) -> Option<Errand> {
         _ => return None,
     }
     if let Some(stone) = patient.stun.and_then(|stun| stun.stone) {
-        // Reach is measured from the eyes, and an errand's range from the feet.
-        let (place, range) = (stone.centre() - EYES, rules.player.reach);
-        return Some(Errand { request: Request::Break(stone), place, range });
+        // Reach is measured from the eyes, and an interaction's range from the feet.
+        let place = stone.centre() - EYES;
+        let range = rules.player.reach;
+        return Some(Interaction { request: Request::Break(stone), place, range });
     }
-    let channel = Errand::beside(view, place_of(view, patient)?, Request::Revive(patient.id));
+    let channel = Interaction::beside(view, place_of(view, patient)?, Request::Revive(patient.id));
     if let Some((stack, _)) = view.usable().find(|(_, item)| item.revive.is_some()) {
-        return Some(Errand {
+        return Some(Interaction {
             request: Request::Use(stack.item.clone(), Some(patient.id)),
             ..channel
         });
     }
     if let Some(cast) = view.cast() {
         let ready = view.status()?.cast_ready <= view.now();
-        return ready.then_some(Errand { range: cast.range, ..channel });
+        return ready.then_some(Interaction { range: cast.range, ..channel });
     }
     let equipped = rules.revive.item.as_ref().is_none_or(|item| view.carries(item));
     (rules.revive.channel_seconds > 0.0 && equipped).then_some(channel)
 }
 
-fn beacon(view: &View, patient: &Card) -> Option<Errand> {
-    patient.mate.as_ref()?.comeback.filter(|&comeback| comeback == Comeback::Beacon)?;
+fn beacon(view: &View, patient: &Card) -> Option<Interaction> {
+    if patient.mate.as_ref()?.comeback != Some(Comeback::Beacon) {
+        return None;
+    }
     let team = &view.me()?.team;
     let ours = view.round()?.pads.iter().filter(|pad| pad.held_by.iter().all(|by| by == team));
     let pad = nearest(view.position(), ours, |pad| pad.at.feet())?;
-    Some(Errand::beside(view, pad.at.feet(), Request::Revive(patient.id)))
+    Some(Interaction::beside(view, pad.at.feet(), Request::Revive(patient.id)))
 }
 
-fn treat(view: &View, patient: &Card) -> Option<Errand> {
+fn treat(view: &View, patient: &Card) -> Option<Interaction> {
     let item = remedy(view, triage(view, patient)?)?;
     let other = Some(patient.id).filter(|&id| view.me().is_some_and(|me| me.id != id));
-    Some(Errand::beside(view, place_of(view, patient)?, Request::Use(item, other)))
+    Some(Interaction::beside(view, place_of(view, patient)?, Request::Use(item, other)))
 }
 
 /// What a body needs first under medical rules, as a test for the treatment that gives it. The
 /// order is that of what a dose requires: no bleeding, enough blood to wake, enough health.
 pub(crate) fn triage(view: &View, patient: &Card) -> Option<fn(&Treatment) -> bool> {
-    let (vitals, rules) = (vitals_of(patient)?, &view.briefing().rules.medical);
+    let vitals = vitals_of(patient)?;
+    let rules = &view.briefing().rules.medical;
     let unconscious = patient.state == LifeState::Downed;
     if vitals.bleeding > 0.0 {
         Some(|treatment| treatment.stops_bleeding)

@@ -11,8 +11,8 @@ const BUDGET: usize = 5000;
 const DRIFT: f64 = 1.5;
 /// After this many searches from no nearer than before, there is no way.
 const TRIES: u32 = 4;
-/// How long a goal with no way to it is left alone, because a failed search is the dearest kind.
-const REST: Ticks = Ticks(60);
+/// How long a goal with no way to it is left alone, because a failed search costs the most.
+const RETRY_AFTER: Ticks = Ticks(60);
 
 #[derive(Debug, Default)]
 pub(crate) struct Route {
@@ -38,12 +38,16 @@ impl Route {
         goal: DVec3,
         arrived: impl Fn(BlockPos) -> bool,
     ) -> Option<Input> {
-        let (terrain, pos, gait) = (view.terrain(), view.position(), view.prediction.gait?);
+        let terrain = view.terrain();
+        let pos = view.position();
+        let gait = view.prediction.gait?;
         self.dead_ends.retain(|&(_, until)| view.now() < until);
         if self.dead_ends.iter().any(|(end, _)| end.distance(goal) < DRIFT) {
             return None;
         }
-        self.trip.take_if(|trip| trip.goal.distance(goal) >= DRIFT);
+        if self.trip.as_ref().is_some_and(|trip| trip.goal.distance(goal) >= DRIFT) {
+            self.trip = None;
+        }
         let fresh = Trip { goal, path: Path::default(), nearest: f64::INFINITY, tries: 0 };
         let trip = self.trip.get_or_insert(fresh);
         let input = trip.path.steer(terrain, pos).or_else(|| {
@@ -58,7 +62,7 @@ impl Route {
         });
         if input.is_none() {
             self.trip = None;
-            self.dead_ends.push((goal, view.now() + REST));
+            self.dead_ends.push((goal, view.now() + RETRY_AFTER));
         }
         input.map(|input| Input { jump: input.jump && gait.jumps, ..input })
     }

@@ -70,7 +70,8 @@ impl Swarm {
 
     /// Joins, plays and leaves. It fails as a whole only if the first connection does.
     pub async fn run(&self, keyring: &Keyring) -> Result<SwarmReport, ConnectError> {
-        let (server, behaviour) = (self.server, self.behaviour);
+        let server = self.server;
+        let behaviour = self.behaviour;
         let dialers = Dialer::pool(server, self.bots)?;
         let (wire, fingerprint) = match self.fingerprint {
             Some(given) => dialers[0].dial(server, Some(given)).await?,
@@ -82,12 +83,14 @@ impl Swarm {
         let handshakes = Arc::new(Semaphore::new(Dialer::MAX_HANDSHAKES));
         let (joining, mut all_joined) = mpsc::channel::<()>(1);
         let (announce, stage) = watch::channel(Stage::Joining);
-        let (mut first, mut bots) = (Some(wire), JoinSet::new());
+        let mut first = Some(wire);
+        let mut bots = JoinSet::new();
         for (number, dialer) in (1..=self.bots).zip(dialers.iter().cloned().cycle()) {
             let identity = keyring.identity(fingerprint, &format!("{prefix}{number}"));
             let permit = handshakes.clone().acquire_owned().await;
             let still_joining = joining.clone();
-            let (wire, stage) = (first.take(), stage.clone());
+            let wire = first.take();
+            let stage = stage.clone();
             bots.spawn(async move {
                 let wire = match wire {
                     Some(wire) => wire,

@@ -1,8 +1,8 @@
 //! An action under way.
 
-use crate::behaviour::{self, Mind};
+use crate::behaviour::{self, Agent};
 use crate::requests::Requests;
-use crate::rescue::{self, Errand};
+use crate::rescue::{self, Interaction};
 use crate::route::Route;
 use crate::{Action, ActionError, View};
 use secondwind_protocol::hud::Card;
@@ -26,7 +26,7 @@ pub(crate) enum Task {
     Walk(Input),
     Goto(Goto),
     Rescue(Rescue),
-    Behave(Box<Mind>),
+    Behave(Box<Agent>),
 }
 
 impl Task {
@@ -42,7 +42,7 @@ impl Task {
             Action::Goto(point) => return Ok(Task::Goto(Goto { point, ..Goto::default() })),
             Action::Walk(direction) => return Ok(Task::Walk(Input::toward(direction))),
             Action::Behave(behaviour) => {
-                return Ok(Task::Behave(Mind::new(behaviour, seed).into()));
+                return Ok(Task::Behave(Agent::new(behaviour, seed).into()));
             }
             Action::Rescue(who) => match view.player(&who) {
                 Some(patient) if patient.state != LifeState::Alive => {
@@ -67,8 +67,8 @@ impl Task {
             Task::Walk(input) => Continue(Some(*input)),
             Task::Goto(goto) => goto.tick(view),
             Task::Rescue(rescue) => rescue.tick(view, requests),
-            Task::Behave(mind) => {
-                let intent = mind.decide(view, requests.held());
+            Task::Behave(agent) => {
+                let intent = agent.decide(view, requests.held());
                 requests.pursue(intent.request, view.now());
                 Continue(intent.input)
             }
@@ -94,7 +94,10 @@ impl Task {
     /// Whether `event` is what the task was for. A patient who is offline leaves the world on
     /// being revived, so no card ever shows them standing.
     pub fn is_met_by(&self, event: &Event) -> bool {
-        matches!((self, event), (Task::Rescue(rescue), Event::Revived { player, .. }) if *player == rescue.name)
+        match (self, event) {
+            (Task::Rescue(rescue), Event::Revived { player, .. }) => *player == rescue.name,
+            _ => false,
+        }
     }
 }
 
@@ -107,7 +110,8 @@ pub(crate) struct Goto {
 
 impl Goto {
     fn tick(&mut self, view: &View) -> Progress {
-        let (goal, pos) = (BlockPos::of(self.point), view.position());
+        let goal = BlockPos::of(self.point);
+        let pos = view.position();
         let there = |at: BlockPos| (at.x, at.z) == (goal.x, goal.z) && at.y.abs_diff(goal.y) <= 1;
         if self.last_steps == 0 && !there(BlockPos::of(pos)) {
             let input = self.route.steer(view, goal.feet(), there);
@@ -140,7 +144,8 @@ pub(crate) struct Rescue {
 
 impl Rescue {
     fn of(patient: &Card, requests: &Requests) -> Self {
-        let (deaths, after) = (patient.deaths, requests.count);
+        let deaths = patient.deaths;
+        let after = requests.count;
         Self {
             patient: patient.id,
             name: patient.name.clone(),
@@ -160,18 +165,18 @@ impl Rescue {
             return Break(Ok(()));
         }
         let standing = view.me().is_some_and(|me| me.state == LifeState::Alive);
-        let errand = match rescue::help(view, patient).filter(|_| standing) {
-            Some(errand) => errand,
+        let interaction = match rescue::help(view, patient).filter(|_| standing) {
+            Some(interaction) => interaction,
             None if standing && rescue::vitals_of(patient).is_some() => {
                 return match rescue::triage(view, patient) {
                     Some(_) => Break(Err(ActionError::NoSupplies)),
                     None => Continue(None),
                 };
             }
-            // It is hopeless, and the server will say why.
-            None => Errand::beside(view, view.position(), Request::Revive(patient.id)),
+            // Nothing can help, so ask anyway: the refusal says why.
+            None => Interaction::beside(view, view.position(), Request::Revive(patient.id)),
         };
-        let Some(intent) = errand.run(view, &mut self.route, requests.held()) else {
+        let Some(intent) = interaction.run(view, &mut self.route, requests.held()) else {
             return Break(Err(ActionError::NoPath));
         };
         requests.pursue(intent.request, view.now());

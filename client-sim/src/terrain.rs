@@ -42,7 +42,9 @@ impl Terrain {
                     }
                 }
             }
-            TerrainUpdate::Unload(at) => drop(self.columns.swap_remove(&at)),
+            TerrainUpdate::Unload(at) => {
+                self.columns.swap_remove(&at);
+            }
             _ => {}
         }
         Ok(())

@@ -35,11 +35,11 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
             6 => ana.receive(Packet::Terrain(framed())),
             7 => ana.receive(Packet::Terrain(raw())),
             8 => ana.receive(Packet::Datagram(raw())),
-            _ => session.beat(),
+            _ => session.step(),
         }
     }
-    session.beat();
-    session.beat();
+    session.step();
+    session.step();
 });
 
 fn decode_as_everything(bytes: &[u8]) {

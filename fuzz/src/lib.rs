@@ -34,13 +34,13 @@ impl Session {
             .map(|name| (host.connect(), Client::new(&Identity::new(name, [7; 32]), 0)));
         let mut session = Self { host, clients };
         while !session.clients.iter().all(|(_, client)| client.is_playing()) {
-            session.beat();
+            session.step();
         }
         session
     }
 
-    /// One tick of everyone, over a perfect link.
-    pub fn beat(&mut self) {
+    /// One step of the host and one tick of each client, over a perfect link.
+    pub fn step(&mut self) {
         for (conn, client) in &mut self.clients {
             client.tick();
             client.transmit().into_iter().for_each(|packet| self.host.receive(*conn, packet));

@@ -2,7 +2,7 @@
 
 use super::{Turn, downed};
 use crate::requests::Intent;
-use crate::rescue::{self, Errand, aid_for};
+use crate::rescue::{self, Interaction, aid_for};
 use crate::view::nearest;
 use secondwind_protocol::hud::Card;
 use secondwind_protocol::{LifeState, Request};
@@ -16,12 +16,13 @@ pub(super) fn help_anyone(turn: &mut Turn) -> Option<Intent> {
     help(turn, |_, _, _| true)
 }
 
-/// Sends one rescuer rather than all: the nearest. One who does not go only delays the next.
+/// Sends one rescuer rather than all: the nearest. If that one does not go, the next
+/// sets off after a delay.
 pub(super) fn help_in_turn(turn: &mut Turn) -> Option<Intent> {
-    help(turn, |turn, patient, errand| {
+    help(turn, |turn, patient, interaction| {
         let aid = turn.view.players().flat_map(aid_for).map(|work| work.by);
         let busy: Vec<_> = aid.collect();
-        let ahead = turn.rank(errand.place, |card| !busy.contains(&card.id));
+        let ahead = turn.rank(interaction.place, |card| !busy.contains(&card.id));
         let waited = patient.stun.map_or(0.0, |stun| stun.since.until(turn.now).seconds());
         waited >= ahead as f64 * HEAD_START_SECONDS
     })
@@ -29,23 +30,25 @@ pub(super) fn help_in_turn(turn: &mut Turn) -> Option<Intent> {
 
 /// Goes on with the patient in hand, or else takes the nearest whom nobody is helping. The
 /// downed come before the others.
-fn help(turn: &mut Turn, is_my_turn: fn(&Turn, &Card, &Errand) -> bool) -> Option<Intent> {
-    let (view, me) = (turn.view, turn.me.id);
+fn help(turn: &mut Turn, is_my_turn: fn(&Turn, &Card, &Interaction) -> bool) -> Option<Intent> {
+    let view = turn.view;
+    let me = turn.me.id;
     let free = |card: &&Card| card.id != me && aid_for(card).all(|work| work.by == me);
-    let errands =
+    let interactions =
         view.players().filter(free).filter_map(|card| Some((card, rescue::help(view, card)?)));
-    let (mut urgent, mut others) = (Vec::new(), Vec::new());
-    for (patient, errand) in errands {
-        if turn.held == Some(&errand.request) {
-            return turn.run(errand);
+    let mut urgent = Vec::new();
+    let mut others = Vec::new();
+    for (patient, interaction) in interactions {
+        if turn.held == Some(&interaction.request) {
+            return turn.run(interaction);
         }
-        if is_my_turn(turn, patient, &errand) {
+        if is_my_turn(turn, patient, &interaction) {
             let list = if patient.state == LifeState::Downed { &mut urgent } else { &mut others };
-            list.push(errand);
+            list.push(interaction);
         }
     }
-    let errands = if urgent.is_empty() { others } else { urgent };
-    turn.run(nearest(turn.pos, errands, |errand| errand.place)?)
+    let interactions = if urgent.is_empty() { others } else { urgent };
+    turn.run(nearest(turn.pos, interactions, |interaction| interaction.place)?)
 }
 
 /// Pulls an exposed body that is at hand out of the enemy's sight, once for each down.
@@ -56,17 +59,22 @@ pub(super) fn drag_to_cover(turn: &mut Turn) -> Option<Intent> {
         let input = turn.approach(cover, 0.3)?.input?;
         return Some(Intent { input: Some(input), request: Some(drag.clone()) });
     }
-    (view.briefing().rules.down.drag_percent > 0.0 && turn.held.is_none()).then_some(())?;
+    let may_drag = view.briefing().rules.down.drag_percent > 0.0;
+    if !may_drag || turn.held.is_some() {
+        return None;
+    }
     let untended = |card: &&Card| card.state == LifeState::Downed && aid_for(card).next().is_none();
-    let (patient, errand) = view.teammates().filter(untended).find_map(|card| {
-        let errand = Errand::beside(view, view.entity(card.id)?.pos, Request::Drag(card.id));
-        let first_time = turn.mind.dragged != Some((card.id, card.downs));
-        (first_time && errand.is_in_range(view)).then_some((card, errand))
+    let (patient, interaction) = view.teammates().filter(untended).find_map(|card| {
+        let interaction =
+            Interaction::beside(view, view.entity(card.id)?.pos, Request::Drag(card.id));
+        let first_time = turn.agent.dragged != Some((card.id, card.downs));
+        (first_time && interaction.is_in_range(view)).then_some((card, interaction))
     })?;
+    // A drag is of no use unless there is cover to go to.
     downed::cover(turn)?;
-    let intent = turn.run(errand)?;
+    let intent = turn.run(interaction)?;
     if intent.request.is_some() {
-        turn.mind.dragged = Some((patient.id, patient.downs));
+        turn.agent.dragged = Some((patient.id, patient.downs));
     }
     Some(intent)
 }

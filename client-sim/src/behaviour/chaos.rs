@@ -11,37 +11,40 @@ use secondwind_protocol::{
 use strum::VariantArray;
 
 /// Holds a random input and request for a random time, and now and then slips another request in.
-/// One spell in three it stands aside, so that sensible play leads to states worth disturbing.
-pub(super) fn follow_whim(turn: &mut Turn) -> Option<Intent> {
-    if turn.mind.whim.as_ref().is_none_or(|plan| plan.until <= turn.now) {
+/// One time in three it leaves the bot to play sensibly, which leads to states worth disturbing.
+pub(super) fn act_at_random(turn: &mut Turn) -> Option<Intent> {
+    if turn.agent.random_intent.as_ref().is_none_or(|plan| plan.until <= turn.now) {
         let request = Some(any_request(turn));
-        let rng = &mut turn.mind.rng;
+        let rng = &mut turn.agent.rng;
         let input = rng.random::<bool>().then(|| any_input(rng));
         let choice = rng.random_ratio(2, 3).then_some(Intent { input, request });
         let longest = if rng.random() { 10 } else { 140 };
         let until = turn.now + Ticks(rng.random_range(1..longest));
-        turn.mind.whim = Some(Plan { choice, until });
-        return turn.mind.whim.as_ref()?.choice.clone();
+        turn.agent.random_intent = Some(Plan { choice, until });
+        return turn.agent.random_intent.as_ref()?.choice.clone();
     }
-    let Intent { input, request } = turn.mind.whim.as_ref()?.choice.clone()?;
-    let slip = turn.mind.rng.random_ratio(1, 20).then(|| any_request(turn));
+    let Intent { input, request } = turn.agent.random_intent.as_ref()?.choice.clone()?;
+    let slip = turn.agent.rng.random_ratio(1, 20).then(|| any_request(turn));
     Some(Intent { input, request: slip.or(request.filter(|request| turn.held == Some(request))) })
 }
 
 fn any_input(rng: &mut Pcg32) -> Input {
-    let (jump, sprint) = (rng.random_ratio(1, 4), rng.random_ratio(1, 4));
+    let jump = rng.random_ratio(1, 4);
+    let sprint = rng.random_ratio(1, 4);
     Input { x: rng.random(), z: rng.random(), facing: rng.random(), jump, sprint }
 }
 
 fn any_request(turn: &mut Turn) -> Request {
-    let (view, rng) = (turn.view, &mut turn.mind.rng);
+    let view = turn.view;
+    let rng = &mut turn.agent.rng;
     let ids = view.players().map(|card| card.id).chain(view.entities().map(|seen| seen.id));
     let who = pick(rng, ids).unwrap_or(EntityId(u32::MAX));
     let carried = turn.status.inventory.iter().map(|stack| &stack.item);
     let item = pick(rng, carried).or_else(|| pick(rng, view.briefing().items.keys()));
     let item: Name = item.cloned().unwrap_or_else(|| "nothing".into());
     let spread = if rng.random_ratio(1, 10) { 1000.0 } else { 3.0 };
-    let point = turn.pos + DVec3::from_array([(); 3].map(|()| rng.random_range(-spread..spread)));
+    let point =
+        turn.pos + DVec3::from_array(std::array::from_fn(|_| rng.random_range(-spread..spread)));
     let stone = pick(rng, view.players().filter_map(|card| card.stun?.stone));
     let cell = stone.unwrap_or(BlockPos::of(point));
     match rng.random_range(0..18) {
@@ -66,7 +69,7 @@ fn any_request(turn: &mut Turn) -> Request {
     }
 }
 
-/// One of `things` or, as often as any one of them, none.
+/// A random one of `things`, or `None`, which is as likely as each of them.
 fn pick<T>(rng: &mut Pcg32, things: impl IntoIterator<Item = T>) -> Option<T> {
     let things: Vec<T> = things.into_iter().collect();
     let index = rng.random_range(0..=things.len() as u32);

@@ -14,15 +14,17 @@ const COVER_STANDS: Ticks = Ticks(60);
 /// With a teammate this near, crawling would only take the body out of their range.
 const HELP_AT_HAND: f64 = 4.0;
 
-/// Ends the list for a bot that is not standing.
+/// Waits unless the bot is standing, so that the tactics after this one need not check.
 pub(super) fn lie_still(turn: &mut Turn) -> Option<Intent> {
     (turn.me.state != LifeState::Alive).then_some(Intent::WAIT)
 }
 
 /// Spends a self-revive once a rescue looks unlikely.
 pub(super) fn use_kit(turn: &mut Turn) -> Option<Intent> {
-    let (view, mate) = (turn.view, turn.me.mate.as_ref()?);
-    let (marker, kit) = (mate.marker?, view.self_revive()?);
+    let view = turn.view;
+    let mate = turn.me.mate.as_ref()?;
+    let marker = mate.marker?;
+    let kit = view.self_revive()?;
     let request = Request::Use(kit.clone(), None);
     let alone = view.standing_teammates().next().is_none();
     let late = marker.countdown.is_none_or(|countdown| {
@@ -36,15 +38,19 @@ pub(super) fn use_kit(turn: &mut Turn) -> Option<Intent> {
 }
 
 pub(super) fn call_for_help(turn: &mut Turn) -> Option<Intent> {
-    (turn.me.state == LifeState::Downed && turn.mind.next_call <= turn.now).then(|| {
-        turn.mind.next_call = turn.now + CALL_EVERY;
-        Intent::ask(Request::Ping(Ping::Help))
-    })
+    if turn.me.state != LifeState::Downed || turn.now < turn.agent.next_call {
+        return None;
+    }
+    turn.agent.next_call = turn.now + CALL_EVERY;
+    Some(Intent::ask(Request::Ping(Ping::Help)))
 }
 
 pub(super) fn crawl_to_cover(turn: &mut Turn) -> Option<Intent> {
     let view = turn.view;
-    view.prediction.gait.filter(|gait| turn.me.state == LifeState::Downed && gait.walk > 0.0)?;
+    let can_move = view.prediction.gait.is_some_and(|gait| gait.walk > 0.0);
+    if turn.me.state != LifeState::Downed || !can_move {
+        return None;
+    }
     let mut bodies = view.standing_teammates().filter_map(|card| view.entity(card.id));
     let tended = !turn.me.mate.as_ref()?.work.is_empty();
     if tended || bodies.any(|body| body.pos.distance(turn.pos) < HELP_AT_HAND) {
@@ -56,15 +62,16 @@ pub(super) fn crawl_to_cover(turn: &mut Turn) -> Option<Intent> {
 
 /// The nearest place that no enemy can see, if there is one close by and the bot is exposed.
 pub(super) fn cover(turn: &mut Turn) -> Option<DVec3> {
-    if let Some(plan) = turn.mind.cover.filter(|plan| turn.now < plan.until) {
+    if let Some(plan) = turn.agent.cover.filter(|plan| turn.now < plan.until) {
         return plan.choice;
     }
-    let (view, terrain) = (turn.view, turn.view.terrain());
+    let view = turn.view;
+    let terrain = turn.view.terrain();
     let hidden = |cell: BlockPos| {
         !fight::enemies(view).any(|enemy| sight::sees(terrain, enemy.pos, cell.feet()))
     };
     let path = Path::find(terrain, turn.pos, turn.pos, COVER_BUDGET, hidden);
     let choice = path.remaining().next_back().filter(|_| path.is_complete()).map(BlockPos::feet);
-    turn.mind.cover = Some(Plan { choice, until: turn.now + COVER_STANDS });
+    turn.agent.cover = Some(Plan { choice, until: turn.now + COVER_STANDS });
     choice
 }

@@ -3,7 +3,7 @@
 use super::Turn;
 use crate::briefing::Weapon;
 use crate::requests::Intent;
-use crate::rescue::Errand;
+use crate::rescue::Interaction;
 use crate::view::{Seen, View, nearest};
 use rand::RngExt;
 use secondwind_protocol::hud::Stack;
@@ -11,14 +11,14 @@ use secondwind_protocol::movement::{self, Input, MIDDLE};
 use secondwind_protocol::{DVec3, EntityId, LifeState, Request, WorkKind, sight};
 
 /// An enemy in sight this near is charged, even with no weapon that reaches it.
-const WORTH_CHARGING: f64 = 12.0;
+const CHARGE_RANGE: f64 = 12.0;
 /// The share of a weapon's range that is used, since the target may move.
-const SURE_RANGE: f64 = 0.85;
+const RANGE_SHARE: f64 = 0.85;
 /// How far a shot may stray from its mark along each axis, for each block of distance.
-const UNSTEADINESS: f64 = 0.025;
+const AIM_SPREAD: f64 = 0.025;
 
 /// The chance of attacking on each tick that it could, so that no two fights go alike.
-const ALERTNESS: f64 = 0.3;
+const ATTACK_CHANCE: f64 = 0.3;
 
 /// The request that attacks `target` with whatever is in hand, leading a target that moves.
 pub(crate) fn attack(view: &View, target: EntityId) -> Request {
@@ -80,11 +80,11 @@ pub(super) fn break_finisher(turn: &mut Turn) -> Option<Intent> {
 
 /// Fights back while under fire, because a rescue that keeps being interrupted helps nobody.
 pub(super) fn defend(turn: &mut Turn) -> Option<Intent> {
-    if turn.now < turn.mind.hurt_until { engage(turn) } else { None }
+    if turn.now < turn.agent.hurt_until { engage(turn) } else { None }
 }
 
 pub(super) fn engage(turn: &mut Turn) -> Option<Intent> {
-    let target = nearest_in_sight(turn, longest_reach(turn).max(WORTH_CHARGING))?;
+    let target = nearest_in_sight(turn, longest_reach(turn).max(CHARGE_RANGE))?;
     fight(turn, target)
 }
 
@@ -98,9 +98,9 @@ pub(super) fn execute(turn: &mut Turn) -> Option<Intent> {
     let view = turn.view;
     let downed = view.entities().filter(|seen| rival(view, seen) == Some(LifeState::Downed));
     let victim = nearest(turn.pos, downed, |seen| seen.pos)?;
-    let errand = Errand::beside(view, victim.pos, Request::Finish(victim.id));
-    let mine = turn.held == Some(&errand.request) || turn.rank(victim.pos, |_| true) == 0;
-    if mine && view.briefing().rules.finisher.by_players { turn.run(errand) } else { None }
+    let interaction = Interaction::beside(view, victim.pos, Request::Finish(victim.id));
+    let mine = turn.held == Some(&interaction.request) || turn.rank(victim.pos, |_| true) == 0;
+    if mine && view.briefing().rules.finisher.by_players { turn.run(interaction) } else { None }
 }
 
 /// Takes up the best weapon for `target`, gets within its reach, and attacks when it is ready.
@@ -116,18 +116,19 @@ fn fight(turn: &mut Turn, target: &Seen) -> Option<Intent> {
     };
     if !can_hit(turn.pos) {
         return turn
-            .mind
+            .agent
             .route
             .steer(view, target.pos, |cell| can_hit(cell.feet()))
             .map(Intent::go);
     }
     // A request made now is carried out on the next tick at the earliest.
-    let ready =
-        turn.now.until(turn.status.attack_ready).0 <= 1 && turn.mind.rng.random_bool(ALERTNESS);
+    let ready = turn.now.until(turn.status.attack_ready).0 <= 1
+        && turn.agent.rng.random_bool(ATTACK_CHANCE);
     let request = ready.then(|| match best.map(|_| attack(view, target.id)) {
         Some(Request::Shoot(mark)) => {
-            let stray = DVec3::from_array([(); 3].map(|()| turn.mind.rng.random_range(-1.0..1.0)));
-            Request::Shoot(mark + stray * UNSTEADINESS * turn.pos.distance(mark))
+            let stray =
+                DVec3::from_array(std::array::from_fn(|_| turn.agent.rng.random_range(-1.0..1.0)));
+            Request::Shoot(mark + stray * AIM_SPREAD * turn.pos.distance(mark))
         }
         _ => Request::Strike(target.id),
     });
@@ -137,7 +138,8 @@ fn fight(turn: &mut Turn, target: &Seen) -> Option<Intent> {
 
 /// The weapons that the bot may use now and has ammunition for.
 fn weapons<'a>(turn: &Turn<'a>) -> impl Iterator<Item = (&'a Stack, &'a Weapon)> + use<'a> {
-    let (view, downed) = (turn.view, turn.me.state == LifeState::Downed);
+    let view = turn.view;
+    let downed = turn.me.state == LifeState::Downed;
     let carried = view.usable().filter_map(|(stack, item)| Some((stack, item.weapon.as_ref()?)));
     carried.filter(move |(_, weapon)| {
         (weapon.sidearm || !downed) && weapon.ammo.as_ref().is_none_or(|ammo| view.carries(ammo))
@@ -164,7 +166,7 @@ fn best_weapon<'a>(turn: &Turn<'a>, target: &Seen) -> Option<(&'a Stack, &'a Wea
 
 fn reach(turn: &Turn, weapon: Option<&Weapon>) -> f64 {
     let shot = weapon.and_then(|weapon| weapon.shot.as_ref());
-    SURE_RANGE * shot.map_or(turn.view.briefing().rules.combat.strike_range, |shot| shot.range)
+    RANGE_SHARE * shot.map_or(turn.view.briefing().rules.combat.strike_range, |shot| shot.range)
 }
 
 fn longest_reach(turn: &Turn) -> f64 {

@@ -16,18 +16,18 @@ const STROLL: f64 = 16.0;
 
 pub(super) fn gather(turn: &mut Turn) -> Option<Intent> {
     let view = turn.view;
-    turn.mind.left_lying.retain(|&id| view.entity(id).is_some());
+    turn.agent.left_lying.retain(|&id| view.entity(id).is_some());
     let wanted = |seen: &&Seen| {
         // One kit is all that a player can use, and a teammate may have none.
         let spare = |item| view.self_revive() == Some(item);
         view.item_kind(seen).is_some_and(|(item, _)| !spare(item))
             && seen.pos.distance(turn.pos) < DETOUR
-            && !turn.mind.left_lying.contains(&seen.id)
+            && !turn.agent.left_lying.contains(&seen.id)
     };
     let stack = nearest(turn.pos, view.entities().filter(wanted), |seen| seen.pos)?;
     let intent = turn.approach(stack.pos, 1.0);
     if intent.as_ref().is_none_or(|intent| intent.input.is_none()) {
-        turn.mind.left_lying.push(stack.id);
+        turn.agent.left_lying.push(stack.id);
     }
     intent
 }
@@ -35,18 +35,19 @@ pub(super) fn gather(turn: &mut Turn) -> Option<Intent> {
 pub(super) fn follow_objective(turn: &mut Turn) -> Option<Intent> {
     match turn.view.round()?.objective.as_ref()?.goal {
         Goal::Reach(zone) if !zone.contains(BlockPos::of(turn.pos)) => {
-            let (low, high) = (zone.min.feet(), zone.max.feet());
+            let low = zone.min.feet();
+            let high = zone.max.feet();
             let middle = low.midpoint(high).with_y(turn.pos.y.max(low.y).min(high.y));
-            turn.mind.route.steer(turn.view, middle, |cell| zone.contains(cell)).map(Intent::go)
+            turn.agent.route.steer(turn.view, middle, |cell| zone.contains(cell)).map(Intent::go)
         }
         // An enemy that is close and still unseen is behind something, and has to be hunted. The
         // way round may lead off again, and must not bring the bot back here.
         Goal::Defeat(Some(near)) => {
             let near = near.feet();
             if near.distance(turn.pos) <= CLOSE {
-                turn.mind.closed_in_on = Some(near);
+                turn.agent.closed_in_on = Some(near);
             }
-            let hunted = turn.mind.closed_in_on.is_some_and(|was| was.distance(near) <= CLOSE);
+            let hunted = turn.agent.closed_in_on.is_some_and(|was| was.distance(near) <= CLOSE);
             if hunted && turn.view.entities().any(|seen| seen.pos.distance(near) <= CLOSE) {
                 return None;
             }
@@ -64,19 +65,26 @@ pub(super) fn keep_up(turn: &mut Turn) -> Option<Intent> {
 
 /// Strolls about where it began or, where teams fight, about the spawn, so that they meet.
 pub(super) fn wander(turn: &mut Turn) -> Option<Intent> {
-    let (briefing, mind) = (turn.view.briefing(), &mut *turn.mind);
-    let home =
-        if briefing.rules.combat.pvp { briefing.spawn } else { *mind.home.get_or_insert(turn.pos) };
-    mind.stroll.take_if(|plan| plan.until <= turn.now);
-    let plan = mind.stroll.get_or_insert_with(|| {
-        let [x, z] = [(); 2].map(|()| mind.rng.random_range(-STROLL..STROLL));
+    let briefing = turn.view.briefing();
+    let agent = &mut *turn.agent;
+    let home = if briefing.rules.combat.pvp {
+        briefing.spawn
+    } else {
+        *agent.home.get_or_insert(turn.pos)
+    };
+    if agent.stroll.is_some_and(|plan| plan.until <= turn.now) {
+        agent.stroll = None;
+    }
+    let plan = agent.stroll.get_or_insert_with(|| {
+        let x = agent.rng.random_range(-STROLL..STROLL);
+        let z = agent.rng.random_range(-STROLL..STROLL);
         let choice = DVec3::new(home.x + x, turn.pos.y, home.z + z);
-        Plan { choice, until: turn.now + Ticks(mind.rng.random_range(60..160)) }
+        Plan { choice, until: turn.now + Ticks(agent.rng.random_range(60..160)) }
     });
     let goal = plan.choice;
     let there = |from: DVec3| (from - goal).with_y(0.0).length() < 2.0;
     if there(turn.pos) {
         return None;
     }
-    mind.route.steer(turn.view, goal, |cell| there(cell.feet())).map(Intent::go)
+    agent.route.steer(turn.view, goal, |cell| there(cell.feet())).map(Intent::go)
 }

@@ -1,11 +1,11 @@
 //! `demo`: a real server, real bots, and a story told from the server's events.
 
+mod session;
 mod story;
-mod troupe;
 
 use secondwind::WorldSource;
+use session::Session;
 use std::process::ExitCode;
-use troupe::Troupe;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,12 +25,12 @@ impl Args {
             eprintln!("error: {error}");
             return Ok(ExitCode::from(2));
         }
-        let mut troupe = Troupe::start(world)?;
+        let mut session = Session::start(world)?;
         let mut told = false;
         let show = async {
-            story::tell(&mut troupe).await?;
+            story::tell(&mut session).await?;
             told = true;
-            if self.watch { story::play_on(&mut troupe).await } else { Ok(()) }
+            if self.watch { story::play_on(&mut session).await } else { Ok(()) }
         };
         // Ctrl-C is caught so that the server stops and its temporary folder goes.
         let ending = tokio::select! {
@@ -38,7 +38,7 @@ impl Args {
             signal = tokio::signal::ctrl_c() => signal.map_err(Into::into),
             ending = show => ending,
         };
-        troupe.stop()?;
+        session.stop()?;
         ending?;
         anyhow::ensure!(told || self.watch, "the demo was stopped before its end");
         Ok(ExitCode::SUCCESS)

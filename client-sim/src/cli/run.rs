@@ -66,7 +66,8 @@ impl Args {
         }
         bar.finish_and_clear();
 
-        let (failed, bad) = (suite.failures, suite.errors);
+        let failed = suite.failures;
+        let bad = suite.errors;
         Report::new("secondwind-sim").add_test_suite(suite).serialize(&mut junit)?;
         events.flush().and_then(|()| junit.flush())?;
         let passed = files.len() - failed - bad;
@@ -95,7 +96,8 @@ impl Args {
         };
         let began = Instant::now();
         let drawn = io::stderr().is_terminal();
-        let (every, mut told) = (if drawn { PROGRESS_EVERY / 100 } else { PROGRESS_EVERY }, began);
+        let every = if drawn { PROGRESS_EVERY / 100 } else { PROGRESS_EVERY };
+        let mut told = began;
         let run = scenario.run_watched(|sim, step| {
             if told.elapsed() >= every {
                 told = Instant::now();
@@ -103,7 +105,9 @@ impl Args {
                 if drawn { bar.set_message(progress) } else { eprintln!("{progress}") }
             }
         });
-        run.events.iter().try_for_each(|event| writeln!(events, "{event}"))?;
+        for event in &run.events {
+            writeln!(events, "{event}")?;
+        }
         if let Some((page, html)) = page.zip(run.report) {
             fs::write(&page, html).with_context(|| cannot_write(&page))?;
         }
@@ -141,7 +145,8 @@ fn page_names(files: &[PathBuf]) -> Vec<String> {
         let shared = files.iter().any(|other| other != file && stem(other) == own);
         let folder = file.parent().map(stem).filter(|folder| shared && !folder.is_empty());
         let base = folder.map_or(own.clone(), |folder| format!("{folder}-{own}"));
-        let (mut name, mut number) = (format!("{base}.html"), 1);
+        let mut name = format!("{base}.html");
+        let mut number = 1;
         while !taken.insert(name.to_lowercase()) {
             number += 1;
             name = format!("{base}-{number}.html");

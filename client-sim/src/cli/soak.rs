@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-/// After this many, more failures are only more of the same.
+/// The soak stops after this many failures, since later ones seldom show anything new.
 const FAILURES_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
@@ -33,7 +33,8 @@ impl Args {
         };
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} seeds, {eta} left")?;
         let count = (self.seeds.end() - self.seeds.start()).saturating_add(1);
-        let (bar, began) = (ProgressBar::new(count).with_style(style), Instant::now());
+        let bar = ProgressBar::new(count).with_style(style);
+        let began = Instant::now();
         let found = Mutex::new((Coverage::default(), 0_u64, Vec::new()));
         self.seeds.par_bridge().try_for_each(|seed| {
             let result = soak.run(seed);
@@ -55,8 +56,11 @@ impl Args {
         let mut out = io::stdout().lock();
         write!(out, "{coverage}")?;
         failed.sort_by_key(|violation| violation.seed);
-        failed.iter().try_for_each(|violation| writeln!(out, "FAIL {violation}"))?;
-        let (failed, seconds) = (failed.len() as u64, began.elapsed().as_secs_f64());
+        for violation in &failed {
+            writeln!(out, "FAIL {violation}")?;
+        }
+        let failed = failed.len() as u64;
+        let seconds = began.elapsed().as_secs_f64();
         let unplayed = count - passed - failed;
         writeln!(out, "{passed} passed, {failed} failed, {unplayed} not played ({seconds:.1} s)")?;
         Ok(ExitCode::from(u8::from(failed > 0)))

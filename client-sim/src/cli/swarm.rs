@@ -43,8 +43,9 @@ impl Args {
         let server = secondwind_sim::resolve(&self.addr).await;
         let server = server.with_context(|| format!("cannot find {}", self.addr))?;
         let mut swarm = Swarm::new(server, self.bots, self.seconds);
-        (swarm.behaviour, swarm.fingerprint, swarm.prefix) =
-            (self.behave, self.fingerprint, self.prefix);
+        swarm.behaviour = self.behave;
+        swarm.fingerprint = self.fingerprint;
+        swarm.prefix = self.prefix;
         let report = swarm.run(&Keyring::of_user()?).await?;
         for (why, count) in &report.failures {
             eprintln!("{count} failed: {why}");

@@ -5,7 +5,7 @@ use super::{
     StunCue,
 };
 use crate::View;
-use crate::rescue::{self, Errand};
+use crate::rescue::{self, Interaction};
 use secondwind_protocol::hud::{Card, Countdown, Revives, Work};
 use secondwind_protocol::{
     DVec3, Event, LifeState, Request, RoundOutcome, Stamped, Tick, Ticks, WorkKind,
@@ -24,7 +24,9 @@ const FINAL_SECONDS: f64 = 5.0;
 impl View {
     /// The HUD as of [`now`](Self::now), once the player has joined.
     pub fn hud(&self) -> Option<Hud> {
-        let (me, status, round) = (self.me()?, self.status()?, self.round()?);
+        let me = self.me()?;
+        let status = self.status()?;
+        let round = self.round()?;
         let squad_work = self.players().flat_map(|card| &card.mate).flat_map(|mate| &mate.work);
         let finishers = squad_work.filter(|work| work.kind == WorkKind::Finish);
         let revives = match round.revives {
@@ -109,7 +111,8 @@ impl View {
     }
 
     fn downed_teammate(&self, me: &Card, card: &Card) -> Option<DownedTeammate> {
-        let (marker, at) = (card.mate.as_ref()?.marker?, rescue::place_of(self, card)?);
+        let marker = card.mate.as_ref()?.marker?;
+        let at = rescue::place_of(self, card)?;
         let free = rescue::aid_for(card).all(|work| work.by == me.id);
         Some(DownedTeammate {
             name: card.name.clone(),
@@ -127,14 +130,14 @@ impl View {
         let is_one = card.state == LifeState::Downed && card.team != me.team;
         let at = self.entity(card.id).filter(|_| is_one)?.pos;
         let allowed = self.briefing.rules.finisher.by_players;
-        let execution = allowed.then(|| Errand::beside(self, at, Request::Finish(card.id)));
+        let execution = allowed.then(|| Interaction::beside(self, at, Request::Finish(card.id)));
         Some(DownedEnemy { name: card.name.clone(), at, prompt: self.prompt(me, execution) })
     }
 
-    fn prompt(&self, me: &Card, errand: Option<Errand>) -> Option<Request> {
-        let errand =
-            errand.filter(|errand| me.state == LifeState::Alive && errand.is_in_range(self))?;
-        Some(errand.request)
+    fn prompt(&self, me: &Card, interaction: Option<Interaction>) -> Option<Request> {
+        let interaction = interaction
+            .filter(|interaction| me.state == LifeState::Alive && interaction.is_in_range(self))?;
+        Some(interaction.request)
     }
 
     fn help_for(&self, patient: &Card) -> Option<Channel> {

@@ -34,7 +34,7 @@ pub(super) fn broken(error: impl Into<Box<dyn Error + Send + Sync>>) -> SimError
 
 /// One connection. No two of a run share a number, even across restarts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Line(pub u32);
+pub(super) struct ConnectionId(pub u32);
 
 /// What is wrong with an in-memory server's surroundings.
 pub(super) struct Faults {
@@ -45,15 +45,15 @@ pub(super) struct Faults {
 
 /// A server whose game moves only when it is told to.
 pub(super) trait Backend: Send {
-    fn connect(&mut self, line: Line) -> Result<(), SimError>;
+    fn connect(&mut self, conn: ConnectionId) -> Result<(), SimError>;
 
-    fn send(&mut self, line: Line, packet: Packet);
+    fn send(&mut self, conn: ConnectionId, packet: Packet);
 
     /// Hands over what has reached the clients' ends.
-    fn receive(&mut self, deliver: &mut dyn FnMut(Line, Packet));
+    fn receive(&mut self, deliver: &mut dyn FnMut(ConnectionId, Packet));
 
     /// Lets packets travel and the server answer them, while the game stands still.
-    fn beat(&mut self) -> Result<(), SimError>;
+    fn step(&mut self) -> Result<(), SimError>;
 
     /// The same with one tick. Returns what it said to the waiting commands that it refused.
     fn tick(&mut self) -> Result<Vec<String>, SimError>;
@@ -64,7 +64,7 @@ pub(super) trait Backend: Send {
     /// The value at a state path, or the whole state.
     fn state(&mut self, path: Option<&str>) -> Result<Value, SimError>;
 
-    /// How many players were connected at the last beat, whether or not the game knows yet.
+    /// How many players were connected at the last step, whether or not the game knows yet.
     fn online(&self) -> usize;
 
     /// Stops or crashes the server, and starts it again from its save.

@@ -1,4 +1,4 @@
-//! A bad network, thrown with seeded dice.
+//! A bad network, whose faults a seed decides.
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 use std::{fmt, str::FromStr};
 
-/// About what one UDP packet carries of a stream. Each piece takes its own chances.
+/// About what one UDP packet carries of a stream. Each piece is lost or delayed by itself.
 const PIECE_BYTES: usize = 1200;
 
 /// What the network between a bot and the server does to packets, each way.
@@ -50,24 +50,24 @@ impl Link {
     }
 
     /// How long each copy of one packet takes to arrive. A lost packet has no copy.
-    pub(super) fn copies(self, dice: &mut Pcg32) -> impl Iterator<Item = Duration> {
-        let copies = if dice.random_bool(self.lost) {
+    pub(super) fn copies(self, rng: &mut Pcg32) -> impl Iterator<Item = Duration> {
+        let copies = if rng.random_bool(self.lost) {
             0
         } else {
-            1 + u8::from(dice.random_bool(self.doubled))
+            1 + u8::from(rng.random_bool(self.doubled))
         };
         (0..copies).map(move |_| {
-            let ms = self.delay_ms - self.jitter_ms + dice.random_range(0..=2 * self.jitter_ms);
-            let held = if dice.random_bool(self.overtaken) { 2 * TICK } else { Duration::ZERO };
+            let ms = self.delay_ms - self.jitter_ms + rng.random_range(0..=2 * self.jitter_ms);
+            let held = if rng.random_bool(self.overtaken) { 2 * TICK } else { Duration::ZERO };
             Duration::from_millis(ms.into()) + held
         })
     }
 
     /// How long a packet takes when each loss is noticed, a round trip later, and made good.
-    fn with_retries(self, dice: &mut Pcg32) -> Duration {
+    fn with_retries(self, rng: &mut Pcg32) -> Duration {
         let mut waited = Duration::ZERO;
         loop {
-            match self.copies(dice).min() {
+            match self.copies(rng).min() {
                 Some(delay) => return waited + delay,
                 None => waited += Duration::from_millis((2 * self.delay_ms).into()) + TICK,
             }
@@ -99,9 +99,9 @@ impl fmt::Display for Link {
 /// arrives whole and in order, and a close may overtake anything.
 #[derive(Debug)]
 pub(super) struct Pipe {
-    dice: Pcg32,
+    rng: Pcg32,
     /// In order of arrival.
-    flying: VecDeque<(Duration, Packet)>,
+    in_flight: VecDeque<(Duration, Packet)>,
     /// When the last piece of the control stream, and of the terrain stream, arrives.
     stream_ends: [Duration; 2],
 }
@@ -109,8 +109,8 @@ pub(super) struct Pipe {
 impl Pipe {
     pub fn new(seeds: &mut Pcg32) -> Self {
         Self {
-            dice: Pcg32::from_rng(seeds),
-            flying: VecDeque::new(),
+            rng: Pcg32::from_rng(seeds),
+            in_flight: VecDeque::new(),
             stream_ends: [Duration::ZERO; 2],
         }
     }
@@ -120,31 +120,39 @@ impl Pipe {
             Packet::Control(bytes) => (0, bytes, Packet::Control),
             Packet::Terrain(bytes) => (1, bytes, Packet::Terrain),
             Packet::Datagram(_) => {
-                for delay in link.copies(&mut self.dice) {
-                    launch(&mut self.flying, now + delay, packet.clone());
+                for delay in link.copies(&mut self.rng) {
+                    schedule(&mut self.in_flight, now + delay, packet.clone());
                 }
                 return;
             }
             Packet::Close(_) => {
-                return launch(&mut self.flying, now + link.with_retries(&mut self.dice), packet);
+                return schedule(
+                    &mut self.in_flight,
+                    now + link.with_retries(&mut self.rng),
+                    packet,
+                );
             }
         };
         while !bytes.is_empty() {
             let end = &mut self.stream_ends[stream];
-            *end = (*end).max(now + link.with_retries(&mut self.dice));
-            launch(&mut self.flying, *end, piece(bytes.split_to(bytes.len().min(PIECE_BYTES))));
+            *end = (*end).max(now + link.with_retries(&mut self.rng));
+            schedule(
+                &mut self.in_flight,
+                *end,
+                piece(bytes.split_to(bytes.len().min(PIECE_BYTES))),
+            );
         }
     }
 
     /// The next packet that has arrived by `now`.
     pub fn receive(&mut self, now: Duration) -> Option<Packet> {
-        let (_, packet) = self.flying.pop_front_if(|(arrives, _)| *arrives <= now)?;
+        let (_, packet) = self.in_flight.pop_front_if(|(arrives, _)| *arrives <= now)?;
         Some(packet)
     }
 }
 
-fn launch(flying: &mut VecDeque<(Duration, Packet)>, arrives: Duration, packet: Packet) {
-    flying.insert(flying.partition_point(|(other, _)| *other <= arrives), (arrives, packet));
+fn schedule(in_flight: &mut VecDeque<(Duration, Packet)>, arrives: Duration, packet: Packet) {
+    in_flight.insert(in_flight.partition_point(|(other, _)| *other <= arrives), (arrives, packet));
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! A real server on loopback: QUIC for the bots, and its HTTP API to step it.
 
-use super::backend::{Backend, Faults, Line, SimError, broken};
+use super::backend::{Backend, ConnectionId, Faults, SimError, broken};
 use super::{Link, Setup, WorldSource, proxy};
 use crate::Dialer;
 use rand::SeedableRng;
@@ -22,20 +22,20 @@ use tokio::runtime::{self, Runtime};
 const FLIGHT: Duration = Duration::from_micros(100);
 
 /// How long an event may take to follow the answer that counted it.
-const EVENT_PATIENCE: Duration = Duration::from_secs(30);
+const EVENT_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(super) struct Live {
     world: WorldSource,
     link: Link,
     seeds: Pcg32,
-    wires: BTreeMap<Line, Wire>,
+    wires: BTreeMap<ConnectionId, Wire>,
     /// `None` only if a restart failed.
     running: Option<Running>,
     now: Tick,
     online: usize,
     events: Vec<Stamped>,
     began: Instant,
-    last_beat: Instant,
+    last_step: Instant,
     dialer: Dialer,
     runtime: Runtime,
     /// Last, so that it outlives the server.
@@ -92,7 +92,7 @@ impl Live {
             online: 0,
             events: Vec::new(),
             began: Instant::now(),
-            last_beat: Instant::now(),
+            last_step: Instant::now(),
             dialer: runtime.block_on(async { Dialer::new() }).map_err(broken)?,
             runtime,
             data,
@@ -108,18 +108,19 @@ impl Live {
         })?;
         self.now = answer.tick;
         while running.taken < answer.last_event {
-            let event = running.feed.recv_timeout(EVENT_PATIENCE);
+            let event = running.feed.recv_timeout(EVENT_TIMEOUT);
             self.events.push(event.map_err(|_| SimError::Stalled("the server's events"))??);
             running.taken += 1;
         }
         Ok(if answer.queued { Value::Null } else { answer.result })
     }
 
-    /// Delays mean something only if ticks take their real time. With none, there is no need to.
-    fn step(&mut self, ticks: u32) -> Result<Vec<String>, SimError> {
+    /// Has the server run `ticks` ticks. On a link with delays each step takes a tick's real time,
+    /// so that the delays count. On a perfect link it runs as fast as it can.
+    fn step_server(&mut self, ticks: u32) -> Result<Vec<String>, SimError> {
         let pace = if self.link == Link::PERFECT { Duration::ZERO } else { TICK };
-        thread::sleep(pace.saturating_sub(self.last_beat.elapsed()).max(FLIGHT));
-        self.last_beat = Instant::now();
+        thread::sleep(pace.saturating_sub(self.last_step.elapsed()).max(FLIGHT));
+        self.last_step = Instant::now();
         let answer = self.ask(&format!("tick step {ticks}"))?;
         let Stepped { online, refused } = serde_json::from_value(answer).map_err(broken)?;
         self.online = online;
@@ -133,7 +134,7 @@ fn stopped() -> SimError {
 }
 
 impl Backend for Live {
-    fn connect(&mut self, line: Line) -> Result<(), SimError> {
+    fn connect(&mut self, conn: ConnectionId) -> Result<(), SimError> {
         let server = &self.running.as_ref().ok_or_else(stopped)?.server;
         let fingerprint = server.fingerprint().parse().map_err(broken)?;
         let mut address = server.quic_addr();
@@ -142,33 +143,34 @@ impl Backend for Live {
             address = self.runtime.block_on(proxy).map_err(broken)?;
         }
         let dialled = self.runtime.block_on(self.dialer.dial(address, Some(fingerprint)));
-        self.wires.insert(line, dialled.map_err(broken)?.0);
+        self.wires.insert(conn, dialled.map_err(broken)?.0);
         Ok(())
     }
 
-    fn send(&mut self, line: Line, packet: Packet) {
-        if let Some(wire) = self.wires.get_mut(&line) {
+    fn send(&mut self, conn: ConnectionId, packet: Packet) {
+        if let Some(wire) = self.wires.get_mut(&conn) {
             wire.send(packet);
         }
     }
 
-    fn receive(&mut self, deliver: &mut dyn FnMut(Line, Packet)) {
-        self.wires.retain(|&line, wire| {
+    fn receive(&mut self, deliver: &mut dyn FnMut(ConnectionId, Packet)) {
+        self.wires.retain(|&conn, wire| {
             let mut open = true;
             wire.receive(|packet| {
                 open &= !matches!(packet, Packet::Close(_));
-                deliver(line, packet);
+                deliver(conn, packet);
             });
             open
         });
     }
 
-    fn beat(&mut self) -> Result<(), SimError> {
-        self.step(0).map(drop)
+    fn step(&mut self) -> Result<(), SimError> {
+        self.step_server(0)?;
+        Ok(())
     }
 
     fn tick(&mut self) -> Result<Vec<String>, SimError> {
-        self.step(1)
+        self.step_server(1)
     }
 
     fn submit(&mut self, command: Command) -> Result<Value, SimError> {
@@ -193,7 +195,7 @@ impl Backend for Live {
         }
         self.wires.clear();
         self.running = Some(Running::start(&self.world, self.data.path())?);
-        self.beat()
+        self.step()
     }
 
     fn now(&self) -> Tick {
@@ -206,7 +208,8 @@ impl Backend for Live {
 
     fn film(&self, reel: &mut Reel, from: usize) -> Result<(), SimError> {
         let control = self.running.as_ref().ok_or_else(stopped)?.server.control();
-        let (mut lent, events) = (std::mem::take(reel), self.events[from..].to_vec());
+        let mut lent = std::mem::take(reel);
+        let events = self.events[from..].to_vec();
         let look = control.look(move |host| {
             lent.watch(host.game(), &events);
             lent

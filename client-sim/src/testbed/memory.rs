@@ -1,6 +1,6 @@
 //! The server in this thread, in virtual time.
 
-use super::backend::{Backend, Faults, Line, SimError, broken};
+use super::backend::{Backend, ConnectionId, Faults, SimError, broken};
 use super::link::Pipe;
 use super::{Link, Setup, WorldSource};
 use rand::SeedableRng;
@@ -12,8 +12,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-/// A chore is handed out on one beat and answered on the next.
-const BEATS_TO_ANSWER: usize = 2;
+/// The host hands out work such as a save on one step, and answers the command on the next.
+const STEPS_TO_ANSWER: usize = 2;
 
 pub(super) struct Memory {
     world: WorldSource,
@@ -23,7 +23,7 @@ pub(super) struct Memory {
     unsaved: Save,
     faults: Faults,
     seeds: Pcg32,
-    connections: BTreeMap<Line, Connection>,
+    connections: BTreeMap<ConnectionId, Connection>,
     clock: Duration,
     replies: Vec<(Ticket, Reply)>,
     events: Vec<Stamped>,
@@ -53,7 +53,7 @@ impl Memory {
     }
 
     /// The host steps half way between two of the clients' turns, so a quick link costs no tick.
-    fn step(&mut self, frozen: bool) -> Result<(), SimError> {
+    fn step_host(&mut self, frozen: bool) -> Result<(), SimError> {
         self.clock += TICK / 2;
         self.connections.retain(|_, Connection { id, up, .. }| {
             while let (Some(id), Some(packet)) = (*id, up.receive(self.clock)) {
@@ -75,7 +75,9 @@ impl Memory {
     fn carry_out(&mut self, step: Step) -> Result<(), SimError> {
         for (to, packet) in step.packets {
             if let Some(connection) = self.connections.values_mut().find(|c| c.id == Some(to)) {
-                connection.id.take_if(|_| matches!(packet, Packet::Close(_)));
+                if matches!(packet, Packet::Close(_)) {
+                    connection.id = None;
+                }
                 connection.down.send(self.faults.link, self.clock, packet);
             }
         }
@@ -109,23 +111,24 @@ impl Memory {
 }
 
 impl Backend for Memory {
-    fn connect(&mut self, line: Line) -> Result<(), SimError> {
-        let (up, down) = (Pipe::new(&mut self.seeds), Pipe::new(&mut self.seeds));
-        self.connections.insert(line, Connection { id: Some(self.host.connect()), up, down });
+    fn connect(&mut self, conn: ConnectionId) -> Result<(), SimError> {
+        let up = Pipe::new(&mut self.seeds);
+        let down = Pipe::new(&mut self.seeds);
+        self.connections.insert(conn, Connection { id: Some(self.host.connect()), up, down });
         Ok(())
     }
 
-    fn send(&mut self, line: Line, packet: Packet) {
-        if let Some(connection) = self.connections.get_mut(&line) {
+    fn send(&mut self, conn: ConnectionId, packet: Packet) {
+        if let Some(connection) = self.connections.get_mut(&conn) {
             connection.up.send(self.faults.link, self.clock, packet);
         }
     }
 
-    fn receive(&mut self, deliver: &mut dyn FnMut(Line, Packet)) {
-        self.connections.retain(|&line, connection| {
+    fn receive(&mut self, deliver: &mut dyn FnMut(ConnectionId, Packet)) {
+        self.connections.retain(|&conn, connection| {
             while let Some(packet) = connection.down.receive(self.clock) {
                 let closed = matches!(packet, Packet::Close(_));
-                deliver(line, packet);
+                deliver(conn, packet);
                 if closed {
                     return false;
                 }
@@ -134,12 +137,12 @@ impl Backend for Memory {
         });
     }
 
-    fn beat(&mut self) -> Result<(), SimError> {
-        self.step(true)
+    fn step(&mut self) -> Result<(), SimError> {
+        self.step_host(true)
     }
 
     fn tick(&mut self) -> Result<Vec<String>, SimError> {
-        self.step(false)?;
+        self.step_host(false)?;
         Ok(self.replies.drain(..).filter_map(|(_, reply)| reply.err()).collect())
     }
 
@@ -149,8 +152,8 @@ impl Backend for Memory {
         if waits {
             return Ok(Value::Null);
         }
-        for _ in 0..BEATS_TO_ANSWER {
-            self.beat()?;
+        for _ in 0..STEPS_TO_ANSWER {
+            self.step()?;
             if let Some((_, reply)) = self.replies.extract_if(.., |(to, _)| *to == ticket).next() {
                 return reply.map_err(SimError::Refused);
             }

@@ -15,20 +15,22 @@ const PACKET_BYTES: usize = 2048;
 pub(super) async fn start(
     server: SocketAddr,
     link: Link,
-    mut dice: Pcg32,
+    mut rng: Pcg32,
 ) -> io::Result<SocketAddr> {
     let socket = Arc::new(UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).await?);
     let address = socket.local_addr()?;
     tokio::spawn(async move {
-        let (mut buffer, mut client) = ([0; PACKET_BYTES], None);
+        let mut buffer = [0; PACKET_BYTES];
+        let mut client = None;
         while let Ok((length, from)) = socket.recv_from(&mut buffer).await {
             client = client.or(Some(from));
             let Some(to) = (if from == server { client } else { Some(server) }) else { continue };
-            for delay in link.copies(&mut dice) {
-                let (socket, packet) = (socket.clone(), buffer[..length].to_vec());
+            for delay in link.copies(&mut rng) {
+                let socket = socket.clone();
+                let packet = buffer[..length].to_vec();
                 tokio::spawn(async move {
                     tokio::time::sleep(delay).await;
-                    // One more lost packet, at worst.
+                    // A send that fails is only one more lost packet.
                     let _ = socket.send_to(&packet, to).await;
                 });
             }

@@ -25,7 +25,7 @@ impl Setup {
         Ok(Self { world, config, seed: 0, link: Link::PERFECT, quic: false })
     }
 
-    /// Seeds the bots and the link. The world's own `seed` key shapes its terrain and its dice.
+    /// Seeds the bots and the link. The world's own `seed` key seeds its terrain and its rules.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }

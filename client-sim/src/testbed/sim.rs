@@ -1,6 +1,6 @@
 //! Bots and a server, kept in step.
 
-use super::backend::{Backend, Line, SimError};
+use super::backend::{Backend, ConnectionId, SimError};
 use super::{Link, Setup};
 use crate::{Action, ActionError, ActionId, Client, Identity, View};
 use rand::{RngExt, SeedableRng};
@@ -11,7 +11,7 @@ use serde_json::Value;
 use std::time::Duration;
 
 /// How much of the network's time the two ends get to catch up with each other.
-const PATIENCE: Duration = Duration::from_secs(60);
+const SETTLE_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A running game and its bots. [`Setup::start`] makes one.
 ///
@@ -22,25 +22,26 @@ const PATIENCE: Duration = Duration::from_secs(60);
 pub struct Sim {
     pub(super) backend: Box<dyn Backend>,
     /// In the order in which they first joined.
-    pub(super) bots: Vec<Puppet>,
+    pub(super) bots: Vec<SimBot>,
     seeds: Pcg32,
-    lines: u32,
+    connections_made: u32,
     frozen: bool,
     /// The film, if one is being made, and how many events it has been shown.
     reel: Option<(Reel, usize)>,
 }
 
-pub(super) struct Puppet {
+/// A client that a [`Sim`] drives, and its connection.
+pub(super) struct SimBot {
     pub name: String,
     pub client: Client,
-    line: Line,
+    conn: ConnectionId,
 }
 
 impl Sim {
     pub(super) fn new(setup: &Setup, backend: Box<dyn Backend>) -> Self {
-        // Not the link's own seed, or a bot's whims would mirror its packets' fates.
+        // The link has another seed, so that the bots' choices are independent of packet loss.
         let seeds = Pcg32::seed_from_u64(!setup.seed);
-        Self { backend, bots: Vec::new(), seeds, lines: 0, frozen: false, reel: None }
+        Self { backend, bots: Vec::new(), seeds, connections_made: 0, frozen: false, reel: None }
     }
 
     /// Logs a bot in, and returns when it can play. If it is connected already, this is a second
@@ -59,7 +60,8 @@ impl Sim {
         self.catch_up(bot)?;
         let id = self.bots[bot].client.act(action);
         self.wait_for("the server to have a request", bot, Client::is_heard)?;
-        self.end_turn().map(|()| id)
+        self.end_turn()?;
+        Ok(id)
     }
 
     /// [Acts](Self::act), and runs until the action ends. `None` if it has not after `limit`.
@@ -69,7 +71,8 @@ impl Sim {
         action: Action,
         limit: Ticks,
     ) -> Result<Option<Result<(), ActionError>>, SimError> {
-        let (id, end) = (self.act(name, action)?, self.now() + limit);
+        let id = self.act(name, action)?;
+        let end = self.now() + limit;
         loop {
             let result = self.result(name, id)?;
             if result.is_some() || self.now() >= end {
@@ -112,8 +115,10 @@ impl Sim {
     /// Runs one tick, frozen or not. Each bot makes one move. It fails if the tick refuses a
     /// command that was waiting for it.
     pub fn tick(&mut self) -> Result<(), SimError> {
-        self.bots.iter_mut().for_each(|bot| bot.client.tick());
-        // Loopback is quick, but a perfect link is instant.
+        for bot in &mut self.bots {
+            bot.client.tick();
+        }
+        // A perfect link has no delay, so over QUIC the tick waits for what is still on its way.
         let instant = self.backend.link() == Link::PERFECT;
         if instant && self.backend.host().is_none() {
             let heard = |client: &Client| client.is_heard() && client.view().prediction.is_heard();
@@ -121,7 +126,7 @@ impl Sim {
         }
         self.transmit();
         let refused = self.backend.tick()?;
-        self.shoot()?;
+        self.film_tick()?;
         self.deliver();
         if instant {
             let now = self.now();
@@ -132,7 +137,10 @@ impl Sim {
 
     /// Runs this many ticks.
     pub fn run(&mut self, time: Ticks) -> Result<(), SimError> {
-        (0..time.0).try_for_each(|_| self.tick())
+        for _ in 0..time.0 {
+            self.tick()?;
+        }
+        Ok(())
     }
 
     /// Runs until a new event is `wanted` and returns it, or returns `None` after `limit`.
@@ -153,13 +161,17 @@ impl Sim {
 
     /// Stops the server cleanly and starts it again from its save. Bots must join again.
     pub fn restart(&mut self) -> Result<(), SimError> {
-        self.bots.iter_mut().for_each(|bot| bot.cut_off("the server restarted"));
+        for bot in &mut self.bots {
+            bot.cut_off("the server restarted");
+        }
         self.backend.restart(false)
     }
 
     /// The same, but all that the server had not committed is lost, and time goes back with it.
     pub fn crash(&mut self) -> Result<(), SimError> {
-        self.bots.iter_mut().for_each(|bot| bot.cut_off("the server crashed"));
+        for bot in &mut self.bots {
+            bot.cut_off("the server crashed");
+        }
         self.backend.restart(true)
     }
 
@@ -206,7 +218,7 @@ impl Sim {
     #[doc(hidden)]
     pub fn film(&mut self) -> Result<(), SimError> {
         self.reel = Some((Reel::default(), self.events().len()));
-        self.shoot()
+        self.film_tick()
     }
 
     /// The film so far, from which [`Reel::html`] makes a page to watch it in.
@@ -215,9 +227,11 @@ impl Sim {
         self.reel.as_ref().map(|(reel, _)| reel)
     }
 
-    fn shoot(&mut self) -> Result<(), SimError> {
+    fn film_tick(&mut self) -> Result<(), SimError> {
         let Some((reel, shown)) = &mut self.reel else { return Ok(()) };
-        self.backend.film(reel, std::mem::replace(shown, self.backend.events().len()))
+        let from = *shown;
+        *shown = self.backend.events().len();
+        self.backend.film(reel, from)
     }
 
     pub(super) fn is_frozen(&self) -> bool {
@@ -226,15 +240,18 @@ impl Sim {
 
     /// Opens a connection for a new client, and returns its place among the bots.
     pub(super) fn connect(&mut self, name: &str) -> Result<usize, SimError> {
-        self.lines += 1;
-        let line = Line(self.lines);
-        self.backend.connect(line)?;
-        // Only this process can reach the server, so the secret need not be one.
+        self.connections_made += 1;
+        let conn = ConnectionId(self.connections_made);
+        self.backend.connect(conn)?;
+        // Only this process can reach the server, so a fixed secret will do.
         let client = Client::new(&Identity::new(name, [0; 32]), self.seeds.random());
-        let bot = self.find(name).unwrap_or(self.bots.len());
-        let replaced = bot..self.bots.len().min(bot + 1);
-        self.bots.splice(replaced, [Puppet { name: name.to_owned(), client, line }]);
-        Ok(bot)
+        let bot = SimBot { name: name.to_owned(), client, conn };
+        if let Ok(index) = self.find(name) {
+            self.bots[index] = bot;
+            return Ok(index);
+        }
+        self.bots.push(bot);
+        Ok(self.bots.len() - 1)
     }
 
     pub(super) fn submit(&mut self, text: &str) -> Result<Value, SimError> {
@@ -281,7 +298,7 @@ impl Sim {
         ready: impl Fn(&Client) -> bool,
     ) -> Result<(), SimError> {
         self.settle(what, |sim| {
-            let Puppet { name, client, .. } = &sim.bots[bot];
+            let SimBot { name, client, .. } = &sim.bots[bot];
             match client.goodbye() {
                 Some(goodbye) => Err(SimError::Disconnected(name.clone(), goodbye.clone())),
                 None => Ok(ready(client)),
@@ -295,13 +312,13 @@ impl Sim {
         what: &'static str,
         mut done: impl FnMut(&mut Self) -> Result<bool, SimError>,
     ) -> Result<(), SimError> {
-        let deadline = self.backend.clock() + PATIENCE;
+        let deadline = self.backend.clock() + SETTLE_TIMEOUT;
         while !done(self)? {
             if self.backend.clock() > deadline {
                 return Err(SimError::Stalled(what));
             }
             self.transmit();
-            self.backend.beat()?;
+            self.backend.step()?;
             self.deliver();
         }
         Ok(())
@@ -309,16 +326,15 @@ impl Sim {
 
     fn transmit(&mut self) {
         for bot in &mut self.bots {
-            bot.client
-                .transmit()
-                .into_iter()
-                .for_each(|packet| self.backend.send(bot.line, packet));
+            for packet in bot.client.transmit() {
+                self.backend.send(bot.conn, packet);
+            }
         }
     }
 
     fn deliver(&mut self) {
-        self.backend.receive(&mut |line, packet| {
-            if let Some(bot) = self.bots.iter_mut().find(|bot| bot.line == line) {
+        self.backend.receive(&mut |conn, packet| {
+            if let Some(bot) = self.bots.iter_mut().find(|bot| bot.conn == conn) {
                 bot.client.receive(packet);
             }
         });
@@ -330,7 +346,7 @@ pub(super) fn words(command: &Command) -> Vec<String> {
     shlex::split(&command.to_string()).unwrap_or_default()
 }
 
-impl Puppet {
+impl SimBot {
     /// Ends the connection at this end only: the client sends nothing more.
     pub fn cut_off(&mut self, why: &str) {
         self.client.receive(Packet::Close(Goodbye::new(Farewell::Lost, why)));

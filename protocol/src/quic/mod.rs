@@ -81,7 +81,8 @@ impl Wire {
         (send, control_in): (SendStream, RecvStream),
         terrain: Option<SendStream>,
     ) -> Self {
-        let (control_out, terrain_out) = (Outgoing::new(send), terrain.map(Outgoing::new));
+        let control_out = Outgoing::new(send);
+        let terrain_out = terrain.map(Outgoing::new);
         let control_in = Incoming::new(control_in);
         Self { connection, control_out, control_in, terrain_out, terrain_in: None, closed: None }
     }

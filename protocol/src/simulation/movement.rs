@@ -21,7 +21,7 @@ pub const MIDDLE: DVec3 = DVec3::new(0.0, HEIGHT / 2.0, 0.0);
 /// How much faster anything falls each tick, in blocks per tick.
 pub const GRAVITY: f64 = 0.08;
 
-/// Clears one block, and not two.
+/// The upward speed of a jump, in blocks per tick. It clears one block, but not two.
 const JUMP: f64 = 0.42;
 const FASTEST_FALL: f64 = 2.0;
 const SWIM_UP: f64 = 0.2;
@@ -61,7 +61,8 @@ pub fn swimming(blocks: &impl Blocks, pos: DVec3) -> bool {
 
 /// Moves `body` by one tick. Returns how far it had fallen if it has just landed, or else 0.
 pub fn step(blocks: &impl Blocks, body: &mut Body, input: Input, gait: Gait) -> f64 {
-    let (swims, jumps) = (swimming(blocks, body.pos), input.jump && gait.jumps);
+    let swims = swimming(blocks, body.pos);
+    let jumps = input.jump && gait.jumps;
     if swims {
         body.rise = if jumps { SWIM_UP } else { -SINK };
     } else if jumps && body.rise == 0.0 && on_ground(blocks, body.pos) {
@@ -106,7 +107,8 @@ fn sweep(blocks: &impl Blocks, pos: DVec3, axis: usize, distance: f64) -> (f64, 
         (_, false) => (-1, -WIDTH / 2.0),
     };
     let face = pos[axis] + to_face - f64::from(step) * SKIN;
-    let (mut layer, last) = (floor(face), floor(face + distance));
+    let mut layer = floor(face);
+    let last = floor(face + distance);
     while layer != last {
         layer += step;
         let mut slice = cells(pos);
@@ -116,7 +118,8 @@ fn sweep(blocks: &impl Blocks, pos: DVec3, axis: usize, distance: f64) -> (f64, 
             _ => (slice.min.z, slice.max.z) = (layer, layer),
         }
         if slice.cells().any(|cell| blocks.block(cell).is_solid()) {
-            return (f64::from(layer) + f64::from(u8::from(!forward)) - to_face, true);
+            let near_side = if forward { f64::from(layer) } else { f64::from(layer) + 1.0 };
+            return (near_side - to_face, true);
         }
     }
     (pos[axis] + distance, false)

@@ -12,9 +12,9 @@ const DIAGONAL: u32 = 7;
 const CLIMB: u32 = 4;
 const SWIM: u32 = 10;
 /// The longest drop that a path takes. A longer one hurts.
-const DROP: i32 = 3;
+const MAX_DROP: i32 = 3;
 /// A follower that has not reached its next cell in this many ticks is stuck, even at a crawl.
-const PATIENCE: u32 = 50;
+const STUCK_TICKS: u32 = 50;
 
 /// Cells to walk through, and how far along them the walker is.
 #[derive(Clone, Debug, Default)]
@@ -52,7 +52,8 @@ impl Path {
                 continue;
             }
             if arrived(cell) {
-                (path.complete, best) = (true, (0, index));
+                path.complete = true;
+                best = (0, index);
                 break;
             }
             best = best.min((estimate(cell), index));
@@ -69,7 +70,10 @@ impl Path {
             }
         }
         let mut index = best.1;
-        while let Some((&cell, &(_, previous))) = seen.get_index(index).filter(|_| index != 0) {
+        // Index 0 is the start, which is not a cell to visit.
+        while index != 0
+            && let Some((&cell, &(_, previous))) = seen.get_index(index)
+        {
             path.ahead.push(cell);
             index = previous;
         }
@@ -103,7 +107,7 @@ impl Path {
                 continue;
             }
             self.waited += 1;
-            if level > 3.0 || self.waited > PATIENCE {
+            if level > 3.0 || self.waited > STUCK_TICKS {
                 self.ahead.clear();
                 return None;
             }
@@ -125,30 +129,31 @@ fn moves(blocks: &impl Blocks, cell: BlockPos) -> impl Iterator<Item = (BlockPos
     };
     let fits = |cell: BlockPos| open(cell) && open(cell.offset(0, 1, 0));
     let water = |cell| blocks.block(cell) == Block::Water;
-    let holds = |cell: BlockPos| blocks.block(cell.offset(0, -1, 0)).is_solid() || water(cell);
-    let priced = |cell, cost| (cell, if water(cell) { cost + SWIM } else { cost });
+    let supported = |cell: BlockPos| blocks.block(cell.offset(0, -1, 0)).is_solid() || water(cell);
+    let with_cost = |cell, cost| (cell, if water(cell) { cost + SWIM } else { cost });
 
     let sides = [(1, 0), (0, 1), (-1, 0), (0, -1)];
     let mut found = [None; 9];
     let mut level = [false; 4];
     for (side, (x, z)) in sides.into_iter().enumerate() {
-        let (next, up) = (cell.offset(x, 0, z), cell.offset(x, 1, z));
+        let next = cell.offset(x, 0, z);
+        let up = cell.offset(x, 1, z);
         found[side] = if fits(next) {
             let mut below =
-                (0..=DROP).map(|drop| next.offset(0, -drop, 0)).take_while(|&at| open(at));
-            let landing = below.find(|&at| holds(at));
+                (0..=MAX_DROP).map(|drop| next.offset(0, -drop, 0)).take_while(|&at| open(at));
+            let landing = below.find(|&at| supported(at));
             level[side] = landing == Some(next);
-            landing.map(|at| priced(at, STRAIGHT + next.y.abs_diff(at.y)))
+            landing.map(|at| with_cost(at, STRAIGHT + next.y.abs_diff(at.y)))
         } else {
-            (fits(up) && holds(up) && open(cell.offset(0, 2, 0)))
-                .then(|| priced(up, STRAIGHT + CLIMB))
+            (fits(up) && supported(up) && open(cell.offset(0, 2, 0)))
+                .then(|| with_cost(up, STRAIGHT + CLIMB))
         };
     }
     // A diagonal needs level ground on both sides, so that it cuts no corner.
     for (a, b) in [(0, 1), (1, 2), (2, 3), (3, 0)] {
         let next = cell.offset(sides[a].0 + sides[b].0, 0, sides[a].1 + sides[b].1);
-        found[4 + a] =
-            (level[a] && level[b] && fits(next) && holds(next)).then(|| priced(next, DIAGONAL));
+        found[4 + a] = (level[a] && level[b] && fits(next) && supported(next))
+            .then(|| with_cost(next, DIAGONAL));
     }
     let above = cell.offset(0, 1, 0);
     found[8] = (water(above) && fits(above)).then_some((above, STRAIGHT));

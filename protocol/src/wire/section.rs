@@ -58,7 +58,9 @@ impl Section {
         if bytes != self.indices.len() {
             self.indices = vec![0; bytes];
             if before.bits() > 0 {
-                (0..Self::VOLUME).for_each(|cell| self.set_index(cell, before.index(cell)));
+                for cell in 0..Self::VOLUME {
+                    self.set_index(cell, before.index(cell));
+                }
             }
         }
         self.palette.len() - 1
@@ -69,14 +71,16 @@ impl Section {
     }
 
     fn index(&self, cell: usize) -> usize {
-        let (bits, at) = (self.bits(), cell * self.bits());
+        let bits = self.bits();
+        let at = cell * self.bits();
         self.indices
             .get(at / 8)
             .map_or(0, |&byte| usize::from(byte) >> (at % 8) & ((1 << bits) - 1))
     }
 
     fn set_index(&mut self, cell: usize, index: usize) {
-        let (change, at) = (self.index(cell) ^ index, cell * self.bits());
+        let change = self.index(cell) ^ index;
+        let at = cell * self.bits();
         if let Some(byte) = self.indices.get_mut(at / 8) {
             *byte ^= (change << (at % 8)) as u8;
         }
@@ -94,7 +98,7 @@ fn index_bytes(palette_len: usize) -> usize {
     bits * Section::VOLUME / 8
 }
 
-/// A section as it arrives.
+/// A section as it is decoded, before its indices are checked against its palette.
 #[derive(Deserialize)]
 struct Unchecked {
     palette: Vec<Block>,

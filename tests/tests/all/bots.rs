@@ -257,7 +257,7 @@ fn a_demo_of_an_unknown_world_names_the_known_ones() {
 fn the_demo_tells_the_story_of_a_gravestone() {
     let output = program("secondwind-sim").arg("demo").output().unwrap();
     let story = String::from_utf8_lossy(&output.stdout);
-    let beats = ["downed by bear", "(out_of_range)", "(gravestone)", "× arrow", "(gave_up)"];
-    let places = beats.map(|beat| story.find(beat).expect(beat));
+    let moments = ["downed by bear", "(out_of_range)", "(gravestone)", "× arrow", "(gave_up)"];
+    let places = moments.map(|moment| story.find(moment).expect(moment));
     assert!(output.status.success() && places.is_sorted(), "{story}");
 }

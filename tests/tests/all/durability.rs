@@ -247,17 +247,19 @@ fn limit_file_size(_: &Serve, _: Option<u64>) {}
 
 #[test]
 fn a_full_disk_is_reported_and_nothing_is_lost_once_there_is_room() {
-    if !cfg!(target_os = "linux") { return secondwind_tests::skip_without("Linux", "the full-disk test"); }
-// Unless this signal is ignored, a write beyond the limit kills the server rather than fails.
-let wrapper = ["sh", "-c", r#"trap '' XFSZ && exec "$@""#, "sh"];
-let folder = tempdir().unwrap();
-let server = Serve::spawn(&mut Serve::wrapped(&wrapper, folder.path(), "flat"));
-let ana = Player::join(&server, "ana");
+    if !cfg!(target_os = "linux") {
+        return secondwind_tests::skip_without("Linux", "the full-disk test");
+    }
+    // Unless this signal is ignored, a write beyond the limit kills the server rather than fails.
+    let wrapper = ["sh", "-c", r#"trap '' XFSZ && exec "$@""#, "sh"];
+    let folder = tempdir().unwrap();
+    let server = Serve::spawn(&mut Serve::wrapped(&wrapper, folder.path(), "flat"));
+    let ana = Player::join(&server, "ana");
     server.ctl("save");
 
     // Every commit adds to SQLite's write-ahead log, so none fits once that file cannot grow.
-let log_bytes = fs::metadata(server.data.join("flat.sqlite-wal")).unwrap().len();
-limit_file_size(&server, Some(log_bytes));
+    let log_bytes = fs::metadata(server.data.join("flat.sqlite-wal")).unwrap().len();
+    limit_file_size(&server, Some(log_bytes));
     server.ctl("fill 20 70 20 90 70 90 dirt");
     server.ctl("damage ana 500");
     let refusal = server.admin().command("save").unwrap_err().to_string();

@@ -15,7 +15,7 @@ fn frozen_host() -> Host {
     host
 }
 
-/// Runs a beat, and says whether it closed a connection for this reason.
+/// Runs a step, and says whether it closed a connection for this reason.
 fn hangs_up(host: &mut Host, why: Farewell) -> bool {
     let sent = host.step().packets;
     sent.iter().any(|(_, packet)| matches!(packet, Packet::Close(bye) if bye.why == why))
@@ -37,7 +37,7 @@ fn player_2001_is_told_that_the_server_is_full() {
     assert_eq!(closed.collect::<Vec<_>>(), [(last, Farewell::Full)]);
 }
 
-/// Logs a player in, and gives `host` each of `packets` from them with a beat after it. Returns how
+/// Logs a player in, and gives `host` each of `packets` from them with a step after it. Returns how
 /// many it took before it hung up for flooding.
 fn floods_after(mut host: Host, packets: impl IntoIterator<Item = Vec<Packet>>) -> Option<usize> {
     let conn = host.connect();

@@ -69,7 +69,7 @@ class Link(QuicConnectionProtocol):
         self._may_move = False
         own.push(controls)
 
-    async def beat(self) -> None:
+    async def send_inputs(self) -> None:
         """Sends a datagram every tick."""
         loop = asyncio.get_running_loop()
         due = loop.time()

@@ -50,14 +50,14 @@ async def join(
             raise WrongFingerprint(f"{address} has the fingerprint {link.fingerprint.hex()}")
         secret = secret or _keyring.secret_for(link.fingerprint, name)
         link.send(frame(_wire.Hello, _wire.Hello(_wire.VERSION, name, secret)))
-        beat = asyncio.create_task(link.beat())
+        sending = asyncio.create_task(link.send_inputs())
         try:
             bot = Bot(link)
             await link.until(lambda: link.session.snapshot and link.session.snapshot.own)
             await bot.sync()
             yield bot
         finally:
-            beat.cancel()
+            sending.cancel()
 
 
 class Bot:

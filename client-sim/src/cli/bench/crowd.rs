@@ -128,7 +128,9 @@ impl Crowd {
 
     pub fn leave(&mut self) {
         let goodbye = Goodbye::new(Farewell::Quit, "the benchmark is over");
-        self.bots.iter_mut().for_each(|bot| bot.wire.send(Packet::Close(goodbye.clone())));
+        for bot in &mut self.bots {
+            bot.wire.send(Packet::Close(goodbye.clone()));
+        }
     }
 
     async fn tick(&mut self) {
@@ -164,8 +166,8 @@ impl Bot {
     }
 
     fn receive(&mut self, role: Role, sample: &mut Sample) -> Option<Goodbye> {
-        let (needs_entities, mut ended) =
-            (self.watches() || matches!(role, Role::Player(Load::Battle)), None);
+        let needs_entities = self.watches() || matches!(role, Role::Player(Load::Battle));
+        let mut ended = None;
         self.wire.receive(|mut packet| {
             match &mut packet {
                 Packet::Datagram(bytes) => {
@@ -201,8 +203,8 @@ impl Bot {
         };
         for packet in packets {
             if let Packet::Datagram(bytes) = &packet {
-                (sample.inputs, sample.input_bytes) =
-                    (sample.inputs + 1, sample.input_bytes + bytes.len() as u64);
+                sample.inputs += 1;
+                sample.input_bytes += bytes.len() as u64;
             }
             self.wire.send(packet);
         }

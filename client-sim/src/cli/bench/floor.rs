@@ -1,6 +1,6 @@
 //! The floor: a bare quinn server that only trades datagrams, with the same QUIC settings.
 //!
-//! It is quinn as it comes. The real server's way of sleeping between beats is not applied here, so
+//! It is quinn as it comes. The real server's way of sleeping between steps is not applied here, so
 //! this is a baseline to compare with, and not the least that QUIC can cost.
 
 use quinn::crypto::rustls::QuicServerConfig;
@@ -47,12 +47,13 @@ impl Floor {
             }
         });
         let orphaned = std::thread::spawn(|| io::stdin().read(&mut [0]));
-        let (mut clients, mut clock) =
-            (Vec::<(Connection, u32)>::new(), tokio::time::interval(TICK));
+        let mut clients = Vec::<(Connection, u32)>::new();
+        let mut clock = tokio::time::interval(TICK);
         while !orphaned.is_finished() {
             clock.tick().await;
-            clients
-                .extend(std::iter::from_fn(|| arrivals.try_recv().ok()).map(|client| (client, 0)));
+            while let Ok(client) = arrivals.try_recv() {
+                clients.push((client, 0));
+            }
             // Like the real server, it reads once a tick and has no task for each client.
             clients.retain_mut(|(client, number)| {
                 while let Some(Ok(_)) =

@@ -85,7 +85,8 @@ struct Window {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let idle = Arc::new(Notify::new());
-        let (notify, mut runtime) = (idle.clone(), tokio::runtime::Builder::new_current_thread());
+        let notify = idle.clone();
+        let mut runtime = tokio::runtime::Builder::new_current_thread();
         let runtime =
             runtime.enable_all().on_thread_park(move || notify.notify_waiters()).build()?;
         let json = self.json;
@@ -111,8 +112,10 @@ impl Args {
     }
 
     async fn measure(self, idle: Arc<Notify>) -> anyhow::Result<Figures> {
-        let (bots, cores) = (self.bots.unwrap_or(self.load.bots()), Cores::find()?);
-        let (folder, me) = (tempfile::tempdir()?, std::env::current_exe()?);
+        let bots = self.bots.unwrap_or(self.load.bots());
+        let cores = Cores::find()?;
+        let folder = tempfile::tempdir()?;
+        let me = std::env::current_exe()?;
         std::fs::write(folder.path().join("world.toml"), self.load.world(bots))?;
         let program = me.with_file_name("secondwind");
         ensure!(
@@ -128,7 +131,8 @@ impl Args {
         let server = cores.start(serve.args(["--stop-when-empty", "30"]))?;
 
         eprintln!("{bots} bots are joining");
-        let (began, at_first) = (Instant::now(), server.metrics()?);
+        let began = Instant::now();
+        let at_first = server.metrics()?;
         let mut crowd =
             Crowd::join(server.quic, bots, Role::Player(self.load), idle.clone()).await?;
         let join_seconds = began.elapsed().as_secs_f64();
@@ -140,14 +144,18 @@ impl Args {
         let (counted, rss): (Metrics, _) =
             (server.metrics()?.since(&before), server.peak_rss_mb()?);
         crowd.leave();
-        crowd.logins.failures.iter().for_each(|(why, count)| eprintln!("{count} failed: {why}"));
-        let (joined, failed) = (crowd.logins.joined, crowd.logins.failed());
+        for (why, count) in &crowd.logins.failures {
+            eprintln!("{count} failed: {why}");
+        }
+        let joined = crowd.logins.joined;
+        let failed = crowd.logins.failed();
         drop(server);
 
         eprintln!("measuring the floor");
         let Sample { inputs, input_bytes, snapshot_bytes, .. } = played.sample;
         let snapshots = played.sample.tally.snapshots_received;
-        let (up, down) = (input_bytes / inputs.max(1), snapshot_bytes / snapshots.max(1));
+        let up = input_bytes / inputs.max(1);
+        let down = snapshot_bytes / snapshots.max(1);
         let seconds = self.seconds.min(FLOOR_SECONDS);
         let bare = cores.start(Command::new(me).arg("floor").arg(down.to_string()))?;
         let mut floor_crowd =
@@ -157,7 +165,8 @@ impl Args {
 
         let players = f64::from(joined.max(1));
         let player_seconds = players * played.seconds;
-        let (ticks, sample) = (counted.total("ticks"), &played.sample);
+        let ticks = counted.total("ticks");
+        let sample = &played.sample;
         let nominal = |window: &Window| players * window.seconds * f64::from(TICKS_PER_SECOND);
         let round = |figure: f64| (figure * 1e4).round() / 1e4;
         Ok(Figures {
@@ -204,11 +213,14 @@ impl Args {
 impl Window {
     async fn over(seconds: u64, server: &Process, crowd: &mut Crowd) -> anyhow::Result<Self> {
         let cpu = || anyhow::Ok((server.cpu_seconds()?, process::cpu_seconds(std::process::id())?));
-        let (began, before, half) = (Instant::now(), cpu()?, Duration::from_secs(seconds) / 2);
+        let began = Instant::now();
+        let before = cpu()?;
+        let half = Duration::from_secs(seconds) / 2;
         let sample = crowd.play(half, Sample::default()).await;
         let rss_halfway = server.peak_rss_mb()?;
         let sample = crowd.play(half, sample).await;
-        let (after, seconds) = (cpu()?, began.elapsed().as_secs_f64());
+        let after = cpu()?;
+        let seconds = began.elapsed().as_secs_f64();
         Ok(Self {
             seconds,
             server_cpu: after.0 - before.0,

@@ -92,13 +92,16 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        let _ = (self.child.kill(), self.child.wait());
+        let _ = self.child.kill();
+        let _ = self.child.wait();
     }
 }
 
 impl Metrics {
     pub fn since(mut self, earlier: &Metrics) -> Self {
-        self.0.iter_mut().for_each(|(name, value)| *value -= earlier.0.get(name).unwrap_or(&0.0));
+        for (name, value) in &mut self.0 {
+            *value -= earlier.0.get(name).unwrap_or(&0.0);
+        }
         self
     }
 

@@ -59,7 +59,8 @@ impl fmt::Display for Estimate {
 fn clear_rate(games: &[Played]) -> Option<Estimate> {
     let n = games.len() as f64;
     let p = games.iter().filter(|game| game.won == Some(true)).count() as f64 / n;
-    let (middle, scale) = (p + Z * Z / (2.0 * n), 100.0 / (1.0 + Z * Z / n));
+    let middle = p + Z * Z / (2.0 * n);
+    let scale = 100.0 / (1.0 + Z * Z / n);
     let spread = Z * (p * (1.0 - p) / n + Z * Z / (4.0 * n * n)).sqrt();
     Some(Estimate {
         value: p * 100.0,
@@ -76,7 +77,11 @@ fn share_revived(games: &[Played]) -> Option<Estimate> {
 fn ratio(games: &[Played], parts: fn(&Played) -> (f64, f64)) -> Option<Estimate> {
     let (top, bottom) =
         games.iter().map(parts).fold((0.0, 0.0), |sum, part| (sum.0 + part.0, sum.1 + part.1));
-    let (value, n) = ((bottom > 0.0).then(|| top / bottom)?, games.len() as f64);
+    if bottom <= 0.0 {
+        return None;
+    }
+    let value = top / bottom;
+    let n = games.len() as f64;
     let squares: f64 =
         games.iter().map(parts).map(|(top, bottom)| (top - value * bottom).powi(2)).sum();
     let spread = student(n - 1.0) * (squares * n / (n - 1.0)).sqrt() / bottom;

@@ -162,11 +162,9 @@ impl Args {
 
     fn csv(&self, rows: &[Row]) -> anyhow::Result<Vec<u8>> {
         // A spreadsheet would run text that starts like a formula.
-        let text = |cell: &String| match cell.starts_with(['=', '+', '-', '@'])
-            && cell.parse::<f64>().is_err()
-        {
-            true => format!("'{cell}"),
-            false => cell.clone(),
+        let text = |cell: &String| {
+            let is_formula = cell.starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
+            if is_formula { format!("'{cell}") } else { cell.clone() }
         };
         let mut csv = csv::Writer::from_writer(Vec::new());
         let measures = MEASURES.iter().flat_map(|measure| {

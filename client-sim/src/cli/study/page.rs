@@ -16,13 +16,16 @@ const STYLE: &str = "body{font:15px system-ui,sans-serif;margin:2em auto;max-wid
 const SQUARES: i32 = 128;
 
 pub fn html(world: &str, rows: &[Row], table: &str) -> anyhow::Result<String> {
-    let (world, runs) = (encode_text(world), rows[0].games.len());
+    let world = encode_text(world);
+    let runs = rows[0].games.len();
     let mut page = format!(
         "<!doctype html><html lang=en><meta charset=utf-8><title>Study of {world}</title><style>{STYLE}</style>\
          <h1>Study of {world}</h1><p>{runs} games for each setting, played by bots, not people. \
          A line is a 95% confidence interval.<div class=tiles>"
     );
-    MEASURES.iter().try_for_each(|measure| plot(&mut page, measure, rows))?;
+    for measure in &MEASURES {
+        plot(&mut page, measure, rows)?;
+    }
     page += "</div><h2>Deaths that nobody prevented</h2>";
     maps(&mut page, rows)?;
     Ok(format!("{page}<h2>The figures</h2><pre>{}</pre></html>\n", encode_text(table)))
@@ -33,7 +36,8 @@ fn plot(page: &mut String, measure: &Measure, rows: &[Row]) -> std::fmt::Result 
     let ends =
         found.iter().flatten().map(|found| found.interval.map_or(found.value, |ends| ends.1));
     let most = ends.fold(1.0, f64::max);
-    let (x, height) = (|value: f64| 140.0 + value / most * 170.0, rows.len() * 20);
+    let x = |value: f64| 140.0 + value / most * 170.0;
+    let height = rows.len() * 20;
     write!(
         page,
         "<figure><figcaption>{}</figcaption><svg viewBox='0 0 360 {height}'>",
@@ -72,7 +76,8 @@ fn maps(page: &mut String, rows: &[Row]) -> anyhow::Result<()> {
     else {
         return Ok(page.write_str("<p>Nobody died.")?);
     };
-    let (low, high) = (BlockPos::of(low - 12.0), BlockPos::of(high + 12.0));
+    let low = BlockPos::of(low - 12.0);
+    let high = BlockPos::of(high + 12.0);
     let frame = format!("{} {} {} {}", low.x, low.z, high.x - low.x, high.z - low.z);
     write!(
         page,
@@ -85,15 +90,16 @@ fn maps(page: &mut String, rows: &[Row]) -> anyhow::Result<()> {
         ground(&rows[0].world.clone().set("seed=0"), low, high)?
     )?;
     for row in rows {
-        let (label, deaths) = (row.label(), deaths(row));
+        let label = row.label();
+        let deaths = deaths(row);
         write!(page, "<figure><figcaption>{}: {}</figcaption>", encode_text(&label), deaths.len())?;
         write!(
             page,
             "<svg viewBox='{frame}'><use href='#ground'/><g fill='#d92d20' fill-opacity='.35'>"
         )?;
-        deaths
-            .iter()
-            .try_for_each(|at| write!(page, "<circle cx={:.1} cy={:.1} r='1'/>", at.x, at.z))?;
+        for at in &deaths {
+            write!(page, "<circle cx={:.1} cy={:.1} r='1'/>", at.x, at.z)?;
+        }
         page.write_str("</g></svg></figure>")?;
     }
     Ok(page.write_str("</div>")?)
@@ -103,7 +109,8 @@ fn maps(page: &mut String, rows: &[Row]) -> anyhow::Result<()> {
 fn ground(world: &WorldSource, low: BlockPos, high: BlockPos) -> anyhow::Result<String> {
     let game = Game::new(world.load()?.into());
     let side = (high.x - low.x).max(high.z - low.z) / SQUARES + 1;
-    let (mut columns, mut paths) = (BTreeMap::new(), BTreeMap::<String, String>::new());
+    let mut columns = BTreeMap::new();
+    let mut paths = BTreeMap::<String, String>::new();
     for (x, z) in (low.z..high.z)
         .step_by(side as usize)
         .flat_map(|z| (low.x..high.x).step_by(side as usize).map(move |x| (x, z)))

@@ -24,12 +24,15 @@ pub fn play(world: &WorldSource, squad: u32, seed: u32, limit: Ticks) -> anyhow:
     let mut sim =
         Setup::new(world.clone().set(&format!("seed={seed}")))?.seed(seed.into()).start()?;
     let names: Vec<String> = (1..=squad).map(|number| format!("bot{number}")).collect();
-    names.iter().try_for_each(|name| sim.join(name))?;
+    for name in &names {
+        sim.join(name)?;
+    }
     for name in &names {
         sim.client(name)?.act(Behaviour::Squad.into());
     }
 
-    let (mut played, mut seen) = (Played::default(), 0);
+    let mut played = Played::default();
+    let mut seen = 0;
     let mut unreached = BTreeMap::<Name, Tick>::new();
     while played.won.is_none() && sim.now() < Tick(0) + limit {
         sim.tick()?;

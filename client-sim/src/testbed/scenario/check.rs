@@ -39,7 +39,9 @@ impl Check {
         }
         let (bot, path) =
             path.split_once(':').map_or((None, path), |(bot, path)| (Some(bot), path));
-        let (bot, path, value) = (bot.map(String::from), path.into(), value.into());
+        let bot = bot.map(String::from);
+        let path = path.into();
+        let value = value.into();
         Ok(Self { bot, path, operator, orders, value })
     }
 

@@ -1,14 +1,14 @@
 //! A test written as a TOML file: a world, and steps to run in it.
 
-mod cast;
 mod check;
+mod names;
 mod pattern;
 mod play;
 mod step;
 mod value;
 
 use super::{Link, LoadError, Setup, WorldSource};
-use cast::Cast;
+use names::KnownNames;
 use secondwind_protocol::Stamped;
 use secondwind_protocol::text::escape_controls;
 use serde::Deserialize;
@@ -40,13 +40,13 @@ const EVENTS_SHOWN: usize = 10;
 pub struct Scenario {
     file: PathBuf,
     setup: Setup,
-    steps: Vec<Written>,
+    steps: Vec<SourceStep>,
     report: bool,
 }
 
 /// A step, and where and how the file has it.
 #[derive(Debug)]
-struct Written {
+struct SourceStep {
     line: usize,
     text: String,
     step: Step,
@@ -54,7 +54,7 @@ struct Written {
 
 /// The keys that are the runner's. The rest of the file is laid over the world.
 #[derive(Deserialize)]
-struct Head {
+struct Header {
     world: Option<String>,
     steps: Option<Vec<Spanned<String>>>,
 }
@@ -171,11 +171,11 @@ impl Scenario {
     pub fn parse(file: impl AsRef<Path>, text: &str) -> Result<Self, BadScenario> {
         let file = file.as_ref();
         check_size(file, text.len())?;
-        let head: Head = toml::from_str(text).map_err(|error| bad_file(file, error))?;
+        let header: Header = toml::from_str(text).map_err(|error| bad_file(file, error))?;
         let no_steps = || bad_file(file, "it needs `steps = [...]`, above the first [table]");
-        let written = head.steps.ok_or_else(no_steps)?;
+        let written = header.steps.ok_or_else(no_steps)?;
 
-        let world = head.world.unwrap_or("flat".into());
+        let world = header.world.unwrap_or("flat".into());
         let beside = WorldSource::new(&file.with_file_name(&world).to_string_lossy());
         let world = if beside.is_built_in() { WorldSource::new(&world) } else { beside };
         let setup = Setup::new(world.overlay(&file.to_string_lossy(), text))
@@ -193,17 +193,17 @@ impl Scenario {
             let line = 1 + breaks.partition_point(|&at| at < spanned.span().start);
             let text = spanned.into_inner();
             let step = text.parse().map_err(|why| bad_step(line, &text, why))?;
-            steps.push(Written { line, text, step });
+            steps.push(SourceStep { line, text, step });
         }
-        let cast = Cast::new(&setup.config, steps.iter().map(|written| &written.step));
-        let mut progress = cast::Progress::default();
-        for Written { line, text, step } in &steps {
-            cast.vet(step, &mut progress).map_err(|why| bad_step(*line, text, why))?;
+        let known = KnownNames::new(&setup.config, steps.iter().map(|written| &written.step));
+        let mut progress = names::Progress::default();
+        for SourceStep { line, text, step } in &steps {
+            known.validate(step, &mut progress).map_err(|why| bad_step(*line, text, why))?;
         }
         if !steps.iter().any(|written| written.step.asserts()) {
             return Err(bad_file(file, "it has no `expect` or `check`, so it tests nothing"));
         }
-        Ok(Self { file: file.into(), setup: setup.seed(cast.seed), steps, report: false })
+        Ok(Self { file: file.into(), setup: setup.seed(known.seed), steps, report: false })
     }
 
     /// Runs it over `link` rather than a perfect one.
@@ -234,29 +234,35 @@ impl Scenario {
     pub fn run_watched(&self, mut watch: impl FnMut(&super::Sim, &str)) -> Run {
         let film =
             |mut sim: super::Sim| if self.report { sim.film().map(|()| sim) } else { Ok(sim) };
-        let mut stage = match self.setup.start().and_then(film) {
-            Ok(sim) => play::Stage::new(sim),
+        let mut runner = match self.setup.start().and_then(film) {
+            Ok(sim) => play::Runner::new(sim),
             Err(error) => {
-                let miss = play::Miss::new("the server to start", error);
-                let failure = self.steps.first().map(|first| self.failure(first, miss, &[]));
+                let mismatch = play::Mismatch::new("the server to start", error);
+                let failure = self.steps.first().map(|first| self.failure(first, mismatch, &[]));
                 return Run { events: Vec::new(), failure, report: None };
             }
         };
         let failure = self.steps.iter().find_map(|written| {
-            let miss = stage.play(&written.step, &mut |sim| watch(sim, &written.text)).err()?;
-            Some(self.failure(written, miss, stage.sim.events()))
+            let mismatch =
+                runner.play(&written.step, &mut |sim| watch(sim, &written.text)).err()?;
+            Some(self.failure(written, mismatch, runner.sim.events()))
         });
-        let report = stage.sim.reel().map(|reel| {
+        let report = runner.sim.reel().map(|reel| {
             let verdict = failure.as_ref().map_or("Passed".into(), |failure| {
                 let Failure { line, step, expected, seen, .. } = failure;
                 format!("Failed at line {line}: {step}\nexpected: {expected}\nseen:     {seen}")
             });
             reel.html(&self.file.to_string_lossy(), &verdict)
         });
-        Run { events: stage.sim.events().to_vec(), failure, report }
+        Run { events: runner.sim.events().to_vec(), failure, report }
     }
 
-    fn failure(&self, written: &Written, miss: play::Miss, events: &[Stamped]) -> Failure {
+    fn failure(
+        &self,
+        written: &SourceStep,
+        mismatch: play::Mismatch,
+        events: &[Stamped],
+    ) -> Failure {
         let file = self.file.to_string_lossy();
         let mut repeat =
             format!("secondwind-sim run {}", shlex::try_quote(&file).unwrap_or(file.clone()));
@@ -270,8 +276,8 @@ impl Scenario {
             file: self.file.clone(),
             line: written.line,
             step: written.text.clone(),
-            expected: miss.expected,
-            seen: miss.seen,
+            expected: mismatch.expected,
+            seen: mismatch.seen,
             last_events: events[events.len().saturating_sub(EVENTS_SHOWN)..].to_vec(),
             repeat,
         }
@@ -295,7 +301,8 @@ impl std::error::Error for Failure {}
 
 /// A fault in the scenario's own tables names the file already.
 fn located(file: &Path, why: &LoadError) -> String {
-    let (file, why) = (file.display().to_string(), why.to_string());
+    let file = file.display().to_string();
+    let why = why.to_string();
     if why.starts_with(&file) { why } else { format!("{file}: {why}") }
 }
 

@@ -2,53 +2,54 @@
 
 use super::check::Check;
 use super::pattern::Pattern;
-use super::step::{Deed, Step, When};
+use super::step::{BotStep, Step, When};
 use crate::ActionError;
 use crate::testbed::{Sim, SimError};
 use secondwind_protocol::event::Record;
 use secondwind_protocol::{TICKS_PER_SECOND, Tick, Ticks};
 
 /// How a step failed.
-pub(super) struct Miss {
+pub(super) struct Mismatch {
     pub expected: String,
     pub seen: String,
 }
 
-impl Miss {
+impl Mismatch {
     pub fn new(expected: impl ToString, seen: impl ToString) -> Self {
         Self { expected: expected.to_string(), seen: seen.to_string() }
     }
 }
 
-impl From<SimError> for Miss {
+impl From<SimError> for Mismatch {
     fn from(error: SimError) -> Self {
         match error {
-            SimError::Refused(why) => Miss::new("the command to be carried out", why),
-            other => Miss::new("the step to run", other),
+            SimError::Refused(why) => Mismatch::new("the command to be carried out", why),
+            other => Mismatch::new("the step to run", other),
         }
     }
 }
 
 type Watch<'a> = &'a mut dyn FnMut(&Sim);
 
-pub(super) struct Stage {
+/// Runs the steps of one scenario.
+pub(super) struct Runner {
     pub sim: Sim,
     /// One for each event so far. An `expect` takes its match out.
     untaken: Vec<Option<Record>>,
     /// The tick of the event that was taken last.
-    mark: Tick,
+    last_taken: Tick,
 }
 
-impl Stage {
+impl Runner {
     pub fn new(sim: Sim) -> Self {
-        Self { sim, untaken: Vec::new(), mark: Tick(0) }
+        Self { sim, untaken: Vec::new(), last_taken: Tick(0) }
     }
 
-    pub fn play(&mut self, step: &Step, watch: Watch) -> Result<(), Miss> {
+    pub fn play(&mut self, step: &Step, watch: Watch) -> Result<(), Mismatch> {
         watch(&self.sim);
         match step {
             Step::Command { command, reject: false } => {
-                drop(self.sim.command(&command.to_string())?)
+                self.sim.command(&command.to_string())?;
             }
             Step::Command { command, reject: true } => self.reject(&command.to_string())?,
             Step::Freeze => self.sim.freeze(true),
@@ -56,12 +57,14 @@ impl Stage {
                 self.sim.freeze(false);
                 self.sim.tick()?;
             }
-            Step::Wait(time) => drop(self.poll(*time, watch, |_| Ok(None::<()>))?),
-            Step::Bot(name, deed) => self.direct(name, deed)?,
+            Step::Wait(time) => {
+                self.poll(*time, watch, |_| Ok(None::<()>))?;
+            }
+            Step::Bot(name, bot_step) => self.run_bot_step(name, bot_step)?,
             Step::Expect(pattern, when) => self.expect(pattern, *when, watch)?,
             Step::ExpectNo(pattern, time) => {
                 if let Some(record) = self.take(pattern, *time, watch)? {
-                    return Err(Miss::new(format!("no `{pattern}`"), line(&record)));
+                    return Err(Mismatch::new(format!("no `{pattern}`"), line(&record)));
                 }
             }
             Step::Check(check) => self.check(check, watch)?,
@@ -71,37 +74,39 @@ impl Stage {
         Ok(())
     }
 
-    fn reject(&mut self, command: &str) -> Result<(), Miss> {
+    fn reject(&mut self, command: &str) -> Result<(), Mismatch> {
         let expected = "the command to be refused";
         match self.sim.command(command) {
             Err(SimError::Refused(_)) => Ok(()),
             Err(other) => Err(other.into()),
-            Ok(_) if self.sim.is_frozen() => Err(Miss::new(expected, "time is frozen")),
-            Ok(_) => Err(Miss::new(expected, "it was carried out")),
+            Ok(_) if self.sim.is_frozen() => Err(Mismatch::new(expected, "time is frozen")),
+            Ok(_) => Err(Mismatch::new(expected, "it was carried out")),
         }
     }
 
-    fn direct(&mut self, name: &str, deed: &Deed) -> Result<(), Miss> {
-        match deed {
-            Deed::Join => self.sim.join(name)?,
-            Deed::Quit => self.sim.quit(name)?,
-            Deed::Vanish => self.sim.vanish(name)?,
-            Deed::Act(action) => {
+    fn run_bot_step(&mut self, name: &str, bot_step: &BotStep) -> Result<(), Mismatch> {
+        match bot_step {
+            BotStep::Join => self.sim.join(name)?,
+            BotStep::Quit => self.sim.quit(name)?,
+            BotStep::Vanish => self.sim.vanish(name)?,
+            BotStep::Act(action) => {
                 let id = self.sim.act(name, action.clone())?;
                 // Nothing was sent, so a later `expect no` would pass for the wrong reason.
                 if let Some(Err(error @ ActionError::Unknown(_))) = self.sim.result(name, id)? {
-                    return Err(Miss::new(format!("{name} to send the request"), error));
+                    return Err(Mismatch::new(format!("{name} to send the request"), error));
                 }
             }
         }
         Ok(())
     }
 
-    fn expect(&mut self, pattern: &Pattern, when: When, watch: Watch) -> Result<(), Miss> {
+    fn expect(&mut self, pattern: &Pattern, when: When, watch: Watch) -> Result<(), Mismatch> {
         let (time, due) = match when {
-            When::Soon => (self.a_moment(), None),
+            When::Soon => (self.default_wait(), None),
             When::Within(time) => (time, None),
-            When::After(time) => (self.sim.now().until(self.mark + time), Some(self.mark + time)),
+            When::After(time) => {
+                (self.sim.now().until(self.last_taken + time), Some(self.last_taken + time))
+            }
         };
         let expected = match due {
             Some(due) => format!("`{pattern}` on tick {}", due.0),
@@ -112,12 +117,12 @@ impl Stage {
             let seen = near.map_or(format!("no untaken `{}`", pattern.event), |near| {
                 format!("no match; the latest of that name is {}", line(near))
             });
-            return Err(Miss::new(expected, seen));
+            return Err(Mismatch::new(expected, seen));
         };
         if due.is_some_and(|due| due != record.tick) {
-            return Err(Miss::new(expected, line(&record)));
+            return Err(Mismatch::new(expected, line(&record)));
         }
-        self.mark = record.tick;
+        self.last_taken = record.tick;
         Ok(())
     }
 
@@ -127,19 +132,19 @@ impl Stage {
         pattern: &Pattern,
         time: Ticks,
         watch: Watch,
-    ) -> Result<Option<Record>, Miss> {
+    ) -> Result<Option<Record>, Mismatch> {
         let mut searched = 0;
-        self.poll(time, watch, |Stage { sim, untaken, .. }| {
+        self.poll(time, watch, |Runner { sim, untaken, .. }| {
             untaken.extend(sim.events()[untaken.len()..].iter().map(|event| Some(event.into())));
             let from = std::mem::replace(&mut searched, untaken.len());
             Ok(untaken[from..].iter_mut().find_map(|slot| slot.take_if(|r| pattern.matches(r))))
         })
     }
 
-    fn check(&mut self, check: &Check, watch: Watch) -> Result<(), Miss> {
-        let time = if check.bot.is_some() { self.a_moment() } else { Ticks::ZERO };
+    fn check(&mut self, check: &Check, watch: Watch) -> Result<(), Mismatch> {
+        let time = if check.bot.is_some() { self.default_wait() } else { Ticks::ZERO };
         let mut seen = String::new();
-        let held = self.poll(time, watch, |Stage { sim, .. }| {
+        let held = self.poll(time, watch, |Runner { sim, .. }| {
             let value = match &check.bot {
                 Some(bot) => sim.view(bot)?.lookup(&check.path).map_err(|why| why.to_string()),
                 None => sim.lookup(&check.path).map_err(|why| why.to_string()),
@@ -151,7 +156,7 @@ impl Stage {
             };
             Ok(None)
         })?;
-        held.ok_or_else(|| Miss::new(check, seen))
+        held.ok_or_else(|| Mismatch::new(check, seen))
     }
 
     /// Looks now and after each tick of `time`, until `look` finds something.
@@ -159,8 +164,8 @@ impl Stage {
         &mut self,
         time: Ticks,
         watch: Watch,
-        mut look: impl FnMut(&mut Self) -> Result<Option<T>, Miss>,
-    ) -> Result<Option<T>, Miss> {
+        mut look: impl FnMut(&mut Self) -> Result<Option<T>, Mismatch>,
+    ) -> Result<Option<T>, Mismatch> {
         for _ in 0..time.0 {
             if let Some(found) = look(self)? {
                 return Ok(Some(found));
@@ -172,7 +177,7 @@ impl Stage {
     }
 
     /// How long a step waits if it names no time. A frozen game moves only when told how far.
-    fn a_moment(&self) -> Ticks {
+    fn default_wait(&self) -> Ticks {
         if self.sim.is_frozen() { Ticks::ZERO } else { Ticks(TICKS_PER_SECOND) }
     }
 }

@@ -23,7 +23,7 @@ pub(super) enum Step {
     Resume,
     /// `wait`, or `/tick step`.
     Wait(Ticks),
-    Bot(String, Deed),
+    Bot(String, BotStep),
     Expect(Pattern, When),
     ExpectNo(Pattern, Ticks),
     Check(Check),
@@ -32,7 +32,7 @@ pub(super) enum Step {
 }
 
 #[derive(Debug)]
-pub(super) enum Deed {
+pub(super) enum BotStep {
     Join,
     Quit,
     Vanish,
@@ -64,10 +64,10 @@ impl FromStr for Step {
             return command(text, false);
         }
         // A step's first word has no colon in it, unless it is a bot's name.
-        if let Some((name, deed)) = text.split_once(':')
+        if let Some((name, bot_step)) = text.split_once(':')
             && !name.trim_end().contains(char::is_whitespace)
         {
-            return bot(name.trim_end(), deed.trim());
+            return bot(name.trim_end(), bot_step.trim());
         }
         let (verb, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
         if verb == "reject" {
@@ -118,15 +118,15 @@ fn command(text: &str, reject: bool) -> Result<Step, String> {
     })
 }
 
-fn bot(name: &str, deed: &str) -> Result<Step, String> {
+fn bot(name: &str, bot_step: &str) -> Result<Step, String> {
     check_name(name)?;
-    let deed = match deed {
-        "join" => Deed::Join,
-        "quit" => Deed::Quit,
-        "vanish" => Deed::Vanish,
-        action => Deed::Act(action.parse::<Action>().map_err(|bad| bad.to_string())?),
+    let bot_step = match bot_step {
+        "join" => BotStep::Join,
+        "quit" => BotStep::Quit,
+        "vanish" => BotStep::Vanish,
+        action => BotStep::Act(action.parse::<Action>().map_err(|bad| bad.to_string())?),
     };
-    Ok(Step::Bot(name.into(), deed))
+    Ok(Step::Bot(name.into(), bot_step))
 }
 
 fn duration(text: &str) -> Result<Ticks, String> {

@@ -1,16 +1,17 @@
 //! A client that has caught up knows what the server knows.
 
-use super::{Broken, Checked, ensure};
+use super::{CheckFailed, Checked, ensure};
 use crate::View;
 use secondwind::Game;
 use secondwind_protocol::hud::Card;
 use secondwind_protocol::{Column, Section};
 
 pub(super) fn check(game: &Game, name: &str, view: &View) -> Checked {
-    let id = game.player_id(name).ok_or_else(|| Broken(format!("{name} was never let in")))?;
+    let id = game.player_id(name).ok_or_else(|| CheckFailed(format!("{name} was never let in")))?;
     macro_rules! agree {
         ($what:literal, $client:expr, $server:expr) => {
-            let (client, server) = ($client, $server);
+            let client = $client;
+            let server = $server;
             ensure!(
                 client == server,
                 "{name} has {} as {client:?}, and the server as {server:?}",
@@ -40,7 +41,7 @@ pub(super) fn check(game: &Game, name: &str, view: &View) -> Checked {
     for (&at, column) in &view.terrain.columns {
         let real = game.column(at).and_then(|bytes| Column::decompress(&bytes).ok());
         let real =
-            real.ok_or_else(|| Broken(format!("{name} has {at:?}, which does not exist")))?;
+            real.ok_or_else(|| CheckFailed(format!("{name} has {at:?}, which does not exist")))?;
         // Equal sections may be packed differently.
         let same = |(ours, real): (&Section, &Section)| {
             ours == real || (0..Section::VOLUME).all(|cell| ours.get(cell) == real.get(cell))

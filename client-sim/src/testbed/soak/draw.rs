@@ -1,7 +1,7 @@
 //! A random world under random rules.
 
 use super::ledger::{COIN, RELIC};
-use super::{Broken, Checked, Coverage, ensure};
+use super::{CheckFailed, Checked, Coverage, ensure};
 use crate::testbed::{Setup, WorldSource};
 use rand::RngExt;
 use rand_pcg::Pcg32;
@@ -9,7 +9,7 @@ use secondwind_worlds::{PRESETS, WORLDS};
 use serde_json::{Value, json};
 use std::sync::LazyLock;
 
-/// How many draws in a row may be refused. About half of the wildest are.
+/// How many draws in a row may be refused. With every key changed, about half are.
 const DRAWS: usize = 200;
 
 /// What to try for each key that is neither a switch nor a number.
@@ -28,7 +28,7 @@ const CHOICES: [(&str, &[&str]); 12] = [
     ("self_revive.item", &["none", "bandage", "revive_kit"]),
 ];
 
-/// Every key under `[rules]`, and its value in the `flat` world. A new key is drawn unasked.
+/// Every key under `[rules]`, and its value in the `flat` world. New keys are found here too.
 static KEYS: LazyLock<Vec<(String, Value)>> = LazyLock::new(|| {
     let flat = json!(WorldSource::new("flat").load().expect("the built-in worlds load"));
     let entries = |table: &Value| table.as_object().cloned().unwrap_or_default();
@@ -39,23 +39,26 @@ static KEYS: LazyLock<Vec<(String, Value)>> = LazyLock::new(|| {
     keys
 });
 
-pub(super) fn pick<T: Copy>(dice: &mut Pcg32, among: &[T]) -> T {
-    among[dice.random_range(0..among.len() as u32) as usize]
+pub(super) fn pick<T: Copy>(rng: &mut Pcg32, among: &[T]) -> T {
+    among[rng.random_range(0..among.len() as u32) as usize]
 }
 
 /// Draws until the loader accepts, and returns the world and how it would be typed. A draw may be
 /// refused only in words that name one of the keys that it set.
 pub(super) fn world(
-    dice: &mut Pcg32,
+    rng: &mut Pcg32,
     fixed: Option<&str>,
     coverage: &mut Coverage,
 ) -> Checked<(Setup, String)> {
-    let built_in = dice.random_ratio(1, 10).then(|| pick(dice, WORLDS).0);
-    let (name, map) = fixed.or(built_in).map_or_else(|| ("flat", small_map(dice)), |w| (w, vec![]));
+    let built_in = rng.random_ratio(1, 10).then(|| pick(rng, WORLDS).0);
+    let (name, map) = match fixed.or(built_in) {
+        Some(name) => (name, Vec::new()),
+        None => ("flat", small_map(rng)),
+    };
     let tokens = [format!("items.{COIN}.stack=10000"), format!("items.{RELIC}.durability=100")];
-    let wildness = pick(dice, &[0.0, 0.1, 0.3, 1.0]);
+    let share_changed = pick(rng, &[0.0, 0.1, 0.3, 1.0]);
     for _ in 0..DRAWS {
-        let rules = rules(dice, wildness);
+        let rules = rules(rng, share_changed);
         let settings: Vec<&str> = map.iter().chain(&tokens).chain(&rules).map(|s| &**s).collect();
         let source = settings.iter().fold(WorldSource::new(name), |world, key| world.set(key));
         match Setup::new(source) {
@@ -68,15 +71,16 @@ pub(super) fn world(
             }
         }
     }
-    Err(Broken(format!("{DRAWS} draws of rules in a row were refused")))
+    Err(CheckFailed(format!("{DRAWS} draws of rules in a row were refused")))
 }
 
 /// A world so small that everyone meets, at the bottom, the middle or the top of the height range.
-fn small_map(dice: &mut Pcg32) -> Vec<String> {
-    let (y, kind) = (pick(dice, &[3, 64, 64, 280]), pick(dice, &["flat", "flat", "hills"]));
+fn small_map(rng: &mut Pcg32) -> Vec<String> {
+    let y = pick(rng, &[3, 64, 64, 280]);
+    let kind = pick(rng, &["flat", "flat", "hills"]);
     let mut map = vec![
-        format!("seed={}", dice.random::<u32>()),
-        format!("border={}", pick(dice, &[12, 16, 24])),
+        format!("seed={}", rng.random::<u32>()),
+        format!("border={}", pick(rng, &[12, 16, 24])),
         format!("terrain={{kind='{kind}',height={y},clearing=12}}"),
         format!("spawn=[0.5,{y},0.5]"),
         // Strong and quick, so that someone unconscious can be brought round in the time.
@@ -90,18 +94,19 @@ fn small_map(dice: &mut Pcg32) -> Vec<String> {
     };
     let pits = [pit(-8, y - 2, "lava"), pit(-1, y - 3, "water"), pit(6, 0, "air")];
     map.push(format!("structures=[{}]", pits.join(",")));
-    if dice.random_ratio(1, 3) {
+    if rng.random_ratio(1, 3) {
         map.push("teams=[{name='red'},{name='blue'}]".into());
     }
-    if dice.random_ratio(1, 3) {
-        let (at, off) = (format!("at=[-4.5,{y},0.5]"), dice.random::<bool>());
+    if rng.random_ratio(1, 3) {
+        let at = format!("at=[-4.5,{y},0.5]");
+        let off = rng.random::<bool>();
         let wave = format!("spawns=[{{npc='raider',{at}}}],supplies=[{{item='bandage',{at}}}]");
         let first = format!("{{name='hold',{wave},until={{seconds=8}}}}");
         let last = format!("{{name='fight',{wave},no_revives={off},until='cleared'}}");
         map.push(format!("stages=[{{name='a',phases=[{first}]}},{{name='b',phases=[{last}]}}]"));
         map.push("drops=[{npc='raider',item='revive_kit',for_each_without=true}]".into());
     }
-    if dice.random() {
+    if rng.random() {
         let items =
             ["sword", "pistol", "bullet", "bandage", "epinephrine", "revive_kit", "helmet", COIN];
         map.push(format!("loadout=[{}]", items.map(|item| format!("{{item='{item}'}}")).join(",")));
@@ -111,33 +116,37 @@ fn small_map(dice: &mut Pcg32) -> Vec<String> {
 
 /// A preset, with this share of all the keys changed. Times are changed more often than that,
 /// since a game lasts only half a minute.
-fn rules(dice: &mut Pcg32, wildness: f64) -> Vec<String> {
-    let any = pick(dice, PRESETS).0;
-    let preset = pick(dice, &["gravestone", "squad", any, any]);
+fn rules(rng: &mut Pcg32, share_changed: f64) -> Vec<String> {
+    let any = pick(rng, PRESETS).0;
+    let preset = pick(rng, &["gravestone", "squad", any, any]);
     let mut rules = vec![format!("rules.preset={preset}")];
     for (key, usual) in KEYS.iter() {
-        let least = match key.ends_with("seconds") || key.ends_with("rate") {
-            true if usual.as_f64() > Some(4.0) => 0.9,
-            true => 0.3,
-            false => 0.0,
+        let is_time = key.ends_with("seconds") || key.ends_with("rate");
+        let is_long = usual.as_f64() > Some(4.0);
+        let least = if is_time && is_long {
+            0.9
+        } else if is_time {
+            0.3
+        } else {
+            0.0
         };
-        if dice.random_bool(wildness.max(least)) {
-            rules.extend(value(dice, key, usual).map(|value| format!("rules.{key}={value}")));
+        if rng.random_bool(share_changed.max(least)) {
+            rules.extend(value(rng, key, usual).map(|value| format!("rules.{key}={value}")));
         }
     }
     rules
 }
 
-fn value(dice: &mut Pcg32, key: &str, usual: &Value) -> Option<String> {
+fn value(rng: &mut Pcg32, key: &str, usual: &Value) -> Option<String> {
     let number = match usual.as_f64() {
-        _ if usual.is_boolean() => return Some(dice.random::<bool>().to_string()),
-        None => return Some(pick(dice, CHOICES.iter().find(|(of, _)| *of == key)?.1).into()),
-        Some(_) if key == "down.seconds" => pick(dice, &[0.0, 0.05, 2.0, 6.0, 10.0, 10.0]),
-        Some(_) if key.ends_with("rate") => pick(dice, &[0.0, 1.5, 50.0]),
-        Some(_) if key.ends_with("seconds") => pick(dice, &[0.0, 0.05, 0.5, 1.0, 2.0, 4.0, 8.0]),
-        Some(_) if key.ends_with("percent") => pick(dice, &[0.0, 0.0, 10.0, 50.0, 100.0]),
-        Some(0.0) => pick(dice, &[0.0, 1.0, 2.0, 3.0, 30.0]),
-        Some(usual) => (usual * pick(dice, &[0.5, 1.0, 1.0])).ceil(),
+        _ if usual.is_boolean() => return Some(rng.random::<bool>().to_string()),
+        None => return Some(pick(rng, CHOICES.iter().find(|(of, _)| *of == key)?.1).into()),
+        Some(_) if key == "down.seconds" => pick(rng, &[0.0, 0.05, 2.0, 6.0, 10.0, 10.0]),
+        Some(_) if key.ends_with("rate") => pick(rng, &[0.0, 1.5, 50.0]),
+        Some(_) if key.ends_with("seconds") => pick(rng, &[0.0, 0.05, 0.5, 1.0, 2.0, 4.0, 8.0]),
+        Some(_) if key.ends_with("percent") => pick(rng, &[0.0, 0.0, 10.0, 50.0, 100.0]),
+        Some(0.0) => pick(rng, &[0.0, 1.0, 2.0, 3.0, 30.0]),
+        Some(usual) => (usual * pick(rng, &[0.5, 1.0, 1.0])).ceil(),
     };
     Some(number.to_string())
 }

@@ -79,7 +79,8 @@ fn each_down_has_one_outcome(
     use LifeState::{Alive, Dead, Downed};
     let name = &after.name;
     // A first body comes with no event, and a standing one goes with none when the round does.
-    let (newcomer, swept) = (!before.is_some_and(|before| before.admitted), change.is_new_round());
+    let newcomer = !before.is_some_and(|before| before.admitted);
+    let swept = change.is_new_round();
     let mut state = before.map_or(Dead, |before| before.state);
     for Stamped { event, .. } in change.events {
         let (player, from, to): (_, &[_], _) = match event {
@@ -105,7 +106,8 @@ fn each_down_has_one_outcome(
     Ok(())
 }
 
-/// Reconnecting, restarting and waiting are no remedy: every gain has its event.
+/// Health, charges and time left never rise without an event that explains it, so nobody gains
+/// by reconnecting or by a restart.
 fn nothing_improves_unannounced(
     change: &Change,
     before: &CensusPlayer,
@@ -122,12 +124,15 @@ fn nothing_improves_unannounced(
         _ => false,
     };
     // A down or a second chance leaves 1 health, even to someone who had less.
-    let (was, is) = (before.health, after.health);
+    let was = before.health;
+    let is = after.health;
     ensure!(is <= was.max(1.0) || change.has(restored), "{name}'s health rose from {was} to {is}");
     ensure!(after.charges <= before.charges, "{name} got a charge back");
 
     let falls = |event: &Event| matches!(event, Event::Downed { player, .. } if player == name);
-    if let (Some(was), Some(is), false) = (before.time_left, after.time_left, change.has(falls)) {
+    if let (Some(was), Some(is)) = (before.time_left, after.time_left)
+        && !change.has(falls)
+    {
         // A revive may begin, hold the timer and be stopped, all in one tick.
         let tried = |e: &Event| matches!(e, Event::ReviveStarted { player, .. } if player == name);
         let paused = before.paused || after.paused || (pausing && change.has(tried));
@@ -139,7 +144,8 @@ fn nothing_improves_unannounced(
 }
 
 fn a_finished_round_is_final(change: &Change) -> Checked {
-    let (before, after) = (&change.before.round, &change.after.round);
+    let before = &change.before.round;
+    let after = &change.after.round;
     if is_over(change.before) && !change.is_new_round() {
         let same =
             (before.number, before.status, &before.why) == (after.number, after.status, &after.why);

@@ -15,10 +15,11 @@ pub(super) const RELIC: &str = "soak_relic";
 
 pub(super) struct Ledger {
     loadout: Vec<(String, i64)>,
-    /// These are fired with no event.
+    /// The items that weapons use up, which no event reports.
     ammunition: Vec<String>,
-    /// These are what revives use, by method, where they are used up.
+    /// The item that a self-revive uses.
     kit: Option<String>,
+    /// The item that a channelled revive uses.
     tool: Option<String>,
     /// The items with a revive of their own. The event does not say which was used.
     revivers: Vec<String>,
@@ -26,7 +27,7 @@ pub(super) struct Ledger {
     loss_percent: f64,
     refills: bool,
     /// Whether what is dropped can be gone before it is counted.
-    fleeting: bool,
+    drops_expire_at_once: bool,
 }
 
 impl Ledger {
@@ -35,10 +36,10 @@ impl Ledger {
         let items = || world["items"].as_object().into_iter().flatten();
         let with =
             |key| items().filter(move |(_, item)| !item[key].is_null()).map(|(n, _)| n.clone());
-        let rations = world["loadout"].as_array().into_iter().flatten();
+        let loadout = world["loadout"].as_array().into_iter().flatten();
         let rules = &world["rules"];
         Self {
-            loadout: rations
+            loadout: loadout
                 .filter_map(|r| Some((text(&r["item"])?, r["count"].as_i64()?)))
                 .collect(),
             ammunition: items().filter_map(|(_, item)| text(&item["weapon"]["ammo"])).collect(),
@@ -48,7 +49,7 @@ impl Ledger {
             durable: with("durability").collect(),
             loss_percent: rules["death"]["item_loss_percent"].as_f64().unwrap_or_default(),
             refills: rules["revive"]["refill"] == true,
-            fleeting: rules["ground"]["seconds"].as_f64() <= Some(Ticks(1).seconds()),
+            drops_expire_at_once: rules["ground"]["seconds"].as_f64() <= Some(Ticks(1).seconds()),
         }
     }
 
@@ -59,31 +60,39 @@ impl Ledger {
             ensure!(items.all(|(item, _)| item != RELIC), "a {RELIC} outlasted its round");
             return Ok(());
         }
-        change.after.players.iter().try_for_each(|player| self.check_losses(change, player))?;
+        for player in &change.after.players {
+            self.check_losses(change, player)?;
+        }
 
         let mut surplus = BTreeMap::<&str, i64>::new();
         let mut add = |item, count: i64| *surplus.entry(item).or_default() += count;
-        held(change.after).for_each(|(item, count)| add(item, count));
-        held(change.before).for_each(|(item, count)| add(item, -count));
+        for (item, count) in held(change.after) {
+            add(item, count);
+        }
+        for (item, count) in held(change.before) {
+            add(item, -count);
+        }
         self.sources(change, &mut |item, count| add(item, -count));
 
         let by_item = |event: &Event| matches!(event, Event::Revived { method: Method::Item, .. });
         let refilled = self.refills && change.has(|event| matches!(event, Event::Revived { .. }));
         let supplied = change.has(|event| matches!(event, Event::PhaseStarted { .. }));
         // An item may be picked up on its last tick, and that may also be its first.
-        let snatched = change.has(|event| matches!(event, Event::PickedUp { .. }))
+        let picked_up_expiring = change.has(|event| matches!(event, Event::PickedUp { .. }))
             && expiring(change).next().is_some();
-        let fled = self.fleeting && change.has(|event| matches!(event, Event::Dropped { .. }));
+        let dropped_and_expired =
+            self.drops_expire_at_once && change.has(|event| matches!(event, Event::Dropped { .. }));
         for (item, surplus) in surplus.into_iter().filter(|&(_, surplus)| surplus != 0) {
             let among = |list: &[String]| list.iter().any(|name| name == item);
-            let explained = match surplus > 0 {
+            let explained = if item.parse::<Block>().is_ok() {
                 // Digging and building have no events.
-                _ if item.parse::<Block>().is_ok() => true,
-                true => supplied || snatched || (refilled && among(&self.ammunition)),
-                false => {
-                    fled || among(&self.ammunition)
-                        || (change.has(by_item) && among(&self.revivers))
-                }
+                true
+            } else if surplus > 0 {
+                supplied || picked_up_expiring || (refilled && among(&self.ammunition))
+            } else {
+                dropped_and_expired
+                    || among(&self.ammunition)
+                    || (change.has(by_item) && among(&self.revivers))
             };
             ensure!(explained, "there are {surplus:+} of `{item}` that nothing accounts for");
         }
@@ -95,35 +104,50 @@ impl Ledger {
         if let Some((_, item, count)) = change.gift {
             stated(item, count.into());
         }
-        expiring(change).for_each(|stack| stated(&stack.item, -i64::from(stack.count)));
+        for stack in expiring(change) {
+            stated(&stack.item, -i64::from(stack.count));
+        }
         for (before, after) in change.players() {
             if change.admits(before, after) {
-                self.loadout.iter().for_each(|(item, count)| stated(item, *count));
-                before.into_iter().flat_map(carried).for_each(|(item, count)| stated(item, -count));
+                for (item, count) in &self.loadout {
+                    stated(item, *count);
+                }
+                if let Some(before) = before {
+                    for (item, count) in carried(before) {
+                        stated(item, -count);
+                    }
+                }
             }
         }
-        let mut bereft = false;
+        let mut after_death = false;
         for stamped in change.events {
             let mut spent = |item: &'a str| {
-                stated(item, -i64::from(!self.durable.iter().any(|name| name == item)));
+                // An item with durability wears, and is not used up.
+                if !self.durable.iter().any(|name| name == item) {
+                    stated(item, -1);
+                }
             };
             match &stamped.event {
                 Event::Treated { item, .. } => spent(item),
                 Event::Revived { method: Method::SelfRevive, .. } => {
-                    self.kit.iter().for_each(|i| spent(i))
+                    if let Some(kit) = &self.kit {
+                        spent(kit);
+                    }
                 }
                 Event::Revived { method: Method::Channel, .. } => {
-                    self.tool.iter().for_each(|i| spent(i))
+                    if let Some(tool) = &self.tool {
+                        spent(tool);
+                    }
                 }
                 Event::Lost { item, count, .. } => stated(item, -i64::from(*count)),
                 // What a death or an NPC leaves is new to the ledger. What a player drops is not.
-                Event::Dropped { item, count, .. } if bereft => stated(item, (*count).into()),
+                Event::Dropped { item, count, .. } if after_death => stated(item, (*count).into()),
                 _ => {}
             }
             match stamped.event {
-                Event::Lost { .. } | Event::NpcDied { .. } => bereft = true,
+                Event::Lost { .. } | Event::NpcDied { .. } => after_death = true,
                 Event::Dropped { .. } => {}
-                _ => bereft = false,
+                _ => after_death = false,
             }
         }
     }

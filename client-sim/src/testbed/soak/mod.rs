@@ -2,12 +2,12 @@
 
 mod agreement;
 mod change;
+mod checker;
 mod draw;
 mod invariants;
 mod ledger;
-mod mischief;
-mod referee;
-mod storm;
+mod moves;
+mod trial;
 
 use super::{LoadError, SimError, WorldSource};
 use secondwind_protocol::event::{FieldKind, Record};
@@ -15,7 +15,7 @@ use secondwind_protocol::{Event, Stamped, Tick};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use storm::Storm;
+use trial::Trial;
 
 /// The events that are counted by one of their fields rather than as a whole.
 const COUNTED_BY: [(&str, &str); 7] = [
@@ -30,7 +30,7 @@ const COUNTED_BY: [(&str, &str); 7] = [
 
 /// Plays one random game for each seed that it is given.
 ///
-/// A seed draws a world, rules and bots, and then a storm of bad links, disconnects, restarts,
+/// A seed draws a world, rules and bots, and then a series of bad links, disconnects, restarts,
 /// crashes, failed saves and admin commands. Invariants are checked on every tick. Then the faults
 /// stop, and every down must end and every client must agree with the server.
 #[derive(Clone, Debug, Default)]
@@ -61,21 +61,21 @@ pub struct Violation {
 }
 
 /// What was wrong, before it is known under which seed.
-struct Broken(String);
+struct CheckFailed(String);
 
-impl From<SimError> for Broken {
+impl From<SimError> for CheckFailed {
     fn from(error: SimError) -> Self {
-        Broken(error.to_string())
+        CheckFailed(error.to_string())
     }
 }
 
-type Checked<T = ()> = Result<T, Broken>;
+type Checked<T = ()> = Result<T, CheckFailed>;
 
 /// Returns from a check, with a message, unless a condition holds.
 macro_rules! ensure {
     ($holds:expr, $($message:tt)+) => {
         if !$holds {
-            return Err($crate::testbed::soak::Broken(format!($($message)+)));
+            return Err($crate::testbed::soak::CheckFailed(format!($($message)+)));
         }
     };
 }
@@ -94,19 +94,19 @@ impl Soak {
 
     /// Plays one seed. The same seed always plays the same game.
     pub fn run(&self, seed: u64) -> Result<Coverage, Box<Violation>> {
-        let mut storm = None;
+        let mut trial = None;
         let played = catch_unwind(AssertUnwindSafe(|| {
-            storm.insert(Storm::new(seed, self.world.as_deref())?).play()
+            trial.insert(Trial::new(seed, self.world.as_deref())?).play()
         }));
         let what = match played {
             Ok(Ok(coverage)) => return Ok(coverage),
-            Ok(Err(Broken(what))) => what,
+            Ok(Err(CheckFailed(what))) => what,
             Err(panic) => {
                 let text = panic.downcast_ref::<String>().map(String::as_str);
                 format!("a panic: {}", text.or(panic.downcast_ref().copied()).unwrap_or_default())
             }
         };
-        let (tick, world, story) = storm.map(Storm::account).unwrap_or_default();
+        let (tick, world, story) = trial.map(Trial::into_report).unwrap_or_default();
         let mut repeat = format!("secondwind-sim soak --seeds {seed}..={seed}");
         if let Some(world) = &self.world {
             repeat += &format!(" --world {}", shlex::try_quote(world).unwrap_or(world.into()));
@@ -123,7 +123,9 @@ impl Coverage {
 
     /// Adds another seed's counts to these.
     pub fn merge(&mut self, other: Coverage) {
-        other.0.into_iter().for_each(|(path, count)| self.add(path, count));
+        for (path, count) in other.0 {
+            self.add(path, count);
+        }
     }
 
     fn add(&mut self, path: impl Into<String>, count: u64) {
@@ -146,7 +148,9 @@ impl fmt::Display for Coverage {
         for (event, fields) in Event::schema() {
             match fields.iter().find(|&&(field, _)| COUNTED_BY.contains(&(event, field))) {
                 Some((field, FieldKind::Word(words))) => {
-                    words.iter().for_each(|word| all.add(format!("{event} {field}={word}"), 0));
+                    for word in *words {
+                        all.add(format!("{event} {field}={word}"), 0);
+                    }
                 }
                 _ => all.add(event, 0),
             }
@@ -159,7 +163,9 @@ impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "seed {}, tick {}: {}", self.seed, self.tick.0, self.what)?;
         writeln!(f, "  world: {}\n  before it:", self.world)?;
-        self.story.iter().try_for_each(|line| writeln!(f, "    {line}"))?;
+        for line in &self.story {
+            writeln!(f, "    {line}")?;
+        }
         write!(f, "  repeat with: {}", self.repeat)
     }
 }

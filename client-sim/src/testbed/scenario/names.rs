@@ -5,7 +5,7 @@
 
 use super::check::Check;
 use super::pattern::Field;
-use super::step::{Deed, Step, When};
+use super::step::{BotStep, Step, When};
 use super::value::{number, unknown};
 use crate::Action;
 use crate::testbed::sim::words;
@@ -17,10 +17,10 @@ use std::collections::BTreeSet;
 use strum::VariantNames;
 
 type Names = BTreeSet<String>;
-type Vetted = Result<(), String>;
 
+/// Every name that the world declares or that a step introduces.
 #[derive(Debug)]
-pub(super) struct Cast {
+pub(super) struct KnownNames {
     /// The world's seed, which the bots and the link share.
     pub seed: u64,
     players: Names,
@@ -32,19 +32,19 @@ pub(super) struct Cast {
     stages: Names,
 }
 
-/// What the steps vetted so far have done.
+/// What the steps validated so far have done.
 #[derive(Default)]
 pub(super) struct Progress {
     joined: Names,
     expected: bool,
 }
 
-impl Cast {
+impl KnownNames {
     pub fn new<'a>(config: &WorldConfig, steps: impl Iterator<Item = &'a Step>) -> Self {
         let world = json!(config);
         let keys =
             |table: &str| world[table].as_object().into_iter().flat_map(|t| t.keys().cloned());
-        let mut cast = Self {
+        let mut known = Self {
             seed: world["seed"].as_i64().unwrap_or(0).cast_unsigned(),
             players: Names::new(),
             npcs: keys("npcs").collect(),
@@ -52,52 +52,65 @@ impl Cast {
             teams: ["players".into()].into(),
             stages: Names::new(),
         };
-        gather(&world, "tag", &mut cast.npcs);
-        gather(&world["teams"], "name", &mut cast.teams);
-        gather(&world["stages"], "name", &mut cast.stages);
+        gather(&world, "tag", &mut known.npcs);
+        gather(&world["teams"], "name", &mut known.teams);
+        gather(&world["stages"], "name", &mut known.stages);
         for step in steps {
             match step {
-                Step::Bot(name, Deed::Join) => drop(cast.players.insert(name.clone())),
-                Step::Command { command, .. } => cast.learn(command),
-                Step::Bot(_, Deed::Act(Action::Request(Request::Say(text)))) => {
-                    text.strip_prefix('/').map(Command::parse).iter().flatten().for_each(
-                        |command| {
-                            cast.learn(command);
-                        },
-                    );
+                Step::Bot(name, BotStep::Join) => {
+                    known.players.insert(name.clone());
+                }
+                Step::Command { command, .. } => known.learn(command),
+                Step::Bot(_, BotStep::Act(Action::Request(Request::Say(text)))) => {
+                    if let Some(Ok(command)) = text.strip_prefix('/').map(Command::parse) {
+                        known.learn(&command);
+                    }
                 }
                 _ => {}
             }
         }
-        cast
+        known
     }
 
+    /// Adds the tag or the team that `command` introduces, if any.
     fn learn(&mut self, command: &Command) {
         // A tag is written `--tag TAG` or `--tag=TAG`.
         let words = words(command);
         match &Vec::from_iter(words.iter().flat_map(|word| word.split('=')))[..] {
             ["summon", rest @ ..] => {
-                self.npcs
-                    .extend(rest.windows(2).find(|two| two[0] == "--tag").map(|two| two[1].into()));
+                if let Some(pair) = rest.windows(2).find(|pair| pair[0] == "--tag") {
+                    self.npcs.insert(pair[1].into());
+                }
             }
-            ["team", _, team] => self.teams.extend([team.to_string()]),
+            ["team", _, team] => {
+                self.teams.insert(team.to_string());
+            }
             _ => {}
         }
     }
 
     /// Refuses a step that could not mean what it says.
-    pub fn vet(&self, step: &Step, progress: &mut Progress) -> Vetted {
-        let joined = |name: &String| match progress.joined.contains(name) {
-            true => Ok(()),
-            false => Err(format!("no step before this one is `{name}: join`")),
+    pub fn validate(&self, step: &Step, progress: &mut Progress) -> Result<(), String> {
+        let joined = |name: &String| {
+            if progress.joined.contains(name) {
+                Ok(())
+            } else {
+                Err(format!("no step before this one is `{name}: join`"))
+            }
         };
         match step {
-            Step::Bot(name, Deed::Join) => drop(progress.joined.insert(name.clone())),
-            Step::Bot(name, deed) => {
+            Step::Bot(name, BotStep::Join) => {
+                progress.joined.insert(name.clone());
+            }
+            Step::Bot(name, bot_step) => {
                 joined(name)?;
-                if let Deed::Act(action) = deed {
-                    action.who().map_or(Ok(()), |who| self.anyone(who))?;
-                    action.item().map_or(Ok(()), |item| among("item", item, &self.items))?;
+                if let BotStep::Act(action) = bot_step {
+                    if let Some(who) = action.who() {
+                        self.anyone(who)?;
+                    }
+                    if let Some(item) = action.item() {
+                        among("item", item, &self.items)?;
+                    }
                 }
             }
             Step::Expect(_, When::After(_)) if !progress.expected => {
@@ -105,20 +118,24 @@ impl Cast {
             }
             Step::Expect(pattern, _) | Step::ExpectNo(pattern, _) => {
                 progress.expected |= matches!(step, Step::Expect(..));
-                pattern.fields.iter().try_for_each(|field| self.vet_field(field))?;
+                for field in &pattern.fields {
+                    self.validate_field(field)?;
+                }
             }
             Step::Check(check) => {
-                check.bot.iter().try_for_each(joined)?;
-                self.vet_value(check)?;
+                if let Some(bot) = &check.bot {
+                    joined(bot)?;
+                }
+                self.validate_value(check)?;
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn vet_field(&self, Field { name, kind, value }: &Field) -> Vetted {
+    fn validate_field(&self, Field { name, kind, value }: &Field) -> Result<(), String> {
         match (*kind, *name) {
-            (FieldKind::Number, _) => number(value).map(drop),
+            (FieldKind::Number, _) => number(value).map(|_| ()),
             (FieldKind::Word(words), _) => word(name, value, words),
             (FieldKind::Item, _) => among("item", value, &self.items),
             _ if value == "none" => Ok(()),
@@ -131,7 +148,7 @@ impl Cast {
         }
     }
 
-    fn vet_value(&self, Check { path, value, .. }: &Check) -> Vetted {
+    fn validate_value(&self, Check { path, value, .. }: &Check) -> Result<(), String> {
         match path.split('.').collect::<Vec<_>>()[..] {
             ["blocks", _] => word("block", value, Block::VARIANTS),
             ["players", _, "state"] => word("state", value, LifeState::VARIANTS),
@@ -144,7 +161,7 @@ impl Cast {
         }
     }
 
-    fn anyone(&self, who: &str) -> Vetted {
+    fn anyone(&self, who: &str) -> Result<(), String> {
         if self.players.contains(who) || self.npcs.contains(kind_of(who)) {
             return Ok(());
         }
@@ -162,11 +179,11 @@ fn kind_of(label: &str) -> &str {
     numbered.map_or(label, |(kind, _)| kind)
 }
 
-fn among(what: &str, name: &str, known: &Names) -> Vetted {
+fn among(what: &str, name: &str, known: &Names) -> Result<(), String> {
     word(what, name, &Vec::from_iter(known.iter().map(String::as_str)))
 }
 
-fn word(what: &str, name: &str, known: &[&str]) -> Vetted {
+fn word(what: &str, name: &str, known: &[&str]) -> Result<(), String> {
     if known.contains(&name) { Ok(()) } else { Err(unknown(what, name, known.iter().copied())) }
 }
 
@@ -174,5 +191,7 @@ fn word(what: &str, name: &str, known: &[&str]) -> Vetted {
 fn gather(tree: &Value, key: &str, names: &mut Names) {
     names.extend(tree[key].as_str().map(String::from));
     let tables = tree.as_object().into_iter().flat_map(|table| table.values());
-    tables.chain(tree.as_array().into_iter().flatten()).for_each(|inner| gather(inner, key, names));
+    for inner in tables.chain(tree.as_array().into_iter().flatten()) {
+        gather(inner, key, names);
+    }
 }

@@ -1,4 +1,4 @@
-//! Watches one game through its restarts and crashes, and remembers enough to tell what happened.
+//! Watches one game through its restarts and crashes, and remembers enough to say what happened.
 
 use super::change::Change;
 use super::invariants::Invariants;
@@ -18,7 +18,8 @@ const STORY_LINES: usize = 25;
 /// The most ticks that a crash may lose while saves work.
 const SAVE_EVERY: u64 = 5 * TICKS_PER_SECOND as u64;
 
-pub(super) struct Referee {
+/// Checks every tick and every restart of one game.
+pub(super) struct Checker {
     invariants: Invariants,
     /// The game and the probe after each tick, from tick 0.
     history: Vec<(Census, Value)>,
@@ -37,7 +38,7 @@ fn probe(sim: &mut Sim) -> Checked<Value> {
     Ok(sim.lookup(&format!("blocks.{PROBE}"))?)
 }
 
-impl Referee {
+impl Checker {
     pub fn new(sim: &mut Sim) -> Checked<Self> {
         Ok(Self {
             invariants: Invariants::new(&json!(game(sim).config())),
@@ -64,7 +65,8 @@ impl Referee {
             Some(&["give", to, item, count]) => count.parse().ok().map(|count| (to, item, count)),
             _ => None,
         };
-        let (before, after) = (self.census(), game(sim).census());
+        let before = self.census();
+        let after = game(sim).census();
         let change = Change { before, events: &sim.events()[self.checked..], after: &after, gift };
         self.invariants.check(&change)?;
 
@@ -76,18 +78,20 @@ impl Referee {
             self.durable = self.durable.max(Tick(after.tick.0.saturating_sub(may_lose)));
         }
         self.history.push((after, probe(sim)?));
-        self.tell_events(sim);
+        self.log_events(sim);
         Ok(())
     }
 
     /// Goes back to the tick that the save claims to be. The next tick is checked against that, so
     /// a save that mixes two ticks breaks an invariant there.
     pub fn check_restart(&mut self, sim: &mut Sim) -> Checked {
-        let (restored, saved) = (sim.now().0, self.durable.0);
+        let restored = sim.now().0;
+        let saved = self.durable.0;
         let in_range = (saved..=self.census().tick.0).contains(&restored);
         ensure!(in_range, "tick {saved} should have been saved, and the save has tick {restored}");
         self.history.truncate(restored as usize + 1);
-        let (is, was) = (probe(sim)?, &self.history[restored as usize].1);
+        let is = probe(sim)?;
+        let was = &self.history[restored as usize].1;
         ensure!(is == *was, "the save has {is} at {PROBE}, where its tick had {was}");
         Ok(())
     }
@@ -106,20 +110,25 @@ impl Referee {
         Ok(compared)
     }
 
-    pub fn tell(&mut self, line: String) {
-        self.story.drain(..(self.story.len() + 1).saturating_sub(STORY_LINES));
+    /// Adds a line to what a failure will report.
+    pub fn log(&mut self, line: String) {
+        if self.story.len() == STORY_LINES {
+            self.story.pop_front();
+        }
         self.story.push_back(line);
     }
 
     /// The last events and faults.
     pub fn story(mut self, sim: &Sim) -> Vec<String> {
-        self.tell_events(sim);
+        self.log_events(sim);
         self.story.into()
     }
 
-    fn tell_events(&mut self, sim: &Sim) {
+    fn log_events(&mut self, sim: &Sim) {
         let fresh = &sim.events()[self.checked..];
         self.checked += fresh.len();
-        fresh.iter().for_each(|event| self.tell(event.to_string()));
+        for event in fresh {
+            self.log(event.to_string());
+        }
     }
 }

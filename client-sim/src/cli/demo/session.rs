@@ -12,20 +12,21 @@ use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::task::JoinSet;
 
 /// An action, and the tick that a bot must have heard of before it begins.
-type Cue = (Tick, Action);
+type Order = (Tick, Action);
 
-pub struct Troupe {
+/// A running server, the bots that play on it, and the feed of its events.
+pub struct Session {
     server: Server,
     events: UnboundedReceiver<Result<Stamped>>,
     now: Tick,
     dialer: Dialer,
-    cues: BTreeMap<Name, UnboundedSender<Cue>>,
-    actors: JoinSet<Result<()>>,
+    orders: BTreeMap<Name, UnboundedSender<Order>>,
+    bots: JoinSet<Result<()>>,
     /// Last, so that it outlives the server.
     _data: TempDir,
 }
 
-impl Troupe {
+impl Session {
     /// Starts a server on loopback, with a temporary data folder.
     pub fn start(world: WorldSource) -> Result<Self> {
         let data = TempDir::new().context("cannot make a temporary data folder")?;
@@ -43,8 +44,10 @@ impl Troupe {
             let mut feed = feed.map(|item| Ok(Stamped::try_from(item?.1)?));
             feed.try_for_each(|event| sender.send(event).ok())
         });
-        let (dialer, cues, actors) = (Dialer::new()?, BTreeMap::new(), JoinSet::new());
-        Ok(Self { server, events, now: Tick(0), dialer, cues, actors, _data: data })
+        let dialer = Dialer::new()?;
+        let orders = BTreeMap::new();
+        let bots = JoinSet::new();
+        Ok(Self { server, events, now: Tick(0), dialer, orders, bots, _data: data })
     }
 
     /// Connects a bot over QUIC, and returns what `look` finds in its first view.
@@ -53,24 +56,28 @@ impl Troupe {
         let (wire, _) = self.dialer.dial(self.server.quic_addr(), Some(fingerprint)).await?;
         let mut secret = [0; 32];
         getrandom::fill(&mut secret).map_err(anyhow::Error::msg)?;
-        let seed = self.cues.len() as u64;
+        let seed = self.orders.len() as u64;
         let mut bot = Bot::new(Client::new(&Identity::new(name, secret), seed), wire);
         bot.until(Client::is_playing).await?;
         let found = look(bot.view());
-        let (sender, cues) = mpsc::unbounded_channel();
-        self.cues.insert(name.into(), sender);
-        self.actors.spawn(perform(bot, cues));
+        let (sender, orders) = mpsc::unbounded_channel();
+        self.orders.insert(name.into(), sender);
+        self.bots.spawn(run_bot(bot, orders));
         Ok(found)
     }
 
     /// Has a bot begin `action`, once it knows what has been narrated so far.
-    pub fn cue(&self, name: &str, action: impl Into<Action>) {
+    pub fn order(&self, name: &str, action: impl Into<Action>) {
         // A bot that has gone is reported by `next`.
-        drop(self.cues.get(name).map(|cues| cues.send((self.now, action.into()))));
+        if let Some(orders) = self.orders.get(name) {
+            let _ = orders.send((self.now, action.into()));
+        }
     }
 
-    pub fn cue_all(&self, action: impl Into<Action> + Clone) {
-        self.cues.keys().for_each(|name| self.cue(name, action.clone()));
+    pub fn order_all(&self, action: impl Into<Action> + Clone) {
+        for name in self.orders.keys() {
+            self.order(name, action.clone());
+        }
     }
 
     pub async fn command(&self, line: &str) -> Result<()> {
@@ -83,7 +90,7 @@ impl Troupe {
         let Stamped { tick, event } = loop {
             tokio::select! {
                 event = self.events.recv() => break event.context("the server stopped")??,
-                Some(actor) = self.actors.join_next() => actor??,
+                Some(bot) = self.bots.join_next() => bot??,
             }
         };
         self.now = tick;
@@ -98,10 +105,11 @@ impl Troupe {
     }
 }
 
-async fn perform(mut bot: Bot, mut cues: UnboundedReceiver<Cue>) -> Result<()> {
+/// Plays one bot, beginning each action that it is sent.
+async fn run_bot(mut bot: Bot, mut orders: UnboundedReceiver<Order>) -> Result<()> {
     loop {
         bot.tick().await.context("a bot was disconnected")?;
-        if let Ok((tick, action)) = cues.try_recv() {
+        if let Ok((tick, action)) = orders.try_recv() {
             bot.until(|client| client.is_current(tick)).await?;
             bot.client().act(action);
         }
