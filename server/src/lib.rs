@@ -21,8 +21,8 @@ mod store;
 mod world;
 
 pub use admin::{Admin, AdminError, Answer, Control};
-pub use command::{BadCommand, Command};
-pub use host::{Batch, Chore, ConnId, Host, Reply, Step, Ticket};
+pub use command::{BadCommand, Chore, Command};
+pub use host::{Batch, ConnId, Host, Reply, Step, Ticket};
 pub use live::{ServeError, Server, ServerOptions};
 pub use net::{Certificate, CertificateError};
 pub use recording::{Replay, ReplayError};

@@ -1,5 +1,6 @@
 //! Who owns each name, and who may come in.
 
+use crate::command::AccessChange;
 use ring::digest::{SHA256, digest};
 use secondwind_game::{RestoreError, Save, Shelf};
 use secondwind_protocol::{Farewell, Goodbye, Hello};
@@ -7,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use uuid::Uuid;
 
-/// Every account and its player are kept in memory, for good.
+/// The most names that can be claimed, since every account stays in memory.
 const MOST_ACCOUNTS: usize = 100_000;
 
+/// The claimed names and the access lists, with what of them has yet to be saved.
 #[derive(Debug, Default)]
 pub(super) struct Accounts {
     by_name: BTreeMap<String, Account>,
@@ -27,24 +29,25 @@ struct Account {
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Access {
-    pub operators: BTreeSet<String>,
-    pub banned: BTreeSet<String>,
-    pub allowed: BTreeSet<String>,
-    pub allowlist_on: bool,
+struct Access {
+    operators: BTreeSet<String>,
+    banned: BTreeSet<String>,
+    allowed: BTreeSet<String>,
+    allowlist_on: bool,
 }
 
 impl Accounts {
     pub fn restore(save: &Save) -> Result<Self, RestoreError> {
-        let accounts = save
-            .read(Shelf::Account)
-            .map(|row| row.map(|(name, account)| (name.to_owned(), account)));
-        let access = save.read(Shelf::Access).next().transpose()?.map(|(_, access)| access);
-        Ok(Self {
-            by_name: accounts.collect::<Result<_, _>>()?,
-            access: access.unwrap_or_default(),
-            ..Self::default()
-        })
+        let mut accounts = Self::default();
+        if let Some(row) = save.read(Shelf::Access).next() {
+            let (_, access) = row?;
+            accounts.access = access;
+        }
+        for row in save.read(Shelf::Account) {
+            let (name, account) = row?;
+            accounts.by_name.insert(name.to_owned(), account);
+        }
+        Ok(accounts)
     }
 
     /// Checks a login. The first with a name claims it.
@@ -69,7 +72,7 @@ impl Accounts {
         let hash = digest(&SHA256, secret);
         let account = self.by_name.entry(name.clone()).or_insert_with(|| {
             self.unsaved.push(name.clone());
-            // Derived rather than drawn, so that the host needs no source of randomness.
+            // The UUID is a hash rather than a random draw, so that the host needs no source of randomness.
             let mixed = digest(&SHA256, &[name.as_bytes(), hash.as_ref()].concat());
             let bytes = std::array::from_fn(|at| mixed.as_ref()[at]);
             Account {
@@ -77,13 +80,11 @@ impl Accounts {
                 secret_sha256: hash.as_ref().to_vec(),
             }
         });
-        match account.secret_sha256 == hash.as_ref() {
-            true => Ok(account.uuid),
-            false => Err(Goodbye::new(
-                Farewell::WrongSecret,
-                format!("the name {name} was claimed with another secret"),
-            )),
+        if account.secret_sha256 != hash.as_ref() {
+            let why = format!("the name {name} was claimed with another secret");
+            return Err(Goodbye::new(Farewell::WrongSecret, why));
         }
+        Ok(account.uuid)
     }
 
     pub fn uuid(&self, name: &str) -> Option<Uuid> {
@@ -94,9 +95,35 @@ impl Accounts {
         self.access.operators.contains(name)
     }
 
-    pub fn change_access(&mut self) -> &mut Access {
+    /// Carries out an operator's command, or says why it changes nothing.
+    pub fn change_access(&mut self, change: AccessChange) -> Result<(), String> {
+        // Otherwise whoever first claimed the name would be an operator.
+        if let AccessChange::Op(name) = &change
+            && !self.by_name.contains_key(name)
+        {
+            return Err(never_joined(name));
+        }
         self.access_unsaved = true;
-        &mut self.access
+        let access = &mut self.access;
+        match change {
+            AccessChange::Op(name) => {
+                access.operators.insert(name);
+            }
+            AccessChange::Deop(name) => unlist(&mut access.operators, &name, "is no operator")?,
+            AccessChange::Ban(name) => {
+                access.banned.insert(name);
+            }
+            AccessChange::Unban(name) => unlist(&mut access.banned, &name, "is not banned")?,
+            AccessChange::AllowlistOn => access.allowlist_on = true,
+            AccessChange::AllowlistOff => access.allowlist_on = false,
+            AccessChange::AllowlistAdd(name) => {
+                access.allowed.insert(name);
+            }
+            AccessChange::AllowlistRemove(name) => {
+                unlist(&mut access.allowed, &name, "is not on the allowlist")?;
+            }
+        }
+        Ok(())
     }
 
     pub fn has_changes(&self) -> bool {
@@ -111,6 +138,15 @@ impl Accounts {
             save.put(Shelf::Access, "access", Some(&self.access));
         }
     }
+}
+
+fn unlist(list: &mut BTreeSet<String>, name: &str, if_absent: &str) -> Result<(), String> {
+    if list.remove(name) { Ok(()) } else { Err(format!("{name} {if_absent}")) }
+}
+
+/// Why a command cannot be about a name that nobody has claimed.
+pub(super) fn never_joined(name: &str) -> String {
+    format!("nobody called `{}` has ever joined", name.escape_debug())
 }
 
 #[cfg(test)]

@@ -1,47 +1,63 @@
 //! The server as a pure state machine: packets and commands in; packets, events and saves out.
 //!
 //! The dedicated server drives a [`Host`] from a clock and real sockets, and the test bed drives
-//! the same one in virtual time.
+//! the same one in virtual time. A *tick* moves game time on. A *step* is one pass of the host's
+//! loop, and usually runs one tick.
+//!
+//! Only this file sees all the parts. Each keeps its state private, and imports only from its own
+//! line of this list or those below it:
+//!
+//! - what comes in: `login`, `requests`
+//! - admin commands: `operate`, `queries`, `clock`, `replies`
+//! - who is there: `connections`, `connection`, `session`, `accounts`
+//! - what goes out: `snapshot`, `replicate`, `cards`, `terrain`
+//! - queues: `orders`, `inputs`, `lane`, `rate_limit`
 
 mod accounts;
-mod feed;
-mod intake;
+mod cards;
+mod clock;
+mod connection;
+mod connections;
+mod inputs;
+mod lane;
 mod login;
 mod operate;
+mod orders;
+mod queries;
+mod rate_limit;
 mod replicate;
+mod replies;
+mod requests;
 mod session;
 mod snapshot;
+mod terrain;
 
-use crate::{Command, recording};
+pub use connections::ConnId;
+pub use replies::{Reply, Ticket};
+
+use crate::command::{self, Chore, Command};
+use crate::recording;
 use accounts::Accounts;
-use operate::{Asker, Stepping};
-use replicate::Told;
-use secondwind_game::{Game, Orders, RestoreError, Save, WorldConfig};
+use cards::ReplicatedCards;
+use connection::ClientMessage;
+use connections::Connections;
+use login::Login;
+use operate::Commands;
+use orders::PendingOrders;
+use replicate::TickUpdate;
+use secondwind_game::{Game, Report, RestoreError, Save, WorldConfig};
 use secondwind_protocol::state::NoSuchPath;
-use secondwind_protocol::{
-    Farewell, Goodbye, Message, Packet, Stamped, TICKS_PER_SECOND, Tick, Ticks,
-};
+use secondwind_protocol::{Farewell, Goodbye, Hello, Message, Name, Packet, Stamped, TICKS_PER_SECOND, Tick, Ticks};
 use serde_json::Value;
-use session::{Peer, Session};
-use std::collections::{BTreeMap, VecDeque};
-use std::{path::PathBuf, sync::Arc};
+use snapshot::SnapshotEncoder;
+use std::sync::Arc;
+use terrain::ColumnEdit;
 use uuid::Uuid;
 
 /// The longest that a change waits to be saved.
 const SAVE_EVERY: Ticks = Ticks(5 * TICKS_PER_SECOND);
 
-/// One connection.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ConnId(u64);
-
-/// Matches a [`Reply`] to the command that it answers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Ticket(u64);
-
-/// A command's result, or why it was refused. A JSON string is plain text for people.
-pub type Reply = Result<Value, String>;
-
-/// What one beat of a [`Host`] produced.
+/// What one step of a [`Host`] produced.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Step {
@@ -69,148 +85,245 @@ pub struct Batch {
     pub downed: Vec<Uuid>,
 }
 
-/// A command that needs files or the process.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Chore {
-    /// Report once this step's batch has committed.
-    Save,
-    /// Copy the save, with this step's batch in it, to a new file.
-    Backup(PathBuf),
-    /// Load the world again and give it to [`Host::reload`].
-    Reload,
-    /// Call [`Host::stop`], and exit.
-    Stop,
-}
-
 /// A game, and everyone who is connected to it.
 #[derive(Debug)]
 pub struct Host {
     game: Game,
     accounts: Accounts,
+    connections: Connections,
+    commands: Commands,
+    orders: PendingOrders,
+    cards: ReplicatedCards,
     briefing: Message,
-    peers: BTreeMap<ConnId, Peer>,
-    told: Told,
-    /// What the next tick will be given.
-    orders: Orders,
-    /// Who is waiting for each command in `orders`.
-    askers: Vec<Asker>,
-    /// Commands that the next beat will look at.
-    inbox: Vec<(Asker, Command)>,
-    chores: BTreeMap<Ticket, Asker>,
-    /// `Some` while frozen, with the `tick step`s still to run.
-    frozen: Option<VecDeque<Stepping>>,
-    /// Counts connections and tickets.
-    issued: u64,
     save_due: Tick,
-    records: bool,
+    /// `Some` while recording, with the bytes that the next step will hand over.
+    recording: Option<Vec<u8>>,
     overloaded: bool,
-    out: Step,
 }
 
 impl Host {
     /// Plays on from `save`, or starts the world afresh if it is empty.
     pub fn new(world: Arc<WorldConfig>, save: &Save) -> Result<Self, RestoreError> {
+        command::prepare_grammar();
         Ok(Self {
             briefing: Message::Briefing(world.briefing()),
             accounts: Accounts::restore(save)?,
             game: Game::restore(world, save)?,
-            peers: BTreeMap::new(),
-            told: Told::default(),
-            orders: Orders::default(),
-            askers: Vec::new(),
-            inbox: Vec::new(),
-            chores: BTreeMap::new(),
-            frozen: None,
-            issued: 0,
+            connections: Connections::default(),
+            commands: Commands::default(),
+            orders: PendingOrders::default(),
+            cards: ReplicatedCards::default(),
             save_due: Tick(0),
-            records: false,
+            recording: None,
             overloaded: false,
-            out: Step::default(),
         })
     }
 
     /// [`Self::new`], but its steps also give a recording that [`Replay`](crate::Replay) plays.
     pub fn recorded(world: Arc<WorldConfig>, save: &Save) -> Result<Self, RestoreError> {
-        let mut host = Self { records: true, ..Self::new(world.clone(), save)? };
-        recording::write_header(&mut host.out.recording, world, save);
+        let mut host = Self::new(world.clone(), save)?;
+        recording::write_header(host.recording.insert(Vec::new()), world, save);
         Ok(host)
     }
 
-    /// Runs one beat: one tick, or none while frozen, or several for a `tick step`. Snapshots go
-    /// out and commands are answered on every beat.
+    /// Runs one step: one tick, or none while frozen, or several for a `tick step`. Snapshots go
+    /// out and commands are answered on every step.
     pub fn step(&mut self) -> Step {
         self.step_timed(|_| {})
     }
 
     /// [`Self::step`], telling `ended` as each phase ends, for a caller that has a clock.
     pub fn step_timed(&mut self, mut ended: impl FnMut(&'static str)) -> Step {
-        let questions = self.take_commands();
-        let ticks = self.ticks_due();
-        self.drop_the_silent(ticks > 0);
+        let ticks = self.commands.begin_step(&mut self.accounts, &mut self.connections, &mut self.orders);
+        self.connections.begin_step(ticks > 0, &mut self.orders);
+        let mut events = Vec::new();
         for _ in 0..ticks {
-            self.tick(&mut ended);
+            self.tick(&mut events, &mut ended);
         }
-        self.finish_stepping();
-        questions.into_iter().for_each(|(asker, verb)| self.answer(asker, verb));
+        self.commands.finish_step(&self.game, &mut self.connections);
+        let mut step = Step { events, ..self.take_output() };
 
-        self.stream_terrain();
+        self.send_terrain();
         ended("terrain");
-        self.send_snapshots();
+        self.flush_sessions(&mut step.packets);
         ended("snapshots");
 
-        if self.save_due <= self.now() || self.accounts.has_changes() {
-            self.out.save = Some(self.batch());
+        // A chore such as `backup` must find everything up to this step in the save.
+        if self.save_due <= self.now() || self.accounts.has_changes() || !step.chores.is_empty() {
+            step.save = Some(self.take_batch());
         }
         ended("save");
-        std::mem::take(&mut self.out)
+        step
     }
 
-    fn tick(&mut self, ended: &mut impl FnMut(&'static str)) {
-        self.take_inputs();
-        let orders = std::mem::take(&mut self.orders);
-        let mut report = self.game.tick(&orders, &mut *ended);
+    fn tick(&mut self, events: &mut Vec<Stamped>, ended: &mut impl FnMut(&'static str)) {
+        let moves = self.connections.sessions_mut().filter_map(|(_, session)| session.next_move());
+        let orders = self.orders.take(moves.collect());
+        let report = self.game.tick(&orders, &mut *ended);
         if report.save_now {
             self.save_due = self.now();
         }
-        if self.records {
-            recording::write_tick(&mut self.out.recording, orders, &self.game, &report);
+        if let Some(out) = &mut self.recording {
+            recording::write_tick(out, orders, &self.game, &report);
         }
         self.replicate(&report);
-        self.pass_on(std::mem::take(&mut report.replies));
-        self.out.events.extend(report.events.into_iter().map(|(_, event)| event));
+        self.commands.finish_tick(report.replies, &mut self.connections);
+        events.extend(report.events.into_iter().map(|(_, event)| event));
         ended("replicate");
     }
 
-    fn batch(&mut self) -> Batch {
+    fn replicate(&mut self, report: &Report) {
+        let update = TickUpdate::new(&self.game, report, &mut self.cards);
+        let edits = ColumnEdit::all_in(report);
+        for (_, session) in self.connections.sessions_mut() {
+            session.replicate(&self.game, &update, &edits);
+        }
+    }
+
+    fn send_terrain(&mut self) {
+        let sessions = self.connections.sessions_mut();
+        let streams = sessions.filter_map(|(_, session)| session.centre_terrain(&self.game));
+        terrain::send_columns(&self.game, streams.collect(), self.overloaded);
+    }
+
+    fn flush_sessions(&mut self, packets: &mut Vec<(ConnId, Packet)>) {
+        if self.connections.is_empty() {
+            return;
+        }
+        let mut snapshots = SnapshotEncoder::new(&self.game, &self.cards, self.overloaded);
+        for (conn, session) in self.connections.sessions_mut() {
+            session.flush(&self.game, &mut snapshots, |packet| packets.push((conn, packet)));
+        }
+    }
+
+    /// What the parts have put by for the driver since the last step.
+    fn take_output(&mut self) -> Step {
+        Step {
+            packets: self.connections.take_goodbyes(),
+            replies: self.commands.take_replies(),
+            chores: self.commands.take_chores(),
+            recording: self.recording.as_mut().map(std::mem::take).unwrap_or_default(),
+            ..Step::default()
+        }
+    }
+
+    fn take_batch(&mut self) -> Batch {
         self.save_due = self.now() + SAVE_EVERY;
         let mut save = self.game.take_changes();
         self.accounts.take_changes(&mut save);
-        Batch {
-            save,
-            downed: self.game.downed().filter_map(|name| self.accounts.uuid(name)).collect(),
+        let downed = self.game.downed().filter_map(|name| self.accounts.uuid(name)).collect();
+        Batch { save, downed }
+    }
+
+    /// A connection has been made. It has a few seconds to say hello.
+    pub fn connect(&mut self) -> ConnId {
+        self.connections.open()
+    }
+
+    /// Takes what has arrived on a connection. One that breaks the protocol is closed with the
+    /// reason, and the game goes on.
+    pub fn receive(&mut self, conn: ConnId, packet: Packet) {
+        let result = match packet {
+            Packet::Control(bytes) => self.receive_control(conn, &bytes),
+            Packet::Datagram(bytes) => match self.connections.get_mut(conn) {
+                Some(connection) => connection.receive_datagram(&bytes),
+                None => Ok(()),
+            },
+            Packet::Terrain(_) => {
+                Err(Goodbye::new(Farewell::Malformed, "only the server sends terrain"))
+            }
+            Packet::Close(_) => {
+                self.connections.remove(conn, &mut self.orders);
+                Ok(())
+            }
+        };
+        if let Err(goodbye) = result {
+            self.connections.close(conn, goodbye, &mut self.orders);
         }
+    }
+
+    fn receive_control(&mut self, conn: ConnId, bytes: &[u8]) -> Result<(), Goodbye> {
+        if let Some(connection) = self.connections.get_mut(conn) {
+            connection.receive_control(bytes);
+        }
+        while let Some(connection) = self.connections.get_mut(conn)
+            && let Some(message) = connection.next_message()?
+        {
+            match message {
+                ClientMessage::Hello(hello) => self.log_in(conn, hello)?,
+                ClientMessage::Request(request) => requests::route(
+                    conn,
+                    request,
+                    &self.accounts,
+                    &mut self.connections,
+                    &mut self.commands,
+                    &mut self.orders,
+                )?,
+            }
+        }
+        Ok(())
+    }
+
+    fn log_in(&mut self, conn: ConnId, hello: Hello) -> Result<(), Goodbye> {
+        let login = Login { game: &self.game, cards: &self.cards, briefing: &self.briefing, overloaded: self.overloaded };
+        login.log_in(conn, hello, &mut self.accounts, &mut self.connections, &mut self.orders)
+    }
+
+    /// Who has logged in on a connection.
+    pub(crate) fn name_on(&self, conn: ConnId) -> Option<Name> {
+        self.connections.session(conn).map(|session| session.name().clone())
+    }
+
+    /// Queues a command, and logs that `by` gave it. Its reply comes out of a later step.
+    pub fn submit(&mut self, by: &str, command: Command) -> Ticket {
+        self.commands.submit(by, command)
+    }
+
+    /// Reports how a [`Chore`] went.
+    pub fn finish(&mut self, ticket: Ticket, reply: Reply) {
+        self.commands.finish_chore(ticket, reply, &mut self.connections);
+    }
+
+    /// Stops game time or lets it run, as `tick freeze` and `tick resume` do.
+    pub fn set_frozen(&mut self, frozen: bool) {
+        if frozen {
+            self.commands.freeze();
+        } else {
+            self.commands.resume(&mut self.connections);
+        }
+    }
+
+    /// Whether game time stands still.
+    pub fn is_frozen(&self) -> bool {
+        self.commands.is_frozen()
+    }
+
+    /// Whether a frozen game has work waiting, for which a driver need not wait on its clock.
+    pub fn wants_step(&self) -> bool {
+        self.is_frozen() && self.commands.has_work()
+    }
+
+    /// Another name for [`Self::wants_step`].
+    pub fn wants_beat(&self) -> bool {
+        self.wants_step()
     }
 
     /// Says goodbye to everyone and makes the last save. The next start counts them as having left.
     pub fn stop(&mut self) -> Step {
-        for conn in self.peers.keys().copied().collect::<Vec<_>>() {
-            self.close(conn, Goodbye::new(Farewell::Stopping, "the server is stopping"));
-        }
-        self.out.save = Some(self.batch());
-        std::mem::take(&mut self.out)
+        let goodbye = Goodbye::new(Farewell::Stopping, "the server is stopping");
+        self.connections.close_all(&goodbye, &mut self.orders);
+        Step { save: Some(self.take_batch()), ..self.take_output() }
     }
 
     /// Plays on under new rules without dropping anyone. If it fails, nothing has changed.
     pub fn reload(&mut self, world: Arc<WorldConfig>) -> Result<(), RestoreError> {
         self.game.reconfigure(world.clone())?;
         self.briefing = Message::Briefing(world.briefing());
-        if self.records {
-            recording::write_reload(&mut self.out.recording, world);
+        if let Some(out) = &mut self.recording {
+            recording::write_reload(out, world);
         }
-        for session in self.peers.values_mut().filter_map(Peer::session) {
-            session.send(&self.briefing);
-            session.feed.outdate();
+        for (_, session) in self.connections.sessions_mut() {
+            session.resend_world(&self.briefing);
         }
         Ok(())
     }
@@ -219,13 +332,12 @@ impl Host {
     /// terrain comes more slowly, and new players are refused with the reason. The game itself is
     /// unchanged.
     pub fn set_overloaded(&mut self, overloaded: bool) {
-        match (std::mem::replace(&mut self.overloaded, overloaded), overloaded) {
-            (false, true) => {
-                tracing::warn!("overloaded: shedding distant updates and refusing logins")
-            }
-            (true, false) => tracing::info!("no longer overloaded"),
-            _ => {}
+        if overloaded && !self.overloaded {
+            tracing::warn!("overloaded: shedding distant updates and refusing logins");
+        } else if !overloaded && self.overloaded {
+            tracing::info!("no longer overloaded");
         }
+        self.overloaded = overloaded;
     }
 
     /// The latest tick that has run.
@@ -235,7 +347,7 @@ impl Host {
 
     /// How many players are logged in.
     pub fn online(&self) -> usize {
-        self.sessions().count()
+        self.connections.online()
     }
 
     /// The world being played.
@@ -257,14 +369,5 @@ impl Host {
     /// The value at a state path, such as `players.ana.health`.
     pub fn lookup(&self, path: &str) -> Result<Value, NoSuchPath> {
         self.game.lookup(path)
-    }
-
-    fn sessions(&self) -> impl Iterator<Item = (ConnId, &Session)> {
-        self.peers.iter().filter_map(|(&conn, peer)| Some((conn, &**peer.session.as_ref()?)))
-    }
-
-    fn issue(&mut self) -> u64 {
-        self.issued += 1;
-        self.issued
     }
 }

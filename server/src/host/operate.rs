@@ -1,283 +1,199 @@
-//! Carrying out admin commands, and the frozen clock that lets a program drive the game.
+//! Admin commands on their way through the host, from being queued to being answered.
 
-use super::{Chore, ConnId, Host, Reply, Ticket};
-use crate::Command;
-use crate::command::{Allowlist, Clock, Verb};
-use secondwind_game::{CommandError, Order};
-use secondwind_protocol::hud::Card;
-use secondwind_protocol::{Farewell, Goodbye, Message, limits};
+use super::accounts::Accounts;
+use super::clock::Clock;
+use super::connections::Connections;
+use super::orders::PendingOrders;
+use super::queries;
+use super::replies::{Replies, Reply, ReplyTo, Ticket};
+use crate::command::{AccessChange, Action, Chore, Command, Query};
+use secondwind_game::{CommandError, Game};
+use secondwind_protocol::{Farewell, Goodbye};
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
-/// The most ticks that one beat runs for a `tick step`, so that connections are still served.
-const TICKS_PER_BEAT: u32 = 100;
 /// The most commands that wait for a frozen game.
-const MOST_WAITING: usize = 10_000;
-/// The longest answer that goes to chat.
-const NOTICE_CHARS: usize = 8000;
+const MOST_AWAITING_TICK: usize = 10_000;
 
-/// Who is waiting for a command's reply.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Asker {
-    Driver(Ticket),
-    Chat(ConnId),
+/// The commands that have not been answered yet, and the clock that some of them set.
+#[derive(Debug, Default)]
+pub(super) struct Commands {
+    /// Those that the next step will begin with.
+    inbox: Vec<(ReplyTo, Action)>,
+    /// Those that are answered once this step's ticks have run.
+    queries: Vec<(ReplyTo, Query)>,
+    /// One for each game command among the pending orders, in the same order.
+    awaiting_tick: Vec<ReplyTo>,
+    /// Those that the driver has yet to be given.
+    new_chores: Vec<(Ticket, Chore)>,
+    awaiting_driver: BTreeMap<Ticket, ReplyTo>,
+    clock: Clock,
+    replies: Replies,
 }
 
-/// A `tick step` under way.
-#[derive(Debug)]
-pub(super) struct Stepping {
-    asker: Asker,
-    left: u32,
-    refused: Vec<String>,
-}
-
-impl Host {
-    /// Queues a command, and logs that `by` gave it. Its reply comes out of a later step.
+impl Commands {
+    /// Queues a command whose reply goes to the driver.
     pub fn submit(&mut self, by: &str, command: Command) -> Ticket {
-        let ticket = Ticket(self.issue());
-        self.queue(by, Asker::Driver(ticket), command);
+        let ticket = self.replies.new_ticket();
+        self.queue(by, ReplyTo::Driver(ticket), command);
         ticket
     }
 
-    /// Reports how a [`Chore`] went.
-    pub fn finish(&mut self, ticket: Ticket, reply: Reply) {
-        if let Some(asker) = self.chores.remove(&ticket) {
-            self.reply(asker, reply);
-        }
-    }
-
-    /// Stops game time or lets it run, as `tick freeze` and `tick resume` do.
-    pub fn set_frozen(&mut self, frozen: bool) {
-        if frozen {
-            self.frozen.get_or_insert_default();
-        } else {
-            for step in self.frozen.take().into_iter().flatten() {
-                self.reply(step.asker, Err("game time was resumed first".into()));
-            }
-        }
-    }
-
-    /// Whether game time stands still.
-    pub fn is_frozen(&self) -> bool {
-        self.frozen.is_some()
-    }
-
-    /// Whether a frozen game has work waiting, for which a driver need not wait on its clock.
-    pub fn wants_beat(&self) -> bool {
-        let waiting = !self.inbox.is_empty() || !self.out.replies.is_empty();
-        self.frozen.as_ref().is_some_and(|steps| waiting || !steps.is_empty())
-    }
-
-    /// Takes a line of chat if it is a command that this player may give.
-    pub(super) fn chat_command(&mut self, conn: ConnId, name: &str, line: &str) -> bool {
-        let Some(words) = line.strip_prefix('/') else { return false };
-        // Parsing is slow, so it is not done for whatever anyone types.
-        let words: Vec<&str> = words.split_whitespace().collect();
-        let open_to_all = matches!(words[..], ["mission", "status"] | ["esc", "mission", "status"]);
-        if !(open_to_all || self.accounts.is_operator(name))
-            || line.chars().count() > limits::CHAT_CHARS
-        {
-            return false;
-        }
-        match Command::parse(line) {
-            Ok(command) => self.queue(name, Asker::Chat(conn), command),
-            Err(error) => self.reply(Asker::Chat(conn), Err(error.to_string())),
-        }
-        true
-    }
-
-    fn queue(&mut self, by: &str, asker: Asker, command: Command) {
+    /// Queues a command, and logs that `by` gave it.
+    pub fn queue(&mut self, by: &str, reply_to: ReplyTo, command: Command) {
         // Looking changes nothing, and a driver in lockstep steps many times a second.
-        match command.verb.is_question() || matches!(command.verb, Verb::Tick(Clock::Step { .. })) {
-            true => tracing::debug!(by, command = command.to_string(), "admin command"),
-            false => tracing::info!(by, command = command.to_string(), "admin command"),
+        if matches!(command.action(), Action::Query(_) | Action::RunTicks(_)) {
+            tracing::debug!(by, command = command.to_string(), "admin command");
+        } else {
+            tracing::info!(by, command = command.to_string(), "admin command");
         }
-        self.inbox.push((asker, command));
+        self.inbox.push((reply_to, command.into_action()));
     }
 
-    /// Carries out what must come before the beat's ticks, and returns the questions, which are
-    /// answered after them.
-    pub(super) fn take_commands(&mut self) -> Vec<(Asker, Verb)> {
-        let mut questions = Vec::new();
-        for (asker, Command { verb, .. }) in std::mem::take(&mut self.inbox) {
-            match (verb, &mut self.frozen) {
-                (Verb::Game(_), _) if self.askers.len() >= MOST_WAITING => {
-                    self.reply(
-                        asker,
-                        Err(format!("{MOST_WAITING} commands already wait for a tick")),
-                    );
+    pub fn refuse(&mut self, reply_to: ReplyTo, why: String, connections: &mut Connections) {
+        self.replies.send(reply_to, Err(why), connections);
+    }
+
+    /// Begins a step: carries out each queued command, or hands it to whatever will. Returns how
+    /// many ticks the step runs.
+    pub fn begin_step(
+        &mut self,
+        accounts: &mut Accounts,
+        connections: &mut Connections,
+        orders: &mut PendingOrders,
+    ) -> u32 {
+        for (reply_to, action) in std::mem::take(&mut self.inbox) {
+            let reply = match self.start(reply_to, action, accounts, connections, orders) {
+                Ok(Progress::Waiting) => continue,
+                Ok(Progress::Done) => Ok("done".into()),
+                Err(why) => Err(why),
+            };
+            self.replies.send(reply_to, reply, connections);
+        }
+        self.clock.take_ticks()
+    }
+
+    fn start(
+        &mut self,
+        reply_to: ReplyTo,
+        action: Action,
+        accounts: &mut Accounts,
+        connections: &mut Connections,
+        orders: &mut PendingOrders,
+    ) -> Result<Progress, String> {
+        match action {
+            Action::Query(query) => {
+                self.queries.push((reply_to, query));
+                Ok(Progress::Waiting)
+            }
+            Action::Game(command) => {
+                if self.awaiting_tick.len() >= MOST_AWAITING_TICK {
+                    return Err(format!("{MOST_AWAITING_TICK} commands already wait for a tick"));
                 }
-                (Verb::Game(command), _) => {
-                    self.orders.admin.push(Order::Command(command));
-                    self.askers.push(asker);
+                orders.command(command);
+                self.awaiting_tick.push(reply_to);
+                Ok(Progress::Waiting)
+            }
+            Action::Access(change) => {
+                if let AccessChange::Ban(name) = &change
+                    && let Some(conn) = connections.find_player(name)
+                {
+                    let goodbye = Goodbye::new(Farewell::Kicked, "banned by an operator");
+                    connections.close(conn, goodbye, orders);
                 }
-                (Verb::Tick(Clock::Step { ticks }), Some(steps)) => {
-                    steps.push_back(Stepping { asker, left: ticks, refused: Vec::new() });
-                }
-                (verb, _) if verb.is_question() => questions.push((asker, verb)),
-                (verb, _) => self.answer(asker, verb),
+                accounts.change_access(change)?;
+                Ok(Progress::Done)
             }
-        }
-        questions
-    }
-
-    pub(super) fn answer(&mut self, asker: Asker, verb: Verb) {
-        let chore = match verb {
-            Verb::Save => Chore::Save,
-            Verb::Backup { file } => Chore::Backup(file),
-            Verb::Reload => Chore::Reload,
-            Verb::Stop => Chore::Stop,
-            verb => {
-                let reply = self.carry_out(verb);
-                return self.reply(asker, reply);
+            Action::Kick(name) => {
+                let conn = connections.find_player(&name).ok_or_else(|| format!("{name} is not online"))?;
+                let goodbye = Goodbye::new(Farewell::Kicked, "kicked by an operator");
+                connections.close(conn, goodbye, orders);
+                Ok(Progress::Done)
             }
-        };
-        self.save_due = self.now();
-        let ticket = if let Asker::Driver(ticket) = asker { ticket } else { Ticket(self.issue()) };
-        self.chores.insert(ticket, asker);
-        self.out.chores.push((ticket, chore));
-    }
-
-    fn carry_out(&mut self, verb: Verb) -> Reply {
-        let nobody =
-            |name: &str| format!("nobody called `{}` has ever joined", name.escape_debug());
-        let changed = |did: bool, name: &str, otherwise: &str| {
-            did.then_some(()).ok_or(format!("{name} {otherwise}"))
-        };
-        match verb {
-            Verb::Help(text) => return Ok(text.into()),
-            Verb::State { path: None } => return Ok(self.state()),
-            Verb::State { path: Some(path) } => {
-                return self.lookup(&path).map_err(|why| why.to_string());
+            Action::Freeze => {
+                self.freeze();
+                Ok(Progress::Done)
             }
-            Verb::List => return Ok(self.list().into()),
-            Verb::Stats { player } => {
-                return self
-                    .game
-                    .stats(player.as_deref())
-                    .ok_or_else(|| nobody(&player.unwrap_or_default()));
+            Action::Resume => {
+                self.resume(connections);
+                Ok(Progress::Done)
             }
-            Verb::Mission(_) | Verb::Esc(_) => return Ok(self.mission().into()),
-            // Otherwise whoever first claimed the name would be an operator.
-            Verb::Op { player } if self.accounts.uuid(&player).is_none() => {
-                return Err(nobody(&player));
+            Action::RunTicks(ticks) => {
+                self.clock.queue_run(ticks, reply_to)?;
+                Ok(Progress::Waiting)
             }
-            Verb::Op { player } => drop(self.accounts.change_access().operators.insert(player)),
-            Verb::Deop { player } => {
-                changed(
-                    self.accounts.change_access().operators.remove(&player),
-                    &player,
-                    "is no operator",
-                )?;
-            }
-            Verb::Kick { player } => {
-                changed(self.kick(&player, "kicked"), &player, "is not online")?
-            }
-            Verb::Ban { player } => {
-                self.kick(&player, "banned");
-                self.accounts.change_access().banned.insert(player);
-            }
-            Verb::Unban { player } => {
-                changed(
-                    self.accounts.change_access().banned.remove(&player),
-                    &player,
-                    "is not banned",
-                )?;
-            }
-            Verb::Allowlist(change) => match (change, self.accounts.change_access()) {
-                (Allowlist::On, access) => access.allowlist_on = true,
-                (Allowlist::Off, access) => access.allowlist_on = false,
-                (Allowlist::Add { player }, access) => drop(access.allowed.insert(player)),
-                (Allowlist::Remove { player }, access) => {
-                    changed(access.allowed.remove(&player), &player, "is not on the allowlist")?;
-                }
-            },
-            Verb::Tick(Clock::Freeze) => self.set_frozen(true),
-            Verb::Tick(Clock::Resume) => self.set_frozen(false),
-            Verb::Tick(Clock::Step { .. }) => {
-                return Err("game time is running: `tick freeze` first".into());
-            }
-            Verb::Game(_) | Verb::Save | Verb::Backup { .. } | Verb::Reload | Verb::Stop => {
-                unreachable!("a tick or the driver carries these out")
-            }
-        }
-        Ok("done".into())
-    }
-
-    fn kick(&mut self, name: &str, how: &str) -> bool {
-        let conn = self.connection_of(name);
-        conn.inspect(|&conn| {
-            self.close(conn, Goodbye::new(Farewell::Kicked, format!("{how} by an operator")))
-        })
-        .is_some()
-    }
-
-    fn list(&self) -> String {
-        let online = self.game.cards().filter(|card| card.online);
-        let line = |card: Card| match self.game.status(card.id).is_some_and(|own| own.watching) {
-            true => format!("\n{} (watching, with no place in this round)", card.name),
-            false => format!("\n{} ({}, team {})", card.name, card.state, card.team),
-        };
-        let lines: Vec<String> = online.map(line).collect();
-        format!("{} online{}", lines.len(), lines.concat())
-    }
-
-    fn mission(&self) -> String {
-        let (round, _) = self.game.round();
-        let left = round.ends.map(|ends| format!(" ({} s left)", self.now().until(ends).seconds()));
-        format!("{}: {}{}", round.status, round.why, left.unwrap_or_default())
-    }
-
-    /// How many ticks this beat runs.
-    pub(super) fn ticks_due(&mut self) -> u32 {
-        let Some(steps) = &mut self.frozen else { return 1 };
-        let Some(step) = steps.front_mut() else { return 0 };
-        let ticks = step.left.min(TICKS_PER_BEAT);
-        step.left -= ticks;
-        ticks
-    }
-
-    pub(super) fn finish_stepping(&mut self) {
-        if let Some(step) =
-            self.frozen.as_mut().and_then(|steps| steps.pop_front_if(|step| step.left == 0))
-        {
-            let (tick, online) = (self.now(), self.online());
-            let result = json!({ "tick": tick, "online": online, "refused": step.refused });
-            self.reply(step.asker, Ok(result));
-        }
-    }
-
-    /// Hands a tick's replies to those who gave its commands.
-    pub(super) fn pass_on(&mut self, replies: Vec<Result<String, CommandError>>) {
-        for (asker, reply) in std::mem::take(&mut self.askers).into_iter().zip(replies) {
-            let reply = reply.map(Value::from).map_err(|why| why.to_string());
-            if let (Err(why), Some(step)) =
-                (&reply, self.frozen.as_mut().and_then(|steps| steps.front_mut()))
-            {
-                step.refused.push(why.clone());
-            }
-            self.reply(asker, reply);
-        }
-    }
-
-    fn reply(&mut self, asker: Asker, reply: Reply) {
-        match asker {
-            Asker::Driver(ticket) => self.out.replies.push((ticket, reply)),
-            Asker::Chat(conn) => {
-                let text = match reply {
-                    Ok(Value::String(text)) | Err(text) => text,
-                    Ok(value) => value.to_string(),
+            Action::Chore(chore) => {
+                let ticket = match reply_to {
+                    ReplyTo::Driver(ticket) => ticket,
+                    ReplyTo::Chat(_) => self.replies.new_ticket(),
                 };
-                self.send(conn, &Message::Notice(text.chars().take(NOTICE_CHARS).collect()));
+                self.awaiting_driver.insert(ticket, reply_to);
+                self.new_chores.push((ticket, chore));
+                Ok(Progress::Waiting)
             }
         }
+    }
+
+    /// Hands a tick's results to those who gave its commands.
+    pub fn finish_tick(&mut self, results: Vec<Result<String, CommandError>>, connections: &mut Connections) {
+        for (reply_to, result) in self.awaiting_tick.drain(..).zip(results) {
+            let reply = result.map(Value::from).map_err(|why| why.to_string());
+            if let Err(why) = &reply {
+                self.clock.note_refusal(why);
+            }
+            self.replies.send(reply_to, reply, connections);
+        }
+    }
+
+    /// Answers what waited for the step's ticks: a `tick step` that is over, and the queries.
+    pub fn finish_step(&mut self, game: &Game, connections: &mut Connections) {
+        if let Some(run) = self.clock.take_finished_run() {
+            let online = connections.online();
+            let result = json!({ "tick": game.now(), "online": online, "refused": run.refused });
+            self.replies.send(run.reply_to, Ok(result), connections);
+        }
+        for (reply_to, query) in self.queries.drain(..) {
+            self.replies.send(reply_to, queries::answer(game, query), connections);
+        }
+    }
+
+    pub fn finish_chore(&mut self, ticket: Ticket, reply: Reply, connections: &mut Connections) {
+        if let Some(reply_to) = self.awaiting_driver.remove(&ticket) {
+            self.replies.send(reply_to, reply, connections);
+        }
+    }
+
+    pub fn freeze(&mut self) {
+        self.clock.freeze();
+    }
+
+    pub fn resume(&mut self, connections: &mut Connections) {
+        for run in self.clock.resume() {
+            self.refuse(run.reply_to, "game time was resumed first".into(), connections);
+        }
+    }
+
+    pub fn is_frozen(&self) -> bool {
+        self.clock.is_frozen()
+    }
+
+    /// Whether another step would move any command along, even with time frozen.
+    pub fn has_work(&self) -> bool {
+        !self.inbox.is_empty() || !self.replies.is_empty() || self.clock.has_runs()
+    }
+
+    pub fn take_replies(&mut self) -> Vec<(Ticket, Reply)> {
+        self.replies.take()
+    }
+
+    pub fn take_chores(&mut self) -> Vec<(Ticket, Chore)> {
+        std::mem::take(&mut self.new_chores)
     }
 }
 
-impl Verb {
-    fn is_question(&self) -> bool {
-        matches!(
-            self,
-            Verb::State { .. } | Verb::List | Verb::Stats { .. } | Verb::Mission(_) | Verb::Help(_)
-        )
-    }
+/// How far a command has got when a step begins.
+enum Progress {
+    Done,
+    /// A tick, the end of the step or the driver will answer it.
+    Waiting,
 }

@@ -1,174 +1,127 @@
-//! What the host keeps for one connection. Every part of it is bounded.
+//! What the host keeps for one logged-in player. Every part of it is bounded.
 
-use super::feed::Feed;
-use super::snapshot::SIGHT;
-use secondwind_protocol::codec::{self, Frames};
-use secondwind_protocol::hud::{Round, Status};
-use secondwind_protocol::movement::Input;
-use secondwind_protocol::{
-    EntityId, Farewell, Goodbye, Inputs, Message, Name, TICKS_PER_SECOND, limits,
-};
-use std::collections::VecDeque;
+use super::inputs::InputQueue;
+use super::lane::Lane;
+use super::replicate::{ReplicatedState, TickUpdate};
+use super::snapshot::{SearchRadius, SnapshotEncoder, Viewer};
+use super::terrain::{ColumnEdit, TerrainStream};
+use secondwind_game::{Game, Move};
+use secondwind_protocol::{BlockPos, EntityId, Goodbye, Inputs, Message, Name, OwnBody, Packet, Snapshot};
 
-/// Datagrams that a client may send each beat on average, and at once. It needs one a beat.
-const DATAGRAMS: (u32, u32) = (20, 2000);
-
-/// A connection, which may not have said hello yet.
-#[derive(Debug)]
-pub(super) struct Peer {
-    pub frames: Frames,
-    /// Beats since it was last heard from, or since it connected if it has not logged in.
-    pub quiet: u32,
-    pub requests: Allowance,
-    pub datagrams: Allowance,
-    pub session: Option<Box<Session>>,
-}
-
-/// A token bucket.
-#[derive(Debug)]
-pub(super) struct Allowance {
-    left: u32,
-    per_beat: u32,
-    most: u32,
-}
-
-/// A logged-in player's connection.
+/// A logged-in player's side of a connection: what they have sent, and their three lanes.
 #[derive(Debug)]
 pub(super) struct Session {
-    pub name: Name,
+    name: Name,
     /// Known from the tick on which the game lets the player in.
-    pub player: Option<EntityId>,
-    pub inputs: InputQueue,
-    /// How many requests have arrived.
-    pub requests: u32,
-    pub snapshots: u32,
-    /// How far from the player there are about as many entities as a snapshot holds.
-    pub horizon: f64,
-    pub feed: Feed,
-    pub control: Lane,
-
-    // What it was last sent, so that only changes are.
-    pub teleport: Option<u32>,
-    pub status: Option<Status>,
-    pub round: Option<Round>,
-    pub team: Option<Name>,
-}
-
-/// The frames written to a stream.
-#[derive(Debug, Default)]
-pub(super) struct Lane {
-    /// This beat's.
-    pub bytes: Vec<u8>,
-    /// How many there have ever been.
-    pub frames: u32,
-}
-
-/// Inputs that have arrived and not been applied.
-#[derive(Debug, Default)]
-pub(super) struct InputQueue {
-    /// Each with its number and the teleport that it was made after.
-    waiting: VecDeque<(u32, u32, Input)>,
-    newest: u32,
-    pub applied: u32,
-}
-
-impl Peer {
-    pub fn new() -> Self {
-        let requests =
-            Allowance::new(limits::REQUESTS_PER_SECOND / TICKS_PER_SECOND, limits::REQUEST_BURST);
-        let (frames, datagrams) =
-            (Frames::new(limits::CLIENT_FRAME_BYTES), Allowance::new(DATAGRAMS.0, DATAGRAMS.1));
-        Self { frames, quiet: 0, requests, datagrams, session: None }
-    }
-
-    pub fn session(&mut self) -> Option<&mut Session> {
-        self.session.as_deref_mut()
-    }
-}
-
-impl Allowance {
-    fn new(per_beat: u32, most: u32) -> Self {
-        Self { left: most, per_beat, most }
-    }
-
-    pub fn refill(&mut self) {
-        self.left = self.most.min(self.left + self.per_beat);
-    }
-
-    pub fn spend(&mut self, what: &str) -> Result<(), Goodbye> {
-        let rate = self.per_beat * TICKS_PER_SECOND;
-        let flooding =
-            || Goodbye::new(Farewell::Flooding, format!("more than {rate} {what} a second"));
-        self.left = self.left.checked_sub(1).ok_or_else(flooding)?;
-        Ok(())
-    }
+    player: Option<EntityId>,
+    inputs: InputQueue,
+    requests_received: u32,
+    control: Lane,
+    replicated: ReplicatedState,
+    terrain: TerrainStream,
+    snapshots_sent: u32,
+    search_radius: SearchRadius,
 }
 
 impl Session {
     pub fn new(name: Name) -> Self {
-        let (player, teleport, status, round, team) = Default::default();
-        let (inputs, feed, control) = Default::default();
         Self {
             name,
-            player,
-            inputs,
-            requests: 0,
-            snapshots: 0,
-            horizon: SIGHT,
-            feed,
-            control,
-            teleport,
-            status,
-            round,
-            team,
+            player: None,
+            inputs: InputQueue::default(),
+            requests_received: 0,
+            control: Lane::default(),
+            replicated: ReplicatedState::default(),
+            terrain: TerrainStream::default(),
+            snapshots_sent: 0,
+            search_radius: SearchRadius::default(),
         }
     }
 
+    pub fn name(&self) -> &Name {
+        &self.name
+    }
+
+    pub fn player(&self) -> Option<EntityId> {
+        self.player
+    }
+
+    /// Counts a request that has arrived, and returns its number.
+    pub fn count_request(&mut self) -> u32 {
+        self.requests_received = self.requests_received.wrapping_add(1);
+        self.requests_received
+    }
+
+    pub fn receive_inputs(&mut self, datagram: &Inputs) -> Result<(), Goodbye> {
+        self.terrain.acknowledge(datagram.terrain_frames);
+        self.inputs.accept(datagram)
+    }
+
+    /// The player's one input for the coming tick, if any waits.
+    pub fn next_move(&mut self) -> Option<Move> {
+        let player = self.player?;
+        let teleport = self.replicated.teleport()?;
+        let input = self.inputs.next(teleport)?;
+        Some(Move { player, teleport, input })
+    }
+
+    /// Writes a message to the control lane.
     pub fn send(&mut self, message: &Message) {
-        self.control.push(&codec::frame(message));
+        self.control.send(message);
     }
-}
 
-impl Lane {
-    pub fn push(&mut self, frame: &[u8]) {
-        self.bytes.extend_from_slice(frame);
-        self.frames = self.frames.wrapping_add(1);
-    }
-}
-
-impl InputQueue {
-    /// Keeps the inputs of a datagram that are new. If too many wait, the oldest go.
-    pub fn accept(&mut self, datagram: &Inputs) -> Result<(), Goodbye> {
-        let count = datagram.inputs.len();
-        let before = datagram
-            .newest
-            .checked_sub(count as u32)
-            .filter(|_| count <= limits::INPUTS_PER_DATAGRAM);
-        let before = before
-            .ok_or_else(|| Goodbye::new(Farewell::Malformed, "too many inputs in a datagram"))?;
-        for (at, &input) in datagram.inputs.iter().enumerate() {
-            let number = before + at as u32 + 1;
-            if number > self.newest {
-                self.newest = number;
-                self.waiting.push_back((number, datagram.teleport, input));
-            }
+    /// Writes what a tick has changed, once the player is in the game.
+    pub fn replicate(&mut self, game: &Game, update: &TickUpdate, edits: &[ColumnEdit]) {
+        if self.player.is_none() {
+            self.player = game.player_id(&self.name);
         }
-        self.waiting.drain(..self.waiting.len().saturating_sub(limits::INPUTS_QUEUED));
-        Ok(())
+        let Some(player) = self.player else { return };
+        let Some(team) = update.team_of(player) else { return };
+        self.replicated.send(&mut self.control, update, player, team);
+        self.terrain.send_edits(game, edits);
     }
 
-    /// The next input that was made after this teleport. Older ones are dropped, and cost no tick.
-    pub fn next(&mut self, teleport: u32) -> Option<Input> {
-        loop {
-            let (number, made_after, input) = self.waiting.pop_front()?;
-            self.applied = number;
-            if made_after == teleport {
-                return Some(input);
-            }
+    /// Sends again all that depends on the world's files.
+    pub fn resend_world(&mut self, briefing: &Message) {
+        self.send(briefing);
+        self.terrain.resend_all();
+    }
+
+    /// Centres the terrain stream on the player and returns it, if they are anywhere yet.
+    pub fn centre_terrain(&mut self, game: &Game) -> Option<&mut TerrainStream> {
+        let own = game.own_body(self.player?)?;
+        self.terrain.move_to(BlockPos::of(own.body.pos).column());
+        Some(&mut self.terrain)
+    }
+
+    /// Ends the step for this client: its lanes' new bytes, then the snapshot that counts them.
+    pub fn flush(&mut self, game: &Game, snapshots: &mut SnapshotEncoder, mut send: impl FnMut(Packet)) {
+        if let Some(bytes) = self.control.take_unsent() {
+            send(Packet::Control(bytes));
         }
+        if let Some(bytes) = self.terrain.take_unsent() {
+            send(Packet::Terrain(bytes));
+        }
+        self.snapshots_sent = self.snapshots_sent.wrapping_add(1);
+        let header = Snapshot {
+            number: self.snapshots_sent,
+            tick: game.now(),
+            control_frames: self.control.frames(),
+            terrain_frames: self.terrain.frames(),
+            requests: self.requests_received,
+            own: self.own_body(game),
+            complete: true,
+        };
+        let viewer = Viewer {
+            player: self.player,
+            team: self.replicated.team(),
+            search_radius: &mut self.search_radius,
+        };
+        send(Packet::Datagram(snapshots.encode(header, viewer).into()));
     }
 
-    pub fn len(&self) -> usize {
-        self.waiting.len()
+    fn own_body(&self, game: &Game) -> Option<OwnBody> {
+        let own = game.own_body(self.player?)?;
+        Some(OwnBody { input: self.inputs.applied(), queued: self.inputs.len() as u8, ..own })
     }
 }

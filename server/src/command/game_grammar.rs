@@ -1,0 +1,137 @@
+//! How the commands that change the game are typed. Each variant's doc comment is its help text.
+
+use super::values::{amount, coordinate, name, on_or_off, word};
+use clap::{ArgAction, Args, Subcommand};
+use secondwind_game::{Command, Position};
+use secondwind_protocol::{Block, BodyZone, Cause};
+
+#[derive(Subcommand)]
+pub(super) enum GameSyntax {
+    /// Move a player or an NPC
+    Tp {
+        who: String,
+        #[command(flatten)]
+        to: Coordinates,
+    },
+    /// Put items in a player's inventory
+    Give {
+        player: String,
+        item: String,
+        #[arg(default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+        count: u32,
+    },
+    /// Change one block
+    Setblock {
+        x: i32,
+        y: i32,
+        z: i32,
+        #[arg(value_parser = word::<Block>())]
+        block: Block,
+    },
+    /// Change every block of a box
+    Fill {
+        x: i32,
+        y: i32,
+        z: i32,
+        x2: i32,
+        y2: i32,
+        z2: i32,
+        #[arg(value_parser = word::<Block>())]
+        block: Block,
+    },
+    /// Add an NPC
+    Summon {
+        kind: String,
+        #[command(flatten)]
+        at: Coordinates,
+        /// Its name in commands and events
+        #[arg(long, value_parser = name)]
+        tag: Option<String>,
+    },
+    /// Delete a body
+    Remove { who: String },
+    /// Deal ordinary damage
+    Damage {
+        who: String,
+        #[arg(value_parser = amount)]
+        amount: f64,
+        #[arg(long, default_value = "melee", value_parser = word::<Cause>())]
+        cause: Cause,
+        #[arg(long, default_value = "torso", value_parser = word::<BodyZone>())]
+        zone: BodyZone,
+        /// The attacker
+        #[arg(long)]
+        by: Option<String>,
+    },
+    /// Restore health
+    Heal {
+        who: String,
+        #[arg(value_parser = amount)]
+        amount: f64,
+    },
+    /// Kill outright, whatever protects them
+    Kill { who: String },
+    /// Stand a downed player up, even in a no-revive phase
+    Revive { player: String },
+    /// Put a player in a team
+    Team {
+        player: String,
+        #[arg(value_parser = name)]
+        team: String,
+    },
+    /// Give a player a class
+    Class { player: String, class: String },
+    /// Allow revives, or stop them after the warning
+    Revives {
+        #[arg(action = ArgAction::Set, value_name = "on|off", value_parser = on_or_off())]
+        on: bool,
+    },
+    /// Reach the next checkpoint
+    Stage {
+        #[arg(value_parser = ["next"])]
+        which: String,
+    },
+    /// Say something to everyone
+    Say {
+        #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+        text: Vec<String>,
+    },
+}
+
+#[derive(Args)]
+pub(super) struct Coordinates {
+    #[arg(value_parser = coordinate)]
+    x: f64,
+    #[arg(value_parser = coordinate)]
+    y: f64,
+    #[arg(value_parser = coordinate)]
+    z: f64,
+}
+
+impl From<Coordinates> for Position {
+    fn from(Coordinates { x, y, z }: Coordinates) -> Self {
+        Self { x, y, z }
+    }
+}
+
+impl From<GameSyntax> for Command {
+    fn from(syntax: GameSyntax) -> Self {
+        match syntax {
+            GameSyntax::Tp { who, to } => Self::Tp { who, to: to.into() },
+            GameSyntax::Give { player, item, count } => Self::Give { player, item, count },
+            GameSyntax::Setblock { x, y, z, block } => Self::Setblock { x, y, z, block },
+            GameSyntax::Fill { x, y, z, x2, y2, z2, block } => Self::Fill { x, y, z, x2, y2, z2, block },
+            GameSyntax::Summon { kind, at, tag } => Self::Summon { kind, at: at.into(), tag },
+            GameSyntax::Remove { who } => Self::Remove { who },
+            GameSyntax::Damage { who, amount, cause, zone, by } => Self::Damage { who, amount, cause, zone, by },
+            GameSyntax::Heal { who, amount } => Self::Heal { who, amount },
+            GameSyntax::Kill { who } => Self::Kill { who },
+            GameSyntax::Revive { player } => Self::Revive { player },
+            GameSyntax::Team { player, team } => Self::Team { player, team },
+            GameSyntax::Class { player, class } => Self::Class { player, class },
+            GameSyntax::Revives { on } => Self::Revives { on },
+            GameSyntax::Stage { which } => Self::Stage { which },
+            GameSyntax::Say { text } => Self::Say { text },
+        }
+    }
+}

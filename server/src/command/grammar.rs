@@ -1,0 +1,188 @@
+//! How commands are typed. Each variant's doc comment is its help text.
+
+use super::action::{AccessChange, Action, Chore, Query};
+use super::game_grammar::GameSyntax;
+use super::values::name;
+use clap::error::ErrorKind;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use std::path::PathBuf;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+/// Building the grammar costs far more than parsing a line, so it is built once. clap needs `&mut`
+/// to parse, hence the lock, which is held only while one line is read.
+static GRAMMAR: LazyLock<Mutex<clap::Command>> = LazyLock::new(|| {
+    let mut grammar = Syntax::command().mut_subcommands(|verb| verb.allow_negative_numbers(true));
+    grammar.build();
+    Mutex::new(grammar)
+});
+
+fn grammar() -> MutexGuard<'static, clap::Command> {
+    GRAMMAR.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Builds the grammar now, so that the first command in chat does not build it on the game's time.
+pub(crate) fn prepare_grammar() {
+    LazyLock::force(&GRAMMAR);
+}
+
+/// The first word of every command.
+pub(super) fn names() -> Vec<String> {
+    grammar().get_subcommands().map(|verb| verb.get_name().to_owned()).collect()
+}
+
+/// What a line's words ask for, or what is wrong with them.
+pub(super) fn parse(words: Vec<String>) -> Result<Action, String> {
+    let matches = grammar().try_get_matches_from_mut(words);
+    match matches.and_then(|matches| Syntax::from_arg_matches(&matches)) {
+        Ok(syntax) => Ok(syntax.into()),
+        Err(help) if help.kind() == ErrorKind::DisplayHelp => {
+            Ok(Action::Query(Query::Help(help.to_string().trim().to_owned())))
+        }
+        Err(error) => Err(shorten(&error.to_string())),
+    }
+}
+
+/// clap's message, without the heading and the footer that suit only a shell.
+fn shorten(message: &str) -> String {
+    let message = message.split("For more information").next().unwrap_or_default();
+    message.trim_start_matches("error: ").trim().replace("\n\n", "\n")
+}
+
+/// Admin commands. WHO is a player's name or an NPC's tag.
+#[derive(Parser)]
+#[command(multicall = true, color = clap::ColorChoice::Never, help_template = "{about}\n\n{all-args}")]
+#[command(subcommand_help_heading = "Commands", subcommand_value_name = "COMMAND")]
+enum Syntax {
+    /// Show the state as JSON, or one path of it such as players.ana.health
+    State { path: Option<String> },
+    /// Show who is online
+    List,
+    /// Show totals of downs, revives and deaths
+    Stats { player: Option<String> },
+    #[command(flatten)]
+    Game(GameSyntax),
+    /// Ask how the round stands, or give it up
+    #[command(subcommand)]
+    Mission(Mission),
+    /// `esc mission ...` is the same as `mission ...`
+    #[command(subcommand)]
+    Esc(Esc),
+    /// Let a player run commands in chat
+    Op {
+        #[arg(value_parser = name)]
+        player: String,
+    },
+    /// Take that away
+    Deop {
+        #[arg(value_parser = name)]
+        player: String,
+    },
+    /// Disconnect a player
+    Kick {
+        #[arg(value_parser = name)]
+        player: String,
+    },
+    /// Disconnect a player and refuse their logins
+    Ban {
+        #[arg(value_parser = name)]
+        player: String,
+    },
+    /// Lift a ban
+    Unban {
+        #[arg(value_parser = name)]
+        player: String,
+    },
+    /// Admit only listed players and operators
+    #[command(subcommand)]
+    Allowlist(Allowlist),
+    /// Stop game time, or move it by hand
+    #[command(subcommand)]
+    Tick(Tick),
+    /// Save now, and answer once it is on disk
+    Save,
+    /// Write a consistent copy of the save to a new file
+    Backup { file: PathBuf },
+    /// Read the world's files again, keeping the old rules if they are bad
+    Reload,
+    /// Save, tell the clients and exit
+    Stop,
+}
+
+#[derive(Subcommand)]
+enum Mission {
+    /// Say which state holds, and why
+    Status,
+    /// Fail the round
+    Abandon,
+}
+
+#[derive(Subcommand)]
+enum Esc {
+    /// Ask how the round stands, or give it up
+    #[command(subcommand)]
+    Mission(Mission),
+}
+
+#[derive(Subcommand)]
+enum Allowlist {
+    /// Refuse logins that are not listed. Those who are online stay
+    On,
+    /// Admit anyone
+    Off,
+    /// List a player
+    Add {
+        #[arg(value_parser = name)]
+        player: String,
+    },
+    /// Take a player off the list
+    Remove {
+        #[arg(value_parser = name)]
+        player: String,
+    },
+}
+
+#[derive(Subcommand)]
+enum Tick {
+    /// Stop game time. Connections stay up, and commands and requests wait
+    Freeze,
+    /// Run this many ticks of a frozen game
+    Step {
+        #[arg(default_value_t = 1, value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+        ticks: u32,
+    },
+    /// Let game time run
+    Resume,
+}
+
+impl From<Syntax> for Action {
+    fn from(syntax: Syntax) -> Self {
+        match syntax {
+            Syntax::State { path } => Self::Query(Query::State { path }),
+            Syntax::List => Self::Query(Query::List),
+            Syntax::Stats { player } => Self::Query(Query::Stats { player }),
+            Syntax::Game(command) => Self::Game(command.into()),
+            Syntax::Mission(mission) | Syntax::Esc(Esc::Mission(mission)) => match mission {
+                Mission::Status => Self::Query(Query::MissionStatus),
+                Mission::Abandon => Self::Game(secondwind_game::Command::Abandon),
+            },
+            Syntax::Op { player } => Self::Access(AccessChange::Op(player)),
+            Syntax::Deop { player } => Self::Access(AccessChange::Deop(player)),
+            Syntax::Kick { player } => Self::Kick(player),
+            Syntax::Ban { player } => Self::Access(AccessChange::Ban(player)),
+            Syntax::Unban { player } => Self::Access(AccessChange::Unban(player)),
+            Syntax::Allowlist(change) => Self::Access(match change {
+                Allowlist::On => AccessChange::AllowlistOn,
+                Allowlist::Off => AccessChange::AllowlistOff,
+                Allowlist::Add { player } => AccessChange::AllowlistAdd(player),
+                Allowlist::Remove { player } => AccessChange::AllowlistRemove(player),
+            }),
+            Syntax::Tick(Tick::Freeze) => Self::Freeze,
+            Syntax::Tick(Tick::Step { ticks }) => Self::RunTicks(ticks),
+            Syntax::Tick(Tick::Resume) => Self::Resume,
+            Syntax::Save => Self::Chore(Chore::Save),
+            Syntax::Backup { file } => Self::Chore(Chore::Backup(file)),
+            Syntax::Reload => Self::Chore(Chore::Reload),
+            Syntax::Stop => Self::Chore(Chore::Stop),
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! The kinds of value that a command's arguments take.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use secondwind_protocol::limits;
+use std::str::FromStr;
+
+/// One of an enum's words. Any other word is refused with the list of them.
+pub(super) fn word<T>() -> impl TypedValueParser<Value = T>
+where
+    T: strum::VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|word| word.parse())
+}
+
+pub(super) fn on_or_off() -> impl TypedValueParser<Value = bool> {
+    PossibleValuesParser::new(["on", "off"]).map(|word| word == "on")
+}
+
+/// The name of a player, a team or an NPC.
+pub(super) fn name(text: &str) -> Result<String, String> {
+    limits::check_name(text)?;
+    Ok(text.to_owned())
+}
+
+pub(super) fn coordinate(text: &str) -> Result<f64, &'static str> {
+    match text.parse::<f64>() {
+        Ok(value) if value.is_finite() => Ok(value),
+        _ => Err("it must be a number"),
+    }
+}
+
+/// An amount of health.
+pub(super) fn amount(text: &str) -> Result<f64, &'static str> {
+    match text.parse() {
+        Ok(value) if (0.0..=1e9).contains(&value) => Ok(value),
+        _ => Err("it must be from 0 to 1000000000"),
+    }
+}

@@ -1,0 +1,93 @@
+//! A player's movement inputs, between their arrival and the tick that applies them.
+
+use secondwind_protocol::movement::Input;
+use secondwind_protocol::{Farewell, Goodbye, Inputs, limits};
+use std::collections::VecDeque;
+
+/// Inputs that have arrived and not been applied, oldest first.
+#[derive(Debug, Default)]
+pub(super) struct InputQueue {
+    waiting: VecDeque<QueuedInput>,
+    newest: u32,
+    applied: u32,
+}
+
+#[derive(Debug)]
+struct QueuedInput {
+    number: u32,
+    /// The latest teleport that the client knew of when it made the input.
+    teleport: u32,
+    input: Input,
+}
+
+impl InputQueue {
+    /// Keeps the inputs of a datagram that are new. If too many wait, the oldest go.
+    pub fn accept(&mut self, datagram: &Inputs) -> Result<(), Goodbye> {
+        let count = datagram.inputs.len();
+        if count > limits::INPUTS_PER_DATAGRAM || count as u32 > datagram.newest {
+            return Err(Goodbye::new(Farewell::Malformed, "too many inputs in a datagram"));
+        }
+        let mut number = datagram.newest - count as u32;
+        for &input in &datagram.inputs {
+            number += 1;
+            if number > self.newest {
+                self.newest = number;
+                self.waiting.push_back(QueuedInput { number, teleport: datagram.teleport, input });
+            }
+        }
+        let excess = self.waiting.len().saturating_sub(limits::INPUTS_QUEUED);
+        self.waiting.drain(..excess);
+        Ok(())
+    }
+
+    /// The next input that was made after this teleport. Older ones are dropped, and cost no tick.
+    pub fn next(&mut self, teleport: u32) -> Option<Input> {
+        while let Some(queued) = self.waiting.pop_front() {
+            self.applied = queued.number;
+            if queued.teleport == teleport {
+                return Some(queued.input);
+            }
+        }
+        None
+    }
+
+    /// The number of the latest input to have left the queue.
+    pub fn applied(&self) -> u32 {
+        self.applied
+    }
+
+    pub fn len(&self) -> usize {
+        self.waiting.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn datagram(teleport: u32, newest: u32, count: usize) -> Inputs {
+        Inputs { terrain_frames: 0, teleport, newest, inputs: vec![Input::default(); count] }
+    }
+
+    #[test]
+    fn an_input_that_comes_twice_is_queued_once() {
+        let mut queue = InputQueue::default();
+        queue.accept(&datagram(0, 2, 2)).unwrap();
+        queue.accept(&datagram(0, 3, 3)).unwrap();
+        assert_eq!(queue.len(), 3);
+    }
+
+    #[test]
+    fn inputs_from_before_a_teleport_are_skipped() {
+        let mut queue = InputQueue::default();
+        queue.accept(&datagram(0, 2, 2)).unwrap();
+        queue.accept(&datagram(1, 3, 1)).unwrap();
+        assert!(queue.next(1).is_some());
+        assert_eq!(queue.applied(), 3);
+    }
+
+    #[test]
+    fn a_datagram_cannot_hold_more_inputs_than_were_ever_made() {
+        assert!(InputQueue::default().accept(&datagram(0, 1, 2)).is_err());
+    }
+}

@@ -1,0 +1,48 @@
+//! Where a player's request goes: to the next tick, or to the admin commands if it is one.
+
+use super::accounts::Accounts;
+use super::connections::{ConnId, Connections};
+use super::operate::Commands;
+use super::orders::PendingOrders;
+use super::replies::ReplyTo;
+use crate::command::Command;
+use secondwind_protocol::{Goodbye, Message, Outcome, Refusal, Request, limits};
+
+/// Numbers a request and passes it on. One that no tick will see gets its outcome at once.
+pub(super) fn route(
+    conn: ConnId,
+    request: Request,
+    accounts: &Accounts,
+    connections: &mut Connections,
+    commands: &mut Commands,
+    orders: &mut PendingOrders,
+) -> Result<(), Goodbye> {
+    let Some(session) = connections.session_mut(conn) else { return Ok(()) };
+    let number = session.count_request();
+    let name = session.name().clone();
+
+    let outcome = match (&request, session.player()) {
+        (Request::Say(line), _) if is_permitted_command(line, &name, accounts) => {
+            match Command::parse(line) {
+                Ok(command) => commands.queue(&name, ReplyTo::Chat(conn), command),
+                Err(bad) => commands.refuse(ReplyTo::Chat(conn), bad.to_string(), connections),
+            }
+            Outcome::Done
+        }
+        (_, None) => Outcome::Refused(Refusal::NotAllowed),
+        // A recording is JSON, which cannot hold an infinity or a NaN.
+        _ if !request.is_finite() => Outcome::Refused(Refusal::OutOfBounds),
+        (_, Some(player)) => return orders.request(player, number, request),
+    };
+    connections.send(conn, &Message::Outcome(number, outcome));
+    Ok(())
+}
+
+/// Whether a line of chat is a command that this player may give. It is decided without the parser,
+/// so that only operators can make the game's thread parse whatever they like.
+fn is_permitted_command(line: &str, name: &str, accounts: &Accounts) -> bool {
+    let Some(words) = line.strip_prefix('/') else { return false };
+    let words: Vec<&str> = words.split_whitespace().collect();
+    let open_to_all = matches!(words[..], ["mission", "status"] | ["esc", "mission", "status"]);
+    (open_to_all || accounts.is_operator(name)) && line.chars().count() <= limits::CHAT_CHARS
+}
