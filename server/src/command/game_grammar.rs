@@ -120,10 +120,14 @@ impl From<GameSyntax> for Command {
             GameSyntax::Tp { who, to } => Self::Tp { who, to: to.into() },
             GameSyntax::Give { player, item, count } => Self::Give { player, item, count },
             GameSyntax::Setblock { x, y, z, block } => Self::Setblock { x, y, z, block },
-            GameSyntax::Fill { x, y, z, x2, y2, z2, block } => Self::Fill { x, y, z, x2, y2, z2, block },
+            GameSyntax::Fill { x, y, z, x2, y2, z2, block } => {
+                Self::Fill { x, y, z, x2, y2, z2, block }
+            }
             GameSyntax::Summon { kind, at, tag } => Self::Summon { kind, at: at.into(), tag },
             GameSyntax::Remove { who } => Self::Remove { who },
-            GameSyntax::Damage { who, amount, cause, zone, by } => Self::Damage { who, amount, cause, zone, by },
+            GameSyntax::Damage { who, amount, cause, zone, by } => {
+                Self::Damage { who, amount, cause, zone, by }
+            }
             GameSyntax::Heal { who, amount } => Self::Heal { who, amount },
             GameSyntax::Kill { who } => Self::Kill { who },
             GameSyntax::Revive { player } => Self::Revive { player },

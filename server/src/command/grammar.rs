@@ -12,9 +12,28 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 /// to parse, hence the lock, which is held only while one line is read.
 static GRAMMAR: LazyLock<Mutex<clap::Command>> = LazyLock::new(|| {
     let mut grammar = Syntax::command().mut_subcommands(|verb| verb.allow_negative_numbers(true));
-    grammar.build();
+    // clap finishes building each command when a line first reaches it, so reach them all now.
+    // Its own `build` would do that too, but also changes what `help help` says.
+    for mut words in all_commands(&grammar) {
+        words.push("--help".into());
+        let _ = grammar.try_get_matches_from_mut(words);
+    }
     Mutex::new(grammar)
 });
+
+/// The words that lead to each command under `parent`, at any depth.
+fn all_commands(parent: &clap::Command) -> Vec<Vec<String>> {
+    let mut paths = Vec::new();
+    for command in parent.get_subcommands() {
+        let name = command.get_name().to_owned();
+        for mut path in all_commands(command) {
+            path.insert(0, name.clone());
+            paths.push(path);
+        }
+        paths.push(vec![name]);
+    }
+    paths
+}
 
 fn grammar() -> MutexGuard<'static, clap::Command> {
     GRAMMAR.lock().unwrap_or_else(PoisonError::into_inner)

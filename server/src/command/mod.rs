@@ -48,7 +48,8 @@ impl Command {
         let Some(first) = words.first() else {
             return Err(BadCommand("there is no command; `help` lists them".into()));
         };
-        // clap reads the first word as a program's path, and would take `notes/stop.txt` for `stop`.
+        // clap reads the first word as a program's path, and would take `notes/stop.txt` for
+        // `stop`.
         if first.contains(['/', '\\', '.']) {
             return Err(BadCommand(format!("`{first}` is no command; `help` lists them")));
         }

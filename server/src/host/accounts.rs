@@ -72,7 +72,8 @@ impl Accounts {
         let hash = digest(&SHA256, secret);
         let account = self.by_name.entry(name.clone()).or_insert_with(|| {
             self.unsaved.push(name.clone());
-            // The UUID is a hash rather than a random draw, so that the host needs no source of randomness.
+            // The UUID is a hash rather than a random draw, so that the host needs no source of
+            // randomness.
             let mixed = digest(&SHA256, &[name.as_bytes(), hash.as_ref()].concat());
             let bytes = std::array::from_fn(|at| mixed.as_ref()[at]);
             Account {

@@ -3,7 +3,9 @@
 use super::rate_limit::RateLimit;
 use super::session::Session;
 use secondwind_protocol::codec::{self, DecodeError, Frames};
-use secondwind_protocol::{Farewell, Goodbye, Hello, Inputs, Request, TICKS_PER_SECOND, VERSION, limits};
+use secondwind_protocol::{
+    Farewell, Goodbye, Hello, Inputs, Request, TICKS_PER_SECOND, VERSION, limits,
+};
 
 /// How many datagrams a client may send on average. It needs only one a tick.
 const DATAGRAMS_PER_SECOND: u32 = 400;
@@ -101,7 +103,9 @@ impl Connection {
 fn decode_hello(frame: &[u8]) -> Result<Hello, Goodbye> {
     let version: u32 = codec::take(&mut &*frame).map_err(malformed)?;
     if version != VERSION {
-        let why = format!("this server speaks protocol version {VERSION}, and the client version {version}");
+        let why = format!(
+            "this server speaks protocol version {VERSION}, and the client version {version}"
+        );
         return Err(Goodbye::new(Farewell::WrongVersion, why));
     }
     codec::decode(frame).map_err(malformed)

@@ -47,7 +47,9 @@ use orders::PendingOrders;
 use replicate::TickUpdate;
 use secondwind_game::{Game, Report, RestoreError, Save, WorldConfig};
 use secondwind_protocol::state::NoSuchPath;
-use secondwind_protocol::{Farewell, Goodbye, Hello, Message, Name, Packet, Stamped, TICKS_PER_SECOND, Tick, Ticks};
+use secondwind_protocol::{
+    Farewell, Goodbye, Hello, Message, Name, Packet, Stamped, TICKS_PER_SECOND, Tick, Ticks,
+};
 use serde_json::Value;
 use snapshot::SnapshotEncoder;
 use std::sync::Arc;
@@ -134,7 +136,8 @@ impl Host {
 
     /// [`Self::step`], telling `ended` as each phase ends, for a caller that has a clock.
     pub fn step_timed(&mut self, mut ended: impl FnMut(&'static str)) -> Step {
-        let ticks = self.commands.begin_step(&mut self.accounts, &mut self.connections, &mut self.orders);
+        let ticks =
+            self.commands.begin_step(&mut self.accounts, &mut self.connections, &mut self.orders);
         self.connections.begin_step(ticks > 0, &mut self.orders);
         let mut events = Vec::new();
         for _ in 0..ticks {
@@ -265,7 +268,12 @@ impl Host {
     }
 
     fn log_in(&mut self, conn: ConnId, hello: Hello) -> Result<(), Goodbye> {
-        let login = Login { game: &self.game, cards: &self.cards, briefing: &self.briefing, overloaded: self.overloaded };
+        let login = Login {
+            game: &self.game,
+            cards: &self.cards,
+            briefing: &self.briefing,
+            overloaded: self.overloaded,
+        };
         login.log_in(conn, hello, &mut self.accounts, &mut self.connections, &mut self.orders)
     }
 

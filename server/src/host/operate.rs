@@ -105,7 +105,9 @@ impl Commands {
                 Ok(Progress::Done)
             }
             Action::Kick(name) => {
-                let conn = connections.find_player(&name).ok_or_else(|| format!("{name} is not online"))?;
+                let conn = connections
+                    .find_player(&name)
+                    .ok_or_else(|| format!("{name} is not online"))?;
                 let goodbye = Goodbye::new(Farewell::Kicked, "kicked by an operator");
                 connections.close(conn, goodbye, orders);
                 Ok(Progress::Done)
@@ -135,7 +137,11 @@ impl Commands {
     }
 
     /// Hands a tick's results to those who gave its commands.
-    pub fn finish_tick(&mut self, results: Vec<Result<String, CommandError>>, connections: &mut Connections) {
+    pub fn finish_tick(
+        &mut self,
+        results: Vec<Result<String, CommandError>>,
+        connections: &mut Connections,
+    ) {
         for (reply_to, result) in self.awaiting_tick.drain(..).zip(results) {
             let reply = result.map(Value::from).map_err(|why| why.to_string());
             if let Err(why) = &reply {

@@ -1,4 +1,5 @@
-//! What the next tick will be given. A frozen game may not tick for long, so the queues are bounded.
+//! What the next tick will be given. A frozen game may not tick for long, so the queues are
+//! bounded.
 
 use secondwind_game::{Command, Move, Order, Orders};
 use secondwind_protocol::{EntityId, Farewell, Goodbye, Name, Request};
@@ -31,7 +32,12 @@ impl PendingOrders {
         self.0.admin.push(Order::Command(command));
     }
 
-    pub fn request(&mut self, player: EntityId, number: u32, request: Request) -> Result<(), Goodbye> {
+    pub fn request(
+        &mut self,
+        player: EntityId,
+        number: u32,
+        request: Request,
+    ) -> Result<(), Goodbye> {
         if self.0.requests.len() >= MOST_REQUESTS {
             let why = "too many requests wait for a frozen game";
             return Err(Goodbye::new(Farewell::Flooding, why));

@@ -6,7 +6,9 @@ use super::replicate::{ReplicatedState, TickUpdate};
 use super::snapshot::{SearchRadius, SnapshotEncoder, Viewer};
 use super::terrain::{ColumnEdit, TerrainStream};
 use secondwind_game::{Game, Move};
-use secondwind_protocol::{BlockPos, EntityId, Goodbye, Inputs, Message, Name, OwnBody, Packet, Snapshot};
+use secondwind_protocol::{
+    BlockPos, EntityId, Goodbye, Inputs, Message, Name, OwnBody, Packet, Snapshot,
+};
 
 /// A logged-in player's side of a connection: what they have sent, and their three lanes.
 #[derive(Debug)]
@@ -95,7 +97,12 @@ impl Session {
     }
 
     /// Ends the step for this client: its lanes' new bytes, then the snapshot that counts them.
-    pub fn flush(&mut self, game: &Game, snapshots: &mut SnapshotEncoder, mut send: impl FnMut(Packet)) {
+    pub fn flush(
+        &mut self,
+        game: &Game,
+        snapshots: &mut SnapshotEncoder,
+        mut send: impl FnMut(Packet),
+    ) {
         if let Some(bytes) = self.control.take_unsent() {
             send(Packet::Control(bytes));
         }

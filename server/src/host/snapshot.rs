@@ -146,9 +146,15 @@ impl<'a> Scene<'a> {
     }
 
     /// Picks at most `room` entities. Returns whether that is all in sight.
-    fn choose(&self, viewer: Viewer, from: DVec3, room: usize, chosen: &mut Vec<Candidate>) -> bool {
+    fn choose(
+        &self,
+        viewer: Viewer,
+        from: DVec3,
+        room: usize,
+        chosen: &mut Vec<Candidate>,
+    ) -> bool {
         let radius = viewer.search_radius.0.min(self.sight);
-        // `for_each` runs the grid's nested iterators as plain loops, which `for` does not.
+        // This is the hottest loop, and nested iterators compile better under `for_each`.
         self.grid.within(from, radius).for_each(|(squared, &index)| {
             if Some(self.entities[index].id) != viewer.player {
                 chosen.push(Candidate { rank: squared, index });
@@ -176,7 +182,13 @@ impl<'a> Scene<'a> {
 
     /// Adds those who matter in a crowd even if they are not the nearest: the squad, those whose
     /// turn it is, and the downed. Each is ranked once, as the first of these that it is.
-    fn add_priorities(&self, viewer: &Viewer, from: DVec3, room: usize, chosen: &mut Vec<Candidate>) {
+    fn add_priorities(
+        &self,
+        viewer: &Viewer,
+        from: DVec3,
+        room: usize,
+        chosen: &mut Vec<Candidate>,
+    ) {
         let in_sight = |&index: &usize| {
             let entity = &self.entities[index];
             let squared = entity.pos.distance_squared(from);

@@ -58,7 +58,11 @@ pub(super) struct ColumnEdit<'a> {
 
 impl<'a> ColumnEdit<'a> {
     pub fn all_in(report: &'a Report) -> Vec<Self> {
-        report.terrain.iter().map(|(&at, change)| Self { at, change, frame: OnceCell::new() }).collect()
+        report
+            .terrain
+            .iter()
+            .map(|(&at, change)| Self { at, change, frame: OnceCell::new() })
+            .collect()
     }
 
     fn frame(&self, game: &Game) -> Option<&[u8]> {
