@@ -20,14 +20,15 @@ fn run(host: &mut Host, lines: impl Iterator<Item = String>) {
 }
 
 fn log_in(host: &mut Host, number: u32) -> ConnId {
-    let (conn, name) = (host.connect(), format!("bot{number}"));
+    let conn = host.connect();
+    let name = format!("bot{number}");
     let hello = Hello { version: VERSION, name, secret: [0; 32] };
     host.receive(conn, Packet::Control(codec::frame(&hello).into()));
     conn
 }
 
 /// A host whose players stand on a square grid, `gap` apart, with NPCs between them.
-fn peopled(players: u32, gap: f64, npcs_each: u32) -> (Host, Vec<ConnId>) {
+fn populated(players: u32, gap: f64, npcs_each: u32) -> (Host, Vec<ConnId>) {
     let mut host = empty();
     let conns = (0..players).map(|number| log_in(&mut host, number)).collect();
     let side = players.isqrt() + 1;
@@ -49,7 +50,7 @@ fn teleport(host: &mut Host) -> u32 {
     host.step().packets.into_iter().find_map(own).unwrap().teleport
 }
 
-fn beats(criterion: &mut Criterion) {
+fn steps(criterion: &mut Criterion) {
     for (name, players, gap, npcs_each) in [
         ("spread/100", 100, 19.0, 0),
         ("spread/1000", 1000, 19.0, 0),
@@ -58,24 +59,27 @@ fn beats(criterion: &mut Criterion) {
         ("npcs/200", 200, 14.0, 1),
         ("npcs/2000", 200, 14.0, 10),
     ] {
-        let (mut host, conns) = peopled(players, gap, npcs_each);
-        let (teleport, mut newest) = (teleport(&mut host), 0);
-        let mut beat = || {
+        let (mut host, conns) = populated(players, gap, npcs_each);
+        let teleport = teleport(&mut host);
+        let mut newest = 0;
+        let mut step = || {
             newest += 1;
             let x = if newest / 40 % 2 == 0 { 127 } else { -127 };
             let inputs = vec![Input { x, ..Input::default() }];
             let inputs = Inputs { terrain_frames: u32::MAX, teleport, newest, inputs };
             let datagram = Packet::Datagram(codec::encode(&inputs).into());
-            conns.iter().for_each(|&conn| host.receive(conn, datagram.clone()));
+            for &conn in &conns {
+                host.receive(conn, datagram.clone());
+            }
             host.step()
         };
-        criterion.bench_function(&format!("beat/{name}"), |bencher| bencher.iter(&mut beat));
+        criterion.bench_function(&format!("step/{name}"), |bencher| bencher.iter(&mut step));
     }
 }
 
 fn npc_saves(criterion: &mut Criterion) {
     for npcs_each in [1, 10] {
-        let (host, _) = peopled(200, 14.0, npcs_each);
+        let (host, _) = populated(200, 14.0, npcs_each);
         let name = format!("save/npcs/{}", 200 * npcs_each);
         criterion.bench_function(&name, |bencher| bencher.iter(|| host.game().save()));
     }
@@ -90,8 +94,9 @@ fn edits(criterion: &mut Criterion) {
             format!("fill {x} 64 {z} {} 64 {} dirt", x + 9, z + 9)
         });
         run(&mut host, fills);
-        let (world, save) = (host.config().clone(), host.game().save());
-        criterion.bench_function(&format!("beat/edits/{blocks}"), |it| it.iter(|| host.step()));
+        let world = host.config().clone();
+        let save = host.game().save();
+        criterion.bench_function(&format!("step/edits/{blocks}"), |it| it.iter(|| host.step()));
         let name = format!("save/edits/{blocks}");
         criterion.bench_function(&name, |bencher| bencher.iter(|| host.game().save()));
         let name = format!("restore/edits/{blocks}");
@@ -111,7 +116,7 @@ fn names(criterion: &mut Criterion) {
             }
         }
         assert!(host.lookup(&format!("players.bot{}.health", names - 1)).is_ok());
-        criterion.bench_function(&format!("beat/names/{names}"), |it| it.iter(|| host.step()));
+        criterion.bench_function(&format!("step/names/{names}"), |it| it.iter(|| host.step()));
     }
 }
 
@@ -129,7 +134,9 @@ fn columns(criterion: &mut Criterion) {
 
 fn all() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
-    [beats, npc_saves, edits, names, columns].iter().for_each(|bench| bench(&mut criterion));
+    for bench in [steps, npc_saves, edits, names, columns] {
+        bench(&mut criterion);
+    }
 }
 
 criterion_main!(all);

@@ -9,7 +9,7 @@ use secondwind_protocol::{Event, Farewell};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-/// A server whose last beat is older than this has stalled.
+/// A server whose last step is older than this has stalled.
 const STALL: Duration = Duration::from_secs(2);
 
 type Counters = Family<[(&'static str, String); 1], Counter>;
@@ -23,9 +23,9 @@ fn timer() -> Histogram {
 pub(crate) struct Metrics {
     registry: Registry,
     started: Instant,
-    last_beat_ms: AtomicU64,
+    last_step_ms: AtomicU64,
     ticks: Counter,
-    beats: Histogram,
+    step_times: Histogram,
     phases: Timers,
     pub overloaded_ticks: Counter,
     pub players: Gauge,
@@ -54,46 +54,90 @@ impl Metrics {
         }
         let mut registry = Registry::with_prefix("secondwind");
         let r = &mut registry;
-        let (count, by, gauge) = (Counter::default, Counters::default, Gauge::default);
         // From 0.1 ms to over a second, in steps small enough to read a percentile from.
-        let fine = Histogram::new(exponential_buckets(0.0001, 1.2, 52));
+        let step_times = Histogram::new(exponential_buckets(0.0001, 1.2, 52));
         let phases = Timers::new_with_constructor(timer);
         Self {
             started: Instant::now(),
-            last_beat_ms: AtomicU64::new(0),
-            ticks: add(r, "ticks", "Ticks of game time", count()),
-            beats: add(r, "tick_seconds", "Time that a tick took, apart from QUIC's work", fine),
+            last_step_ms: AtomicU64::new(0),
+            ticks: add(r, "ticks", "Ticks of game time", Counter::default()),
+            step_times: add(
+                r,
+                "tick_seconds",
+                "Time that a tick took, apart from QUIC's work",
+                step_times,
+            ),
             phases: add(r, "tick_phase_seconds", "Time that each phase of a tick took", phases),
-            overloaded_ticks: add(r, "overloaded_ticks", "Ticks that shed load", count()),
-            players: add(r, "players", "Players online", gauge()),
-            connections: add(r, "connections", "Connections, logged in or not", gauge()),
-            sent_bytes: add(r, "sent_bytes", "UDP payload sent to clients", count()),
-            received_bytes: add(r, "received_bytes", "UDP payload from clients", count()),
-            sent_packets: add(r, "sent_packets", "UDP packets sent to clients", count()),
-            received_packets: add(r, "received_packets", "UDP packets from clients", count()),
-            lost_packets: add(r, "lost_packets", "Packets dropped on the way to clients", count()),
-            failed_handshakes: add(r, "failed_handshakes", "Refused or broken handshakes", count()),
-            disconnects: add(r, "disconnects", "Connections that ended or were dropped", by()),
+            overloaded_ticks: add(
+                r,
+                "overloaded_ticks",
+                "Ticks that shed load",
+                Counter::default(),
+            ),
+            players: add(r, "players", "Players online", Gauge::default()),
+            connections: add(r, "connections", "Connections, logged in or not", Gauge::default()),
+            sent_bytes: add(r, "sent_bytes", "UDP payload sent to clients", Counter::default()),
+            received_bytes: add(
+                r,
+                "received_bytes",
+                "UDP payload from clients",
+                Counter::default(),
+            ),
+            sent_packets: add(r, "sent_packets", "UDP packets sent to clients", Counter::default()),
+            received_packets: add(
+                r,
+                "received_packets",
+                "UDP packets from clients",
+                Counter::default(),
+            ),
+            lost_packets: add(
+                r,
+                "lost_packets",
+                "Packets dropped on the way to clients",
+                Counter::default(),
+            ),
+            failed_handshakes: add(
+                r,
+                "failed_handshakes",
+                "Refused or broken handshakes",
+                Counter::default(),
+            ),
+            disconnects: add(
+                r,
+                "disconnects",
+                "Connections that ended or were dropped",
+                Counters::default(),
+            ),
             saves: add(r, "save_seconds", "Time that a committed save took", timer()),
-            save_failures: add(r, "save_failures", "Attempts to save that failed", count()),
-            downs: add(r, "downs", "Players downed", count()),
-            revives: add(r, "revives", "Players revived", by()),
-            interruptions: add(r, "revive_interruptions", "Revives that stopped short", by()),
-            deaths: add(r, "deaths", "Players who died", by()),
-            wipes: add(r, "wipes", "Teams wiped", count()),
+            save_failures: add(
+                r,
+                "save_failures",
+                "Attempts to save that failed",
+                Counter::default(),
+            ),
+            downs: add(r, "downs", "Players downed", Counter::default()),
+            revives: add(r, "revives", "Players revived", Counters::default()),
+            interruptions: add(
+                r,
+                "revive_interruptions",
+                "Revives that stopped short",
+                Counters::default(),
+            ),
+            deaths: add(r, "deaths", "Players who died", Counters::default()),
+            wipes: add(r, "wipes", "Teams wiped", Counter::default()),
             registry,
         }
     }
 
-    pub fn beat(&self, took: Duration, ticks: u64) {
-        self.beats.observe(took.as_secs_f64());
+    pub fn step(&self, took: Duration, ticks: u64) {
+        self.step_times.observe(took.as_secs_f64());
         self.ticks.inc_by(ticks);
-        self.last_beat_ms.store(self.started.elapsed().as_millis() as u64, Ordering::Relaxed);
+        self.last_step_ms.store(self.started.elapsed().as_millis() as u64, Ordering::Relaxed);
     }
 
     pub fn has_stalled(&self) -> bool {
-        let last_beat = Duration::from_millis(self.last_beat_ms.load(Ordering::Relaxed));
-        self.started.elapsed() > last_beat + STALL
+        let last_step = Duration::from_millis(self.last_step_ms.load(Ordering::Relaxed));
+        self.started.elapsed() > last_step + STALL
     }
 
     pub fn phase(&self, name: &'static str, took: Duration) {
@@ -113,14 +157,15 @@ impl Metrics {
     }
 
     pub fn count(&self, event: &Event) {
-        let by = |family: &Counters, label, word| family.get_or_create(&[(label, word)]).inc();
+        let count_by =
+            |family: &Counters, label, word| family.get_or_create(&[(label, word)]).inc();
         match event {
             Event::Downed { .. } => self.downs.inc(),
-            Event::Revived { method, .. } => by(&self.revives, "method", method.to_string()),
+            Event::Revived { method, .. } => count_by(&self.revives, "method", method.to_string()),
             Event::ReviveInterrupted { reason, .. } => {
-                by(&self.interruptions, "reason", reason.to_string())
+                count_by(&self.interruptions, "reason", reason.to_string())
             }
-            Event::Died { reason, .. } => by(&self.deaths, "reason", reason.to_string()),
+            Event::Died { reason, .. } => count_by(&self.deaths, "reason", reason.to_string()),
             Event::Wiped { .. } => self.wipes.inc(),
             _ => return,
         };
@@ -140,11 +185,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_server_is_stalled_from_two_seconds_after_its_last_beat_until_the_next() {
+    fn a_server_is_stalled_from_two_seconds_after_its_last_step_until_the_next() {
         let mut metrics = Metrics::new();
         metrics.started -= 2 * STALL;
         assert!(metrics.has_stalled());
-        metrics.beat(Duration::ZERO, 1);
+        metrics.step(Duration::ZERO, 1);
         assert!(!metrics.has_stalled());
     }
 }

@@ -46,7 +46,7 @@ enum Entry {
         moves: Vec<(EntityId, u32, i8, i8, u8, u8, u8)>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         requests: Vec<(EntityId, u32, Request)>,
-        /// Of the state that the tick left.
+        /// The hash of the state that the tick left.
         #[serde(with = "hex")]
         hash: [u8; 8],
     },
@@ -201,7 +201,8 @@ impl<R: BufRead> Replay<R> {
                         input: Input { x, z, facing, jump: jump != 0, sprint: sprint != 0 },
                     };
                     let mut orders = Orders::default();
-                    (orders.admin, orders.requests) = (admin, requests);
+                    orders.admin = admin;
+                    orders.requests = requests;
                     orders.moves = moves.into_iter().map(unpack).collect();
                     let report = self.game.tick(&orders, |_| {});
                     self.hash = hex::encode(hash(&self.game, &report));

@@ -1,4 +1,4 @@
-//! A game on film, to be watched later in a browser.
+//! Captures a game as it is played, to be watched later in a browser.
 
 use crate::dashboard;
 use secondwind_game::{Game, Scene, Survey, TilePos};
@@ -11,11 +11,12 @@ use std::collections::{BTreeMap, BTreeSet};
 const FRAME_BYTES: usize = 6 << 20;
 /// The room for routine events, and as much again for the others. Later ones are only counted.
 const EVENT_BYTES: usize = 1 << 20;
-/// The most tiles of terrain that are filmed: the first that anyone comes near.
+/// The most tiles of terrain that are captured: the first that anyone comes near.
 const TILES: usize = 128;
 
-/// Films a game as it is played, and makes one HTML file of it: the dashboard's map, a time slider
-/// and the events. The longer the game, the fewer of its ticks are kept, so the size is bounded.
+/// Captures a game as it is played, and makes one HTML file of it: the dashboard's map, a time
+/// slider and the events. The longer the game, the fewer of its ticks are kept, so the size is
+/// bounded.
 ///
 /// ```
 /// use secondwind::{Host, Reel, Save, WorldSource};
@@ -59,10 +60,10 @@ struct Frame {
 }
 
 impl Reel {
-    /// Films `game` as it is now, with the events since the last call. Call it after every tick.
+    /// Captures `game` as it is now, with the events since the last call. Call it after every tick.
     pub fn watch(&mut self, game: &Game, events: &[Stamped]) {
         if self.seen.is_none_or(|(tick, _)| tick != game.now()) {
-            self.shoot(game);
+            self.capture(game);
         }
         let at = self.frames.last().map_or(0, |frame| frame.at);
         for stamped in events {
@@ -81,35 +82,47 @@ impl Reel {
     /// The page, which needs no other file and no network. `title` and `note` are shown as text.
     pub fn html(&self, title: &str, note: &str) -> String {
         #[derive(Serialize)]
-        struct Film<'a> {
+        struct Report<'a> {
             title: &'a str,
             note: &'a str,
             frames: &'a [Frame],
             events: &'a [(u64, Box<RawValue>)],
             events_left_out: u64,
         }
-        let (frames, events, events_left_out) = (&self.frames, &self.events, self.events_left_out);
-        dashboard::report(raw(&Film { title, note, frames, events, events_left_out }).get())
+        let report = Report {
+            title,
+            note,
+            frames: &self.frames,
+            events: &self.events,
+            events_left_out: self.events_left_out,
+        };
+        dashboard::report(raw(&report).get())
     }
 
-    fn shoot(&mut self, game: &Game) {
+    fn capture(&mut self, game: &Game) {
         let scene = game.scene();
         let before = self.seen.replace((game.now(), scene.terrain_revision()));
-        let (number, at) = before.zip(self.frames.last()).map_or((0, 0), |((tick, _), last)| {
-            (last.number + 1, last.at + u64::from(tick.until(game.now()).0.max(1)))
-        });
+        let (number, at) = match (before, self.frames.last()) {
+            (Some((tick, _)), Some(last)) => {
+                (last.number + 1, last.at + u64::from(tick.until(game.now()).0.max(1)))
+            }
+            _ => (0, 0),
+        };
         let edited = before.is_some_and(|(_, revision)| revision != scene.terrain_revision());
         let tiles = self.changed_tiles(game, &scene, edited);
-        self.splice(Frame { number, at, scene: raw(&scene), tiles });
+        self.push_frame(Frame { number, at, scene: raw(&scene), tiles });
 
         while self.frame_bytes > FRAME_BYTES && self.frames.len() > 2 {
-            (self.thinnings, self.frame_bytes) = (self.thinnings + 1, 0);
-            std::mem::take(&mut self.frames).into_iter().for_each(|frame| self.splice(frame));
+            self.thinnings += 1;
+            self.frame_bytes = 0;
+            for frame in std::mem::take(&mut self.frames) {
+                self.push_frame(frame);
+            }
         }
     }
 
     /// Adds a frame. The one before it goes if it was only kept for being the last.
-    fn splice(&mut self, mut frame: Frame) {
+    fn push_frame(&mut self, mut frame: Frame) {
         let spare = |last: &mut Frame| last.number.trailing_zeros() < self.thinnings;
         if let Some(mut dropped) = self.frames.pop_if(spare) {
             self.frame_bytes -= dropped.bytes();
@@ -126,7 +139,8 @@ impl Reel {
         scene: &Scene,
         edited: bool,
     ) -> BTreeMap<TilePos, Box<RawValue>> {
-        let known: Vec<_> = self.surveys.keys().copied().filter(|_| edited).collect();
+        let known: Vec<_> =
+            if edited { self.surveys.keys().copied().collect() } else { Vec::new() };
         let mut occupied = BTreeSet::new();
         let near = scene.tiles().filter(|&at| occupied.insert(at)).flat_map(|TilePos { x, z }| {
             (0..9).map(move |n| TilePos { x: x + n % 3 - 1, z: z + n / 3 - 1 })
@@ -160,7 +174,7 @@ fn is_routine(event: &Event) -> bool {
 }
 
 fn raw(value: &impl Serialize) -> Box<RawValue> {
-    to_raw_value(value).expect("every map in a film has strings for keys")
+    to_raw_value(value).expect("every map in a report has strings for keys")
 }
 
 fn values<S: serde::Serializer>(

@@ -1,7 +1,7 @@
 //! Reports to the Agones sidecar, through the REST API that Agones's `sdk.swagger.json` defines.
 
 use crate::metrics::Metrics;
-use serde_json::{Value, json};
+use serde_json::json;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
@@ -24,7 +24,7 @@ impl Agones {
             Agent::config_builder().proxy(None).timeout_global(Some(TIMEOUT)).build().into();
         let sidecar = Sidecar { agent, port, fingerprint, metrics, stage: Stage::Starting };
         let (running, stopped) = mpsc::channel();
-        Self { running, thread: thread::spawn(move || sidecar.attend(&stopped)) }
+        Self { running, thread: thread::spawn(move || sidecar.run(&stopped)) }
     }
 
     /// Tells Agones that the pod may be deleted, so it must come after the last save.
@@ -54,11 +54,13 @@ struct Sidecar {
 
 impl Sidecar {
     /// The sidecar may start after the server, so whatever fails is tried again.
-    fn attend(mut self, stopped: &Receiver<()>) -> Self {
+    fn run(mut self, stopped: &Receiver<()>) -> Self {
         let mut failing = false;
         loop {
             let outcome = self.report();
-            if let (Err(error), false) = (&outcome, failing) {
+            if let Err(error) = &outcome
+                && !failing
+            {
                 tracing::warn!(%error, port = self.port, "cannot reach Agones; trying again");
             }
             failing = outcome.is_err();
@@ -88,7 +90,8 @@ impl Sidecar {
     }
 
     fn post(&self, call: &str) -> Result<(), ureq::Error> {
-        self.agent.post(self.url(call)).send_json(Value::Object(Default::default())).map(drop)
+        self.agent.post(self.url(call)).send_json(json!({}))?;
+        Ok(())
     }
 
     fn url(&self, call: &str) -> String {

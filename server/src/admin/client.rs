@@ -25,7 +25,8 @@ impl Admin {
     /// Reads the address and the token from the server's data folder.
     pub fn open(data: &Path) -> Result<Self, AdminError> {
         let unreadable = |name: &str, error: &dyn Display| {
-            let (folder, file) = (data.display(), data.join(name));
+            let folder = data.display();
+            let file = data.join(name);
             let why =
                 format!("no running server was found in {folder} ({}: {error})", file.display());
             AdminError::Unreachable(why)
@@ -50,7 +51,7 @@ impl Admin {
         let request = request.header("Authorization", &self.authorization);
         let body = self.body(request.send_json(Order { command: line.to_owned() }))?;
         serde_json::from_reader(BufReader::new(body.into_reader()))
-            .map_err(|error| broken(self.addr, error))
+            .map_err(|error| no_answer(self.addr, error))
     }
 
     /// The events after the one with the id `after`, as they happen, until the server stops. Ids
@@ -67,12 +68,15 @@ impl Admin {
         let lines = BufReader::new(body.into_reader()).lines().map_while(Result::ok);
         Ok(lines.filter_map(move |line| match line.split_once(": ")? {
             ("id", id) => {
-                let next = std::mem::replace(&mut after, id.parse().ok()?).saturating_add(1);
-                let missed = || broken(addr, format!("event {next} is no longer kept"));
-                (after != next).then(|| Err(missed()))
+                let expected = after.saturating_add(1);
+                after = id.parse().ok()?;
+                if after == expected {
+                    return None;
+                }
+                Some(Err(no_answer(addr, format!("event {expected} is no longer kept"))))
             }
             ("data", json) => {
-                let record = serde_json::from_str(json).map_err(|error| broken(addr, error));
+                let record = serde_json::from_str(json).map_err(|error| no_answer(addr, error));
                 Some(record.map(|record| (after, record)))
             }
             _ => None,
@@ -80,7 +84,7 @@ impl Admin {
     }
 
     fn body(&self, response: Result<Response<Body>, ureq::Error>) -> Result<Body, AdminError> {
-        let (head, mut body) = response.map_err(|error| broken(self.addr, error))?.into_parts();
+        let (head, mut body) = response.map_err(|error| no_answer(self.addr, error))?.into_parts();
         if head.status.is_success() {
             return Ok(body);
         }
@@ -89,11 +93,11 @@ impl Admin {
                 StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE,
                 Ok(Failure { error, .. }),
             ) => Err(AdminError::Refused(error)),
-            (status, _) => Err(broken(self.addr, status)),
+            (status, _) => Err(no_answer(self.addr, status)),
         }
     }
 }
 
-fn broken(addr: SocketAddr, why: impl Display) -> AdminError {
+fn no_answer(addr: SocketAddr, why: impl Display) -> AdminError {
     AdminError::Unreachable(format!("no answer from the server at {addr}: {why}"))
 }

@@ -42,10 +42,12 @@ impl AdminError {
     }
 }
 
-pub(crate) type Asker = oneshot::Sender<Result<Answer, String>>;
+/// Where the answer to a command goes.
+pub(crate) type AnswerSender = oneshot::Sender<Result<Answer, String>>;
 
+/// Something that another thread asks of the game's.
 pub(crate) enum Call {
-    Command { by: String, command: Command, asker: Asker },
+    Command { by: String, command: Command, reply_to: AnswerSender },
     Look(Box<dyn FnOnce(&Host) + Send>),
 }
 
@@ -72,7 +74,8 @@ impl Control {
     /// Runs an admin command, which is logged as done by `by`. Any executor can await it.
     pub async fn command(&self, by: &str, line: &str) -> Result<Answer, AdminError> {
         let command = Command::parse(line).map_err(|bad| AdminError::Refused(bad.to_string()))?;
-        let answer = self.call(|asker| Call::Command { by: by.to_owned(), command, asker }).await?;
+        let answer =
+            self.call(|reply_to| Call::Command { by: by.to_owned(), command, reply_to }).await?;
         answer.map_err(AdminError::Refused)
     }
 
@@ -91,25 +94,33 @@ impl Control {
         &self,
         look: impl FnOnce(&Host) -> T + Send + 'static,
     ) -> Result<T, AdminError> {
-        self.call(|asker| Call::Look(Box::new(move |host| drop(asker.send(look(host)))))).await
+        self.call(|reply_to| {
+            Call::Look(Box::new(move |host| {
+                let _ = reply_to.send(look(host));
+            }))
+        })
+        .await
     }
 
     async fn call<T>(
         &self,
         call: impl FnOnce(oneshot::Sender<T>) -> Call,
     ) -> Result<T, AdminError> {
-        let (asker, answer) = oneshot::channel();
-        self.calls.send(call(asker)).await.map_err(|_| AdminError::stopped())?;
+        let (reply_to, answer) = oneshot::channel();
+        self.calls.send(call(reply_to)).await.map_err(|_| AdminError::stopped())?;
         answer.await.map_err(|_| AdminError::stopped())
     }
 
-    /// The first order stands.
+    /// Tells the server how to end. Only the first call counts.
     pub(crate) fn halt(&self, how: Halt) {
         self.halt.send_modify(|order| *order = order.or(Some(how)));
     }
 
     pub(crate) async fn halted(&self) -> Halt {
         let mut orders = self.halt.subscribe();
-        orders.wait_for(Option::is_some).await.ok().and_then(|order| *order).unwrap_or(Halt::Stop)
+        match orders.wait_for(Option::is_some).await {
+            Ok(order) => order.unwrap_or(Halt::Stop),
+            Err(_) => Halt::Stop,
+        }
     }
 }

@@ -3,8 +3,8 @@
 pub(crate) mod agones;
 mod client;
 pub(crate) mod control;
+pub(crate) mod events;
 mod failure;
-pub(crate) mod feed;
 pub(crate) mod http;
 pub(crate) mod routes;
 pub(crate) mod token;

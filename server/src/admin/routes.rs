@@ -1,8 +1,8 @@
 //! The HTTP API. Its OpenAPI document is generated from the attributes here.
 
+use super::events::EventReader;
 use super::failure::Failure;
-use super::feed::Reader;
-use super::http::PATIENCE;
+use super::http::READ_TIMEOUT;
 use super::{Answer, Control, watch};
 use crate::metrics::Metrics;
 use axum::extract::rejection::QueryRejection;
@@ -31,7 +31,7 @@ const BODY_BYTES: usize = 16 * 1024;
 #[derive(Clone)]
 pub(crate) struct Api {
     pub control: Control,
-    pub events: Reader,
+    pub events: EventReader,
     pub metrics: Arc<Metrics>,
     pub token: Arc<str>,
 }
@@ -72,11 +72,11 @@ struct Document;
 async fn guard(State(api): State<Api>, request: Request, next: Next) -> Response {
     let offered = request.headers().get(header::AUTHORIZATION);
     let offered = offered.and_then(|value| value.to_str().ok()?.split_once(' '));
-    let right = offered.is_some_and(|(scheme, token)| {
+    let authorized = offered.is_some_and(|(scheme, token)| {
         scheme.eq_ignore_ascii_case("bearer")
             && token.trim().as_bytes().ct_eq(api.token.as_bytes()).into()
     });
-    if right || !request.uri().path().starts_with("/api") {
+    if authorized || !request.uri().path().starts_with("/api") {
         return next.run(request).await;
     }
     let why = "send `Authorization: Bearer TOKEN`; the token is in the data folder's admin.token";
@@ -137,8 +137,10 @@ async fn state(
 ) -> Result<Json<Value>, Failure> {
     let Query(StateQuery { path }) =
         query.map_err(|bad| Failure::new(bad.status(), bad.body_text()))?;
-    let found =
-        api.control.look(|host| path.map_or_else(|| Ok(host.state()), |path| host.lookup(&path)));
+    let found = api.control.look(|host| match path {
+        Some(path) => host.lookup(&path),
+        None => Ok(host.state()),
+    });
     found.await?.map(Json).map_err(|missing| Failure::new(StatusCode::NOT_FOUND, missing))
 }
 
@@ -186,7 +188,7 @@ async fn command(
     Extension(peer): Extension<SocketAddr>,
     request: Request,
 ) -> Result<(StatusCode, Json<Answer>), Failure> {
-    let body = tokio::time::timeout(PATIENCE, Bytes::from_request(request, &()))
+    let body = tokio::time::timeout(READ_TIMEOUT, Bytes::from_request(request, &()))
         .await
         .map_err(|_| Failure::new(StatusCode::REQUEST_TIMEOUT, "the body came too slowly"))?
         .map_err(|bad| {

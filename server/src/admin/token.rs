@@ -9,7 +9,7 @@ use std::path::Path;
 const CHARS: std::ops::RangeInclusive<usize> = 16..=256;
 
 /// The token in `file`, which is made if there is none. Afterwards only its owner can read it.
-pub(crate) fn keep(file: &Path) -> io::Result<String> {
+pub(crate) fn read_or_create(file: &Path) -> io::Result<String> {
     let token = if file.exists() {
         read(file)?
     } else {

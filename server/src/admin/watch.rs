@@ -22,21 +22,27 @@ use tokio::time::Instant;
 use utoipa::IntoParams;
 
 #[derive(Clone)]
-struct Lookout {
+struct DashboardState {
     control: Control,
     page: Bytes,
     /// The latest scene as JSON, and when it was taken.
     scene: Arc<Mutex<Option<(Instant, Bytes)>>>,
+    /// Held while a tile is surveyed and encoded.
     surveying: Arc<Mutex<()>>,
 }
 
 pub(super) fn router<S>(control: Control) -> Router<S> {
-    let (html, latest, surveying) = (dashboard::live().into(), Arc::default(), Arc::default());
+    let state = DashboardState {
+        control,
+        page: dashboard::live().into(),
+        scene: Arc::default(),
+        surveying: Arc::default(),
+    };
     Router::new()
         .route("/", get(page))
         .route("/api/scene", get(scene))
         .route("/api/terrain", get(terrain))
-        .with_state(Lookout { control, page: html, scene: latest, surveying })
+        .with_state(state)
 }
 
 /// The dashboard.
@@ -45,9 +51,9 @@ pub(super) fn router<S>(control: Control) -> Router<S> {
 #[utoipa::path(get, path = "/", responses(
     (status = 200, description = "The page", body = String, content_type = "text/html"),
 ))]
-async fn page(State(lookout): State<Lookout>) -> impl IntoResponse {
+async fn page(State(state): State<DashboardState>) -> impl IntoResponse {
     // The page carries the rest of its policy, but browsers take this part only from a header.
-    ([(header::CONTENT_SECURITY_POLICY, "frame-ancestors 'none'")], Html(lookout.page))
+    ([(header::CONTENT_SECURITY_POLICY, "frame-ancestors 'none'")], Html(state.page))
 }
 
 #[derive(Serialize)]
@@ -65,15 +71,17 @@ struct LiveScene {
     (status = 200, description = "The scene", body = Object),
     (status = 401, description = "The token is missing or wrong", body = Failure),
 ))]
-async fn scene(State(lookout): State<Lookout>) -> Result<Response, Failure> {
-    let mut latest = lookout.scene.lock_owned().await;
-    let json = to_the_end(async move {
+async fn scene(State(state): State<DashboardState>) -> Result<Response, Failure> {
+    let mut latest = state.scene.lock_owned().await;
+    let json = run_detached(async move {
         if let Some((_, json)) = latest.as_ref().filter(|(taken, _)| taken.elapsed() < TICK) {
             return Ok(json.clone());
         }
         let look = |host: &Host| LiveScene { frozen: host.is_frozen(), scene: host.game().scene() };
-        let json = serde_json::to_vec(&lookout.control.look(look).await?).map_err(broke)?;
-        Ok(latest.insert((Instant::now(), json.into())).1.clone())
+        let json = serde_json::to_vec(&state.control.look(look).await?).map_err(internal_error)?;
+        let json = Bytes::from(json);
+        *latest = Some((Instant::now(), json.clone()));
+        Ok(json)
     })
     .await?;
     Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response())
@@ -101,29 +109,29 @@ struct TileQuery {
     (status = 404, description = "The tile is beyond the border", body = Failure),
 ))]
 async fn terrain(
-    State(lookout): State<Lookout>,
+    State(state): State<DashboardState>,
     query: Result<Query<TileQuery>, QueryRejection>,
 ) -> Result<Response, Failure> {
     let Query(TileQuery { x, z }) =
         query.map_err(|bad| Failure::new(bad.status(), bad.body_text()))?;
-    let turn = lookout.surveying.lock_owned().await;
-    to_the_end(async move {
-        let _turn = turn;
-        let survey = lookout.control.look(move |host| host.game().survey(TilePos { x, z })).await?;
+    let guard = state.surveying.lock_owned().await;
+    run_detached(async move {
+        let _guard = guard;
+        let survey = state.control.look(move |host| host.game().survey(TilePos { x, z })).await?;
         let beyond = format!("tile {x} {z} is beyond the world's border");
         let survey = survey.ok_or(Failure::new(StatusCode::NOT_FOUND, beyond))?;
-        spawn_blocking(move || Json(survey.tile()).into_response()).await.map_err(broke)
+        spawn_blocking(move || Json(survey.tile()).into_response()).await.map_err(internal_error)
     })
     .await
 }
 
 /// Finishes `work` even if the client hangs up, so that it holds its lock for as long as it costs.
-async fn to_the_end<T: Send + 'static>(
+async fn run_detached<T: Send + 'static>(
     work: impl Future<Output = Result<T, Failure>> + Send + 'static,
 ) -> Result<T, Failure> {
-    tokio::spawn(work).await.map_err(broke)?
+    tokio::spawn(work).await.map_err(internal_error)?
 }
 
-fn broke(error: impl ToString) -> Failure {
+fn internal_error(error: impl ToString) -> Failure {
     Failure::new(StatusCode::INTERNAL_SERVER_ERROR, error)
 }

@@ -1,6 +1,6 @@
 //! Admin commands from standard input. When that ends, the console ends and the server goes on.
 
-use super::{say, shown};
+use super::{render, say};
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
@@ -15,7 +15,7 @@ const LINE_BYTES: u64 = 16 * 1024;
 
 pub enum Console {
     /// A person at a terminal, who gets history and completion.
-    Prompt(Box<Editor<Words, FileHistory>>),
+    Prompt(Box<Editor<CommandCompleter, FileHistory>>),
     /// A pipe or a file.
     Lines,
     /// A terminal that belongs to another job: reading it would suspend the server.
@@ -37,13 +37,14 @@ impl Console {
         let Ok(mut editor) = Editor::with_config(config.build()) else {
             return (Self::Lines, None);
         };
-        editor.set_helper(Some(Words));
+        editor.set_helper(Some(CommandCompleter));
         (Self::Prompt(Box::new(editor)), Some(modes))
     }
 
     /// Standard error, by a way that keeps the log from garbling a half-typed line.
     pub fn log(&mut self) -> Box<dyn Write + Send> {
-        if let (Self::Prompt(editor), true) = (self, io::stderr().is_terminal())
+        if let Self::Prompt(editor) = self
+            && io::stderr().is_terminal()
             && let Ok(printer) = editor.create_external_printer()
         {
             return Box::new(AbovePrompt(printer));
@@ -51,19 +52,21 @@ impl Console {
         Box::new(io::stderr())
     }
 
-    pub fn attend(self, server: &Control, history: &Path) -> io::Result<()> {
-        let waiter = runtime::Builder::new_current_thread().build()?;
+    /// Runs each line as a command, until the input ends or the server stops.
+    pub fn run(self, server: &Control, history: &Path) -> io::Result<()> {
+        let runtime = runtime::Builder::new_current_thread().build()?;
         match self {
             Self::Background => {}
             Self::Lines => loop {
-                let (mut input, mut line) = (io::stdin().lock(), Vec::new());
+                let mut input = io::stdin().lock();
+                let mut line = Vec::new();
                 match (&mut input).take(LINE_BYTES).read_until(b'\n', &mut line)? as u64 {
                     0 => break,
                     LINE_BYTES if !line.ends_with(b"\n") => {
                         tracing::warn!("a console line of over {LINE_BYTES} bytes was skipped");
                         input.skip_until(b'\n')?;
                     }
-                    _ => obey(&waiter, server, &String::from_utf8_lossy(&line)),
+                    _ => run_line(&runtime, server, &String::from_utf8_lossy(&line)),
                 }
             },
             Self::Prompt(editor) => {
@@ -75,11 +78,15 @@ impl Console {
                     match editor.readline("> ") {
                         Ok(line) => {
                             let _ = editor.append_history(history);
-                            obey(&waiter, server, &line);
+                            run_line(&runtime, server, &line);
                         }
-                        Err(ReadlineError::Interrupted) => break server.stop(),
+                        Err(ReadlineError::Interrupted) => {
+                            server.stop();
+                            break;
+                        }
                         Err(_) => {
-                            break tracing::info!("the console is closed; Ctrl-C stops the server");
+                            tracing::info!("the console is closed; Ctrl-C stops the server");
+                            break;
                         }
                     }
                     if server.is_stopping() {
@@ -92,11 +99,11 @@ impl Console {
     }
 }
 
-fn obey(waiter: &Runtime, server: &Control, line: &str) {
+fn run_line(runtime: &Runtime, server: &Control, line: &str) {
     let line = line.trim_start_matches('\u{feff}').trim();
     if !line.is_empty() {
-        match waiter.block_on(server.command("console", line)) {
-            Ok(answer) => say(io::stdout(), &shown(&answer)),
+        match runtime.block_on(server.command("console", line)) {
+            Ok(answer) => say(io::stdout(), &render(&answer)),
             Err(error) => say(io::stderr(), &error.to_string()),
         }
     }
@@ -104,9 +111,9 @@ fn obey(waiter: &Runtime, server: &Control, line: &str) {
 
 /// Completes the names of commands.
 #[derive(rustyline::Helper, rustyline::Hinter, rustyline::Highlighter, rustyline::Validator)]
-pub struct Words;
+pub struct CommandCompleter;
 
-impl Completer for Words {
+impl Completer for CommandCompleter {
     type Candidate = String;
 
     fn complete(
@@ -144,8 +151,10 @@ mod terminal {
 
     impl Modes {
         pub fn of_foreground() -> Option<Self> {
-            let ours = termios::tcgetpgrp(stdin()).ok()? == rustix::process::getpgrp();
-            termios::tcgetattr(stdin()).ok().filter(|_| ours).map(Self)
+            if termios::tcgetpgrp(stdin()).ok()? != rustix::process::getpgrp() {
+                return None;
+            }
+            termios::tcgetattr(stdin()).ok().map(Self)
         }
     }
 

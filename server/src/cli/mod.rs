@@ -8,6 +8,7 @@ mod serve;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use secondwind::{Admin, AdminError, Answer, Command, LoadError, WorldSource};
+use secondwind_protocol::text::escape_controls;
 use serde_json::Value;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -72,7 +73,7 @@ enum Job {
         command: Vec<String>,
     },
     /// Run a recording again, and verify it tick by tick
-    Replay(replay::Again),
+    Replay(replay::ReplayArgs),
     /// Print a script that completes this program's options in a shell
     Completions {
         /// The shell
@@ -100,14 +101,14 @@ struct Settings {
 }
 
 impl Settings {
-    fn over(&self, world: &str) -> WorldSource {
+    fn apply_to(&self, world: &str) -> WorldSource {
         self.set.iter().fold(WorldSource::new(world), |world, setting| world.set(setting))
     }
 }
 
 /// Why the program gives up. Each kind has its exit status.
 enum Failure {
-    Broke(String),
+    Runtime(String),
     BadInput(String),
 }
 
@@ -119,13 +120,13 @@ impl From<LoadError> for Failure {
 
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        Self::Broke(error.to_string())
+        Self::Runtime(error.to_string())
     }
 }
 
 impl From<AdminError> for Failure {
     fn from(error: AdminError) -> Self {
-        Self::Broke(error.to_string())
+        Self::Runtime(error.to_string())
     }
 }
 
@@ -133,8 +134,8 @@ pub fn main() -> ExitCode {
     let done = match Cli::parse().job.unwrap_or_else(|| Job::Serve(Parser::parse_from([""]))) {
         Job::Serve(serve) => serve.run(),
         Job::Init { dir, from, import } => init(&dir, &from, import.as_deref()),
-        Job::Check { world, settings, json } => check::run(&settings.over(&world), json),
-        Job::Replay(again) => again.run(),
+        Job::Check { world, settings, json } => check::run(&settings.apply_to(&world), json),
+        Job::Replay(replay) => replay.run(),
         Job::Ctl { data, command } => ctl(&data.folder, &command),
         Job::Completions { shell } => {
             let mut script = Vec::new();
@@ -145,7 +146,7 @@ pub fn main() -> ExitCode {
     };
     let (status, why) = match done {
         Ok(()) => return ExitCode::SUCCESS,
-        Err(Failure::Broke(why)) => (1, why),
+        Err(Failure::Runtime(why)) => (1, why),
         Err(Failure::BadInput(why)) => (2, why),
     };
     say(io::stderr(), &format!("error: {}", why.trim_start_matches("error: ")));
@@ -155,7 +156,8 @@ pub fn main() -> ExitCode {
 fn init(dir: &Path, from: &str, import: Option<&Path>) -> Result<(), Failure> {
     let _log = log::start(log::Format::Text, io::stderr());
     let file = secondwind::init_world(dir, from, import)?;
-    let (file, dir) = (file.display(), quoted(&dir.to_string_lossy()));
+    let file = file.display();
+    let dir = quoted(&dir.to_string_lossy());
     say(io::stderr(), &format!("Wrote {file}. Edit it, then run: secondwind serve {dir}"));
     Ok(())
 }
@@ -168,7 +170,7 @@ fn ctl(data: &Path, words: &[String]) -> Result<(), Failure> {
         words => words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "),
     };
     Command::parse(&line).map_err(|bad| Failure::BadInput(bad.to_string()))?;
-    say(io::stdout(), &shown(&Admin::open(data)?.command(&line)?));
+    say(io::stdout(), &render(&Admin::open(data)?.command(&line)?));
     Ok(())
 }
 
@@ -176,7 +178,8 @@ fn quoted(word: &str) -> String {
     shlex::try_quote(word).expect("arguments and paths hold no NUL").into_owned()
 }
 
-fn shown(answer: &Answer) -> String {
+/// An answer as text for a terminal.
+fn render(answer: &Answer) -> String {
     match &answer.result {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
@@ -186,12 +189,7 @@ fn shown(answer: &Answer) -> String {
 
 /// Prints lines in which nothing can steer a terminal. JSON stays JSON.
 fn say(mut out: impl Write, text: &str) {
-    let escape = |c: char| match c {
-        '\n' | '\t' => c.to_string(),
-        _ if c.is_control() => format!("\\u{:04x}", u32::from(c)),
-        _ => c.to_string(),
-    };
-    let text: String = text.trim_end().chars().map(escape).collect();
+    let text = escape_controls(text.trim_end());
     if !text.is_empty() {
         // A reader that has gone, as `head` does, is no reason to fail.
         let _ = out.write_all((text + "\n").as_bytes());

@@ -8,7 +8,7 @@ use std::io::{self, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
-pub struct Again {
+pub struct ReplayArgs {
     /// A recording made by `serve --record`
     file: PathBuf,
     /// Write the events to this file, one JSON object a line
@@ -23,33 +23,39 @@ fn bad(file: &Path, why: impl Display) -> Failure {
     Failure::BadInput(format!("{}: {why}", file.display()))
 }
 
-impl Again {
+impl ReplayArgs {
     pub fn run(self) -> Result<(), Failure> {
         let source = File::open(&self.file).map_err(|why| bad(&self.file, why))?;
         let mut replay =
             Replay::open(BufReader::new(source)).map_err(|why| bad(&self.file, why))?;
         let mut log = self.events.as_deref().map(|path| self.create(path)).transpose()?;
         let report = self.report.as_deref().map(|path| self.create(path)).transpose()?;
-        let mut film = report.map(|page| (page, Reel::default()));
+        let mut report = report.map(|page| (page, Reel::default()));
         let first = replay.game().now().0;
 
         // What led up to a mismatch is written out too: it is what one wants to look at.
         let ending = loop {
             match replay.next_tick() {
                 Ok(Some(events)) => {
-                    film.iter_mut().for_each(|(_, reel)| reel.watch(replay.game(), &events));
+                    if let Some((_, reel)) = &mut report {
+                        reel.watch(replay.game(), &events);
+                    }
                     if let Some(log) = &mut log {
-                        events.iter().try_for_each(|event| writeln!(log, "{event}"))?;
+                        for event in &events {
+                            writeln!(log, "{event}")?;
+                        }
                     }
                 }
                 ending => break ending,
             }
         };
-        log.iter_mut().try_for_each(Write::flush)?;
+        if let Some(log) = &mut log {
+            log.flush()?;
+        }
 
         let ticks = replay.game().now().0 - first;
         let verdict = match (ending, replay.other_rules()) {
-            (Err(why @ ReplayError::Differs { .. }), _) => Err(Failure::Broke(why.to_string())),
+            (Err(why @ ReplayError::Differs { .. }), _) => Err(Failure::Runtime(why.to_string())),
             (Err(why), _) => Err(bad(&self.file, why)),
             (Ok(_), Some((made, ours))) => Err(bad(
                 &self.file,
@@ -64,16 +70,18 @@ impl Again {
                 } else {
                     ""
                 };
-                let (last, hash) = (replay.game().now().0, replay.hash());
+                let last = replay.game().now().0;
+                let hash = replay.hash();
                 Ok(format!("verified {ticks} ticks, to tick {last}, hash {hash}{cut}"))
             }
         };
-        if let Some((mut page, reel)) = film {
-            let (Ok(note) | Err(Failure::Broke(note) | Failure::BadInput(note))) = &verdict;
+        if let Some((mut page, reel)) = report {
+            let (Ok(note) | Err(Failure::Runtime(note) | Failure::BadInput(note))) = &verdict;
             page.write_all(reel.html(&self.file.to_string_lossy(), note).as_bytes())?;
             page.flush()?;
         }
-        verdict.map(|line| say(io::stdout(), &line))
+        say(io::stdout(), &verdict?);
+        Ok(())
     }
 
     fn create(&self, path: &Path) -> Result<BufWriter<File>, Failure> {

@@ -59,7 +59,7 @@ impl From<ServeError> for Failure {
     fn from(error: ServeError) -> Self {
         match error {
             ServeError::Listen { .. } | ServeError::InUse(_) | ServeError::Unsaved(_) => {
-                Self::Broke(error.to_string())
+                Self::Runtime(error.to_string())
             }
             _ => Self::BadInput(error.to_string()),
         }
@@ -69,9 +69,11 @@ impl From<ServeError> for Failure {
 impl Serve {
     pub fn run(self) -> Result<(), Failure> {
         let data = self.data.folder;
-        let mut options = ServerOptions::new(self.settings.over(&self.world), data.clone());
-        (options.bind, options.admin) = (self.bind, self.admin);
-        (options.frozen, options.agones) = (self.frozen, self.agones);
+        let mut options = ServerOptions::new(self.settings.apply_to(&self.world), data.clone());
+        options.bind = self.bind;
+        options.admin = self.admin;
+        options.frozen = self.frozen;
+        options.agones = self.agones;
         options.record = self.record;
         options.max_connections = self.max_connections.get();
         options.stop_when_empty = self.stop_when_empty.map(Duration::from_secs);
@@ -80,15 +82,17 @@ impl Serve {
         let first_start =
             options.world.is_built_in() && !data.join(format!("{}.sqlite", self.world)).exists();
 
-        // From here on a signal waits its turn, so even an early one ends in a clean stop.
+        // From here on a signal is held until the server is up, so even an early one ends in a
+        // clean stop.
         let signals = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let signal = signals.block_on(async { stop_signal() })?;
         let (mut console, _terminal) = Console::open();
         let _log = log::start(self.log_format, console.log());
         let server = Server::start(options)?;
 
-        let (quic, admin, fingerprint) =
-            (server.quic_addr(), server.admin_addr(), server.fingerprint());
+        let quic = server.quic_addr();
+        let admin = server.admin_addr();
+        let fingerprint = server.fingerprint();
         if first_start {
             let world = &self.world;
             tracing::info!(
@@ -112,7 +116,7 @@ impl Serve {
             control.stop();
         });
         let control = server.control();
-        thread::spawn(move || console.attend(&control, &data.join("console.history")));
+        thread::spawn(move || console.run(&control, &data.join("console.history")));
         server.wait()?;
         tracing::info!("saved and stopped");
         Ok(())
@@ -122,8 +126,8 @@ impl Serve {
 #[cfg(unix)]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -134,5 +138,7 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 
 #[cfg(not(unix))]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
+    Ok(async {
+        let _ = tokio::signal::ctrl_c().await;
+    })
 }

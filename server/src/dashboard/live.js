@@ -139,13 +139,13 @@ let readings = [];
 async function fetchTickTime() {
   const text = await (await ask("metrics")).text();
   const read = (name) => Number(text.match(new RegExp(`^secondwind_${name} (.+)$`, "m"))[1]);
-  const [spent, beats, ticks] = ["tick_seconds_sum", "tick_seconds_count", "ticks_total"].map(read);
+  const [spent, steps, ticks] = ["tick_seconds_sum", "tick_seconds_count", "ticks_total"].map(read);
   // A server that has restarted counts from nothing again.
-  const earlier = readings.filter((reading) => reading.beats < beats).slice(-60);
-  readings = [...earlier, { spent, beats, ticks, when: performance.now() }];
+  const earlier = readings.filter((reading) => reading.steps < steps).slice(-60);
+  readings = [...earlier, { spent, steps, ticks, when: performance.now() }];
   if (earlier.length === 0) return;
   const rate = (of, per, from, to) => (1000 * (to[of] - from[of])) / (to[per] - from[per]);
-  const times = earlier.map((from, n) => rate("spent", "beats", from, readings[n + 1]));
+  const times = earlier.map((from, n) => rate("spent", "steps", from, readings[n + 1]));
   setText(byId("tick-time"), `${times.at(-1).toFixed(2)} ms`);
   setText(
     byId("tick-rate"),

@@ -1,14 +1,17 @@
-//! The loop of a live server: it beats twenty times a second, and answers calls in between.
+//! The loop of a live server: it steps the host twenty times a second, and answers calls in
+//! between.
 
 use super::pace::{self, Pace};
 use super::recorder::Recorder;
 use super::{ServerOptions, journal};
-use crate::admin::control::{Asker, Call, Halt};
-use crate::admin::feed::Feed;
+use crate::admin::control::{AnswerSender, Call, Halt};
+use crate::admin::events::EventBuffer;
 use crate::metrics::Metrics;
-use crate::net::Wires;
+use crate::net::QuicConnections;
 use crate::store::saver::Saver;
-use crate::{Answer, Batch, Chore, Control, Host, Reply, Step, StoreError, Ticket};
+use crate::{
+    Answer, Batch, Chore, Control, Host, LoadError, Reply, Step, StoreError, Ticket, WorldConfig,
+};
 use secondwind_protocol::{TICK, TICKS_PER_SECOND};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -17,97 +20,115 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 
-/// Late beats are made up for, but not more than this: the game would race.
+/// Late steps are made up for, unless they are later than this: the game would visibly race.
 const CATCH_UP: Duration = Duration::from_secs(1);
 
-/// What a chore that ran on another thread leaves for this one to do.
-type Sequel = Box<dyn FnOnce(&mut Host) -> Reply + Send>;
+/// What a chore that ran on another thread hands back to this one.
+enum ChoreResult {
+    Finished(Reply),
+    /// The world's files have been read again, and the host has yet to take them.
+    WorldLoaded(Result<Arc<WorldConfig>, LoadError>),
+}
 
+/// Where a step's results go, other than to the clients.
+pub(super) struct Outputs {
+    pub saver: Saver,
+    pub recorder: Recorder,
+    pub events: EventBuffer,
+    pub metrics: Arc<Metrics>,
+}
+
+/// A command that the host has not answered yet.
+struct PendingCommand {
+    reply_to: AnswerSender,
+    needs_tick: bool,
+}
+
+/// Joins a host to the clock, the network and the disk.
 pub(super) struct Driver {
     host: Host,
-    wires: Wires,
+    connections: QuicConnections,
     pace: Pace,
     saver: Saver,
     recorder: Recorder,
-    feed: Feed,
+    events: EventBuffer,
     metrics: Arc<Metrics>,
     control: Control,
     options: ServerOptions,
-    /// Who waits for each command, and whether it needs a tick.
-    askers: BTreeMap<Ticket, (Asker, bool)>,
+    pending: BTreeMap<Ticket, PendingCommand>,
     /// Those who asked for `stop`.
-    stoppers: Vec<Asker>,
-    chores: JoinSet<Option<(Ticket, Sequel)>>,
+    awaiting_stop: Vec<AnswerSender>,
+    chores: JoinSet<Option<(Ticket, ChoreResult)>>,
     last_occupied: Option<Instant>,
-    beats: u64,
+    steps: u64,
 }
 
 impl Driver {
     pub fn new(
         host: Host,
-        (wires, pace): (Wires, Pace),
-        (saver, recorder): (Saver, Recorder),
-        feed: Feed,
-        metrics: Arc<Metrics>,
+        connections: QuicConnections,
+        pace: Pace,
+        outputs: Outputs,
         control: Control,
         options: ServerOptions,
     ) -> Self {
+        let Outputs { saver, recorder, events, metrics } = outputs;
         Self {
             host,
-            wires,
+            connections,
             pace,
             saver,
             recorder,
-            feed,
+            events,
             metrics,
             control,
             options,
-            askers: BTreeMap::new(),
-            stoppers: Vec::new(),
+            pending: BTreeMap::new(),
+            awaiting_stop: Vec::new(),
             chores: JoinSet::new(),
             last_occupied: None,
-            beats: 0,
+            steps: 0,
         }
     }
 
-    pub async fn run(mut self, mut calls: mpsc::Receiver<Call>) -> Ending {
+    /// Runs the game until it is told to halt.
+    pub async fn run(mut self, mut calls: mpsc::Receiver<Call>) -> Halted {
         let mut due = Instant::now();
         let control = self.control.clone();
         let halt = loop {
             tokio::select! {
                 halt = control.halted() => break halt,
-                () = tokio::time::sleep_until(due) => due = self.beat_on_time(due).await,
-                () = self.pace.lull(), if self.is_crowded() => {
+                () = tokio::time::sleep_until(due) => due = self.step_on_time(due).await,
+                () = self.pace.until_idle(), if self.is_crowded() => {
                     self.pace.sleep_until(due);
-                    due = self.beat_on_time(due).await;
+                    due = self.step_on_time(due).await;
                 }
-                () = async {}, if self.host.wants_beat() => self.beat(),
-                Some(call) = calls.recv() => self.take(call),
-                Some(Ok(Some((ticket, sequel)))) = self.chores.join_next() => {
-                    let reply = sequel(&mut self.host);
-                    self.host.finish(ticket, reply);
+                () = async {}, if self.host.wants_step() => self.step(),
+                Some(call) = calls.recv() => self.handle_call(call),
+                Some(Ok(Some((ticket, result)))) = self.chores.join_next() => {
+                    self.finish_chore(ticket, result);
                 }
             }
             tokio::task::yield_now().await;
         };
-        let mut last = None;
+        let mut last_batch = None;
         if halt == Halt::Stop {
             let mut step = self.host.stop();
-            last = step.save.take();
-            self.carry_out(step);
-            self.wires.close().await;
+            last_batch = step.save.take();
+            self.dispatch(step);
+            self.connections.close().await;
         }
-        Ending { halt, last, driver: self }
+        Halted { halt, last_batch, driver: self }
     }
 
     fn is_crowded(&self) -> bool {
         self.metrics.players.get() >= pace::CROWD as i64 && !self.host.is_frozen()
     }
 
-    /// Runs the beat that was `due`, and returns when the next is.
-    async fn beat_on_time(&mut self, mut due: Instant) -> Instant {
+    /// Runs the step that was `due`, and returns when the next is.
+    async fn step_on_time(&mut self, mut due: Instant) -> Instant {
         if due.elapsed() > CATCH_UP {
-            tracing::warn!(behind = ?due.elapsed(), "cannot keep up; skipping beats");
+            tracing::warn!(behind = ?due.elapsed(), "cannot keep up; skipping steps");
             due = Instant::now();
             if self.is_crowded() {
                 self.pace.fell_behind();
@@ -116,90 +137,100 @@ impl Driver {
         if self.is_crowded() {
             self.pace.catch_up().await;
         }
-        self.beat();
-        let overloaded = self.pace.is_overloaded_after_beat(self.is_crowded());
+        self.step();
+        let overloaded = self.pace.is_overloaded_after_step(self.is_crowded());
         self.host.set_overloaded(overloaded);
         self.metrics.overloaded_ticks.inc_by(overloaded.into());
         due + TICK
     }
 
-    fn take(&mut self, call: Call) {
+    fn handle_call(&mut self, call: Call) {
         match call {
             Call::Look(look) => look(&self.host),
-            Call::Command { by, command, asker } => {
+            Call::Command { by, command, reply_to } => {
                 let needs_tick = command.needs_tick();
-                self.askers.insert(self.host.submit(&by, command), (asker, needs_tick));
+                let ticket = self.host.submit(&by, command);
+                self.pending.insert(ticket, PendingCommand { reply_to, needs_tick });
                 self.release_queued();
             }
         }
     }
 
-    fn beat(&mut self) {
-        let (began, before) = (Instant::now(), self.host.now());
-        let (metrics, mut mark) = (self.metrics.clone(), began);
-        let mut lap = |phase| {
+    fn step(&mut self) {
+        let began = Instant::now();
+        let tick_before = self.host.now();
+        let metrics = self.metrics.clone();
+        let mut phase_began = began;
+        let mut end_phase = |phase| {
             let now = Instant::now();
-            metrics.phase(phase, now - std::mem::replace(&mut mark, now));
+            metrics.phase(phase, now - phase_began);
+            phase_began = now;
         };
-        self.wires.receive(&mut self.host);
-        lap("receive");
-        let step = self.host.step_timed(&mut lap);
-        self.carry_out(step);
-        lap("send");
+        self.connections.receive(&mut self.host);
+        end_phase("receive");
+        let step = self.host.step_timed(&mut end_phase);
+        self.dispatch(step);
+        end_phase("send");
         self.release_queued();
-        self.keep_count();
-        metrics.beat(began.elapsed(), before.until(self.host.now()).0.into());
+        self.update_metrics();
+        self.stop_if_empty();
+        metrics.step(began.elapsed(), tick_before.until(self.host.now()).0.into());
     }
 
-    fn carry_out(&mut self, Step { packets, events, replies, save, chores, recording }: Step) {
+    fn dispatch(&mut self, Step { packets, events, replies, save, chores, recording }: Step) {
         self.recorder.write(recording);
-        self.wires.send(packets);
+        self.connections.send(packets);
         for stamped in &events {
             journal::write(stamped);
             self.metrics.count(&stamped.event);
         }
-        self.feed.publish(events);
+        self.events.publish(events);
         if let Some(batch) = save {
             self.saver.save(batch);
         }
         for (ticket, reply) in replies {
-            let Some((asker, _)) = self.askers.remove(&ticket) else { continue };
+            let Some(PendingCommand { reply_to, .. }) = self.pending.remove(&ticket) else {
+                continue;
+            };
             let answer = reply.map(|result| self.answer(result));
             if self.host.is_frozen() {
-                // Whoever drives the game in lockstep may crash it next, and must find it repeatable.
-                self.saver.then(move |_| drop(asker.send(answer)));
+                // A driver in lockstep may crash the server next. The answer waits for the save, so
+                // that what survives is the same on every run.
+                self.saver.then(move |_| {
+                    let _ = reply_to.send(answer);
+                });
             } else {
-                let _ = asker.send(answer);
+                let _ = reply_to.send(answer);
             }
         }
         for (ticket, chore) in chores {
-            self.begin(ticket, chore);
+            self.begin_chore(ticket, chore);
         }
     }
 
     fn answer(&self, result: serde_json::Value) -> Answer {
-        Answer { result, queued: false, tick: self.host.now(), last_event: self.feed.last_id() }
+        Answer { result, queued: false, tick: self.host.now(), last_event: self.events.last_id() }
     }
 
-    /// A frozen game may never tick again, so nobody is kept waiting for that.
+    /// A frozen game may never tick again, so commands that need a tick are answered as queued.
     fn release_queued(&mut self) {
-        if self.host.is_frozen() && !self.askers.is_empty() {
+        if self.host.is_frozen() && !self.pending.is_empty() {
             let text = "queued until the next `tick step` or `tick resume`";
             let answer = Answer { queued: true, ..self.answer(text.into()) };
-            for (_, (asker, _)) in self.askers.extract_if(.., |_, (_, needs_tick)| *needs_tick) {
-                let _ = asker.send(Ok(answer.clone()));
+            for (_, command) in self.pending.extract_if(.., |_, command| command.needs_tick) {
+                let _ = command.reply_to.send(Ok(answer.clone()));
             }
         }
     }
 
-    fn begin(&mut self, ticket: Ticket, chore: Chore) {
-        let (done, sequel) = tokio::sync::oneshot::channel::<Sequel>();
-        self.chores.spawn(async move { Some((ticket, sequel.await.ok()?)) });
+    fn begin_chore(&mut self, ticket: Ticket, chore: Chore) {
+        let (done, result) = tokio::sync::oneshot::channel();
+        self.chores.spawn(async move { Some((ticket, result.await.ok()?)) });
         let unsaved = |error: &StoreError| format!("cannot save, and will keep trying: {error}");
         match chore {
             Chore::Save => self.saver.then(move |store| {
                 let reply = store.map(|_| "saved".into()).map_err(unsaved);
-                let _ = done.send(Box::new(|_| reply));
+                let _ = done.send(ChoreResult::Finished(reply));
             }),
             Chore::Backup(file) => self.saver.then(move |store| {
                 let file = std::path::absolute(&file).unwrap_or(file);
@@ -207,35 +238,52 @@ impl Driver {
                     .map_err(unsaved)
                     .and_then(|store| store.backup(&file).map_err(|error| error.to_string()));
                 let reply = copied.map(|()| format!("backed up to {}", file.display()).into());
-                let _ = done.send(Box::new(|_| reply));
+                let _ = done.send(ChoreResult::Finished(reply));
             }),
             Chore::Reload => {
                 let source = self.options.world.clone();
                 tokio::task::spawn_blocking(move || {
-                    let loaded = source.load().map_err(|error| error.to_string());
-                    let _ = done.send(Box::new(|host| {
-                        let applied = loaded.and_then(|world| reload(host, world));
-                        applied.map_err(|why| format!("the old rules stay: {why}"))
-                    }));
+                    let _ = done.send(ChoreResult::WorldLoaded(source.load().map(Arc::new)));
                 });
             }
             Chore::Stop => {
-                self.stoppers.extend(self.askers.remove(&ticket).map(|(asker, _)| asker));
+                if let Some(command) = self.pending.remove(&ticket) {
+                    self.awaiting_stop.push(command.reply_to);
+                }
                 self.control.stop();
             }
         }
     }
 
-    fn keep_count(&mut self) {
-        self.beats += 1;
-        if self.beats.is_multiple_of(TICKS_PER_SECOND.into()) {
-            self.wires.count();
+    fn finish_chore(&mut self, ticket: Ticket, result: ChoreResult) {
+        let reply = match result {
+            ChoreResult::Finished(reply) => reply,
+            ChoreResult::WorldLoaded(loaded) => {
+                self.reload(loaded).map_err(|why| format!("the old rules stay: {why}"))
+            }
+        };
+        self.host.finish(ticket, reply);
+    }
+
+    fn reload(&mut self, loaded: Result<Arc<WorldConfig>, LoadError>) -> Reply {
+        let world = loaded.map_err(|error| error.to_string())?;
+        self.host.reload(world).map_err(|error| error.to_string())?;
+        Ok("reloaded".into())
+    }
+
+    fn update_metrics(&mut self) {
+        self.steps += 1;
+        if self.steps.is_multiple_of(TICKS_PER_SECOND.into()) {
+            self.connections.count_traffic();
         }
-        let online = self.host.online();
-        self.metrics.players.set(online as i64);
-        if online > 0 {
+        self.metrics.players.set(self.host.online() as i64);
+    }
+
+    fn stop_if_empty(&mut self) {
+        if self.metrics.players.get() > 0 {
             self.last_occupied = Some(Instant::now());
-        } else if let (Some(last), Some(limit)) = (self.last_occupied, self.options.stop_when_empty)
+        } else if let Some(last) = self.last_occupied
+            && let Some(limit) = self.options.stop_when_empty
             && last.elapsed() >= limit
         {
             tracing::info!("everyone has left");
@@ -244,32 +292,30 @@ impl Driver {
     }
 }
 
-fn reload(host: &mut Host, world: crate::WorldConfig) -> Reply {
-    host.reload(Arc::new(world)).map_err(|error| error.to_string())?;
-    Ok("reloaded".into())
-}
-
 /// A game that has halted, and what is left to do once its network has gone.
-pub(super) struct Ending {
+pub(super) struct Halted {
     pub halt: Halt,
-    last: Option<Batch>,
+    last_batch: Option<Batch>,
     driver: Driver,
 }
 
-impl Ending {
-    /// Makes the last save and calls `vacate`. Only then is `stop` answered, so that whoever asked
-    /// can start another server at once.
-    pub fn finish(self, vacate: impl FnOnce()) -> Result<(), StoreError> {
+impl Halted {
+    /// Makes the last save and calls `release_folder`. Only then is `stop` answered, so that
+    /// whoever asked can start another server at once.
+    pub fn finish(self, release_folder: impl FnOnce()) -> Result<(), StoreError> {
         let answer = self.driver.answer("stopped".into());
-        let Driver { wires, saver, recorder, stoppers, .. } = self.driver;
-        drop((wires, recorder));
-        let saved = saver.finish(self.last);
-        vacate();
+        let Driver { connections, saver, recorder, awaiting_stop, .. } = self.driver;
+        drop(connections);
+        drop(recorder);
+        let saved = saver.finish(self.last_batch);
+        release_folder();
         let reply = match &saved {
             Ok(()) => Ok(answer),
             Err(error) => Err(format!("stopped, but the last save failed: {error}")),
         };
-        stoppers.into_iter().for_each(|asker| drop(asker.send(reply.clone())));
+        for reply_to in awaiting_stop {
+            let _ = reply_to.send(reply.clone());
+        }
         saved
     }
 }

@@ -14,22 +14,21 @@ pub use options::{ServeError, ServerOptions};
 
 use crate::admin::agones::Agones;
 use crate::admin::control::Halt;
-use crate::admin::feed::Feed;
-use crate::admin::http::Door;
+use crate::admin::events::EventBuffer;
+use crate::admin::http::HttpListener;
 use crate::admin::routes::{self, Api};
 use crate::admin::token;
 use crate::metrics::Metrics;
-use crate::net::{self, Wires};
+use crate::net::{self, QuicConnections};
 use crate::store::folder::{self, ADMIN_ADDR, ADMIN_TOKEN, DOWNED, Folder, Readers};
 use crate::store::saver::Saver;
 use crate::{Certificate, Control, Host, Store};
-use driver::Driver;
+use driver::{Driver, Outputs};
 use pace::Pace;
 use recorder::Recorder;
 use std::fs::TryLockError;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::panic::resume_unwind;
-use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 
@@ -40,7 +39,8 @@ use std::thread::{self, JoinHandle};
 ///
 /// let data = tempfile::tempdir()?;
 /// let mut options = ServerOptions::new(WorldSource::new("flat"), data.path().into());
-/// (options.bind, options.admin) = ("127.0.0.1:0".parse()?, "127.0.0.1:0".parse()?);
+/// options.bind = "127.0.0.1:0".parse()?;
+/// options.admin = "127.0.0.1:0".parse()?;
 /// let server = Server::start(options)?;
 /// assert_eq!(Admin::open(data.path())?.command("state blocks.0,0,0")?.result, "stone");
 /// server.stop()?;
@@ -126,7 +126,7 @@ fn join<T>(thread: JoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|panic| resume_unwind(panic))
 }
 
-/// A server's whole life.
+/// Starts a server, announces it, runs it until it halts, and cleans up after it.
 fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), ServeError> {
     let world = Arc::new(options.world.load()?);
     let data = Folder::lock(&options.data).map_err(|error| match error {
@@ -140,8 +140,10 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
         start(world, &store.load()?).map_err(|error| ServeError::Restore(save_file, error))?;
     host.set_frozen(options.frozen);
 
-    let certificate =
-        options.certificate.clone().map_or_else(|| Certificate::kept_in(&data), Ok)?;
+    let certificate = match &options.certificate {
+        Some(own) => own.clone(),
+        None => Certificate::self_signed_in(&data)?,
+    };
     let (tls, fingerprint) = certificate.load()?;
     let no_quic = |error| ServeError::Listen { what: "players (UDP)", addr: options.bind, error };
     let no_http = |error| ServeError::Listen { what: "admins (TCP)", addr: options.admin, error };
@@ -149,53 +151,59 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
     let endpoint = runtime
         .block_on(async { net::listen(options.bind, tls, pace.timers()) })
         .map_err(no_quic)?;
-    let door = Door::bind(options.admin).map_err(no_http)?;
-    let (quic, admin) = (endpoint.local_addr().map_err(no_quic)?, door.addr().map_err(no_http)?);
-    let (token_file, addr_file) = (data.file(ADMIN_TOKEN), data.file(ADMIN_ADDR));
-    let token = token::keep(&token_file).map_err(|error| ServeError::File(token_file, error))?;
+    let listener = HttpListener::bind(options.admin).map_err(no_http)?;
+    let quic = endpoint.local_addr().map_err(no_quic)?;
+    let admin = listener.addr().map_err(no_http)?;
+    let token_file = data.file(ADMIN_TOKEN);
+    let addr_file = data.file(ADMIN_ADDR);
+    let token =
+        token::read_or_create(&token_file).map_err(|error| ServeError::File(token_file, error))?;
     folder::replace(&addr_file, &local(admin).to_string(), Readers::Anyone)
         .map_err(|error| ServeError::File(addr_file.clone(), error))?;
 
-    let record = |file: &PathBuf| {
-        Recorder::create(file).map_err(|error| ServeError::File(file.clone(), error))
+    let recorder = match &options.record {
+        Some(file) => {
+            Recorder::create(file).map_err(|error| ServeError::File(file.clone(), error))?
+        }
+        None => Recorder::default(),
     };
-    let recorder = options.record.as_ref().map(record).transpose()?.unwrap_or_default();
 
-    let (metrics, feed) = (Arc::new(Metrics::new()), Feed::default());
+    let metrics = Arc::new(Metrics::new());
+    let events = EventBuffer::default();
     let (control, calls) = Control::new();
-    let (events, secret) = (feed.reader(), token.as_str().into());
-    let api = Api { control: control.clone(), events, metrics: metrics.clone(), token: secret };
-    let http = door.serve(routes::router(api), control.clone());
+    let api = Api {
+        control: control.clone(),
+        events: events.reader(),
+        metrics: metrics.clone(),
+        token: token.as_str().into(),
+    };
+    let http = listener.serve(routes::router(api), control.clone());
     let saver = Saver::start(store, data.file(DOWNED), metrics.clone());
     let agones =
         options.agones.map(|port| Agones::start(port, fingerprint.clone(), metrics.clone()));
-    let wires =
-        runtime.block_on(async { Wires::new(endpoint, options.max_connections, metrics.clone()) });
+    let connections = runtime.block_on(async {
+        QuicConnections::new(endpoint, options.max_connections, metrics.clone())
+    });
     tracing::info!(world = host.config().name(), tick = host.now().0, %quic, %admin, "serving");
-    let driver = Driver::new(
-        host,
-        (wires, pace),
-        (saver, recorder),
-        feed,
-        metrics,
-        control.clone(),
-        options,
-    );
+    let outputs = Outputs { saver, recorder, events, metrics };
+    let driver = Driver::new(host, connections, pace, outputs, control.clone(), options);
     let _ = announce.send(Ready { quic, admin, fingerprint, token, control });
 
     // As a task the driver queues behind the connections, so a late tick cannot starve them.
-    let ending = runtime.block_on(runtime.spawn(driver.run(calls)));
-    let ending = ending.unwrap_or_else(|error| resume_unwind(error.into_panic()));
+    let halted = runtime.block_on(runtime.spawn(driver.run(calls)));
+    let halted = halted.unwrap_or_else(|error| resume_unwind(error.into_panic()));
     // With the runtime gone first, the connections that a crash leaves open say nothing.
     drop(runtime);
-    let stopped = ending.halt == Halt::Stop;
-    let outcome = ending.finish(|| {
+    let stopped = halted.halt == Halt::Stop;
+    let outcome = halted.finish(|| {
         // A stale address would do no more harm than the one that a kill leaves.
         let _ = std::fs::remove_file(addr_file);
         drop(data);
     });
     http.finish();
-    if let Some(agones) = agones.filter(|_| stopped) {
+    if let Some(agones) = agones
+        && stopped
+    {
         agones.shut_down();
     }
     outcome.map_err(ServeError::Unsaved)

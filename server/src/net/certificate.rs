@@ -23,7 +23,7 @@ pub struct CertificateError {
     why: String,
 }
 
-fn blame<E: ToString>(file: &Path, what: &str) -> impl FnOnce(E) -> CertificateError {
+fn error_in<E: ToString>(file: &Path, what: &str) -> impl FnOnce(E) -> CertificateError {
     move |error| CertificateError {
         file: file.into(),
         why: format!("{what}: {}", error.to_string()),
@@ -31,7 +31,7 @@ fn blame<E: ToString>(file: &Path, what: &str) -> impl FnOnce(E) -> CertificateE
 }
 
 fn read(file: &Path) -> Result<String, CertificateError> {
-    let text = std::fs::read_to_string(file).map_err(blame(file, "cannot read it as PEM"))?;
+    let text = std::fs::read_to_string(file).map_err(error_in(file, "cannot read it as PEM"))?;
     Ok(text.replace('\u{feff}', ""))
 }
 
@@ -42,16 +42,17 @@ impl Certificate {
     }
 
     /// The data folder's self-signed certificate, which is made on the first start.
-    pub(crate) fn kept_in(data: &Folder) -> Result<Self, CertificateError> {
-        let Self { chain, key } = Self { chain: data.file("cert.pem"), key: data.file("key.pem") };
+    pub(crate) fn self_signed_in(data: &Folder) -> Result<Self, CertificateError> {
+        let chain = data.file("cert.pem");
+        let key = data.file("key.pem");
         if !chain.exists() {
             let made = rcgen::generate_simple_self_signed(["localhost".to_owned()])
-                .map_err(blame(&chain, "cannot make it"))?;
+                .map_err(error_in(&chain, "cannot make it"))?;
             // The key goes first, so that a certificate is never without one.
             folder::replace(&key, &made.signing_key.serialize_pem(), Readers::Owner)
-                .map_err(blame(&key, "cannot write it"))?;
+                .map_err(error_in(&key, "cannot write it"))?;
             folder::replace(&chain, &made.cert.pem(), Readers::Anyone)
-                .map_err(blame(&chain, "cannot write it"))?;
+                .map_err(error_in(&chain, "cannot write it"))?;
         }
         Ok(Self { chain, key })
     }
@@ -61,11 +62,12 @@ impl Certificate {
         let unreadable = "cannot read a PEM certificate";
         let chain: Vec<_> = CertificateDer::pem_slice_iter(read(&self.chain)?.as_bytes())
             .collect::<Result<_, _>>()
-            .map_err(blame(&self.chain, unreadable))?;
-        let own = chain.first().ok_or("there is none").map_err(blame(&self.chain, unreadable))?;
+            .map_err(error_in(&self.chain, unreadable))?;
+        let own =
+            chain.first().ok_or("there is none").map_err(error_in(&self.chain, unreadable))?;
         let fingerprint = hex::encode(ring::digest::digest(&ring::digest::SHA256, own));
         let key = PrivateKeyDer::from_pem_slice(read(&self.key)?.as_bytes())
-            .map_err(blame(&self.key, "cannot read a PEM private key"))?;
+            .map_err(error_in(&self.key, "cannot read a PEM private key"))?;
         let mismatch = format!("cannot use it as the key of {}", self.chain.display());
         #[allow(
             deprecated,
@@ -75,8 +77,8 @@ impl Certificate {
         let mut tls = rustls::ServerConfig::builder_with_provider(provider)
             .with_protocol_versions(&[&rustls::version::TLS13])
             .and_then(|tls| tls.with_no_client_auth().with_single_cert(chain, key))
-            .map_err(blame(&self.key, &mismatch))?;
+            .map_err(error_in(&self.key, &mismatch))?;
         tls.alpn_protocols = vec![ALPN.to_vec()];
-        Ok((tls.try_into().map_err(blame(&self.key, &mismatch))?, fingerprint))
+        Ok((tls.try_into().map_err(error_in(&self.key, &mismatch))?, fingerprint))
     }
 }

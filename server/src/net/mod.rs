@@ -1,10 +1,10 @@
 //! The QUIC side of a live server: its socket, its handshakes and its connections.
 
 mod certificate;
-mod wires;
+mod connections;
 
 pub use certificate::{Certificate, CertificateError};
-pub(crate) use wires::Wires;
+pub(crate) use connections::QuicConnections;
 
 use crate::metrics::Metrics;
 use quinn::crypto::rustls::QuicServerConfig;
@@ -19,11 +19,11 @@ use std::time::Duration;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::time::timeout;
 
-/// The usual 208 KB loses a tenth of the inputs of 1,000 clients.
+/// The size of the socket's buffers. The usual 208 KB loses a tenth of the inputs of 1,000 clients.
 const SOCKET_BUFFER_BYTES: usize = 4 << 20;
-/// A handshake costs about 2 ms, and the tick shares its thread.
+/// The most handshakes at a time. Each costs about 2 ms, and the tick shares its thread.
 const HANDSHAKES: usize = 64;
-/// How many more may wait for their turn.
+/// How many more may wait to begin.
 const WAITING_HANDSHAKES: usize = 2048;
 const HELLO_TIME: Duration = Duration::from_secs(HELLO_SECONDS as u64);
 
@@ -56,44 +56,50 @@ pub(crate) fn listen(
     Endpoint::new(EndpointConfig::default(), Some(config), socket, runtime)
 }
 
-/// Shakes hands with whoever calls, and passes on those who begin to say hello.
-async fn admit(
+/// Accepts connections, and passes on those that open their control stream in time.
+async fn accept_connections(
     endpoint: Endpoint,
-    most: usize,
+    max_connections: usize,
     arrivals: mpsc::Sender<Wire>,
     metrics: Arc<Metrics>,
 ) {
-    let turns = Arc::new(Semaphore::new(HANDSHAKES));
-    while let (Ok(turn), Some(incoming)) =
-        (turns.clone().acquire_owned().await, endpoint.accept().await)
+    let permits = Arc::new(Semaphore::new(HANDSHAKES));
+    while let (Ok(permit), Some(incoming)) =
+        (permits.clone().acquire_owned().await, endpoint.accept().await)
     {
-        if endpoint.open_connections() >= most {
+        if endpoint.open_connections() >= max_connections {
             metrics.failed_handshakes.inc();
             incoming.refuse();
-        } else if turns.available_permits() < HANDSHAKES / 2 && !incoming.remote_address_validated()
+        } else if permits.available_permits() < HANDSHAKES / 2
+            && !incoming.remote_address_validated()
         {
-            // In a rush a caller must first prove its address, so forged ones cannot take every turn.
+            // In a rush a client must first prove its address, so forged ones cannot take every
+            // permit.
             let _ = incoming.retry();
         } else {
-            tokio::spawn(greet(incoming, turn, arrivals.clone(), metrics.clone()));
+            tokio::spawn(handshake(incoming, permit, arrivals.clone(), metrics.clone()));
         }
     }
 }
 
-async fn greet(
+async fn handshake(
     incoming: Incoming,
-    turn: OwnedSemaphorePermit,
+    permit: OwnedSemaphorePermit,
     arrivals: mpsc::Sender<Wire>,
     metrics: Arc<Metrics>,
 ) {
     let from = incoming.remote_address();
     let Ok(Ok(connection)) = timeout(HELLO_TIME, incoming).await else {
         metrics.failed_handshakes.inc();
-        return tracing::debug!(%from, "a handshake failed");
+        tracing::debug!(%from, "a handshake failed");
+        return;
     };
-    drop(turn);
+    drop(permit);
     match timeout(HELLO_TIME, Wire::accept(connection.clone())).await {
-        Ok(Ok(wire)) => drop(arrivals.send(wire).await),
+        Ok(Ok(wire)) => {
+            // Sending fails only when the server is stopping.
+            let _ = arrivals.send(wire).await;
+        }
         Ok(Err(error)) => metrics.disconnected(quic::goodbye(error).why),
         Err(_) => {
             let text = format!("no hello came within {HELLO_SECONDS} seconds");

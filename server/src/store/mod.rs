@@ -54,7 +54,7 @@ impl From<io::Error> for StoreFault {
 }
 
 /// Sorts SQLite's errors into those of the file and those of the disk.
-fn sql(error: rusqlite::Error) -> StoreFault {
+fn sql_fault(error: rusqlite::Error) -> StoreFault {
     match error.sqlite_error_code() {
         None | Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) => {
             StoreFault::Damaged(error.to_string())
@@ -63,7 +63,11 @@ fn sql(error: rusqlite::Error) -> StoreFault {
     }
 }
 
-fn at<T>(path: &Path, work: impl FnOnce() -> Result<T, StoreFault>) -> Result<T, StoreError> {
+/// Runs `work`, and names `path` in any error.
+fn with_path<T>(
+    path: &Path,
+    work: impl FnOnce() -> Result<T, StoreFault>,
+) -> Result<T, StoreError> {
     work().map_err(|fault| StoreError { path: path.to_owned(), fault })
 }
 
@@ -81,21 +85,23 @@ impl Store {
         let mut log = path.as_os_str().to_owned();
         log.push("-wal");
         let log = Path::new(&log);
-        if !at(path, || Ok(path.try_exists()?))? {
+        if !with_path(path, || Ok(path.try_exists()?))? {
             // The log of a save that was moved away must not be played into the new one.
-            at(log, || Ok(log.exists().then(|| fs::remove_file(log)).transpose()?))?;
+            if log.exists() {
+                with_path(log, || Ok(fs::remove_file(log)?))?;
+            }
             // It appears whole or not at all, so an empty file is always a damaged one.
             Self::in_memory()?.backup(path)?;
         }
-        at(path, || {
+        with_path(path, || {
             let crashed = log.exists();
             let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-            let mut db = Connection::open_with_flags(path, flags).map_err(sql)?;
+            let mut db = Connection::open_with_flags(path, flags).map_err(sql_fault)?;
             // Closing would fold a crash's log into the file. That waits for the first commit.
-            db.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, crashed).map_err(sql)?;
+            db.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, crashed).map_err(sql_fault)?;
             let version = inspect(&db)?;
-            db.execute_batch("PRAGMA synchronous = FULL").map_err(sql)?;
-            migrate(&mut db, version).map_err(sql)?;
+            db.execute_batch("PRAGMA synchronous = FULL").map_err(sql_fault)?;
+            migrate(&mut db, version).map_err(sql_fault)?;
             Ok(Self { db, path: path.to_owned() })
         })
     }
@@ -103,21 +109,22 @@ impl Store {
     /// An empty save that lasts as long as this value.
     pub fn in_memory() -> Result<Self, StoreError> {
         let path = Path::new(":memory:");
-        at(path, || {
-            let mut db = Connection::open_in_memory().map_err(sql)?;
-            db.pragma_update(None, "application_id", APPLICATION_ID).map_err(sql)?;
-            migrate(&mut db, 0).map_err(sql)?;
+        with_path(path, || {
+            let mut db = Connection::open_in_memory().map_err(sql_fault)?;
+            db.pragma_update(None, "application_id", APPLICATION_ID).map_err(sql_fault)?;
+            migrate(&mut db, 0).map_err(sql_fault)?;
             Ok(Self { db, path: path.to_owned() })
         })
     }
 
     /// All that has been committed.
     pub fn load(&self) -> Result<Save, StoreError> {
-        at(&self.path, || {
+        with_path(&self.path, || {
             let mut save = Save::default();
-            let mut query = self.db.prepare("SELECT shelf, key, value FROM rows").map_err(sql)?;
-            for row in query.query_map([], |row| row.try_into()).map_err(sql)? {
-                let (shelf, key, value): (String, String, String) = row.map_err(sql)?;
+            let mut query =
+                self.db.prepare("SELECT shelf, key, value FROM rows").map_err(sql_fault)?;
+            for row in query.query_map([], |row| row.try_into()).map_err(sql_fault)? {
+                let (shelf, key, value): (String, String, String) = row.map_err(sql_fault)?;
                 let unknown = |_| StoreFault::Damaged(format!("there is no shelf {shelf:?}"));
                 save.set(shelf.parse().map_err(unknown)?, key, Some(value));
             }
@@ -127,15 +134,15 @@ impl Store {
 
     /// Writes all of `changes` or none, and returns once they are on the disk.
     pub fn commit(&mut self, changes: &Save) -> Result<(), StoreError> {
-        at(&self.path, || write(&mut self.db, changes).map_err(sql))
+        with_path(&self.path, || write(&mut self.db, changes).map_err(sql_fault))
     }
 
     /// Copies all that has been committed to a new file, which appears whole or not at all.
     pub fn backup(&self, to: &Path) -> Result<(), StoreError> {
-        at(to, || {
+        with_path(to, || {
             let draft = folder::draft(to)?;
             let name = draft.path().as_os_str().as_encoded_bytes();
-            self.db.execute("VACUUM INTO CAST(? AS TEXT)", [name]).map_err(sql)?;
+            self.db.execute("VACUUM INTO CAST(? AS TEXT)", [name]).map_err(sql_fault)?;
             draft.as_file().sync_all()?;
             draft.persist_noclobber(to).map_err(io::Error::from)?;
             Ok(())
@@ -145,7 +152,8 @@ impl Store {
 
 /// The schema version of a save that is whole and ours.
 fn inspect(db: &Connection) -> Result<usize, StoreFault> {
-    let number = |name| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0)).map_err(sql);
+    let number =
+        |name| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0)).map_err(sql_fault);
     if number("application_id")? != APPLICATION_ID {
         return Err(StoreFault::Damaged("it is empty, or not a Secondwind save".into()));
     }
@@ -154,7 +162,7 @@ fn inspect(db: &Connection) -> Result<usize, StoreFault> {
         return Err(StoreFault::Newer(version));
     }
     let verdict: String =
-        db.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0)).map_err(sql)?;
+        db.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0)).map_err(sql_fault)?;
     if verdict == "ok" { Ok(version as usize) } else { Err(StoreFault::Damaged(verdict)) }
 }
 
@@ -183,6 +191,7 @@ fn write(db: &mut Connection, changes: &Save) -> rusqlite::Result<()> {
             None => delete.execute((shelf, key))?,
         };
     }
-    drop((put, delete));
+    drop(put);
+    drop(delete);
     change.commit()
 }

@@ -13,28 +13,29 @@ use uuid::Uuid;
 
 const RETRY: Duration = Duration::from_secs(1);
 
-type Errand = Box<dyn FnOnce(Result<&Store, &StoreError>) + Send>;
+/// Work that waits for a commit. It is given the store, or why the commit failed.
+type AfterCommit = Box<dyn FnOnce(Result<&Store, &StoreError>) + Send>;
 
 /// What the thread has not yet taken. Batches merge, so it never outgrows the world.
 #[derive(Default)]
 struct Inbox {
     batch: Option<Batch>,
-    errands: Vec<Errand>,
+    callbacks: Vec<AfterCommit>,
 }
 
-/// The tick's end of the saving thread.
+/// The game's handle on the saving thread.
 pub(crate) struct Saver {
     inbox: Arc<Mutex<Inbox>>,
-    bell: SyncSender<()>,
-    thread: JoinHandle<Clerk>,
+    wake_up: SyncSender<()>,
+    thread: JoinHandle<Worker>,
 }
 
 impl Saver {
     /// `downed_file` lists the downed of the last commit.
     pub fn start(store: Store, downed_file: PathBuf, metrics: Arc<Metrics>) -> Self {
         let inbox = Arc::<Mutex<Inbox>>::default();
-        let (bell, rung) = mpsc::sync_channel(1);
-        let clerk = Clerk {
+        let (wake_up, woken) = mpsc::sync_channel(1);
+        let worker = Worker {
             store,
             downed_file,
             metrics,
@@ -43,58 +44,61 @@ impl Saver {
             downed: None,
             listed: None,
         };
-        Self { inbox, bell, thread: thread::spawn(move || clerk.work(&rung)) }
+        Self { inbox, wake_up, thread: thread::spawn(move || worker.run(&woken)) }
     }
 
     pub fn save(&self, batch: Batch) {
         merge(&mut lock(&self.inbox).batch, batch);
-        self.ring();
+        self.wake();
     }
 
-    /// Runs `errand` once all batches so far have been committed, or have failed to be.
-    pub fn then(&self, errand: impl FnOnce(Result<&Store, &StoreError>) + Send + 'static) {
-        lock(&self.inbox).errands.push(Box::new(errand));
-        self.ring();
+    /// Runs `callback` once all batches so far have been committed, or have failed to be.
+    pub fn then(&self, callback: impl FnOnce(Result<&Store, &StoreError>) + Send + 'static) {
+        lock(&self.inbox).callbacks.push(Box::new(callback));
+        self.wake();
     }
 
-    fn ring(&self) {
-        // It fails only when the bell has been rung already.
-        let _ = self.bell.try_send(());
+    fn wake(&self) {
+        // It fails only when a wake-up is already waiting.
+        let _ = self.wake_up.try_send(());
     }
 
     /// Ends the thread. The last batch, and all that is unsaved, is committed; with no last batch
     /// it is dropped, as a crash would.
     pub fn finish(self, last: Option<Batch>) -> Result<(), StoreError> {
-        drop(self.bell);
-        let mut clerk = self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        drop(self.wake_up);
+        let mut worker =
+            self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         let Some(last) = last else { return Ok(()) };
         merge(&mut lock(&self.inbox).batch, last);
-        clerk.round()
+        worker.flush()
     }
 }
 
-struct Clerk {
+/// The saving thread's state.
+struct Worker {
     store: Store,
     downed_file: PathBuf,
     metrics: Arc<Metrics>,
     inbox: Arc<Mutex<Inbox>>,
     /// What a failed commit left, with all that has come since.
     unsaved: Option<Batch>,
-    /// Who was down in the last commit, and who the file says was.
+    /// Who was down in the last commit.
     downed: Option<Vec<Uuid>>,
+    /// Who the file says was down.
     listed: Option<Vec<Uuid>>,
 }
 
-impl Clerk {
-    fn work(mut self, rung: &Receiver<()>) -> Self {
+impl Worker {
+    fn run(mut self, woken: &Receiver<()>) -> Self {
         let mut failing = false;
-        while rung.recv_timeout(RETRY) != Err(RecvTimeoutError::Disconnected) {
-            let outcome = self.round();
-            match (&outcome, failing) {
-                (Err(error), false) => {
+        while woken.recv_timeout(RETRY) != Err(RecvTimeoutError::Disconnected) {
+            let outcome = self.flush();
+            match &outcome {
+                Err(error) if !failing => {
                     tracing::error!(%error, "cannot save; all is kept in memory and tried again");
                 }
-                (Ok(()), true) => tracing::info!("saving works again"),
+                Ok(()) if failing => tracing::info!("saving works again"),
                 _ => {}
             }
             failing = outcome.is_err();
@@ -102,15 +106,15 @@ impl Clerk {
         self
     }
 
-    fn round(&mut self) -> Result<(), StoreError> {
-        let Inbox { batch, errands } = std::mem::take(&mut *lock(&self.inbox));
+    fn flush(&mut self) -> Result<(), StoreError> {
+        let Inbox { batch, callbacks } = std::mem::take(&mut *lock(&self.inbox));
         if let Some(batch) = batch {
             merge(&mut self.unsaved, batch);
         }
         let outcome = self.commit().inspect_err(|_| self.metrics.save_failed());
         self.list_the_downed();
-        for errand in errands {
-            errand(outcome.as_ref().map(|()| &self.store));
+        for callback in callbacks {
+            callback(outcome.as_ref().map(|()| &self.store));
         }
         outcome
     }

@@ -40,10 +40,10 @@ pub fn init_world(folder: &Path, from: &str, import: Option<&Path>) -> Result<Pa
     let maps = source.check(&merged)?.map_files();
 
     let Text { name: origin, body } = source.text()?;
-    let body = body
-        .split_once('\n')
-        .filter(|_| body.starts_with("#:schema"))
-        .map_or(&*body, |(_, rest)| rest);
+    let body = match body.split_once('\n') {
+        Some((first, rest)) if first.starts_with("#:schema") => rest,
+        _ => &body,
+    };
     let mut map: toml_edit::DocumentMut =
         body.parse().map_err(|error| LoadError::new(origin, error))?;
     map.remove("rules");

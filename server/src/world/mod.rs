@@ -98,12 +98,13 @@ impl WorldSource {
 
     fn file(&self) -> Option<PathBuf> {
         let path = Path::new(&self.world);
-        let named =
+        let in_folder = path.join("world.toml");
+        if in_folder.is_file() {
+            return Some(in_folder);
+        }
+        let is_toml =
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-        [Some(path.join("world.toml")), named.then(|| path.to_owned())]
-            .into_iter()
-            .flatten()
-            .find(|file| file.is_file())
+        (is_toml && path.is_file()).then(|| path.to_owned())
     }
 
     /// The folder of the world's own presets.

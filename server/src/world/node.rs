@@ -8,7 +8,7 @@ use std::{fmt, sync::Arc};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-/// The most steps in a setting's key. No real key is half as deep.
+/// The most segments in a setting's key. No real key is half as deep.
 const KEY_DEPTH: usize = 24;
 
 #[derive(Clone, Debug)]
@@ -45,7 +45,10 @@ impl Place {
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.source)?;
-        self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
+        if let Some(line) = self.line {
+            write!(f, ":{line}")?;
+        }
+        Ok(())
     }
 }
 
@@ -117,7 +120,9 @@ impl Node {
                 for (name, node) in theirs {
                     match mine.entry(name) {
                         Entry::Occupied(mut entry) => entry.get_mut().merge(node),
-                        Entry::Vacant(entry) => drop(entry.insert(node)),
+                        Entry::Vacant(entry) => {
+                            entry.insert(node);
+                        }
                     }
                 }
             }
@@ -133,7 +138,9 @@ impl Node {
         for (name, node) in theirs {
             match mine.entry(name) {
                 Entry::Occupied(mut entry) => entry.get_mut().underlay(node),
-                Entry::Vacant(entry) => drop(entry.insert(node)),
+                Entry::Vacant(entry) => {
+                    entry.insert(node);
+                }
             }
         }
     }
@@ -151,10 +158,10 @@ impl Node {
     /// The node at `key`, or else the deepest on the way to it.
     pub fn nearest(&self, key: &str) -> &Node {
         let mut node = self;
-        for step in steps(key) {
+        for segment in segments(key) {
             let inner = match &node.value {
-                Value::Table(entries) => entries.get(step),
-                Value::List(items) => step.parse().ok().and_then(|at: usize| items.get(at)),
+                Value::Table(entries) => entries.get(segment),
+                Value::List(items) => segment.parse().ok().and_then(|at: usize| items.get(at)),
                 _ => None,
             };
             let Some(inner) = inner else { break };
@@ -168,31 +175,31 @@ impl Node {
         let refuse = |why: &str| LoadError::new(format!("{place} {}", setting.escape_debug()), why);
         let (key, written) = setting
             .split_once('=')
-            .filter(|(key, _)| (1..=KEY_DEPTH).contains(&steps(key).count()))
+            .filter(|(key, _)| (1..=KEY_DEPTH).contains(&segments(key).count()))
             .ok_or_else(|| refuse("write KEY=VALUE, as in rules.down.seconds=30"))?;
         let mut node = self;
-        for step in steps(key) {
-            let key = join(&node.key, step);
+        for segment in segments(key) {
+            let key = join(&node.key, segment);
             node = match &mut node.value {
                 Value::Table(entries) => {
-                    entries.entry(step.into()).or_insert_with(|| Self::table(place.clone(), key))
+                    entries.entry(segment.into()).or_insert_with(|| Self::table(place.clone(), key))
                 }
                 Value::List(items) => {
                     let why =
                         format!("`{}` is a list of {}, counted from 0", node.key, items.len());
-                    let item = step.parse().ok().and_then(|at: usize| items.get_mut(at));
+                    let item = segment.parse().ok().and_then(|at: usize| items.get_mut(at));
                     item.ok_or_else(|| refuse(&why))?
                 }
                 _ => return Err(refuse(&format!("`{}` is not a table", node.key))),
             };
         }
-        let value = Self::typed(written, node.key.clone(), place)?;
+        let value = Self::from_shell(written, node.key.clone(), place)?;
         node.merge(value);
         Ok(())
     }
 
     /// A value as it is typed in a shell, which eats quotes: TOML, or else bare words.
-    fn typed(written: &str, key: String, place: &Place) -> Result<Self, LoadError> {
+    fn from_shell(written: &str, key: String, place: &Place) -> Result<Self, LoadError> {
         let written = written.trim();
         if let Ok(value) = DeValue::parse(written) {
             return Self::convert(&value, key, &|_| place.clone());
@@ -202,7 +209,7 @@ impl Node {
             Some(list) => {
                 let items = list.split(',').enumerate();
                 let items =
-                    items.map(|(at, item)| Self::typed(item, format!("{key}[{at}]"), place));
+                    items.map(|(at, item)| Self::from_shell(item, format!("{key}[{at}]"), place));
                 Value::List(items.collect::<Result<_, _>>()?)
             }
             None => Value::Text(written.to_owned()),
@@ -210,7 +217,7 @@ impl Node {
         Ok(Self { place: place.clone(), key, value })
     }
 
-    /// Blames this node.
+    /// An error that names this node's place and key.
     pub fn error(&self, why: impl ToString) -> LoadError {
         match self.key.as_str() {
             "" => LoadError::new(&self.place, why),
@@ -238,8 +245,8 @@ impl fmt::Display for Node {
     }
 }
 
-fn steps(key: &str) -> impl Iterator<Item = &str> {
-    key.split(['.', '[', ']']).map(str::trim).filter(|step| !step.is_empty())
+fn segments(key: &str) -> impl Iterator<Item = &str> {
+    key.split(['.', '[', ']']).map(str::trim).filter(|segment| !segment.is_empty())
 }
 
 fn join(table: &str, name: &str) -> String {

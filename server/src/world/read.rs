@@ -52,7 +52,7 @@ impl<'de> Deserializer<'de> for &Node {
             Value::Whole(number) => visitor.visit_i64(*number),
             Value::Number(number) => visitor.visit_f64(*number),
             Value::Text(text) => visitor.visit_str(text),
-            Value::Table(table) => visitor.visit_map(Entries(table.iter(), self)),
+            Value::Table(table) => visitor.visit_map(Entries { rest: table.iter(), current: self }),
             Value::List(list) => {
                 let mut items = Items(list.iter());
                 visitor.visit_seq(&mut items).and_then(|value| match list.len() - items.0.len() {
@@ -96,7 +96,10 @@ impl<'de> Deserializer<'de> for &Node {
         self.blame(match &self.value {
             Value::Text(word) => visitor.visit_enum(StrDeserializer::new(word)),
             Value::Table(table) if table.len() == 1 => {
-                visitor.visit_enum(MapAccessDeserializer::new(Entries(table.iter(), self)))
+                visitor.visit_enum(MapAccessDeserializer::new(Entries {
+                    rest: table.iter(),
+                    current: self,
+                }))
             }
             _ => Err(Error::unknown_variant(&self.to_string(), words)),
         })
@@ -122,7 +125,10 @@ impl<'de> de::SeqAccess<'de> for Items<'_> {
 }
 
 /// What is left of a table, and the value whose key was read last.
-struct Entries<'a>(btree_map::Iter<'a, String, Node>, &'a Node);
+struct Entries<'a> {
+    rest: btree_map::Iter<'a, String, Node>,
+    current: &'a Node,
+}
 
 impl<'de> de::MapAccess<'de> for Entries<'_> {
     type Error = LoadError;
@@ -131,12 +137,12 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, LoadError> {
-        let Some((name, node)) = self.0.next() else { return Ok(None) };
-        self.1 = node;
+        let Some((name, node)) = self.rest.next() else { return Ok(None) };
+        self.current = node;
         node.blame(seed.deserialize(StrDeserializer::new(name))).map(Some)
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, LoadError> {
-        self.1.blame(seed.deserialize(self.1))
+        self.current.blame(seed.deserialize(self.current))
     }
 }

@@ -81,23 +81,25 @@ impl Index {
         let Chunk { id: b"MAIN", children: mut rest, .. } = Chunk::take(&mut { main })? else {
             return Err(damaged("it does not begin with a MAIN chunk"));
         };
-        let (mut index, mut scenery) = (Self::default(), rest.len());
+        let mut index = Self::default();
+        let mut scenery = rest.len();
         while !rest.is_empty() {
             let Chunk { id, content, children } = Chunk::take(&mut rest)?;
             let first = word(content, 0).unwrap_or_default();
             let note = |ids: &mut BTreeMap<_, _>| ids.insert(first, ids.len()).is_none();
-            let sound = match id {
+            let valid = match id {
                 b"SIZE" => content.len() == 12,
                 b"RGBA" => content.len() == 4 * 256,
                 b"XYZI" => {
-                    (index.models, scenery) = (index.models + 1, scenery - content.len());
+                    index.models += 1;
+                    scenery -= content.len();
                     content.len() as u64 == 4 + 4 * u64::from(first)
                 }
                 b"nTRN" | b"nGRP" | b"nSHP" => note(&mut index.nodes),
                 b"LAYR" => note(&mut index.layers),
                 _ => id.is_ascii(),
             };
-            if !sound || !children.is_empty() {
+            if !valid || !children.is_empty() {
                 let id = id.escape_ascii();
                 return Err(damaged(format!("a {id} chunk has the wrong length or a taken id")));
             }
@@ -198,12 +200,15 @@ fn transform(frame: &Dict) -> Option<DAffine3> {
 
     // Two bits say which axis the first row takes, two the second, and three which are negated.
     let bits: u8 = frame.get("_r").map_or(Ok(0b0100), |text| text.parse()).ok()?;
-    let (first, second) = (usize::from(bits & 3), usize::from(bits >> 2 & 3));
+    let first = usize::from(bits & 3);
+    let second = usize::from(bits >> 2 & 3);
     if first == second || first.max(second) > 2 {
         return None;
     }
-    let row =
-        |row: u8, axis: usize| DVec3::AXES[axis] * [1.0, -1.0][usize::from(bits >> (4 + row) & 1)];
+    let row = |row: u8, axis: usize| {
+        let negated = bits >> (4 + row) & 1 == 1;
+        DVec3::AXES[axis] * if negated { -1.0 } else { 1.0 }
+    };
     let rows = DMat3::from_cols(row(0, first), row(1, second), row(2, 3 - first - second));
     Some(DAffine3::from_mat3_translation(rows.transpose(), by.map(f64::from).into()))
 }

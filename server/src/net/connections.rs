@@ -13,64 +13,77 @@ use tokio::sync::mpsc;
 /// How long a stopping server lets its goodbyes travel.
 const LINGER: Duration = Duration::from_millis(500);
 
-pub(crate) struct Wires {
+/// Carries packets between QUIC and a host.
+pub(crate) struct QuicConnections {
     endpoint: Endpoint,
     arrivals: mpsc::Receiver<Wire>,
-    peers: BTreeMap<ConnId, Peer>,
+    open: BTreeMap<ConnId, QuicConnection>,
     metrics: Arc<Metrics>,
 }
 
-struct Peer {
+struct QuicConnection {
     wire: Wire,
     player: Option<Name>,
     /// The traffic that the metrics have been told of.
     counted: [u64; 5],
 }
 
-impl Wires {
-    /// Begins to accept up to `most` connections at a time, on the current runtime.
-    pub fn new(endpoint: Endpoint, most: usize, metrics: Arc<Metrics>) -> Self {
+impl QuicConnections {
+    /// Begins to accept up to `max_connections` at a time, on the current runtime.
+    pub fn new(endpoint: Endpoint, max_connections: usize, metrics: Arc<Metrics>) -> Self {
         let (arrived, arrivals) = mpsc::channel(super::WAITING_HANDSHAKES);
-        tokio::spawn(super::admit(endpoint.clone(), most, arrived, metrics.clone()));
-        Self { endpoint, arrivals, peers: BTreeMap::new(), metrics }
+        tokio::spawn(super::accept_connections(
+            endpoint.clone(),
+            max_connections,
+            arrived,
+            metrics.clone(),
+        ));
+        Self { endpoint, arrivals, open: BTreeMap::new(), metrics }
     }
 
     /// Tells `host` of new connections, and of all that has arrived on any.
     pub fn receive(&mut self, host: &mut Host) {
         while let Ok(wire) = self.arrivals.try_recv() {
-            self.peers.insert(host.connect(), Peer { wire, player: None, counted: [0; 5] });
+            self.open
+                .insert(host.connect(), QuicConnection { wire, player: None, counted: [0; 5] });
         }
-        self.peers.retain(|&id, peer| {
+        self.open.retain(|&id, connection| {
             let mut ended = None;
-            peer.wire.receive(|packet| {
+            connection.wire.receive(|packet| {
                 if let Packet::Close(goodbye) = &packet {
                     ended = Some(goodbye.clone());
                 }
                 host.receive(id, packet);
-                if peer.player.is_none() {
-                    peer.player = host.name_on(id);
+                if connection.player.is_none() {
+                    connection.player = host.name_on(id);
                 }
             });
-            ended.inspect(|goodbye| peer.end(goodbye, &self.metrics)).is_none()
+            if let Some(goodbye) = &ended {
+                connection.report_end(goodbye, &self.metrics);
+            }
+            ended.is_none()
         });
     }
 
+    /// Sends a step's packets, and forgets the connections that they close.
     pub fn send(&mut self, packets: Vec<(ConnId, Packet)>) {
         for (id, packet) in packets {
-            let Some(peer) = self.peers.get_mut(&id) else { continue };
+            let Some(connection) = self.open.get_mut(&id) else { continue };
             if let Packet::Close(goodbye) = &packet {
-                peer.end(goodbye, &self.metrics);
-                peer.wire.send(packet);
-                self.peers.remove(&id);
+                connection.report_end(goodbye, &self.metrics);
+                connection.wire.send(packet);
+                self.open.remove(&id);
             } else {
-                peer.wire.send(packet);
+                connection.wire.send(packet);
             }
         }
     }
 
     /// Brings the traffic metrics up to date.
-    pub fn count(&mut self) {
-        self.peers.values_mut().for_each(|peer| peer.count(&self.metrics));
+    pub fn count_traffic(&mut self) {
+        for connection in self.open.values_mut() {
+            connection.count_traffic(&self.metrics);
+        }
         self.metrics.connections.set(self.endpoint.open_connections() as i64);
     }
 
@@ -81,8 +94,8 @@ impl Wires {
     }
 }
 
-impl Peer {
-    fn count(&mut self, metrics: &Metrics) {
+impl QuicConnection {
+    fn count_traffic(&mut self, metrics: &Metrics) {
         let stats = self.wire.connection().stats();
         let totals = [
             (&metrics.sent_bytes, stats.udp_tx.bytes),
@@ -92,14 +105,16 @@ impl Peer {
             (&metrics.lost_packets, stats.path.lost_packets),
         ];
         for ((counter, total), counted) in totals.into_iter().zip(&mut self.counted) {
-            counter.inc_by(total.saturating_sub(std::mem::replace(counted, total)));
+            counter.inc_by(total.saturating_sub(*counted));
+            *counted = total;
         }
     }
 
-    fn end(&mut self, Goodbye { why, text }: &Goodbye, metrics: &Metrics) {
-        self.count(metrics);
+    fn report_end(&mut self, Goodbye { why, text }: &Goodbye, metrics: &Metrics) {
+        self.count_traffic(metrics);
         metrics.disconnected(*why);
-        let (from, player) = (self.wire.connection().remote_address(), self.player.as_deref());
+        let from = self.wire.connection().remote_address();
+        let player = self.player.as_deref();
         if matches!(why, Farewell::Quit | Farewell::Stopping) {
             tracing::debug!(player, %from, reason = %why, text, "a connection ended");
         } else {

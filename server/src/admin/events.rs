@@ -14,14 +14,23 @@ struct Ring {
     last_id: u64,
 }
 
-/// The tick's end. When it is dropped, readers get what is left and then end.
+impl Ring {
+    /// The oldest event kept that is newer than the id `seen`, with its id. There must be one.
+    fn next_after(&self, seen: u64) -> (u64, Stamped) {
+        let behind = self.events.len().min((self.last_id - seen) as usize);
+        (self.last_id + 1 - behind as u64, self.events[self.events.len() - behind].clone())
+    }
+}
+
+/// Where the game's thread publishes events. When it is dropped, readers get what is left and then
+/// end.
 #[derive(Default)]
-pub(crate) struct Feed(watch::Sender<Ring>);
+pub(crate) struct EventBuffer(watch::Sender<Ring>);
 
 #[derive(Clone)]
-pub(crate) struct Reader(watch::Receiver<Ring>);
+pub(crate) struct EventReader(watch::Receiver<Ring>);
 
-impl Feed {
+impl EventBuffer {
     pub fn publish(&self, events: Vec<Stamped>) {
         if events.is_empty() {
             return;
@@ -41,23 +50,25 @@ impl Feed {
         self.0.borrow().last_id
     }
 
-    pub fn reader(&self) -> Reader {
-        Reader(self.0.subscribe())
+    pub fn reader(&self) -> EventReader {
+        EventReader(self.0.subscribe())
     }
 }
 
-impl Reader {
+impl EventReader {
     /// The events after the one with id `after`, or else those from now on. A reader who is too far
     /// behind finds a gap in the ids.
     pub fn follow(self, after: Option<u64>) -> impl Stream<Item = (u64, Stamped)> {
         let newest = self.0.borrow().last_id;
-        // An id that has not been given yet is from before a restart.
-        let seen = after.map_or(newest, |after| if after > newest { 0 } else { after });
+        let seen = match after {
+            None => newest,
+            // An id that has not been given yet is from before a restart.
+            Some(after) if after > newest => 0,
+            Some(after) => after,
+        };
         futures_util::stream::unfold((self.0, seen), |(mut ring, seen)| async move {
-            let (id, event) = ring.wait_for(|ring| ring.last_id > seen).await.ok().map(|ring| {
-                let behind = ring.events.len().min((ring.last_id - seen) as usize);
-                (ring.last_id + 1 - behind as u64, ring.events[ring.events.len() - behind].clone())
-            })?;
+            let (id, event) =
+                ring.wait_for(|ring| ring.last_id > seen).await.ok()?.next_after(seen);
             Some(((id, event), (ring, id)))
         })
     }
@@ -71,13 +82,13 @@ mod tests {
 
     #[tokio::test]
     async fn a_reader_who_is_too_far_behind_gets_what_is_kept_with_its_true_ids() {
-        let feed = Feed::default();
-        let events = feed.reader().follow(Some(0));
+        let buffer = EventBuffer::default();
+        let events = buffer.reader().follow(Some(0));
         let last = KEPT as u64 + 5;
-        feed.publish(
+        buffer.publish(
             (1..=last).map(|n| Stamped { tick: Tick(n), event: Event::GraceReset }).collect(),
         );
-        drop(feed);
+        drop(buffer);
         let read: Vec<_> = events.map(|(id, event)| (id, event.tick.0)).collect().await;
         assert_eq!(read, (6..=last).map(|n| (n, n)).collect::<Vec<_>>());
     }
