@@ -48,10 +48,11 @@ impl Clock {
     }
 
     /// How many ticks this step runs. They are taken from the current `tick step`, if there is one.
-    pub fn take_ticks(&mut self) -> u32 {
+    /// A `busy` tick, which has all the commands that it can take, gets a step to itself.
+    pub fn take_ticks(&mut self, busy: impl FnOnce() -> bool) -> u32 {
         let Some(runs) = &mut self.frozen else { return 1 };
         let Some(run) = runs.front_mut() else { return 0 };
-        let ticks = run.ticks_left.min(MOST_TICKS_PER_STEP);
+        let ticks = run.ticks_left.min(if busy() { 1 } else { MOST_TICKS_PER_STEP });
         run.ticks_left -= ticks;
         ticks
     }

@@ -4,8 +4,9 @@ use super::rate_limit::RateLimit;
 use super::session::Session;
 use secondwind_protocol::codec::{self, DecodeError, Frames};
 use secondwind_protocol::{
-    Farewell, Goodbye, Hello, Inputs, Request, TICKS_PER_SECOND, VERSION, limits,
+    Farewell, Goodbye, Hello, Inputs, Request, TICK, TICKS_PER_SECOND, VERSION, limits,
 };
+use std::time::Duration;
 
 /// How many datagrams a client may send on average. It needs only one a tick.
 const DATAGRAMS_PER_SECOND: u32 = 400;
@@ -16,8 +17,7 @@ const DATAGRAM_BURST: u32 = 2000;
 #[derive(Debug)]
 pub(super) struct Connection {
     frames: Frames,
-    /// Steps since it was last heard from, or since it connected if it has not logged in.
-    silent_steps: u32,
+    silence: Silence,
     requests: RateLimit,
     datagrams: RateLimit,
     session: Option<Box<Session>>,
@@ -33,7 +33,7 @@ impl Connection {
     pub fn new() -> Self {
         Self {
             frames: Frames::new(limits::CLIENT_FRAME_BYTES),
-            silent_steps: 0,
+            silence: Silence::default(),
             requests: RateLimit::new(limits::REQUESTS_PER_SECOND, limits::REQUEST_BURST),
             datagrams: RateLimit::new(DATAGRAMS_PER_SECOND, DATAGRAM_BURST),
             session: None,
@@ -61,7 +61,7 @@ impl Connection {
     pub fn next_message(&mut self) -> Result<Option<ClientMessage>, Goodbye> {
         let Some(frame) = self.frames.pop().map_err(malformed)? else { return Ok(None) };
         self.requests.spend("requests")?;
-        self.silent_steps = 0;
+        self.silence = Silence::default();
         let message = match self.session {
             None => ClientMessage::Hello(decode_hello(&frame)?),
             Some(_) => ClientMessage::Request(codec::decode(&frame).map_err(malformed)?),
@@ -74,28 +74,57 @@ impl Connection {
         // A datagram can overtake the hello.
         let Some(session) = &mut self.session else { return Ok(()) };
         let datagram: Inputs = codec::decode(bytes).map_err(malformed)?;
-        self.silent_steps = 0;
+        self.silence = Silence::default();
         session.receive_inputs(&datagram)
+    }
+
+    /// Counts the real time between two steps. It comes before the packets that arrived in it.
+    pub fn pass_time(&mut self, elapsed: Duration) {
+        self.silence.time = self.silence.time.saturating_add(elapsed);
+        // The step itself refills for one tick. While it was late, nobody could be heard.
+        self.refill(elapsed.saturating_sub(TICK), false);
     }
 
     /// Refills the rate limits and counts one more step of silence, which may be one too many.
     ///
-    /// A player's silence is counted only while game time runs, so that a driver in lockstep can
-    /// take as long as it likes.
+    /// Every step refills for a whole tick however soon it comes, because a client in lockstep
+    /// sends as fast as the game is stepped.
     pub fn begin_step(&mut self, time_runs: bool) -> Result<(), Goodbye> {
-        self.requests.refill();
-        self.datagrams.refill();
+        let heard = !std::mem::replace(&mut self.silence.since_last_step, true);
+        self.refill(TICK, heard);
         if time_runs || self.session.is_none() {
-            self.silent_steps += 1;
+            self.silence.steps = self.silence.steps.saturating_add(1);
         }
         let (what, seconds) = match self.session {
             Some(_) => ("nothing was heard", limits::SILENCE_SECONDS),
             None => ("there was no hello", limits::HELLO_SECONDS),
         };
-        if self.silent_steps > seconds * TICKS_PER_SECOND {
+        if self.silence.has_lasted(seconds) {
             return Err(Goodbye::new(Farewell::Silent, format!("{what} for {seconds} s")));
         }
         Ok(())
+    }
+
+    fn refill(&mut self, span: Duration, heard: bool) {
+        self.requests.refill(span, heard);
+        self.datagrams.refill(span, heard);
+    }
+}
+
+/// How long it is since a client was last heard from, or since it connected.
+#[derive(Debug, Default)]
+struct Silence {
+    time: Duration,
+    /// For a player, only the steps in which game time ran.
+    steps: u32,
+    since_last_step: bool,
+}
+
+impl Silence {
+    /// Real time must have passed, so that a rush of steps drops nobody. So must that much time's
+    /// worth of steps, so that neither does a stall, nor a driver in lockstep that takes its time.
+    fn has_lasted(&self, seconds: u32) -> bool {
+        self.time >= Duration::from_secs(seconds.into()) && self.steps > seconds * TICKS_PER_SECOND
     }
 }
 

@@ -5,6 +5,7 @@ use super::orders::PendingOrders;
 use super::session::Session;
 use secondwind_protocol::{Goodbye, Message, Packet};
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 /// One connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -65,6 +66,12 @@ impl Connections {
     pub fn send(&mut self, conn: ConnId, message: &Message) {
         if let Some(session) = self.session_mut(conn) {
             session.send(message);
+        }
+    }
+
+    pub fn pass_time(&mut self, elapsed: Duration) {
+        for connection in self.open.values_mut() {
+            connection.pass_time(elapsed);
         }
     }
 

@@ -8,7 +8,7 @@
 //! line of this list or those below it:
 //!
 //! - what comes in: `login`, `requests`
-//! - admin commands: `operate`, `queries`, `clock`, `replies`
+//! - admin commands: `operate`, `queries`, `queued`, `clock`, `replies`
 //! - who is there: `connections`, `connection`, `session`, `accounts`
 //! - what goes out: `snapshot`, `replicate`, `cards`, `terrain`
 //! - queues: `orders`, `inputs`, `lane`, `rate_limit`
@@ -24,6 +24,7 @@ mod login;
 mod operate;
 mod orders;
 mod queries;
+mod queued;
 mod rate_limit;
 mod replicate;
 mod replies;
@@ -48,11 +49,12 @@ use replicate::TickUpdate;
 use secondwind_game::{Game, Report, RestoreError, Save, WorldConfig};
 use secondwind_protocol::state::NoSuchPath;
 use secondwind_protocol::{
-    Farewell, Goodbye, Hello, Message, Name, Packet, Stamped, TICKS_PER_SECOND, Tick, Ticks,
+    Farewell, Goodbye, Hello, Message, Name, Packet, Stamped, TICK, TICKS_PER_SECOND, Tick, Ticks,
 };
 use serde_json::Value;
 use snapshot::SnapshotEncoder;
 use std::sync::Arc;
+use std::time::Duration;
 use terrain::ColumnEdit;
 use uuid::Uuid;
 
@@ -101,6 +103,8 @@ pub struct Host {
     /// `Some` while recording, with the bytes that the next step will hand over.
     recording: Option<Vec<u8>>,
     overloaded: bool,
+    /// Whether the driver has said how much real time comes before the next step.
+    time_passed: bool,
 }
 
 impl Host {
@@ -118,6 +122,7 @@ impl Host {
             save_due: Tick(0),
             recording: None,
             overloaded: false,
+            time_passed: false,
         })
     }
 
@@ -128,6 +133,15 @@ impl Host {
         Ok(host)
     }
 
+    /// Tells the host how much real time has passed since its last step began. A driver with a
+    /// clock calls this before it hands over the packets for the next step.
+    ///
+    /// Silence and rate limits are counted in this time. Without the call, a step takes one tick.
+    pub fn pass_time(&mut self, elapsed: Duration) {
+        self.connections.pass_time(elapsed);
+        self.time_passed = true;
+    }
+
     /// Runs one step: one tick, or none while frozen, or several for a `tick step`. Snapshots go
     /// out and commands are answered on every step.
     pub fn step(&mut self) -> Step {
@@ -136,6 +150,9 @@ impl Host {
 
     /// [`Self::step`], telling `ended` as each phase ends, for a caller that has a clock.
     pub fn step_timed(&mut self, mut ended: impl FnMut(&'static str)) -> Step {
+        if !std::mem::take(&mut self.time_passed) {
+            self.connections.pass_time(TICK);
+        }
         let ticks =
             self.commands.begin_step(&mut self.accounts, &mut self.connections, &mut self.orders);
         self.connections.begin_step(ticks > 0, &mut self.orders);
@@ -161,7 +178,7 @@ impl Host {
 
     fn tick(&mut self, events: &mut Vec<Stamped>, ended: &mut impl FnMut(&'static str)) {
         let moves = self.connections.sessions_mut().filter_map(|(_, session)| session.next_move());
-        let orders = self.orders.take(moves.collect());
+        let orders = self.orders.take(moves.collect(), self.commands.is_frozen());
         let report = self.game.tick(&orders, &mut *ended);
         if report.save_now {
             self.save_due = self.now();
@@ -319,6 +336,7 @@ impl Host {
     /// Says goodbye to everyone and makes the last save. The next start counts them as having left.
     pub fn stop(&mut self) -> Step {
         let goodbye = Goodbye::new(Farewell::Stopping, "the server is stopping");
+        self.commands.abandon_queued(&mut self.connections);
         self.connections.close_all(&goodbye, &mut self.orders);
         Step { save: Some(self.take_batch()), ..self.take_output() }
     }

@@ -5,6 +5,7 @@ use super::clock::Clock;
 use super::connections::Connections;
 use super::orders::PendingOrders;
 use super::queries;
+use super::queued::{Origin, QueuedCommands};
 use super::replies::{Replies, Reply, ReplyTo, Ticket};
 use crate::command::{AccessChange, Action, Chore, Command, Query};
 use secondwind_game::{CommandError, Game};
@@ -12,18 +13,14 @@ use secondwind_protocol::{Farewell, Goodbye};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-/// The most commands that wait for a frozen game.
-const MOST_AWAITING_TICK: usize = 10_000;
-
 /// The commands that have not been answered yet, and the clock that some of them set.
 #[derive(Debug, Default)]
 pub(super) struct Commands {
     /// Those that the next step will begin with.
-    inbox: Vec<(ReplyTo, Action)>,
+    inbox: Vec<(Origin, Action)>,
     /// Those that are answered once this step's ticks have run.
     queries: Vec<(ReplyTo, Query)>,
-    /// One for each game command among the pending orders, in the same order.
-    awaiting_tick: Vec<ReplyTo>,
+    awaiting_tick: QueuedCommands,
     /// Those that the driver has yet to be given.
     new_chores: Vec<(Ticket, Chore)>,
     awaiting_driver: BTreeMap<Ticket, ReplyTo>,
@@ -41,13 +38,14 @@ impl Commands {
 
     /// Queues a command, and logs that `by` gave it.
     pub fn queue(&mut self, by: &str, reply_to: ReplyTo, command: Command) {
+        let line = command.to_string();
         // Looking changes nothing, and a driver in lockstep steps many times a second.
         if matches!(command.action(), Action::Query(_) | Action::RunTicks(_)) {
-            tracing::debug!(by, command = command.to_string(), "admin command");
+            tracing::debug!(by, command = line, "admin command");
         } else {
-            tracing::info!(by, command = command.to_string(), "admin command");
+            tracing::info!(by, command = line, "admin command");
         }
-        self.inbox.push((reply_to, command.into_action()));
+        self.inbox.push((Origin { by: by.to_owned(), line, reply_to }, command.into_action()));
     }
 
     pub fn refuse(&mut self, reply_to: ReplyTo, why: String, connections: &mut Connections) {
@@ -62,36 +60,36 @@ impl Commands {
         connections: &mut Connections,
         orders: &mut PendingOrders,
     ) -> u32 {
-        for (reply_to, action) in std::mem::take(&mut self.inbox) {
-            let reply = match self.start(reply_to, action, accounts, connections, orders) {
+        for (origin, action) in std::mem::take(&mut self.inbox) {
+            let reply_to = origin.reply_to;
+            let reply = match self.start(origin, action, accounts, connections, orders) {
                 Ok(Progress::Waiting) => continue,
                 Ok(Progress::Done) => Ok("done".into()),
                 Err(why) => Err(why),
             };
             self.replies.send(reply_to, reply, connections);
         }
-        self.clock.take_ticks()
+        self.clock.take_ticks(|| orders.has_backlog())
     }
 
     fn start(
         &mut self,
-        reply_to: ReplyTo,
+        origin: Origin,
         action: Action,
         accounts: &mut Accounts,
         connections: &mut Connections,
         orders: &mut PendingOrders,
     ) -> Result<Progress, String> {
+        let reply_to = origin.reply_to;
         match action {
             Action::Query(query) => {
                 self.queries.push((reply_to, query));
                 Ok(Progress::Waiting)
             }
             Action::Game(command) => {
-                if self.awaiting_tick.len() >= MOST_AWAITING_TICK {
-                    return Err(format!("{MOST_AWAITING_TICK} commands already wait for a tick"));
-                }
+                self.awaiting_tick.check_room().inspect_err(|why| origin.log_refusal(why))?;
                 orders.command(command);
-                self.awaiting_tick.push(reply_to);
+                self.awaiting_tick.push(origin);
                 Ok(Progress::Waiting)
             }
             Action::Access(change) => {
@@ -118,7 +116,8 @@ impl Commands {
             }
             Action::Resume => {
                 self.resume(connections);
-                Ok(Progress::Done)
+                self.awaiting_tick.watch(reply_to);
+                Ok(Progress::Waiting)
             }
             Action::RunTicks(ticks) => {
                 self.clock.queue_run(ticks, reply_to)?;
@@ -142,17 +141,35 @@ impl Commands {
         results: Vec<Result<String, CommandError>>,
         connections: &mut Connections,
     ) {
-        for (reply_to, result) in self.awaiting_tick.drain(..).zip(results) {
+        for result in results {
             let reply = result.map(Value::from).map_err(|why| why.to_string());
             if let Err(why) = &reply {
                 self.clock.note_refusal(why);
             }
-            self.replies.send(reply_to, reply, connections);
+            if let Some(reply_to) = self.awaiting_tick.finish_oldest(&reply) {
+                self.replies.send(reply_to, reply, connections);
+            }
         }
     }
 
-    /// Answers what waited for the step's ticks: a `tick step` that is over, and the queries.
+    /// Refuses the commands that still wait for a tick, since none will come.
+    pub fn abandon_queued(&mut self, connections: &mut Connections) {
+        let reply = Err("the server stopped first".to_owned());
+        while let Some(reply_to) = self.awaiting_tick.finish_oldest(&reply) {
+            self.replies.send(reply_to, reply.clone(), connections);
+        }
+        self.answer_resumes(connections);
+    }
+
+    fn answer_resumes(&mut self, connections: &mut Connections) {
+        for (reply_to, report) in self.awaiting_tick.take_resumes(self.clock.is_frozen()) {
+            self.replies.send(reply_to, Ok(report.into()), connections);
+        }
+    }
+
+    /// Answers what waited for the step's ticks: a `tick resume`, a `tick step` and the queries.
     pub fn finish_step(&mut self, game: &Game, connections: &mut Connections) {
+        self.answer_resumes(connections);
         if let Some(run) = self.clock.take_finished_run() {
             let online = connections.online();
             let result = json!({ "tick": game.now(), "online": online, "refused": run.refused });

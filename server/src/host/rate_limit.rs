@@ -1,32 +1,48 @@
 //! Limits on how fast a client may send.
 
-use secondwind_protocol::{Farewell, Goodbye, TICKS_PER_SECOND};
+use secondwind_protocol::limits::SILENCE_SECONDS;
+use secondwind_protocol::{Farewell, Goodbye};
+use std::time::Duration;
 
-/// A token bucket, which starts full and is refilled once a step.
+/// The longest that packets can be held up on their way, on a connection that survives it.
+const LONGEST_DELAY: Duration = Duration::from_secs(SILENCE_SECONDS as u64);
+
+/// A token bucket, which starts full. It holds time, and each message costs its share of a second.
 #[derive(Debug)]
 pub(super) struct RateLimit {
-    tokens: u32,
-    per_step: u32,
-    burst: u32,
+    per_second: u32,
+    credit: Duration,
+    burst: Duration,
+    /// How far the bucket has grown for messages that may have been held up.
+    delay: Duration,
 }
 
 impl RateLimit {
     pub fn new(per_second: u32, burst: u32) -> Self {
-        Self { tokens: burst, per_step: per_second / TICKS_PER_SECOND, burst }
+        let burst = Duration::from_secs(1) / per_second * burst;
+        Self { per_second, credit: burst, burst, delay: Duration::ZERO }
     }
 
-    pub fn refill(&mut self) {
-        self.tokens = self.burst.min(self.tokens + self.per_step);
+    /// Refills for a span in which the client was `heard`, or was not.
+    ///
+    /// All that a client sends during an outage, or while the server stalls, arrives at once. So
+    /// the bucket grows while nothing is heard, and shrinks back as slowly afterwards.
+    pub fn refill(&mut self, span: Duration, heard: bool) {
+        self.delay = if heard {
+            self.delay.saturating_sub(span)
+        } else {
+            self.delay.saturating_add(span).min(LONGEST_DELAY)
+        };
+        self.credit = self.credit.saturating_add(span).min(self.burst + self.delay);
     }
 
     /// Takes a token. If none is left, the error tells the client that it sent too many of `what`.
     pub fn spend(&mut self, what: &str) -> Result<(), Goodbye> {
-        if self.tokens == 0 {
-            let rate = self.per_step * TICKS_PER_SECOND;
-            let why = format!("more than {rate} {what} a second");
-            return Err(Goodbye::new(Farewell::Flooding, why));
-        }
-        self.tokens -= 1;
+        let cost = Duration::from_secs(1) / self.per_second;
+        self.credit = self.credit.checked_sub(cost).ok_or_else(|| {
+            let why = format!("more than {} {what} a second", self.per_second);
+            Goodbye::new(Farewell::Flooding, why)
+        })?;
         Ok(())
     }
 }

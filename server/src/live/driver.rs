@@ -60,6 +60,7 @@ pub(super) struct Driver {
     awaiting_stop: Vec<AnswerSender>,
     chores: JoinSet<Option<(Ticket, ChoreResult)>>,
     last_occupied: Option<Instant>,
+    last_step: Instant,
     steps: u64,
 }
 
@@ -87,6 +88,7 @@ impl Driver {
             awaiting_stop: Vec::new(),
             chores: JoinSet::new(),
             last_occupied: None,
+            last_step: Instant::now(),
             steps: 0,
         }
     }
@@ -151,7 +153,6 @@ impl Driver {
                 let needs_tick = command.needs_tick();
                 let ticket = self.host.submit(&by, command);
                 self.pending.insert(ticket, PendingCommand { reply_to, needs_tick });
-                self.release_queued();
             }
         }
     }
@@ -166,6 +167,8 @@ impl Driver {
             metrics.phase(phase, now - phase_began);
             phase_began = now;
         };
+        self.host.pass_time(began - self.last_step);
+        self.last_step = began;
         self.connections.receive(&mut self.host);
         end_phase("receive");
         let step = self.host.step_timed(&mut end_phase);
@@ -213,6 +216,7 @@ impl Driver {
     }
 
     /// A frozen game may never tick again, so commands that need a tick are answered as queued.
+    /// That is known only after a step, which has refused those that there was no room for.
     fn release_queued(&mut self) {
         if self.host.is_frozen() && !self.pending.is_empty() {
             let text = "queued until the next `tick step` or `tick resume`";
