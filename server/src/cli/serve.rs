@@ -57,12 +57,8 @@ fn address(text: &str) -> Result<SocketAddr, String> {
 
 impl From<ServeError> for Failure {
     fn from(error: ServeError) -> Self {
-        match error {
-            ServeError::Listen { .. } | ServeError::InUse(_) | ServeError::Unsaved(_) => {
-                Self::Runtime(error.to_string())
-            }
-            _ => Self::BadInput(error.to_string()),
-        }
+        let why = error.to_string();
+        if error.may_pass() { Self::Runtime(why) } else { Self::BadInput(why) }
     }
 }
 

@@ -19,10 +19,12 @@ use crate::admin::http::HttpListener;
 use crate::admin::routes::{self, Api};
 use crate::admin::token;
 use crate::metrics::Metrics;
+use crate::net::certificate::Credentials;
 use crate::net::{self, QuicConnections};
-use crate::store::folder::{self, ADMIN_ADDR, ADMIN_TOKEN, DOWNED, Folder, Readers};
+use crate::store::folder::{self, ADMIN_ADDR, ADMIN_TOKEN, Folder, Readers};
+use crate::store::guard::GuardedStore;
 use crate::store::saver::Saver;
-use crate::{Certificate, Control, Host, Store};
+use crate::{Control, Host, Store};
 use driver::{Driver, Outputs};
 use pace::Pace;
 use recorder::Recorder;
@@ -133,18 +135,17 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
         TryLockError::WouldBlock => ServeError::InUse(options.data.clone()),
         TryLockError::Error(error) => ServeError::File(options.data.clone(), error),
     })?;
+    let data = Arc::new(data);
     let save_file = data.file(&format!("{}.sqlite", world.name()));
     let store = Store::open(&save_file)?;
+    let save = store.load()?;
     let start = if options.record.is_some() { Host::recorded } else { Host::new };
-    let mut host =
-        start(world, &store.load()?).map_err(|error| ServeError::Restore(save_file, error))?;
+    let mut host = start(world, &save).map_err(|error| ServeError::Restore(save_file, error))?;
     host.set_frozen(options.frozen);
 
-    let certificate = match &options.certificate {
-        Some(own) => own.clone(),
-        None => Certificate::self_signed_in(&data)?,
-    };
-    let (tls, fingerprint) = certificate.load()?;
+    let Credentials { tls, fingerprint, identity } =
+        Credentials::choose(options.certificate.as_ref(), &data, store.identity()?, &save)?;
+    let store = GuardedStore::new(store, save, &identity, data.clone())?;
     let no_quic = |error| ServeError::Listen { what: "players (UDP)", addr: options.bind, error };
     let no_http = |error| ServeError::Listen { what: "admins (TCP)", addr: options.admin, error };
     let (runtime, pace) = Pace::runtime().map_err(no_quic)?;
@@ -178,7 +179,7 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
         token: token.as_str().into(),
     };
     let http = listener.serve(routes::router(api), control.clone());
-    let saver = Saver::start(store, data.file(DOWNED), metrics.clone());
+    let saver = Saver::start(store, metrics.clone());
     let agones =
         options.agones.map(|port| Agones::start(port, fingerprint.clone(), metrics.clone()));
     let connections = runtime.block_on(async {
@@ -196,8 +197,10 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
     drop(runtime);
     let stopped = halted.halt == Halt::Stop;
     let outcome = halted.finish(|| {
-        // A stale address would do no more harm than the one that a kill leaves.
-        let _ = std::fs::remove_file(addr_file);
+        if data.is_ours() {
+            // A stale address would do no more harm than the one that a kill leaves.
+            let _ = std::fs::remove_file(addr_file);
+        }
         drop(data);
     });
     http.finish();

@@ -1,6 +1,8 @@
 //! What a live server is started with, and why it may fail.
 
-use crate::{Certificate, CertificateError, LoadError, RestoreError, StoreError, WorldSource};
+use crate::{
+    Certificate, CertificateError, LoadError, RestoreError, StoreError, StoreFault, WorldSource,
+};
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
@@ -85,4 +87,33 @@ pub enum ServeError {
     /// The server stopped, and what had changed since its last good save is lost.
     #[error("the last save failed: {0}")]
     Unsaved(StoreError),
+}
+
+impl ServeError {
+    /// Whether the same start may work later, as after a busy port, a locked save or a full disk.
+    /// If not, a file or an option has to be changed first.
+    pub fn may_pass(&self) -> bool {
+        match self {
+            Self::InUse(_) | Self::Listen { .. } | Self::Unsaved(_) => true,
+            Self::World(_) | Self::Restore(..) => false,
+            Self::Store(error) => matches!(error.fault, StoreFault::Disk(_)),
+            Self::File(_, error) => is_passing(error),
+            Self::Certificate(error) => error.io_error().as_ref().is_some_and(is_passing),
+        }
+    }
+}
+
+/// Whether the system failed, rather than a path or a file's text being wrong.
+fn is_passing(error: &io::Error) -> bool {
+    use io::ErrorKind::*;
+    let wrong_path = matches!(
+        error.kind(),
+        NotFound
+            | PermissionDenied
+            | AlreadyExists
+            | NotADirectory
+            | IsADirectory
+            | InvalidFilename
+    );
+    error.raw_os_error().is_some() && !wrong_path
 }

@@ -1,10 +1,16 @@
 //! The certificate that clients pin.
 
-use crate::store::folder::{self, Folder, Readers};
+mod self_signed;
+
+use crate::store::Identity;
+use crate::store::folder::Folder;
 use quinn::crypto::rustls::QuicServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use secondwind_game::{Save, Shelf};
 use secondwind_protocol::quic::ALPN;
+use std::error::Error;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,12 +27,74 @@ pub struct Certificate {
 pub struct CertificateError {
     file: PathBuf,
     why: String,
+    /// The system's error code, if the system failed.
+    os_error: Option<i32>,
 }
 
-fn error_in<E: ToString>(file: &Path, what: &str) -> impl FnOnce(E) -> CertificateError {
-    move |error| CertificateError {
-        file: file.into(),
-        why: format!("{what}: {}", error.to_string()),
+impl CertificateError {
+    pub(crate) fn io_error(&self) -> Option<io::Error> {
+        self.os_error.map(io::Error::from_raw_os_error)
+    }
+}
+
+fn error_in<E>(file: &Path, what: &str) -> impl FnOnce(E) -> CertificateError
+where
+    E: Into<Box<dyn Error>>,
+{
+    move |error| {
+        let error = error.into();
+        let os_error = error.downcast_ref().and_then(io::Error::raw_os_error);
+        CertificateError { file: file.into(), why: format!("{what}: {error}"), os_error }
+    }
+}
+
+/// The SHA-256 of a certificate, in hex.
+fn fingerprint_of(certificate: &CertificateDer) -> String {
+    hex::encode(ring::digest::digest(&ring::digest::SHA256, certificate))
+}
+
+/// What a server shows its players.
+pub(crate) struct Credentials {
+    pub tls: QuicServerConfig,
+    pub fingerprint: String,
+    /// What the save is to remember of them.
+    pub identity: Identity,
+}
+
+impl Credentials {
+    /// Takes the operator's `own` certificate, or else the data folder's. It warns if the accounts
+    /// in `save` were used with another, which `saved` tells.
+    pub fn choose(
+        own: Option<&Certificate>,
+        data: &Folder,
+        saved: Identity,
+        save: &Save,
+    ) -> Result<Self, CertificateError> {
+        let Identity { fingerprint: before, self_signed: mut carried } = saved;
+        let mut is_new = false;
+        let (tls, fingerprint) = match own {
+            Some(own) => own.load()?,
+            None => {
+                let files = self_signed::files_in(data);
+                is_new = self_signed::complete(&files, carried.as_ref())?;
+                let loaded = files.load()?;
+                carried = Some(self_signed::adopt(&files, carried, data)?);
+                loaded
+            }
+        };
+        // A version 1 save does not know its fingerprint, but it cannot be one that was just made.
+        let has_changed = before.as_ref().map_or(is_new, |before| *before != fingerprint);
+        if has_changed && save.rows().any(|(shelf, ..)| shelf == Shelf::Account) {
+            tracing::warn!(
+                before,
+                now = fingerprint,
+                "this save's accounts were used under another certificate fingerprint; players \
+                 must accept the new one, and those whose secret derives from the old one are \
+                 refused as wrong_secret until that certificate is back or `account reset` is run"
+            );
+        }
+        let identity = Identity { fingerprint: Some(fingerprint.clone()), self_signed: carried };
+        Ok(Self { tls, fingerprint, identity })
     }
 }
 
@@ -41,31 +109,15 @@ impl Certificate {
         Self { chain, key }
     }
 
-    /// The data folder's self-signed certificate, which is made on the first start.
-    pub(crate) fn self_signed_in(data: &Folder) -> Result<Self, CertificateError> {
-        let chain = data.file("cert.pem");
-        let key = data.file("key.pem");
-        if !chain.exists() {
-            let made = rcgen::generate_simple_self_signed(["localhost".to_owned()])
-                .map_err(error_in(&chain, "cannot make it"))?;
-            // The key goes first, so that a certificate is never without one.
-            folder::replace(&key, &made.signing_key.serialize_pem(), Readers::Owner)
-                .map_err(error_in(&key, "cannot write it"))?;
-            folder::replace(&chain, &made.cert.pem(), Readers::Anyone)
-                .map_err(error_in(&chain, "cannot write it"))?;
-        }
-        Ok(Self { chain, key })
-    }
-
     /// The TLS settings, and the fingerprint: the SHA-256 of the first certificate, in hex.
-    pub(crate) fn load(&self) -> Result<(QuicServerConfig, String), CertificateError> {
+    fn load(&self) -> Result<(QuicServerConfig, String), CertificateError> {
         let unreadable = "cannot read a PEM certificate";
         let chain: Vec<_> = CertificateDer::pem_slice_iter(read(&self.chain)?.as_bytes())
             .collect::<Result<_, _>>()
             .map_err(error_in(&self.chain, unreadable))?;
         let own =
             chain.first().ok_or("there is none").map_err(error_in(&self.chain, unreadable))?;
-        let fingerprint = hex::encode(ring::digest::digest(&ring::digest::SHA256, own));
+        let fingerprint = fingerprint_of(own);
         let key = PrivateKeyDer::from_pem_slice(read(&self.key)?.as_bytes())
             .map_err(error_in(&self.key, "cannot read a PEM private key"))?;
         let mismatch = format!("cannot use it as the key of {}", self.chain.display());

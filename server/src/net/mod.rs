@@ -1,6 +1,6 @@
 //! The QUIC side of a live server: its socket, its handshakes and its connections.
 
-mod certificate;
+pub(crate) mod certificate;
 mod connections;
 
 pub use certificate::{Certificate, CertificateError};

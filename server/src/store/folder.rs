@@ -1,14 +1,15 @@
 //! The data folder: a server's saves, certificate and admin token.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use super::draft::{self, Draft};
+use std::fs::{self, File, Metadata, TryLockError};
+use std::io;
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
+use std::sync::{Mutex, PoisonError};
 
 pub(crate) const ADMIN_ADDR: &str = "admin.addr";
 pub(crate) const ADMIN_TOKEN: &str = "admin.token";
-pub(crate) const DOWNED: &str = "downed-state.json";
-const DRAFT_PREFIX: &str = ".draft-";
+pub(super) const DOWNED: &str = "downed-state.json";
+const LOCK: &str = "lock";
 
 /// Who may read a file.
 #[derive(Clone, Copy)]
@@ -22,52 +23,91 @@ pub(crate) enum Readers {
 #[derive(Debug)]
 pub(crate) struct Folder {
     path: PathBuf,
-    _lock: File,
+    lock: Mutex<File>,
 }
 
 impl Folder {
     pub fn lock(path: &Path) -> Result<Self, TryLockError> {
-        let lock = fs::create_dir_all(path)
-            .and_then(|()| File::options().create(true).append(true).open(path.join("lock")))
-            .map_err(TryLockError::Error)?;
-        lock.try_lock()?;
-        // A kill may have left a draft behind. One that cannot be removed does no harm.
-        for entry in fs::read_dir(path).into_iter().flatten().flatten() {
-            if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) {
-                let _ = fs::remove_file(entry.path());
-            }
-        }
-        Ok(Self { path: path.to_owned(), _lock: lock })
+        let lock = take_lock(path)?;
+        draft::sweep(path);
+        Ok(Self { path: path.to_owned(), lock: Mutex::new(lock) })
     }
 
     pub fn file(&self, name: &str) -> PathBuf {
         self.path.join(name)
     }
+
+    /// Whether the lock still holds, which it does not once its file has been deleted.
+    pub fn is_ours(&self) -> bool {
+        let held = self.lock.lock().unwrap_or_else(PoisonError::into_inner).metadata();
+        matches!((held, fs::metadata(self.file(LOCK))), (Ok(a), Ok(b)) if is_same_file(&a, &b))
+    }
+
+    /// Makes the folder and its lock again if they have gone, unless another server has done so.
+    pub(super) fn keep(&self) -> io::Result<()> {
+        if !self.is_ours() {
+            let lock = take_lock(&self.path).map_err(|error| match error {
+                TryLockError::WouldBlock => io::Error::other("another server has the data folder"),
+                TryLockError::Error(error) => error,
+            })?;
+            *self.lock.lock().unwrap_or_else(PoisonError::into_inner) = lock;
+        }
+        Ok(())
+    }
 }
 
-/// A temporary file beside `path`, to be renamed to it. Only its owner can read it.
-pub(super) fn draft(path: &Path) -> io::Result<NamedTempFile> {
-    let path = std::path::absolute(path)?;
-    NamedTempFile::with_prefix_in(DRAFT_PREFIX, path.parent().unwrap_or(&path))
+fn take_lock(folder: &Path) -> Result<File, TryLockError> {
+    let lock = fs::create_dir_all(folder)
+        .and_then(|()| File::options().create(true).append(true).open(folder.join(LOCK)))
+        .map_err(TryLockError::Error)?;
+    lock.try_lock()?;
+    Ok(lock)
 }
 
 /// Writes a file so that a reader, or a crash, finds either all the old text or all the new.
 pub(crate) fn replace(path: &Path, text: &str, readers: Readers) -> io::Result<()> {
-    let mut draft = draft(path)?;
-    draft.write_all(text.as_bytes())?;
+    draft_with(path, text, readers)?.replace()
+}
+
+/// Writes a new file, which appears whole or not at all. It never overwrites one.
+pub(crate) fn create(path: &Path, text: &str, readers: Readers) -> io::Result<()> {
+    draft_with(path, text, readers)?.publish()
+}
+
+fn draft_with(path: &Path, text: &str, readers: Readers) -> io::Result<Draft> {
+    let mut draft = Draft::of(path)?;
+    draft.write(text)?;
     restrict(draft.path(), readers)?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    Ok(())
+    Ok(draft)
+}
+
+/// Deletes a file, if there is one.
+pub(super) fn remove(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        outcome => outcome,
+    }
 }
 
 #[cfg(unix)]
-fn restrict(path: &Path, readers: Readers) -> io::Result<()> {
+pub(super) fn restrict(path: &Path, readers: Readers) -> io::Result<()> {
     fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(readers as u32))
 }
 
 /// Elsewhere a file has its folder's permissions.
 #[cfg(not(unix))]
-fn restrict(_: &Path, _: Readers) -> io::Result<()> {
+pub(super) fn restrict(_: &Path, _: Readers) -> io::Result<()> {
     Ok(())
+}
+
+#[cfg(unix)]
+pub(super) fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    (a.dev(), a.ino()) == (b.dev(), b.ino())
+}
+
+/// Elsewhere the standard library gives files no number, so their times of creation stand in.
+#[cfg(not(unix))]
+pub(super) fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
+    a.created().ok() == b.created().ok()
 }

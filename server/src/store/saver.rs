@@ -1,10 +1,10 @@
 //! Commits a live server's batches on a thread of their own, so that the tick never waits.
 
-use super::folder::{self, Readers};
+use super::folder::{self, DOWNED, Readers};
+use super::guard::GuardedStore;
 use super::{Store, StoreError};
 use crate::Batch;
 use crate::metrics::Metrics;
-use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -31,13 +31,11 @@ pub(crate) struct Saver {
 }
 
 impl Saver {
-    /// `downed_file` lists the downed of the last commit.
-    pub fn start(store: Store, downed_file: PathBuf, metrics: Arc<Metrics>) -> Self {
+    pub fn start(store: GuardedStore, metrics: Arc<Metrics>) -> Self {
         let inbox = Arc::<Mutex<Inbox>>::default();
         let (wake_up, woken) = mpsc::sync_channel(1);
         let worker = Worker {
             store,
-            downed_file,
             metrics,
             inbox: inbox.clone(),
             unsaved: None,
@@ -77,8 +75,7 @@ impl Saver {
 
 /// The saving thread's state.
 struct Worker {
-    store: Store,
-    downed_file: PathBuf,
+    store: GuardedStore,
     metrics: Arc<Metrics>,
     inbox: Arc<Mutex<Inbox>>,
     /// What a failed commit left, with all that has come since.
@@ -114,13 +111,13 @@ impl Worker {
         let outcome = self.commit().inspect_err(|_| self.metrics.save_failed());
         self.list_the_downed();
         for callback in callbacks {
-            callback(outcome.as_ref().map(|()| &self.store));
+            callback(outcome.as_ref().map(|()| self.store.store()));
         }
         outcome
     }
 
     fn commit(&mut self) -> Result<(), StoreError> {
-        let Some(batch) = &self.unsaved else { return Ok(()) };
+        let Some(batch) = &self.unsaved else { return self.store.ensure_in_place() };
         let began = Instant::now();
         self.store.commit(&batch.save)?;
         self.downed = self.unsaved.take().map(|batch| batch.downed);
@@ -132,10 +129,11 @@ impl Worker {
     fn list_the_downed(&mut self) {
         if self.listed != self.downed {
             let text = format!("{:#}\n", serde_json::json!(self.downed));
-            match folder::replace(&self.downed_file, &text, Readers::Anyone) {
+            let file = self.store.folder().file(DOWNED);
+            match folder::replace(&file, &text, Readers::Anyone) {
                 Ok(()) => self.listed.clone_from(&self.downed),
                 Err(error) => {
-                    tracing::warn!(%error, file = ?self.downed_file, "cannot list the downed");
+                    tracing::warn!(%error, ?file, "cannot list the downed");
                 }
             }
         }

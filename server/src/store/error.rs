@@ -1,0 +1,62 @@
+//! Why a save could not be read or written.
+
+use super::schema::VERSION;
+use rusqlite::ErrorCode;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Why a save could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {fault}", path.display())]
+#[non_exhaustive]
+pub struct StoreError {
+    /// The file.
+    pub path: PathBuf,
+    /// What is the matter with it.
+    pub fault: StoreFault,
+}
+
+/// The kinds of [`StoreError`].
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StoreFault {
+    /// The file is corrupt, or is not a save.
+    #[error("the save is damaged ({0}); restore a backup, or move it away to start a new world")]
+    Damaged(String),
+    /// A later Secondwind wrote the file, with this schema version.
+    #[error("the save has version {0}, newer than this program's {VERSION}; upgrade Secondwind")]
+    Newer(u32),
+    /// A backup would have replaced the file.
+    #[error("it already exists, and a backup never overwrites")]
+    Exists,
+    /// The disk failed or is full, or another program has locked the file.
+    #[error("{0}")]
+    Disk(io::Error),
+    /// The write-ahead log beside the file belongs to a save that the file has replaced.
+    #[error("the -wal file beside it is left from another save; move that away, with the -shm")]
+    ForeignLog,
+}
+
+impl From<io::Error> for StoreFault {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::AlreadyExists { Self::Exists } else { Self::Disk(error) }
+    }
+}
+
+/// Sorts SQLite's errors into those of the file and those of the disk.
+pub(super) fn sql_fault(error: rusqlite::Error) -> StoreFault {
+    match error.sqlite_error_code() {
+        None | Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) => {
+            StoreFault::Damaged(error.to_string())
+        }
+        Some(_) => StoreFault::Disk(io::Error::other(error)),
+    }
+}
+
+/// Runs `work`, and names `path` in any error.
+pub(super) fn with_path<T>(
+    path: &Path,
+    work: impl FnOnce() -> Result<T, StoreFault>,
+) -> Result<T, StoreError> {
+    work().map_err(|fault| StoreError { path: path.to_owned(), fault })
+}

@@ -1,0 +1,124 @@
+//! The files of one save, and the two ways to connect to them.
+
+use super::error::{StoreFault, sql_fault};
+use super::folder::{self, Readers};
+use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// The length of SQLite's file header.
+const HEADER_BYTES: usize = 100;
+/// The header's byte that is 1 until a file is put in WAL mode, and 2 from then on.
+const WRITE_VERSION_AT: usize = 18;
+
+/// The write-ahead log of the save at `path`.
+pub(super) fn log_of(path: &Path) -> PathBuf {
+    beside(path, "-wal")
+}
+
+/// The index of that log, which SQLite can always make again.
+pub(super) fn index_of(path: &Path) -> PathBuf {
+    beside(path, "-shm")
+}
+
+/// SQLite keeps its files beside the one that a link leads to.
+pub(super) fn beside(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()).into_os_string();
+    name.push(suffix);
+    name.into()
+}
+
+/// Connects so that reading changes no byte of the save, its log or the log's index.
+pub(super) fn reader(path: &Path) -> Result<Connection, StoreFault> {
+    let found = fs::metadata(path)?;
+    // SQLite would take an empty file for a new database, and delete its log.
+    if !found.is_file() || found.len() < HEADER_BYTES as u64 {
+        return Err(StoreFault::Damaged("it is empty, or not a Secondwind save".into()));
+    }
+    let is_busy =
+        |error: rusqlite::Error| error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy);
+    if connect_alone(path).is_err_and(is_busy) {
+        // Whoever has the save open keeps its index, and a reader has to share that.
+        return connect(path).map_err(sql_fault);
+    }
+    // Closing a file drops all this process's locks on it, so this waits until there are none.
+    if has_foreign_log(path)? {
+        return Err(StoreFault::ForeignLog);
+    }
+    connect_alone(path).map_err(sql_fault)
+}
+
+/// Connects for writing, in WAL mode.
+pub(super) fn writer(path: &Path) -> rusqlite::Result<Connection> {
+    // A save holds a private key, and one that was copied here may be open to all.
+    for file in [path, &log_of(path), &index_of(path)] {
+        match folder::restrict(file, Readers::Owner) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                tracing::warn!(%error, ?file, "cannot keep others from reading the save");
+            }
+            _ => {}
+        }
+    }
+    let db = connect(path)?;
+    db.execute_batch("PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL")?;
+    keep_log_on_close(&db, false)?;
+    checkpoint(&db)?;
+    Ok(db)
+}
+
+/// Copies the log into the main file, as far as other programs' reads allow.
+pub(super) fn checkpoint(db: &Connection) -> rusqlite::Result<()> {
+    db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")
+}
+
+/// Closing otherwise copies the log into the main file, and deletes it.
+pub(super) fn keep_log_on_close(db: &Connection, keep: bool) -> rusqlite::Result<()> {
+    db.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keep)?;
+    Ok(())
+}
+
+/// Connects to a file that exists. Closing leaves a log only if there was one.
+pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let db = Connection::open_with_flags(path, flags)?;
+    keep_log_on_close(&db, log_of(path).exists())?;
+    Ok(db)
+}
+
+/// A connection that shuts out all others keeps the log's index in memory, not in the `-shm` file.
+fn connect_alone(path: &Path) -> rusqlite::Result<Connection> {
+    let db = connect(path)?;
+    db.busy_timeout(Duration::ZERO)?;
+    db.execute_batch("PRAGMA locking_mode = EXCLUSIVE; PRAGMA schema_version")?;
+    Ok(db)
+}
+
+/// A backup is not in WAL mode, so a log beside one is not its own. SQLite would mix the two.
+fn has_foreign_log(path: &Path) -> io::Result<bool> {
+    let mut header = [0; HEADER_BYTES];
+    File::open(path)?.read_exact(&mut header)?;
+    Ok(header[WRITE_VERSION_AT] == 1 && fs::metadata(log_of(path)).is_ok_and(|log| log.len() > 0))
+}
+
+/// Clears the way for a new save at `path`. What is there of a save and its log is kept under a
+/// new name, which is returned.
+pub(super) fn set_aside(path: &Path) -> io::Result<Option<PathBuf>> {
+    let log = log_of(path);
+    folder::remove(&index_of(path))?;
+    if !path.try_exists()? && !log.try_exists()? {
+        return Ok(None);
+    }
+    let mut names = (1_u64..).map(|number| path.with_added_extension(format!("aside-{number}")));
+    let aside = names
+        .find(|name| !name.exists() && !log_of(name).exists())
+        .expect("a folder cannot hold every number");
+    for (from, to) in [(path, &aside), (&log, &log_of(&aside))] {
+        if from.try_exists()? {
+            fs::rename(from, to)?;
+        }
+    }
+    Ok(Some(aside))
+}

@@ -1,0 +1,126 @@
+//! Keeps a live server's save on the disk, whatever is done to its files meanwhile.
+//!
+//! SQLite goes on writing to a file that has been deleted or replaced, and reports success. So the
+//! files are looked at around every commit, and written again from a copy in memory if need be.
+
+use super::error::with_path;
+use super::folder::{self, Folder, is_same_file};
+use super::{Identity, Store, StoreError, file, schema};
+use secondwind_game::Save;
+use std::fs::{self, Metadata};
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+/// A save that is known to be at its path.
+pub(crate) struct GuardedStore {
+    store: Store,
+    /// All that has been committed. A file that is copied over the save leaves nothing to read.
+    copy: Store,
+    folder: Arc<Folder>,
+    files: Files,
+}
+
+impl GuardedStore {
+    /// Makes the first write to `store`, which holds `save`, and records `identity` with it.
+    pub fn new(
+        mut store: Store,
+        save: Save,
+        identity: &Identity,
+        folder: Arc<Folder>,
+    ) -> Result<Self, StoreError> {
+        let mut copy = Store::in_memory()?;
+        copy.commit(&save)?;
+        copy.write(|db| schema::write_identity(db, identity))?;
+        store.write(|db| schema::write_identity(db, identity))?;
+        let files = with_path(&store.path, || Ok(Files::at(&store.path)?))?;
+        Ok(Self { store, copy, folder, files })
+    }
+
+    pub(super) fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub(super) fn folder(&self) -> &Folder {
+        &self.folder
+    }
+
+    /// Returns once `changes` are in the file that the next start will open.
+    pub(super) fn commit(&mut self, changes: &Save) -> Result<(), StoreError> {
+        self.ensure_in_place()?;
+        let committed = self.store.commit(changes);
+        // Even a commit that fails may have written to the main file.
+        if let Ok(now) = fs::metadata(&self.store.path)
+            && is_same_file(&now, &self.files.main)
+        {
+            self.files.main = now;
+        }
+        committed?;
+        self.copy.commit(changes)?;
+        self.ensure_in_place()
+    }
+
+    /// Writes the save again if its files are not as the last commit left them.
+    pub(super) fn ensure_in_place(&mut self) -> Result<(), StoreError> {
+        let path = self.store.path.clone();
+        with_path(&path, || Ok(self.folder.keep()?))?;
+        if self.is_in_place() {
+            return Ok(());
+        }
+        // Nothing is moved until the new file has been written, which a full disk may prevent.
+        let draft = self.copy.draft_copy(&path)?;
+        let aside = with_path(&path, || {
+            // Our log would corrupt any other file that it was left beside.
+            if self.files.has_log_of(&path) {
+                folder::remove(&file::log_of(&path))?;
+            }
+            self.store.abandon();
+            let aside = file::set_aside(&path)?;
+            draft.publish()?;
+            Ok(aside)
+        })?;
+        tracing::error!(
+            save = ?path,
+            found_there_and_kept_as = aside.as_ref().map(tracing::field::debug),
+            "the save was deleted or changed under the server, and has been written again"
+        );
+        self.store.commit(&Save::default())?;
+        self.files = with_path(&path, || Ok(Files::at(&path)?))?;
+        Ok(())
+    }
+
+    fn is_in_place(&self) -> bool {
+        self.files.has_main(&self.store.path) && self.files.has_log_of(&self.store.path)
+    }
+}
+
+impl Drop for GuardedStore {
+    fn drop(&mut self) {
+        if !self.is_in_place() {
+            self.store.abandon();
+        }
+    }
+}
+
+/// A save's files as the last commit left them.
+struct Files {
+    main: Metadata,
+    log: Metadata,
+}
+
+impl Files {
+    fn at(path: &Path) -> io::Result<Self> {
+        Ok(Self { main: fs::metadata(path)?, log: fs::metadata(file::log_of(path))? })
+    }
+
+    fn has_main(&self, path: &Path) -> bool {
+        let contents = |file: &Metadata| (file.len(), file.modified().ok());
+        fs::metadata(path).is_ok_and(|now| {
+            is_same_file(&now, &self.main) && contents(&now) == contents(&self.main)
+        })
+    }
+
+    fn has_log_of(&self, path: &Path) -> bool {
+        fs::metadata(file::log_of(path)).is_ok_and(|now| is_same_file(&now, &self.log))
+    }
+}
