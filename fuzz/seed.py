@@ -32,7 +32,7 @@ def commands():
 
 
 def recordings():
-    lines = (ROOT / "tests/recordings/v1.jsonl").read_text().splitlines()
+    lines = (ROOT / "tests/recordings/v2.jsonl").read_text().splitlines()
     header, *entries = map(json.loads, lines)
     header["rules_version"] = 0
     yield jsonl([header, *entries])

@@ -104,9 +104,9 @@ fn edits(criterion: &mut Criterion) {
     }
 }
 
-/// Players who joined once, and are offline.
+/// Players who joined once, and are offline. Their number should make no difference.
 fn names(criterion: &mut Criterion) {
-    for names in [10_000, 100_000] {
+    for names in [10, 100_000] {
         let mut host = empty();
         for number in 0..names {
             let conn = log_in(&mut host, number);
@@ -115,8 +115,14 @@ fn names(criterion: &mut Criterion) {
                 host.step();
             }
         }
-        assert!(host.lookup(&format!("players.bot{}.health", names - 1)).is_ok());
-        criterion.bench_function(&format!("step/names/{names}"), |it| it.iter(|| host.step()));
+        host.step();
+        let mut recorded = Host::recorded(host.config().clone(), &host.game().save()).unwrap();
+        let path = format!("players.bot{}.health", names - 1);
+        criterion.bench_function(&format!("names/step/{names}"), |it| it.iter(|| host.step()));
+        let name = format!("names/recorded-step/{names}");
+        criterion.bench_function(&name, |it| it.iter(|| recorded.step()));
+        let name = format!("names/state-path/{names}");
+        criterion.bench_function(&name, |it| it.iter(|| host.lookup(&path).unwrap()));
     }
 }
 

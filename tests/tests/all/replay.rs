@@ -1,12 +1,17 @@
 //! A recording replays exactly, or says why it cannot.
 
 use rustix::process::Signal;
+use secondwind::Replay;
 use secondwind_tests::{Serve, finish, program, run, until};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-fn version_one() -> String {
-    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("recordings/v1.jsonl"))
-        .unwrap()
+fn committed(file: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("recordings").join(file)
+}
+
+/// The recording that was made under today's rules version.
+fn current() -> String {
+    std::fs::read_to_string(committed("v2.jsonl")).unwrap()
 }
 
 fn ticks(recording: &str) -> usize {
@@ -45,17 +50,46 @@ fn a_live_game_of_twenty_bots_replays_to_the_same_hash() {
     assert!(events.contains(r#""event":"downed""#));
 }
 
-/// If this fails, the rules have changed: raise `RULES_VERSION`, keep this recording as one that
-/// must stay readable, and commit a new one beside it.
+/// If this fails, the rules have changed: see "Changing the rules" in docs/replay.md.
 #[test]
-fn the_version_one_recording_replays() {
-    let text = version_one();
+fn the_committed_recording_replays() {
+    if std::env::var_os("SECONDWIND_BLESS").is_some() {
+        std::fs::write(committed("v2.jsonl"), first_recording_under_todays_rules()).unwrap();
+    }
+    let text = current();
     assert!(replay(&text).ok().contains(&format!("verified {} ticks", ticks(&text))));
+}
+
+/// The inputs of the first recording, with the rules version and the hashes of this build.
+fn first_recording_under_todays_rules() -> String {
+    let old = std::fs::read_to_string(committed("v1.jsonl")).unwrap();
+    let mut replay = Replay::open(old.as_bytes()).unwrap();
+    let (_, version) = replay.other_rules().unwrap();
+    let renew = |line: &str| match line.split_once(r#""hash":"#) {
+        Some((inputs, _)) => {
+            replay.next_tick().unwrap();
+            format!("{inputs}\"hash\":\"{}\"}}}}\n", replay.hash())
+        }
+        None => {
+            line.replace(r#""rules_version":1"#, &format!(r#""rules_version":{version}"#)) + "\n"
+        }
+    };
+    old.lines().map(renew).collect()
+}
+
+#[test]
+fn a_recording_of_rules_version_1_is_read_to_its_end_and_says_that_it_is_not_verified() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::copy(committed("v1.jsonl"), folder.path().join("old.jsonl")).unwrap();
+    run(folder.path(), "replay old.jsonl --events events.jsonl")
+        .failed(2, &["made under rules version 1", "166 ticks", "cannot be verified"]);
+    let events = std::fs::read_to_string(folder.path().join("events.jsonl")).unwrap();
+    assert_eq!(events, std::fs::read_to_string(committed("v1.events.jsonl")).unwrap());
 }
 
 #[test]
 fn a_changed_input_is_found_on_its_own_tick() {
-    let mut lines: Vec<String> = version_one().lines().map(String::from).collect();
+    let mut lines: Vec<String> = current().lines().map(String::from).collect();
     let at = lines.iter().rposition(|line| line.contains("\"moves\"")).unwrap();
     let mut entry: serde_json::Value = serde_json::from_str(&lines[at]).unwrap();
     for step in entry["tick"]["moves"].as_array_mut().unwrap() {
@@ -68,7 +102,7 @@ fn a_changed_input_is_found_on_its_own_tick() {
 
 #[test]
 fn a_recording_that_was_cut_short_plays_to_its_last_whole_tick() {
-    let text = version_one();
+    let text = current();
     let said = replay(&text[..text.len() - 5]).ok();
     assert!(
         said.contains(&format!("verified {} ticks", ticks(&text) - 1))
@@ -78,14 +112,14 @@ fn a_recording_that_was_cut_short_plays_to_its_last_whole_tick() {
 
 #[test]
 fn other_rules_are_named_rather_than_reported_as_a_mismatch() {
-    let text = version_one().replacen(r#""rules_version":1"#, r#""rules_version":0"#, 1);
+    let text = current().replacen(r#""rules_version":2"#, r#""rules_version":0"#, 1);
     replay(&text.replace(r#""walk_speed":4.0"#, r#""walk_speed":5.0"#))
         .failed(2, &["rules version 0"]);
 }
 
 #[test]
 fn a_bad_recording_is_refused_with_the_cause() {
-    let text = version_one();
+    let text = current();
     replay("").failed(2, &["not a Secondwind recording"]);
     replay(&text[..100]).failed(2, &["header"]);
     replay(&text.replacen(r#"_recording":1"#, r#"_recording":9"#, 1)).failed(2, &["format 9"]);

@@ -32,13 +32,13 @@ impl Invariants {
                 nothing_improves_unannounced(change, before, after, self.revives_pause)?;
             }
         }
-        self.fixtures_match_their_owners(change.after)?;
+        self.overlays_match_their_owners(change.after)?;
         self.everything_is_inside_the_world(change.after)?;
         a_finished_round_is_final(change)?;
         self.ledger.check(change)
     }
 
-    fn fixtures_match_their_owners(&self, census: &Census) -> Checked {
+    fn overlays_match_their_owners(&self, census: &Census) -> Checked {
         let mut owned = Vec::new();
         for CensusPlayer { name, state, away, stone, floor, .. } in &census.players {
             let lies_here = *state == LifeState::Downed && !away;
@@ -50,7 +50,7 @@ impl Invariants {
             owned.extend(stone.map(|cell| (cell, Block::Gravestone)));
             owned.extend(floor.map(|cell| (cell, Block::Bedrock)));
         }
-        let standing = &census.fixtures;
+        let standing = &census.overlays;
         let matched = owned.len() == standing.len() && standing.iter().all(|f| owned.contains(f));
         ensure!(matched, "the terrain has {standing:?}, and the downed own {owned:?}");
         Ok(())
@@ -58,7 +58,7 @@ impl Invariants {
 
     fn everything_is_inside_the_world(&self, census: &Census) -> Checked {
         let lying = census.ground.iter().map(|stack| BlockPos::of(stack.pos));
-        for cell in census.fixtures.iter().map(|&(cell, _)| cell).chain(lying) {
+        for cell in census.overlays.iter().map(|&(cell, _)| cell).chain(lying) {
             ensure!(cell.in_bounds(self.border), "something was put at {cell}, outside the world");
         }
         // A body may fall below the world, or jump from the top of it.

@@ -24,19 +24,26 @@ macro_rules! choices {
     )*};
 }
 
+mod concern;
 mod content;
+#[cfg(test)]
+mod example;
+mod health_model;
 mod map;
+mod problem;
 mod rules;
 #[cfg(test)]
 mod schema;
-mod validate;
 mod value;
 mod voxels;
 
-pub use validate::Problem;
+pub use concern::Concern;
+#[cfg(test)]
+pub(crate) use example::example;
+pub use problem::Problem;
+pub(crate) use problem::{OutOfBounds, refuse_if};
 pub(crate) use {content::*, map::*, rules::*, value::*, voxels::*};
 
-use crate::Concern;
 use std::collections::BTreeMap;
 
 tables! {

@@ -104,10 +104,10 @@ fn drop_null(schema: &mut Schema) {
 #[test]
 fn the_published_schema_is_made_from_the_types() {
     let made = world_file();
-    if std::env::var_os("GOLDEN").is_some_and(|mode| mode == "write") {
+    if std::env::var_os("SECONDWIND_BLESS").is_some() {
         let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../worlds/world.schema.json");
         return std::fs::write(file, format!("{made:#}\n")).unwrap();
     }
     let published: Value = serde_json::from_str(SCHEMA).unwrap();
-    assert!(published == made, "run this test with GOLDEN=write to write the schema again");
+    assert!(published == made, "run this test with SECONDWIND_BLESS=1 to write the schema again");
 }

@@ -1,9 +1,8 @@
 //! Maps drawn in a voxel editor. The loader reads each file once and leaves its blocks here, so a
 //! world is whole without its files: in a recording, and after they have changed on disk.
 
-use super::validate::refuse_if;
-use super::{Problem, WorldConfig, value::*};
-use crate::terrain::{OutOfBounds, SectionPos};
+use super::problem::{OutOfBounds, Problem, refuse_if};
+use super::{WorldConfig, value::*};
 use secondwind_protocol::{Block, BlockPos, Column, ColumnPos, Section, StableMap};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -13,6 +12,9 @@ use std::{fmt, iter, sync::Arc};
 const MOST_SECTIONS: usize = 16_384;
 /// The most colours that one message lists.
 const COLOURS_SHOWN: usize = 12;
+
+/// A section's column, and its index from the bottom.
+pub(crate) type SectionPos = (ColumnPos, usize);
 
 tables! {
     /// A MagicaVoxel scene, laid on the terrain.

@@ -1,0 +1,103 @@
+//! The one check of a timed action. It is made at the start, and again on every tick.
+
+use super::revive;
+use crate::entity::{BodyId, PlayerId};
+use crate::life::{Comeback, Playfield, medical};
+use crate::npc::Npcs;
+use crate::tick::{Context, require};
+use crate::timed_action::TimedAction;
+use glam::DVec3;
+use secondwind_protocol::Refusal::{self, *};
+use secondwind_protocol::{Block, Blocks, Ticks, WorkKind};
+
+/// Whether `actor` may do `action` now, and how long all of it takes.
+pub(super) fn check(
+    field: &Playfield,
+    npcs: &Npcs,
+    ctx: &Context,
+    actor: BodyId,
+    action: &TimedAction,
+) -> Result<Ticks, Refusal> {
+    match (actor, action) {
+        (BodyId::Player(id), _) => check_player(field, ctx, id, action),
+        (BodyId::Npc(id), &TimedAction::Finish(victim)) => {
+            let npc = npcs.get(id).filter(|_| ctx.rules().npcs_may_finish()).ok_or(NotAllowed)?;
+            check_finish(field, ctx, npc.pos(), victim)
+        }
+        (BodyId::Npc(_), _) => Err(NotAllowed),
+    }
+}
+
+pub(super) fn check_player(
+    field: &Playfield,
+    ctx: &Context,
+    id: PlayerId,
+    action: &TimedAction,
+) -> Result<Ticks, Refusal> {
+    let rules = ctx.rules();
+    let player = &field.players[id];
+    if action.kind() != WorkKind::SelfRevive {
+        player.check_able()?;
+    }
+    let check_range =
+        |place| field.terrain.check_range(player.pos(), place, rules.revive.range.get());
+    match *action {
+        TimedAction::Dig(cell, block) => {
+            field.terrain.check_reach(player.pos(), cell)?;
+            require(field.terrain.block(cell) == block && !block.is_free(), NoTarget)?;
+            require(block != Block::Bedrock, NotAllowed)?;
+            Ok(rules.player.break_seconds.ticks())
+        }
+        TimedAction::Revive(patient, ref means) => {
+            revive::check(field, ctx, player, &field.players[patient], means)
+        }
+        TimedAction::Treat(patient, ref item) => {
+            let treatment = ctx.config.item(item).treatment.as_ref().ok_or(NotAllowed)?;
+            let patient = &field.players[patient];
+            require(patient.state().stands() || patient.state().down().is_some(), NoTarget)?;
+            require(
+                field.scoreboard.revives_work() || treatment.resilience.is_none(),
+                RevivesDisabled,
+            )?;
+            require(player.inventory().has(item), NoItem)?;
+            check_range(patient.rescue_point())?;
+            medical::check_patient(patient, rules, treatment)?;
+            Ok(treatment.seconds.ticks())
+        }
+        TimedAction::Finish(victim) => {
+            let is_enemy = field.players[victim].team() != player.team();
+            require(rules.players_may_finish() && is_enemy, NotAllowed)?;
+            check_finish(field, ctx, player.pos(), victim)
+        }
+        TimedAction::Beacon(patient, pad) => {
+            let dead = &field.players[patient];
+            let waits = dead.state().comeback() == Some(Comeback::Beacon);
+            require(waits && !field.scoreboard.is_over(), NotAllowed)?;
+            require(dead.team() == player.team(), NotTeammate)?;
+            let is_free = field.scoreboard.free_pads(ctx.config).any(|free| free == pad);
+            require(dead.state().is_online() && is_free, NoTarget)?;
+            check_range(pad.feet())?;
+            Ok(rules.beacon.seconds.ticks())
+        }
+        TimedAction::Drag(patient) => {
+            let patient = &field.players[patient];
+            require(rules.down.drag_percent.get() > 0.0, NotAllowed)?;
+            require(patient.state().down().is_some(), NotDowned)?;
+            require(patient.team() == player.team(), NotTeammate)?;
+            check_range(patient.pos())?;
+            Ok(Ticks::ZERO)
+        }
+    }
+}
+
+fn check_finish(
+    field: &Playfield,
+    ctx: &Context,
+    from: DVec3,
+    victim: PlayerId,
+) -> Result<Ticks, Refusal> {
+    let victim = &field.players[victim];
+    require(victim.state().down().is_some(), NotDowned)?;
+    field.terrain.check_range(from, victim.pos(), ctx.rules().revive.range.get())?;
+    Ok(ctx.rules().finisher.windup_seconds.ticks())
+}

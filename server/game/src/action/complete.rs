@@ -1,0 +1,124 @@
+//! The phase in which timed actions are checked again, and what each does when it completes.
+
+use super::check::check;
+use super::revive;
+use crate::entity::{BodyId, PlayerId};
+use crate::life::cycle::{self, Revival};
+use crate::life::{Playfield, interrupt, medical};
+use crate::npc::Npcs;
+use crate::tick::Context;
+use crate::timed_action::{Means, TimedAction};
+use crate::world::Stack;
+use secondwind_protocol::{
+    Block, BlockPos, DeathReason, Event, Interruption, Name, Outcome, Refusal, WorkKind,
+};
+
+/// Completes the actions whose time is up: finishers after all the rest.
+pub(crate) fn complete_due(field: &mut Playfield, npcs: &Npcs, ctx: &mut Context) {
+    let actions = field.actions.iter();
+    let mut actors: Vec<_> =
+        actions.map(|(actor, underway)| (actor, underway.action.kind())).collect();
+    actors.sort_by_key(|&(_, kind)| kind == WorkKind::Finish);
+    for (actor, _) in actors {
+        recheck(field, npcs, ctx, actor);
+        if let Some(underway) = field.actions.take_finished(actor, ctx.now) {
+            complete(field, ctx, actor, underway.action);
+            interrupt::answer(ctx, actor, underway.request, Outcome::Done);
+        }
+    }
+}
+
+/// Stops whatever the rules no longer allow, without waiting for the next tick.
+pub(crate) fn recheck_all(field: &mut Playfield, npcs: &Npcs, ctx: &mut Context) {
+    let actors: Vec<BodyId> = field.actions.iter().map(|(actor, _)| actor).collect();
+    for actor in actors {
+        recheck(field, npcs, ctx, actor);
+    }
+}
+
+fn recheck(field: &mut Playfield, npcs: &Npcs, ctx: &mut Context, actor: BodyId) {
+    let Some(underway) = field.actions.of(actor) else { return };
+    let reason = match check(field, npcs, ctx, actor, &underway.action) {
+        Ok(_) => return,
+        Err(Refusal::OutOfReach) => Interruption::OutOfRange,
+        Err(Refusal::RevivesDisabled) => Interruption::RevivesDisabled,
+        Err(_) => Interruption::Moot,
+    };
+    interrupt::stop(field, ctx, actor, reason);
+}
+
+/// Carries out an action that has just passed its check.
+fn complete(field: &mut Playfield, ctx: &mut Context, actor: BodyId, action: TimedAction) {
+    match (action, actor.player()) {
+        (TimedAction::Finish(victim), by) => finish(field, ctx, by, victim),
+        (TimedAction::Dig(cell, block), Some(by)) => dig(field, ctx, by, cell, block),
+        (TimedAction::Revive(patient, means), Some(by)) => revive(field, ctx, by, patient, &means),
+        (TimedAction::Treat(patient, item), Some(by)) => treat(field, ctx, by, patient, item),
+        (TimedAction::Beacon(patient, pad), Some(_)) => {
+            field.scoreboard.use_pad(pad);
+            cycle::respawn(field, ctx, patient, Some(pad.feet()));
+        }
+        // A drag has no end, and the check allows an NPC nothing but a finisher.
+        (TimedAction::Drag(_), _) | (_, None) => {}
+    }
+}
+
+fn dig(field: &mut Playfield, ctx: &mut Context, by: PlayerId, cell: BlockPos, block: Block) {
+    field.terrain.set(cell, Block::Air);
+    let item: Name = block.to_string().into();
+    if !ctx.config.has_item(&item) {
+        return;
+    }
+    let stack = Stack::new(ctx.config, &item, 1);
+    let left_over = field.players[by].inventory_mut().put(ctx.config, &stack);
+    if left_over > 0 {
+        field.ground.drop_stack(&field.terrain, ctx, stack, cell.feet(), None);
+    }
+}
+
+fn revive(
+    field: &mut Playfield,
+    ctx: &mut Context,
+    by: PlayerId,
+    patient: PlayerId,
+    means: &Means,
+) {
+    let rescuer = &mut field.players[by];
+    let Some(terms) = revive::terms(ctx.config, rescuer, means) else { return };
+    if let Some(item) = &terms.item {
+        rescuer.inventory_mut().spend(item);
+    }
+    match (means, rescuer.cast(ctx.config)) {
+        (Means::Kit, _) => rescuer.spend_self_revive(),
+        (Means::Skill, Some(cast)) => {
+            rescuer.start_cast_cooldown(ctx.now + cast.cooldown_seconds.ticks())
+        }
+        _ => {}
+    }
+    let revival = Revival { by: Some(by), method: terms.method, health: terms.health };
+    cycle::revive(field, ctx, patient, revival);
+}
+
+fn treat(field: &mut Playfield, ctx: &mut Context, by: PlayerId, patient: PlayerId, item: Name) {
+    let Some(treatment) = &ctx.config.item(&item).treatment else { return };
+    field.players[by].inventory_mut().spend(&item);
+    let medic = field.players[by].name().clone();
+    let patient = &mut field.players[patient];
+    let event = Event::Treated { player: patient.name().clone(), by: medic.clone(), item };
+    patient.tell_team(ctx, Some(by.into()), event);
+    medical::treat(patient, ctx, (by, medic), treatment);
+}
+
+/// `by` is the player who scores for it, unless an NPC did it.
+fn finish(field: &mut Playfield, ctx: &mut Context, by: Option<PlayerId>, victim: PlayerId) {
+    cycle::die(field, ctx, victim, DeathReason::Finished, None);
+    let points = ctx.rules().finisher.points.get();
+    if let Some(by) = by
+        && points > 0
+    {
+        let target = field.players[victim].name().clone();
+        let scorer = &mut field.players[by];
+        scorer.score(points);
+        ctx.announce(Event::Scored { player: scorer.name().clone(), target, points });
+    }
+}

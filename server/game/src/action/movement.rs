@@ -1,0 +1,96 @@
+//! Moving players by their inputs.
+
+use crate::body::Hit;
+use crate::config::Rules;
+use crate::entity::BodyId;
+use crate::life::{Player, Players};
+use crate::tick::{Context, Move};
+use crate::timed_action::{TimedAction, TimedActions};
+use crate::world::Terrain;
+use secondwind_protocol::movement::{Gait, Input};
+use secondwind_protocol::{Refusal, Tick};
+
+/// Applies at most one input to each body, so no client can make itself faster. Returns the hits
+/// that hazards dealt.
+pub(crate) fn move_players(
+    players: &mut Players,
+    actions: &TimedActions,
+    terrain: &Terrain,
+    ctx: &mut Context,
+    moves: &[Move],
+) -> Vec<Hit> {
+    let mut moves = moves.to_vec();
+    moves.sort_by_key(|sent| sent.player);
+    let mut hits = Vec::new();
+    for id in players.present_ids(|player| player.state().has_body()) {
+        let player = &mut players[id];
+        let sent = input_of(player, &moves);
+        let input = sent.unwrap_or(Input { facing: player.body().facing(), ..Input::default() });
+
+        let hazards = &ctx.rules().hazards;
+        let hurt = |cause, amount| hits.push(Hit::from_hazard(id.into(), cause, amount));
+        player.body_mut().face(input.facing);
+        match gait(player, actions, ctx.rules(), ctx.now) {
+            Some(gait) => player.body_mut().step(terrain, hazards, input, gait, hurt),
+            None if player.state().in_limbo() => {}
+            None => player.body_mut().suffer_hazards(terrain, hazards, hurt),
+        }
+
+        // A key that is held down is refused once, not on every tick.
+        let strains = player.state().down().is_some() && (input.sprint || input.jump);
+        if sent.is_some() && player.set_straining(strains) {
+            player.refuse(ctx, if input.jump { "jump" } else { "sprint" }, Refusal::Downed);
+        }
+    }
+    pull_dragged_bodies(players, actions, ctx.rules());
+    players.update_grid();
+    hits
+}
+
+/// A player's input for this tick, unless they made it before their latest teleport.
+fn input_of(player: &Player, sorted: &[Move]) -> Option<Input> {
+    let at = sorted.binary_search_by_key(&player.id().entity(), |sent| sent.player).ok()?;
+    let counts = sorted[at].teleport == player.teleport_number() && player.state().is_online();
+    counts.then_some(sorted[at].input)
+}
+
+/// A dragged body goes exactly where its carrier has gone, so it can never be stuck behind.
+fn pull_dragged_bodies(players: &mut Players, actions: &TimedActions, rules: &Rules) {
+    for (actor, underway) in actions.iter() {
+        if let (BodyId::Player(carrier), &TimedAction::Drag(patient)) = (actor, &underway.action) {
+            let to = players[carrier].pos();
+            // If either has been teleported away, the drag's own check will end it.
+            if players[patient].pos().distance(to) <= rules.revive.range.get() + 1.0 {
+                players[patient].body_mut().place(to);
+            }
+        }
+    }
+}
+
+/// How a player may move now. `None` holds them still.
+pub(crate) fn gait(
+    player: &Player,
+    actions: &TimedActions,
+    rules: &Rules,
+    now: Tick,
+) -> Option<Gait> {
+    let state = player.state();
+    if !state.has_body() || state.in_limbo() {
+        return None;
+    }
+    let is_drag = |action: &TimedAction| matches!(action, TimedAction::Drag(_));
+    let mut walk = rules.player.walk_speed.get();
+    let mut sprint = rules.player.sprint_speed.get();
+    if state.down().is_some() {
+        let crawl = rules.down.crawl_percent.of(walk) as f32;
+        let is_carried = actions.on(player.id()).any(|(_, action)| is_drag(action));
+        return (!is_carried).then_some(Gait { walk: crawl, sprint: crawl, jumps: false });
+    }
+    if actions.of(player.id()).is_some_and(|underway| is_drag(&underway.action)) {
+        walk = rules.down.drag_percent.of(walk);
+        sprint = walk;
+    }
+    let is_wounded = now < player.effects().wounded_until;
+    let share = if is_wounded { 1.0 - rules.revive.wounded_speed_percent.share() } else { 1.0 };
+    Some(Gait { walk: (walk * share) as f32, sprint: (sprint * share) as f32, jumps: true })
+}

@@ -1,0 +1,73 @@
+//! What each means of reviving takes and gives.
+
+use crate::config::{Rescuers, WorldConfig};
+use crate::life::{Player, Playfield};
+use crate::tick::{Context, require};
+use crate::timed_action::Means;
+use secondwind_protocol::Refusal::{self, *};
+use secondwind_protocol::{Method, Name, Ticks};
+
+pub(super) struct Terms {
+    pub method: Method,
+    pub ticks: Ticks,
+    /// What it uses up.
+    pub item: Option<Name>,
+    pub range: f64,
+    /// What it gives, if that is not `revive.health_percent`.
+    pub health: Option<f64>,
+}
+
+/// `None` if the rules have no such revive for this rescuer.
+pub(super) fn terms(config: &WorldConfig, rescuer: &Player, means: &Means) -> Option<Terms> {
+    let rules = &config.rules;
+    let range = rules.revive.range.get();
+    let usual = |method, ticks, item| Terms { method, ticks, item, range, health: None };
+    Some(match means {
+        Means::Hands => {
+            let item = rules.revive.item.get().map(|item| item.get().clone());
+            usual(Method::Channel, rules.revive.channel_seconds.nonzero()?, item)
+        }
+        Means::Item(item) => {
+            let own = config.item(item).revive.as_ref()?;
+            let health = Some(own.health_percent.of(rules.player.health.get()));
+            Terms { health, ..usual(Method::Item, own.seconds.ticks(), Some(item.clone())) }
+        }
+        Means::Skill => {
+            let cast = rescuer.cast(config)?;
+            Terms { range: cast.range.get(), ..usual(Method::Skill, cast.seconds.ticks(), None) }
+        }
+        Means::Stone(_) => usual(Method::Gravestone, rules.down.gravestone_seconds.ticks(), None),
+        Means::Kit => {
+            let item = rules.self_revive.item.get()?.get().clone();
+            usual(Method::SelfRevive, rules.self_revive.seconds.ticks(), Some(item))
+        }
+    })
+}
+
+/// Whether a rescuer may revive a patient by this means now, and how long all of it takes.
+pub(super) fn check(
+    field: &Playfield,
+    ctx: &Context,
+    rescuer: &Player,
+    patient: &Player,
+    means: &Means,
+) -> Result<Ticks, Refusal> {
+    let rules = ctx.rules();
+    require(field.scoreboard.revives_work(), RevivesDisabled)?;
+    require(rules.revive.by != Rescuers::Nobody, NotAllowed)?;
+    let terms = terms(ctx.config, rescuer, means).ok_or(NotAllowed)?;
+    let down = patient.state().down().ok_or(NotDowned)?;
+    require(rules.revive.by == Rescuers::Anyone || rescuer.team() == patient.team(), NotTeammate)?;
+    require(*means != Means::Kit || rescuer.self_revives_left(rules) > 0, NoCharges)?;
+    require(terms.item.is_none_or(|item| rescuer.inventory().has(&item)), NoItem)?;
+    require(*means != Means::Skill || rescuer.effects().cast_ready <= ctx.now, Cooldown)?;
+    match *means {
+        Means::Kit => {}
+        Means::Stone(cell) => {
+            require(down.stone() == Some(cell), NoTarget)?;
+            field.terrain.check_reach(rescuer.pos(), cell)?;
+        }
+        _ => field.terrain.check_range(rescuer.pos(), patient.rescue_point(), terms.range)?,
+    }
+    Ok(terms.ticks)
+}

@@ -1,0 +1,6 @@
+//! Carrying out the admin commands that change the game.
+
+mod names;
+mod run;
+
+pub(crate) use run::run;

@@ -1,0 +1,200 @@
+//! What each command does. One that is refused has changed nothing.
+
+use super::names::{Names, unknown};
+use crate::body::Hit;
+use crate::combat::{Bodies, Combat};
+use crate::entity::{BodyId, PlayerId};
+use crate::life::cycle::{self, Revival};
+use crate::life::{Life, Player, Playfield, duel};
+use crate::npc::{self, Npcs, Origin};
+use crate::round::{ending, stage};
+use crate::tick::{Command, CommandError, Context, Position};
+use crate::world::Terrain;
+use glam::DVec3;
+use secondwind_protocol::{
+    Block, BlockPos, DeathReason, EndReason, Event, Method, Name, Zone, limits, movement,
+};
+
+/// The most cells that one `fill` may change.
+const FILL_CELLS: u64 = 1_000_000;
+
+/// Runs a command, and returns what to tell whoever gave it.
+pub(crate) fn run(
+    field: &mut Playfield,
+    npcs: &mut Npcs,
+    combat: &mut Combat,
+    ctx: &mut Context,
+    command: &Command,
+) -> Result<String, CommandError> {
+    let names = Names { players: &field.players, npcs };
+    match *command {
+        Command::Tp { ref who, to } => {
+            let id = names.embodied(who)?;
+            let to = position(&field.terrain, to)?;
+            teleport(field, npcs, id, to)?;
+        }
+        Command::Give { ref player, ref item, count } => {
+            let id = names.player(player)?;
+            give(&mut field.players[id], ctx, item, count)?;
+        }
+        Command::Setblock { x, y, z, block } => {
+            fill(&mut field.terrain, [BlockPos { x, y, z }; 2], block)?
+        }
+        Command::Fill { x, y, z, x2, y2, z2, block } => {
+            fill(&mut field.terrain, [BlockPos { x, y, z }, BlockPos::new(x2, y2, z2)], block)?;
+        }
+        Command::Summon { ref kind, at, ref tag } => {
+            if let Some(tag) = tag {
+                refuse_if(names.find(tag).is_some(), format!("the name `{tag}` is taken"))?;
+            }
+            let at = position(&field.terrain, at)?;
+            return summon(npcs, ctx, kind, tag.as_deref().map(Name::from), at);
+        }
+        Command::Kill { ref who } => match names.living(who)? {
+            BodyId::Player(id) => kill(field, ctx, id),
+            BodyId::Npc(id) => npc::death::kill(npcs, field, ctx, id, None),
+        },
+        Command::Remove { ref who } => match names.living(who)? {
+            BodyId::Player(id) if field.players[id].state().life() == Some(&Life::Alive) => {
+                cycle::remove_body(field, ctx, id);
+            }
+            // A down or a duel must have its outcome.
+            BodyId::Player(id) => kill(field, ctx, id),
+            BodyId::Npc(id) => {
+                npc::death::remove(npcs, field, ctx, id);
+            }
+        },
+        Command::Damage { ref who, amount, cause, zone, ref by } => {
+            let by = by.as_deref().map(|by| names.anyone(by)).transpose()?;
+            let by = by.and_then(|id| Bodies::new(&field.players, npcs).attacker(id));
+            combat.add_hits([Hit { target: names.embodied(who)?, amount, cause, zone, by }]);
+        }
+        Command::Heal { ref who, amount } => match names.embodied(who)? {
+            BodyId::Player(id) => field.players[id].heal(ctx, amount, None),
+            BodyId::Npc(id) => {
+                if let Some(npc) = npcs.get_mut(id) {
+                    npc.heal(ctx, amount);
+                }
+            }
+        },
+        Command::Revive { ref player } => {
+            let id = names.player(player)?;
+            let state = field.players[id].state();
+            refuse_if(
+                state.open_down().is_none(),
+                format!("not_downed: {player} is {}", state.life_state()),
+            )?;
+            cycle::revive(field, ctx, id, Revival::unaided(Method::Admin));
+        }
+        Command::Team { ref player, ref team } => {
+            let id = names.player(player)?;
+            field.players.set_team(id, team.as_str().into());
+        }
+        Command::Class { ref player, ref class } => {
+            let id = names.player(player)?;
+            if !ctx.config.classes.contains_key(class.as_str()) {
+                return Err(unknown(
+                    "class",
+                    class,
+                    ctx.config.classes.keys().map(|class| class.get()),
+                ));
+            }
+            field.players[id].set_class(class.as_str().into());
+        }
+        Command::Revives { on } => field.scoreboard.set_revives(ctx, on),
+        Command::Stage { .. } => {
+            refuse_if(field.scoreboard.is_over(), "the round is over")?;
+            stage::next_stage(field, npcs, ctx);
+        }
+        Command::Say { ref text } => {
+            let text = text.join(" ");
+            let most = limits::CHAT_CHARS;
+            refuse_if(text.chars().count() > most, format!("chat is at most {most} characters"))?;
+            ctx.announce(Event::Chat { player: None, text });
+        }
+        Command::Abandon => {
+            refuse_if(!field.scoreboard.is_running(), "no round is being played")?;
+            ending::end_round(
+                &mut field.scoreboard,
+                &field.players,
+                ctx,
+                EndReason::Abandoned,
+                None,
+            );
+        }
+    }
+    Ok("done".to_owned())
+}
+
+fn refuse_if(wrong: bool, why: impl ToString) -> Result<(), CommandError> {
+    if wrong { Err(CommandError::new(why)) } else { Ok(()) }
+}
+
+/// A place in the world at which a body can be put.
+fn position(terrain: &Terrain, Position { x, y, z }: Position) -> Result<DVec3, CommandError> {
+    terrain.check_bounds(BlockPos::of(DVec3 { x, y, z })).map_err(CommandError::new)?;
+    // A body that began partly in the border could walk on through it.
+    let most = f64::from(terrain.border()) - movement::WIDTH / 2.0;
+    Ok(DVec3::new(x.clamp(-most, most), y, z.clamp(-most, most)))
+}
+
+fn teleport(
+    field: &mut Playfield,
+    npcs: &mut Npcs,
+    id: BodyId,
+    to: DVec3,
+) -> Result<(), CommandError> {
+    match id {
+        BodyId::Player(id) => {
+            let player = &mut field.players[id];
+            refuse_if(player.state().in_limbo(), format!("{} is in limbo", player.name()))?;
+            player.teleport_to(to);
+        }
+        BodyId::Npc(id) => {
+            if let Some(npc) = npcs.get_mut(id) {
+                npc.relocate(to);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn give(player: &mut Player, ctx: &Context, item: &str, count: u32) -> Result<(), CommandError> {
+    if !ctx.config.has_item(item) {
+        return Err(unknown("item", item, ctx.config.items.keys().map(|item| item.get())));
+    }
+    let room = player.inventory().room_for(ctx.config, item);
+    refuse_if(room < count, format!("{} has room for only {room}", player.name()))?;
+    player.inventory_mut().add(ctx.config, &item.into(), count);
+    Ok(())
+}
+
+fn fill(terrain: &mut Terrain, corners: [BlockPos; 2], block: Block) -> Result<(), CommandError> {
+    for corner in corners {
+        terrain.check_bounds(corner).map_err(CommandError::new)?;
+    }
+    let zone = Zone::between(corners[0], corners[1]);
+    let cells = zone.volume();
+    refuse_if(cells > FILL_CELLS, format!("that is {cells} cells, and the most is {FILL_CELLS}"))?;
+    terrain.fill(zone, block);
+    Ok(())
+}
+
+fn summon(
+    npcs: &mut Npcs,
+    ctx: &mut Context,
+    kind: &str,
+    tag: Option<Name>,
+    at: DVec3,
+) -> Result<String, CommandError> {
+    match npcs.summon(ctx, &kind.into(), tag, Origin::Summoned, at) {
+        Some(npc) => Ok(format!("summoned {}", npc.label())),
+        None => Err(unknown("NPC kind", kind, ctx.config.npcs.keys().map(|kind| kind.get()))),
+    }
+}
+
+/// Someone in a duel is dead already, so they only lose it.
+fn kill(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
+    duel::lose(field, ctx, id);
+    cycle::die(field, ctx, id, DeathReason::Admin, None);
+}

@@ -1,0 +1,62 @@
+//! A hit that is waiting to be dealt, and what is remembered of it afterwards.
+
+use crate::entity::BodyId;
+use crate::save::v1;
+use secondwind_protocol::{BodyZone, Cause, Name};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Hit {
+    pub target: BodyId,
+    pub amount: f64,
+    pub cause: Cause,
+    pub zone: BodyZone,
+    pub by: Option<Attacker>,
+}
+
+/// Who made a hit. The label outlasts an NPC that dies before its hit lands.
+#[derive(Clone, Debug)]
+pub(crate) struct Attacker {
+    pub id: BodyId,
+    pub label: Name,
+}
+
+/// What is remembered of a hit, for a death to name.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Blow {
+    pub cause: Cause,
+    pub by: Option<Name>,
+}
+
+impl Hit {
+    /// A hit by a fall, lava, water or the void.
+    pub fn from_hazard(target: BodyId, cause: Cause, amount: f64) -> Self {
+        let zone = if cause == Cause::Fall { BodyZone::LeftLeg } else { BodyZone::Torso };
+        Self { target, amount, cause, zone, by: None }
+    }
+
+    /// Whether it is a strike, a shot or a blast: what armour stops and what makes a wound bleed.
+    pub fn is_violent(&self) -> bool {
+        matches!(self.cause, Cause::Melee | Cause::Projectile | Cause::Explosion)
+    }
+
+    pub fn blow(&self) -> Blow {
+        Blow { cause: self.cause, by: self.by.as_ref().map(|by| by.label.clone()) }
+    }
+
+    pub fn attacker(&self) -> Option<BodyId> {
+        self.by.as_ref().map(|by| by.id)
+    }
+}
+
+impl Blow {
+    /// Stands in where no hit is to blame.
+    pub const NONE: Blow = Blow { cause: Cause::Admin, by: None };
+
+    pub fn to_row(&self) -> v1::Blow {
+        v1::Blow { cause: self.cause, by: self.by.clone() }
+    }
+
+    pub fn from_row(row: v1::Blow) -> Self {
+        Self { cause: row.cause, by: row.by }
+    }
+}

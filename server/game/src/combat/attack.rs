@@ -1,0 +1,125 @@
+//! Attacks: who may make one, and what it costs them.
+
+use super::bodies::Bodies;
+use super::state::Combat;
+use crate::body::Attacker;
+use crate::config::{Rules, Weapon};
+use crate::entity::PlayerId;
+use crate::life::{Life, Player, Playfield, interrupt};
+use crate::npc::{Attack, AttackKind, Npcs};
+use crate::tick::{Context, require};
+use glam::DVec3;
+use secondwind_protocol::Refusal::{self, Cooldown, Dead, Downed, NoItem, NoTarget};
+use secondwind_protocol::{EntityId, Interruption, Ticks, movement};
+
+/// Whether a player's state lets them take up or use this weapon, or something that is none.
+pub(crate) fn check_armed(
+    player: &Player,
+    rules: &Rules,
+    weapon: Option<&Weapon>,
+) -> Result<(), Refusal> {
+    match player.state().life() {
+        Some(Life::Downed(_)) => {
+            require(rules.down.last_stand && weapon.is_some_and(|weapon| weapon.sidearm), Downed)
+        }
+        _ => require(player.state().has_body(), Dead),
+    }
+}
+
+/// A player strikes with the melee weapon that they hold, or else with a fist.
+pub(crate) fn strike(
+    combat: &mut Combat,
+    field: &mut Playfield,
+    npcs: &Npcs,
+    ctx: &mut Context,
+    id: PlayerId,
+    target: EntityId,
+) -> Result<(), Refusal> {
+    let rules = &ctx.rules().combat;
+    let player = &field.players[id];
+    let weapon = player.inventory().weapon(ctx.config).filter(|weapon| weapon.shot.is_none());
+    check_armed(player, ctx.rules(), weapon)?;
+    let bodies = Bodies::new(&field.players, npcs);
+    let target = bodies.find(target).filter(|&target| target != id.into()).ok_or(NoTarget)?;
+    let from = player.pos();
+    field.terrain.check_range(
+        from,
+        bodies.pos(target).ok_or(NoTarget)?,
+        rules.strike_range.get(),
+    )?;
+
+    let (damage, cooldown) = match weapon {
+        Some(weapon) => (weapon.damage, weapon.cooldown_seconds),
+        None => (rules.fist_damage, rules.fist_seconds),
+    };
+    let by = pay_for_attack(field, ctx, id, weapon, cooldown.ticks())?;
+    let body = Bodies::new(&field.players, npcs).get(target);
+    combat.swing(by, from, target, body, damage.get());
+    Ok(())
+}
+
+/// A player fires the ranged weapon that they hold.
+pub(crate) fn shoot(
+    combat: &mut Combat,
+    field: &mut Playfield,
+    ctx: &mut Context,
+    id: PlayerId,
+    at: DVec3,
+) -> Result<(), Refusal> {
+    let player = &field.players[id];
+    let weapon = player.inventory().weapon(ctx.config).filter(|weapon| weapon.shot.is_some());
+    check_armed(player, ctx.rules(), weapon)?;
+    let weapon = weapon.ok_or(NoItem)?;
+    let from = player.pos();
+    require((at - from - movement::EYES).try_normalize().is_some(), NoTarget)?;
+    let by = pay_for_attack(field, ctx, id, Some(weapon), weapon.cooldown_seconds.ticks())?;
+    combat.shoot(ctx, by, from, at, weapon);
+    Ok(())
+}
+
+/// Charges the wait, the wear, the ammunition and any timed action being held.
+fn pay_for_attack(
+    field: &mut Playfield,
+    ctx: &mut Context,
+    id: PlayerId,
+    weapon: Option<&Weapon>,
+    wait: Ticks,
+) -> Result<Attacker, Refusal> {
+    let player = &mut field.players[id];
+    let ammo = weapon.and_then(|weapon| weapon.ammo.as_ref());
+    require(ammo.is_none_or(|ammo| player.inventory().has(ammo.get())), NoItem)?;
+    require(player.effects().attack_ready <= ctx.now, Cooldown)?;
+    player.start_attack_cooldown(ctx.now + wait.max(Ticks(1)));
+    if weapon.is_some() && player.state().down().is_none() {
+        player.inventory_mut().wear_weapon(ctx.config);
+    }
+    if let Some(ammo) = ammo {
+        player.inventory_mut().spend(ammo.get());
+    }
+    let attacker = Attacker { id: id.into(), label: player.name().clone() };
+    interrupt::stop(field, ctx, id.into(), Interruption::Released);
+    Ok(attacker)
+}
+
+/// Carries out the attacks that NPCs chose on their turns.
+pub(crate) fn by_npcs(
+    combat: &mut Combat,
+    bodies: Bodies,
+    ctx: &mut Context,
+    attacks: Vec<Attack>,
+) {
+    for Attack { by, from, weapon, kind } in attacks {
+        match kind {
+            AttackKind::Swing(target) => {
+                combat.swing(
+                    by,
+                    from,
+                    target.into(),
+                    bodies.get(target.into()),
+                    weapon.damage.get(),
+                );
+            }
+            AttackKind::ShootAt(at) => combat.shoot(ctx, by, from, at, weapon),
+        }
+    }
+}

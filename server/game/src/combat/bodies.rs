@@ -1,0 +1,78 @@
+//! Players and NPCs, seen alike as things that can be hit.
+
+use crate::body::{Attacker, Body};
+use crate::config::Rules;
+use crate::entity::BodyId;
+use crate::life::Players;
+use crate::npc::{Npc, Npcs};
+use glam::DVec3;
+use secondwind_protocol::{EntityId, Name};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Bodies<'a> {
+    players: &'a Players,
+    npcs: &'a Npcs,
+}
+
+impl<'a> Bodies<'a> {
+    pub fn new(players: &'a Players, npcs: &'a Npcs) -> Self {
+        Self { players, npcs }
+    }
+
+    /// The typed id for a number from outside, if it is a player's or an NPC's.
+    pub fn find(self, entity: EntityId) -> Option<BodyId> {
+        let player = self.players.find(entity).map(BodyId::Player);
+        player.or_else(|| self.npcs.find(entity).map(BodyId::Npc))
+    }
+
+    /// A body, if it is in the world. Limbo is out of it.
+    pub fn get(self, id: BodyId) -> Option<&'a Body> {
+        match id {
+            BodyId::Player(id) => self.players[id].body_in_world(),
+            BodyId::Npc(id) => self.npcs.get(id).map(Npc::body),
+        }
+    }
+
+    pub fn pos(self, id: BodyId) -> Option<DVec3> {
+        self.get(id).map(Body::pos)
+    }
+
+    /// Every body in the world: the players', and then the NPCs'.
+    pub fn iter(self) -> impl Iterator<Item = (BodyId, &'a Body)> {
+        let players = self.players.present();
+        let players =
+            players.filter_map(|player| Some((player.id().into(), player.body_in_world()?)));
+        players.chain(self.npcs.iter().map(|npc| (npc.id().into(), npc.body())))
+    }
+
+    /// What events call a player, or an NPC that is still there.
+    pub fn label(self, id: BodyId) -> Option<Name> {
+        match id {
+            BodyId::Player(id) => Some(self.players[id].name().clone()),
+            BodyId::Npc(id) => self.npcs.get(id).map(Npc::label),
+        }
+    }
+
+    pub fn attacker(self, id: BodyId) -> Option<Attacker> {
+        Some(Attacker { id, label: self.label(id)? })
+    }
+
+    /// Whether the rules let one body hurt another at all. Shots pass through those they cannot.
+    pub fn may_hurt(self, rules: &Rules, attacker: BodyId, target: BodyId) -> bool {
+        if attacker == target {
+            return true;
+        }
+        let opponent = |id: BodyId| self.players[id.player()?].state().opponent();
+        if opponent(attacker).is_some() || opponent(target).is_some() {
+            return opponent(attacker).map(BodyId::Player) == Some(target);
+        }
+        match (attacker, target) {
+            (BodyId::Player(attacker), BodyId::Player(target)) => {
+                let same_team = self.players[attacker].team() == self.players[target].team();
+                rules.combat.pvp && (rules.combat.friendly_fire || !same_team)
+            }
+            (BodyId::Npc(_), BodyId::Npc(_)) => false,
+            _ => true,
+        }
+    }
+}

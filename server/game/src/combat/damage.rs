@@ -1,0 +1,150 @@
+//! The damage pipeline: gather → filter → lethal decision → apply → react.
+//!
+//! Anything that hurts only adds a [`Hit`]. They are all dealt in one phase, by [`deal`].
+
+use super::bodies::Bodies;
+use super::state::Combat;
+use crate::body::Hit;
+use crate::config::{Rules, WhenAlone};
+use crate::entity::{BodyId, PlayerId};
+use crate::life::{Player, Playfield, cycle, duel, grave, interrupt, medical};
+use crate::npc::{self, Npcs};
+use crate::tick::{Audience, Context};
+use secondwind_protocol::{Cause, DeathReason, Event, Interruption};
+
+/// What a hit that would empty a standing player's health does.
+enum Verdict {
+    Death,
+    SecondChance,
+    Down,
+}
+
+pub(crate) fn deal(combat: &mut Combat, field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) {
+    let mut hits = std::mem::take(&mut combat.hits);
+    hits.sort_by_key(|hit| hit.target);
+    for mut hit in hits {
+        let bodies = Bodies::new(&field.players, npcs);
+        // An earlier hit may have killed an NPC.
+        let Some(target) = bodies.label(hit.target) else { continue };
+        hit.amount = filter(field, bodies, ctx, &hit);
+        if hit.amount > 0.0 {
+            let audience =
+                Audience::Parties(Some(hit.target.entity()), hit.attacker().map(BodyId::entity));
+            let by = hit.blow().by;
+            ctx.tell(audience, Event::Damaged { target, amount: hit.amount, cause: hit.cause, by });
+            match hit.target {
+                BodyId::Player(id) => hurt_player(field, ctx, id, &hit),
+                BodyId::Npc(id) => npc::death::hurt(npcs, field, ctx, id, &hit),
+            }
+            interrupt::flinch(field, ctx, hit.target, Interruption::Damaged);
+        }
+    }
+}
+
+/// How much of a hit gets through.
+fn filter(field: &Playfield, bodies: Bodies, ctx: &Context, hit: &Hit) -> f64 {
+    let rules = ctx.rules();
+    if hit.attacker().is_some_and(|attacker| !bodies.may_hurt(rules, attacker, hit.target)) {
+        return 0.0;
+    }
+    let mut amount = hit.amount;
+    // Timers expire after this phase, so an effect still holds on its last tick.
+    if let Some(BodyId::Player(attacker)) = hit.attacker()
+        && ctx.now <= field.players[attacker].effects().wounded_until
+    {
+        amount -= rules.revive.wounded_damage_percent.of(amount);
+    }
+
+    let BodyId::Player(target) = hit.target else { return amount };
+    let player = &field.players[target];
+    let has_nothing_to_lose = player.state().down().is_some_and(|down| {
+        down.pool().is_none() && !rules.downed_keep_health() && hit.cause != Cause::Void
+    });
+    if !player.state().has_body()
+        || has_nothing_to_lose
+        || ctx.now <= player.effects().invulnerable_until
+    {
+        return 0.0;
+    }
+    let armour = if hit.is_violent() { player.inventory().protection(ctx.config) } else { 0.0 };
+    amount - amount * armour / 100.0
+}
+
+fn hurt_player(field: &mut Playfield, ctx: &mut Context, id: PlayerId, hit: &Hit) {
+    let rules = ctx.rules();
+    let player = &mut field.players[id];
+    if player.state().stands() && hit.is_violent() {
+        player.inventory_mut().wear_armour(ctx.config);
+    }
+    let is_down = player.state().down().is_some();
+    let is_lethal = hit.amount >= player.health();
+    let skips_the_down = rules.down.skip_causes.contains(&hit.cause);
+
+    if player.state().opponent().is_some() {
+        if is_lethal { duel::lose(field, ctx, id) } else { player.lose_health(hit.amount) }
+    } else if is_down && hit.cause == Cause::Void {
+        // Nobody could reach a body in the void, so it is never left there.
+        if skips_the_down {
+            kill(field, ctx, id, hit)
+        } else {
+            grave::move_to_safety(player, &field.terrain)
+        }
+    } else if let Some(medical) = rules.medical() {
+        if is_lethal && skips_the_down {
+            kill(field, ctx, id, hit)
+        } else {
+            medical::wound(field, ctx, medical, id, hit)
+        }
+    } else if let Some(down) = player.down_mut() {
+        if down.drain_pool(hit.amount) {
+            kill(field, ctx, id, hit);
+        }
+    } else if is_lethal {
+        take_lethal_hit(field, ctx, id, hit);
+    } else {
+        player.lose_health(hit.amount);
+    }
+}
+
+fn take_lethal_hit(field: &mut Playfield, ctx: &mut Context, id: PlayerId, hit: &Hit) {
+    match decide(field, ctx.rules(), &field.players[id], hit.cause) {
+        Verdict::Death => kill(field, ctx, id, hit),
+        Verdict::SecondChance => {
+            let player = &mut field.players[id];
+            player.survive_lethal_hit();
+            player.spend_second_chance();
+            ctx.announce(Event::SecondChance { player: player.name().clone() });
+        }
+        Verdict::Down => {
+            field.players[id].survive_lethal_hit();
+            cycle::go_down(field, ctx, id, hit.blow());
+        }
+    }
+}
+
+/// The lethal decision. It spends at most one thing.
+fn decide(field: &Playfield, rules: &Rules, player: &Player, cause: Cause) -> Verdict {
+    let could_help = |other: &Player| {
+        let is_teammate = other.id() != player.id() && other.team() == player.team();
+        is_teammate && other.state().is_online() && other.state().stands()
+    };
+    if rules.down.skip_causes.contains(&cause) {
+        Verdict::Death
+    } else if player.second_chances_left(rules) > 0 {
+        Verdict::SecondChance
+    } else if !rules.down.enabled
+        || !field.scoreboard.revives_work()
+        || !player.has_downs_left(rules)
+        || (rules.down.when_alone == WhenAlone::Die && !field.players.present().any(could_help))
+    {
+        Verdict::Death
+    } else {
+        Verdict::Down
+    }
+}
+
+fn kill(field: &mut Playfield, ctx: &mut Context, id: PlayerId, hit: &Hit) {
+    let is_down = field.players[id].state().down().is_some();
+    let reason = if is_down { DeathReason::Finished } else { DeathReason::Outright };
+    cycle::die(field, ctx, id, reason, Some(hit.blow()));
+}

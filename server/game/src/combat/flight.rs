@@ -1,0 +1,135 @@
+//! The projectiles' phase of a tick. Blocks stop them, and shield from their blasts.
+
+use super::bodies::Bodies;
+use super::projectile::{self, GRENADE_GRAVITY, Projectile};
+use super::state::Combat;
+use crate::body::Hit;
+use crate::config::Rules;
+use crate::entity::BodyId;
+use crate::life::{Playfield, interrupt};
+use crate::npc::Npcs;
+use crate::tick::Context;
+use crate::world::{Grid, Terrain};
+use glam::DVec3;
+use secondwind_protocol::movement::{HEIGHT, MIDDLE};
+use secondwind_protocol::{Cause, Interruption, sight};
+
+/// What projectiles fly through, and what they have done so far.
+struct Airspace<'a> {
+    terrain: &'a Terrain,
+    rules: &'a Rules,
+    bodies: Bodies<'a>,
+    /// The middle of each body.
+    grid: Grid<BodyId>,
+    hits: &'a mut Vec<Hit>,
+    /// Those whom a suppressing shot has just missed.
+    suppressed: Vec<BodyId>,
+}
+
+pub(crate) fn fly(combat: &mut Combat, field: &mut Playfield, npcs: &Npcs, ctx: &mut Context) {
+    if combat.projectiles.is_empty() {
+        return;
+    }
+    let bodies = Bodies::new(&field.players, npcs);
+    let mut airspace = Airspace {
+        terrain: &field.terrain,
+        rules: ctx.rules(),
+        bodies,
+        grid: bodies.iter().map(|(id, body)| (body.pos() + MIDDLE, id)).collect(),
+        hits: &mut combat.hits,
+        suppressed: Vec::new(),
+    };
+    combat.projectiles.retain_mut(|projectile| airspace.advance(projectile));
+    for id in airspace.suppressed {
+        interrupt::flinch(field, ctx, id, Interruption::Suppressed);
+    }
+}
+
+impl Airspace<'_> {
+    /// One tick of flight. Returns whether there will be another.
+    fn advance(&mut self, projectile: &mut Projectile) -> bool {
+        let from = projectile.pos;
+        let mut path = projectile.velocity * projectile.flight.min(1.0);
+        let wall = sight::obstruction(self.terrain, from, from + path);
+        // It stops just short, so that a blast starts outside the block.
+        path *= wall.map_or(1.0, |along| along * 0.999);
+        projectile.flight -= 1.0;
+        let is_spent = wall.is_some() || projectile.flight <= 0.0;
+
+        let Some(radius) = projectile.blast_radius else {
+            let has_struck = self.fly_straight(projectile, path);
+            return !is_spent && !has_struck;
+        };
+        projectile.pos = from + path;
+        projectile.velocity.y -= GRENADE_GRAVITY;
+        if is_spent {
+            self.explode(projectile, radius);
+        }
+        !is_spent
+    }
+
+    /// Moves a shot along `path`, as far as the first body that it may hurt. Returns whether it met one.
+    fn fly_straight(&mut self, shot: &mut Projectile, mut path: DVec3) -> bool {
+        let from = shot.pos;
+        let near_miss = self.rules.combat.suppress_range.get();
+        let radius = path.length() / 2.0 + near_miss.max(HEIGHT);
+        let near: Vec<(BodyId, DVec3)> = self
+            .grid
+            .within(from + path / 2.0, radius)
+            .filter(|&(_, &id)| {
+                id != shot.by.id && self.bodies.may_hurt(self.rules, shot.by.id, id)
+            })
+            .filter_map(|(_, &id)| Some((id, self.bodies.pos(id)?)))
+            .collect();
+
+        let crossings =
+            near.iter().filter_map(|&(id, pos)| Some((projectile::entry(from, path, pos)?, id)));
+        let struck = crossings.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        if let Some((along, target)) = struck {
+            path *= along;
+            self.add_hit(shot, target, from + path, Cause::Projectile, shot.damage);
+        }
+        if shot.suppresses {
+            for (id, pos) in near {
+                // Only a shot that has gone past has missed.
+                let along = (pos + MIDDLE - from).dot(path) / path.length_squared();
+                let has_passed = (0.0..1.0).contains(&along)
+                    && (from + path * along).distance(pos + MIDDLE) <= near_miss;
+                if has_passed && struck.is_none_or(|(_, target)| target != id) {
+                    self.suppressed.push(id);
+                }
+            }
+        }
+        shot.pos = from + path;
+        struck.is_some()
+    }
+
+    fn explode(&mut self, grenade: &Projectile, radius: f64) {
+        let near: Vec<BodyId> =
+            self.grid.within(grenade.pos, radius + HEIGHT).map(|(_, &id)| id).collect();
+        for id in near {
+            let Some(pos) = self.bodies.pos(id) else { continue };
+            let (low, high) = projectile::corners(pos);
+            let nearest = grenade.pos.clamp(low, high);
+            let share = 1.0 - nearest.distance(grenade.pos) / radius;
+            if share > 0.0 && sight::obstruction(self.terrain, grenade.pos, pos + MIDDLE).is_none()
+            {
+                self.add_hit(grenade, id, nearest, Cause::Explosion, grenade.damage * share);
+            }
+        }
+    }
+
+    fn add_hit(
+        &mut self,
+        projectile: &Projectile,
+        target: BodyId,
+        point: DVec3,
+        cause: Cause,
+        amount: f64,
+    ) {
+        if let Some(body) = self.bodies.get(target) {
+            let zone = body.zone_at(point);
+            self.hits.push(Hit { target, amount, cause, zone, by: Some(projectile.by.clone()) });
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! The ids of players, NPCs, items and projectiles, and the table that keeps them in order.
+
+mod id;
+mod table;
+
+pub(crate) use id::{BodyId, Ids, ItemId, NpcId, PlayerId, ProjectileId, TypedId};
+pub(crate) use table::Table;

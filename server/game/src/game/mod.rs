@@ -1,0 +1,124 @@
+//! The parts of a game, and the order in which a tick changes them.
+
+mod saving;
+mod showing;
+#[cfg(test)]
+mod tests;
+
+use crate::action::{complete, items, movement, request};
+use crate::combat::{Bodies, Combat, attack, damage, flight};
+use crate::config::WorldConfig;
+use crate::entity::Ids;
+use crate::life::{Playfield, medical, presence, timers};
+use crate::npc::{self, Npcs};
+use crate::tick::{CommandError, Context, Order, Orders, Outbox, Report};
+use crate::{admin, round};
+use rand::SeedableRng;
+use rand_pcg::Pcg32;
+use secondwind_protocol::Tick;
+use std::sync::Arc;
+
+/// How often columns that nothing reads are dropped, in ticks.
+const UNLOAD_EVERY: u64 = 100;
+
+/// A running game.
+#[derive(Debug)]
+pub struct Game {
+    config: Arc<WorldConfig>,
+    now: Tick,
+    ids: Ids,
+    outbox: Outbox,
+    field: Playfield,
+    npcs: Npcs,
+    combat: Combat,
+}
+
+impl Game {
+    /// A fresh game of a world that has passed [`WorldConfig::validate`].
+    pub fn new(config: Arc<WorldConfig>) -> Self {
+        let mut game = Self {
+            now: Tick(0),
+            ids: Ids::default(),
+            outbox: Outbox::default(),
+            field: Playfield::new(config.clone()),
+            npcs: Npcs::default(),
+            combat: Combat::new(Pcg32::seed_from_u64(config.seed.bits())),
+            config,
+        };
+        let (field, npcs, _, mut ctx) = game.parts_mut();
+        round::cycle::populate(npcs, &mut field.ground, &field.terrain, &mut ctx);
+        game
+    }
+
+    /// Runs one tick. `ended` is told as each phase ends, for a caller that has a clock.
+    ///
+    /// The order settles every race. A revive beats a finisher or a bleed-out on the same tick, a
+    /// rescuer who is downed on that tick revives nobody, and the round is judged on what is left.
+    /// Within a phase, the lower id goes first.
+    pub fn tick(&mut self, orders: &Orders, mut ended: impl FnMut(&'static str)) -> Report {
+        self.now.0 += 1;
+        self.field.players.begin_tick();
+        let replies = self.obey(&orders.admin);
+        ended("admin");
+
+        let (field, npcs, combat, ref mut ctx) = self.parts_mut();
+        let Playfield { players, actions, terrain, .. } = field;
+        combat.add_hits(movement::move_players(players, actions, terrain, ctx, &orders.moves));
+        let giving_up = request::take_all(field, combat, npcs, ctx, &orders.requests);
+        items::pick_up(&mut field.players, &mut field.ground, ctx);
+        ended("players");
+
+        let (attacks, hazard_hits) = npc::run(npcs, field, ctx);
+        attack::by_npcs(combat, Bodies::new(&field.players, npcs), ctx, attacks);
+        combat.add_hits(hazard_hits);
+        ended("npcs");
+
+        flight::fly(combat, field, npcs, ctx);
+        damage::deal(combat, field, npcs, ctx);
+        medical::advance(field, ctx);
+        ended("damage");
+
+        complete::complete_due(field, npcs, ctx);
+        timers::give_up(field, ctx, &giving_up);
+        timers::expire(field, ctx);
+        round::duel::run(field, ctx);
+        timers::respawn_due(field, ctx);
+        ended("life");
+
+        round::cycle::judge(field, npcs, combat, ctx);
+        npcs.stagger_interrupted(&mut field.actions, ctx);
+        if ctx.now.0.is_multiple_of(UNLOAD_EVERY) {
+            field.terrain.unload_unused();
+        }
+        ended("round");
+
+        let terrain = field.terrain.take_changes();
+        Report { replies, terrain, ..self.outbox.take_report() }
+    }
+
+    /// Carries out joins, leaves and commands, and returns each command's reply.
+    fn obey(&mut self, orders: &[Order]) -> Vec<Result<String, CommandError>> {
+        let (field, npcs, combat, ref mut ctx) = self.parts_mut();
+        let mut replies = Vec::new();
+        for order in orders {
+            match order {
+                Order::Join(name) => presence::join(field, ctx, name),
+                Order::Leave(name) => {
+                    if let Some(id) = field.players.named(name) {
+                        presence::leave(field, ctx, id);
+                    }
+                }
+                Order::Command(command) => {
+                    replies.push(admin::run(field, npcs, combat, ctx, command))
+                }
+            }
+        }
+        replies
+    }
+
+    /// Each part on its own, so that a function can be given only those that it may change.
+    fn parts_mut(&mut self) -> (&mut Playfield, &mut Npcs, &mut Combat, Context<'_>) {
+        let ctx = Context::new(&self.config, self.now, &mut self.ids, &mut self.outbox);
+        (&mut self.field, &mut self.npcs, &mut self.combat, ctx)
+    }
+}

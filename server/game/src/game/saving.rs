@@ -1,0 +1,252 @@
+//! The game as rows to be stored, and back; and playing on under rules that have changed.
+
+use super::Game;
+use crate::combat::Combat;
+use crate::config::{Landscape, Seed, WorldConfig};
+use crate::entity::Ids;
+use crate::life::{Down, Playfield, grave, presence};
+use crate::npc::{self, Npc, Npcs};
+use crate::round;
+use crate::save::{RestoreError, Save, Shelf, v1};
+use crate::scoreboard::Scoreboard;
+use crate::tick::{Outbox, Report, Stats};
+use crate::world::GroundItem;
+use glam::DVec3;
+use secondwind_protocol::{BlockPos, EntityId, Tick, codec, movement};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// The highest that a save may have. Each leaves room to count on from it.
+const LAST_TICK: Tick = Tick(1 << 53);
+const LAST_ID: u32 = u32::MAX - (1 << 24);
+/// No world has a border as far out as this.
+const FARTHEST: i32 = 2_000_000;
+
+impl Game {
+    /// The rows that have changed since the last call. They all hold the state of this one tick.
+    pub fn take_changes(&mut self) -> Save {
+        let mut save = Save::default();
+        save.put(Shelf::World, "world", Some(&self.world_row()));
+        for player in self.field.players.take_changes() {
+            save.put(Shelf::Player, player.id().entity().0, Some(&player.to_row()));
+        }
+        for (id, npc) in self.npcs.take_changes() {
+            save.put(Shelf::Npc, id.entity().0, npc.map(Npc::to_row).as_ref());
+        }
+        for (id, item) in self.field.ground.take_changes() {
+            save.put(Shelf::Item, id.entity().0, item.map(GroundItem::to_row).as_ref());
+        }
+        for place in self.field.terrain.take_unsaved() {
+            save.put_section(place, self.field.terrain.edited().get(&place));
+        }
+        save
+    }
+
+    /// Every row.
+    pub fn save(&self) -> Save {
+        let mut save = Save::default();
+        save.put(Shelf::World, "world", Some(&self.world_row()));
+        for player in self.field.players.everyone() {
+            save.put(Shelf::Player, player.id().entity().0, Some(&player.to_row()));
+        }
+        for npc in self.npcs.iter() {
+            save.put(Shelf::Npc, npc.id().entity().0, Some(&npc.to_row()));
+        }
+        for item in self.field.ground.iter() {
+            save.put(Shelf::Item, item.id().entity().0, Some(&item.to_row()));
+        }
+        for (&place, section) in self.field.terrain.edited() {
+            save.put_section(place, Some(section));
+        }
+        save
+    }
+
+    /// The state that the latest tick left and what it reported, as bytes to be hashed. Of the
+    /// terrain and of the players who are not present, it has only what the tick changed.
+    pub fn fingerprint(&self, report: &Report) -> Vec<u8> {
+        let mut bytes = codec::encode(&(self.world_row(), &report.outcomes));
+        for player in self.field.players.touched() {
+            codec::append(&mut bytes, &player.to_row());
+        }
+        for npc in self.npcs.iter() {
+            codec::append(&mut bytes, &npc.to_row());
+        }
+        for item in self.field.ground.iter() {
+            codec::append(&mut bytes, &item.to_row());
+        }
+        for (_, pos) in self.combat.projectiles() {
+            codec::append(&mut bytes, &pos);
+        }
+        for (actor, underway) in self.field.actions.iter() {
+            codec::append(&mut bytes, &(actor.entity(), underway.ends));
+        }
+        for (_, event) in &report.events {
+            codec::append(&mut bytes, event);
+        }
+        for section in report.terrain.keys().flat_map(|&at| self.field.terrain.edited_in(at)) {
+            codec::append(&mut bytes, &section);
+        }
+        bytes
+    }
+
+    fn world_row(&self) -> v1::World {
+        v1::World {
+            seed: self.config.seed,
+            terrain: self.config.terrain.clone(),
+            tick: self.now,
+            last_id: self.ids.last(),
+            aim: self.combat.rng().clone(),
+            round: self
+                .field
+                .scoreboard
+                .to_row(self.npcs.kills().clone(), self.npcs.respawn_rows()),
+            stats: self.outbox.totals().to_row(),
+        }
+    }
+
+    /// Plays on from a save, or starts afresh from an empty one. Everyone who was online leaves.
+    pub fn restore(config: Arc<WorldConfig>, save: &Save) -> Result<Self, RestoreError> {
+        let damaged = |why| RestoreError::damaged(Shelf::World, "world", why);
+        let Some((_, row)) = save.read::<v1::World>(Shelf::World).next().transpose()? else {
+            let has_game_rows = save.rows().any(|(shelf, ..)| shelf < Shelf::Account);
+            return if has_game_rows {
+                Err(damaged("it is missing"))
+            } else {
+                Ok(Self::new(config))
+            };
+        };
+        check_same_terrain(row.seed, &row.terrain, &config)?;
+        if row.tick > LAST_TICK
+            || row.last_id > LAST_ID
+            || row.round.progress.stage > LAST_ID as usize
+        {
+            return Err(damaged("its tick, last id or stage is impossible"));
+        }
+        let scoreboard = Scoreboard::from_row(&row.round);
+        let mut game = Self {
+            now: row.tick,
+            ids: Ids::after(row.last_id),
+            outbox: Outbox::with_totals(Stats::from_row(row.stats)),
+            field: Playfield { scoreboard, ..Playfield::new(config.clone()) },
+            npcs: Npcs::from_row(row.round),
+            combat: Combat::new(row.aim),
+            config,
+        };
+        for section in save.sections() {
+            let (place, section) = section?;
+            game.field.terrain.restore(place, section);
+        }
+        restore_entities(&mut game.field, &mut game.npcs, save, row.last_id)?;
+        game.fit_to_rules();
+
+        let (field, _, _, ref mut ctx) = game.parts_mut();
+        round::duel::call_a_draw(field, ctx);
+        for id in field.players.present_ids(|player| player.state().is_online()) {
+            presence::leave(field, ctx, id);
+        }
+        round::wipe::judge_consciousness(field, ctx);
+        Ok(game)
+    }
+
+    /// Plays on under new rules. Downs, timers and effects keep the terms that they began with.
+    pub fn reconfigure(&mut self, config: Arc<WorldConfig>) -> Result<(), RestoreError> {
+        if config.name() != self.config.name() {
+            return Err(RestoreError::OtherName);
+        }
+        check_same_terrain(self.config.seed, &self.config.terrain, &config)?;
+        self.field.terrain.reshape(config.clone());
+        self.config = config;
+        self.fit_to_rules();
+
+        let (field, _, _, ref mut ctx) = self.parts_mut();
+        if field.players.anyone_online() {
+            field.scoreboard.start_round(ctx);
+        }
+        Ok(())
+    }
+
+    /// Lets go of what the rules in force have no place for.
+    fn fit_to_rules(&mut self) {
+        let (field, npcs, _, ref mut ctx) = self.parts_mut();
+        for id in npcs.ids(|npc| !ctx.config.has_npc(npc.kind_name())) {
+            npc::death::remove(npcs, field, ctx, id);
+        }
+        round::cycle::release_the_waiting(field, ctx);
+        bring_inside_border(field, npcs);
+    }
+}
+
+/// The border may have moved in.
+fn bring_inside_border(field: &mut Playfield, npcs: &mut Npcs) {
+    let border = field.terrain.border();
+    let is_outside = |pos| !movement::cells(pos).cells().all(|cell| cell.within_border(border));
+    let players = field.players.everyone().into_iter();
+    let outside = players.filter(|player| !player.state().in_limbo() && is_outside(player.pos()));
+    let outside: Vec<_> = outside.map(|player| player.id()).collect();
+    for id in outside {
+        grave::move_to_safety(&mut field.players[id], &field.terrain);
+    }
+    for id in npcs.ids(|npc| is_outside(npc.pos())) {
+        if let Some(npc) = npcs.get_mut(id) {
+            npc.relocate(field.terrain.nearest_safe(npc.pos()));
+        }
+    }
+}
+
+fn restore_entities(
+    field: &mut Playfield,
+    npcs: &mut Npcs,
+    save: &Save,
+    last_id: u32,
+) -> Result<(), RestoreError> {
+    let mut seen = BTreeSet::new();
+    let mut check = |shelf, id: EntityId, pos: DVec3| {
+        if id.0 <= last_id && seen.insert(id) && BlockPos::of(pos).within_border(FARTHEST) {
+            return Ok(());
+        }
+        Err(RestoreError::damaged(shelf, id.0, "its id or position is impossible"))
+    };
+    for row in save.read::<v1::Player>(Shelf::Player) {
+        let (_, row) = row?;
+        check(Shelf::Player, row.id, row.body.motion.pos)?;
+        let down = field.players.restore(row).state().down();
+        for (cell, block) in down.into_iter().flat_map(Down::overlays) {
+            field.terrain.put_overlay(cell, block);
+        }
+    }
+    for row in save.read::<v1::Npc>(Shelf::Npc) {
+        let (_, row) = row?;
+        check(Shelf::Npc, row.id, row.body.motion.pos)?;
+        npcs.restore(row);
+    }
+    for row in save.read::<v1::Item>(Shelf::Item) {
+        let (_, row) = row?;
+        check(Shelf::Item, row.id, row.pos)?;
+        field.ground.restore(row);
+    }
+
+    // From here on, every id of a player is trusted to find one.
+    let opponents = field.players.present().filter_map(|player| player.state().opponent());
+    let mut named = opponents.chain(npcs.iter().filter_map(Npc::target)).map(|id| id.entity());
+    match named.find(|&id| field.players.get(id).is_none()) {
+        Some(id) => Err(RestoreError::damaged(Shelf::Player, id.0, "it is missing")),
+        None => Ok(()),
+    }
+}
+
+fn check_same_terrain(
+    seed: Seed,
+    terrain: &Landscape,
+    config: &WorldConfig,
+) -> Result<(), RestoreError> {
+    if seed == config.seed && *terrain == config.terrain {
+        return Ok(());
+    }
+    let describe = |seed: Seed, terrain| {
+        format!("seed {} and terrain {}", seed.bits(), serde_json::json!(terrain))
+    };
+    Err(RestoreError::OtherTerrain {
+        saved: describe(seed, terrain),
+        given: describe(config.seed, &config.terrain),
+    })
+}

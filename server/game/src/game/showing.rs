@@ -1,0 +1,124 @@
+//! What the host may ask of a game. `view/` works out the answers.
+
+use super::Game;
+use crate::config::WorldConfig;
+use crate::life::Player;
+use crate::npc::Npc;
+use crate::view::{self, Census, Parts, Scene};
+use crate::world::{Survey, TilePos};
+use secondwind_protocol::hud::{Card, NpcCard, Round, Status};
+use secondwind_protocol::state::NoSuchPath;
+use secondwind_protocol::{ColumnPos, Entity, EntityId, Name, OwnBody, Tick};
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+impl Game {
+    /// The latest tick that has run.
+    pub fn now(&self) -> Tick {
+        self.now
+    }
+
+    /// The world being played.
+    pub fn config(&self) -> &Arc<WorldConfig> {
+        &self.config
+    }
+
+    /// The id of a player who has ever joined.
+    pub fn player_id(&self, name: &str) -> Option<EntityId> {
+        Some(self.field.players.named(name)?.entity())
+    }
+
+    /// Whether an NPC goes by this name, or will in a later stage.
+    pub fn is_tag(&self, name: &str) -> bool {
+        let planned = self.config.all_spawns().filter_map(|spawn| Some(spawn.tag.as_ref()?.get()));
+        planned.chain(self.npcs.iter().filter_map(Npc::tag)).any(|tag| **tag == *name)
+    }
+
+    /// The names of the downed, in the world or out of it.
+    pub fn downed(&self) -> impl Iterator<Item = &Name> {
+        self.field.players.downed().into_iter().map(Player::name)
+    }
+
+    /// A column as clients are sent it, or `None` beyond the border.
+    pub fn column(&self, at: ColumnPos) -> Option<Arc<[u8]>> {
+        let terrain = &self.field.terrain;
+        terrain.has_column(at).then(|| terrain.compressed(at))
+    }
+
+    /// A player's own body, with no count of inputs yet.
+    pub fn own_body(&self, id: EntityId) -> Option<OwnBody> {
+        Some(view::entities::own_body(self.parts(), self.field.players.get(id)?))
+    }
+
+    /// Everything that can be seen, lowest id first within each kind. Limbo is out of sight.
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        view::entities::visible(self.parts())
+    }
+
+    /// What only this player is told about themselves.
+    pub fn status(&self, id: EntityId) -> Option<Status> {
+        Some(view::hud::status(self.parts(), self.field.players.get(id)?))
+    }
+
+    /// Every player who is online or in the world, as their own team knows them, lowest id first.
+    pub fn cards(&self) -> impl Iterator<Item = Card> {
+        view::hud::cards(self.parts())
+    }
+
+    /// Every NPC that has a tag, lowest id first.
+    pub fn npc_cards(&self) -> impl Iterator<Item = NpcCard> {
+        let tagged = self.npcs.iter().filter(|npc| npc.tag().is_some());
+        tagged.map(|npc| view::hud::npc_card(self.parts(), npc))
+    }
+
+    /// The round as it is for everyone, and each team's lives where there is a pool.
+    pub fn round(&self) -> (Round, BTreeMap<Name, u32>) {
+        view::round::describe(self.parts())
+    }
+
+    /// The whole state as JSON, but for blocks.
+    pub fn state(&self) -> Value {
+        view::paths::whole(self.parts())
+    }
+
+    /// The value at a state path, such as `players.ana.health` or `blocks.10,64,10`.
+    pub fn lookup(&self, path: &str) -> Result<Value, NoSuchPath> {
+        view::paths::lookup(self.parts(), path)
+    }
+
+    /// Totals for the world, or for one player if there is such a player.
+    pub fn stats(&self, player: Option<&str>) -> Option<Value> {
+        let players = &self.field.players;
+        match player {
+            Some(name) => Some(players[players.named(name)?].stats().describe()),
+            None => Some(self.outbox.totals().describe()),
+        }
+    }
+
+    /// What a map shows now, but for the terrain: see [`Game::survey`].
+    pub fn scene(&self) -> Scene {
+        view::scene::take(self.parts())
+    }
+
+    /// What it takes to draw a tile, or `None` beyond the border. It loads no column.
+    pub fn survey(&self, at: TilePos) -> Option<Survey> {
+        self.field.terrain.survey(at)
+    }
+
+    /// Counts everything. It is cheap enough to do on every tick of a small game.
+    pub fn census(&self) -> Census {
+        view::census::take(self.parts())
+    }
+
+    fn parts(&self) -> Parts<'_> {
+        Parts {
+            config: &self.config,
+            now: self.now,
+            field: &self.field,
+            npcs: &self.npcs,
+            combat: &self.combat,
+            totals: self.outbox.totals(),
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! One down. It owns all that must go when it ends.
+
+use crate::body::Blow;
+use crate::save::v1;
+use glam::DVec3;
+use secondwind_protocol::{Block, BlockPos, Tick, Ticks};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Down {
+    since: Tick,
+    /// The hit that caused it, which a death will name.
+    blow: Blow,
+    fell_at: DVec3,
+    timer: Option<Timer>,
+    /// What is left of `down.health`.
+    pool: Option<f64>,
+    /// The share of a revive, from 0 to 1, kept from an interrupted try.
+    progress: f64,
+    stone: Option<BlockPos>,
+    limbo: Option<Limbo>,
+}
+
+/// The bleed-out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Timer {
+    pub ends: Tick,
+    pub total: Ticks,
+}
+
+/// A downed player's place in limbo.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Limbo {
+    /// The block that they stand on. Only a world with no free column has none to give.
+    pub floor: Option<BlockPos>,
+}
+
+impl Down {
+    pub(super) fn new(
+        since: Tick,
+        blow: Blow,
+        fell_at: DVec3,
+        timer: Option<Timer>,
+        pool: Option<f64>,
+    ) -> Self {
+        Self { since, blow, fell_at, timer, pool, progress: 0.0, stone: None, limbo: None }
+    }
+
+    pub fn since(&self) -> Tick {
+        self.since
+    }
+
+    pub fn blow(&self) -> &Blow {
+        &self.blow
+    }
+
+    pub fn fell_at(&self) -> DVec3 {
+        self.fell_at
+    }
+
+    pub fn timer(&self) -> Option<Timer> {
+        self.timer
+    }
+
+    pub fn pool(&self) -> Option<f64> {
+        self.pool
+    }
+
+    pub fn progress(&self) -> f64 {
+        self.progress
+    }
+
+    pub fn stone(&self) -> Option<BlockPos> {
+        self.stone
+    }
+
+    pub fn is_in_limbo(&self) -> bool {
+        self.limbo.is_some()
+    }
+
+    pub fn limbo_floor(&self) -> Option<BlockPos> {
+        self.limbo?.floor
+    }
+
+    /// Where the down is marked in the world while its owner is in limbo.
+    pub fn grave(&self) -> Option<DVec3> {
+        self.limbo.map(|_| self.stone.map_or(self.fell_at, BlockPos::feet))
+    }
+
+    /// The blocks that it lays over the terrain.
+    pub fn overlays(&self) -> impl Iterator<Item = (BlockPos, Block)> {
+        let stone = self.stone.map(|cell| (cell, Block::Gravestone));
+        let floor = self.limbo_floor().map(|cell| (cell, Block::Bedrock));
+        [stone, floor].into_iter().flatten()
+    }
+
+    /// Takes a hit from the pool, if there is one. Returns whether that has emptied it.
+    pub fn drain_pool(&mut self, amount: f64) -> bool {
+        let Some(pool) = &mut self.pool else { return false };
+        *pool -= amount;
+        *pool <= 0.0
+    }
+
+    pub(super) fn keep_progress(&mut self, share: f64) {
+        self.progress = share;
+    }
+
+    pub(super) fn timer_mut(&mut self) -> Option<&mut Timer> {
+        self.timer.as_mut()
+    }
+
+    pub(super) fn set_grave(
+        &mut self,
+        fell_at: DVec3,
+        stone: Option<BlockPos>,
+        limbo: Option<Limbo>,
+    ) {
+        self.fell_at = fell_at;
+        self.stone = stone;
+        self.limbo = limbo;
+    }
+
+    pub(super) fn without_grave(&self) -> Self {
+        Self { stone: None, limbo: None, ..self.clone() }
+    }
+
+    pub(super) fn to_row(&self) -> v1::Down {
+        v1::Down {
+            since: self.since,
+            blow: self.blow.to_row(),
+            fell_at: self.fell_at,
+            timer: self.timer.map(|Timer { ends, total }| v1::Timer { ends, total }),
+            pool: self.pool,
+            progress: self.progress,
+            stone: self.stone,
+            limbo: self.limbo.map(|Limbo { floor }| v1::Limbo { floor }),
+        }
+    }
+
+    pub(super) fn from_row(row: v1::Down) -> Self {
+        Self {
+            since: row.since,
+            blow: Blow::from_row(row.blow),
+            fell_at: row.fell_at,
+            timer: row.timer.map(|v1::Timer { ends, total }| Timer { ends, total }),
+            pool: row.pool,
+            progress: row.progress,
+            stone: row.stone,
+            limbo: row.limbo.map(|v1::Limbo { floor }| Limbo { floor }),
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Starting a timed action, and every way of stopping one short.
+
+use super::players::Players;
+use super::playfield::Playfield;
+use crate::entity::{BodyId, PlayerId};
+use crate::tick::{Context, require};
+use crate::timed_action::{TimedAction, Underway};
+use secondwind_protocol::{
+    BlockPos, Event, Interruption, Name, Outcome, PlayerOption, Refusal, Ticks, WorkKind,
+};
+
+/// A timed action that has passed its check.
+pub(crate) struct Start {
+    pub actor: BodyId,
+    /// What events call the actor.
+    pub by: Name,
+    pub action: TimedAction,
+    /// How long all of it takes.
+    pub total: Ticks,
+    pub request: Option<u32>,
+}
+
+/// Starts an action in place of whatever its actor was doing. If it is refused, that goes on.
+pub(crate) fn start(field: &mut Playfield, ctx: &mut Context, start: Start) -> Result<(), Refusal> {
+    let Start { actor, by, action, total, request } = start;
+    require(!field.actions.is_taken(actor, &action), Refusal::Busy)?;
+    // Asking again for what is under way must not lose its progress.
+    if field.actions.of(actor).is_some_and(|underway| underway.action == action) {
+        let earlier = field.actions.replace_request(actor, request);
+        answer(ctx, actor, earlier, Outcome::Interrupted(Interruption::Released));
+        return Ok(());
+    }
+    stop(field, ctx, actor, Interruption::Released);
+
+    let down = action.rescued().and_then(|patient| field.players[patient].state().down());
+    let left = total.scaled(1.0 - down.map_or(0.0, |down| down.progress()));
+    let ends = (action.kind() != WorkKind::Drag).then(|| ctx.now + left);
+    let underway = Underway { action, by, ends, total, request };
+    announce(&mut field.players, ctx, actor, &underway, None);
+    field.actions.insert(actor, underway);
+    Ok(())
+}
+
+/// Stops whatever `actor` is doing.
+pub(crate) fn stop(field: &mut Playfield, ctx: &mut Context, actor: BodyId, reason: Interruption) {
+    let Some(underway) = field.actions.take_unfinished(actor) else { return };
+    // Progress survives a blow, even one that fells the rescuer, but not giving up or leaving.
+    let was_beaten = match reason {
+        Interruption::Damaged | Interruption::Suppressed => true,
+        Interruption::RescuerLost => {
+            actor.player().is_some_and(|id| field.players[id].state().is_online())
+        }
+        _ => false,
+    };
+    let kept = if was_beaten { ctx.rules().revive.progress_kept_percent.share() } else { 0.0 };
+    if let Some(patient) = underway.action.rescued()
+        && let Some(down) = field.players[patient].down_mut()
+    {
+        down.keep_progress(kept * underway.progress(ctx.now));
+    }
+    if let TimedAction::Drag(patient) = underway.action {
+        // Inputs made while being carried must not move the body afterwards.
+        let patient = &mut field.players[patient];
+        patient.teleport_to(field.terrain.nearest_safe(patient.pos()));
+    }
+    announce(&mut field.players, ctx, actor, &underway, Some(reason));
+    answer(ctx, actor, underway.request, Outcome::Interrupted(reason));
+}
+
+/// A hit or a near miss stops anything that takes care, but not digging or dragging.
+pub(crate) fn flinch(
+    field: &mut Playfield,
+    ctx: &mut Context,
+    actor: BodyId,
+    reason: Interruption,
+) {
+    if field.actions.of(actor).is_some_and(|underway| !underway.action.is_labour()) {
+        stop(field, ctx, actor, reason);
+    }
+}
+
+/// A player lets go. With `tap_revive`, that does not end a revive.
+pub(crate) fn release(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
+    let taps = field.players[id].has_option(PlayerOption::TapRevive, ctx.rules());
+    let action = field.actions.of(id).map(|underway| &underway.action);
+    if !(taps && matches!(action, Some(TimedAction::Revive(..)))) {
+        stop(field, ctx, id.into(), Interruption::Released);
+    }
+}
+
+/// A player has left: what they were doing ends, and nobody is waiting for its outcome.
+pub(super) fn abandon(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
+    field.actions.replace_request(id.into(), None);
+    stop(field, ctx, id.into(), Interruption::RescuerLost);
+}
+
+/// A player's state has changed: what is being done to them ends, and so does what they are doing.
+/// Only a treatment of them goes on, if its own check still passes.
+pub(super) fn end_actions_around(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
+    let others = field.actions.on(id).filter(|(_, action)| action.kind() != WorkKind::Treat);
+    let others: Vec<BodyId> = others.map(|(actor, _)| actor).collect();
+    for actor in others {
+        stop(field, ctx, actor, Interruption::Moot);
+    }
+    stop(field, ctx, id.into(), Interruption::RescuerLost);
+}
+
+/// Gives an action's request its outcome, if one is waiting.
+pub(crate) fn answer(ctx: &mut Context, actor: BodyId, request: Option<u32>, outcome: Outcome) {
+    if let (BodyId::Player(player), Some(request)) = (actor, request) {
+        ctx.answer(player, request, outcome);
+    }
+}
+
+/// Announces that an action has begun, or has stopped short for a reason.
+fn announce(
+    players: &mut Players,
+    ctx: &mut Context,
+    actor: BodyId,
+    underway: &Underway,
+    stopped: Option<Interruption>,
+) {
+    use TimedAction::*;
+    let Some(patient) = underway.action.patient() else { return };
+    let patient = &mut players[patient];
+    let player = patient.name().clone();
+    let by = underway.by.clone();
+    let event = match (underway.action.clone(), stopped) {
+        (Dig(..), _) => return,
+        (Revive(..), None) => Event::ReviveStarted { player, by },
+        (Revive(..), Some(reason)) => Event::ReviveInterrupted { player, by, reason },
+        (Treat(_, item), None) => Event::TreatmentStarted { player, by, item },
+        (Treat(_, item), Some(reason)) => Event::TreatmentInterrupted { player, by, item, reason },
+        (Finish(_), None) => Event::FinisherStarted { player, by },
+        (Finish(_), Some(reason)) => Event::FinisherInterrupted { player, by, reason },
+        (Drag(_), None) => Event::DragStarted { player, by },
+        (Drag(_), Some(reason)) => Event::DragEnded { player, by, reason },
+        (Beacon(_, BlockPos { x, y, z }), None) => Event::BeaconStarted { player, by, x, y, z },
+        (Beacon(..), Some(reason)) => Event::BeaconInterrupted { player, by, reason },
+    };
+    patient.count(&event);
+    match underway.action {
+        Beacon(..) => ctx.announce(event),
+        _ => patient.tell_team(ctx, Some(actor), event),
+    }
+}

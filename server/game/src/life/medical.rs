@@ -1,0 +1,90 @@
+//! Medical rules in the life cycle: vitals decide when a player faints and when they wake.
+
+use super::cycle::{self, Revival};
+use super::player::Player;
+use super::playfield::Playfield;
+use super::state::Life;
+use crate::body::{Blow, Hit};
+use crate::config::{Medical, Rules, Treatment};
+use crate::entity::PlayerId;
+use crate::tick::{Context, require};
+use secondwind_protocol::{Method, Name, Refusal};
+
+/// Applies a hit to a body that it cannot kill.
+pub(crate) fn wound(
+    field: &mut Playfield,
+    ctx: &mut Context,
+    rules: &Medical,
+    id: PlayerId,
+    hit: &Hit,
+) {
+    let player = &mut field.players[id];
+    player.vitals.wound(&mut player.health, hit, ctx.now, rules);
+    faint_or_wake(field, ctx, rules, id);
+}
+
+/// One tick of bleeding, infusions and rest for every body.
+pub(crate) fn advance(field: &mut Playfield, ctx: &mut Context) {
+    let Some(rules) = ctx.rules().medical() else { return };
+    let lives = |player: &Player| player.state().stands() || player.state().down().is_some();
+    for id in field.players.present_ids(lives) {
+        let player = &mut field.players[id];
+        player.vitals.advance(ctx.now, player.health.get(), rules);
+        faint_or_wake(field, ctx, rules, id);
+    }
+}
+
+fn faint_or_wake(field: &mut Playfield, ctx: &mut Context, rules: &Medical, id: PlayerId) {
+    let player = &field.players[id];
+    match player.state().life() {
+        Some(Life::Alive) if player.vitals.is_faint(rules) => {
+            let blow = player.vitals.last_blow().cloned().unwrap_or(Blow::NONE);
+            cycle::go_down(field, ctx, id, blow);
+        }
+        Some(Life::Downed(_))
+            if player.vitals.can_wake(rules) && field.scoreboard.revives_work() =>
+        {
+            cycle::revive(field, ctx, id, Revival::unaided(Method::Woke));
+        }
+        _ => {}
+    }
+}
+
+/// Whether a downed player will wake with nobody's help.
+pub(crate) fn will_wake(player: &Player, rules: &Rules) -> bool {
+    rules.medical().is_some_and(|rules| player.vitals.is_mending(player.health(), rules))
+}
+
+/// Whether a patient's state allows a treatment.
+pub(crate) fn check_patient(
+    patient: &Player,
+    rules: &Rules,
+    treatment: &Treatment,
+) -> Result<(), Refusal> {
+    let is_down = patient.state().down().is_some();
+    let Some(rules) = rules.medical() else {
+        require(!is_down, Refusal::Downed)?;
+        return require(treatment.heal.get() > 0.0, Refusal::NotAllowed);
+    };
+    let is_dose = treatment.resilience.is_some();
+    if is_dose {
+        require(is_down, Refusal::NotDowned)?;
+        require(patient.vitals.bleeding() <= 0.0, Refusal::Bleeding)?;
+        require(patient.health() >= rules.weak_health.get(), Refusal::TooWeak)?;
+        require(!patient.vitals.is_dosed(), Refusal::DoseActive)?;
+    }
+    Ok(())
+}
+
+pub(crate) fn treat(
+    patient: &mut Player,
+    ctx: &mut Context,
+    by: (PlayerId, Name),
+    treatment: &Treatment,
+) {
+    patient.vitals.dress_worst_wound(treatment);
+    if ctx.rules().medical().is_some() {
+        patient.vitals.infuse(treatment);
+    }
+    patient.heal(ctx, treatment.heal.get(), Some(by));
+}

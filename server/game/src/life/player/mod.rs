@@ -1,0 +1,327 @@
+//! All that the game keeps about one player.
+
+mod row;
+pub(super) mod transition;
+
+use super::down::Down;
+use super::state::{Life, State};
+use crate::body::{Body, HitPoints, Inventory, Vitals};
+use crate::config::{Cast, Rules, WorldConfig};
+use crate::entity::{BodyId, PlayerId};
+use crate::tick::{Audience, Context, Stats, add_one};
+use glam::DVec3;
+use secondwind_protocol::{Event, Name, PlayerOption, Refusal, Tick, Ticks};
+use std::collections::BTreeSet;
+
+/// The team of those who have been given no other.
+pub(crate) const DEFAULT_TEAM: &str = "players";
+
+#[derive(Debug)]
+pub(crate) struct Player {
+    id: PlayerId,
+    name: Name,
+    /// It is private to this folder, so `transition.rs` is the only code that can replace it.
+    state: State,
+    /// One that an operator gave, in place of `player.class`.
+    class: Option<Name>,
+    options: BTreeSet<PlayerOption>,
+    stats: Stats,
+    /// The number of the latest teleport.
+    teleport: u32,
+    /// Whether the last input asked for a move that the downed may not make.
+    straining: bool,
+
+    pub(super) team: Name,
+    pub(super) body: Body,
+    pub(super) health: HitPoints,
+    pub(super) vitals: Vitals,
+    pub(super) inventory: Inventory,
+    pub(super) effects: Effects,
+    pub(super) this_life: ThisLife,
+    pub(super) this_round: ThisRound,
+}
+
+/// Timers on a body. Death clears them all.
+#[derive(Debug, Default)]
+pub(crate) struct Effects {
+    pub invulnerable_until: Tick,
+    pub wounded_until: Tick,
+    pub attack_ready: Tick,
+    pub cast_ready: Tick,
+    /// When a revive's health arrives, and what it raises health to.
+    pub heal: Option<(Tick, f64)>,
+}
+
+/// What a respawn forgets.
+#[derive(Debug, Default)]
+pub(super) struct ThisLife {
+    pub downs: u32,
+    pub second_chances_used: u32,
+}
+
+/// What a new round forgets.
+#[derive(Debug, Default)]
+pub(super) struct ThisRound {
+    pub self_revives_used: u32,
+    pub points: u32,
+    pub duelled: bool,
+}
+
+// Who they are.
+impl Player {
+    /// Someone who has an account, but no body yet.
+    pub(super) fn new(id: PlayerId, name: Name, config: &WorldConfig) -> Self {
+        Self {
+            id,
+            name,
+            state: State::Absent,
+            class: None,
+            options: BTreeSet::new(),
+            stats: Stats::default(),
+            teleport: 0,
+            straining: false,
+            team: DEFAULT_TEAM.into(),
+            body: Body::at(config.spawn.get()),
+            health: HitPoints::default(),
+            vitals: Vitals::default(),
+            inventory: Inventory::default(),
+            effects: Effects::default(),
+            this_life: ThisLife::default(),
+            this_round: ThisRound::default(),
+        }
+    }
+
+    pub fn id(&self) -> PlayerId {
+        self.id
+    }
+
+    pub fn name(&self) -> &Name {
+        &self.name
+    }
+
+    pub fn team(&self) -> &Name {
+        &self.team
+    }
+
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    pub fn class<'a>(&'a self, rules: &'a Rules) -> Option<&'a Name> {
+        self.class.as_ref().or(rules.player.class.get().map(|class| class.get()))
+    }
+
+    pub fn set_class(&mut self, class: Name) {
+        self.class = Some(class);
+    }
+
+    /// Their class's revive at range, if it has one.
+    pub fn cast<'a>(&self, config: &'a WorldConfig) -> Option<&'a Cast> {
+        config.classes.get(&**self.class(&config.rules)?)?.revive.as_ref()
+    }
+
+    /// The options that they have chosen, where the rules allow any.
+    pub fn options(&self, rules: &Rules) -> impl Iterator<Item = PlayerOption> {
+        self.options.iter().copied().filter(|_| rules.accessibility.allowed)
+    }
+
+    pub fn has_option(&self, option: PlayerOption, rules: &Rules) -> bool {
+        self.options(rules).any(|chosen| chosen == option)
+    }
+
+    pub fn set_option(&mut self, option: PlayerOption, on: bool) {
+        if on {
+            self.options.insert(option);
+        } else {
+            self.options.remove(&option);
+        }
+    }
+
+    pub fn stats(&self) -> &Stats {
+        &self.stats
+    }
+
+    /// Adds an event that concerns them to their totals.
+    pub fn count(&mut self, event: &Event) {
+        self.stats.count(event);
+    }
+
+    /// Tells their team of an event, and whoever else had a part in it.
+    pub fn tell_team(&self, ctx: &mut Context, other: Option<BodyId>, event: Event) {
+        ctx.tell(Audience::Team(self.team.clone(), other.map(BodyId::entity)), event);
+    }
+
+    /// Tells them alone why something was refused.
+    pub fn refuse(&self, ctx: &mut Context, action: &str, reason: Refusal) {
+        let event = Event::Refused { player: self.name.clone(), action: action.to_owned(), reason };
+        ctx.tell(Audience::Parties(Some(self.id.entity()), None), event);
+    }
+}
+
+// Their body.
+impl Player {
+    pub fn body(&self) -> &Body {
+        &self.body
+    }
+
+    /// Their body, if others can see and hit it. Limbo is out of the world.
+    pub fn body_in_world(&self) -> Option<&Body> {
+        (self.state.has_body() && !self.state.in_limbo()).then_some(&self.body)
+    }
+
+    pub fn body_mut(&mut self) -> &mut Body {
+        &mut self.body
+    }
+
+    pub fn pos(&self) -> DVec3 {
+        self.body.pos()
+    }
+
+    /// Where someone must go to help them.
+    pub fn rescue_point(&self) -> DVec3 {
+        self.state.down().and_then(Down::grave).unwrap_or(self.pos())
+    }
+
+    pub fn teleport_number(&self) -> u32 {
+        self.teleport
+    }
+
+    /// Moves the body at once. Inputs that the client made before hearing of it are dropped.
+    pub fn teleport_to(&mut self, pos: DVec3) {
+        self.body.place(pos);
+        self.teleport = self.teleport.wrapping_add(1);
+    }
+
+    /// Notes whether an input asks for more than the downed may do. Returns whether that is new.
+    pub fn set_straining(&mut self, straining: bool) -> bool {
+        let was_straining = std::mem::replace(&mut self.straining, straining);
+        straining && !was_straining
+    }
+
+    /// Whether they are on their feet to act.
+    pub fn check_able(&self) -> Result<(), Refusal> {
+        match self.state.life() {
+            Some(Life::Alive) => Ok(()),
+            Some(Life::Downed(_)) => Err(Refusal::Downed),
+            Some(Life::Dead(_)) | None => Err(Refusal::Dead),
+        }
+    }
+
+    /// Their down, to change what it holds. Only a transition can end it.
+    pub fn down_mut(&mut self) -> Option<&mut Down> {
+        self.state.open_down_mut()
+    }
+
+    pub fn health(&self) -> f64 {
+        self.health.get()
+    }
+
+    /// Takes a hit that is not lethal.
+    pub fn lose_health(&mut self, amount: f64) {
+        self.health.lose(amount);
+    }
+
+    /// A lethal hit that does not kill leaves them with one point.
+    pub fn survive_lethal_hit(&mut self) {
+        self.health = HitPoints::new(1.0);
+    }
+
+    /// Adds to health, up to full. It does nothing for the downed, unless they keep their health.
+    pub fn heal(&mut self, ctx: &mut Context, amount: f64, by: Option<(PlayerId, Name)>) {
+        if self.state.down().is_none() || ctx.rules().downed_keep_health() {
+            self.raise_health(ctx, self.health() + amount, by);
+        }
+    }
+
+    /// Raises health to `level`, or to full if that is less. It never lowers it.
+    pub(super) fn raise_health(
+        &mut self,
+        ctx: &mut Context,
+        level: f64,
+        by: Option<(PlayerId, Name)>,
+    ) {
+        if let Some(amount) = self.health.raise_to(level, ctx.rules().player.health.get()) {
+            let (healer, by) = by.unzip();
+            let audience = Audience::Parties(Some(self.id.entity()), healer.map(PlayerId::entity));
+            ctx.tell(audience, Event::Healed { target: self.name.clone(), amount, by });
+        }
+    }
+
+    pub fn vitals(&self) -> &Vitals {
+        &self.vitals
+    }
+
+    pub fn inventory(&self) -> &Inventory {
+        &self.inventory
+    }
+
+    pub fn inventory_mut(&mut self) -> &mut Inventory {
+        &mut self.inventory
+    }
+}
+
+// Their timers and charges.
+impl Player {
+    pub fn effects(&self) -> &Effects {
+        &self.effects
+    }
+
+    pub fn start_attack_cooldown(&mut self, until: Tick) {
+        self.effects.attack_ready = until;
+    }
+
+    pub fn start_cast_cooldown(&mut self, until: Tick) {
+        self.effects.cast_ready = until;
+    }
+
+    pub fn self_revives_left(&self, rules: &Rules) -> u32 {
+        rules.self_revive.charges.get().saturating_sub(self.this_round.self_revives_used)
+    }
+
+    pub fn spend_self_revive(&mut self) {
+        add_one(&mut self.this_round.self_revives_used);
+    }
+
+    pub fn second_chances_left(&self, rules: &Rules) -> u32 {
+        rules.second_chance.charges.get().saturating_sub(self.this_life.second_chances_used)
+    }
+
+    pub fn spend_second_chance(&mut self) {
+        add_one(&mut self.this_life.second_chances_used);
+    }
+
+    /// Whether `down.max_per_life` allows them another down.
+    pub fn has_downs_left(&self, rules: &Rules) -> bool {
+        let most = rules.down.max_per_life.get();
+        most == 0 || self.this_life.downs < most
+    }
+
+    pub fn points(&self) -> u32 {
+        self.this_round.points
+    }
+
+    pub fn score(&mut self, points: u32) {
+        self.this_round.points = self.this_round.points.saturating_add(points);
+    }
+
+    /// Puts every timer that was running at `since` back by the time spent out of the world.
+    fn postpone(&mut self, since: Tick, by: Ticks) {
+        let postpone = |ends: &mut Tick| {
+            if *ends > since {
+                *ends = *ends + by;
+            }
+        };
+        // Every field is named, so that a new timer cannot be forgotten here.
+        let Effects { invulnerable_until, wounded_until, attack_ready, cast_ready, heal } =
+            &mut self.effects;
+        for ends in [invulnerable_until, wounded_until, attack_ready, cast_ready] {
+            postpone(ends);
+        }
+        if let Some((due, _)) = heal {
+            postpone(due);
+        }
+        if let Some(timer) = self.down_mut().and_then(Down::timer_mut) {
+            postpone(&mut timer.ends);
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! A player in a save.
+
+use super::{Effects, Player, ThisLife, ThisRound};
+use crate::body::{Body, HitPoints, Inventory, Vitals};
+use crate::entity::{PlayerId, TypedId};
+use crate::life::state::State;
+use crate::save::v1;
+use crate::tick::Stats;
+
+impl Player {
+    pub fn to_row(&self) -> v1::Player {
+        let (presence, seat, life) = self.state.to_row();
+        let Effects { invulnerable_until, wounded_until, attack_ready, cast_ready, heal } =
+            self.effects;
+        let ThisLife { downs, second_chances_used } = self.this_life;
+        let ThisRound { self_revives_used, points, duelled } = self.this_round;
+        v1::Player {
+            id: self.id.entity(),
+            name: self.name.clone(),
+            team: self.team.clone(),
+            class: self.class.clone(),
+            options: self.options.clone(),
+            stats: self.stats.to_row(),
+            presence,
+            seat,
+            life,
+            body: self.body.to_row(),
+            teleport: self.teleport,
+            health: self.health.get(),
+            vitals: self.vitals.to_row(),
+            inventory: self.inventory.to_row(),
+            effects: v1::Effects {
+                invulnerable_until,
+                wounded_until,
+                attack_ready,
+                cast_ready,
+                heal,
+            },
+            this_life: v1::ThisLife { downs, second_chances_used },
+            this_round: v1::ThisRound { self_revives_used, points, duelled },
+        }
+    }
+
+    pub(in crate::life) fn from_row(row: v1::Player) -> Self {
+        let v1::Effects { invulnerable_until, wounded_until, attack_ready, cast_ready, heal } =
+            row.effects;
+        let v1::ThisLife { downs, second_chances_used } = row.this_life;
+        let v1::ThisRound { self_revives_used, points, duelled } = row.this_round;
+        Self {
+            id: PlayerId::unchecked(row.id),
+            name: row.name,
+            state: State::from_row(row.presence, row.seat, row.life),
+            class: row.class,
+            options: row.options,
+            stats: Stats::from_row(row.stats),
+            teleport: row.teleport,
+            straining: false,
+            team: row.team,
+            body: Body::from_row(row.body),
+            health: HitPoints::new(row.health),
+            vitals: Vitals::from_row(row.vitals),
+            inventory: Inventory::from_row(row.inventory),
+            effects: Effects { invulnerable_until, wounded_until, attack_ready, cast_ready, heal },
+            this_life: ThisLife { downs, second_chances_used },
+            this_round: ThisRound { self_revives_used, points, duelled },
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! Everyone who has ever joined.
+//!
+//! A tick looks only at those who are [present](State::is_present). The rest are kept apart, and
+//! indexed by the few things that a round still asks of them, so their number costs a tick nothing.
+
+use super::player::Player;
+use super::state::{Comeback, Life, State};
+use crate::config::WorldConfig;
+use crate::entity::{PlayerId, Table, TypedId};
+use crate::save::v1;
+use crate::world::Grid;
+use glam::DVec3;
+use secondwind_protocol::{EntityId, Name};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::{Index, IndexMut};
+
+#[derive(Debug, Default)]
+pub(crate) struct Players {
+    present: Table<PlayerId, Player>,
+    /// Those who are not present. None is ever removed.
+    archive: BTreeMap<PlayerId, Player>,
+    groups: BTreeMap<Group, BTreeSet<PlayerId>>,
+    /// Those of the archive who have changed since the last save, and in this tick.
+    unsaved: BTreeSet<PlayerId>,
+    touched: BTreeSet<PlayerId>,
+    by_name: BTreeMap<Name, PlayerId>,
+    /// Where the bodies stood after they last moved.
+    grid: Grid<PlayerId>,
+}
+
+/// What an archived player still is to the round.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Group {
+    Away { downed: bool },
+    Lapsed { team: Name, may_return: bool },
+    Watching,
+}
+
+impl Group {
+    fn of(player: &Player) -> Option<Group> {
+        match player.state() {
+            State::Away { life, .. } => {
+                Some(Group::Away { downed: matches!(life, Life::Downed(_)) })
+            }
+            State::Lapsed(back) => Some(Group::Lapsed {
+                team: player.team().clone(),
+                may_return: *back != Comeback::Never,
+            }),
+            State::Watching { online: false } => Some(Group::Watching),
+            _ => None,
+        }
+    }
+}
+
+// Finding players. Every list has the lowest id first.
+impl Players {
+    pub fn named(&self, name: &str) -> Option<PlayerId> {
+        self.by_name.get(name).copied()
+    }
+
+    /// Every name, in order.
+    pub fn names(&self) -> impl Iterator<Item = &Name> {
+        self.by_name.keys()
+    }
+
+    /// The typed id for a number from outside, if it is a player's.
+    pub fn find(&self, entity: EntityId) -> Option<PlayerId> {
+        self.get(entity).map(Player::id)
+    }
+
+    pub fn get(&self, entity: EntityId) -> Option<&Player> {
+        let id = PlayerId::unchecked(entity);
+        self.present.get(id).or_else(|| self.archive.get(&id))
+    }
+
+    pub fn present(&self) -> impl Iterator<Item = &Player> {
+        self.present.iter()
+    }
+
+    /// The ids of those present whom `wanted` accepts, for a loop that changes the game.
+    pub fn present_ids(&self, wanted: impl Fn(&Player) -> bool) -> Vec<PlayerId> {
+        self.present.ids(wanted)
+    }
+
+    pub fn anyone_online(&self) -> bool {
+        self.present().any(|player| player.state().is_online())
+    }
+
+    /// Those whose bodies were within `radius` after they last moved, with each squared distance.
+    pub fn near(&self, centre: DVec3, radius: f64) -> impl Iterator<Item = (f64, &Player)> {
+        self.grid.within(centre, radius).map(|(squared, &id)| (squared, &self[id]))
+    }
+
+    /// Those who hold a place. Without rounds that is everyone, so a tick must not ask then.
+    pub fn holding_places(&self) -> Vec<&Player> {
+        self.select(State::holds_place, |group| matches!(group, Group::Away { .. }))
+    }
+
+    /// Those who have asked for a place in this round, whatever came of it.
+    pub fn in_round(&self) -> Vec<&Player> {
+        self.select(|_| true, |_| true)
+    }
+
+    /// The downed, in the world or out of it.
+    pub fn downed(&self) -> Vec<&Player> {
+        self.select(
+            |state| state.open_down().is_some(),
+            |group| *group == Group::Away { downed: true },
+        )
+    }
+
+    /// Those who were admitted to the round, but for any who have lapsed and will never return.
+    pub fn admitted_in(&self, is_team: impl Fn(&Name) -> bool) -> Vec<&Player> {
+        let mut members = self.select(State::was_admitted, |group| match group {
+            Group::Away { .. } => true,
+            Group::Lapsed { team, may_return } => *may_return && is_team(team),
+            Group::Watching => false,
+        });
+        members.retain(|player| is_team(player.team()));
+        members
+    }
+
+    /// The teams in which someone's place has lapsed.
+    pub fn lapsed_teams(&self) -> impl Iterator<Item = &Name> {
+        self.groups.keys().filter_map(|group| match group {
+            Group::Lapsed { team, .. } => Some(team),
+            _ => None,
+        })
+    }
+
+    /// Everyone who has ever joined. It is too slow for a tick.
+    pub fn everyone(&self) -> Vec<&Player> {
+        in_order(self.present().chain(self.archive.values()))
+    }
+
+    /// Those present whose state `present` accepts, and the archive's groups that `archived` does.
+    fn select(
+        &self,
+        present: impl Fn(&State) -> bool,
+        archived: impl Fn(&Group) -> bool,
+    ) -> Vec<&Player> {
+        let present = self.present().filter(|player| present(player.state()));
+        let groups = self.groups.iter().filter(|(group, _)| archived(group));
+        let archived = groups.flat_map(|(_, ids)| ids).map(|id| &self.archive[id]);
+        in_order(present.chain(archived))
+    }
+}
+
+fn in_order<'a>(players: impl Iterator<Item = &'a Player>) -> Vec<&'a Player> {
+    let mut players: Vec<_> = players.collect();
+    players.sort_by_key(|player| player.id());
+    players
+}
+
+// Changing who is where.
+impl Players {
+    pub(super) fn add(&mut self, id: PlayerId, name: Name, config: &WorldConfig) {
+        self.by_name.insert(name.clone(), id);
+        self.store(Player::new(id, name, config));
+    }
+
+    pub fn restore(&mut self, row: v1::Player) -> &Player {
+        let player = Player::from_row(row);
+        let id = player.id();
+        self.by_name.insert(player.name().clone(), id);
+        self.store(player);
+        &self[id]
+    }
+
+    pub fn set_team(&mut self, id: PlayerId, team: Name) {
+        self.update(id, |player| player.team = team);
+    }
+
+    /// Makes a change to a player's state or team, which decide where they are kept.
+    pub(super) fn update<T>(&mut self, id: PlayerId, change: impl FnOnce(&mut Player) -> T) -> T {
+        let old_group = Group::of(&self[id]);
+        let result = change(&mut self[id]);
+        if let Some(group) = old_group {
+            self.leave_group(id, &group);
+        }
+        if self.present.get(id).is_some_and(|player| player.state().is_present()) {
+            return result;
+        }
+        if let Some(player) = self.present.remove(id).or_else(|| self.archive.remove(&id)) {
+            self.store(player);
+            self.unsaved.insert(id);
+            self.touched.insert(id);
+        }
+        result
+    }
+
+    fn store(&mut self, player: Player) {
+        let id = player.id();
+        if player.state().is_present() {
+            return self.present.insert(id, player);
+        }
+        if let Some(group) = Group::of(&player) {
+            self.groups.entry(group).or_default().insert(id);
+        }
+        self.archive.insert(id, player);
+    }
+
+    fn leave_group(&mut self, id: PlayerId, group: &Group) {
+        if let Some(ids) = self.groups.get_mut(group) {
+            ids.remove(&id);
+            if ids.is_empty() {
+                self.groups.remove(group);
+            }
+        }
+    }
+
+    /// Notes where every body stands, for [`Self::near`].
+    pub fn update_grid(&mut self) {
+        let bodies = self.present().filter(|player| player.state().has_body());
+        self.grid = bodies.map(|player| (player.pos(), player.id())).collect();
+    }
+
+    pub fn begin_tick(&mut self) {
+        self.touched.clear();
+    }
+
+    /// Everyone whom the latest tick may have changed.
+    pub fn touched(&self) -> impl Iterator<Item = &Player> {
+        self.present().chain(self.touched.iter().filter_map(|id| self.archive.get(id)))
+    }
+
+    /// Those who have changed since the last call.
+    pub fn take_changes(&mut self) -> impl Iterator<Item = &Player> {
+        let archive = &self.archive;
+        let unsaved = std::mem::take(&mut self.unsaved).into_iter();
+        let archived = unsaved.filter_map(|id| archive.get(&id));
+        // Whoever has left the table of the present is in the archive, not deleted.
+        self.present.take_changes().filter_map(|(_, player)| player).chain(archived)
+    }
+}
+
+/// Players are never removed, so a [`PlayerId`] always finds one.
+impl Index<PlayerId> for Players {
+    type Output = Player;
+
+    fn index(&self, id: PlayerId) -> &Player {
+        self.present.get(id).unwrap_or_else(|| &self.archive[&id])
+    }
+}
+
+impl IndexMut<PlayerId> for Players {
+    fn index_mut(&mut self, id: PlayerId) -> &mut Player {
+        if let Some(player) = self.present.get_mut(id) {
+            return player;
+        }
+        self.unsaved.insert(id);
+        self.touched.insert(id);
+        self.archive.get_mut(&id).expect("players are never removed")
+    }
+}

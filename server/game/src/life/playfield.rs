@@ -1,0 +1,32 @@
+//! The parts that a change of life touches.
+
+use super::players::Players;
+use crate::config::WorldConfig;
+use crate::scoreboard::Scoreboard;
+use crate::timed_action::TimedActions;
+use crate::world::{Ground, Terrain};
+use std::sync::Arc;
+
+/// A death ends timed actions, lifts a gravestone, drops items and costs the team a life, all at
+/// once. So whatever can down, revive or kill a player takes these parts together. Any other
+/// function takes only the parts that it needs.
+#[derive(Debug)]
+pub(crate) struct Playfield {
+    pub players: Players,
+    pub actions: TimedActions,
+    pub terrain: Terrain,
+    pub ground: Ground,
+    pub scoreboard: Scoreboard,
+}
+
+impl Playfield {
+    pub fn new(config: Arc<WorldConfig>) -> Self {
+        Self {
+            players: Players::default(),
+            actions: TimedActions::default(),
+            terrain: Terrain::new(config),
+            ground: Ground::default(),
+            scoreboard: Scoreboard::default(),
+        }
+    }
+}

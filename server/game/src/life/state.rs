@@ -1,0 +1,340 @@
+//! The state machine: every state that a player can be in, and every change between them.
+//!
+//! Someone with a place in the round has a [`Life`], whether or not they are connected:
+//!
+//! ```text
+//!               GoDown               Die              StartDuel
+//!   ──▶ Alive ──────────▶ Downed ──────────▶ Dead ──────────────▶ Duelling
+//!       ▲ ▲ │ ◀──────────                   ▲ │   ◀──────────────
+//!       │ │ │   Revive                      │ │        EndDuel
+//!       │ │ └───────────────────────────────┘ │
+//!       │ │                Die                │
+//!       │ └───────────────────────────────────┘
+//!  StandUp                StandUp
+//! ```
+//!
+//! Connections and rounds carry that life between these states:
+//!
+//! ```text
+//!          Connect            StandUp           Disconnect
+//!  Absent ────────▶ Watching ─────────▶ Playing ───────────▶ Lingering ──┐
+//!                                          ▲                     │       │ Lapse
+//!                                          │                     ▼       ▼
+//!                                          └───────────────── Away ──▶ Lapsed
+//!                                            Connect, from any of the three
+//! ```
+//!
+//! At the end of a round, `Unseat` takes everyone back to `Watching` or `Absent`.
+//!
+//! [`State::after`] is pure. `player/transition.rs` applies it, and does the clean-up.
+
+use super::down::Down;
+use crate::config::{OnDisconnect, Rules};
+use crate::entity::PlayerId;
+use secondwind_protocol::{LifeState, Tick};
+
+/// A player's life, presence and place in the round. Without rounds, all who join hold a place.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum State {
+    /// Offline, with no part in this round.
+    Absent,
+    /// Has asked for a place in this round, and has none.
+    Watching { online: bool },
+    /// Online, with a place.
+    Playing(Life),
+    /// Online and dead, but with a body to fight for a return with.
+    Duelling { opponent: PlayerId, ends: Tick },
+    /// Offline, but still in the world, where the body's timers run.
+    Lingering { since: Tick, life: Life },
+    /// Offline and out of the world, where the body's timers stand still.
+    Away { since: Tick, life: Life },
+    /// Dead, and offline for longer than a place is reserved. The place is used up.
+    Lapsed(Comeback),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Life {
+    Alive,
+    Downed(Box<Down>),
+    Dead(Comeback),
+}
+
+/// How a dead player comes back.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Comeback {
+    At(Tick),
+    Beacon,
+    /// By a duel, or on this tick if there is nobody to fight.
+    Duel(Tick),
+    Never,
+}
+
+/// All that can happen to a [`State`].
+#[derive(Clone, Debug)]
+pub(super) enum Change {
+    /// A first body, or a respawn.
+    StandUp,
+    GoDown(Box<Down>),
+    Revive,
+    Die(Comeback),
+    /// Someone who is dead will come back in another way.
+    Reschedule(Comeback),
+    StartDuel {
+        opponent: PlayerId,
+        ends: Tick,
+    },
+    EndDuel(Comeback),
+    Connect,
+    Disconnect,
+    /// The reservation of a dead player's place has run out.
+    Lapse,
+    /// The round has ended.
+    Unseat,
+    /// The rules have changed, and may no longer keep a lingering body in the world.
+    Reconfigure,
+}
+
+impl State {
+    /// The state after a change, or `None` if that cannot happen to this state.
+    pub(super) fn after(&self, change: Change, rules: &Rules, now: Tick) -> Option<State> {
+        use {Life::*, State::*};
+        let next = match (change, self, self.life()) {
+            (Change::StandUp, Watching { online: true } | Playing(Dead(_)), _) => Playing(Alive),
+            (Change::GoDown(down), Playing(_) | Lingering { .. }, Some(Alive)) => {
+                self.with_life(Downed(down))
+            }
+            (Change::Revive, _, Some(Downed(_))) => self.with_life(Alive),
+            (Change::Die(back), _, Some(Alive | Downed(_))) => self.with_life(Dead(back)),
+            (Change::Reschedule(back), _, Some(Dead(_))) => self.with_life(Dead(back)),
+            (Change::Reschedule(back), Lapsed(_), _) => Lapsed(back),
+
+            (Change::StartDuel { opponent, ends }, Playing(Dead(_)), _) => {
+                Duelling { opponent, ends }
+            }
+            (Change::EndDuel(back), Duelling { .. }, _) => Playing(Dead(back)),
+
+            (Change::Connect, Absent | Watching { online: false }, _) => Watching { online: true },
+            (Change::Connect, Lingering { life, .. } | Away { life, .. }, _) => {
+                Playing(life.clone())
+            }
+            (Change::Connect, Lapsed(back), _) => Playing(Dead(*back)),
+            (Change::Disconnect, Watching { online: true }, _) => Watching { online: false },
+            (Change::Disconnect, Playing(Downed(down)), _) if down_leaves_too(rules) => {
+                Away { since: now, life: Downed(Box::new(down.without_grave())) }
+            }
+            (Change::Disconnect, Playing(life), _) => Lingering { since: now, life: life.clone() },
+            (Change::Lapse, Lingering { .. } | Away { .. }, Some(Dead(back))) => Lapsed(*back),
+
+            // A down or a duel must have had its outcome first.
+            (Change::Unseat, Duelling { .. }, _) | (Change::Unseat, _, Some(Downed(_))) => {
+                return None;
+            }
+            (Change::Unseat, ..) if self.is_online() => Watching { online: true },
+            (Change::Unseat, ..) => Absent,
+            (Change::Reconfigure, Lingering { .. }, _) => self.clone(),
+            _ => return None,
+        };
+        // Only a reserved place or a down keeps a disconnected player in the world.
+        Some(match next {
+            Lingering { life: life @ (Alive | Dead(_)), .. } if !rules.round.enabled => {
+                Away { since: now, life }
+            }
+            next => next,
+        })
+    }
+
+    /// The same presence, with another life.
+    fn with_life(&self, life: Life) -> State {
+        match *self {
+            State::Lingering { since, .. } => State::Lingering { since, life },
+            State::Away { since, .. } => State::Away { since, life },
+            _ => State::Playing(life),
+        }
+    }
+}
+
+/// Whether a downed player who disconnects takes the down out of the world with them.
+fn down_leaves_too(rules: &Rules) -> bool {
+    matches!(rules.down.on_disconnect, OnDisconnect::DieOnReturn | OnDisconnect::Pause)
+}
+
+// Questions about a state.
+impl State {
+    /// The life of someone who holds a place and is in no duel.
+    pub fn life(&self) -> Option<&Life> {
+        match self {
+            State::Playing(life) | State::Lingering { life, .. } | State::Away { life, .. } => {
+                Some(life)
+            }
+            _ => None,
+        }
+    }
+
+    /// Standing, down or dead, as clients are told it.
+    pub fn life_state(&self) -> LifeState {
+        match self.life() {
+            Some(Life::Alive) => LifeState::Alive,
+            Some(Life::Downed(_)) => LifeState::Downed,
+            Some(Life::Dead(_)) | None => LifeState::Dead,
+        }
+    }
+
+    pub fn is_online(&self) -> bool {
+        matches!(
+            self,
+            State::Playing(_) | State::Duelling { .. } | State::Watching { online: true }
+        )
+    }
+
+    /// Whether they are online or have left something in the world. A tick looks at nobody else.
+    pub fn is_present(&self) -> bool {
+        self.is_online() || matches!(self, State::Lingering { .. })
+    }
+
+    pub fn is_watching(&self) -> bool {
+        matches!(self, State::Watching { .. })
+    }
+
+    pub fn holds_place(&self) -> bool {
+        !matches!(self, State::Absent | State::Watching { .. } | State::Lapsed(_))
+    }
+
+    /// Whether they were given a place in this round, even if it has lapsed since.
+    pub fn was_admitted(&self) -> bool {
+        !matches!(self, State::Absent | State::Watching { .. })
+    }
+
+    /// When someone who holds a place went offline.
+    pub fn offline_since(&self) -> Option<Tick> {
+        match *self {
+            State::Lingering { since, .. } | State::Away { since, .. } => Some(since),
+            _ => None,
+        }
+    }
+
+    /// The tick that the body's timers count from. It stands still while the body is away.
+    pub fn clock(&self, now: Tick) -> Tick {
+        if let State::Away { since, .. } = *self { since } else { now }
+    }
+
+    /// Whether they have a body in the world or in limbo, connected or not.
+    pub fn has_body(&self) -> bool {
+        self.is_present() && self.comeback().is_none()
+    }
+
+    /// Whether they are alive and in the world.
+    pub fn stands(&self) -> bool {
+        self.is_present() && matches!(self.life(), Some(Life::Alive))
+    }
+
+    /// Their down, if they are lying in the world or in limbo.
+    pub fn down(&self) -> Option<&Down> {
+        self.open_down().filter(|_| self.is_present())
+    }
+
+    /// Their down, even if it has left the world with them.
+    pub fn open_down(&self) -> Option<&Down> {
+        if let Some(Life::Downed(down)) = self.life() { Some(down) } else { None }
+    }
+
+    pub(super) fn open_down_mut(&mut self) -> Option<&mut Down> {
+        match self {
+            State::Playing(Life::Downed(down))
+            | State::Lingering { life: Life::Downed(down), .. }
+            | State::Away { life: Life::Downed(down), .. } => Some(down),
+            _ => None,
+        }
+    }
+
+    pub fn in_limbo(&self) -> bool {
+        self.down().is_some_and(Down::is_in_limbo)
+    }
+
+    /// Whether they are down and may yet get up, even if their body has left the world for now.
+    pub fn awaits_help(&self, rules: &Rules) -> bool {
+        let doomed = !self.is_present() && rules.down.on_disconnect == OnDisconnect::DieOnReturn;
+        self.open_down().is_some() && !doomed
+    }
+
+    /// How they come back, if they have no life and no duel.
+    pub fn comeback(&self) -> Option<Comeback> {
+        match (self, self.life()) {
+            (State::Absent | State::Watching { .. }, _) => Some(Comeback::Never),
+            (State::Lapsed(back), _) | (_, Some(Life::Dead(back))) => Some(*back),
+            _ => None,
+        }
+    }
+
+    /// Who they are fighting, if they are in a duel.
+    pub fn opponent(&self) -> Option<PlayerId> {
+        if let State::Duelling { opponent, .. } = *self { Some(opponent) } else { None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::body::Blow;
+    use crate::config::example;
+    use glam::DVec3;
+
+    const NOW: Tick = Tick(9);
+
+    fn down() -> Box<Down> {
+        Box::new(Down::new(Tick(1), Blow::NONE, DVec3::ZERO, None, None))
+    }
+
+    /// The state of a newcomer who has stood up and then been through `changes`.
+    fn after(rules: &str, changes: impl IntoIterator<Item = Change>) -> Option<State> {
+        let rules = example(rules).rules;
+        let mut changes = [Change::Connect, Change::StandUp].into_iter().chain(changes);
+        changes.try_fold(State::Absent, |state, change| state.after(change, &rules, NOW))
+    }
+
+    #[test]
+    fn a_leaver_stays_in_the_world_only_for_a_round_or_a_down() {
+        let lingers =
+            |rules, changes: &[Change]| after(rules, changes.to_vec()).unwrap().is_present();
+        let fall_and_leave = [Change::GoDown(down()), Change::Disconnect];
+        assert!(!lingers("", &[Change::Disconnect]));
+        assert!(lingers("round.enabled = true", &[Change::Disconnect]));
+        assert!(lingers("down.on_disconnect = 'keep_body'", &fall_and_leave));
+        assert!(!lingers("round.enabled = true\ndown.on_disconnect = 'pause'", &fall_and_leave));
+    }
+
+    #[test]
+    fn a_body_that_lingered_for_its_down_goes_when_the_down_ends() {
+        let changes = [Change::GoDown(down()), Change::Disconnect, Change::Revive];
+        let state = after("down.on_disconnect = 'keep_body'", changes);
+        assert_eq!(state, Some(State::Away { since: NOW, life: Life::Alive }));
+    }
+
+    #[test]
+    fn reconnecting_gives_back_the_same_life() {
+        let changes = [Change::GoDown(down()), Change::Disconnect, Change::Connect];
+        assert_eq!(after("", changes), Some(State::Playing(Life::Downed(down()))));
+
+        let changes =
+            [Change::Die(Comeback::Beacon), Change::Disconnect, Change::Lapse, Change::Connect];
+        let state = after("round.enabled = true", changes);
+        assert_eq!(state, Some(State::Playing(Life::Dead(Comeback::Beacon))));
+    }
+
+    #[test]
+    fn nothing_ends_a_down_but_a_revive_or_a_death() {
+        for change in [Change::StandUp, Change::Lapse, Change::Unseat, Change::GoDown(down())] {
+            assert_eq!(after("", [Change::GoDown(down()), change.clone()]), None, "{change:?}");
+        }
+    }
+
+    #[test]
+    fn the_dead_are_not_revived_and_do_not_die_again() {
+        for change in [Change::Revive, Change::Die(Comeback::Never), Change::GoDown(down())] {
+            assert_eq!(
+                after("", [Change::Die(Comeback::Never), change.clone()]),
+                None,
+                "{change:?}"
+            );
+        }
+    }
+}

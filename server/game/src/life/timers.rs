@@ -1,0 +1,60 @@
+//! What the passing of time does to lives: delayed heals, bleed-outs, reservations and respawns.
+
+use super::down::Down;
+use super::player::Player;
+use super::playfield::Playfield;
+use super::state::{Comeback, Life, State};
+use super::{cycle, presence};
+use crate::config::Rules;
+use crate::entity::PlayerId;
+use crate::tick::Context;
+use crate::timed_action::{TimedAction, TimedActions};
+use secondwind_protocol::{DeathReason, Ticks};
+
+/// Kills those who asked to give up. Someone revived earlier in the tick has nothing to give up.
+pub(crate) fn give_up(field: &mut Playfield, ctx: &mut Context, asked: &[PlayerId]) {
+    for &id in asked {
+        if field.players[id].state().down().is_some() {
+            cycle::die(field, ctx, id, DeathReason::GaveUp, None);
+        }
+    }
+}
+
+pub(crate) fn expire(field: &mut Playfield, ctx: &mut Context) {
+    let now = ctx.now;
+    let awaits_heal = |player: &Player| player.effects.heal.is_some() && player.state().stands();
+    for id in field.players.present_ids(awaits_heal) {
+        let player = &mut field.players[id];
+        if let Some((_, level)) = player.effects.heal.take_if(|(due, _)| *due <= now) {
+            player.raise_health(ctx, level, None);
+        }
+    }
+    for id in field.players.present_ids(|player| player.state().down().is_some()) {
+        let Some(timer) = field.players[id].down_mut().and_then(Down::timer_mut) else { continue };
+        if is_paused(&field.actions, ctx.rules(), id) {
+            timer.ends = timer.ends + Ticks(1);
+        }
+        if timer.ends <= now {
+            cycle::die(field, ctx, id, DeathReason::Timeout, None);
+        }
+    }
+    presence::lapse_reservations(field, ctx);
+}
+
+/// Whether a revive is holding a player's bleed-out still.
+pub(crate) fn is_paused(actions: &TimedActions, rules: &Rules, id: PlayerId) -> bool {
+    rules.revive.pauses_timer
+        && actions.on(id).any(|(_, action)| matches!(action, TimedAction::Revive(..)))
+}
+
+/// Respawns those whose time has come. Someone who is offline comes back when they do.
+pub(crate) fn respawn_due(field: &mut Playfield, ctx: &mut Context) {
+    if field.scoreboard.is_over() {
+        return;
+    }
+    let now = ctx.now;
+    let is_due = |player: &Player| matches!(player.state(), State::Playing(Life::Dead(Comeback::At(due))) if *due <= now);
+    for id in field.players.present_ids(is_due) {
+        cycle::respawn(field, ctx, id, None);
+    }
+}

@@ -1,0 +1,73 @@
+//! Hurting, killing and removing NPCs, and the loot that they leave.
+
+use super::npcs::Npcs;
+use super::record::Npc;
+use super::targeting;
+use crate::body::Hit;
+use crate::config::Loot;
+use crate::entity::{BodyId, NpcId};
+use crate::life::{Playfield, interrupt};
+use crate::tick::Context;
+use crate::world::{Claim, Stack};
+use glam::DVec3;
+use secondwind_protocol::{Event, Interruption, Name};
+
+/// Applies a hit that has got through the filters.
+pub(crate) fn hurt(
+    npcs: &mut Npcs,
+    field: &mut Playfield,
+    ctx: &mut Context,
+    id: NpcId,
+    hit: &Hit,
+) {
+    let Some(npc) = npcs.get_mut(id) else { return };
+    npc.health.lose(hit.amount);
+    if npc.health() <= 0.0 {
+        kill(npcs, field, ctx, id, hit.blow().by);
+    } else if let Some(BodyId::Player(attacker)) = hit.attacker() {
+        targeting::retaliate(npc, &field.players[attacker], &field.terrain, ctx);
+    }
+}
+
+pub(crate) fn kill(
+    npcs: &mut Npcs,
+    field: &mut Playfield,
+    ctx: &mut Context,
+    id: NpcId,
+    by: Option<Name>,
+) {
+    let Some(label) = npcs.get(id).map(Npc::label) else { return };
+    ctx.announce(Event::NpcDied { npc: label, by });
+    let Some(npc) = remove(npcs, field, ctx, id) else { return };
+    let kill = npcs.count_kill(&npc, ctx.now);
+    for loot in &ctx.config.drops {
+        if loot.npc.get() == npc.kind_name() && loot.kill.is_none_or(|only| only.get() == kill) {
+            drop_loot(field, ctx, loot, npc.pos());
+        }
+    }
+}
+
+/// Takes an NPC out of the world with no death, so with no loot and no return.
+pub(crate) fn remove(
+    npcs: &mut Npcs,
+    field: &mut Playfield,
+    ctx: &mut Context,
+    id: NpcId,
+) -> Option<Npc> {
+    interrupt::stop(field, ctx, id.into(), Interruption::Damaged);
+    npcs.table.remove(id)
+}
+
+fn drop_loot(field: &mut Playfield, ctx: &mut Context, loot: &Loot, at: DVec3) {
+    let item = loot.item.get();
+    let stack = Stack::new(ctx.config, item, loot.count.get());
+    if !loot.for_each_without {
+        return field.ground.drop_stack(&field.terrain, ctx, stack, at, None);
+    }
+    for player in field.players.holding_places() {
+        if !player.inventory().has_held(item) {
+            let claim = Some(Claim::Only(player.id()));
+            field.ground.drop_stack(&field.terrain, ctx, stack.clone(), at, claim);
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! NPCs: whom they go after, what they do about it, and what they leave when they die.
+//!
+//! An NPC's turn has three steps. `targeting.rs` reviews its target, `behaviour.rs` chooses an
+//! input, and the body moves by the players' physics.
+
+mod behaviour;
+pub(crate) mod death;
+mod mind;
+mod npcs;
+mod record;
+mod route;
+mod targeting;
+mod turn;
+
+pub(crate) use behaviour::{Attack, AttackKind};
+pub(crate) use npcs::Npcs;
+pub(crate) use record::{Npc, Origin};
+pub(crate) use targeting::finishes;
+pub(crate) use turn::run;

@@ -1,0 +1,168 @@
+//! Every NPC, and what the round remembers of the dead ones.
+
+use super::record::{Npc, Origin};
+use crate::config::Spawn;
+use crate::entity::{NpcId, Table};
+use crate::save::v1;
+use crate::tick::{Context, add_one};
+use crate::timed_action::TimedActions;
+use crate::world::Terrain;
+use glam::DVec3;
+use secondwind_protocol::{EntityId, Name, Tick};
+use std::collections::{BTreeMap, VecDeque};
+
+#[derive(Debug, Default)]
+pub(crate) struct Npcs {
+    pub(super) table: Table<NpcId, Npc>,
+    /// Those who are waiting for a path, longest first.
+    pub(super) path_queue: VecDeque<NpcId>,
+    /// How many of each kind have been killed in this round.
+    kills: BTreeMap<Name, u32>,
+    respawns: Vec<PendingRespawn>,
+}
+
+/// A dead NPC that will come back.
+#[derive(Debug)]
+struct PendingRespawn {
+    due: Tick,
+    kind: Name,
+    tag: Option<Name>,
+    origin: Origin,
+    home: DVec3,
+}
+
+impl Npcs {
+    /// The NPC with this id, unless it has died or been removed.
+    pub fn get(&self, id: NpcId) -> Option<&Npc> {
+        self.table.get(id)
+    }
+
+    pub fn get_mut(&mut self, id: NpcId) -> Option<&mut Npc> {
+        self.table.get_mut(id)
+    }
+
+    /// The typed id for a number from outside, if it is an NPC's.
+    pub fn find(&self, entity: EntityId) -> Option<NpcId> {
+        self.table.find(entity)
+    }
+
+    /// The NPC that goes by this [label](Npc::label).
+    pub fn labelled(&self, label: &str) -> Option<&Npc> {
+        let Some((_, number)) = label.split_once('#') else {
+            return self.iter().find(|npc| npc.tag().is_some_and(|tag| **tag == *label));
+        };
+        let id = self.find(EntityId(number.parse().ok()?))?;
+        self.get(id).filter(|npc| *npc.label() == *label)
+    }
+
+    /// Every NPC, lowest id first.
+    pub fn iter(&self) -> impl Iterator<Item = &Npc> {
+        self.table.iter()
+    }
+
+    /// The ids of those that `wanted` accepts, for a loop that changes the game.
+    pub fn ids(&self, wanted: impl Fn(&Npc) -> bool) -> Vec<NpcId> {
+        self.table.ids(wanted)
+    }
+
+    /// Adds an NPC, unless the world has no such kind.
+    pub fn summon(
+        &mut self,
+        ctx: &mut Context,
+        kind: &Name,
+        tag: Option<Name>,
+        origin: Origin,
+        home: DVec3,
+    ) -> Option<&Npc> {
+        let health = ctx.config.npcs.get(&**kind)?.health.get();
+        let id = ctx.new_id();
+        self.table.insert(id, Npc::new(id, kind.clone(), tag, origin, home, health));
+        self.get(id)
+    }
+
+    /// Adds the NPCs of one of the world's `spawns`.
+    pub fn spawn(&mut self, terrain: &Terrain, ctx: &mut Context, spawn: &Spawn, origin: Origin) {
+        let at = spawn.at.get();
+        let beside = terrain.safe_spots(at).filter(|spot| spot.distance(at) >= 1.0);
+        for home in std::iter::once(at).chain(beside).take(spawn.count.get() as usize) {
+            let tag = spawn.tag.as_ref().map(|tag| tag.get().clone());
+            self.summon(ctx, spawn.npc.get(), tag, origin, home);
+        }
+    }
+
+    pub(super) fn respawn_due(&mut self, terrain: &Terrain, ctx: &mut Context) {
+        let due: Vec<_> = self.respawns.extract_if(.., |dead| dead.due <= ctx.now).collect();
+        for dead in due {
+            self.summon(ctx, &dead.kind, dead.tag, dead.origin, terrain.nearest_safe(dead.home));
+        }
+    }
+
+    /// Counts a kill, and plans the NPC's return if it has one. Returns which kill of its kind it is.
+    pub(super) fn count_kill(&mut self, npc: &Npc, now: Tick) -> u32 {
+        if let Origin::World(Some(wait)) = npc.origin() {
+            self.respawns.push(PendingRespawn {
+                due: now + wait,
+                kind: npc.kind_name().clone(),
+                tag: npc.tag().cloned(),
+                origin: npc.origin(),
+                home: npc.home,
+            });
+        }
+        let kills = self.kills.entry(npc.kind_name().clone()).or_default();
+        add_one(kills);
+        *kills
+    }
+
+    /// An NPC whose finisher was broken waits as long as after an attack.
+    pub fn stagger_interrupted(&mut self, actions: &mut TimedActions, ctx: &Context) {
+        for id in actions.take_interrupted_npcs() {
+            if let Some(npc) = self.get_mut(id) {
+                npc.start_cooldown(ctx);
+            }
+        }
+    }
+
+    /// A new round has no kills, and nobody from the old one comes back.
+    pub fn forget_the_dead(&mut self) {
+        self.kills.clear();
+        self.respawns.clear();
+    }
+
+    /// What has changed since the last call: `None` for those who have gone.
+    pub fn take_changes(&mut self) -> impl Iterator<Item = (NpcId, Option<&Npc>)> {
+        self.table.take_changes()
+    }
+
+    pub fn kills(&self) -> &BTreeMap<Name, u32> {
+        &self.kills
+    }
+
+    pub fn respawn_rows(&self) -> Vec<v1::NpcRespawn> {
+        let row = |dead: &PendingRespawn| v1::NpcRespawn {
+            due: dead.due,
+            kind: dead.kind.clone(),
+            tag: dead.tag.clone(),
+            origin: dead.origin.to_row(),
+            home: dead.home,
+        };
+        self.respawns.iter().map(row).collect()
+    }
+
+    /// What a saved round remembers, with no NPC alive yet.
+    pub fn from_row(round: v1::Round) -> Self {
+        let pending = |row: v1::NpcRespawn| PendingRespawn {
+            due: row.due,
+            origin: Origin::from_row(&row.origin),
+            kind: row.kind,
+            tag: row.tag,
+            home: row.home,
+        };
+        let respawns = round.npc_respawns.into_iter().map(pending).collect();
+        Self { kills: round.kills, respawns, ..Self::default() }
+    }
+
+    pub fn restore(&mut self, row: v1::Npc) {
+        let npc = Npc::from_row(row);
+        self.table.insert(npc.id(), npc);
+    }
+}

@@ -1,0 +1,172 @@
+//! All that the game keeps about one NPC.
+
+use super::mind::Mind;
+use super::route::Route;
+use crate::body::{Attacker, Body, HitPoints};
+use crate::config::{NpcKind, WorldConfig};
+use crate::entity::{NpcId, PlayerId, TypedId};
+use crate::save::v1;
+use crate::tick::{Audience, Context};
+use glam::DVec3;
+use secondwind_protocol::{Event, Name, Tick, Ticks};
+
+#[derive(Debug)]
+pub(crate) struct Npc {
+    id: NpcId,
+    /// It is always one that the world knows.
+    kind: Name,
+    tag: Option<Name>,
+    origin: Origin,
+    pub(super) home: DVec3,
+    pub(super) body: Body,
+    pub(super) health: HitPoints,
+    pub(super) mind: Mind,
+    pub(super) attack_ready: Tick,
+    pub(super) route: Route,
+    /// The terrain's revision, if its last step changed nothing. Nor will the next, until that moves.
+    pub(super) resting: Option<u64>,
+}
+
+/// Why an NPC is in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Origin {
+    /// One of the world's own, which may come back this long after its death.
+    World(Option<Ticks>),
+    Stage,
+    Summoned,
+}
+
+impl Npc {
+    pub(super) fn new(
+        id: NpcId,
+        kind: Name,
+        tag: Option<Name>,
+        origin: Origin,
+        home: DVec3,
+        health: f64,
+    ) -> Self {
+        Self {
+            id,
+            kind,
+            tag,
+            origin,
+            home,
+            body: Body::at(home),
+            health: HitPoints::new(health),
+            mind: Mind::Idle,
+            attack_ready: Tick(0),
+            route: Route::default(),
+            resting: None,
+        }
+    }
+
+    pub fn id(&self) -> NpcId {
+        self.id
+    }
+
+    pub fn kind_name(&self) -> &Name {
+        &self.kind
+    }
+
+    pub fn kind<'a>(&self, config: &'a WorldConfig) -> &'a NpcKind {
+        &config.npcs[&*self.kind]
+    }
+
+    pub fn tag(&self) -> Option<&Name> {
+        self.tag.as_ref()
+    }
+
+    pub fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    /// What events and commands call it.
+    pub fn label(&self) -> Name {
+        self.tag.clone().unwrap_or_else(|| format!("{}#{}", self.kind, self.id.entity().0).into())
+    }
+
+    pub fn as_attacker(&self) -> Attacker {
+        Attacker { id: self.id.into(), label: self.label() }
+    }
+
+    pub fn body(&self) -> &Body {
+        &self.body
+    }
+
+    pub fn pos(&self) -> DVec3 {
+        self.body.pos()
+    }
+
+    pub fn health(&self) -> f64 {
+        self.health.get()
+    }
+
+    pub fn target(&self) -> Option<PlayerId> {
+        if let Mind::Hunt { target, .. } = self.mind { Some(target) } else { None }
+    }
+
+    /// Adds to its health, up to full.
+    pub fn heal(&mut self, ctx: &mut Context, amount: f64) {
+        let full = self.kind(ctx.config).health.get();
+        if let Some(amount) = self.health.raise_to(self.health() + amount, full) {
+            let event = Event::Healed { target: self.label(), amount, by: None };
+            ctx.tell(Audience::Parties(Some(self.id.entity()), None), event);
+        }
+    }
+
+    /// Moves it at once, and makes that its home.
+    pub fn relocate(&mut self, pos: DVec3) {
+        self.body.place(pos);
+        self.home = pos;
+        self.resting = None;
+    }
+
+    /// Makes it wait as long as its weapon does between attacks.
+    pub(super) fn start_cooldown(&mut self, ctx: &Context) {
+        let weapon = self.kind(ctx.config).weapon.as_ref();
+        self.attack_ready =
+            ctx.now + weapon.map_or(Ticks::ZERO, |weapon| weapon.cooldown_seconds.ticks());
+    }
+
+    pub fn to_row(&self) -> v1::Npc {
+        v1::Npc {
+            id: self.id.entity(),
+            kind: self.kind.clone(),
+            tag: self.tag.clone(),
+            origin: self.origin.to_row(),
+            home: self.home,
+            body: self.body.to_row(),
+            health: self.health(),
+            mind: self.mind.to_row(),
+            attack_ready: self.attack_ready,
+        }
+    }
+
+    pub(super) fn from_row(row: v1::Npc) -> Self {
+        let id = NpcId::unchecked(row.id);
+        Self {
+            body: Body::from_row(row.body),
+            mind: Mind::from_row(row.mind),
+            attack_ready: row.attack_ready,
+            ..Self::new(id, row.kind, row.tag, Origin::from_row(&row.origin), row.home, row.health)
+        }
+    }
+}
+
+impl Origin {
+    pub(super) fn to_row(self) -> v1::Origin {
+        match self {
+            Self::World(wait) => v1::Origin::World(wait),
+            Self::Stage => v1::Origin::Stage,
+            Self::Summoned => v1::Origin::Summoned,
+        }
+    }
+
+    pub(super) fn from_row(row: &v1::Origin) -> Self {
+        match *row {
+            v1::Origin::World(wait) => Self::World(wait),
+            v1::Origin::Stage => Self::Stage,
+            v1::Origin::Summoned => Self::Summoned,
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Whom an NPC goes after: a target must pass every filter of its kind.
+
+use super::mind::Mind;
+use super::record::Npc;
+use crate::config::{Attitude, Filter, NpcKind, Rules};
+use crate::life::{Player, Players, Playfield, interrupt};
+use crate::tick::{Audience, Context};
+use crate::world::Terrain;
+use secondwind_protocol::{Event, Interruption, TargetLoss, movement, sight};
+
+/// An NPC with no target looks for one once in this many ticks.
+const LOOK_EVERY: u64 = 4;
+
+/// Noticing a player takes more than keeping track of one.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Acquire,
+    Keep,
+}
+
+/// What one NPC can perceive.
+struct Senses<'a> {
+    npc: &'a Npc,
+    kind: &'a NpcKind,
+    terrain: &'a Terrain,
+    rules: &'a Rules,
+}
+
+/// Checks a held target again, or now and then looks for one.
+pub(super) fn review(npc: &mut Npc, kind: &NpcKind, field: &mut Playfield, ctx: &mut Context) {
+    let senses = Senses { npc, kind, terrain: &field.terrain, rules: ctx.rules() };
+    if let Some(target) = npc.target() {
+        if let Some(reason) = senses.reason_to_lose(&field.players[target]) {
+            interrupt::stop(field, ctx, npc.id().into(), Interruption::Moot);
+            lose(npc, kind, &field.players[target], ctx, reason);
+        }
+    } else if (ctx.now.0 + u64::from(npc.id().entity().0)).is_multiple_of(LOOK_EVERY)
+        && let Some(target) = senses.nearest_noticed(&field.players)
+    {
+        acquire(npc, target, ctx);
+    }
+}
+
+/// Being hit acquires the attacker, seen or not, if the NPC could keep them as a target.
+pub(super) fn retaliate(npc: &mut Npc, attacker: &Player, terrain: &Terrain, ctx: &mut Context) {
+    let senses = Senses { npc, kind: npc.kind(ctx.config), terrain, rules: ctx.rules() };
+    if npc.target() != Some(attacker.id()) && senses.reason_to_lose(attacker).is_none() {
+        acquire(npc, attacker, ctx);
+    }
+}
+
+/// Whether this kind executes the downed under the rules in force.
+pub(crate) fn finishes(kind: &NpcKind, rules: &Rules) -> bool {
+    kind.finisher && rules.npcs_may_finish()
+}
+
+fn acquire(npc: &mut Npc, target: &Player, ctx: &mut Context) {
+    npc.mind = Mind::Hunt { target: target.id(), last_seen: target.pos() };
+    let event = Event::TargetAcquired { npc: npc.label(), player: target.name().clone() };
+    ctx.tell(Audience::Parties(Some(target.id().entity()), None), event);
+}
+
+fn lose(npc: &mut Npc, kind: &NpcKind, target: &Player, ctx: &mut Context, reason: TargetLoss) {
+    npc.mind = match npc.mind {
+        Mind::Hunt { last_seen, .. } if reason != TargetLoss::Leash => {
+            Mind::Search { at: last_seen, until: ctx.now + kind.search_seconds.ticks() }
+        }
+        _ => Mind::Return,
+    };
+    let event = Event::TargetLost { npc: npc.label(), player: target.name().clone(), reason };
+    ctx.tell(Audience::Parties(Some(target.id().entity()), None), event);
+}
+
+impl Senses<'_> {
+    fn notice_range(&self) -> f64 {
+        self.kind.sight_range.get().max(self.kind.sense_range.get())
+    }
+
+    fn nearest_noticed<'p>(&self, players: &'p Players) -> Option<&'p Player> {
+        let mut near: Vec<_> = players.near(self.npc.pos(), self.notice_range()).collect();
+        near.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.id().cmp(&b.1.id())));
+        let mut nearest_first = near.into_iter().map(|(_, player)| player);
+        nearest_first.find(|player| self.failed_filter(player, Purpose::Acquire).is_none())
+    }
+
+    fn reason_to_lose(&self, target: &Player) -> Option<TargetLoss> {
+        if !target.state().is_present() {
+            return Some(TargetLoss::Gone);
+        }
+        Some(match self.failed_filter(target, Purpose::Keep)? {
+            Filter::Range => TargetLoss::OutOfRange,
+            Filter::Leash => TargetLoss::Leash,
+            Filter::LifeState => TargetLoss::LifeState,
+            Filter::Attitude | Filter::ViewCone | Filter::LineOfSight => TargetLoss::Gone,
+        })
+    }
+
+    fn failed_filter(&self, player: &Player, purpose: Purpose) -> Option<Filter> {
+        let mut filters = self.kind.filters.iter().copied();
+        let failed = filters.find(|&filter| !self.passes(filter, player, purpose));
+        // Whatever a kind lists, there is nothing to go after without a body.
+        failed.or((!player.state().has_body()).then_some(Filter::LifeState))
+    }
+
+    fn passes(&self, filter: Filter, player: &Player, purpose: Purpose) -> bool {
+        let Self { npc, kind, terrain, rules } = *self;
+        let toward = player.pos() - npc.pos();
+        match (filter, purpose) {
+            (Filter::Attitude, Purpose::Acquire) => kind.attitude == Attitude::Hostile,
+            (Filter::Attitude, Purpose::Keep) => kind.attitude != Attitude::Passive,
+            (Filter::Range, Purpose::Acquire) => toward.length() <= self.notice_range(),
+            (Filter::Range, Purpose::Keep) => toward.length() <= kind.tracking_range.get(),
+            (Filter::Leash, _) => player.pos().distance(npc.home) <= kind.leash.get(),
+            (Filter::LifeState, _) => {
+                let wants_the_downed = rules.down.targetable || finishes(kind, rules);
+                player.state().stands() || (wants_the_downed && player.state().down().is_some())
+            }
+            (Filter::ViewCone, Purpose::Acquire) => {
+                let facing = movement::direction_of(npc.body.facing());
+                let ahead = facing.dot(toward.with_y(0.0).normalize_or_zero());
+                toward.length() <= kind.sense_range.get()
+                    || ahead >= libm::cos(kind.view_degrees.get().to_radians() / 2.0)
+            }
+            (Filter::LineOfSight, Purpose::Acquire) => {
+                sight::sees(terrain, npc.pos(), player.pos())
+            }
+            (Filter::ViewCone | Filter::LineOfSight, Purpose::Keep) => true,
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! What moves a round on: its stages, wipes and duels, and the step from one round to the next.
+
+pub(crate) mod cycle;
+pub(crate) mod duel;
+pub(crate) mod ending;
+pub(crate) mod stage;
+pub(crate) mod wipe;

@@ -1,0 +1,104 @@
+//! A raid's stages and their phases, which are data in the world file.
+
+use super::ending::end_round;
+use crate::config::{OnStageChange, Until, WorldConfig};
+use crate::entity::PlayerId;
+use crate::life::cycle::{self, Revival};
+use crate::life::{DEFAULT_TEAM, Player, Players, Playfield};
+use crate::npc::{Npc, Npcs, Origin};
+use crate::tick::Context;
+use secondwind_protocol::{BlockPos, EndReason, Event, Method, Tick};
+
+/// Begins the first phase once someone stands, and the next once this one's goal is met.
+pub(super) fn advance(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) {
+    let Some(phase) = field.scoreboard.phase(ctx.config) else { return };
+    match field.scoreboard.phase_since() {
+        None if field.players.present().any(|player| player.state().stands()) => {
+            begin_phase(field, npcs, ctx)
+        }
+        Some(since) if is_met(&phase.until, since, &field.players, npcs, ctx) => {
+            field.scoreboard.finish_phase();
+            match field.scoreboard.phase(ctx.config) {
+                Some(_) => begin_phase(field, npcs, ctx),
+                None => next_stage(field, npcs, ctx),
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Reaches the next checkpoint, or wins if there is none. A world with no stages has only the
+/// checkpoints that an operator declares.
+pub(crate) fn next_stage(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) {
+    field.scoreboard.finish_stage();
+    let stages = &ctx.config.stages;
+    let stage = field.scoreboard.stage();
+    if !stages.is_empty() && stage >= stages.len() {
+        return win(field, ctx);
+    }
+    let name = stages.get(stage).map(|stage| stage.name.clone()).unwrap_or_default();
+    ctx.announce(Event::StageReached { stage: stage as u32 + 1, name });
+
+    let downed = field.players.downed().into_iter();
+    let helpless = downed.filter(|player| player.state().awaits_help(ctx.rules()));
+    let helpless: Vec<PlayerId> = helpless.map(Player::id).collect();
+    for id in helpless {
+        match ctx.rules().round.on_stage_change {
+            OnStageChange::Revive => cycle::revive(field, ctx, id, Revival::unaided(Method::Stage)),
+            OnStageChange::Fail => {
+                end_round(&mut field.scoreboard, &field.players, ctx, EndReason::LeftBehind, None)
+            }
+        }
+    }
+    if !field.scoreboard.is_over() {
+        begin_phase(field, npcs, ctx);
+    }
+}
+
+/// The win goes to the team of the first player who stands, or else of the first with a body.
+fn win(field: &mut Playfield, ctx: &mut Context) {
+    let bodies = field.players.present().filter(|player| player.state().has_body());
+    let winner = bodies.min_by_key(|player| !player.state().stands());
+    let team = winner.map_or(DEFAULT_TEAM.into(), |player| player.team().clone());
+    field.scoreboard.set_revives(ctx, true);
+    end_round(&mut field.scoreboard, &field.players, ctx, EndReason::Objective, Some(team));
+}
+
+fn begin_phase(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) {
+    let Some(phase) = field.scoreboard.phase(ctx.config) else { return };
+    field.scoreboard.begin_phase(ctx.now);
+    ctx.announce(Event::PhaseStarted { name: phase.name.clone() });
+    field.scoreboard.set_revives(ctx, !phase.no_revives);
+    for spawn in &phase.spawns {
+        npcs.spawn(&field.terrain, ctx, spawn, Origin::Stage);
+    }
+    field.ground.lay_supplies(ctx, &phase.supplies);
+}
+
+fn is_met(until: &Until, since: Tick, players: &Players, npcs: &Npcs, ctx: &Context) -> bool {
+    match until {
+        Until::Cleared | Until::Weakened(_) => blocking_npc(until, npcs, ctx.config).is_none(),
+        Until::Seconds(wait) => since + wait.ticks() <= ctx.now,
+        Until::Reach(area) => {
+            let mut standing =
+                players.present().filter(|player| player.state().stands()).peekable();
+            standing.peek().is_some()
+                && standing.all(|player| area.zone().contains(BlockPos::of(player.pos())))
+        }
+    }
+}
+
+/// An NPC that keeps the phase from ending.
+pub(crate) fn blocking_npc<'a>(
+    until: &Until,
+    npcs: &'a Npcs,
+    config: &WorldConfig,
+) -> Option<&'a Npc> {
+    npcs.iter().find(|npc| match until {
+        Until::Weakened(goal) => {
+            npc.tag() == Some(goal.tag.get())
+                && npc.health() > goal.health_percent.of(npc.kind(config).health.get())
+        }
+        _ => npc.origin() == Origin::Stage,
+    })
+}

@@ -1,0 +1,224 @@
+//! How a round is lost: wipes, the pool of lives, and everyone lying unconscious.
+
+use super::ending::end_round;
+use crate::config::{Rescuers, Rules, SpendOn};
+use crate::entity::PlayerId;
+use crate::life::{Comeback, Life, Player, Players, Playfield, State, cycle, duel, medical};
+use crate::scoreboard::{RoundState, Scoreboard};
+use crate::tick::Context;
+use secondwind_protocol::{DeathReason, EndReason, Event, Name, RoundStatus, WorkKind};
+use std::collections::BTreeMap;
+
+/// A team's members in the round, counted. Being offline changes no count.
+#[derive(Default)]
+struct Headcount {
+    /// Those whose place has not lapsed, dead or alive.
+    placed: u32,
+    standing: u32,
+    down: u32,
+    /// Those of the downed who need nobody's help.
+    can_rise: u32,
+    /// Those of the dead who will come back by themselves.
+    returning: u32,
+}
+
+/// Counts each team that has had a member in this round.
+fn count_teams(
+    players: &Players,
+    scoreboard: &Scoreboard,
+    rules: &Rules,
+) -> BTreeMap<Name, Headcount> {
+    let mut teams: BTreeMap<_, _> =
+        players.lapsed_teams().map(|team| (team.clone(), Headcount::default())).collect();
+    for player in players.holding_places() {
+        let state = player.state();
+        let is_down = state.awaits_help(rules);
+        let team = teams.entry(player.team().clone()).or_default();
+        team.placed += 1;
+        team.standing += u32::from(state.life() == Some(&Life::Alive));
+        team.down += u32::from(is_down);
+        team.can_rise +=
+            u32::from(is_down && scoreboard.revives_work() && can_rise_alone(player, rules));
+        team.returning +=
+            u32::from(matches!(state.comeback(), Some(Comeback::At(_) | Comeback::Duel(_))));
+    }
+    teams
+}
+
+fn can_rise_alone(player: &Player, rules: &Rules) -> bool {
+    let has_kit = rules.self_revive.item.get().is_some_and(|kit| player.inventory().has(kit.get()));
+    let may_use_kit = player.self_revives_left(rules) > 0 && rules.revive.by != Rescuers::Nobody;
+    (has_kit && may_use_kit) || medical::will_wake(player, rules)
+}
+
+/// The lives that each team starts with, if there is a pool.
+pub(crate) fn full_pool(rules: &Rules) -> Option<u32> {
+    Some(rules.lives.shared.get()).filter(|&pool| pool > 0 && rules.round.enabled)
+}
+
+/// The lives that each team has left, if there is a pool. Under `spend_on = "down"` each open down
+/// has borrowed one, which its end either gives back or turns into a death.
+pub(crate) fn lives_left(
+    players: &Players,
+    scoreboard: &Scoreboard,
+    rules: &Rules,
+) -> BTreeMap<Name, u32> {
+    let Some(pool) = full_pool(rules) else { return BTreeMap::new() };
+    let left = |(team, count): (Name, Headcount)| {
+        let borrowed = if rules.lives.spend_on == SpendOn::Down { count.down } else { 0 };
+        let left = pool.saturating_sub(scoreboard.deaths(&team)).saturating_sub(borrowed);
+        (team, left)
+    };
+    count_teams(players, scoreboard, rules).into_iter().map(left).collect()
+}
+
+/// Wipes the teams that are out, and ends the round if that decides it.
+pub(super) fn judge_teams(field: &mut Playfield, ctx: &mut Context) {
+    if !field.scoreboard.is_running() {
+        return;
+    }
+    let rules = ctx.rules();
+    let teams = count_teams(&field.players, &field.scoreboard, rules);
+    let anyone_online = field.players.anyone_online();
+    let is_empty = |team: &Headcount| team.standing + team.down + team.returning == 0;
+    if !anyone_online && teams.values().all(is_empty) && rules.admission.places.get() > 0 {
+        // A place that is still free could bring a new body.
+        if field.scoreboard.is_full(ctx.config) {
+            end_round(
+                &mut field.scoreboard,
+                &field.players,
+                ctx,
+                EndReason::AdmissionExhausted,
+                None,
+            );
+        }
+        return;
+    }
+
+    let mut last_wipe = None;
+    for (team, count) in &teams {
+        if let Some(reason) =
+            wipe_reason(count, field.scoreboard.deaths(team), anyone_online, rules)
+            && field.scoreboard.wipe(team)
+        {
+            announce_wipe(&mut field.players, ctx, team, reason);
+            last_wipe = Some(reason);
+        }
+    }
+    clear_wiped_teams(field, ctx);
+
+    let left: Vec<&Name> = teams.keys().filter(|team| !field.scoreboard.is_wiped(team)).collect();
+    let (reason, winner) = match left[..] {
+        [] => (last_wipe.unwrap_or(EndReason::AllDead), None),
+        [winner] if rules.round.last_team && teams.len() > 1 => {
+            (EndReason::LastTeam, Some(winner.clone()))
+        }
+        _ => return,
+    };
+    end_round(&mut field.scoreboard, &field.players, ctx, reason, winner);
+}
+
+/// Why a team is out, if it is.
+fn wipe_reason(
+    team: &Headcount,
+    deaths: u32,
+    anyone_online: bool,
+    rules: &Rules,
+) -> Option<EndReason> {
+    if team.standing + team.down == 0 && (anyone_online || team.placed > 0) {
+        Some(EndReason::AllDead)
+    } else if full_pool(rules).is_some_and(|pool| deaths >= pool) {
+        Some(EndReason::NoLives)
+    } else if rules.wipe.when_all_down && team.down > 0 && team.standing + team.can_rise == 0 {
+        Some(EndReason::AllDown)
+    } else {
+        None
+    }
+}
+
+fn announce_wipe(players: &mut Players, ctx: &mut Context, team: &Name, reason: EndReason) {
+    let event = Event::Wiped { team: team.clone(), reason };
+    for id in players.present_ids(|player| player.team() == team) {
+        players[id].count(&event);
+    }
+    ctx.announce(event);
+}
+
+/// Whoever is in a wiped team dies, and does not come back.
+fn clear_wiped_teams(field: &mut Playfield, ctx: &mut Context) {
+    let members = field.players.admitted_in(|team| field.scoreboard.is_wiped(team)).into_iter();
+    let remaining = members.filter(|player| player.state().comeback() != Some(Comeback::Never));
+    let remaining: Vec<PlayerId> = remaining.map(Player::id).collect();
+    for id in remaining {
+        duel::lose(field, ctx, id);
+        cycle::die(field, ctx, id, DeathReason::Wiped, None);
+        cycle::reschedule(field, ctx, id, Comeback::Never);
+    }
+}
+
+/// Works out the round's status, and runs the count to an all-unconscious failure.
+pub(crate) fn judge_consciousness(field: &mut Playfield, ctx: &mut Context) {
+    let RoundState::Running { grace_ends: counting, .. } = field.scoreboard.state() else { return };
+    let status = status(field, ctx.rules());
+    let full_grace = ctx.now + ctx.rules().wipe.grace_seconds.ticks();
+    let grace_ends = (status == RoundStatus::Grace).then(|| counting.unwrap_or(full_grace));
+    field.scoreboard.set_status(status, grace_ends);
+    match (counting, grace_ends) {
+        (None, Some(_)) => ctx.announce(Event::GraceStarted),
+        (Some(_), None) => ctx.announce(Event::GraceReset),
+        _ => {}
+    }
+    if grace_ends.is_some_and(|ends| ends <= ctx.now) {
+        end_round(&mut field.scoreboard, &field.players, ctx, EndReason::AllUnconscious, None);
+    }
+}
+
+fn status(field: &Playfield, rules: &Rules) -> RoundStatus {
+    let anyone =
+        |test: fn(&State) -> bool| field.players.present().any(|player| test(player.state()));
+    let is_recovering = |player: &Player| player.state().down().is_some() && player.vitals().rose();
+    let is_help = |kind| kind != WorkKind::Finish;
+    if !anyone(State::is_online) {
+        RoundStatus::Waiting
+    } else if !rules.needs_someone_conscious()
+        || anyone(|state| state.stands() && state.is_online())
+    {
+        RoundStatus::Active
+    } else if anyone(State::stands) {
+        RoundStatus::AwaitingReconnect
+    } else if field.actions.iter().any(|(_, underway)| is_help(underway.action.kind()))
+        || field.players.present().any(is_recovering)
+    {
+        RoundStatus::Recovering
+    } else {
+        RoundStatus::Grace
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::example;
+
+    #[test]
+    fn a_team_is_out_for_the_first_reason_that_holds() {
+        let rules =
+            example("round.enabled = true\nlives.shared = 2\nwipe.when_all_down = true").rules;
+        let reason = |standing, down, can_rise, deaths| {
+            let team = Headcount { placed: 2, standing, down, can_rise, returning: 0 };
+            wipe_reason(&team, deaths, true, &rules)
+        };
+        assert_eq!(reason(1, 1, 0, 1), None);
+        assert_eq!(reason(0, 2, 1, 0), None, "one of them has a kit");
+        assert_eq!(reason(0, 2, 0, 0), Some(EndReason::AllDown));
+        assert_eq!(reason(0, 2, 0, 2), Some(EndReason::NoLives));
+        assert_eq!(reason(0, 0, 0, 2), Some(EndReason::AllDead));
+    }
+
+    #[test]
+    fn a_team_whose_places_have_all_lapsed_is_out_only_if_someone_is_there_to_play_on() {
+        let rules = example("round.enabled = true").rules;
+        assert_eq!(wipe_reason(&Headcount::default(), 0, false, &rules), None);
+        assert_eq!(wipe_reason(&Headcount::default(), 0, true, &rules), Some(EndReason::AllDead));
+    }
+}

@@ -1,0 +1,281 @@
+//! The rows of save version 1. Every name here is in users' files, so none may change.
+//!
+//! A new field needs `#[serde(default)]`, so that older rows still read. Any other change needs a
+//! `v2` beside this, and a conversion to it.
+
+use crate::config::{Landscape, Seed};
+use glam::DVec3;
+use rand_pcg::Pcg32;
+use secondwind_protocol::{
+    Block, BlockPos, BodyZone, Cause, EndReason, EntityId, Method, Name, PlayerOption,
+    RoundOutcome, RoundStatus, Tick, Ticks,
+};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+
+macro_rules! rows {
+    ($($row:item)*) => {$(
+        #[derive(Debug, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        $row
+    )*};
+}
+
+/// A section as runs of one block, in cell order.
+pub(crate) type Section = Vec<(Block, u16)>;
+
+// The one `world` row.
+rows! {
+    pub(crate) struct World {
+        pub seed: Seed,
+        /// As the world file has it.
+        pub terrain: Landscape,
+        pub tick: Tick,
+        pub last_id: u32,
+        /// The generator that decides where strikes and shots land.
+        pub aim: Pcg32,
+        pub round: Round,
+        pub stats: Stats,
+    }
+
+    pub(crate) struct Round {
+        pub number: u32,
+        pub state: RoundState,
+        pub places_used: u32,
+        pub deaths: BTreeMap<Name, u32>,
+        pub wiped: BTreeSet<Name>,
+        pub no_revives: Option<NoRevives>,
+        pub progress: Progress,
+        pub pads_used: Vec<BlockPos>,
+        pub kills: BTreeMap<Name, u32>,
+        #[serde(rename = "revenants")]
+        pub npc_respawns: Vec<NpcRespawn>,
+    }
+
+    pub(crate) enum RoundState {
+        Unstarted,
+        Running { status: RoundStatus, grace_ends: Option<Tick> },
+        Over { outcome: RoundOutcome, reason: EndReason, next: Tick },
+    }
+
+    pub(crate) enum NoRevives {
+        From(Tick),
+        Now,
+    }
+
+    pub(crate) struct Progress {
+        pub stage: usize,
+        pub phase: usize,
+        pub since: Option<Tick>,
+    }
+
+    pub(crate) struct NpcRespawn {
+        pub due: Tick,
+        pub kind: Name,
+        pub tag: Option<Name>,
+        pub origin: Origin,
+        pub home: DVec3,
+    }
+
+    pub(crate) struct Stats {
+        pub downs: u32,
+        pub deaths: u32,
+        pub revives: BTreeMap<Method, u32>,
+        pub revive_seconds: f64,
+        pub interrupts: u32,
+        pub bleed_outs: u32,
+        pub wipes: u32,
+    }
+}
+
+// A `player` row.
+rows! {
+    pub(crate) struct Player {
+        pub id: EntityId,
+        pub name: Name,
+        pub team: Name,
+        pub class: Option<Name>,
+        pub options: BTreeSet<PlayerOption>,
+        pub stats: Stats,
+        pub presence: Presence,
+        pub seat: Seat,
+        pub life: Life,
+        #[serde(rename = "figure")]
+        pub body: Body,
+        pub teleport: u32,
+        pub health: f64,
+        pub vitals: Vitals,
+        pub inventory: Inventory,
+        pub effects: Effects,
+        pub this_life: ThisLife,
+        pub this_round: ThisRound,
+    }
+
+    pub(crate) enum Presence {
+        Online,
+        Lingering { since: Tick },
+        Away { since: Tick },
+    }
+
+    /// A player's place in the round.
+    pub(crate) enum Seat {
+        None,
+        Watching,
+        Held,
+        Lapsed,
+    }
+
+    pub(crate) enum Life {
+        Alive,
+        Downed(Down),
+        Dead(Comeback),
+        Duelling { opponent: EntityId, ends: Tick },
+    }
+
+    pub(crate) enum Comeback {
+        At(Tick),
+        Beacon,
+        Duel(Tick),
+        Never,
+    }
+
+    pub(crate) struct Down {
+        pub since: Tick,
+        pub blow: Blow,
+        pub fell_at: DVec3,
+        pub timer: Option<Timer>,
+        pub pool: Option<f64>,
+        pub progress: f64,
+        pub stone: Option<BlockPos>,
+        pub limbo: Option<Limbo>,
+    }
+
+    pub(crate) struct Blow {
+        pub cause: Cause,
+        pub by: Option<Name>,
+    }
+
+    pub(crate) struct Timer {
+        pub ends: Tick,
+        pub total: Ticks,
+    }
+
+    pub(crate) struct Limbo {
+        pub floor: Option<BlockPos>,
+    }
+
+    pub(crate) struct Body {
+        #[serde(rename = "body")]
+        pub motion: Motion,
+        pub facing: u8,
+        pub submerged: u32,
+        pub respite: u32,
+    }
+
+    pub(crate) struct Motion {
+        pub pos: DVec3,
+        pub rise: f64,
+        pub fallen: f64,
+    }
+
+    pub(crate) struct Vitals {
+        pub blood_lost: f64,
+        pub resilience_lost: f64,
+        pub wounds: BTreeMap<BodyZone, Wound>,
+        pub transfusions: Vec<Drip>,
+        pub dose: Option<Drip>,
+        pub last_hit: Option<(Tick, Blow)>,
+        pub knocked_out: bool,
+        pub rose: bool,
+    }
+
+    pub(crate) struct Wound {
+        pub lost: f64,
+        pub bleeding: f64,
+    }
+
+    pub(crate) struct Drip {
+        pub per_tick: f64,
+        pub left: Ticks,
+    }
+
+    pub(crate) struct Inventory {
+        pub slots: Vec<Slot>,
+        pub has_held: BTreeSet<Name>,
+    }
+
+    pub(crate) struct Slot {
+        pub stack: Stack,
+        pub equipped: bool,
+    }
+
+    pub(crate) struct Stack {
+        pub item: Name,
+        pub count: u32,
+        pub durability: Option<u32>,
+    }
+
+    pub(crate) struct Effects {
+        pub invulnerable_until: Tick,
+        pub wounded_until: Tick,
+        pub attack_ready: Tick,
+        pub cast_ready: Tick,
+        pub heal: Option<(Tick, f64)>,
+    }
+
+    pub(crate) struct ThisLife {
+        pub downs: u32,
+        pub second_chances_used: u32,
+    }
+
+    pub(crate) struct ThisRound {
+        pub self_revives_used: u32,
+        pub points: u32,
+        pub duelled: bool,
+    }
+}
+
+// An `npc` row.
+rows! {
+    pub(crate) struct Npc {
+        pub id: EntityId,
+        pub kind: Name,
+        pub tag: Option<Name>,
+        pub origin: Origin,
+        pub home: DVec3,
+        #[serde(rename = "figure")]
+        pub body: Body,
+        pub health: f64,
+        pub mind: Mind,
+        pub attack_ready: Tick,
+    }
+
+    pub(crate) enum Origin {
+        World(Option<Ticks>),
+        Stage,
+        Summoned,
+    }
+
+    pub(crate) enum Mind {
+        Idle,
+        Hunt { target: EntityId, last_seen: DVec3 },
+        Search { at: DVec3, until: Tick },
+        Return,
+    }
+}
+
+// An `item` row.
+rows! {
+    pub(crate) struct Item {
+        pub id: EntityId,
+        pub stack: Stack,
+        pub pos: DVec3,
+        pub expires: Option<Tick>,
+        pub claim: Option<Claim>,
+    }
+
+    pub(crate) enum Claim {
+        Only(EntityId),
+        Not(EntityId, Tick),
+    }
+}

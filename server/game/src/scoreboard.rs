@@ -1,0 +1,264 @@
+//! Where the round stands. Any part may read it and count on it, and `round/` moves it on.
+
+use crate::config::{Phase, WorldConfig};
+use crate::save::v1;
+use crate::tick::{Context, add_one};
+use glam::DVec3;
+use secondwind_protocol::{BlockPos, EndReason, Event, Name, RoundOutcome, RoundStatus, Tick};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// All that a new round forgets. A world without rounds has one that never starts or ends.
+#[derive(Debug, Default)]
+pub(crate) struct Scoreboard {
+    /// How many rounds have started.
+    number: u32,
+    state: RoundState,
+    places_used: u32,
+    /// Deaths by team. The pool of lives is worked out from them.
+    deaths: BTreeMap<Name, u32>,
+    wiped: BTreeSet<Name>,
+    revives: Revives,
+    /// Counted from 0. Past the last stage there is nothing more to do.
+    stage: usize,
+    phase: usize,
+    /// When the phase began. The first does not begin until someone is there to play it.
+    phase_since: Option<Tick>,
+    pads_used: Vec<BlockPos>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum RoundState {
+    /// Nobody has joined it yet.
+    #[default]
+    Unstarted,
+    Running {
+        /// As it was last judged.
+        status: RoundStatus,
+        /// When it fails, if everyone stays unconscious.
+        grace_ends: Option<Tick>,
+    },
+    /// Nothing that happens now changes the result.
+    Over { outcome: RoundOutcome, reason: EndReason, next: Tick },
+}
+
+/// Whether revives work.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Revives {
+    #[default]
+    On,
+    /// They stop on this tick, and everyone has been warned.
+    Ending(Tick),
+    Off,
+}
+
+impl Scoreboard {
+    pub fn number(&self) -> u32 {
+        self.number
+    }
+
+    pub fn state(&self) -> RoundState {
+        self.state
+    }
+
+    pub fn is_running(&self) -> bool {
+        matches!(self.state, RoundState::Running { .. })
+    }
+
+    pub fn is_over(&self) -> bool {
+        matches!(self.state, RoundState::Over { .. })
+    }
+
+    /// Starts the round if it is waiting for its first player.
+    pub fn start_round(&mut self, ctx: &mut Context) {
+        if ctx.rules().round.enabled && self.state == RoundState::Unstarted {
+            add_one(&mut self.number);
+            self.set_status(RoundStatus::Active, None);
+            ctx.announce(Event::RoundStarted);
+        }
+    }
+
+    pub fn set_status(&mut self, status: RoundStatus, grace_ends: Option<Tick>) {
+        self.state = RoundState::Running { status, grace_ends };
+    }
+
+    /// Records the result, and when the next round begins.
+    pub fn end_round(&mut self, outcome: RoundOutcome, reason: EndReason, next: Tick) {
+        self.state = RoundState::Over { outcome, reason, next };
+    }
+
+    /// Forgets all but the count of rounds.
+    pub fn reset(&mut self) {
+        *self = Self { number: self.number, ..Self::default() };
+    }
+
+    /// Calls the round off, because the rules no longer have rounds.
+    pub fn cancel_round(&mut self) {
+        self.state = RoundState::Unstarted;
+        self.wiped.clear();
+    }
+
+    /// Whether every one of `admission.places` has been given out in this round.
+    pub fn is_full(&self, config: &WorldConfig) -> bool {
+        let places = config.rules.admission.places.get();
+        config.rules.round.enabled && places > 0 && self.places_used >= places
+    }
+
+    pub fn use_place(&mut self) {
+        add_one(&mut self.places_used);
+    }
+
+    pub fn deaths(&self, team: &str) -> u32 {
+        self.deaths.get(team).copied().unwrap_or(0)
+    }
+
+    pub fn count_death(&mut self, team: &Name) {
+        if self.is_running() {
+            add_one(self.deaths.entry(team.clone()).or_default());
+        }
+    }
+
+    pub fn is_wiped(&self, team: &str) -> bool {
+        self.wiped.contains(team)
+    }
+
+    /// Marks a team as wiped. Returns whether that is new.
+    pub fn wipe(&mut self, team: &Name) -> bool {
+        self.wiped.insert(team.clone())
+    }
+
+    pub fn revives(&self) -> Revives {
+        self.revives
+    }
+
+    pub fn revives_work(&self) -> bool {
+        self.revives != Revives::Off
+    }
+
+    /// Switches revives on at once, or off after the warning.
+    pub fn set_revives(&mut self, ctx: &mut Context, on: bool) {
+        if on && self.revives != Revives::On {
+            self.revives = Revives::On;
+            ctx.announce(Event::RevivesEnabled);
+        } else if !on && self.revives == Revives::On {
+            self.revives = Revives::Ending(ctx.now + ctx.rules().revive.warning_seconds.ticks());
+            ctx.announce(Event::RevivesWarning);
+        }
+    }
+
+    /// Stops revives if their warning has run out. Returns whether it did.
+    pub fn stop_revives_if_due(&mut self, ctx: &mut Context) -> bool {
+        let is_due = matches!(self.revives, Revives::Ending(tick) if tick <= ctx.now);
+        if is_due {
+            self.revives = Revives::Off;
+            ctx.announce(Event::RevivesDisabled);
+        }
+        is_due
+    }
+
+    pub fn stage(&self) -> usize {
+        self.stage
+    }
+
+    /// The phase being played, unless the world has no more.
+    pub fn phase<'a>(&self, config: &'a WorldConfig) -> Option<&'a Phase> {
+        config.stages.get(self.stage)?.phases.get(self.phase)
+    }
+
+    pub fn phase_since(&self) -> Option<Tick> {
+        self.phase_since
+    }
+
+    pub fn begin_phase(&mut self, now: Tick) {
+        self.phase_since = Some(now);
+    }
+
+    pub fn finish_phase(&mut self) {
+        self.phase += 1;
+    }
+
+    pub fn finish_stage(&mut self) {
+        self.stage += 1;
+        self.phase = 0;
+        self.phase_since = None;
+    }
+
+    /// Where a team spawns: the latest checkpoint, or else its own spawn, or else the world's.
+    pub fn spawn_of(&self, config: &WorldConfig, team: &Name) -> DVec3 {
+        let reached = config.stages.iter().take(self.stage + 1);
+        let checkpoint = reached.rev().find_map(|stage| stage.spawn);
+        let team = config.teams.iter().find(|listed| listed.name.get() == team);
+        checkpoint.or(team.and_then(|team| team.spawn)).unwrap_or(config.spawn).get()
+    }
+
+    /// The pads that have not called anyone back in this round.
+    pub fn free_pads(&self, config: &WorldConfig) -> impl Iterator<Item = BlockPos> {
+        config.pads.iter().map(|pad| pad.get()).filter(|pad| !self.pads_used.contains(pad))
+    }
+
+    pub fn use_pad(&mut self, pad: BlockPos) {
+        self.pads_used.push(pad);
+    }
+
+    /// The round's row also holds what the NPCs remember of it, which is given here.
+    pub fn to_row(
+        &self,
+        kills: BTreeMap<Name, u32>,
+        npc_respawns: Vec<v1::NpcRespawn>,
+    ) -> v1::Round {
+        v1::Round {
+            number: self.number,
+            state: match self.state {
+                RoundState::Unstarted => v1::RoundState::Unstarted,
+                RoundState::Running { status, grace_ends } => {
+                    v1::RoundState::Running { status, grace_ends }
+                }
+                RoundState::Over { outcome, reason, next } => {
+                    v1::RoundState::Over { outcome, reason, next }
+                }
+            },
+            places_used: self.places_used,
+            deaths: self.deaths.clone(),
+            wiped: self.wiped.clone(),
+            no_revives: match self.revives {
+                Revives::On => None,
+                Revives::Ending(tick) => Some(v1::NoRevives::From(tick)),
+                Revives::Off => Some(v1::NoRevives::Now),
+            },
+            progress: v1::Progress {
+                stage: self.stage,
+                phase: self.phase,
+                since: self.phase_since,
+            },
+            pads_used: self.pads_used.clone(),
+            kills,
+            npc_respawns,
+        }
+    }
+
+    pub fn from_row(row: &v1::Round) -> Self {
+        Self {
+            number: row.number,
+            state: match row.state {
+                v1::RoundState::Unstarted => RoundState::Unstarted,
+                v1::RoundState::Running { status, grace_ends } => {
+                    RoundState::Running { status, grace_ends }
+                }
+                v1::RoundState::Over { outcome, reason, next } => {
+                    RoundState::Over { outcome, reason, next }
+                }
+            },
+            places_used: row.places_used,
+            deaths: row.deaths.clone(),
+            wiped: row.wiped.clone(),
+            revives: match row.no_revives {
+                None => Revives::On,
+                Some(v1::NoRevives::From(tick)) => Revives::Ending(tick),
+                Some(v1::NoRevives::Now) => Revives::Off,
+            },
+            stage: row.progress.stage,
+            phase: row.progress.phase,
+            phase_since: row.progress.since,
+            pads_used: row.pads_used.clone(),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The admin commands that change the game, as values. Their parser is the server's.
+
+use secondwind_protocol::{Block, BodyZone, Cause};
+use serde::{Deserialize, Serialize};
+
+/// A command that runs at the start of a tick. `who` is a player's name or an NPC's tag.
+///
+/// A recording holds these as they serialise, so no variant or field may be renamed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the fields are the command's arguments")]
+pub enum Command {
+    /// Moves a player or an NPC.
+    Tp { who: String, to: Position },
+    /// Puts items in a player's inventory.
+    Give { player: String, item: String, count: u32 },
+    /// Changes one block.
+    Setblock { x: i32, y: i32, z: i32, block: Block },
+    /// Changes every block of a box.
+    Fill { x: i32, y: i32, z: i32, x2: i32, y2: i32, z2: i32, block: Block },
+    /// Adds an NPC. The tag is its name in commands and events.
+    Summon { kind: String, at: Position, tag: Option<String> },
+    /// Deletes a body.
+    Remove { who: String },
+    /// Deals ordinary damage.
+    Damage { who: String, amount: f64, cause: Cause, zone: BodyZone, by: Option<String> },
+    /// Restores health.
+    Heal { who: String, amount: f64 },
+    /// Kills outright, whatever protects them.
+    Kill { who: String },
+    /// Stands a downed player up, even in a no-revive phase.
+    Revive { player: String },
+    /// Puts a player in a team.
+    Team { player: String, team: String },
+    /// Gives a player a class.
+    Class { player: String, class: String },
+    /// Allows revives, or stops them after the warning.
+    Revives { on: bool },
+    /// Reaches the next checkpoint. `which` is always `next`.
+    Stage { which: String },
+    /// Says these words to everyone.
+    Say { text: Vec<String> },
+    /// Fails the round.
+    Abandon,
+}
+
+/// A place that a command names.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "coordinates")]
+pub struct Position {
+    pub x: f64,
+    pub y: f64,
+    pub z: f64,
+}
+
+/// Why a command was refused. It changed nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct CommandError(String);
+
+impl CommandError {
+    pub(crate) fn new(why: impl ToString) -> Self {
+        Self(why.to_string())
+    }
+}

@@ -1,0 +1,81 @@
+//! What every rule is given beside the parts that it touches.
+
+use super::report::{Audience, Report};
+use super::stats::Stats;
+use crate::config::{Rules, WorldConfig};
+use crate::entity::{Ids, PlayerId, TypedId};
+use secondwind_protocol::{Event, Outcome, Refusal, Stamped, Tick};
+
+/// The world's keys, the time, new ids, and somewhere to put events.
+pub(crate) struct Context<'a> {
+    pub config: &'a WorldConfig,
+    pub now: Tick,
+    ids: &'a mut Ids,
+    outbox: &'a mut Outbox,
+}
+
+/// The report of the tick in progress, and the world's totals, which count its events.
+#[derive(Debug, Default)]
+pub(crate) struct Outbox {
+    report: Report,
+    totals: Stats,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        config: &'a WorldConfig,
+        now: Tick,
+        ids: &'a mut Ids,
+        outbox: &'a mut Outbox,
+    ) -> Self {
+        Self { config, now, ids, outbox }
+    }
+
+    /// The keys under `[rules]`. Holding them does not borrow the context.
+    pub fn rules(&self) -> &'a Rules {
+        &self.config.rules
+    }
+
+    pub fn new_id<I: TypedId>(&mut self) -> I {
+        self.ids.issue()
+    }
+
+    /// Tells everyone of an event.
+    pub fn announce(&mut self, event: Event) {
+        self.tell(Audience::Everyone, event);
+    }
+
+    pub fn tell(&mut self, audience: Audience, event: Event) {
+        self.outbox.totals.count(&event);
+        self.outbox.report.events.push((audience, Stamped { tick: self.now, event }));
+    }
+
+    /// Gives a player's request, known by its number, its one outcome.
+    pub fn answer(&mut self, player: PlayerId, request: u32, outcome: Outcome) {
+        self.outbox.report.outcomes.push((player.entity(), request, outcome));
+    }
+
+    /// Asks that this tick be saved at once, because a crash must not undo it.
+    pub fn save_now(&mut self) {
+        self.outbox.report.save_now = true;
+    }
+}
+
+impl Outbox {
+    pub fn with_totals(totals: Stats) -> Self {
+        Self { report: Report::default(), totals }
+    }
+
+    pub fn totals(&self) -> &Stats {
+        &self.totals
+    }
+
+    pub fn take_report(&mut self) -> Report {
+        std::mem::take(&mut self.report)
+    }
+}
+
+/// Refuses a request unless a condition holds.
+pub(crate) fn require(holds: bool, otherwise: Refusal) -> Result<(), Refusal> {
+    if holds { Ok(()) } else { Err(otherwise) }
+}

@@ -1,0 +1,13 @@
+//! What goes into a tick, what comes out of it, and the context that every rule is given.
+
+mod command;
+mod context;
+mod orders;
+mod report;
+mod stats;
+
+pub use command::{Command, CommandError, Position};
+pub(crate) use context::{Context, Outbox, require};
+pub use orders::{Move, Order, Orders};
+pub use report::{Audience, ColumnChange, Report};
+pub(crate) use stats::{Stats, add_one};

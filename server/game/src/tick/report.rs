@@ -1,0 +1,42 @@
+//! What comes out of a tick.
+
+use super::command::CommandError;
+use secondwind_protocol::{
+    Block, BlockPos, ColumnPos, EntityId, Name, Outcome, StableMap, Stamped,
+};
+
+/// What a tick did.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// What happened, and which players may know.
+    pub events: Vec<(Audience, Stamped)>,
+    /// The answer to each command, in order.
+    pub replies: Vec<Result<String, CommandError>>,
+    /// The requests that ended, by player and number.
+    pub outcomes: Vec<(EntityId, u32, Outcome)>,
+    /// The columns whose blocks changed.
+    pub terrain: StableMap<ColumnPos, ColumnChange>,
+    /// Whether someone went down, got up or died, which must be saved at once.
+    pub save_now: bool,
+}
+
+/// The players who are told of an event. Operators see them all.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// All of them.
+    Everyone,
+    /// One team, and one more player who had a part in it.
+    Team(Name, Option<EntityId>),
+    /// Only those who had a part in it.
+    Parties(Option<EntityId>, Option<EntityId>),
+}
+
+/// How a column changed in one tick.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ColumnChange {
+    /// These cells, in order.
+    Cells(Vec<(BlockPos, Block)>),
+    /// Too much to list.
+    Whole,
+}

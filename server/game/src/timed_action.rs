@@ -1,0 +1,188 @@
+//! Timed actions. Digging, every revive, treating, finishing, beacons and dragging are one
+//! mechanism, for players and NPCs alike:
+//!
+//! - one check decides whether it may start, and is made again on every tick until it completes;
+//! - a body holds one at a time, and a patient takes one of each kind;
+//! - a hit on whoever holds it interrupts it, unless it is plain labour;
+//! - nothing is consumed until it completes.
+//!
+//! This file only keeps track of them. `life/interrupt.rs` starts and stops them, and `action/`
+//! says what each needs and does.
+
+use crate::entity::{BodyId, NpcId, PlayerId};
+use secondwind_protocol::{Block, BlockPos, Name, Tick, Ticks, WorkKind};
+use std::collections::BTreeMap;
+
+/// What a body is doing.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum TimedAction {
+    Dig(BlockPos, Block),
+    Revive(PlayerId, Means),
+    /// Treats a player with this item.
+    Treat(PlayerId, Name),
+    Finish(PlayerId),
+    /// Calls a dead teammate back at this pad.
+    Beacon(PlayerId, BlockPos),
+    Drag(PlayerId),
+}
+
+/// How a revive is done.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Means {
+    Hands,
+    Item(Name),
+    /// The cast of the rescuer's class.
+    Skill,
+    Stone(BlockPos),
+    /// The patient's own self-revive.
+    Kit,
+}
+
+/// A timed action that has started.
+#[derive(Clone, Debug)]
+pub(crate) struct Underway {
+    pub action: TimedAction,
+    /// What events call whoever is doing it.
+    pub by: Name,
+    /// `None` for a drag, which lasts until it is let go.
+    pub ends: Option<Tick>,
+    /// Its whole length, counting any progress kept from an earlier try.
+    pub total: Ticks,
+    /// The number of the request that is waiting for its outcome.
+    pub request: Option<u32>,
+}
+
+/// The timed action of each player or NPC that has one.
+#[derive(Debug, Default)]
+pub(crate) struct TimedActions {
+    by_actor: BTreeMap<BodyId, Underway>,
+    /// NPCs that were stopped short, and have yet to be told.
+    interrupted_npcs: Vec<NpcId>,
+}
+
+impl TimedAction {
+    pub fn kind(&self) -> WorkKind {
+        match self {
+            Self::Dig(..) => WorkKind::Dig,
+            Self::Revive(_, Means::Kit) => WorkKind::SelfRevive,
+            Self::Revive(..) => WorkKind::Revive,
+            Self::Treat(..) => WorkKind::Treat,
+            Self::Finish(_) => WorkKind::Finish,
+            Self::Beacon(..) => WorkKind::Beacon,
+            Self::Drag(_) => WorkKind::Drag,
+        }
+    }
+
+    /// The player that it is done to.
+    pub fn patient(&self) -> Option<PlayerId> {
+        match *self {
+            Self::Dig(..) => None,
+            Self::Revive(id, _)
+            | Self::Treat(id, _)
+            | Self::Beacon(id, _)
+            | Self::Finish(id)
+            | Self::Drag(id) => Some(id),
+        }
+    }
+
+    /// The player whose kept progress it uses. A self-revive always starts afresh.
+    pub fn rescued(&self) -> Option<PlayerId> {
+        self.patient().filter(|_| self.kind() == WorkKind::Revive)
+    }
+
+    /// Whether it is plain labour, which goes on through a hit.
+    pub fn is_labour(&self) -> bool {
+        matches!(self, Self::Dig(..) | Self::Drag(_) | Self::Revive(_, Means::Stone(_)))
+    }
+
+    fn clashes_with(&self, other: &Self) -> bool {
+        let same_pad = matches!((self, other), (Self::Beacon(_, a), Self::Beacon(_, b)) if a == b);
+        let same_patient = self.patient().is_some() && self.patient() == other.patient();
+        same_pad || (same_patient && self.kind() == other.kind())
+    }
+}
+
+impl Underway {
+    /// How much of it has been done, from 0 to 1.
+    pub fn progress(&self, now: Tick) -> f64 {
+        let left = self.ends.map_or(self.total, |ends| now.until(ends));
+        1.0 - f64::from(left.0) / f64::from(self.total.0.max(1))
+    }
+}
+
+impl TimedActions {
+    pub fn of(&self, actor: impl Into<BodyId>) -> Option<&Underway> {
+        self.by_actor.get(&actor.into())
+    }
+
+    /// Every action and who holds it, lowest id first.
+    pub fn iter(&self) -> impl Iterator<Item = (BodyId, &Underway)> {
+        self.by_actor.iter().map(|(&actor, underway)| (actor, underway))
+    }
+
+    /// Every action that is being done to a player, and who holds it.
+    pub fn on(&self, patient: PlayerId) -> impl Iterator<Item = (BodyId, &TimedAction)> {
+        let actions = self.iter().map(|(actor, underway)| (actor, &underway.action));
+        actions.filter(move |(_, action)| action.patient() == Some(patient))
+    }
+
+    /// Whether someone other than `actor` is doing this already.
+    pub fn is_taken(&self, actor: BodyId, action: &TimedAction) -> bool {
+        self.iter().any(|(other, underway)| other != actor && underway.action.clashes_with(action))
+    }
+
+    pub fn insert(&mut self, actor: BodyId, underway: Underway) {
+        self.by_actor.insert(actor, underway);
+    }
+
+    /// Changes which request waits for an actor's action, and returns the one that did.
+    pub fn replace_request(&mut self, actor: BodyId, request: Option<u32>) -> Option<u32> {
+        std::mem::replace(&mut self.by_actor.get_mut(&actor)?.request, request)
+    }
+
+    /// Takes an actor's action out if its time is up.
+    pub fn take_finished(&mut self, actor: BodyId, now: Tick) -> Option<Underway> {
+        let is_finished = self.of(actor)?.ends.is_some_and(|ends| ends <= now);
+        if is_finished { self.by_actor.remove(&actor) } else { None }
+    }
+
+    /// Takes an actor's action out before its time is up.
+    pub fn take_unfinished(&mut self, actor: BodyId) -> Option<Underway> {
+        let underway = self.by_actor.remove(&actor)?;
+        if let BodyId::Npc(npc) = actor {
+            self.interrupted_npcs.push(npc);
+        }
+        Some(underway)
+    }
+
+    /// The NPCs that have been stopped short since the last call.
+    pub fn take_interrupted_npcs(&mut self) -> Vec<NpcId> {
+        std::mem::take(&mut self.interrupted_npcs)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::entity::Ids;
+
+    #[test]
+    fn a_patient_takes_one_action_of_each_kind_and_a_pad_one_call() {
+        let mut ids = Ids::default();
+        let [ana, bo]: [PlayerId; 2] = [ids.issue(), ids.issue()];
+        let [pad, other_pad] = [BlockPos::new(0, 64, 0), BlockPos::new(9, 64, 0)];
+        use TimedAction::*;
+        for (first, second, clash) in [
+            (Revive(ana, Means::Hands), Revive(ana, Means::Skill), true),
+            (Revive(ana, Means::Hands), Revive(bo, Means::Hands), false),
+            (Revive(ana, Means::Hands), Revive(ana, Means::Kit), false),
+            (Revive(ana, Means::Hands), Finish(ana), false),
+            (Beacon(ana, pad), Beacon(bo, pad), true),
+            (Beacon(ana, pad), Beacon(ana, other_pad), true),
+            (Beacon(ana, pad), Beacon(bo, other_pad), false),
+            (Dig(pad, Block::Dirt), Dig(pad, Block::Dirt), false),
+        ] {
+            assert_eq!(first.clashes_with(&second), clash, "{first:?} and {second:?}");
+        }
+    }
+}

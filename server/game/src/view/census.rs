@@ -1,0 +1,109 @@
+//! A plain copy of the facts that must always add up, for tools that check that they do.
+
+use super::round;
+use super::source::Parts;
+use crate::life::{Down, Player, timers};
+use crate::npc::Npc;
+use glam::DVec3;
+use secondwind_protocol::hud::{Round, Stack};
+use secondwind_protocol::{Block, BlockPos, LifeState, Name, Tick, Ticks};
+
+/// The game after one tick.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Census {
+    /// Which tick.
+    pub tick: Tick,
+    /// Everyone who has ever joined.
+    pub players: Vec<CensusPlayer>,
+    /// The stacks on the ground.
+    pub ground: Vec<CensusStack>,
+    /// Every gravestone and limbo floor that the terrain has, whoever owns it.
+    pub overlays: Vec<(BlockPos, Block)>,
+    /// Where the NPCs are.
+    pub npcs: Vec<DVec3>,
+    /// The round.
+    pub round: Round,
+}
+
+/// One player of a [`Census`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CensusPlayer {
+    /// Their name.
+    pub name: Name,
+    /// Standing, down or dead.
+    pub state: LifeState,
+    /// Whether they have been given a body in this round.
+    pub admitted: bool,
+    /// Whether they are disconnected and out of the world.
+    pub away: bool,
+    /// Their feet.
+    pub pos: DVec3,
+    /// Their health.
+    pub health: f64,
+    /// What is left of their down's timer.
+    pub time_left: Option<Ticks>,
+    /// Whether a revive is holding that timer still.
+    pub paused: bool,
+    /// Self-revives and second chances left.
+    pub charges: u32,
+    /// The gravestone that their down owns.
+    pub stone: Option<BlockPos>,
+    /// The limbo floor that it owns.
+    pub floor: Option<BlockPos>,
+    /// What they carry.
+    pub inventory: Vec<Stack>,
+}
+
+/// One stack on the ground.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CensusStack {
+    /// What it is.
+    pub item: Name,
+    /// How many.
+    pub count: u32,
+    /// Where it lies.
+    pub pos: DVec3,
+    /// When it goes, if it does.
+    pub expires: Option<Tick>,
+}
+
+pub(crate) fn take(game: Parts) -> Census {
+    let ground = game.field.ground.iter().map(|item| CensusStack {
+        item: item.stack().item.clone(),
+        count: item.stack().count,
+        pos: item.pos(),
+        expires: item.expires(),
+    });
+    let players = game.field.players.everyone().into_iter();
+    Census {
+        tick: game.now,
+        players: players.map(|player| describe(game, player)).collect(),
+        ground: ground.collect(),
+        overlays: game.field.terrain.overlays().collect(),
+        npcs: game.npcs.iter().map(Npc::pos).collect(),
+        round: round::describe(game).0,
+    }
+}
+
+fn describe(game: Parts, player: &Player) -> CensusPlayer {
+    let rules = &game.config.rules;
+    let state = player.state();
+    let down = state.open_down();
+    CensusPlayer {
+        name: player.name().clone(),
+        state: state.life_state(),
+        admitted: state.was_admitted(),
+        away: !state.is_present(),
+        pos: player.pos(),
+        health: player.health(),
+        time_left: down.and_then(Down::timer).map(|timer| state.clock(game.now).until(timer.ends)),
+        paused: timers::is_paused(&game.field.actions, rules, player.id()),
+        charges: player.self_revives_left(rules) + player.second_chances_left(rules),
+        stone: down.and_then(Down::stone),
+        floor: down.and_then(Down::limbo_floor),
+        inventory: player.inventory().describe(),
+    }
+}

@@ -1,0 +1,121 @@
+//! What players are told about themselves, about each other and about tagged NPCs.
+
+use super::source::Parts;
+use crate::entity::{BodyId, PlayerId};
+use crate::life::{Comeback, Down, Player, State, Timer, timers};
+use crate::npc::Npc;
+use crate::timed_action::Underway;
+use secondwind_protocol::hud::{
+    self, Card, Countdown, Marker, Mate, NpcCard, Page, Status, Stun, Work,
+};
+use secondwind_protocol::{BlockPos, TICKS_PER_SECOND};
+use std::collections::BTreeMap;
+
+/// What only this player is told about themselves.
+pub(crate) fn status(game: Parts, player: &Player) -> Status {
+    let rules = &game.config.rules;
+    let page = |down: &Down| Page {
+        seconds_left: down
+            .timer()
+            .map(|timer| game.now.until(timer.ends).0.div_ceil(TICKS_PER_SECOND)),
+        give_up: rules.down.give_up,
+    };
+    let effects = player.effects();
+    Status {
+        id: player.id().entity(),
+        health: player.health() as f32,
+        inventory: player.inventory().describe(),
+        page: player.state().down().map(page),
+        work: game.field.actions.of(player.id()).map(|underway| work(player.id().into(), underway)),
+        invulnerable_until: effects.invulnerable_until,
+        wounded_until: effects.wounded_until,
+        attack_ready: effects.attack_ready,
+        cast_ready: effects.cast_ready,
+        self_revives: player.self_revives_left(rules),
+        class: player.class(rules).cloned(),
+        options: player.options(rules).collect(),
+        watching: player.state().is_watching(),
+    }
+}
+
+/// Every player who is present, as their own team knows them, lowest id first.
+pub(crate) fn cards(game: Parts<'_>) -> impl Iterator<Item = Card> {
+    let mut done_to = BTreeMap::<PlayerId, Vec<Work>>::new();
+    for (actor, underway) in game.field.actions.iter() {
+        if let Some(patient) = underway.action.patient() {
+            done_to.entry(patient).or_default().push(work(actor, underway));
+        }
+    }
+    let players = game.field.players.present();
+    players.map(move |player| card(game, player, done_to.remove(&player.id()).unwrap_or_default()))
+}
+
+/// `work` is what is being done to the player.
+pub(super) fn card(game: Parts, player: &Player, work: Vec<Work>) -> Card {
+    let rules = &game.config.rules;
+    let state = player.state();
+    let marker = state.open_down().map(|down| Marker {
+        at: BlockPos::of(player.rescue_point()),
+        limbo: down.is_in_limbo(),
+        countdown: countdown(game, player),
+        progress_kept: down.progress() as f32,
+        pool: down.pool().map(|pool| pool as f32),
+    });
+    let period = rules.down.stun_pulse_seconds.ticks();
+    let vitals = rules.medical().map(|rules| player.vitals().describe(player.health(), rules));
+    Card {
+        id: player.id().entity(),
+        name: player.name().clone(),
+        team: player.team().clone(),
+        online: state.is_online(),
+        state: state.life_state(),
+        stun: state.open_down().map(|down| Stun {
+            since: down.since(),
+            period,
+            stone: down.stone(),
+        }),
+        duel: state.opponent().map(PlayerId::entity),
+        second_chances: player.second_chances_left(rules),
+        points: player.points(),
+        downs: player.stats().downs(),
+        deaths: player.stats().deaths(),
+        mate: Some(Mate { marker, work, vitals, comeback: comeback(state) }),
+    }
+}
+
+/// A player's bleed-out, if they are down and it has a timer.
+pub(super) fn countdown(game: Parts, player: &Player) -> Option<Countdown> {
+    let state = player.state();
+    let Timer { ends, total } = state.open_down()?.timer()?;
+    if !state.is_present()
+        || timers::is_paused(&game.field.actions, &game.config.rules, player.id())
+    {
+        return Some(Countdown::Paused { left: state.clock(game.now).until(ends), total });
+    }
+    Some(Countdown::Running { ends, total })
+}
+
+fn comeback(state: &State) -> Option<hud::Comeback> {
+    match state.comeback() {
+        None => state.opponent().map(|_| hud::Comeback::Duel),
+        Some(Comeback::At(due)) => Some(hud::Comeback::At(due)),
+        Some(Comeback::Beacon) => Some(hud::Comeback::Beacon),
+        Some(Comeback::Duel(_)) => Some(hud::Comeback::Duel),
+        Some(Comeback::Never) => Some(hud::Comeback::Never),
+    }
+}
+
+pub(crate) fn npc_card(game: Parts, npc: &Npc) -> NpcCard {
+    let target = npc.target().map(|id| game.field.players[id].name().clone());
+    NpcCard { id: npc.id().entity(), tag: npc.label(), target }
+}
+
+fn work(by: BodyId, underway: &Underway) -> Work {
+    Work {
+        kind: underway.action.kind(),
+        by: by.entity(),
+        target: underway.action.patient().map(PlayerId::entity),
+        ends: underway.ends,
+        total: underway.total,
+    }
+}

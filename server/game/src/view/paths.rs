@@ -1,0 +1,88 @@
+//! The state as JSON: all of it, or the one value at a path such as `players.ana.health`.
+
+use super::source::Parts;
+use super::{hud, round};
+use crate::life::Player;
+use crate::npc::Npc;
+use secondwind_protocol::state::{self, NoSuchPath};
+use secondwind_protocol::{BlockPos, Blocks, Name};
+use serde_json::{Value, json};
+
+/// The first word of every path but a block's.
+const SECTIONS: [&str; 6] = ["tick", "world", "round", "stats", "players", "npcs"];
+/// An error lists no more of the names that there are than this.
+const NAMES_LISTED: usize = 30;
+
+/// The whole state, but for blocks.
+pub(crate) fn whole(game: Parts) -> Value {
+    SECTIONS.into_iter().map(|name| (name, section(game, name))).collect()
+}
+
+/// The value at a path. Only what the path goes through is described, so the cost of a path does
+/// not depend on how many others there are.
+pub(crate) fn lookup(game: Parts, path: &str) -> Result<Value, NoSuchPath> {
+    let mut keys = path.split('.');
+    let first = keys.next().unwrap_or_default();
+    let mut outline: Value = SECTIONS.into_iter().map(|name| (name, Value::Null)).collect();
+    if let Some(value) = outline.get_mut(first) {
+        *value = match (first, keys.next()) {
+            ("players", Some(name)) => match game.field.players.named(name) {
+                Some(id) => json!({ name: player(game, &game.field.players[id]) }),
+                None => only_names(game.field.players.names().cloned()),
+            },
+            ("npcs", Some(label)) => match game.npcs.labelled(label) {
+                Some(found) => json!({ label: npc(game, found) }),
+                None => only_names(game.npcs.iter().map(Npc::label)),
+            },
+            _ => section(game, first),
+        };
+    }
+    let terrain = &game.field.terrain;
+    let block = |cell: BlockPos| cell.in_bounds(terrain.border()).then(|| terrain.block(cell));
+    state::lookup(&outline, path, block, |item| game.config.has_item(item))
+}
+
+/// Enough of a section for the error to say what it does have.
+fn only_names(names: impl Iterator<Item = Name>) -> Value {
+    names.take(NAMES_LISTED).map(|name| (name.to_string(), Value::Null)).collect()
+}
+
+fn section(game: Parts, name: &str) -> Value {
+    match name {
+        "tick" => json!(game.now),
+        "world" => json!(game.config.name()),
+        "round" => describe_round(game),
+        "stats" => game.totals.describe(),
+        "players" => {
+            let players = game.field.players.everyone().into_iter();
+            players.map(|each| (each.name().to_string(), player(game, each))).collect()
+        }
+        "npcs" => {
+            game.npcs.iter().map(|each| (each.label().to_string(), npc(game, each))).collect()
+        }
+        _ => Value::Null,
+    }
+}
+
+fn player(game: Parts, player: &Player) -> Value {
+    let card = hud::card(game, player, Vec::new());
+    let body = (player.pos(), player.health() as f32);
+    state::player(
+        player.state().clock(game.now),
+        &card,
+        Some(body),
+        Some(&hud::status(game, player)),
+    )
+}
+
+fn npc(game: Parts, npc: &Npc) -> Value {
+    state::npc(&hud::npc_card(game, npc), Some((npc.pos(), npc.health() as f32)))
+}
+
+fn describe_round(game: Parts) -> Value {
+    let (mut round, team_lives) = round::describe(game);
+    round.lives = team_lives.values().copied().min().or(round.lives);
+    let mut value = state::round(game.now, &round);
+    value["team_lives"] = json!(team_lives);
+    value
+}

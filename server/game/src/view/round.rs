@@ -1,0 +1,96 @@
+//! What players are told about the round.
+
+use super::source::Parts;
+use crate::config::{Respawn, Until};
+use crate::round::{stage, wipe};
+use crate::scoreboard::{Revives, RoundState};
+use crate::timed_action::TimedAction;
+use secondwind_protocol::hud::{self, Goal, Objective, Pad};
+use secondwind_protocol::{BlockPos, Name, RoundOutcome, RoundStatus, Tick};
+use std::collections::BTreeMap;
+
+/// The round as it is for everyone, and each team's lives where there is a pool.
+pub(crate) fn describe(game: Parts) -> (hud::Round, BTreeMap<Name, u32>) {
+    let rules = &game.config.rules;
+    let scoreboard = &game.field.scoreboard;
+    let (status, ends) = status(game);
+    let pads = scoreboard.free_pads(game.config).filter(|_| rules.death.respawn == Respawn::Beacon);
+    let round = hud::Round {
+        number: scoreboard.number(),
+        status,
+        why: why(game, status),
+        ends,
+        // A team with no member yet has the whole pool.
+        lives: wipe::full_pool(rules),
+        revives: match scoreboard.revives() {
+            Revives::On => hud::Revives::On,
+            Revives::Ending(tick) => hud::Revives::Ending(tick),
+            Revives::Off => hud::Revives::Off,
+        },
+        objective: objective(game),
+        pads: pads.map(|at| pad(game, at)).collect(),
+    };
+    (round, wipe::lives_left(&game.field.players, scoreboard, rules))
+}
+
+/// The status, and when it ends if it is counting down.
+fn status(game: Parts) -> (RoundStatus, Option<Tick>) {
+    match game.field.scoreboard.state() {
+        RoundState::Unstarted if game.field.players.anyone_online() => (RoundStatus::Active, None),
+        RoundState::Unstarted => (RoundStatus::Waiting, None),
+        RoundState::Running { status, grace_ends } => (status, grace_ends),
+        RoundState::Over { outcome: RoundOutcome::Won, next, .. } => (RoundStatus::Won, Some(next)),
+        RoundState::Over { next, .. } => (RoundStatus::Failed, Some(next)),
+    }
+}
+
+fn why(game: Parts, status: RoundStatus) -> String {
+    if let RoundState::Over { reason, .. } = game.field.scoreboard.state() {
+        return format!("the round is over: {reason}");
+    }
+    let why = match status {
+        RoundStatus::Waiting => "nobody is online",
+        RoundStatus::Active if game.config.rules.needs_someone_conscious() => {
+            "a conscious player is online"
+        }
+        RoundStatus::AwaitingReconnect => "a conscious player is disconnected, and may come back",
+        RoundStatus::Recovering => "a treatment is under way, or blood or resilience is rising",
+        RoundStatus::Grace => "everyone is unconscious, and nobody is recovering",
+        _ => "someone is online",
+    };
+    why.to_owned()
+}
+
+fn objective(game: Parts) -> Option<Objective> {
+    let scoreboard = &game.field.scoreboard;
+    let stage = game.config.stages.get(scoreboard.stage())?;
+    let phase = scoreboard.phase(game.config)?;
+    let goal = match &phase.until {
+        Until::Reach(area) => Goal::Reach(area.zone()),
+        Until::Seconds(wait) => Goal::Survive(scoreboard.phase_since()? + wait.ticks()),
+        until => {
+            let npc = stage::blocking_npc(until, game.npcs, game.config);
+            Goal::Defeat(npc.map(|npc| roughly(BlockPos::of(npc.pos()))))
+        }
+    };
+    Some(Objective { stage: stage.name.clone(), phase: phase.name.clone(), goal })
+}
+
+/// The middle of a cell's square of four blocks, so that the goal is not sent again with every step.
+fn roughly(BlockPos { x, y, z }: BlockPos) -> BlockPos {
+    BlockPos::new(x.div_euclid(4) * 4 + 2, y, z.div_euclid(4) * 4 + 2)
+}
+
+fn pad(game: Parts, at: BlockPos) -> Pad {
+    let players = &game.field.players;
+    let caller = game.field.actions.iter().find_map(|(actor, underway)| match underway.action {
+        TimedAction::Beacon(_, pad) if pad == at => actor.player(),
+        _ => None,
+    });
+    let held_by = caller.map(|id| players[id].team().clone());
+    let contested = held_by.as_ref().is_some_and(|team| {
+        let mut near = players.near(at.feet(), game.config.rules.beacon.contest_range.get());
+        near.any(|(_, player)| player.state().stands() && player.team() != team)
+    });
+    Pad { at, held_by, contested }
+}

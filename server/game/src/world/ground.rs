@@ -1,0 +1,140 @@
+//! Items that lie in the world.
+
+use super::stack::Stack;
+use super::terrain::Terrain;
+use crate::config::Supply;
+use crate::entity::{ItemId, PlayerId, Table, TypedId};
+use crate::save::v1;
+use crate::tick::{Audience, Context};
+use glam::DVec3;
+use secondwind_protocol::{Event, Tick};
+
+/// Every stack on the ground.
+#[derive(Debug, Default)]
+pub(crate) struct Ground {
+    items: Table<ItemId, GroundItem>,
+}
+
+#[derive(Debug)]
+pub(crate) struct GroundItem {
+    id: ItemId,
+    stack: Stack,
+    pos: DVec3,
+    /// A world's own supplies never expire.
+    expires: Option<Tick>,
+    claim: Option<Claim>,
+}
+
+/// A limit on who may pick an item up.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Claim {
+    /// It was dropped for this player.
+    Only(PlayerId),
+    /// This player dropped it, and may not take it back before this tick.
+    Not(PlayerId, Tick),
+}
+
+impl Ground {
+    /// Every stack, oldest first.
+    pub fn iter(&self) -> impl Iterator<Item = &GroundItem> {
+        self.items.iter()
+    }
+
+    /// Puts a stack on the safe ground that is nearest to `near`.
+    pub fn drop_stack(
+        &mut self,
+        terrain: &Terrain,
+        ctx: &mut Context,
+        stack: Stack,
+        near: DVec3,
+        claim: Option<Claim>,
+    ) {
+        let pos = terrain.nearest_safe(near);
+        let DVec3 { x, y, z } = pos;
+        // Snapshots show it to those in sight. Telling anyone else would give a position away.
+        let event = Event::Dropped { item: stack.item.clone(), count: stack.count, x, y, z };
+        ctx.tell(Audience::Parties(None, None), event);
+        let id = ctx.new_id();
+        let expires = Some(ctx.now + ctx.rules().ground.seconds.ticks());
+        self.items.insert(id, GroundItem { id, stack, pos, expires, claim });
+    }
+
+    pub fn lay_supplies(&mut self, ctx: &mut Context, supplies: &[Supply]) {
+        for supply in supplies {
+            let id = ctx.new_id();
+            let stack = Stack::new(ctx.config, supply.item.get(), supply.count.get());
+            let item = GroundItem { id, stack, pos: supply.at.get(), expires: None, claim: None };
+            self.items.insert(id, item);
+        }
+    }
+
+    /// A stack to take from. Once it is empty, [`Self::remove_spent`] clears it away.
+    pub fn stack_mut(&mut self, id: ItemId) -> &mut Stack {
+        &mut self.items[id].stack
+    }
+
+    /// Removes the stacks that have been picked up or have lain too long.
+    pub fn remove_spent(&mut self, now: Tick) {
+        self.items
+            .remove_if(|item| item.stack.count == 0 || item.expires.is_some_and(|at| at <= now));
+    }
+
+    pub fn clear(&mut self) {
+        self.items.remove_if(|_| true);
+    }
+
+    /// What has changed since the last call: `None` for what has gone.
+    pub fn take_changes(&mut self) -> impl Iterator<Item = (ItemId, Option<&GroundItem>)> {
+        self.items.take_changes()
+    }
+
+    pub fn restore(&mut self, row: v1::Item) {
+        let claim = row.claim.map(|claim| match claim {
+            v1::Claim::Only(owner) => Claim::Only(PlayerId::unchecked(owner)),
+            v1::Claim::Not(dropper, until) => Claim::Not(PlayerId::unchecked(dropper), until),
+        });
+        let id = ItemId::unchecked(row.id);
+        let stack = Stack::from_row(row.stack);
+        self.items.insert(id, GroundItem { id, stack, pos: row.pos, expires: row.expires, claim });
+    }
+}
+
+impl GroundItem {
+    pub fn id(&self) -> ItemId {
+        self.id
+    }
+
+    pub fn stack(&self) -> &Stack {
+        &self.stack
+    }
+
+    pub fn pos(&self) -> DVec3 {
+        self.pos
+    }
+
+    pub fn expires(&self) -> Option<Tick> {
+        self.expires
+    }
+
+    /// Whether its claim, if it has one, lets this player pick it up.
+    pub fn is_open_to(&self, player: PlayerId, now: Tick) -> bool {
+        match self.claim {
+            Some(Claim::Only(owner)) => player == owner,
+            Some(Claim::Not(dropper, until)) => player != dropper || until <= now,
+            None => true,
+        }
+    }
+
+    pub fn to_row(&self) -> v1::Item {
+        v1::Item {
+            id: self.id.entity(),
+            stack: self.stack.to_row(),
+            pos: self.pos,
+            expires: self.expires,
+            claim: self.claim.map(|claim| match claim {
+                Claim::Only(owner) => v1::Claim::Only(owner.entity()),
+                Claim::Not(dropper, until) => v1::Claim::Not(dropper.entity(), until),
+            }),
+        }
+    }
+}

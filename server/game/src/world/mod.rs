@@ -1,0 +1,17 @@
+//! The world without anyone in it: terrain, overlays, items on the ground, and safe places.
+
+mod grid;
+mod ground;
+mod landscape;
+mod reach;
+mod safety;
+mod stack;
+mod terrain;
+mod tile;
+
+pub use grid::Grid;
+pub(crate) use ground::{Claim, Ground, GroundItem};
+pub(crate) use safety::around;
+pub(crate) use stack::Stack;
+pub(crate) use terrain::Terrain;
+pub use tile::{Survey, Tile, TilePos};

@@ -1,0 +1,224 @@
+//! The world's blocks, in three layers: what is generated, what was edited, and overlays.
+
+use super::landscape;
+use crate::config::{OutOfBounds, SectionPos, WorldConfig};
+use crate::tick::ColumnChange;
+use glam::DVec3;
+use secondwind_protocol::{Block, BlockPos, Blocks, Column, ColumnPos, Section, StableMap, Zone};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+/// More changes than this to one column in one tick are sent as a whole column.
+const MOST_EDITS: usize = 256;
+
+/// Every block of the world.
+///
+/// Columns are only a cache: reading a block makes its column if need be, so when one is loaded
+/// or dropped never changes an outcome.
+///
+/// Gravestones and limbo floors are *overlays*, which lie over the ground and are never saved with
+/// it. So one cannot destroy what it covers, and cannot outlive the down that put it there.
+#[derive(Debug)]
+pub(crate) struct Terrain {
+    config: Arc<WorldConfig>,
+    loaded: RefCell<StableMap<ColumnPos, Loaded>>,
+    edited: BTreeMap<SectionPos, Section>,
+    overlays: StableMap<BlockPos, Block>,
+    unsaved: BTreeSet<SectionPos>,
+    changes: StableMap<ColumnPos, ColumnChange>,
+    /// Counts changes to the ground, for those who draw it and for NPCs at rest.
+    revision: u64,
+}
+
+#[derive(Debug)]
+struct Loaded {
+    column: Box<Column>,
+    /// As clients are sent it, overlays included.
+    compressed: Option<Arc<[u8]>>,
+    used: bool,
+}
+
+impl Blocks for Terrain {
+    fn block(&self, pos: BlockPos) -> Block {
+        self.overlays.get(&pos).copied().unwrap_or_else(|| self.ground(pos))
+    }
+}
+
+impl Terrain {
+    pub fn new(config: Arc<WorldConfig>) -> Self {
+        Self {
+            config,
+            loaded: RefCell::default(),
+            edited: BTreeMap::new(),
+            overlays: StableMap::default(),
+            unsaved: BTreeSet::new(),
+            changes: StableMap::default(),
+            revision: 0,
+        }
+    }
+
+    /// What the terrain is generated from.
+    pub(super) fn config(&self) -> &Arc<WorldConfig> {
+        &self.config
+    }
+
+    /// The world's own spawn.
+    pub fn spawn(&self) -> DVec3 {
+        self.config.spawn.get()
+    }
+
+    pub fn border(&self) -> i32 {
+        self.config.border.signed()
+    }
+
+    pub fn check_bounds(&self, cell: BlockPos) -> Result<(), OutOfBounds> {
+        let border = self.border();
+        if cell.in_bounds(border) { Ok(()) } else { Err(OutOfBounds { cell, border }) }
+    }
+
+    /// Whether any of a column is inside the border.
+    pub fn has_column(&self, at: ColumnPos) -> bool {
+        let Zone { min, max } = at.zone();
+        max.x.min(max.z) >= -self.border() && min.x.max(min.z) < self.border()
+    }
+
+    /// The block under any overlay.
+    pub fn ground(&self, pos: BlockPos) -> Block {
+        if !pos.within_border(self.border()) {
+            return Block::Bedrock;
+        }
+        self.with_column(pos.column(), |loaded| loaded.column.get(pos))
+    }
+
+    /// Changes the ground of a zone that is in bounds.
+    pub fn fill(&mut self, zone: Zone, block: Block) {
+        self.revision += 1;
+        let (low, high) = (zone.min.column(), zone.max.column());
+        for at in (low.z..=high.z).flat_map(|z| (low.x..=high.x).map(move |x| ColumnPos { x, z })) {
+            let part = zone.overlap(at.zone());
+            let sections = self.with_column(at, |loaded| {
+                part.cells().for_each(|cell| loaded.column.set(cell, block));
+                let indices = part.min.y as usize / 16..=part.max.y as usize / 16;
+                indices
+                    .map(|index| (index, loaded.column.sections[index].clone()))
+                    .collect::<Vec<_>>()
+            });
+            for (index, section) in sections {
+                self.edited.insert((at, index), section);
+                self.unsaved.insert((at, index));
+            }
+            part.cells().take(MOST_EDITS + 1).for_each(|cell| self.note_change(cell));
+        }
+    }
+
+    pub fn set(&mut self, cell: BlockPos, block: Block) {
+        self.fill(Zone::between(cell, cell), block);
+    }
+
+    pub fn overlays(&self) -> impl Iterator<Item = (BlockPos, Block)> {
+        self.overlays.iter().map(|(&cell, &block)| (cell, block))
+    }
+
+    pub fn has_overlay(&self, cell: BlockPos) -> bool {
+        self.overlays.contains_key(&cell)
+    }
+
+    pub fn put_overlay(&mut self, cell: BlockPos, block: Block) {
+        self.overlays.insert(cell, block);
+        self.note_change(cell);
+    }
+
+    pub fn lift_overlay(&mut self, cell: BlockPos) {
+        self.overlays.swap_remove(&cell);
+        self.note_change(cell);
+    }
+
+    /// Undoes every edit.
+    pub fn reset(&mut self) {
+        self.revision += 1;
+        for (place, _) in std::mem::take(&mut self.edited) {
+            self.loaded.get_mut().swap_remove(&place.0);
+            self.changes.insert(place.0, ColumnChange::Whole);
+            self.unsaved.insert(place);
+        }
+    }
+
+    /// Generates from `config` from now on. Edits and overlays stay.
+    pub fn reshape(&mut self, config: Arc<WorldConfig>) {
+        self.config = config;
+        self.revision += 1;
+        self.loaded.get_mut().clear();
+    }
+
+    /// The column as clients are sent it. Everyone who asks shares the bytes.
+    pub fn compressed(&self, at: ColumnPos) -> Arc<[u8]> {
+        self.with_column(at, |loaded| {
+            let compress = || {
+                let mut column = loaded.column.clone();
+                let here = self.overlays.iter().filter(|(cell, _)| cell.column() == at);
+                here.for_each(|(&cell, &block)| column.set(cell, block));
+                column.compress().into()
+            };
+            loaded.compressed.get_or_insert_with(compress).clone()
+        })
+    }
+
+    /// Drops the columns that nothing has read since the last call.
+    pub fn unload_unused(&mut self) {
+        self.loaded.get_mut().retain(|_, loaded| std::mem::take(&mut loaded.used));
+    }
+
+    pub fn take_changes(&mut self) -> StableMap<ColumnPos, ColumnChange> {
+        std::mem::take(&mut self.changes)
+    }
+
+    pub fn edited(&self) -> &BTreeMap<SectionPos, Section> {
+        &self.edited
+    }
+
+    /// The edited sections of one column.
+    pub fn edited_in(&self, at: ColumnPos) -> impl Iterator<Item = (&SectionPos, &Section)> {
+        self.edited.range((at, 0)..(at, Column::SECTIONS))
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn take_unsaved(&mut self) -> BTreeSet<SectionPos> {
+        std::mem::take(&mut self.unsaved)
+    }
+
+    /// Puts back a saved section, before any column is loaded.
+    pub fn restore(&mut self, place: SectionPos, section: Section) {
+        self.edited.insert(place, section);
+    }
+
+    fn note_change(&mut self, cell: BlockPos) {
+        let block = self.block(cell);
+        if let Some(loaded) = self.loaded.get_mut().get_mut(&cell.column()) {
+            loaded.compressed = None;
+        }
+        match self.changes.entry(cell.column()).or_insert(ColumnChange::Cells(Vec::new())) {
+            ColumnChange::Cells(cells) if cells.len() < MOST_EDITS => cells.push((cell, block)),
+            change => *change = ColumnChange::Whole,
+        }
+    }
+
+    fn with_column<T>(&self, at: ColumnPos, then: impl FnOnce(&mut Loaded) -> T) -> T {
+        let mut columns = self.loaded.borrow_mut();
+        let loaded = columns.entry(at).or_insert_with(|| self.load(at));
+        loaded.used = true;
+        then(loaded)
+    }
+
+    #[cold]
+    fn load(&self, at: ColumnPos) -> Loaded {
+        let mut column = Box::new(landscape::generate(&self.config, at));
+        for (&(_, index), section) in self.edited_in(at) {
+            column.sections[index] = section.clone();
+        }
+        Loaded { column, compressed: None, used: true }
+    }
+}
