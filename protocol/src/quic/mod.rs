@@ -5,13 +5,16 @@
 //! costs no wake-up per packet and can never make the tick wait.
 
 mod stream;
+mod window;
 
 use crate::wire::limits::SILENCE_SECONDS;
 use crate::wire::{Farewell, Goodbye, Packet};
 
 use quinn::{Connection, ConnectionError, RecvStream, SendStream, Side, TransportConfig, VarInt};
+use std::sync::Arc;
 use std::time::Duration;
 use stream::{Incoming, Outgoing, poll_once};
+use window::TrickleFactory;
 
 /// The TLS application protocol. It never changes: the version is in the hello.
 pub const ALPN: &[u8] = b"secondwind";
@@ -41,6 +44,7 @@ pub fn transport(side: Side) -> TransportConfig {
         .datagram_receive_buffer_size(Some(datagram_bytes))
         // A snapshot that has to queue is stale: keep a few, and let newer ones push them out.
         .datagram_send_buffer_size(4 * 1024)
+        .congestion_controller_factory(Arc::new(TrickleFactory))
         .keep_alive_interval(Some(Duration::from_secs(2)))
         .max_idle_timeout(Some(VarInt::from_u32(SILENCE_SECONDS * 1000).into()));
     config

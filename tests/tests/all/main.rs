@@ -14,6 +14,7 @@ mod maps;
 mod matches;
 mod netcode;
 mod operations;
+mod outage;
 mod programs;
 mod queued;
 mod replay;

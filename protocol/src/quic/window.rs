@@ -1,0 +1,86 @@
+//! A congestion window that an outage cannot hold shut.
+//!
+//! While nothing is acknowledged, packets fill the window. QUIC then sends only probes, each after
+//! twice the last wait, and quinn holds back even its acknowledgements. After a 6 s outage the next
+//! probe can be 6 s away, so a connection times out over a network that works again.
+
+use quinn::congestion::{Controller, ControllerFactory, CubicConfig};
+use quinn_proto::RttEstimator;
+use std::any::Any;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// How fast the window opens while nothing is acknowledged: four full packets a second. The idle
+/// timeout ends that after about 50 KB.
+const TRICKLE_BYTES_PER_SECOND: f64 = 4800.0;
+/// A shorter wait for an acknowledgement is left to the usual congestion control.
+const USUAL_WAIT: Duration = Duration::from_millis(250);
+
+/// Makes each connection's [`Trickle`].
+pub(super) struct TrickleFactory;
+
+impl ControllerFactory for TrickleFactory {
+    fn build(self: Arc<Self>, now: Instant, mtu: u16) -> Box<dyn Controller> {
+        let usual = Arc::new(CubicConfig::default()).build(now, mtu);
+        Box::new(Trickle { usual, last_ack: now, in_flight: 0 })
+    }
+}
+
+/// quinn's usual controller, but for a trickle of packets when acknowledgements stop.
+struct Trickle {
+    usual: Box<dyn Controller>,
+    last_ack: Instant,
+    /// The bytes in flight at that time. After a loss they can be more than the window.
+    in_flight: u64,
+}
+
+impl Controller for Trickle {
+    fn window(&self) -> u64 {
+        let Some(overdue) = self.last_ack.elapsed().checked_sub(USUAL_WAIT) else {
+            return self.usual.window();
+        };
+        let trickle = overdue.as_secs_f64() * TRICKLE_BYTES_PER_SECOND;
+        self.usual.window().max(self.in_flight).saturating_add(trickle as u64)
+    }
+
+    fn on_end_acks(&mut self, now: Instant, in_flight: u64, limited: bool, largest: Option<u64>) {
+        self.last_ack = now;
+        self.in_flight = in_flight;
+        self.usual.on_end_acks(now, in_flight, limited, largest);
+    }
+
+    fn on_sent(&mut self, now: Instant, bytes: u64, last_packet: u64) {
+        self.usual.on_sent(now, bytes, last_packet);
+    }
+
+    fn on_ack(
+        &mut self,
+        now: Instant,
+        sent: Instant,
+        bytes: u64,
+        limited: bool,
+        rtt: &RttEstimator,
+    ) {
+        self.usual.on_ack(now, sent, bytes, limited, rtt);
+    }
+
+    fn on_congestion_event(&mut self, now: Instant, sent: Instant, persistent: bool, lost: u64) {
+        self.usual.on_congestion_event(now, sent, persistent, lost);
+    }
+
+    fn on_mtu_update(&mut self, mtu: u16) {
+        self.usual.on_mtu_update(mtu);
+    }
+
+    fn initial_window(&self) -> u64 {
+        self.usual.initial_window()
+    }
+
+    fn clone_box(&self) -> Box<dyn Controller> {
+        Box::new(Self { usual: self.usual.clone_box(), ..*self })
+    }
+
+    fn into_any(self: Box<Self>) -> Box<dyn Any> {
+        self
+    }
+}
