@@ -2,11 +2,11 @@
 
 use super::failure::Failure;
 use super::routes::Order;
-use super::{AdminError, Answer, token};
+use super::{AdminError, Answer, token, watchdog};
 use crate::store::folder::{ADMIN_ADDR, ADMIN_TOKEN};
 use secondwind_protocol::event::Record;
 use std::fmt::Display;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, ErrorKind};
 use std::net::SocketAddr;
 use std::path::Path;
 use std::time::Duration;
@@ -14,6 +14,9 @@ use ureq::http::{Response, StatusCode};
 use ureq::{Agent, Body};
 
 /// A blocking client for a server that runs on this machine.
+///
+/// It waits for as long as a command takes, but gives up on a server that shows no sign of life
+/// for 7 seconds.
 #[derive(Clone)]
 pub struct Admin {
     agent: Agent,
@@ -42,7 +45,8 @@ impl Admin {
             .max_redirects(0)
             .http_status_as_error(false)
             .timeout_connect(Some(Duration::from_secs(5)));
-        Ok(Self { agent: config.build().into(), addr, authorization: format!("Bearer {token}") })
+        let agent = watchdog::agent(config.build(), addr);
+        Ok(Self { agent, addr, authorization: format!("Bearer {token}") })
     }
 
     /// Runs an admin command, and waits for its answer.
@@ -55,7 +59,7 @@ impl Admin {
     }
 
     /// The events after the one with the id `after`, as they happen, until the server stops. Ids
-    /// count from 1. If the server no longer keeps the next event, that is an error.
+    /// count from 1. If the server no longer keeps the next event, or falls silent, that is an error.
     pub fn events(
         &self,
         mut after: u64,
@@ -65,8 +69,7 @@ impl Admin {
         let request = self.agent.get(format!("http://{addr}/api/events"));
         let request = request.header("Authorization", &self.authorization);
         let body = self.body(request.header("Last-Event-ID", after).call())?;
-        let lines = BufReader::new(body.into_reader()).lines().map_while(Result::ok);
-        Ok(lines.filter_map(move |line| match line.split_once(": ")? {
+        let mut parse = move |line: &str| match line.split_once(": ")? {
             ("id", id) => {
                 let expected = after.saturating_add(1);
                 after = id.parse().ok()?;
@@ -80,6 +83,24 @@ impl Admin {
                 Some(record.map(|record| (after, record)))
             }
             _ => None,
+        };
+        let mut lines = Some(BufReader::new(body.into_reader()).lines());
+        Ok(std::iter::from_fn(move || {
+            loop {
+                match lines.as_mut()?.next()? {
+                    Ok(line) => {
+                        if let Some(item) = parse(&line) {
+                            return Some(item);
+                        }
+                    }
+                    Err(error) => {
+                        lines = None;
+                        // A stream that breaks in any other way has ended with its server.
+                        let silent = error.kind() == ErrorKind::TimedOut;
+                        return silent.then(|| Err(no_answer(addr, error)));
+                    }
+                }
+            }
         }))
     }
 
@@ -93,6 +114,9 @@ impl Admin {
                 StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE,
                 Ok(Failure { error, .. }),
             ) => Err(AdminError::Refused(error)),
+            (status, Ok(Failure { error, .. })) if status == StatusCode::SERVICE_UNAVAILABLE => {
+                Err(no_answer(self.addr, format!("{status}: {error}")))
+            }
             (status, _) => Err(no_answer(self.addr, status)),
         }
     }

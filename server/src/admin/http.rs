@@ -7,15 +7,17 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use std::io;
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 use tokio::net::TcpListener;
 use tokio::runtime::{self, Runtime};
-use tokio::sync::{Semaphore, oneshot};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, TryAcquireError, oneshot};
 
 /// The most connections that are served at once. Others wait in the system's queue.
 const CONNECTIONS: u32 = 256;
+/// The most event streams. They last as long as their readers like, so they are counted apart.
+pub(super) const STREAMS: u32 = 256;
 /// The longest request line and headers.
 const HEAD_BYTES: usize = 16 * 1024;
 /// How long a client has to send its headers, and then as long again for its body.
@@ -50,12 +52,17 @@ impl HttpListener {
         let (done, finished) = oneshot::channel();
         let serve = async move {
             let slots = Arc::new(Semaphore::new(CONNECTIONS as usize));
+            let streams = Arc::new(Semaphore::new(STREAMS as usize));
             tokio::select! {
-                () = accept(self.listener, routes, slots.clone()) => {}
+                () = accept(self.listener, routes, slots.clone(), streams.clone()) => {}
                 _ = control.halted() => {}
             }
             let _ = finished.await;
-            let _ = tokio::time::timeout(LINGER, slots.acquire_many(CONNECTIONS)).await;
+            let all_ended = async {
+                let _ = slots.acquire_many(CONNECTIONS).await;
+                let _ = streams.acquire_many(STREAMS).await;
+            };
+            let _ = tokio::time::timeout(LINGER, all_ended).await;
         };
         HttpServer { done, thread: thread::spawn(move || self.runtime.block_on(serve)) }
     }
@@ -69,15 +76,39 @@ impl HttpServer {
     }
 }
 
-async fn accept(mut listener: TcpListener, routes: Router, slots: Arc<Semaphore>) {
-    while let Ok(slot) = slots.clone().acquire_owned().await {
+/// A connection's place among those that are served. Each request carries it as an extension.
+#[derive(Clone)]
+pub(super) struct Slot {
+    held: Arc<Mutex<OwnedSemaphorePermit>>,
+    streams: Arc<Semaphore>,
+}
+
+impl Slot {
+    /// Trades this place for one among the streams, if one is free.
+    pub fn become_stream(&self) -> Result<(), TryAcquireError> {
+        let place = self.streams.clone().try_acquire_owned()?;
+        *self.held.lock().unwrap_or_else(PoisonError::into_inner) = place;
+        Ok(())
+    }
+}
+
+async fn accept(
+    mut listener: TcpListener,
+    routes: Router,
+    slots: Arc<Semaphore>,
+    streams: Arc<Semaphore>,
+) {
+    while let Ok(place) = slots.clone().acquire_owned().await {
+        let slot = Slot { held: Arc::new(Mutex::new(place)), streams: streams.clone() };
         // axum's `accept` waits out errors, such as having no file descriptor to spare.
         let (stream, peer) = axum::serve::Listener::accept(&mut listener).await;
         let _ = stream.set_nodelay(true);
         let routes = hyper::service::service_fn({
             let routes = TowerToHyperService::new(routes.clone());
+            let slot = slot.clone();
             move |mut request: hyper::Request<hyper::body::Incoming>| {
                 request.extensions_mut().insert(peer);
+                request.extensions_mut().insert(slot.clone());
                 hyper::service::Service::call(&routes, request)
             }
         });

@@ -9,6 +9,7 @@ pub(crate) mod http;
 pub(crate) mod routes;
 pub(crate) mod token;
 mod watch;
+mod watchdog;
 
 pub use client::Admin;
 pub use control::{AdminError, Answer, Control};

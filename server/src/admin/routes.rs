@@ -2,7 +2,7 @@
 
 use super::events::EventReader;
 use super::failure::Failure;
-use super::http::READ_TIMEOUT;
+use super::http::{READ_TIMEOUT, STREAMS, Slot};
 use super::{Answer, Control, watch};
 use crate::metrics::Metrics;
 use axum::extract::rejection::QueryRejection;
@@ -153,14 +153,23 @@ async fn state(
         (status = 200, description = "Server-sent events", body = String,
             content_type = "text/event-stream"),
         (status = 401, description = "The token is missing or wrong", body = Failure),
+        (status = 503, description = "Too many streams are open", body = Failure),
     ),
 )]
-async fn events(State(api): State<Api>, headers: HeaderMap) -> impl IntoResponse {
+async fn events(
+    State(api): State<Api>,
+    Extension(slot): Extension<Slot>,
+    headers: HeaderMap,
+) -> Result<impl IntoResponse, Failure> {
+    slot.become_stream().map_err(|_| {
+        let why = format!("{STREAMS} event streams are open already");
+        Failure::new(StatusCode::SERVICE_UNAVAILABLE, why)
+    })?;
     let after = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse().ok());
     let events = api.events.follow(after).map(|(id, event)| {
         sse::Event::default().id(id.to_string()).json_data(Record::from(&event))
     });
-    Sse::new(events).keep_alive(KeepAlive::default())
+    Ok(Sse::new(events).keep_alive(KeepAlive::default()))
 }
 
 /// An admin command.

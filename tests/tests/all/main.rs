@@ -17,6 +17,7 @@ mod operations;
 mod outage;
 mod programs;
 mod queued;
+mod reachable;
 mod replay;
 mod scenarios;
 mod silence;
