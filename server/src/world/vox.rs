@@ -20,6 +20,12 @@ const DEPTH: usize = 128;
 /// The furthest that a transform may move anything, which keeps every sum exact.
 const REACH: u32 = 1_000_000;
 
+/// The chunks that are known to hold no voxels, and are passed over.
+const IGNORED: [&[u8; 4]; 13] = [
+    b"PACK", b"MATT", b"MATL", b"IMAP", b"NOTE", b"META", b"POST", b"rOBJ", b"rCAM", b"rLIT",
+    b"rAIR", b"rLEN", b"rDIS",
+];
+
 /// MagicaVoxel has z up and y away from the viewer. This stands a scene up without mirroring it.
 const UPRIGHT: DAffine3 = DAffine3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y, DVec3::ZERO);
 
@@ -63,6 +69,14 @@ fn damaged(why: impl std::fmt::Display) -> String {
     format!("the file is damaged: {why}")
 }
 
+fn unsupported(id: &[u8; 4]) -> String {
+    format!(
+        "the file is unsupported: it seems to keep voxels in a {} chunk, and only XYZI chunks are \
+         read; export it as a plain MagicaVoxel file",
+        id.escape_ascii()
+    )
+}
+
 /// What a file's chunks announce. `dot_vox` passes over any that it cannot read, recurses into any
 /// nesting and forgets ids, so the chunks are looked over first.
 #[derive(Default)]
@@ -83,26 +97,47 @@ impl Index {
         };
         let mut index = Self::default();
         let mut scenery = rest.len();
+        let mut unknown = None;
+        let mut sizes = 0;
+        let mut has_voxels = false;
         while !rest.is_empty() {
             let Chunk { id, content, children } = Chunk::take(&mut rest)?;
             let first = word(content, 0).unwrap_or_default();
             let note = |ids: &mut BTreeMap<_, _>| ids.insert(first, ids.len()).is_none();
             let valid = match id {
-                b"SIZE" => content.len() == 12,
-                b"RGBA" => content.len() == 4 * 256,
+                b"SIZE" => {
+                    sizes += 1;
+                    content.len() == 12
+                }
+                // The format says 256 colours, but some programs write only those that they use.
+                b"RGBA" => content.len().is_multiple_of(4),
                 b"XYZI" => {
                     index.models += 1;
+                    has_voxels |= first > 0;
                     scenery -= content.len();
                     content.len() as u64 == 4 + 4 * u64::from(first)
                 }
                 b"nTRN" | b"nGRP" | b"nSHP" => note(&mut index.nodes),
                 b"LAYR" => note(&mut index.layers),
-                _ => id.is_ascii(),
+                b"MAIN" => false,
+                _ if IGNORED.contains(&id) => true,
+                _ if !id.is_ascii() => false,
+                _ if !children.is_empty() => return Err(unsupported(id)),
+                _ => {
+                    unknown.get_or_insert(id);
+                    true
+                }
             };
             if !valid || !children.is_empty() {
                 let id = id.escape_ascii();
                 return Err(damaged(format!("a {id} chunk has the wrong length or a taken id")));
             }
+        }
+        // An unknown chunk is harmless, unless voxels are missing from where they should be.
+        if let Some(id) = unknown
+            && (sizes > index.models || !has_voxels)
+        {
+            return Err(unsupported(id));
         }
         if scenery > SCENERY_BYTES {
             return Err(format!("it has over {SCENERY_BYTES} bytes that are not voxels"));
@@ -181,6 +216,13 @@ impl Walk<'_> {
         self.voxels += model.voxels.len();
         if self.voxels > MOST_VOXELS {
             return Err(format!("its scene has over {MOST_VOXELS} voxels"));
+        }
+        let colours = self.data.palette.len();
+        if let Some(voxel) = model.voxels.iter().find(|voxel| usize::from(voxel.i) >= colours) {
+            let colour = usize::from(voxel.i) + 1;
+            return Err(damaged(format!(
+                "model {id} uses colour {colour}, but the palette has only {colours}"
+            )));
         }
         let size = [model.size.x, model.size.y, model.size.z];
         if size.iter().any(|&side| side > REACH) {

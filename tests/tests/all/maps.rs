@@ -58,7 +58,12 @@ fn shape(id: u32, model: u32) -> Vec<u8> {
 
 fn vox(chunks: &[Vec<u8>]) -> Vec<u8> {
     let palette = chunk("RGBA", &[PALETTE.concat(), vec![0; 4 * (256 - PALETTE.len())]]);
-    let chunks = [chunks.concat(), palette].concat();
+    vox_of(&[chunks.concat(), palette])
+}
+
+/// A file of these chunks and no others.
+fn vox_of(chunks: &[Vec<u8>]) -> Vec<u8> {
+    let chunks = chunks.concat();
     ["VOX ".into(), words(&[200]), "MAIN".into(), words(&[0, chunks.len() as u32]), chunks].concat()
 }
 
@@ -238,7 +243,11 @@ fn a_damaged_or_oversized_file_is_refused_with_the_cause() {
         (b"version https://git-lfs".to_vec(), "not a MagicaVoxel file"),
         (placed(&[])[..60].to_vec(), "cut short"),
         (vox(&[chunk("SIZE", &[words(&[1; 3])]), chunk("XYZI", &[words(&[u32::MAX, 0])])]), "XYZI"),
-        (vox(&[dot(WOOD), chunk("RGBA", &[vec![0; 4]])]), "RGBA"),
+        (vox(&[dot(WOOD), chunk("RGBA", &[vec![0; 5]])]), "RGBA"),
+        (
+            vox_of(&[dot(SAND), chunk("RGBA", &[vec![0; 8]])]),
+            "colour 3, but the palette has only 2",
+        ),
         (vox(&[dot(WOOD), chunk("nGRP", &[words(&[0, 0, u32::MAX])])]), "cannot be read"),
         (vox(&[nested.collect()]), "MAIN"),
         (vox(&[]), "model 0 is missing"),
@@ -253,6 +262,32 @@ fn a_damaged_or_oversized_file_is_refused_with_the_cause() {
     ] {
         assert_refused(source(&world_with(&file)), &["world.toml:6: maps[0].file", cause]);
     }
+}
+
+#[test]
+fn a_palette_need_hold_only_the_colours_that_are_used() {
+    for colours in [2, 4, 255, 257] {
+        let mut palette = PALETTE.concat();
+        palette.resize(4 * colours, 0);
+        let file = vox_of(&[dot(WOOD), chunk("RGBA", &[palette])]);
+        assert_eq!(built(source(&world_with(&file)).load().unwrap()), ["0 0 0 wood"]);
+    }
+}
+
+#[test]
+fn an_unknown_chunk_is_unsupported_only_where_it_stands_in_for_voxels() {
+    let (size, unknown) = (chunk("SIZE", &[words(&[1; 3])]), chunk("ZVOX", &[vec![7; 9]]));
+    let parent = ["ZVOX".into(), words(&[0, dot(WOOD).len() as u32]), dot(WOOD)].concat();
+    for chunks in [
+        vec![unknown.clone()],
+        vec![size.clone(), unknown.clone()],
+        vec![model([1; 3], &[]), unknown.clone()],
+        vec![size, unknown.clone(), dot(WOOD)],
+        vec![dot(WOOD), parent],
+    ] {
+        assert_refused(source(&world_with(&vox(&chunks))), &["keep.vox", "unsupported", "ZVOX"]);
+    }
+    assert_eq!(built_from(&[dot(WOOD), unknown]), ["0 0 0 wood"]);
 }
 
 #[test]

@@ -189,6 +189,21 @@ fn import_takes_the_plugins_settings_and_the_right_respawn_point() {
 }
 
 #[test]
+fn import_judges_only_the_values_that_it_uses() {
+    for bad in ["null", r#""here""#, r#"{"x": 1}"#, "[1]", "[1e999, 0, 0]", r#""\ud800""#] {
+        let folder = tempdir().unwrap();
+        let points = format!(r#"{{"east": {bad}, "west": [-9, 64, 0]}}"#);
+        let config = format!(r#"{{"other": {bad}, "respawnPoints": {points}}}"#);
+        fs::write(folder.path().join("config.json"), config).unwrap();
+        let import = |name| run(folder.path(), &format!("init {name} --import config.json"));
+        import("west").ok();
+        let rules = rules(&source(&folder.path().join("west")).load().unwrap());
+        assert_eq!(rules["death"]["respawn_point"], json!([-9.0, 64.0, 0.0]));
+        import("east").failed(2, &["config.json:1: respawnPoints"]);
+    }
+}
+
+#[test]
 fn a_world_that_would_not_fit_in_a_frame_is_refused() {
     let items: String = (0..3000).map(|n| format!("items.thing{n} = {{}}\n")).collect();
     let pads = format!("pads = [{}]", "[1, 64, 1], ".repeat(257));
