@@ -14,7 +14,7 @@ use quinn::{Connection, ConnectionError, RecvStream, SendStream, Side, Transport
 use std::sync::Arc;
 use std::time::Duration;
 use stream::{Incoming, Outgoing, poll_once};
-use window::TrickleFactory;
+use window::{Pause, TrickleFactory};
 
 /// The TLS application protocol. It never changes: the version is in the hello.
 pub const ALPN: &[u8] = b"secondwind";
@@ -58,6 +58,8 @@ pub struct Wire {
     control_in: Incoming,
     terrain_out: Option<Outgoing>,
     terrain_in: Option<Incoming>,
+    /// Only the server's end has one.
+    pause: Option<Pause>,
     /// Why this end closed, if it did.
     closed: Option<Goodbye>,
 }
@@ -77,7 +79,8 @@ impl Wire {
         let terrain = connection.open_uni().await?;
         // It fails only on a stream that the peer has closed, which the next write will notice.
         let _ = terrain.set_priority(-1);
-        Ok(Self::new(connection, control, Some(terrain)))
+        let pause = Pause::of(&connection);
+        Ok(Self { pause, ..Self::new(connection, control, Some(terrain)) })
     }
 
     fn new(
@@ -88,7 +91,15 @@ impl Wire {
         let control_out = Outgoing::new(send);
         let terrain_out = terrain.map(Outgoing::new);
         let control_in = Incoming::new(control_in);
-        Self { connection, control_out, control_in, terrain_out, terrain_in: None, closed: None }
+        Self {
+            connection,
+            control_out,
+            control_in,
+            terrain_out,
+            terrain_in: None,
+            pause: None,
+            closed: None,
+        }
     }
 
     /// The connection itself, for its address and statistics.
@@ -128,6 +139,7 @@ impl Wire {
         if let Some(terrain) = &mut self.terrain_in {
             terrain.read(|bytes| deliver(Packet::Terrain(bytes)));
         }
+        let mut heard = false;
         while let Some(datagram) = poll_once(self.connection.read_datagram()) {
             match datagram {
                 Ok(bytes) => deliver(Packet::Datagram(bytes)),
@@ -135,6 +147,10 @@ impl Wire {
                     return deliver(Packet::Close(self.closed.take().unwrap_or(goodbye(error))));
                 }
             }
+            heard = true;
+        }
+        if let Some(pause) = &self.pause {
+            pause.set(!heard);
         }
     }
 

@@ -4,17 +4,37 @@
 //! twice the last wait, and quinn holds back even its acknowledgements. After a 6 s outage the next
 //! probe can be 6 s away, so a connection times out over a network that works again.
 
+use quinn::Connection;
 use quinn::congestion::{Controller, ControllerFactory, CubicConfig};
 use quinn_proto::RttEstimator;
 use std::any::Any;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-/// How fast the window opens while nothing is acknowledged: four full packets a second. The idle
-/// timeout ends that after about 50 KB.
-const TRICKLE_BYTES_PER_SECOND: f64 = 4800.0;
+/// How fast the window opens while nothing is acknowledged: ten full packets a second, which is
+/// half of what a game may usually send. The idle timeout ends it.
+const TRICKLE_BYTES_PER_SECOND: f64 = 12_000.0;
 /// A shorter wait for an acknowledgement is left to the usual congestion control.
 const USUAL_WAIT: Duration = Duration::from_millis(250);
+
+/// Pauses a connection's trickle, so that a server can use it only to answer.
+///
+/// If the server spoke first after an outage, it could acknowledge a packet from before it. The
+/// client would take the whole outage for a round trip, and one with no trickle of its own would
+/// then wait too long to probe.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Pause(Arc<AtomicBool>);
+
+impl Pause {
+    pub fn of(connection: &Connection) -> Option<Self> {
+        Some(connection.congestion_state().into_any().downcast::<Trickle>().ok()?.pause)
+    }
+
+    pub fn set(&self, paused: bool) {
+        self.0.store(paused, Relaxed);
+    }
+}
 
 /// Makes each connection's [`Trickle`].
 pub(super) struct TrickleFactory;
@@ -22,7 +42,7 @@ pub(super) struct TrickleFactory;
 impl ControllerFactory for TrickleFactory {
     fn build(self: Arc<Self>, now: Instant, mtu: u16) -> Box<dyn Controller> {
         let usual = Arc::new(CubicConfig::default()).build(now, mtu);
-        Box::new(Trickle { usual, last_ack: now, in_flight: 0 })
+        Box::new(Trickle { usual, last_ack: now, in_flight: 0, pause: Pause::default() })
     }
 }
 
@@ -32,13 +52,15 @@ struct Trickle {
     last_ack: Instant,
     /// The bytes in flight at that time. After a loss they can be more than the window.
     in_flight: u64,
+    pause: Pause,
 }
 
 impl Controller for Trickle {
     fn window(&self) -> u64 {
-        let Some(overdue) = self.last_ack.elapsed().checked_sub(USUAL_WAIT) else {
+        let overdue = self.last_ack.elapsed().saturating_sub(USUAL_WAIT);
+        if overdue.is_zero() || self.pause.0.load(Relaxed) {
             return self.usual.window();
-        };
+        }
         let trickle = overdue.as_secs_f64() * TRICKLE_BYTES_PER_SECOND;
         self.usual.window().max(self.in_flight).saturating_add(trickle as u64)
     }
@@ -77,7 +99,7 @@ impl Controller for Trickle {
     }
 
     fn clone_box(&self) -> Box<dyn Controller> {
-        Box::new(Self { usual: self.usual.clone_box(), ..*self })
+        Box::new(Self { usual: self.usual.clone_box(), pause: self.pause.clone(), ..*self })
     }
 
     fn into_any(self: Box<Self>) -> Box<dyn Any> {
