@@ -13,10 +13,14 @@ fn empty() -> Host {
 }
 
 fn run(host: &mut Host, lines: impl Iterator<Item = String>) {
-    for line in lines {
-        host.submit("bench", Command::parse(&line).unwrap());
+    let mut waiting =
+        lines.map(|line| host.submit("bench", Command::parse(&line).unwrap())).count();
+    // A large batch is spread over several ticks.
+    while waiting > 0 {
+        let replies = host.step().replies;
+        assert!(replies.iter().all(|(_, reply)| reply.is_ok()));
+        waiting -= replies.len();
     }
-    assert!(host.step().replies.iter().all(|(_, reply)| reply.is_ok()));
 }
 
 fn log_in(host: &mut Host, number: u32) -> ConnId {

@@ -3,6 +3,7 @@
 use super::names::{Names, unknown};
 use crate::body::Hit;
 use crate::combat::{Bodies, Combat};
+use crate::config::limits::{FILL_CELLS, FILL_SECTIONS, NPCS};
 use crate::entity::{BodyId, PlayerId};
 use crate::life::cycle::{self, Revival};
 use crate::life::{Life, Player, Playfield, duel};
@@ -14,9 +15,6 @@ use glam::DVec3;
 use secondwind_protocol::{
     Block, BlockPos, DeathReason, EndReason, Event, Method, Name, Zone, limits, movement,
 };
-
-/// The most cells that one `fill` may change.
-const FILL_CELLS: u64 = 1_000_000;
 
 /// Runs a command, and returns what to tell whoever gave it.
 pub(crate) fn run(
@@ -176,6 +174,14 @@ fn fill(terrain: &mut Terrain, corners: [BlockPos; 2], block: Block) -> Result<(
     let zone = Zone::between(corners[0], corners[1]);
     let cells = zone.volume();
     refuse_if(cells > FILL_CELLS, format!("that is {cells} cells, and the most is {FILL_CELLS}"))?;
+    let across =
+        |low: i32, high: i32| u64::from(high.div_euclid(16).abs_diff(low.div_euclid(16))) + 1;
+    let Zone { min, max } = zone;
+    let sections = across(min.x, max.x) * across(min.y, max.y) * across(min.z, max.z);
+    let why = format!(
+        "that touches {sections} cubes of 16 blocks, and the most is {FILL_SECTIONS}; fill it in parts"
+    );
+    refuse_if(sections > FILL_SECTIONS, why)?;
     terrain.fill(zone, block);
     Ok(())
 }
@@ -187,6 +193,7 @@ fn summon(
     tag: Option<Name>,
     at: DVec3,
 ) -> Result<String, CommandError> {
+    refuse_if(npcs.count() >= NPCS, format!("there are {NPCS} NPCs already, which is the most"))?;
     match npcs.summon(ctx, &kind.into(), tag, Origin::Summoned, at) {
         Some(npc) => Ok(format!("summoned {}", npc.label())),
         None => Err(unknown("NPC kind", kind, ctx.config.npcs.keys().map(|kind| kind.get()))),

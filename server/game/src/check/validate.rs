@@ -1,6 +1,7 @@
 //! Refuses worlds whose keys are each in range but cannot work together.
 
 use crate::body::Inventory;
+use crate::config::limits::NPCS;
 use crate::config::*;
 use crate::world::Terrain;
 use secondwind_protocol::{BlockPos, Blocks, limits, movement};
@@ -105,6 +106,9 @@ impl WorldConfig {
             format!("clients are sent these as {bytes} bytes, and the most is {BRIEFING_BYTES}"),
         )?;
         refuse_if(self.pads.len() > PADS, &["pads"], format!("there may be at most {PADS}"))?;
+        let npcs: usize = self.all_spawns().map(|spawn| spawn.count.get() as usize).sum();
+        let why = format!("the world and its stages spawn {npcs} NPCs, and the most is {NPCS}");
+        refuse_if(npcs > NPCS, &["spawns", "stages"], why)?;
         let title = |key: String, name: &str| {
             let why = format!("it may be at most {} characters", limits::CHAT_CHARS);
             refuse_if(name.chars().count() > limits::CHAT_CHARS, &[&key], why)

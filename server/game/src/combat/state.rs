@@ -47,6 +47,12 @@ impl Combat {
         self.projectiles.clear();
     }
 
+    /// Drops all that a player has in the air or coming to them, because they are being deleted.
+    pub fn forget(&mut self, player: BodyId) {
+        self.projectiles.retain(|projectile| projectile.by.id != player);
+        self.hits.retain(|hit| hit.target != player && hit.attacker() != Some(player));
+    }
+
     /// A melee hit from feet at `from`. From higher ground it lands higher. It misses a target that
     /// has no body in the world.
     pub(super) fn swing(

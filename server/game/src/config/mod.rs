@@ -29,6 +29,7 @@ mod content;
 #[cfg(test)]
 mod example;
 mod health_model;
+pub(crate) mod limits;
 mod map;
 mod problem;
 mod rules;

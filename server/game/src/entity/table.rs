@@ -62,6 +62,10 @@ impl<I: TypedId, T> Table<I, T> {
         Some(&mut row.value)
     }
 
+    pub fn count(&self) -> usize {
+        self.rows.len()
+    }
+
     /// Everything, lowest id first.
     pub fn iter(&self) -> impl Iterator<Item = &T> {
         self.rows.iter().map(|row| &*row.value)

@@ -108,6 +108,13 @@ impl Game {
                         presence::leave(field, ctx, id);
                     }
                 }
+                Order::Forget(name) => {
+                    if let Some(id) = field.players.named(name) {
+                        npc::forget(npcs, &field.players[id], ctx);
+                        combat.forget(id.into());
+                        presence::forget(field, ctx, id);
+                    }
+                }
                 Order::Command(command) => {
                     replies.push(admin::run(field, npcs, combat, ctx, command))
                 }

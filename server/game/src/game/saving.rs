@@ -30,6 +30,9 @@ impl Game {
         for player in self.field.players.take_changes() {
             save.put(Shelf::Player, player.id().entity().0, Some(&player.to_row()));
         }
+        for id in self.field.players.take_deleted() {
+            save.set(Shelf::Player, id.entity().0.to_string(), None);
+        }
         for (id, npc) in self.npcs.take_changes() {
             save.put(Shelf::Npc, id.entity().0, npc.map(Npc::to_row).as_ref());
         }

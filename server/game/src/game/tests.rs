@@ -1,4 +1,4 @@
-//! Players who are not present cost a tick nothing, and rows read back as they were written.
+//! What a game holds is bounded, the absent cost it nothing, and its rows read back as written.
 
 use super::Game;
 use crate::config::example;
@@ -6,8 +6,9 @@ use crate::life::Players;
 use crate::npc::Npcs;
 use crate::save::v1;
 use crate::scoreboard::Scoreboard;
-use crate::tick::{Command, Order, Orders, Stats};
+use crate::tick::{Command, Order, Orders, Position, Stats};
 use crate::world::Ground;
+use secondwind_protocol::{Block, BodyZone, Cause, Tick};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -68,6 +69,95 @@ fn a_path_gives_what_the_whole_state_has_there() {
     }
     let error = game.lookup("players.bo.health").unwrap_err().to_string();
     assert!(error.contains("there is no `bo` among [ana, visitor0, "), "{error}");
+}
+
+#[test]
+fn the_whole_state_says_how_many_of_the_absent_it_leaves_out() {
+    let game = after_visitors("", 1007);
+    let state = game.state();
+    assert_eq!(
+        (state["players"].as_object().unwrap().len(), &state["players_left_out"]),
+        (1001, &json!(7))
+    );
+    assert!(state["players"]["visitor0"].is_null() && game.lookup("players.visitor0.x").is_ok());
+}
+
+#[test]
+fn past_the_limit_the_body_that_has_been_kept_longest_goes() {
+    let game = after_visitors("round.enabled = true", 3002);
+    let state_of = |name: &str| game.lookup(&format!("players.{name}.state")).unwrap();
+    assert_eq!(game.cards().count(), 3000);
+    assert_eq!(["ana", "visitor2", "visitor3"].map(state_of), ["alive", "dead", "alive"]);
+}
+
+fn replies(
+    game: &mut Game,
+    commands: impl Iterator<Item = Command>,
+) -> Vec<Result<String, String>> {
+    let admin = commands.map(Order::Command).collect();
+    let report = game.tick(&Orders { admin, ..Orders::default() }, |_| {});
+    report.replies.into_iter().map(|reply| reply.map_err(|why| why.to_string())).collect()
+}
+
+fn summon(kind: &str) -> Command {
+    Command::Summon { kind: kind.into(), at: Position { x: 3.5, y: 64.0, z: 0.5 }, tag: None }
+}
+
+#[test]
+fn a_summon_past_the_limit_is_refused() {
+    let mut game = Game::new(example("").into());
+    let replies = replies(&mut game, std::iter::repeat_n(summon("dummy"), 10_001));
+    assert!(replies[9_999].is_ok() && replies[10_000].as_ref().unwrap_err().contains("10000 NPCs"));
+}
+
+#[test]
+fn a_thin_fill_is_bounded_by_the_sections_that_it_touches() {
+    let mut config = example("");
+    config.border = parse(&json!(100_000));
+    let fill = |x2| Command::Fill { x: 0, y: 70, z: 0, x2, y2: 70, z2: 4, block: Block::Dirt };
+    let replies = replies(&mut Game::new(config.into()), [16_383, 16_384].map(fill).into_iter());
+    assert!(replies[0].is_ok() && replies[1].as_ref().unwrap_err().contains("1025 cubes"));
+}
+
+#[test]
+fn past_the_limit_the_next_stack_to_expire_goes_early() {
+    let mut ground = Ground::default();
+    for id in 1..=10_002 {
+        let stack = json!({ "item": "arrow", "count": 1, "durability": null });
+        let expires = (id > 1).then_some(100 + id);
+        ground.restore(parse(
+            &json!({ "id": id, "stack": stack, "pos": [0, 64, 0], "expires": expires }),
+        ));
+    }
+    ground.remove_spent(Tick(0));
+    let first: Vec<u32> = ground.iter().take(2).map(|item| item.id().entity().0).collect();
+    assert_eq!((first, ground.iter().count()), (vec![1, 4], 10_000));
+}
+
+#[test]
+fn a_player_who_is_forgotten_in_a_fight_leaves_nothing_behind() {
+    let mut game = after_visitors("down.gravestone = true\ndown.targetable = true", 0);
+    let hit = Command::Damage {
+        who: "ana".into(),
+        amount: 500.0,
+        cause: Cause::Melee,
+        zone: BodyZone::Torso,
+        by: None,
+    };
+    replies(&mut game, [summon("bear"), hit.clone()].into_iter());
+    for _ in 0..10 {
+        tick(&mut game, Vec::new());
+    }
+    assert_eq!(game.lookup("npcs.bear#2.target"), Ok(json!("ana")));
+
+    let mut save = game.save();
+    tick(&mut game, vec![Order::Command(hit), Order::Forget("ana".into())]);
+    save.merge(game.take_changes());
+    let restored = Game::restore(game.config().clone(), &save).unwrap();
+    for game in [game, restored] {
+        assert_eq!(game.lookup("players"), Ok(json!({})));
+        assert_eq!(game.lookup("blocks.0,64,0"), Ok(json!("air")));
+    }
 }
 
 fn parse<T: DeserializeOwned>(row: &Value) -> T {

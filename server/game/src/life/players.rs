@@ -5,7 +5,7 @@
 
 use super::player::Player;
 use super::state::{Comeback, Life, State};
-use crate::config::WorldConfig;
+use crate::config::{Rules, WorldConfig};
 use crate::entity::{PlayerId, Table, TypedId};
 use crate::save::v1;
 use crate::world::Grid;
@@ -17,12 +17,14 @@ use std::ops::{Index, IndexMut};
 #[derive(Debug, Default)]
 pub(crate) struct Players {
     present: Table<PlayerId, Player>,
-    /// Those who are not present. None is ever removed.
+    /// Those who are not present.
     archive: BTreeMap<PlayerId, Player>,
     groups: BTreeMap<Group, BTreeSet<PlayerId>>,
     /// Those of the archive who have changed since the last save, and in this tick.
     unsaved: BTreeSet<PlayerId>,
     touched: BTreeSet<PlayerId>,
+    /// Those who have been deleted since the last save.
+    deleted: Vec<PlayerId>,
     by_name: BTreeMap<Name, PlayerId>,
     /// Where the bodies stood after they last moved.
     grid: Grid<PlayerId>,
@@ -96,6 +98,14 @@ impl Players {
         self.select(State::holds_place, |group| matches!(group, Group::Away { .. }))
     }
 
+    /// Those whose place a rule must reckon with. Without rounds, a place means nothing once its
+    /// holder is out of the world.
+    pub fn taking_part(&self, rules: &Rules) -> Vec<&Player> {
+        self.select(State::holds_place, |group| {
+            rules.round.enabled && matches!(group, Group::Away { .. })
+        })
+    }
+
     /// Those who have asked for a place in this round, whatever came of it.
     pub fn in_round(&self) -> Vec<&Player> {
         self.select(|_| true, |_| true)
@@ -126,6 +136,11 @@ impl Players {
             Group::Lapsed { team, .. } => Some(team),
             _ => None,
         })
+    }
+
+    /// Those who are not present. Unlike the other lists, it has the newest first.
+    pub fn archived(&self) -> impl ExactSizeIterator<Item = &Player> {
+        self.archive.values().rev()
     }
 
     /// Everyone who has ever joined. It is too slow for a tick.
@@ -165,6 +180,20 @@ impl Players {
         self.by_name.insert(player.name().clone(), id);
         self.store(player);
         &self[id]
+    }
+
+    /// Deletes a player who is [absent](State::Absent). Nothing may hold their id any more.
+    pub(super) fn delete(&mut self, id: PlayerId) {
+        if let Some(player) = self.archive.remove(&id) {
+            self.by_name.remove(player.name());
+            self.deleted.push(id);
+            self.update_grid();
+        }
+    }
+
+    /// Those who have been deleted since the last call.
+    pub fn take_deleted(&mut self) -> Vec<PlayerId> {
+        std::mem::take(&mut self.deleted)
     }
 
     pub fn set_team(&mut self, id: PlayerId, team: Name) {
@@ -234,7 +263,7 @@ impl Players {
     }
 }
 
-/// Players are never removed, so a [`PlayerId`] always finds one.
+/// A player is deleted only once nothing holds their id, so a [`PlayerId`] always finds one.
 impl Index<PlayerId> for Players {
     type Output = Player;
 
@@ -250,6 +279,6 @@ impl IndexMut<PlayerId> for Players {
         }
         self.unsaved.insert(id);
         self.touched.insert(id);
-        self.archive.get_mut(&id).expect("players are never removed")
+        self.archive.get_mut(&id).expect("no id outlives its player")
     }
 }

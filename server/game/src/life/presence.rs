@@ -7,13 +7,14 @@ use super::player::{Player, ThisRound};
 use super::players::Players;
 use super::playfield::Playfield;
 use super::state::{Change, State};
-use super::{cycle, duel, grave};
+use super::{cycle, duel, grave, interrupt};
 use crate::body::Inventory;
+use crate::config::limits::PLAYERS_KEPT;
 use crate::config::{OnDisconnect, WorldConfig};
-use crate::entity::PlayerId;
+use crate::entity::{BodyId, PlayerId};
 use crate::scoreboard::Scoreboard;
 use crate::tick::Context;
-use secondwind_protocol::{DeathReason, Event, Name, Refusal};
+use secondwind_protocol::{DeathReason, Event, Interruption, Name, Refusal, Tick};
 
 pub(crate) fn join(field: &mut Playfield, ctx: &mut Context, name: &Name) {
     let id = field.players.named(name).unwrap_or_else(|| {
@@ -86,24 +87,46 @@ fn smallest_team(players: &Players, scoreboard: &Scoreboard, config: &WorldConfi
 
 /// Takes the places of those who have stayed offline for longer than a round reserves one.
 pub(super) fn lapse_reservations(field: &mut Playfield, ctx: &mut Context) {
-    if !ctx.rules().round.enabled {
-        return;
-    }
-    let reserve = ctx.rules().admission.reserve_seconds.ticks();
-    let is_overdue = |player: &&Player| {
-        player.state().offline_since().is_some_and(|since| since + reserve <= ctx.now)
-    };
-    let holders = field.players.holding_places();
-    let overdue: Vec<PlayerId> = holders.into_iter().filter(is_overdue).map(Player::id).collect();
-    for id in overdue {
-        // A down is a debt: waiting it out must cost what dying does.
-        if field.players[id].state().open_down().is_some() {
-            cycle::die(field, ctx, id, DeathReason::Disconnected, None);
-        } else {
-            cycle::remove_body(field, ctx, id);
+    let rules = ctx.rules();
+    let players = field.players.taking_part(rules);
+    let offline =
+        players.iter().filter_map(|player| Some((player.state().offline_since()?, player.id())));
+    let mut offline: Vec<(Tick, PlayerId)> = offline.collect();
+    offline.sort();
+
+    // With too many kept, those who have been gone longest do not get their full time.
+    let excess = players.len().saturating_sub(PLAYERS_KEPT);
+    let reserve = rules.admission.reserve_seconds.ticks();
+    for (rank, (since, id)) in offline.into_iter().enumerate() {
+        if rank < excess || (rules.round.enabled && since + reserve <= ctx.now) {
+            give_up_body(field, ctx, id);
+            if rules.round.enabled {
+                transition(field, ctx, id, Change::Lapse);
+            }
         }
-        transition(field, ctx, id, Change::Lapse);
     }
+}
+
+fn give_up_body(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
+    // A down is a debt: waiting it out must cost what dying does.
+    if field.players[id].state().open_down().is_some() {
+        cycle::die(field, ctx, id, DeathReason::Disconnected, None);
+    } else {
+        cycle::remove_body(field, ctx, id);
+    }
+}
+
+/// Deletes a player, who leaves and gives up their body first. The parts above this one must have
+/// let go of them.
+pub(crate) fn forget(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
+    leave(field, ctx, id);
+    give_up_body(field, ctx, id);
+    let helpers: Vec<BodyId> = field.actions.on(id).map(|(actor, _)| actor).collect();
+    for actor in helpers {
+        interrupt::stop(field, ctx, actor, Interruption::Moot);
+    }
+    transition(field, ctx, id, Change::Unseat);
+    field.players.delete(id);
 }
 
 /// Ends a player's part in a round that is over.

@@ -64,7 +64,7 @@ fn drop_loot(field: &mut Playfield, ctx: &mut Context, loot: &Loot, at: DVec3) {
     if !loot.for_each_without {
         return field.ground.drop_stack(&field.terrain, ctx, stack, at, None);
     }
-    for player in field.players.holding_places() {
+    for player in field.players.taking_part(ctx.rules()) {
         if !player.inventory().has_held(item) {
             let claim = Some(Claim::Only(player.id()));
             field.ground.drop_stack(&field.terrain, ctx, stack.clone(), at, claim);

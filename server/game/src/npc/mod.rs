@@ -15,5 +15,5 @@ mod turn;
 pub(crate) use behaviour::{Attack, AttackKind};
 pub(crate) use npcs::Npcs;
 pub(crate) use record::{Npc, Origin};
-pub(crate) use targeting::finishes;
+pub(crate) use targeting::{finishes, forget};
 pub(crate) use turn::run;

@@ -55,6 +55,10 @@ impl Npcs {
         self.get(id).filter(|npc| *npc.label() == *label)
     }
 
+    pub fn count(&self) -> usize {
+        self.table.count()
+    }
+
     /// Every NPC, lowest id first.
     pub fn iter(&self) -> impl Iterator<Item = &Npc> {
         self.table.iter()

@@ -1,6 +1,7 @@
 //! Whom an NPC goes after: a target must pass every filter of its kind.
 
 use super::mind::Mind;
+use super::npcs::Npcs;
 use super::record::Npc;
 use crate::config::{Attitude, Filter, NpcKind, Rules};
 use crate::life::{Player, Players, Playfield, interrupt};
@@ -46,6 +47,14 @@ pub(super) fn retaliate(npc: &mut Npc, attacker: &Player, terrain: &Terrain, ctx
     let senses = Senses { npc, kind: npc.kind(ctx.config), terrain, rules: ctx.rules() };
     if npc.target() != Some(attacker.id()) && senses.reason_to_lose(attacker).is_none() {
         acquire(npc, attacker, ctx);
+    }
+}
+
+/// Every NPC that hunts a player lets go, because that player is about to be deleted.
+pub(crate) fn forget(npcs: &mut Npcs, player: &Player, ctx: &mut Context) {
+    for id in npcs.ids(|npc| npc.target() == Some(player.id())) {
+        let npc = &mut npcs.table[id];
+        lose(npc, npc.kind(ctx.config), player, ctx, TargetLoss::Gone);
     }
 }
 

@@ -27,6 +27,8 @@ pub enum Order {
     Leave(Name),
     /// An operator's command. Each gets one reply in the report.
     Command(Command),
+    /// This player's account has been deleted, so all that the game keeps of them goes.
+    Forget(Name),
 }
 
 /// One tick of a player's controls.

@@ -2,6 +2,7 @@
 
 use super::source::Parts;
 use super::{hud, round};
+use crate::config::limits::ABSENT_PLAYERS_LISTED;
 use crate::life::Player;
 use crate::npc::Npc;
 use secondwind_protocol::state::{self, NoSuchPath};
@@ -13,9 +14,14 @@ const SECTIONS: [&str; 6] = ["tick", "world", "round", "stats", "players", "npcs
 /// An error lists no more of the names that there are than this.
 const NAMES_LISTED: usize = 30;
 
-/// The whole state, but for blocks.
+/// The whole state, but for blocks. It says so if it leaves out some players who are not present.
 pub(crate) fn whole(game: Parts) -> Value {
-    SECTIONS.into_iter().map(|name| (name, section(game, name))).collect()
+    let mut state: Value = SECTIONS.into_iter().map(|name| (name, section(game, name))).collect();
+    let left_out = game.field.players.archived().len().saturating_sub(ABSENT_PLAYERS_LISTED);
+    if left_out > 0 {
+        state["players_left_out"] = left_out.into();
+    }
+    state
 }
 
 /// The value at a path. Only what the path goes through is described, so the cost of a path does
@@ -54,7 +60,8 @@ fn section(game: Parts, name: &str) -> Value {
         "round" => describe_round(game),
         "stats" => game.totals.describe(),
         "players" => {
-            let players = game.field.players.everyone().into_iter();
+            let absent = game.field.players.archived().take(ABSENT_PLAYERS_LISTED);
+            let players = game.field.players.present().chain(absent);
             players.map(|each| (each.name().to_string(), player(game, each))).collect()
         }
         "npcs" => {

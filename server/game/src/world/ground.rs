@@ -3,11 +3,13 @@
 use super::stack::Stack;
 use super::terrain::Terrain;
 use crate::config::Supply;
+use crate::config::limits::GROUND_STACKS;
 use crate::entity::{ItemId, PlayerId, Table, TypedId};
 use crate::save::v1;
 use crate::tick::{Audience, Context};
 use glam::DVec3;
 use secondwind_protocol::{Event, Tick};
+use std::collections::BTreeSet;
 
 /// Every stack on the ground.
 #[derive(Debug, Default)]
@@ -73,10 +75,19 @@ impl Ground {
         &mut self.items[id].stack
     }
 
-    /// Removes the stacks that have been picked up or have lain too long.
+    /// Removes the stacks that have been picked up, have lain too long, or are past the limit.
     pub fn remove_spent(&mut self, now: Tick) {
         self.items
             .remove_if(|item| item.stack.count == 0 || item.expires.is_some_and(|at| at <= now));
+        let excess = self.items.count().saturating_sub(GROUND_STACKS);
+        if excess > 0 {
+            let mut by_expiry: Vec<_> =
+                self.iter().filter_map(|item| Some((item.expires?, item.id))).collect();
+            by_expiry.sort();
+            let early: BTreeSet<ItemId> =
+                by_expiry.into_iter().take(excess).map(|(_, id)| id).collect();
+            self.items.remove_if(|item| early.contains(&item.id));
+        }
     }
 
     pub fn clear(&mut self) {

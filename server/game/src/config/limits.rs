@@ -1,0 +1,15 @@
+//! How much a game may hold, so that no world, command or crowd can make a tick take long.
+
+/// The most NPCs that a world may spawn, and the number at which `summon` is refused.
+pub(crate) const NPCS: usize = 10_000;
+/// The most stacks on the ground. A drop past that makes the next to expire go early.
+pub(crate) const GROUND_STACKS: usize = 10_000;
+/// The most players who are online or have a body or a place kept for them. Every client is sent a
+/// card for each, and it is more than can be online, so a restart costs nobody their place.
+pub(crate) const PLAYERS_KEPT: usize = 3_000;
+/// The most cells that one `fill` may change.
+pub(crate) const FILL_CELLS: u64 = 1_000_000;
+/// The most sections that it may touch. Each has to be generated, copied and saved.
+pub(crate) const FILL_SECTIONS: u64 = 1_024;
+/// The most players who are not present that the whole state lists. A path finds any of them.
+pub(crate) const ABSENT_PLAYERS_LISTED: usize = 1_000;
