@@ -32,8 +32,10 @@ pub enum StoreFault {
     /// The disk failed or is full, or another program has locked the file.
     #[error("{0}")]
     Disk(io::Error),
-    /// The write-ahead log beside the file belongs to a save that the file has replaced.
-    #[error("the -wal file beside it is left from another save; move that away, with the -shm")]
+    /// The write-ahead log beside the file does not go on from the state that the file holds.
+    #[error(
+        "the -wal file beside it belongs to another save, or another state of this one; move that away"
+    )]
     ForeignLog,
 }
 

@@ -1,7 +1,8 @@
-//! The files of one save, and the two ways to connect to them.
+//! The files of one save, and the ways to connect to them.
 
 use super::error::{StoreFault, sql_fault};
 use super::folder::{self, Readers};
+use super::schema;
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 use std::fs::{self, File};
@@ -44,11 +45,23 @@ pub(super) fn reader(path: &Path) -> Result<Connection, StoreFault> {
         // Whoever has the save open keeps its index, and a reader has to share that.
         return connect(path).map_err(sql_fault);
     }
-    // Closing a file drops all this process's locks on it, so this waits until there are none.
-    if has_foreign_log(path)? {
+    if !fs::metadata(log_of(path)).is_ok_and(|log| log.len() > 0) {
+        return connect_alone(path).map_err(sql_fault);
+    }
+    // SQLite plays any log into any file, which would mix two states. These look at the main file
+    // now, because closing it drops all the locks that this process has on it.
+    if !is_in_wal_mode(path)? {
         return Err(StoreFault::ForeignLog);
     }
-    connect_alone(path).map_err(sql_fault)
+    let in_main = connect_without_log(path).and_then(|db| schema::last_commit(&db));
+    let db = connect_alone(path).map_err(sql_fault)?;
+    // A kill during a checkpoint may leave a main file that cannot be read without its log.
+    if let (Ok(in_main), Ok(in_log)) = (in_main, schema::last_commit(&db))
+        && !(in_log.follows_ms..=in_log.saved_at_ms).contains(&in_main.saved_at_ms)
+    {
+        return Err(StoreFault::ForeignLog);
+    }
+    Ok(db)
 }
 
 /// Connects for writing, in WAL mode.
@@ -65,13 +78,16 @@ pub(super) fn writer(path: &Path) -> rusqlite::Result<Connection> {
     let db = connect(path)?;
     db.execute_batch("PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL")?;
     keep_log_on_close(&db, false)?;
-    checkpoint(&db)?;
     Ok(db)
 }
 
-/// Copies the log into the main file, as far as other programs' reads allow.
-pub(super) fn checkpoint(db: &Connection) -> rusqlite::Result<()> {
-    db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")
+/// Copies the log into the main file, as far as other programs' reads allow. Returns whether
+/// that was all of it.
+pub(super) fn checkpoint(db: &Connection) -> rusqlite::Result<bool> {
+    db.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |row| {
+        let (busy, in_log, copied): (bool, i64, i64) = row.try_into()?;
+        Ok(!busy && copied == in_log)
+    })
 }
 
 /// Closing otherwise copies the log into the main file, and deletes it.
@@ -96,11 +112,18 @@ fn connect_alone(path: &Path) -> rusqlite::Result<Connection> {
     Ok(db)
 }
 
-/// A backup is not in WAL mode, so a log beside one is not its own. SQLite would mix the two.
-fn has_foreign_log(path: &Path) -> io::Result<bool> {
+fn connect_without_log(path: &Path) -> rusqlite::Result<Connection> {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let escaped: String = bytes.iter().map(|byte| format!("%{byte:02x}")).collect();
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)
+}
+
+/// A backup is not, so a log beside one is never its own.
+fn is_in_wal_mode(path: &Path) -> io::Result<bool> {
     let mut header = [0; HEADER_BYTES];
     File::open(path)?.read_exact(&mut header)?;
-    Ok(header[WRITE_VERSION_AT] == 1 && fs::metadata(log_of(path)).is_ok_and(|log| log.len() > 0))
+    Ok(header[WRITE_VERSION_AT] != 1)
 }
 
 /// Clears the way for a new save at `path`. What is there of a save and its log is kept under a

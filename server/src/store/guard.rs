@@ -48,14 +48,7 @@ impl GuardedStore {
     /// Returns once `changes` are in the file that the next start will open.
     pub(super) fn commit(&mut self, changes: &Save) -> Result<(), StoreError> {
         self.ensure_in_place()?;
-        let committed = self.store.commit(changes);
-        // Even a commit that fails may have written to the main file.
-        if let Ok(now) = fs::metadata(&self.store.path)
-            && is_same_file(&now, &self.files.main)
-        {
-            self.files.main = now;
-        }
-        committed?;
+        self.commit_to_file(changes)?;
         self.copy.commit(changes)?;
         self.ensure_in_place()
     }
@@ -84,9 +77,19 @@ impl GuardedStore {
             found_there_and_kept_as = aside.as_ref().map(tracing::field::debug),
             "the save was deleted or changed under the server, and has been written again"
         );
-        self.store.commit(&Save::default())?;
         self.files = with_path(&path, || Ok(Files::at(&path)?))?;
-        Ok(())
+        self.commit_to_file(&Save::default())
+    }
+
+    fn commit_to_file(&mut self, changes: &Save) -> Result<(), StoreError> {
+        let committed = self.store.commit(changes);
+        // Even a commit that fails may have written to the files.
+        if let Ok(now) = Files::at(&self.store.path)
+            && is_same_file(&now.main, &self.files.main)
+        {
+            self.files = Files { main: now.main, log: self.files.log.take().or(now.log) };
+        }
+        committed
     }
 
     fn is_in_place(&self) -> bool {
@@ -105,12 +108,13 @@ impl Drop for GuardedStore {
 /// A save's files as the last commit left them.
 struct Files {
     main: Metadata,
-    log: Metadata,
+    /// A file has none until its first commit.
+    log: Option<Metadata>,
 }
 
 impl Files {
     fn at(path: &Path) -> io::Result<Self> {
-        Ok(Self { main: fs::metadata(path)?, log: fs::metadata(file::log_of(path))? })
+        Ok(Self { main: fs::metadata(path)?, log: fs::metadata(file::log_of(path)).ok() })
     }
 
     fn has_main(&self, path: &Path) -> bool {
@@ -121,6 +125,9 @@ impl Files {
     }
 
     fn has_log_of(&self, path: &Path) -> bool {
-        fs::metadata(file::log_of(path)).is_ok_and(|now| is_same_file(&now, &self.log))
+        match (fs::metadata(file::log_of(path)), &self.log) {
+            (Ok(now), Some(log)) => is_same_file(&now, log),
+            (now, log) => now.is_err() && log.is_none(),
+        }
     }
 }

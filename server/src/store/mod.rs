@@ -155,10 +155,12 @@ impl Database {
                 self.write(path, change)
             }
             Self::Writing(db) => {
+                // This has work to do only after a kill, or if the last one was held up.
+                let main_is_current = file::checkpoint(db).unwrap_or(false);
                 let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
                 schema::migrate(&transaction)?;
                 change(&transaction)?;
-                let saved_at_ms = schema::mark_commit(&transaction)?;
+                let saved_at_ms = schema::mark_commit(&transaction, main_is_current)?;
                 transaction.commit()?;
                 loss::record_commit(path, saved_at_ms);
                 // The commit is safe in the log. This makes the main file enough by itself.

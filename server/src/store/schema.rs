@@ -13,10 +13,10 @@ const MIGRATIONS: &[&str] = &[
     shelf TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (shelf, key)
 ) STRICT",
     "CREATE TABLE server (
-    saved_at_ms INTEGER NOT NULL, open INTEGER NOT NULL,
+    saved_at_ms INTEGER NOT NULL, follows_ms INTEGER NOT NULL, open INTEGER NOT NULL,
     fingerprint TEXT, certificate TEXT, key TEXT
 ) STRICT;
-INSERT INTO server (saved_at_ms, open) VALUES (0, FALSE)",
+INSERT INTO server (saved_at_ms, follows_ms, open) VALUES (0, 0, FALSE)",
 ];
 
 /// The version that this program writes.
@@ -46,6 +46,8 @@ pub(crate) struct PemPair {
 pub(super) struct LastCommit {
     /// When it was made, in milliseconds since 1970.
     pub saved_at_ms: i64,
+    /// The same for the last commit that the main file was known to hold by then.
+    pub follows_ms: i64,
     /// Whether the file has not been closed since, and so should have a log beside it.
     pub open: bool,
 }
@@ -130,19 +132,19 @@ pub(super) fn last_commit(db: &Connection) -> rusqlite::Result<LastCommit> {
     if version(db)? < WITH_SERVER_TABLE {
         return Ok(LastCommit::default());
     }
-    db.query_row("SELECT saved_at_ms, open FROM server", [], |row| {
-        Ok(LastCommit { saved_at_ms: row.get(0)?, open: row.get(1)? })
+    db.query_row("SELECT saved_at_ms, follows_ms, open FROM server", [], |row| {
+        Ok(LastCommit { saved_at_ms: row.get(0)?, follows_ms: row.get(1)?, open: row.get(2)? })
     })
 }
 
 /// Notes the time of a commit, and returns it. It rises even if the clock is set back.
-pub(super) fn mark_commit(db: &Connection) -> rusqlite::Result<i64> {
+pub(super) fn mark_commit(db: &Connection, main_is_current: bool) -> rusqlite::Result<i64> {
     let mut mark = db.prepare_cached(
-        "UPDATE server SET open = TRUE,
+        "UPDATE server SET open = TRUE, follows_ms = iif(?, saved_at_ms, follows_ms),
             saved_at_ms = max(saved_at_ms + 1, CAST(unixepoch('subsec') * 1000 AS INTEGER))
         RETURNING saved_at_ms",
     )?;
-    mark.query_row([], |row| row.get(0))
+    mark.query_row([main_is_current], |row| row.get(0))
 }
 
 /// Notes that the file needs no log beside it.

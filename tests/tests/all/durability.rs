@@ -9,7 +9,6 @@ use secondwind_protocol::Farewell;
 use secondwind_tests::{Player, Serve, finish, run, until};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
-
 use std::time::Duration;
 use std::{fs, thread};
 use tempfile::{TempDir, tempdir};
@@ -21,20 +20,30 @@ const CLOSED_WORLD: &str = "flat --frozen --set rules.death.lost_items=drop \
     --set rules.ground.seconds=1000000 --set rules.ground.regrab_seconds=0.1 \
     --set rules.revive.invulnerable_seconds=0";
 
-fn save_in(folder: &Path) -> PathBuf {
+pub fn save_in(folder: &Path) -> PathBuf {
     folder.join("secondwind-data/flat.sqlite")
 }
 
 /// A folder whose save of `flat` is a copy of `save`.
-fn folder_with(save: &Path) -> TempDir {
+pub fn folder_with(save: &Path) -> TempDir {
     let folder = tempdir().unwrap();
     fs::create_dir(folder.path().join("secondwind-data")).unwrap();
     fs::copy(save, save_in(folder.path())).unwrap();
     folder
 }
 
-fn version_1() -> TempDir {
-    folder_with(&Path::new(env!("CARGO_MANIFEST_DIR")).join("saves/version-1.sqlite"))
+/// A folder with the committed sample of a version of the format.
+pub fn sample(version: u32) -> TempDir {
+    let saves = Path::new(env!("CARGO_MANIFEST_DIR")).join("saves");
+    folder_with(&saves.join(format!("version-{version}.sqlite")))
+}
+
+/// Stops a server cleanly, and returns its log.
+pub fn stop(server: Serve) -> String {
+    server.signal(Signal::TERM);
+    let finished = server.wait();
+    assert_eq!(finished.status, Some(0), "{finished:#?}");
+    finished.stderr
 }
 
 fn downed_listed(server: &Serve) -> Vec<String> {
@@ -168,7 +177,16 @@ fn a_backup_under_load_opens_whole_and_never_overwrites() {
 
 #[test]
 fn a_version_1_save_opens_with_its_downed_player() {
-    let folder = version_1();
+    opens_with_its_downed_player(1);
+}
+
+#[test]
+fn a_version_2_save_opens_with_its_downed_player() {
+    opens_with_its_downed_player(2);
+}
+
+fn opens_with_its_downed_player(version: u32) {
+    let folder = sample(version);
     let server =
         Serve::start(folder.path(), "flat --frozen --set rules.down.on_disconnect=keep_body");
     let ana = server.state("players.ana");
@@ -213,7 +231,7 @@ fn a_damaged_or_newer_save_is_refused_and_left_as_it_is() {
         (|file| sql(file, "UPDATE rows SET value = replace(value, 'flat', 'hills')"), "terrain"),
     ];
     for (harm, cause) in cases {
-        let folder = version_1();
+        let folder = sample(1);
         let file = save_in(folder.path());
         sql(&file, "PRAGMA journal_mode = WAL");
         harm(&file);

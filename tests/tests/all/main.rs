@@ -3,6 +3,7 @@
 mod absurd;
 mod bots;
 mod casualty;
+mod certificates;
 mod dashboard;
 mod durability;
 mod fairness;
@@ -19,6 +20,7 @@ mod programs;
 mod queued;
 mod reachable;
 mod replay;
+mod save_files;
 mod scenarios;
 mod silence;
 mod soak;
