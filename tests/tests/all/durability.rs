@@ -77,8 +77,9 @@ fn gather(server: &Serve, first_time: bool) -> Vec<Player> {
     if first_time {
         NAMES.iter().for_each(|name| drop(server.ctl(&format!("give {name} arrow {ARROWS_EACH}"))));
         server.ctl("damage ana 500");
-        server.ctl("save");
     }
+    // `reopen` applies its policy to those whom the save has online, so they must be saved as such.
+    server.ctl("save");
     players
 }
 
