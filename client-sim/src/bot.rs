@@ -1,13 +1,10 @@
 //! A client that plays over QUIC in real time.
 
-use crate::dialer::resolve;
-use crate::{Action, ActionError, Client, ConnectError, Dialer, Keyring, View};
+use crate::{Action, ActionError, Client, View};
 use secondwind_protocol::quic::Wire;
 use secondwind_protocol::{Goodbye, Stamped, TICK};
 use std::collections::VecDeque;
-use std::io;
 use std::time::Duration;
-use tokio::net::ToSocketAddrs;
 use tokio::time::{Interval, MissedTickBehavior};
 
 /// A [`Client`] on a connection, ticking 20 times a second.
@@ -24,19 +21,7 @@ pub struct Bot {
 }
 
 impl Bot {
-    /// Joins `server` as `name`, with the user's [`Keyring`], and waits until the bot can play.
-    /// The server's fingerprint is remembered from first use.
-    pub async fn join(server: impl ToSocketAddrs, name: &str) -> Result<Self, ConnectError> {
-        let server = resolve(server).await?;
-        let keyring = Keyring::of_user()?;
-        let (wire, fingerprint) = Dialer::reaching(server)?.dial_known(server, &keyring).await?;
-        let seed = getrandom::u64().map_err(|why| io::Error::other(why.to_string()))?;
-        let mut bot = Self::new(Client::new(&keyring.identity(fingerprint, name), seed), wire);
-        bot.until(Client::is_playing).await?;
-        Ok(bot)
-    }
-
-    /// Puts a new client on a connection from [`Dialer::dial`], inside a tokio runtime.
+    /// Puts a new client on a connection from [`Dialer::dial`](crate::Dialer::dial), inside a tokio runtime.
     pub fn new(client: Client, wire: Wire) -> Self {
         let mut clock = tokio::time::interval(TICK);
         clock.set_missed_tick_behavior(MissedTickBehavior::Skip);

@@ -2,7 +2,9 @@
 
 use crate::{Fingerprint, Keyring, KeyringError};
 use quinn::crypto::rustls::QuicClientConfig;
-use quinn::{ClientConfig, Endpoint, EndpointConfig, Side, TokioRuntime};
+use quinn::{
+    ClientConfig, ConnectionError, Endpoint, EndpointConfig, Side, TokioRuntime, TransportErrorCode,
+};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{self, CryptoProvider};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
@@ -19,6 +21,11 @@ const SOCKET_BUFFER_BYTES: usize = 4 << 20;
 
 /// A socket for each bot costs a third more CPU than a few that are shared.
 const BOTS_PER_SOCKET: u32 = 250;
+
+/// QUIC's refusal has no room for a reason, so these are all that a server can have.
+const REFUSED: &str =
+    "the server refused the connection: it is full or overloaded, or this address is at its limit";
+const UNANSWERED: &str = "timed out: no server is there, or it is too busy to answer";
 
 /// Why a bot could not join.
 #[derive(Debug, thiserror::Error)]
@@ -141,6 +148,7 @@ impl Dialer {
         match self.dial(server, keyring.known(server)?).await {
             Ok((wire, found)) if keyring.remember(server, found)? == found => Ok((wire, found)),
             Ok((_, found)) | Err(ConnectError::WrongFingerprint { found, .. }) => {
+                keyring.keep_former(server)?;
                 Err(changed(found))
             }
             Err(error) => Err(error),
@@ -165,8 +173,16 @@ impl Dialer {
         tls.alpn_protocols = vec![quic::ALPN.to_vec()];
         let mut config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls)?));
         config.transport_config(Arc::new(quic::transport(Side::Client)));
-        let connection = self.endpoint.connect_with(config, server, "secondwind")?.await?;
-        Ok(Wire::open(connection).await?)
+        match self.endpoint.connect_with(config, server, "secondwind")?.await {
+            Ok(connection) => Ok(Wire::open(connection).await?),
+            Err(ConnectionError::ConnectionClosed(close))
+                if close.error_code == TransportErrorCode::CONNECTION_REFUSED =>
+            {
+                Err(REFUSED.into())
+            }
+            Err(ConnectionError::TimedOut) => Err(UNANSWERED.into()),
+            Err(error) => Err(error.into()),
+        }
     }
 }
 

@@ -1,17 +1,22 @@
 //! What a player keeps between runs: one secret, and the fingerprints of the servers they know.
 
 use crate::{Fingerprint, Identity};
+use ring::digest::{SHA256, digest};
 use ring::hmac;
+use std::cmp::Reverse;
 use std::io::{self, ErrorKind, Write};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::{env, fs, str::FromStr};
 
+/// The most pinned fingerprints that one login tries, since each costs a connection.
+const MOST_GUESSES: usize = 8;
+
 /// A folder that holds a master `secret`, and a file in `servers/` for each known address.
 ///
 /// Each name on each server has its own secret, derived from the master one, so what a server
 /// learns at a login is of no use on another.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Keyring {
     folder: PathBuf,
     master: hmac::Key,
@@ -52,11 +57,51 @@ impl Keyring {
 
     /// Who `name` is on the server with this fingerprint, at whatever address.
     pub fn identity(&self, server: Fingerprint, name: &str) -> Identity {
-        let mut secret = [0; 32];
-        secret.copy_from_slice(
-            hmac::sign(&self.master, format!("{server} {name}").as_bytes()).as_ref(),
-        );
-        Identity::new(name, secret)
+        Identity::new(name, sign(&self.master, server, name))
+    }
+
+    /// Proves to `server` that `name` is ours, if it was claimed under the fingerprint `earlier`.
+    ///
+    /// That secret is masked with a key that only a server with the account has. The mask depends
+    /// on `server` too, so another cannot pass the proof on.
+    pub(crate) fn proof(&self, earlier: Fingerprint, server: Fingerprint, name: &str) -> Identity {
+        let secret = sign(&self.master, earlier, name);
+        let stored = hmac::Key::new(hmac::HMAC_SHA256, digest(&SHA256, &secret).as_ref());
+        let mask = sign(&stored, server, name);
+        Identity::new(name, std::array::from_fn(|at| secret[at] ^ mask[at]))
+    }
+
+    /// The fingerprints that `server` may once have had: those pinned at its address, and then
+    /// those pinned elsewhere, in case it has moved. The newest of each come first.
+    pub(crate) fn guesses(&self, server: SocketAddr) -> Vec<Fingerprint> {
+        let own_pin = self.pin_file(server);
+        let mut pins = Vec::new();
+        // A file that cannot be read is only one guess fewer.
+        for file in fs::read_dir(self.folder.join("servers")).into_iter().flatten().flatten() {
+            let path = file.path();
+            if let Ok(Some(fingerprint)) = read(&path) {
+                let elsewhere = path != own_pin && path != self.former_file(server, fingerprint);
+                let written = file.metadata().and_then(|file| file.modified()).ok();
+                pins.push(((elsewhere, Reverse(written)), fingerprint));
+            }
+        }
+        pins.sort_by_key(|&(order, _)| order);
+        let mut guesses = Vec::new();
+        for (_, fingerprint) in pins {
+            if guesses.len() < MOST_GUESSES && !guesses.contains(&fingerprint) {
+                guesses.push(fingerprint);
+            }
+        }
+        guesses
+    }
+
+    /// Copies the pin of a server that has changed, so that it is still among the
+    /// [guesses](Self::guesses) once the player has deleted it.
+    pub(crate) fn keep_former(&self, server: SocketAddr) -> Result<(), KeyringError> {
+        if let Some(pinned) = self.known(server)? {
+            settle::<Fingerprint>(&self.former_file(server, pinned), &pinned.to_string())?;
+        }
+        Ok(())
     }
 
     /// The fingerprint that `server` had when it was first used.
@@ -77,6 +122,15 @@ impl Keyring {
     pub fn pin_file(&self, server: SocketAddr) -> PathBuf {
         self.folder.join("servers").join(server.to_string().replace(':', "_"))
     }
+
+    fn former_file(&self, server: SocketAddr, former: Fingerprint) -> PathBuf {
+        self.pin_file(server).with_added_extension(former.to_string())
+    }
+}
+
+fn sign(key: &hmac::Key, server: Fingerprint, name: &str) -> [u8; 32] {
+    let tag = hmac::sign(key, format!("{server} {name}").as_bytes());
+    std::array::from_fn(|at| tag.as_ref()[at])
 }
 
 struct Secret([u8; 32]);
@@ -152,6 +206,23 @@ mod tests {
 
         fs::write(keyring.pin_file(server), format!("\u{feff}{first}\r\n")).unwrap();
         assert_eq!(keyring.known(server).unwrap(), Some(first));
+    }
+
+    #[test]
+    fn an_address_s_own_former_pin_is_the_first_of_a_few_guesses() {
+        let home = tempfile::tempdir().unwrap();
+        let keyring = Keyring::open(home.path()).unwrap();
+        let address = |port: u8| SocketAddr::from(([127, 0, 0, 1], port.into()));
+        for port in 1..20 {
+            keyring.remember(address(port), Fingerprint::of(&[port])).unwrap();
+        }
+        keyring.keep_former(address(1)).unwrap();
+        fs::remove_file(keyring.pin_file(address(1))).unwrap();
+        fs::write(keyring.pin_file(address(2)), "damaged").unwrap();
+        keyring.remember(address(20), Fingerprint::of(&[20])).unwrap();
+
+        let guesses = keyring.guesses(address(1));
+        assert_eq!((guesses[0], guesses.len()), (Fingerprint::of(&[1]), MOST_GUESSES));
     }
 
     #[test]

@@ -18,6 +18,7 @@ mod client;
 mod dialer;
 mod fingerprint;
 mod keyring;
+mod login;
 mod narration;
 mod prediction;
 mod requests;

@@ -1,8 +1,8 @@
 //! Many bots on one server, and how well it served them.
 
 use crate::tally::Tally;
-use crate::{Behaviour, Bot, Client, ConnectError, Dialer, Fingerprint, Keyring};
-use secondwind_protocol::{Farewell, Goodbye, TICKS_PER_SECOND};
+use crate::{Behaviour, Bot, ConnectError, Dialer, Fingerprint, Keyring};
+use secondwind_protocol::TICKS_PER_SECOND;
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -10,8 +10,8 @@ use std::time::Duration;
 use tokio::sync::{Semaphore, mpsc, watch};
 use tokio::task::JoinSet;
 
-/// A bot that is not welcomed in this time has failed.
-const WELCOME_WITHIN: Duration = Duration::from_secs(10);
+/// How long the goodbyes are given. After a slow round trip QUIC would wait far longer.
+const LINGER: Duration = Duration::from_secs(2);
 
 /// A load to put on a server.
 #[derive(Clone, Debug)]
@@ -86,7 +86,8 @@ impl Swarm {
         let mut first = Some(wire);
         let mut bots = JoinSet::new();
         for (number, dialer) in (1..=self.bots).zip(dialers.iter().cloned().cycle()) {
-            let identity = keyring.identity(fingerprint, &format!("{prefix}{number}"));
+            let name = format!("{prefix}{number}");
+            let keyring = keyring.clone();
             let permit = handshakes.clone().acquire_owned().await;
             let still_joining = joining.clone();
             let wire = first.take();
@@ -96,7 +97,8 @@ impl Swarm {
                     Some(wire) => wire,
                     None => dialer.dial(server, Some(fingerprint)).await?.0,
                 };
-                let bot = welcomed(Bot::new(Client::new(&identity, number.into()), wire)).await?;
+                let dialled = (wire, fingerprint);
+                let bot = Bot::log_in(&dialer, dialled, &keyring, &name, number.into()).await?;
                 drop(permit);
                 drop(still_joining);
                 Ok::<_, ConnectError>(play(bot, behaviour, stage).await)
@@ -123,16 +125,10 @@ impl Swarm {
         }
         timer.abort();
         for dialer in dialers {
-            dialer.drain().await;
+            let _ = tokio::time::timeout(LINGER, dialer.drain()).await;
         }
         Ok(SwarmReport::of(total))
     }
-}
-
-async fn welcomed(mut bot: Bot) -> Result<Bot, Goodbye> {
-    let late = |_| Goodbye::new(Farewell::Silent, "no welcome came");
-    tokio::time::timeout(WELCOME_WITHIN, bot.until(Client::is_welcomed)).await.map_err(late)??;
-    Ok(bot)
 }
 
 /// Plays until the swarm is over or the bot is disconnected, and returns what this one bot counted.

@@ -8,6 +8,7 @@
 //!   HTTP API.
 //! - [`Replay`] plays a recording again.
 
+mod address;
 mod admin;
 mod command;
 mod dashboard;

@@ -36,6 +36,7 @@ pub(crate) struct Metrics {
     pub received_packets: Counter,
     pub lost_packets: Counter,
     pub failed_handshakes: Counter,
+    refused_connections: Counters,
     disconnects: Counters,
     saves: Histogram,
     save_failures: Counter,
@@ -102,6 +103,12 @@ impl Metrics {
                 "Refused or broken handshakes",
                 Counter::default(),
             ),
+            refused_connections: add(
+                r,
+                "refused_connections",
+                "Connections refused before their handshake",
+                Counters::default(),
+            ),
             disconnects: add(
                 r,
                 "disconnects",
@@ -142,6 +149,11 @@ impl Metrics {
 
     pub fn phase(&self, name: &'static str, took: Duration) {
         self.phases.get_or_create(&[("phase", name)]).observe(took.as_secs_f64());
+    }
+
+    pub fn refused_connection(&self, reason: &str) {
+        self.failed_handshakes.inc();
+        self.refused_connections.get_or_create(&[("reason", reason.to_owned())]).inc();
     }
 
     pub fn disconnected(&self, why: Farewell) {

@@ -10,7 +10,7 @@ use secondwind_protocol::{Packet, Stamped, TICK, Tick};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 /// The host hands out work such as a save on one step, and answers the command on the next.
 const STEPS_TO_ANSWER: usize = 2;
@@ -65,6 +65,7 @@ impl Memory {
             }
             true
         });
+        self.host.set_wall_time(UNIX_EPOCH + self.clock);
         self.host.set_frozen(frozen);
         let step = self.host.step();
         self.carry_out(step)?;

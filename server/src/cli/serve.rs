@@ -5,7 +5,7 @@ use super::{DEFAULT_WORLD, Data, Failure, Settings, WORLD_HELP, log, say};
 use secondwind::{Certificate, ServeError, Server, ServerOptions};
 use std::io::{self, IsTerminal};
 use std::net::{SocketAddr, ToSocketAddrs};
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
@@ -30,6 +30,15 @@ pub struct Serve {
     /// The most connections at a time, logged in or not
     #[arg(long, value_name = "N", default_value = "4096")]
     max_connections: NonZeroUsize,
+    /// The most of those from one IPv4 address or IPv6 /64. Loopback has no such limits
+    #[arg(long, value_name = "N", default_value = "32")]
+    max_connections_per_address: NonZeroUsize,
+    /// The most new connections from one address in a minute
+    #[arg(long, value_name = "N", default_value = "120")]
+    max_handshakes_per_address: NonZeroU32,
+    /// The most new names that one address claims in a day
+    #[arg(long, value_name = "N", default_value = "64")]
+    max_names_per_address: u32,
     /// Start with time stopped, to be driven by `tick step`
     #[arg(long)]
     frozen: bool,
@@ -72,6 +81,9 @@ impl Serve {
         options.agones = self.agones;
         options.record = self.record;
         options.max_connections = self.max_connections.get();
+        options.max_connections_per_address = self.max_connections_per_address.get();
+        options.max_handshakes_per_address = self.max_handshakes_per_address.get();
+        options.max_names_per_address = self.max_names_per_address;
         options.stop_when_empty = self.stop_when_empty.map(Duration::from_secs);
         options.certificate =
             self.cert.zip(self.key).map(|(chain, key)| Certificate::from_pem_files(chain, key));

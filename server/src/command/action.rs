@@ -1,6 +1,7 @@
 //! What a command asks for, sorted by which part of the server carries it out.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// The meaning of a command. Spellings that mean the same thing give the same value.
 #[derive(Clone, Debug, PartialEq)]
@@ -9,10 +10,8 @@ pub(crate) enum Action {
     Query(Query),
     /// Changes the game, at the start of the next tick.
     Game(secondwind_game::Command),
-    /// Changes who may log in, or give commands.
-    Access(AccessChange),
-    /// Disconnects the player of this name.
-    Kick(String),
+    /// Is about who may log in, chat or give commands.
+    Moderate(Moderation),
     /// Stops game time.
     Freeze,
     /// Runs this many ticks of a frozen game.
@@ -38,17 +37,32 @@ pub(crate) enum Query {
     Help(String),
 }
 
-/// A change to the operators, the bans or the allowlist. Each string is a player's name.
+/// A command about accounts and what they may do. Each lone string is a player's name.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum AccessChange {
+pub(crate) enum Moderation {
     Op(String),
     Deop(String),
-    Ban(String),
+    Kick { player: String, reason: String },
+    Ban { player: String, terms: Terms, address_too: bool },
     Unban(String),
+    Mute { player: String, terms: Terms },
+    Unmute(String),
+    ListBans,
+    ResetAccount(String),
+    DeleteAccount(String),
     AllowlistOn,
     AllowlistOff,
     AllowlistAdd(String),
     AllowlistRemove(String),
+}
+
+/// How long a ban or a mute lasts, and why it was given.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Terms {
+    /// `None` is until it is lifted.
+    pub duration: Option<Duration>,
+    /// Empty if none was given.
+    pub reason: String,
 }
 
 /// A command that needs files or the process.

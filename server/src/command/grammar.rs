@@ -1,8 +1,8 @@
 //! How commands are typed. Each variant's doc comment is its help text.
 
-use super::action::{AccessChange, Action, Chore, Query};
+use super::action::{Action, Chore, Query};
 use super::game_grammar::GameSyntax;
-use super::values::name;
+use super::moderation_grammar::ModerationSyntax;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::path::PathBuf;
@@ -53,7 +53,7 @@ pub(super) fn names() -> Vec<String> {
 pub(super) fn parse(words: Vec<String>) -> Result<Action, String> {
     let matches = grammar().try_get_matches_from_mut(words);
     match matches.and_then(|matches| Syntax::from_arg_matches(&matches)) {
-        Ok(syntax) => Ok(syntax.into()),
+        Ok(syntax) => syntax.try_into(),
         Err(help) if help.kind() == ErrorKind::DisplayHelp => {
             Ok(Action::Query(Query::Help(help.to_string().trim().to_owned())))
         }
@@ -86,34 +86,8 @@ enum Syntax {
     /// `esc mission ...` is the same as `mission ...`
     #[command(subcommand)]
     Esc(Esc),
-    /// Let a player run commands in chat
-    Op {
-        #[arg(value_parser = name)]
-        player: String,
-    },
-    /// Take that away
-    Deop {
-        #[arg(value_parser = name)]
-        player: String,
-    },
-    /// Disconnect a player
-    Kick {
-        #[arg(value_parser = name)]
-        player: String,
-    },
-    /// Disconnect a player and refuse their logins
-    Ban {
-        #[arg(value_parser = name)]
-        player: String,
-    },
-    /// Lift a ban
-    Unban {
-        #[arg(value_parser = name)]
-        player: String,
-    },
-    /// Admit only listed players and operators
-    #[command(subcommand)]
-    Allowlist(Allowlist),
+    #[command(flatten)]
+    Moderation(ModerationSyntax),
     /// Stop game time, or move it by hand
     #[command(subcommand)]
     Tick(Tick),
@@ -143,24 +117,6 @@ enum Esc {
 }
 
 #[derive(Subcommand)]
-enum Allowlist {
-    /// Refuse logins that are not listed. Those who are online stay
-    On,
-    /// Admit anyone
-    Off,
-    /// List a player
-    Add {
-        #[arg(value_parser = name)]
-        player: String,
-    },
-    /// Take a player off the list
-    Remove {
-        #[arg(value_parser = name)]
-        player: String,
-    },
-}
-
-#[derive(Subcommand)]
 enum Tick {
     /// Stop game time. Connections stay up, and commands and requests wait
     Freeze,
@@ -173,9 +129,11 @@ enum Tick {
     Resume,
 }
 
-impl From<Syntax> for Action {
-    fn from(syntax: Syntax) -> Self {
-        match syntax {
+impl TryFrom<Syntax> for Action {
+    type Error = String;
+
+    fn try_from(syntax: Syntax) -> Result<Self, String> {
+        Ok(match syntax {
             Syntax::State { path } => Self::Query(Query::State { path }),
             Syntax::List => Self::Query(Query::List),
             Syntax::Stats { player } => Self::Query(Query::Stats { player }),
@@ -184,17 +142,7 @@ impl From<Syntax> for Action {
                 Mission::Status => Self::Query(Query::MissionStatus),
                 Mission::Abandon => Self::Game(secondwind_game::Command::Abandon),
             },
-            Syntax::Op { player } => Self::Access(AccessChange::Op(player)),
-            Syntax::Deop { player } => Self::Access(AccessChange::Deop(player)),
-            Syntax::Kick { player } => Self::Kick(player),
-            Syntax::Ban { player } => Self::Access(AccessChange::Ban(player)),
-            Syntax::Unban { player } => Self::Access(AccessChange::Unban(player)),
-            Syntax::Allowlist(change) => Self::Access(match change {
-                Allowlist::On => AccessChange::AllowlistOn,
-                Allowlist::Off => AccessChange::AllowlistOff,
-                Allowlist::Add { player } => AccessChange::AllowlistAdd(player),
-                Allowlist::Remove { player } => AccessChange::AllowlistRemove(player),
-            }),
+            Syntax::Moderation(command) => Self::Moderate(command.try_into()?),
             Syntax::Tick(Tick::Freeze) => Self::Freeze,
             Syntax::Tick(Tick::Step { ticks }) => Self::RunTicks(ticks),
             Syntax::Tick(Tick::Resume) => Self::Resume,
@@ -202,6 +150,6 @@ impl From<Syntax> for Action {
             Syntax::Backup { file } => Self::Chore(Chore::Backup(file)),
             Syntax::Reload => Self::Chore(Chore::Reload),
             Syntax::Stop => Self::Chore(Chore::Stop),
-        }
+        })
     }
 }

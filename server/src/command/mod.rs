@@ -6,10 +6,11 @@
 mod action;
 mod game_grammar;
 mod grammar;
+mod moderation_grammar;
 mod values;
 
 pub use action::Chore;
-pub(crate) use action::{AccessChange, Action, Query};
+pub(crate) use action::{Action, Moderation, Query, Terms};
 pub(crate) use grammar::prepare_grammar;
 
 use std::fmt;

@@ -3,6 +3,7 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use secondwind_protocol::limits;
 use std::str::FromStr;
+use std::time::Duration;
 
 /// One of an enum's words. Any other word is refused with the list of them.
 pub(super) fn word<T>() -> impl TypedValueParser<Value = T>
@@ -26,6 +27,14 @@ pub(super) fn coordinate(text: &str) -> Result<f64, &'static str> {
     match text.parse::<f64>() {
         Ok(value) if value.is_finite() => Ok(value),
         _ => Err("it must be a number"),
+    }
+}
+
+/// A length of real time.
+pub(super) fn duration(text: &str) -> Result<Duration, &'static str> {
+    match humantime::parse_duration(text) {
+        Ok(duration) if duration.as_secs() > 0 => Ok(duration),
+        _ => Err("it must be a second or more, with a unit, such as 30m, 12h or 7d"),
     }
 }
 

@@ -1,148 +1,213 @@
-//! Who owns each name, and who may come in.
+//! Who owns each name.
 
-use crate::command::AccessChange;
+use crate::address::{Address, Quota};
 use ring::digest::{SHA256, digest};
+use ring::hmac;
 use secondwind_game::{RestoreError, Save, Shelf};
 use secondwind_protocol::{Farewell, Goodbye, Hello};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 use uuid::Uuid;
 
 /// The most names that can be claimed, since every account stays in memory.
 const MOST_ACCOUNTS: usize = 100_000;
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
-/// The claimed names and the access lists, with what of them has yet to be saved.
+/// The claimed names, with what of them has yet to be saved.
 #[derive(Debug, Default)]
 pub(super) struct Accounts {
     by_name: BTreeMap<String, Account>,
-    access: Access,
-    unsaved: Vec<String>,
-    access_unsaved: bool,
+    /// Each name after its lowercase form. An old save may have several names with the same one.
+    by_lowercase: BTreeSet<(String, String)>,
+    unsaved: BTreeSet<String>,
+    /// The server's own, if the driver has a certificate.
+    fingerprint: Option<String>,
+    new_names: Option<Quota>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Account {
     uuid: Uuid,
-    /// A secret is 32 random bytes, not a password, so a quick hash is enough.
+    /// A secret is 32 random bytes, not a password, so a quick hash is enough. It is empty from
+    /// an `account reset` until the next login.
     #[serde(with = "hex")]
     secret_sha256: Vec<u8>,
+    /// Clients derive a secret from the server's fingerprint, so they need to be told which one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    secret_for: Option<SecretFor>,
+    /// Where the latest login came from. It is saved only as part of a ban.
+    #[serde(skip)]
+    address: Option<Address>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-struct Access {
-    operators: BTreeSet<String>,
-    banned: BTreeSet<String>,
-    allowed: BTreeSet<String>,
-    allowlist_on: bool,
+/// The fingerprint that an account's secret belongs to.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum SecretFor {
+    /// The secret itself logged in under this one.
+    Seen(String),
+    /// The account was saved without one, and this is the first that the server has had since.
+    Assumed(String),
 }
 
 impl Accounts {
     pub fn restore(save: &Save) -> Result<Self, RestoreError> {
         let mut accounts = Self::default();
-        if let Some(row) = save.read(Shelf::Access).next() {
-            let (_, access) = row?;
-            accounts.access = access;
-        }
         for row in save.read(Shelf::Account) {
             let (name, account) = row?;
-            accounts.by_name.insert(name.to_owned(), account);
+            accounts.insert(name, account);
         }
         Ok(accounts)
     }
 
-    /// Checks a login. The first with a name claims it.
-    pub fn log_in(&mut self, Hello { name, secret, .. }: &Hello) -> Result<Uuid, Goodbye> {
-        let Access { operators, banned, allowed, allowlist_on } = &self.access;
-        if banned.contains(name) {
-            return Err(Goodbye::new(
-                Farewell::Kicked,
-                format!("{name} is banned from this server"),
-            ));
+    pub fn set_fingerprint(&mut self, fingerprint: &str) {
+        self.fingerprint = Some(fingerprint.to_owned());
+        for (name, account) in &mut self.by_name {
+            if account.secret_for.is_none() {
+                account.secret_for = Some(SecretFor::Assumed(fingerprint.to_owned()));
+                self.unsaved.insert(name.clone());
+            }
         }
-        if *allowlist_on && !allowed.contains(name) && !operators.contains(name) {
-            return Err(Goodbye::new(
-                Farewell::Kicked,
-                format!("{name} is not on this server's allowlist"),
-            ));
+    }
+
+    pub fn limit_new_names(&mut self, per_address: u32) {
+        self.new_names = Some(Quota::new(per_address, DAY));
+    }
+
+    /// Checks a login's secret. The first login with a name claims it.
+    pub fn log_in(
+        &mut self,
+        Hello { name, secret, .. }: &Hello,
+        from: Option<Address>,
+        now: Duration,
+    ) -> Result<Uuid, Goodbye> {
+        let hash = digest(&SHA256, secret);
+        if !self.by_name.contains_key(name) {
+            self.check_new_name(name, from, now)?;
+            self.insert(name, Account::unclaimed(name, hash.as_ref()));
         }
-        if self.by_name.len() >= MOST_ACCOUNTS && !self.by_name.contains_key(name) {
+        let account = self.by_name.get_mut(name).expect("it was there, or has just been added");
+        let fingerprint = self.fingerprint.as_deref();
+        let unclaimed = account.secret_sha256.is_empty();
+        if unclaimed || account.secret_sha256 == hash.as_ref() {
+            let seen = fingerprint.map(|fingerprint| SecretFor::Seen(fingerprint.to_owned()));
+            if unclaimed || (seen.is_some() && seen != account.secret_for) {
+                account.secret_sha256 = hash.as_ref().to_vec();
+                account.secret_for = seen;
+                self.unsaved.insert(name.clone());
+            }
+        } else if !fingerprint.is_some_and(|own| account.is_proved_by(secret, own, name)) {
+            return Err(account.wrong_secret(name, fingerprint));
+        }
+        account.address = from;
+        Ok(account.uuid)
+    }
+
+    /// Counts a new name against its address, if nothing else stands in its way.
+    fn check_new_name(
+        &mut self,
+        name: &str,
+        from: Option<Address>,
+        now: Duration,
+    ) -> Result<(), Goodbye> {
+        if let Some(taken) = self.in_another_case(name) {
+            let why = format!("the name {taken} is taken, and {name} differs from it only by case");
+            return Err(Goodbye::new(Farewell::BadName, why));
+        }
+        if self.by_name.len() >= MOST_ACCOUNTS {
             let why = format!("the server has its {MOST_ACCOUNTS} names, and takes no new one");
             return Err(Goodbye::new(Farewell::Full, why));
         }
-        let hash = digest(&SHA256, secret);
-        let account = self.by_name.entry(name.clone()).or_insert_with(|| {
-            self.unsaved.push(name.clone());
-            // The UUID is a hash rather than a random draw, so that the host needs no source of
-            // randomness.
-            let mixed = digest(&SHA256, &[name.as_bytes(), hash.as_ref()].concat());
-            let bytes = std::array::from_fn(|at| mixed.as_ref()[at]);
-            Account {
-                uuid: uuid::Builder::from_random_bytes(bytes).into_uuid(),
-                secret_sha256: hash.as_ref().to_vec(),
-            }
-        });
-        if account.secret_sha256 != hash.as_ref() {
-            let why = format!("the name {name} was claimed with another secret");
-            return Err(Goodbye::new(Farewell::WrongSecret, why));
+        if let (Some(quota), Some(from)) = (&mut self.new_names, from)
+            && !quota.try_use(from, now)
+        {
+            let why = format!("{from} has claimed all the new names that one address may today");
+            return Err(Goodbye::new(Farewell::Full, why));
         }
-        Ok(account.uuid)
+        Ok(())
+    }
+
+    fn insert(&mut self, name: &str, account: Account) {
+        self.by_lowercase.insert((name.to_ascii_lowercase(), name.to_owned()));
+        self.by_name.insert(name.to_owned(), account);
+    }
+
+    /// The claimed name that keeps `name` from being claimed, if there is one.
+    pub fn in_another_case(&self, name: &str) -> Option<&str> {
+        let first = (name.to_ascii_lowercase(), String::new());
+        let (lowercase, taken) = self.by_lowercase.range(&first..).next()?;
+        (*lowercase == first.0 && !self.by_name.contains_key(name)).then_some(taken)
     }
 
     pub fn uuid(&self, name: &str) -> Option<Uuid> {
         self.by_name.get(name).map(|account| account.uuid)
     }
 
-    pub fn is_operator(&self, name: &str) -> bool {
-        self.access.operators.contains(name)
+    /// Where this player last logged in from, if they have since the server started.
+    pub fn address(&self, name: &str) -> Option<Address> {
+        self.by_name.get(name)?.address
     }
 
-    /// Carries out an operator's command, or says why it changes nothing.
-    pub fn change_access(&mut self, change: AccessChange) -> Result<(), String> {
-        // Otherwise whoever first claimed the name would be an operator.
-        if let AccessChange::Op(name) = &change
-            && !self.by_name.contains_key(name)
-        {
-            return Err(never_joined(name));
-        }
-        self.access_unsaved = true;
-        let access = &mut self.access;
-        match change {
-            AccessChange::Op(name) => {
-                access.operators.insert(name);
-            }
-            AccessChange::Deop(name) => unlist(&mut access.operators, &name, "is no operator")?,
-            AccessChange::Ban(name) => {
-                access.banned.insert(name);
-            }
-            AccessChange::Unban(name) => unlist(&mut access.banned, &name, "is not banned")?,
-            AccessChange::AllowlistOn => access.allowlist_on = true,
-            AccessChange::AllowlistOff => access.allowlist_on = false,
-            AccessChange::AllowlistAdd(name) => {
-                access.allowed.insert(name);
-            }
-            AccessChange::AllowlistRemove(name) => {
-                unlist(&mut access.allowed, &name, "is not on the allowlist")?;
-            }
-        }
+    /// Lets the next login with this name claim the account.
+    pub fn reset(&mut self, name: &str) -> Result<(), String> {
+        self.by_name.get_mut(name).ok_or_else(|| never_joined(name))?.secret_sha256.clear();
+        self.unsaved.insert(name.to_owned());
+        Ok(())
+    }
+
+    pub fn is_reset(&self, name: &str) -> bool {
+        self.by_name.get(name).is_some_and(|account| account.secret_sha256.is_empty())
+    }
+
+    pub fn delete(&mut self, name: &str) -> Result<(), String> {
+        self.by_name.remove(name).ok_or_else(|| never_joined(name))?;
+        self.by_lowercase.remove(&(name.to_ascii_lowercase(), name.to_owned()));
+        self.unsaved.insert(name.to_owned());
         Ok(())
     }
 
     pub fn has_changes(&self) -> bool {
-        self.access_unsaved || !self.unsaved.is_empty()
+        !self.unsaved.is_empty()
     }
 
     pub fn take_changes(&mut self, save: &mut Save) {
-        for name in self.unsaved.drain(..) {
+        for name in std::mem::take(&mut self.unsaved) {
             save.put(Shelf::Account, &name, self.by_name.get(&name));
-        }
-        if std::mem::take(&mut self.access_unsaved) {
-            save.put(Shelf::Access, "access", Some(&self.access));
         }
     }
 }
 
-fn unlist(list: &mut BTreeSet<String>, name: &str, if_absent: &str) -> Result<(), String> {
-    if list.remove(name) { Ok(()) } else { Err(format!("{name} {if_absent}")) }
+impl Account {
+    /// The UUID is a hash rather than a random draw, so that the host needs no randomness.
+    fn unclaimed(name: &str, seed: &[u8]) -> Self {
+        let mixed = digest(&SHA256, &[name.as_bytes(), seed].concat());
+        let bytes = std::array::from_fn(|at| mixed.as_ref()[at]);
+        let uuid = uuid::Builder::from_random_bytes(bytes).into_uuid();
+        Self { uuid, secret_sha256: Vec::new(), secret_for: None, address: None }
+    }
+
+    /// Whether `proof` is this account's secret, masked for the server with this fingerprint.
+    fn is_proved_by(&self, proof: &[u8; 32], fingerprint: &str, name: &str) -> bool {
+        let key = hmac::Key::new(hmac::HMAC_SHA256, &self.secret_sha256);
+        let mask = hmac::sign(&key, format!("{fingerprint} {name}").as_bytes());
+        let secret: Vec<u8> = proof.iter().zip(mask.as_ref()).map(|(a, b)| a ^ b).collect();
+        self.secret_sha256 == digest(&SHA256, &secret).as_ref()
+    }
+
+    /// Clients read the fingerprint from the last word. Naming the server's own tells them to stop
+    /// trying, so that is done only when it is certain.
+    fn wrong_secret(&self, name: &str, own: Option<&str>) -> Goodbye {
+        let under = match &self.secret_for {
+            Some(SecretFor::Assumed(assumed)) if Some(assumed.as_str()) == own => String::new(),
+            Some(SecretFor::Seen(fingerprint) | SecretFor::Assumed(fingerprint)) => {
+                format!(", under the fingerprint {fingerprint}")
+            }
+            None => String::new(),
+        };
+        let why = format!("the name {name} was claimed with another secret{under}");
+        Goodbye::new(Farewell::WrongSecret, why)
+    }
 }
 
 /// Why a command cannot be about a name that nobody has claimed.
@@ -159,7 +224,7 @@ mod tests {
         let mut accounts = Accounts::default();
         let mut log_in = |number| {
             let hello = Hello { version: 1, name: format!("p{number}"), secret: [0; 32] };
-            accounts.log_in(&hello).err().map(|goodbye| goodbye.why)
+            accounts.log_in(&hello, None, Duration::ZERO).err().map(|goodbye| goodbye.why)
         };
         assert!((0..MOST_ACCOUNTS).all(|number| log_in(number).is_none()));
         assert_eq!([log_in(MOST_ACCOUNTS), log_in(0)], [Some(Farewell::Full), None]);

@@ -2,6 +2,7 @@
 
 use super::rate_limit::RateLimit;
 use super::session::Session;
+use crate::address::Address;
 use secondwind_protocol::codec::{self, DecodeError, Frames};
 use secondwind_protocol::{
     Farewell, Goodbye, Hello, Inputs, Request, TICK, TICKS_PER_SECOND, VERSION, limits,
@@ -16,6 +17,7 @@ const DATAGRAM_BURST: u32 = 2000;
 /// A connection, which has a session once its hello has been accepted.
 #[derive(Debug)]
 pub(super) struct Connection {
+    address: Option<Address>,
     frames: Frames,
     silence: Silence,
     requests: RateLimit,
@@ -30,14 +32,20 @@ pub(super) enum ClientMessage {
 }
 
 impl Connection {
-    pub fn new() -> Self {
+    pub fn new(address: Option<Address>) -> Self {
         Self {
+            address,
             frames: Frames::new(limits::CLIENT_FRAME_BYTES),
             silence: Silence::default(),
             requests: RateLimit::new(limits::REQUESTS_PER_SECOND, limits::REQUEST_BURST),
             datagrams: RateLimit::new(DATAGRAMS_PER_SECOND, DATAGRAM_BURST),
             session: None,
         }
+    }
+
+    /// Where it comes from, if the driver has said.
+    pub fn address(&self) -> Option<Address> {
+        self.address
     }
 
     pub fn session(&self) -> Option<&Session> {

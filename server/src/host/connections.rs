@@ -3,6 +3,7 @@
 use super::connection::Connection;
 use super::orders::PendingOrders;
 use super::session::Session;
+use crate::address::Address;
 use secondwind_protocol::{Goodbye, Message, Packet};
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -21,10 +22,10 @@ pub(super) struct Connections {
 }
 
 impl Connections {
-    pub fn open(&mut self) -> ConnId {
+    pub fn open(&mut self, from: Option<Address>) -> ConnId {
         self.last_id += 1;
         let conn = ConnId(self.last_id);
-        self.open.insert(conn, Connection::new());
+        self.open.insert(conn, Connection::new(from));
         conn
     }
 

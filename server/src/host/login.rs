@@ -1,5 +1,6 @@
 //! Whether a hello is let in, and the start of its session.
 
+use super::access::Access;
 use super::accounts::Accounts;
 use super::cards::ReplicatedCards;
 use super::connections::{ConnId, Connections};
@@ -14,6 +15,7 @@ const MOST_PLAYERS: usize = 2000;
 /// What a login reads. What it changes is in the signature of [`Self::log_in`].
 pub(super) struct Login<'a> {
     pub game: &'a Game,
+    pub access: &'a Access,
     pub cards: &'a ReplicatedCards,
     pub briefing: &'a Message,
     pub overloaded: bool,
@@ -31,7 +33,8 @@ impl Login<'_> {
     ) -> Result<(), Goodbye> {
         let name = &hello.name;
         limits::check_name(name).map_err(|why| Goodbye::new(Farewell::BadName, why))?;
-        if accounts.uuid(name).is_none() && self.game.is_tag(name) {
+        let is_new = accounts.uuid(name).is_none();
+        if is_new && self.game.is_tag(name) {
             return Err(Goodbye::new(Farewell::BadName, "an NPC has that name"));
         }
         let earlier = connections.find_player(name);
@@ -46,8 +49,14 @@ impl Login<'_> {
         if !orders.has_room_for_login() {
             return Err(Goodbye::new(Farewell::Full, "too many logins wait for a frozen game"));
         }
-        let uuid = accounts.log_in(&hello)?;
+        let from = connections.get_mut(conn).and_then(|connection| connection.address());
+        self.access.check_login(name, from)?;
+        let uuid = accounts.log_in(&hello, from, self.access.now())?;
 
+        // A frozen server can stop between deleting an account and the tick that forgets its player.
+        if is_new && self.game.player_id(name).is_some() {
+            orders.forget(name.as_str().into());
+        }
         if let Some(earlier) = earlier {
             let goodbye = Goodbye::new(Farewell::Replaced, "this player has logged in again");
             connections.close(earlier, goodbye, orders);

@@ -8,11 +8,12 @@
 //! line of this list or those below it:
 //!
 //! - what comes in: `login`, `requests`
-//! - admin commands: `operate`, `queries`, `queued`, `clock`, `replies`
-//! - who is there: `connections`, `connection`, `session`, `accounts`
+//! - admin commands: `operate`, `moderation`, `queries`, `queued`, `clock`, `replies`
+//! - who is there: `connections`, `connection`, `session`, `accounts`, `access`
 //! - what goes out: `snapshot`, `replicate`, `cards`, `terrain`
 //! - queues: `orders`, `inputs`, `lane`, `rate_limit`
 
+mod access;
 mod accounts;
 mod cards;
 mod clock;
@@ -21,6 +22,7 @@ mod connections;
 mod inputs;
 mod lane;
 mod login;
+mod moderation;
 mod operate;
 mod orders;
 mod queries;
@@ -38,6 +40,7 @@ pub use replies::{Reply, Ticket};
 
 use crate::command::{self, Chore, Command};
 use crate::recording;
+use access::Access;
 use accounts::Accounts;
 use cards::ReplicatedCards;
 use connection::ClientMessage;
@@ -53,8 +56,9 @@ use secondwind_protocol::{
 };
 use serde_json::Value;
 use snapshot::SnapshotEncoder;
+use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use terrain::ColumnEdit;
 use uuid::Uuid;
 
@@ -94,6 +98,7 @@ pub struct Batch {
 pub struct Host {
     game: Game,
     accounts: Accounts,
+    access: Access,
     connections: Connections,
     commands: Commands,
     orders: PendingOrders,
@@ -114,6 +119,7 @@ impl Host {
         Ok(Self {
             briefing: Message::Briefing(world.briefing()),
             accounts: Accounts::restore(save)?,
+            access: Access::restore(save)?,
             game: Game::restore(world, save)?,
             connections: Connections::default(),
             commands: Commands::default(),
@@ -142,6 +148,24 @@ impl Host {
         self.time_passed = true;
     }
 
+    /// Tells the host the date and time, by which bans and mutes end. Until it is told, none ends,
+    /// and none can be given a duration.
+    pub fn set_wall_time(&mut self, now: SystemTime) {
+        self.access.set_time(now.duration_since(UNIX_EPOCH).unwrap_or_default());
+    }
+
+    /// Tells the host its certificate's fingerprint, in lowercase hex. With that, players keep
+    /// their names when the certificate changes.
+    pub fn set_fingerprint(&mut self, fingerprint: &str) {
+        self.accounts.set_fingerprint(fingerprint);
+    }
+
+    /// Lets each IPv4 address or IPv6 /64, other than loopback, claim only so many new names in a
+    /// day of [wall time](Self::set_wall_time).
+    pub fn limit_new_names(&mut self, per_address: u32) {
+        self.accounts.limit_new_names(per_address);
+    }
+
     /// Runs one step: one tick, or none while frozen, or several for a `tick step`. Snapshots go
     /// out and commands are answered on every step.
     pub fn step(&mut self) -> Step {
@@ -153,8 +177,12 @@ impl Host {
         if !std::mem::take(&mut self.time_passed) {
             self.connections.pass_time(TICK);
         }
-        let ticks =
-            self.commands.begin_step(&mut self.accounts, &mut self.connections, &mut self.orders);
+        let ticks = self.commands.begin_step(
+            &mut self.accounts,
+            &mut self.access,
+            &mut self.connections,
+            &mut self.orders,
+        );
         self.connections.begin_step(ticks > 0, &mut self.orders);
         let mut events = Vec::new();
         for _ in 0..ticks {
@@ -168,8 +196,9 @@ impl Host {
         self.flush_sessions(&mut step.packets);
         ended("snapshots");
 
+        let urgent = self.accounts.has_changes() || self.access.has_changes();
         // A chore such as `backup` must find everything up to this step in the save.
-        if self.save_due <= self.now() || self.accounts.has_changes() || !step.chores.is_empty() {
+        if self.save_due <= self.now() || urgent || !step.chores.is_empty() {
             step.save = Some(self.take_batch());
         }
         ended("save");
@@ -231,13 +260,20 @@ impl Host {
         self.save_due = self.now() + SAVE_EVERY;
         let mut save = self.game.take_changes();
         self.accounts.take_changes(&mut save);
+        self.access.take_changes(&mut save);
         let downed = self.game.downed().filter_map(|name| self.accounts.uuid(name)).collect();
         Batch { save, downed }
     }
 
     /// A connection has been made. It has a few seconds to say hello.
     pub fn connect(&mut self) -> ConnId {
-        self.connections.open()
+        self.connections.open(None)
+    }
+
+    /// [`Self::connect`], for a driver that knows the client's address. Bans of an address and
+    /// [`Self::limit_new_names`] apply only to these connections.
+    pub fn connect_from(&mut self, ip: IpAddr) -> ConnId {
+        self.connections.open(Some(ip.into()))
     }
 
     /// Takes what has arrived on a connection. One that breaks the protocol is closed with the
@@ -274,7 +310,7 @@ impl Host {
                 ClientMessage::Request(request) => requests::route(
                     conn,
                     request,
-                    &self.accounts,
+                    &self.access,
                     &mut self.connections,
                     &mut self.commands,
                     &mut self.orders,
@@ -287,6 +323,7 @@ impl Host {
     fn log_in(&mut self, conn: ConnId, hello: Hello) -> Result<(), Goodbye> {
         let login = Login {
             game: &self.game,
+            access: &self.access,
             cards: &self.cards,
             briefing: &self.briefing,
             overloaded: self.overloaded,

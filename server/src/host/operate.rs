@@ -1,15 +1,16 @@
 //! Admin commands on their way through the host, from being queued to being answered.
 
+use super::access::Access;
 use super::accounts::Accounts;
 use super::clock::Clock;
 use super::connections::Connections;
+use super::moderation::Moderator;
 use super::orders::PendingOrders;
 use super::queries;
 use super::queued::{Origin, QueuedCommands};
 use super::replies::{Replies, Reply, ReplyTo, Ticket};
-use crate::command::{AccessChange, Action, Chore, Command, Query};
+use crate::command::{Action, Chore, Command, Query};
 use secondwind_game::{CommandError, Game};
-use secondwind_protocol::{Farewell, Goodbye};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
@@ -57,14 +58,15 @@ impl Commands {
     pub fn begin_step(
         &mut self,
         accounts: &mut Accounts,
+        access: &mut Access,
         connections: &mut Connections,
         orders: &mut PendingOrders,
     ) -> u32 {
         for (origin, action) in std::mem::take(&mut self.inbox) {
             let reply_to = origin.reply_to;
-            let reply = match self.start(origin, action, accounts, connections, orders) {
+            let reply = match self.start(origin, action, accounts, access, connections, orders) {
                 Ok(Progress::Waiting) => continue,
-                Ok(Progress::Done) => Ok("done".into()),
+                Ok(Progress::Done(text)) => Ok(text.into()),
                 Err(why) => Err(why),
             };
             self.replies.send(reply_to, reply, connections);
@@ -77,6 +79,7 @@ impl Commands {
         origin: Origin,
         action: Action,
         accounts: &mut Accounts,
+        access: &mut Access,
         connections: &mut Connections,
         orders: &mut PendingOrders,
     ) -> Result<Progress, String> {
@@ -92,27 +95,13 @@ impl Commands {
                 self.awaiting_tick.push(origin);
                 Ok(Progress::Waiting)
             }
-            Action::Access(change) => {
-                if let AccessChange::Ban(name) = &change
-                    && let Some(conn) = connections.find_player(name)
-                {
-                    let goodbye = Goodbye::new(Farewell::Kicked, "banned by an operator");
-                    connections.close(conn, goodbye, orders);
-                }
-                accounts.change_access(change)?;
-                Ok(Progress::Done)
-            }
-            Action::Kick(name) => {
-                let conn = connections
-                    .find_player(&name)
-                    .ok_or_else(|| format!("{name} is not online"))?;
-                let goodbye = Goodbye::new(Farewell::Kicked, "kicked by an operator");
-                connections.close(conn, goodbye, orders);
-                Ok(Progress::Done)
+            Action::Moderate(command) => {
+                let mut moderator = Moderator { accounts, access, connections, orders };
+                moderator.carry_out(command).map(Progress::Done)
             }
             Action::Freeze => {
                 self.freeze();
-                Ok(Progress::Done)
+                Ok(Progress::Done("done".into()))
             }
             Action::Resume => {
                 self.resume(connections);
@@ -216,7 +205,8 @@ impl Commands {
 
 /// How far a command has got when a step begins.
 enum Progress {
-    Done,
+    /// With its reply.
+    Done(String),
     /// A tick, the end of the step or the driver will answer it.
     Waiting,
 }

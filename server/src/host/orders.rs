@@ -34,6 +34,11 @@ impl PendingOrders {
         self.0.admin.push(Order::Leave(name));
     }
 
+    /// Removes from the game a player who has left.
+    pub fn forget(&mut self, name: Name) {
+        self.0.admin.push(Order::Forget(name));
+    }
+
     pub fn command(&mut self, command: Command) {
         self.0.admin.push(Order::Command(command));
     }

@@ -1,6 +1,6 @@
 //! Where a player's request goes: to the next tick, or to the admin commands if it is one.
 
-use super::accounts::Accounts;
+use super::access::Access;
 use super::connections::{ConnId, Connections};
 use super::operate::Commands;
 use super::orders::PendingOrders;
@@ -12,7 +12,7 @@ use secondwind_protocol::{Goodbye, Message, Outcome, Refusal, Request, limits};
 pub(super) fn route(
     conn: ConnId,
     request: Request,
-    accounts: &Accounts,
+    access: &Access,
     connections: &mut Connections,
     commands: &mut Commands,
     orders: &mut PendingOrders,
@@ -22,12 +22,16 @@ pub(super) fn route(
     let name = session.name().clone();
 
     let outcome = match (&request, session.player()) {
-        (Request::Say(line), _) if is_permitted_command(line, &name, accounts) => {
+        (Request::Say(line), _) if is_permitted_command(line, &name, access) => {
             match Command::parse(line) {
                 Ok(command) => commands.queue(&name, ReplyTo::Chat(conn), command),
                 Err(bad) => commands.refuse(ReplyTo::Chat(conn), bad.to_string(), connections),
             }
             Outcome::Done
+        }
+        (Request::Say(_), _) if let Some(notice) = access.mute_notice(&name) => {
+            connections.send(conn, &Message::Notice(notice));
+            Outcome::Refused(Refusal::NotAllowed)
         }
         (_, None) => Outcome::Refused(Refusal::NotAllowed),
         // A recording is JSON, which cannot hold an infinity or a NaN.
@@ -40,9 +44,9 @@ pub(super) fn route(
 
 /// Whether a line of chat is a command that this player may give. It is decided without the parser,
 /// so that only operators can make the game's thread parse whatever they like.
-fn is_permitted_command(line: &str, name: &str, accounts: &Accounts) -> bool {
+fn is_permitted_command(line: &str, name: &str, access: &Access) -> bool {
     let Some(words) = line.strip_prefix('/') else { return false };
     let words: Vec<&str> = words.split_whitespace().collect();
     let open_to_all = matches!(words[..], ["mission", "status"] | ["esc", "mission", "status"]);
-    (open_to_all || accounts.is_operator(name)) && line.chars().count() <= limits::CHAT_CHARS
+    (open_to_all || access.is_operator(name)) && line.chars().count() <= limits::CHAT_CHARS
 }

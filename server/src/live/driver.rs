@@ -15,7 +15,7 @@ use crate::{
 use secondwind_protocol::{TICK, TICKS_PER_SECOND};
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
@@ -169,6 +169,7 @@ impl Driver {
         };
         self.host.pass_time(began - self.last_step);
         self.last_step = began;
+        self.host.set_wall_time(SystemTime::now());
         self.connections.receive(&mut self.host);
         end_phase("receive");
         let step = self.host.step_timed(&mut end_phase);

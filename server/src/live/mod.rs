@@ -20,7 +20,7 @@ use crate::admin::routes::{self, Api};
 use crate::admin::token;
 use crate::metrics::Metrics;
 use crate::net::certificate::Credentials;
-use crate::net::{self, QuicConnections};
+use crate::net::{self, ConnectionLimits, QuicConnections};
 use crate::store::folder::{self, ADMIN_ADDR, ADMIN_TOKEN, Folder, Readers};
 use crate::store::guard::GuardedStore;
 use crate::store::saver::Saver;
@@ -146,6 +146,8 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
     let Credentials { tls, fingerprint, identity } =
         Credentials::choose(options.certificate.as_ref(), &data, store.identity()?, &save)?;
     let store = GuardedStore::new(store, save, &identity, data.clone())?;
+    host.set_fingerprint(&fingerprint);
+    host.limit_new_names(options.max_names_per_address);
     let no_quic = |error| ServeError::Listen { what: "players (UDP)", addr: options.bind, error };
     let no_http = |error| ServeError::Listen { what: "admins (TCP)", addr: options.admin, error };
     let (runtime, pace) = Pace::runtime().map_err(no_quic)?;
@@ -182,9 +184,13 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
     let saver = Saver::start(store, metrics.clone());
     let agones =
         options.agones.map(|port| Agones::start(port, fingerprint.clone(), metrics.clone()));
-    let connections = runtime.block_on(async {
-        QuicConnections::new(endpoint, options.max_connections, metrics.clone())
-    });
+    let limits = ConnectionLimits {
+        total: options.max_connections,
+        per_address: options.max_connections_per_address,
+        handshakes_per_address: options.max_handshakes_per_address,
+    };
+    let connections =
+        runtime.block_on(async { QuicConnections::new(endpoint, limits, metrics.clone()) });
     tracing::info!(world = host.config().name(), tick = host.now().0, %quic, %admin, "serving");
     let outputs = Outputs { saver, recorder, events, metrics };
     let driver = Driver::new(host, connections, pace, outputs, control.clone(), options);

@@ -24,6 +24,12 @@ pub struct ServerOptions {
     pub record: Option<PathBuf>,
     /// The most QUIC connections, logged in or not. More are refused before their handshake.
     pub max_connections: usize,
+    /// The most of those from one address: an IPv4 address or an IPv6 /64, other than loopback.
+    pub max_connections_per_address: usize,
+    /// The most new connections from one address in a minute.
+    pub max_handshakes_per_address: u32,
+    /// The most new names that one address claims in a day.
+    pub max_names_per_address: u32,
     /// Whether to start as after `tick freeze`.
     pub frozen: bool,
     /// The operator's certificate. Without it, a self-signed one is kept in the data folder.
@@ -44,6 +50,9 @@ impl ServerOptions {
             admin: (Ipv4Addr::LOCALHOST, 5521).into(),
             record: None,
             max_connections: 4096,
+            max_connections_per_address: 32,
+            max_handshakes_per_address: 120,
+            max_names_per_address: 64,
             frozen: false,
             certificate: None,
             agones: None,

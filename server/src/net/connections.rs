@@ -1,5 +1,7 @@
 //! The open connections, which the tick polls and writes to without ever waiting.
 
+use super::admission::{Admission, ConnectionLimits, Slot};
+use super::handshakes::{Arrival, Handshakes, WAITING_HANDSHAKES};
 use crate::metrics::Metrics;
 use crate::{ConnId, Host};
 use quinn::Endpoint;
@@ -16,36 +18,35 @@ const LINGER: Duration = Duration::from_millis(500);
 /// Carries packets between QUIC and a host.
 pub(crate) struct QuicConnections {
     endpoint: Endpoint,
-    arrivals: mpsc::Receiver<Wire>,
+    admission: Admission,
+    arrivals: mpsc::Receiver<Arrival>,
     open: BTreeMap<ConnId, QuicConnection>,
     metrics: Arc<Metrics>,
 }
 
 struct QuicConnection {
     wire: Wire,
+    _slot: Slot,
     player: Option<Name>,
     /// The traffic that the metrics have been told of.
     counted: [u64; 5],
 }
 
 impl QuicConnections {
-    /// Begins to accept up to `max_connections` at a time, on the current runtime.
-    pub fn new(endpoint: Endpoint, max_connections: usize, metrics: Arc<Metrics>) -> Self {
-        let (arrived, arrivals) = mpsc::channel(super::WAITING_HANDSHAKES);
-        tokio::spawn(super::accept_connections(
-            endpoint.clone(),
-            max_connections,
-            arrived,
-            metrics.clone(),
-        ));
-        Self { endpoint, arrivals, open: BTreeMap::new(), metrics }
+    /// Begins to accept connections, on the current runtime.
+    pub fn new(endpoint: Endpoint, limits: ConnectionLimits, metrics: Arc<Metrics>) -> Self {
+        let (arrived, arrivals) = mpsc::channel(WAITING_HANDSHAKES);
+        let admission = Admission::new(limits);
+        let handshakes = Handshakes::new(arrived, metrics.clone());
+        tokio::spawn(handshakes.accept_all(endpoint.clone(), admission.clone()));
+        Self { endpoint, admission, arrivals, open: BTreeMap::new(), metrics }
     }
 
     /// Tells `host` of new connections, and of all that has arrived on any.
     pub fn receive(&mut self, host: &mut Host) {
-        while let Ok(wire) = self.arrivals.try_recv() {
-            self.open
-                .insert(host.connect(), QuicConnection { wire, player: None, counted: [0; 5] });
+        while let Ok(Arrival { wire, slot, from }) = self.arrivals.try_recv() {
+            let connection = QuicConnection { wire, _slot: slot, player: None, counted: [0; 5] };
+            self.open.insert(host.connect_from(from), connection);
         }
         self.open.retain(|&id, connection| {
             let mut ended = None;
@@ -84,7 +85,7 @@ impl QuicConnections {
         for connection in self.open.values_mut() {
             connection.count_traffic(&self.metrics);
         }
-        self.metrics.connections.set(self.endpoint.open_connections() as i64);
+        self.metrics.connections.set(self.admission.connections() as i64);
     }
 
     /// Turns away those who are still arriving, and waits briefly for the goodbyes to go out.

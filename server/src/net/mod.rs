@@ -1,31 +1,24 @@
 //! The QUIC side of a live server: its socket, its handshakes and its connections.
 
+mod admission;
 pub(crate) mod certificate;
 mod connections;
+mod handshakes;
 
+pub(crate) use admission::ConnectionLimits;
 pub use certificate::{Certificate, CertificateError};
 pub(crate) use connections::QuicConnections;
 
-use crate::metrics::Metrics;
+use handshakes::WAITING_HANDSHAKES;
 use quinn::crypto::rustls::QuicServerConfig;
-use quinn::{Endpoint, EndpointConfig, Incoming, Runtime, ServerConfig, Side};
-use secondwind_protocol::Farewell;
-use secondwind_protocol::limits::HELLO_SECONDS;
-use secondwind_protocol::quic::{self, Wire};
+use quinn::{Endpoint, EndpointConfig, Runtime, ServerConfig, Side};
+use secondwind_protocol::quic;
 use std::io;
 use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
-use std::time::Duration;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
-use tokio::time::timeout;
 
 /// The size of the socket's buffers. The usual 208 KB loses a tenth of the inputs of 1,000 clients.
 const SOCKET_BUFFER_BYTES: usize = 4 << 20;
-/// The most handshakes at a time. Each costs about 2 ms, and the tick shares its thread.
-const HANDSHAKES: usize = 64;
-/// How many more may wait to begin.
-const WAITING_HANDSHAKES: usize = 2048;
-const HELLO_TIME: Duration = Duration::from_secs(HELLO_SECONDS as u64);
 
 /// Opens the game's socket. It must be called within the runtime that will drive it.
 pub(crate) fn listen(
@@ -34,11 +27,7 @@ pub(crate) fn listen(
     runtime: Arc<dyn Runtime>,
 ) -> io::Result<Endpoint> {
     let socket = UdpSocket::bind(addr)?;
-    let options = socket2::SockRef::from(&socket);
-    // Some systems refuse a size that is too large and others cut it, so only reading back tells.
-    let _ = options.set_recv_buffer_size(SOCKET_BUFFER_BYTES);
-    let _ = options.set_send_buffer_size(SOCKET_BUFFER_BYTES);
-    let granted = options.recv_buffer_size()?.min(options.send_buffer_size()?);
+    let granted = size_buffers(&socket, SOCKET_BUFFER_BYTES)?;
     if granted < SOCKET_BUFFER_BYTES {
         tracing::warn!(
             granted,
@@ -56,56 +45,24 @@ pub(crate) fn listen(
     Endpoint::new(EndpointConfig::default(), Some(config), socket, runtime)
 }
 
-/// Accepts connections, and passes on those that open their control stream in time.
-async fn accept_connections(
-    endpoint: Endpoint,
-    max_connections: usize,
-    arrivals: mpsc::Sender<Wire>,
-    metrics: Arc<Metrics>,
-) {
-    let permits = Arc::new(Semaphore::new(HANDSHAKES));
-    while let (Ok(permit), Some(incoming)) =
-        (permits.clone().acquire_owned().await, endpoint.accept().await)
-    {
-        if endpoint.open_connections() >= max_connections {
-            metrics.failed_handshakes.inc();
-            incoming.refuse();
-        } else if permits.available_permits() < HANDSHAKES / 2
-            && !incoming.remote_address_validated()
-        {
-            // In a rush a client must first prove its address, so forged ones cannot take every
-            // permit.
-            let _ = incoming.retry();
-        } else {
-            tokio::spawn(handshake(incoming, permit, arrivals.clone(), metrics.clone()));
-        }
-    }
+/// Asks for socket buffers of `bytes`, and returns the size of the smaller that was granted.
+fn size_buffers(socket: &UdpSocket, bytes: usize) -> io::Result<usize> {
+    let options = socket2::SockRef::from(socket);
+    // Some systems refuse a size that is too large and others cut it, so only reading back tells.
+    let _ = options.set_recv_buffer_size(bytes);
+    let _ = options.set_send_buffer_size(bytes);
+    let reported = options.recv_buffer_size()?.min(options.send_buffer_size()?);
+    // Linux reports twice what it granted, to allow for its own bookkeeping.
+    Ok(if cfg!(target_os = "linux") { reported / 2 } else { reported })
 }
 
-async fn handshake(
-    incoming: Incoming,
-    permit: OwnedSemaphorePermit,
-    arrivals: mpsc::Sender<Wire>,
-    metrics: Arc<Metrics>,
-) {
-    let from = incoming.remote_address();
-    let Ok(Ok(connection)) = timeout(HELLO_TIME, incoming).await else {
-        metrics.failed_handshakes.inc();
-        tracing::debug!(%from, "a handshake failed");
-        return;
-    };
-    drop(permit);
-    match timeout(HELLO_TIME, Wire::accept(connection.clone())).await {
-        Ok(Ok(wire)) => {
-            // Sending fails only when the server is stopping.
-            let _ = arrivals.send(wire).await;
-        }
-        Ok(Err(error)) => metrics.disconnected(quic::goodbye(error).why),
-        Err(_) => {
-            let text = format!("no hello came within {HELLO_SECONDS} seconds");
-            connection.close((Farewell::Silent as u32).into(), text.as_bytes());
-            metrics.disconnected(Farewell::Silent);
-            tracing::debug!(%from, "{text}");
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn buffers_are_measured_in_the_bytes_that_were_asked_for() {
+        let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+        assert_eq!(size_buffers(&socket, 64 * 1024).unwrap(), 64 * 1024);
     }
 }

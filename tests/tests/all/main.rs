@@ -1,6 +1,7 @@
 //! End-to-end tests. They are one program, because each more would have to be linked.
 
 mod absurd;
+mod accounts;
 mod bots;
 mod casualty;
 mod certificates;
@@ -11,6 +12,7 @@ mod http;
 mod hud;
 mod keys;
 mod limits;
+mod logins;
 mod maps;
 mod matches;
 mod netcode;

@@ -21,6 +21,11 @@ from .movement import Input
 from .words import Farewell
 
 _CONTROL_STREAM = 0
+_CONNECTION_REFUSED = 2
+# QUIC's refusal has no room for a reason, so these are all that a server can have.
+_REFUSED = (
+    "the server refused the connection: it is full or overloaded, or this address is at its limit"
+)
 _FAREWELLS: tuple[Farewell, ...] = get_args(Farewell)
 
 
@@ -109,7 +114,8 @@ class Link(QuicConnectionProtocol):
                     # A close that names a frame type is QUIC's own, with codes of its own.
                     known = event.frame_type is None and event.error_code < len(_FAREWELLS)
                     why = _FAREWELLS[event.error_code] if known else "lost"
-                    self._ended = why, event.reason_phrase
+                    refused = not known and event.error_code == _CONNECTION_REFUSED
+                    self._ended = why, _REFUSED if refused else event.reason_phrase
         except ValueError as error:
             self.end("malformed", f"the server sent a malformed message: {error}")
         self._wake()

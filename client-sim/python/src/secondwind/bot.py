@@ -9,9 +9,10 @@ from typing import TypeVar
 
 from . import _aid, _keyring, _path, _wire, requests
 from ._codec import encode
-from ._link import Link, dial, resolve
+from ._link import Link, resolve
+from ._login import log_in
 from ._session import frame
-from .errors import Interrupted, NoPath, Refused, WrongFingerprint
+from .errors import Interrupted, NoPath, Refused
 from .events import Event
 from .hud import Card
 from .movement import Input, sees
@@ -43,21 +44,10 @@ async def join(
     if secret is not None and len(secret) != 32:
         raise ValueError(f"a secret must be 32 bytes, not {len(secret)}")
     host, port = await resolve(address)
-    async with dial(host, port) as link:
-        if pin is None:
-            _keyring.check_known(host, port, link.fingerprint)
-        elif pin != link.fingerprint:
-            raise WrongFingerprint(f"{address} has the fingerprint {link.fingerprint.hex()}")
-        secret = secret or _keyring.secret_for(link.fingerprint, name)
-        link.send(frame(_wire.Hello, _wire.Hello(_wire.VERSION, name, secret)))
-        sending = asyncio.create_task(link.send_inputs())
-        try:
-            bot = Bot(link)
-            await link.until(lambda: link.session.snapshot and link.session.snapshot.own)
-            await bot.sync()
-            yield bot
-        finally:
-            sending.cancel()
+    async with log_in(host, port, name, pin, secret) as link:
+        bot = Bot(link)
+        await bot.sync()
+        yield bot
 
 
 class Bot:

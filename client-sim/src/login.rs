@@ -1,0 +1,67 @@
+//! Logging in with a keyring, even to a server whose certificate has changed since the name was
+//! claimed.
+
+use crate::dialer::resolve;
+use crate::{Bot, Client, ConnectError, Dialer, Fingerprint, Identity, Keyring};
+use secondwind_protocol::quic::Wire;
+use secondwind_protocol::{Farewell, Goodbye};
+use std::io;
+use std::time::Duration;
+use tokio::net::ToSocketAddrs;
+
+/// A hello that is not answered in this time has failed.
+const WELCOME_WITHIN: Duration = Duration::from_secs(10);
+
+impl Bot {
+    /// Joins `server` as `name`, with the user's [`Keyring`], and waits until the bot can play.
+    /// The server's fingerprint is remembered from first use.
+    pub async fn join(server: impl ToSocketAddrs, name: &str) -> Result<Self, ConnectError> {
+        let server = resolve(server).await?;
+        let keyring = Keyring::of_user()?;
+        let dialer = Dialer::reaching(server)?;
+        let dialled = dialer.dial_known(server, &keyring).await?;
+        let seed = getrandom::u64().map_err(|why| io::Error::other(why.to_string()))?;
+        let mut bot = Self::log_in(&dialer, dialled, &keyring, name, seed).await?;
+        bot.until(Client::is_playing).await?;
+        Ok(bot)
+    }
+
+    /// Logs in as `name` on what [`Dialer::dial`] returned, and waits for the welcome.
+    ///
+    /// If the name was claimed under an earlier certificate, it dials again and proves that claim.
+    pub async fn log_in(
+        dialer: &Dialer,
+        (wire, fingerprint): (Wire, Fingerprint),
+        keyring: &Keyring,
+        name: &str,
+        seed: u64,
+    ) -> Result<Self, ConnectError> {
+        let server = wire.connection().remote_address();
+        let refusal = match say_hello(wire, &keyring.identity(fingerprint, name), seed).await {
+            Err(refusal) if refusal.why == Farewell::WrongSecret => refusal,
+            answer => return Ok(answer?),
+        };
+        let named = refusal.text.rsplit(' ').next().and_then(|word| word.parse().ok());
+        if named == Some(fingerprint) {
+            // The certificate is not the cause, so the name is someone else's.
+            return Err(refusal.into());
+        }
+        let mut guesses = keyring.guesses(server);
+        guesses.retain(|&guess| guess != fingerprint && Some(guess) != named);
+        for earlier in named.into_iter().chain(guesses) {
+            let (wire, _) = dialer.dial(server, Some(fingerprint)).await?;
+            match say_hello(wire, &keyring.proof(earlier, fingerprint, name), seed).await {
+                Err(refusal) if refusal.why == Farewell::WrongSecret => {}
+                answer => return Ok(answer?),
+            }
+        }
+        Err(refusal.into())
+    }
+}
+
+async fn say_hello(wire: Wire, identity: &Identity, seed: u64) -> Result<Bot, Goodbye> {
+    let mut bot = Bot::new(Client::new(identity, seed), wire);
+    let late = |_| Goodbye::new(Farewell::Silent, "no welcome came");
+    tokio::time::timeout(WELCOME_WITHIN, bot.until(Client::is_welcomed)).await.map_err(late)??;
+    Ok(bot)
+}
