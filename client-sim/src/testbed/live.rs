@@ -9,7 +9,7 @@ use secondwind::{Admin, AdminError, Command, Host, Reel, Server, ServerOptions};
 use secondwind_protocol::quic::Wire;
 use secondwind_protocol::{Packet, Stamped, TICK, Tick};
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::Ipv4Addr;
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
@@ -29,6 +29,8 @@ pub(super) struct Live {
     link: Link,
     seeds: Pcg32,
     wires: BTreeMap<ConnectionId, Wire>,
+    /// The wires on which nothing has been sent since the last tick.
+    quiet: BTreeSet<ConnectionId>,
     /// `None` only if a restart failed.
     running: Option<Running>,
     now: Tick,
@@ -87,6 +89,7 @@ impl Live {
             link: setup.link,
             seeds: Pcg32::seed_from_u64(setup.seed),
             wires: BTreeMap::new(),
+            quiet: BTreeSet::new(),
             running: Some(Running::start(&setup.world, data.path())?),
             now: Tick(0),
             online: 0,
@@ -116,9 +119,11 @@ impl Live {
     }
 
     /// Has the server run `ticks` ticks. On a link with delays each step takes a tick's real time,
-    /// so that the delays count. On a perfect link it runs as fast as it can.
+    /// so that the delays count. On a perfect link it runs as fast as it can, unless a bot has
+    /// vanished: the server counts silence in real time.
     fn step_server(&mut self, ticks: u32) -> Result<Vec<String>, SimError> {
-        let pace = if self.link == Link::PERFECT { Duration::ZERO } else { TICK };
+        let vanished = ticks > 0 && self.wires.keys().any(|conn| self.quiet.contains(conn));
+        let pace = if self.link == Link::PERFECT && !vanished { Duration::ZERO } else { TICK };
         thread::sleep(pace.saturating_sub(self.last_step.elapsed()).max(FLIGHT));
         self.last_step = Instant::now();
         let answer = self.ask(&format!("tick step {ticks}"))?;
@@ -150,6 +155,7 @@ impl Backend for Live {
     fn send(&mut self, conn: ConnectionId, packet: Packet) {
         if let Some(wire) = self.wires.get_mut(&conn) {
             wire.send(packet);
+            self.quiet.remove(&conn);
         }
     }
 
@@ -170,7 +176,9 @@ impl Backend for Live {
     }
 
     fn tick(&mut self) -> Result<Vec<String>, SimError> {
-        self.step_server(1)
+        let refused = self.step_server(1)?;
+        self.quiet = self.wires.keys().copied().collect();
+        Ok(refused)
     }
 
     fn submit(&mut self, command: Command) -> Result<Value, SimError> {

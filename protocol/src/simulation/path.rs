@@ -26,6 +26,93 @@ pub struct Path {
     searched: usize,
 }
 
+/// A search for a path that can be spread over several ticks.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct Search {
+    toward: DVec3,
+    /// Each cell's cheapest known cost, and the index of the cell it is reached from.
+    seen: StableMap<BlockPos, (u32, usize)>,
+    /// The estimated whole cost, the cost so far and the index of each cell still to look at.
+    open: BinaryHeap<(Reverse<u32>, u32, usize)>,
+    /// The estimate and the index of the cell nearest to `toward`.
+    best: (u32, usize),
+    complete: bool,
+    searched: usize,
+}
+
+impl Search {
+    /// A search from `from` that heads for `toward`.
+    pub fn new(from: DVec3, toward: DVec3) -> Self {
+        let seen = [(BlockPos::of(from), (0, 0))].into_iter().collect();
+        let open = BinaryHeap::from([(Reverse(0), 0, 0)]);
+        Self { toward, seen, open, best: (u32::MAX, 0), complete: false, searched: 0 }
+    }
+
+    /// Looks at up to `budget` more cells for one that `arrived` accepts. Returns how many it did.
+    pub fn advance(
+        &mut self,
+        blocks: &impl Blocks,
+        budget: usize,
+        arrived: impl Fn(BlockPos) -> bool,
+    ) -> usize {
+        let toward = self.toward;
+        let estimate = |cell: BlockPos| (cell.feet().distance(toward) * f64::from(STRAIGHT)) as u32;
+        let mut spent = 0;
+        while let Some(entry @ (_, cost, index)) = self.open.pop() {
+            let Some((&cell, &(cheapest, _))) = self.seen.get_index(index) else { continue };
+            if cost > cheapest {
+                continue;
+            }
+            if arrived(cell) {
+                self.complete = true;
+                self.best = (0, index);
+                self.open.clear();
+                break;
+            }
+            self.best = self.best.min((estimate(cell), index));
+            if spent == budget {
+                self.open.push(entry);
+                break;
+            }
+            spent += 1;
+            for (next, extra) in moves(blocks, cell) {
+                let cost = cost + extra;
+                if self.seen.get(&next).is_none_or(|&(known, _)| cost < known) {
+                    let (at, _) = self.seen.insert_full(next, (cost, index));
+                    self.open.push((Reverse(estimate(next).saturating_add(cost)), cost, at));
+                }
+            }
+        }
+        self.searched += spent;
+        spent
+    }
+
+    /// Whether it has arrived, or has looked at every cell that can be walked to.
+    pub fn is_over(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    /// How many cells it has looked at in all.
+    pub fn searched(&self) -> usize {
+        self.searched
+    }
+
+    /// The path to where it arrived, or else to the cell found nearest to where it is heading.
+    pub fn path(&self) -> Path {
+        let mut ahead = Vec::new();
+        let mut index = self.best.1;
+        // Index 0 is the start, which is not a cell to visit.
+        while index != 0
+            && let Some((&cell, &(_, previous))) = self.seen.get_index(index)
+        {
+            ahead.push(cell);
+            index = previous;
+        }
+        Path { ahead, waited: 0, complete: self.complete, searched: self.searched }
+    }
+}
+
 impl Path {
     /// Searches from `from` for a cell that `arrived` accepts, heading for `toward`.
     ///
@@ -38,46 +125,9 @@ impl Path {
         budget: usize,
         arrived: impl Fn(BlockPos) -> bool,
     ) -> Path {
-        let estimate = |cell: BlockPos| (cell.feet().distance(toward) * f64::from(STRAIGHT)) as u32;
-        let start = BlockPos::of(from);
-        // Each cell's cheapest known cost, and the index of the cell it is reached from.
-        let mut seen = StableMap::default();
-        seen.insert(start, (0_u32, 0));
-        let mut open = BinaryHeap::from([(Reverse(estimate(start)), 0_u32, 0)]);
-        let mut path = Path::default();
-        let mut best = (u32::MAX, 0);
-        while let Some((_, cost, index)) = open.pop() {
-            let Some((&cell, &(cheapest, _))) = seen.get_index(index) else { continue };
-            if cost > cheapest {
-                continue;
-            }
-            if arrived(cell) {
-                path.complete = true;
-                best = (0, index);
-                break;
-            }
-            best = best.min((estimate(cell), index));
-            if path.searched == budget {
-                break;
-            }
-            path.searched += 1;
-            for (next, extra) in moves(blocks, cell) {
-                let cost = cost + extra;
-                if seen.get(&next).is_none_or(|&(known, _)| cost < known) {
-                    let (at, _) = seen.insert_full(next, (cost, index));
-                    open.push((Reverse(estimate(next).saturating_add(cost)), cost, at));
-                }
-            }
-        }
-        let mut index = best.1;
-        // Index 0 is the start, which is not a cell to visit.
-        while index != 0
-            && let Some((&cell, &(_, previous))) = seen.get_index(index)
-        {
-            path.ahead.push(cell);
-            index = previous;
-        }
-        path
+        let mut search = Search::new(from, toward);
+        search.advance(blocks, budget, arrived);
+        search.path()
     }
 
     /// Whether it ends at a cell that the search accepted.

@@ -4,7 +4,9 @@ use crate::config::{Phase, WorldConfig};
 use crate::save::v1;
 use crate::tick::{Context, add_one};
 use glam::DVec3;
-use secondwind_protocol::{BlockPos, EndReason, Event, Name, RoundOutcome, RoundStatus, Tick};
+use secondwind_protocol::{
+    BlockPos, Cause, EndReason, Event, Name, RoundOutcome, RoundStatus, Tick,
+};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// All that a new round forgets. A world without rounds has one that never starts or ends.
@@ -16,6 +18,8 @@ pub(crate) struct Scoreboard {
     places_used: u32,
     /// Deaths by team. The pool of lives is worked out from them.
     deaths: BTreeMap<Name, u32>,
+    /// What caused each team's latest death. It is not saved, since a wipe follows on the same tick.
+    last_cause: BTreeMap<Name, Cause>,
     wiped: BTreeSet<Name>,
     revives: Revives,
     /// Counted from 0. Past the last stage there is nothing more to do.
@@ -111,10 +115,15 @@ impl Scoreboard {
         self.deaths.get(team).copied().unwrap_or(0)
     }
 
-    pub fn count_death(&mut self, team: &Name) {
+    pub fn count_death(&mut self, team: &Name, cause: Cause) {
         if self.is_running() {
             add_one(self.deaths.entry(team.clone()).or_default());
+            self.last_cause.insert(team.clone(), cause);
         }
+    }
+
+    pub fn last_cause(&self, team: &str) -> Option<Cause> {
+        self.last_cause.get(team).copied()
     }
 
     pub fn is_wiped(&self, team: &str) -> bool {
@@ -249,6 +258,7 @@ impl Scoreboard {
             },
             places_used: row.places_used,
             deaths: row.deaths.clone(),
+            last_cause: BTreeMap::new(),
             wiped: row.wiped.clone(),
             revives: match row.no_revives {
                 None => Revives::On,

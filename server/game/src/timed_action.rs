@@ -2,7 +2,8 @@
 //! mechanism, for players and NPCs alike:
 //!
 //! - one check decides whether it may start, and is made again on every tick until it completes;
-//! - a body holds one at a time, and a patient takes one of each kind;
+//! - a body holds one at a time, and a patient takes one of each kind, but nobody is turned away
+//!   for longer than one try;
 //! - a hit on whoever holds it interrupts it, unless it is plain labour;
 //! - nothing is consumed until it completes.
 //!
@@ -10,8 +11,11 @@
 //! says what each needs and does.
 
 use crate::entity::{BodyId, NpcId, PlayerId};
-use secondwind_protocol::{Block, BlockPos, Name, Tick, Ticks, WorkKind};
+use secondwind_protocol::{Block, BlockPos, Name, TICKS_PER_SECOND, Tick, Ticks, WorkKind};
 use std::collections::BTreeMap;
+
+/// A drag has no end to wait for, so a second carrier waits for this long.
+const DRAG_TURN: Ticks = Ticks(5 * TICKS_PER_SECOND);
 
 /// What a body is doing.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +60,8 @@ pub(crate) struct Underway {
 #[derive(Debug, Default)]
 pub(crate) struct TimedActions {
     by_actor: BTreeMap<BodyId, Underway>,
+    /// For each patient, kind of action and actor who was turned away: when their wait is over.
+    waits: BTreeMap<(PlayerId, WorkKind, BodyId), Tick>,
     /// NPCs that were stopped short, and have yet to be told.
     interrupted_npcs: Vec<NpcId>,
 }
@@ -126,9 +132,41 @@ impl TimedActions {
         actions.filter(move |(_, action)| action.patient() == Some(patient))
     }
 
-    /// Whether someone other than `actor` is doing this already.
-    pub fn is_taken(&self, actor: BodyId, action: &TimedAction) -> bool {
-        self.iter().any(|(other, underway)| other != actor && underway.action.clashes_with(action))
+    /// Whether `actor` may start an action that someone else may be doing already.
+    ///
+    /// The first try has its patient to itself. But whoever is turned away waits only until that try
+    /// would have ended, and may then work beside any others. So no number of players who start and
+    /// let go can keep them out for longer.
+    pub fn take_turn(&mut self, actor: BodyId, action: &TimedAction, now: Tick) -> bool {
+        let ends = self
+            .rivals(actor, action)
+            .map(|(_, rival)| rival.ends.unwrap_or(now + DRAG_TURN))
+            .min();
+        let (Some(ends), Some(patient)) = (ends, action.patient()) else { return true };
+        *self.waits.entry((patient, action.kind(), actor)).or_insert(ends) < now
+    }
+
+    /// Those other than `actor` whose actions clash with this one.
+    pub fn rivals(
+        &self,
+        actor: BodyId,
+        action: &TimedAction,
+    ) -> impl Iterator<Item = (BodyId, &Underway)> {
+        self.iter().filter(move |(other, underway)| {
+            *other != actor && underway.action.clashes_with(action)
+        })
+    }
+
+    /// An actor has had their turn at this action, so another clash means another wait.
+    pub fn end_turn(&mut self, actor: BodyId, action: &TimedAction) {
+        if let Some(patient) = action.patient() {
+            self.waits.remove(&(patient, action.kind(), actor));
+        }
+    }
+
+    /// Nobody waits for this patient any more.
+    pub fn forget_waits_for(&mut self, patient: PlayerId) {
+        self.waits.retain(|&(other, ..), _| other != patient);
     }
 
     pub fn insert(&mut self, actor: BodyId, underway: Underway) {
@@ -143,7 +181,12 @@ impl TimedActions {
     /// Takes an actor's action out if its time is up.
     pub fn take_finished(&mut self, actor: BodyId, now: Tick) -> Option<Underway> {
         let is_finished = self.of(actor)?.ends.is_some_and(|ends| ends <= now);
-        if is_finished { self.by_actor.remove(&actor) } else { None }
+        if !is_finished {
+            return None;
+        }
+        let underway = self.by_actor.remove(&actor)?;
+        self.end_turn(actor, &underway.action);
+        Some(underway)
     }
 
     /// Takes an actor's action out before its time is up.
@@ -165,6 +208,32 @@ impl TimedActions {
 mod tests {
     use super::*;
     use crate::entity::Ids;
+
+    #[test]
+    fn whoever_is_turned_away_waits_for_one_try_however_often_it_is_begun_again() {
+        let mut ids = Ids::default();
+        let [patient, hog, rescuer, latecomer]: [PlayerId; 4] =
+            std::array::from_fn(|_| ids.issue());
+        let action = TimedAction::Revive(patient, Means::Hands);
+        let mut actions = TimedActions::default();
+        let mut ask = |actor: PlayerId, now: u64| {
+            let ends = Some(Tick(now + 60));
+            let begun_again = Underway {
+                action: action.clone(),
+                by: "hog".into(),
+                ends,
+                total: Ticks(60),
+                request: None,
+            };
+            actions.insert(hog.into(), begun_again);
+            actions.take_turn(actor.into(), &action, Tick(now))
+        };
+        assert_eq!(
+            [0, 30, 60, 61, 500].map(|now| ask(rescuer, now)),
+            [false, false, false, true, true]
+        );
+        assert!(!ask(latecomer, 500));
+    }
 
     #[test]
     fn a_patient_takes_one_action_of_each_kind_and_a_pad_one_call() {

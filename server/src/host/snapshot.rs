@@ -4,21 +4,21 @@
 //! client has seen. Each entity is encoded once a step, and every snapshot copies those bytes.
 
 use super::cards::ReplicatedCards;
-use secondwind_game::{Game, Grid};
-use secondwind_protocol::{DVec3, EntityId, LifeState, Name, Snapshot, codec, limits};
+use secondwind_game::{Game, Grid, SIGHT};
+use secondwind_protocol::{DVec3, EntityId, LifeState, Look, Name, Snapshot, codec, limits};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// How far a client sees entities, in blocks.
-const SIGHT: f64 = 48.0;
 /// A team of up to this many is a squad, whose members are in each other's every snapshot.
 const SQUAD_SIZE: usize = 8;
 /// In a crowd, the downed count as this many times nearer.
 const DOWNED_NEARER: f64 = 8.0;
 /// In a crowd, each entity has its turn once in this many ticks, by its id.
 const ROTATION_TICKS: u64 = 36;
-/// Those whose turn it is always leave room for this many of the nearest.
+/// Those whose turn it is leave room for this many of the nearest, or for half if there is little room.
 const KEPT_FOR_NEAREST: usize = 10;
+/// Items on the ground get the room that all else leaves, but never less than this.
+const KEPT_FOR_ITEMS: usize = 4;
 /// Other ranks are squared distances, so these two come before them all.
 const SQUAD_RANK: f64 = -2.0;
 const TURN_RANK: f64 = -1.0;
@@ -26,11 +26,14 @@ const TURN_RANK: f64 = -1.0;
 /// How far from a player there were about as many entities as a snapshot holds. Looking no further
 /// keeps the cost of a snapshot from growing with the crowd.
 #[derive(Debug)]
-pub(super) struct SearchRadius(f64);
+pub(super) struct SearchRadius {
+    actors: f64,
+    items: f64,
+}
 
 impl Default for SearchRadius {
     fn default() -> Self {
-        Self(SIGHT)
+        Self { actors: SIGHT, items: SIGHT }
     }
 }
 
@@ -45,7 +48,8 @@ pub(super) struct Viewer<'a> {
 pub(super) struct SnapshotEncoder<'a> {
     scene: Scene<'a>,
     /// Scratch space, kept so that each snapshot need not allocate its own.
-    chosen: Vec<Candidate>,
+    actors: Vec<Candidate>,
+    items: Vec<Candidate>,
 }
 
 /// Everything that can be seen on this step. The lists hold indices into `entities`.
@@ -54,10 +58,25 @@ struct Scene<'a> {
     bytes: Vec<u8>,
     longest_entity_bytes: usize,
     sight: f64,
-    grid: Grid<usize>,
     teams: BTreeMap<&'a Name, Vec<usize>>,
+    /// Players, NPCs and projectiles are chosen apart from items, so that no litter can hide one.
+    actors: Layer,
+    items: Layer,
+}
+
+/// Entities that compete for the same room in a snapshot.
+struct Layer {
+    grid: Grid<usize>,
     downed: Vec<usize>,
     turns: Vec<usize>,
+}
+
+/// What one layer's entities are chosen for.
+struct Choice<'a> {
+    player: Option<EntityId>,
+    from: DVec3,
+    squad: &'a [usize],
+    room: usize,
 }
 
 struct EncodedEntity {
@@ -78,7 +97,7 @@ struct Candidate {
 impl<'a> SnapshotEncoder<'a> {
     pub fn new(game: &Game, cards: &'a ReplicatedCards, overloaded: bool) -> Self {
         let sight = if overloaded { SIGHT / 2.0 } else { SIGHT };
-        Self { scene: Scene::new(game, cards, sight), chosen: Vec::new() }
+        Self { scene: Scene::new(game, cards, sight), actors: Vec::new(), items: Vec::new() }
     }
 
     /// One client's datagram: `header`, marked incomplete if need be, and the entities that fit.
@@ -88,14 +107,20 @@ impl<'a> SnapshotEncoder<'a> {
         let Some(own) = header.own else { return datagram };
 
         let room = (limits::SNAPSHOT_BYTES - datagram.len()) / self.scene.longest_entity_bytes;
-        self.chosen.clear();
-        let complete = self.scene.choose(viewer, own.body.pos, room, &mut self.chosen);
-        if !complete {
+        let scene = &self.scene;
+        let radius = viewer.search_radius;
+        let kept = KEPT_FOR_ITEMS.min(scene.items.grid.count());
+        let squad = scene.squad(viewer.team);
+        let choice = Choice { player: viewer.player, from: own.body.pos, squad, room: room - kept };
+        let all_actors = scene.choose(&scene.actors, &choice, &mut radius.actors, &mut self.actors);
+        let choice = Choice { squad: &[], room: room - self.actors.len(), ..choice };
+        let all_items = scene.choose(&scene.items, &choice, &mut radius.items, &mut self.items);
+        if !(all_actors && all_items) {
             header.complete = false;
             datagram.clear();
             codec::append(&mut datagram, &header);
         }
-        for candidate in &self.chosen {
+        for candidate in self.actors.iter().chain(&self.items) {
             let range = self.scene.entities[candidate.index].bytes.clone();
             datagram.extend_from_slice(&self.scene.bytes[range]);
         }
@@ -110,8 +135,8 @@ impl<'a> Scene<'a> {
         let mut bytes = Vec::new();
         let mut longest_entity_bytes = 1;
         let mut teams = BTreeMap::<_, Vec<_>>::new();
-        let mut downed = Vec::new();
-        let mut turns = Vec::new();
+        let mut actors = Vec::new();
+        let mut items = Vec::new();
         for (index, entity) in game.entities().enumerate() {
             let start = bytes.len();
             codec::append(&mut bytes, &entity);
@@ -128,51 +153,50 @@ impl<'a> Scene<'a> {
             if let Some(card) = card {
                 teams.entry(&card.team).or_default().push(index);
             }
-            if encoded.downed {
-                downed.push(index);
-            }
-            if encoded.has_turn {
-                turns.push(index);
+            match entity.look {
+                Look::Item(_) => items.push(index),
+                _ => actors.push(index),
             }
             entities.push(encoded);
         }
-        // There may be no room for all whose turn it is, so each rotation starts with other ones.
-        let rotation = (now / ROTATION_TICKS) as usize;
-        let first = rotation * (ROTATION_TICKS as usize + 1) % turns.len().max(1);
-        turns.rotate_left(first);
-
-        let grid = entities.iter().map(|entity| entity.pos).zip(0..).collect();
-        Self { entities, bytes, longest_entity_bytes, sight, grid, teams, downed, turns }
+        let actors = Layer::new(&actors, &entities, now);
+        let items = Layer::new(&items, &entities, now);
+        Self { entities, bytes, longest_entity_bytes, sight, teams, actors, items }
     }
 
-    /// Picks at most `room` entities. Returns whether that is all in sight.
+    /// Picks as many of a layer's entities as there is room for. Returns whether that is all in sight.
     fn choose(
         &self,
-        viewer: Viewer,
-        from: DVec3,
-        room: usize,
+        layer: &Layer,
+        choice: &Choice,
+        search_radius: &mut f64,
         chosen: &mut Vec<Candidate>,
     ) -> bool {
-        let radius = viewer.search_radius.0.min(self.sight);
+        chosen.clear();
+        if layer.grid.count() == 0 {
+            return true;
+        }
+        let radius = search_radius.min(self.sight);
         // This is the hottest loop, and nested iterators compile better under `for_each`.
-        self.grid.within(from, radius).for_each(|(squared, &index)| {
-            if Some(self.entities[index].id) != viewer.player {
+        layer.grid.within(choice.from, radius).for_each(|(squared, &index)| {
+            if Some(self.entities[index].id) != choice.player {
                 chosen.push(Candidate { rank: squared, index });
             }
         });
 
+        let room = choice.room;
         let fits = chosen.len() <= room;
         if fits && radius == self.sight {
-            viewer.search_radius.0 = SIGHT;
+            *search_radius = SIGHT;
             return true;
         }
-        viewer.search_radius.0 = if fits {
+        *search_radius = if fits {
             radius * 1.1 + 0.1
         } else {
             // The number found grows with the square of the radius.
             radius * (room as f64 / chosen.len() as f64).sqrt()
         };
-        self.add_priorities(&viewer, from, room, chosen);
+        self.add_priorities(layer, choice, chosen);
         if chosen.len() > room {
             chosen.select_nth_unstable_by(room, |a, b| a.rank.total_cmp(&b.rank));
             chosen.truncate(room);
@@ -182,37 +206,31 @@ impl<'a> Scene<'a> {
 
     /// Adds those who matter in a crowd even if they are not the nearest: the squad, those whose
     /// turn it is, and the downed. Each is ranked once, as the first of these that it is.
-    fn add_priorities(
-        &self,
-        viewer: &Viewer,
-        from: DVec3,
-        room: usize,
-        chosen: &mut Vec<Candidate>,
-    ) {
+    fn add_priorities(&self, layer: &Layer, choice: &Choice, chosen: &mut Vec<Candidate>) {
+        let Choice { player, from, squad, room } = *choice;
         let in_sight = |&index: &usize| {
             let entity = &self.entities[index];
             let squared = entity.pos.distance_squared(from);
-            if Some(entity.id) == viewer.player || squared > self.sight * self.sight {
+            if Some(entity.id) == player || squared > self.sight * self.sight {
                 return None;
             }
             let nearer = if entity.downed { DOWNED_NEARER * DOWNED_NEARER } else { 1.0 };
             Some(Candidate { rank: squared / nearer, index })
         };
-        let squad = self.squad(viewer.team);
         let goes_first = |index: usize| self.entities[index].has_turn || squad.contains(&index);
         chosen.retain(|near| !goes_first(near.index) && !self.entities[near.index].downed);
 
         for mate in squad.iter().filter_map(in_sight) {
             chosen.push(Candidate { rank: SQUAD_RANK, ..mate });
         }
-        let turns = self.turns.iter().filter(|index| !squad.contains(index));
+        let turns = layer.turns.iter().filter(|index| !squad.contains(index));
         for (place, mut candidate) in turns.filter_map(in_sight).enumerate() {
-            if place < room - KEPT_FOR_NEAREST {
+            if place < room - KEPT_FOR_NEAREST.min(room / 2) {
                 candidate.rank = TURN_RANK;
             }
             chosen.push(candidate);
         }
-        let downed = self.downed.iter().filter(|&&index| !goes_first(index));
+        let downed = layer.downed.iter().filter(|&&index| !goes_first(index));
         chosen.extend(downed.filter_map(in_sight));
     }
 
@@ -222,5 +240,21 @@ impl<'a> Scene<'a> {
             Some(members) if members.len() <= SQUAD_SIZE => members,
             _ => &[],
         }
+    }
+}
+
+impl Layer {
+    fn new(members: &[usize], entities: &[EncodedEntity], now: u64) -> Self {
+        let those = |test: fn(&EncodedEntity) -> bool| -> Vec<usize> {
+            members.iter().copied().filter(|&index| test(&entities[index])).collect()
+        };
+        let mut turns = those(|entity| entity.has_turn);
+        // There may be no room for all whose turn it is, so each rotation starts with other ones.
+        let rotation = (now / ROTATION_TICKS) as usize;
+        let first = rotation * (ROTATION_TICKS as usize + 1) % turns.len().max(1);
+        turns.rotate_left(first);
+
+        let grid = members.iter().map(|&index| (entities[index].pos, index)).collect();
+        Self { grid, downed: those(|entity| entity.downed), turns }
     }
 }

@@ -7,6 +7,7 @@ mod casualty;
 mod certificates;
 mod dashboard;
 mod durability;
+mod fair_play;
 mod fairness;
 mod http;
 mod hud;

@@ -72,7 +72,7 @@ fn dig(field: &mut Playfield, ctx: &mut Context, by: PlayerId, cell: BlockPos, b
     let stack = Stack::new(ctx.config, &item, 1);
     let left_over = field.players[by].inventory_mut().put(ctx.config, &stack);
     if left_over > 0 {
-        field.ground.drop_stack(&field.terrain, ctx, stack, cell.feet(), None);
+        field.ground.drop_stack(ctx, stack, field.terrain.nearest_safe(cell.feet()), None);
     }
 }
 

@@ -50,15 +50,22 @@ pub(super) fn drop_items(
 ) -> Result<(), Refusal> {
     player.check_able()?;
     require((1..=player.inventory().count(item)).contains(&count), NoItem)?;
+    require(BlockPos::of(player.pos()).in_bounds(terrain.border()), Refusal::OutOfBounds)?;
+    let pos = terrain.landing(player.pos());
     let claim = Claim::Not(player.id(), ctx.now + ctx.rules().ground.regrab_seconds.ticks());
     for stack in player.inventory_mut().take(item, count) {
-        ground.drop_stack(terrain, ctx, stack, player.pos(), Some(claim));
+        ground.drop_stack(ctx, stack, pos, Some(claim));
     }
     Ok(())
 }
 
 /// Standing players pick up what they are next to, and old items go.
-pub(crate) fn pick_up(players: &mut Players, ground: &mut Ground, ctx: &mut Context) {
+pub(crate) fn pick_up(
+    players: &mut Players,
+    ground: &mut Ground,
+    terrain: &Terrain,
+    ctx: &mut Context,
+) {
     let mut pickups = Vec::new();
     for item in ground.iter() {
         let may_take = |player: &&Player| {
@@ -66,6 +73,7 @@ pub(crate) fn pick_up(players: &mut Players, ground: &mut Ground, ctx: &mut Cont
                 && player.state().stands()
                 && player.state().is_online()
                 && player.inventory().room_for(ctx.config, &item.stack().item) > 0
+                && terrain.is_at_hand(player.pos(), BlockPos::of(item.pos()))
         };
         let near = players.near(item.pos(), ctx.rules().ground.pickup_range.get());
         if let Some(taker) = near.map(|(_, player)| player).filter(may_take).map(Player::id).min() {

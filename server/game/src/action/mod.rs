@@ -6,4 +6,4 @@ pub(crate) mod items;
 pub(crate) mod movement;
 pub(crate) mod request;
 mod revive;
-mod talk;
+pub(crate) mod talk;

@@ -8,7 +8,7 @@ use crate::tick::{Context, Move};
 use crate::timed_action::{TimedAction, TimedActions};
 use crate::world::Terrain;
 use secondwind_protocol::movement::{Gait, Input};
-use secondwind_protocol::{Refusal, Tick};
+use secondwind_protocol::{BlockPos, Refusal, Tick, WorkKind};
 
 /// Applies at most one input to each body, so no client can make itself faster. Returns the hits
 /// that hazards dealt.
@@ -42,7 +42,7 @@ pub(crate) fn move_players(
             player.refuse(ctx, if input.jump { "jump" } else { "sprint" }, Refusal::Downed);
         }
     }
-    pull_dragged_bodies(players, actions, ctx.rules());
+    pull_dragged_bodies(players, actions, terrain, ctx.rules());
     players.update_grid();
     hits
 }
@@ -55,12 +55,24 @@ fn input_of(player: &Player, sorted: &[Move]) -> Option<Input> {
 }
 
 /// A dragged body goes exactly where its carrier has gone, so it can never be stuck behind.
-fn pull_dragged_bodies(players: &mut Players, actions: &TimedActions, rules: &Rules) {
+fn pull_dragged_bodies(
+    players: &mut Players,
+    actions: &TimedActions,
+    terrain: &Terrain,
+    rules: &Rules,
+) {
     for (actor, underway) in actions.iter() {
         if let (BodyId::Player(carrier), &TimedAction::Drag(patient)) = (actor, &underway.action) {
             let to = players[carrier].pos();
-            // If either has been teleported away, the drag's own check will end it.
-            if players[patient].pos().distance(to) <= rules.revive.range.get() + 1.0 {
+            // If either has been teleported away or a wall has come between, the drag's check ends it.
+            let from = players[patient].pos();
+            let is_near = from.distance(to) <= rules.revive.range.get() + 1.0
+                && terrain.is_at_hand(to, BlockPos::of(from));
+            // Otherwise a carrier could pull a body out of every rescuer's range.
+            let is_held_still = actions
+                .on(patient)
+                .any(|(_, action)| matches!(action.kind(), WorkKind::Revive | WorkKind::Treat));
+            if is_near && !is_held_still {
                 players[patient].body_mut().place(to);
             }
         }

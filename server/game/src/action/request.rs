@@ -32,17 +32,17 @@ pub(crate) fn take_all(
     let mut requests: Vec<_> = requests.iter().collect();
     requests.sort_by_key(|(sender, ..)| sender);
     let mut giving_up = Vec::new();
-    let mut talk_left = talk::BYTES_PER_TICK;
-    for &(sender, number, ref request) in requests {
+    let crowded_out = talk::crowded_out(&mut field.players, ctx.now, &requests);
+    for (place, &(sender, number, ref request)) in requests.into_iter().enumerate() {
         let sender = field.players.get(sender).filter(|player| player.state().is_online());
         let Some(id) = sender.map(Player::id) else { continue };
-        let granted = require(talk::cost(request) <= talk_left, Cooldown)
+        let granted = require(!crowded_out.contains(&place), Cooldown)
             .and_then(|()| grant(field, combat, npcs, ctx, id, request));
         let result = granted.and_then(|granted| {
             match granted {
                 Granted::Timed(action) => return start(field, ctx, id, action, number),
                 Granted::GivesUp => giving_up.push(id),
-                Granted::Done => talk_left -= talk::cost(request),
+                Granted::Done => {}
             }
             ctx.answer(id, number, Outcome::Done);
             Ok(())

@@ -1,36 +1,78 @@
 //! Chat and pings.
 
 use crate::combat::Bodies;
-use crate::life::Player;
+use crate::life::{Player, Players};
 use crate::tick::{Context, require};
 use crate::world::Terrain;
 use glam::DVec3;
-use secondwind_protocol::Refusal::{self, NoTarget, NotAllowed, NotOperator, OutOfBounds};
-use secondwind_protocol::{BlockPos, Event, Ping, PingKind, Request, limits};
+use secondwind_protocol::Refusal::{self, *};
+use secondwind_protocol::{
+    BlockPos, EntityId, Event, LifeState, Ping, PingKind, Request, Tick, limits,
+};
+use std::collections::{BTreeMap, BTreeSet};
 
-/// How far away an enemy can be marked.
-const PING_RANGE: f64 = 128.0;
+/// How far a client is shown what is around it, in blocks, and so how far a ping reaches.
+pub const SIGHT: f64 = 48.0;
 /// About how many bytes of chat and pings one tick passes on. Each goes to many clients, so without
 /// a bound a few senders could fill everyone's connection.
-pub(super) const BYTES_PER_TICK: usize = 4096;
+const BYTES_PER_TICK: usize = 4096;
 /// What an event takes, apart from its text.
 const EVENT_BYTES: usize = 64;
 
-/// How much of [`BYTES_PER_TICK`] a request uses if it is granted.
-pub(super) fn cost(request: &Request) -> usize {
-    match request {
-        Request::Say(text) => EVENT_BYTES + text.len(),
-        Request::Ping(_) => EVENT_BYTES,
-        _ => 0,
+/// The places in `requests`, which are sorted by sender, of the chat and pings that do not fit in
+/// this tick.
+///
+/// Calls for help from the downed go first. Then everyone gets one turn before anyone gets a second,
+/// and whoever has been quiet for longest leads. So those who talk most are the ones cut off.
+pub(super) fn crowded_out(
+    players: &mut Players,
+    now: Tick,
+    requests: &[&(EntityId, u32, Request)],
+) -> BTreeSet<usize> {
+    let mut queue = Vec::new();
+    let mut turns = BTreeMap::<_, u32>::new();
+    for (place, (sender, _, request)) in requests.iter().enumerate() {
+        let bytes = match request {
+            Request::Say(text) => EVENT_BYTES + text.len(),
+            Request::Ping(_) => EVENT_BYTES,
+            _ => continue,
+        };
+        let Some(player) = players.get(*sender) else { continue };
+        let is_call =
+            matches!(request, Request::Ping(Ping::Help)) && player.state().down().is_some();
+        let turn = turns.entry((player.id(), is_call)).or_default();
+        queue.push(((*turn, !is_call, player.last_heard(), place), player.id(), bytes));
+        *turn += 1;
     }
+    queue.sort();
+
+    let mut left = BYTES_PER_TICK;
+    let mut crowded_out = BTreeSet::new();
+    for ((.., place), id, bytes) in queue {
+        if bytes <= left {
+            left -= bytes;
+            players[id].note_heard(now);
+        } else {
+            crowded_out.insert(place);
+        }
+    }
+    crowded_out
 }
 
 pub(super) fn say(player: &Player, ctx: &mut Context, text: &str) -> Result<(), Refusal> {
     // The host keeps an operator's commands, so one that gets here is someone else's.
     require(!text.starts_with('/'), NotOperator)?;
     require(text.chars().count() <= limits::CHAT_CHARS, NotAllowed)?;
-    ctx.announce(Event::Chat { player: Some(player.name().clone()), text: text.to_owned() });
+    ctx.announce(Event::Chat { player: Some(player.name().clone()), text: printable(text) });
     Ok(())
+}
+
+/// Replaces each character that could break a line, steer a terminal or turn the text round.
+pub(crate) fn printable(text: &str) -> String {
+    let steers = |char: char| {
+        char.is_control() || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.replace('\t', " ").replace(steers, "\u{fffd}")
 }
 
 pub(super) fn ping(
@@ -40,15 +82,18 @@ pub(super) fn ping(
     ctx: &mut Context,
     ping: Ping,
 ) -> Result<(), Refusal> {
+    // The dead have no eyes in the world, so they can call for help but point at nothing.
+    require(matches!(ping, Ping::Help) || player.state().life_state() != LifeState::Dead, Dead)?;
     let (kind, target, place) = match ping {
         Ping::Place(place) => {
             require(BlockPos::of(place).in_bounds(terrain.border()), OutOfBounds)?;
+            require(player.rescue_point().distance(place) <= SIGHT, OutOfReach)?;
             (PingKind::Place, None, place)
         }
         Ping::Enemy(enemy) => {
             let enemy = bodies.find(enemy).ok_or(NoTarget)?;
             let place = bodies.pos(enemy).ok_or(NoTarget)?;
-            terrain.check_range(player.pos(), place, PING_RANGE)?;
+            terrain.check_range(player.pos(), place, SIGHT)?;
             (PingKind::Enemy, bodies.label(enemy), place)
         }
         _ => (PingKind::Help, None, player.rescue_point()),

@@ -1,6 +1,7 @@
 //! What each command does. One that is refused has changed nothing.
 
 use super::names::{Names, unknown};
+use crate::action::talk;
 use crate::body::Hit;
 use crate::combat::{Bodies, Combat};
 use crate::config::limits::{FILL_CELLS, FILL_SECTIONS, NPCS};
@@ -108,7 +109,7 @@ pub(crate) fn run(
             let text = text.join(" ");
             let most = limits::CHAT_CHARS;
             refuse_if(text.chars().count() > most, format!("chat is at most {most} characters"))?;
-            ctx.announce(Event::Chat { player: None, text });
+            ctx.announce(Event::Chat { player: None, text: talk::printable(&text) });
         }
         Command::Abandon => {
             refuse_if(!field.scoreboard.is_running(), "no round is being played")?;

@@ -1,6 +1,6 @@
 //! A hit that is waiting to be dealt, and what is remembered of it afterwards.
 
-use crate::entity::BodyId;
+use crate::entity::{BodyId, PlayerId};
 use crate::save::v1;
 use secondwind_protocol::{BodyZone, Cause, Name};
 
@@ -13,11 +13,21 @@ pub(crate) struct Hit {
     pub by: Option<Attacker>,
 }
 
-/// Who made a hit. The label outlasts an NPC that dies before its hit lands.
+/// Who made a hit, as they were when they made it. They may die or change sides before it lands.
 #[derive(Clone, Debug)]
 pub(crate) struct Attacker {
     pub id: BodyId,
     pub label: Name,
+    pub side: Side,
+}
+
+/// Whom an attack was made for, which decides whom it can hurt.
+#[derive(Clone, Debug)]
+pub(crate) enum Side {
+    Team(Name),
+    /// It was made in a duel against this player.
+    Duel(PlayerId),
+    Npcs,
 }
 
 /// What is remembered of a hit, for a death to name.

@@ -7,7 +7,7 @@ mod motion;
 mod vitals;
 
 pub(crate) use health::HitPoints;
-pub(crate) use hit::{Attacker, Blow, Hit};
+pub(crate) use hit::{Attacker, Blow, Hit, Side};
 pub(crate) use inventory::Inventory;
 pub(crate) use motion::Body;
 pub(crate) use vitals::Vitals;

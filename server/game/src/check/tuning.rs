@@ -1,10 +1,12 @@
 //! Warnings about rules that work, but are likely to play badly.
 
-use crate::config::{Concern, Id, Rescuers, Until, WhenAlone, WorldConfig};
+use crate::config::{
+    Concern, Id, OnStageChange, Rescuers, Rules, Seconds, SpendOn, Until, WhenAlone, WorldConfig,
+};
 use crate::world::Terrain;
 use glam::DVec3;
-use secondwind_protocol::BlockPos;
 use secondwind_protocol::path::Path;
+use secondwind_protocol::{BlockPos, Ticks};
 use serde::Serialize;
 use std::sync::Arc;
 
@@ -41,14 +43,38 @@ impl WorldConfig {
             (Concern::UnannouncedNoRevives, self.unannounced_no_revives()),
             (Concern::UnannouncedFinisher, self.unannounced_finisher()),
         ];
-        let warn = |(concern, text): (Concern, Option<String>)| {
-            Some(Warning {
-                concern,
-                text: text?,
-                accepted: self.accepted_warnings.get(&concern).cloned(),
-            })
-        };
-        found.into_iter().filter(|_| self.rules.down.enabled).filter_map(warn).collect()
+        let warn = |(concern, text): (Concern, Option<String>)| Some(self.warning(concern, text?));
+        let about_downs = found.into_iter().filter(|_| self.rules.down.enabled);
+        about_downs.filter_map(warn).chain(self.unread_round_keys()).collect()
+    }
+
+    /// The one warning that is about a mistake rather than a taste, so a server gives it too.
+    #[doc(hidden)]
+    pub fn unread_round_keys(&self) -> Option<Warning> {
+        let Rules { round, lives, wipe, admission, .. } = &self.rules;
+        let differs = |key: Seconds, default| key.ticks() != Ticks::from_seconds(default);
+        let keys = [
+            ("round.restart_seconds", differs(round.restart_seconds, 10.0)),
+            ("round.on_stage_change", round.on_stage_change == OnStageChange::Fail),
+            ("round.last_team", round.last_team),
+            ("lives.shared", lives.shared.get() > 0),
+            ("lives.spend_on", lives.spend_on == SpendOn::Down),
+            ("wipe.when_all_down", wipe.when_all_down),
+            ("wipe.grace_seconds", differs(wipe.grace_seconds, 30.0)),
+            ("admission.places", admission.places.get() > 0),
+            ("admission.reserve_seconds", differs(admission.reserve_seconds, 300.0)),
+        ];
+        let set: Vec<&str> =
+            keys.into_iter().filter(|&(_, is_set)| is_set).map(|(key, _)| key).collect();
+        if round.enabled || set.is_empty() {
+            return None;
+        }
+        let text = format!("round.enabled is false, so these do nothing: {}", set.join(", "));
+        Some(self.warning(Concern::UnreadRoundKeys, text))
+    }
+
+    fn warning(&self, concern: Concern, text: String) -> Warning {
+        Warning { concern, text, accepted: self.accepted_warnings.get(&concern).cloned() }
     }
 
     /// The quickest way for one player to revive another, as its key and its seconds.
@@ -232,5 +258,19 @@ impl WorldConfig {
             .filter(|back| back.1 > out)
             .map_or((start, (end, out)), |back| (end, back));
         Some((BlockPos::of(from), BlockPos::of(to), blocks))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::config::example;
+
+    #[test]
+    fn round_keys_are_warned_of_only_when_they_are_set_and_there_are_no_rounds() {
+        let keys = "lives.shared = 3\nadmission.reserve_seconds = 5";
+        let warning = example(keys).unread_round_keys().unwrap();
+        assert!(warning.text.ends_with("nothing: lives.shared, admission.reserve_seconds"));
+        assert_eq!(example("").unread_round_keys(), None);
+        assert_eq!(example(&format!("{keys}\nround.enabled = true")).unread_round_keys(), None);
     }
 }

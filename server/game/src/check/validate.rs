@@ -206,9 +206,6 @@ impl<'a> PlaceChecker<'a> {
             let key = |field| format!("{prefix}spawns[{at}].{field}");
             known(&key("npc"), Some(&spawn.npc), &self.config.npcs, "NPC kind")?;
             self.clear(&key("at"), Some(spawn.at))?;
-            let returns = !prefix.is_empty() && spawn.respawn_seconds.is_some();
-            let why = "a stage whose NPCs come back can never end; use the world's own `spawns`";
-            refuse_if(returns, &[&key("respawn_seconds")], why)?;
             if let Some(tag) = &spawn.tag {
                 let shared = spawn.count.get() > 1 || tags.contains(&tag);
                 refuse_if(shared, &[&key("tag")], "a tag names one NPC only")?;
@@ -237,7 +234,16 @@ impl<'a> PlaceChecker<'a> {
                 let why = format!("it can never end: no NPC so far has the tag `{}`", tag.get());
                 refuse_if(!tags.contains(&tag), &[&key], why)
             }
-            Until::Cleared | Until::Seconds(_) => Ok(()),
+            Until::Cleared => {
+                let Some(at) =
+                    phase.spawns.iter().position(|spawn| spawn.respawn_seconds.is_some())
+                else {
+                    return Ok(());
+                };
+                let why = "a phase whose NPCs come back can never end by being cleared; give it another `until`";
+                refuse_if(true, &[&format!("{prefix}spawns[{at}].respawn_seconds")], why)
+            }
+            Until::Seconds(_) => Ok(()),
         }
     }
 

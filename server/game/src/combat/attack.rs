@@ -96,7 +96,7 @@ fn pay_for_attack(
     if let Some(ammo) = ammo {
         player.inventory_mut().spend(ammo.get());
     }
-    let attacker = Attacker { id: id.into(), label: player.name().clone() };
+    let attacker = player.as_attacker();
     interrupt::stop(field, ctx, id.into(), Interruption::Released);
     Ok(attacker)
 }

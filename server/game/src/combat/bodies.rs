@@ -1,6 +1,6 @@
 //! Players and NPCs, seen alike as things that can be hit.
 
-use crate::body::{Attacker, Body};
+use crate::body::{Attacker, Body, Side};
 use crate::config::Rules;
 use crate::entity::BodyId;
 use crate::life::Players;
@@ -54,25 +54,26 @@ impl<'a> Bodies<'a> {
     }
 
     pub fn attacker(self, id: BodyId) -> Option<Attacker> {
-        Some(Attacker { id, label: self.label(id)? })
+        match id {
+            BodyId::Player(id) => Some(self.players[id].as_attacker()),
+            BodyId::Npc(id) => self.npcs.get(id).map(Npc::as_attacker),
+        }
     }
 
-    /// Whether the rules let one body hurt another at all. Shots pass through those they cannot.
-    pub fn may_hurt(self, rules: &Rules, attacker: BodyId, target: BodyId) -> bool {
-        if attacker == target {
-            return true;
-        }
-        let opponent = |id: BodyId| self.players[id.player()?].state().opponent();
-        if opponent(attacker).is_some() || opponent(target).is_some() {
-            return opponent(attacker).map(BodyId::Player) == Some(target);
-        }
-        match (attacker, target) {
-            (BodyId::Player(attacker), BodyId::Player(target)) => {
-                let same_team = self.players[attacker].team() == self.players[target].team();
-                rules.combat.pvp && (rules.combat.friendly_fire || !same_team)
+    /// Whether the rules let an attack hurt a body at all. Shots pass through those they cannot.
+    pub fn may_hurt(self, rules: &Rules, attacker: &Attacker, target: BodyId) -> bool {
+        let BodyId::Player(id) = target else {
+            return attacker.id == target || matches!(attacker.side, Side::Team(_));
+        };
+        let target = &self.players[id];
+        match (&attacker.side, target.state().opponent()) {
+            _ if attacker.id == id.into() => true,
+            (Side::Duel(opponent), Some(theirs)) => *opponent == id && attacker.id == theirs.into(),
+            (Side::Duel(_), None) | (_, Some(_)) => false,
+            (Side::Team(team), None) => {
+                rules.combat.pvp && (rules.combat.friendly_fire || team != target.team())
             }
-            (BodyId::Npc(_), BodyId::Npc(_)) => false,
-            _ => true,
+            (Side::Npcs, None) => true,
         }
     }
 }

@@ -32,6 +32,11 @@ pub(crate) fn deal(combat: &mut Combat, field: &mut Playfield, npcs: &mut Npcs, 
                 Audience::Parties(Some(hit.target.entity()), hit.attacker().map(BodyId::entity));
             let by = hit.blow().by;
             ctx.tell(audience, Event::Damaged { target, amount: hit.amount, cause: hit.cause, by });
+            if let Some(attacker) = hit.attacker() {
+                for id in [attacker, hit.target].into_iter().filter_map(BodyId::player) {
+                    field.players[id].note_fight(ctx);
+                }
+            }
             match hit.target {
                 BodyId::Player(id) => hurt_player(field, ctx, id, &hit),
                 BodyId::Npc(id) => npc::death::hurt(npcs, field, ctx, id, &hit),
@@ -44,7 +49,7 @@ pub(crate) fn deal(combat: &mut Combat, field: &mut Playfield, npcs: &mut Npcs, 
 /// How much of a hit gets through.
 fn filter(field: &Playfield, bodies: Bodies, ctx: &Context, hit: &Hit) -> f64 {
     let rules = ctx.rules();
-    if hit.attacker().is_some_and(|attacker| !bodies.may_hurt(rules, attacker, hit.target)) {
+    if hit.by.as_ref().is_some_and(|attacker| !bodies.may_hurt(rules, attacker, hit.target)) {
         return 0.0;
     }
     let mut amount = hit.amount;

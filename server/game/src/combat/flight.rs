@@ -76,9 +76,7 @@ impl Airspace<'_> {
         let near: Vec<(BodyId, DVec3)> = self
             .grid
             .within(from + path / 2.0, radius)
-            .filter(|&(_, &id)| {
-                id != shot.by.id && self.bodies.may_hurt(self.rules, shot.by.id, id)
-            })
+            .filter(|&(_, &id)| id != shot.by.id && self.bodies.may_hurt(self.rules, &shot.by, id))
             .filter_map(|(_, &id)| Some((id, self.bodies.pos(id)?)))
             .collect();
 
@@ -91,10 +89,12 @@ impl Airspace<'_> {
         }
         if shot.suppresses {
             for (id, pos) in near {
-                // Only a shot that has gone past has missed.
+                // Only a shot that has gone past, with no wall between, has missed.
                 let along = (pos + MIDDLE - from).dot(path) / path.length_squared();
+                let nearest = from + path * along;
                 let has_passed = (0.0..1.0).contains(&along)
-                    && (from + path * along).distance(pos + MIDDLE) <= near_miss;
+                    && nearest.distance(pos + MIDDLE) <= near_miss
+                    && sight::obstruction(self.terrain, nearest, pos + MIDDLE).is_none();
                 if has_passed && struck.is_none_or(|(_, target)| target != id) {
                     self.suppressed.push(id);
                 }

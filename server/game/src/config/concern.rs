@@ -27,4 +27,6 @@ pub enum Concern {
     UnannouncedNoRevives,
     /// A finisher comes with no warning.
     UnannouncedFinisher,
+    /// Keys that only a round reads are set, and there are no rounds.
+    UnreadRoundKeys,
 }

@@ -98,6 +98,16 @@ tables! {
         /// How long it looks for a target that it has lost.
         #[serde(default = "Seconds::new::<3>")]
         search_seconds: Seconds,
+        /// How long it goes on after a target that it finds no way to. It then takes another, or
+        /// withdraws. With 0 it never gives up.
+        #[serde(default)]
+        patience_seconds: Seconds,
+        /// The share of its full health that it regains each second while it has withdrawn.
+        #[serde(default = "Percent::new::<0>")]
+        recovery_percent: Percent,
+        /// How far it keeps from other NPCs.
+        #[serde(default = "Number::<0, 2>::new::<0>")]
+        spacing: Number<0, 2>,
         /// Whether it executes the downed, where `finisher.by_npcs` is on.
         #[serde(default)]
         finisher: bool,
@@ -126,6 +136,16 @@ choices! {
     }
 
     Filter { Attitude, Range, ViewCone, LineOfSight, Leash, LifeState }
+}
+
+impl NpcKind {
+    /// How near it must be to strike or shoot.
+    pub fn attack_range(&self) -> f64 {
+        match self.weapon.as_ref().and_then(|weapon| weapon.shot.as_ref()) {
+            Some(shot) => shot.range.get() - 1.0,
+            None => self.strike_range.get(),
+        }
+    }
 }
 
 impl Item {

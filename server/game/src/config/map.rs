@@ -1,7 +1,7 @@
 //! What stands where: terrain, structures, NPCs, supplies and the stages of a raid.
 
 use super::value::*;
-use secondwind_protocol::Zone;
+use secondwind_protocol::{Ticks, Zone};
 use serde::{Deserialize, Serialize};
 
 tables! {
@@ -32,7 +32,8 @@ tables! {
         count: Whole<1, 500>,
         /// Names a single NPC in commands, events and `until`.
         tag: Option<Id>,
-        /// How long after its death an NPC comes back. Without it, never.
+        /// How long after its death an NPC comes back. Without it, never. One that a phase spawns
+        /// comes back only while that phase lasts.
         respawn_seconds: Option<Seconds>,
     }
 
@@ -111,6 +112,12 @@ pub(crate) enum Until {
     Weakened(Weakened),
     /// This long has passed.
     Seconds(Seconds),
+}
+
+impl Spawn {
+    pub fn respawn_wait(&self) -> Option<Ticks> {
+        self.respawn_seconds.map(Seconds::ticks)
+    }
 }
 
 impl Structure {

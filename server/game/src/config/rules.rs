@@ -19,6 +19,8 @@ tables! {
     pub(crate) Combat {
         pvp: bool, friendly_fire: bool, strike_range: Distance, fist_damage: Amount,
         fist_seconds: Seconds, suppress_range: Number<0, 16>,
+        #[serde(default)]
+        logout_seconds: Seconds,
     }
 
     pub(crate) Hazards {

@@ -4,7 +4,7 @@ use super::Game;
 use crate::combat::Combat;
 use crate::config::{Landscape, Seed, WorldConfig};
 use crate::entity::Ids;
-use crate::life::{Down, Playfield, grave, presence};
+use crate::life::{Down, Player, Playfield, grave, presence};
 use crate::npc::{self, Npc, Npcs};
 use crate::round;
 use crate::save::{RestoreError, Save, Shelf, v1};
@@ -175,23 +175,31 @@ impl Game {
             npc::death::remove(npcs, field, ctx, id);
         }
         round::cycle::release_the_waiting(field, ctx);
-        bring_inside_border(field, npcs);
+        free_the_walled_in(field, npcs);
     }
 }
 
-/// The border may have moved in.
-fn bring_inside_border(field: &mut Playfield, npcs: &mut Npcs) {
-    let border = field.terrain.border();
-    let is_outside = |pos| !movement::cells(pos).cells().all(|cell| cell.within_border(border));
-    let players = field.players.everyone().into_iter();
-    let outside = players.filter(|player| !player.state().in_limbo() && is_outside(player.pos()));
-    let outside: Vec<_> = outside.map(|player| player.id()).collect();
-    for id in outside {
-        grave::move_to_safety(&mut field.players[id], &field.terrain);
+/// The border may have moved in, or a structure may have been built where a body stands.
+fn free_the_walled_in(field: &mut Playfield, npcs: &mut Npcs) {
+    let terrain = &field.terrain;
+    let is_walled_in =
+        |pos| movement::cells(pos).cells().any(|cell| terrain.ground(cell).is_solid());
+    let is_stuck = |player: &&Player| match player.body_in_world() {
+        Some(body) => is_walled_in(body.pos()),
+        // Looking at the blocks would generate a column for each. They are looked at on joining.
+        None => {
+            !player.state().in_limbo()
+                && !BlockPos::of(player.pos()).within_border(terrain.border())
+        }
+    };
+    let stuck: Vec<_> =
+        field.players.everyone().into_iter().filter(is_stuck).map(Player::id).collect();
+    for id in stuck {
+        grave::move_to_safety(&mut field.players[id], terrain);
     }
-    for id in npcs.ids(|npc| is_outside(npc.pos())) {
+    for id in npcs.ids(|npc| is_walled_in(npc.pos())) {
         if let Some(npc) = npcs.get_mut(id) {
-            npc.relocate(field.terrain.nearest_safe(npc.pos()));
+            npc.relocate(terrain.nearest_safe(npc.pos()));
         }
     }
 }

@@ -190,6 +190,16 @@ fn every_kind_of_version_1_row_survives_the_live_state() {
                 json!(v1::World { round, stats: Stats::from_row(world.stats).to_row(), ..world })
             }
         };
-        assert_eq!(written, row);
+        assert!(has_all_of(&written, &row), "{row}\nbecame\n{written}");
+    }
+}
+
+/// Whether `new` is `old`, but for fields that have been added.
+fn has_all_of(new: &Value, old: &Value) -> bool {
+    match old {
+        Value::Object(fields) => {
+            fields.iter().all(|(key, old)| new.get(key).is_some_and(|new| has_all_of(new, old)))
+        }
+        _ => new == old,
     }
 }

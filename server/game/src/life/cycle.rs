@@ -14,6 +14,7 @@ use crate::tick::{Context, add_one};
 use crate::world::Stack;
 use glam::DVec3;
 use secondwind_protocol::{DeathReason, Event, LifeState, Method, PlayerOption, Tick, Ticks};
+use std::cell::LazyCell;
 
 /// Alive → Downed.
 pub(crate) fn go_down(field: &mut Playfield, ctx: &mut Context, id: PlayerId, blow: Blow) {
@@ -125,7 +126,7 @@ pub(crate) fn die(
     apply_losses(field, ctx, id);
 
     let player = &mut field.players[id];
-    field.scoreboard.count_death(player.team());
+    field.scoreboard.count_death(player.team(), cause);
     let event = Event::Died { player: player.name().clone(), cause, by, reason };
     player.count(&event);
     ctx.announce(event);
@@ -184,6 +185,9 @@ pub(crate) fn comeback(player: &Player, scoreboard: &Scoreboard, ctx: &Context) 
 
 fn apply_losses(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     let player = &mut field.players[id];
+    // The search may be long, so it is made once, and only if something is dropped.
+    let pos = player.pos();
+    let safe_ground = LazyCell::new(|| field.terrain.nearest_safe(pos));
     for loss in player.inventory.take_losses(ctx.config) {
         let event = Event::Lost {
             player: player.name().clone(),
@@ -194,7 +198,7 @@ fn apply_losses(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
         player.tell_team(ctx, None, event);
         if loss.count > 0 && ctx.rules().death.lost_items == LostItems::Drop {
             let stack = Stack::new(ctx.config, &loss.item, loss.count);
-            field.ground.drop_stack(&field.terrain, ctx, stack, player.pos(), None);
+            field.ground.drop_stack(ctx, stack, *safe_ground, None);
         }
     }
 }

@@ -1,7 +1,8 @@
 //! One down. It owns all that must go when it ends.
 
-use crate::body::Blow;
+use crate::body::{Blow, HitPoints};
 use crate::save::v1;
+use crate::tick::add_one;
 use glam::DVec3;
 use secondwind_protocol::{Block, BlockPos, Tick, Ticks};
 
@@ -16,6 +17,8 @@ pub(crate) struct Down {
     pool: Option<f64>,
     /// The share of a revive, from 0 to 1, kept from an interrupted try.
     progress: f64,
+    /// For how long revives have been under way, over all tries.
+    helped_for: Ticks,
     stone: Option<BlockPos>,
     limbo: Option<Limbo>,
 }
@@ -42,7 +45,17 @@ impl Down {
         timer: Option<Timer>,
         pool: Option<f64>,
     ) -> Self {
-        Self { since, blow, fell_at, timer, pool, progress: 0.0, stone: None, limbo: None }
+        Self {
+            since,
+            blow,
+            fell_at,
+            timer,
+            pool,
+            progress: 0.0,
+            helped_for: Ticks::ZERO,
+            stone: None,
+            limbo: None,
+        }
     }
 
     pub fn since(&self) -> Tick {
@@ -100,6 +113,23 @@ impl Down {
         *pool <= 0.0
     }
 
+    /// Adds to the pool, up to `full`. Returns the gain, if there is one.
+    pub(super) fn refill_pool(&mut self, amount: f64, full: f64) -> Option<f64> {
+        let pool = self.pool.as_mut()?;
+        let mut points = HitPoints::new(*pool);
+        let gain = points.raise_to(*pool + amount, full)?;
+        *pool = points.get();
+        Some(gain)
+    }
+
+    pub(super) fn helped_for(&self) -> Ticks {
+        self.helped_for
+    }
+
+    pub(super) fn count_help(&mut self) {
+        add_one(&mut self.helped_for.0);
+    }
+
     pub(super) fn keep_progress(&mut self, share: f64) {
         self.progress = share;
     }
@@ -131,6 +161,7 @@ impl Down {
             timer: self.timer.map(|Timer { ends, total }| v1::Timer { ends, total }),
             pool: self.pool,
             progress: self.progress,
+            helped_for: self.helped_for,
             stone: self.stone,
             limbo: self.limbo.map(|Limbo { floor }| v1::Limbo { floor }),
         }
@@ -144,6 +175,7 @@ impl Down {
             timer: row.timer.map(|v1::Timer { ends, total }| Timer { ends, total }),
             pool: row.pool,
             progress: row.progress,
+            helped_for: row.helped_for,
             stone: row.stone,
             limbo: row.limbo.map(|v1::Limbo { floor }| Limbo { floor }),
         }

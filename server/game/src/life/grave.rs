@@ -69,6 +69,14 @@ pub(crate) fn move_to_safety(player: &mut Player, terrain: &Terrain) {
     }
 }
 
+/// Moves a body out of any solid block or lava that it is in. A swim or a fall goes on as it was.
+pub(super) fn move_out_of_harm(player: &mut Player, terrain: &Terrain) {
+    let state = player.state();
+    if state.has_body() && !state.in_limbo() && terrain.is_harmful(player.pos()) {
+        player.teleport_to(terrain.nearest_safe(player.pos()));
+    }
+}
+
 /// The free cell nearest to a fall that can be reached from a safe position.
 fn stone_cell(terrain: &Terrain, config: &WorldConfig, fall: DVec3) -> Option<BlockPos> {
     let reach = config.rules.player.reach.get() - SLACK;
@@ -79,13 +87,16 @@ fn stone_cell(terrain: &Terrain, config: &WorldConfig, fall: DVec3) -> Option<Bl
     terrain.safe_spots(fall).take(STANDPOINTS).find_map(|standpoint| {
         let eyes = standpoint + EYES;
         let from_eyes = |cell: &BlockPos| cell.centre().distance(eyes);
-        if from_eyes(&feet) <= reach && is_free(&feet) {
+        let can_dig = |cell: &BlockPos| {
+            from_eyes(cell) <= reach && is_free(cell) && terrain.is_at_hand(standpoint, *cell)
+        };
+        if can_dig(&feet) {
             return Some(feet);
         }
         // The cells come in order from the middle of the eyes' cell, which is a little off.
         world::around(BlockPos::of(eyes))
             .take_while(|cell| from_eyes(cell) <= reach + 2.0)
-            .filter(|cell| from_eyes(cell) <= reach && is_free(cell))
+            .filter(can_dig)
             .min_by(|a, b| from_fall(a).total_cmp(&from_fall(b)))
     })
 }

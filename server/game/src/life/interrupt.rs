@@ -6,8 +6,14 @@ use crate::entity::{BodyId, PlayerId};
 use crate::tick::{Context, require};
 use crate::timed_action::{TimedAction, Underway};
 use secondwind_protocol::{
-    BlockPos, Event, Interruption, Name, Outcome, PlayerOption, Refusal, Ticks, WorkKind,
+    BlockPos, Event, Interruption, Name, Outcome, PlayerOption, Refusal, TICKS_PER_SECOND, Ticks,
+    WorkKind,
 };
+
+/// Every start and stop of an action on a player is told to their team and logged. So someone who
+/// keeps dropping them gets five for nothing, and after that one a second.
+const RESTART_COST: Ticks = Ticks(TICKS_PER_SECOND);
+const RESTART_ALLOWANCE: Ticks = Ticks(5 * TICKS_PER_SECOND);
 
 /// A timed action that has passed its check.
 pub(crate) struct Start {
@@ -23,14 +29,20 @@ pub(crate) struct Start {
 /// Starts an action in place of whatever its actor was doing. If it is refused, that goes on.
 pub(crate) fn start(field: &mut Playfield, ctx: &mut Context, start: Start) -> Result<(), Refusal> {
     let Start { actor, by, action, total, request } = start;
-    require(!field.actions.is_taken(actor, &action), Refusal::Busy)?;
     // Asking again for what is under way must not lose its progress.
     if field.actions.of(actor).is_some_and(|underway| underway.action == action) {
         let earlier = field.actions.replace_request(actor, request);
         answer(ctx, actor, earlier, Outcome::Interrupted(Interruption::Released));
         return Ok(());
     }
+    if let (BodyId::Player(id), Some(_)) = (actor, action.patient()) {
+        require(field.players[id].restart_debt <= ctx.now + RESTART_ALLOWANCE, Refusal::Cooldown)?;
+    }
+    require(field.actions.take_turn(actor, &action, ctx.now), Refusal::Busy)?;
     stop(field, ctx, actor, Interruption::Released);
+    if action.kind() == WorkKind::Drag {
+        take_over(field, ctx, actor, &action);
+    }
 
     let down = action.rescued().and_then(|patient| field.players[patient].state().down());
     let left = total.scaled(1.0 - down.map_or(0.0, |down| down.progress()));
@@ -39,6 +51,15 @@ pub(crate) fn start(field: &mut Playfield, ctx: &mut Context, start: Start) -> R
     announce(&mut field.players, ctx, actor, &underway, None);
     field.actions.insert(actor, underway);
     Ok(())
+}
+
+/// A body has one carrier, so someone whose turn has come takes it from the last.
+fn take_over(field: &mut Playfield, ctx: &mut Context, actor: BodyId, drag: &TimedAction) {
+    let carrier = field.actions.rivals(actor, drag).next().map(|(carrier, _)| carrier);
+    if let Some(carrier) = carrier {
+        stop(field, ctx, carrier, Interruption::Moot);
+    }
+    field.actions.end_turn(actor, drag);
 }
 
 /// Stops whatever `actor` is doing.
@@ -62,6 +83,12 @@ pub(crate) fn stop(field: &mut Playfield, ctx: &mut Context, actor: BodyId, reas
         // Inputs made while being carried must not move the body afterwards.
         let patient = &mut field.players[patient];
         patient.teleport_to(field.terrain.nearest_safe(patient.pos()));
+    }
+    if let (BodyId::Player(id), Some(_)) = (actor, underway.action.patient())
+        && matches!(reason, Interruption::Released | Interruption::OutOfRange)
+    {
+        let player = &mut field.players[id];
+        player.restart_debt = player.restart_debt.max(ctx.now) + RESTART_COST;
     }
     announce(&mut field.players, ctx, actor, &underway, Some(reason));
     answer(ctx, actor, underway.request, Outcome::Interrupted(reason));
@@ -103,6 +130,7 @@ pub(super) fn end_actions_around(field: &mut Playfield, ctx: &mut Context, id: P
         stop(field, ctx, actor, Interruption::Moot);
     }
     stop(field, ctx, id.into(), Interruption::RescuerLost);
+    field.actions.forget_waits_for(id);
 }
 
 /// Gives an action's request its outcome, if one is waiting.

@@ -63,7 +63,8 @@ pub(crate) fn check_patient(
 ) -> Result<(), Refusal> {
     let is_down = patient.state().down().is_some();
     let Some(rules) = rules.medical() else {
-        require(!is_down, Refusal::Downed)?;
+        let has_no_pool = patient.state().down().is_some_and(|down| down.pool().is_none());
+        require(!has_no_pool, Refusal::Downed)?;
         return require(treatment.heal.get() > 0.0, Refusal::NotAllowed);
     };
     let is_dose = treatment.resilience.is_some();

@@ -28,6 +28,8 @@ pub(crate) fn join(field: &mut Playfield, ctx: &mut Context, name: &Name) {
     let state = field.players[id].state();
     let brings_down_back = state.open_down().is_some() && !state.is_present();
     transition(field, ctx, id, Change::Connect);
+    // The place may have been built over or flooded while they were gone.
+    grave::move_out_of_harm(&mut field.players[id], &field.terrain);
     if brings_down_back {
         match ctx.rules().down.on_disconnect {
             OnDisconnect::DieOnReturn => cycle::die(field, ctx, id, DeathReason::Rejoined, None),
@@ -90,15 +92,14 @@ pub(super) fn lapse_reservations(field: &mut Playfield, ctx: &mut Context) {
     let rules = ctx.rules();
     let players = field.players.taking_part(rules);
     let offline =
-        players.iter().filter_map(|player| Some((player.state().offline_since()?, player.id())));
+        players.iter().filter_map(|player| Some((player.reservation_ends(rules)?, player.id())));
     let mut offline: Vec<(Tick, PlayerId)> = offline.collect();
     offline.sort();
 
-    // With too many kept, those who have been gone longest do not get their full time.
+    // With too many kept, those with the least time left do not get all of it.
     let excess = players.len().saturating_sub(PLAYERS_KEPT);
-    let reserve = rules.admission.reserve_seconds.ticks();
-    for (rank, (since, id)) in offline.into_iter().enumerate() {
-        if rank < excess || (rules.round.enabled && since + reserve <= ctx.now) {
+    for (rank, (ends, id)) in offline.into_iter().enumerate() {
+        if rank < excess || (rules.round.enabled && ends <= ctx.now) {
             give_up_body(field, ctx, id);
             if rules.round.enabled {
                 transition(field, ctx, id, Change::Lapse);
@@ -139,10 +140,10 @@ pub(crate) fn unseat(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     field.players[id].inventory = Inventory::default();
 }
 
-/// Takes those bodies out of the world that the rules in force no longer keep in it.
+/// Takes those bodies out of the world that nothing keeps in it any longer.
 pub(crate) fn review_lingering(field: &mut Playfield, ctx: &mut Context) {
     for id in field.players.present_ids(|player| matches!(player.state(), State::Lingering { .. }))
     {
-        transition(field, ctx, id, Change::Reconfigure);
+        transition(field, ctx, id, Change::Review);
     }
 }

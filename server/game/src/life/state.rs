@@ -90,13 +90,20 @@ pub(super) enum Change {
     Lapse,
     /// The round has ended.
     Unseat,
-    /// The rules have changed, and may no longer keep a lingering body in the world.
-    Reconfigure,
+    /// Time has passed or the rules have changed, so a lingering body may no longer be kept.
+    Review,
 }
 
 impl State {
     /// The state after a change, or `None` if that cannot happen to this state.
-    pub(super) fn after(&self, change: Change, rules: &Rules, now: Tick) -> Option<State> {
+    /// `in_fight` says whether `combat.logout_seconds` is running for the player.
+    pub(super) fn after(
+        &self,
+        change: Change,
+        rules: &Rules,
+        now: Tick,
+        in_fight: bool,
+    ) -> Option<State> {
         use {Life::*, State::*};
         let next = match (change, self, self.life()) {
             (Change::StandUp, Watching { online: true } | Playing(Dead(_)), _) => Playing(Alive),
@@ -119,7 +126,9 @@ impl State {
             }
             (Change::Connect, Lapsed(back), _) => Playing(Dead(*back)),
             (Change::Disconnect, Watching { online: true }, _) => Watching { online: false },
-            (Change::Disconnect, Playing(Downed(down)), _) if down_leaves_too(rules) => {
+            (Change::Disconnect, Playing(Downed(down)), _)
+                if down_leaves_too(rules) && !in_fight =>
+            {
                 Away { since: now, life: Downed(Box::new(down.without_grave())) }
             }
             (Change::Disconnect, Playing(life), _) => Lingering { since: now, life: life.clone() },
@@ -131,14 +140,23 @@ impl State {
             }
             (Change::Unseat, ..) if self.is_online() => Watching { online: true },
             (Change::Unseat, ..) => Absent,
-            (Change::Reconfigure, Lingering { .. }, _) => self.clone(),
+            (Change::Review, Lingering { since, life: Downed(down) }, _) => {
+                // A down that began after its owner had left is nobody's way out of a fight.
+                if in_fight || !down_leaves_too(rules) || *since <= down.since() {
+                    return None;
+                }
+                Away { since: now, life: Downed(Box::new(down.without_grave())) }
+            }
+            (Change::Review, Lingering { .. }, _) if !rules.round.enabled && !in_fight => {
+                self.clone()
+            }
             _ => return None,
         };
-        // Only a reserved place or a down keeps a disconnected player in the world.
+        // Only a reserved place, a down or a fight keeps a disconnected player in the world.
         Some(match next {
-            Lingering { life: life @ (Alive | Dead(_)), .. } if !rules.round.enabled => {
-                Away { since: now, life }
-            }
+            Lingering { .. } if rules.round.enabled => next,
+            Lingering { life: Alive, .. } if !in_fight => Away { since: now, life: Alive },
+            Lingering { life: Dead(back), .. } => Away { since: now, life: Dead(back) },
             next => next,
         })
     }
@@ -288,7 +306,7 @@ mod tests {
     fn after(rules: &str, changes: impl IntoIterator<Item = Change>) -> Option<State> {
         let rules = example(rules).rules;
         let mut changes = [Change::Connect, Change::StandUp].into_iter().chain(changes);
-        changes.try_fold(State::Absent, |state, change| state.after(change, &rules, NOW))
+        changes.try_fold(State::Absent, |state, change| state.after(change, &rules, NOW, false))
     }
 
     #[test]

@@ -8,7 +8,7 @@ use super::{cycle, presence};
 use crate::config::Rules;
 use crate::entity::PlayerId;
 use crate::tick::Context;
-use crate::timed_action::{TimedAction, TimedActions};
+use crate::timed_action::{TimedAction, TimedActions, Underway};
 use secondwind_protocol::{DeathReason, Ticks};
 
 /// Kills those who asked to give up. Someone revived earlier in the tick has nothing to give up.
@@ -30,21 +30,45 @@ pub(crate) fn expire(field: &mut Playfield, ctx: &mut Context) {
         }
     }
     for id in field.players.present_ids(|player| player.state().down().is_some()) {
-        let Some(timer) = field.players[id].down_mut().and_then(Down::timer_mut) else { continue };
-        if is_paused(&field.actions, ctx.rules(), id) {
+        let player = &mut field.players[id];
+        let is_paused = is_paused(&field.actions, ctx.rules(), player);
+        let Some(down) = player.down_mut() else { continue };
+        if revives_of(&field.actions, id).next().is_some() {
+            down.count_help();
+        }
+        let Some(timer) = down.timer_mut() else { continue };
+        if is_paused {
             timer.ends = timer.ends + Ticks(1);
         }
         if timer.ends <= now {
             cycle::die(field, ctx, id, DeathReason::Timeout, None);
         }
     }
+    presence::review_lingering(field, ctx);
     presence::lapse_reservations(field, ctx);
 }
 
 /// Whether a revive is holding a player's bleed-out still.
-pub(crate) fn is_paused(actions: &TimedActions, rules: &Rules, id: PlayerId) -> bool {
+pub(crate) fn is_paused(actions: &TimedActions, rules: &Rules, player: &Player) -> bool {
+    let timer = player.state().down().and_then(Down::timer);
     rules.revive.pauses_timer
-        && actions.on(id).any(|(_, action)| matches!(action, TimedAction::Revive(..)))
+        && timer.is_some_and(|timer| holds_clock(actions, player, timer.total))
+}
+
+/// Whether a revive of a player may hold a clock that runs for `total`.
+///
+/// Over all its tries, a down can hold one for only that long again, or for one whole revive if that
+/// is longer. So starting and letting go cannot put the end off for ever.
+pub(crate) fn holds_clock(actions: &TimedActions, player: &Player, total: Ticks) -> bool {
+    let Some(down) = player.state().down() else { return false };
+    revives_of(actions, player.id()).any(|revive| down.helped_for() < total.max(revive.total))
+}
+
+fn revives_of(actions: &TimedActions, id: PlayerId) -> impl Iterator<Item = &Underway> {
+    let all = actions.iter().map(|(_, underway)| underway);
+    all.filter(
+        move |underway| matches!(underway.action, TimedAction::Revive(patient, _) if patient == id),
+    )
 }
 
 /// Respawns those whose time has come. Someone who is offline comes back when they do.

@@ -4,28 +4,34 @@
 //! below and put it in [`BEHAVIOURS`], above whatever it should overrule.
 
 use super::mind::Mind;
+use super::pathfinder::Pathfinder;
 use super::record::Npc;
 use super::route::ARRIVED;
 use super::targeting;
 use crate::body::Attacker;
 use crate::config::{NpcKind, Weapon};
-use crate::entity::{NpcId, PlayerId};
+use crate::entity::PlayerId;
 use crate::life::Playfield;
 use crate::tick::Context;
 use crate::timed_action::TimedAction;
 use glam::DVec3;
 use secondwind_protocol::movement::{self, Input, MIDDLE};
-use secondwind_protocol::sight;
-use std::collections::VecDeque;
+use secondwind_protocol::{BlockPos, TICKS_PER_SECOND, Ticks, sight};
 
 /// How fast an NPC turns to look about, in 256ths of a turn per tick.
 const TURN_RATE: u8 = 4;
+
+/// An NPC that has had no way home for this long is put there.
+const TRAPPED_TIME: Ticks = Ticks(2 * TICKS_PER_SECOND);
+/// A withdrawing NPC picks its way this many blocks at a time.
+const RETREAT_STEP: f64 = 8.0;
 
 /// It returns the NPC's input for this tick, or `None` to leave the choice to the next in the list.
 type Behaviour = fn(&mut Turn) -> Option<Input>;
 
 /// The most urgent comes first. An NPC to which none applies is [`idle`].
-const BEHAVIOURS: &[Behaviour] = &[keep_finishing, chase, finish, attack, search, go_home];
+const BEHAVIOURS: &[Behaviour] =
+    &[keep_finishing, chase, finish, attack, escape_trap, withdraw, search, go_home];
 
 /// What a behaviour may look at and change.
 pub(super) struct Turn<'a, 'c> {
@@ -33,7 +39,7 @@ pub(super) struct Turn<'a, 'c> {
     pub kind: &'c NpcKind,
     pub field: &'a Playfield,
     pub ctx: &'a Context<'c>,
-    pub path_queue: &'a mut VecDeque<NpcId>,
+    pub pathfinder: &'a mut Pathfinder,
     /// The player that it hunts, if it does.
     pub target: Option<Target>,
     /// What it does beside moving.
@@ -50,6 +56,8 @@ pub(super) struct Target {
 pub(super) enum Intent<'c> {
     Attack(Attack<'c>),
     Start(TimedAction),
+    /// Regains this much health.
+    Recover(f64),
 }
 
 /// An attack that an NPC has made, for `combat/` to carry out.
@@ -82,6 +90,7 @@ fn chase(turn: &mut Turn) -> Option<Input> {
     let from = turn.npc.pos();
     let in_range = from.distance(target.pos) <= turn.attack_range(target);
     if in_range && sight::sees(&turn.field.terrain, from, target.pos) {
+        turn.npc.route.arrive();
         return None;
     }
     Some(turn.travel(target.pos).unwrap_or_else(|| turn.face(target.pos)))
@@ -113,12 +122,51 @@ fn attack(turn: &mut Turn) -> Option<Input> {
     Some(turn.face(target.pos))
 }
 
+/// It is put back at its home if it is shut in, or cannot walk there. A wall still holds it.
+fn escape_trap(turn: &mut Turn) -> Option<Input> {
+    let route = &turn.npc.route;
+    let is_trapped = route.is_shut_in() || (turn.npc.mind == Mind::Return && route.has_no_way());
+    if !is_trapped || route.blocked_for() < TRAPPED_TIME {
+        return None;
+    }
+    let terrain = &turn.field.terrain;
+    let home = terrain.nearest_safe(turn.npc.home);
+    if terrain.region(BlockPos::of(turn.npc.pos())).contains(BlockPos::of(home)) {
+        turn.npc.relocate(home);
+    } else {
+        // It makes its home here, rather than search for a way out for ever.
+        turn.npc.relocate(turn.npc.pos());
+    }
+    None
+}
+
+/// It gets out of a threat's sight or range, recovers there, and then sets off home.
+fn withdraw(turn: &mut Turn) -> Option<Input> {
+    let Mind::Withdraw { from, distance, until } = turn.npc.mind else { return None };
+    let full = turn.kind.health.get();
+    let per_second = turn.kind.recovery_percent.of(full);
+    let is_recovering = per_second > 0.0 && turn.npc.health() < full;
+    if !is_recovering && until <= turn.ctx.now {
+        turn.npc.change_mind(Mind::Return);
+        return None;
+    }
+    if is_recovering && turn.ctx.now.0.is_multiple_of(TICKS_PER_SECOND.into()) {
+        turn.intent = Some(Intent::Recover(per_second));
+    }
+    let pos = turn.npc.pos();
+    if pos.distance(from) >= distance || !sight::sees(&turn.field.terrain, from, pos) {
+        return Some(turn.face(from));
+    }
+    let away = (pos - from).with_y(0.0).normalize_or(DVec3::X);
+    Some(turn.travel(pos + away * RETREAT_STEP).unwrap_or_else(|| turn.face(from)))
+}
+
 /// It goes to where it last saw its target, and sets off home when its time is up.
 fn search(turn: &mut Turn) -> Option<Input> {
     let Mind::Search { at, until } = turn.npc.mind else { return None };
     let mut goal = at;
     if until <= turn.ctx.now {
-        turn.npc.mind = Mind::Return;
+        turn.npc.change_mind(Mind::Return);
         goal = turn.npc.home;
     }
     Some(turn.travel(goal).unwrap_or_else(|| turn.look_about()))
@@ -134,7 +182,7 @@ fn go_home(turn: &mut Turn) -> Option<Input> {
 
 /// It looks about, unless it is of a kind that cannot move.
 fn idle(turn: &mut Turn) -> Input {
-    turn.npc.mind = Mind::Idle;
+    turn.npc.change_mind(Mind::Idle);
     if turn.kind.speed.get() > 0.0 { turn.look_about() } else { Input::default() }
 }
 
@@ -153,10 +201,9 @@ impl Turn<'_, '_> {
     /// for a new path when it needs one.
     fn travel(&mut self, goal: DVec3) -> Option<Input> {
         let pos = self.npc.pos();
-        let input = self.npc.route.follow(&self.field.terrain, pos);
-        let is_lost = input.is_none() && pos.distance(goal) > ARRIVED;
-        if self.npc.route.aim(goal, is_lost, self.ctx.now) {
-            self.path_queue.push_back(self.npc.id());
+        let input = self.npc.route.follow(&self.field.terrain, pos, goal);
+        if self.npc.route.wants_search(pos, goal, self.ctx.now) {
+            self.pathfinder.ask(self.npc.id());
         }
         input
     }
@@ -172,10 +219,10 @@ impl Turn<'_, '_> {
 
     /// How near it must be to do what it would to this target.
     fn attack_range(&self, target: Target) -> f64 {
-        match self.kind.weapon.as_ref().and_then(|weapon| weapon.shot.as_ref()) {
-            _ if self.would_finish(target) => self.ctx.rules().revive.range.get(),
-            Some(shot) => shot.range.get() - 1.0,
-            None => self.kind.strike_range.get(),
+        if self.would_finish(target) {
+            self.ctx.rules().revive.range.get()
+        } else {
+            self.kind.attack_range()
         }
     }
 }

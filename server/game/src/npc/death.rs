@@ -25,7 +25,7 @@ pub(crate) fn hurt(
     if npc.health() <= 0.0 {
         kill(npcs, field, ctx, id, hit.blow().by);
     } else if let Some(BodyId::Player(attacker)) = hit.attacker() {
-        targeting::retaliate(npc, &field.players[attacker], &field.terrain, ctx);
+        targeting::react_to_hit(npc, &field.players[attacker], &field.terrain, ctx);
     }
 }
 
@@ -61,13 +61,14 @@ pub(crate) fn remove(
 fn drop_loot(field: &mut Playfield, ctx: &mut Context, loot: &Loot, at: DVec3) {
     let item = loot.item.get();
     let stack = Stack::new(ctx.config, item, loot.count.get());
+    let at = field.terrain.nearest_safe(at);
     if !loot.for_each_without {
-        return field.ground.drop_stack(&field.terrain, ctx, stack, at, None);
+        return field.ground.drop_stack(ctx, stack, at, None);
     }
     for player in field.players.taking_part(ctx.rules()) {
         if !player.inventory().has_held(item) {
             let claim = Some(Claim::Only(player.id()));
-            field.ground.drop_stack(&field.terrain, ctx, stack.clone(), at, claim);
+            field.ground.drop_stack(ctx, stack.clone(), at, claim);
         }
     }
 }

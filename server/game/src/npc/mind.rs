@@ -1,4 +1,4 @@
-//! What an NPC is about: idle → hunt → search → return home.
+//! What an NPC is about: idle → hunt → search or withdraw → return home.
 
 use crate::entity::{PlayerId, TypedId};
 use crate::save::v1;
@@ -18,6 +18,12 @@ pub(super) enum Mind {
         at: DVec3,
         until: Tick,
     },
+    /// It has met a threat that it cannot answer. It keeps `distance` from there, at least `until`.
+    Withdraw {
+        from: DVec3,
+        distance: f64,
+        until: Tick,
+    },
     Return,
 }
 
@@ -29,7 +35,8 @@ impl Mind {
                 v1::Mind::Hunt { target: target.entity(), last_seen }
             }
             Self::Search { at, until } => v1::Mind::Search { at, until },
-            Self::Return => v1::Mind::Return,
+            // A restart disconnects whoever it was keeping away from.
+            Self::Withdraw { .. } | Self::Return => v1::Mind::Return,
         }
     }
 

@@ -7,8 +7,10 @@ mod behaviour;
 pub(crate) mod death;
 mod mind;
 mod npcs;
+mod pathfinder;
 mod record;
 mod route;
+mod spacing;
 mod targeting;
 mod turn;
 

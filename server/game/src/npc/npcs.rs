@@ -1,5 +1,6 @@
 //! Every NPC, and what the round remembers of the dead ones.
 
+use super::pathfinder::Pathfinder;
 use super::record::{Npc, Origin};
 use crate::config::Spawn;
 use crate::entity::{NpcId, Table};
@@ -9,13 +10,12 @@ use crate::timed_action::TimedActions;
 use crate::world::Terrain;
 use glam::DVec3;
 use secondwind_protocol::{EntityId, Name, Tick};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
 #[derive(Debug, Default)]
 pub(crate) struct Npcs {
     pub(super) table: Table<NpcId, Npc>,
-    /// Those who are waiting for a path, longest first.
-    pub(super) path_queue: VecDeque<NpcId>,
+    pub(super) pathfinder: Pathfinder,
     /// How many of each kind have been killed in this round.
     kills: BTreeMap<Name, u32>,
     respawns: Vec<PendingRespawn>,
@@ -86,7 +86,9 @@ impl Npcs {
 
     /// Adds the NPCs of one of the world's `spawns`.
     pub fn spawn(&mut self, terrain: &Terrain, ctx: &mut Context, spawn: &Spawn, origin: Origin) {
-        let at = spawn.at.get();
+        // Players may have built over the place, or flooded it with lava.
+        let planned = spawn.at.get();
+        let at = if terrain.is_harmful(planned) { terrain.nearest_safe(planned) } else { planned };
         let beside = terrain.safe_spots(at).filter(|spot| spot.distance(at) >= 1.0);
         for home in std::iter::once(at).chain(beside).take(spawn.count.get() as usize) {
             let tag = spawn.tag.as_ref().map(|tag| tag.get().clone());
@@ -103,7 +105,7 @@ impl Npcs {
 
     /// Counts a kill, and plans the NPC's return if it has one. Returns which kill of its kind it is.
     pub(super) fn count_kill(&mut self, npc: &Npc, now: Tick) -> u32 {
-        if let Origin::World(Some(wait)) = npc.origin() {
+        if let Origin::World(Some(wait)) | Origin::Stage(Some(wait)) = npc.origin() {
             self.respawns.push(PendingRespawn {
                 due: now + wait,
                 kind: npc.kind_name().clone(),
@@ -123,6 +125,14 @@ impl Npcs {
             if let Some(npc) = self.get_mut(id) {
                 npc.start_cooldown(ctx);
             }
+        }
+    }
+
+    /// The NPCs that a phase spawned stop coming back when it ends.
+    pub fn end_phase(&mut self) {
+        self.respawns.retain(|dead| !matches!(dead.origin, Origin::Stage(_)));
+        for id in self.ids(|npc| matches!(npc.origin(), Origin::Stage(Some(_)))) {
+            self.table[id].origin = Origin::Stage(None);
         }
     }
 

@@ -2,13 +2,14 @@
 
 use super::mind::Mind;
 use super::route::Route;
-use crate::body::{Attacker, Body, HitPoints};
+use crate::body::{Attacker, Body, HitPoints, Side};
 use crate::config::{NpcKind, WorldConfig};
 use crate::entity::{NpcId, PlayerId, TypedId};
 use crate::save::v1;
 use crate::tick::{Audience, Context};
 use glam::DVec3;
 use secondwind_protocol::{Event, Name, Tick, Ticks};
+use std::mem::discriminant;
 
 #[derive(Debug)]
 pub(crate) struct Npc {
@@ -16,15 +17,26 @@ pub(crate) struct Npc {
     /// It is always one that the world knows.
     kind: Name,
     tag: Option<Name>,
-    origin: Origin,
+    pub(super) origin: Origin,
     pub(super) home: DVec3,
     pub(super) body: Body,
     pub(super) health: HitPoints,
     pub(super) mind: Mind,
     pub(super) attack_ready: Tick,
     pub(super) route: Route,
+    /// The players that it has given up on, for as long as they stay where they were.
+    pub(super) shunned: Vec<Shunned>,
     /// The terrain's revision, if its last step changed nothing. Nor will the next, until that moves.
     pub(super) resting: Option<u64>,
+}
+
+/// A player that an NPC found no way to.
+#[derive(Debug)]
+pub(super) struct Shunned {
+    pub player: PlayerId,
+    pub at: DVec3,
+    /// A way may have been opened by then, so it tries again.
+    pub until: Tick,
 }
 
 /// Why an NPC is in the world.
@@ -32,7 +44,8 @@ pub(crate) struct Npc {
 pub(crate) enum Origin {
     /// One of the world's own, which may come back this long after its death.
     World(Option<Ticks>),
-    Stage,
+    /// Spawned by a phase. While that phase lasts, it may come back this long after its death.
+    Stage(Option<Ticks>),
     Summoned,
 }
 
@@ -56,6 +69,7 @@ impl Npc {
             mind: Mind::Idle,
             attack_ready: Tick(0),
             route: Route::default(),
+            shunned: Vec::new(),
             resting: None,
         }
     }
@@ -86,7 +100,7 @@ impl Npc {
     }
 
     pub fn as_attacker(&self) -> Attacker {
-        Attacker { id: self.id.into(), label: self.label() }
+        Attacker { id: self.id.into(), label: self.label(), side: Side::Npcs }
     }
 
     pub fn body(&self) -> &Body {
@@ -119,6 +133,15 @@ impl Npc {
         self.body.place(pos);
         self.home = pos;
         self.resting = None;
+        self.route.forget();
+    }
+
+    /// Gives it something else to do. What it knew of the way to its last goal no longer counts.
+    pub(super) fn change_mind(&mut self, mind: Mind) {
+        if discriminant(&self.mind) != discriminant(&mind) || matches!(mind, Mind::Hunt { .. }) {
+            self.route.forget();
+        }
+        self.mind = mind;
     }
 
     /// Makes it wait as long as its weapon does between attacks.
@@ -157,7 +180,8 @@ impl Origin {
     pub(super) fn to_row(self) -> v1::Origin {
         match self {
             Self::World(wait) => v1::Origin::World(wait),
-            Self::Stage => v1::Origin::Stage,
+            Self::Stage(None) => v1::Origin::Stage,
+            Self::Stage(Some(wait)) => v1::Origin::Wave(wait),
             Self::Summoned => v1::Origin::Summoned,
         }
     }
@@ -165,7 +189,8 @@ impl Origin {
     pub(super) fn from_row(row: &v1::Origin) -> Self {
         match *row {
             v1::Origin::World(wait) => Self::World(wait),
-            v1::Origin::Stage => Self::Stage,
+            v1::Origin::Stage => Self::Stage(None),
+            v1::Origin::Wave(wait) => Self::Stage(Some(wait)),
             v1::Origin::Summoned => Self::Summoned,
         }
     }

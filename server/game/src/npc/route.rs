@@ -1,51 +1,138 @@
-//! How an NPC gets somewhere: the path that it follows, and when it asks for another.
+//! How an NPC gets somewhere: the path that it follows, and what it knows of the way.
 
+use crate::tick::add_one;
 use crate::world::Terrain;
 use glam::DVec3;
 use secondwind_protocol::movement::Input;
 use secondwind_protocol::path::Path;
-use secondwind_protocol::{BlockPos, Tick, Ticks};
+use secondwind_protocol::{Tick, Ticks};
 
 /// An NPC within this many blocks of its goal has arrived.
 pub(super) const ARRIVED: f64 = 1.2;
-/// How many cells one search may look at.
-const SEARCH_BUDGET: usize = 400;
 /// The least time between an NPC's searches.
 const SEARCH_EVERY: Ticks = Ticks(10);
+/// The same after a long search has found nothing, because those cost the most.
+const RETRY_EVERY: Ticks = Ticks(60);
+/// A part of a path is worth walking if it ends at least this much nearer to the goal.
+const WORTHWHILE: f64 = 2.0;
 
 #[derive(Debug, Default)]
 pub(super) struct Route {
     path: Path,
     goal: DVec3,
-    /// Whether it is waiting for its turn to search.
+    way: Way,
+    blocked_for: Ticks,
+    /// Whether it is waiting for the pathfinder.
     queued: bool,
     next_search: Tick,
 }
 
+/// What the latest search found.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Way {
+    /// The path leads to the goal, or a good part of the way.
+    #[default]
+    Direct,
+    /// A long search found a way round.
+    Detour,
+    /// A quick search got nowhere, and a long one has yet to end.
+    DeadEnd,
+    /// A long search found nothing.
+    NotFound,
+    /// A long search ran out of places to walk to.
+    ShutIn,
+}
+
 impl Route {
+    pub fn goal(&self) -> DVec3 {
+        self.goal
+    }
+
+    /// For how many ticks it has travelled with no way to its goal, since it last had one.
+    pub fn blocked_for(&self) -> Ticks {
+        self.blocked_for
+    }
+
+    pub fn has_no_way(&self) -> bool {
+        matches!(self.way, Way::NotFound | Way::ShutIn)
+    }
+
+    pub fn is_shut_in(&self) -> bool {
+        self.way == Way::ShutIn
+    }
+
+    pub fn needs_long_search(&self) -> bool {
+        self.way != Way::Direct
+    }
+
     /// The input that takes a body at `pos` along the path, unless that has run out.
-    pub fn follow(&mut self, terrain: &Terrain, pos: DVec3) -> Option<Input> {
+    pub fn follow(&mut self, terrain: &Terrain, pos: DVec3, goal: DVec3) -> Option<Input> {
+        let is_blocked = self.way == Way::DeadEnd || self.has_no_way();
+        if is_blocked && pos.distance(goal) > ARRIVED {
+            add_one(&mut self.blocked_for.0);
+        }
         self.path.steer(terrain, pos)
     }
 
+    /// It is near enough to do what it came for.
+    pub fn arrive(&mut self) {
+        self.way = Way::Direct;
+        self.blocked_for = Ticks::ZERO;
+    }
+
+    /// It has another goal now, and may search for it at once.
+    pub fn forget(&mut self) {
+        *self = Self { queued: self.queued, goal: self.goal, ..Self::default() };
+    }
+
     /// Aims at `goal` if the path does not lead there and a search is due. Returns whether the NPC
-    /// must now be put in the queue for one.
-    pub fn aim(&mut self, goal: DVec3, is_lost: bool, now: Tick) -> bool {
-        let needs_path = is_lost || self.goal.distance(goal) > ARRIVED;
-        if !needs_path || now < self.next_search {
+    /// must now ask the pathfinder for one.
+    pub fn wants_search(&mut self, pos: DVec3, goal: DVec3, now: Tick) -> bool {
+        let is_lost = self.path.remaining().len() == 0 && pos.distance(goal) > ARRIVED;
+        let has_moved = self.goal.distance(goal) > ARRIVED;
+        if !(is_lost || has_moved) || now < self.next_search {
             return false;
         }
         self.goal = goal;
         !std::mem::replace(&mut self.queued, true)
     }
 
-    /// Finds a path from `pos` to the goal. Returns how many cells that looked at.
-    pub fn search(&mut self, terrain: &Terrain, pos: DVec3, now: Tick) -> usize {
-        let goal = self.goal;
-        let has_arrived = |cell: BlockPos| cell.feet().distance(goal) <= ARRIVED - 0.3;
-        self.path = Path::find(terrain, pos, goal, SEARCH_BUDGET, has_arrived);
+    /// Takes what a quick search found. Returns false if a long search must follow.
+    pub fn take_quick_result(&mut self, path: Path, pos: DVec3, now: Tick) -> bool {
+        let end = path.remaining().last().map_or(pos, |cell| cell.feet());
+        let gain = pos.distance(self.goal) - end.distance(self.goal);
+        // On a detour, the part of a path that gets nearest leads back to the wall.
+        let on_detour = self.way == Way::Detour && self.path.remaining().len() > 0;
+        if path.is_complete() {
+            self.arrive();
+        } else if on_detour {
+            return false;
+        } else if gain < WORTHWHILE {
+            self.path = path;
+            if !self.has_no_way() {
+                self.way = Way::DeadEnd;
+            }
+            return false;
+        }
+        self.settle(path, now + SEARCH_EVERY);
+        true
+    }
+
+    /// Takes what a long search found. `saw_all` says whether it ran out of cells to look at.
+    pub fn take_long_result(&mut self, path: Path, saw_all: bool, now: Tick) {
+        if path.is_complete() {
+            self.arrive();
+            self.way = Way::Detour;
+            self.settle(path, now + SEARCH_EVERY);
+        } else {
+            self.way = if saw_all { Way::ShutIn } else { Way::NotFound };
+            self.settle(path, now + RETRY_EVERY);
+        }
+    }
+
+    fn settle(&mut self, path: Path, next_search: Tick) {
+        self.path = path;
         self.queued = false;
-        self.next_search = now + SEARCH_EVERY;
-        self.path.searched()
+        self.next_search = next_search;
     }
 }

@@ -2,15 +2,25 @@
 
 use super::mind::Mind;
 use super::npcs::Npcs;
-use super::record::Npc;
+use super::record::{Npc, Shunned};
 use crate::config::{Attitude, Filter, NpcKind, Rules};
 use crate::life::{Player, Players, Playfield, interrupt};
 use crate::tick::{Audience, Context};
 use crate::world::Terrain;
-use secondwind_protocol::{Event, Interruption, TargetLoss, movement, sight};
+use secondwind_protocol::{
+    Event, Interruption, TICKS_PER_SECOND, TargetLoss, Tick, Ticks, movement, sight,
+};
 
 /// An NPC with no target looks for one once in this many ticks.
 const LOOK_EVERY: u64 = 4;
+
+/// A player that an NPC has given up on is a target again after moving this far, or after this long.
+const SHUN_DISTANCE: f64 = 2.0;
+const SHUN_TIME: Ticks = Ticks(30 * TICKS_PER_SECOND);
+/// An NPC withdraws for at least this long after it was last threatened.
+const WITHDRAW_TIME: Ticks = Ticks(5 * TICKS_PER_SECOND);
+/// It goes at least this much farther than the threat was, since that was near enough to hurt it.
+const WITHDRAW_MARGIN: f64 = 8.0;
 
 /// Noticing a player takes more than keeping track of one.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,15 +35,22 @@ struct Senses<'a> {
     kind: &'a NpcKind,
     terrain: &'a Terrain,
     rules: &'a Rules,
+    now: Tick,
 }
 
 /// Checks a held target again, or now and then looks for one.
 pub(super) fn review(npc: &mut Npc, kind: &NpcKind, field: &mut Playfield, ctx: &mut Context) {
-    let senses = Senses { npc, kind, terrain: &field.terrain, rules: ctx.rules() };
+    let senses = Senses { npc, kind, terrain: &field.terrain, rules: ctx.rules(), now: ctx.now };
     if let Some(target) = npc.target() {
         if let Some(reason) = senses.reason_to_lose(&field.players[target]) {
             interrupt::stop(field, ctx, npc.id().into(), Interruption::Moot);
             lose(npc, kind, &field.players[target], ctx, reason);
+        } else if kind
+            .patience_seconds
+            .nonzero()
+            .is_some_and(|patience| npc.route.blocked_for() >= patience)
+        {
+            give_up(npc, kind, &field.players[target], ctx);
         }
     } else if (ctx.now.0 + u64::from(npc.id().entity().0)).is_multiple_of(LOOK_EVERY)
         && let Some(target) = senses.nearest_noticed(&field.players)
@@ -42,12 +59,47 @@ pub(super) fn review(npc: &mut Npc, kind: &NpcKind, field: &mut Playfield, ctx: 
     }
 }
 
-/// Being hit acquires the attacker, seen or not, if the NPC could keep them as a target.
-pub(super) fn retaliate(npc: &mut Npc, attacker: &Player, terrain: &Terrain, ctx: &mut Context) {
-    let senses = Senses { npc, kind: npc.kind(ctx.config), terrain, rules: ctx.rules() };
-    if npc.target() != Some(attacker.id()) && senses.reason_to_lose(attacker).is_none() {
-        acquire(npc, attacker, ctx);
+/// A hit makes an NPC go after its attacker, seen or not, or else get away from them.
+pub(super) fn react_to_hit(npc: &mut Npc, attacker: &Player, terrain: &Terrain, ctx: &mut Context) {
+    let kind = npc.kind(ctx.config);
+    if npc.target() == Some(attacker.id()) {
+        // It does not wait out its patience under fire.
+        if kind.patience_seconds.nonzero().is_some() && npc.route.has_no_way() {
+            give_up(npc, kind, attacker, ctx);
+        }
+        return;
     }
+    let senses = Senses { npc, kind, terrain, rules: ctx.rules(), now: ctx.now };
+    let is_shunned = senses.shuns(attacker);
+    let fails =
+        |filter| kind.filters.contains(&filter) && !senses.passes(filter, attacker, Purpose::Keep);
+    if !is_shunned && senses.reason_to_lose(attacker).is_none() {
+        acquire(npc, attacker, ctx);
+    } else if npc.target().is_some() || !attacker.state().stands() {
+        // It has someone else to fight, or its attacker is no longer a threat that it knows of.
+    } else if is_shunned || fails(Filter::Attitude) || fails(Filter::Leash) {
+        withdraw(npc, kind, attacker, ctx.now);
+    } else {
+        // The attacker is beyond its range, so it goes to where the hit came from.
+        let walk =
+            Ticks::from_seconds(npc.pos().distance(attacker.pos()) / kind.speed.get().max(1.0));
+        let until = ctx.now + walk + kind.search_seconds.ticks();
+        npc.change_mind(Mind::Search { at: attacker.pos(), until });
+    }
+}
+
+/// It lets go of a target that it finds no way to. While it withdraws, it may notice another.
+fn give_up(npc: &mut Npc, kind: &NpcKind, target: &Player, ctx: &mut Context) {
+    lose(npc, kind, target, ctx, TargetLoss::OutOfRange);
+    npc.shunned.retain(|shunned| ctx.now < shunned.until && shunned.player != target.id());
+    npc.shunned.push(Shunned { player: target.id(), at: target.pos(), until: ctx.now + SHUN_TIME });
+    withdraw(npc, kind, target, ctx.now);
+}
+
+fn withdraw(npc: &mut Npc, kind: &NpcKind, threat: &Player, now: Tick) {
+    let from = threat.pos();
+    let distance = kind.tracking_range.get().max(npc.pos().distance(from) + WITHDRAW_MARGIN);
+    npc.change_mind(Mind::Withdraw { from, distance, until: now + WITHDRAW_TIME });
 }
 
 /// Every NPC that hunts a player lets go, because that player is about to be deleted.
@@ -64,18 +116,19 @@ pub(crate) fn finishes(kind: &NpcKind, rules: &Rules) -> bool {
 }
 
 fn acquire(npc: &mut Npc, target: &Player, ctx: &mut Context) {
-    npc.mind = Mind::Hunt { target: target.id(), last_seen: target.pos() };
+    npc.change_mind(Mind::Hunt { target: target.id(), last_seen: target.pos() });
     let event = Event::TargetAcquired { npc: npc.label(), player: target.name().clone() };
     ctx.tell(Audience::Parties(Some(target.id().entity()), None), event);
 }
 
 fn lose(npc: &mut Npc, kind: &NpcKind, target: &Player, ctx: &mut Context, reason: TargetLoss) {
-    npc.mind = match npc.mind {
+    let next = match npc.mind {
         Mind::Hunt { last_seen, .. } if reason != TargetLoss::Leash => {
             Mind::Search { at: last_seen, until: ctx.now + kind.search_seconds.ticks() }
         }
         _ => Mind::Return,
     };
+    npc.change_mind(next);
     let event = Event::TargetLost { npc: npc.label(), player: target.name().clone(), reason };
     ctx.tell(Audience::Parties(Some(target.id().entity()), None), event);
 }
@@ -89,7 +142,23 @@ impl Senses<'_> {
         let mut near: Vec<_> = players.near(self.npc.pos(), self.notice_range()).collect();
         near.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.id().cmp(&b.1.id())));
         let mut nearest_first = near.into_iter().map(|(_, player)| player);
-        nearest_first.find(|player| self.failed_filter(player, Purpose::Acquire).is_none())
+        nearest_first.find(|player| {
+            self.failed_filter(player, Purpose::Acquire).is_none() && !self.shuns(player)
+        })
+    }
+
+    /// Whether it has given up on this player, and nothing has changed since.
+    fn shuns(&self, player: &Player) -> bool {
+        let is_unmoved = self.npc.shunned.iter().any(|shunned| {
+            shunned.player == player.id()
+                && self.now < shunned.until
+                && shunned.at.distance(player.pos()) <= SHUN_DISTANCE
+        });
+        is_unmoved
+            && self
+                .terrain
+                .check_range(self.npc.pos(), player.pos(), self.kind.attack_range())
+                .is_err()
     }
 
     fn reason_to_lose(&self, target: &Player) -> Option<TargetLoss> {
@@ -112,7 +181,7 @@ impl Senses<'_> {
     }
 
     fn passes(&self, filter: Filter, player: &Player, purpose: Purpose) -> bool {
-        let Self { npc, kind, terrain, rules } = *self;
+        let Self { npc, kind, terrain, rules, .. } = *self;
         let toward = player.pos() - npc.pos();
         match (filter, purpose) {
             (Filter::Attitude, Purpose::Acquire) => kind.attitude == Attitude::Hostile,

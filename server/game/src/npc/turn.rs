@@ -4,6 +4,7 @@ use super::behaviour::{self, Attack, Intent, Target, Turn};
 use super::mind::Mind;
 use super::npcs::Npcs;
 use super::record::Npc;
+use super::spacing::Crowd;
 use super::targeting;
 use crate::body::Hit;
 use crate::config::{Hazards, NpcKind};
@@ -11,11 +12,7 @@ use crate::life::interrupt::{self, Start};
 use crate::life::{Players, Playfield};
 use crate::tick::Context;
 use crate::world::Terrain;
-use secondwind_protocol::Tick;
 use secondwind_protocol::movement::{self, Gait, Input};
-
-/// How many cells all path searches may look at in one tick.
-const PATH_BUDGET: usize = 2000;
 
 /// Gives each NPC its turn. Returns the attacks that they made, and the hits that hazards dealt them.
 pub(crate) fn run<'c>(
@@ -27,14 +24,15 @@ pub(crate) fn run<'c>(
     npcs.respawn_due(&field.terrain, ctx);
     let mut attacks = Vec::new();
     let mut hits = Vec::new();
+    let crowd = Crowd::of(npcs.iter());
     for npc in npcs.table.iter_mut() {
         let kind = npc.kind(ctx.config);
         targeting::review(npc, kind, field, ctx);
         let target = watch_target(npc, &field.players);
 
-        let path_queue = &mut npcs.path_queue;
-        let mut turn = Turn { npc, kind, field, ctx, path_queue, target, intent: None };
-        let input = behaviour::choose(&mut turn);
+        let pathfinder = &mut npcs.pathfinder;
+        let mut turn = Turn { npc, kind, field, ctx, pathfinder, target, intent: None };
+        let mut input = behaviour::choose(&mut turn);
         match turn.intent {
             Some(Intent::Attack(attack)) => attacks.push(attack),
             Some(Intent::Start(action)) => {
@@ -44,11 +42,15 @@ pub(crate) fn run<'c>(
                 // If another NPC is at it already, this one waits its turn.
                 let _ = interrupt::start(field, ctx, start);
             }
+            Some(Intent::Recover(amount)) => npc.heal(ctx, amount),
             None => {}
+        }
+        if field.actions.of(npc.id()).is_none() {
+            input = crowd.keep_apart(npc, kind, &field.terrain, input);
         }
         step(npc, kind, &field.terrain, &ctx.rules().hazards, input, &mut hits);
     }
-    find_paths(npcs, &field.terrain, ctx.now);
+    npcs.pathfinder.run(&mut npcs.table, &field.terrain, ctx.now);
     (attacks, hits)
 }
 
@@ -82,16 +84,4 @@ fn step(
         hits.push(Hit::from_hazard(id, cause, amount))
     });
     npc.resting = (npc.pos() == before && npc.body.is_at_rest()).then(|| terrain.revision());
-}
-
-/// Serves those who have waited longest for a path, until the tick's budget is spent.
-fn find_paths(npcs: &mut Npcs, terrain: &Terrain, now: Tick) {
-    let mut spent = 0;
-    while spent < PATH_BUDGET
-        && let Some(id) = npcs.path_queue.pop_front()
-    {
-        if let Some(npc) = npcs.table.get_mut(id) {
-            spent += npc.route.search(terrain, npc.body.pos(), now).max(1);
-        }
-    }
 }

@@ -14,8 +14,7 @@ use secondwind_protocol::Event;
 /// Puts a fresh world's NPCs and supplies in it.
 pub(crate) fn populate(npcs: &mut Npcs, ground: &mut Ground, terrain: &Terrain, ctx: &mut Context) {
     for spawn in &ctx.config.spawns {
-        let origin = Origin::World(spawn.respawn_seconds.map(|wait| wait.ticks()));
-        npcs.spawn(terrain, ctx, spawn, origin);
+        npcs.spawn(terrain, ctx, spawn, Origin::World(spawn.respawn_wait()));
     }
     ground.lay_supplies(ctx, &ctx.config.supplies);
 }
@@ -82,8 +81,8 @@ pub(crate) fn release_the_waiting(field: &mut Playfield, ctx: &mut Context) {
                 cycle::reschedule(field, ctx, id, Comeback::At(ctx.now));
             }
         }
-        presence::review_lingering(field, ctx);
     }
+    presence::review_lingering(field, ctx);
     // The rule that they were waiting on may have gone too.
     let is_stranded = |player: &Player| {
         matches!(player.state().comeback(), Some(Comeback::Beacon | Comeback::Never))

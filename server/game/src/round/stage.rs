@@ -18,6 +18,7 @@ pub(super) fn advance(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context)
         }
         Some(since) if is_met(&phase.until, since, &field.players, npcs, ctx) => {
             field.scoreboard.finish_phase();
+            npcs.end_phase();
             match field.scoreboard.phase(ctx.config) {
                 Some(_) => begin_phase(field, npcs, ctx),
                 None => next_stage(field, npcs, ctx),
@@ -31,6 +32,7 @@ pub(super) fn advance(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context)
 /// checkpoints that an operator declares.
 pub(crate) fn next_stage(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) {
     field.scoreboard.finish_stage();
+    npcs.end_phase();
     let stages = &ctx.config.stages;
     let stage = field.scoreboard.stage();
     if !stages.is_empty() && stage >= stages.len() {
@@ -70,7 +72,7 @@ fn begin_phase(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) {
     ctx.announce(Event::PhaseStarted { name: phase.name.clone() });
     field.scoreboard.set_revives(ctx, !phase.no_revives);
     for spawn in &phase.spawns {
-        npcs.spawn(&field.terrain, ctx, spawn, Origin::Stage);
+        npcs.spawn(&field.terrain, ctx, spawn, Origin::Stage(spawn.respawn_wait()));
     }
     field.ground.lay_supplies(ctx, &phase.supplies);
 }
@@ -80,8 +82,9 @@ fn is_met(until: &Until, since: Tick, players: &Players, npcs: &Npcs, ctx: &Cont
         Until::Cleared | Until::Weakened(_) => blocking_npc(until, npcs, ctx.config).is_none(),
         Until::Seconds(wait) => since + wait.ticks() <= ctx.now,
         Until::Reach(area) => {
-            let mut standing =
-                players.present().filter(|player| player.state().stands()).peekable();
+            // The body of someone who has left can never walk there, so it does not count.
+            let can_walk = |player: &&Player| player.state().stands() && player.state().is_online();
+            let mut standing = players.present().filter(can_walk).peekable();
             standing.peek().is_some()
                 && standing.all(|player| area.zone().contains(BlockPos::of(player.pos())))
         }
@@ -99,6 +102,6 @@ pub(crate) fn blocking_npc<'a>(
             npc.tag() == Some(goal.tag.get())
                 && npc.health() > goal.health_percent.of(npc.kind(config).health.get())
         }
-        _ => npc.origin() == Origin::Stage,
+        _ => matches!(npc.origin(), Origin::Stage(_)),
     })
 }

@@ -1,12 +1,14 @@
 //! How a round is lost: wipes, the pool of lives, and everyone lying unconscious.
 
 use super::ending::end_round;
+use crate::body::Blow;
 use crate::config::{Rescuers, Rules, SpendOn};
-use crate::entity::PlayerId;
-use crate::life::{Comeback, Life, Player, Players, Playfield, State, cycle, duel, medical};
+use crate::life::{
+    Comeback, Life, Player, Players, Playfield, State, cycle, duel, medical, timers,
+};
 use crate::scoreboard::{RoundState, Scoreboard};
 use crate::tick::Context;
-use secondwind_protocol::{DeathReason, EndReason, Event, Name, RoundStatus, WorkKind};
+use secondwind_protocol::{DeathReason, EndReason, Event, Name, RoundStatus};
 use std::collections::BTreeMap;
 
 /// A team's members in the round, counted. Being offline changes no count.
@@ -148,10 +150,14 @@ fn announce_wipe(players: &mut Players, ctx: &mut Context, team: &Name, reason: 
 fn clear_wiped_teams(field: &mut Playfield, ctx: &mut Context) {
     let members = field.players.admitted_in(|team| field.scoreboard.is_wiped(team)).into_iter();
     let remaining = members.filter(|player| player.state().comeback() != Some(Comeback::Never));
-    let remaining: Vec<PlayerId> = remaining.map(Player::id).collect();
-    for id in remaining {
+    // Someone who still stands dies of what took the team's last life, but by nobody's hand.
+    let blow = |player: &Player| {
+        field.scoreboard.last_cause(player.team()).map(|cause| Blow { cause, by: None })
+    };
+    let remaining: Vec<_> = remaining.map(|player| (player.id(), blow(player))).collect();
+    for (id, blow) in remaining {
         duel::lose(field, ctx, id);
-        cycle::die(field, ctx, id, DeathReason::Wiped, None);
+        cycle::die(field, ctx, id, DeathReason::Wiped, blow);
         cycle::reschedule(field, ctx, id, Comeback::Never);
     }
 }
@@ -176,8 +182,12 @@ pub(crate) fn judge_consciousness(field: &mut Playfield, ctx: &mut Context) {
 fn status(field: &Playfield, rules: &Rules) -> RoundStatus {
     let anyone =
         |test: fn(&State) -> bool| field.players.present().any(|player| test(player.state()));
-    let is_recovering = |player: &Player| player.state().down().is_some() && player.vitals().rose();
-    let is_help = |kind| kind != WorkKind::Finish;
+    // With nobody standing, the only help there can be is a self-revive.
+    let is_recovering = |player: &Player| {
+        let has_help =
+            timers::holds_clock(&field.actions, player, rules.wipe.grace_seconds.ticks());
+        has_help || (player.state().down().is_some() && player.vitals().rose())
+    };
     if !anyone(State::is_online) {
         RoundStatus::Waiting
     } else if !rules.needs_someone_conscious()
@@ -186,9 +196,7 @@ fn status(field: &Playfield, rules: &Rules) -> RoundStatus {
         RoundStatus::Active
     } else if anyone(State::stands) {
         RoundStatus::AwaitingReconnect
-    } else if field.actions.iter().any(|(_, underway)| is_help(underway.action.kind()))
-        || field.players.present().any(is_recovering)
-    {
+    } else if field.players.present().any(is_recovering) {
         RoundStatus::Recovering
     } else {
         RoundStatus::Grace

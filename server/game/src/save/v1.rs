@@ -1,7 +1,7 @@
 //! The rows of save version 1. Every name here is in users' files, so none may change.
 //!
-//! A new field needs `#[serde(default)]`, so that older rows still read. Any other change needs a
-//! `v2` beside this, and a conversion to it.
+//! A new field needs `#[serde(default)]`, so that older rows still read, and an enum may gain a case.
+//! Any other change needs a `v2` beside this, and a conversion to it.
 
 use crate::config::{Landscape, Seed};
 use glam::DVec3;
@@ -146,6 +146,8 @@ rows! {
         pub timer: Option<Timer>,
         pub pool: Option<f64>,
         pub progress: f64,
+        #[serde(default)]
+        pub helped_for: Ticks,
         pub stone: Option<BlockPos>,
         pub limbo: Option<Limbo>,
     }
@@ -220,6 +222,8 @@ rows! {
         pub wounded_until: Tick,
         pub attack_ready: Tick,
         pub cast_ready: Tick,
+        #[serde(default)]
+        pub fight_until: Tick,
         pub heal: Option<(Tick, f64)>,
     }
 
@@ -232,6 +236,8 @@ rows! {
         pub self_revives_used: u32,
         pub points: u32,
         pub duelled: bool,
+        #[serde(default)]
+        pub offline: Ticks,
     }
 }
 
@@ -253,6 +259,8 @@ rows! {
     pub(crate) enum Origin {
         World(Option<Ticks>),
         Stage,
+        /// Spawned by the present phase, and back this long after its death.
+        Wave(Ticks),
         Summoned,
     }
 

@@ -100,7 +100,7 @@ fn describe(game: Parts, player: &Player) -> CensusPlayer {
         pos: player.pos(),
         health: player.health(),
         time_left: down.and_then(Down::timer).map(|timer| state.clock(game.now).until(timer.ends)),
-        paused: timers::is_paused(&game.field.actions, rules, player.id()),
+        paused: timers::is_paused(&game.field.actions, rules, player),
         charges: player.self_revives_left(rules) + player.second_chances_left(rules),
         stone: down.and_then(Down::stone),
         floor: down.and_then(Down::limbo_floor),

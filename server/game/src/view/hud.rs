@@ -87,9 +87,7 @@ pub(super) fn card(game: Parts, player: &Player, work: Vec<Work>) -> Card {
 pub(super) fn countdown(game: Parts, player: &Player) -> Option<Countdown> {
     let state = player.state();
     let Timer { ends, total } = state.open_down()?.timer()?;
-    if !state.is_present()
-        || timers::is_paused(&game.field.actions, &game.config.rules, player.id())
-    {
+    if !state.is_present() || timers::is_paused(&game.field.actions, &game.config.rules, player) {
         return Some(Countdown::Paused { left: state.clock(game.now).until(ends), total });
     }
     Some(Countdown::Running { ends, total })

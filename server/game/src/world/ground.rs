@@ -1,14 +1,13 @@
 //! Items that lie in the world.
 
 use super::stack::Stack;
-use super::terrain::Terrain;
 use crate::config::Supply;
 use crate::config::limits::GROUND_STACKS;
 use crate::entity::{ItemId, PlayerId, Table, TypedId};
 use crate::save::v1;
 use crate::tick::{Audience, Context};
 use glam::DVec3;
-use secondwind_protocol::{Event, Tick};
+use secondwind_protocol::{BlockPos, Event, Tick};
 use std::collections::BTreeSet;
 
 /// Every stack on the ground.
@@ -42,23 +41,32 @@ impl Ground {
         self.items.iter()
     }
 
-    /// Puts a stack on the safe ground that is nearest to `near`.
+    /// Puts a stack down at `pos`. It joins a like one in the same cell, so litter stays one entity.
     pub fn drop_stack(
         &mut self,
-        terrain: &Terrain,
         ctx: &mut Context,
         stack: Stack,
-        near: DVec3,
+        pos: DVec3,
         claim: Option<Claim>,
     ) {
-        let pos = terrain.nearest_safe(near);
         let DVec3 { x, y, z } = pos;
         // Snapshots show it to those in sight. Telling anyone else would give a position away.
         let event = Event::Dropped { item: stack.item.clone(), count: stack.count, x, y, z };
         ctx.tell(Audience::Parties(None, None), event);
-        let id = ctx.new_id();
         let expires = Some(ctx.now + ctx.rules().ground.seconds.ticks());
-        self.items.insert(id, GroundItem { id, stack, pos, expires, claim });
+        let like = self
+            .iter()
+            .find(|item| item.can_absorb(&stack, pos, claim, ctx.now))
+            .map(GroundItem::id);
+        if let Some(id) = like {
+            let item = &mut self.items[id];
+            item.stack.count += stack.count;
+            item.expires = expires;
+            item.claim = claim;
+        } else {
+            let id = ctx.new_id();
+            self.items.insert(id, GroundItem { id, stack, pos, expires, claim });
+        }
     }
 
     pub fn lay_supplies(&mut self, ctx: &mut Context, supplies: &[Supply]) {
@@ -134,6 +142,17 @@ impl GroundItem {
             Some(Claim::Not(dropper, until)) => player != dropper || until <= now,
             None => true,
         }
+    }
+
+    /// Whether a stack that is dropped at `pos` would change nothing by becoming a part of this one.
+    fn can_absorb(&self, stack: &Stack, pos: DVec3, claim: Option<Claim>, now: Tick) -> bool {
+        let owner = |claim| if let Some(Claim::Only(owner)) = claim { Some(owner) } else { None };
+        BlockPos::of(self.pos) == BlockPos::of(pos)
+            && self.stack.item == stack.item
+            && self.stack.durability == stack.durability
+            && self.stack.count.checked_add(stack.count).is_some()
+            && owner(self.claim) == owner(claim)
+            && self.expires.is_some_and(|at| now < at)
     }
 
     pub fn to_row(&self) -> v1::Item {

@@ -5,7 +5,7 @@ pub(super) mod transition;
 
 use super::down::Down;
 use super::state::{Life, State};
-use crate::body::{Body, HitPoints, Inventory, Vitals};
+use crate::body::{Attacker, Body, HitPoints, Inventory, Side, Vitals};
 use crate::config::{Cast, Rules, WorldConfig};
 use crate::entity::{BodyId, PlayerId};
 use crate::tick::{Audience, Context, Stats, add_one};
@@ -30,6 +30,10 @@ pub(crate) struct Player {
     teleport: u32,
     /// Whether the last input asked for a move that the downed may not make.
     straining: bool,
+    /// When their chat or ping was last passed on.
+    last_heard: Tick,
+    /// Each timed action that they drop puts this further ahead of the present.
+    pub(super) restart_debt: Tick,
 
     pub(super) team: Name,
     pub(super) body: Body,
@@ -48,6 +52,8 @@ pub(crate) struct Effects {
     pub wounded_until: Tick,
     pub attack_ready: Tick,
     pub cast_ready: Tick,
+    /// Until when their last fight keeps their body in the world, should they leave.
+    pub fight_until: Tick,
     /// When a revive's health arrives, and what it raises health to.
     pub heal: Option<(Tick, f64)>,
 }
@@ -65,6 +71,8 @@ pub(super) struct ThisRound {
     pub self_revives_used: u32,
     pub points: u32,
     pub duelled: bool,
+    /// How much of `admission.reserve_seconds` their earlier absences have used.
+    pub offline: Ticks,
 }
 
 // Who they are.
@@ -80,6 +88,8 @@ impl Player {
             stats: Stats::default(),
             teleport: 0,
             straining: false,
+            last_heard: Tick(0),
+            restart_debt: Tick(0),
             team: DEFAULT_TEAM.into(),
             body: Body::at(config.spawn.get()),
             health: HitPoints::default(),
@@ -144,6 +154,23 @@ impl Player {
     /// Adds an event that concerns them to their totals.
     pub fn count(&mut self, event: &Event) {
         self.stats.count(event);
+    }
+
+    pub fn last_heard(&self) -> Tick {
+        self.last_heard
+    }
+
+    pub fn note_heard(&mut self, now: Tick) {
+        self.last_heard = now;
+    }
+
+    /// Them, and whose side they are on, as they make an attack now.
+    pub fn as_attacker(&self) -> Attacker {
+        let side = match self.state.opponent() {
+            Some(opponent) => Side::Duel(opponent),
+            None => Side::Team(self.team.clone()),
+        };
+        Attacker { id: self.id.into(), label: self.name.clone(), side }
     }
 
     /// Tells their team of an event, and whoever else had a part in it.
@@ -226,10 +253,15 @@ impl Player {
         self.health = HitPoints::new(1.0);
     }
 
-    /// Adds to health, up to full. It does nothing for the downed, unless they keep their health.
+    /// Adds to health, up to full. For the downed that is their pool, unless they keep their health.
     pub fn heal(&mut self, ctx: &mut Context, amount: f64, by: Option<(PlayerId, Name)>) {
-        if self.state.down().is_none() || ctx.rules().downed_keep_health() {
-            self.raise_health(ctx, self.health() + amount, by);
+        let rules = ctx.rules();
+        match self.state.open_down_mut() {
+            Some(down) if !rules.downed_keep_health() => {
+                let gain = down.refill_pool(amount, rules.down.health.get());
+                self.tell_of_healing(ctx, gain, by);
+            }
+            _ => self.raise_health(ctx, self.health() + amount, by),
         }
     }
 
@@ -240,11 +272,15 @@ impl Player {
         level: f64,
         by: Option<(PlayerId, Name)>,
     ) {
-        if let Some(amount) = self.health.raise_to(level, ctx.rules().player.health.get()) {
-            let (healer, by) = by.unzip();
-            let audience = Audience::Parties(Some(self.id.entity()), healer.map(PlayerId::entity));
-            ctx.tell(audience, Event::Healed { target: self.name.clone(), amount, by });
-        }
+        let gain = self.health.raise_to(level, ctx.rules().player.health.get());
+        self.tell_of_healing(ctx, gain, by);
+    }
+
+    fn tell_of_healing(&self, ctx: &mut Context, gain: Option<f64>, by: Option<(PlayerId, Name)>) {
+        let Some(amount) = gain else { return };
+        let (healer, by) = by.unzip();
+        let audience = Audience::Parties(Some(self.id.entity()), healer.map(PlayerId::entity));
+        ctx.tell(audience, Event::Healed { target: self.name.clone(), amount, by });
     }
 
     pub fn vitals(&self) -> &Vitals {
@@ -272,6 +308,22 @@ impl Player {
 
     pub fn start_cast_cooldown(&mut self, until: Tick) {
         self.effects.cast_ready = until;
+    }
+
+    /// They have dealt or taken a hit. Hits on a body that has been left do not keep it longer.
+    pub fn note_fight(&mut self, ctx: &Context) {
+        if let Some(stay) = ctx.rules().combat.logout_seconds.nonzero()
+            && self.state.is_online()
+        {
+            self.effects.fight_until = ctx.now + stay;
+        }
+    }
+
+    /// When they lose their place in a round, if they hold one and are offline.
+    pub(super) fn reservation_ends(&self, rules: &Rules) -> Option<Tick> {
+        let left =
+            rules.admission.reserve_seconds.ticks().0.saturating_sub(self.this_round.offline.0);
+        Some((self.state.offline_since()? + Ticks(left)).max(self.effects.fight_until))
     }
 
     pub fn self_revives_left(&self, rules: &Rules) -> u32 {
@@ -312,9 +364,15 @@ impl Player {
             }
         };
         // Every field is named, so that a new timer cannot be forgotten here.
-        let Effects { invulnerable_until, wounded_until, attack_ready, cast_ready, heal } =
-            &mut self.effects;
-        for ends in [invulnerable_until, wounded_until, attack_ready, cast_ready] {
+        let Effects {
+            invulnerable_until,
+            wounded_until,
+            attack_ready,
+            cast_ready,
+            fight_until,
+            heal,
+        } = &mut self.effects;
+        for ends in [invulnerable_until, wounded_until, attack_ready, cast_ready, fight_until] {
             postpone(ends);
         }
         if let Some((due, _)) = heal {

@@ -6,14 +6,21 @@ use crate::entity::{PlayerId, TypedId};
 use crate::life::state::State;
 use crate::save::v1;
 use crate::tick::Stats;
+use secondwind_protocol::Tick;
 
 impl Player {
     pub fn to_row(&self) -> v1::Player {
         let (presence, seat, life) = self.state.to_row();
-        let Effects { invulnerable_until, wounded_until, attack_ready, cast_ready, heal } =
-            self.effects;
+        let Effects {
+            invulnerable_until,
+            wounded_until,
+            attack_ready,
+            cast_ready,
+            fight_until,
+            heal,
+        } = self.effects;
         let ThisLife { downs, second_chances_used } = self.this_life;
-        let ThisRound { self_revives_used, points, duelled } = self.this_round;
+        let ThisRound { self_revives_used, points, duelled, offline } = self.this_round;
         v1::Player {
             id: self.id.entity(),
             name: self.name.clone(),
@@ -34,18 +41,25 @@ impl Player {
                 wounded_until,
                 attack_ready,
                 cast_ready,
+                fight_until,
                 heal,
             },
             this_life: v1::ThisLife { downs, second_chances_used },
-            this_round: v1::ThisRound { self_revives_used, points, duelled },
+            this_round: v1::ThisRound { self_revives_used, points, duelled, offline },
         }
     }
 
     pub(in crate::life) fn from_row(row: v1::Player) -> Self {
-        let v1::Effects { invulnerable_until, wounded_until, attack_ready, cast_ready, heal } =
-            row.effects;
+        let v1::Effects {
+            invulnerable_until,
+            wounded_until,
+            attack_ready,
+            cast_ready,
+            fight_until,
+            heal,
+        } = row.effects;
         let v1::ThisLife { downs, second_chances_used } = row.this_life;
-        let v1::ThisRound { self_revives_used, points, duelled } = row.this_round;
+        let v1::ThisRound { self_revives_used, points, duelled, offline } = row.this_round;
         Self {
             id: PlayerId::unchecked(row.id),
             name: row.name,
@@ -55,14 +69,23 @@ impl Player {
             stats: Stats::from_row(row.stats),
             teleport: row.teleport,
             straining: false,
+            last_heard: Tick(0),
+            restart_debt: Tick(0),
             team: row.team,
             body: Body::from_row(row.body),
             health: HitPoints::new(row.health),
             vitals: Vitals::from_row(row.vitals),
             inventory: Inventory::from_row(row.inventory),
-            effects: Effects { invulnerable_until, wounded_until, attack_ready, cast_ready, heal },
+            effects: Effects {
+                invulnerable_until,
+                wounded_until,
+                attack_ready,
+                cast_ready,
+                fight_until,
+                heal,
+            },
             this_life: ThisLife { downs, second_chances_used },
-            this_round: ThisRound { self_revives_used, points, duelled },
+            this_round: ThisRound { self_revives_used, points, duelled, offline },
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::life::playfield::Playfield;
 use crate::life::state::{Change, State};
 use crate::life::{grave, interrupt};
 use crate::tick::Context;
+use secondwind_protocol::Ticks;
 
 /// Applies a change to a player. One that cannot happen in their state does nothing.
 pub(in crate::life) fn transition(
@@ -19,14 +20,13 @@ pub(in crate::life) fn transition(
     id: PlayerId,
     change: Change,
 ) {
-    let is_about_life = !matches!(
-        change,
-        Change::Connect | Change::Disconnect | Change::Lapse | Change::Reconfigure
-    );
-    let Some(next) = field.players[id].state.after(change, ctx.rules(), ctx.now) else { return };
-    let was_online = field.players[id].state.is_online();
-    let disconnects = was_online && !next.is_online();
-    let leaves_world = field.players[id].state.is_present() && !next.is_present();
+    let is_about_life =
+        !matches!(change, Change::Connect | Change::Disconnect | Change::Lapse | Change::Review);
+    let player = &field.players[id];
+    let in_fight = ctx.now < player.effects.fight_until;
+    let Some(next) = player.state.after(change, ctx.rules(), ctx.now, in_fight) else { return };
+    let disconnects = player.state.is_online() && !next.is_online();
+    let leaves_world = player.state.is_present() && !next.is_present();
 
     let previous = field.players.update(id, |player| player.enter(next, ctx));
 
@@ -52,6 +52,11 @@ impl Player {
         if self.state.is_online() && !previous.is_online() {
             // The new connection's inputs need a teleport to count from. A fall goes on as it was.
             self.teleport = self.teleport.wrapping_add(1);
+            // A reservation is for the whole round, so dropping in does not start it again.
+            let offline = previous.offline_since().filter(|_| ctx.rules().round.enabled);
+            self.this_round.offline = offline.map_or(Ticks::ZERO, |since| {
+                Ticks(self.this_round.offline.0.saturating_add(since.until(ctx.now).0))
+            });
             if let State::Away { since, .. } = previous {
                 self.postpone(since, since.until(ctx.now));
             }
