@@ -131,6 +131,9 @@ fn join<T>(thread: JoinHandle<T>) -> T {
 /// Starts a server, announces it, runs it until it halts, and cleans up after it.
 fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), ServeError> {
     let world = Arc::new(options.world.load()?);
+    if let Some(warning) = world.unread_round_keys().filter(|warning| warning.accepted.is_none()) {
+        tracing::warn!("{}", warning.text);
+    }
     let data = Folder::lock(&options.data).map_err(|error| match error {
         TryLockError::WouldBlock => ServeError::InUse(options.data.clone()),
         TryLockError::Error(error) => ServeError::File(options.data.clone(), error),

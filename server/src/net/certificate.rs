@@ -89,8 +89,7 @@ impl Credentials {
                 before,
                 now = fingerprint,
                 "this save's accounts were used under another certificate fingerprint; players \
-                 must accept the new one, and those whose secret derives from the old one are \
-                 refused as wrong_secret until that certificate is back or `account reset` is run"
+                 must accept the new one, and those with an older client need `account reset`"
             );
         }
         let identity = Identity { fingerprint: Some(fingerprint.clone()), self_signed: carried };

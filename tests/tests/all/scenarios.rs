@@ -40,6 +40,12 @@ fn a_real_server_gives_the_same_events_on_the_same_ticks() {
     }
 }
 
+/// A real server counts silence in real time, so the test bed must slow down for it.
+#[test]
+fn a_bot_that_vanishes_is_dropped_over_quic_too() {
+    assert_all_pass([load("world/silence-is-leaving.toml").quic(true).run()]);
+}
+
 #[test]
 fn a_rescue_completes_on_every_link() {
     let links = [Link::LAN, Link::WIFI, Link::AWFUL];
