@@ -19,6 +19,7 @@ mod cards;
 mod clock;
 mod connection;
 mod connections;
+mod downed;
 mod inputs;
 mod lane;
 mod login;
@@ -45,6 +46,7 @@ use accounts::Accounts;
 use cards::ReplicatedCards;
 use connection::ClientMessage;
 use connections::Connections;
+use downed::DownedList;
 use login::Login;
 use operate::Commands;
 use orders::PendingOrders;
@@ -104,6 +106,7 @@ pub struct Host {
     orders: PendingOrders,
     cards: ReplicatedCards,
     briefing: Message,
+    downed: DownedList,
     save_due: Tick,
     /// `Some` while recording, with the bytes that the next step will hand over.
     recording: Option<Vec<u8>>,
@@ -125,6 +128,7 @@ impl Host {
             commands: Commands::default(),
             orders: PendingOrders::default(),
             cards: ReplicatedCards::default(),
+            downed: DownedList::default(),
             save_due: Tick(0),
             recording: None,
             overloaded: false,
@@ -258,10 +262,10 @@ impl Host {
 
     fn take_batch(&mut self) -> Batch {
         self.save_due = self.now() + SAVE_EVERY;
+        let downed = self.downed.update(&self.game, &self.accounts);
         let mut save = self.game.take_changes();
         self.accounts.take_changes(&mut save);
         self.access.take_changes(&mut save);
-        let downed = self.game.downed().filter_map(|name| self.accounts.uuid(name)).collect();
         Batch { save, downed }
     }
 

@@ -4,11 +4,11 @@ use super::check::check;
 use super::revive;
 use crate::entity::{BodyId, PlayerId};
 use crate::life::cycle::{self, Revival};
-use crate::life::{Playfield, interrupt, medical};
+use crate::life::{Player, Players, Playfield, interrupt, medical};
 use crate::npc::Npcs;
 use crate::tick::Context;
 use crate::timed_action::{Means, TimedAction};
-use crate::world::Stack;
+use crate::world::{Ground, Stack, Terrain};
 use secondwind_protocol::{
     Block, BlockPos, DeathReason, Event, Interruption, Name, Outcome, Refusal, WorkKind,
 };
@@ -51,9 +51,13 @@ fn recheck(field: &mut Playfield, npcs: &Npcs, ctx: &mut Context, actor: BodyId)
 fn complete(field: &mut Playfield, ctx: &mut Context, actor: BodyId, action: TimedAction) {
     match (action, actor.player()) {
         (TimedAction::Finish(victim), by) => finish(field, ctx, by, victim),
-        (TimedAction::Dig(cell, block), Some(by)) => dig(field, ctx, by, cell, block),
+        (TimedAction::Dig(cell, block), Some(by)) => {
+            dig(&mut field.players[by], &mut field.terrain, &mut field.ground, ctx, cell, block)
+        }
         (TimedAction::Revive(patient, means), Some(by)) => revive(field, ctx, by, patient, &means),
-        (TimedAction::Treat(patient, item), Some(by)) => treat(field, ctx, by, patient, item),
+        (TimedAction::Treat(patient, item), Some(by)) => {
+            treat(&mut field.players, ctx, by, patient, item)
+        }
         (TimedAction::Beacon(patient, pad), Some(_)) => {
             field.scoreboard.use_pad(pad);
             cycle::respawn(field, ctx, patient, Some(pad.feet()));
@@ -63,16 +67,23 @@ fn complete(field: &mut Playfield, ctx: &mut Context, actor: BodyId, action: Tim
     }
 }
 
-fn dig(field: &mut Playfield, ctx: &mut Context, by: PlayerId, cell: BlockPos, block: Block) {
-    field.terrain.set(cell, Block::Air);
+fn dig(
+    digger: &mut Player,
+    terrain: &mut Terrain,
+    ground: &mut Ground,
+    ctx: &mut Context,
+    cell: BlockPos,
+    block: Block,
+) {
+    terrain.set(cell, Block::Air);
     let item: Name = block.to_string().into();
     if !ctx.config.has_item(&item) {
         return;
     }
     let stack = Stack::new(ctx.config, &item, 1);
-    let left_over = field.players[by].inventory_mut().put(ctx.config, &stack);
+    let left_over = digger.inventory_mut().put(ctx.config, &stack);
     if left_over > 0 {
-        field.ground.drop_stack(ctx, stack, field.terrain.nearest_safe(cell.feet()), None);
+        ground.drop_stack(ctx, stack, terrain.nearest_safe(cell.feet()), None);
     }
 }
 
@@ -99,11 +110,11 @@ fn revive(
     cycle::revive(field, ctx, patient, revival);
 }
 
-fn treat(field: &mut Playfield, ctx: &mut Context, by: PlayerId, patient: PlayerId, item: Name) {
+fn treat(players: &mut Players, ctx: &mut Context, by: PlayerId, patient: PlayerId, item: Name) {
     let Some(treatment) = &ctx.config.item(&item).treatment else { return };
-    field.players[by].inventory_mut().spend(&item);
-    let medic = field.players[by].name().clone();
-    let patient = &mut field.players[patient];
+    players[by].inventory_mut().spend(&item);
+    let medic = players[by].name().clone();
+    let patient = &mut players[patient];
     let event = Event::Treated { player: patient.name().clone(), by: medic.clone(), item };
     patient.tell_team(ctx, Some(by.into()), event);
     medical::treat(patient, ctx, (by, medic), treatment);

@@ -1,12 +1,10 @@
 //! Finding whom a command names.
 
+use crate::config::limits::NAMES_LISTED;
 use crate::entity::{BodyId, PlayerId};
 use crate::life::Players;
 use crate::npc::{Npc, Npcs};
 use crate::tick::CommandError;
-
-/// The most names that an error lists.
-const NAMES_LISTED: usize = 30;
 
 #[derive(Clone, Copy)]
 pub(super) struct Names<'a> {

@@ -2,7 +2,7 @@
 
 use super::Game;
 use crate::combat::Combat;
-use crate::config::{Landscape, Seed, WorldConfig};
+use crate::config::{Landscape, Relief, WorldConfig};
 use crate::entity::Ids;
 use crate::life::{Down, Player, Playfield, grave, presence};
 use crate::npc::{self, Npc, Npcs};
@@ -94,8 +94,8 @@ impl Game {
 
     fn world_row(&self) -> v1::World {
         v1::World {
-            seed: self.config.seed,
-            terrain: self.config.terrain.clone(),
+            seed: self.config.seed.bits(),
+            terrain: terrain_row(&self.config),
             tick: self.now,
             last_id: self.ids.last(),
             aim: self.combat.rng().clone(),
@@ -156,7 +156,7 @@ impl Game {
         if config.name() != self.config.name() {
             return Err(RestoreError::OtherName);
         }
-        check_same_terrain(self.config.seed, &self.config.terrain, &config)?;
+        check_same_terrain(self.config.seed.bits(), &terrain_row(&self.config), &config)?;
         self.field.terrain.reshape(config.clone());
         self.config = config;
         self.fit_to_rules();
@@ -245,19 +245,28 @@ fn restore_entities(
     }
 }
 
+fn terrain_row(config: &WorldConfig) -> v1::Terrain {
+    let Landscape { kind, height, clearing } = config.terrain;
+    let kind = match kind {
+        Relief::Flat => v1::TerrainKind::Flat,
+        Relief::Hills => v1::TerrainKind::Hills,
+    };
+    v1::Terrain { kind, height: height.get(), clearing: clearing.get() }
+}
+
 fn check_same_terrain(
-    seed: Seed,
-    terrain: &Landscape,
+    seed: u64,
+    terrain: &v1::Terrain,
     config: &WorldConfig,
 ) -> Result<(), RestoreError> {
-    if seed == config.seed && *terrain == config.terrain {
+    let given = terrain_row(config);
+    if seed == config.seed.bits() && *terrain == given {
         return Ok(());
     }
-    let describe = |seed: Seed, terrain| {
-        format!("seed {} and terrain {}", seed.bits(), serde_json::json!(terrain))
-    };
+    let describe =
+        |seed, terrain| format!("seed {seed} and terrain {}", serde_json::json!(terrain));
     Err(RestoreError::OtherTerrain {
         saved: describe(seed, terrain),
-        given: describe(config.seed, &config.terrain),
+        given: describe(config.seed.bits(), &given),
     })
 }

@@ -35,9 +35,15 @@ impl Game {
         planned.chain(self.npcs.iter().filter_map(Npc::tag)).any(|tag| **tag == *name)
     }
 
-    /// The names of the downed, in the world or out of it.
-    pub fn downed(&self) -> impl Iterator<Item = &Name> {
-        self.field.players.downed().into_iter().map(Player::name)
+    /// Each player who may have gone down or got up since [`Game::take_changes`], with their name
+    /// if they are down now. Before the first call of that, it has all the downed.
+    pub fn unsaved_downs(&self) -> impl Iterator<Item = (EntityId, Option<&Name>)> {
+        self.field.players.unsaved().map(|(id, player)| {
+            (
+                id.entity(),
+                player.filter(|player| player.state().open_down().is_some()).map(Player::name),
+            )
+        })
     }
 
     /// A column as clients are sent it, or `None` beyond the border.

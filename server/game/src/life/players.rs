@@ -178,6 +178,10 @@ impl Players {
         let player = Player::from_row(row);
         let id = player.id();
         self.by_name.insert(player.name().clone(), id);
+        // The first save lists the downed, and it finds them among the unsaved.
+        if player.state().open_down().is_some() {
+            self.unsaved.insert(id);
+        }
         self.store(player);
         &self[id]
     }
@@ -251,6 +255,13 @@ impl Players {
     /// Everyone whom the latest tick may have changed.
     pub fn touched(&self) -> impl Iterator<Item = &Player> {
         self.present().chain(self.touched.iter().filter_map(|id| self.archive.get(id)))
+    }
+
+    /// Everyone who may have changed since the last save: `None` for those who were deleted.
+    pub fn unsaved(&self) -> impl Iterator<Item = (PlayerId, Option<&Player>)> {
+        let archived = self.unsaved.iter().filter_map(|id| self.archive.get(id));
+        let kept = self.present().chain(archived).map(|player| (player.id(), Some(player)));
+        kept.chain(self.deleted.iter().map(|&id| (id, None)))
     }
 
     /// Those who have changed since the last call.

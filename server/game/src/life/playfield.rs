@@ -8,8 +8,8 @@ use crate::world::{Ground, Terrain};
 use std::sync::Arc;
 
 /// A death ends timed actions, lifts a gravestone, drops items and costs the team a life, all at
-/// once. So whatever can down, revive or kill a player takes these parts together. Any other
-/// function takes only the parts that it needs.
+/// once. So whatever can down, revive or kill a player, or stop a timed action, may change these
+/// parts together. Any other function only reads them, or takes the ones that it changes.
 #[derive(Debug)]
 pub(crate) struct Playfield {
     pub players: Players,

@@ -77,7 +77,10 @@ pub(crate) fn respawn_due(field: &mut Playfield, ctx: &mut Context) {
         return;
     }
     let now = ctx.now;
-    let is_due = |player: &Player| matches!(player.state(), State::Playing(Life::Dead(Comeback::At(due))) if *due <= now);
+    let is_due = |player: &Player| match *player.state() {
+        State::Playing(Life::Dead(Comeback::At(due))) => due <= now,
+        _ => false,
+    };
     for id in field.players.present_ids(is_due) {
         cycle::respawn(field, ctx, id, None);
     }

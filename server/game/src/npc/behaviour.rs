@@ -13,7 +13,6 @@ use crate::config::{NpcKind, Weapon};
 use crate::entity::PlayerId;
 use crate::life::Playfield;
 use crate::tick::Context;
-use crate::timed_action::TimedAction;
 use glam::DVec3;
 use secondwind_protocol::movement::{self, Input, MIDDLE};
 use secondwind_protocol::{BlockPos, TICKS_PER_SECOND, Ticks, sight};
@@ -40,7 +39,7 @@ pub(super) struct Turn<'a, 'c> {
     pub field: &'a Playfield,
     pub ctx: &'a Context<'c>,
     pub pathfinder: &'a mut Pathfinder,
-    /// The player that it hunts, if it does.
+    /// The player that it hunts, if it does. A passive NPC never has one.
     pub target: Option<Target>,
     /// What it does beside moving.
     pub intent: Option<Intent<'c>>,
@@ -53,9 +52,11 @@ pub(super) struct Target {
     pub is_down: bool,
 }
 
+/// What a behaviour cannot do by itself. `turn.rs` carries it out.
 pub(super) enum Intent<'c> {
     Attack(Attack<'c>),
-    Start(TimedAction),
+    /// Begins to execute this player.
+    Finish(PlayerId),
     /// Regains this much health.
     Recover(f64),
 }
@@ -100,7 +101,7 @@ fn chase(turn: &mut Turn) -> Option<Input> {
 fn finish(turn: &mut Turn) -> Option<Input> {
     let target = turn.target.filter(|&target| turn.would_finish(target))?;
     if turn.is_ready() {
-        turn.intent = Some(Intent::Start(TimedAction::Finish(target.id)));
+        turn.intent = Some(Intent::Finish(target.id));
     }
     Some(turn.face(target.pos))
 }

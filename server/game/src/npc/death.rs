@@ -6,9 +6,9 @@ use super::targeting;
 use crate::body::Hit;
 use crate::config::Loot;
 use crate::entity::{BodyId, NpcId};
-use crate::life::{Playfield, interrupt};
+use crate::life::{Players, Playfield, interrupt};
 use crate::tick::Context;
-use crate::world::{Claim, Stack};
+use crate::world::{Claim, Ground, Stack};
 use glam::DVec3;
 use secondwind_protocol::{Event, Interruption, Name};
 
@@ -42,7 +42,13 @@ pub(crate) fn kill(
     let kill = npcs.count_kill(&npc, ctx.now);
     for loot in &ctx.config.drops {
         if loot.npc.get() == npc.kind_name() && loot.kill.is_none_or(|only| only.get() == kill) {
-            drop_loot(field, ctx, loot, npc.pos());
+            drop_loot(
+                &mut field.ground,
+                &field.players,
+                ctx,
+                loot,
+                field.terrain.nearest_safe(npc.pos()),
+            );
         }
     }
 }
@@ -58,17 +64,16 @@ pub(crate) fn remove(
     npcs.table.remove(id)
 }
 
-fn drop_loot(field: &mut Playfield, ctx: &mut Context, loot: &Loot, at: DVec3) {
+fn drop_loot(ground: &mut Ground, players: &Players, ctx: &mut Context, loot: &Loot, at: DVec3) {
     let item = loot.item.get();
     let stack = Stack::new(ctx.config, item, loot.count.get());
-    let at = field.terrain.nearest_safe(at);
     if !loot.for_each_without {
-        return field.ground.drop_stack(ctx, stack, at, None);
+        return ground.drop_stack(ctx, stack, at, None);
     }
-    for player in field.players.taking_part(ctx.rules()) {
+    for player in players.taking_part(ctx.rules()) {
         if !player.inventory().has_held(item) {
             let claim = Some(Claim::Only(player.id()));
-            field.ground.drop_stack(ctx, stack.clone(), at, claim);
+            ground.drop_stack(ctx, stack.clone(), at, claim);
         }
     }
 }

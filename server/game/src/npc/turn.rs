@@ -11,6 +11,7 @@ use crate::config::{Hazards, NpcKind};
 use crate::life::interrupt::{self, Start};
 use crate::life::{Players, Playfield};
 use crate::tick::Context;
+use crate::timed_action::TimedAction;
 use crate::world::Terrain;
 use secondwind_protocol::movement::{self, Gait, Input};
 
@@ -35,7 +36,8 @@ pub(crate) fn run<'c>(
         let mut input = behaviour::choose(&mut turn);
         match turn.intent {
             Some(Intent::Attack(attack)) => attacks.push(attack),
-            Some(Intent::Start(action)) => {
+            Some(Intent::Finish(victim)) => {
+                let action = TimedAction::Finish(victim);
                 let total = ctx.rules().finisher.windup_seconds.ticks();
                 let start =
                     Start { actor: npc.id().into(), by: npc.label(), action, total, request: None };

@@ -3,7 +3,6 @@
 //! A new field needs `#[serde(default)]`, so that older rows still read, and an enum may gain a case.
 //! Any other change needs a `v2` beside this, and a conversion to it.
 
-use crate::config::{Landscape, Seed};
 use glam::DVec3;
 use rand_pcg::Pcg32;
 use secondwind_protocol::{
@@ -27,15 +26,27 @@ pub(crate) type Section = Vec<(Block, u16)>;
 // The one `world` row.
 rows! {
     pub(crate) struct World {
-        pub seed: Seed,
-        /// As the world file has it.
-        pub terrain: Landscape,
+        pub seed: u64,
+        pub terrain: Terrain,
         pub tick: Tick,
         pub last_id: u32,
         /// The generator that decides where strikes and shots land.
         pub aim: Pcg32,
         pub round: Round,
         pub stats: Stats,
+    }
+
+    #[derive(PartialEq)]
+    pub(crate) struct Terrain {
+        pub kind: TerrainKind,
+        pub height: u32,
+        pub clearing: u32,
+    }
+
+    #[derive(PartialEq)]
+    pub(crate) enum TerrainKind {
+        Flat,
+        Hills,
     }
 
     pub(crate) struct Round {

@@ -2,7 +2,7 @@
 
 use super::source::Parts;
 use super::{hud, round};
-use crate::config::limits::ABSENT_PLAYERS_LISTED;
+use crate::config::limits::{ABSENT_PLAYERS_LISTED, NAMES_LISTED};
 use crate::life::Player;
 use crate::npc::Npc;
 use secondwind_protocol::state::{self, NoSuchPath};
@@ -11,8 +11,6 @@ use serde_json::{Value, json};
 
 /// The first word of every path but a block's.
 const SECTIONS: [&str; 6] = ["tick", "world", "round", "stats", "players", "npcs"];
-/// An error lists no more of the names that there are than this.
-const NAMES_LISTED: usize = 30;
 
 /// The whole state, but for blocks. It says so if it leaves out some players who are not present.
 pub(crate) fn whole(game: Parts) -> Value {
