@@ -7,6 +7,7 @@ mod aid;
 mod chaos;
 mod downed;
 mod fight;
+mod griefer;
 mod roam;
 
 pub(crate) use fight::attack;
@@ -39,6 +40,8 @@ pub enum Behaviour {
     Squad,
     /// Sends any request at any time, within the rate limit.
     Chaos,
+    /// Abuses the rules: hogs rescues, stalls, reaches through walls, spies, spams and litters.
+    Griefer,
 }
 
 /// A bot counts as under fire for this long after it loses health.
@@ -113,6 +116,7 @@ pub(crate) struct Agent {
     left_lying: Vec<EntityId>,
     /// What a `chaos` bot is holding, or `None` inside the plan while it plays sensibly.
     random_intent: Option<Plan<Option<Intent>>>,
+    mischief: Option<Plan<griefer::Mischief>>,
 }
 
 /// A choice that stands for a while, so that a bot neither dithers nor works it out every tick.
@@ -150,6 +154,7 @@ impl Agent {
             stroll: None,
             left_lying: Vec::new(),
             random_intent: None,
+            mischief: None,
         }
     }
 
@@ -168,6 +173,7 @@ impl Agent {
             Behaviour::Medic => MEDIC,
             Behaviour::Squad => SQUAD,
             Behaviour::Chaos => &[chaos::act_at_random, |turn| turn.first_of(SQUAD)],
+            Behaviour::Griefer => &[griefer::stall, griefer::make_mischief],
         };
         Turn { view, me, status, pos, now, held, agent: self }.first_of(tactics).unwrap_or_default()
     }

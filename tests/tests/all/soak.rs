@@ -30,6 +30,21 @@ fn the_invariants_hold_through_every_kind_of_fault() {
     }
 }
 
+#[test]
+fn the_rarest_outcomes_are_reached_within_a_few_hundred_seeds() {
+    let mut missing = vec![
+        "downed cause=admin",
+        "refused reason=not_operator",
+        "revive_interrupted reason=suppressed",
+    ];
+    let reached = (0..400).any(|seed| {
+        let coverage = play(&Soak::new(), seed..seed + 1);
+        missing.retain(|path| coverage.count(path) == 0);
+        missing.is_empty()
+    });
+    assert!(reached, "these seeds never reach {missing:?}");
+}
+
 /// Each seed's draw checks that a refusal names a key, and its game that every down has exactly
 /// one outcome and leaves nothing behind.
 #[test]

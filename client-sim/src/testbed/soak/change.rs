@@ -1,7 +1,7 @@
 //! What one tick changed.
 
-use secondwind::{Census, CensusPlayer};
-use secondwind_protocol::{Event, Name, RoundStatus, Stamped};
+use secondwind::{Census, CensusPlayer, Game};
+use secondwind_protocol::{Block, BlockPos, EntityId, Event, Name, RoundStatus, Stamped, WorkKind};
 
 /// One tick, as the checks see it.
 pub(super) struct Change<'a> {
@@ -10,12 +10,55 @@ pub(super) struct Change<'a> {
     pub after: &'a Census,
     /// To whom an operator gave how many of what.
     pub gift: Option<(&'a str, &'a str, u32)>,
+    /// Whom an operator teleported.
+    pub teleported: Option<&'a str>,
+    /// Whether an operator set any blocks.
+    pub operator_built: bool,
+    /// The game as the tick left it.
+    pub game: &'a Game,
+    pub border: i32,
 }
 
 impl Change<'_> {
     /// Everyone, as they were and as they are. A newcomer has no past.
     pub fn players(&self) -> impl Iterator<Item = (Option<&CensusPlayer>, &CensusPlayer)> {
         self.after.players.iter().enumerate().map(|(at, now)| (self.before.players.get(at), now))
+    }
+
+    /// One of [`Self::players`].
+    pub fn player(&self, name: &Name) -> Option<(Option<&CensusPlayer>, &CensusPlayer)> {
+        self.players().find(|(_, player)| player.name == *name)
+    }
+
+    /// The id of a player. An NPC has none here.
+    pub fn id_of(&self, name: &Name) -> Option<EntityId> {
+        self.player(name).map(|(_, player)| player.id)
+    }
+
+    /// Those who were dragging `body` when the tick began.
+    pub fn carriers(
+        &self,
+        body: &CensusPlayer,
+    ) -> impl Iterator<Item = (Option<&CensusPlayer>, &CensusPlayer)> {
+        let drag = (WorkKind::Drag, Some(body.id));
+        let drags = self.before.actions.iter().filter(move |work| (work.kind, work.target) == drag);
+        drags.filter_map(|work| self.players().find(|(_, player)| player.id == work.by))
+    }
+
+    /// The block in a cell after the tick. `None` if an overlay hides it, or it is out of the world.
+    pub fn block(&self, cell: BlockPos) -> Option<Block> {
+        let BlockPos { x, y, z } = cell;
+        let is_hidden = self.after.overlays.iter().any(|&(other, _)| other == cell);
+        let is_outside = !cell.in_bounds(self.border);
+        if is_hidden || is_outside {
+            return None;
+        }
+        self.game.lookup(&format!("blocks.{x},{y},{z}")).ok()?.as_str()?.parse().ok()
+    }
+
+    /// Whether any block may have changed.
+    pub fn is_edited(&self) -> bool {
+        self.before.terrain_revision != self.after.terrain_revision
     }
 
     /// Whether any of the tick's events is `wanted`.
@@ -31,6 +74,19 @@ impl Change<'_> {
     /// Whether a player was given a new body.
     pub fn admits(&self, before: Option<&CensusPlayer>, after: &CensusPlayer) -> bool {
         after.admitted && (self.is_new_round() || !before.is_some_and(|before| before.admitted))
+    }
+
+    /// Whether `name` logged in on this tick.
+    pub fn joins(&self, name: &Name) -> bool {
+        self.has(|event| matches!(event, Event::Joined { player } if player == name))
+    }
+
+    /// Whether `name` began a duel on this tick.
+    pub fn starts_duel(&self, name: &Name) -> bool {
+        self.has(|event| match event {
+            Event::DuelStarted { player, opponent } => player == name || opponent == name,
+            _ => false,
+        })
     }
 
     /// Whether `name` respawned on this tick.

@@ -2,6 +2,7 @@
 
 use super::change::Change;
 use super::invariants::Invariants;
+use super::room::Room;
 use super::{Checked, agreement, ensure};
 use crate::testbed::Sim;
 use secondwind::{Census, Game};
@@ -21,6 +22,9 @@ const SAVE_EVERY: u64 = 5 * TICKS_PER_SECOND as u64;
 /// Checks every tick and every restart of one game.
 pub(super) struct Checker {
     invariants: Invariants,
+    border: i32,
+    /// Whether the rules let players shoot at each other.
+    pub pvp: bool,
     /// The game and the probe after each tick, from tick 0.
     history: Vec<(Census, Value)>,
     /// The latest tick that must be on the disk.
@@ -39,9 +43,12 @@ fn probe(sim: &mut Sim) -> Checked<Value> {
 }
 
 impl Checker {
-    pub fn new(sim: &mut Sim) -> Checked<Self> {
+    pub fn new(sim: &mut Sim, rooms: &[Room]) -> Checked<Self> {
+        let world = json!(game(sim).config());
         Ok(Self {
-            invariants: Invariants::new(&json!(game(sim).config())),
+            invariants: Invariants::new(&world, rooms),
+            border: world["border"].as_i64().unwrap_or_default() as i32,
+            pvp: world["rules"]["combat"]["pvp"] == true,
             history: vec![(game(sim).census(), probe(sim)?)],
             durable: Tick(0),
             checked: 0,
@@ -61,13 +68,23 @@ impl Checker {
         command: Option<&str>,
         saves_work: bool,
     ) -> Checked {
-        let gift = match command.map(|text| Vec::from_iter(text.split(' '))).as_deref() {
-            Some(&["give", to, item, count]) => count.parse().ok().map(|count| (to, item, count)),
+        let words = Vec::from_iter(command.into_iter().flat_map(|text| text.split(' ')));
+        let gift = match words[..] {
+            ["give", to, item, count] => count.parse().ok().map(|count| (to, item, count)),
             _ => None,
         };
-        let before = self.census();
+        let (before, _) = &self.history[self.history.len() - 1];
         let after = game(sim).census();
-        let change = Change { before, events: &sim.events()[self.checked..], after: &after, gift };
+        let change = Change {
+            before,
+            events: &sim.events()[self.checked..],
+            after: &after,
+            gift,
+            teleported: if let ["tp", who, ..] = words[..] { Some(who) } else { None },
+            operator_built: matches!(words[..], ["fill" | "setblock", ..]),
+            game: game(sim),
+            border: self.border,
+        };
         self.invariants.check(&change)?;
 
         let urgent = |event: &Event| {
@@ -90,6 +107,7 @@ impl Checker {
         let in_range = (saved..=self.census().tick.0).contains(&restored);
         ensure!(in_range, "tick {saved} should have been saved, and the save has tick {restored}");
         self.history.truncate(restored as usize + 1);
+        self.invariants.restart(Tick(restored));
         let is = probe(sim)?;
         let was = &self.history[restored as usize].1;
         ensure!(is == *was, "the save has {is} at {PROBE}, where its tick had {was}");

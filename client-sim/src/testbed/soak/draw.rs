@@ -1,10 +1,12 @@
 //! A random world under random rules.
 
 use super::ledger::{COIN, RELIC};
+use super::room::Room;
 use super::{CheckFailed, Checked, Coverage, ensure};
 use crate::testbed::{Setup, WorldSource};
 use rand::RngExt;
 use rand_pcg::Pcg32;
+use secondwind_protocol::{BlockPos, Zone};
 use secondwind_worlds::{PRESETS, WORLDS};
 use serde_json::{Value, json};
 use std::sync::LazyLock;
@@ -28,6 +30,18 @@ const CHOICES: [(&str, &[&str]); 12] = [
     ("self_revive.item", &["none", "bandage", "revive_kit"]),
 ];
 
+/// Rules under which a down can be stalled and a rescue hogged within a game's half minute. Keys
+/// that are drawn one by one would seldom fall together so.
+const STALLABLE: [(&str, &str); 7] = [
+    ("down.seconds", "4"),
+    ("down.gravestone_seconds", "1"),
+    ("revive.channel_seconds", "1"),
+    ("revive.pauses_timer", "true"),
+    ("self_revive.item", "revive_kit"),
+    ("self_revive.charges", "2"),
+    ("self_revive.seconds", "3"),
+];
+
 /// Every key under `[rules]`, and its value in the `flat` world. New keys are found here too.
 static KEYS: LazyLock<Vec<(String, Value)>> = LazyLock::new(|| {
     let flat = json!(WorldSource::new("flat").load().expect("the built-in worlds load"));
@@ -43,16 +57,16 @@ pub(super) fn pick<T: Copy>(rng: &mut Pcg32, among: &[T]) -> T {
     among[rng.random_range(0..among.len() as u32) as usize]
 }
 
-/// Draws until the loader accepts, and returns the world and how it would be typed. A draw may be
-/// refused only in words that name one of the keys that it set.
+/// Draws until the loader accepts, and returns the world, how it would be typed, and its sealed
+/// rooms. A draw may be refused only in words that name one of the keys that it set.
 pub(super) fn world(
     rng: &mut Pcg32,
     fixed: Option<&str>,
     coverage: &mut Coverage,
-) -> Checked<(Setup, String)> {
+) -> Checked<(Setup, String, Vec<Room>)> {
     let built_in = rng.random_ratio(1, 10).then(|| pick(rng, WORLDS).0);
-    let (name, map) = match fixed.or(built_in) {
-        Some(name) => (name, Vec::new()),
+    let (name, (map, rooms)) = match fixed.or(built_in) {
+        Some(name) => (name, Default::default()),
         None => ("flat", small_map(rng)),
     };
     let tokens = [format!("items.{COIN}.stack=10000"), format!("items.{RELIC}.durability=100")];
@@ -62,7 +76,7 @@ pub(super) fn world(
         let settings: Vec<&str> = map.iter().chain(&tokens).chain(&rules).map(|s| &**s).collect();
         let source = settings.iter().fold(WorldSource::new(name), |world, key| world.set(key));
         match Setup::new(source) {
-            Ok(setup) => return Ok((setup, format!("{name} {}", settings.join(" ")))),
+            Ok(setup) => return Ok((setup, format!("{name} {}", settings.join(" ")), rooms)),
             Err(error) => {
                 let why = error.to_string();
                 let named = KEYS.iter().any(|(key, _)| why.contains(&format!("rules.{key}")));
@@ -75,7 +89,7 @@ pub(super) fn world(
 }
 
 /// A world so small that everyone meets, at the bottom, the middle or the top of the height range.
-fn small_map(rng: &mut Pcg32) -> Vec<String> {
+fn small_map(rng: &mut Pcg32) -> (Vec<String>, Vec<Room>) {
     let y = pick(rng, &[3, 64, 64, 280]);
     let kind = pick(rng, &["flat", "flat", "hills"]);
     let mut map = vec![
@@ -90,10 +104,23 @@ fn small_map(rng: &mut Pcg32) -> Vec<String> {
         format!("duel_room=[[-5.5,{y},-5.5],[-3.5,{y},-5.5]]"),
     ];
     let pit = |x, depth, block| {
-        format!("{{from=[{x},{depth},7],to=[{},{},9],block='{block}'}}", x + 2, y - 1)
+        structure(Zone::between(BlockPos::new(x, depth, 7), BlockPos::new(x + 2, y - 1, 9)), block)
     };
-    let pits = [pit(-8, y - 2, "lava"), pit(-1, y - 3, "water"), pit(6, 0, "air")];
-    map.push(format!("structures=[{}]", pits.join(",")));
+    let mut structures = vec![pit(-8, y - 2, "lava"), pit(-1, y - 3, "water"), pit(6, 0, "air")];
+    let mut rooms = Vec::new();
+    // Bots search at length for a way into a sealed room, so most maps have none.
+    if rng.random_ratio(1, 4) {
+        let flood = pick(rng, &["water", "water", "lava"]);
+        for (x, z, filling) in [(3, -6, "air"), (7, 0, flood)] {
+            let room = Room::at(BlockPos::new(x, y, z));
+            structures
+                .extend([structure(room.with_shell, "bedrock"), structure(room.inside, filling)]);
+            rooms.push(room);
+        }
+        // It lies against the dry room's wall, as near as can be to someone outside.
+        map.push(format!("supplies=[{{item='arrow',count=8,at=[3.3,{y},-4.5]}}]"));
+    }
+    map.push(format!("structures=[{}]", structures.join(",")));
     if rng.random_ratio(1, 3) {
         map.push("teams=[{name='red'},{name='blue'}]".into());
     }
@@ -111,7 +138,12 @@ fn small_map(rng: &mut Pcg32) -> Vec<String> {
             ["sword", "pistol", "bullet", "bandage", "epinephrine", "revive_kit", "helmet", COIN];
         map.push(format!("loadout=[{}]", items.map(|item| format!("{{item='{item}'}}")).join(",")));
     }
-    map
+    (map, rooms)
+}
+
+fn structure(zone: Zone, block: &str) -> String {
+    let [from, to] = [zone.min, zone.max].map(|BlockPos { x, y, z }| format!("[{x},{y},{z}]"));
+    format!("{{from={from},to={to},block='{block}'}}")
 }
 
 /// A preset, with this share of all the keys changed. Times are changed more often than that,
@@ -120,7 +152,9 @@ fn rules(rng: &mut Pcg32, share_changed: f64) -> Vec<String> {
     let any = pick(rng, PRESETS).0;
     let preset = pick(rng, &["gravestone", "squad", any, any]);
     let mut rules = vec![format!("rules.preset={preset}")];
-    for (key, usual) in KEYS.iter() {
+    let fixed: &[_] = if rng.random_ratio(1, 6) { &STALLABLE } else { &[] };
+    rules.extend(fixed.iter().map(|(key, value)| format!("rules.{key}={value}")));
+    for (key, usual) in KEYS.iter().filter(|(key, _)| fixed.iter().all(|(other, _)| other != key)) {
         let is_time = key.ends_with("seconds") || key.ends_with("rate");
         let is_long = usual.as_f64() > Some(4.0);
         let least = if is_time && is_long {

@@ -2,39 +2,56 @@
 
 use super::change::{Change, is_over};
 use super::ledger::Ledger;
+use super::progress::Progress;
+use super::room::Room;
+use super::walls::Walls;
 use super::{Checked, ensure};
 use secondwind::{Census, CensusPlayer};
-use secondwind_protocol::{Block, BlockPos, Event, LifeState, Stamped, Ticks, WORLD_HEIGHT};
+use secondwind_protocol::{
+    Block, BlockPos, DVec3, Event, LifeState, Stamped, Tick, Ticks, WORLD_HEIGHT, movement,
+};
 use serde_json::Value;
 
-/// The facts of a world that the checks need.
+/// The facts of a world that the checks need, and what they remember.
 pub(super) struct Invariants {
-    border: i32,
     gravestones: bool,
     revives_pause: bool,
     ledger: Ledger,
+    progress: Progress,
+    walls: Walls,
 }
 
 impl Invariants {
-    pub fn new(world: &Value) -> Self {
+    pub fn new(world: &Value, rooms: &[Room]) -> Self {
         Self {
-            border: world["border"].as_i64().unwrap_or_default() as i32,
             gravestones: world["rules"]["down"]["gravestone"] == true,
             revives_pause: world["rules"]["revive"]["pauses_timer"] == true,
             ledger: Ledger::new(world),
+            progress: Progress::new(world),
+            walls: Walls::new(rooms),
         }
     }
 
-    pub fn check(&self, change: &Change) -> Checked {
+    /// The server has started again, from the save of this tick.
+    pub fn restart(&mut self, restored: Tick) {
+        self.progress.restart(restored);
+        self.walls.restart();
+    }
+
+    pub fn check(&mut self, change: &Change) -> Checked {
         for (before, after) in change.players() {
             each_down_has_one_outcome(change, before, after)?;
+            no_body_is_left_inside_a_block(change, before, after)?;
             if let Some(before) = before {
                 nothing_improves_unannounced(change, before, after, self.revives_pause)?;
             }
         }
         self.overlays_match_their_owners(change.after)?;
-        self.everything_is_inside_the_world(change.after)?;
+        everything_is_inside_the_world(change.after, change.border)?;
         a_finished_round_is_final(change)?;
+        self.progress.every_down_ends(change)?;
+        self.progress.every_rescuer_succeeds(change)?;
+        self.walls.check(change)?;
         self.ledger.check(change)
     }
 
@@ -55,19 +72,49 @@ impl Invariants {
         ensure!(matched, "the terrain has {standing:?}, and the downed own {owned:?}");
         Ok(())
     }
+}
 
-    fn everything_is_inside_the_world(&self, census: &Census) -> Checked {
-        let lying = census.ground.iter().map(|stack| BlockPos::of(stack.pos));
-        for cell in census.overlays.iter().map(|&(cell, _)| cell).chain(lying) {
-            ensure!(cell.in_bounds(self.border), "something was put at {cell}, outside the world");
-        }
-        // A body may fall below the world, or jump from the top of it.
-        for pos in census.players.iter().map(|player| &player.pos).chain(&census.npcs) {
-            let inside = BlockPos::of(*pos).within_border(self.border);
-            ensure!(inside && pos.y < f64::from(WORLD_HEIGHT + 2), "a body is at {pos}");
-        }
-        Ok(())
+fn everything_is_inside_the_world(census: &Census, border: i32) -> Checked {
+    let lying = census.ground.iter().map(|stack| BlockPos::of(stack.pos));
+    for cell in census.overlays.iter().map(|&(cell, _)| cell).chain(lying) {
+        ensure!(cell.in_bounds(border), "something was put at {cell}, outside the world");
     }
+    // A body may fall below the world, or jump from the top of it.
+    let npcs = census.npcs.iter().map(|(_, pos)| pos);
+    for pos in census.players.iter().map(|player| &player.pos).chain(npcs) {
+        let inside = BlockPos::of(*pos).within_border(border);
+        ensure!(inside && pos.y < f64::from(WORLD_HEIGHT + 2), "a body is at {pos}");
+    }
+    Ok(())
+}
+
+/// A join, respawn, revive or duel never leaves a body in a solid block or in lava. Every world of
+/// the soak has a safe place for it.
+fn no_body_is_left_inside_a_block(
+    change: &Change,
+    before: Option<&CensusPlayer>,
+    after: &CensusPlayer,
+) -> Checked {
+    let CensusPlayer { name, pos, .. } = after;
+    let revived = |event: &Event| matches!(event, Event::Revived { player, .. } if player == name);
+    let is_new = change.admits(before, after) || change.respawns(name) || change.starts_duel(name);
+    let is_back = change.joins(name) || change.has(revived);
+    // Later in the same tick, an operator or a carrier may have undone what the rules did.
+    if !(after.in_world && (is_new || is_back))
+        || change.operator_built
+        || change.teleported == Some(name)
+        || (change.joins(name) && change.carriers(after).next().is_some())
+    {
+        return Ok(());
+    }
+    let mut blocks = movement::cells(*pos).cells().filter_map(|cell| change.block(cell));
+    ensure!(!blocks.any(Block::is_solid), "{name} was left inside a block, at {pos}");
+
+    // Within the tick, a body may fall into lava from where it was, or sink a little into it.
+    let in_lava = |pos| change.block(BlockPos::of(pos + DVec3::Y / 4.0)) == Some(Block::Lava);
+    let fell_in = !is_new && before.is_some_and(|before| !in_lava(before.place));
+    ensure!(!in_lava(*pos) || fell_in, "{name} was left in lava, at {pos}");
+    Ok(())
 }
 
 /// Walks a player through the life cycle by the events alone, and must end where the game did.
@@ -118,15 +165,12 @@ fn nothing_improves_unannounced(
     if change.admits(Some(before), after) || change.respawns(name) || change.is_new_round() {
         return Ok(());
     }
-    let restored = |event: &Event| match event {
-        Event::Healed { target, .. } => target == name,
-        Event::DuelStarted { player, opponent } => player == name || opponent == name,
-        _ => false,
-    };
+    let healed = |event: &Event| matches!(event, Event::Healed { target, .. } if target == name);
+    let restored = change.has(healed) || change.starts_duel(name);
     // A down or a second chance leaves 1 health, even to someone who had less.
     let was = before.health;
     let is = after.health;
-    ensure!(is <= was.max(1.0) || change.has(restored), "{name}'s health rose from {was} to {is}");
+    ensure!(is <= was.max(1.0) || restored, "{name}'s health rose from {was} to {is}");
     ensure!(after.charges <= before.charges, "{name} got a charge back");
 
     let falls = |event: &Event| matches!(event, Event::Downed { player, .. } if player == name);

@@ -88,7 +88,11 @@ impl Ledger {
                 // Digging and building have no events.
                 true
             } else if surplus > 0 {
-                supplied || picked_up_expiring || (refilled && among(&self.ammunition))
+                // A stack that a drop joins on its last tick takes the drop's expiry.
+                let is_drop =
+                    |e: &Event| matches!(e, Event::Dropped { item: new, .. } if **new == *item);
+                let renewed = change.has(is_drop) && expiring(change).any(|old| *old.item == *item);
+                supplied || picked_up_expiring || renewed || (refilled && among(&self.ammunition))
             } else {
                 dropped_and_expired
                     || among(&self.ammunition)

@@ -7,7 +7,10 @@ mod draw;
 mod invariants;
 mod ledger;
 mod moves;
+mod progress;
+mod room;
 mod trial;
+mod walls;
 
 use super::{LoadError, SimError, WorldSource};
 use secondwind_protocol::event::{FieldKind, Record};

@@ -3,11 +3,13 @@
 use super::checker::PROBE;
 use super::draw::pick;
 use super::ledger::{COIN, RELIC};
-use crate::Action;
+use super::room::{Room, side_of_cell};
+use crate::{Action, Behaviour};
 use rand::RngExt;
 use rand_pcg::Pcg32;
 use secondwind::{Census, CensusPlayer};
-use secondwind_protocol::{BlockPos, LifeState, Name};
+use secondwind_protocol::movement::MIDDLE;
+use secondwind_protocol::{BlockPos, DVec3, LifeState, Name, Request, WorkKind, Zone};
 
 /// What the soak does on one tick.
 pub(super) enum Move {
@@ -30,14 +32,30 @@ fn place_of(player: &CensusPlayer) -> BlockPos {
     player.stone.unwrap_or(BlockPos::of(player.pos))
 }
 
+fn teleport(who: &Name, to: DVec3) -> Move {
+    Move::Command(format!("tp {who} {} {} {}", to.x, to.y, to.z))
+}
+
+/// The command that sets a zone's blocks, unless that would open a room.
+fn build(rooms: &[Room], zone: Zone, block: &str) -> Option<String> {
+    let [from, to] = [zone.min, zone.max].map(|BlockPos { x, y, z }| format!("{x} {y} {z}"));
+    let command = if from == to {
+        format!("setblock {from} {block}")
+    } else {
+        format!("fill {from} {to} {block}")
+    };
+    zone.cells().all(|cell| side_of_cell(rooms, cell).is_some()).then_some(command)
+}
+
 /// Any command, on any player in any state.
-pub(super) fn command(rng: &mut Pcg32, census: &Census) -> Option<Move> {
+pub(super) fn command(rng: &mut Pcg32, census: &Census, rooms: &[Room]) -> Option<Move> {
     let other = anyone(rng, census, |_| true)?;
     let who = &pick(rng, &Vec::from_iter(&census.players)).name;
     let mut offset = || rng.random_range(-2..=2);
-    let BlockPos { x, y, z } = place_of(other).offset(offset(), offset() / 2, offset());
+    let cell @ BlockPos { x, y, z } = place_of(other).offset(offset(), offset() / 2, offset());
     let block = pick(rng, &["air", "air", "stone", "water", "lava"]);
-    let cause = pick(rng, &["melee", "projectile", "explosion", "fall", "drowning", "void"]);
+    let cause =
+        pick(rng, &["melee", "projectile", "explosion", "fall", "drowning", "void", "admin"]);
     let count = pick(rng, &[1, 2, 7]);
     let aid = pick(rng, &["bandage", "revive_kit", "syringe", "saline", "epinephrine"]);
     let gear = pick(rng, &["grenade", "machine_gun", "bullet", "dirt", "vest"]);
@@ -49,8 +67,8 @@ pub(super) fn command(rng: &mut Pcg32, census: &Census) -> Option<Move> {
         }
         20..23 => format!("tp {who} {x}.5 {y} {z}.5"),
         23 => format!("tp {who} {x} {} {z}", pick(rng, &[0, 318, 319, y + 12])),
-        24..26 => format!("setblock {x} {y} {z} {block}"),
-        26 => format!("fill {x} {} {z} {} {} {} {block}", y - 2, x + 2, y + 1, z + 2),
+        24..26 => build(rooms, Zone::between(cell, cell), block)?,
+        26 => build(rooms, Zone::between(cell.offset(0, -2, 0), cell.offset(2, 1, 2)), block)?,
         27..30 => format!("setblock {} {block}", PROBE.replace(',', " ")),
         30..32 => format!("summon {} {x} {y} {z}", pick(rng, &["bear", "elite", "gunner"])),
         32 => format!("{} {who}", pick(rng, &["kill", "remove", "kick"])),
@@ -78,8 +96,72 @@ pub(super) fn visit_to_downed(rng: &mut Pcg32, census: &Census) -> Option<[Move;
         _ => Action::Use(item.into(), Some(name)),
     };
     Some([
-        Move::Command(format!("tp {helper} {} {} {}", at.x, at.y, at.z)),
+        teleport(helper, at),
         Move::Command(format!("give {helper} {item} 1")),
         Move::Act(helper.clone(), action),
     ])
+}
+
+/// Brings two who stand to someone who is down, and has them get in each other's way.
+pub(super) fn contest(rng: &mut Pcg32, census: &Census) -> Option<Vec<Move>> {
+    let at = place_of(anyone(rng, census, |state| state == LifeState::Downed)?).feet();
+    let standing = census.players.iter().filter(|p| p.online && p.state == LifeState::Alive);
+    let hogs: Vec<_> = standing.map(|player| &player.name).collect();
+    let hog =
+        |&name: &&Name| [teleport(name, at), Move::Act(name.clone(), Behaviour::Griefer.into())];
+    Some(hogs.last_chunk::<2>()?.iter().flat_map(hog).collect())
+}
+
+/// Gives someone whose bleed-out is running a kit to stall it with.
+pub(super) fn stall(rng: &mut Pcg32, census: &Census) -> Option<[Move; 2]> {
+    let patient = anyone(rng, census, |state| state == LifeState::Downed)?;
+    let name =
+        Some(&patient.name).filter(|_| patient.charges > 0 && patient.time_left.is_some())?;
+    Some([
+        Move::Command(format!("give {name} revive_kit 1")),
+        Move::Act(name.clone(), Behaviour::Griefer.into()),
+    ])
+}
+
+/// Has someone fire a machine gun just past a rescuer.
+pub(super) fn near_miss(rng: &mut Pcg32, census: &Census) -> Option<[Move; 6]> {
+    let revive = census.actions.iter().find(|work| work.kind == WorkKind::Revive)?;
+    let rescuer = census.players.iter().find(|player| player.id == revive.by)?;
+    let gunner = anyone(rng, census, |state| state == LifeState::Alive)?;
+    let name = Some(&gunner.name).filter(|_| gunner.id != rescuer.id)?;
+    let beside = rescuer.pos + DVec3::Z * 0.8;
+    let act = |request| Move::Act(name.clone(), Action::Request(request));
+    Some([
+        Move::Command(format!("team {name} gunners")),
+        Move::Command(format!("give {name} machine_gun 1")),
+        Move::Command(format!("give {name} bullet 7")),
+        teleport(name, beside + DVec3::X * 3.0),
+        act(Request::Equip("machine_gun".into())),
+        act(Request::Shoot(beside + MIDDLE)),
+    ])
+}
+
+/// Puts someone against a room's wall, on either side, and gives them a reason to cross it.
+pub(super) fn visit_to_room(rng: &mut Pcg32, census: &Census, rooms: &[Room]) -> Option<[Move; 3]> {
+    let name = &anyone(rng, census, |state| state != LifeState::Dead)?.name;
+    let corner = (!rooms.is_empty()).then(|| pick(rng, rooms))?.inside.min;
+    let spot = corner.offset(pick(rng, &[0, -2, -2]), 0, rng.random_range(0..3));
+    let next = match rng.random_range(0..6) {
+        0 => Move::Command(format!("damage {name} 500")),
+        1 => Move::Command(build(rooms, upright(spot), pick(rng, &["stone", "water", "lava"]))?),
+        2 => Move::Act(name.clone(), Action::Request(Request::Drop("dirt".into(), 1))),
+        _ => Move::Act(name.clone(), Behaviour::Griefer.into()),
+    };
+    Some([Move::Command(format!("give {name} dirt 7")), teleport(name, spot.feet()), next])
+}
+
+/// Builds over the spot of someone who is offline.
+pub(super) fn bury(rng: &mut Pcg32, census: &Census, rooms: &[Room]) -> Option<Move> {
+    let spot = BlockPos::of(census.players.iter().find(|player| !player.online)?.place);
+    build(rooms, upright(spot), pick(rng, &["stone", "stone", "lava"])).map(Move::Command)
+}
+
+/// The two cells that a body stands in.
+fn upright(feet: BlockPos) -> Zone {
+    Zone::between(feet, feet.offset(0, 1, 0))
 }

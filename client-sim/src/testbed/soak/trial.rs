@@ -3,6 +3,7 @@
 use super::checker::Checker;
 use super::draw::{self, pick};
 use super::moves::{self, Move};
+use super::room::Room;
 use super::{Checked, Coverage, ensure};
 use crate::testbed::backend::Faults;
 use crate::testbed::sim::SimBot;
@@ -27,6 +28,7 @@ pub(super) struct Trial {
     checker: Checker,
     rng: Pcg32,
     world: String,
+    rooms: Vec<Room>,
     bots: Vec<BotPlan>,
     /// What to do on the coming ticks, one thing on each.
     plan: VecDeque<Move>,
@@ -43,20 +45,21 @@ struct BotPlan {
 
 impl Trial {
     pub fn new(seed: u64, world: Option<&str>) -> Checked<Self> {
-        use Behaviour::{Chaos, Fighter, Medic, Squad, Wander};
+        use Behaviour::{Chaos, Fighter, Griefer, Medic, Squad, Wander};
         let mut rng = Pcg32::seed_from_u64(seed);
         let mut coverage = Coverage::default();
-        let (setup, world) = draw::world(&mut rng, world, &mut coverage)?;
+        let (setup, world, rooms) = draw::world(&mut rng, world, &mut coverage)?;
         let mut sim = setup.seed(rng.random()).start()?;
         let mut behaviours = vec![Medic, Chaos];
         for _ in 0..rng.random_range(0..=3) {
-            behaviours.push(pick(&mut rng, &[Chaos, Chaos, Squad, Squad, Medic, Fighter, Wander]));
+            let others = [Chaos, Griefer, Griefer, Squad, Squad, Medic, Fighter, Wander];
+            behaviours.push(pick(&mut rng, &others));
         }
         let bot_plan = |(name, behaviour)| BotPlan { name, behaviour, returns_at: Some(0) };
         let bots = NAMES.into_iter().zip(behaviours).map(bot_plan).collect();
-        let checker = Checker::new(&mut sim)?;
+        let checker = Checker::new(&mut sim, &rooms)?;
         let plan = VecDeque::new();
-        Ok(Self { sim, checker, rng, world, bots, plan, coverage })
+        Ok(Self { sim, checker, rng, world, rooms, bots, plan, coverage })
     }
 
     pub fn play(&mut self) -> Checked<Coverage> {
@@ -161,12 +164,27 @@ impl Trial {
         let rng = &mut self.rng;
         let census = self.checker.census();
         if rng.random_ratio(1, command_gap) {
-            self.plan.extend(moves::command(rng, census));
+            self.plan.extend(moves::command(rng, census, &self.rooms));
         }
         if rng.random_ratio(1, 40)
             && let Some(moves) = moves::visit_to_downed(rng, census)
         {
             self.plan.extend(moves);
+        }
+        if rng.random_ratio(1, 150) {
+            self.plan.extend(moves::contest(rng, census).into_iter().flatten());
+        }
+        if rng.random_ratio(1, 80) {
+            self.plan.extend(moves::stall(rng, census).into_iter().flatten());
+        }
+        if rng.random_ratio(1, 10) && self.checker.pvp && self.plan.is_empty() {
+            self.plan.extend(moves::near_miss(rng, census).into_iter().flatten());
+        }
+        if rng.random_ratio(1, 100) {
+            self.plan.extend(moves::visit_to_room(rng, census, &self.rooms).into_iter().flatten());
+        }
+        if rng.random_ratio(1, 100) {
+            self.plan.extend(moves::bury(rng, census, &self.rooms));
         }
         match self.plan.pop_front()? {
             Move::Command(command) => Some(command),

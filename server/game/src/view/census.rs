@@ -2,11 +2,12 @@
 
 use super::round;
 use super::source::Parts;
+use crate::entity::PlayerId;
 use crate::life::{Down, Player, timers};
-use crate::npc::Npc;
+use crate::timed_action::TimedAction;
 use glam::DVec3;
-use secondwind_protocol::hud::{Round, Stack};
-use secondwind_protocol::{Block, BlockPos, LifeState, Name, Tick, Ticks};
+use secondwind_protocol::hud::{Round, Stack, Work};
+use secondwind_protocol::{Block, BlockPos, EntityId, LifeState, Name, Tick, Ticks};
 
 /// The game after one tick.
 #[derive(Clone, Debug)]
@@ -21,7 +22,11 @@ pub struct Census {
     /// Every gravestone and limbo floor that the terrain has, whoever owns it.
     pub overlays: Vec<(BlockPos, Block)>,
     /// Where the NPCs are.
-    pub npcs: Vec<DVec3>,
+    pub npcs: Vec<(EntityId, DVec3)>,
+    /// The timed actions that are under way.
+    pub actions: Vec<Work>,
+    /// A number that changes whenever the ground does.
+    pub terrain_revision: u64,
     /// The round.
     pub round: Round,
 }
@@ -30,6 +35,8 @@ pub struct Census {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CensusPlayer {
+    /// Their id.
+    pub id: EntityId,
     /// Their name.
     pub name: Name,
     /// Standing, down or dead.
@@ -38,12 +45,22 @@ pub struct CensusPlayer {
     pub admitted: bool,
     /// Whether they are disconnected and out of the world.
     pub away: bool,
+    /// Whether they are connected.
+    pub online: bool,
+    /// Whether they have a body that others can see and hit.
+    pub in_world: bool,
     /// Their feet.
     pub pos: DVec3,
+    /// Their feet or, while they are in limbo, where they fell.
+    pub place: DVec3,
+    /// The block that they are digging.
+    pub digs: Option<BlockPos>,
     /// Their health.
     pub health: f64,
     /// What is left of their down's timer.
     pub time_left: Option<Ticks>,
+    /// What that timer began with.
+    pub timer_total: Option<Ticks>,
     /// Whether a revive is holding that timer still.
     pub paused: bool,
     /// Self-revives and second chances left.
@@ -77,13 +94,22 @@ pub(crate) fn take(game: Parts) -> Census {
         pos: item.pos(),
         expires: item.expires(),
     });
+    let actions = game.field.actions.iter().map(|(actor, underway)| Work {
+        kind: underway.action.kind(),
+        by: actor.entity(),
+        target: underway.action.patient().map(PlayerId::entity),
+        ends: underway.ends,
+        total: underway.total,
+    });
     let players = game.field.players.everyone().into_iter();
     Census {
         tick: game.now,
         players: players.map(|player| describe(game, player)).collect(),
         ground: ground.collect(),
         overlays: game.field.terrain.overlays().collect(),
-        npcs: game.npcs.iter().map(Npc::pos).collect(),
+        npcs: game.npcs.iter().map(|npc| (npc.id().entity(), npc.pos())).collect(),
+        actions: actions.collect(),
+        terrain_revision: game.field.terrain.revision(),
         round: round::describe(game).0,
     }
 }
@@ -92,15 +118,25 @@ fn describe(game: Parts, player: &Player) -> CensusPlayer {
     let rules = &game.config.rules;
     let state = player.state();
     let down = state.open_down();
+    let digs = match game.field.actions.of(player.id()).map(|underway| &underway.action) {
+        Some(&TimedAction::Dig(cell, _)) => Some(cell),
+        _ => None,
+    };
     CensusPlayer {
+        id: player.id().entity(),
         name: player.name().clone(),
         state: state.life_state(),
         admitted: state.was_admitted(),
         away: !state.is_present(),
+        online: state.is_online(),
+        in_world: player.body_in_world().is_some(),
         pos: player.pos(),
+        place: down.filter(|down| down.is_in_limbo()).map_or(player.pos(), Down::fell_at),
+        digs,
         health: player.health(),
         time_left: down.and_then(Down::timer).map(|timer| state.clock(game.now).until(timer.ends)),
         paused: timers::is_paused(&game.field.actions, rules, player),
+        timer_total: down.and_then(Down::timer).map(|timer| timer.total),
         charges: player.self_revives_left(rules) + player.second_chances_left(rules),
         stone: down.and_then(Down::stone),
         floor: down.and_then(Down::limbo_floor),

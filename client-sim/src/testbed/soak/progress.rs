@@ -1,0 +1,188 @@
+//! Nobody can stall a down or deny a rescue.
+
+use super::change::Change;
+use super::{Checked, ensure};
+use secondwind::CensusPlayer;
+use secondwind_protocol::hud::Work;
+use secondwind_protocol::{
+    EntityId, Event, LifeState, Name, Refusal, Stamped, TICKS_PER_SECOND, Tick, Ticks, WorkKind,
+};
+use serde_json::Value;
+
+/// How long a drag, which has no end of its own, may keep someone else waiting.
+const DRAG_WAIT: Ticks = Ticks(5 * TICKS_PER_SECOND);
+
+/// What the checks of progress remember from tick to tick.
+pub(super) struct Progress {
+    longest_revive: Ticks,
+    /// The ticks on which the timer of each player's latest down has stood still.
+    pauses: Vec<(EntityId, Tick)>,
+    waits: Vec<Wait>,
+    /// Whether the server has just started, which ends every timed action with no event.
+    restarted: bool,
+}
+
+/// Someone has been refused as `busy`, and may be until a tick.
+struct Wait {
+    player: Name,
+    patient: Name,
+    kind: WorkKind,
+    until: Tick,
+}
+
+impl Progress {
+    pub fn new(world: &Value) -> Self {
+        let rules = &world["rules"];
+        let usual = [
+            &rules["revive"]["channel_seconds"],
+            &rules["down"]["gravestone_seconds"],
+            &rules["self_revive"]["seconds"],
+        ];
+        let tables = ["items", "classes"].into_iter().filter_map(|key| world[key].as_object());
+        let special = tables.flatten().map(|(_, means)| &means["revive"]["seconds"]);
+        let longest = special.chain(usual).filter_map(Value::as_f64).fold(0.0, f64::max);
+        Self {
+            longest_revive: Ticks::from_seconds(longest),
+            pauses: Vec::new(),
+            waits: Vec::new(),
+            restarted: false,
+        }
+    }
+
+    /// Forgets what the server has: who was waiting, and all that came after the save.
+    pub fn restart(&mut self, restored: Tick) {
+        self.pauses.retain(|&(_, tick)| tick <= restored);
+        self.waits.clear();
+        self.restarted = true;
+    }
+
+    /// A timer that is not paused runs down, so a bound on its pauses is a bound on the down.
+    pub fn every_down_ends(&mut self, change: &Change) -> Checked {
+        for (before, after) in change.players() {
+            let CensusPlayer { id, name, .. } = after;
+            let (Some(before), Some(total)) = (before, after.timer_total) else { continue };
+            if change.has(|event| matches!(event, Event::Downed { player, .. } if player == name)) {
+                self.pauses.retain(|(other, _)| other != id);
+            } else if before.time_left == after.time_left && !before.away && !after.away {
+                self.pauses.push((*id, change.after.tick));
+                let paused = self.pauses.iter().filter(|(other, _)| other == id).count();
+                let most = total.max(self.longest_revive).0 as usize;
+                ensure!(paused <= most, "{name}'s timer has been paused for over {most} ticks");
+            }
+        }
+        Ok(())
+    }
+
+    pub fn every_rescuer_succeeds(&mut self, change: &Change) -> Checked {
+        if !std::mem::take(&mut self.restarted) {
+            self.revives_end_on_time(change)?;
+        }
+        self.waits.retain(|wait| !wait.is_over(change));
+        for Stamped { tick, event } in change.events {
+            if let Event::Refused { player, action, reason: Refusal::Busy } = event
+                && let Some(new) = Wait::of(change, player, action)
+                && !new.is_over(change)
+            {
+                let Wait { patient, kind, .. } = &new;
+                let same =
+                    |old: &&Wait| (&old.player, &old.patient, old.kind) == (player, patient, *kind);
+                match self.waits.iter().find(same).map(|old| old.until) {
+                    Some(until) => ensure!(
+                        *tick <= until,
+                        "{player} is still kept from {patient} ({kind}), after tick {}",
+                        until.0
+                    ),
+                    None => self.waits.push(new),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A revive takes no longer than the rules say, and ends early or late only with a reason.
+    fn revives_end_on_time(&self, change: &Change) -> Checked {
+        let now = change.after.tick;
+        let is_revive = |work: &&Work| matches!(work.kind, WorkKind::Revive | WorkKind::SelfRevive);
+        for work in change.after.actions.iter().filter(is_revive) {
+            let in_time = work.ends.is_some_and(|at| now < at && at <= now + self.longest_revive);
+            ensure!(in_time, "a revive will not end on time: {work:?}");
+        }
+        for work in change.before.actions.iter().filter(is_revive) {
+            let is_ours = |player: &Name, by: &Name| {
+                change.id_of(player) == work.target && change.id_of(by) == Some(work.by)
+            };
+            let ended = change.has(|event| match event {
+                Event::ReviveInterrupted { player, by, .. } => is_ours(player, by),
+                Event::Revived { player, by: Some(by), .. } => {
+                    is_ours(player, by) && work.ends == Some(now)
+                }
+                _ => false,
+            });
+            let goes_on = change.after.actions.contains(work);
+            ensure!(ended || goes_on, "a revive was changed or lost, with no reason: {work:?}");
+        }
+        Ok(())
+    }
+}
+
+impl Wait {
+    /// What a refusal was about. The event names no patient, so it is `None` unless all the tries
+    /// that could have been in the way are of one kind and on one patient.
+    fn of(change: &Change, player: &Name, action: &str) -> Option<Self> {
+        let kinds: &[WorkKind] = match action {
+            "break" => &[WorkKind::Revive],
+            "revive" => &[WorkKind::Revive, WorkKind::Beacon],
+            "use" => &[WorkKind::Revive, WorkKind::Treat],
+            "finish" => &[WorkKind::Finish],
+            _ => &[WorkKind::Drag],
+        };
+        // A try that began and ended within the tick is in neither census.
+        let is_unseen = |event: &Event| match event {
+            Event::ReviveStarted { player, by }
+            | Event::TreatmentStarted { player, by, .. }
+            | Event::FinisherStarted { player, by }
+            | Event::DragStarted { player, by }
+            | Event::BeaconStarted { player, by, .. } => {
+                let parties = (change.id_of(by), change.id_of(player));
+                change.after.actions.iter().all(|work| (Some(work.by), work.target) != parties)
+            }
+            _ => false,
+        };
+        let me = change.id_of(player)?;
+        let tries = change.before.actions.iter().chain(&change.after.actions);
+        let tries: Vec<_> = tries.filter(|w| w.by != me && kinds.contains(&w.kind)).collect();
+        let &&Work { kind, target, .. } = tries.first()?;
+        // A pad is busy for whoever else is dead too.
+        let dead = change.before.players.iter().filter(|other| other.state == LifeState::Dead);
+        let is_unclear = change.has(is_unseen)
+            || tries.iter().any(|work| (work.kind, work.target) != (kind, target))
+            || (kind == WorkKind::Beacon && dead.count() > 1);
+        let patient = change.after.players.iter().find(|other| Some(other.id) == target)?;
+        let ends = tries.iter().map(|work| work.ends.unwrap_or(change.after.tick + DRAG_WAIT));
+        let until = ends.max().filter(|_| !is_unclear)?;
+        Some(Self { player: player.clone(), patient: patient.name.clone(), kind, until })
+    }
+
+    /// Whether a refusal from now on begins a new wait.
+    fn is_over(&self, change: &Change) -> bool {
+        let Self { player: waiter, patient, kind, .. } = self;
+        let ends_it = |event: &Event| match event {
+            Event::Left { player } => player == waiter || player == patient,
+            Event::Joined { player }
+            | Event::Downed { player, .. }
+            | Event::Revived { player, .. }
+            | Event::Died { player, .. }
+            | Event::Removed { player }
+            | Event::Respawned { player } => player == patient,
+            Event::Treated { player, by, .. } => {
+                (player, by, *kind) == (patient, waiter, WorkKind::Treat)
+            }
+            // A drag has no end, so to get one is to complete it.
+            Event::DragStarted { player, by } => {
+                (player, by, *kind) == (patient, waiter, WorkKind::Drag)
+            }
+            _ => false,
+        };
+        change.is_new_round() || change.has(ends_it)
+    }
+}
