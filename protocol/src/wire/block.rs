@@ -30,11 +30,13 @@ words! {
 
 impl Block {
     /// Whether it stops bodies, sight and projectiles.
+    #[inline]
     pub fn is_solid(self) -> bool {
         !matches!(self, Block::Air | Block::Water | Block::Lava | Block::Gravestone)
     }
 
     /// Whether a body swims in it.
+    #[inline]
     pub fn is_liquid(self) -> bool {
         matches!(self, Block::Water | Block::Lava)
     }

@@ -37,6 +37,7 @@ impl Column {
     pub const SECTIONS: usize = WORLD_HEIGHT as usize / 16;
 
     /// The block at `pos`, taking x and z within the column. Air above and below the world.
+    #[inline]
     pub fn get(&self, pos: BlockPos) -> Block {
         let section = self.sections.get((pos.y >> 4) as usize);
         section.map_or(Block::Air, |section| section.get(Section::cell(pos)))

@@ -34,11 +34,13 @@ impl Section {
     }
 
     /// The cell that `pos` has in whichever section holds it.
+    #[inline]
     pub fn cell(pos: BlockPos) -> usize {
         ((pos.y & 15) << 8 | (pos.z & 15) << 4 | pos.x & 15) as usize
     }
 
     /// The block in `cell`, which is less than [`Self::VOLUME`].
+    #[inline]
     pub fn get(&self, cell: usize) -> Block {
         self.palette[self.index(cell)]
     }

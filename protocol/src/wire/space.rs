@@ -40,11 +40,13 @@ impl BlockPos {
     }
 
     /// The cell that holds `point`.
+    #[inline]
     pub fn of(point: DVec3) -> Self {
         Self::new(floor(point.x), floor(point.y), floor(point.z))
     }
 
     /// The cell this far from here.
+    #[inline]
     pub fn offset(self, x: i32, y: i32, z: i32) -> Self {
         Self::new(self.x.saturating_add(x), self.y.saturating_add(y), self.z.saturating_add(z))
     }
@@ -60,16 +62,19 @@ impl BlockPos {
     }
 
     /// The column that holds this cell.
+    #[inline]
     pub fn column(self) -> ColumnPos {
         ColumnPos { x: self.x >> 4, z: self.z >> 4 }
     }
 
     /// Whether x and z are at least `-border` and less than `border`.
+    #[inline]
     pub fn within_border(self, border: i32) -> bool {
         (-border..border).contains(&self.x) && (-border..border).contains(&self.z)
     }
 
     /// Whether a world with this border has such a cell.
+    #[inline]
     pub fn in_bounds(self, border: i32) -> bool {
         self.within_border(border) && (0..WORLD_HEIGHT).contains(&self.y)
     }

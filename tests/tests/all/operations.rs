@@ -95,7 +95,7 @@ fn reload_applies_new_rules_without_dropping_anyone_and_keeps_the_old_if_they_ar
 
 #[test]
 fn chat_stays_text_in_both_kinds_of_log() {
-    let nasty = "\"} \u{202e}<b>\\n INFO forged";
+    let nasty = "\"} \u{200f}<b>\\n INFO forged";
     for format in ["text", "json"] {
         let folder = tempdir().unwrap();
         let server = Serve::start(folder.path(), &format!("flat --log-format {format}"));
