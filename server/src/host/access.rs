@@ -27,6 +27,9 @@ struct Lists {
     bans: BTreeMap<String, Penalty>,
     #[serde(default)]
     mutes: BTreeMap<String, Penalty>,
+    /// Deleted accounts whose players the game has yet to forget, which takes a tick.
+    #[serde(default)]
+    to_forget: BTreeSet<String>,
     /// The first release saved bans as bare names. They are moved to `bans` when they are read.
     #[serde(default, skip_serializing)]
     banned: BTreeSet<String>,
@@ -91,6 +94,17 @@ impl Access {
             return refuse("this address", ban);
         }
         Ok(())
+    }
+
+    /// Keeps a ban on a name that nobody has claimed from being dodged by its case.
+    pub fn check_new_name(&self, name: &str) -> Result<(), Goodbye> {
+        let banned = self.lists.bans.keys().find(|banned| banned.eq_ignore_ascii_case(name));
+        banned.map_or(Ok(()), |banned| self.check_bans(banned, None))
+    }
+
+    /// The address that is banned along with a name.
+    pub fn banned_address(&self, name: &str) -> Option<Address> {
+        self.lists.bans.get(name)?.address
     }
 
     fn is_trusted(&self, name: &str) -> bool {
@@ -169,6 +183,21 @@ impl Access {
 
     pub fn unmute(&mut self, name: &str) -> bool {
         self.edit().mutes.remove(name).is_some()
+    }
+
+    pub fn note_deleted(&mut self, name: &str) {
+        self.edit().to_forget.insert(name.to_owned());
+    }
+
+    /// The deleted accounts that no tick has seen, because the server stopped first.
+    pub fn to_forget(&self) -> impl Iterator<Item = &str> {
+        self.lists.to_forget.iter().map(String::as_str)
+    }
+
+    pub fn note_tick(&mut self) {
+        if !self.lists.to_forget.is_empty() {
+            self.edit().to_forget.clear();
+        }
     }
 
     pub fn switch_allowlist(&mut self, on: bool) {

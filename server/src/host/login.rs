@@ -51,12 +51,11 @@ impl Login<'_> {
         }
         let from = connections.get_mut(conn).and_then(|connection| connection.address());
         self.access.check_login(name, from)?;
+        if is_new {
+            self.access.check_new_name(name)?;
+        }
         let uuid = accounts.log_in(&hello, from, self.access.now())?;
 
-        // A frozen server can stop between deleting an account and the tick that forgets its player.
-        if is_new && self.game.player_id(name).is_some() {
-            orders.forget(name.as_str().into());
-        }
         if let Some(earlier) = earlier {
             let goodbye = Goodbye::new(Farewell::Replaced, "this player has logged in again");
             connections.close(earlier, goodbye, orders);

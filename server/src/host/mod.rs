@@ -119,14 +119,19 @@ impl Host {
     /// Plays on from `save`, or starts the world afresh if it is empty.
     pub fn new(world: Arc<WorldConfig>, save: &Save) -> Result<Self, RestoreError> {
         command::prepare_grammar();
+        let access = Access::restore(save)?;
+        let mut orders = PendingOrders::default();
+        for name in access.to_forget() {
+            orders.forget(name.into());
+        }
         Ok(Self {
             briefing: Message::Briefing(world.briefing()),
             accounts: Accounts::restore(save)?,
-            access: Access::restore(save)?,
+            access,
             game: Game::restore(world, save)?,
             connections: Connections::default(),
             commands: Commands::default(),
-            orders: PendingOrders::default(),
+            orders,
             cards: ReplicatedCards::default(),
             downed: DownedList::default(),
             save_due: Tick(0),
@@ -213,6 +218,7 @@ impl Host {
         let moves = self.connections.sessions_mut().filter_map(|(_, session)| session.next_move());
         let orders = self.orders.take(moves.collect(), self.commands.is_frozen());
         let report = self.game.tick(&orders, &mut *ended);
+        self.access.note_tick();
         if report.save_now {
             self.save_due = self.now();
         }

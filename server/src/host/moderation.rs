@@ -36,7 +36,10 @@ impl Moderator<'_> {
             Moderation::DeleteAccount(name) => return self.delete_account(&name),
             Moderation::AllowlistOn => self.access.switch_allowlist(true),
             Moderation::AllowlistOff => self.access.switch_allowlist(false),
-            Moderation::AllowlistAdd(name) => self.access.allow(name),
+            Moderation::AllowlistAdd(name) => {
+                self.check_spelling(&name)?;
+                self.access.allow(name);
+            }
             Moderation::AllowlistRemove(name) => {
                 require(self.access.disallow(&name), &name, "is not on the allowlist")?;
             }
@@ -52,6 +55,14 @@ impl Moderator<'_> {
         Ok(())
     }
 
+    /// Nobody can ever log in with a name that differs from a claimed one only by case.
+    fn check_spelling(&self, name: &str) -> Result<(), String> {
+        match self.accounts.in_another_case(name) {
+            Some(taken) => Err(format!("{}; the player is spelt `{taken}`", never_joined(name))),
+            None => Ok(()),
+        }
+    }
+
     fn kick(&mut self, name: &str, reason: &str) -> Result<(), String> {
         let colon = if reason.is_empty() { "" } else { ": " };
         let was_online = self.disconnect(name, &format!("kicked by an operator{colon}{reason}"));
@@ -59,10 +70,10 @@ impl Moderator<'_> {
     }
 
     fn ban(&mut self, name: String, terms: Terms, address_too: bool) -> Result<(), String> {
-        if let Some(taken) = self.accounts.in_another_case(&name) {
-            return Err(format!("{}; the player is spelt `{taken}`", never_joined(&name)));
-        }
-        let address = self.accounts.address(&name).filter(|_| address_too);
+        self.check_spelling(&name)?;
+        // A ban that is given again keeps its address, since only `unban` should lift that.
+        let latest = self.accounts.address(&name).filter(|_| address_too);
+        let address = latest.or(self.access.banned_address(&name));
         let unknown = "has not logged in since the server started, so their address is not known";
         require(address.is_some() || !address_too, &name, unknown)?;
         self.access.ban(name, terms, address)?;
@@ -102,6 +113,7 @@ impl Moderator<'_> {
         self.accounts.delete(name)?;
         self.disconnect(name, "an operator has deleted this account");
         self.orders.forget(name.into());
+        self.access.note_deleted(name);
         self.access.deop(name);
         self.access.disallow(name);
         self.access.unmute(name);

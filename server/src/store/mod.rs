@@ -43,7 +43,12 @@ impl Store {
     /// Opens the save at `path`, or makes an empty one. A save is not changed, nor migrated, until
     /// the first commit. If it has lost commits, a warning is logged.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, StoreError> {
-        let path = path.as_ref();
+        let mut path = path.as_ref().to_owned();
+        // SQLite keeps its log beside the file that a link leads to, so that is the one to watch.
+        if path.is_symlink() {
+            path = with_path(&path, || Ok(path.canonicalize()?))?;
+        }
+        let path = path.as_path();
         if !with_path(path, || Ok(path.try_exists()?))? {
             with_path(path, || Ok(loss::warn_of_missing_save(path)?))?;
             // It appears whole or not at all, so an empty file is always a damaged one.

@@ -295,3 +295,40 @@ fn terms_that_cannot_be_kept_are_refused() {
     rig.host = Host::new(rig.host.config().clone(), &rig.save).unwrap();
     assert!(rig.command("ban di --for 1h").unwrap_err().contains("needs a clock"));
 }
+
+#[test]
+fn a_player_who_is_deleted_while_frozen_is_gone_after_a_crash() {
+    let mut rig = Rig::new();
+    rig.log_in("ana", HOME).unwrap();
+    rig.host.set_frozen(true);
+    rig.command("account delete ana").unwrap();
+    let mut rig = rig.crash();
+    rig.step();
+    assert!(rig.host.lookup("players.ana").is_err());
+
+    rig.log_in("ana", HOME).unwrap();
+    let mut rig = rig.crash();
+    rig.step();
+    assert!(rig.host.lookup("players.ana").is_ok(), "the next owner of the name was forgotten too");
+}
+
+#[test]
+fn a_ban_that_is_given_again_after_a_restart_keeps_its_address() {
+    for again in ["ban cy --for 14d --address", "ban cy --for 14d"] {
+        let mut rig = Rig::new();
+        rig.log_in("cy", HOME).unwrap();
+        rig.command("ban cy --for 7d --address").unwrap();
+        let mut rig = rig.crash();
+        rig.command(again).unwrap();
+        assert!(rig.log_in("cy2", HOME).unwrap_err().text.contains("14days"), "{again}");
+    }
+}
+
+#[test]
+fn case_dodges_no_ban_and_spoils_no_allowlist() {
+    let mut rig = Rig::new();
+    rig.command("ban zed").unwrap();
+    assert_eq!(rig.log_in("Zed", HOME).unwrap_err().why, Farewell::Kicked);
+    rig.log_in("ilse", HOME).unwrap();
+    assert!(rig.command("allowlist add Ilse").unwrap_err().contains("spelt `ilse`"));
+}

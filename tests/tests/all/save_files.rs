@@ -299,3 +299,18 @@ fn the_draft_of_a_backup_that_is_killed_goes_at_the_next_start() {
     assert!(files(&backups, ".draft").into_keys().eq([".draft-other"]));
     until("its own folder has no draft", || files(&server.data, ".draft").is_empty());
 }
+
+#[test]
+fn a_save_that_is_a_link_is_written_where_it_leads() {
+    let (folder, server) = started();
+    stop(server);
+    let (link, real) = (save_in(folder.path()), folder.path().join("elsewhere.sqlite"));
+    fs::rename(&link, &real).unwrap();
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    let server = Serve::start(folder.path(), WORLD);
+    fs::remove_file(log_of(&real)).unwrap();
+    build(&server, 1);
+    stop(server);
+    assert!(link.is_symlink());
+    assert_eq!(built(&Serve::start(folder.path(), WORLD)), 2);
+}
