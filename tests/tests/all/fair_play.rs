@@ -88,3 +88,56 @@ fn a_pack_that_sets_out_from_one_spot_does_not_arrive_as_one_point() {
         assert!(places[..at].iter().all(|[x2, z2]| (x - x2).hypot(z - z2) > 0.4), "{places:?}");
     }
 }
+
+/// How a bear fares over 20 s against players who attack it in turn, each with a weapon.
+fn survives(
+    weapon: &str,
+    setup: &[&str],
+    names: &[&str],
+    between: impl Fn(u32) -> Option<&'static str>,
+) -> bool {
+    let mut sim = squad(names);
+    for name in names {
+        sim.command(&format!("give {name} {weapon}")).unwrap();
+        sim.command(&format!("give {name} arrow 60")).unwrap();
+        act(&mut sim, name, &format!("equip {weapon}"));
+    }
+    for line in setup.iter().chain(&["summon bear 14.5 64 10.5 --tag bruin"]) {
+        sim.command(line).unwrap();
+    }
+    for (turn, name) in (0..40).zip(names.iter().cycle()) {
+        sim.run(Ticks(9)).unwrap();
+        if sim.lookup("npcs.bruin").is_err() {
+            return false;
+        }
+        act(&mut sim, name, "attack bruin");
+        if let Some(line) = between(turn) {
+            sim.command(line).unwrap();
+        }
+    }
+    true
+}
+
+#[test]
+fn no_perch_kills_a_bear_for_free() {
+    let pillars = [
+        "fill 10 64 10 10 65 10 dirt",
+        "tp ilse 10.5 66 10.5",
+        "fill 10 64 12 10 65 12 dirt",
+        "tp tarek 10.5 66 12.5",
+    ];
+    let ledge = ["fill 10 64 7 10 65 14 dirt", "tp ilse 10.5 66 10.5"];
+    let moat = ["fill 8 63 8 12 63 12 lava", "setblock 10 63 10 stone", "tp ilse 10.5 64 10.5"];
+    let pace =
+        |turn| Some(if turn % 2 == 0 { "tp ilse 10.5 66 13.5" } else { "tp ilse 10.5 66 10.5" });
+    for weapon in ["sword", "bow"] {
+        assert!(survives(weapon, &pillars[..2], &["ilse"], |_| None), "{weapon}, one pillar");
+        assert!(survives(weapon, &ledge, &["ilse"], pace), "{weapon}, pacing a ledge");
+        assert!(survives(weapon, &moat, &["ilse"], |_| None), "{weapon}, a moat");
+        assert!(survives(weapon, &pillars, &["ilse", "tarek"], |_| None), "{weapon}, two pillars");
+        assert!(
+            !survives(weapon, &["tp ilse 10.5 64 10.5"], &["ilse"], |_| None),
+            "{weapon}, fairly"
+        );
+    }
+}

@@ -26,7 +26,7 @@ pub(crate) fn deal(combat: &mut Combat, field: &mut Playfield, npcs: &mut Npcs, 
         let bodies = Bodies::new(&field.players, npcs);
         // An earlier hit may have killed an NPC.
         let Some(target) = bodies.label(hit.target) else { continue };
-        hit.amount = filter(field, bodies, ctx, &hit);
+        hit.amount = filter(field, npcs, ctx, &hit);
         if hit.amount > 0.0 {
             let audience =
                 Audience::Parties(Some(hit.target.entity()), hit.attacker().map(BodyId::entity));
@@ -47,9 +47,17 @@ pub(crate) fn deal(combat: &mut Combat, field: &mut Playfield, npcs: &mut Npcs, 
 }
 
 /// How much of a hit gets through.
-fn filter(field: &Playfield, bodies: Bodies, ctx: &Context, hit: &Hit) -> f64 {
+fn filter(field: &Playfield, npcs: &Npcs, ctx: &Context, hit: &Hit) -> f64 {
     let rules = ctx.rules();
+    let bodies = Bodies::new(&field.players, npcs);
     if hit.by.as_ref().is_some_and(|attacker| !bodies.may_hurt(rules, attacker, hit.target)) {
+        return 0.0;
+    }
+    if let (BodyId::Npc(id), Some(BodyId::Player(attacker))) = (hit.target, hit.attacker())
+        && npcs
+            .get(id)
+            .is_some_and(|npc| npc::evades(npc, &field.players[attacker], &field.terrain, ctx))
+    {
         return 0.0;
     }
     let mut amount = hit.amount;

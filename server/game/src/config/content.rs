@@ -105,6 +105,9 @@ tables! {
         /// The share of its full health that it regains each second while it has withdrawn.
         #[serde(default = "Percent::new::<0>")]
         recovery_percent: Percent,
+        /// Whether it takes no damage from a player that it finds no way to, or may not chase.
+        #[serde(default)]
+        evades: bool,
         /// How far it keeps from other NPCs.
         #[serde(default = "Number::<0, 2>::new::<0>")]
         spacing: Number<0, 2>,
@@ -139,6 +142,10 @@ choices! {
 }
 
 impl NpcKind {
+    pub fn is_ranged(&self) -> bool {
+        self.weapon.as_ref().is_some_and(|weapon| weapon.shot.is_some())
+    }
+
     /// How near it must be to strike or shoot.
     pub fn attack_range(&self) -> f64 {
         match self.weapon.as_ref().and_then(|weapon| weapon.shot.as_ref()) {

@@ -1,6 +1,7 @@
 //! One down. It owns all that must go when it ends.
 
 use crate::body::{Blow, HitPoints};
+use crate::entity::BodyId;
 use crate::save::v1;
 use crate::tick::add_one;
 use glam::DVec3;
@@ -17,6 +18,8 @@ pub(crate) struct Down {
     pool: Option<f64>,
     /// The share of a revive, from 0 to 1, kept from an interrupted try.
     progress: f64,
+    /// Whose try that was. It is not saved, so after a restart anyone can forfeit it.
+    progress_by: Option<BodyId>,
     /// For how long revives have been under way, over all tries.
     helped_for: Ticks,
     stone: Option<BlockPos>,
@@ -52,6 +55,7 @@ impl Down {
             timer,
             pool,
             progress: 0.0,
+            progress_by: None,
             helped_for: Ticks::ZERO,
             stone: None,
             limbo: None,
@@ -130,8 +134,12 @@ impl Down {
         add_one(&mut self.helped_for.0);
     }
 
-    pub(super) fn keep_progress(&mut self, share: f64) {
-        self.progress = share;
+    /// Notes what is kept of a rescuer's interrupted try. Nobody can lessen what another has earned.
+    pub(super) fn keep_progress(&mut self, rescuer: BodyId, share: f64) {
+        if share > self.progress || self.progress_by.is_none_or(|earner| earner == rescuer) {
+            self.progress = share;
+            self.progress_by = Some(rescuer);
+        }
     }
 
     pub(super) fn timer_mut(&mut self) -> Option<&mut Timer> {
@@ -175,6 +183,7 @@ impl Down {
             timer: row.timer.map(|v1::Timer { ends, total }| Timer { ends, total }),
             pool: row.pool,
             progress: row.progress,
+            progress_by: None,
             helped_for: row.helped_for,
             stone: row.stone,
             limbo: row.limbo.map(|v1::Limbo { floor }| Limbo { floor }),

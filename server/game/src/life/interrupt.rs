@@ -77,7 +77,7 @@ pub(crate) fn stop(field: &mut Playfield, ctx: &mut Context, actor: BodyId, reas
     if let Some(patient) = underway.action.rescued()
         && let Some(down) = field.players[patient].down_mut()
     {
-        down.keep_progress(kept * underway.progress(ctx.now));
+        down.keep_progress(actor, kept * underway.progress(ctx.now));
     }
     if let TimedAction::Drag(patient) = underway.action {
         // Inputs made while being carried must not move the body afterwards.

@@ -94,7 +94,9 @@ fn chase(turn: &mut Turn) -> Option<Input> {
         turn.npc.route.arrive();
         return None;
     }
-    Some(turn.travel(target.pos).unwrap_or_else(|| turn.face(target.pos)))
+    // No path leads to the top of a jump.
+    let goal = turn.field.terrain.landing(target.pos);
+    Some(turn.travel(goal).unwrap_or_else(|| turn.face(target.pos)))
 }
 
 /// It begins to execute a target who is down.
@@ -132,7 +134,7 @@ fn escape_trap(turn: &mut Turn) -> Option<Input> {
     }
     let terrain = &turn.field.terrain;
     let home = terrain.nearest_safe(turn.npc.home);
-    if terrain.region(BlockPos::of(turn.npc.pos())).contains(BlockPos::of(home)) {
+    if !terrain.region(BlockPos::of(turn.npc.pos())).is_sealed_from(BlockPos::of(home)) {
         turn.npc.relocate(home);
     } else {
         // It makes its home here, rather than search for a way out for ever.

@@ -25,7 +25,7 @@ pub(crate) fn hurt(
     if npc.health() <= 0.0 {
         kill(npcs, field, ctx, id, hit.blow().by);
     } else if let Some(BodyId::Player(attacker)) = hit.attacker() {
-        targeting::react_to_hit(npc, &field.players[attacker], &field.terrain, ctx);
+        targeting::react_to_hit(npc, &field.players[attacker], &field.players, &field.terrain, ctx);
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod behaviour;
 pub(crate) mod death;
+mod given_up;
 mod mind;
 mod npcs;
 mod pathfinder;
@@ -17,5 +18,5 @@ mod turn;
 pub(crate) use behaviour::{Attack, AttackKind};
 pub(crate) use npcs::Npcs;
 pub(crate) use record::{Npc, Origin};
-pub(crate) use targeting::{finishes, forget};
+pub(crate) use targeting::{evades, finishes, forget};
 pub(crate) use turn::run;

@@ -1,5 +1,6 @@
 //! All that the game keeps about one NPC.
 
+use super::given_up::GivenUp;
 use super::mind::Mind;
 use super::route::Route;
 use crate::body::{Attacker, Body, HitPoints, Side};
@@ -24,19 +25,9 @@ pub(crate) struct Npc {
     pub(super) mind: Mind,
     pub(super) attack_ready: Tick,
     pub(super) route: Route,
-    /// The players that it has given up on, for as long as they stay where they were.
-    pub(super) shunned: Vec<Shunned>,
+    pub(super) given_up: GivenUp,
     /// The terrain's revision, if its last step changed nothing. Nor will the next, until that moves.
     pub(super) resting: Option<u64>,
-}
-
-/// A player that an NPC found no way to.
-#[derive(Debug)]
-pub(super) struct Shunned {
-    pub player: PlayerId,
-    pub at: DVec3,
-    /// A way may have been opened by then, so it tries again.
-    pub until: Tick,
 }
 
 /// Why an NPC is in the world.
@@ -69,7 +60,7 @@ impl Npc {
             mind: Mind::Idle,
             attack_ready: Tick(0),
             route: Route::default(),
-            shunned: Vec::new(),
+            given_up: GivenUp::default(),
             resting: None,
         }
     }

@@ -22,6 +22,8 @@ pub(super) struct Route {
     goal: DVec3,
     way: Way,
     blocked_for: Ticks,
+    /// Whether it must know if there is a way at all, rather than walk a part and see.
+    urgent: bool,
     /// Whether it is waiting for the pathfinder.
     queued: bool,
     next_search: Tick,
@@ -30,12 +32,14 @@ pub(super) struct Route {
 /// What the latest search found.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Way {
-    /// The path leads to the goal, or a good part of the way.
+    /// The path leads to the goal.
     #[default]
     Direct,
+    /// A quick search found a good part of the way, which may or may not lead on.
+    Partial,
     /// A long search found a way round.
     Detour,
-    /// A quick search got nowhere, and a long one has yet to end.
+    /// A quick search did not get there, and a long one has yet to end.
     DeadEnd,
     /// A long search found nothing.
     NotFound,
@@ -62,7 +66,21 @@ impl Route {
     }
 
     pub fn needs_long_search(&self) -> bool {
-        self.way != Way::Direct
+        !matches!(self.way, Way::Direct | Way::Partial)
+    }
+
+    /// Whether it has yet to find out if there is a way.
+    pub fn is_unsure(&self) -> bool {
+        matches!(self.way, Way::Partial | Way::DeadEnd)
+    }
+
+    pub fn is_urgent_and_hopeless(&self) -> bool {
+        self.urgent && self.has_no_way()
+    }
+
+    /// Makes it find out soon.
+    pub fn make_urgent(&mut self) {
+        self.urgent = true;
     }
 
     /// The input that takes a body at `pos` along the path, unless that has run out.
@@ -77,6 +95,7 @@ impl Route {
     /// It is near enough to do what it came for.
     pub fn arrive(&mut self) {
         self.way = Way::Direct;
+        self.urgent = false;
         self.blocked_for = Ticks::ZERO;
     }
 
@@ -90,7 +109,8 @@ impl Route {
     pub fn wants_search(&mut self, pos: DVec3, goal: DVec3, now: Tick) -> bool {
         let is_lost = self.path.remaining().len() == 0 && pos.distance(goal) > ARRIVED;
         let has_moved = self.goal.distance(goal) > ARRIVED;
-        if !(is_lost || has_moved) || now < self.next_search {
+        let must_know = self.urgent && self.way == Way::Partial;
+        if !(is_lost || has_moved || must_know) || now < self.next_search {
             return false;
         }
         self.goal = goal;
@@ -107,12 +127,14 @@ impl Route {
             self.arrive();
         } else if on_detour {
             return false;
-        } else if gain < WORTHWHILE {
+        } else if gain < WORTHWHILE || self.urgent {
             self.path = path;
             if !self.has_no_way() {
                 self.way = Way::DeadEnd;
             }
             return false;
+        } else if !self.has_no_way() {
+            self.way = Way::Partial;
         }
         self.settle(path, now + SEARCH_EVERY);
         true

@@ -2,7 +2,7 @@
 
 use super::mind::Mind;
 use super::npcs::Npcs;
-use super::record::{Npc, Shunned};
+use super::record::Npc;
 use crate::config::{Attitude, Filter, NpcKind, Rules};
 use crate::life::{Player, Players, Playfield, interrupt};
 use crate::tick::{Audience, Context};
@@ -14,9 +14,6 @@ use secondwind_protocol::{
 /// An NPC with no target looks for one once in this many ticks.
 const LOOK_EVERY: u64 = 4;
 
-/// A player that an NPC has given up on is a target again after moving this far, or after this long.
-const SHUN_DISTANCE: f64 = 2.0;
-const SHUN_TIME: Ticks = Ticks(30 * TICKS_PER_SECOND);
 /// An NPC withdraws for at least this long after it was last threatened.
 const WITHDRAW_TIME: Ticks = Ticks(5 * TICKS_PER_SECOND);
 /// It goes at least this much farther than the threat was, since that was near enough to hurt it.
@@ -35,64 +32,91 @@ struct Senses<'a> {
     kind: &'a NpcKind,
     terrain: &'a Terrain,
     rules: &'a Rules,
-    now: Tick,
 }
 
 /// Checks a held target again, or now and then looks for one.
 pub(super) fn review(npc: &mut Npc, kind: &NpcKind, field: &mut Playfield, ctx: &mut Context) {
-    let senses = Senses { npc, kind, terrain: &field.terrain, rules: ctx.rules(), now: ctx.now };
+    let looks = (ctx.now.0 + u64::from(npc.id().entity().0)).is_multiple_of(LOOK_EVERY);
+    if looks {
+        npc.given_up.review(&field.players, &field.terrain, ctx.now);
+    }
+    let senses = Senses { npc, kind, terrain: &field.terrain, rules: ctx.rules() };
     if let Some(target) = npc.target() {
+        let patience = kind.patience_seconds.nonzero();
         if let Some(reason) = senses.reason_to_lose(&field.players[target]) {
             interrupt::stop(field, ctx, npc.id().into(), Interruption::Moot);
             lose(npc, kind, &field.players[target], ctx, reason);
-        } else if kind
-            .patience_seconds
-            .nonzero()
-            .is_some_and(|patience| npc.route.blocked_for() >= patience)
+        } else if patience.is_some_and(|patience| npc.route.blocked_for() >= patience)
+            || npc.route.is_urgent_and_hopeless()
         {
-            give_up(npc, kind, &field.players[target], ctx);
+            give_up(npc, kind, &field.players[target], &field.terrain, ctx);
         }
-    } else if (ctx.now.0 + u64::from(npc.id().entity().0)).is_multiple_of(LOOK_EVERY)
-        && let Some(target) = senses.nearest_noticed(&field.players)
-    {
+    } else if looks && let Some(target) = senses.nearest_noticed(&field.players) {
         acquire(npc, target, ctx);
     }
 }
 
 /// A hit makes an NPC go after its attacker, seen or not, or else get away from them.
-pub(super) fn react_to_hit(npc: &mut Npc, attacker: &Player, terrain: &Terrain, ctx: &mut Context) {
+pub(super) fn react_to_hit(
+    npc: &mut Npc,
+    attacker: &Player,
+    players: &Players,
+    terrain: &Terrain,
+    ctx: &mut Context,
+) {
     let kind = npc.kind(ctx.config);
-    if npc.target() == Some(attacker.id()) {
-        // It does not wait out its patience under fire.
-        if kind.patience_seconds.nonzero().is_some() && npc.route.has_no_way() {
-            give_up(npc, kind, attacker, ctx);
-        }
-        return;
+    // Under fire it does not wait out its patience. One that shoots may yet get in range, though.
+    let is_pressed = kind.patience_seconds.nonzero().is_some() && !kind.is_ranged();
+    if is_pressed
+        && npc.route.has_no_way()
+        && let Some(target) = npc.target()
+    {
+        give_up(npc, kind, &players[target], terrain, ctx);
     }
-    let senses = Senses { npc, kind, terrain, rules: ctx.rules(), now: ctx.now };
-    let is_shunned = senses.shuns(attacker);
-    let fails =
-        |filter| kind.filters.contains(&filter) && !senses.passes(filter, attacker, Purpose::Keep);
-    if !is_shunned && senses.reason_to_lose(attacker).is_none() {
-        acquire(npc, attacker, ctx);
-    } else if npc.target().is_some() || !attacker.state().stands() {
-        // It has someone else to fight, or its attacker is no longer a threat that it knows of.
-    } else if is_shunned || fails(Filter::Attitude) || fails(Filter::Leash) {
-        withdraw(npc, kind, attacker, ctx.now);
-    } else {
-        // The attacker is beyond its range, so it goes to where the hit came from.
-        let walk =
-            Ticks::from_seconds(npc.pos().distance(attacker.pos()) / kind.speed.get().max(1.0));
-        let until = ctx.now + walk + kind.search_seconds.ticks();
-        npc.change_mind(Mind::Search { at: attacker.pos(), until });
+
+    let senses = Senses { npc, kind, terrain, rules: ctx.rules() };
+    // Two players who took turns could otherwise keep it from learning that it can reach neither.
+    let is_finding_out = is_pressed && npc.route.is_unsure() && !senses.could_attack(attacker);
+    let may_chase = senses.reason_to_lose(attacker).is_none() && !senses.has_given_up(attacker);
+    let must_flee = senses.cannot_answer(attacker) || kind.attitude == Attitude::Passive;
+    match npc.target() {
+        Some(target) if target == attacker.id() || is_finding_out => {}
+        _ if may_chase => acquire(npc, attacker, ctx),
+        // It has someone else to fight, or its attacker is no longer on their feet.
+        Some(_) => {}
+        None if !attacker.state().stands() => {}
+        None if must_flee => withdraw(npc, kind, attacker, ctx.now),
+        None => {
+            // The attacker is beyond its range, so it goes to where the hit came from.
+            let seconds = npc.pos().distance(attacker.pos()) / kind.speed.get().max(1.0);
+            let until = ctx.now + Ticks::from_seconds(seconds) + kind.search_seconds.ticks();
+            npc.change_mind(Mind::Search { at: attacker.pos(), until });
+        }
+    }
+    if is_pressed && npc.target().is_some() {
+        npc.route.make_urgent();
     }
 }
 
+/// Whether an NPC takes no damage from a player, because it knows that it has no way to answer them.
+pub(crate) fn evades(npc: &Npc, attacker: &Player, terrain: &Terrain, ctx: &Context) -> bool {
+    let kind = npc.kind(ctx.config);
+    if !kind.evades {
+        return false;
+    }
+    let senses = Senses { npc, kind, terrain, rules: ctx.rules() };
+    if npc.target() == Some(attacker.id()) {
+        return !kind.is_ranged() && npc.route.has_no_way() && !senses.could_attack(attacker);
+    }
+    // The first hit from beyond its leash lands, since that is what makes it withdraw.
+    let has_withdrawn = matches!(npc.mind, Mind::Withdraw { .. });
+    senses.has_given_up(attacker) || (has_withdrawn && senses.cannot_answer(attacker))
+}
+
 /// It lets go of a target that it finds no way to. While it withdraws, it may notice another.
-fn give_up(npc: &mut Npc, kind: &NpcKind, target: &Player, ctx: &mut Context) {
+fn give_up(npc: &mut Npc, kind: &NpcKind, target: &Player, terrain: &Terrain, ctx: &mut Context) {
     lose(npc, kind, target, ctx, TargetLoss::OutOfRange);
-    npc.shunned.retain(|shunned| ctx.now < shunned.until && shunned.player != target.id());
-    npc.shunned.push(Shunned { player: target.id(), at: target.pos(), until: ctx.now + SHUN_TIME });
+    npc.given_up.add(target, terrain, ctx.now);
     withdraw(npc, kind, target, ctx.now);
 }
 
@@ -143,22 +167,23 @@ impl Senses<'_> {
         near.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.id().cmp(&b.1.id())));
         let mut nearest_first = near.into_iter().map(|(_, player)| player);
         nearest_first.find(|player| {
-            self.failed_filter(player, Purpose::Acquire).is_none() && !self.shuns(player)
+            self.failed_filter(player, Purpose::Acquire).is_none() && !self.has_given_up(player)
         })
     }
 
-    /// Whether it has given up on this player, and nothing has changed since.
-    fn shuns(&self, player: &Player) -> bool {
-        let is_unmoved = self.npc.shunned.iter().any(|shunned| {
-            shunned.player == player.id()
-                && self.now < shunned.until
-                && shunned.at.distance(player.pos()) <= SHUN_DISTANCE
-        });
-        is_unmoved
-            && self
-                .terrain
-                .check_range(self.npc.pos(), player.pos(), self.kind.attack_range())
-                .is_err()
+    fn could_attack(&self, player: &Player) -> bool {
+        self.terrain.check_range(self.npc.pos(), player.pos(), self.kind.attack_range()).is_ok()
+    }
+
+    fn has_given_up(&self, player: &Player) -> bool {
+        self.npc.given_up.has(player.id()) && !self.could_attack(player)
+    }
+
+    /// Whether a player is where it cannot go, or may not.
+    fn cannot_answer(&self, player: &Player) -> bool {
+        let is_leashed = self.kind.filters.contains(&Filter::Leash);
+        self.has_given_up(player)
+            || (is_leashed && !self.passes(Filter::Leash, player, Purpose::Keep))
     }
 
     fn reason_to_lose(&self, target: &Player) -> Option<TargetLoss> {
@@ -181,7 +206,7 @@ impl Senses<'_> {
     }
 
     fn passes(&self, filter: Filter, player: &Player, purpose: Purpose) -> bool {
-        let Self { npc, kind, terrain, rules, .. } = *self;
+        let Self { npc, kind, terrain, rules } = *self;
         let toward = player.pos() - npc.pos();
         match (filter, purpose) {
             (Filter::Attitude, Purpose::Acquire) => kind.attitude == Attitude::Hostile,

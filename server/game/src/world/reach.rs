@@ -44,6 +44,11 @@ impl Region<'_> {
         true
     }
 
+    /// Whether `cell` is certainly outside it, and not merely too far round to tell.
+    pub fn is_sealed_from(&mut self, cell: BlockPos) -> bool {
+        !self.contains(cell) && self.explored == self.found.len()
+    }
+
     /// Returns false if there is nothing left to explore.
     fn explore_next(&mut self) -> bool {
         let Some((&cell, ())) = self.found.get_index(self.explored) else { return false };
