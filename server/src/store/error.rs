@@ -1,6 +1,5 @@
 //! Why a save could not be read or written.
 
-use super::schema::VERSION;
 use rusqlite::ErrorCode;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -24,7 +23,7 @@ pub enum StoreFault {
     #[error("the save is damaged ({0}); restore a backup, or move it away to start a new world")]
     Damaged(String),
     /// A later Secondwind wrote the file, with this schema version.
-    #[error("the save has version {0}, newer than this program's {VERSION}; upgrade Secondwind")]
+    #[error("the save has version {0}, newer than this program reads; upgrade Secondwind")]
     Newer(u32),
     /// A backup would have replaced the file.
     #[error("it already exists, and a backup never overwrites")]

@@ -134,7 +134,7 @@ fn escape_trap(turn: &mut Turn) -> Option<Input> {
     }
     let terrain = &turn.field.terrain;
     let home = terrain.nearest_safe(turn.npc.home);
-    if !terrain.region(BlockPos::of(turn.npc.pos())).is_sealed_from(BlockPos::of(home)) {
+    if !terrain.are_sealed_apart(BlockPos::of(turn.npc.pos()), BlockPos::of(home)) {
         turn.npc.relocate(home);
     } else {
         // It makes its home here, rather than search for a way out for ever.

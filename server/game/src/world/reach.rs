@@ -45,7 +45,7 @@ impl Region<'_> {
     }
 
     /// Whether `cell` is certainly outside it, and not merely too far round to tell.
-    pub fn is_sealed_from(&mut self, cell: BlockPos) -> bool {
+    fn is_sealed_from(&mut self, cell: BlockPos) -> bool {
         !self.contains(cell) && self.explored == self.found.len()
     }
 
@@ -75,6 +75,12 @@ impl Terrain {
     /// All that a body in `origin` could walk, climb or dig its way to nearby.
     pub fn region(&self, origin: BlockPos) -> Region<'_> {
         Region { terrain: self, origin, bounds: None, found: StableMap::default(), explored: 0 }
+    }
+
+    /// Whether a wall certainly parts two cells. Only a small room can be explored to its end, and
+    /// either cell may be the one that is in it.
+    pub fn are_sealed_apart(&self, one: BlockPos, other: BlockPos) -> bool {
+        self.region(one).is_sealed_from(other) || self.region(other).is_sealed_from(one)
     }
 
     /// Whether no wall keeps the hands of a body at `from` from `cell`. An arm makes no detour.
