@@ -134,16 +134,18 @@ impl TimedActions {
 
     /// Whether `actor` may start an action that someone else may be doing already.
     ///
-    /// The first try has its patient to itself. But whoever is turned away waits only until that try
-    /// would have ended, and may then work beside any others. So no number of players who start and
-    /// let go can keep them out for longer.
+    /// The first try has its patient to itself. But whoever is turned away waits only until a try
+    /// that they met would have ended, and may then work beside any others. So no number of players
+    /// who start and let go can keep them out for longer.
     pub fn take_turn(&mut self, actor: BodyId, action: &TimedAction, now: Tick) -> bool {
         let ends = self
             .rivals(actor, action)
             .map(|(_, rival)| rival.ends.unwrap_or(now + DRAG_TURN))
             .min();
         let (Some(ends), Some(patient)) = (ends, action.patient()) else { return true };
-        *self.waits.entry((patient, action.kind(), actor)).or_insert(ends) < now
+        let wait = self.waits.entry((patient, action.kind(), actor)).or_insert(ends);
+        *wait = ends.min(*wait);
+        *wait < now
     }
 
     /// Those other than `actor` whose actions clash with this one.
@@ -233,6 +235,22 @@ mod tests {
             [false, false, false, true, true]
         );
         assert!(!ask(latecomer, 500));
+    }
+
+    #[test]
+    fn a_short_try_that_is_met_later_shortens_the_wait() {
+        let mut ids = Ids::default();
+        let [patient, hog, rescuer]: [PlayerId; 3] = std::array::from_fn(|_| ids.issue());
+        let action = TimedAction::Revive(patient, Means::Hands);
+        let mut actions = TimedActions::default();
+        let answers = [(0, 160), (10, 30), (31, 50)].map(|(now, ends)| {
+            let (action, ends) = (action.clone(), Some(Tick(ends)));
+            let rival =
+                Underway { action, by: "hog".into(), ends, total: Ticks(20), request: None };
+            actions.insert(hog.into(), rival.clone());
+            actions.take_turn(rescuer.into(), &rival.action, Tick(now))
+        });
+        assert_eq!(answers, [false, false, true]);
     }
 
     #[test]
