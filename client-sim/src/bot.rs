@@ -41,7 +41,7 @@ impl Bot {
 
     /// The connection's smoothed round-trip time.
     pub fn rtt(&self) -> Duration {
-        self.wire.connection().rtt()
+        self.wire.look(|connection| connection.round_trip())
     }
 
     /// Plays one tick.

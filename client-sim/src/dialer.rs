@@ -1,30 +1,21 @@
 //! Opening QUIC connections to a server that is known by its certificate's fingerprint.
 
 use crate::{Fingerprint, Keyring, KeyringError};
-use quinn::crypto::rustls::QuicClientConfig;
-use quinn::{
-    ClientConfig, ConnectionError, Endpoint, EndpointConfig, Side, TokioRuntime, TransportErrorCode,
-};
+use quinn_proto::crypto::rustls::QuicClientConfig;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{self, CryptoProvider};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{CertificateError, DigitallySignedStruct, SignatureScheme};
-use secondwind_protocol::Goodbye;
-use secondwind_protocol::quic::{self, Wire};
+use secondwind_protocol::quic::{self, ClientEndpoint, Wire};
+use secondwind_protocol::{Farewell, Goodbye};
 use std::io;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
-
-/// The default of about 200 KB loses datagrams once some hundreds of bots share a socket.
-const SOCKET_BUFFER_BYTES: usize = 4 << 20;
 
 /// A socket for each bot costs a third more CPU than a few that are shared.
 const BOTS_PER_SOCKET: u32 = 250;
 
-/// QUIC's refusal has no room for a reason, so these are all that a server can have.
-const REFUSED: &str =
-    "the server refused the connection: it is full or overloaded, or this address is at its limit";
 const UNANSWERED: &str = "timed out: no server is there, or it is too busy to answer";
 
 /// Why a bot could not join.
@@ -76,7 +67,7 @@ pub enum ConnectError {
 /// One UDP socket that many connections share. It must be made inside a tokio runtime.
 #[derive(Clone, Debug)]
 pub struct Dialer {
-    endpoint: Endpoint,
+    endpoint: Arc<ClientEndpoint>,
 }
 
 impl Dialer {
@@ -102,12 +93,7 @@ impl Dialer {
     }
 
     fn bind(local: SocketAddr) -> io::Result<Self> {
-        let socket = UdpSocket::bind(local)?;
-        // Some systems refuse the size. Only a large swarm would miss it.
-        let _ = socket2::SockRef::from(&socket).set_recv_buffer_size(SOCKET_BUFFER_BYTES);
-        let endpoint =
-            Endpoint::new(EndpointConfig::default(), None, socket, Arc::new(TokioRuntime))?;
-        Ok(Self { endpoint })
+        Ok(Self { endpoint: Arc::new(ClientEndpoint::bind(local)?) })
     }
 
     /// Connects to `server`, and returns the fingerprint that it proved to have. With no `expected`
@@ -157,7 +143,7 @@ impl Dialer {
 
     /// Waits until every connection has closed, so that their goodbyes are not lost at exit.
     pub async fn drain(&self) {
-        self.endpoint.wait_idle().await;
+        self.endpoint.drain().await;
     }
 
     async fn handshake(
@@ -171,17 +157,10 @@ impl Dialer {
             .with_custom_certificate_verifier(pin.clone())
             .with_no_client_auth();
         tls.alpn_protocols = vec![quic::ALPN.to_vec()];
-        let mut config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls)?));
-        config.transport_config(Arc::new(quic::transport(Side::Client)));
-        match self.endpoint.connect_with(config, server, "secondwind")?.await {
-            Ok(connection) => Ok(Wire::open(connection).await?),
-            Err(ConnectionError::ConnectionClosed(close))
-                if close.error_code == TransportErrorCode::CONNECTION_REFUSED =>
-            {
-                Err(REFUSED.into())
-            }
-            Err(ConnectionError::TimedOut) => Err(UNANSWERED.into()),
-            Err(error) => Err(error.into()),
+        match self.endpoint.connect(server, Arc::new(QuicClientConfig::try_from(tls)?)).await {
+            Ok(wire) => Ok(wire),
+            Err(Goodbye { why: Farewell::Silent, .. }) => Err(UNANSWERED.into()),
+            Err(Goodbye { text, .. }) => Err(text.into()),
         }
     }
 }

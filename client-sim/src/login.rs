@@ -36,7 +36,7 @@ impl Bot {
         name: &str,
         seed: u64,
     ) -> Result<Self, ConnectError> {
-        let server = wire.connection().remote_address();
+        let server = wire.look(|connection| connection.remote_address());
         let refusal = match say_hello(wire, &keyring.identity(fingerprint, name), seed).await {
             Err(refusal) if refusal.why == Farewell::WrongSecret => refusal,
             answer => return Ok(answer?),

@@ -26,7 +26,7 @@ enum Command {
     Study(cli::study::Args),
     /// Connect many bots to a running server, and report how well it served them
     Swarm(cli::swarm::Args),
-    /// Measure a real server on one core under a load, beside a bare QUIC server
+    /// Measure a real server on one core under a load, beside its QUIC driver with no game
     #[cfg(target_os = "linux")]
     Bench(cli::bench::Args),
     /// Print a script that completes this program's options in a shell
@@ -34,7 +34,7 @@ enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
-    /// The bare QUIC server that `bench` starts
+    /// The QUIC server with no game that `bench` starts
     #[cfg(target_os = "linux")]
     #[command(hide = true)]
     Floor(cli::bench::Floor),

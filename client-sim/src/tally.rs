@@ -47,10 +47,15 @@ impl Tally {
 
     /// The 99th percentile of the round-trip times, or 0 if there are none.
     pub fn rtt_p99_ms(&self) -> f64 {
-        let mut rtts = self.rtts.clone();
-        rtts.sort_unstable();
-        rtts.get(rtts.len() * 99 / 100).map_or(0.0, |rtt| rtt.as_secs_f64() * 1e3)
+        percentile_ms(&self.rtts, 99)
     }
+}
+
+/// The time in milliseconds that `percent` of `times` are within, or 0 if there are none.
+pub fn percentile_ms(times: &[Duration], percent: usize) -> f64 {
+    let mut times = times.to_vec();
+    times.sort_unstable();
+    times.get(times.len() * percent / 100).map_or(0.0, |time| time.as_secs_f64() * 1e3)
 }
 
 #[cfg(test)]

@@ -65,7 +65,7 @@ impl Metrics {
             step_times: add(
                 r,
                 "tick_seconds",
-                "Time that a tick took, apart from QUIC's work",
+                "Time that a tick took, with QUIC's work since the last",
                 step_times,
             ),
             phases: add(r, "tick_phase_seconds", "Time that each phase of a tick took", phases),

@@ -1,81 +1,49 @@
-//! Reads and writes QUIC streams by polling, with no task of their own.
+//! The two directions of a lane that is a QUIC stream.
 
 use bytes::Bytes;
-use quinn::{RecvStream, SendStream};
+use quinn_proto::{Connection, StreamId};
 use std::collections::VecDeque;
-use std::pin::pin;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::task::{Context, Poll, Wake, Waker};
 
-/// A stream, and the bytes that it has had no room for yet.
-#[derive(Debug)]
+/// A stream that this end writes, and the bytes that it has had no room for yet.
+#[derive(Debug, Default)]
 pub(super) struct Outgoing {
-    stream: SendStream,
+    /// `None` until the stream has been opened.
+    pub id: Option<StreamId>,
     backlog: VecDeque<Bytes>,
+    backlog_bytes: usize,
 }
 
 impl Outgoing {
-    pub fn new(stream: SendStream) -> Self {
-        Self { stream, backlog: VecDeque::new() }
-    }
-
     /// Queues `bytes` for the next flush.
     pub fn push(&mut self, bytes: Bytes) {
-        self.backlog.push_back(bytes);
+        if !bytes.is_empty() {
+            self.backlog_bytes += bytes.len();
+            self.backlog.push_back(bytes);
+        }
     }
 
     /// Writes what there is room for, and returns how many bytes still wait.
-    pub fn flush(&mut self) -> usize {
-        while !self.backlog.is_empty() {
-            let written = poll_once(self.stream.write_chunks(self.backlog.make_contiguous()));
-            let Some(Ok(written)) = written else { break };
+    pub fn flush(&mut self, quic: &mut Connection) -> usize {
+        while self.backlog_bytes > 0
+            && let Some(id) = self.id
+            && let Ok(written) = quic.send_stream(id).write_chunks(self.backlog.make_contiguous())
+            && written.bytes > 0
+        {
             self.backlog.drain(..written.chunks);
+            self.backlog_bytes -= written.bytes;
         }
-        self.backlog.iter().map(Bytes::len).sum()
+        self.backlog_bytes
     }
 }
 
-/// A stream that is read only when it has something. On most ticks it has not.
-#[derive(Debug)]
-pub(super) struct Incoming {
-    stream: RecvStream,
-    woken: Arc<WakeFlag>,
-}
-
-/// A waker that only notes that it was woken.
-#[derive(Debug)]
-struct WakeFlag(AtomicBool);
-
-impl Wake for WakeFlag {
-    fn wake(self: Arc<Self>) {
-        self.0.store(true, Ordering::Release);
+/// Hands over all that has arrived on a stream, and says whether the peer must be told that it
+/// may send more.
+pub(super) fn read(quic: &mut Connection, id: StreamId, mut deliver: impl FnMut(Bytes)) -> bool {
+    let mut stream = quic.recv_stream(id);
+    // A stream that the peer has ended or reset has nothing more. Silence then ends the connection.
+    let Ok(mut chunks) = stream.read(true) else { return false };
+    while let Ok(Some(chunk)) = chunks.next(usize::MAX) {
+        deliver(chunk.bytes);
     }
-}
-
-impl Incoming {
-    pub fn new(stream: RecvStream) -> Self {
-        Self { stream, woken: Arc::new(WakeFlag(true.into())) }
-    }
-
-    /// Hands over all that has arrived since the last call.
-    pub fn read(&mut self, mut deliver: impl FnMut(Bytes)) {
-        if self.woken.0.swap(false, Ordering::Acquire) {
-            let waker = Waker::from(self.woken.clone());
-            let mut context = Context::from_waker(&waker);
-            while let Poll::Ready(Ok(Some(chunk))) =
-                pin!(self.stream.read_chunk(usize::MAX, true)).poll(&mut context)
-            {
-                deliver(chunk.bytes);
-            }
-        }
-    }
-}
-
-/// The result of `future` if it is ready at once. quinn's reads and writes are safe to cancel.
-pub(super) fn poll_once<T>(future: impl Future<Output = T>) -> Option<T> {
-    match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
-        Poll::Ready(value) => Some(value),
-        Poll::Pending => None,
-    }
+    chunks.finalize().should_transmit()
 }

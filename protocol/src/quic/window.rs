@@ -4,9 +4,8 @@
 //! twice the last wait, and quinn holds back even its acknowledgements. After a 6 s outage the next
 //! probe can be 6 s away, so a connection times out over a network that works again.
 
-use quinn::Connection;
-use quinn::congestion::{Controller, ControllerFactory, CubicConfig};
-use quinn_proto::RttEstimator;
+use quinn_proto::congestion::{Controller, ControllerFactory, CubicConfig};
+use quinn_proto::{Connection, RttEstimator};
 use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -28,7 +27,8 @@ pub(super) struct Pause(Arc<AtomicBool>);
 
 impl Pause {
     pub fn of(connection: &Connection) -> Option<Self> {
-        Some(connection.congestion_state().into_any().downcast::<Trickle>().ok()?.pause)
+        let controller = connection.congestion_state().clone_box();
+        Some(controller.into_any().downcast::<Trickle>().ok()?.pause)
     }
 
     pub fn set(&self, paused: bool) {

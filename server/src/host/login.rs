@@ -10,7 +10,7 @@ use secondwind_game::Game;
 use secondwind_protocol::{Farewell, Goodbye, Hello, Message, limits};
 
 /// The most players that are logged in at once.
-const MOST_PLAYERS: usize = 2000;
+const MOST_PLAYERS: usize = 4000;
 
 /// What a login reads. What it changes is in the signature of [`Self::log_in`].
 pub(super) struct Login<'a> {

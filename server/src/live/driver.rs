@@ -1,7 +1,7 @@
-//! The loop of a live server: it steps the host twenty times a second, and answers calls in
-//! between.
+//! The loop of a live server: it steps the host twenty times a second, and in between it answers
+//! calls and keeps QUIC going.
 
-use super::pace::{self, Pace};
+use super::overload::{self, Overload};
 use super::recorder::Recorder;
 use super::{ServerOptions, journal};
 use crate::admin::control::{AnswerSender, Call, Halt};
@@ -22,6 +22,16 @@ use tokio::time::Instant;
 
 /// Late steps are made up for, unless they are later than this: the game would visibly race.
 const CATCH_UP: Duration = Duration::from_secs(1);
+
+/// What the loop has been woken for.
+enum Work {
+    TimedStep,
+    /// A frozen game has commands to answer, which need not wait for the clock.
+    FrozenStep,
+    Network,
+    Call(Call),
+    Chore(Ticket, ChoreResult),
+}
 
 /// What a chore that ran on another thread hands back to this one.
 enum ChoreResult {
@@ -48,7 +58,7 @@ struct PendingCommand {
 pub(super) struct Driver {
     host: Host,
     connections: QuicConnections,
-    pace: Pace,
+    overload: Overload,
     saver: Saver,
     recorder: Recorder,
     events: EventBuffer,
@@ -61,6 +71,8 @@ pub(super) struct Driver {
     chores: JoinSet<Option<(Ticket, ChoreResult)>>,
     last_occupied: Option<Instant>,
     last_step: Instant,
+    /// The time that QUIC has taken since that step. It is counted as part of the next.
+    between_steps: Duration,
     steps: u64,
 }
 
@@ -68,7 +80,6 @@ impl Driver {
     pub fn new(
         host: Host,
         connections: QuicConnections,
-        pace: Pace,
         outputs: Outputs,
         control: Control,
         options: ServerOptions,
@@ -77,7 +88,7 @@ impl Driver {
         Self {
             host,
             connections,
-            pace,
+            overload: Overload::new(),
             saver,
             recorder,
             events,
@@ -89,6 +100,7 @@ impl Driver {
             chores: JoinSet::new(),
             last_occupied: None,
             last_step: Instant::now(),
+            between_steps: Duration::ZERO,
             steps: 0,
         }
     }
@@ -97,19 +109,27 @@ impl Driver {
     pub async fn run(mut self, mut calls: mpsc::Receiver<Call>) -> Halted {
         let mut due = Instant::now();
         let control = self.control.clone();
+        let mut alarm = self.connections.alarm();
         let halt = loop {
-            tokio::select! {
+            let resting_since = Instant::now();
+            let work = tokio::select! {
                 halt = control.halted() => break halt,
-                () = tokio::time::sleep_until(due) => due = self.step_on_time(due).await,
-                () = self.pace.until_idle(), if self.is_crowded() => {
-                    self.pace.sleep_until(due);
-                    due = self.step_on_time(due).await;
-                }
-                () = async {}, if self.host.wants_step() => self.step(),
-                Some(call) = calls.recv() => self.handle_call(call),
+                () = tokio::time::sleep_until(due) => Work::TimedStep,
+                () = async {}, if self.host.wants_step() => Work::FrozenStep,
+                () = alarm.wait(self.connections.next_wake()) => Work::Network,
+                Some(call) = calls.recv() => Work::Call(call),
                 Some(Ok(Some((ticket, result)))) = self.chores.join_next() => {
-                    self.finish_chore(ticket, result);
+                    Work::Chore(ticket, result)
                 }
+            };
+            // Time past `due` is no rest: the thread was kept waiting for a core.
+            self.overload.count_rest(due.min(Instant::now()) - resting_since);
+            match work {
+                Work::TimedStep => due = self.step_on_time(due),
+                Work::FrozenStep => self.step(),
+                Work::Network => self.work_between_steps(),
+                Work::Call(call) => self.handle_call(call),
+                Work::Chore(ticket, result) => self.finish_chore(ticket, result),
             }
             tokio::task::yield_now().await;
         };
@@ -118,32 +138,35 @@ impl Driver {
             let mut step = self.host.stop();
             last_batch = step.save.take();
             self.dispatch(step);
-            self.connections.close().await;
+            self.connections.close(&mut alarm).await;
         }
         Halted { halt, last_batch, driver: self }
     }
 
     fn is_crowded(&self) -> bool {
-        self.metrics.players.get() >= pace::CROWD as i64 && !self.host.is_frozen()
+        self.metrics.players.get() >= overload::CROWD as i64 && !self.host.is_frozen()
     }
 
     /// Runs the step that was `due`, and returns when the next is.
-    async fn step_on_time(&mut self, mut due: Instant) -> Instant {
+    fn step_on_time(&mut self, mut due: Instant) -> Instant {
         if due.elapsed() > CATCH_UP {
             tracing::warn!(behind = ?due.elapsed(), "cannot keep up; skipping steps");
             due = Instant::now();
             if self.is_crowded() {
-                self.pace.fell_behind();
+                self.overload.fell_behind();
             }
         }
-        if self.is_crowded() {
-            self.pace.catch_up().await;
-        }
         self.step();
-        let overloaded = self.pace.is_overloaded_after_step(self.is_crowded());
+        let overloaded = self.overload.is_overloaded_after_step(self.is_crowded());
         self.host.set_overloaded(overloaded);
         self.metrics.overloaded_ticks.inc_by(overloaded.into());
         due + TICK
+    }
+
+    fn work_between_steps(&mut self) {
+        let began = Instant::now();
+        self.connections.work_between_steps();
+        self.between_steps += began.elapsed();
     }
 
     fn handle_call(&mut self, call: Call) {
@@ -178,7 +201,10 @@ impl Driver {
         self.release_queued();
         self.update_metrics();
         self.stop_if_empty();
-        metrics.step(began.elapsed(), tick_before.until(self.host.now()).0.into());
+        let between_steps = std::mem::take(&mut self.between_steps);
+        metrics.phase("between_steps", between_steps);
+        let ticks = tick_before.until(self.host.now()).0.into();
+        metrics.step(between_steps + began.elapsed(), ticks);
     }
 
     fn dispatch(&mut self, Step { packets, events, replies, save, chores, recording }: Step) {

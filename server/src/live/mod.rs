@@ -6,9 +6,8 @@
 mod driver;
 mod journal;
 mod options;
-mod pace;
+mod overload;
 mod recorder;
-mod timers;
 
 pub use options::{ServeError, ServerOptions};
 
@@ -26,7 +25,6 @@ use crate::store::guard::GuardedStore;
 use crate::store::saver::Saver;
 use crate::{Control, Host, Store};
 use driver::{Driver, Outputs};
-use pace::Pace;
 use recorder::Recorder;
 use std::fs::TryLockError;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -153,10 +151,9 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
     host.limit_new_names(options.max_names_per_address);
     let no_quic = |error| ServeError::Listen { what: "players (UDP)", addr: options.bind, error };
     let no_http = |error| ServeError::Listen { what: "admins (TCP)", addr: options.admin, error };
-    let (runtime, pace) = Pace::runtime().map_err(no_quic)?;
-    let endpoint = runtime
-        .block_on(async { net::listen(options.bind, tls, pace.timers()) })
-        .map_err(no_quic)?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.map_err(no_quic)?;
+    let endpoint = net::listen(options.bind, tls).map_err(no_quic)?;
     let listener = HttpListener::bind(options.admin).map_err(no_http)?;
     let quic = endpoint.local_addr().map_err(no_quic)?;
     let admin = listener.addr().map_err(no_http)?;
@@ -192,17 +189,13 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
         per_address: options.max_connections_per_address,
         handshakes_per_address: options.max_handshakes_per_address,
     };
-    let connections =
-        runtime.block_on(async { QuicConnections::new(endpoint, limits, metrics.clone()) });
+    let connections = QuicConnections::new(endpoint, limits, metrics.clone());
     tracing::info!(world = host.config().name(), tick = host.now().0, %quic, %admin, "serving");
     let outputs = Outputs { saver, recorder, events, metrics };
-    let driver = Driver::new(host, connections, pace, outputs, control.clone(), options);
+    let driver = Driver::new(host, connections, outputs, control.clone(), options);
     let _ = announce.send(Ready { quic, admin, fingerprint, token, control });
 
-    // As a task the driver queues behind the connections, so a late tick cannot starve them.
-    let halted = runtime.block_on(runtime.spawn(driver.run(calls)));
-    let halted = halted.unwrap_or_else(|error| resume_unwind(error.into_panic()));
-    // With the runtime gone first, the connections that a crash leaves open say nothing.
+    let halted = runtime.block_on(driver.run(calls));
     drop(runtime);
     let stopped = halted.halt == Halt::Stop;
     let outcome = halted.finish(|| {

@@ -2,7 +2,6 @@
 
 use crate::address::{Address, Quota};
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 /// How many connections a server takes.
@@ -21,70 +20,56 @@ pub(super) enum Refused {
     MaxConnections,
     MaxConnectionsPerAddress,
     MaxHandshakesPerAddress,
-    /// Its turn to shake hands did not come in time.
+    /// Too many wait for their turn to shake hands, or its own did not come in time.
     Overloaded,
 }
 
 /// Counts each connection from before its handshake, so that a rush cannot overshoot a limit.
-#[derive(Clone, Debug)]
-pub(super) struct Admission(Arc<Mutex<Counts>>);
-
 #[derive(Debug)]
-struct Counts {
+pub(super) struct Admission {
     limits: ConnectionLimits,
     total: usize,
     by_address: BTreeMap<Address, usize>,
     handshakes: Quota,
 }
 
-/// One connection's place, which is free again once this is dropped.
+/// One connection's place.
 #[derive(Debug)]
-pub(super) struct Slot {
-    admission: Admission,
-    address: Address,
-}
+#[must_use = "a place is taken until it is released"]
+pub(super) struct Slot(Address);
 
 impl Admission {
     pub fn new(limits: ConnectionLimits) -> Self {
         let handshakes = Quota::new(limits.handshakes_per_address, Duration::from_secs(60));
-        let counts = Counts { limits, total: 0, by_address: BTreeMap::new(), handshakes };
-        Self(Arc::new(Mutex::new(counts)))
+        Self { limits, total: 0, by_address: BTreeMap::new(), handshakes }
     }
 
     /// `now` is the time since any fixed moment.
-    pub fn admit(&self, address: Address, now: Duration) -> Result<Slot, Refused> {
-        let mut counts = self.counts();
-        if counts.total >= counts.limits.total {
+    pub fn admit(&mut self, address: Address, now: Duration) -> Result<Slot, Refused> {
+        if self.total >= self.limits.total {
             return Err(Refused::MaxConnections);
         }
-        let held = counts.by_address.get(&address).copied().unwrap_or(0);
-        if address.is_limited() && held >= counts.limits.per_address {
+        let held = self.by_address.get(&address).copied().unwrap_or(0);
+        if address.is_limited() && held >= self.limits.per_address {
             return Err(Refused::MaxConnectionsPerAddress);
         }
-        if !counts.handshakes.try_use(address, now) {
+        if !self.handshakes.try_use(address, now) {
             return Err(Refused::MaxHandshakesPerAddress);
         }
-        counts.total += 1;
-        counts.by_address.insert(address, held + 1);
-        Ok(Slot { admission: self.clone(), address })
+        self.total += 1;
+        self.by_address.insert(address, held + 1);
+        Ok(Slot(address))
+    }
+
+    pub fn release(&mut self, Slot(address): Slot) {
+        self.total -= 1;
+        if let Some(held @ 2..) = self.by_address.remove(&address) {
+            self.by_address.insert(address, held - 1);
+        }
     }
 
     pub fn connections(&self) -> usize {
-        self.counts().total
-    }
-
-    fn counts(&self) -> MutexGuard<'_, Counts> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Drop for Slot {
-    fn drop(&mut self) {
-        let mut counts = self.admission.counts();
-        counts.total -= 1;
-        if let Some(held @ 2..) = counts.by_address.remove(&self.address) {
-            counts.by_address.insert(self.address, held - 1);
-        }
+        self.total
     }
 }
 
@@ -96,35 +81,39 @@ mod tests {
     const LIMITS: ConnectionLimits =
         ConnectionLimits { total: 5, per_address: 2, handshakes_per_address: 3 };
 
-    fn admit(admission: &Admission, ip: &str, second: u64) -> Result<Slot, Refused> {
+    fn admit(admission: &mut Admission, ip: &str, second: u64) -> Result<Slot, Refused> {
         admission.admit(ip.parse::<IpAddr>().unwrap().into(), Duration::from_secs(second))
     }
 
     #[test]
     fn one_address_cannot_take_the_places_of_others() {
-        let admission = Admission::new(LIMITS);
-        let first = admit(&admission, "2001:db8::1", 0).unwrap();
-        let second = admit(&admission, "2001:db8::2", 0).unwrap();
-        let third = admit(&admission, "2001:db8::3", 0);
+        let mut admission = Admission::new(LIMITS);
+        let first = admit(&mut admission, "2001:db8::1", 0).unwrap();
+        let second = admit(&mut admission, "2001:db8::2", 0).unwrap();
+        let third = admit(&mut admission, "2001:db8::3", 0);
         assert_eq!(third.err(), Some(Refused::MaxConnectionsPerAddress));
-        assert!(admit(&admission, "2001:db8:0:1::1", 0).is_ok());
-        drop(first);
-        assert!(admit(&admission, "2001:db8::3", 0).is_ok());
-        drop(second);
-        assert!(admission.counts().by_address.is_empty());
+        let other = admit(&mut admission, "2001:db8:0:1::1", 0).unwrap();
+        admission.release(first);
+        let third = admit(&mut admission, "2001:db8::3", 0).unwrap();
+        for slot in [second, third, other] {
+            admission.release(slot);
+        }
+        assert!(admission.by_address.is_empty());
     }
 
     #[test]
     fn an_address_that_keeps_reconnecting_waits_for_the_next_minute() {
-        let admission = Admission::new(LIMITS);
-        let refusals = [0, 1, 2, 59, 60].map(|second| admit(&admission, "192.0.2.1", second).err());
+        let mut admission = Admission::new(LIMITS);
+        let refusals = [0, 1, 2, 59, 60].map(|second| {
+            admit(&mut admission, "192.0.2.1", second).map(|slot| admission.release(slot)).err()
+        });
         assert_eq!(refusals, [None, None, None, Some(Refused::MaxHandshakesPerAddress), None]);
     }
 
     #[test]
     fn loopback_has_only_the_limit_on_all_connections() {
-        let admission = Admission::new(LIMITS);
-        let _slots = [(); 5].map(|()| admit(&admission, "127.0.0.1", 0).unwrap());
-        assert_eq!(admit(&admission, "127.0.0.1", 0).err(), Some(Refused::MaxConnections));
+        let mut admission = Admission::new(LIMITS);
+        let _slots = [(); 5].map(|()| admit(&mut admission, "127.0.0.1", 0).unwrap());
+        assert_eq!(admit(&mut admission, "127.0.0.1", 0).err(), Some(Refused::MaxConnections));
     }
 }

@@ -4,7 +4,7 @@ mod self_signed;
 
 use crate::store::Identity;
 use crate::store::folder::Folder;
-use quinn::crypto::rustls::QuicServerConfig;
+use quinn_proto::crypto::rustls::QuicServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use secondwind_game::{Save, Shelf};

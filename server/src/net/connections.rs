@@ -1,103 +1,153 @@
-//! The open connections, which the tick polls and writes to without ever waiting.
+//! The open connections, which the step reads and writes without ever waiting.
 
 use super::admission::{Admission, ConnectionLimits, Slot};
-use super::handshakes::{Arrival, Handshakes, WAITING_HANDSHAKES};
+use super::handshakes::{Arrival, Handshakes};
 use crate::metrics::Metrics;
 use crate::{ConnId, Host};
-use quinn::Endpoint;
-use secondwind_protocol::quic::Wire;
+use secondwind_protocol::quic::{Alarm, Connection, ConnectionKey, Endpoint, Wake};
 use secondwind_protocol::{Farewell, Goodbye, Name, Packet};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
-use tokio::sync::mpsc;
 
 /// How long a stopping server lets its goodbyes travel.
 const LINGER: Duration = Duration::from_millis(500);
+/// A flood must not hold a step up for longer than this.
+const LONGEST_READ_IN_A_STEP: Duration = Duration::from_millis(25);
+/// Between steps, reading stops this often to see whether a step or a command is due.
+const LONGEST_READ: Duration = Duration::from_millis(1);
 
 /// Carries packets between QUIC and a host.
 pub(crate) struct QuicConnections {
     endpoint: Endpoint,
     admission: Admission,
-    arrivals: mpsc::Receiver<Arrival>,
+    handshakes: Handshakes,
     open: BTreeMap<ConnId, QuicConnection>,
     metrics: Arc<Metrics>,
 }
 
 struct QuicConnection {
-    wire: Wire,
-    _slot: Slot,
+    key: ConnectionKey,
+    slot: Slot,
     player: Option<Name>,
     /// The traffic that the metrics have been told of.
     counted: [u64; 5],
 }
 
 impl QuicConnections {
-    /// Begins to accept connections, on the current runtime.
     pub fn new(endpoint: Endpoint, limits: ConnectionLimits, metrics: Arc<Metrics>) -> Self {
-        let (arrived, arrivals) = mpsc::channel(WAITING_HANDSHAKES);
-        let admission = Admission::new(limits);
-        let handshakes = Handshakes::new(arrived, metrics.clone());
-        tokio::spawn(handshakes.accept_all(endpoint.clone(), admission.clone()));
-        Self { endpoint, admission, arrivals, open: BTreeMap::new(), metrics }
+        Self {
+            endpoint,
+            admission: Admission::new(limits),
+            handshakes: Handshakes::new(metrics.clone()),
+            open: BTreeMap::new(),
+            metrics,
+        }
     }
 
-    /// Tells `host` of new connections, and of all that has arrived on any.
-    pub fn receive(&mut self, host: &mut Host) {
-        while let Ok(Arrival { wire, slot, from }) = self.arrivals.try_recv() {
-            let connection = QuicConnection { wire, _slot: slot, player: None, counted: [0; 5] };
-            self.open.insert(host.connect_from(from), connection);
+    /// What waits for [`Self::next_wake`].
+    pub fn alarm(&self) -> Alarm {
+        Alarm::new(&self.endpoint)
+    }
+
+    /// When to call [`Self::work_between_steps`], unless a step comes first.
+    pub fn next_wake(&self) -> Wake {
+        self.endpoint.next_wake()
+    }
+
+    /// Reads, shakes hands, and sends what cannot wait. What is for the host waits for its step.
+    pub fn work_between_steps(&mut self) {
+        self.read(LONGEST_READ);
+        self.flush();
+    }
+
+    fn read(&mut self, limit: Duration) {
+        for client in self.endpoint.read(limit) {
+            self.handshakes.enqueue(client, &mut self.endpoint, &mut self.admission);
         }
-        self.open.retain(|&id, connection| {
-            let mut ended = None;
-            connection.wire.receive(|packet| {
+    }
+
+    /// Handshakes begin only once the players' packets have left.
+    fn flush(&mut self) {
+        self.endpoint.flush();
+        self.handshakes.give_turns(&mut self.endpoint, &mut self.admission);
+    }
+
+    /// Tells `host` of new connections, and of all that has arrived on any up to this moment.
+    pub fn receive(&mut self, host: &mut Host) {
+        self.read(LONGEST_READ_IN_A_STEP);
+        let arrivals = self.handshakes.take_arrivals(&mut self.endpoint, &mut self.admission);
+        for Arrival { key, slot, from } in arrivals {
+            let connection = QuicConnection { key, slot, player: None, counted: [0; 5] };
+            self.open.insert(host.connect_from(from.ip()), connection);
+        }
+        let mut ended = Vec::new();
+        for (&id, connection) in &mut self.open {
+            self.endpoint.receive(&connection.key, |packet| {
                 if let Packet::Close(goodbye) = &packet {
-                    ended = Some(goodbye.clone());
+                    ended.push((id, goodbye.clone()));
                 }
                 host.receive(id, packet);
                 if connection.player.is_none() {
                     connection.player = host.name_on(id);
                 }
             });
-            if let Some(goodbye) = &ended {
-                connection.report_end(goodbye, &self.metrics);
-            }
-            ended.is_none()
-        });
+        }
+        for (id, goodbye) in ended {
+            self.end(id, goodbye);
+        }
     }
 
-    /// Sends a step's packets, and forgets the connections that they close.
+    /// Sends a step's packets, and forgets the connections that they close. All are queued before
+    /// any leaves, so those for one player share a UDP packet if they fit.
     pub fn send(&mut self, packets: Vec<(ConnId, Packet)>) {
         for (id, packet) in packets {
-            let Some(connection) = self.open.get_mut(&id) else { continue };
-            if let Packet::Close(goodbye) = &packet {
-                connection.report_end(goodbye, &self.metrics);
-                connection.wire.send(packet);
-                self.open.remove(&id);
-            } else {
-                connection.wire.send(packet);
+            if let Packet::Close(goodbye) = packet {
+                self.end(id, goodbye);
+            } else if let Some(connection) = self.open.get(&id) {
+                self.endpoint.send(&connection.key, packet);
             }
         }
+        self.flush();
+    }
+
+    /// Reports a connection's end, tells the client unless it knows, and frees its place.
+    fn end(&mut self, id: ConnId, goodbye: Goodbye) {
+        let Some(mut connection) = self.open.remove(&id) else { return };
+        connection.report_end(&goodbye, self.endpoint.connection(&connection.key), &self.metrics);
+        self.endpoint.send(&connection.key, Packet::Close(goodbye));
+        self.endpoint.release(connection.key);
+        self.admission.release(connection.slot);
     }
 
     /// Brings the traffic metrics up to date.
     pub fn count_traffic(&mut self) {
         for connection in self.open.values_mut() {
-            connection.count_traffic(&self.metrics);
+            connection.count_traffic(self.endpoint.connection(&connection.key), &self.metrics);
         }
         self.metrics.connections.set(self.admission.connections() as i64);
     }
 
     /// Turns away those who are still arriving, and waits briefly for the goodbyes to go out.
-    pub async fn close(&self) {
-        self.endpoint.close((Farewell::Stopping as u32).into(), b"the server is stopping");
-        let _ = tokio::time::timeout(LINGER, self.endpoint.wait_idle()).await;
+    pub async fn close(&mut self, alarm: &mut Alarm) {
+        let goodbye = Goodbye::new(Farewell::Stopping, "the server is stopping");
+        self.handshakes.close(&goodbye, &mut self.endpoint, &mut self.admission);
+        let linger = async {
+            while !self.endpoint.is_idle() {
+                alarm.wait(self.endpoint.next_wake()).await;
+                for client in self.endpoint.read(LONGEST_READ) {
+                    self.endpoint.refuse(client);
+                }
+                self.endpoint.flush();
+            }
+        };
+        let _ = tokio::time::timeout(LINGER, linger).await;
     }
 }
 
 impl QuicConnection {
-    fn count_traffic(&mut self, metrics: &Metrics) {
-        let stats = self.wire.connection().stats();
+    fn count_traffic(&mut self, quic: &Connection, metrics: &Metrics) {
+        let stats = quic.stats();
         let totals = [
             (&metrics.sent_bytes, stats.udp_tx.bytes),
             (&metrics.received_bytes, stats.udp_rx.bytes),
@@ -111,10 +161,15 @@ impl QuicConnection {
         }
     }
 
-    fn report_end(&mut self, Goodbye { why, text }: &Goodbye, metrics: &Metrics) {
-        self.count_traffic(metrics);
+    fn report_end(
+        &mut self,
+        Goodbye { why, text }: &Goodbye,
+        quic: &Connection,
+        metrics: &Metrics,
+    ) {
+        self.count_traffic(quic, metrics);
         metrics.disconnected(*why);
-        let from = self.wire.connection().remote_address();
+        let from = quic.remote_address();
         let player = self.player.as_deref();
         if matches!(why, Farewell::Quit | Farewell::Stopping) {
             tracing::debug!(player, %from, reason = %why, text, "a connection ended");

@@ -2,21 +2,19 @@
 
 use super::admission::{Admission, Refused, Slot};
 use crate::metrics::Metrics;
-use quinn::{Connection, Endpoint, Incoming};
-use secondwind_protocol::Farewell;
+use quinn_proto::Incoming;
 use secondwind_protocol::limits::HELLO_SECONDS;
-use secondwind_protocol::quic::{self, Wire};
-use std::net::IpAddr;
-use std::pin::pin;
+use secondwind_protocol::quic::{ConnectionKey, Endpoint, WAITING_HANDSHAKES};
+use secondwind_protocol::{Farewell, Goodbye, Packet};
+use std::collections::VecDeque;
+use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::Duration;
-use tokio::sync::{Semaphore, mpsc};
-use tokio::time::{Instant, timeout};
+use std::time::{Duration, Instant};
 
-/// The most handshakes at a time. Each costs about 2 ms, and the tick shares its thread.
+/// The most handshakes at a time.
 const HANDSHAKES: usize = 64;
-/// How many more may wait to begin.
-pub(super) const WAITING_HANDSHAKES: usize = 2048;
+/// The longest that one call spends on beginning handshakes, because the tick shares its thread.
+const LONGEST_WORK: Duration = Duration::from_millis(2);
 /// The longest that one waits for its turn, and then keeps it. The wait ends well before a client
 /// gives up, so that it hears the refusal.
 const TURN_TIME: Duration = Duration::from_secs(5);
@@ -24,91 +22,171 @@ const TURN_TIME: Duration = Duration::from_secs(5);
 const HANDSHAKE_TIME: Duration = Duration::from_secs(30);
 const HELLO_TIME: Duration = Duration::from_secs(HELLO_SECONDS as u64);
 
-/// A connection whose client has begun to speak.
+/// A connection that has been let in.
 pub(super) struct Arrival {
-    pub wire: Wire,
+    pub key: ConnectionKey,
     pub slot: Slot,
-    /// The address that the client proved. The wire's own may change later.
-    pub from: IpAddr,
+    /// The address that the client proved. The connection's own may change later.
+    pub from: SocketAddr,
 }
 
-/// What all handshakes share.
+/// A client that waits for its turn.
+struct Waiting {
+    client: Incoming,
+    slot: Slot,
+    since: Instant,
+}
+
+/// A connection whose client has not spoken yet.
+struct Begun {
+    arrival: Arrival,
+    stage: Stage,
+    /// When it reached that stage.
+    since: Instant,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    ShakingHands,
+    AwaitingHello,
+}
+
+/// The connections that the host has not been told of yet.
 pub(super) struct Handshakes {
-    turns: Semaphore,
-    arrivals: mpsc::Sender<Arrival>,
+    waiting: VecDeque<Waiting>,
+    begun: Vec<Begun>,
+    started: Instant,
     metrics: Arc<Metrics>,
 }
 
 impl Handshakes {
-    pub fn new(arrivals: mpsc::Sender<Arrival>, metrics: Arc<Metrics>) -> Arc<Self> {
-        Arc::new(Self { turns: Semaphore::new(HANDSHAKES), arrivals, metrics })
+    pub fn new(metrics: Arc<Metrics>) -> Self {
+        Self { waiting: VecDeque::new(), begun: Vec::new(), started: Instant::now(), metrics }
     }
 
-    /// Answers every new connection, until the endpoint closes.
-    pub async fn accept_all(self: Arc<Self>, endpoint: Endpoint, admission: Admission) {
-        let began = Instant::now();
-        while let Some(incoming) = endpoint.accept().await {
-            if !incoming.remote_address_validated() {
-                // A client must first prove its address. Otherwise forged packets could take every
-                // place, or use up the limits of someone else's address.
-                let _ = incoming.retry();
+    /// Puts a new client in the queue, or refuses it.
+    pub fn enqueue(
+        &mut self,
+        client: Incoming,
+        endpoint: &mut Endpoint,
+        admission: &mut Admission,
+    ) {
+        if self.waiting.len() >= WAITING_HANDSHAKES {
+            return self.refuse(client, Refused::Overloaded, endpoint);
+        }
+        match admission.admit(client.remote_address().ip().into(), self.started.elapsed()) {
+            Ok(slot) => self.waiting.push_back(Waiting { client, slot, since: Instant::now() }),
+            Err(why) => self.refuse(client, why, endpoint),
+        }
+    }
+
+    /// Refuses those who have waited too long, and begins the handshakes whose turn has come.
+    pub fn give_turns(&mut self, endpoint: &mut Endpoint, admission: &mut Admission) {
+        let now = Instant::now();
+        while let Some(late) = self.waiting.pop_front_if(|next| now - next.since >= TURN_TIME) {
+            admission.release(late.slot);
+            self.refuse(late.client, Refused::Overloaded, endpoint);
+        }
+        if self.waiting.is_empty() {
+            return;
+        }
+        let mut turns = self.begun.iter().filter(|begun| begun.has_turn(endpoint, now)).count();
+        while turns < HANDSHAKES
+            && now.elapsed() < LONGEST_WORK
+            && let Some(Waiting { client, slot, .. }) = self.waiting.pop_front()
+        {
+            let from = client.remote_address();
+            match endpoint.accept(client) {
+                Some(key) => {
+                    let arrival = Arrival { key, slot, from };
+                    self.begun.push(Begun { arrival, stage: Stage::ShakingHands, since: now });
+                    turns += 1;
+                }
+                None => {
+                    admission.release(slot);
+                    self.count_failure(from);
+                }
+            }
+        }
+    }
+
+    /// Takes the connections whose clients have begun to speak, and drops those that have ended or
+    /// taken too long.
+    pub fn take_arrivals(
+        &mut self,
+        endpoint: &mut Endpoint,
+        admission: &mut Admission,
+    ) -> Vec<Arrival> {
+        let now = Instant::now();
+        let mut arrivals = Vec::new();
+        for mut begun in std::mem::take(&mut self.begun) {
+            let connection = endpoint.connection(&begun.arrival.key);
+            if connection.has_lanes() {
+                arrivals.push(begun.arrival);
                 continue;
             }
-            match admission.admit(incoming.remote_address().ip().into(), began.elapsed()) {
-                Ok(slot) => {
-                    tokio::spawn(self.clone().bring_in(incoming, slot));
+            if begun.stage == Stage::ShakingHands && connection.has_shaken_hands() {
+                begun.stage = Stage::AwaitingHello;
+                begun.since = now;
+            }
+            let ended = connection.goodbye().map(|goodbye| goodbye.why);
+            let Arrival { key, from, .. } = &begun.arrival;
+            match (begun.stage, ended) {
+                (Stage::ShakingHands, None) if now - begun.since < HANDSHAKE_TIME => {
+                    self.begun.push(begun);
+                    continue;
                 }
-                Err(why) => self.refuse(incoming, why),
+                (Stage::AwaitingHello, None) if now - begun.since < HELLO_TIME => {
+                    self.begun.push(begun);
+                    continue;
+                }
+                (Stage::ShakingHands, _) => self.count_failure(*from),
+                (Stage::AwaitingHello, Some(why)) => self.metrics.disconnected(why),
+                (Stage::AwaitingHello, None) => {
+                    let text = format!("no hello came within {HELLO_SECONDS} seconds");
+                    tracing::debug!(%from, "{text}");
+                    endpoint.send(key, Packet::Close(Goodbye::new(Farewell::Silent, text)));
+                    self.metrics.disconnected(Farewell::Silent);
+                }
             }
+            endpoint.release(begun.arrival.key);
+            admission.release(begun.arrival.slot);
+        }
+        arrivals
+    }
+
+    /// Turns away all who are still arriving.
+    pub fn close(&mut self, goodbye: &Goodbye, endpoint: &mut Endpoint, admission: &mut Admission) {
+        for Waiting { client, slot, .. } in self.waiting.drain(..) {
+            endpoint.refuse(client);
+            admission.release(slot);
+        }
+        for Begun { arrival, .. } in self.begun.drain(..) {
+            endpoint.send(&arrival.key, Packet::Close(goodbye.clone()));
+            endpoint.release(arrival.key);
+            admission.release(arrival.slot);
         }
     }
 
-    /// Passes a connection on, if it shakes hands and opens its control stream in time.
-    async fn bring_in(self: Arc<Self>, incoming: Incoming, slot: Slot) {
-        let from = incoming.remote_address();
-        let Some(connection) = self.shake_hands(incoming).await else { return };
-        match timeout(HELLO_TIME, Wire::accept(connection.clone())).await {
-            Ok(Ok(wire)) => {
-                // Sending fails only when the server is stopping.
-                let _ = self.arrivals.send(Arrival { wire, slot, from: from.ip() }).await;
-            }
-            Ok(Err(error)) => self.metrics.disconnected(quic::goodbye(error).why),
-            Err(_) => {
-                let text = format!("no hello came within {HELLO_SECONDS} seconds");
-                connection.close((Farewell::Silent as u32).into(), text.as_bytes());
-                self.metrics.disconnected(Farewell::Silent);
-                tracing::debug!(%from, "{text}");
-            }
-        }
+    fn count_failure(&self, from: SocketAddr) {
+        self.metrics.failed_handshakes.inc();
+        tracing::debug!(%from, "a handshake failed");
     }
 
-    async fn shake_hands(&self, incoming: Incoming) -> Option<Connection> {
-        let from = incoming.remote_address();
-        let Ok(Ok(turn)) = timeout(TURN_TIME, self.turns.acquire()).await else {
-            self.refuse(incoming, Refused::Overloaded);
-            return None;
-        };
-        // QUIC carries no reason until the handshake is over. So a slow one loses its turn but
-        // goes on, and its client can then be let in or told why not.
-        let mut handshake = pin!(timeout(HANDSHAKE_TIME, incoming));
-        let in_turn = timeout(TURN_TIME, &mut handshake).await;
-        drop(turn);
-        let outcome = match in_turn {
-            Ok(outcome) => outcome,
-            Err(_) => handshake.await,
-        };
-        let Ok(Ok(connection)) = outcome else {
-            self.metrics.failed_handshakes.inc();
-            tracing::debug!(%from, "a handshake failed");
-            return None;
-        };
-        Some(connection)
-    }
-
-    fn refuse(&self, incoming: Incoming, why: Refused) {
+    fn refuse(&self, client: Incoming, why: Refused, endpoint: &mut Endpoint) {
         let reason: &str = why.into();
-        tracing::debug!(from = %incoming.remote_address(), reason, "a connection was refused");
+        tracing::debug!(from = %client.remote_address(), reason, "a connection was refused");
         self.metrics.refused_connection(reason);
-        incoming.refuse();
+        endpoint.refuse(client);
+    }
+}
+
+impl Begun {
+    /// QUIC carries no reason until the handshake is over. So a slow one loses its turn but goes
+    /// on, and its client can then be let in or told why not.
+    fn has_turn(&self, endpoint: &Endpoint, now: Instant) -> bool {
+        self.stage == Stage::ShakingHands
+            && now - self.since < TURN_TIME
+            && !endpoint.connection(&self.arrival.key).has_shaken_hands()
     }
 }

@@ -22,14 +22,14 @@ fn hangs_up(host: &mut Host, why: Farewell) -> bool {
 }
 
 #[test]
-fn player_2001_is_told_that_the_server_is_full() {
+fn player_4001_is_told_that_the_server_is_full() {
     let mut host = frozen_host();
-    let conns = (0..=2000).map(|n| {
+    let conns = (0..=4000).map(|n| {
         let conn = host.connect();
         host.receive(conn, Packet::Control(hello(VERSION, &format!("p{n}")).into()));
         conn
     });
-    let last = conns.collect::<Vec<_>>()[2000];
+    let last = conns.collect::<Vec<_>>()[4000];
     let closed = host.step().packets.into_iter().filter_map(|(conn, packet)| match packet {
         Packet::Close(goodbye) => Some((conn, goodbye.why)),
         _ => None,
@@ -110,7 +110,7 @@ fn a_client_that_does_not_read_is_dropped() {
     // Each reload sends every client a briefing of several kilobytes.
     until("it is dropped", || {
         (0..20).for_each(|_| drop(server.ctl("reload")));
-        deaf.connection().close_reason().is_some()
+        deaf.look(|connection| connection.goodbye().is_some())
     });
     assert_eq!(goodbye(deaf).why, Farewell::NotReading);
 }
@@ -165,14 +165,14 @@ fn cost_of_bad_clients() {
             _ => Vec::new(),
         };
         while began.elapsed() < Duration::from_secs(9) {
-            for wire in bad.iter_mut().filter(|wire| wire.connection().close_reason().is_none()) {
+            for wire in bad.iter_mut().filter(|wire| wire.look(|end| end.goodbye().is_none())) {
                 packets.iter().for_each(|packet| wire.send(packet.clone()));
             }
             std::thread::sleep(TICK);
         }
         let rate = (server.metric("ticks_total") - ticks) / began.elapsed().as_secs_f64();
         let each = (kib("VmHWM:") - rss) / BAD as f64;
-        let end = bad.first().map(|wire| wire.connection().close_reason());
+        let end = bad.first().map(|wire| wire.look(|end| end.goodbye().cloned()));
         println!(
             "{kind}: {rss} KiB before, {each:.0} KiB each at the peak, {rate:.1} ticks/s, {end:?}"
         );

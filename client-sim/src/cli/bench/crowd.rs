@@ -1,8 +1,10 @@
 //! The bots of a benchmark, and what they count.
 //!
-//! A thousand must fit on one core, so they share one loop that wakes once a tick, reads all that
-//! has come, and sends. The floor is measured with the same loop.
+//! Thousands must fit on one core, so they share one loop. Real players' ticks fall anywhere in the
+//! server's, so the loop takes the bots in groups, evenly through each tick. The floor is measured
+//! with the same loop.
 
+use super::latency::InputClock;
 use super::load::Load;
 use secondwind_sim::protocol::quic::Wire;
 use secondwind_sim::protocol::{
@@ -11,19 +13,22 @@ use secondwind_sim::protocol::{
 use secondwind_sim::tally::Tally;
 use secondwind_sim::{Client, ConnectError, Dialer, Identity};
 use std::net::SocketAddr;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
-use tokio::sync::Notify;
 use tokio::task::JoinSet;
 
 /// Bots that only walk have no use for entities, so just one in this many keeps track of them.
 const WATCHERS: u32 = 20;
+/// How many groups take their turn in each tick. It shares no factor with the other two numbers,
+/// so every group has its share of watchers and timed bots.
+const GROUPS: u32 = 11;
+/// One bot in this many times its inputs. To see snapshots soon, it reads on every group's turn.
+const TIMED: u32 = 5;
 
 /// What is at the bot's end of a connection.
 #[derive(Clone, Copy)]
 pub enum Role {
     Player(Load),
-    /// For the floor: datagrams of this size, and nothing else.
+    /// For the floor: a hello, and then datagrams of this size.
     Blank(usize),
 }
 
@@ -31,8 +36,7 @@ pub enum Role {
 pub struct Crowd {
     role: Role,
     bots: Vec<Bot>,
-    /// Notified whenever the runtime has nothing left to do.
-    idle: Arc<Notify>,
+    /// When the next group's turn is.
     due: Instant,
     sample: Sample,
     /// Who joined and who failed, over the whole run rather than one sample.
@@ -42,7 +46,9 @@ pub struct Crowd {
 struct Bot {
     number: u32,
     wire: Wire,
-    client: Client,
+    client: Box<Client>,
+    /// Only timed bots have one.
+    clock: Option<InputClock>,
     /// The number of the newest snapshot.
     latest: u32,
     played: u32,
@@ -56,6 +62,8 @@ pub struct Sample {
     pub inputs: u64,
     pub input_bytes: u64,
     pub snapshot_bytes: u64,
+    /// For each input of a timed bot, how long it took to show in a snapshot.
+    pub input_delays: Vec<Duration>,
     /// How far the bots have walked.
     pub blocks: f64,
     // The rest come from each watcher, on every tick.
@@ -81,17 +89,11 @@ impl Sample {
 
 impl Crowd {
     /// Returns once every bot has had its first snapshot, or has failed.
-    pub async fn join(
-        server: SocketAddr,
-        count: u32,
-        role: Role,
-        idle: Arc<Notify>,
-    ) -> anyhow::Result<Self> {
+    pub async fn join(server: SocketAddr, count: u32, role: Role) -> anyhow::Result<Self> {
         let dialers = Dialer::pool(server, count)?;
         let mut crowd = Self {
             role,
             bots: Vec::new(),
-            idle,
             due: Instant::now(),
             sample: Sample::default(),
             logins: Tally::default(),
@@ -134,19 +136,28 @@ impl Crowd {
     }
 
     async fn tick(&mut self) {
-        // Waiting until the runtime is idle lets quinn finish its sends and receives in one batch.
-        let until_idle = || tokio::time::timeout(TICK, self.idle.notified());
-        let _ = until_idle().await;
-        std::thread::sleep(self.due.saturating_duration_since(Instant::now()));
-        // One late tick is made up for. More are lost, and show as inputs that were not sent.
-        self.due = (self.due + TICK).max(Instant::now() - TICK);
-        tokio::task::yield_now().await;
-        let _ = until_idle().await;
+        for group in 0..GROUPS {
+            // The sockets' tasks send and read meanwhile, even if the turn is already late.
+            tokio::task::yield_now().await;
+            tokio::time::sleep_until(self.due.into()).await;
+            // One late tick is made up for. More are lost, and show as inputs that were not sent.
+            self.due = (self.due + TICK / GROUPS).max(Instant::now() - TICK);
+            self.take_turn(group);
+        }
+    }
+
+    fn take_turn(&mut self, group: u32) {
         self.bots.retain_mut(|bot| {
+            let has_turn = bot.number % GROUPS == group;
+            if !has_turn && bot.clock.is_none() {
+                return true;
+            }
             let was_in = bot.latest > 0;
             let ended = bot.receive(self.role, &mut self.sample);
             self.logins.joined += u32::from(!was_in && bot.latest > 0);
-            bot.send(self.role, &mut self.sample);
+            if has_turn {
+                bot.send(self.role, &mut self.sample);
+            }
             if let Some(why) = &ended {
                 self.logins.add_failure(why);
             }
@@ -158,7 +169,8 @@ impl Crowd {
 impl Bot {
     fn new(number: u32, wire: Wire) -> Self {
         let client = Client::new(&Identity::new(&format!("bot{number}"), [0; 32]), number.into());
-        Self { number, wire, client, latest: 0, played: 0 }
+        let clock = number.is_multiple_of(TIMED).then(InputClock::default);
+        Self { number, wire, client: Box::new(client), clock, latest: 0, played: 0 }
     }
 
     fn watches(&self) -> bool {
@@ -178,6 +190,9 @@ impl Bot {
                     sample.tally.snapshots_received += u64::from(number > self.latest);
                     self.latest = self.latest.max(number);
                     sample.snapshot_bytes += bytes.len() as u64;
+                    if let Some(clock) = &mut self.clock {
+                        clock.note_snapshot(bytes, &mut sample.input_delays);
+                    }
                     let mut entities = &bytes[..];
                     if !needs_entities && codec::take::<Snapshot>(&mut entities).is_ok() {
                         bytes.truncate(bytes.len() - entities.len());
@@ -195,7 +210,12 @@ impl Bot {
 
     fn send(&mut self, role: Role, sample: &mut Sample) {
         let packets = match role {
-            Role::Blank(bytes) => vec![Packet::Datagram(vec![0; bytes].into())],
+            Role::Blank(bytes) => {
+                // As in a game, the hello opens the connection's lanes.
+                let mut packets = self.client.transmit();
+                packets.push(Packet::Datagram(vec![0; bytes].into()));
+                packets
+            }
             Role::Player(load) => {
                 self.play(load, sample);
                 self.client.transmit()
@@ -205,6 +225,9 @@ impl Bot {
             if let Packet::Datagram(bytes) = &packet {
                 sample.inputs += 1;
                 sample.input_bytes += bytes.len() as u64;
+                if let Some(clock) = &mut self.clock {
+                    clock.note_inputs(bytes);
+                }
             }
             self.wire.send(packet);
         }
@@ -220,7 +243,7 @@ impl Bot {
             self.played += 1;
         }
         if (self.latest + self.number).is_multiple_of(TICKS_PER_SECOND) {
-            sample.tally.rtts.push(self.wire.connection().rtt());
+            sample.tally.rtts.push(self.wire.look(|connection| connection.round_trip()));
         }
         if self.watches() {
             sample.look(&self.client);

@@ -1,17 +1,13 @@
-//! The floor: a bare quinn server that only trades datagrams, with the same QUIC settings.
-//!
-//! It is quinn as it comes. The real server's way of sleeping between steps is not applied here, so
-//! this is a baseline to compare with, and not the least that QUIC can cost.
+//! The floor: the server's own QUIC driver with no game. It only trades datagrams.
 
-use quinn::crypto::rustls::QuicServerConfig;
-use quinn::{Connection, Endpoint, EndpointConfig, ServerConfig, Side, TokioRuntime};
+use quinn_proto::crypto::rustls::QuicServerConfig;
 use rustls::pki_types::PrivatePkcs8KeyDer;
-use secondwind_sim::protocol::{TICK, codec, quic};
+use secondwind_sim::protocol::quic::{self, Alarm, ConnectionKey, Endpoint};
+use secondwind_sim::protocol::{Packet, TICK, codec};
 use std::io::{self, Read};
-use std::net::UdpSocket;
+use std::net::Ipv4Addr;
 use std::process::ExitCode;
 use std::sync::Arc;
-use tokio::sync::mpsc;
 
 #[derive(clap::Args)]
 pub struct Floor {
@@ -20,51 +16,59 @@ pub struct Floor {
     bytes: u16,
 }
 
+struct Client {
+    key: ConnectionKey,
+    datagrams_sent: u32,
+}
+
 impl Floor {
     /// Serves until standard input closes.
     #[tokio::main(flavor = "current_thread")]
     pub async fn run(self) -> anyhow::Result<ExitCode> {
-        let made = rcgen::generate_simple_self_signed(["floor".to_owned()])?;
-        let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
-        #[expect(deprecated, reason = "it has ring, the provider that the real server uses")]
-        let tls = rustls::ServerConfig::builder().with_no_client_auth();
-        let mut tls = tls.with_single_cert(vec![made.cert.der().clone()], key.into())?;
-        tls.alpn_protocols = vec![quic::ALPN.to_vec()];
-        let mut config = ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls)?));
-        config.transport_config(Arc::new(quic::transport(Side::Server)));
-        let socket = UdpSocket::bind("127.0.0.1:0")?;
-        socket2::SockRef::from(&socket).set_recv_buffer_size(4 << 20)?;
-        socket2::SockRef::from(&socket).set_send_buffer_size(4 << 20)?;
-        let endpoint =
-            Endpoint::new(EndpointConfig::default(), Some(config), socket, Arc::new(TokioRuntime))?;
+        let mut endpoint = Endpoint::server((Ipv4Addr::LOCALHOST, 0).into(), Arc::new(tls()?))?;
         println!("ready quic={}", endpoint.local_addr()?);
 
-        let (arrived, mut arrivals) = mpsc::unbounded_channel();
-        tokio::spawn(async move {
-            while let Some(incoming) = endpoint.accept().await {
-                let arrived = arrived.clone();
-                tokio::spawn(async move { arrived.send(incoming.await.ok()?).ok() });
-            }
-        });
         let orphaned = std::thread::spawn(|| io::stdin().read(&mut [0]));
-        let mut clients = Vec::<(Connection, u32)>::new();
+        let mut clients = Vec::new();
+        let mut alarm = Alarm::new(&endpoint);
         let mut clock = tokio::time::interval(TICK);
         while !orphaned.is_finished() {
-            clock.tick().await;
-            while let Ok(client) = arrivals.try_recv() {
-                clients.push((client, 0));
+            let is_step = tokio::select! {
+                _ = clock.tick() => true,
+                () = alarm.wait(endpoint.next_wake()) => false,
+            };
+            for client in endpoint.read(TICK / 2) {
+                let key = endpoint.accept(client);
+                clients.extend(key.map(|key| Client { key, datagrams_sent: 0 }));
             }
-            // Like the real server, it reads once a tick and has no task for each client.
-            clients.retain_mut(|(client, number)| {
-                while let Some(Ok(_)) =
-                    futures_util::FutureExt::now_or_never(client.read_datagram())
-                {}
-                *number += 1;
-                let mut datagram = codec::encode(number);
-                datagram.resize(datagram.len().max(self.bytes.into()), 0);
-                client.send_datagram(datagram.into()).is_ok()
-            });
+            if is_step {
+                for client in &mut clients {
+                    self.trade(client, &mut endpoint);
+                }
+            }
+            endpoint.flush();
         }
         Ok(ExitCode::SUCCESS)
     }
+
+    /// Takes what a client has sent, and sends it a numbered datagram.
+    fn trade(&self, client: &mut Client, endpoint: &mut Endpoint) {
+        if endpoint.connection(&client.key).has_lanes() {
+            endpoint.receive(&client.key, drop);
+            client.datagrams_sent += 1;
+            let mut datagram = codec::encode(&client.datagrams_sent);
+            datagram.resize(datagram.len().max(self.bytes.into()), 0);
+            endpoint.send(&client.key, Packet::Datagram(datagram.into()));
+        }
+    }
+}
+
+fn tls() -> anyhow::Result<QuicServerConfig> {
+    let made = rcgen::generate_simple_self_signed(["floor".to_owned()])?;
+    let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
+    #[expect(deprecated, reason = "it has ring, the provider that the real server uses")]
+    let tls = rustls::ServerConfig::builder().with_no_client_auth();
+    let mut tls = tls.with_single_cert(vec![made.cert.der().clone()], key.into())?;
+    tls.alpn_protocols = vec![quic::ALPN.to_vec()];
+    Ok(tls.try_into()?)
 }

@@ -2,6 +2,7 @@
 
 mod crowd;
 mod floor;
+mod latency;
 mod load;
 mod process;
 
@@ -13,12 +14,11 @@ use crowd::{Crowd, Role, Sample};
 use load::Load;
 use process::{Cores, Metrics, Process};
 use secondwind_sim::protocol::TICKS_PER_SECOND;
+use secondwind_sim::tally::percentile_ms;
 use serde::Serialize;
 use std::io::{self, Write};
 use std::process::{Command, ExitCode};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
-use tokio::sync::Notify;
 
 /// How long after the last join the measuring starts, so that first terrain is not counted.
 const SETTLE: Duration = Duration::from_secs(6);
@@ -54,6 +54,8 @@ struct Figures {
     tick_p99_ms: f64,
     delivered: f64,
     rtt_p99_ms: f64,
+    input_p50_ms: f64,
+    input_p99_ms: f64,
     server_us_per_player_tick: f64,
     floor_us_per_player_tick: f64,
     floor_delivered: f64,
@@ -84,13 +86,9 @@ struct Window {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let idle = Arc::new(Notify::new());
-        let notify = idle.clone();
-        let mut runtime = tokio::runtime::Builder::new_current_thread();
-        let runtime =
-            runtime.enable_all().on_thread_park(move || notify.notify_waiters()).build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let json = self.json;
-        let figures = runtime.block_on(runtime.spawn(self.measure(idle)))??;
+        let figures = runtime.block_on(self.measure())?;
         let value = serde_json::to_value(&figures)?;
         if json {
             writeln!(io::stdout(), "{value}")?;
@@ -111,7 +109,7 @@ impl Args {
         Ok(ExitCode::from(u8::from(figures.failed > 0 || !figures.bots_kept_up || shed)))
     }
 
-    async fn measure(self, idle: Arc<Notify>) -> anyhow::Result<Figures> {
+    async fn measure(self) -> anyhow::Result<Figures> {
         let bots = self.bots.unwrap_or(self.load.bots());
         let cores = Cores::find()?;
         let folder = tempfile::tempdir()?;
@@ -133,8 +131,7 @@ impl Args {
         eprintln!("{bots} bots are joining");
         let began = Instant::now();
         let at_first = server.metrics()?;
-        let mut crowd =
-            Crowd::join(server.quic, bots, Role::Player(self.load), idle.clone()).await?;
+        let mut crowd = Crowd::join(server.quic, bots, Role::Player(self.load)).await?;
         let join_seconds = began.elapsed().as_secs_f64();
         let tps_while_joining = server.metrics()?.since(&at_first).total("ticks") / join_seconds;
         crowd.play(SETTLE, Sample::default()).await;
@@ -159,7 +156,7 @@ impl Args {
         let seconds = self.seconds.min(FLOOR_SECONDS);
         let bare = cores.start(Command::new(me).arg("floor").arg(down.to_string()))?;
         let mut floor_crowd =
-            Crowd::join(bare.quic, joined.max(1), Role::Blank(up as usize), idle).await?;
+            Crowd::join(bare.quic, joined.max(1), Role::Blank(up as usize)).await?;
         floor_crowd.play(SETTLE / 3, Sample::default()).await;
         let floor = Window::over(seconds, &bare, &mut floor_crowd).await?;
 
@@ -179,6 +176,8 @@ impl Args {
             tick_p99_ms: round(counted.quantile("tick_seconds", 0.99) * 1e3),
             delivered: round(sample.tally.delivered()),
             rtt_p99_ms: round(sample.tally.rtt_p99_ms()),
+            input_p50_ms: round(percentile_ms(&sample.input_delays, 50)),
+            input_p99_ms: round(percentile_ms(&sample.input_delays, 99)),
             server_us_per_player_tick: round(played.server_cpu * 1e6 / (players * ticks)),
             floor_us_per_player_tick: round(
                 floor.server_cpu * 1e6 / floor.sample.tally.snapshots_sent.max(1) as f64,

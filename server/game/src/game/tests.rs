@@ -84,9 +84,9 @@ fn the_whole_state_says_how_many_of_the_absent_it_leaves_out() {
 
 #[test]
 fn past_the_limit_the_body_that_has_been_kept_longest_goes() {
-    let game = after_visitors("round.enabled = true", 3002);
+    let game = after_visitors("round.enabled = true", 5002);
     let state_of = |name: &str| game.lookup(&format!("players.{name}.state")).unwrap();
-    assert_eq!(game.cards().count(), 3000);
+    assert_eq!(game.cards().count(), 5000);
     assert_eq!(["ana", "visitor2", "visitor3"].map(state_of), ["alive", "dead", "alive"]);
 }
 

@@ -1,0 +1,363 @@
+//! One socket and all its connections, driven by calls from whoever owns it.
+//!
+//! There is no task, lock or timer for a connection. The owner calls [`Endpoint::read`] and
+//! [`Endpoint::flush`], and [`Endpoint::next_wake`] says when to call them again.
+//!
+//! With few connections, every packet is read and answered at once. In a crowd that would cost a
+//! wake-up for each packet, and a packet for each acknowledgement. So a crowded endpoint reads
+//! every few milliseconds, and leaves a connection alone until its owner sends on it, which a game
+//! does every tick. The acknowledgement then rides on that, and a player costs one packet each way.
+
+use super::config;
+use super::connection::Connection;
+use super::socket::{Inbox, Socket};
+use crate::wire::{Farewell, Goodbye, Packet, TICK};
+use bytes::BytesMut;
+use quinn_proto::{
+    ConnectError, ConnectionHandle, DatagramEvent, EcnCodepoint, EndpointEvent, Incoming, Transmit,
+    crypto,
+};
+use std::net::{SocketAddr, UdpSocket};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use std::{fmt, io};
+
+/// With fewer connections than this, little is saved by waiting and quick answers are worth more.
+const CROWD: usize = 128;
+/// How often a crowded endpoint reads. A measured round trip is up to this much too long.
+pub(super) const READ_EVERY: Duration = Duration::from_millis(5);
+/// How long a connection in a crowd waits for its owner to send something, before it acts alone.
+const PATIENCE: Duration = TICK.saturating_mul(2);
+/// A connection that sends more than this at once, as with terrain, is limited by how soon it acts
+/// on acknowledgements. It does not wait, even in a crowd.
+const BURST_BYTES: usize = 2400;
+/// How soon sending is tried again after the system had no room.
+const SEND_AGAIN: Duration = Duration::from_millis(1);
+
+/// Names one of an endpoint's connections, until it is given back to [`Endpoint::release`].
+#[derive(Debug)]
+#[must_use = "a connection is kept until its key is released"]
+pub struct ConnectionKey(usize);
+
+/// When an endpoint next needs to be read and flushed.
+#[derive(Clone, Copy, Debug)]
+pub struct Wake {
+    pub(super) at: Option<Instant>,
+    /// Whether a packet that arrives before then is reason enough.
+    pub(super) on_packet: bool,
+}
+
+/// A UDP socket, and the QUIC connections that share it.
+pub struct Endpoint {
+    quic: quinn_proto::Endpoint,
+    socket: Socket,
+    inbox: Inbox,
+    /// The datagram that is being sent.
+    outgoing: Vec<u8>,
+    /// The connections, by quinn's own handles. There are gaps where some have gone.
+    entries: Vec<Option<Box<Entry>>>,
+    /// When each next needs a flush. It is apart from the entries so that a search reads little.
+    due: Vec<Option<Instant>>,
+    count: usize,
+    /// Where the last flush stopped for lack of room, so that the next is fair to the rest.
+    resume_at: usize,
+    last_read: Instant,
+    /// Whether that read ran out of time.
+    has_unread: bool,
+}
+
+struct Entry {
+    connection: Connection,
+    /// Whether its last flush sent more than [`BURST_BYTES`].
+    is_bursting: bool,
+    is_released: bool,
+}
+
+impl Entry {
+    /// How late it may act, on an endpoint with this many connections.
+    fn slack(&self, connections: usize) -> Duration {
+        let is_playing = self.connection.has_lanes() && !self.is_released;
+        let can_wait = connections >= CROWD && is_playing && !self.is_bursting;
+        if can_wait { PATIENCE } else { Duration::ZERO }
+    }
+}
+
+impl Endpoint {
+    /// An endpoint that clients can connect to.
+    pub fn server(addr: SocketAddr, tls: Arc<dyn crypto::ServerConfig>) -> io::Result<Self> {
+        let mut endpoint = Self::client(addr)?;
+        endpoint.quic.set_server_config(Some(Arc::new(config::server(tls))));
+        Ok(endpoint)
+    }
+
+    /// An endpoint that only connects to others.
+    pub fn client(addr: SocketAddr) -> io::Result<Self> {
+        let socket = Socket::bind(addr)?;
+        let config = Arc::new(config::endpoint());
+        Ok(Self {
+            quic: quinn_proto::Endpoint::new(config, None, !socket.may_fragment(), None),
+            inbox: socket.new_inbox(),
+            socket,
+            outgoing: Vec::new(),
+            entries: Vec::new(),
+            due: Vec::new(),
+            count: 0,
+            resume_at: 0,
+            last_read: Instant::now(),
+            has_unread: false,
+        })
+    }
+
+    /// The address that it is bound to.
+    pub fn local_addr(&self) -> io::Result<SocketAddr> {
+        self.socket.udp().local_addr()
+    }
+
+    /// How much of [`SOCKET_BUFFER_BYTES`](super::SOCKET_BUFFER_BYTES) the system granted.
+    pub fn buffer_bytes(&self) -> io::Result<usize> {
+        self.socket.buffer_bytes()
+    }
+
+    pub(super) fn udp(&self) -> Arc<UdpSocket> {
+        self.socket.udp().clone()
+    }
+
+    /// Whether every connection has been released, and its goodbye has had time to arrive.
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    /// Whether every connection has ended, and its goodbye has had time to arrive.
+    pub fn is_idle(&self) -> bool {
+        self.entries.iter().flatten().all(|entry| entry.connection.quic.is_drained())
+    }
+
+    /// Begins a handshake with `server`.
+    pub fn connect(
+        &mut self,
+        server: SocketAddr,
+        tls: Arc<dyn crypto::ClientConfig>,
+    ) -> Result<ConnectionKey, ConnectError> {
+        let is_ipv6 = self.local_addr().is_ok_and(|local| local.is_ipv6());
+        let server = match server {
+            SocketAddr::V4(v4) if is_ipv6 => (v4.ip().to_ipv6_mapped(), v4.port()).into(),
+            SocketAddr::V6(_) if !is_ipv6 => {
+                return Err(ConnectError::InvalidRemoteAddress(server));
+            }
+            _ => server,
+        };
+        let (handle, quic) =
+            self.quic.connect(Instant::now(), config::client(tls), server, "secondwind")?;
+        Ok(self.insert(handle, quic))
+    }
+
+    /// Begins a handshake with a client, unless its first packet is stale or wrong.
+    pub fn accept(&mut self, incoming: Incoming) -> Option<ConnectionKey> {
+        self.outgoing.clear();
+        match self.quic.accept(incoming, Instant::now(), &mut self.outgoing, None) {
+            Ok((handle, quic)) => Some(self.insert(handle, quic)),
+            Err(error) => {
+                if let Some(answer) = error.response {
+                    self.socket.send(answer, &self.outgoing);
+                }
+                None
+            }
+        }
+    }
+
+    /// Tells a client that it may not connect.
+    pub fn refuse(&mut self, incoming: Incoming) {
+        self.outgoing.clear();
+        let refusal = self.quic.refuse(incoming, &mut self.outgoing);
+        self.socket.send(refusal, &self.outgoing);
+    }
+
+    fn insert(&mut self, handle: ConnectionHandle, quic: quinn_proto::Connection) -> ConnectionKey {
+        let ConnectionHandle(index) = handle;
+        if index >= self.entries.len() {
+            self.entries.resize_with(index + 1, || None);
+            self.due.resize(index + 1, None);
+        }
+        let connection = Connection::new(quic);
+        let entry = Entry { connection, is_bursting: false, is_released: false };
+        self.entries[index] = Some(Box::new(entry));
+        self.count += 1;
+        self.make_due(index);
+        ConnectionKey(index)
+    }
+
+    /// A connection, to look at.
+    pub fn connection(&self, key: &ConnectionKey) -> &Connection {
+        &self.entries[key.0].as_ref().expect("an entry outlives its key").connection
+    }
+
+    fn entry(&mut self, key: &ConnectionKey) -> &mut Entry {
+        self.entries[key.0].as_mut().expect("an entry outlives its key")
+    }
+
+    /// Queues `packet`. All that is queued between two flushes shares as few UDP packets as it
+    /// can. A peer that lets too much pile up is disconnected.
+    pub fn send(&mut self, key: &ConnectionKey, packet: Packet) {
+        self.entry(key).connection.send(packet);
+        self.make_due(key.0);
+    }
+
+    /// Hands over all that has been read for a connection. Once that has ended, the last packet
+    /// is a [`Packet::Close`].
+    pub fn receive(&mut self, key: &ConnectionKey, deliver: impl FnMut(Packet)) {
+        if self.entry(key).connection.receive(deliver) {
+            self.make_due(key.0);
+        }
+    }
+
+    /// Lets go of a connection, and closes it if it is open. It is forgotten once its goodbye has
+    /// had time to arrive.
+    pub fn release(&mut self, key: ConnectionKey) {
+        self.send(&key, Packet::Close(Goodbye::new(Farewell::Quit, "")));
+        self.entry(&key).is_released = true;
+    }
+
+    /// Has the next flush attend to a connection. Any time in the past does that.
+    fn make_due(&mut self, index: usize) {
+        self.due[index] = Some(self.last_read);
+    }
+
+    /// Reads what has arrived, for at most about `limit` so that a flood cannot hold up the caller.
+    ///
+    /// It returns the new clients that have proved their address. Each must be passed to
+    /// [`Self::accept`] or [`Self::refuse`].
+    pub fn read(&mut self, limit: Duration) -> Vec<Incoming> {
+        let mut clients = Vec::new();
+        let began = Instant::now();
+        loop {
+            self.has_unread = self.socket.receive(&mut self.inbox);
+            self.last_read = Instant::now();
+            self.handle_batch(&mut clients);
+            if !self.has_unread || self.last_read - began >= limit {
+                return clients;
+            }
+        }
+    }
+
+    fn handle_batch(&mut self, clients: &mut Vec<Incoming>) {
+        let now = self.last_read;
+        for (header, bytes) in self.inbox.datagrams() {
+            let ecn = header.ecn.and_then(|ecn| EcnCodepoint::from_bits(ecn as u8));
+            // Each gets a buffer of its own, so that one which is kept holds on to no others.
+            let bytes = BytesMut::from(bytes);
+            self.outgoing.clear();
+            let event =
+                self.quic.handle(now, header.addr, header.dst_ip, ecn, bytes, &mut self.outgoing);
+            let answer = match event {
+                Some(DatagramEvent::ConnectionEvent(ConnectionHandle(index), event)) => {
+                    if let Some(Some(entry)) = self.entries.get_mut(index)
+                        && !entry.connection.quic.is_drained()
+                    {
+                        entry.connection.quic.handle_event(event);
+                        entry.connection.handle_events();
+                        let due = now + entry.slack(self.count);
+                        self.due[index] = Some(self.due[index].map_or(due, |old| old.min(due)));
+                    }
+                    None
+                }
+                Some(DatagramEvent::NewConnection(client)) if client.remote_address_validated() => {
+                    clients.push(client);
+                    None
+                }
+                Some(DatagramEvent::NewConnection(client)) => {
+                    ask_for_proof(&mut self.quic, client, &mut self.outgoing)
+                }
+                Some(DatagramEvent::Response(answer)) => Some(answer),
+                None => None,
+            };
+            if let Some(answer) = answer {
+                self.socket.send(answer, &self.outgoing);
+            }
+        }
+    }
+
+    /// Runs the timers of the connections that are due, and sends all that they may send.
+    pub fn flush(&mut self) {
+        self.socket.send_held();
+        let now = Instant::now();
+        for index in (self.resume_at..self.due.len()).chain(0..self.resume_at) {
+            if self.due[index].is_some_and(|due| due <= now) {
+                if self.socket.is_full() {
+                    self.resume_at = index;
+                    return;
+                }
+                self.flush_connection(index);
+            }
+        }
+    }
+
+    fn flush_connection(&mut self, index: usize) {
+        let Some(entry) = &mut self.entries[index] else { return };
+        let handle = ConnectionHandle(index);
+        let now = Instant::now();
+        entry.connection.quic.handle_timeout(now);
+        entry.connection.handle_events();
+        let quic = &mut entry.connection.quic;
+        while let Some(event) = quic.poll_endpoint_events() {
+            // quinn gives a drained connection's handle to the next. That waits for the key, below.
+            if !event.is_drained()
+                && let Some(answer) = self.quic.handle_event(handle, event)
+            {
+                quic.handle_event(answer);
+            }
+        }
+        let mut sent_bytes = 0;
+        while !self.socket.is_full() {
+            self.outgoing.clear();
+            let transmit = quic.poll_transmit(now, self.socket.segments(), &mut self.outgoing);
+            let Some(transmit) = transmit else { break };
+            sent_bytes += transmit.size;
+            self.socket.send(transmit, &self.outgoing);
+        }
+        if entry.is_released && quic.is_drained() {
+            self.quic.handle_event(handle, EndpointEvent::drained());
+            self.entries[index] = None;
+            self.due[index] = None;
+            self.count -= 1;
+        } else if !self.socket.is_full() {
+            let timeout = quic.poll_timeout();
+            entry.is_bursting = sent_bytes > BURST_BYTES;
+            self.due[index] = timeout.map(|timeout| timeout + entry.slack(self.count));
+        }
+    }
+
+    /// When to read and flush again, if nothing is sent before then.
+    pub fn next_wake(&self) -> Wake {
+        let is_crowded = self.count >= CROWD;
+        let read = if self.has_unread {
+            Some(self.last_read)
+        } else {
+            is_crowded.then(|| self.last_read + READ_EVERY)
+        };
+        let flush = if self.socket.is_full() {
+            Some(Instant::now() + SEND_AGAIN)
+        } else {
+            self.due.iter().flatten().min().copied()
+        };
+        Wake { at: read.into_iter().chain(flush).min(), on_packet: !is_crowded }
+    }
+}
+
+/// Asks a new client to prove its address, with a retry. Otherwise forged packets could take every
+/// place, or use up the limits of someone else's address.
+fn ask_for_proof(
+    quic: &mut quinn_proto::Endpoint,
+    client: Incoming,
+    outgoing: &mut Vec<u8>,
+) -> Option<Transmit> {
+    quic.retry(client, outgoing).map_err(|error| quic.ignore(error.into_incoming())).ok()
+}
+
+impl fmt::Debug for Endpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Endpoint")
+            .field("socket", self.socket.udp())
+            .field("connections", &self.count)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,76 @@
+//! Judges from how much the game's thread rests whether the server is overloaded.
+
+use secondwind_protocol::TICK;
+use std::time::Duration;
+
+/// A server with fewer players than this gains too little from shedding load.
+pub(super) const CROWD: usize = 128;
+/// A server is overloaded once it rests for less than this share of the time.
+const OVERLOADED_BELOW: f64 = 0.03;
+/// It stays overloaded until it rests for this share, so that it does not flip to and fro.
+const RECOVERED_AT: f64 = 0.2;
+/// How many steps that share is averaged over.
+const AVERAGED_STEPS: f64 = 40.0;
+
+pub(super) struct Overload {
+    /// How long the thread has had nothing to do since the last step.
+    rested: Duration,
+    /// The share of recent time that was spent so.
+    rest: f64,
+    overloaded: bool,
+}
+
+impl Overload {
+    pub fn new() -> Self {
+        Self { rested: Duration::ZERO, rest: 1.0, overloaded: false }
+    }
+
+    pub fn count_rest(&mut self, span: Duration) {
+        self.rested += span;
+    }
+
+    /// Notes that steps have been skipped, which is overload without waiting for the average.
+    pub fn fell_behind(&mut self) {
+        self.rest = 0.0;
+    }
+
+    /// Counts a step, and says whether the server is overloaded.
+    pub fn is_overloaded_after_step(&mut self, crowded: bool) -> bool {
+        let rested = std::mem::take(&mut self.rested);
+        let rest = if crowded { rested.div_duration_f64(TICK) } else { 1.0 };
+        self.rest += (rest - self.rest) / AVERAGED_STEPS;
+        let threshold = if self.overloaded { RECOVERED_AT } else { OVERLOADED_BELOW };
+        self.overloaded = self.rest < threshold;
+        self.overloaded
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn overload_takes_seconds_without_rest_and_passes_with_the_load() {
+        let mut overload = Overload::new();
+        let steps = (1..).find(|_| overload.is_overloaded_after_step(true));
+        assert!(steps > Some(40), "{steps:?}");
+        assert!(overload.is_overloaded_after_step(false));
+        assert!((0..40).any(|_| !overload.is_overloaded_after_step(false)));
+    }
+
+    #[test]
+    fn a_crowded_server_that_rests_for_a_tenth_of_each_tick_is_not_overloaded() {
+        let mut overload = Overload::new();
+        for _ in 0..1000 {
+            overload.count_rest(TICK / 10);
+            assert!(!overload.is_overloaded_after_step(true));
+        }
+    }
+
+    #[test]
+    fn skipping_steps_is_overload_at_once() {
+        let mut overload = Overload::new();
+        overload.fell_behind();
+        assert!(overload.is_overloaded_after_step(true));
+    }
+}
