@@ -29,5 +29,6 @@ mod silence;
 mod soak;
 mod study;
 mod testbed;
+mod transport;
 mod tuning;
 mod world_files;
