@@ -66,6 +66,7 @@ struct LiveScene {
 /// What the dashboard's map shows, at most 50 ms old.
 ///
 /// It has the round, and up to 1,000 each of `players`, `npcs`, `channels`, `items` and `shots`.
+/// `counts` says how many players and NPCs there are in all.
 /// Its fields follow the dashboard's needs; a script should read `/api/state`.
 #[utoipa::path(get, path = "/api/scene", security(("token" = [])), responses(
     (status = 200, description = "The scene", body = Object),

@@ -15,7 +15,7 @@ pub struct Measure {
 }
 
 pub const MEASURES: [Measure; 6] = [
-    Measure { title: "cleared, %", column: "clear_percent", of: clear_rate },
+    Measure { title: "cleared, %", column: "clear_percent_of_finished", of: clear_rate },
     Measure {
         title: "length, s",
         column: "seconds",
@@ -41,6 +41,24 @@ pub const MEASURES: [Measure; 6] = [
     },
 ];
 
+/// Only the CSV has this measure, which scripts read. It counts an unfinished game as not won.
+const CLEARED_OF_ALL: Measure = Measure {
+    title: "cleared, % of all games",
+    column: "clear_percent",
+    of: |games| wilson(count(games, Some(true)), games.len()),
+};
+
+/// The measures in the order of the CSV's columns, where a new one goes at the end.
+pub fn csv_measures() -> impl Iterator<Item = &'static Measure> {
+    let [cleared, others @ ..] = &MEASURES;
+    [&CLEARED_OF_ALL].into_iter().chain(others).chain([cleared])
+}
+
+/// How many games were won, lost or, with `None`, unfinished.
+pub fn count(games: &[Played], won: Option<bool>) -> usize {
+    games.iter().filter(|game| game.won == won).count()
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Estimate {
     pub value: f64,
@@ -55,10 +73,18 @@ impl fmt::Display for Estimate {
     }
 }
 
-/// Wilson's interval, which stays honest at 0% and 100%.
+/// An unfinished game was neither won nor lost, so it is left out.
 fn clear_rate(games: &[Played]) -> Option<Estimate> {
-    let n = games.len() as f64;
-    let p = games.iter().filter(|game| game.won == Some(true)).count() as f64 / n;
+    wilson(count(games, Some(true)), games.len() - count(games, None))
+}
+
+/// A percentage with Wilson's interval, which stays honest at 0% and 100%.
+fn wilson(wins: usize, games: usize) -> Option<Estimate> {
+    if games == 0 {
+        return None;
+    }
+    let n = games as f64;
+    let p = wins as f64 / n;
     let middle = p + Z * Z / (2.0 * n);
     let scale = 100.0 / (1.0 + Z * Z / n);
     let spread = Z * (p * (1.0 - p) / n + Z * Z / (4.0 * n * n)).sqrt();
@@ -106,6 +132,14 @@ mod tests {
     fn no_wins_in_ten_leaves_room_for_a_quarter() {
         let losses = vec![Played { won: Some(false), ..Played::default() }; 10];
         assert_eq!(clear_rate(&losses).unwrap().to_string(), "0.0 [0.0, 27.8]");
+    }
+
+    #[test]
+    fn an_unfinished_game_is_neither_won_nor_lost() {
+        let games =
+            [Some(true), Some(false), None, None].map(|won| Played { won, ..Played::default() });
+        assert_eq!(clear_rate(&games).unwrap().value, 50.0);
+        assert!(clear_rate(&games[2..]).is_none());
     }
 
     #[test]

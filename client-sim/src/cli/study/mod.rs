@@ -6,7 +6,7 @@ mod play;
 
 use anyhow::Context;
 use clap::value_parser;
-use estimate::{Estimate, MEASURES};
+use estimate::{Estimate, MEASURES, count, csv_measures};
 use indicatif::{ProgressBar, ProgressStyle};
 use play::Played;
 use rayon::prelude::*;
@@ -97,9 +97,11 @@ impl Args {
         })?;
         bar.finish_and_clear();
 
-        let table = table(&rows);
+        let keys: Vec<&str> = self.vary.iter().map(|variation| &*variation.key).collect();
+        let cells = cells(&keys, &rows);
+        let table = table(&cells);
         write!(io::stdout(), "{table}")?;
-        let page = page::html(&self.world, &rows, &table)?;
+        let page = page::html(&self.world, self.minutes, &keys, &rows, &cells)?;
         for (name, bytes) in [
             ("study.txt", table.into()),
             ("study.csv", self.csv(&rows)?),
@@ -167,7 +169,7 @@ impl Args {
             if is_formula { format!("'{cell}") } else { cell.clone() }
         };
         let mut csv = csv::Writer::from_writer(Vec::new());
-        let measures = MEASURES.iter().flat_map(|measure| {
+        let measures = csv_measures().flat_map(|measure| {
             ["", "_low", "_high"].map(|end| format!("{}{end}", measure.column))
         });
         let keys = self.vary.iter().map(|variation| text(&variation.key));
@@ -177,7 +179,7 @@ impl Args {
         for row in rows {
             let counts = [row.squad as usize, row.games.len(), row.unfinished()]
                 .map(|count| count.to_string());
-            let figures = MEASURES.iter().flat_map(|measure| {
+            let figures = csv_measures().flat_map(|measure| {
                 let found = (measure.of)(&row.games);
                 let ends = found.and_then(|found| found.interval);
                 [found.map(|found| found.value), ends.map(|ends| ends.0), ends.map(|ends| ends.1)]
@@ -198,12 +200,14 @@ impl Row {
     }
 
     fn unfinished(&self) -> usize {
-        self.games.iter().filter(|game| game.won.is_none()).count()
+        count(&self.games, None)
     }
 }
 
-fn table(rows: &[Row]) -> String {
-    let titles = ["setting"]
+/// The table of results: a line of titles, and then a line for each row.
+fn cells(keys: &[&str], rows: &[Row]) -> Vec<Vec<String>> {
+    let setting = ["bots"].iter().chain(keys).copied().collect::<Vec<_>>().join(", ");
+    let titles = [&*setting]
         .into_iter()
         .chain(MEASURES.iter().map(|measure| measure.title))
         .chain(["unfinished"]);
@@ -220,6 +224,10 @@ fn table(rows: &[Row]) -> String {
                 .collect(),
         );
     }
+    lines
+}
+
+fn table(lines: &[Vec<String>]) -> String {
     let width =
         |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..lines[0].len()).map(width).collect();

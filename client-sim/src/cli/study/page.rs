@@ -1,34 +1,94 @@
 //! A study as one HTML page: a plot of each measure, and a map of each setting's deaths.
 
 use super::Row;
-use super::estimate::{MEASURES, Measure};
+use super::estimate::{MEASURES, Measure, count};
 use html_escape::encode_text;
 use secondwind::{Game, WorldSource};
-use secondwind_sim::protocol::{Block, BlockPos, Column, DVec3, WORLD_HEIGHT};
+use secondwind_sim::protocol::{Block, BlockPos, Column, DVec3, Version, WORLD_HEIGHT};
+use secondwind_web::study::STYLE;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-const STYLE: &str = "body{font:15px system-ui,sans-serif;margin:2em auto;max-width:72em;padding:0 1em;color:#1d2430}\
-    .tiles{display:grid;grid-template-columns:repeat(auto-fill,minmax(21em,1fr));gap:1.5em}\
-    figure{margin:0}figcaption{font-weight:600;margin-bottom:.3em}svg{width:100%}text{font-size:11px;fill:#1d2430}\
-    pre{overflow:auto;background:#f3f5f8;padding:1em;font-size:12px}";
 /// The most squares along a side of a map.
 const SQUARES: i32 = 128;
 
-pub fn html(world: &str, rows: &[Row], table: &str) -> anyhow::Result<String> {
+/// `keys` are those that were varied, and `cells` is the table of results, with its titles first.
+pub fn html(
+    world: &str,
+    minutes: u32,
+    keys: &[&str],
+    rows: &[Row],
+    cells: &[Vec<String>],
+) -> anyhow::Result<String> {
     let world = encode_text(world);
     let runs = rows[0].games.len();
+    let games = if runs == 1 { "game" } else { "games" };
     let mut page = format!(
-        "<!doctype html><html lang=en><meta charset=utf-8><title>Study of {world}</title><style>{STYLE}</style>\
-         <h1>Study of {world}</h1><p>{runs} games for each setting, played by bots, not people. \
-         A line is a 95% confidence interval.<div class=tiles>"
+        "<!doctype html><html lang=en><meta charset=utf-8>\
+         <meta name=viewport content='width=device-width, initial-scale=1'>\
+         <title>Study of {world}</title><style>{STYLE}</style><h1>Study of {world}</h1>\
+         <p>{runs} {games} for each setting, played by bots, not people. \
+         A line is a 95% confidence interval."
     );
+    if !keys.is_empty() {
+        let keys: Vec<_> =
+            keys.iter().map(|key| format!("<code>{}</code>", encode_text(key))).collect();
+        write!(
+            page,
+            "<p id=varied>Each label gives the number of bots, then {}.",
+            keys.join(", then ")
+        )?;
+    }
+    if rows.iter().any(|row| row.unfinished() > 0) {
+        write!(
+            page,
+            "<p id=unfinished>Some games were stopped unfinished after {minutes} min. They were \
+             neither won nor lost, so the share cleared and the length leave them out."
+        )?;
+    }
+    page += "<div class=tiles>";
+    outcomes(&mut page, rows)?;
     for measure in &MEASURES {
         plot(&mut page, measure, rows)?;
     }
     page += "</div><h2>Deaths that nobody prevented</h2>";
     maps(&mut page, rows)?;
-    Ok(format!("{page}<h2>The figures</h2><pre>{}</pre></html>\n", encode_text(table)))
+    page += "<h2>The figures</h2>";
+    table(&mut page, cells)?;
+    Ok(page + "</html>\n")
+}
+
+/// Labels are HTML and not part of a drawing, so that a long one wraps.
+fn plot_row(page: &mut String, row: &Row, drawing: &str, figure: &str) -> std::fmt::Result {
+    let label = row.label();
+    write!(
+        page,
+        "<span>{}</span><svg aria-hidden=true>{drawing}</svg><b>{figure}</b>",
+        encode_text(&label)
+    )
+}
+
+/// A bar for each row, shared out between the games won, lost and unfinished.
+fn outcomes(page: &mut String, rows: &[Row]) -> std::fmt::Result {
+    const OUTCOMES: [(&str, Option<bool>); 3] =
+        [("won", Some(true)), ("lost", Some(false)), ("unfinished", None)];
+    let legend = OUTCOMES.map(|(name, _)| format!("<span class={name}>{name}</span>")).join(" / ");
+    write!(page, "<figure id=outcomes><figcaption>games {legend}</figcaption><div class=plot>")?;
+    for row in rows {
+        let mut drawing = String::new();
+        let mut left = 0.0;
+        for (name, won) in OUTCOMES {
+            let width = 100.0 * count(&row.games, won) as f64 / row.games.len() as f64;
+            write!(
+                drawing,
+                "<rect class={name} x='{left:.1}%' width='{width:.1}%' height='100%'/>"
+            )?;
+            left += width;
+        }
+        let counts = OUTCOMES.map(|(_, won)| count(&row.games, won).to_string());
+        plot_row(page, row, &drawing, &counts.join(" / "))?;
+    }
+    page.write_str("</div></figure>")
 }
 
 fn plot(page: &mut String, measure: &Measure, rows: &[Row]) -> std::fmt::Result {
@@ -36,35 +96,34 @@ fn plot(page: &mut String, measure: &Measure, rows: &[Row]) -> std::fmt::Result 
     let ends =
         found.iter().flatten().map(|found| found.interval.map_or(found.value, |ends| ends.1));
     let most = ends.fold(1.0, f64::max);
-    let x = |value: f64| 140.0 + value / most * 170.0;
-    let height = rows.len() * 20;
-    write!(
-        page,
-        "<figure><figcaption>{}</figcaption><svg viewBox='0 0 360 {height}'>",
-        measure.title
-    )?;
-    write!(page, "<path d='M140 0V{height}' stroke='#c5ccd6'/>")?;
-    for (at, (row, found)) in rows.iter().zip(found).enumerate() {
-        let y = at * 20 + 10;
-        write!(
-            page,
-            "<text x=134 y={} text-anchor=end>{}</text>",
-            y + 4,
-            encode_text(&row.label())
-        )?;
-        let Some(found) = found else { continue };
+    let x = |value: f64| format!("'{:.1}%'", 100.0 * value / most);
+    let Measure { column, title, .. } = measure;
+    write!(page, "<figure id={column}><figcaption>{title}</figcaption><div class=plot>")?;
+    for (row, found) in rows.iter().zip(found) {
+        let Some(found) = found else {
+            plot_row(page, row, "", "no data")?;
+            continue;
+        };
+        let mut drawing = String::new();
         if let Some((low, high)) = found.interval {
-            write!(
-                page,
-                "<path d='M{:.1} {y}H{:.1}' stroke='#7aa7e0' stroke-width='3'/>",
-                x(low),
-                x(high)
-            )?;
+            write!(drawing, "<line x1={} x2={} y1='50%' y2='50%'/>", x(low), x(high))?;
         }
-        write!(page, "<circle cx={:.1} cy={y} r=4 fill='#1f5fb8'/>", x(found.value))?;
-        write!(page, "<text x=358 y={} text-anchor=end>{:.1}</text>", y + 4, found.value)?;
+        write!(drawing, "<circle cx={} cy='50%' r='4'/>", x(found.value))?;
+        plot_row(page, row, &drawing, &format!("{:.1}", found.value))?;
     }
-    page.write_str("</svg></figure>")
+    page.write_str("</div></figure>")
+}
+
+fn table(page: &mut String, cells: &[Vec<String>]) -> std::fmt::Result {
+    page.write_str("<div class=scrolls tabindex=0><table>")?;
+    for (at, line) in cells.iter().enumerate() {
+        let tag = if at == 0 { "th" } else { "td" };
+        page.write_str("<tr>")?;
+        for cell in line {
+            write!(page, "<{tag}>{}</{tag}>", encode_text(cell))?;
+        }
+    }
+    page.write_str("</table></div>")
 }
 
 fn maps(page: &mut String, rows: &[Row]) -> anyhow::Result<()> {
@@ -86,16 +145,22 @@ fn maps(page: &mut String, rows: &[Row]) -> anyhow::Result<()> {
     )?;
     write!(
         page,
-        "<svg height=0><defs><g id=ground shape-rendering=crispEdges>{}</g></defs></svg><div class=tiles>",
+        "<svg width=0 height=0><defs><g id=ground shape-rendering=crispEdges>{}</g></defs></svg><div class=tiles>",
         ground(&rows[0].world.clone().set("seed=0"), low, high)?
     )?;
     for row in rows {
         let label = row.label();
         let deaths = deaths(row);
-        write!(page, "<figure><figcaption>{}: {}</figcaption>", encode_text(&label), deaths.len())?;
+        let noun = if deaths.len() == 1 { "death" } else { "deaths" };
         write!(
             page,
-            "<svg viewBox='{frame}'><use href='#ground'/><g fill='#d92d20' fill-opacity='.35'>"
+            "<figure><figcaption>{}: {} {noun}</figcaption>",
+            encode_text(&label),
+            deaths.len()
+        )?;
+        write!(
+            page,
+            "<svg class=map viewBox='{frame}'><use href='#ground'/><g fill='#d92d20' fill-opacity='.35'>"
         )?;
         for at in &deaths {
             write!(page, "<circle cx={:.1} cy={:.1} r='1'/>", at.x, at.z)?;
@@ -116,9 +181,9 @@ fn ground(world: &WorldSource, low: BlockPos, high: BlockPos) -> anyhow::Result<
         .flat_map(|z| (low.x..high.x).step_by(side as usize).map(move |x| (x, z)))
     {
         let at = BlockPos::new(x, 0, z).column();
-        let column = columns
-            .entry(at)
-            .or_insert_with(|| game.column(at).and_then(|bytes| Column::decompress(&bytes).ok()));
+        let column = columns.entry(at).or_insert_with(|| {
+            game.column(at).and_then(|bytes| Column::decompress_for(Version::LATEST, &bytes).ok())
+        });
         let mut downward = (0..WORLD_HEIGHT)
             .rev()
             .filter_map(|y| Some((y, column.as_ref()?.get(BlockPos { x, y, z }))));

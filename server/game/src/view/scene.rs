@@ -32,6 +32,8 @@ pub struct Scene {
     team_lives: BTreeMap<Name, u32>,
     stats: Value,
     full_health: f64,
+    counts: Counts,
+    /// Watchers come last, so that they are the first to be left out.
     players: Vec<SeenPlayer>,
     npcs: Vec<SeenNpc>,
     /// The kinds of those NPCs.
@@ -44,6 +46,18 @@ pub struct Scene {
     limit: usize,
 }
 
+/// How many there are in all, however many the lists have room for.
+#[derive(Clone, Debug, Serialize)]
+struct Counts {
+    /// Players who are online and have a place in the round.
+    playing: usize,
+    /// Players who are online and have none.
+    watching: usize,
+    /// Players who have left, but whose body or place is kept.
+    offline: usize,
+    npcs: usize,
+}
+
 /// A position to the nearest hundredth of a block, which is finer than a map can show.
 #[derive(Clone, Copy, Debug, Serialize)]
 struct Spot(f64, f64, f64);
@@ -54,6 +68,8 @@ struct SeenPlayer {
     name: Name,
     team: Name,
     online: bool,
+    /// They have no place in the round. Their `state` is then `dead`, as clients are told it.
+    watching: bool,
     state: LifeState,
     /// For someone in limbo, their grave. The dead are nowhere.
     at: Option<Spot>,
@@ -120,6 +136,9 @@ pub(crate) fn take(game: Parts) -> Scene {
         kinds.entry(kind.clone()).or_insert_with(|| see_kind(&config.npcs[&**kind], &config.rules));
     }
     let (round, team_lives) = round::describe(game);
+    let (watchers, placed): (Vec<&Player>, Vec<&Player>) =
+        field.players.present().partition(|player| player.state().is_watching());
+    let playing = placed.iter().filter(|player| player.state().is_online()).count();
     Scene {
         tick: game.now,
         world: config.name.get().clone(),
@@ -130,14 +149,20 @@ pub(crate) fn take(game: Parts) -> Scene {
         team_lives,
         stats: game.totals.describe(),
         full_health: config.rules.player.health.get(),
-        players: first(field.players.present().map(|player| see_player(game, player))),
+        counts: Counts {
+            playing,
+            watching: watchers.len(),
+            offline: placed.len() - playing,
+            npcs: game.npcs.iter().count(),
+        },
+        players: first(placed.iter().chain(&watchers).map(|player| see_player(game, player))),
         npcs,
         kinds,
         actions: first(field.actions.iter().map(|(actor, underway)| see_action(actor, underway))),
         items: first(
             field.ground.iter().map(|item| (item.stack().item.clone(), item.pos().into())),
         ),
-        shots: first(game.combat.projectiles().map(|(_, pos)| pos.into())),
+        shots: first(game.combat.projectiles().iter().map(|shot| shot.pos.into())),
         limit: MOST,
     }
 }
@@ -154,6 +179,7 @@ fn see_player(game: Parts, player: &Player) -> SeenPlayer {
         name: player.name().clone(),
         team: player.team().clone(),
         online: state.is_online(),
+        watching: state.is_watching(),
         state: state.life_state(),
         at: state.has_body().then(|| player.rescue_point().into()),
         facing: player.body().facing(),

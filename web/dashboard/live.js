@@ -1,0 +1,280 @@
+// Feeds the page from the server that it came from.
+
+// In milliseconds.
+const SCENE_EVERY = 100;
+const RETRY_AFTER = 1000;
+const TILE_LASTS = 1000;
+// A server that has hung keeps its connections open, so only silence gives it away.
+const PATIENCE = 4000;
+
+const MOST_TILES = 1500;
+const MOST_LINES = 200;
+// This many notable events are kept for searches, and as many of the newest of any kind.
+const MOST_RECORDS = 2000;
+// With fewer ticks a second than this, the server is falling behind.
+const HEALTHY_RATE = 19;
+
+const sleep = (time) => new Promise((wake) => setTimeout(wake, time));
+
+/** The last two scenes, and when the later came. The map is drawn between them. */
+let film = null;
+/** The admin token, while there is one that has not been refused. */
+let token = null;
+
+function useToken(offered) {
+  token = offered.trim();
+  sessionStorage.setItem("token", token);
+  byId("login").close();
+}
+
+function askForToken(why) {
+  token = null;
+  sessionStorage.removeItem("token");
+  setText(byId("login-error"), why);
+  byId("token").value = "";
+  byId("login").showModal();
+}
+
+/** Takes the token out of the address, where it would show in screenshots and bookmarks. */
+function findToken() {
+  const offered =
+    new URLSearchParams(location.hash.slice(1)).get("token") ?? sessionStorage.getItem("token");
+  history.replaceState(null, "", location.pathname);
+  if (!offered) askForToken("");
+  else if (/^[!-~]+$/.test(offered)) useToken(offered);
+  else askForToken("That token is wrong.");
+}
+
+/** An answer that says no. Unlike the browser's own errors, its message is written for people. */
+class Refusal extends Error {}
+
+/** Paths are relative, so that the page also works behind a proxy's prefix. */
+async function ask(path, { headers, signal = AbortSignal.timeout(PATIENCE), ...options } = {}) {
+  const sent = token;
+  const response = await fetch(path, {
+    ...options,
+    signal,
+    headers: { ...headers, Authorization: `Bearer ${sent}` },
+  });
+  if (response.status === 401) {
+    if (sent === token) askForToken("That token is wrong.");
+    throw new Refusal("That token is wrong.");
+  }
+  if (!response.ok) {
+    // A proxy's own error page is not JSON.
+    const body = await response.json().catch(() => null);
+    throw new Refusal(body?.error ?? `The server could not be reached (HTTP ${response.status}).`);
+  }
+  return response;
+}
+
+/** Does `job` again and again, while there is a token and someone may be looking. */
+async function keep(pause, job, failed) {
+  for (;;) {
+    try {
+      if (token !== null && !document.hidden) await job();
+      await sleep(pause);
+    } catch {
+      failed?.();
+      await sleep(RETRY_AFTER);
+    }
+  }
+}
+
+/** By key, the tiles that the map has: their text, and the revision and time of their fetch. */
+const fetched = new Map();
+
+async function fetchScene() {
+  const to = await (await ask("api/scene")).json();
+  const came = performance.now();
+  film = {
+    from: film?.to ?? to,
+    to,
+    came,
+    gap: clamp(came - (film?.came ?? 0), 1, 3 * SCENE_EVERY),
+  };
+  document.title = `${to.world} · Secondwind`;
+  setText(byId("world"), to.world);
+  showText(byId("link"), "");
+  document.body.classList.remove("stale");
+  showPanels(to, to.tick);
+}
+
+function lostTouch() {
+  showText(byId("link"), token !== null && "The server does not answer. Trying again…");
+  document.body.classList.add("stale");
+  if (byId("answer").ariaBusy === "true") {
+    showAnswer("warn", "The server does not answer. The command may still run.");
+  }
+  // The stream may have died without a word. It is opened again when the server answers.
+  stream?.abort();
+  // A server that comes back counts revisions afresh, and may have another world.
+  fetched.forEach((tile) => (tile.revision = null));
+}
+
+async function fetchTiles() {
+  if (!film) return;
+  const { border, terrain_revision: revision } = film.to;
+  const isDue = ({ key }) => {
+    const had = fetched.get(key);
+    return !had || (had.revision !== revision && performance.now() - had.when > TILE_LASTS);
+  };
+  const age = ({ key }) => fetched.get(key)?.when ?? 0;
+  const due = map.camera
+    .tiles(border)
+    .filter(isDue)
+    .sort((a, b) => age(a) - age(b));
+  for (const { x, z, key } of due.slice(0, 8)) {
+    const text = await (await ask(`api/terrain?x=${x}&z=${z}`)).text();
+    if (text !== fetched.get(key)?.text) map.terrain.put(JSON.parse(text));
+    fetched.set(key, { text, revision, when: performance.now() });
+  }
+  if (fetched.size > MOST_TILES) {
+    const inView = new Set(map.camera.tiles(border).map(({ key }) => key));
+    for (const key of [...fetched.keys()].filter((key) => !inView.has(key))) {
+      fetched.delete(key);
+      map.terrain.forget(key);
+    }
+  }
+}
+
+/** Ends the stream of events. A quiet game sends nothing, so the stream has no time limit. */
+let stream = null;
+
+/** Reads the stream by hand, because an `EventSource` cannot send the token. */
+async function followEvents() {
+  stream = new AbortController();
+  const request = { headers: { "Last-Event-ID": "0" }, signal: stream.signal };
+  const response = await ask("api/events", request);
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let [records, unfinished, newestId] = [[], "", 0];
+  feed.show(records);
+  for (let read = await reader.read(); !read.done; read = await reader.read()) {
+    // A blank line ends each message.
+    const messages = (unfinished + read.value).split("\n\n");
+    unfinished = messages.pop();
+    for (const line of messages.flatMap((message) => message.split("\n"))) {
+      if (line.startsWith("id:")) newestId = Number(line.slice(3));
+      if (line.startsWith("data:")) records.push(JSON.parse(line.slice(5)));
+    }
+    const kept = new Set([
+      ...records.filter(isNotable).slice(-MOST_RECORDS),
+      ...records.slice(-MOST_RECORDS),
+    ]);
+    records = records.filter((record) => kept.has(record));
+    // Ids count from 1, so they tell whether the server or this page has dropped any.
+    feed.show(records, records.length < newestId);
+  }
+}
+
+/** The server's counters, as they stood at each second of the last minute. */
+let readings = [];
+
+async function fetchTickTime() {
+  const text = await (await ask("metrics")).text();
+  const read = (name) => Number(text.match(new RegExp(`^secondwind_${name} (.+)$`, "m"))[1]);
+  const [spent, steps, ticks] = ["tick_seconds_sum", "tick_seconds_count", "ticks_total"].map(read);
+  // A server that has restarted counts from nothing again.
+  const earlier = readings.filter((reading) => reading.steps <= steps).slice(-60);
+  readings = [...earlier, { spent, steps, ticks, when: performance.now() }];
+  if (earlier.length === 0) return;
+  const rate = (of, per, from, to) => (1000 * (to[of] - from[of])) / (to[per] - from[per]);
+  // The metrics are served by another thread, so they still come when the game's own has hung.
+  if (earlier.at(-1).steps === steps) return showPulse("bad", "–", "0", []);
+  const times = earlier
+    .map((from, n) => rate("spent", "steps", from, readings[n + 1]))
+    .filter(Number.isFinite);
+  const tickRate = Math.round(rate("ticks", "when", earlier.slice(-3)[0], readings.at(-1)));
+  const tone = film?.to.frozen ? "" : tickRate < HEALTHY_RATE ? "warn" : "good";
+  showPulse(tone, `${times.at(-1).toFixed(2)} ms`, String(tickRate), times);
+}
+
+function forgetTickTime() {
+  readings = [];
+  showPulse("bad", "–", "–", []);
+}
+
+function showPulse(tone, tickTime, tickRate, times) {
+  byId("pulse").className = `live ${tone}`;
+  setText(byId("tick-time"), tickTime);
+  setText(byId("tick-rate"), tickRate);
+  const top = Math.max(1, ...times);
+  const points = times.map((time, n) => `${60 - times.length + n},${20 - (20 * time) / top}`);
+  byId("spark").setAttribute("points", points.join(" "));
+}
+
+/** The commands that have been run, and which of them the arrow keys have reached. */
+const typed = [];
+let recalled = 0;
+
+function showAnswer(tone, text) {
+  byId("answer").className = tone;
+  showText(byId("answer"), `› ${typed.at(-1)}\n${text}`);
+}
+
+async function runCommand(event) {
+  event.preventDefault();
+  const command = byId("command").value.trim();
+  if (!command) return;
+  const number = typed.push(command);
+  [byId("command").value, recalled] = ["", number];
+  byId("answer").ariaBusy = true;
+  showAnswer("", "…");
+  const [tone, text] = await outcomeOf(command);
+  // A slow answer must not pass for that of a later command.
+  if (number !== typed.length) return;
+  byId("answer").ariaBusy = false;
+  showAnswer(tone, text);
+}
+
+/** Runs a command, and gives a tone and what to say of it. */
+async function outcomeOf(command) {
+  const request = {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify({ command }),
+    // A backup or a long `tick step` may take any time. `lostTouch` speaks up if the server hangs.
+    signal: null,
+  };
+  try {
+    const { result } = await (await ask("api/command", request)).json();
+    return ["", typeof result === "string" ? result : JSON.stringify(result, null, 2)];
+  } catch (error) {
+    if (error instanceof Refusal) return ["bad", error.message];
+    return ["bad", "The server could not be reached, so the command may not have run."];
+  }
+}
+
+function recallCommand(event) {
+  if (event.key === "Escape") showText(byId("answer"), "");
+  const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  recalled = clamp(recalled + step, 0, typed.length);
+  byId("command").value = typed[recalled] ?? "";
+}
+
+function drawLive() {
+  requestAnimationFrame(drawLive);
+  if (!film) return;
+  const share = (performance.now() - film.came) / film.gap;
+  map.draw(share < 1 ? between(film.from, film.to, share) : film.to);
+}
+
+document.body.dataset.mode = "live";
+feed.mostLines = MOST_LINES;
+byId("search").oninput = () => film && showSquad(film.to);
+byId("console").onsubmit = runCommand;
+byId("command").onkeydown = recallCommand;
+byId("login").onclose = () => token === null && byId("login").showModal();
+byId("login-form").onsubmit = (event) => {
+  event.preventDefault();
+  useToken(byId("token").value);
+};
+addEventListener("hashchange", findToken);
+findToken();
+keep(SCENE_EVERY, fetchScene, lostTouch);
+keep(SCENE_EVERY, fetchTiles);
+keep(RETRY_AFTER, followEvents);
+keep(1000, fetchTickTime, forgetTickTime);
+drawLive();

@@ -1,0 +1,171 @@
+// Feeds the page from the reel that is embedded in it.
+
+// Each of these events has a row of marks above the slider.
+const MARKED = ["downed", "revived", "died"];
+// In pixels. Events that are closer than this share a mark, so that none hides another.
+const MARK_WIDTH = 12;
+// With no more events than this, the routine ones are listed from the start.
+const FEW_EVENTS = 200;
+
+const reel = JSON.parse(byId("reel").textContent);
+const slider = byId("time");
+const end = reel.frames.at(-1)?.at ?? 0;
+/** The game's tick when the reel began. Every clock on the page runs on from it, and never back. */
+const origin = reel.frames[0]?.scene.tick ?? 0;
+/** Each record, oldest first, and its position. */
+const positions = new Map(
+  [...restarts(), ...reel.events].sort(([a], [b]) => a - b).map(([at, record]) => [record, at]),
+);
+const records = [...positions.keys()];
+
+/** Ticks since the reel began. */
+let position = 0;
+let playing = false;
+/** What is on the page: its position, its frame's index and its scene. */
+let shown = {};
+
+/** How many ticks the game lost between two frames, by starting again from an earlier save. */
+function ticksLost(frame, next) {
+  return next.at - frame.at - (next.scene.tick - frame.scene.tick);
+}
+
+function restarts() {
+  return reel.frames.slice(1).flatMap((next, index) => {
+    const ticks = ticksLost(reel.frames[index], next);
+    return ticks > 0 ? [[next.at, { tick: next.scene.tick, event: "went_back", ticks }]] : [];
+  });
+}
+
+function play(on) {
+  playing = on;
+  if (on && position >= end) position = 0;
+  setText(byId("play"), on ? "Pause" : "Play");
+}
+
+function seek(to) {
+  position = clamp(to, 0, end);
+  slider.value = Math.floor(position);
+}
+
+/** Each tile as it was at a frame. One that was filmed only later is shown as it first was. */
+function layTerrain(index) {
+  const tiles = new Map();
+  reel.frames.forEach((frame, at) => {
+    for (const tile of frame.tiles) {
+      const key = `${tile.x},${tile.z}`;
+      if (at <= index || !tiles.has(key)) tiles.set(key, tile);
+    }
+  });
+  tiles.forEach((tile) => map.terrain.put(tile));
+}
+
+/** Where the wanted players last had bodies, up to the present position. */
+function lastPlaces(isWanted) {
+  const bodies = ({ scene }) => scene.players.filter((player) => player.at && isWanted(player));
+  const frame = reel.frames.findLast((frame) => frame.at <= position && bodies(frame).length > 0);
+  return frame ? bodies(frame) : [];
+}
+
+/** The frame of an event's own tick may have been dropped, so this goes to the first that shows it. */
+function seekEvent(record) {
+  seek(reel.frames.find((frame) => frame.at >= positions.get(record)).at);
+}
+
+/** Stops at an event, and follows the player whom it happened to. */
+function pick(record) {
+  play(false);
+  seekEvent(record);
+  const [player] = lastPlaces(({ name }) => name === (record.player ?? record.target));
+  if (!player) return;
+  map.follow(player.id);
+  map.lookAt([player.at]);
+}
+
+/**
+ * A report opens at its end, which is where a scenario fails. If the map is empty by then, or a new
+ * round has put everyone back at the start, it opens at the last down or death instead.
+ */
+function openAtTheAction() {
+  const lastOf = (...events) => records.findLast(({ event }) => events.includes(event));
+  const peopled = reel.frames.findLast(({ scene }) => scene.players.some((player) => player.at));
+  const fall = lastOf("downed", "died");
+  const isOver = peopled?.at !== end || lastOf("downed", "died", "round_started") !== fall;
+  if (fall && isOver) seekEvent(fall);
+  else seek(peopled?.at ?? end);
+  map.lookAt(lastPlaces(() => true).map((player) => player.at));
+}
+
+function showPosition() {
+  const index = reel.frames.findLastIndex((frame) => frame.at <= position);
+  const [frame, next] = reel.frames.slice(index, index + 2);
+  const scene =
+    next && ticksLost(frame, next) === 0
+      ? between(frame.scene, next.scene, (position - frame.at) / (next.at - frame.at))
+      : frame.scene;
+  if (shown.index !== index) layTerrain(index);
+  shown = { position, index, scene };
+  const time = origin + position;
+  feed.showTime(time);
+  showPanels(scene, time);
+  const tick = Math.floor(scene.tick + 1e-6);
+  setText(byId("clock"), `${clock(time)} of ${clock(origin + end)} · tick ${tick}`);
+}
+
+function drawReport(before, now) {
+  requestAnimationFrame((later) => drawReport(now, later));
+  if (playing) seek(position + ((now - before) / 1000) * TICKS_PER_SECOND * byId("speed").value);
+  if (playing && position >= end) play(false);
+  if (shown.position !== position) showPosition();
+  // The squad also changes with the search, the pointer and whoever is followed.
+  else if (Math.floor(now / 100) !== Math.floor(before / 100)) showSquad(shown.scene);
+  map.draw(shown.scene);
+}
+
+function markSlider() {
+  const apart = (MARK_WIDTH * end) / byId("marks").clientWidth;
+  const marks = MARKED.flatMap((kind) => {
+    const groups = [];
+    for (const record of records.filter(({ event }) => event === kind)) {
+      const group = groups.at(-1);
+      if (group && positions.get(record) - positions.get(group[0]) <= apart) group.push(record);
+      else groups.push([record]);
+    }
+    return groups.map(newMark);
+  });
+  byId("marks").replaceChildren(...marks);
+}
+
+/** Each click on a mark goes to the next of its events. */
+function newMark(group) {
+  const [first] = group;
+  const mark = element("button", `${first.event} ${toneOf(first)}`);
+  const more = group.length > 1 ? `, and ${group.length - 1} more` : "";
+  mark.title = mark.ariaLabel = `${clock(feed.timeOf(first))} ${textOf(first)}${more}`;
+  mark.style.left = `${(100 * positions.get(first)) / Math.max(end, 1)}%`;
+  let clicks = 0;
+  mark.onclick = () => pick(group[clicks++ % group.length]);
+  return mark;
+}
+
+document.body.dataset.mode = "report";
+document.title = `${reel.title} · Secondwind`;
+setText(byId("world"), reel.title);
+byId("world").title = reel.title;
+const leftOut =
+  reel.events_left_out > 0 && `${reel.events_left_out} later events did not fit in this report.`;
+showText(byId("note"), [reel.note, leftOut].filter(Boolean).join("\n"));
+// The squad keeps the room that it needs at its largest, so that the events below it stay put.
+const mostPlayers = reel.frames.reduce((most, { scene }) => Math.max(most, scene.players.length), 1);
+byId("squad-panel").style.setProperty("--rows", mostPlayers);
+byId("all-events").ariaPressed = records.length <= FEW_EVENTS;
+byId("play").onclick = () => play(!playing);
+slider.max = end;
+slider.oninput = () => seek(slider.valueAsNumber);
+feed.onpick = pick;
+feed.timeOf = (record) => origin + positions.get(record);
+feed.show(records);
+new ResizeObserver(markSlider).observe(byId("marks"));
+if (reel.frames.length > 0) {
+  openAtTheAction();
+  drawReport(0, 0);
+}

@@ -1,0 +1,5 @@
+//! Everything that a browser loads from Secondwind. This crate only embeds the files.
+
+pub mod dashboard;
+pub mod play;
+pub mod study;
