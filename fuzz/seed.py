@@ -8,17 +8,39 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
-# The lane of the message target that carries each kind of golden vector.
-LANES = {"Request": 0, "Inputs": 2, "Hello": 3, "Message": 4, "TerrainUpdate": 6, "Snapshot": 8}
+# The lane of the message target that carries each kind of golden vector, in each version.
+LANES = {"RequestFrame": 0, "InputBatch": 2, "Message": 4, "TerrainUpdate": 6}
+LANES_1 = {"Hello": 3, "Request": 9, "Inputs": 10}
 
 
 def messages():
+    for number, (lane, body) in enumerate(frames()):
+        yield bytes([number % 3, lane, len(body[:250])]) + body[:250]
+
+
+def frames():
     golden = json.loads((ROOT / "protocol/tests/golden.json").read_text())
+    yield 3, bytes.fromhex(golden["hello"]["hex"])
+    for vector in golden["datagrams"].values():
+        yield 8, bytes.fromhex(vector["hex"])
+    for kind, body in vectors(golden):
+        if kind == "Request":
+            yield 0, record(body)  # A RequestFrame that ends after its request
+        elif kind == "Event":
+            yield 4, b"\x08" + record(record(b"\x01" + body))  # Message::Event, at tick 1
+        elif kind in LANES:
+            yield LANES[kind], body
+    for kind, body in vectors(json.loads((ROOT / "protocol/tests/golden-1.json").read_text())):
+        yield LANES_1.get(kind, 4), body
+
+
+def vectors(golden):
     for name, vector in golden["vectors"].items():
-        kind, body = name.split("::")[0], bytes.fromhex(vector["hex"])[:250]
-        if kind == "Event":
-            body = bytes([8, 1]) + body  # Message::Event, at tick 1
-        yield bytes([len(name), LANES.get(kind, 4), len(body)]) + body
+        yield name.split("::")[0], bytes.fromhex(vector["hex"])
+
+
+def record(body):
+    return bytes([len(body)]) + body
 
 
 def scenarios():

@@ -29,6 +29,8 @@ pub enum Action {
     Drag(Name),
     /// Mark an enemy for the team.
     Ping(Name),
+    /// While dead, see through a teammate's eyes.
+    Follow(Name),
     /// Send any request of the protocol, and hold it if it is timed.
     Request(Request),
     /// Play by itself, until the next action.
@@ -71,7 +73,7 @@ pub enum ActionError {
 #[error("{0}")]
 pub struct ParseActionError(String);
 
-const USAGE: [&str; 19] = [
+const USAGE: [&str; 21] = [
     "goto X Y Z",
     "walk DX DZ",
     "stop",
@@ -89,6 +91,8 @@ const USAGE: [&str; 19] = [
     "give-up",
     "ping [X Y Z | WHO]",
     "say TEXT",
+    "say-team TEXT",
+    "follow PLAYER",
     "option NAME on|off",
     "behave NAME",
 ];
@@ -96,9 +100,9 @@ const USAGE: [&str; 19] = [
 impl Action {
     /// The player or NPC that it names.
     pub(crate) fn who(&self) -> Option<&str> {
-        use Action::{Attack, Drag, Finish, Ping, Rescue, Revive, Use};
+        use Action::{Attack, Drag, Finish, Follow, Ping, Rescue, Revive, Use};
         match self {
-            Attack(who) | Revive(who) | Rescue(who) | Finish(who) | Drag(who) | Ping(who) => {
+            Attack(who) | Revive(who) | Rescue(who) | Finish(who) | Drag(who) | Ping(who) | Follow(who) => {
                 Some(who)
             }
             Use(_, who) => who.as_deref(),
@@ -157,6 +161,10 @@ impl FromStr for Action {
             ["ping", who] => Action::Ping(who.into()),
             ["ping", x, y, z] => Request::Ping(Ping::Place(point(x, y, z)?)).into(),
             ["say", _, ..] => Request::Say(text.trim()["say".len()..].trim().into()).into(),
+            ["say-team", _, ..] => {
+                Request::SayToTeam(text.trim()["say-team".len()..].trim().into()).into()
+            }
+            ["follow", who] => Action::Follow(who.into()),
             ["option", name, on @ ("on" | "off")] => {
                 Request::Option(word(name)?, on == "on").into()
             }

@@ -19,7 +19,7 @@ use crate::route::Route;
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 use secondwind_protocol::hud::{Card, Status};
-use secondwind_protocol::{DVec3, EntityId, Request, Tick, Ticks};
+use secondwind_protocol::{DVec3, EntityId, EntityState, Request, Tick, Ticks};
 
 /// A way to play.
 #[derive(
@@ -188,7 +188,7 @@ impl Turn<'_> {
     /// the same order from what all of them are told, so they need not talk.
     fn rank(&self, place: DVec3, able: impl Fn(&Card) -> bool) -> usize {
         // Snapshots round positions, and all must compare the same numbers.
-        let mine = self.view.prediction.confirmed.unwrap_or_default().pos.as_vec3().as_dvec3();
+        let mine = EntityState::round(self.view.prediction.confirmed.unwrap_or_default().pos);
         let claim = |id, pos| (place.distance(pos), id);
         let rivals = self.view.standing_teammates().filter(|card| able(card));
         let bodies = rivals.filter_map(|card| self.view.entity(card.id));

@@ -30,10 +30,15 @@ tables! {
         items: BTreeMap<Name, Item>,
         npcs: BTreeMap<Name, Npc>,
         classes: BTreeMap<Name, Class>,
+        body: Body,
+        /// How much faster a grenade falls each tick, in blocks per tick.
+        grenade_gravity: f64,
         /// The whole briefing, as it was sent.
         #[serde(skip)]
         json: Value,
     }
+    /// The box of every player and NPC, and the heights and width that part its zones.
+    Body { width: f64, height: f64, eyes: f64, hips: f64, neck: f64, half_chest: f64 }
     /// `[rules]`.
     Rules {
         player: Player, combat: Combat, down: Down, revive: Revive, self_revive: SelfRevive,

@@ -3,44 +3,23 @@
 use crate::briefing::Briefing;
 use crate::requests::Requests;
 use crate::task::Task;
-use crate::{Action, ActionError, ActionId, View};
+use crate::{Action, ActionError, ActionId, Identity, View};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
-use secondwind_protocol::codec::{self, DecodeError, Frames};
+use secondwind_protocol::codec::{DecodeError, Frames};
 use secondwind_protocol::limits::SERVER_FRAME_BYTES;
-use secondwind_protocol::movement::Input;
+use secondwind_protocol::movement::{Aim, Input};
 use secondwind_protocol::{
-    Farewell, Goodbye, Hello, Message, Packet, Request, Snapshot, Stamped, TerrainUpdate, Tick,
-    VERSION,
+    Controls, Cue, Datagram, Farewell, Goodbye, Message, Packet, Request, Snapshot,
+    Stamped, TICK, Tick, Version,
 };
+use serde::de::DeserializeOwned;
 use std::collections::VecDeque;
-use std::fmt;
 use std::ops::ControlFlow::{Break, Continue};
+use std::time::Duration;
 
-/// How many events, notices and results are each kept for an owner that does not take them.
+/// How many events, cues, notices and results are each kept for an owner that does not take them.
 const INBOX: usize = 1024;
-
-/// A name, and the secret that proves the claim to it.
-#[derive(Clone)]
-pub struct Identity(Hello);
-
-impl Identity {
-    /// The first login with `name` claims it for `secret`. The server judges the name.
-    pub fn new(name: &str, secret: [u8; 32]) -> Self {
-        Self(Hello { version: VERSION, name: name.to_owned(), secret })
-    }
-
-    /// The player's name.
-    pub fn name(&self) -> &str {
-        &self.0.name
-    }
-}
-
-impl fmt::Debug for Identity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Identity").field(&self.name()).finish_non_exhaustive()
-    }
-}
 
 /// A client as a pure state machine. Once a tick, its owner hands it what has arrived with
 /// [`receive`](Self::receive), lets it [`tick`](Self::tick), and sends what
@@ -58,10 +37,17 @@ pub struct Client {
     actions: u64,
     task: Option<(ActionId, Task)>,
     steering: Option<Input>,
+    /// Which way the owner has turned the player's head, in place of the way that they move.
+    look: Option<Aim>,
     facing: u8,
+    /// Whether the owner has moved the view's clock on since the last tick.
+    time_passed: bool,
     finished: VecDeque<(ActionId, Result<(), ActionError>)>,
     events: VecDeque<Stamped>,
     notices: VecDeque<String>,
+    cues: VecDeque<(Tick, Cue)>,
+    /// The tick of the newest cues, since a datagram may come twice.
+    cues_heard: Tick,
 }
 
 #[derive(Debug)]
@@ -83,15 +69,19 @@ impl Client {
             terrain: Lane::new(),
             latest: None,
             snapshots_received: 0,
-            requests: Requests::new(&identity.0),
+            requests: Requests::new(identity.hello_frame()),
             rng: Pcg32::seed_from_u64(seed),
             actions: 0,
             task: None,
             steering: None,
+            look: None,
             facing: 0,
+            time_passed: false,
             finished: VecDeque::new(),
             events: VecDeque::new(),
             notices: VecDeque::new(),
+            cues: VecDeque::new(),
+            cues_heard: Tick(0),
         }
     }
 
@@ -108,13 +98,25 @@ impl Client {
     /// Lets the running action decide, and makes and predicts one input. It does nothing while
     /// the client cannot play, or is too far ahead of the server.
     pub fn tick(&mut self) {
+        if !std::mem::take(&mut self.time_passed) {
+            self.view.clock.advance(TICK);
+        }
         if self.is_playing() && self.view.prediction.take_turn() {
+            self.date_requests(None);
             let wanted = self.advance();
             let still = Input { facing: self.facing, ..Input::default() };
             let input = self.steering.or(wanted).unwrap_or(still);
             self.facing = input.facing;
-            self.view.prediction.push(&self.view.terrain, input);
+            let aim = self.look.unwrap_or(Aim::level(input.facing));
+            self.view.prediction.push(&self.view.terrain, Controls::new(input, aim));
         }
+    }
+
+    /// Moves [`View::moment`] on by the real time since the last call. An owner who draws calls it
+    /// before each frame. Without it, each [`tick`](Self::tick) counts as one tick's time.
+    pub fn pass_time(&mut self, elapsed: Duration) {
+        self.view.clock.advance(elapsed);
+        self.time_passed = true;
     }
 
     /// What to send: new requests, and one datagram that repeats the inputs not yet applied.
@@ -125,7 +127,7 @@ impl Client {
             ConnectionState::Greeting => None,
             ConnectionState::Welcomed => {
                 let inputs = self.view.prediction.datagram(self.terrain.count);
-                Some(Packet::Datagram(codec::encode(&inputs).into()))
+                Some(Packet::Datagram(Version::LATEST.encode(&inputs).into()))
             }
             ConnectionState::Closing(goodbye) => {
                 let close = Packet::Close(goodbye.clone());
@@ -139,7 +141,25 @@ impl Client {
 
     /// Replaces the running action, and lets go of any timed request, except that a drag lasts
     /// through a walk. The new action's first request is queued at once.
+    ///
+    /// The server judges it against the latest snapshot, which is what [`View::entity`] shows.
     pub fn act(&mut self, action: Action) -> ActionId {
+        self.date_requests(None);
+        self.start(action)
+    }
+
+    /// [`Self::act`], for a player who aimed at what [`View::position_at`] gave for `moment`.
+    pub fn act_at(&mut self, moment: f64, action: Action) -> ActionId {
+        self.date_requests(Some(moment));
+        self.start(action)
+    }
+
+    fn date_requests(&mut self, moment: Option<f64>) {
+        let latest = self.latest.as_ref().map(|latest| latest.tick.0 as f64);
+        self.requests.date(moment.or(latest), self.view.prediction.last_move());
+    }
+
+    fn start(&mut self, action: Action) -> ActionId {
         self.finish(Err(ActionError::Replaced));
         self.actions += 1;
         let id = ActionId(self.actions);
@@ -170,6 +190,11 @@ impl Client {
         self.steering = input;
     }
 
+    /// Turns the player's head, until `None` has it face the way that the controls say again.
+    pub fn look(&mut self, aim: Option<Aim>) {
+        self.look = aim;
+    }
+
     /// Ends the connection, without letting go of anything first.
     pub fn quit(&mut self) {
         if self.goodbye().is_none() {
@@ -186,6 +211,11 @@ impl Client {
     /// The events since the last call, oldest first. Only the latest 1,024 are kept.
     pub fn take_events(&mut self) -> Vec<Stamped> {
         self.events.drain(..).collect()
+    }
+
+    /// What has been heard since the last call, and when. Only the latest 1,024 are kept.
+    pub fn take_cues(&mut self) -> Vec<(Tick, Cue)> {
+        self.cues.drain(..).collect()
     }
 
     /// The texts for this player alone since the last call, such as replies to commands.
@@ -272,27 +302,42 @@ impl Client {
         match packet {
             Packet::Control(bytes) => {
                 self.control.frames.push(&bytes);
-                while let Some(message) = self.control.pop(Message::decode)? {
+                while let Some(message) = self.control.pop()? {
                     self.handle(message)?;
                 }
             }
             Packet::Terrain(bytes) => {
                 self.terrain.frames.push(&bytes);
-                while let Some(update) = self.terrain.pop(TerrainUpdate::decode)? {
+                while let Some(update) = self.terrain.pop()? {
                     self.view.terrain.apply(update)?;
                 }
             }
             Packet::Datagram(bytes) => {
-                let (snapshot, entities) = Snapshot::decode(&bytes)?;
-                if snapshot.number > self.snapshots().1 {
-                    self.view.apply(&snapshot, entities);
-                    self.snapshots_received += 1;
-                    self.latest = Some(snapshot);
+                if let Some(datagram) = Datagram::decode(&bytes)? {
+                    self.handle_datagram(datagram);
                 }
             }
             Packet::Close(goodbye) => self.state = ConnectionState::Closed(goodbye),
         }
         Ok(())
+    }
+
+    fn handle_datagram(&mut self, datagram: Datagram) {
+        match datagram {
+            Datagram::Snapshot(snapshot, entities) if snapshot.number > self.snapshots().1 => {
+                self.view.apply(&snapshot, &entities);
+                self.snapshots_received += 1;
+                self.latest = Some(snapshot);
+            }
+            Datagram::Cues(heard) if heard.tick > self.cues_heard => {
+                self.cues_heard = heard.tick;
+                for cue in heard.cues {
+                    push_bounded(&mut self.cues, (heard.tick, cue));
+                }
+            }
+            Datagram::Teammates(teammates) => self.view.note_teammates(&teammates),
+            _ => {}
+        }
     }
 
     fn handle(&mut self, message: Message) -> Result<(), DecodeError> {
@@ -312,10 +357,17 @@ impl Client {
             Message::Npc(card) => {
                 view.tagged.insert(card.id, card);
             }
-            Message::Forget(id) => {
-                view.players.remove(&id);
-                view.tagged.remove(&id);
+            Message::Forget(id) => view.forget(id),
+            Message::Offers(offers) => view.offers = offers,
+            Message::DisplayName(id, Some(name)) => {
+                view.display_names.insert(id, name);
             }
+            Message::DisplayName(id, None) => {
+                view.display_names.remove(&id);
+            }
+            Message::Breath(ends) => view.breath = ends,
+            Message::Following(teammate) => view.following = teammate,
+            Message::Hurt(hurt) => view.show_hurt(hurt),
             Message::Round(round) => view.round = Some(*round),
             Message::Event(event) => {
                 view.now = view.now.max(event.tick);
@@ -360,14 +412,11 @@ impl Lane {
         Self { frames: Frames::new(SERVER_FRAME_BYTES), count: 0 }
     }
 
-    /// The next frame that `decode` knows. Those that it skips still count.
-    fn pop<T>(
-        &mut self,
-        decode: impl Fn(&[u8]) -> Result<Option<T>, DecodeError>,
-    ) -> Result<Option<T>, DecodeError> {
+    /// The next frame that this build knows. Those that it skips still count.
+    fn pop<T: DeserializeOwned>(&mut self) -> Result<Option<T>, DecodeError> {
         while let Some(frame) = self.frames.pop()? {
             self.count += 1;
-            if let Some(known) = decode(&frame)? {
+            if let Some(known) = Version::LATEST.decode(&frame)? {
                 return Ok(Some(known));
             }
         }

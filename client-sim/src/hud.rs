@@ -4,7 +4,7 @@
 
 mod derive;
 
-use secondwind_protocol::hud::{Comeback, Objective, Pad, Vitals};
+use secondwind_protocol::hud::{Comeback, Hurt, Objective, Pad, Vitals};
 use secondwind_protocol::{
     BlockPos, DVec3, Name, PingKind, Request, RoundStatus, Stamped, WorkKind,
 };
@@ -20,6 +20,10 @@ pub struct Hud {
     pub health: f32,
     /// Their body, under medical rules.
     pub vitals: Option<Vitals>,
+    /// The breath that is left, while their head is under water.
+    pub breath: Option<f64>,
+    /// Where the hits of the last second came from.
+    pub hurts: Vec<Hurt>,
     /// The downed screen, while they are down.
     pub down: Option<Down>,
     /// How they come back, while they are dead.

@@ -16,12 +16,29 @@ impl Bot {
     /// Joins `server` as `name`, with the user's [`Keyring`], and waits until the bot can play.
     /// The server's fingerprint is remembered from first use.
     pub async fn join(server: impl ToSocketAddrs, name: &str) -> Result<Self, ConnectError> {
+        Self::join_showing(server, name, None).await
+    }
+
+    /// [`Self::join`], with a [display name](Identity::with_display_name).
+    pub async fn join_as(
+        server: impl ToSocketAddrs,
+        name: &str,
+        display_name: &str,
+    ) -> Result<Self, ConnectError> {
+        Self::join_showing(server, name, Some(display_name)).await
+    }
+
+    async fn join_showing(
+        server: impl ToSocketAddrs,
+        name: &str,
+        display_name: Option<&str>,
+    ) -> Result<Self, ConnectError> {
         let server = resolve(server).await?;
         let keyring = Keyring::of_user()?;
         let dialer = Dialer::reaching(server)?;
         let dialled = dialer.dial_known(server, &keyring).await?;
         let seed = getrandom::u64().map_err(|why| io::Error::other(why.to_string()))?;
-        let mut bot = Self::log_in(&dialer, dialled, &keyring, name, seed).await?;
+        let mut bot = Self::log_in_showing(&dialer, dialled, &keyring, name, display_name, seed).await?;
         bot.until(Client::is_playing).await?;
         Ok(bot)
     }
@@ -31,13 +48,28 @@ impl Bot {
     /// If the name was claimed under an earlier certificate, it dials again and proves that claim.
     pub async fn log_in(
         dialer: &Dialer,
-        (wire, fingerprint): (Wire, Fingerprint),
+        dialled: (Wire, Fingerprint),
         keyring: &Keyring,
         name: &str,
         seed: u64,
     ) -> Result<Self, ConnectError> {
+        Self::log_in_showing(dialer, dialled, keyring, name, None, seed).await
+    }
+
+    async fn log_in_showing(
+        dialer: &Dialer,
+        (wire, fingerprint): (Wire, Fingerprint),
+        keyring: &Keyring,
+        name: &str,
+        display_name: Option<&str>,
+        seed: u64,
+    ) -> Result<Self, ConnectError> {
+        let shown = |identity: Identity| match display_name {
+            Some(display_name) => identity.with_display_name(display_name),
+            None => identity,
+        };
         let server = wire.connection().remote_address();
-        let refusal = match say_hello(wire, &keyring.identity(fingerprint, name), seed).await {
+        let refusal = match say_hello(wire, &shown(keyring.identity(fingerprint, name)), seed).await {
             Err(refusal) if refusal.why == Farewell::WrongSecret => refusal,
             answer => return Ok(answer?),
         };
@@ -50,7 +82,7 @@ impl Bot {
         guesses.retain(|&guess| guess != fingerprint && Some(guess) != named);
         for earlier in named.into_iter().chain(guesses) {
             let (wire, _) = dialer.dial(server, Some(fingerprint)).await?;
-            match say_hello(wire, &keyring.proof(earlier, fingerprint, name), seed).await {
+            match say_hello(wire, &shown(keyring.proof(earlier, fingerprint, name)), seed).await {
                 Err(refusal) if refusal.why == Farewell::WrongSecret => {}
                 answer => return Ok(answer?),
             }

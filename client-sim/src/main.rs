@@ -28,7 +28,7 @@ enum Command {
     Swarm(cli::swarm::Args),
     /// Measure a real server on one core under a load, beside a bare QUIC server
     #[cfg(target_os = "linux")]
-    Bench(cli::bench::Args),
+    Bench(cli::bench::Bench),
     /// Print a script that completes this program's options in a shell
     Completions {
         /// The shell

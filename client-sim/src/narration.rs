@@ -60,6 +60,7 @@ pub fn narrate(event: &Event) -> Option<String> {
         Event::Chat { player, text } => {
             format!("{}: {text}", player.as_deref().unwrap_or("server"))
         }
+        Event::TeamChat { player, text } => format!("{player}, to the team: {text}"),
         Event::Pinged { player, kind: PingKind::Help, .. } => format!("{player} calls for help"),
         Event::StageReached { stage, name } => format!("stage {stage}: {name}"),
         Event::PhaseStarted { name } => format!("objective: {name}"),

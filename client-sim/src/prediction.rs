@@ -1,8 +1,8 @@
 //! The player's own body: moved at once by each input, and put right by each snapshot.
 
 use secondwind_protocol::limits::{INPUTS_PER_DATAGRAM, INPUTS_QUEUED};
-use secondwind_protocol::movement::{self, Body, Gait, Input};
-use secondwind_protocol::{Blocks, DVec3, Inputs, OwnBody};
+use secondwind_protocol::movement::{self, Body, Gait};
+use secondwind_protocol::{Blocks, Controls, DVec3, InputBatch, OwnBody};
 use std::collections::VecDeque;
 
 /// With more inputs than this waiting at the server, a new one would only add delay.
@@ -16,7 +16,7 @@ pub(crate) struct Prediction {
     /// How often the server's result for an input was not the predicted one.
     pub corrections: u32,
     /// The inputs that the server has not applied, up to number `newest`, and where each leads.
-    unapplied: VecDeque<(Input, Body)>,
+    unapplied: VecDeque<(Controls, Body)>,
     newest: u32,
     teleport: u32,
     queued: u8,
@@ -31,6 +31,20 @@ impl Prediction {
     /// Whether the server has the body where the client has it.
     pub fn is_settled(&self) -> bool {
         self.body() == self.confirmed
+    }
+
+    /// The number of the last input that moves the body and has yet to be applied, or else 0.
+    pub fn last_move(&self) -> u32 {
+        let first = self.newest + 1 - self.unapplied.len() as u32;
+        let mut pos = self.confirmed.unwrap_or_default().pos;
+        let mut last = 0;
+        for (number, (_, body)) in (first..).zip(&self.unapplied) {
+            if body.pos != pos {
+                last = number;
+            }
+            pos = body.pos;
+        }
+        last
     }
 
     /// Whether a snapshot has shown that the server has every input made so far.
@@ -50,7 +64,7 @@ impl Prediction {
         self.unapplied.len() < INPUTS_QUEUED
     }
 
-    pub fn push(&mut self, blocks: &impl Blocks, input: Input) {
+    pub fn push(&mut self, blocks: &impl Blocks, input: Controls) {
         let Some(body) = self.body() else { return };
         self.newest += 1;
         self.unapplied.push_back((input, after(blocks, body, input, self.gait)));
@@ -88,16 +102,20 @@ impl Prediction {
         }
     }
 
-    pub fn datagram(&self, terrain_frames: u32) -> Inputs {
+    pub fn datagram(&self, terrain_frames: u32) -> InputBatch {
         let older = self.unapplied.len().saturating_sub(INPUTS_PER_DATAGRAM);
-        let inputs = self.unapplied.iter().skip(older).map(|&(input, _)| input).collect();
-        Inputs { terrain_frames, teleport: self.teleport, newest: self.newest, inputs }
+        let mut batch = InputBatch::default();
+        batch.terrain_frames = terrain_frames;
+        batch.teleport = self.teleport;
+        batch.newest = self.newest;
+        batch.inputs = self.unapplied.iter().skip(older).map(|&(input, _)| input).collect();
+        batch
     }
 }
 
-fn after(blocks: &impl Blocks, mut body: Body, input: Input, gait: Option<Gait>) -> Body {
+fn after(blocks: &impl Blocks, mut body: Body, input: Controls, gait: Option<Gait>) -> Body {
     if let Some(gait) = gait {
-        movement::step(blocks, &mut body, input, gait);
+        movement::step(blocks, &mut body, input.input(), gait);
     }
     body
 }

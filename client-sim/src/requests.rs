@@ -1,7 +1,7 @@
 //! The upward half of the control lane: numbering requests, and knowing which are still open.
 
 use secondwind_protocol::movement::Input;
-use secondwind_protocol::{Hello, Outcome, Request, Tick, Ticks, codec};
+use secondwind_protocol::{Outcome, Request, RequestFrame, Tick, Ticks, Version};
 
 /// How long a refused request is left alone by whoever keeps wanting it.
 const RETRY: Ticks = Ticks(20);
@@ -31,6 +31,9 @@ pub(crate) struct Requests {
     pub unsent: Vec<u8>,
     /// The number of the latest request.
     pub count: u32,
+    /// What the next requests say of the moment that they were made in.
+    saw: Option<f64>,
+    after_input: u32,
     /// Those with no outcome yet.
     open: Vec<(u32, Request)>,
     /// The last one refused, and when it is worth another try.
@@ -38,13 +41,26 @@ pub(crate) struct Requests {
 }
 
 impl Requests {
-    pub fn new(hello: &Hello) -> Self {
-        Self { unsent: codec::frame(hello), count: 0, open: Vec::new(), refused: None }
+    /// A lane that begins with the frame `hello`.
+    pub fn new(hello: Vec<u8>) -> Self {
+        Self { unsent: hello, count: 0, saw: None, after_input: 0, open: Vec::new(), refused: None }
+    }
+
+    /// The requests that follow were made on seeing others at the moment `saw`, from where the
+    /// input with the number `after_input` has taken the body.
+    pub fn date(&mut self, saw: Option<f64>, after_input: u32) {
+        self.saw = saw;
+        self.after_input = after_input;
     }
 
     /// Queues `request`, and returns its number.
     pub fn send(&mut self, request: Request) -> u32 {
-        self.unsent.extend(codec::frame(&request));
+        let mut frame = RequestFrame::from(request.clone());
+        if depends_on_place(&request) {
+            frame.saw = self.saw;
+            frame.after_input = self.after_input;
+        }
+        self.unsent.extend(Version::LATEST.frame(&frame));
         self.count += 1;
         self.open.push((self.count, request));
         self.count
@@ -82,4 +98,8 @@ impl Requests {
 fn is_timed(request: &Request) -> bool {
     use Request::{Break, Drag, Finish, Revive, Use};
     matches!(request, Break(_) | Use(..) | Revive(_) | Finish(_) | Drag(_))
+}
+
+fn depends_on_place(request: &Request) -> bool {
+    is_timed(request) || matches!(request, Request::Place(..) | Request::Strike(_) | Request::Shoot(_))
 }

@@ -1,12 +1,13 @@
-//! What it takes to bring a player back under the rules in force, and going there to do it.
+//! Taking up the server's offers: going to where one works, and holding its request.
 
-use crate::briefing::{Rescuers, Treatment};
 use crate::requests::Intent;
 use crate::route::Route;
-use crate::view::{View, nearest};
-use secondwind_protocol::hud::{Card, Comeback, Revives, Vitals, Work};
+use crate::view::View;
+use secondwind_protocol::hud::{Card, Offer, Vitals, Work};
+use secondwind_protocol::limits::OFFER_TARGETS;
 use secondwind_protocol::movement::EYES;
-use secondwind_protocol::{DVec3, LifeState, Name, Request, WorkKind, sight};
+use secondwind_protocol::{DVec3, EntityId, Request, WorkKind, sight};
+use std::collections::BTreeSet;
 
 /// How far inside its range an interaction is begun, so that a body that crawls stays in range.
 const MARGIN: f64 = 0.7;
@@ -23,6 +24,17 @@ impl Interaction {
     /// `request`, made from within the rules' usual range of `place`.
     pub fn beside(view: &View, place: DVec3, request: Request) -> Self {
         Self { request, place, range: view.briefing().rules.revive.range }
+    }
+
+    /// An offer's request, made from within the offer's range.
+    pub fn taking(view: &View, offer: &Offer) -> Option<Self> {
+        let place = match (&offer.request, offer.cell) {
+            // Reach is measured from the eyes, and an interaction's range from the feet.
+            (Request::Break(stone), _) => stone.centre() - EYES,
+            (_, Some(pad)) => pad.feet(),
+            (_, None) => place_of(view, view.players.get(&offer.target)?)?,
+        };
+        Some(Self { request: offer.request.clone(), place, range: offer.range.into() })
     }
 
     /// Whether the request would be in range from where the player stands.
@@ -61,7 +73,8 @@ pub(crate) fn place_of(view: &View, player: &Card) -> Option<DVec3> {
         return Some(view.position());
     }
     let marked = || Some(player.mate.as_ref()?.marker?.at.feet());
-    view.entity(player.id).map(|seen| seen.pos).or_else(marked)
+    let far = || view.teammate_body(player.id).map(|(pos, _)| pos);
+    view.entity(player.id).map(|seen| seen.pos).or_else(marked).or_else(far)
 }
 
 pub(crate) fn vitals_of(player: &Card) -> Option<&Vitals> {
@@ -73,83 +86,28 @@ pub(crate) fn aid_for(patient: &Card) -> impl Iterator<Item = &Work> {
     patient.mate.iter().flat_map(|mate| &mate.work).filter(|work| work.kind != WorkKind::Finish)
 }
 
-/// The best thing that the player can do for `patient` now, if the rules allow anything.
+/// The offers on one player.
+pub(crate) fn offers_on(view: &View, target: EntityId) -> impl Iterator<Item = &Offer> {
+    view.offers().iter().filter(move |offer| offer.target == target)
+}
+
+/// The offer of this kind on a player, if nothing but distance or another's turn is in its way.
+pub(crate) fn possible(view: &View, target: EntityId, kind: WorkKind) -> Option<&Offer> {
+    offers_on(view, target).find(|offer| offer.kind == kind && offer.is_possible())
+}
+
+/// What the server says that a patient needs first, whether or not the player can give it.
+pub(crate) fn advice(view: &View, patient: EntityId) -> Option<&Offer> {
+    offers_on(view, patient).find(|offer| offer.advised)
+}
+
+/// The best thing that the player can do for `patient` now, if there is anything.
 pub(crate) fn help(view: &View, patient: &Card) -> Option<Interaction> {
-    if view.round()?.revives == Revives::Off && patient.state != LifeState::Alive {
-        return None;
-    }
-    match patient.state {
-        LifeState::Dead => beacon(view, patient),
-        LifeState::Downed => revive(view, patient).or_else(|| treat(view, patient)),
-        _ => treat(view, patient),
-    }
+    Interaction::taking(view, advice(view, patient.id).filter(|offer| offer.is_possible())?)
 }
 
-fn revive(view: &View, patient: &Card) -> Option<Interaction> {
-    let rules = &view.briefing().rules;
-    match rules.revive.by {
-        Rescuers::Anyone => {}
-        Rescuers::Team if patient.team == view.me()?.team => {}
-        _ => return None,
-    }
-    if let Some(stone) = patient.stun.and_then(|stun| stun.stone) {
-        // Reach is measured from the eyes, and an interaction's range from the feet.
-        let place = stone.centre() - EYES;
-        let range = rules.player.reach;
-        return Some(Interaction { request: Request::Break(stone), place, range });
-    }
-    let channel = Interaction::beside(view, place_of(view, patient)?, Request::Revive(patient.id));
-    if let Some((stack, _)) = view.usable().find(|(_, item)| item.revive.is_some()) {
-        return Some(Interaction {
-            request: Request::Use(stack.item.clone(), Some(patient.id)),
-            ..channel
-        });
-    }
-    if let Some(cast) = view.cast() {
-        let ready = view.status()?.cast_ready <= view.now();
-        return ready.then_some(Interaction { range: cast.range, ..channel });
-    }
-    let equipped = rules.revive.item.as_ref().is_none_or(|item| view.carries(item));
-    (rules.revive.channel_seconds > 0.0 && equipped).then_some(channel)
-}
-
-fn beacon(view: &View, patient: &Card) -> Option<Interaction> {
-    if patient.mate.as_ref()?.comeback != Some(Comeback::Beacon) {
-        return None;
-    }
-    let team = &view.me()?.team;
-    let ours = view.round()?.pads.iter().filter(|pad| pad.held_by.iter().all(|by| by == team));
-    let pad = nearest(view.position(), ours, |pad| pad.at.feet())?;
-    Some(Interaction::beside(view, pad.at.feet(), Request::Revive(patient.id)))
-}
-
-fn treat(view: &View, patient: &Card) -> Option<Interaction> {
-    let item = remedy(view, triage(view, patient)?)?;
-    let other = Some(patient.id).filter(|&id| view.me().is_some_and(|me| me.id != id));
-    Some(Interaction::beside(view, place_of(view, patient)?, Request::Use(item, other)))
-}
-
-/// What a body needs first under medical rules, as a test for the treatment that gives it. The
-/// order is that of what a dose requires: no bleeding, enough blood to wake, enough health.
-pub(crate) fn triage(view: &View, patient: &Card) -> Option<fn(&Treatment) -> bool> {
-    let vitals = vitals_of(patient)?;
-    let rules = &view.briefing().rules.medical;
-    let unconscious = patient.state == LifeState::Downed;
-    if vitals.bleeding > 0.0 {
-        Some(|treatment| treatment.stops_bleeding)
-    } else if vitals.blood + vitals.blood_due < rules.wake_blood {
-        Some(|treatment| treatment.blood.is_some())
-    } else if !unconscious || vitals.dosed || vitals.resilience > rules.wake_resilience {
-        None
-    } else if vitals.health < rules.weak_health {
-        Some(|treatment| treatment.heal > 0.0)
-    } else {
-        Some(|treatment| treatment.resilience.is_some())
-    }
-}
-
-/// A carried item whose treatment passes `test`.
-pub(crate) fn remedy(view: &View, test: fn(&Treatment) -> bool) -> Option<Name> {
-    let (stack, _) = view.usable().find(|(_, item)| item.treatment.as_ref().is_some_and(test))?;
-    Some(stack.item.clone())
+/// Whether a patient may have no offers only because others are nearer.
+pub(crate) fn is_crowded_out(view: &View, patient: EntityId) -> bool {
+    let targets: BTreeSet<EntityId> = view.offers().iter().map(|offer| offer.target).collect();
+    targets.len() >= OFFER_TARGETS && !targets.contains(&patient)
 }

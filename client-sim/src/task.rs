@@ -8,7 +8,7 @@ use crate::{Action, ActionError, View};
 use secondwind_protocol::hud::Card;
 use secondwind_protocol::movement::{self, Input};
 use secondwind_protocol::{
-    BlockPos, DVec3, EntityId, Event, Interruption, LifeState, Name, Outcome, Ping, Request,
+    BlockPos, DVec3, EntityId, Event, Interruption, LifeState, Name, Outcome, Ping, Refusal, Request,
     TICKS_PER_SECOND,
 };
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -56,6 +56,7 @@ impl Task {
             Action::Finish(who) => Request::Finish(find(who)?),
             Action::Drag(who) => Request::Drag(find(who)?),
             Action::Ping(who) => Request::Ping(Ping::Enemy(find(who)?)),
+            Action::Follow(who) => Request::Follow(find(who)?),
             Action::Request(request) => request,
         };
         Ok(Task::Request(requests.send(request)))
@@ -165,16 +166,21 @@ impl Rescue {
             return Break(Ok(()));
         }
         let standing = view.me().is_some_and(|me| me.state == LifeState::Alive);
-        let interaction = match rescue::help(view, patient).filter(|_| standing) {
+        let revive_from = |place| Interaction::beside(view, place, Request::Revive(patient.id));
+        let interaction = match rescue::help(view, patient) {
             Some(interaction) => interaction,
+            None if rescue::is_crowded_out(view, patient.id) => {
+                revive_from(rescue::place_of(view, patient).unwrap_or(view.position()))
+            }
             None if standing && rescue::vitals_of(patient).is_some() => {
-                return match rescue::triage(view, patient) {
-                    Some(_) => Break(Err(ActionError::NoSupplies)),
-                    None => Continue(None),
+                let refusal = rescue::advice(view, patient.id).and_then(|offer| offer.refusal);
+                return match refusal {
+                    Some(Refusal::NoItem) => Break(Err(ActionError::NoSupplies)),
+                    _ => Continue(None),
                 };
             }
             // Nothing can help, so ask anyway: the refusal says why.
-            None => Interaction::beside(view, view.position(), Request::Revive(patient.id)),
+            None => revive_from(view.position()),
         };
         let Some(intent) = interaction.run(view, &mut self.route, requests.held()) else {
             return Break(Err(ActionError::NoPath));

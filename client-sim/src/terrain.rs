@@ -2,7 +2,7 @@
 
 use secondwind_protocol::codec::DecodeError;
 use secondwind_protocol::{
-    Block, BlockPos, Blocks, Column, ColumnPos, DVec3, StableMap, TerrainUpdate,
+    Block, BlockPos, Blocks, Column, ColumnPos, DVec3, StableMap, TerrainUpdate, Version,
 };
 
 /// The terrain near the player. As [`Blocks`], what has not been sent is bedrock, so that neither
@@ -33,7 +33,7 @@ impl Terrain {
     pub(crate) fn apply(&mut self, update: TerrainUpdate) -> Result<(), DecodeError> {
         match update {
             TerrainUpdate::Column(at, bytes) => {
-                self.columns.insert(at, Box::new(Column::decompress(&bytes)?));
+                self.columns.insert(at, Box::new(Column::decompress_for(Version::LATEST, &bytes)?));
             }
             TerrainUpdate::Edits(edits) => {
                 for (pos, block) in edits {

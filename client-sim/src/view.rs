@@ -1,21 +1,25 @@
 //! Everything that a client has been told.
 
 use crate::briefing::{Briefing, Cast, Item, Npc, Weapon};
+use crate::clock::Clock;
 use crate::prediction::Prediction;
 use crate::terrain::Terrain;
-use secondwind_protocol::hud::{Card, NpcCard, Revives, Round, Stack, Status};
+use crate::track::{Seen, Track};
+use secondwind_protocol::hud::{Card, Hurt, NpcCard, Offer, Revives, Round, Stack, Status};
 use secondwind_protocol::limits::STALE_TICKS;
 use secondwind_protocol::state::{self, NoSuchPath};
 use secondwind_protocol::{
-    DVec3, Entity, EntityId, LifeState, Look, Name, Snapshot, Stamped, Tick, sight,
+    DVec3, EntityId, EntityState, LifeState, Look, Name, Snapshot, Stamped, Teammates, Tick, sight,
 };
 use serde_json::{Map, Value, json};
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
 
 /// The game as one client knows it.
 #[derive(Debug, Default)]
 pub struct View {
     pub(crate) now: Tick,
+    pub(crate) clock: Clock,
     pub(crate) briefing: Briefing,
     pub(crate) terrain: Terrain,
     pub(crate) prediction: Prediction,
@@ -25,33 +29,35 @@ pub struct View {
     pub(crate) tagged: BTreeMap<EntityId, NpcCard>,
     /// The events that the HUD is still showing, oldest first.
     pub(crate) recent: VecDeque<Stamped>,
-    entities: BTreeMap<EntityId, Seen>,
-}
-
-/// An entity near the player, as of the last snapshot that had it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Seen {
-    /// Which one.
-    pub id: EntityId,
-    /// What it is.
-    pub look: Look,
-    /// Where it is.
-    pub pos: DVec3,
-    /// How it moved between the last two sightings, in blocks per second.
-    pub velocity: DVec3,
-    /// Which way it faces, in 256ths of a turn from +x towards +z.
-    pub facing: u8,
-    /// A body's health, or the size of a stack on the ground.
-    pub amount: f32,
-    /// When it was last seen. In a crowd, entities take turns.
-    pub tick: Tick,
+    /// The same for hits on the player.
+    pub(crate) hurts: VecDeque<Hurt>,
+    pub(crate) offers: Vec<Offer>,
+    pub(crate) breath: Option<Tick>,
+    pub(crate) following: Option<EntityId>,
+    pub(crate) display_names: BTreeMap<EntityId, String>,
+    /// Each with the number of the last snapshot that had it.
+    entities: BTreeMap<EntityId, (Track, u32)>,
+    /// The last that is known of players who are not among those: when, where, and their health.
+    out_of_sight: BTreeMap<EntityId, (Tick, DVec3, f32)>,
 }
 
 impl View {
     /// The latest tick that the server has told of.
     pub fn now(&self) -> Tick {
         self.now
+    }
+
+    /// The moment at which to draw other entities, in ticks. It runs evenly, a little behind the
+    /// snapshots. [`Client::pass_time`](crate::Client::pass_time) moves it on between ticks.
+    pub fn moment(&self) -> f64 {
+        self.clock.moment()
+    }
+
+    /// Where a nearby entity is at `moment`, which is usually [`Self::moment`]. It glides between
+    /// sightings, jumps at a teleport, and goes on for up to two ticks past the last sighting. Half
+    /// a second of the past is kept.
+    pub fn position_at(&self, id: EntityId, moment: f64) -> Option<DVec3> {
+        Some(self.entities.get(&id)?.0.position_at(moment))
     }
 
     /// The rules in force. It is empty until the player has joined.
@@ -106,14 +112,43 @@ impl View {
         self.teammates().filter(|card| card.online && card.state == LifeState::Alive)
     }
 
-    /// Every other entity nearby, in order of id. Walls do not hide them: ask [`Self::sees`].
+    /// The place and health of a teammate's body, at any distance.
+    pub fn teammate_body(&self, id: EntityId) -> Option<(DVec3, f32)> {
+        let card = self.players.get(&id)?;
+        let in_limbo = card.mate.as_ref()?.marker.is_some_and(|marker| marker.limbo);
+        if in_limbo || (card.state == LifeState::Dead && card.duel.is_none()) {
+            return None;
+        }
+        let near = self.entity(id).map(|seen| (seen.tick, seen.pos, seen.amount));
+        let known = self.out_of_sight.get(&id).copied().into_iter().chain(near);
+        known.max_by_key(|&(tick, ..)| tick).map(|(_, pos, health)| (pos, health))
+    }
+
+    /// What to call a player on a screen: their display name, or else their name.
+    pub fn display_name(&self, id: EntityId) -> Option<&str> {
+        let chosen = self.display_names.get(&id).map(String::as_str);
+        chosen.or_else(|| Some(&self.players.get(&id)?.name))
+    }
+
+    /// The teammate through whose eyes the player sees, while they are dead and walls hide enemies.
+    pub fn following(&self) -> Option<EntityId> {
+        self.following
+    }
+
+    /// All that the server says the player can do to themselves or to others, or why they cannot.
+    pub fn offers(&self) -> &[Offer] {
+        &self.offers
+    }
+
+    /// Every other entity nearby, in order of id. Unless the rules have `visibility.walls`, that
+    /// includes those behind walls: ask [`Self::sees`].
     pub fn entities(&self) -> impl Iterator<Item = &Seen> {
-        self.entities.values()
+        self.entities.values().map(|(track, _)| &track.seen)
     }
 
     /// The entity with this id, if it is nearby.
     pub fn entity(&self, id: EntityId) -> Option<&Seen> {
-        self.entities.get(&id)
+        self.entities.get(&id).map(|(track, _)| &track.seen)
     }
 
     /// Whether nothing solid is between the player's eyes and a body at `pos`.
@@ -131,6 +166,11 @@ impl View {
     pub fn item_kind(&self, seen: &Seen) -> Option<(&Name, &Item)> {
         let Look::Item(kind) = seen.look else { return None };
         self.briefing.items.iter().nth(kind.into())
+    }
+
+    /// The item in another player's hand.
+    pub fn held_item(&self, seen: &Seen) -> Option<(&Name, &Item)> {
+        self.briefing.items.iter().nth(seen.held?.into())
     }
 
     /// What events call a player or NPC: a name, a tag, or a kind and id as in `bear#12`.
@@ -199,22 +239,49 @@ impl View {
         state::lookup(&known, path, |pos| self.terrain.get(pos), is_item)
     }
 
-    pub(crate) fn apply(&mut self, snapshot: &Snapshot, entities: Vec<Entity>) {
+    pub(crate) fn apply(&mut self, snapshot: &Snapshot, entities: &[EntityState]) {
         let tick = snapshot.tick;
         self.now = self.now.max(tick);
+        self.clock.hear(tick);
         if let Some(own) = snapshot.own {
             self.prediction.reconcile(&self.terrain, own);
         }
-        let sighted = |Entity { id, look, pos, facing, amount }| {
-            let pos = pos.as_dvec3();
-            let earlier = self.entity(id).filter(|last| last.tick < tick);
-            let velocity = earlier
-                .map_or(DVec3::ZERO, |last| (pos - last.pos) / last.tick.until(tick).seconds());
-            (id, Seen { id, look, pos, velocity, facing, amount, tick })
-        };
-        let sighted: Vec<_> = entities.into_iter().map(sighted).collect();
-        self.entities.retain(|_, seen| !snapshot.complete && seen.tick.until(tick).0 < STALE_TICKS);
-        self.entities.extend(sighted);
+        for state in entities {
+            match self.entities.entry(state.id) {
+                Entry::Occupied(mut known) => {
+                    known.get_mut().0.extend(state, tick, self.clock.moment());
+                    known.get_mut().1 = snapshot.number;
+                }
+                Entry::Vacant(new) => {
+                    new.insert((Track::new(state, tick), snapshot.number));
+                }
+            }
+        }
+        self.entities.retain(|&id, (Track { seen, .. }, last_snapshot)| {
+            let may_be_there = !snapshot.complete && seen.tick.until(tick).0 < STALE_TICKS;
+            let stays = *last_snapshot == snapshot.number || may_be_there;
+            if !stays && self.players.contains_key(&id) {
+                self.out_of_sight.insert(id, (seen.tick, seen.pos, seen.amount));
+            }
+            stays
+        });
+    }
+
+    pub(crate) fn note_teammates(&mut self, news: &Teammates) {
+        for teammate in news.teammates.iter().filter(|it| self.players.contains_key(&it.id)) {
+            if self.out_of_sight.get(&teammate.id).is_none_or(|(tick, ..)| *tick <= news.tick) {
+                let place = (news.tick, teammate.pos.as_dvec3(), teammate.health);
+                self.out_of_sight.insert(teammate.id, place);
+            }
+        }
+    }
+
+    /// Drops all that is known of a player or NPC whose card no longer applies.
+    pub(crate) fn forget(&mut self, id: EntityId) {
+        self.players.remove(&id);
+        self.tagged.remove(&id);
+        self.display_names.remove(&id);
+        self.out_of_sight.remove(&id);
     }
 }
 

@@ -5,9 +5,11 @@
 //!
 //! | lane | up | down |
 //! |---|---|---|
-//! | control, a reliable stream | one [`Hello`], then [`Request`]s | [`Message`]s |
+//! | control, a reliable stream | one [`Hello`], then [`RequestFrame`]s | [`Message`]s |
 //! | terrain, a reliable stream of lower priority | | [`TerrainUpdate`]s |
-//! | datagrams, one each way per tick | [`Inputs`] | a [`Snapshot`] |
+//! | datagrams, every tick | an [`InputBatch`] | [`Datagram`]s |
+//!
+//! [`Version`] turns them into bytes and back.
 
 #[cfg(feature = "quic")]
 pub mod quic;

@@ -12,8 +12,9 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 
-/// The layout of the file. It changes only if an older build could not read a newer file.
-const FORMAT: u32 = 1;
+/// The layout of the file. It changes only if an older build could not read a newer file. Every
+/// earlier format is this one with less in it.
+const FORMAT: u32 = 2;
 /// The longest line. The first holds a whole save.
 const LINE_BYTES: u64 = 1 << 30;
 /// How every recording starts, so that any other file is refused by its first bytes.
@@ -46,6 +47,9 @@ enum Entry {
         moves: Vec<(EntityId, u32, i8, i8, u8, u8, u8)>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         requests: Vec<(EntityId, u32, Request)>,
+        /// Player, request number, and the moment that the player saw.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        moments: Vec<(EntityId, u32, f64)>,
         /// The hash of the state that the tick left.
         #[serde(with = "hex")]
         hash: [u8; 8],
@@ -72,11 +76,11 @@ pub(crate) fn write_tick(out: &mut Vec<u8>, orders: Orders, game: &Game, report:
     let pack = |&Move { player, teleport, input: Input { x, z, facing, jump, sprint } }| {
         (player, teleport, x, z, facing, jump.into(), sprint.into())
     };
-    let Orders { admin, moves, requests, .. } = orders;
+    let Orders { admin, moves, requests, moments, .. } = orders;
     let moves = moves.iter().map(pack).collect();
     write_line(
         out,
-        &Entry::Tick { n: game.now(), admin, moves, requests, hash: hash(game, report) },
+        &Entry::Tick { n: game.now(), admin, moves, requests, moments, hash: hash(game, report) },
     );
 }
 
@@ -162,9 +166,9 @@ impl<R: BufRead> Replay<R> {
             return Err(lines.bad("the recording was cut short before its header was whole"));
         }
         let Versions { secondwind_recording: format, rules_version } = lines.parse()?;
-        if format != FORMAT {
+        if !(1..=FORMAT).contains(&format) {
             return Err(lines.bad(format!(
-                "the recording has format {format}, and this build reads format {FORMAT}"
+                "the recording has format {format}, and this build reads formats 1 to {FORMAT}"
             )));
         }
         let Header { world, save, .. } = lines.parse()?;
@@ -194,7 +198,7 @@ impl<R: BufRead> Replay<R> {
                         self.game.now().0
                     )));
                 }
-                Entry::Tick { n: tick, admin, moves, requests, hash: recorded } => {
+                Entry::Tick { n: tick, admin, moves, requests, moments, hash: recorded } => {
                     let unpack = |(player, teleport, x, z, facing, jump, sprint)| Move {
                         player,
                         teleport,
@@ -203,6 +207,7 @@ impl<R: BufRead> Replay<R> {
                     let mut orders = Orders::default();
                     orders.admin = admin;
                     orders.requests = requests;
+                    orders.moments = moments;
                     orders.moves = moves.into_iter().map(unpack).collect();
                     let report = self.game.tick(&orders, |_| {});
                     self.hash = hex::encode(hash(&self.game, &report));

@@ -3,11 +3,13 @@
 pub mod wire;
 
 mod browser;
+mod lockstep;
 mod player;
 mod program;
 mod serve;
 
 pub use browser::Browser;
+pub use lockstep::Lockstep;
 pub use player::Player;
 pub use program::{Finished, finish, program, run};
 pub use serve::{Serve, http_agent};

@@ -1,6 +1,7 @@
 """Each thing that a bot can do, against the real server."""
 
 import asyncio
+from contextlib import AsyncExitStack
 from math import dist
 
 import pytest
@@ -209,6 +210,30 @@ async def test_a_rescue_uses_what_the_rescuer_has(server, ana, ben, command, met
     await ben.next_event(events.Downed)
     await ben.rescue("ana")
     assert (await ana.next_event(events.Revived)).method == method
+
+
+@SQUAD
+async def test_a_rescue_that_the_rules_do_not_allow_says_why(server, ana, ben):
+    server.command("team ana red")
+    server.command("damage ana 500")
+    await ben.sync()
+    assert await refusal(ben.rescue("ana")) == "not_teammate"
+
+
+@SQUAD
+async def test_a_rescue_reaches_a_patient_who_is_too_far_down_the_list_for_an_offer(
+    server, ana, ben
+):
+    async with AsyncExitStack() as others:
+        for name in "cdefghij":
+            await others.enter_async_context(server.join(name))
+            server.command(f"damage {name} 500")
+        server.command("tp ana 9.5 64 0.5")
+        server.command("damage ana 500")
+        await ben.sync()
+        assert ana.view.me.id not in {offer.target for offer in ben.view.offers}
+        await ben.rescue("ana")
+        assert server.state("players.ana.state") == "alive"
 
 
 async def test_a_rescue_is_moot_once_the_patient_has_died(server, ana, ben):

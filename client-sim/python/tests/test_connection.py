@@ -4,7 +4,7 @@ import pytest
 
 import secondwind
 from secondwind import Disconnected, WrongFingerprint, events, requests
-from secondwind.movement import Input
+from secondwind.movement import Aim, Input
 from secondwind.pytest_plugin import CommandError
 
 
@@ -48,6 +48,15 @@ async def test_a_refused_login_says_why(server, ana, name, why):
     assert ended.value.why == why
 
 
+async def test_a_display_name_is_shown_unless_it_is_someone_else_s_name(server, ana):
+    async with server.join("ben", display_name="Бен ☃"):
+        await ana.sync()
+        assert [ana.view.display_name(name) for name in ("ana", "ben")] == ["ana", "Бен ☃"]
+    with pytest.raises(Disconnected, match="bad_name"):
+        async with server.join("cat", display_name="ana"):
+            pass
+
+
 async def test_a_kick_ends_a_walk_and_every_later_action(server, ana):
     server.command("kick ana")
     for action in ana.goto(400, 64, 0), ana.say("hello?"), ana.next_event(events.Died):
@@ -62,6 +71,7 @@ async def test_what_cannot_be_sent_fails_without_costing_the_connection(ana):
         ana.request(requests.Drop("dirt", -1)),
         ana.request(requests.Place(secondwind.Cell(0, 64, 2), "cheese")),
         ana.step(Input(x=200)),
+        ana.step(Input(), Aim(yaw=-1)),
     ):
         with pytest.raises(ValueError, match=r"limit|is not"):
             await action

@@ -9,20 +9,24 @@ from uuid import UUID
 
 import pytest
 
-from secondwind import Vec, _wire, events, hud, requests, words
-from secondwind._codec import Choice, DecodeError, decode, encode
-from secondwind._session import Session, frame
+from secondwind import Vec, _snapshot, _wire, events, hud, requests, words
+from secondwind._codec import U32, Choice, DecodeError, decode, encode
+from secondwind._prediction import Prediction
+from secondwind._session import Session
 from secondwind._terrain import Terrain
-from secondwind.movement import Body, Gait, Input, step
+from secondwind.movement import Aim, Body, Gait, Input, step
 
 ROOT = Path(__file__).parents[3]
 GOLDEN = json.loads((ROOT / "protocol/tests/golden.json").read_text("utf-8"))
 PAGE = (ROOT / "docs/protocol.md").read_text("utf-8")
 RENAMED = {"Request": requests.Request, "Event": events.Event, "Ping": requests.Mark}
+BRIEFING = {"border": 9, "items": dict.fromkeys("fedcba"), "npcs": dict.fromkeys("zyx")}
 
 
 def python_type(name):
-    found = (getattr(module, name) for module in (words, hud, _wire) if hasattr(module, name))
+    found = (
+        getattr(module, name) for module in (words, hud, _wire, _snapshot) if hasattr(module, name)
+    )
     return {**RENAMED, "Outcome": _wire.Result}.get(name) or next(found)
 
 
@@ -69,18 +73,92 @@ def test_a_golden_vector_reads_and_writes(name):
     value = decode(kind, data)
     assert holds(value, vector["value"])
     assert encode(kind, value) == data
+    assert decode(kind, bytes.fromhex(vector["future"])) == value
     with pytest.raises(DecodeError):
         decode(kind, data[:-1])
 
 
 @pytest.mark.parametrize(("name", "variants"), GOLDEN["enums"].items())
-def test_variants_have_the_golden_order(name, variants):
+def test_words_and_variants_have_the_golden_numbers(name, variants):
     kind = python_type(name)
-    if get_args(kind):
-        assert list(get_args(kind)) == variants
+    if name == "Look":
+        ours = {look: number for number, look in enumerate(get_args(kind))}
+    elif get_args(kind):
+        ours = {word.replace("_", ""): decode(U32, encode(kind, word)) for word in get_args(kind)}
     else:
-        expected = [variant.replace("_", "").lower() for variant in variants]
-        assert [variant_name(it) for it in kind.__subclasses__()] == expected
+        ours = {variant_name(it): number for number, it in enumerate(kind.__subclasses__())}
+    assert ours == {variant.replace("_", "").lower(): it for variant, it in variants.items()}
+
+
+def test_the_golden_hello_is_written():
+    hello, profile = GOLDEN["hello"]["value"]
+    ours = _wire.Hello(_wire.VERSION, hello["name"], bytes(hello["secret"]))
+    written = encode(tuple[_wire.Hello, _wire.Profile], (ours, _wire.Profile(**profile)))
+    assert written.hex() == GOLDEN["hello"]["hex"]
+
+
+def session_after(name, form="hex"):
+    """A session that has read a golden datagram, and that datagram's value."""
+    session, vector = Session(), GOLDEN["datagrams"][name]
+    session.read_control(framed(encode(_wire.Message, _wire.Briefing(json.dumps(BRIEFING)))))
+    session.read_datagram(bytes.fromhex(vector[form]))
+    return session, vector["value"]
+
+
+either_form = pytest.mark.parametrize("form", ["hex", "future"])
+
+
+@either_form
+@pytest.mark.parametrize("name", ["joining", "held_still", "every_look"])
+def test_the_head_of_a_golden_snapshot_is_read(name, form):
+    session, value = session_after(name, form)
+    head = session.snapshot._asdict()
+    assert len(head.pop("entities")) == len(value["entities"])
+    assert holds(head, value["head"])
+
+
+@either_form
+def test_the_entities_of_a_golden_snapshot_are_read_and_named(form):
+    session, value = session_after("every_look", form)
+    for entity, sent in zip(session.view.entities.values(), value["entities"], strict=True):
+        for field in "id", "amount", "teleports", "stance", "work":
+            assert getattr(entity, field) == sent[field]
+        assert (list(entity.pos), entity.aim) == (sent["pos"], (sent["yaw"], sent["pitch"]))
+        if flight := sent["flight"]:
+            assert entity.flight.owner == flight["owner"]
+            assert entity.flight.velocity == pytest.approx(flight["velocity"])
+    player, npc, item, arrow, bullet = session.view.entities.values()
+    assert (player.held, npc.held, npc.kind, item.kind) == ("e", None, "z", "f")
+    assert (arrow.flight.weapon, bullet.flight.weapon) == ("d", "z")
+
+
+def test_an_entity_is_still_a_tuple_of_seven():
+    session, _ = session_after("every_look")
+    assert session.view.entities[7] == (
+        7,
+        "player",
+        None,
+        (1020.75, 65, -69998.5),
+        156,
+        62.5,
+        70000,
+    )
+
+
+@either_form
+def test_golden_cues_and_teammates_are_kept_once_however_often_they_come(form):
+    session, heard = session_after("cues", form)
+    for name in "cues", "teammates", "teammates":
+        session.read_datagram(bytes.fromhex(GOLDEN["datagrams"][name][form]))
+    assert holds(list(session.view.cues), heard["cues"])
+    assert {cue.tick for cue in session.view.cues} == {heard["tick"]}
+    told = GOLDEN["datagrams"]["teammates"]["value"]
+    assert holds(list(session.view.teammates.values()), told["teammates"])
+
+
+def test_an_aim_points_where_it_was_made_to():
+    assert Aim.toward(0, 0, -1) == (49152, 0)
+    assert Aim.toward(2, -3, 6).direction() == pytest.approx((2 / 7, -3 / 7, 6 / 7), abs=0.01)
 
 
 def test_limits_and_close_codes_are_those_of_the_page():
@@ -91,14 +169,14 @@ def test_limits_and_close_codes_are_those_of_the_page():
 
 
 def test_the_frame_on_the_page_is_right():
-    shown = re.search(r"```text\n(.*)\nlength 13", PAGE)[1]
-    assert frame(requests.Request, requests.Use("bandage", 300)) == bytes.fromhex(shown)
+    shown = re.search(r"```text\n(.*)\nlength 17", PAGE)[1]
+    assert Session().request_frame(requests.Use("bandage", 300)) == bytes.fromhex(shown)
 
 
 def test_the_golden_column_unpacks():
     terrain = Terrain()
     terrain.border = 100
-    terrain.apply(_wire.Column((-1, 0), bytes.fromhex(GOLDEN["column_lz4"])))
+    terrain.apply(_wire.Column(_wire.ColumnPos(-1, 0), bytes.fromhex(GOLDEN["column_lz4"])))
     found = [terrain.block(-15, y, 2) for y in (-1, 15, 16, 17, 320)]
     assert found == ["air", "stone", "gravestone", "air", "air"]
     assert terrain.block(-14, 16, 1) == "air"
@@ -124,30 +202,72 @@ def framed(*bodies):
     return b"".join(len(body).to_bytes(4, "little") + body for body in bodies)
 
 
-def test_frames_from_a_newer_server_are_skipped_and_counted():
+def record(*parts):
+    return encode(bytes, b"".join(parts))
+
+
+UNKNOWN = b"\x5a" + record(b"new")
+
+
+def test_frames_and_datagrams_from_a_newer_server_are_skipped_and_frames_are_counted():
     session = Session()
-    for byte in framed(b"\xf0new", b"\x08\x05\xf0new", b"\x0a\x02hi"):
+    event, notice = b"\x08" + record(record(b"\x05", UNKNOWN)), b"\x0a" + record(b"\x02hi")
+    for byte in framed(UNKNOWN, event, notice + b"more"):
         session.read_control(bytes([byte]))
-    session.read_terrain(framed(b"\xf0new"))
+    session.read_terrain(framed(UNKNOWN))
+    session.read_datagram(UNKNOWN)
     assert (list(session.view.notices), list(session.events)) == (["hi"], [])
-    assert decode(_wire.Inputs, session.datagram()).terrain_frames == 1
+    assert decode(_wire.InputBatch, session.datagram()).terrain_frames == 1
 
 
 @pytest.mark.parametrize(
-    "stream", [framed(b"\x09\x01\x01\xf0"), framed(b"\x06\x01\x00"), b"\xff\xff\xff\x7f"]
+    ("number", "word"),
+    [(104, "busy"), (113, "unknown_request"), (213, "not_allowed"), (19, None), (160, None)],
 )
-def test_an_unknown_word_a_spare_byte_or_a_huge_frame_is_malformed(stream):
+def test_an_unknown_word_is_read_as_its_stand_in_or_else_skipped(number, word):
+    session = Session()
+    session.results[5] = None
+    session.read_control(framed(b"\x09" + record(b"\x05\x01", record(encode(U32, number)))))
+    assert session.results[5] == (word and _wire.Refused(word))
+
+
+def test_an_unknown_offer_or_cue_costs_only_itself():
+    session = Session()
+    offer = hud.Offer(requests.Revive(3), "revive", 3, None, None, 2.5, None, True)
+    session.read_control(
+        framed(b"\x0b" + record(b"\x02", record(UNKNOWN), encode(hud.Offer, offer)))
+    )
+    cue = hud.Cue("blast", Vec(1, 2, 3), None, tick=7)
+    session.read_datagram(b"\x01" + record(b"\x07\x02", record(UNKNOWN), encode(hud.Cue, cue)))
+    assert (session.view.offers, list(session.view.cues)) == ([offer], [cue])
+
+
+def snapshot(tick, complete=True, entities=b""):
+    return b"\0" + record(bytes([tick, tick, 0, 0, 0, complete])) + entities
+
+
+def test_an_unknown_look_stance_and_work_fall_back_on_known_ones():
+    session = Session()
+    session.read_datagram(snapshot(1, entities=b"\x64" + record(b"\x07", bytes(14), b"\xff")))
+    entity = session.view.entities[7]
+    assert (entity.look, entity.stance, entity.work) == ("player", "standing", None)
+
+
+@pytest.mark.parametrize(
+    "stream",
+    [framed(b"\x09" + record(b"\x05")), framed(b"\x06\x09\x01"), framed(b"\xff"), b"\xff" * 4],
+)
+def test_a_record_that_ends_early_a_bad_number_or_a_huge_frame_is_malformed(stream):
     with pytest.raises(DecodeError):
         Session().read_control(stream)
 
 
 def test_in_a_crowd_an_entity_lasts_until_it_is_stale_and_late_snapshots_are_ignored():
     session = Session()
-    entity = encode(_wire.Entity, _wire.Entity(7, _wire.LookPlayer(), (1, 2, 3), 0, 100))
+    entity = b"\0" + record(b"\x07")
 
-    def seen_after(tick, complete, rest=b""):
-        head = _wire.Snapshot(tick, tick, 0, 0, 0, None, complete)
-        session.read_datagram(encode(_wire.Snapshot, head) + rest)
+    def seen_after(tick, complete, entities=b""):
+        session.read_datagram(snapshot(tick, complete, entities))
         return 7 in session.view.entities
 
     assert seen_after(10, False, entity)
@@ -156,3 +276,23 @@ def test_in_a_crowd_an_entity_lasts_until_it_is_stale_and_late_snapshots_are_ign
     assert not seen_after(110, False)
     assert seen_after(111, False, entity)
     assert not seen_after(112, True)
+
+
+def test_a_request_names_the_latest_snapshot_and_the_last_unapplied_input_that_moves():
+    session = Session()
+    session.read_datagram(snapshot(42))
+    own = session.view._own = Prediction(lambda x, y, z: "stone" if y < 0 else "air")
+    start = _snapshot.OwnBody(1, 0, 0, Body(Vec(0.5, 0, 0.5)), Gait(4, 6, True))
+
+    def sent():
+        frame = decode(_wire.RequestFrame, session.request_frame(requests.GiveUp())[4:])
+        return frame.saw, frame.after_input
+
+    own.reconcile(start)
+    for x in 127, 127, 0:
+        own.push(_wire.Controls(x, 0, False, False, 0, 0))
+    assert sent() == (42, 2)
+    own.reconcile(start._replace(input=1))
+    assert sent() == (42, 2)
+    own.reconcile(start._replace(input=2))
+    assert sent() == (42, 0)

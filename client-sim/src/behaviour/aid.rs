@@ -5,7 +5,7 @@ use crate::requests::Intent;
 use crate::rescue::{self, Interaction, aid_for};
 use crate::view::nearest;
 use secondwind_protocol::hud::Card;
-use secondwind_protocol::{LifeState, Request};
+use secondwind_protocol::{LifeState, Request, WorkKind};
 
 /// How long each nearer teammate is given to start a rescue before the next one sets off.
 const HEAD_START_SECONDS: f64 = 8.0;
@@ -34,8 +34,9 @@ fn help(turn: &mut Turn, is_my_turn: fn(&Turn, &Card, &Interaction) -> bool) -> 
     let view = turn.view;
     let me = turn.me.id;
     let free = |card: &&Card| card.id != me && aid_for(card).all(|work| work.by == me);
-    let interactions =
-        view.players().filter(free).filter_map(|card| Some((card, rescue::help(view, card)?)));
+    let advice = view.offers().iter().filter(|offer| offer.advised);
+    let patients = advice.filter_map(|offer| view.players.get(&offer.target)).filter(free);
+    let interactions = patients.filter_map(|card| Some((card, rescue::help(view, card)?)));
     let mut urgent = Vec::new();
     let mut others = Vec::new();
     for (patient, interaction) in interactions {
@@ -59,14 +60,13 @@ pub(super) fn drag_to_cover(turn: &mut Turn) -> Option<Intent> {
         let input = turn.approach(cover, 0.3)?.input?;
         return Some(Intent { input: Some(input), request: Some(drag.clone()) });
     }
-    let may_drag = view.briefing().rules.down.drag_percent > 0.0;
-    if !may_drag || turn.held.is_some() {
+    if turn.held.is_some() {
         return None;
     }
     let untended = |card: &&Card| card.state == LifeState::Downed && aid_for(card).next().is_none();
     let (patient, interaction) = view.teammates().filter(untended).find_map(|card| {
-        let interaction =
-            Interaction::beside(view, view.entity(card.id)?.pos, Request::Drag(card.id));
+        let offer = rescue::possible(view, card.id, WorkKind::Drag)?;
+        let interaction = Interaction::taking(view, offer)?;
         let first_time = turn.agent.dragged != Some((card.id, card.downs));
         (first_time && interaction.is_in_range(view)).then_some((card, interaction))
     })?;
@@ -89,8 +89,8 @@ pub(super) fn patch_up(turn: &mut Turn) -> Option<Intent> {
         return Some(Intent::ask(rescue::help(view, turn.me)?.request));
     }
     let hurt = turn.status.health < HURT * view.briefing().rules.player.health;
-    let item = rescue::remedy(view, |treatment| treatment.heal > 0.0).filter(|_| hurt)?;
-    Some(Intent::ask(Request::Use(item, None)))
+    let offer = rescue::possible(view, turn.me.id, WorkKind::Treat).filter(|_| hurt)?;
+    Some(Intent::ask(offer.request.clone()))
 }
 
 /// Stays by a teammate who is being treated or is coming round, rather than leave them behind.

@@ -47,7 +47,7 @@ fn any_request(turn: &mut Turn) -> Request {
         turn.pos + DVec3::from_array(std::array::from_fn(|_| rng.random_range(-spread..spread)));
     let stone = pick(rng, view.players().filter_map(|card| card.stun?.stone));
     let cell = stone.unwrap_or(BlockPos::of(point));
-    match rng.random_range(0..18) {
+    match rng.random_range(0..20) {
         0 => Request::Release,
         1 => Request::Break(cell),
         2 => Request::Place(cell, pick(rng, Block::VARIANTS).copied().unwrap_or(Block::Stone)),
@@ -64,7 +64,9 @@ fn any_request(turn: &mut Turn) -> Request {
         13 => Request::Ping(Ping::Help),
         14 => Request::Ping(if rng.random() { Ping::Place(point) } else { Ping::Enemy(who) }),
         15 => Request::Say(if rng.random() { "over here" } else { "/mission status" }.into()),
-        16 => Request::Option(PlayerOption::TapRevive, rng.random()),
+        16 => Request::SayToTeam("behind you".into()),
+        17 => Request::Follow(who),
+        18 => Request::Option(PlayerOption::TapRevive, rng.random()),
         _ => Request::Option(PlayerOption::ExtendedBleedOut, rng.random()),
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Plan, Turn, fight};
 use crate::requests::Intent;
+use crate::rescue;
 use secondwind_protocol::hud::Revives;
 use secondwind_protocol::path::Path;
 use secondwind_protocol::{BlockPos, DVec3, LifeState, Ping, Request, Ticks, WorkKind, sight};
@@ -24,8 +25,7 @@ pub(super) fn use_kit(turn: &mut Turn) -> Option<Intent> {
     let view = turn.view;
     let mate = turn.me.mate.as_ref()?;
     let marker = mate.marker?;
-    let kit = view.self_revive()?;
-    let request = Request::Use(kit.clone(), None);
+    let request = rescue::possible(view, turn.me.id, WorkKind::SelfRevive)?.request.clone();
     let alone = view.standing_teammates().next().is_none();
     let late = marker.countdown.is_none_or(|countdown| {
         let (left, total) = countdown.left_of_total(turn.now);

@@ -3,8 +3,9 @@
 use super::Turn;
 use crate::briefing::Weapon;
 use crate::requests::Intent;
-use crate::rescue::Interaction;
-use crate::view::{Seen, View, nearest};
+use crate::rescue::{self, Interaction};
+use crate::track::Seen;
+use crate::view::{View, nearest};
 use rand::RngExt;
 use secondwind_protocol::hud::Stack;
 use secondwind_protocol::movement::{self, Input, MIDDLE};
@@ -98,9 +99,10 @@ pub(super) fn execute(turn: &mut Turn) -> Option<Intent> {
     let view = turn.view;
     let downed = view.entities().filter(|seen| rival(view, seen) == Some(LifeState::Downed));
     let victim = nearest(turn.pos, downed, |seen| seen.pos)?;
-    let interaction = Interaction::beside(view, victim.pos, Request::Finish(victim.id));
+    let offer = rescue::possible(view, victim.id, WorkKind::Finish)?;
+    let interaction = Interaction::taking(view, offer)?;
     let mine = turn.held == Some(&interaction.request) || turn.rank(victim.pos, |_| true) == 0;
-    if mine && view.briefing().rules.finisher.by_players { turn.run(interaction) } else { None }
+    if mine { turn.run(interaction) } else { None }
 }
 
 /// Takes up the best weapon for `target`, gets within its reach, and attacks when it is ready.

@@ -2,7 +2,8 @@
 
 use super::{Plan, Turn};
 use crate::requests::Intent;
-use crate::view::{Seen, nearest};
+use crate::track::Seen;
+use crate::view::nearest;
 use rand::RngExt;
 use secondwind_protocol::hud::Goal;
 use secondwind_protocol::{BlockPos, DVec3, Ticks};

@@ -5,8 +5,8 @@ use super::{
     StunCue,
 };
 use crate::View;
-use crate::rescue::{self, Interaction};
-use secondwind_protocol::hud::{Card, Countdown, Revives, Work};
+use crate::rescue;
+use secondwind_protocol::hud::{Card, Countdown, Hurt, Offer, Revives, Work};
 use secondwind_protocol::{
     DVec3, Event, LifeState, Request, RoundOutcome, Stamped, Tick, Ticks, WorkKind,
 };
@@ -14,7 +14,9 @@ use std::ops::RangeInclusive;
 
 /// How long a ping, a piece of news or the wipe sting lasts.
 const SHOWN_FOR: Ticks = Ticks(100);
-/// The most of them at once. The oldest give way.
+/// How long the direction of a hit is shown.
+const HURT_SHOWN_FOR: Ticks = Ticks(20);
+/// The most of either at once. The oldest give way.
 const MOST_SHOWN: usize = 32;
 /// From the start of a bleed-out to its end.
 const DESATURATION: RangeInclusive<f32> = 0.5..=1.0;
@@ -40,6 +42,8 @@ impl View {
         Some(Hud {
             health: status.health,
             vitals: rescue::vitals_of(me).cloned(),
+            breath: self.breath.map(|ends| self.seconds_until(ends)),
+            hurts: self.hurts.iter().filter(|hurt| self.now < hurt.tick + HURT_SHOWN_FOR).copied().collect(),
             down: self.down(me),
             comeback: me.mate.as_ref().and_then(|mate| mate.comeback),
             channel: status.work.as_ref().map(|work| self.channel(work)),
@@ -83,6 +87,13 @@ impl View {
         }
     }
 
+    pub(crate) fn show_hurt(&mut self, hurt: Hurt) {
+        if self.hurts.len() == MOST_SHOWN {
+            self.hurts.pop_front();
+        }
+        self.hurts.push_back(hurt);
+    }
+
     fn showing(&self) -> impl DoubleEndedIterator<Item = &Stamped> {
         self.recent.iter().filter(|shown| self.now < shown.tick + SHOWN_FOR)
     }
@@ -104,7 +115,7 @@ impl View {
             heartbeat: along(HEARTBEAT),
             final_second: ending.map(|ring| ring.seconds_left.ceil() as u32),
             give_up: self.status()?.page.is_some_and(|page| page.give_up),
-            self_revive: self.self_revive().cloned(),
+            self_revive: rescue::possible(self, me.id, WorkKind::SelfRevive).and_then(|offer| offer.item.clone()),
             pool: marker.pool,
             help: self.help_for(me),
         })
@@ -119,7 +130,7 @@ impl View {
             marker: at,
             distance: self.position().distance(at),
             ring: marker.countdown.map(|countdown| self.ring(countdown)),
-            prompt: self.prompt(me, rescue::help(self, card).filter(|_| free)),
+            prompt: prompt(rescue::advice(self, card.id).filter(|_| free)),
             help: self.help_for(card),
             progress_kept: marker.progress_kept,
             vitals: rescue::vitals_of(card).cloned(),
@@ -129,15 +140,8 @@ impl View {
     fn downed_enemy(&self, me: &Card, card: &Card) -> Option<DownedEnemy> {
         let is_one = card.state == LifeState::Downed && card.team != me.team;
         let at = self.entity(card.id).filter(|_| is_one)?.pos;
-        let allowed = self.briefing.rules.finisher.by_players;
-        let execution = allowed.then(|| Interaction::beside(self, at, Request::Finish(card.id)));
-        Some(DownedEnemy { name: card.name.clone(), at, prompt: self.prompt(me, execution) })
-    }
-
-    fn prompt(&self, me: &Card, interaction: Option<Interaction>) -> Option<Request> {
-        let interaction = interaction
-            .filter(|interaction| me.state == LifeState::Alive && interaction.is_in_range(self))?;
-        Some(interaction.request)
+        let execution = rescue::possible(self, card.id, WorkKind::Finish);
+        Some(DownedEnemy { name: card.name.clone(), at, prompt: prompt(execution) })
     }
 
     fn help_for(&self, patient: &Card) -> Option<Channel> {
@@ -178,6 +182,11 @@ impl View {
         let at = marked.map_or(DVec3::new(*x, *y, *z), |seen| seen.pos);
         Some(PingMark { by: player.clone(), kind: *kind, at })
     }
+}
+
+/// An offer's request, if it would begin now.
+fn prompt(offer: Option<&Offer>) -> Option<Request> {
+    offer.filter(|offer| offer.refusal.is_none()).map(|offer| offer.request.clone())
 }
 
 fn share(part: Ticks, whole: Ticks) -> f32 {

@@ -17,6 +17,7 @@ const PIECE_BYTES: usize = 1200;
 /// | `perfect` | 0 | 0 | 0 | 0 | 0 |
 /// | `lan` | 2 ms | 1 ms | 0.1% | 0.1% | 0.1% |
 /// | `wifi` | 30 ms | 12 ms | 2% | 0.5% | 1% |
+/// | `far` | 150 ms | 10 ms | 1% | 0 | 0 |
 /// | `awful` | 200 ms | 40 ms | 20% | 5% | 5% |
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Link {
@@ -36,17 +37,26 @@ impl Link {
     pub const LAN: Link = Link::new("lan", 1, 1, [0.001; 3]);
     /// A fair home connection.
     pub const WIFI: Link = Link::new("wifi", 15, 12, [0.02, 0.005, 0.01]);
+    /// A good connection to another continent.
+    pub const FAR: Link = Link::new("far", 75, 10, [0.01, 0.0, 0.0]);
     /// About the worst that anyone plays on.
     pub const AWFUL: Link = Link::new("awful", 100, 40, [0.2, 0.05, 0.05]);
 
     /// The soak's worst.
     pub(super) const DIRE: Link = Link::new("dire", 150, 100, [0.3, 0.1, 0.1]);
 
-    const ALL: [Link; 4] = [Link::PERFECT, Link::LAN, Link::WIFI, Link::AWFUL];
+    /// Every link that has a name, best first.
+    #[doc(hidden)]
+    pub const ALL: [Link; 5] = [Link::PERFECT, Link::LAN, Link::WIFI, Link::FAR, Link::AWFUL];
 
     const fn new(name: &'static str, delay_ms: u32, jitter_ms: u32, shares: [f64; 3]) -> Link {
         let [lost, doubled, overtaken] = shares;
         Link { name, delay_ms, jitter_ms, lost, doubled, overtaken }
+    }
+
+    /// What a transport would measure as its round trip.
+    pub(super) fn round_trip(self) -> Duration {
+        Duration::from_millis((2 * self.delay_ms).into())
     }
 
     /// How long each copy of one packet takes to arrive. A lost packet has no copy.
@@ -69,7 +79,7 @@ impl Link {
         loop {
             match self.copies(rng).min() {
                 Some(delay) => return waited + delay,
-                None => waited += Duration::from_millis((2 * self.delay_ms).into()) + TICK,
+                None => waited += self.round_trip() + TICK,
             }
         }
     }

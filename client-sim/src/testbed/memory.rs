@@ -58,6 +58,7 @@ impl Memory {
         self.connections.retain(|_, Connection { id, up, .. }| {
             while let (Some(id), Some(packet)) = (*id, up.receive(self.clock)) {
                 let closed = matches!(packet, Packet::Close(_));
+                self.host.set_round_trip(id, self.faults.link.round_trip());
                 self.host.receive(id, packet);
                 if closed {
                     return false;

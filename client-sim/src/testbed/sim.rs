@@ -209,6 +209,13 @@ impl Sim {
         }
     }
 
+    /// A bot's client as it is now, as far behind the server as its link leaves it. No packet moves,
+    /// so this is the one to use for a test of lag.
+    pub fn lagging_client(&mut self, name: &str) -> Result<&mut Client, SimError> {
+        let bot = self.find(name)?;
+        Ok(&mut self.bots[bot].client)
+    }
+
     /// The server itself, unless it is behind QUIC.
     pub fn host(&self) -> Option<&Host> {
         self.backend.host()

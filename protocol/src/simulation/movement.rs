@@ -8,7 +8,7 @@ use crate::wire::space::floor;
 use crate::wire::{BlockPos, Blocks, TICKS_PER_SECOND, Zone};
 use glam::DVec3;
 
-pub use crate::wire::body::{Body, Gait, Input, direction_of, facing_of};
+pub use crate::wire::body::{Aim, Body, Gait, Input, direction_of, facing_of};
 
 /// A body's width, in blocks.
 pub const WIDTH: f64 = 0.6;
@@ -18,12 +18,22 @@ pub const HEIGHT: f64 = 1.8;
 pub const EYES: DVec3 = DVec3::new(0.0, 1.6, 0.0);
 /// From the feet to the middle of the body, which sight and aim go to.
 pub const MIDDLE: DVec3 = DVec3::new(0.0, HEIGHT / 2.0, 0.0);
-/// How much faster anything falls each tick, in blocks per tick.
+/// The height on a body, from its feet, below which a hit lands on a leg.
+pub const HIPS: f64 = 0.75;
+/// The height from which a hit lands on the head.
+pub const NECK: f64 = 1.5;
+/// Half the width of the torso. The arms are outside it.
+pub const HALF_CHEST: f64 = 0.18;
+/// How much faster a body falls each tick, in blocks per tick.
 pub const GRAVITY: f64 = 0.08;
+/// The same for a grenade. Other projectiles fly straight.
+pub const GRENADE_GRAVITY: f64 = 0.04;
+/// No body moves further in a tick than this, which is the speed of the fastest fall.
+#[doc(hidden)]
+pub const FASTEST_FALL: f64 = 2.0;
 
 /// The upward speed of a jump, in blocks per tick. It clears one block, but not two.
 const JUMP: f64 = 0.42;
-const FASTEST_FALL: f64 = 2.0;
 const SWIM_UP: f64 = 0.2;
 const SINK: f64 = 0.1;
 /// A fall into the void stops here, so that positions stay small.

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
-use std::f64::consts::TAU;
+use std::f64::consts::{FRAC_PI_2, TAU};
 
 /// The part of a body's state that the movement step changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,6 +30,15 @@ pub struct Input {
     pub sprint: bool,
 }
 
+/// Which way a body looks. It is finer than [`Input::facing`], which is all that the rules read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Aim {
+    /// In 65,536ths of a turn from +x towards +z.
+    pub yaw: u16,
+    /// From -127, straight down, to 127, straight up.
+    pub pitch: i8,
+}
+
 /// How a body may move now. The server works it out from the rules.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gait {
@@ -54,6 +63,32 @@ impl Input {
         let unit = direction.with_y(0.0).normalize_or_zero() * 127.0;
         let (x, z) = (unit.x.round() as i8, unit.z.round() as i8);
         Self { x, z, facing: facing_of(direction), ..Self::default() }
+    }
+}
+
+impl Aim {
+    /// Looking level, along `facing`.
+    pub fn level(facing: u8) -> Self {
+        Self { yaw: u16::from(facing) << 8, pitch: 0 }
+    }
+
+    /// The aim nearest to `direction`.
+    pub fn toward(direction: DVec3) -> Self {
+        let yaw = libm::atan2(direction.z, direction.x) / TAU * 65_536.0;
+        let pitch = libm::atan2(direction.y, direction.with_y(0.0).length()) / FRAC_PI_2 * 127.0;
+        Self { yaw: yaw.round() as i32 as u16, pitch: pitch.round() as i8 }
+    }
+
+    /// The unit vector that it points along.
+    pub fn direction(self) -> DVec3 {
+        let (sin, cos) = libm::sincos(f64::from(self.yaw) / 65_536.0 * TAU);
+        let (up, level) = libm::sincos(f64::from(self.pitch) / 127.0 * FRAC_PI_2);
+        DVec3::new(cos * level, up, sin * level)
+    }
+
+    /// The facing nearest to it.
+    pub fn facing(self) -> u8 {
+        (self.yaw.wrapping_add(128) >> 8) as u8
     }
 }
 

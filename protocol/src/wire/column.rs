@@ -1,7 +1,7 @@
 //! Columns of sections, and the terrain lane that carries them.
 
-use super::codec::{self, DecodeError};
-use super::{Block, BlockPos, ColumnPos, Section, WORLD_HEIGHT, limits};
+use super::codec::DecodeError;
+use super::{Block, BlockPos, ColumnPos, Section, Version, WORLD_HEIGHT, limits};
 use serde::{Deserialize, Serialize};
 use strum::VariantNames;
 
@@ -16,20 +16,12 @@ pub struct Column {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, VariantNames)]
 #[non_exhaustive]
 pub enum TerrainUpdate {
-    /// A whole column, from [`Column::compress`]. It replaces any earlier copy.
+    /// A whole column, from [`Column::compress_for`]. It replaces any earlier copy.
     Column(ColumnPos, Vec<u8>),
     /// New blocks in columns that the client has.
     Edits(Vec<(BlockPos, Block)>),
     /// The client will hear no more of this column, and should forget it.
     Unload(ColumnPos),
-}
-
-impl TerrainUpdate {
-    /// Reads a frame. `None` is an update that a newer server has added: skip it.
-    pub fn decode(frame: &[u8]) -> Result<Option<Self>, DecodeError> {
-        let known = (codec::take::<u32>(&mut &*frame)? as usize) < Self::VARIANTS.len();
-        known.then(|| codec::decode(frame)).transpose()
-    }
 }
 
 impl Column {
@@ -50,15 +42,26 @@ impl Column {
         }
     }
 
-    /// The column's encoding, as one LZ4 block.
-    pub fn compress(&self) -> Vec<u8> {
-        lz4_flex::compress(&codec::encode(self))
+    /// The column's bytes in `version`, as one LZ4 block.
+    pub fn compress_for(&self, version: Version) -> Vec<u8> {
+        lz4_flex::compress(&version.encode(self))
     }
 
-    /// The reverse of [`Self::compress`].
-    pub fn decompress(bytes: &[u8]) -> Result<Self, DecodeError> {
+    /// The reverse of [`Self::compress_for`].
+    pub fn decompress_for(version: Version, bytes: &[u8]) -> Result<Self, DecodeError> {
         let mut plain = vec![0; limits::SERVER_FRAME_BYTES];
         let len = lz4_flex::decompress_into(bytes, &mut plain).map_err(DecodeError::malformed)?;
-        codec::decode(&plain[..len])
+        let column = version.decode(&plain[..len])?;
+        column.ok_or_else(|| DecodeError::malformed("a new block has no stand-in"))
+    }
+
+    /// [`Self::compress_for`] version 1.
+    pub fn compress(&self) -> Vec<u8> {
+        self.compress_for(Version::V1)
+    }
+
+    /// [`Self::decompress_for`] version 1.
+    pub fn decompress(bytes: &[u8]) -> Result<Self, DecodeError> {
+        Self::decompress_for(Version::V1, bytes)
     }
 }

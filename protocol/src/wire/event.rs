@@ -13,7 +13,7 @@ pub use super::field::FieldKind;
 /// The `action`s of a `refused` event.
 const ACTIONS: FieldKind = FieldKind::Word(&[
     "stop", "break", "place", "equip", "drop", "attack", "use", "revive", "finish", "drag",
-    "give-up", "ping", "say", "option", "sprint", "jump", "join",
+    "give-up", "ping", "say", "option", "sprint", "jump", "join", "follow",
 ]);
 
 macro_rules! field_kinds {
@@ -142,6 +142,8 @@ events! {
     DuelEnded { player: Option<Name> },
     /// An execution of `target` scored points.
     Scored { player: Name, target: Name, points: u32 },
+    /// A player spoke to their team alone.
+    TeamChat { player: Name, text: String },
 }
 
 impl Event {

@@ -2,10 +2,13 @@
 //!
 //! Times are the ticks on which things end, not time left, so they need no resending as they run.
 
+pub use super::offer::Offer;
 use super::{
     BlockPos, BodyZone, EntityId, LifeState, Name, PlayerOption, RoundStatus, Tick, Ticks,
     WorkKind, Zone,
 };
+use glam::Vec3;
+
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -38,6 +41,25 @@ pub struct Status {
     pub options: BTreeSet<PlayerOption>,
     /// Whether the player got no place in this round.
     pub watching: bool,
+}
+
+/// Where a hit on the player came from.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Hurt {
+    /// When it landed.
+    pub tick: Tick,
+    /// The unit vector from the player towards the attacker or the blast.
+    pub direction: Vec3,
+    /// Where it landed.
+    pub zone: BodyZone,
+}
+
+impl Hurt {
+    #[doc(hidden)]
+    pub fn new(tick: Tick, direction: Vec3, zone: BodyZone) -> Self {
+        Self { tick, direction, zone }
+    }
 }
 
 /// Items of one kind in one slot.

@@ -8,6 +8,8 @@ pub const SERVER_FRAME_BYTES: usize = 128 * 1024;
 pub const SNAPSHOT_BYTES: usize = 1100;
 /// The longest name of a player, team, tag, item or world.
 pub const NAME_CHARS: usize = 24;
+/// The longest display name.
+pub const DISPLAY_NAME_CHARS: usize = 32;
 /// The longest line of chat.
 pub const CHAT_CHARS: usize = 256;
 /// The most inputs in one datagram: the newest and those before it, in case they were lost.
@@ -18,6 +20,8 @@ pub const INPUTS_QUEUED: usize = 20;
 pub const REQUESTS_PER_SECOND: u32 = 60;
 /// How many requests a client may send at once.
 pub const REQUEST_BURST: u32 = 200;
+/// The most other players that a list of offers covers. It has the nearest.
+pub const OFFER_TARGETS: usize = 8;
 /// How long a client has to say hello.
 pub const HELLO_SECONDS: u32 = 5;
 /// How long either end waits to hear from the other.
@@ -36,4 +40,22 @@ pub fn check_name(name: &str) -> Result<(), String> {
         "a name is 1 to {NAME_CHARS} ASCII letters, digits, `_` or `-`, \
          does not start with `-`, and is not `none`"
     ))
+}
+
+/// Checks that `name` is fit to be shown as what a player is called.
+pub fn check_display_name(name: &str) -> Result<(), String> {
+    let fits = !name.trim().is_empty() && name.chars().count() <= DISPLAY_NAME_CHARS;
+    if fits && !name.contains(steers_text) {
+        return Ok(());
+    }
+    Err(format!(
+        "a display name is 1 to {DISPLAY_NAME_CHARS} characters, is not blank, \
+         and has no control characters"
+    ))
+}
+
+/// Whether a character could break a line, steer a terminal or turn the text round.
+#[doc(hidden)]
+pub fn steers_text(char: char) -> bool {
+    char.is_control() || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

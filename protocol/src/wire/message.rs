@@ -1,28 +1,16 @@
-//! The control lane: a client's hello, and all that the server says reliably.
+//! The control lane: all that the server says reliably.
 
-use super::codec::{self, DecodeError};
-use super::hud::{Card, NpcCard, Round, Status};
-use super::{EntityId, Event, Interruption, Refusal, Stamped, Tick};
+use super::hud::{Card, Hurt, NpcCard, Offer, Round, Status};
+use super::{EntityId, Interruption, Refusal, Stamped, Tick, codec};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use strum::VariantNames;
 use uuid::Uuid;
 
-/// The first frame that a client sends.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Hello {
-    /// [`VERSION`](crate::VERSION). It comes first in every version, so a mismatch can be named.
-    pub version: u32,
-    /// The first login with a name claims it.
-    pub name: String,
-    /// Proves the claim on later logins. The server keeps only a hash.
-    pub secret: [u8; 32],
-}
-
 /// A frame that the server sends on the control lane.
 ///
-/// `Status`, `Player`, `Npc` and `Round` each replace the last of their kind, and are sent when
-/// they differ from it. A tick's teleport comes first, then that state, then the tick's events,
+/// One that holds state replaces the last of its kind, and is sent when it differs from that.
+/// A tick's teleport comes first, then that state, then the tick's events,
 /// then its outcomes: whoever reads an event already knows the state it led to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, VariantNames)]
 #[non_exhaustive]
@@ -59,21 +47,16 @@ pub enum Message {
     Outcome(u32, Outcome),
     /// Text for this player alone, such as the reply to a command.
     Notice(String),
-}
-
-impl Message {
-    /// Reads a frame. `None` is a message or an event that a newer server has added: skip it.
-    pub fn decode(frame: &[u8]) -> Result<Option<Self>, DecodeError> {
-        let mut rest = frame;
-        let known = match Self::VARIANTS.get(codec::take::<u32>(&mut rest)? as usize) {
-            Some(&"Event") => {
-                let (_, event): (Tick, u32) = codec::take(&mut rest)?;
-                (event as usize) < Event::VARIANTS.len()
-            }
-            variant => variant.is_some(),
-        };
-        known.then(|| codec::decode(frame)).transpose()
-    }
+    /// All that the player can do to themselves or to other players now, or why they cannot.
+    Offers(#[serde(deserialize_with = "codec::known_items")] Vec<Offer>),
+    /// What to call the player with this id on a screen, or `None` for their plain name.
+    DisplayName(EntityId, Option<String>),
+    /// The tick on which the player's breath runs out, while their head is under water.
+    Breath(Option<Tick>),
+    /// The teammate through whose eyes the dead player sees.
+    Following(Option<EntityId>),
+    /// Where a hit on the player came from.
+    Hurt(Hurt),
 }
 
 /// How a request ended.

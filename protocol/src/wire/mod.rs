@@ -12,28 +12,39 @@ pub(crate) mod space;
 
 mod block;
 mod column;
+mod datagram;
+mod entity;
 mod field;
+mod hello;
 mod id;
+mod inputs;
 mod message;
+mod numbering;
+mod offer;
 mod packet;
 mod request;
 mod section;
 mod snapshot;
 mod time;
+mod v1;
+mod version;
 mod words;
 
 pub use block::{Block, Blocks};
 pub use column::{Column, TerrainUpdate};
+pub use datagram::{Cue, Cues, Datagram, Teammate, Teammates};
+pub use entity::{EntityState, Flight, Look};
 pub use event::{Event, Stamped};
+pub use hello::{Hello, Profile};
 pub use id::{EntityId, Name};
-pub use message::{Hello, Message, Outcome};
+pub use inputs::{Controls, InputBatch};
+pub use message::{Message, Outcome};
 pub use packet::{Farewell, Goodbye, Packet};
-pub use request::{Ping, Request};
+pub use request::{Ping, Request, RequestFrame};
 pub use section::Section;
-pub use snapshot::{Entity, Inputs, Look, OwnBody, Snapshot};
+pub use snapshot::{OwnBody, Snapshot};
 pub use space::{BlockPos, ColumnPos, WORLD_HEIGHT, Zone};
 pub use time::{TICK, TICKS_PER_SECOND, Tick, Ticks};
+pub use v1::{Entity, Inputs, VERSION};
+pub use version::Version;
 pub use words::*;
-
-/// The version a client names in its [`Hello`].
-pub const VERSION: u32 = 1;

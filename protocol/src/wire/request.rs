@@ -4,7 +4,7 @@ use super::{Block, BlockPos, EntityId, Name, PlayerOption};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-/// A frame that a client sends on the control lane after its hello.
+/// What a client sends on the control lane after its hello.
 ///
 /// Requests are numbered from 1 in the order sent, and each gets exactly one
 /// [`Outcome`](crate::Outcome). A timed one is held until it completes, is interrupted, is
@@ -42,6 +42,32 @@ pub enum Request {
     Say(String),
     /// Switch an accessibility option on or off.
     Option(PlayerOption, bool),
+    /// Chat that only the team hears.
+    SayToTeam(String),
+    /// While dead, see through this teammate's eyes. It needs `visibility.walls`.
+    Follow(EntityId),
+}
+
+/// A request, and where the client stood in time when it was made. Every frame after the hello is
+/// one of these, from version 2 on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RequestFrame {
+    /// What is asked.
+    pub request: Request,
+    /// The moment at which the client showed other bodies, in ticks. The server judges range and
+    /// aim against where they were then, as far back as it allows.
+    #[serde(default)]
+    pub saw: Option<f64>,
+    /// The number of an input that should be applied first, or 0.
+    #[serde(default)]
+    pub after_input: u32,
+}
+
+impl From<Request> for RequestFrame {
+    fn from(request: Request) -> Self {
+        Self { request, saw: None, after_input: 0 }
+    }
 }
 
 /// What a ping marks.
@@ -80,7 +106,8 @@ impl Request {
             Request::Drag(_) => "drag",
             Request::GiveUp => "give-up",
             Request::Ping(_) => "ping",
-            Request::Say(_) => "say",
+            Request::Say(_) | Request::SayToTeam(_) => "say",
+            Request::Follow(_) => "follow",
             Request::Option(..) => "option",
         }
     }

@@ -1,26 +1,21 @@
-//! The datagram lane: inputs up, snapshots down.
+//! The head of a snapshot.
 
-use super::body::{Body, Gait, Input};
+use super::body::{Body, Gait};
 use super::codec::{self, DecodeError};
-use super::{EntityId, Tick};
-use glam::Vec3;
+use super::{Tick, Version};
 use serde::{Deserialize, Serialize};
 
-/// The datagram that a client sends every tick, even with no inputs: it is also the sign of life.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Inputs {
-    /// How many frames of the terrain lane have arrived. The server sends only a window beyond.
-    pub terrain_frames: u32,
-    /// The latest teleport the client knew of when it made these inputs.
-    pub teleport: u32,
-    /// The number of the last input below. Numbers start at 1 and rise for the whole connection.
-    pub newest: u32,
-    /// Inputs that the server has not yet applied, oldest first and numbered without gaps.
-    pub inputs: Vec<Input>,
-}
+/// The number that a snapshot's datagram begins with.
+pub(super) const SNAPSHOT: u8 = 0;
+
+/// The bits of the head's `flags`.
+const COMPLETE: u8 = 1;
+const HAS_OWN: u8 = 2;
+const HAS_GAIT: u8 = 4;
+const JUMPS: u8 = 8;
 
 /// The head of the datagram that the server sends every tick, and as often while it is frozen.
-/// [`Entity`] records fill the rest.
+/// [`EntityState`](crate::EntityState) records fill the rest.
 ///
 /// A snapshot depends on no earlier one, so the first to arrive after a loss repairs it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,43 +52,47 @@ pub struct OwnBody {
     pub gait: Option<Gait>,
 }
 
-/// Something in sight.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Entity {
-    /// Which one.
-    pub id: EntityId,
-    /// What it is.
-    pub look: Look,
-    /// Where it is.
-    pub pos: Vec3,
-    /// Which way it faces, as in [`Input::facing`].
-    pub facing: u8,
-    /// A body's health, or the size of a stack on the ground.
-    pub amount: f32,
-}
-
-/// The kinds of entity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Look {
-    /// A player. Their card has the rest.
-    Player,
-    /// An NPC, by its kind's place among the briefing's `npcs` in byte order of name.
-    Npc(u16),
-    /// A stack on the ground, by its item's place among the briefing's `items` likewise.
-    Item(u16),
-    /// An arrow, bullet or grenade in flight.
-    Projectile,
-}
-
 impl Snapshot {
-    /// Reads a whole datagram.
-    pub fn decode(mut bytes: &[u8]) -> Result<(Snapshot, Vec<Entity>), DecodeError> {
-        let snapshot = codec::take(&mut bytes)?;
-        let mut entities = Vec::new();
-        while !bytes.is_empty() {
-            entities.push(codec::take(&mut bytes)?);
+    /// Adds the head's bytes to `out`.
+    pub fn append_for(&self, version: Version, out: &mut Vec<u8>) {
+        if version == Version::V1 {
+            return version.append(out, self);
         }
-        Ok((snapshot, entities))
+        let &Self { number, tick, control_frames, terrain_frames, requests, own, complete } = self;
+        let gait = own.and_then(|own| own.gait);
+        let bit = |bit, is_set| if is_set { bit } else { 0 };
+        let flags = bit(COMPLETE, complete)
+            | bit(HAS_OWN, own.is_some())
+            | bit(HAS_GAIT, gait.is_some())
+            | bit(JUMPS, gait.is_some_and(|gait| gait.jumps));
+        codec::append_packed(out, SNAPSHOT, |out| {
+            codec::append(out, &(number, tick, control_frames, terrain_frames, requests, flags));
+            let Some(OwnBody { teleport, input, queued, body, .. }) = own else { return };
+            codec::append(out, &(teleport, input, queued));
+            if let Some(gait) = gait {
+                codec::append(out, &(gait.walk, gait.sprint));
+            }
+            codec::append(out, &body);
+        });
+    }
+
+    /// Reads the head of a snapshot of the latest version, and leaves the entities.
+    pub fn take_head(bytes: &mut &[u8]) -> Result<Self, DecodeError> {
+        let (_, fields) = codec::take_packed(bytes)?;
+        let fields = &mut &fields[..];
+        let (number, tick, control_frames, terrain_frames, requests) = codec::take(fields)?;
+        let flags: u8 = codec::take(fields)?;
+        let mut own = None;
+        if flags & HAS_OWN != 0 {
+            let (teleport, input, queued) = codec::take(fields)?;
+            let mut gait = None;
+            if flags & HAS_GAIT != 0 {
+                let (walk, sprint) = codec::take(fields)?;
+                gait = Some(Gait { walk, sprint, jumps: flags & JUMPS != 0 });
+            }
+            own = Some(OwnBody { teleport, input, queued, body: codec::take(fields)?, gait });
+        }
+        let complete = flags & COMPLETE != 0;
+        Ok(Self { number, tick, control_frames, terrain_frames, requests, own, complete })
     }
 }

@@ -1,10 +1,15 @@
 //! The closed sets of words that events, commands and files use.
 //!
-//! On the wire a word is its place in its list, so new words go at the end.
+//! New words go at the end of their lists. One that joins a list of version 1's also needs a number
+//! in `numbering.rs`.
 
 /// Declares enums whose variants read and print in `snake_case`.
 macro_rules! words {
-    ($($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $word:ident,)* })*) => {$(
+    ($($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $word:ident,)* })*) => {
+        /// The names of the lists that are declared here.
+        pub(super) const LISTS: &[&str] = &[$(stringify!($name)),*];
+
+        $(
         $(#[$meta])*
         #[derive(
             Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash,
@@ -20,7 +25,8 @@ macro_rules! words {
             const KIND: $crate::wire::field::FieldKind =
                 $crate::wire::field::FieldKind::Word(<Self as strum::VariantNames>::VARIANTS);
         }
-    )*};
+        )*
+    };
 }
 pub(crate) use words;
 
@@ -183,6 +189,8 @@ words! {
         Occupied,
         /// The round has no place left.
         RoundFull,
+        /// The request is newer than the server.
+        UnknownRequest,
     }
 
     /// How a round stands.
@@ -267,5 +275,33 @@ words! {
         Beacon,
         /// Dragging a body. It has no end of its own.
         Drag,
+    }
+
+    /// How a body holds itself.
+    Stance {
+        /// On its feet.
+        Standing,
+        /// Down, and able to move.
+        Crawling,
+        /// Down, and not able to.
+        Lying,
+        /// Down, and being pulled along.
+        Dragged,
+    }
+
+    /// Something to be heard, or shown for a moment.
+    CueKind {
+        /// A ranged weapon was fired or thrown.
+        Shot,
+        /// A strike was made.
+        Swing,
+        /// A strike or a shot landed on a body.
+        Hit,
+        /// A shot landed on a block.
+        Impact,
+        /// A grenade went off.
+        Blast,
+        /// Someone is breaking the block here. It comes every few ticks for as long as they are.
+        Dig,
     }
 }

@@ -1,28 +1,31 @@
 //! Messages come back from their bytes, and other bytes do no harm.
 
-use crate::{arbitrary::Arbitrary, for_all};
+use crate::{arbitrary::Arbitrary, for_all, samples};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use secondwind_protocol::codec::{self, DecodeError, Frames};
 use secondwind_protocol::event::Record;
-use secondwind_protocol::{
-    Column, Entity, Hello, Inputs, Message, Request, Snapshot, Stamped, TerrainUpdate,
-};
+use secondwind_protocol::*;
 use serde::{Serialize, de::DeserializeOwned};
 
-fn round_trips<T: Serialize + DeserializeOwned + PartialEq>() {
-    let mut arbitrary = Arbitrary::new(1);
-    for _ in 0..2000 {
-        let message: T = arbitrary.make();
-        let (bytes, json) = (codec::encode(&message), serde_json::json!(message));
-        assert!(codec::decode::<T>(&bytes).is_ok_and(|back| back == message), "{json}");
-        assert!(codec::decode::<T>(&bytes[..bytes.len() - 1]).is_err(), "cut short: {json}");
-        assert!(codec::decode::<T>(&[&bytes[..], &[0]].concat()).is_err(), "too long: {json}");
-    }
-}
+const VERSIONS: [Version; 2] = [Version::V1, Version::V2];
 
 #[test]
-fn every_message_comes_back_from_exactly_its_own_bytes() {
+fn every_flat_message_comes_back_from_exactly_its_own_bytes() {
+    fn round_trips<T: Serialize + DeserializeOwned + PartialEq>() {
+        let mut arbitrary = Arbitrary::new(1);
+        for _ in 0..2000 {
+            let message: T = arbitrary.make();
+            let (bytes, json) = (codec::encode(&message), serde_json::json!(message));
+            assert!(codec::decode::<T>(&bytes).is_ok_and(|back| back == message), "{json}");
+            assert!(codec::decode::<T>(&[&bytes[..], &[0]].concat()).is_err(), "too long: {json}");
+            // A list of offers leaves out what it cannot read, but version 1 is never sent one.
+            if json.get("Offers").is_none() {
+                let short = &bytes[..bytes.len() - 1];
+                assert!(codec::decode::<T>(short).is_err(), "cut short: {json}");
+            }
+        }
+    }
     round_trips::<Hello>();
     round_trips::<Request>();
     round_trips::<Inputs>();
@@ -32,7 +35,38 @@ fn every_message_comes_back_from_exactly_its_own_bytes() {
 }
 
 #[test]
-fn a_snapshot_comes_back_with_the_entities_that_follow_it() {
+fn every_message_comes_back_from_its_records_unless_they_are_cut_short() {
+    fn round_trips<T: Serialize + DeserializeOwned + PartialEq>() {
+        let mut arbitrary = Arbitrary::new(1);
+        for _ in 0..2000 {
+            let message: T = arbitrary.make();
+            let (bytes, json) = (Version::V2.encode(&message), serde_json::json!(message));
+            assert!(Version::V2.decode(&bytes) == Ok(Some(message)), "{json}");
+            let short = &bytes[..bytes.len() - 1];
+            assert!(Version::V2.decode::<T>(short).is_err(), "cut short: {json}");
+        }
+    }
+    round_trips::<Profile>();
+    round_trips::<RequestFrame>();
+    round_trips::<InputBatch>();
+    round_trips::<Message>();
+    round_trips::<Stamped>();
+    round_trips::<TerrainUpdate>();
+    round_trips::<Cues>();
+    round_trips::<Teammates>();
+}
+
+#[test]
+fn a_record_comes_back_whatever_the_width_of_its_length() {
+    for length in (240..260).chain(65_525..65_540) {
+        let event = Event::PhaseStarted { name: "x".repeat(length) };
+        let message = Message::Event(Stamped { tick: Tick(1), event });
+        assert_eq!(Version::V2.decode(&Version::V2.encode(&message)), Ok(Some(message)));
+    }
+}
+
+#[test]
+fn a_flat_snapshot_comes_back_with_the_entities_that_follow_it() {
     let mut arbitrary = Arbitrary::new(2);
     for _ in 0..500 {
         let (snapshot, entities): (Snapshot, Vec<Entity>) = arbitrary.make();
@@ -54,37 +88,81 @@ fn every_event_comes_back_from_its_line_of_json() {
 
 /// Decodes `bytes` as everything. What is accepted must also encode and decode again.
 fn survives(bytes: &[u8]) {
-    fn read_as<T: Serialize + DeserializeOwned>(mut bytes: &[u8]) {
-        if let Ok(message) = codec::take::<T>(&mut bytes) {
-            assert!(codec::decode::<T>(&codec::encode(&message)).is_ok());
+    fn read_as<T: Serialize + DeserializeOwned>(version: Version, bytes: &[u8]) {
+        if let Ok(Some(message)) = version.decode::<T>(bytes) {
+            assert!(matches!(version.decode::<T>(&version.encode(&message)), Ok(Some(_))));
         }
     }
-    read_as::<Hello>(bytes);
-    read_as::<Request>(bytes);
-    read_as::<Inputs>(bytes);
-    read_as::<Message>(bytes);
-    read_as::<TerrainUpdate>(bytes);
-    read_as::<Column>(bytes);
-    drop((Snapshot::decode(bytes), Column::decompress(bytes)));
+    for version in VERSIONS {
+        read_as::<Request>(version, bytes);
+        read_as::<Message>(version, bytes);
+        read_as::<TerrainUpdate>(version, bytes);
+        read_as::<Column>(version, bytes);
+        let _ = Hello::decode_for(version, bytes);
+        let _ = Column::decompress_for(version, bytes);
+    }
+    read_as::<Inputs>(Version::V1, bytes);
+    let _ = (Message::decode(bytes), TerrainUpdate::decode(bytes), Snapshot::decode(bytes));
+    read_as::<RequestFrame>(Version::V2, bytes);
+    read_as::<InputBatch>(Version::V2, bytes);
+    if let Ok(Some(datagram)) = Datagram::decode(bytes) {
+        assert!(matches!(Datagram::decode(&datagram.encode()), Ok(Some(_))));
+    }
+}
+
+/// The bytes of something from each lane, in each version.
+fn valid_bytes(arbitrary: &mut Arbitrary) -> Vec<Vec<u8>> {
+    let (head, entities) = samples::any_snapshot(arbitrary);
+    let mut all = vec![
+        Datagram::Snapshot(head, entities).encode(),
+        Datagram::Cues(arbitrary.make()).encode(),
+        Datagram::Teammates(arbitrary.make()).encode(),
+        arbitrary.make::<Hello>().frame_with(&arbitrary.make()).split_off(4),
+        Version::V2.encode(&arbitrary.make::<RequestFrame>()),
+        Version::V2.encode(&arbitrary.make::<InputBatch>()),
+        Version::V1.encode(&arbitrary.make::<Request>()),
+        Version::V1.encode(&arbitrary.make::<(Snapshot, Entity)>()),
+    ];
+    for version in VERSIONS {
+        all.push(version.encode(&arbitrary.make::<Message>()));
+        all.push(version.encode(&arbitrary.make::<TerrainUpdate>()));
+        all.push(samples::column().compress_for(version));
+    }
+    all
 }
 
 #[test]
 fn no_bytes_make_a_decoder_panic() {
-    for_all(vec(prop_oneof![0..12_u8, any::<u8>()], 0..200), |bytes| survives(&bytes));
-    for_all((any::<u64>(), vec(any::<(prop::sample::Index, u8)>(), 1..4)), |(seed, damage)| {
-        let mut bytes = codec::encode(&Arbitrary::new(seed).make::<Message>());
-        damage.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
-        survives(&bytes);
+    let byte = || prop_oneof![0..12_u8, 250..=255_u8, any::<u8>()];
+    for_all(vec(byte(), 0..200), |bytes| survives(&bytes));
+    for_all((any::<u64>(), vec((any::<prop::sample::Index>(), byte()), 1..4)), |(seed, damage)| {
+        for mut bytes in valid_bytes(&mut Arbitrary::new(seed)) {
+            survives(&bytes[..damage[0].0.index(bytes.len())]);
+            damage.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
+            survives(&bytes);
+        }
     });
 }
 
 #[test]
+fn entities_are_read_without_a_panic_wherever_the_player_is_said_to_be() {
+    for coordinate in [f64::NAN, f64::INFINITY, f64::MIN, 1e18] {
+        let mut head = samples::head();
+        head.own.as_mut().unwrap().body.pos = DVec3::splat(coordinate);
+        let bytes = Datagram::Snapshot(head, samples::entities()).encode();
+        assert!(Datagram::decode(&bytes).is_ok());
+    }
+}
+
+#[test]
 fn a_length_that_the_bytes_cannot_hold_is_refused() {
-    let mut say = codec::encode(&Request::Say(String::new()));
-    say.pop();
-    for length in [1 << 30, u64::MAX] {
-        let bytes = [say.clone(), codec::encode(&length)].concat();
-        assert!(matches!(codec::decode::<Request>(&bytes), Err(DecodeError::Malformed(_))));
+    // In version 1 it is the length of a line of chat, and in version 2 that of its record.
+    let say = codec::encode(&Request::Say(String::new()))[0];
+    for version in VERSIONS {
+        for length in [1 << 30, u64::MAX] {
+            let read = version.decode::<Request>(&codec::encode(&(say, length)));
+            assert!(matches!(read, Err(DecodeError::Malformed(_))));
+        }
     }
 }
 
@@ -109,18 +187,4 @@ fn an_oversized_frame_is_refused_by_its_length_alone() {
     let mut frames = Frames::new(100);
     frames.push(&101_u32.to_le_bytes());
     assert_eq!(frames.pop(), Err(DecodeError::Oversized { len: 101, limit: 100 }));
-}
-
-#[test]
-fn only_what_a_newer_server_may_add_is_skipped() {
-    assert_eq!(Message::decode(b"\xf0new"), Ok(None));
-    assert_eq!(Message::decode(b"\x08\x05\xf0new"), Ok(None));
-    assert_eq!(TerrainUpdate::decode(b"\xf0new"), Ok(None));
-    assert!(Message::decode(b"\x09\x01\x01\xf0").is_err(), "an unknown refusal");
-    let mut arbitrary = Arbitrary::new(2);
-    for _ in 0..2000 {
-        let (message, update) = (arbitrary.make::<Message>(), arbitrary.make::<TerrainUpdate>());
-        assert_eq!(Message::decode(&codec::encode(&message)), Ok(Some(message)));
-        assert_eq!(TerrainUpdate::decode(&codec::encode(&update)), Ok(Some(update)));
-    }
 }

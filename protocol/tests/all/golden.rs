@@ -1,20 +1,19 @@
-//! `golden.json` pins the wire format, for this crate and for clients in other languages.
+//! `golden.json` pins the latest wire format, for this crate and for clients in other languages.
 //!
-//! It lists each enum's variants in wire order, and has a value and its bytes for every kind of
-//! message. After changing a message, run `GOLDEN=write cargo test -p secondwind-protocol`, read
-//! the diff, and raise `VERSION` unless the change only adds.
+//! It has the number of each word and variant, and for every kind of message a value, its bytes,
+//! and its bytes from a newer peer. After adding to a message, run
+//! `GOLDEN=write cargo test -p secondwind-protocol` and read the diff: it must only add.
 
 use crate::arbitrary::Arbitrary;
-use secondwind_protocol::{
-    Block, BlockPos, Column, Entity, Event, Hello, Inputs, Message, Request, Section, Snapshot,
-    TerrainUpdate, VERSION, codec,
-};
+use crate::{future, samples, shapes};
+use secondwind_protocol::*;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::{env, fs};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden.json");
+const LATEST: Version = Version::LATEST;
 
 struct Golden {
     /// By type, or by `Type::variant`.
@@ -27,12 +26,16 @@ struct Golden {
 
 impl Golden {
     /// Checks the vectors of one type both ways, and finds a sample of each of its variants.
-    fn check<T: Serialize + DeserializeOwned>(&mut self, name: &str, samples: Vec<T>) {
+    fn check<T: Serialize + DeserializeOwned>(&mut self, name: &'static str, samples: Vec<T>) {
         let holds = |vector: &Value| {
-            let bytes = hex::decode(vector["hex"].as_str().unwrap()).unwrap();
+            let reads = |hex| {
+                let read = LATEST.decode::<T>(&bytes_of(hex));
+                read.is_ok_and(|value| json!(value) == vector["value"])
+            };
             let value = serde_json::from_value::<T>(vector["value"].clone());
-            value.is_ok_and(|value| codec::encode(&value) == bytes)
-                && codec::decode::<T>(&bytes).is_ok_and(|value| json!(value) == vector["value"])
+            value.is_ok_and(|value| LATEST.encode(&value) == bytes_of(&vector["hex"]))
+                && reads(&vector["hex"])
+                && reads(&vector["future"])
         };
         self.vectors.retain(|kind, vector| {
             let good = kind.split("::").next() != Some(name) || holds(vector);
@@ -40,7 +43,7 @@ impl Golden {
             good
         });
         // The sample with the most different bytes would best show two fields changing places.
-        let mut samples: Vec<_> = samples.iter().map(|it| (codec::encode(it), json!(it))).collect();
+        let mut samples: Vec<_> = samples.iter().map(|it| (LATEST.encode(it), json!(it))).collect();
         samples.sort_by_cached_key(|(bytes, _)| BTreeSet::from_iter(bytes).len());
         for (bytes, value) in samples {
             let variant = value.as_str().or_else(|| Some(value.as_object()?.keys().next()?));
@@ -48,21 +51,90 @@ impl Golden {
                 Some(variant) => format!("{name}::{variant}"),
                 None => name.to_owned(),
             };
-            self.fresh.insert(kind, json!({ "hex": hex::encode(bytes), "value": value }));
+            self.fresh.insert(kind, vector(value, &bytes, &future::grown(name, &bytes)));
         }
     }
 
-    fn check_any<T: Serialize + DeserializeOwned>(&mut self, name: &str) {
+    fn check_any<T: Serialize + DeserializeOwned>(&mut self, name: &'static str) {
         let samples = (0..1000).map(|_| self.arbitrary.make()).collect();
         self.check::<T>(name, samples);
     }
 }
 
-fn column() -> Column {
-    let mut column = Column { sections: std::array::from_fn(|_| Section::filled(Block::Air)) };
-    column.sections[0] = Section::filled(Block::Stone);
-    column.set(BlockPos::new(1, 16, 2), Block::Gravestone);
-    column
+fn bytes_of(hex: &Value) -> Vec<u8> {
+    hex::decode(hex.as_str().unwrap()).unwrap()
+}
+
+fn vector(value: Value, bytes: &[u8], future: &[u8]) -> Value {
+    json!({ "value": value, "hex": hex::encode(bytes), "future": hex::encode(future) })
+}
+
+/// The whole first frame, without its length.
+fn hello() -> Value {
+    let secret = std::array::from_fn(|at| at as u8);
+    let hello = Hello { version: LATEST.number(), name: "ana".into(), secret };
+    let mut profile = Profile::default();
+    profile.display_name = Some("Анна ☃".into());
+    json!({ "value": [hello, profile], "hex": hex::encode(&hello.frame_with(&profile)[4..]) })
+}
+
+/// Whole datagrams from the server.
+fn datagrams() -> BTreeMap<&'static str, Value> {
+    let head = samples::head();
+    let still = head.own.map(|own| OwnBody { gait: None, body: Default::default(), ..own });
+    let mut cues = Cues::default();
+    cues.tick = head.tick;
+    cues.cues.push(Cue::new(CueKind::Shot, Vec3::new(1.5, 65.0, -2.25), Some(EntityId(7))));
+    cues.cues.push(Cue::new(CueKind::Impact, Vec3::new(9.0, 64.5, 3.0), None));
+    let mut teammates = Teammates::default();
+    teammates.tick = head.tick;
+    teammates.teammates.push(Teammate::from(&samples::player()));
+
+    let alone = |head| Datagram::Snapshot(head, Vec::new());
+    let datagrams = [
+        ("joining", alone(Snapshot { own: None, ..samples::head() })),
+        ("held_still", alone(Snapshot { own: still, complete: false, ..samples::head() })),
+        ("every_look", Datagram::Snapshot(head, samples::entities())),
+        ("cues", Datagram::Cues(cues)),
+        ("teammates", Datagram::Teammates(teammates)),
+    ];
+    let both_ways = |(name, datagram): (_, Datagram)| {
+        let bytes = datagram.encode();
+        let future = future::grown_datagram(&bytes);
+        assert_eq!(Datagram::decode(&bytes).unwrap().as_ref(), Some(&datagram));
+        assert_eq!(Datagram::decode(&future).unwrap().as_ref(), Some(&datagram));
+        (name, vector(describe(&datagram), &bytes, &future))
+    };
+    datagrams.into_iter().map(both_ways).collect()
+}
+
+fn describe(datagram: &Datagram) -> Value {
+    let flight =
+        |it: Flight| json!({ "weapon": it.weapon, "owner": it.owner, "velocity": it.velocity });
+    let entity = |it: &EntityState| {
+        json!({
+            "id": it.id, "look": it.look, "pos": it.pos, "amount": it.amount,
+            "yaw": it.aim.yaw, "pitch": it.aim.pitch, "teleports": it.teleports, "held": it.held,
+            "stance": it.stance, "work": it.work, "flight": it.flight.map(flight),
+        })
+    };
+    match datagram {
+        Datagram::Snapshot(head, entities) => {
+            json!({ "head": head, "entities": Vec::from_iter(entities.iter().map(entity)) })
+        }
+        Datagram::Cues(cues) => json!(cues),
+        Datagram::Teammates(teammates) => json!(teammates),
+        other => panic!("say here what {other:?} holds"),
+    }
+}
+
+/// For each enum that has been met, the numbers of its variants by name.
+fn numbers(arbitrary: &Arbitrary) -> BTreeMap<&'static str, BTreeMap<&'static str, u32>> {
+    let numbered = |list, names: &'static [&'static str]| {
+        let number = |(place, &name)| (name, shapes::number_of(list, place, name));
+        (0..).zip(names).map(number).collect()
+    };
+    arbitrary.enums.iter().map(|(&list, &names)| (list, numbered(list, names))).collect()
 }
 
 /// One entry a line, so that a diff shows what changed.
@@ -82,28 +154,37 @@ fn every_kind_of_message_has_the_bytes_on_file() {
         arbitrary: Arbitrary::new(0),
         writing: env::var_os("GOLDEN").is_some_and(|mode| mode == "write"),
     };
-    golden.check_any::<Hello>("Hello");
+    golden.check_any::<RequestFrame>("RequestFrame");
     golden.check_any::<Request>("Request");
-    golden.check_any::<Inputs>("Inputs");
+    golden.check_any::<InputBatch>("InputBatch");
     golden.check_any::<Message>("Message");
     golden.check_any::<Event>("Event");
     golden.check_any::<TerrainUpdate>("TerrainUpdate");
-    golden.check_any::<Snapshot>("Snapshot");
-    golden.check_any::<Entity>("Entity");
-    golden.check("Column", vec![column()]);
+    golden.check_any::<Cues>("Cues");
+    golden.check_any::<Teammates>("Teammates");
+    golden.check("Column", vec![samples::column()]);
+    // Only packed entities have these, so no message above has met them.
+    golden.arbitrary.make::<(Look, Stance)>();
 
     let Golden { vectors, mut fresh, arbitrary, writing } = golden;
     if writing {
         fresh.extend(vectors);
-        let (lz4, enums, vectors) =
-            (hex::encode(column().compress()), lines(&arbitrary.enums), lines(&fresh));
-        let head = format!("\"version\": {VERSION},\n  \"column_lz4\": \"{lz4}\"");
-        let text = format!("{{\n  {head},\n  \"enums\": {enums},\n  \"vectors\": {vectors}\n}}\n");
-        return fs::write(PATH, text).unwrap();
+        let entries = [
+            ("version", LATEST.number().to_string()),
+            ("column_lz4", json!(hex::encode(samples::column().compress_for(LATEST))).to_string()),
+            ("hello", hello().to_string()),
+            ("enums", lines(&numbers(&arbitrary))),
+            ("datagrams", lines(&datagrams())),
+            ("vectors", lines(&fresh)),
+        ];
+        let entries = entries.map(|(key, text)| format!("  \"{key}\": {text}"));
+        return fs::write(PATH, format!("{{\n{}\n}}\n", entries.join(",\n"))).unwrap();
     }
-    assert_eq!(file["version"], VERSION);
-    assert_eq!(file["enums"], json!(arbitrary.enums));
+    assert_eq!(file["version"], LATEST.number());
+    assert_eq!(file["hello"], hello());
+    assert_eq!(file["enums"], json!(numbers(&arbitrary)));
+    assert_eq!(file["datagrams"], json!(datagrams()));
     assert_eq!(Vec::from_iter(vectors.keys()), Vec::from_iter(fresh.keys()));
-    let lz4 = hex::decode(file["column_lz4"].as_str().unwrap()).unwrap();
-    assert_eq!(Column::decompress(&lz4), Ok(column()));
+    let lz4 = bytes_of(&file["column_lz4"]);
+    assert_eq!(Column::decompress_for(LATEST, &lz4), Ok(samples::column()));
 }

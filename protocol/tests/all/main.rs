@@ -2,10 +2,16 @@
 
 mod arbitrary;
 mod codec;
+mod future;
 mod golden;
+mod growth;
 mod movement;
 mod page;
+mod samples;
 mod section;
+mod shapes;
+mod snapshot;
+mod version_1;
 mod walk;
 
 use proptest::prelude::*;

@@ -1,35 +1,19 @@
-//! Holds the tables of `docs/protocol.md` to the code.
+//! Holds the tables and examples of `docs/protocol.md` and `docs/protocol-1.md` to the code.
 //!
 //! A row that starts with a name in backticks has its second cell derived here, and the rest
-//! written by hand. `GOLDEN=write cargo test -p secondwind-protocol` brings the page up to date.
+//! written by hand. `GOLDEN=write cargo test -p secondwind-protocol` brings the pages up to date.
 
-use secondwind_protocol::hud::{Comeback, Countdown, Goal, Revives};
+use crate::shapes;
+use secondwind_protocol::movement::Aim;
 use secondwind_protocol::*;
-use serde_reflection::{
-    ContainerFormat, Format, Named, Registry, Samples, Tracer, TracerConfig, VariantFormat,
-};
+use serde_reflection::{ContainerFormat, Format, Named, VariantFormat};
 use std::{env, fs};
 
-const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/protocol.md");
+const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/protocol.md");
+const PAGE_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/protocol-1.md");
 
-/// The shape of every type on the wire. It fails, naming the enum, if one is not listed here.
-fn registry() -> Registry {
-    let mut tracer = Tracer::new(TracerConfig::default().default_borrowed_bytes_value(&[0; 16]));
-    macro_rules! trace {
-        ($($type:ty)*) => { $(tracer.trace_simple_type::<$type>().unwrap();)* };
-    }
-    trace!(
-        Block BodyZone Cause DeathReason EndReason Interruption LifeState Method PingKind
-        PlayerOption Refusal RoundOutcome RoundStatus TargetLoss WorkKind
-        Comeback Countdown Goal Look Outcome Ping Revives
-        Event Hello Request Inputs Message TerrainUpdate Snapshot Entity
-    );
-    // A made-up section would not be a valid one, so this type is traced from a value.
-    let mut column = Column { sections: std::array::from_fn(|_| Section::filled(Block::Air)) };
-    column.set(BlockPos::new(0, 0, 0), Block::Stone);
-    tracer.trace_value(&mut Samples::new(), &column).unwrap();
-    tracer.registry().unwrap()
-}
+/// A row's name and its second cell.
+type Row = (String, String);
 
 fn spell(format: &Format) -> String {
     match format {
@@ -55,27 +39,34 @@ fn named(fields: &[Named<Format>]) -> String {
 }
 
 /// A type's rows: one, or one for each variant of an enum whose variants hold anything.
-fn rows_of(name: &str, container: &ContainerFormat) -> Vec<(String, String)> {
+fn rows_of(version: Version, name: &'static str, container: &'static ContainerFormat) -> Vec<Row> {
+    // The hello is read before the version is known, so it is flat in all of them.
+    let is_flat = version == Version::V1 || name == "Hello";
+    let record = |fields: String| if is_flat { fields } else { format!("{{{fields}}}") };
     let layout = match container {
         ContainerFormat::UnitStruct => String::new(),
         ContainerFormat::NewTypeStruct(inner) => spell(inner),
         ContainerFormat::TupleStruct(parts) => in_order(parts),
-        ContainerFormat::Struct(fields) => named(fields),
+        ContainerFormat::Struct(fields) => record(named(fields)),
         ContainerFormat::Enum(words)
             if words.values().all(|it| it.value == VariantFormat::Unit) =>
         {
-            let words = words.iter().map(|(number, word)| format!("{number} `{}`", word.name));
+            let words = words.iter().map(|(&place, word)| {
+                format!("{} `{}`", shapes::number_of(name, place, &word.name), word.name)
+            });
             Vec::from_iter(words).join(", ")
         }
         ContainerFormat::Enum(variants) => {
-            let row = |(number, variant): (_, &Named<VariantFormat>)| {
-                let layout = match &variant.value {
-                    VariantFormat::NewType(inner) => format!("**{number}**, {}", spell(inner)),
-                    VariantFormat::Tuple(parts) => format!("**{number}**, {}", in_order(parts)),
-                    VariantFormat::Struct(fields) => format!("**{number}**, {}", named(fields)),
-                    _ => format!("**{number}**"),
+            let row = |(&place, variant): (_, &'static Named<VariantFormat>)| {
+                let fields = match &variant.value {
+                    VariantFormat::NewType(inner) => spell(inner),
+                    VariantFormat::Tuple(parts) => in_order(parts),
+                    VariantFormat::Struct(fields) => named(fields),
+                    _ => String::new(),
                 };
-                (format!("{name}.{}", variant.name), layout)
+                let number = shapes::number_of(name, place, &variant.name);
+                let layout = format!("**{number}** {}", record(fields));
+                (format!("{name}.{}", variant.name), layout.trim_end().to_owned())
             };
             return variants.iter().map(row).collect();
         }
@@ -83,20 +74,22 @@ fn rows_of(name: &str, container: &ContainerFormat) -> Vec<(String, String)> {
     vec![(name.to_owned(), layout)]
 }
 
-/// Every row that the page must have: its name and its second cell.
-fn rows() -> Vec<(String, String)> {
+/// Every row that the latest version's page must have.
+fn rows() -> Vec<Row> {
     macro_rules! limits {
         ($($name:ident)*) => { [$((stringify!($name).to_owned(), limits::$name.to_string())),*] };
     }
     let limits = limits!(
-        CLIENT_FRAME_BYTES SERVER_FRAME_BYTES SNAPSHOT_BYTES NAME_CHARS CHAT_CHARS
-        INPUTS_PER_DATAGRAM INPUTS_QUEUED REQUESTS_PER_SECOND REQUEST_BURST HELLO_SECONDS
-        SILENCE_SECONDS STALE_TICKS
+        CLIENT_FRAME_BYTES SERVER_FRAME_BYTES SNAPSHOT_BYTES NAME_CHARS DISPLAY_NAME_CHARS
+        CHAT_CHARS INPUTS_PER_DATAGRAM INPUTS_QUEUED REQUESTS_PER_SECOND REQUEST_BURST
+        HELLO_SECONDS SILENCE_SECONDS STALE_TICKS OFFER_TARGETS
     );
     let farewells = (0..).map_while(Farewell::from_repr);
     let farewells = farewells.map(|why| (format!("Close.{why}"), (why as u32).to_string()));
-    let types = registry().into_iter().flat_map(|(name, container)| rows_of(&name, &container));
-    types.chain(limits).chain(farewells).chain([("VERSION".into(), VERSION.to_string())]).collect()
+    let latest = Version::LATEST;
+    let types = shapes::latest().iter().flat_map(|(name, shape)| rows_of(latest, name, shape));
+    let version = ("VERSION".into(), latest.number().to_string());
+    types.chain(limits).chain(farewells).chain([version]).collect()
 }
 
 /// A row's name, and the cells after its second.
@@ -106,7 +99,7 @@ fn parse(line: &str) -> Option<(&str, &str)> {
 }
 
 /// `page` with its rows put right. A new row goes after the one that comes before it in `rows`.
-fn revise(page: &str, rows: &[(String, String)]) -> Vec<String> {
+fn revise(page: &str, rows: &[Row]) -> Vec<String> {
     let is_current =
         |line: &&str| parse(line).is_none_or(|it| rows.iter().any(|row| row.0 == it.0));
     let mut lines: Vec<String> = page.lines().filter(is_current).map(String::from).collect();
@@ -122,16 +115,47 @@ fn revise(page: &str, rows: &[(String, String)]) -> Vec<String> {
     lines
 }
 
-#[test]
-fn the_protocol_page_has_every_layout_limit_and_close_code() {
-    let page = fs::read_to_string(PATH).unwrap();
-    let revised = revise(&page, &rows());
+fn check(path: &str, rows: &[Row]) {
+    let page = fs::read_to_string(path).unwrap();
+    let revised = revise(&page, rows);
     if env::var_os("GOLDEN").is_some_and(|mode| mode == "write") {
-        return fs::write(PATH, revised.join("\n") + "\n").unwrap();
+        return fs::write(path, revised.join("\n") + "\n").unwrap();
     }
-    let hint = "docs/protocol.md is out of date: run this test with GOLDEN=write";
+    let hint = format!("{path} is out of date: run this test with GOLDEN=write");
     for (written, right) in page.lines().zip(&revised) {
         assert_eq!(written, right, "{hint}");
     }
     assert_eq!(page.lines().count(), revised.len(), "{hint}");
+}
+
+#[test]
+fn the_protocol_page_has_every_layout_limit_and_close_code() {
+    check(PAGE, &rows());
+}
+
+#[test]
+fn the_page_of_version_1_has_the_layouts_of_its_datagrams() {
+    let types = shapes::only_version_1().iter();
+    let rows = types.flat_map(|(name, shape)| rows_of(Version::V1, name, shape));
+    check(PAGE_1, &Vec::from_iter(rows));
+}
+
+/// Whether a line of the page is these bytes in hex, however it is spaced.
+fn shows(path: &str, bytes: &[u8]) -> bool {
+    let page = fs::read_to_string(path).unwrap();
+    page.lines().any(|line| line.replace(' ', "") == hex::encode(bytes))
+}
+
+#[test]
+fn the_examples_on_the_pages_are_right() {
+    let request = Request::Use("bandage".into(), Some(EntityId(300)));
+    assert!(shows(PAGE_1, &Version::V1.frame(&request)));
+    assert!(shows(PAGE, &Version::V2.frame(&RequestFrame::from(request))));
+
+    let mut player = EntityState::new(EntityId(7), Look::Player, DVec3::new(2.5, 64.0, -1.0));
+    player.amount = 100.0;
+    player.aim = Aim::toward(DVec3::Z);
+    let mut bytes = Vec::new();
+    player.append_for(Version::V2, &mut bytes);
+    assert!(shows(PAGE, &bytes));
 }

@@ -39,6 +39,7 @@ mod save;
 mod config;
 mod entity;
 
+pub use action::Offers;
 pub use action::talk::SIGHT;
 pub use check::Warning;
 pub use config::{Concern, Problem, WorldConfig};

@@ -11,6 +11,7 @@
 //! says what each needs and does.
 
 use crate::entity::{BodyId, NpcId, PlayerId};
+use crate::tick::Rewind;
 use secondwind_protocol::{Block, BlockPos, Name, TICKS_PER_SECOND, Tick, Ticks, WorkKind};
 use std::collections::BTreeMap;
 
@@ -54,6 +55,8 @@ pub(crate) struct Underway {
     pub total: Ticks,
     /// The number of the request that is waiting for its outcome.
     pub request: Option<u32>,
+    /// Range goes on being judged this far back, since its player goes on seeing that late.
+    pub rewind: Rewind,
 }
 
 /// The timed action of each player or NPC that has one.
@@ -121,6 +124,10 @@ impl TimedActions {
         self.by_actor.get(&actor.into())
     }
 
+    pub fn is_doing(&self, actor: BodyId, action: &TimedAction) -> bool {
+        self.of(actor).is_some_and(|underway| underway.action == *action)
+    }
+
     /// Every action and who holds it, lowest id first.
     pub fn iter(&self) -> impl Iterator<Item = (BodyId, &Underway)> {
         self.by_actor.iter().map(|(&actor, underway)| (actor, underway))
@@ -138,14 +145,23 @@ impl TimedActions {
     /// that they met would have ended, and may then work beside any others. So no number of players
     /// who start and let go can keep them out for longer.
     pub fn take_turn(&mut self, actor: BodyId, action: &TimedAction, now: Tick) -> bool {
-        let ends = self
-            .rivals(actor, action)
-            .map(|(_, rival)| rival.ends.unwrap_or(now + DRAG_TURN))
-            .min();
-        let (Some(ends), Some(patient)) = (ends, action.patient()) else { return true };
-        let wait = self.waits.entry((patient, action.kind(), actor)).or_insert(ends);
-        *wait = ends.min(*wait);
-        *wait < now
+        if let (Some(wait), Some(patient)) = (self.wait(actor, action, now), action.patient()) {
+            self.waits.insert((patient, action.kind(), actor), wait);
+        }
+        self.has_turn(actor, action, now)
+    }
+
+    /// What [`Self::take_turn`] would answer. Only asking for a turn starts the wait for one.
+    pub fn has_turn(&self, actor: BodyId, action: &TimedAction, now: Tick) -> bool {
+        self.wait(actor, action, now).is_none_or(|wait| wait < now)
+    }
+
+    /// When an actor's wait is over, if anyone is in their way.
+    fn wait(&self, actor: BodyId, action: &TimedAction, now: Tick) -> Option<Tick> {
+        let rivals = self.rivals(actor, action);
+        let ends = rivals.map(|(_, rival)| rival.ends.unwrap_or(now + DRAG_TURN)).min()?;
+        let earlier = self.waits.get(&(action.patient()?, action.kind(), actor));
+        Some(earlier.map_or(ends, |&earlier| ends.min(earlier)))
     }
 
     /// Those other than `actor` whose actions clash with this one.
@@ -226,6 +242,7 @@ mod tests {
                 ends,
                 total: Ticks(60),
                 request: None,
+                rewind: Rewind::NONE,
             };
             actions.insert(hog.into(), begun_again);
             actions.take_turn(actor.into(), &action, Tick(now))
@@ -246,7 +263,7 @@ mod tests {
         let answers = [(0, 160), (10, 30), (31, 50)].map(|(now, ends)| {
             let (action, ends) = (action.clone(), Some(Tick(ends)));
             let rival =
-                Underway { action, by: "hog".into(), ends, total: Ticks(20), request: None };
+                Underway { action, by: "hog".into(), ends, total: Ticks(20), request: None, rewind: Rewind::NONE };
             actions.insert(hog.into(), rival.clone());
             actions.take_turn(rescuer.into(), &rival.action, Tick(now))
         });

@@ -3,10 +3,10 @@
 //! Cards are derived afresh after each tick and compared with these, so no rule has to remember to
 //! tell anyone. A changed card is encoded once, however many clients it goes to.
 
-use super::lane::Lane;
+use super::lane::{Lane, Shared};
 use secondwind_game::Game;
 use secondwind_protocol::hud::{Card, NpcCard};
-use secondwind_protocol::{EntityId, Message, Name, codec};
+use secondwind_protocol::{EntityId, Message, Name};
 use std::collections::BTreeMap;
 
 /// The cards that every client has been sent.
@@ -14,22 +14,25 @@ use std::collections::BTreeMap;
 pub(super) struct ReplicatedCards {
     players: BTreeMap<EntityId, EncodedCard>,
     npcs: BTreeMap<EntityId, NpcCard>,
+    display_names: BTreeMap<EntityId, String>,
+    /// What those who have logged in since the last tick asked to be called.
+    new_display_names: Vec<(Name, Option<String>)>,
 }
 
-/// A player's card, and its frames for their own team and for the rest.
+/// A player's card, and its messages for their own team and for the rest.
 #[derive(Debug)]
 struct EncodedCard {
     card: Card,
-    for_team: Vec<u8>,
-    for_others: Vec<u8>,
+    for_team: Shared<Message>,
+    for_others: Shared<Message>,
 }
 
 /// How the cards changed in one tick.
 #[derive(Default)]
 pub(super) struct CardChanges {
     players: Vec<PlayerChange>,
-    /// Changed NPCs and departures, which are the same for every client.
-    shared_frames: Vec<Vec<u8>>,
+    /// Display names, changed NPCs and departures, which are the same for every client.
+    shared: Vec<Shared<Message>>,
 }
 
 struct PlayerChange {
@@ -40,15 +43,15 @@ struct PlayerChange {
 
 impl EncodedCard {
     fn new(card: Card) -> Self {
-        let frame = |card| codec::frame(&Message::Player(Box::new(card)));
+        let message = |card| Shared::new(Message::Player(Box::new(card)));
         Self {
-            for_team: frame(card.clone()),
-            for_others: frame(Card { mate: None, ..card.clone() }),
+            for_team: message(card.clone()),
+            for_others: message(Card { mate: None, ..card.clone() }),
             card,
         }
     }
 
-    fn frame_for(&self, team: &Name) -> &[u8] {
+    fn message_for(&self, team: &Name) -> &Shared<Message> {
         if self.card.team == *team { &self.for_team } else { &self.for_others }
     }
 }
@@ -63,6 +66,16 @@ impl ReplicatedCards {
         self.players.values().any(|encoded| *encoded.card.name == *name)
     }
 
+    /// Every player's card, lowest id first.
+    pub fn players(&self) -> impl Iterator<Item = &Card> {
+        self.players.values().map(|encoded| &encoded.card)
+    }
+
+    /// Notes what a player who is logging in wants to be called. The next tick tells everyone.
+    pub fn set_display_name(&mut self, player: Name, display_name: Option<String>) {
+        self.new_display_names.push((player, display_name));
+    }
+
     /// Brings the cards up to date with the game, and returns what changed.
     pub fn update(&mut self, game: &Game) -> CardChanges {
         let mut changes = CardChanges::default();
@@ -74,33 +87,53 @@ impl ReplicatedCards {
             let old = self.players.get(&id);
             if old.is_none_or(|old| old.card != card) {
                 let new = EncodedCard::new(card);
-                let public = old.is_none_or(|old| old.for_others != new.for_others);
+                let public = old.is_none_or(|old| old.for_others.value() != new.for_others.value());
                 changes.players.push(PlayerChange { id, public });
                 self.players.insert(id, new);
             }
         }
 
+        self.update_display_names(game, &mut changes);
+
         let npcs: BTreeMap<_, _> = game.npc_cards().map(|card| (card.id, card)).collect();
         for card in npcs.values() {
             if self.npcs.get(&card.id) != Some(card) {
-                changes.shared_frames.push(codec::frame(&Message::Npc(card.clone())));
+                changes.shared.push(Shared::new(Message::Npc(card.clone())));
             }
         }
 
         for (id, _) in self.players.extract_if(.., |id, _| present.binary_search(id).is_err()) {
-            changes.shared_frames.push(codec::frame(&Message::Forget(id)));
+            self.display_names.remove(&id);
+            changes.shared.push(Shared::new(Message::Forget(id)));
         }
         for &id in self.npcs.keys().filter(|id| !npcs.contains_key(id)) {
-            changes.shared_frames.push(codec::frame(&Message::Forget(id)));
+            changes.shared.push(Shared::new(Message::Forget(id)));
         }
         self.npcs = npcs;
         changes
     }
 
+    fn update_display_names(&mut self, game: &Game, changes: &mut CardChanges) {
+        for (player, wanted) in self.new_display_names.drain(..) {
+            let id = game.player_id(&player).filter(|id| self.players.contains_key(id));
+            let Some(id) = id.filter(|id| self.display_names.get(id) != wanted.as_ref()) else {
+                continue;
+            };
+            match &wanted {
+                Some(wanted) => self.display_names.insert(id, wanted.clone()),
+                None => self.display_names.remove(&id),
+            };
+            changes.shared.push(Shared::new(Message::DisplayName(id, wanted)));
+        }
+    }
+
     /// Sends every card, as a member of `team` may see it.
     pub fn send_all(&self, lane: &mut Lane, team: &Name) {
         for encoded in self.players.values() {
-            lane.push(encoded.frame_for(team));
+            lane.share(encoded.message_for(team));
+        }
+        for (&id, name) in &self.display_names {
+            lane.send(&Message::DisplayName(id, Some(name.clone())));
         }
         for card in self.npcs.values() {
             lane.send(&Message::Npc(card.clone()));
@@ -112,17 +145,17 @@ impl ReplicatedCards {
         for change in &changes.players {
             let encoded = &self.players[&change.id];
             if change.public || encoded.card.team == *team {
-                lane.push(encoded.frame_for(team));
+                lane.share(encoded.message_for(team));
             }
         }
     }
 }
 
 impl CardChanges {
-    /// Sends the NPCs that changed, and who has gone.
+    /// Sends the display names and NPCs that changed, and who has gone.
     pub fn send_shared(&self, lane: &mut Lane) {
-        for frame in &self.shared_frames {
-            lane.push(frame);
+        for message in &self.shared {
+            lane.share(message);
         }
     }
 }

@@ -5,7 +5,8 @@ use super::session::Session;
 use crate::address::Address;
 use secondwind_protocol::codec::{self, DecodeError, Frames};
 use secondwind_protocol::{
-    Farewell, Goodbye, Hello, Inputs, Request, TICK, TICKS_PER_SECOND, VERSION, limits,
+    Farewell, Goodbye, Hello, InputBatch, Inputs, Profile, Request, RequestFrame, TICK,
+    TICKS_PER_SECOND, Version, limits,
 };
 use std::time::Duration;
 
@@ -27,8 +28,16 @@ pub(super) struct Connection {
 
 /// A message from a client's control stream.
 pub(super) enum ClientMessage {
-    Hello(Hello),
-    Request(Request),
+    Hello(Greeting),
+    /// `None` is a request that this server is too old to know.
+    Request(Option<RequestFrame>),
+}
+
+/// All that a client's first frame says.
+pub(super) struct Greeting {
+    pub version: Version,
+    pub hello: Hello,
+    pub profile: Profile,
 }
 
 impl Connection {
@@ -70,9 +79,11 @@ impl Connection {
         let Some(frame) = self.frames.pop().map_err(malformed)? else { return Ok(None) };
         self.requests.spend("requests")?;
         self.silence = Silence::default();
-        let message = match self.session {
+        let message = match &self.session {
             None => ClientMessage::Hello(decode_hello(&frame)?),
-            Some(_) => ClientMessage::Request(codec::decode(&frame).map_err(malformed)?),
+            Some(session) => {
+ ClientMessage::Request(decode_request(session.version(), &frame).map_err(malformed)?)
+}
         };
         Ok(Some(message))
     }
@@ -81,9 +92,9 @@ impl Connection {
         self.datagrams.spend("datagrams")?;
         // A datagram can overtake the hello.
         let Some(session) = &mut self.session else { return Ok(()) };
-        let datagram: Inputs = codec::decode(bytes).map_err(malformed)?;
+        let datagram = decode_inputs(session.version(), bytes).map_err(malformed)?;
         self.silence = Silence::default();
-        session.receive_inputs(&datagram)
+        datagram.map_or(Ok(()), |datagram| session.receive_inputs(&datagram))
     }
 
     /// Counts the real time between two steps. It comes before the packets that arrived in it.
@@ -137,15 +148,31 @@ impl Silence {
 }
 
 /// The version is read on its own first, since the rest of another version's hello may differ.
-fn decode_hello(frame: &[u8]) -> Result<Hello, Goodbye> {
-    let version: u32 = codec::take(&mut &*frame).map_err(malformed)?;
-    if version != VERSION {
+fn decode_hello(frame: &[u8]) -> Result<Greeting, Goodbye> {
+    let number: u32 = codec::take(&mut &*frame).map_err(malformed)?;
+    let Some(version) = Version::from_number(number) else {
+        let latest = Version::LATEST.number();
         let why = format!(
-            "this server speaks protocol version {VERSION}, and the client version {version}"
+            "this server speaks protocol versions 1 to {latest}, and the client version {number}"
         );
         return Err(Goodbye::new(Farewell::WrongVersion, why));
+    };
+    let (hello, profile) = Hello::decode_for(version, frame).map_err(malformed)?;
+    Ok(Greeting { version, hello, profile })
+}
+
+fn decode_request(version: Version, frame: &[u8]) -> Result<Option<RequestFrame>, DecodeError> {
+    match version {
+        Version::V1 => Ok(version.decode::<Request>(frame)?.map(RequestFrame::from)),
+        _ => version.decode(frame),
     }
-    codec::decode(frame).map_err(malformed)
+}
+
+fn decode_inputs(version: Version, bytes: &[u8]) -> Result<Option<InputBatch>, DecodeError> {
+    match version {
+        Version::V1 => Ok(version.decode::<Inputs>(bytes)?.map(InputBatch::from)),
+        _ => version.decode(bytes),
+    }
 }
 
 fn malformed(error: DecodeError) -> Goodbye {

@@ -49,7 +49,7 @@ impl Connections {
         self.open.iter_mut().filter_map(|(&conn, open)| Some((conn, open.session_mut()?)))
     }
 
-    fn sessions(&self) -> impl Iterator<Item = (ConnId, &Session)> {
+    pub fn sessions(&self) -> impl Iterator<Item = (ConnId, &Session)> {
         self.open.iter().filter_map(|(&conn, open)| Some((conn, open.session()?)))
     }
 

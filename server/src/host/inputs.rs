@@ -1,7 +1,7 @@
 //! A player's movement inputs, between their arrival and the tick that applies them.
 
-use secondwind_protocol::movement::Input;
-use secondwind_protocol::{Farewell, Goodbye, Inputs, limits};
+use secondwind_protocol::movement::{Aim, Input};
+use secondwind_protocol::{Controls, Farewell, Goodbye, InputBatch, limits};
 use std::collections::VecDeque;
 
 /// Inputs that have arrived and not been applied, oldest first.
@@ -10,6 +10,7 @@ pub(super) struct InputQueue {
     waiting: VecDeque<QueuedInput>,
     newest: u32,
     applied: u32,
+    aim: Aim,
 }
 
 #[derive(Debug)]
@@ -17,22 +18,22 @@ struct QueuedInput {
     number: u32,
     /// The latest teleport that the client knew of when it made the input.
     teleport: u32,
-    input: Input,
+    controls: Controls,
 }
 
 impl InputQueue {
     /// Keeps the inputs of a datagram that are new. If too many wait, the oldest go.
-    pub fn accept(&mut self, datagram: &Inputs) -> Result<(), Goodbye> {
+    pub fn accept(&mut self, datagram: &InputBatch) -> Result<(), Goodbye> {
         let count = datagram.inputs.len();
         if count > limits::INPUTS_PER_DATAGRAM || count as u32 > datagram.newest {
             return Err(Goodbye::new(Farewell::Malformed, "too many inputs in a datagram"));
         }
         let mut number = datagram.newest - count as u32;
-        for &input in &datagram.inputs {
+        for &controls in &datagram.inputs {
             number += 1;
             if number > self.newest {
                 self.newest = number;
-                self.waiting.push_back(QueuedInput { number, teleport: datagram.teleport, input });
+                self.waiting.push_back(QueuedInput { number, teleport: datagram.teleport, controls });
             }
         }
         let excess = self.waiting.len().saturating_sub(limits::INPUTS_QUEUED);
@@ -45,7 +46,8 @@ impl InputQueue {
         while let Some(queued) = self.waiting.pop_front() {
             self.applied = queued.number;
             if queued.teleport == teleport {
-                return Some(queued.input);
+                self.aim = queued.controls.aim();
+                return Some(queued.controls.input());
             }
         }
         None
@@ -54,6 +56,11 @@ impl InputQueue {
     /// The number of the latest input to have left the queue.
     pub fn applied(&self) -> u32 {
         self.applied
+    }
+
+    /// Which way the player looked in the latest input that was applied.
+    pub fn aim(&self) -> Aim {
+        self.aim
     }
 
     pub fn len(&self) -> usize {
@@ -65,8 +72,9 @@ impl InputQueue {
 mod tests {
     use super::*;
 
-    fn datagram(teleport: u32, newest: u32, count: usize) -> Inputs {
-        Inputs { terrain_frames: 0, teleport, newest, inputs: vec![Input::default(); count] }
+    fn datagram(teleport: u32, newest: u32, count: usize) -> InputBatch {
+        let inputs = vec![Input::default(); count];
+        secondwind_protocol::Inputs { terrain_frames: 0, teleport, newest, inputs }.into()
     }
 
     #[test]

@@ -3,11 +3,13 @@
 use super::access::Access;
 use super::accounts::Accounts;
 use super::cards::ReplicatedCards;
+use super::connection::Greeting;
 use super::connections::{ConnId, Connections};
+use super::lane::Shared;
 use super::orders::PendingOrders;
 use super::session::Session;
 use secondwind_game::Game;
-use secondwind_protocol::{Farewell, Goodbye, Hello, Message, limits};
+use secondwind_protocol::{Farewell, Goodbye, Message, limits};
 
 /// The most players that are logged in at once.
 const MOST_PLAYERS: usize = 2000;
@@ -16,8 +18,7 @@ const MOST_PLAYERS: usize = 2000;
 pub(super) struct Login<'a> {
     pub game: &'a Game,
     pub access: &'a Access,
-    pub cards: &'a ReplicatedCards,
-    pub briefing: &'a Message,
+    pub briefing: &'a Shared<Message>,
     pub overloaded: bool,
 }
 
@@ -26,8 +27,9 @@ impl Login<'_> {
     pub fn log_in(
         &self,
         conn: ConnId,
-        hello: Hello,
+        Greeting { version, hello, profile }: Greeting,
         accounts: &mut Accounts,
+        cards: &mut ReplicatedCards,
         connections: &mut Connections,
         orders: &mut PendingOrders,
     ) -> Result<(), Goodbye> {
@@ -37,13 +39,17 @@ impl Login<'_> {
         if is_new && self.game.is_tag(name) {
             return Err(Goodbye::new(Farewell::BadName, "an NPC has that name"));
         }
+        if let Some(display_name) = &profile.display_name {
+            check_display_name(display_name, name, accounts)
+                .map_err(|why| Goodbye::new(Farewell::BadName, why))?;
+        }
         let earlier = connections.find_player(name);
         if earlier.is_none() && connections.online() >= MOST_PLAYERS {
             let why = format!("the server has its {MOST_PLAYERS} players");
             return Err(Goodbye::new(Farewell::Full, why));
         }
         // Whoever still has a body or a place in the game may always come back to it.
-        if self.overloaded && !self.cards.has_player(name) {
+        if self.overloaded && !cards.has_player(name) {
             return Err(Goodbye::new(Farewell::Full, "the server is overloaded; try again later"));
         }
         if !orders.has_room_for_login() {
@@ -60,13 +66,27 @@ impl Login<'_> {
             let goodbye = Goodbye::new(Farewell::Replaced, "this player has logged in again");
             connections.close(earlier, goodbye, orders);
         }
-        let mut session = Session::new(hello.name.into());
+        // A display name is speech too.
+        let display_name = profile.display_name.filter(|_| self.access.mute_notice(name).is_none());
+        let mut session = Session::new(hello.name.into(), version);
+        cards.set_display_name(session.name().clone(), display_name);
         session.send(&Message::Welcome { uuid });
-        session.send(self.briefing);
+        session.share(self.briefing);
         orders.join(session.name().clone());
         if let Some(connection) = connections.get_mut(conn) {
             connection.start_session(session);
         }
         Ok(())
     }
+}
+
+/// Nobody may pass for another player by taking their name as a display name.
+fn check_display_name(display_name: &str, name: &str, accounts: &Accounts) -> Result<(), String> {
+    limits::check_display_name(display_name)?;
+    let shown = display_name.trim();
+    let is_claimed = accounts.uuid(shown).is_some() || accounts.in_another_case(shown).is_some();
+    if is_claimed && !shown.eq_ignore_ascii_case(name) {
+        return Err(format!("the display name {shown} is another player's name"));
+    }
+    Ok(())
 }

@@ -10,7 +10,8 @@
 //! - what comes in: `login`, `requests`
 //! - admin commands: `operate`, `moderation`, `queries`, `queued`, `clock`, `replies`
 //! - who is there: `connections`, `connection`, `session`, `accounts`, `access`
-//! - what goes out: `snapshot`, `replicate`, `cards`, `terrain`
+//! - what goes out: `snapshot`, `scene`, `walls`, `cues`, `spectator`, `replicate`, `cards`,
+//!   `terrain`
 //! - queues: `orders`, `inputs`, `lane`, `rate_limit`
 
 mod access;
@@ -19,6 +20,7 @@ mod cards;
 mod clock;
 mod connection;
 mod connections;
+mod cues;
 mod downed;
 mod inputs;
 mod lane;
@@ -32,9 +34,12 @@ mod rate_limit;
 mod replicate;
 mod replies;
 mod requests;
+mod scene;
 mod session;
 mod snapshot;
+mod spectator;
 mod terrain;
+mod walls;
 
 pub use connections::ConnId;
 pub use replies::{Reply, Ticket};
@@ -44,19 +49,22 @@ use crate::recording;
 use access::Access;
 use accounts::Accounts;
 use cards::ReplicatedCards;
-use connection::ClientMessage;
+use connection::{ClientMessage, Greeting};
 use connections::Connections;
 use downed::DownedList;
+use lane::Shared;
 use login::Login;
 use operate::Commands;
 use orders::PendingOrders;
 use replicate::TickUpdate;
+use scene::{Scene, SceneMemory};
 use secondwind_game::{Game, Report, RestoreError, Save, WorldConfig};
 use secondwind_protocol::state::NoSuchPath;
 use secondwind_protocol::{
-    Farewell, Goodbye, Hello, Message, Name, Packet, Stamped, TICK, TICKS_PER_SECOND, Tick, Ticks,
+    Farewell, EntityId, Goodbye, Message, Name, Packet, Stamped, TICK, TICKS_PER_SECOND, Tick, Ticks,
 };
 use serde_json::Value;
+use session::Session;
 use snapshot::SnapshotEncoder;
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -105,7 +113,8 @@ pub struct Host {
     commands: Commands,
     orders: PendingOrders,
     cards: ReplicatedCards,
-    briefing: Message,
+    scene_memory: SceneMemory,
+    briefing: Shared<Message>,
     downed: DownedList,
     save_due: Tick,
     /// `Some` while recording, with the bytes that the next step will hand over.
@@ -125,7 +134,7 @@ impl Host {
             orders.forget(name.into());
         }
         Ok(Self {
-            briefing: Message::Briefing(world.briefing()),
+            briefing: Shared::new(Message::Briefing(world.briefing())),
             accounts: Accounts::restore(save)?,
             access,
             game: Game::restore(world, save)?,
@@ -133,6 +142,7 @@ impl Host {
             commands: Commands::default(),
             orders,
             cards: ReplicatedCards::default(),
+            scene_memory: SceneMemory::default(),
             downed: DownedList::default(),
             save_due: Tick(0),
             recording: None,
@@ -216,7 +226,9 @@ impl Host {
 
     fn tick(&mut self, events: &mut Vec<Stamped>, ended: &mut impl FnMut(&'static str)) {
         let moves = self.connections.sessions_mut().filter_map(|(_, session)| session.next_move());
-        let orders = self.orders.take(moves.collect(), self.commands.is_frozen());
+        let moves = moves.collect();
+        let applied = self.by_player(Session::applied_input);
+        let orders = self.orders.take(moves, &applied, self.commands.is_frozen());
         let report = self.game.tick(&orders, &mut *ended);
         self.access.note_tick();
         if report.save_now {
@@ -226,6 +238,7 @@ impl Host {
             recording::write_tick(out, orders, &self.game, &report);
         }
         self.replicate(&report);
+        self.scene_memory.cues = report.cues;
         self.commands.finish_tick(report.replies, &mut self.connections);
         events.extend(report.events.into_iter().map(|(_, event)| event));
         ended("replicate");
@@ -249,10 +262,21 @@ impl Host {
         if self.connections.is_empty() {
             return;
         }
-        let mut snapshots = SnapshotEncoder::new(&self.game, &self.cards, self.overloaded);
+        let aims = self.by_player(Session::aim);
+        let memory = &mut self.scene_memory;
+        let scene = Scene::new(&self.game, &self.cards, &aims, memory, self.overloaded);
+        let mut snapshots = SnapshotEncoder::new(scene);
         for (conn, session) in self.connections.sessions_mut() {
             session.flush(&self.game, &mut snapshots, |packet| packets.push((conn, packet)));
         }
+    }
+
+    /// One fact about each player who is logged in, lowest id first.
+    fn by_player<T>(&self, fact: fn(&Session) -> Option<(EntityId, T)>) -> Vec<(EntityId, T)> {
+        let sessions = self.connections.sessions();
+        let mut facts: Vec<_> = sessions.filter_map(|(_, session)| fact(session)).collect();
+        facts.sort_unstable_by_key(|&(player, _)| player);
+        facts
     }
 
     /// What the parts have put by for the driver since the last step.
@@ -286,6 +310,14 @@ impl Host {
         self.connections.open(Some(ip.into()))
     }
 
+    /// Tells the host how long a connection's round trip takes, as its transport has measured it.
+    /// It bounds how far into the past that player's attacks are judged. Until then it counts as 0.
+    pub fn set_round_trip(&mut self, conn: ConnId, round_trip: Duration) {
+        if let Some(session) = self.connections.session_mut(conn) {
+            session.set_round_trip(round_trip);
+        }
+    }
+
     /// Takes what has arrived on a connection. One that breaks the protocol is closed with the
     /// reason, and the game goes on.
     pub fn receive(&mut self, conn: ConnId, packet: Packet) {
@@ -316,11 +348,11 @@ impl Host {
             && let Some(message) = connection.next_message()?
         {
             match message {
-                ClientMessage::Hello(hello) => self.log_in(conn, hello)?,
+                ClientMessage::Hello(greeting) => self.log_in(conn, greeting)?,
                 ClientMessage::Request(request) => requests::route(
                     conn,
                     request,
-                    &self.access,
+                    requests::Facts { game: &self.game, access: &self.access, cards: &self.cards },
                     &mut self.connections,
                     &mut self.commands,
                     &mut self.orders,
@@ -330,15 +362,15 @@ impl Host {
         Ok(())
     }
 
-    fn log_in(&mut self, conn: ConnId, hello: Hello) -> Result<(), Goodbye> {
+    fn log_in(&mut self, conn: ConnId, greeting: Greeting) -> Result<(), Goodbye> {
         let login = Login {
             game: &self.game,
             access: &self.access,
-            cards: &self.cards,
             briefing: &self.briefing,
             overloaded: self.overloaded,
         };
-        login.log_in(conn, hello, &mut self.accounts, &mut self.connections, &mut self.orders)
+        let Self { accounts, cards, connections, orders, .. } = self;
+        login.log_in(conn, greeting, accounts, cards, connections, orders)
     }
 
     /// Who has logged in on a connection.
@@ -391,7 +423,7 @@ impl Host {
     /// Plays on under new rules without dropping anyone. If it fails, nothing has changed.
     pub fn reload(&mut self, world: Arc<WorldConfig>) -> Result<(), RestoreError> {
         self.game.reconfigure(world.clone())?;
-        self.briefing = Message::Briefing(world.briefing());
+        self.briefing = Shared::new(Message::Briefing(world.briefing()));
         if let Some(out) = &mut self.recording {
             recording::write_reload(out, world);
         }

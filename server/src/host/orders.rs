@@ -2,7 +2,8 @@
 //! bounded.
 
 use secondwind_game::{Command, Move, Order, Orders};
-use secondwind_protocol::{EntityId, Farewell, Goodbye, Name, Request};
+use secondwind_protocol::{EntityId, Farewell, Goodbye, Name, RequestFrame};
+use std::collections::BTreeSet;
 
 /// The most requests that wait for a frozen game, from all clients.
 const MOST_REQUESTS: usize = 100_000;
@@ -15,61 +16,91 @@ const MOST_COMMANDS_PER_TICK: usize = 200;
 /// between them, so that a batch costs no more than that.
 const MOST_SECTIONS_PER_TICK: u64 = 512;
 
+/// The longest that a request waits for the input that it was made after.
+const MOST_TICKS_HELD: u32 = 6;
+
 /// The orders that have been gathered since the last tick.
 #[derive(Debug, Default)]
-pub(super) struct PendingOrders(Orders);
+pub(super) struct PendingOrders {
+    admin: Vec<Order>,
+    requests: Vec<PendingRequest>,
+}
+
+#[derive(Debug)]
+struct PendingRequest {
+    player: EntityId,
+    number: u32,
+    frame: RequestFrame,
+    ticks_held: u32,
+}
 
 impl PendingOrders {
     pub fn has_room_for_login(&self) -> bool {
-        self.0.admin.len() < MOST_ADMIN_ORDERS
+        self.admin.len() < MOST_ADMIN_ORDERS
     }
 
     pub fn join(&mut self, name: Name) {
-        self.0.admin.push(Order::Join(name));
+        self.admin.push(Order::Join(name));
     }
 
     /// Also drops the player's requests, whose numbers would mean nothing to their next connection.
     pub fn leave(&mut self, name: Name, player: Option<EntityId>) {
-        self.0.requests.retain(|&(sender, ..)| Some(sender) != player);
-        self.0.admin.push(Order::Leave(name));
+        self.requests.retain(|request| Some(request.player) != player);
+        self.admin.push(Order::Leave(name));
     }
 
     /// Removes from the game a player who has left.
     pub fn forget(&mut self, name: Name) {
-        self.0.admin.push(Order::Forget(name));
+        self.admin.push(Order::Forget(name));
     }
 
     pub fn command(&mut self, command: Command) {
-        self.0.admin.push(Order::Command(command));
+        self.admin.push(Order::Command(command));
     }
 
     pub fn request(
         &mut self,
         player: EntityId,
         number: u32,
-        request: Request,
+        frame: RequestFrame,
     ) -> Result<(), Goodbye> {
-        if self.0.requests.len() >= MOST_REQUESTS {
+        if self.requests.len() >= MOST_REQUESTS {
             let why = "too many requests wait for a frozen game";
             return Err(Goodbye::new(Farewell::Flooding, why));
         }
-        self.0.requests.push((player, number, request));
+        self.requests.push(PendingRequest { player, number, frame, ticks_held: 0 });
         Ok(())
     }
 
     /// Whether the commands are more than one tick of a `tick step` is given.
     pub fn has_backlog(&self) -> bool {
         let mut budget = Budget::new(true);
-        self.0.admin.iter().any(|order| !budget.admits(order))
+        self.admin.iter().any(|order| !budget.admits(order))
     }
 
     /// Hands over the orders for one tick, with that tick's `moves`. Commands that it has no time
-    /// for stay, in their order, for the ticks that follow.
-    pub fn take(&mut self, moves: Vec<Move>, frozen: bool) -> Orders {
-        let mut orders = std::mem::take(&mut self.0);
-        let mut budget = Budget::new(frozen);
-        self.0.admin = orders.admin.extract_if(.., |order| !budget.admits(order)).collect();
+    /// for stay, in their order, for the ticks that follow. So do the requests of a player whose
+    /// body has yet to get to where they asked from: `applied` has the number of their latest input.
+    pub fn take(&mut self, moves: Vec<Move>, applied: &[(EntityId, u32)], frozen: bool) -> Orders {
+        let mut orders = Orders::default();
         orders.moves = moves;
+        let mut budget = Budget::new(frozen);
+        orders.admin = self.admin.extract_if(.., |order| budget.admits(order)).collect();
+
+        let mut held_up = BTreeSet::new();
+        let is_due = |request: &mut PendingRequest| {
+            let latest = applied.binary_search_by_key(&request.player, |&(player, _)| player);
+            let is_early = latest.is_ok_and(|at| applied[at].1 < request.frame.after_input);
+            if is_early && request.ticks_held < MOST_TICKS_HELD {
+                held_up.insert(request.player);
+            }
+            request.ticks_held += 1;
+            !held_up.contains(&request.player)
+        };
+        for PendingRequest { player, number, frame, .. } in self.requests.extract_if(.., is_due) {
+            orders.moments.extend(frame.saw.map(|moment| (player, number, moment)));
+            orders.requests.push((player, number, frame.request));
+        }
         orders
     }
 }

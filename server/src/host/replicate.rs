@@ -4,10 +4,10 @@
 //! tell anyone. A message for many is encoded once.
 
 use super::cards::{CardChanges, ReplicatedCards};
-use super::lane::Lane;
-use secondwind_game::{Audience, Game, Report};
-use secondwind_protocol::hud::{Round, Status};
-use secondwind_protocol::{EntityId, Message, Name, codec};
+use super::lane::{Lane, Shared};
+use secondwind_game::{Audience, Game, Offers, Report};
+use secondwind_protocol::hud::{Card, Offer, Round, Status};
+use secondwind_protocol::{EntityId, Message, Name, Tick};
 use std::collections::BTreeMap;
 
 /// What one tick has for the clients, worked out once for all of them.
@@ -19,7 +19,8 @@ pub(super) struct TickUpdate<'a> {
     round: Round,
     /// The lives that are left to each team that shares a pool of them.
     team_lives: BTreeMap<Name, u32>,
-    event_frames: Vec<(&'a Audience, Vec<u8>)>,
+    offers: Offers<'a>,
+    events: Vec<(&'a Audience, Shared<Message>)>,
 }
 
 impl<'a> TickUpdate<'a> {
@@ -27,17 +28,16 @@ impl<'a> TickUpdate<'a> {
     pub fn new(game: &'a Game, report: &'a Report, cards: &'a mut ReplicatedCards) -> Self {
         let card_changes = cards.update(game);
         let (round, team_lives) = game.round();
-        let event_frames = report
+        let events = report
             .events
             .iter()
-            .map(|(audience, event)| (audience, codec::frame(&Message::Event(event.clone()))))
+            .map(|(audience, event)| (audience, Shared::new(Message::Event(event.clone()))))
             .collect();
-        Self { game, report, cards, card_changes, round, team_lives, event_frames }
+        Self { game, report, cards, card_changes, round, team_lives, offers: game.offers(), events }
     }
 
-    /// The team of a player who is in the game.
-    pub fn team_of(&self, player: EntityId) -> Option<&Name> {
-        self.cards.player(player).map(|card| &card.team)
+    pub fn cards(&self) -> &ReplicatedCards {
+        self.cards
     }
 }
 
@@ -46,6 +46,9 @@ impl<'a> TickUpdate<'a> {
 pub(super) struct ReplicatedState {
     teleport: Option<u32>,
     status: Option<Status>,
+    breath: Option<Tick>,
+    following: Option<EntityId>,
+    offers: Vec<Offer>,
     round: Option<Round>,
     team: Option<Name>,
 }
@@ -60,15 +63,29 @@ impl ReplicatedState {
         self.team.as_ref()
     }
 
-    /// The order is the protocol's: the teleport, then state, then events, then outcomes.
-    pub fn send(&mut self, lane: &mut Lane, update: &TickUpdate, player: EntityId, team: &Name) {
+    /// The order is the protocol's: the teleport, then state, then events, then outcomes. Offers
+    /// come before cards, so that whoever reads of a down already knows what to do about it.
+    pub fn send(
+        &mut self,
+        lane: &mut Lane,
+        update: &TickUpdate,
+        card: &Card,
+        following: Option<EntityId>,
+    ) {
+        let (player, team) = (card.id, &card.team);
         self.send_teleport(lane, update.game, player);
         self.send_status(lane, update.game, player);
+        send_if_new(lane, &mut self.breath, update.game.breath_ends(player), Message::Breath);
+        send_if_new(lane, &mut self.following, following, Message::Following);
+        send_if_new(lane, &mut self.offers, update.offers.to(player), Message::Offers);
         self.send_cards(lane, update, team);
         self.send_round(lane, update, team);
-        for (audience, frame) in &update.event_frames {
+        for &(_, hurt) in update.report.hurts.iter().filter(|(target, _)| *target == player) {
+            lane.send(&Message::Hurt(hurt));
+        }
+        for (audience, event) in &update.events {
             if is_in_audience(audience, player, team) {
-                lane.push(frame);
+                lane.share(event);
             }
         }
         for &(sender, number, outcome) in &update.report.outcomes {
@@ -116,6 +133,13 @@ impl ReplicatedState {
             lane.send(&Message::Round(Box::new(round.clone())));
             self.round = Some(round.clone());
         }
+    }
+}
+
+fn send_if_new<T: Clone + PartialEq>(lane: &mut Lane, sent: &mut T, now: T, message: fn(T) -> Message) {
+    if *sent != now {
+        lane.send(&message(now.clone()));
+        *sent = now;
     }
 }
 

@@ -1,27 +1,42 @@
 //! Where a player's request goes: to the next tick, or to the admin commands if it is one.
 
 use super::access::Access;
+use super::cards::ReplicatedCards;
 use super::connections::{ConnId, Connections};
 use super::operate::Commands;
 use super::orders::PendingOrders;
 use super::replies::ReplyTo;
 use crate::command::Command;
-use secondwind_protocol::{Goodbye, Message, Outcome, Refusal, Request, limits};
+use secondwind_game::Game;
+use secondwind_protocol::{Goodbye, Message, Outcome, Refusal, Request, RequestFrame, limits};
+
+/// What routing reads. What it changes is in the signature of [`route`].
+pub(super) struct Facts<'a> {
+    pub game: &'a Game,
+    pub access: &'a Access,
+    pub cards: &'a ReplicatedCards,
+}
 
 /// Numbers a request and passes it on. One that no tick will see gets its outcome at once.
 pub(super) fn route(
     conn: ConnId,
-    request: Request,
-    access: &Access,
+    frame: Option<RequestFrame>,
+    facts: Facts,
     connections: &mut Connections,
     commands: &mut Commands,
     orders: &mut PendingOrders,
 ) -> Result<(), Goodbye> {
     let Some(session) = connections.session_mut(conn) else { return Ok(()) };
     let number = session.count_request();
+    let Some(mut frame) = frame else {
+        session.send(&Message::Outcome(number, Outcome::Refused(Refusal::UnknownRequest)));
+        return Ok(());
+    };
+    let Facts { game, access, cards } = facts;
     let name = session.name().clone();
+    frame.saw = frame.saw.and_then(|claim| session.believe(claim, game.now()));
 
-    let outcome = match (&request, session.player()) {
+    let outcome = match (&frame.request, session.player()) {
         (Request::Say(line), _) if is_permitted_command(line, &name, access) => {
             match Command::parse(line) {
                 Ok(command) => commands.queue(&name, ReplyTo::Chat(conn), command),
@@ -29,14 +44,19 @@ pub(super) fn route(
             }
             Outcome::Done
         }
-        (Request::Say(_), _) if let Some(notice) = access.mute_notice(&name) => {
+        (Request::Say(_) | Request::SayToTeam(_), _) if let Some(notice) = access.mute_notice(&name) => {
             connections.send(conn, &Message::Notice(notice));
             Outcome::Refused(Refusal::NotAllowed)
         }
         (_, None) => Outcome::Refused(Refusal::NotAllowed),
+        // Whom the dead follow changes what they are sent, and nothing in the game.
+        (&Request::Follow(teammate), Some(_)) => match session.follow(teammate, game, cards) {
+            Ok(()) => Outcome::Done,
+            Err(refusal) => Outcome::Refused(refusal),
+        },
         // A recording is JSON, which cannot hold an infinity or a NaN.
-        _ if !request.is_finite() => Outcome::Refused(Refusal::OutOfBounds),
-        (_, Some(player)) => return orders.request(player, number, request),
+        _ if !frame.request.is_finite() => Outcome::Refused(Refusal::OutOfBounds),
+        (_, Some(player)) => return orders.request(player, number, frame),
     };
     connections.send(conn, &Message::Outcome(number, outcome));
     Ok(())

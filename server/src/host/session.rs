@@ -1,43 +1,63 @@
 //! What the host keeps for one logged-in player. Every part of it is bounded.
 
+use super::cards::ReplicatedCards;
 use super::inputs::InputQueue;
-use super::lane::Lane;
+use super::lane::{Lane, Shared};
 use super::replicate::{ReplicatedState, TickUpdate};
-use super::snapshot::{SearchRadius, SnapshotEncoder, Viewer};
+use super::snapshot::{SnapshotEncoder, Viewer, ViewerMemory};
+use super::spectator::Viewpoint;
 use super::terrain::{ColumnEdit, TerrainStream};
+use super::walls;
 use secondwind_game::{Game, Move};
+use secondwind_protocol::movement::{Aim, Body};
 use secondwind_protocol::{
-    BlockPos, EntityId, Goodbye, Inputs, Message, Name, OwnBody, Packet, Snapshot,
+    BlockPos, EntityId, Goodbye, InputBatch, Message, Name, OwnBody, Packet, Refusal, Snapshot,
+    TICK, Tick, Version,
 };
+use std::time::Duration;
+
+/// A client draws other bodies between two snapshots, and has to allow for one that is late. So it
+/// may see this many ticks further into the past than its round trip explains.
+const INTERPOLATION_TICKS: f64 = 2.0;
 
 /// A logged-in player's side of a connection: what they have sent, and their three lanes.
 #[derive(Debug)]
 pub(super) struct Session {
     name: Name,
+    version: Version,
     /// Known from the tick on which the game lets the player in.
     player: Option<EntityId>,
+    round_trip: Duration,
     inputs: InputQueue,
     requests_received: u32,
     control: Lane,
     replicated: ReplicatedState,
     terrain: TerrainStream,
     snapshots_sent: u32,
-    search_radius: SearchRadius,
+    viewpoint: Viewpoint,
+    viewer_memory: ViewerMemory,
 }
 
 impl Session {
-    pub fn new(name: Name) -> Self {
+    pub fn new(name: Name, version: Version) -> Self {
         Self {
             name,
+            version,
             player: None,
+            round_trip: Duration::ZERO,
             inputs: InputQueue::default(),
             requests_received: 0,
-            control: Lane::default(),
+            control: Lane::new(version),
             replicated: ReplicatedState::default(),
-            terrain: TerrainStream::default(),
+            terrain: TerrainStream::new(version),
             snapshots_sent: 0,
-            search_radius: SearchRadius::default(),
+            viewpoint: Viewpoint::default(),
+            viewer_memory: ViewerMemory::default(),
         }
+    }
+
+    pub fn version(&self) -> Version {
+        self.version
     }
 
     pub fn name(&self) -> &Name {
@@ -48,13 +68,35 @@ impl Session {
         self.player
     }
 
+    pub fn set_round_trip(&mut self, round_trip: Duration) {
+        self.round_trip = round_trip;
+    }
+
+    /// As much as is possible of the moment that a request, arriving `now`, claims to have seen.
+    pub fn believe(&self, claim: f64, now: Tick) -> Option<f64> {
+        let now = now.0 as f64;
+        let earliest = now - self.round_trip.div_duration_f64(TICK) - INTERPOLATION_TICKS;
+        claim.is_finite().then(|| claim.clamp(earliest, now))
+    }
+
+    /// Has a dead player see through a teammate's eyes.
+    pub fn follow(
+        &mut self,
+        teammate: EntityId,
+        game: &Game,
+        cards: &ReplicatedCards,
+    ) -> Result<(), Refusal> {
+        let own = self.player.and_then(|id| cards.player(id)).ok_or(Refusal::NotAllowed)?;
+        self.viewpoint.choose(own, cards.player(teammate), game)
+    }
+
     /// Counts a request that has arrived, and returns its number.
     pub fn count_request(&mut self) -> u32 {
         self.requests_received = self.requests_received.wrapping_add(1);
         self.requests_received
     }
 
-    pub fn receive_inputs(&mut self, datagram: &Inputs) -> Result<(), Goodbye> {
+    pub fn receive_inputs(&mut self, datagram: &InputBatch) -> Result<(), Goodbye> {
         self.terrain.acknowledge(datagram.terrain_frames);
         self.inputs.accept(datagram)
     }
@@ -67,9 +109,24 @@ impl Session {
         Some(Move { player, teleport, input })
     }
 
+    /// The player, and the number of their latest input to have been applied.
+    pub fn applied_input(&self) -> Option<(EntityId, u32)> {
+        Some((self.player?, self.inputs.applied()))
+    }
+
+    /// The player, and which way they last looked.
+    pub fn aim(&self) -> Option<(EntityId, Aim)> {
+        Some((self.player?, self.inputs.aim()))
+    }
+
     /// Writes a message to the control lane.
     pub fn send(&mut self, message: &Message) {
         self.control.send(message);
+    }
+
+    /// The same for one that other clients get too.
+    pub fn share(&mut self, message: &Shared<Message>) {
+        self.control.share(message);
     }
 
     /// Writes what a tick has changed, once the player is in the game.
@@ -77,21 +134,21 @@ impl Session {
         if self.player.is_none() {
             self.player = game.player_id(&self.name);
         }
-        let Some(player) = self.player else { return };
-        let Some(team) = update.team_of(player) else { return };
-        self.replicated.send(&mut self.control, update, player, team);
+        let Some(card) = self.player.and_then(|id| update.cards().player(id)) else { return };
+        self.viewpoint.update(card, game, update.cards());
+        self.replicated.send(&mut self.control, update, card, self.viewpoint.followed());
         self.terrain.send_edits(game, edits);
     }
 
     /// Sends again all that depends on the world's files.
-    pub fn resend_world(&mut self, briefing: &Message) {
-        self.send(briefing);
+    pub fn resend_world(&mut self, briefing: &Shared<Message>) {
+        self.share(briefing);
         self.terrain.resend_all();
     }
 
     /// Centres the terrain stream on the player and returns it, if they are anywhere yet.
     pub fn centre_terrain(&mut self, game: &Game) -> Option<&mut TerrainStream> {
-        let own = game.own_body(self.player?)?;
+        let own = self.own_body(game)?;
         self.terrain.move_to(BlockPos::of(own.body.pos).column());
         Some(&mut self.terrain)
     }
@@ -120,15 +177,28 @@ impl Session {
             complete: true,
         };
         let viewer = Viewer {
+            version: self.version,
             player: self.player,
             team: self.replicated.team(),
-            search_radius: &mut self.search_radius,
+            feet: header.own.filter(|_| self.viewpoint != Viewpoint::Nowhere).map(|own| own.body.pos),
+            lead: match self.viewpoint {
+                Viewpoint::OwnBody => walls::lead(game.config().top_speed(), self.round_trip),
+                // Whoever follows does not predict, and must learn no more than the one followed.
+                _ => 0.0,
+            },
+            memory: &mut self.viewer_memory,
         };
-        send(Packet::Datagram(snapshots.encode(header, viewer).into()));
+        snapshots.encode(header, viewer, |datagram| send(Packet::Datagram(datagram)));
     }
 
+    /// The dead who follow a teammate are shown as being where that teammate is.
     fn own_body(&self, game: &Game) -> Option<OwnBody> {
-        let own = game.own_body(self.player?)?;
-        Some(OwnBody { input: self.inputs.applied(), queued: self.inputs.len() as u8, ..own })
+        let mut own = game.own_body(self.player?)?;
+        own.input = self.inputs.applied();
+        own.queued = self.inputs.len() as u8;
+        if let Some(followed) = self.viewpoint.followed().and_then(|id| game.own_body(id)) {
+            own.body = Body::at(followed.body.pos);
+        }
+        Some(own)
     }
 }

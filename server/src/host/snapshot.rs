@@ -1,20 +1,18 @@
 //! The datagram lane: one snapshot per client per step, of what is near.
 //!
 //! A snapshot is whole in itself, so loss needs no repair and the host remembers nothing of what a
-//! client has seen. Each entity is encoded once a step, and every snapshot copies those bytes.
+//! client has been sent.
 
-use super::cards::ReplicatedCards;
-use secondwind_game::{Game, Grid, SIGHT};
-use secondwind_protocol::{DVec3, EntityId, LifeState, Look, Name, Snapshot, codec, limits};
-use std::collections::BTreeMap;
-use std::ops::Range;
+use super::scene::{Layer, Scene};
+use super::walls::{Sightings, Survey};
+use bytes::Bytes;
+use secondwind_game::SIGHT;
+use secondwind_protocol::{Blocks, DVec3, Datagram, EntityId, Look, Name, Snapshot, Version, limits};
 
 /// A team of up to this many is a squad, whose members are in each other's every snapshot.
 const SQUAD_SIZE: usize = 8;
 /// In a crowd, the downed count as this many times nearer.
 const DOWNED_NEARER: f64 = 8.0;
-/// In a crowd, each entity has its turn once in this many ticks, by its id.
-const ROTATION_TICKS: u64 = 36;
 /// Those whose turn it is leave room for this many of the nearest, or for half if there is little room.
 const KEPT_FOR_NEAREST: usize = 10;
 /// Items on the ground get the room that all else leaves, but never less than this.
@@ -23,52 +21,40 @@ const KEPT_FOR_ITEMS: usize = 4;
 const SQUAD_RANK: f64 = -2.0;
 const TURN_RANK: f64 = -1.0;
 
-/// How far from a player there were about as many entities as a snapshot holds. Looking no further
-/// keeps the cost of a snapshot from growing with the crowd.
+/// What is kept for one client, to make its next snapshot cheaper.
 #[derive(Debug)]
-pub(super) struct SearchRadius {
-    actors: f64,
-    items: f64,
+pub(super) struct ViewerMemory {
+    /// How far away there were about as many actors, and items, as a snapshot holds. Looking no
+    /// further keeps the cost of a snapshot from growing with the crowd.
+    actor_radius: f64,
+    item_radius: f64,
+    sightings: Sightings,
 }
 
-impl Default for SearchRadius {
+impl Default for ViewerMemory {
     fn default() -> Self {
-        Self { actors: SIGHT, items: SIGHT }
+        Self { actor_radius: SIGHT, item_radius: SIGHT, sightings: Sightings::default() }
     }
 }
 
-/// The client that a snapshot is for.
+/// The client that a step's datagrams are for.
 pub(super) struct Viewer<'a> {
+    pub version: Version,
     pub player: Option<EntityId>,
     pub team: Option<&'a Name>,
-    pub search_radius: &'a mut SearchRadius,
+    /// Where it sees from, if from anywhere.
+    pub feet: Option<DVec3>,
+    /// How far from there it may be by the time that it shows the snapshot.
+    pub lead: f64,
+    pub memory: &'a mut ViewerMemory,
 }
 
-/// Makes the snapshots of one step.
+/// Makes the datagrams of one step.
 pub(super) struct SnapshotEncoder<'a> {
     scene: Scene<'a>,
     /// Scratch space, kept so that each snapshot need not allocate its own.
     actors: Vec<Candidate>,
     items: Vec<Candidate>,
-}
-
-/// Everything that can be seen on this step. The lists hold indices into `entities`.
-struct Scene<'a> {
-    entities: Vec<EncodedEntity>,
-    bytes: Vec<u8>,
-    longest_entity_bytes: usize,
-    sight: f64,
-    teams: BTreeMap<&'a Name, Vec<usize>>,
-    /// Players, NPCs and projectiles are chosen apart from items, so that no litter can hide one.
-    actors: Layer,
-    items: Layer,
-}
-
-/// Entities that compete for the same room in a snapshot.
-struct Layer {
-    grid: Grid<usize>,
-    downed: Vec<usize>,
-    turns: Vec<usize>,
 }
 
 /// What one layer's entities are chosen for.
@@ -79,15 +65,6 @@ struct Choice<'a> {
     room: usize,
 }
 
-struct EncodedEntity {
-    id: EntityId,
-    pos: DVec3,
-    /// Where its encoding is in the scene's bytes.
-    bytes: Range<usize>,
-    downed: bool,
-    has_turn: bool,
-}
-
 /// An entity that may go into a snapshot. The lowest ranks go first.
 struct Candidate {
     rank: f64,
@@ -95,166 +72,174 @@ struct Candidate {
 }
 
 impl<'a> SnapshotEncoder<'a> {
-    pub fn new(game: &Game, cards: &'a ReplicatedCards, overloaded: bool) -> Self {
-        let sight = if overloaded { SIGHT / 2.0 } else { SIGHT };
-        Self { scene: Scene::new(game, cards, sight), actors: Vec::new(), items: Vec::new() }
+    pub fn new(scene: Scene<'a>) -> Self {
+        Self { scene, actors: Vec::new(), items: Vec::new() }
     }
 
-    /// One client's datagram: `header`, marked incomplete if need be, and the entities that fit.
-    pub fn encode(&mut self, mut header: Snapshot, viewer: Viewer) -> Vec<u8> {
-        let mut datagram = Vec::with_capacity(limits::SNAPSHOT_BYTES);
-        codec::append(&mut datagram, &header);
-        let Some(own) = header.own else { return datagram };
-
-        let room = (limits::SNAPSHOT_BYTES - datagram.len()) / self.scene.longest_entity_bytes;
+    /// One client's datagrams: its snapshot, and then what it hears and where its far teammates are.
+    pub fn encode(&mut self, header: Snapshot, mut viewer: Viewer, mut send: impl FnMut(Bytes)) {
+        send(self.snapshot(header, &mut viewer).into());
+        let Some(feet) = viewer.feet.filter(|_| viewer.version != Version::V1) else { return };
         let scene = &self.scene;
-        let radius = viewer.search_radius;
-        let kept = KEPT_FOR_ITEMS.min(scene.items.grid.count());
-        let squad = scene.squad(viewer.team);
-        let choice = Choice { player: viewer.player, from: own.body.pos, squad, room: room - kept };
-        let all_actors = scene.choose(&scene.actors, &choice, &mut radius.actors, &mut self.actors);
-        let choice = Choice { squad: &[], room: room - self.actors.len(), ..choice };
-        let all_items = scene.choose(&scene.items, &choice, &mut radius.items, &mut self.items);
-        if !(all_actors && all_items) {
+        if let Some(cues) = scene.sounds.heard_at(feet) {
+            send(Datagram::Cues(cues).encode().into());
+        }
+        if let Some(team) = viewer.team.and_then(|team| scene.teams.get(team))
+            && let Some((places, datagram)) = &team.roll_call
+            && places.iter().any(|place| place.distance(feet) > scene.sight)
+        {
+            send(datagram.clone());
+        }
+    }
+
+    /// `header`, marked incomplete if need be, and the entities that fit.
+    fn snapshot(&mut self, mut header: Snapshot, viewer: &mut Viewer) -> Vec<u8> {
+        let mut datagram = Vec::with_capacity(limits::SNAPSHOT_BYTES);
+        self.actors.clear();
+        self.items.clear();
+        if let Some(from) = viewer.feet {
+            let room = header.room_for(self.scene.longest, &mut datagram);
+            header.complete = self.choose_all(viewer, from, room);
+        }
+        let encoding = self.scene.encoding(viewer.version);
+        let chosen = || self.actors.iter().chain(&self.items).map(|it| encoding.of(it.index));
+        datagram.clear();
+        header.append_for(viewer.version, &mut datagram);
+        // With hundreds of kinds of item, a record can be a little longer than version 1's.
+        if datagram.len() + chosen().map(<[u8]>::len).sum::<usize>() > limits::SNAPSHOT_BYTES {
             header.complete = false;
             datagram.clear();
-            codec::append(&mut datagram, &header);
+            header.append_for(viewer.version, &mut datagram);
         }
-        for candidate in self.actors.iter().chain(&self.items) {
-            let range = self.scene.entities[candidate.index].bytes.clone();
-            datagram.extend_from_slice(&self.scene.bytes[range]);
+        for bytes in chosen() {
+            if datagram.len() + bytes.len() <= limits::SNAPSHOT_BYTES {
+                datagram.extend_from_slice(bytes);
+            }
         }
         datagram
     }
-}
 
-impl<'a> Scene<'a> {
-    fn new(game: &Game, cards: &'a ReplicatedCards, sight: f64) -> Self {
-        let now = game.now().0;
-        let mut entities = Vec::new();
-        let mut bytes = Vec::new();
-        let mut longest_entity_bytes = 1;
-        let mut teams = BTreeMap::<_, Vec<_>>::new();
-        let mut actors = Vec::new();
-        let mut items = Vec::new();
-        for (index, entity) in game.entities().enumerate() {
-            let start = bytes.len();
-            codec::append(&mut bytes, &entity);
-            longest_entity_bytes = longest_entity_bytes.max(bytes.len() - start);
-
-            let card = cards.player(entity.id);
-            let encoded = EncodedEntity {
-                id: entity.id,
-                pos: entity.pos.as_dvec3(),
-                bytes: start..bytes.len(),
-                downed: card.is_some_and(|card| card.state == LifeState::Downed),
-                has_turn: u64::from(entity.id.0) % ROTATION_TICKS == now % ROTATION_TICKS,
-            };
-            if let Some(card) = card {
-                teams.entry(&card.team).or_default().push(index);
-            }
-            match entity.look {
-                Look::Item(_) => items.push(index),
-                _ => actors.push(index),
-            }
-            entities.push(encoded);
-        }
-        let actors = Layer::new(&actors, &entities, now);
-        let items = Layer::new(&items, &entities, now);
-        Self { entities, bytes, longest_entity_bytes, sight, teams, actors, items }
-    }
-
-    /// Picks as many of a layer's entities as there is room for. Returns whether that is all in sight.
-    fn choose(
-        &self,
-        layer: &Layer,
-        choice: &Choice,
-        search_radius: &mut f64,
-        chosen: &mut Vec<Candidate>,
-    ) -> bool {
-        chosen.clear();
-        if layer.grid.count() == 0 {
-            return true;
-        }
-        let radius = search_radius.min(self.sight);
-        // This is the hottest loop, and nested iterators compile better under `for_each`.
-        layer.grid.within(choice.from, radius).for_each(|(squared, &index)| {
-            if Some(self.entities[index].id) != choice.player {
-                chosen.push(Candidate { rank: squared, index });
-            }
-        });
-
-        let room = choice.room;
-        let fits = chosen.len() <= room;
-        if fits && radius == self.sight {
-            *search_radius = SIGHT;
-            return true;
-        }
-        *search_radius = if fits {
-            radius * 1.1 + 0.1
+    /// Picks up to `room` entities. Returns whether that is all in sight.
+    fn choose_all(&mut self, viewer: &mut Viewer, from: DVec3, room: usize) -> bool {
+        let Self { scene, actors, items } = self;
+        let Viewer { player, team, lead, .. } = *viewer;
+        let ViewerMemory { actor_radius, item_radius, sightings } = viewer.memory;
+        let kept = KEPT_FOR_ITEMS.min(scene.items.grid.count());
+        let choice = Choice { player, from, squad: squad(scene, team), room: room - kept };
+        let all_actors = if scene.giveaways.is_some() {
+            let mut survey = sightings.survey(scene.game.blocks(), scene.game.now(), from, lead);
+            let is_shown = |index| is_shown(scene, index, &choice, team, &mut survey);
+            choose(scene, &scene.actors, &choice, is_shown, actor_radius, actors)
         } else {
-            // The number found grows with the square of the radius.
-            radius * (room as f64 / chosen.len() as f64).sqrt()
+            choose(scene, &scene.actors, &choice, |_| true, actor_radius, actors)
         };
-        self.add_priorities(layer, choice, chosen);
-        if chosen.len() > room {
-            chosen.select_nth_unstable_by(room, |a, b| a.rank.total_cmp(&b.rank));
-            chosen.truncate(room);
-        }
-        false
-    }
-
-    /// Adds those who matter in a crowd even if they are not the nearest: the squad, those whose
-    /// turn it is, and the downed. Each is ranked once, as the first of these that it is.
-    fn add_priorities(&self, layer: &Layer, choice: &Choice, chosen: &mut Vec<Candidate>) {
-        let Choice { player, from, squad, room } = *choice;
-        let in_sight = |&index: &usize| {
-            let entity = &self.entities[index];
-            let squared = entity.pos.distance_squared(from);
-            if Some(entity.id) == player || squared > self.sight * self.sight {
-                return None;
-            }
-            let nearer = if entity.downed { DOWNED_NEARER * DOWNED_NEARER } else { 1.0 };
-            Some(Candidate { rank: squared / nearer, index })
-        };
-        let goes_first = |index: usize| self.entities[index].has_turn || squad.contains(&index);
-        chosen.retain(|near| !goes_first(near.index) && !self.entities[near.index].downed);
-
-        for mate in squad.iter().filter_map(in_sight) {
-            chosen.push(Candidate { rank: SQUAD_RANK, ..mate });
-        }
-        let turns = layer.turns.iter().filter(|index| !squad.contains(index));
-        for (place, mut candidate) in turns.filter_map(in_sight).enumerate() {
-            if place < room - KEPT_FOR_NEAREST.min(room / 2) {
-                candidate.rank = TURN_RANK;
-            }
-            chosen.push(candidate);
-        }
-        let downed = layer.downed.iter().filter(|&&index| !goes_first(index));
-        chosen.extend(downed.filter_map(in_sight));
-    }
-
-    /// The members of `team`, or nobody if it is too large to be a squad.
-    fn squad(&self, team: Option<&Name>) -> &[usize] {
-        match team.and_then(|team| self.teams.get(team)) {
-            Some(members) if members.len() <= SQUAD_SIZE => members,
-            _ => &[],
-        }
+        let choice = Choice { squad: &[], room: room - actors.len(), ..choice };
+        choose(scene, &scene.items, &choice, |_| true, item_radius, items) && all_actors
     }
 }
 
-impl Layer {
-    fn new(members: &[usize], entities: &[EncodedEntity], now: u64) -> Self {
-        let those = |test: fn(&EncodedEntity) -> bool| -> Vec<usize> {
-            members.iter().copied().filter(|&index| test(&entities[index])).collect()
-        };
-        let mut turns = those(|entity| entity.has_turn);
-        // There may be no room for all whose turn it is, so each rotation starts with other ones.
-        let rotation = (now / ROTATION_TICKS) as usize;
-        let first = rotation * (ROTATION_TICKS as usize + 1) % turns.len().max(1);
-        turns.rotate_left(first);
-
-        let grid = members.iter().map(|&index| (entities[index].pos, index)).collect();
-        Self { grid, downed: those(|entity| entity.downed), turns }
+/// The members of `team`, or nobody if it is too large to be a squad.
+fn squad<'a>(scene: &'a Scene, team: Option<&Name>) -> &'a [usize] {
+    match team.and_then(|team| scene.teams.get(team)) {
+        Some(team) if team.members.len() <= SQUAD_SIZE => &team.members,
+        _ => &[],
     }
+}
+
+/// Whether walls leave an actor to be sent. They hide NPCs, other teams, and a duel's opponent.
+fn is_shown(
+    scene: &Scene,
+    index: usize,
+    choice: &Choice,
+    team: Option<&Name>,
+    survey: &mut Survey<impl Blocks>,
+) -> bool {
+    let entity = &scene.entities[index];
+    let is_friend = entity.team.is_some() && entity.team == team && entity.duel != choice.player;
+    match &scene.giveaways {
+        Some(giveaways) if !is_friend && entity.state.look != Look::Projectile => {
+            let giveaway = &giveaways[index];
+            let is_heard = entity.state.pos.distance(choice.from) < giveaway.noise;
+            survey.shows(entity.state.id, &giveaway.eyes, is_heard)
+        }
+        _ => true,
+    }
+}
+
+/// Picks as many of a layer's entities as there is room for. Returns whether that is all in sight.
+fn choose(
+    scene: &Scene,
+    layer: &Layer,
+    choice: &Choice,
+    mut is_shown: impl FnMut(usize) -> bool,
+    search_radius: &mut f64,
+    chosen: &mut Vec<Candidate>,
+) -> bool {
+    if layer.grid.count() == 0 {
+        return true;
+    }
+    let mut is_wanted =
+        |index: usize| Some(scene.entities[index].state.id) != choice.player && is_shown(index);
+    let radius = search_radius.min(scene.sight);
+    // This is the hottest loop, and nested iterators compile better under `for_each`.
+    layer.grid.within(choice.from, radius).for_each(|(squared, &index)| {
+        if is_wanted(index) {
+            chosen.push(Candidate { rank: squared, index });
+        }
+    });
+
+    let room = choice.room;
+    let fits = chosen.len() <= room;
+    if fits && radius == scene.sight {
+        *search_radius = SIGHT;
+        return true;
+    }
+    *search_radius = if fits {
+        radius * 1.1 + 0.1
+    } else {
+        // The number found grows with the square of the radius.
+        radius * (room as f64 / chosen.len() as f64).sqrt()
+    };
+    add_priorities(scene, layer, choice, is_wanted, chosen);
+    if chosen.len() > room {
+        chosen.select_nth_unstable_by(room, |a, b| a.rank.total_cmp(&b.rank));
+        chosen.truncate(room);
+    }
+    false
+}
+
+/// Adds those who matter in a crowd even if they are not the nearest: the squad, those whose
+/// turn it is, and the downed. Each is ranked once, as the first of these that it is.
+fn add_priorities(
+    scene: &Scene,
+    layer: &Layer,
+    choice: &Choice,
+    mut is_wanted: impl FnMut(usize) -> bool,
+    chosen: &mut Vec<Candidate>,
+) {
+    let Choice { from, squad, room, .. } = *choice;
+    let mut in_sight = |&index: &usize| {
+        let entity = &scene.entities[index];
+        let squared = entity.state.pos.distance_squared(from);
+        if squared > scene.sight * scene.sight || !is_wanted(index) {
+            return None;
+        }
+        let nearer = if entity.downed { DOWNED_NEARER * DOWNED_NEARER } else { 1.0 };
+        Some(Candidate { rank: squared / nearer, index })
+    };
+    let goes_first = |index: usize| scene.entities[index].has_turn || squad.contains(&index);
+    chosen.retain(|near| !goes_first(near.index) && !scene.entities[near.index].downed);
+
+    for mate in squad.iter().filter_map(&mut in_sight) {
+        chosen.push(Candidate { rank: SQUAD_RANK, ..mate });
+    }
+    let turns = layer.turns.iter().filter(|index| !squad.contains(index));
+    for (place, mut candidate) in turns.filter_map(&mut in_sight).enumerate() {
+        if place < room - KEPT_FOR_NEAREST.min(room / 2) {
+            candidate.rank = TURN_RANK;
+        }
+        chosen.push(candidate);
+    }
+    let downed = layer.downed.iter().filter(|&&index| !goes_first(index));
+    chosen.extend(downed.filter_map(in_sight));
 }

@@ -1,9 +1,9 @@
 //! The terrain lane: columns nearest first, and the edits to those that a client has.
 
-use super::lane::Lane;
+use super::lane::{Lane, Shared};
 use bytes::Bytes;
 use secondwind_game::{ColumnChange, Game, Report};
-use secondwind_protocol::{ColumnPos, TerrainUpdate, codec};
+use secondwind_protocol::{ColumnPos, TerrainUpdate, Version};
 use std::{cell::OnceCell, sync::LazyLock};
 
 /// A client is sent the columns within this many of its own.
@@ -45,15 +45,15 @@ pub(super) fn send_columns(game: &Game, mut streams: Vec<&mut TerrainStream>, ov
     }
 }
 
-fn column_frame(game: &Game, at: ColumnPos) -> Option<Vec<u8>> {
-    game.column(at).map(|bytes| codec::frame(&TerrainUpdate::Column(at, bytes.to_vec())))
+fn whole_column(game: &Game, at: ColumnPos) -> Option<TerrainUpdate> {
+    game.column(at).map(|bytes| TerrainUpdate::Column(at, bytes.to_vec()))
 }
 
 /// One column's change in a tick. It is encoded once, and only if someone has the column.
 pub(super) struct ColumnEdit<'a> {
     at: ColumnPos,
     change: &'a ColumnChange,
-    frame: OnceCell<Option<Vec<u8>>>,
+    update: OnceCell<Option<Shared<TerrainUpdate>>>,
 }
 
 impl<'a> ColumnEdit<'a> {
@@ -61,21 +61,21 @@ impl<'a> ColumnEdit<'a> {
         report
             .terrain
             .iter()
-            .map(|(&at, change)| Self { at, change, frame: OnceCell::new() })
+            .map(|(&at, change)| Self { at, change, update: OnceCell::new() })
             .collect()
     }
 
-    fn frame(&self, game: &Game) -> Option<&[u8]> {
-        let encode = || match self.change {
-            ColumnChange::Cells(cells) => Some(codec::frame(&TerrainUpdate::Edits(cells.clone()))),
-            ColumnChange::Whole => column_frame(game, self.at),
+    fn update(&self, game: &Game) -> Option<&Shared<TerrainUpdate>> {
+        let update = || match self.change {
+            ColumnChange::Cells(cells) => Some(TerrainUpdate::Edits(cells.clone())),
+            ColumnChange::Whole => whole_column(game, self.at),
         };
-        self.frame.get_or_init(encode).as_deref()
+        self.update.get_or_init(|| update().map(Shared::new)).as_ref()
     }
 }
 
 /// One client's terrain.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct TerrainStream {
     lane: Lane,
     acknowledged: u32,
@@ -89,6 +89,17 @@ pub(super) struct TerrainStream {
 }
 
 impl TerrainStream {
+    pub fn new(version: Version) -> Self {
+        Self {
+            lane: Lane::new(version),
+            acknowledged: 0,
+            loaded: Vec::new(),
+            outdated: Vec::new(),
+            centre: None,
+            checked: 0,
+        }
+    }
+
     /// How many frames have ever been written to the lane.
     pub fn frames(&self) -> u32 {
         self.lane.frames()
@@ -106,9 +117,9 @@ impl TerrainStream {
     pub fn send_edits(&mut self, game: &Game, edits: &[ColumnEdit]) {
         for edit in edits {
             if self.has(edit.at)
-                && let Some(frame) = edit.frame(game)
+                && let Some(update) = edit.update(game)
             {
-                self.lane.push(frame);
+                self.lane.share(update);
             }
         }
     }
@@ -166,11 +177,11 @@ impl TerrainStream {
             && let Some(at) = self.next_wanted()
         {
             let found = self.loaded.binary_search(&at);
-            if let Some(frame) = column_frame(game, at) {
+            if let Some(column) = whole_column(game, at) {
                 if let Err(index) = found {
                     self.loaded.insert(index, at);
                 }
-                self.lane.push(&frame);
+                self.lane.send(&column);
                 return true;
             }
             // The column is beyond the border. The client has it only if the border has moved in.

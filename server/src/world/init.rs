@@ -11,6 +11,10 @@ use std::path::{Path, PathBuf};
 
 const SCHEMA_FILE: &str = "world.schema.json";
 
+/// The key's default is 0, so that older worlds play as they did. A new world starts with this.
+const NEW_WORLD_REWIND_SECONDS: f64 = 0.25;
+const REWIND_KEY: &str = "rules.combat.rewind_seconds";
+
 const CONTENT_HINT: &str = "\
 # Items, NPC kinds and classes can be changed or added here too. For example:
 #   [npcs.bear]
@@ -101,6 +105,9 @@ fn rules(own: &Node, merged: &Node) -> String {
             return line.to_owned();
         };
         let key = format!("rules.{rule}");
+        if key == REWIND_KEY && set(&key).is_none() && merged.nearest(&key).to_string() == "0" {
+            return format!("{rule} = {NEW_WORLD_REWIND_SECONDS}");
+        }
         let comment = if set(&key).is_some() { "" } else { "# " };
         format!("{comment}{rule} = {}", merged.nearest(&key))
     }));

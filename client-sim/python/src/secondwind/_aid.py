@@ -1,12 +1,9 @@
-"""What it takes to bring a downed player back, under the rules in force."""
-
-from collections.abc import Callable
-from typing import Any
+"""Which of the server's offers brings a downed player back, and where to stand for it."""
 
 from .errors import Refused
-from .hud import Card, Vitals
+from .hud import Card, Offer, RevivesOff
 from .movement import EYES
-from .requests import Break, Request, Revive, Use
+from .requests import Break
 from .space import Vec
 from .view import View
 
@@ -22,44 +19,21 @@ def place_of(view: View, patient: Card) -> Vec:
     raise Refused("no_target")
 
 
-def next_aid(view: View, patient: Card) -> tuple[Request, float] | None:
-    """The request to make and its range, or `None` if they are coming round by themselves."""
-    rules = view.briefing["rules"]
-    near = rules["revive"]["range"]
-    if patient.stun and patient.stun.stone:
-        # Reach is measured from the eyes, and a range from the feet.
-        return Break(patient.stun.stone), max(rules["player"]["reach"] - EYES, 1)
-    if item := _carried(view, "revive", lambda _: True):
-        return Use(item, patient.id), near
-    if view.status.class_ and view.status.cast_ready <= view.tick:
-        cast = view.briefing["classes"].get(view.status.class_, {}).get("revive")
-        if cast:
-            return Revive(patient.id), cast["range"]
-    vitals = patient.mate.vitals if patient.mate else None
-    if vitals is None or rules["revive"]["channel_seconds"]:
-        return Revive(patient.id), near
-    need = _triage(vitals, rules["medical"])
-    if need is None:
-        return None
-    if item := _carried(view, "treatment", lambda treatment: treatment[need]):
-        return Use(item, patient.id), near
-    raise Refused("no_item")
+def advised(view: View, patient: Card) -> Offer | None:
+    """The help to give first. Raises `Refused` if going there would not make it possible."""
+    offer = next((it for it in view.offers if it.target == patient.id and it.advised), None)
+    if offer and offer.refusal and offer.refusal not in ("out_of_reach", "busy"):
+        raise Refused(offer.refusal)
+    return offer
 
 
-def _triage(vitals: Vitals, rules: dict[str, Any]) -> str | None:
-    """The key of the treatment needed first. A dose works only once the others are done."""
-    if vitals.bleeding:
-        return "stops_bleeding"
-    if vitals.blood + vitals.blood_due < rules["wake_blood"]:
-        return "blood"
-    if vitals.dosed or vitals.resilience > rules["wake_resilience"]:
-        return None
-    return "heal" if vitals.health < rules["weak_health"] else "resilience"
+def range_from_feet(offer: Offer) -> float:
+    """How near to `place_of` the patient to be. A stone's range is measured from the eyes."""
+    return max(offer.range - EYES, 1) if isinstance(offer.request, Break) else offer.range
 
 
-def _carried(view: View, table: str, suits: Callable[[dict[str, Any]], object]) -> str | None:
-    for stack in view.status.inventory:
-        facts = view.briefing["items"].get(stack.item, {}).get(table)
-        if facts and suits(facts) and stack.durability != 0:
-            return stack.item
-    return None
+def can_come_round(view: View, patient: Card) -> bool:
+    """Whether no advice means that the patient needs nothing more, as under medical rules."""
+    if view.me.state != "alive" or isinstance(view.round.revives, RevivesOff):
+        return False
+    return patient.mate is not None and patient.mate.vitals is not None

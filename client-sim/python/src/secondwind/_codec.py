@@ -1,8 +1,13 @@
-"""Turns values into bytes and back. A type's annotations are its layout on the wire."""
+"""Turns values into bytes and back. A type's annotations are its layout on the wire.
+
+A `Record` is sent after its length, so that a reader can pass over the fields that a newer server
+has added. A tuple, named or not, is sent bare.
+"""
 
 import dataclasses
 import struct
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
 from io import BytesIO
 from types import NoneType
@@ -19,6 +24,8 @@ from typing import (
     get_type_hints,
 )
 
+from .words import _LATER_WORDS
+
 T = TypeVar("T")
 
 
@@ -27,11 +34,7 @@ class DecodeError(ValueError):
 
 
 class UnknownVariant(DecodeError):
-    """A number that is beyond the variants of `choice`."""
-
-    def __init__(self, choice: object, number: int) -> None:
-        super().__init__(f"{choice} has no variant {number}")
-        self.choice = choice
+    """A word or a variant that a newer server has added, and for which no old one stands in."""
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(dataclasses.field,))
@@ -44,6 +47,20 @@ class Record:
 
 class Choice(Record):
     """A type whose variants are its subclasses, numbered in the order they are defined."""
+
+
+_IN_RECORD: set[type] = set()
+
+
+def in_record(kind: type[T]) -> type[T]:
+    """Marks a type whose usual bytes are inside one more record."""
+    _IN_RECORD.add(kind)
+    return kind
+
+
+def stand_in(number: int) -> int:
+    """The word or variant that is read in place of one that is not known."""
+    return number % 100
 
 
 class Codec(NamedTuple):
@@ -65,6 +82,8 @@ def _fixed(code: str) -> Codec:
 
 def _read_number(source: BytesIO) -> int:
     first = _take(source, 1)[0]
+    if first > 253:
+        raise DecodeError(f"no number begins with {first}")
     return first if first < 251 else int.from_bytes(_take(source, 2 << first - 251), "little")
 
 
@@ -105,14 +124,17 @@ _PLAIN = {
 
 U8 = Annotated[int, _bounded(_fixed("B"), 0, 256)]
 I8 = Annotated[int, _bounded(_fixed("b"), -128, 128)]
+U16 = Annotated[int, _bounded(_NUMBER, 0, 1 << 16)]
 U32 = Annotated[int, _bounded(_NUMBER, 0, 1 << 32)]
 U64 = Annotated[int, _bounded(_NUMBER, 0, 1 << 64)]
 I32 = Annotated[int, _bounded(_ZIGZAG, -1 << 31, 1 << 31)]
+Fixed16 = Annotated[int, _fixed("<H")]
 F32 = Annotated[float, _fixed("<f")]
 Bytes32 = Annotated[bytes, _fixed("32s")]
 
 
-def _in_order(kinds: Iterable[Any], build: Callable[..., Any]) -> Codec:
+def in_order(kinds: Iterable[Any], build: Callable[..., Any]) -> Codec:
+    """Values of these kinds one after another, which `build` makes into one."""
     parts = [_codec_of(kind) for kind in kinds]
     return Codec(
         lambda source: build(*[part.read(source) for part in parts]),
@@ -120,24 +142,36 @@ def _in_order(kinds: Iterable[Any], build: Callable[..., Any]) -> Codec:
     )
 
 
+def _record(contents: Codec) -> Codec:
+    return _mapped(_BYTES, lambda raw: contents.read(BytesIO(raw)), contents.write)
+
+
 def _fields(kind: type[Any]) -> Codec:
-    names = [field.name for field in dataclasses.fields(kind) if not field.kw_only]
     hints = get_type_hints(kind, include_extras=True)
-    read, write = _in_order((hints[name] for name in names), kind)
-    return Codec(read, lambda record: write(getattr(record, name) for name in names))
+    if issubclass(kind, tuple):
+        codec = in_order(hints.values(), kind)
+    else:
+        names = [field.name for field in dataclasses.fields(kind) if not field.kw_only]
+        read, write = _record(in_order((hints[name] for name in names), kind))
+        codec = Codec(read, lambda record: write(getattr(record, name) for name in names))
+    return _record(codec) if kind in _IN_RECORD else codec
 
 
 def _numbered(choice: object, options: tuple[Any, ...]) -> Codec:
+    numbers = {it: _LATER_WORDS.get((choice, it), place) for place, it in enumerate(options)}
+    known = {number: option for option, number in numbers.items()}
+
     def read(source: BytesIO) -> Any:
         number = _read_number(source)
-        if number >= len(options):
-            raise UnknownVariant(choice, number)
-        return options[number]
+        option = known.get(number) or known.get(stand_in(number))
+        if option is None:
+            raise UnknownVariant(f"{choice} has no number {number}")
+        return option
 
     def write(option: object) -> bytes:
         if option not in options:
             raise ValueError(f"{option!r} is not one of {options}")
-        return _write_number(options.index(option))
+        return _write_number(numbers[option])
 
     return Codec(read, write)
 
@@ -149,6 +183,19 @@ def _variants(choice: type[Choice]) -> Codec:
         lambda source: variants[tag.read(source)].read(source),
         lambda value: tag.write(type(value)) + variants[type(value)].write(value),
     )
+
+
+def known_items(kind: type[Record]) -> Codec:
+    """A list of records, read without those that have something unknown in them."""
+
+    def read(source: BytesIO) -> list[Record]:
+        items = []
+        for raw in take(list[bytes], source):
+            with suppress(UnknownVariant):
+                items.append(decode(kind, _BYTES.write(raw)))
+        return items
+
+    return Codec(read, _list(_fields(kind)).write)
 
 
 def _list(item: Codec) -> Codec:
@@ -175,15 +222,13 @@ def _codec_of(kind: Any) -> Codec:
     if origin is list:
         return _list(_codec_of(args[0]))
     if origin is dict:
-        return _mapped(_list(_in_order(args, lambda *pair: pair)), dict, dict.items)
+        return _mapped(_list(in_order(args, lambda *pair: pair)), dict, dict.items)
     if origin is tuple:
-        return _in_order(args, lambda *parts: parts)
+        return in_order(args, lambda *parts: parts)
     if NoneType in args:
         return _option(_codec_of(args[0]))
     if kind in _PLAIN:
         return _PLAIN[kind]
-    if issubclass(kind, tuple):
-        return _in_order(get_type_hints(kind, include_extras=True).values(), kind)
     return _variants(kind) if Choice in kind.__bases__ else _fields(kind)
 
 
@@ -198,9 +243,5 @@ def take(kind: type[T], source: BytesIO) -> T:
 
 
 def decode(kind: type[T], data: bytes) -> T:
-    """Reads a value that takes up all of `data`."""
-    source = BytesIO(data)
-    value = take(kind, source)
-    if extra := len(data) - source.tell():
-        raise DecodeError(f"{extra} bytes follow its end")
-    return value
+    """Reads the value that `data` begins with. A newer server may have put more after it."""
+    return take(kind, BytesIO(data))

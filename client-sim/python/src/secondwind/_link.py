@@ -15,9 +15,8 @@ from aioquic.quic.configuration import QuicConfiguration
 from cryptography.hazmat.primitives.hashes import SHA256
 
 from ._session import Session
-from ._wire import SILENCE_SECONDS, TICK_SECONDS
+from ._wire import SILENCE_SECONDS, TICK_SECONDS, Controls
 from .errors import Disconnected
-from .movement import Input
 from .words import Farewell
 
 _CONTROL_STREAM = 0
@@ -66,7 +65,7 @@ class Link(QuicConnectionProtocol):
         if snapshot := self.session.snapshot:
             await self.until(lambda: self.session.has_all_up_to(snapshot))
 
-    async def move(self, controls: Input) -> None:
+    async def move(self, controls: Controls) -> None:
         """Makes this tick's input, or else the next tick's."""
         self.check_open()
         own = self.session.view._own
@@ -116,7 +115,7 @@ class Link(QuicConnectionProtocol):
                     why = _FAREWELLS[event.error_code] if known else "lost"
                     refused = not known and event.error_code == _CONNECTION_REFUSED
                     self._ended = why, _REFUSED if refused else event.reason_phrase
-        except ValueError as error:
+        except (ValueError, OverflowError) as error:
             self.end("malformed", f"the server sent a malformed message: {error}")
         self._wake()
 

@@ -12,18 +12,20 @@ from .errors import Disconnected, WrongFingerprint
 
 @asynccontextmanager
 async def log_in(
-    host: str, port: int, name: str, pin: bytes | None, secret: bytes | None
+    host: str, port: int, name: str, pin: bytes | None, secret: bytes | None, profile: _wire.Profile
 ) -> AsyncIterator[Link]:
     """A link whose player has a body. With no `pin` or no `secret`, the keyring's is used."""
     async with AsyncExitStack() as stack:
         link = await stack.enter_async_context(_dial_pinned(host, port, pin))
         found = link.fingerprint
-        refusal = await _say_hello(stack, link, name, secret or _keyring.secret_for(found, name))
+        claim = secret or _keyring.secret_for(found, name)
+        refusal = await _say_hello(stack, link, name, claim, profile)
         if refusal and not secret:
             for earlier in _earlier_fingerprints(refusal, host, port, found):
                 await stack.aclose()
                 link = await stack.enter_async_context(_dial_pinned(host, port, found))
-                if not await _say_hello(stack, link, name, _keyring.proof(earlier, found, name)):
+                proof = _keyring.proof(earlier, found, name)
+                if not await _say_hello(stack, link, name, proof, profile):
                     refusal = None
                     break
         if refusal:
@@ -42,10 +44,11 @@ async def _dial_pinned(host: str, port: int, pin: bytes | None) -> AsyncIterator
 
 
 async def _say_hello(
-    stack: AsyncExitStack, link: Link, name: str, secret: bytes
+    stack: AsyncExitStack, link: Link, name: str, secret: bytes, profile: _wire.Profile
 ) -> Disconnected | None:
     """Returns a refusal as `wrong_secret`, and raises any other. Inputs flow until `stack` ends."""
-    link.send(frame(_wire.Hello, _wire.Hello(_wire.VERSION, name, secret)))
+    hello = _wire.Hello(_wire.VERSION, name, secret)
+    link.send(frame(tuple[_wire.Hello, _wire.Profile], (hello, profile)))
     stack.callback(asyncio.create_task(link.send_inputs()).cancel)
     try:
         await link.until(lambda: link.session.snapshot and link.session.snapshot.own)

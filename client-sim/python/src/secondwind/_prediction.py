@@ -2,7 +2,8 @@
 
 from collections import deque
 
-from ._wire import INPUTS_PER_DATAGRAM, INPUTS_QUEUED, Inputs, OwnBody
+from ._snapshot import OwnBody
+from ._wire import INPUTS_PER_DATAGRAM, INPUTS_QUEUED, Controls, InputBatch
 from .movement import Blocks, Body, Gait, Input, step
 from .space import Vec
 
@@ -14,7 +15,9 @@ class Prediction:
     def __init__(self, blocks: Blocks) -> None:
         self.body = Body(Vec(0, 0, 0))
         self.gait: Gait | None = None
-        self.unapplied: deque[Input] = deque()
+        self.unapplied: deque[Controls] = deque()
+        # The number of the last unapplied input that moves the body, or 0.
+        self.last_move = 0
         self._blocks = blocks
         self._newest = 0
         self._teleport = -1
@@ -23,16 +26,17 @@ class Prediction:
     def has_room(self) -> bool:
         return self._queued <= _EASE_OFF_ABOVE and len(self.unapplied) < INPUTS_QUEUED
 
-    def push(self, controls: Input) -> None:
+    def push(self, controls: Controls) -> None:
         self._newest += 1
         self.unapplied.append(controls)
-        self._step(controls)
+        self._step(self._newest, controls)
 
     def teleport(self, number: int, to: Vec) -> None:
         """A teleport comes in a message and in snapshots. Whichever is first counts."""
         if number > self._teleport:
             self._teleport, self.body = number, Body(to)
             self.unapplied.clear()
+            self.last_move = 0
 
     def reconcile(self, own: OwnBody) -> None:
         self.teleport(own.teleport, own.body.pos)
@@ -40,13 +44,20 @@ class Prediction:
             while len(self.unapplied) > max(self._newest - own.input, 0):
                 self.unapplied.popleft()
             self.body, self.gait, self._queued = own.body, own.gait, own.queued
-            for controls in self.unapplied:
-                self._step(controls)
+            self.last_move = 0
+            first = self._newest - len(self.unapplied) + 1
+            for number, controls in enumerate(self.unapplied, first):
+                self._step(number, controls)
 
-    def datagram(self, terrain_frames: int) -> Inputs:
+    def datagram(self, terrain_frames: int) -> InputBatch:
         inputs = list(self.unapplied)[-INPUTS_PER_DATAGRAM:]
-        return Inputs(terrain_frames, max(self._teleport, 0), self._newest, inputs)
+        return InputBatch(terrain_frames, max(self._teleport, 0), self._newest, inputs)
 
-    def _step(self, controls: Input) -> None:
-        if self.gait:
-            self.body = step(self._blocks, self.body, controls, self.gait)
+    def _step(self, number: int, controls: Controls) -> None:
+        if self.gait is None:
+            return
+        before = self.body.pos
+        held = Input(controls.x, controls.z, jump=controls.jump, sprint=controls.sprint)
+        self.body = step(self._blocks, self.body, held, self.gait)
+        if self.body.pos != before:
+            self.last_move = number

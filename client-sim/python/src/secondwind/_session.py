@@ -2,16 +2,21 @@
 
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from io import BytesIO
 from typing import Generic, TypeVar
 
 from . import _wire
-from ._codec import DecodeError, UnknownVariant, decode, encode, take
+from ._codec import DecodeError, UnknownVariant, decode, encode
+from ._snapshot import Snapshot, read_snapshot
 from .events import Event
+from .requests import Request
 from .view import View
 
 T = TypeVar("T")
+
+# The byte that each kind of datagram begins with.
+_SNAPSHOT, _CUES, _TEAMMATES = b"\0", b"\1", b"\2"
 
 
 def frame(kind: type[T], value: T) -> bytes:
@@ -40,12 +45,8 @@ class Lane(Generic[T]):
             body = bytes(self._buffer[4 : 4 + length])
             del self._buffer[: 4 + length]
             self.frames += 1
-            try:
+            with suppress(UnknownVariant):
                 yield decode(self._kind, body)
-            except UnknownVariant as unknown:
-                # A newer server may add to these two lists, and to no other.
-                if unknown.choice not in (self._kind, Event):
-                    raise
 
 
 class Session:
@@ -54,14 +55,14 @@ class Session:
         self.events: deque[Event] = deque(maxlen=1024)
         # The requests that someone is waiting for, by number, with their results once known.
         self.results: dict[int, _wire.Result | None] = {}
-        self.snapshot: _wire.Snapshot | None = None
+        self.snapshot: Snapshot | None = None
         self._control = Lane(_wire.Message)
         self._terrain = Lane(_wire.TerrainUpdate)
 
     def read_control(self, piece: bytes) -> None:
         for message in self._control.read(piece):
             match message:
-                case _wire.Event(tick, event):
+                case _wire.Event(_wire.Stamped(tick, event)):
                     self.events.append(replace(event, tick=tick))
                 case _wire.Outcome(number, result) if number in self.results:
                     self.results[number] = result
@@ -73,18 +74,27 @@ class Session:
             self.view._terrain.apply(update)
 
     def read_datagram(self, datagram: bytes) -> None:
-        source, entities = BytesIO(datagram), []
-        snapshot = take(_wire.Snapshot, source)
-        while source.tell() < len(datagram):
-            entities.append(take(_wire.Entity, source))
-        if self.snapshot is None or snapshot.number > self.snapshot.number:
-            self.snapshot = snapshot
-            self.view._see(snapshot, entities)
+        """A kind that a newer server has added is passed over."""
+        kind, rest = datagram[:1], datagram[1:]
+        if kind == _SNAPSHOT:
+            snapshot = read_snapshot(rest)
+            if self.snapshot is None or snapshot.number > self.snapshot.number:
+                self.snapshot = snapshot
+                self.view._see(snapshot)
+        elif kind == _CUES:
+            self.view._add_cues(decode(_wire.Cues, rest))
+        elif kind == _TEAMMATES:
+            self.view._add_teammates(decode(_wire.Teammates, rest))
+
+    def request_frame(self, request: Request) -> bytes:
+        """A bot acts on the latest snapshot as it is, so that snapshot's tick is what it saw."""
+        saw = self.snapshot.tick if self.snapshot else None
+        return frame(_wire.RequestFrame, _wire.RequestFrame(request, saw, self.view._own.last_move))
 
     def datagram(self) -> bytes:
-        return encode(_wire.Inputs, self.view._own.datagram(self._terrain.frames))
+        return encode(_wire.InputBatch, self.view._own.datagram(self._terrain.frames))
 
-    def has_all_up_to(self, snapshot: _wire.Snapshot) -> bool:
+    def has_all_up_to(self, snapshot: Snapshot) -> bool:
         """Whether both streams have brought all that was sent before `snapshot`."""
         return (
             self._control.frames >= snapshot.control_frames

@@ -8,7 +8,7 @@ from typing import get_args
 import lz4.block
 
 from . import _wire
-from ._codec import DecodeError, take
+from ._codec import DecodeError, decode, take
 from .space import Vec
 from .words import Block
 
@@ -39,9 +39,9 @@ class Terrain:
     def apply(self, update: _wire.TerrainUpdate) -> None:
         match update:
             case _wire.Column(at, compressed):
-                self._columns[at] = _decompress(compressed)
+                self._columns[at.x, at.z] = _decompress(compressed)
             case _wire.Unload(at):
-                self._columns.pop(at, None)
+                self._columns.pop((at.x, at.z), None)
             case _wire.Edits(edits):
                 for (x, y, z), block in edits:
                     column = self._columns.get((x >> 4, z >> 4))
@@ -60,9 +60,10 @@ def _index(x: int, y: int, z: int) -> int:
 
 def _decompress(compressed: bytes) -> list[bytes]:
     try:
-        source = BytesIO(lz4.block.decompress(compressed, _wire.SERVER_FRAME_BYTES))
+        record = lz4.block.decompress(compressed, _wire.SERVER_FRAME_BYTES)
     except lz4.block.LZ4BlockError as error:
         raise DecodeError(f"a column is not an LZ4 block: {error}") from error
+    source = BytesIO(decode(bytes, record))
     return [_unpack(take(_wire.Section, source)) for _ in range(_SECTIONS)]
 
 

@@ -1,14 +1,14 @@
 """The values that travel on the three lanes, and the limits that a client must keep."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from . import events, hud
-from ._codec import F32, I32, U8, U32, U64, Bytes32, Choice, Record
-from .movement import Body, Gait, Input
+from ._codec import I8, I32, U16, U32, U64, Bytes32, Choice, Record, known_items
+from .requests import Request
 from .space import Cell, Vec
 from .words import Block, Interruption, Refusal
 
-VERSION = 1
+VERSION = 2
 TICK_SECONDS = 0.05
 CLIENT_FRAME_BYTES = 2048
 SERVER_FRAME_BYTES = 128 * 1024
@@ -18,10 +18,20 @@ SILENCE_SECONDS = 10
 STALE_TICKS = 100
 
 
-class Hello(Record):
+class Hello(NamedTuple):
     version: U32
     name: str
     secret: Bytes32
+
+
+class Profile(Record):
+    display_name: str | None
+
+
+class RequestFrame(Record):
+    request: Request
+    saw: float | None
+    after_input: U32
 
 
 class Result(Choice): ...
@@ -36,6 +46,11 @@ class Refused(Result):
 
 class Interrupted(Result):
     reason: Interruption
+
+
+class Stamped(Record):
+    tick: U64
+    event: events.Event
 
 
 class Message(Choice): ...
@@ -75,8 +90,7 @@ class Round(Message):
 
 
 class Event(Message):
-    tick: U64
-    event: events.Event
+    stamped: Stamped
 
 
 class Outcome(Message):
@@ -88,11 +102,37 @@ class Notice(Message):
     text: str
 
 
+class Offers(Message):
+    offers: Annotated[list[hud.Offer], known_items(hud.Offer)]
+
+
+class DisplayName(Message):
+    id: U32
+    text: str | None
+
+
+class Breath(Message):
+    ends: U64 | None
+
+
+class Following(Message):
+    id: U32 | None
+
+
+class Hurt(Message):
+    hurt: hud.Hurt
+
+
+class ColumnPos(Record):
+    x: I32
+    z: I32
+
+
 class TerrainUpdate(Choice): ...
 
 
 class Column(TerrainUpdate):
-    at: tuple[I32, I32]
+    at: ColumnPos
     compressed: bytes
 
 
@@ -101,7 +141,7 @@ class Edits(TerrainUpdate):
 
 
 class Unload(TerrainUpdate):
-    at: tuple[I32, I32]
+    at: ColumnPos
 
 
 class Section(Record):
@@ -109,51 +149,27 @@ class Section(Record):
     indices: bytes
 
 
-class Inputs(Record):
+class Controls(Record):
+    x: I8
+    z: I8
+    jump: bool
+    sprint: bool
+    yaw: U16
+    pitch: I8
+
+
+class InputBatch(Record):
     terrain_frames: U32
     teleport: U32
     newest: U32
-    inputs: list[Input]
+    inputs: list[Controls]
 
 
-class OwnBody(Record):
-    teleport: U32
-    input: U32
-    queued: U8
-    body: Body
-    gait: Gait | None
-
-
-class Snapshot(Record):
-    number: U32
+class Cues(Record):
     tick: U64
-    control_frames: U32
-    terrain_frames: U32
-    requests: U32
-    own: OwnBody | None
-    complete: bool
+    cues: Annotated[list[hud.Cue], known_items(hud.Cue)]
 
 
-class Look(Choice): ...
-
-
-class LookPlayer(Look): ...
-
-
-class LookNpc(Look):
-    kind: U32
-
-
-class LookItem(Look):
-    kind: U32
-
-
-class LookProjectile(Look): ...
-
-
-class Entity(NamedTuple):
-    id: U32
-    look: Look
-    pos: tuple[F32, F32, F32]
-    facing: U8
-    amount: F32
+class Teammates(Record):
+    tick: U64
+    teammates: list[hud.Teammate]

@@ -11,11 +11,10 @@ from . import _aid, _keyring, _path, _wire, requests
 from ._codec import encode
 from ._link import Link, resolve
 from ._login import log_in
-from ._session import frame
 from .errors import Interrupted, NoPath, Refused
 from .events import Event
 from .hud import Card
-from .movement import Input, sees
+from .movement import Aim, Input, sees
 from .space import Cell, Vec
 from .view import View
 
@@ -30,13 +29,19 @@ _TRIES = 3
 
 @asynccontextmanager
 async def join(
-    address: str, name: str, *, fingerprint: str | None = None, secret: bytes | None = None
+    address: str,
+    name: str,
+    *,
+    fingerprint: str | None = None,
+    secret: bytes | None = None,
+    display_name: str | None = None,
 ) -> AsyncIterator["Bot"]:
     """Plays on the server at `HOST:PORT` until the `async with` ends.
 
     `fingerprint` is on the server's `ready` line; without it, the first one seen at that address
     is remembered. `secret` is 32 bytes that claim the name; without it, one is derived from the
-    user's own. Both are kept in `$SECONDWIND_HOME`, or else `~/.secondwind`.
+    user's own. Both are kept in `$SECONDWIND_HOME`, or else `~/.secondwind`. `display_name` is what
+    others should see the player called, in any script.
 
     Raises `WrongFingerprint`, or `Disconnected` if the server is not there or refuses the login.
     """
@@ -44,7 +49,7 @@ async def join(
     if secret is not None and len(secret) != 32:
         raise ValueError(f"a secret must be 32 bytes, not {len(secret)}")
     host, port = await resolve(address)
-    async with log_in(host, port, name, pin, secret) as link:
+    async with log_in(host, port, name, pin, secret, _wire.Profile(display_name)) as link:
         bot = Bot(link)
         await bot.sync()
         yield bot
@@ -103,6 +108,14 @@ class Bot:
         """Chats. A leading `/` makes it an admin command, whose reply goes to `view.notices`."""
         await self.request(requests.Say(text))
 
+    async def say_to_team(self, text: str) -> None:
+        """Chats to the team alone."""
+        await self.request(requests.SayToTeam(text))
+
+    async def follow(self, player: str) -> None:
+        """Sees through a teammate's eyes, while dead in a world with `visibility.walls`."""
+        await self.request(requests.Follow(self._player(player).id))
+
     async def equip(self, item: str) -> None:
         """Holds an item, or wears it if it is armour."""
         await self.request(requests.Equip(item))
@@ -119,10 +132,14 @@ class Bot:
         """Dies, while down."""
         await self.request(requests.GiveUp())
 
-    async def step(self, controls: Input) -> None:
-        """Holds the controls for one tick."""
-        encode(Input, controls)  # A bad one must fail here, and not in the task that sends it.
-        await self._link.move(controls)
+    async def step(self, controls: Input, aim: Aim | None = None) -> None:
+        """Holds the controls for one tick. The bot looks along `aim`, or else `controls.facing`."""
+        # A bad value must fail here, and not in the task that sends it.
+        encode(Input, controls)
+        x, z, facing, jump, sprint = controls
+        sent = _wire.Controls(x, z, jump, sprint, *(aim or Aim(facing * 256)))
+        encode(_wire.Controls, sent)
+        await self._link.move(sent)
 
     async def goto(self, x: float, y: float, z: float, *, sprint: bool = False) -> None:
         """Finds a way to the cell that holds this point, and walks or crawls there."""
@@ -130,7 +147,7 @@ class Bot:
         await self._walk(cell.feet, lambda at, _: at.cell() == cell, sprint)
 
     async def rescue(self, player: str) -> None:
-        """Runs to a downed player and does what the rules need, until they stand.
+        """Runs to a downed player and does what the server advises, until they stand.
 
         That is breaking their gravestone, using an item, holding the channel, or treating them.
         """
@@ -150,13 +167,22 @@ class Bot:
             card = self.view.players.get(player)
             return card is not None and (card.state, card.deaths) == ("alive", fallen.deaths)
 
+        def place() -> Vec:
+            return _aid.place_of(self.view, patient())
+
         while not stands():
-            if aid := _aid.next_aid(self.view, patient()):
-                request, within = aid
-                await self._approach(lambda: _aid.place_of(self.view, patient()), within)
-                await self.request(request)
-            else:
-                await self.sync()
+            if offer := _aid.advised(self.view, patient()):
+                await self._approach(place, _aid.range_from_feet(offer))
+                await self.request(offer.request)
+                continue
+            # Offers cover only the nearest few players, so there may be one from beside them.
+            await self._approach(place, self.view.briefing["rules"]["revive"]["range"])
+            await self.sync()
+            if stands() or _aid.advised(self.view, patient()):
+                continue
+            if not _aid.can_come_round(self.view, patient()):
+                # The rules allow no help, and the server's refusal says why.
+                await self.revive(player)
 
     async def fight(self, target: str | int) -> None:
         """Chases a player, an NPC's tag or an entity's id, and strikes until it is down or gone."""
@@ -195,7 +221,7 @@ class Bot:
         return self.view.players[name]
 
     def _send(self, request: requests.Request) -> int:
-        self._link.send(frame(requests.Request, request))
+        self._link.send(self._link.session.request_frame(request))
         self._requests += 1
         return self._requests
 

@@ -1,8 +1,9 @@
 """What happens in a game. `player` is whom it happened to, and `by` is who did it."""
 
 from dataclasses import field
+from typing import Annotated
 
-from ._codec import U32, Choice
+from ._codec import I32, U32, Choice, in_order
 from .space import Cell, Vec
 from .words import (
     Cause,
@@ -15,6 +16,9 @@ from .words import (
     RoundOutcome,
     TargetLoss,
 )
+
+# An event has a cell's coordinates among its own fields, and not in a record of their own.
+_BareCell = Annotated[Cell, in_order((I32, I32, I32), Cell)]
 
 
 class Event(Choice):
@@ -71,14 +75,14 @@ class GravestonePlaced(Event):
     """A downed player's stone appeared."""
 
     player: str
-    at: Cell
+    at: _BareCell
 
 
 class GravestoneRemoved(Event):
     """The stone went."""
 
     player: str
-    at: Cell
+    at: _BareCell
 
 
 class ReviveStarted(Event):
@@ -310,7 +314,7 @@ class BeaconStarted(Event):
 
     player: str
     by: str
-    at: Cell
+    at: _BareCell
 
 
 class BeaconInterrupted(Event):
@@ -340,3 +344,10 @@ class Scored(Event):
     player: str
     target: str
     points: U32
+
+
+class TeamChat(Event):
+    """A player spoke to their team alone."""
+
+    player: str
+    text: str

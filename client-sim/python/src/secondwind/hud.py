@@ -1,8 +1,14 @@
 """What the server says of players, NPCs and the round. Times are the ticks things end on."""
 
-from ._codec import F32, U32, U64, Choice, Record
-from .space import Cell
-from .words import BodyZone, LifeState, PlayerOption, RoundStatus, WorkKind
+from dataclasses import field
+from typing import Annotated
+
+from ._codec import F32, U32, U64, Choice, Record, in_order, in_record
+from .requests import Request
+from .space import Cell, Vec
+from .words import BodyZone, CueKind, LifeState, PlayerOption, Refusal, RoundStatus, WorkKind
+
+_Vec32 = Annotated[Vec, in_order((F32, F32, F32), Vec)]
 
 
 class Stack(Record):
@@ -175,6 +181,7 @@ class Goal(Choice):
     """What ends a phase."""
 
 
+@in_record
 class GoalReach(Goal):
     """Everyone who stands must be in the box with these corners."""
 
@@ -221,3 +228,49 @@ class Round(Record):
     revives: Revives
     objective: Objective | None
     pads: list[Pad]
+
+
+class Offer(Record):
+    """A timed action on a player, and what the server would answer if it were asked for now."""
+
+    request: Request
+    kind: WorkKind
+    target: U32
+    item: str | None
+    """The item that it uses up."""
+    cell: Cell | None
+    """The gravestone or the pad to go to. With none, go to the target."""
+    range: F32
+    refusal: Refusal | None
+    """Why it would be refused. With none, it would begin."""
+    advised: bool
+    """Whether it is the help that the target needs first."""
+
+
+class Hurt(Record):
+    """Where a hit on the player came from."""
+
+    tick: U64
+    direction: _Vec32
+    """The unit vector from the player towards the attacker or the blast."""
+    zone: BodyZone
+
+
+class Cue(Record):
+    """A sound, or a flash."""
+
+    kind: CueKind
+    at: _Vec32
+    body: U32 | None
+    """The body that made it or, for a `hit`, took it."""
+    tick: int = field(default=0, kw_only=True)
+
+
+class Teammate(Record):
+    """A teammate's body, at any distance."""
+
+    id: U32
+    pos: _Vec32
+    health: F32
+    seen: int = field(default=0, kw_only=True)
+    """The tick on which they were there."""

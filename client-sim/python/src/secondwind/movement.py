@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import product
-from math import atan2, floor, hypot, inf, sqrt, tau
+from math import atan2, cos, floor, hypot, inf, sin, sqrt, tau
 from typing import NamedTuple
 
 from ._codec import F32, I8, U8
@@ -35,6 +35,31 @@ class Input(NamedTuple):
         """Full walking speed along this direction, facing that way."""
         scale = 127 / (hypot(x, z) or 1)
         return Input(round(x * scale), round(z * scale), round(atan2(z, x) / tau * 256) % 256)
+
+
+class Aim(NamedTuple):
+    """Which way a body looks.
+
+    `yaw` is in 65,536ths of a turn from +x towards +z. `pitch` is from -127, down, to 127, up.
+    """
+
+    yaw: int = 0
+    pitch: int = 0
+
+    @staticmethod
+    def toward(x: float, y: float, z: float) -> "Aim":
+        """The aim nearest to this direction."""
+        yaw, pitch = atan2(z, x) / tau, atan2(y, hypot(x, z)) / (tau / 4)
+        return Aim(round(yaw * 65536) % 65536, round(pitch * 127))
+
+    def direction(self) -> Vec:
+        """The unit vector that it points along."""
+        yaw, pitch = self.yaw / 65536 * tau, self.pitch / 127 * (tau / 4)
+        return Vec(cos(yaw) * cos(pitch), sin(pitch), sin(yaw) * cos(pitch))
+
+    def facing(self) -> int:
+        """The nearest `Input.facing`."""
+        return (self.yaw + 128) // 256 % 256
 
 
 class Body(NamedTuple):

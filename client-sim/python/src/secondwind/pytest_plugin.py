@@ -34,9 +34,17 @@ class Server:
         self._token = (data / "admin.token").read_text().strip()
         self._secret = secrets.token_bytes(32)
 
-    def join(self, name: str) -> AbstractAsyncContextManager[Bot]:
+    def join(
+        self, name: str, *, display_name: str | None = None
+    ) -> AbstractAsyncContextManager[Bot]:
         """`secondwind.join` for this server. It leaves the user's own keyring alone."""
-        return join(self.address, name, fingerprint=self.fingerprint, secret=self._secret)
+        return join(
+            self.address,
+            name,
+            fingerprint=self.fingerprint,
+            secret=self._secret,
+            display_name=display_name,
+        )
 
     def command(self, line: str) -> Any:
         """Runs an admin command and returns its result. It blocks until the tick has run it."""

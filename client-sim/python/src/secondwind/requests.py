@@ -117,3 +117,15 @@ class Option(Request):
 
     option: PlayerOption
     on: bool
+
+
+class SayToTeam(Request):
+    """Chat that only the team hears."""
+
+    text: str
+
+
+class Follow(Request):
+    """While dead, see through this teammate's eyes. It needs `visibility.walls`."""
+
+    target: U32

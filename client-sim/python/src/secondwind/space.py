@@ -3,7 +3,7 @@
 from math import floor
 from typing import NamedTuple
 
-from ._codec import I32
+from ._codec import I32, in_record
 
 
 class Vec(NamedTuple):
@@ -22,6 +22,7 @@ class Vec(NamedTuple):
         return Cell(floor(self.x), floor(self.y), floor(self.z))
 
 
+@in_record
 class Cell(NamedTuple):
     """The place of one block."""
 

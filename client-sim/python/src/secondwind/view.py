@@ -2,23 +2,32 @@
 
 import json
 from collections import deque
-from typing import Any, Literal, NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from . import _wire
+from . import _snapshot, _wire
 from ._prediction import Prediction
+from ._snapshot import Look
 from ._terrain import Terrain
-from .hud import Card, NpcCard, Round, Status
+from .hud import Card, Cue, Hurt, NpcCard, Offer, Round, Status, Teammate
+from .movement import Aim
 from .space import Vec
-from .words import Block
-
-_Look = Literal["player", "npc", "item", "projectile"]
+from .words import Block, Stance, WorkKind
 
 
-class Entity(NamedTuple):
-    """Something in sight."""
+class Flight(NamedTuple):
+    """What a projectile is, and where it is going."""
 
+    weapon: str | None
+    """The item that fired it, or the kind of the NPC that did."""
+    owner: int
+    velocity: Vec
+    """In blocks per second."""
+
+
+class _Sighting(NamedTuple):
     id: int
-    look: _Look
+    look: Look
     kind: str | None
     """An NPC's kind, or an item's name."""
     pos: Vec
@@ -27,6 +36,24 @@ class Entity(NamedTuple):
     """A body's health, or the size of a stack."""
     seen: int
     """The tick of the last snapshot that had it."""
+
+
+class Entity(_Sighting):
+    """Something in sight.
+
+    It is a tuple of `id`, `look`, `kind`, `pos`, `facing`, `amount` and `seen`. The rest is read by
+    name only, so that a program that unpacks those seven is not broken when more is added.
+    """
+
+    aim: Aim = Aim()
+    teleports: int = 0
+    """Changes whenever a body is put somewhere at once."""
+    held: str | None = None
+    """The item in a player's hand."""
+    stance: Stance = "standing"
+    work: WorkKind | None = None
+    """The timed action that a body is doing."""
+    flight: Flight | None = None
 
 
 class View:
@@ -38,7 +65,7 @@ class View:
     def __init__(self) -> None:
         self.tick = 0
         self.briefing: dict[str, Any] = {}
-        """`world`, `border`, `spawn`, `rules`, `items`, `npcs` and `classes`."""
+        """`world`, `border`, `spawn`, `body`, `rules`, `items`, `npcs`, `classes` and more."""
         self.players: dict[str, Card] = {}
         """By name, the bot's own included."""
         self.npcs: dict[str, NpcCard] = {}
@@ -47,6 +74,19 @@ class View:
         """All else that is near, by id."""
         self.notices: deque[str] = deque(maxlen=100)
         """The latest texts for this player alone, such as replies to commands."""
+        self.offers: list[Offer] = []
+        """What the bot can do now to itself and to the nearest in need, or why it cannot."""
+        self.teammates: dict[int, Teammate] = {}
+        """Where teammates are, by id. The server says so while one of them is out of sight."""
+        self.cues: deque[Cue] = deque(maxlen=256)
+        """The latest sounds and flashes, as they arrived."""
+        self.hurts: deque[Hurt] = deque(maxlen=100)
+        """Where the latest hits on the bot came from, oldest first."""
+        self.breath_ends: int | None = None
+        """The tick on which the bot starts to drown, while its head is under water."""
+        self.following: int | None = None
+        """The id of the teammate through whose eyes the dead bot sees."""
+        self._display_names: dict[int, str | None] = {}
         self._terrain = Terrain()
         self._own = Prediction(self._terrain.block)
 
@@ -68,6 +108,11 @@ class View:
         """How many of an item the bot carries."""
         return sum(stack.count for stack in self.status.inventory if stack.item == item)
 
+    def display_name(self, player: str) -> str:
+        """What to call a player on a screen: their display name, or else their name."""
+        card = self.players.get(player)
+        return (self._display_names.get(card.id) if card else None) or player
+
     def _hear(self, message: _wire.Message) -> None:
         match message:
             case _wire.Briefing(text):
@@ -84,31 +129,60 @@ class View:
             case _wire.Forget(gone):
                 self.players = {name: it for name, it in self.players.items() if it.id != gone}
                 self.npcs = {tag: it for tag, it in self.npcs.items() if it.id != gone}
+                self.teammates.pop(gone, None)
+                self._display_names.pop(gone, None)
             case _wire.Round(round):
                 self.round = round
             case _wire.Notice(text):
                 self.notices.append(text)
+            case _wire.Offers(offers):
+                self.offers = offers
+            case _wire.DisplayName(id, display_name):
+                self._display_names[id] = display_name
+            case _wire.Breath(ends):
+                self.breath_ends = ends
+            case _wire.Following(teammate):
+                self.following = teammate
+            case _wire.Hurt(hurt):
+                self.hurts.append(hurt)
 
-    def _see(self, snapshot: _wire.Snapshot, entities: list[_wire.Entity]) -> None:
+    def _add_cues(self, heard: _wire.Cues) -> None:
+        # A datagram can come twice, and a tick has only one of these.
+        if all(cue.tick != heard.tick for cue in self.cues):
+            self.cues.extend(replace(cue, tick=heard.tick) for cue in heard.cues)
+
+    def _add_teammates(self, told: _wire.Teammates) -> None:
+        for teammate in told.teammates:
+            known = self.teammates.get(teammate.id)
+            if known is None or known.seen <= told.tick:
+                self.teammates[teammate.id] = replace(teammate, seen=told.tick)
+
+    def _see(self, snapshot: _snapshot.Snapshot) -> None:
         self.tick = snapshot.tick
         if snapshot.own:
             self._own.reconcile(snapshot.own)
+        stale = self.tick - _wire.STALE_TICKS
+        self.teammates = {id: it for id, it in self.teammates.items() if it.seen > stale}
         kept = () if snapshot.complete else self.entities.values()
-        self.entities = {it.id: it for it in kept if self.tick - it.seen < _wire.STALE_TICKS}
-        for id, look, pos, facing, amount in entities:
-            self.entities[id] = Entity(id, *self._name(look), Vec(*pos), facing, amount, self.tick)
+        self.entities = {it.id: it for it in kept if it.seen > stale}
+        for sent in snapshot.entities:
+            self.entities[sent.id] = self._entity(sent)
 
-    def _name(self, look: _wire.Look) -> tuple[_Look, str | None]:
-        def kind(table: str, place: int) -> str | None:
-            # A snapshot can overtake the briefing that explains it.
-            names = sorted(self.briefing.get(table, ()))
-            return names[place] if place < len(names) else None
+    def _entity(self, sent: _snapshot.Entity) -> Entity:
+        kind, facing = self._name(sent.kind), sent.aim.facing()
+        entity = Entity(sent.id, sent.look, kind, sent.pos, facing, sent.amount, self.tick)
+        entity.aim = sent.aim
+        entity.teleports = sent.teleports
+        entity.held = self._name(sent.held)
+        entity.stance = sent.stance
+        entity.work = sent.work
+        if flight := sent.flight:
+            entity.flight = Flight(self._name(flight.weapon), flight.owner, flight.velocity)
+        return entity
 
-        match look:
-            case _wire.LookNpc(place):
-                return "npc", kind("npcs", place)
-            case _wire.LookItem(place):
-                return "item", kind("items", place)
-            case _wire.LookPlayer():
-                return "player", None
-        return "projectile", None
+    def _name(self, entry: _snapshot.Entry | None) -> str | None:
+        if entry is None:
+            return None
+        # A snapshot can overtake the briefing that explains it.
+        names: list[str] = sorted(self.briefing.get(entry.table, ()))
+        return names[entry.place] if entry.place < len(names) else None

@@ -1,4 +1,4 @@
-"""The closed sets of words. On the wire a word is its place in its list."""
+"""The closed sets of words. On the wire a word is its place in its list, or its number below."""
 
 from typing import Literal
 
@@ -8,6 +8,7 @@ Block = Literal[
 ]
 BodyZone = Literal["head", "torso", "left_arm", "right_arm", "left_leg", "right_leg"]
 Cause = Literal["melee", "projectile", "explosion", "fall", "lava", "drowning", "void", "admin"]
+CueKind = Literal["shot", "swing", "hit", "impact", "blast", "dig"]
 DeathReason = Literal[
     "timeout", "gave_up", "rejoined", "disconnected", "finished", "outright", "admin", "wiped",
 ]
@@ -25,12 +26,13 @@ PlayerOption = Literal["tap_revive", "extended_bleed_out"]
 Refusal = Literal[
     "out_of_bounds", "out_of_reach", "downed", "dead", "busy", "revives_disabled", "not_downed",
     "bleeding", "too_weak", "dose_active", "not_teammate", "no_item", "no_charges", "not_allowed",
-    "not_operator", "cooldown", "no_target", "occupied", "round_full",
+    "not_operator", "cooldown", "no_target", "occupied", "round_full", "unknown_request",
 ]
 RoundOutcome = Literal["won", "failed"]
 RoundStatus = Literal[
     "waiting", "active", "recovering", "awaiting_reconnect", "grace", "won", "failed",
 ]
+Stance = Literal["standing", "crawling", "lying", "dragged"]
 TargetLoss = Literal["out_of_range", "life_state", "leash", "gone"]
 WorkKind = Literal["dig", "revive", "self_revive", "treat", "finish", "beacon", "drag"]
 # The QUIC close codes.
@@ -39,3 +41,6 @@ Farewell = Literal[
     "malformed", "flooding", "silent", "not_reading", "kicked",
 ]
 # fmt: on
+
+# A word that joins a list is numbered some hundreds above an old word that can stand in for it.
+_LATER_WORDS: dict[tuple[object, object], int] = {(Refusal, "unknown_request"): 113}

@@ -6,7 +6,7 @@
 use super::load::Load;
 use secondwind_sim::protocol::quic::Wire;
 use secondwind_sim::protocol::{
-    Farewell, Goodbye, Packet, Snapshot, TICK, TICKS_PER_SECOND, Ticks, codec,
+    Datagram, Farewell, Goodbye, Packet, Snapshot, TICK, TICKS_PER_SECOND, Ticks, codec,
 };
 use secondwind_sim::tally::Tally;
 use secondwind_sim::{Client, ConnectError, Dialer, Identity};
@@ -170,16 +170,19 @@ impl Bot {
         let mut ended = None;
         self.wire.receive(|mut packet| {
             match &mut packet {
+                Packet::Datagram(bytes) if matches!(role, Role::Player(_)) && !Datagram::is_snapshot(bytes) => {}
                 Packet::Datagram(bytes) => {
-                    // Both servers begin each datagram with its number.
-                    let number: u32 = codec::take(&mut &bytes[..]).unwrap_or(0);
+                    let mut entities = &bytes[..];
+                    let number = match role {
+                        Role::Player(_) => Snapshot::take_head(&mut entities).map_or(0, |head| head.number),
+                        Role::Blank(_) => codec::take(&mut entities).unwrap_or(0),
+                    };
                     sample.tally.snapshots_sent += u64::from(number.saturating_sub(self.latest));
                     // One that was overtaken came too late to be used.
                     sample.tally.snapshots_received += u64::from(number > self.latest);
                     self.latest = self.latest.max(number);
                     sample.snapshot_bytes += bytes.len() as u64;
-                    let mut entities = &bytes[..];
-                    if !needs_entities && codec::take::<Snapshot>(&mut entities).is_ok() {
+                    if !needs_entities {
                         bytes.truncate(bytes.len() - entities.len());
                     }
                 }

@@ -1,5 +1,6 @@
 //! `secondwind-sim bench`: a real server on one core, and bots on another.
 
+mod aim;
 mod crowd;
 mod floor;
 mod load;
@@ -26,6 +27,32 @@ const SETTLE: Duration = Duration::from_secs(6);
 const FLOOR_SECONDS: u64 = 10;
 /// Bots that send less than this share of their inputs have not kept up.
 const KEPT_UP: f64 = 0.98;
+
+/// Either a load on a real server, or a benchmark that needs none.
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+pub struct Bench {
+    #[command(subcommand)]
+    in_virtual_time: Option<InVirtualTime>,
+    #[command(flatten)]
+    load: Option<Args>,
+}
+
+#[derive(clap::Subcommand)]
+enum InVirtualTime {
+    /// In virtual time: how often a shot hits, and a prediction is corrected, on each link
+    Aim(aim::Args),
+}
+
+impl Bench {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        match (self.in_virtual_time, self.load) {
+            (Some(InVirtualTime::Aim(args)), _) => args.run(),
+            (None, Some(args)) => args.run(),
+            (None, None) => anyhow::bail!("name a load, or `aim`"),
+        }
+    }
+}
 
 #[derive(clap::Args)]
 pub struct Args {

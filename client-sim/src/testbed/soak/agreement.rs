@@ -4,7 +4,7 @@ use super::{CheckFailed, Checked, ensure};
 use crate::View;
 use secondwind::Game;
 use secondwind_protocol::hud::Card;
-use secondwind_protocol::{Column, Section};
+use secondwind_protocol::{Version, EntityState, Column, Section};
 
 pub(super) fn check(game: &Game, name: &str, view: &View) -> Checked {
     let id = game.player_id(name).ok_or_else(|| CheckFailed(format!("{name} was never let in")))?;
@@ -20,7 +20,10 @@ pub(super) fn check(game: &Game, name: &str, view: &View) -> Checked {
         };
     }
     agree!("its status", view.status().cloned(), game.status(id));
-    agree!("its body", view.prediction.confirmed, game.own_body(id).map(|own| own.body));
+    if view.following().is_none() {
+        agree!("its body", view.prediction.confirmed, game.own_body(id).map(|own| own.body));
+    }
+    agree!("its offers", view.offers(), game.offers().to(id));
 
     let team = view.me().map(|me| &me.team);
     let as_told =
@@ -34,12 +37,12 @@ pub(super) fn check(game: &Game, name: &str, view: &View) -> Checked {
 
     for seen in view.entities().filter(|seen| seen.tick == game.now()) {
         let real = game.entities().find(|entity| entity.id == seen.id);
-        let real = real.map(|entity| (entity.pos.as_dvec3(), entity.amount));
+        let real = real.map(|entity| (EntityState::round(entity.pos), entity.amount));
         agree!("an entity", Some((seen.pos, seen.amount)), real);
     }
 
     for (&at, column) in &view.terrain.columns {
-        let real = game.column(at).and_then(|bytes| Column::decompress(&bytes).ok());
+        let real = game.column(at).and_then(|bytes| Column::decompress_for(Version::LATEST, &bytes).ok());
         let real =
             real.ok_or_else(|| CheckFailed(format!("{name} has {at:?}, which does not exist")))?;
         // Equal sections may be packed differently.

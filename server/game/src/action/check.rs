@@ -1,10 +1,11 @@
 //! The one check of a timed action. It is made at the start, and again on every tick.
 
+use super::facts::Facts;
 use super::revive;
 use crate::entity::{BodyId, PlayerId};
-use crate::life::{Comeback, Playfield, medical};
+use crate::life::{Comeback, medical};
 use crate::npc::Npcs;
-use crate::tick::{Context, require};
+use crate::tick::require;
 use crate::timed_action::TimedAction;
 use glam::DVec3;
 use secondwind_protocol::Refusal::{self, *};
@@ -12,34 +13,33 @@ use secondwind_protocol::{Block, Blocks, Ticks, WorkKind};
 
 /// Whether `actor` may do `action` now, and how long all of it takes.
 pub(super) fn check(
-    field: &Playfield,
+    facts: Facts,
     npcs: &Npcs,
-    ctx: &Context,
     actor: BodyId,
     action: &TimedAction,
 ) -> Result<Ticks, Refusal> {
     match (actor, action) {
-        (BodyId::Player(id), _) => check_player(field, ctx, id, action),
+        (BodyId::Player(id), _) => check_player(facts, id, action),
         (BodyId::Npc(id), &TimedAction::Finish(victim)) => {
-            let npc = npcs.get(id).filter(|_| ctx.rules().npcs_may_finish()).ok_or(NotAllowed)?;
-            check_finish(field, ctx, npc.pos(), victim)
+            let npc = npcs.get(id).filter(|_| facts.config.rules.npcs_may_finish());
+            check_finish(facts, npc.ok_or(NotAllowed)?.pos(), victim)
         }
         (BodyId::Npc(_), _) => Err(NotAllowed),
     }
 }
 
 pub(super) fn check_player(
-    field: &Playfield,
-    ctx: &Context,
+    facts: Facts,
     id: PlayerId,
     action: &TimedAction,
 ) -> Result<Ticks, Refusal> {
-    let rules = ctx.rules();
+    let Facts { config, field, .. } = facts;
+    let rules = &config.rules;
     let player = &field.players[id];
     if action.kind() != WorkKind::SelfRevive {
         player.check_able()?;
     }
-    let check_range =
+    let check_place =
         |place| field.terrain.check_range(player.pos(), place, rules.revive.range.get());
     match *action {
         TimedAction::Dig(cell, block) => {
@@ -49,10 +49,10 @@ pub(super) fn check_player(
             Ok(rules.player.break_seconds.ticks())
         }
         TimedAction::Revive(patient, ref means) => {
-            revive::check(field, ctx, player, &field.players[patient], means)
+            revive::check(facts, player, &field.players[patient], means)
         }
         TimedAction::Treat(patient, ref item) => {
-            let treatment = ctx.config.item(item).treatment.as_ref().ok_or(NotAllowed)?;
+            let treatment = config.item(item).treatment.as_ref().ok_or(NotAllowed)?;
             let patient = &field.players[patient];
             require(patient.state().stands() || patient.state().down().is_some(), NoTarget)?;
             require(
@@ -60,23 +60,23 @@ pub(super) fn check_player(
                 RevivesDisabled,
             )?;
             require(player.inventory().has(item), NoItem)?;
-            check_range(patient.rescue_point())?;
+            facts.check_range(player.pos(), patient, rules.revive.range.get())?;
             medical::check_patient(patient, rules, treatment)?;
             Ok(treatment.seconds.ticks())
         }
         TimedAction::Finish(victim) => {
             let is_enemy = field.players[victim].team() != player.team();
             require(rules.players_may_finish() && is_enemy, NotAllowed)?;
-            check_finish(field, ctx, player.pos(), victim)
+            check_finish(facts, player.pos(), victim)
         }
         TimedAction::Beacon(patient, pad) => {
             let dead = &field.players[patient];
             let waits = dead.state().comeback() == Some(Comeback::Beacon);
             require(waits && !field.scoreboard.is_over(), NotAllowed)?;
             require(dead.team() == player.team(), NotTeammate)?;
-            let is_free = field.scoreboard.free_pads(ctx.config).any(|free| free == pad);
+            let is_free = field.scoreboard.free_pads(config).any(|free| free == pad);
             require(dead.state().is_online() && is_free, NoTarget)?;
-            check_range(pad.feet())?;
+            check_place(pad.feet())?;
             Ok(rules.beacon.seconds.ticks())
         }
         TimedAction::Drag(patient) => {
@@ -84,20 +84,18 @@ pub(super) fn check_player(
             require(rules.down.drag_percent.get() > 0.0, NotAllowed)?;
             require(patient.state().down().is_some(), NotDowned)?;
             require(patient.team() == player.team(), NotTeammate)?;
-            check_range(patient.pos())?;
+            check_place(patient.pos())?;
             Ok(Ticks::ZERO)
         }
     }
 }
 
-fn check_finish(
-    field: &Playfield,
-    ctx: &Context,
-    from: DVec3,
-    victim: PlayerId,
-) -> Result<Ticks, Refusal> {
-    let victim = &field.players[victim];
+fn check_finish(facts: Facts, from: DVec3, victim: PlayerId) -> Result<Ticks, Refusal> {
+    let rules = &facts.config.rules;
+    let victim = &facts.field.players[victim];
     require(victim.state().down().is_some(), NotDowned)?;
-    field.terrain.check_range(from, victim.pos(), ctx.rules().revive.range.get())?;
-    Ok(ctx.rules().finisher.windup_seconds.ticks())
+    // The downed who are in limbo are beyond any blade, though their grave is not.
+    require(!victim.state().in_limbo(), OutOfReach)?;
+    facts.check_range(from, victim, rules.revive.range.get())?;
+    Ok(rules.finisher.windup_seconds.ticks())
 }

@@ -1,26 +1,32 @@
 //! The phase in which timed actions are checked again, and what each does when it completes.
 
 use super::check::check;
+use super::facts::Facts;
 use super::revive;
+use crate::body::History;
 use crate::entity::{BodyId, PlayerId};
 use crate::life::cycle::{self, Revival};
 use crate::life::{Player, Players, Playfield, interrupt, medical};
 use crate::npc::Npcs;
 use crate::tick::Context;
-use crate::timed_action::{Means, TimedAction};
+use crate::timed_action::{Means, TimedAction, Underway};
 use crate::world::{Ground, Stack, Terrain};
 use secondwind_protocol::{
-    Block, BlockPos, DeathReason, Event, Interruption, Name, Outcome, Refusal, WorkKind,
+    Block, BlockPos, CueKind, DeathReason, Event, Interruption, Name, Outcome, Refusal, WorkKind,
 };
 
+/// Digging is heard once in this many ticks, counted back from when the block breaks.
+const DIG_CUE_TICKS: u32 = 5;
+
 /// Completes the actions whose time is up: finishers after all the rest.
-pub(crate) fn complete_due(field: &mut Playfield, npcs: &Npcs, ctx: &mut Context) {
+pub(crate) fn complete_due(field: &mut Playfield, npcs: &Npcs, history: &History, ctx: &mut Context) {
     let actions = field.actions.iter();
     let mut actors: Vec<_> =
         actions.map(|(actor, underway)| (actor, underway.action.kind())).collect();
     actors.sort_by_key(|&(_, kind)| kind == WorkKind::Finish);
     for (actor, _) in actors {
-        recheck(field, npcs, ctx, actor);
+        recheck(field, npcs, history, ctx, actor);
+        sound_digging(field, ctx, actor);
         if let Some(underway) = field.actions.take_finished(actor, ctx.now) {
             complete(field, ctx, actor, underway.action);
             interrupt::answer(ctx, actor, underway.request, Outcome::Done);
@@ -29,22 +35,32 @@ pub(crate) fn complete_due(field: &mut Playfield, npcs: &Npcs, ctx: &mut Context
 }
 
 /// Stops whatever the rules no longer allow, without waiting for the next tick.
-pub(crate) fn recheck_all(field: &mut Playfield, npcs: &Npcs, ctx: &mut Context) {
+pub(crate) fn recheck_all(field: &mut Playfield, npcs: &Npcs, history: &History, ctx: &mut Context) {
     let actors: Vec<BodyId> = field.actions.iter().map(|(actor, _)| actor).collect();
     for actor in actors {
-        recheck(field, npcs, ctx, actor);
+        recheck(field, npcs, history, ctx, actor);
     }
 }
 
-fn recheck(field: &mut Playfield, npcs: &Npcs, ctx: &mut Context, actor: BodyId) {
+fn recheck(field: &mut Playfield, npcs: &Npcs, history: &History, ctx: &mut Context, actor: BodyId) {
     let Some(underway) = field.actions.of(actor) else { return };
-    let reason = match check(field, npcs, ctx, actor, &underway.action) {
+    let facts = Facts::new(field, history, ctx, underway.rewind);
+    let reason = match check(facts, npcs, actor, &underway.action) {
         Ok(_) => return,
         Err(Refusal::OutOfReach) => Interruption::OutOfRange,
         Err(Refusal::RevivesDisabled) => Interruption::RevivesDisabled,
         Err(_) => Interruption::Moot,
     };
     interrupt::stop(field, ctx, actor, reason);
+}
+
+fn sound_digging(field: &Playfield, ctx: &mut Context, actor: BodyId) {
+    if let Some(Underway { action, ends: Some(ends), .. }) = field.actions.of(actor)
+        && let TimedAction::Dig(cell, _) | TimedAction::Revive(_, Means::Stone(cell)) = *action
+        && ctx.now.until(*ends).0.is_multiple_of(DIG_CUE_TICKS)
+    {
+        ctx.cue(CueKind::Dig, cell.centre(), Some(actor));
+    }
 }
 
 /// Carries out an action that has just passed its check.

@@ -1,9 +1,15 @@
 //! What players do: their inputs, their requests, and what each timed action needs and does.
 
 mod check;
+mod choose;
 pub(crate) mod complete;
+mod facts;
 pub(crate) mod items;
 pub(crate) mod movement;
+mod offers;
 pub(crate) mod request;
 mod revive;
 pub(crate) mod talk;
+
+pub(crate) use facts::Facts;
+pub use offers::Offers;

@@ -1,13 +1,13 @@
 //! Moving players by their inputs.
 
-use crate::body::Hit;
+use crate::body::{Hit, LateInputs};
 use crate::config::Rules;
 use crate::entity::BodyId;
 use crate::life::{Player, Players};
 use crate::tick::{Context, Move};
 use crate::timed_action::{TimedAction, TimedActions};
 use crate::world::Terrain;
-use secondwind_protocol::movement::{Gait, Input};
+use secondwind_protocol::movement::{self, Gait, Input};
 use secondwind_protocol::{BlockPos, Refusal, Tick, WorkKind};
 
 /// Applies at most one input to each body, so no client can make itself faster. Returns the hits
@@ -28,12 +28,18 @@ pub(crate) fn move_players(
         let input = sent.unwrap_or(Input { facing: player.body().facing(), ..Input::default() });
 
         let hazards = &ctx.rules().hazards;
-        let hurt = |cause, amount| hits.push(Hit::from_hazard(id.into(), cause, amount));
+        let mut hurt = |cause, amount| hits.push(Hit::from_hazard(id.into(), cause, amount));
         player.body_mut().face(input.facing);
         match gait(player, actions, ctx.rules(), ctx.now) {
-            Some(gait) => player.body_mut().step(terrain, hazards, input, gait, hurt),
-            None if player.state().in_limbo() => {}
-            None => player.body_mut().suffer_hazards(terrain, hazards, hurt),
+            Some(gait) => {
+                for _ in 0..steps_due(player, terrain, sent.is_some()) {
+                    player.body_mut().travel(terrain, hazards, input, gait, &mut hurt);
+                }
+            }
+            None => *player.late_inputs_mut() = LateInputs::default(),
+        }
+        if !player.state().in_limbo() {
+            player.body_mut().suffer_hazards(terrain, hazards, hurt);
         }
 
         // A key that is held down is refused once, not on every tick.
@@ -45,6 +51,17 @@ pub(crate) fn move_players(
     pull_dragged_bodies(players, actions, terrain, ctx.rules());
     players.update_grid();
     hits
+}
+
+/// An input is one step. Without one, the body waits for it for a while.
+fn steps_due(player: &mut Player, terrain: &Terrain, has_input: bool) -> u32 {
+    if !has_input {
+        return player.late_inputs_mut().miss();
+    }
+    let is_supported =
+        player.body().motion().rise == 0.0 || movement::swimming(terrain, player.pos());
+    player.late_inputs_mut().arrive(is_supported);
+    1
 }
 
 /// A player's input for this tick, unless they made it before their latest teleport.
@@ -73,7 +90,7 @@ fn pull_dragged_bodies(
                 .on(patient)
                 .any(|(_, action)| matches!(action.kind(), WorkKind::Revive | WorkKind::Treat));
             if is_near && !is_held_still {
-                players[patient].body_mut().place(to);
+                players[patient].body_mut().carry(to);
             }
         }
     }

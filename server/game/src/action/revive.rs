@@ -1,8 +1,9 @@
 //! What each means of reviving takes and gives.
 
+use super::facts::Facts;
 use crate::config::{Rescuers, WorldConfig};
-use crate::life::{Player, Playfield};
-use crate::tick::{Context, require};
+use crate::life::Player;
+use crate::tick::require;
 use crate::timed_action::Means;
 use secondwind_protocol::Refusal::{self, *};
 use secondwind_protocol::{Method, Name, Ticks};
@@ -46,28 +47,28 @@ pub(super) fn terms(config: &WorldConfig, rescuer: &Player, means: &Means) -> Op
 
 /// Whether a rescuer may revive a patient by this means now, and how long all of it takes.
 pub(super) fn check(
-    field: &Playfield,
-    ctx: &Context,
+    facts: Facts,
     rescuer: &Player,
     patient: &Player,
     means: &Means,
 ) -> Result<Ticks, Refusal> {
-    let rules = ctx.rules();
+    let Facts { config, now, field, .. } = facts;
+    let rules = &config.rules;
     require(field.scoreboard.revives_work(), RevivesDisabled)?;
     require(rules.revive.by != Rescuers::Nobody, NotAllowed)?;
-    let terms = terms(ctx.config, rescuer, means).ok_or(NotAllowed)?;
+    let terms = terms(config, rescuer, means).ok_or(NotAllowed)?;
     let down = patient.state().down().ok_or(NotDowned)?;
     require(rules.revive.by == Rescuers::Anyone || rescuer.team() == patient.team(), NotTeammate)?;
     require(*means != Means::Kit || rescuer.self_revives_left(rules) > 0, NoCharges)?;
     require(terms.item.is_none_or(|item| rescuer.inventory().has(&item)), NoItem)?;
-    require(*means != Means::Skill || rescuer.effects().cast_ready <= ctx.now, Cooldown)?;
+    require(*means != Means::Skill || rescuer.effects().cast_ready <= now, Cooldown)?;
     match *means {
         Means::Kit => {}
         Means::Stone(cell) => {
             require(down.stone() == Some(cell), NoTarget)?;
             field.terrain.check_reach(rescuer.pos(), cell)?;
         }
-        _ => field.terrain.check_range(rescuer.pos(), patient.rescue_point(), terms.range)?,
+        _ => facts.check_range(rescuer.pos(), patient, terms.range)?,
     }
     Ok(terms.ticks)
 }

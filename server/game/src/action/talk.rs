@@ -33,7 +33,7 @@ pub(super) fn crowded_out(
     let mut turns = BTreeMap::<_, u32>::new();
     for (place, (sender, _, request)) in requests.iter().enumerate() {
         let bytes = match request {
-            Request::Say(text) => EVENT_BYTES + text.len(),
+            Request::Say(text) | Request::SayToTeam(text) => EVENT_BYTES + text.len(),
             Request::Ping(_) => EVENT_BYTES,
             _ => continue,
         };
@@ -67,12 +67,16 @@ pub(super) fn say(player: &Player, ctx: &mut Context, text: &str) -> Result<(), 
     Ok(())
 }
 
+pub(super) fn say_to_team(player: &Player, ctx: &mut Context, text: &str) -> Result<(), Refusal> {
+    require(text.chars().count() <= limits::CHAT_CHARS, NotAllowed)?;
+    let event = Event::TeamChat { player: player.name().clone(), text: printable(text) };
+    player.tell_team(ctx, None, event);
+    Ok(())
+}
+
 /// Replaces each character that could break a line, steer a terminal or turn the text round.
 pub(crate) fn printable(text: &str) -> String {
-    let steers = |char: char| {
-        char.is_control() || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.replace('\t', " ").replace(steers, "\u{fffd}")
+    text.replace('\t', " ").replace(limits::steers_text, "\u{fffd}")
 }
 
 pub(super) fn ping(

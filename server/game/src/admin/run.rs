@@ -66,7 +66,8 @@ pub(crate) fn run(
         Command::Damage { ref who, amount, cause, zone, ref by } => {
             let by = by.as_deref().map(|by| names.anyone(by)).transpose()?;
             let by = by.and_then(|id| Bodies::new(&field.players, npcs).attacker(id));
-            combat.add_hits([Hit { target: names.embodied(who)?, amount, cause, zone, by }]);
+            let target = names.embodied(who)?;
+            combat.add_hits([Hit { target, amount, cause, zone, by, from: None }]);
         }
         Command::Heal { ref who, amount } => match names.embodied(who)? {
             BodyId::Player(id) => field.players[id].heal(ctx, amount, None),

@@ -2,6 +2,7 @@
 
 use crate::entity::{BodyId, PlayerId};
 use crate::save::v1;
+use glam::DVec3;
 use secondwind_protocol::{BodyZone, Cause, Name};
 
 #[derive(Clone, Debug)]
@@ -11,6 +12,8 @@ pub(crate) struct Hit {
     pub cause: Cause,
     pub zone: BodyZone,
     pub by: Option<Attacker>,
+    /// Which way it came from, as the target would point. A hazard comes from nowhere.
+    pub from: Option<DVec3>,
 }
 
 /// Who made a hit, as they were when they made it. They may die or change sides before it lands.
@@ -41,7 +44,7 @@ impl Hit {
     /// A hit by a fall, lava, water or the void.
     pub fn from_hazard(target: BodyId, cause: Cause, amount: f64) -> Self {
         let zone = if cause == Cause::Fall { BodyZone::LeftLeg } else { BodyZone::Torso };
-        Self { target, amount, cause, zone, by: None }
+        Self { target, amount, cause, zone, by: None, from: None }
     }
 
     /// Whether it is a strike, a shot or a blast: what armour stops and what makes a wound bleed.

@@ -139,6 +139,16 @@ impl Inventory {
         true
     }
 
+    /// The item in the hand.
+    pub fn in_hand(&self, config: &WorldConfig) -> Option<&Name> {
+        Some(&self.slots[self.held(config)?].stack.item)
+    }
+
+    /// The item of each slot that is not worn out, in the slots' order.
+    pub fn items(&self) -> impl Iterator<Item = &Name> {
+        self.slots.iter().filter(|slot| slot.stack.works()).map(|slot| &slot.stack.item)
+    }
+
     /// The weapon in the hand, unless it is worn out.
     pub fn weapon<'a>(&self, config: &'a WorldConfig) -> Option<&'a Weapon> {
         let stack = &self.slots[self.held(config)?].stack;

@@ -4,14 +4,8 @@ use crate::config::Hazards;
 use crate::save::v1;
 use crate::world::Terrain;
 use glam::DVec3;
-use secondwind_protocol::movement::{self, EYES, Gait, Input};
-use secondwind_protocol::{Block, BlockPos, Blocks, BodyZone, Cause};
-
-/// Heights on a body, from its feet.
-const HIPS: f64 = 0.75;
-const NECK: f64 = 1.5;
-/// Half the width of the torso. The arms are outside it.
-const HALF_CHEST: f64 = 0.18;
+use secondwind_protocol::movement::{self, EYES, Gait, HALF_CHEST, HIPS, Input, NECK};
+use secondwind_protocol::{Block, BlockPos, Blocks, BodyZone, Cause, Tick};
 
 /// The physical part of a player or an NPC.
 #[derive(Debug)]
@@ -22,11 +16,14 @@ pub(crate) struct Body {
     submerged: u32,
     /// Ticks until lava, water or the void can hurt it again.
     hazard_cooldown: u32,
+    /// Counts the times that it has been put somewhere at once. It wraps, and is not saved.
+    teleports: u8,
 }
 
 impl Body {
     pub fn at(pos: DVec3) -> Self {
-        Self { motion: movement::Body::at(pos), facing: 0, submerged: 0, hazard_cooldown: 0 }
+        let motion = movement::Body::at(pos);
+        Self { motion, facing: 0, submerged: 0, hazard_cooldown: 0, teleports: 0 }
     }
 
     /// Where its feet are.
@@ -47,9 +44,25 @@ impl Body {
         self.facing = facing;
     }
 
-    /// Puts it somewhere, at rest.
-    pub fn place(&mut self, pos: DVec3) {
+    /// Carries it to somewhere near, and leaves it at rest.
+    pub fn carry(&mut self, pos: DVec3) {
         self.motion = movement::Body::at(pos);
+    }
+
+    /// Puts it somewhere at once, without passing through what lies between.
+    pub fn teleport(&mut self, pos: DVec3) {
+        self.carry(pos);
+        self.teleports = self.teleports.wrapping_add(1);
+    }
+
+    pub fn teleports(&self) -> u8 {
+        self.teleports
+    }
+
+    /// The tick on which its breath runs out, or ran out, if its head is under water.
+    pub fn breath_ends(&self, now: Tick, rules: &Hazards) -> Option<Tick> {
+        let went_under = Tick(now.0.saturating_sub(self.submerged.into()));
+        (self.submerged > 0).then(|| went_under + rules.breath_seconds.ticks())
     }
 
     /// Gives it a full breath, and forgets when a hazard last hurt it.
@@ -72,13 +85,25 @@ impl Body {
         gait: Gait,
         mut hurt: impl FnMut(Cause, f64),
     ) {
+        self.travel(terrain, rules, input, gait, &mut hurt);
+        self.suffer_hazards(terrain, rules, hurt);
+    }
+
+    /// The movement step alone, with the damage of any landing.
+    pub fn travel(
+        &mut self,
+        terrain: &Terrain,
+        rules: &Hazards,
+        input: Input,
+        gait: Gait,
+        mut hurt: impl FnMut(Cause, f64),
+    ) {
         let fell = movement::step(terrain, &mut self.motion, input, gait);
         // It is rounded, since a height summed over many ticks is never quite whole.
         let too_far = (fell * 1e3).round() / 1e3 - rules.safe_fall.get();
         if too_far > 0.0 {
             hurt(Cause::Fall, too_far * rules.fall_damage.get());
         }
-        self.suffer_hazards(terrain, rules, hurt);
     }
 
     /// One tick of whatever the body is in.
@@ -146,6 +171,7 @@ impl Body {
             facing: row.facing,
             submerged: row.submerged,
             hazard_cooldown: row.respite,
+            teleports: 0,
         }
     }
 }

@@ -186,17 +186,43 @@ impl Vitals {
             self.blood_lost < blood_lost_before || self.resilience_lost < resilience_lost_before;
     }
 
+    /// What the body needs first, as a test for the treatment that gives it. The order is that of
+    /// what a dose requires: no bleeding, enough blood to wake, enough health.
+    pub fn triage(
+        &self,
+        health: f64,
+        is_conscious: bool,
+        rules: &Medical,
+    ) -> Option<fn(&Treatment) -> bool> {
+        let is_coming_round = self.is_dosed() || self.resilience(rules) > rules.wake_resilience.get();
+        if self.bleeding() > 0.0 {
+            Some(|treatment| treatment.stops_bleeding)
+        } else if self.blood(rules) + self.blood_due() < rules.wake_blood.get() {
+            Some(|treatment| treatment.blood.is_some())
+        } else if is_conscious || is_coming_round {
+            None
+        } else if health < rules.weak_health.get() {
+            Some(|treatment| treatment.heal.get() > 0.0)
+        } else {
+            Some(|treatment| treatment.resilience.is_some())
+        }
+    }
+
+    /// The blood that treatments have still to give.
+    fn blood_due(&self) -> f64 {
+        self.transfusions.iter().map(|drip| drip.per_tick * f64::from(drip.left.0)).sum()
+    }
+
     pub fn describe(&self, health: f64, rules: &Medical) -> hud::Vitals {
         let left =
             |zone| rules.zone_health.get() - self.wounds.get(zone).map_or(0.0, |wound| wound.lost);
-        let due = self.transfusions.iter().map(|drip| drip.per_tick * f64::from(drip.left.0));
         hud::Vitals {
             health: health as f32,
             blood: self.blood(rules) as f32,
             resilience: self.resilience(rules) as f32,
             bleeding: self.bleeding() as f32,
             zones: BodyZone::VARIANTS.iter().map(|zone| (*zone, left(zone) as f32)).collect(),
-            blood_due: due.sum::<f64>() as f32,
+            blood_due: self.blood_due() as f32,
             dosed: self.is_dosed(),
         }
     }
@@ -253,7 +279,7 @@ mod tests {
         let target = Ids::default().issue::<PlayerId>().into();
         let mut vitals = Vitals::default();
         let mut health = HitPoints::new(100.0);
-        vitals.wound(&mut health, &Hit { target, amount, cause, zone, by: None }, Tick(0), rules);
+        vitals.wound(&mut health, &Hit { target, amount, cause, zone, by: None, from: None }, Tick(0), rules);
         (vitals, health.get())
     }
 

@@ -1,13 +1,14 @@
 //! Attacks: who may make one, and what it costs them.
 
 use super::bodies::Bodies;
+use super::projectile::Launch;
 use super::state::Combat;
 use crate::body::Attacker;
 use crate::config::{Rules, Weapon};
 use crate::entity::PlayerId;
 use crate::life::{Life, Player, Playfield, interrupt};
 use crate::npc::{Attack, AttackKind, Npcs};
-use crate::tick::{Context, require};
+use crate::tick::{Context, Rewind, require};
 use glam::DVec3;
 use secondwind_protocol::Refusal::{self, Cooldown, Dead, Downed, NoItem, NoTarget};
 use secondwind_protocol::{EntityId, Interruption, Ticks, movement};
@@ -34,6 +35,7 @@ pub(crate) fn strike(
     ctx: &mut Context,
     id: PlayerId,
     target: EntityId,
+    rewind: Rewind,
 ) -> Result<(), Refusal> {
     let rules = &ctx.rules().combat;
     let player = &field.players[id];
@@ -42,11 +44,9 @@ pub(crate) fn strike(
     let bodies = Bodies::new(&field.players, npcs);
     let target = bodies.find(target).filter(|&target| target != id.into()).ok_or(NoTarget)?;
     let from = player.pos();
-    field.terrain.check_range(
-        from,
-        bodies.pos(target).ok_or(NoTarget)?,
-        rules.strike_range.get(),
-    )?;
+    let body = bodies.get(target).ok_or(NoTarget)?;
+    let check_range = |to| field.terrain.check_range(from, to, rules.strike_range.get());
+    check_range(body.pos()).or_else(|_| check_range(combat.history.pos(target, body, rewind)))?;
 
     let (damage, cooldown) = match weapon {
         Some(weapon) => (weapon.damage, weapon.cooldown_seconds),
@@ -54,7 +54,7 @@ pub(crate) fn strike(
     };
     let by = pay_for_attack(field, ctx, id, weapon, cooldown.ticks())?;
     let body = Bodies::new(&field.players, npcs).get(target);
-    combat.swing(by, from, target, body, damage.get());
+    combat.swing(ctx, by, from, target, body, damage.get());
     Ok(())
 }
 
@@ -65,15 +65,17 @@ pub(crate) fn shoot(
     ctx: &mut Context,
     id: PlayerId,
     at: DVec3,
+    rewind: Rewind,
 ) -> Result<(), Refusal> {
     let player = &field.players[id];
     let weapon = player.inventory().weapon(ctx.config).filter(|weapon| weapon.shot.is_some());
     check_armed(player, ctx.rules(), weapon)?;
     let weapon = weapon.ok_or(NoItem)?;
+    let fired_from = player.inventory().in_hand(ctx.config).ok_or(NoItem)?.clone();
     let from = player.pos();
     require((at - from - movement::EYES).try_normalize().is_some(), NoTarget)?;
     let by = pay_for_attack(field, ctx, id, Some(weapon), weapon.cooldown_seconds.ticks())?;
-    combat.shoot(ctx, by, from, at, weapon);
+    combat.shoot(ctx, Launch { by, from, at, weapon, fired_from, rewind });
     Ok(())
 }
 
@@ -108,10 +110,11 @@ pub(crate) fn by_npcs(
     ctx: &mut Context,
     attacks: Vec<Attack>,
 ) {
-    for Attack { by, from, weapon, kind } in attacks {
+    for Attack { by, from, weapon, kind_name, kind } in attacks {
         match kind {
             AttackKind::Swing(target) => {
                 combat.swing(
+                    ctx,
                     by,
                     from,
                     target.into(),
@@ -119,7 +122,10 @@ pub(crate) fn by_npcs(
                     weapon.damage.get(),
                 );
             }
-            AttackKind::ShootAt(at) => combat.shoot(ctx, by, from, at, weapon),
+            AttackKind::ShootAt(at) => {
+                let rewind = Rewind::NONE;
+                combat.shoot(ctx, Launch { by, from, at, weapon, fired_from: kind_name, rewind });
+            }
         }
     }
 }

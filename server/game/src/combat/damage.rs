@@ -10,7 +10,8 @@ use crate::entity::{BodyId, PlayerId};
 use crate::life::{Player, Playfield, cycle, duel, grave, interrupt, medical};
 use crate::npc::{self, Npcs};
 use crate::tick::{Audience, Context};
-use secondwind_protocol::{Cause, DeathReason, Event, Interruption};
+use secondwind_protocol::movement::MIDDLE;
+use secondwind_protocol::{Cause, CueKind, DeathReason, Event, Interruption};
 
 /// What a hit that would empty a standing player's health does.
 enum Verdict {
@@ -26,12 +27,19 @@ pub(crate) fn deal(combat: &mut Combat, field: &mut Playfield, npcs: &mut Npcs, 
         let bodies = Bodies::new(&field.players, npcs);
         // An earlier hit may have killed an NPC.
         let Some(target) = bodies.label(hit.target) else { continue };
+        let pos = bodies.pos(hit.target);
         hit.amount = filter(field, npcs, ctx, &hit);
         if hit.amount > 0.0 {
             let audience =
                 Audience::Parties(Some(hit.target.entity()), hit.attacker().map(BodyId::entity));
             let by = hit.blow().by;
             ctx.tell(audience, Event::Damaged { target, amount: hit.amount, cause: hit.cause, by });
+            if let (Some(pos), Some(from)) = (pos, hit.from) {
+                ctx.cue(CueKind::Hit, pos + MIDDLE, Some(hit.target));
+                if let BodyId::Player(id) = hit.target {
+                    ctx.show_hurt(id, from, hit.zone);
+                }
+            }
             if let Some(attacker) = hit.attacker() {
                 for id in [attacker, hit.target].into_iter().filter_map(BodyId::player) {
                     field.players[id].note_fight(ctx);

@@ -1,9 +1,9 @@
 //! The projectiles' phase of a tick. Blocks stop them, and shield from their blasts.
 
 use super::bodies::Bodies;
-use super::projectile::{self, GRENADE_GRAVITY, Projectile};
+use super::projectile::{self, Projectile};
 use super::state::Combat;
-use crate::body::Hit;
+use crate::body::{History, Hit};
 use crate::config::Rules;
 use crate::entity::BodyId;
 use crate::life::{Playfield, interrupt};
@@ -11,19 +11,31 @@ use crate::npc::Npcs;
 use crate::tick::Context;
 use crate::world::{Grid, Terrain};
 use glam::DVec3;
-use secondwind_protocol::movement::{HEIGHT, MIDDLE};
-use secondwind_protocol::{Cause, Interruption, sight};
+use secondwind_protocol::movement::{FASTEST_FALL, GRENADE_GRAVITY, HEIGHT, MIDDLE};
+use secondwind_protocol::{Cause, CueKind, Interruption, sight};
 
 /// What projectiles fly through, and what they have done so far.
 struct Airspace<'a> {
     terrain: &'a Terrain,
     rules: &'a Rules,
     bodies: Bodies<'a>,
+    history: &'a History,
     /// The middle of each body.
     grid: Grid<BodyId>,
     hits: &'a mut Vec<Hit>,
     /// Those whom a suppressing shot has just missed.
     suppressed: Vec<BodyId>,
+    cues: Vec<(CueKind, DVec3)>,
+}
+
+/// How a shot or a blast lands on a body.
+struct Landing {
+    /// Where, from its feet.
+    on_body: DVec3,
+    /// The direction that it comes from.
+    from: DVec3,
+    cause: Cause,
+    amount: f64,
 }
 
 pub(crate) fn fly(combat: &mut Combat, field: &mut Playfield, npcs: &Npcs, ctx: &mut Context) {
@@ -35,11 +47,16 @@ pub(crate) fn fly(combat: &mut Combat, field: &mut Playfield, npcs: &Npcs, ctx: 
         terrain: &field.terrain,
         rules: ctx.rules(),
         bodies,
+        history: &combat.history,
         grid: bodies.iter().map(|(id, body)| (body.pos() + MIDDLE, id)).collect(),
         hits: &mut combat.hits,
         suppressed: Vec::new(),
+        cues: Vec::new(),
     };
     combat.projectiles.retain_mut(|projectile| airspace.advance(projectile));
+    for (kind, at) in airspace.cues {
+        ctx.cue(kind, at, None);
+    }
     for id in airspace.suppressed {
         interrupt::flinch(field, ctx, id, Interruption::Suppressed);
     }
@@ -58,6 +75,9 @@ impl Airspace<'_> {
 
         let Some(radius) = projectile.blast_radius else {
             let has_struck = self.fly_straight(projectile, path);
+            if wall.is_some() && !has_struck {
+                self.cues.push((CueKind::Impact, projectile.pos));
+            }
             return !is_spent && !has_struck;
         };
         projectile.pos = from + path;
@@ -72,20 +92,23 @@ impl Airspace<'_> {
     fn fly_straight(&mut self, shot: &mut Projectile, mut path: DVec3) -> bool {
         let from = shot.pos;
         let near_miss = self.rules.combat.suppress_range.get();
-        let radius = path.length() / 2.0 + near_miss.max(HEIGHT);
+        let since_seen = shot.rewind.ticks() * FASTEST_FALL;
+        let radius = path.length() / 2.0 + near_miss.max(HEIGHT) + since_seen;
         let near: Vec<(BodyId, DVec3)> = self
             .grid
             .within(from + path / 2.0, radius)
             .filter(|&(_, &id)| id != shot.by.id && self.bodies.may_hurt(self.rules, &shot.by, id))
-            .filter_map(|(_, &id)| Some((id, self.bodies.pos(id)?)))
+            .filter_map(|(_, &id)| Some((id, self.history.pos(id, self.bodies.get(id)?, shot.rewind))))
             .collect();
 
         let crossings =
-            near.iter().filter_map(|&(id, pos)| Some((projectile::entry(from, path, pos)?, id)));
+            near.iter().filter_map(|&(id, pos)| Some((projectile::entry(from, path, pos)?, id, pos)));
         let struck = crossings.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        if let Some((along, target)) = struck {
+        if let Some((along, target, pos)) = struck {
             path *= along;
-            self.add_hit(shot, target, from + path, Cause::Projectile, shot.damage);
+            let (cause, amount) = (Cause::Projectile, shot.damage);
+            let landing = Landing { on_body: from + path - pos, from: -shot.velocity, cause, amount };
+            self.add_hit(shot, target, landing);
         }
         if shot.suppresses {
             for (id, pos) in near {
@@ -95,7 +118,7 @@ impl Airspace<'_> {
                 let has_passed = (0.0..1.0).contains(&along)
                     && nearest.distance(pos + MIDDLE) <= near_miss
                     && sight::obstruction(self.terrain, nearest, pos + MIDDLE).is_none();
-                if has_passed && struck.is_none_or(|(_, target)| target != id) {
+                if has_passed && struck.is_none_or(|(_, target, _)| target != id) {
                     self.suppressed.push(id);
                 }
             }
@@ -104,7 +127,9 @@ impl Airspace<'_> {
         struck.is_some()
     }
 
+    /// A blast is never rewound, since its victims have watched the grenade come.
     fn explode(&mut self, grenade: &Projectile, radius: f64) {
+        self.cues.push((CueKind::Blast, grenade.pos));
         let near: Vec<BodyId> =
             self.grid.within(grenade.pos, radius + HEIGHT).map(|(_, &id)| id).collect();
         for id in near {
@@ -114,22 +139,19 @@ impl Airspace<'_> {
             let share = 1.0 - nearest.distance(grenade.pos) / radius;
             if share > 0.0 && sight::obstruction(self.terrain, grenade.pos, pos + MIDDLE).is_none()
             {
-                self.add_hit(grenade, id, nearest, Cause::Explosion, grenade.damage * share);
+                let (cause, amount) = (Cause::Explosion, grenade.damage * share);
+                let from = grenade.pos - pos - MIDDLE;
+                self.add_hit(grenade, id, Landing { on_body: nearest - pos, from, cause, amount });
             }
         }
     }
 
-    fn add_hit(
-        &mut self,
-        projectile: &Projectile,
-        target: BodyId,
-        point: DVec3,
-        cause: Cause,
-        amount: f64,
-    ) {
+    fn add_hit(&mut self, projectile: &Projectile, target: BodyId, blow: Landing) {
         if let Some(body) = self.bodies.get(target) {
-            let zone = body.zone_at(point);
-            self.hits.push(Hit { target, amount, cause, zone, by: Some(projectile.by.clone()) });
+            let Landing { on_body, from, cause, amount } = blow;
+            let zone = body.zone_at(body.pos() + on_body);
+            let by = Some(projectile.by.clone());
+            self.hits.push(Hit { target, amount, cause, zone, by, from: Some(from) });
         }
     }
 }

@@ -8,4 +8,5 @@ mod projectile;
 mod state;
 
 pub(crate) use bodies::Bodies;
+pub(crate) use projectile::Projectile;
 pub(crate) use state::Combat;

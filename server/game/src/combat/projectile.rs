@@ -4,14 +4,23 @@ use crate::body::Attacker;
 use crate::config::Weapon;
 use crate::entity::ProjectileId;
 use glam::DVec3;
-use secondwind_protocol::TICKS_PER_SECOND;
-use secondwind_protocol::movement::{EYES, HEIGHT, WIDTH};
+use crate::tick::Rewind;
+use secondwind_protocol::{Name, TICKS_PER_SECOND};
+use secondwind_protocol::movement::{EYES, GRENADE_GRAVITY, HEIGHT, WIDTH};
 
-/// How much faster a grenade falls each tick, in blocks per tick.
-pub(super) const GRENADE_GRAVITY: f64 = 0.04;
+/// A ranged attack, as it is made.
+pub(super) struct Launch<'a> {
+    pub by: Attacker,
+    /// The attacker's feet.
+    pub from: DVec3,
+    pub at: DVec3,
+    pub weapon: &'a Weapon,
+    pub fired_from: Name,
+    pub rewind: Rewind,
+}
 
 #[derive(Debug)]
-pub(super) struct Projectile {
+pub(crate) struct Projectile {
     pub id: ProjectileId,
     pub pos: DVec3,
     /// Blocks per tick.
@@ -23,18 +32,16 @@ pub(super) struct Projectile {
     /// It makes it a grenade.
     pub blast_radius: Option<f64>,
     pub suppresses: bool,
+    /// The item that fired it, or the kind of NPC.
+    pub fired_from: Name,
+    /// For all its flight it meets bodies where its shooter sees them, this far in the past.
+    pub rewind: Rewind,
 }
 
 impl Projectile {
     /// What a weapon fires, if it is a ranged one. Each axis of `scatter` is from -1 to 1.
-    pub fn launch(
-        id: ProjectileId,
-        by: Attacker,
-        from: DVec3,
-        at: DVec3,
-        scatter: DVec3,
-        weapon: &Weapon,
-    ) -> Option<Self> {
+    pub(super) fn launch(id: ProjectileId, launch: Launch, scatter: DVec3) -> Option<Self> {
+        let Launch { by, from, at, weapon, fired_from, rewind } = launch;
         let shot = weapon.shot.as_ref()?;
         let pos = from + EYES;
         let speed = shot.speed.get() / f64::from(TICKS_PER_SECOND);
@@ -63,6 +70,8 @@ impl Projectile {
             damage,
             blast_radius,
             suppresses: weapon.suppresses,
+            fired_from,
+            rewind,
         })
     }
 }

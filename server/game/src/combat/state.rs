@@ -1,15 +1,16 @@
 //! What is in the air: projectiles, and the hits that have yet to be dealt.
 
-use super::projectile::Projectile;
-use crate::body::{Attacker, Body, Hit};
-use crate::config::Weapon;
-use crate::entity::{BodyId, ProjectileId};
+use super::bodies::Bodies;
+use super::projectile::{Launch, Projectile};
+use crate::body::{Attacker, Body, History, Hit};
+use crate::config::Rules;
+use crate::entity::BodyId;
 use crate::tick::Context;
 use glam::DVec3;
 use rand::RngExt;
 use rand_pcg::Pcg32;
-use secondwind_protocol::Cause;
-use secondwind_protocol::movement::WIDTH;
+use secondwind_protocol::{Cause, CueKind};
+use secondwind_protocol::movement::{EYES, MIDDLE, WIDTH};
 
 /// The height of a swing, from the attacker's feet, and how far above or below that it may land.
 const SWING_HEIGHT: f64 = 1.1;
@@ -20,13 +21,14 @@ pub(crate) struct Combat {
     pub(super) projectiles: Vec<Projectile>,
     /// The hits of this tick, until its damage phase.
     pub(super) hits: Vec<Hit>,
+    pub(super) history: History,
     /// Decides where strikes and shots land. Nothing else in the rules is random.
     rng: Pcg32,
 }
 
 impl Combat {
     pub fn new(rng: Pcg32) -> Self {
-        Self { projectiles: Vec::new(), hits: Vec::new(), rng }
+        Self { projectiles: Vec::new(), hits: Vec::new(), history: History::default(), rng }
     }
 
     pub fn rng(&self) -> &Pcg32 {
@@ -38,9 +40,18 @@ impl Combat {
         self.hits.extend(hits);
     }
 
-    /// Each projectile's id and position, oldest first.
-    pub fn projectiles(&self) -> impl Iterator<Item = (ProjectileId, DVec3)> {
-        self.projectiles.iter().map(|projectile| (projectile.id, projectile.pos))
+    /// Every projectile, oldest first.
+    pub fn projectiles(&self) -> &[Projectile] {
+        &self.projectiles
+    }
+
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// Notes where the tick has left every body.
+    pub fn record_history(&mut self, rules: &Rules, bodies: Bodies) {
+        self.history.record(rules, bodies.iter());
     }
 
     pub fn clear_projectiles(&mut self) {
@@ -57,31 +68,28 @@ impl Combat {
     /// has no body in the world.
     pub(super) fn swing(
         &mut self,
+        ctx: &mut Context,
         by: Attacker,
         from: DVec3,
         target: BodyId,
         body: Option<&Body>,
         amount: f64,
     ) {
+        ctx.cue(CueKind::Swing, from + MIDDLE, Some(by.id));
         let up = self.rng.random_range(-1.0..1.0);
         let side = self.rng.random_range(-0.5..0.5);
         let Some(body) = body else { return };
         let point = body.pos().with_y(from.y + SWING_HEIGHT + SWING_SPREAD * up)
             + body.right() * side * WIDTH;
         let zone = body.zone_at(point);
-        self.hits.push(Hit { target, amount, cause: Cause::Melee, zone, by: Some(by) });
+        let from = Some(from - body.pos());
+        self.hits.push(Hit { target, amount, cause: Cause::Melee, zone, by: Some(by), from });
     }
 
-    /// Fires a ranged weapon from feet at `from`. A grenade is thrown so as to land at `at`.
-    pub(super) fn shoot(
-        &mut self,
-        ctx: &mut Context,
-        by: Attacker,
-        from: DVec3,
-        at: DVec3,
-        weapon: &Weapon,
-    ) {
+    /// Fires a ranged weapon. A grenade is thrown so as to land where it is aimed.
+    pub(super) fn shoot(&mut self, ctx: &mut Context, launch: Launch) {
+        ctx.cue(CueKind::Shot, launch.from + EYES, Some(launch.by.id));
         let scatter = DVec3::from_array(std::array::from_fn(|_| self.rng.random_range(-1.0..1.0)));
-        self.projectiles.extend(Projectile::launch(ctx.new_id(), by, from, at, scatter, weapon));
+        self.projectiles.extend(Projectile::launch(ctx.new_id(), launch, scatter));
     }
 }

@@ -45,6 +45,7 @@ pub use problem::Problem;
 pub(crate) use problem::{OutOfBounds, refuse_if};
 pub(crate) use {content::*, map::*, rules::*, value::*, voxels::*};
 
+use secondwind_protocol::movement::{EYES, GRENADE_GRAVITY, HALF_CHEST, HEIGHT, HIPS, NECK, WIDTH};
 use std::collections::BTreeMap;
 
 tables! {
@@ -120,8 +121,25 @@ impl WorldConfig {
         let briefing = serde_json::json!({
             "world": name, "border": border, "spawn": spawn,
             "rules": rules, "items": items, "npcs": npcs, "classes": classes,
+            "body": {
+                "width": WIDTH, "height": HEIGHT, "eyes": EYES.y,
+                "hips": HIPS, "neck": NECK, "half_chest": HALF_CHEST,
+            },
+            "grenade_gravity": GRENADE_GRAVITY,
         });
         briefing.to_string()
+    }
+
+    /// Whether players are sent only the enemies whom they could see or hear.
+    #[doc(hidden)]
+    pub fn walls_hide_enemies(&self) -> bool {
+        self.rules.visibility.walls
+    }
+
+    /// The fastest that a player runs, in blocks per second.
+    #[doc(hidden)]
+    pub fn top_speed(&self) -> f64 {
+        self.rules.player.sprint_speed.get().max(self.rules.player.walk_speed.get())
     }
 
     pub(crate) fn phases(&self) -> impl Iterator<Item = &Phase> {

@@ -9,6 +9,8 @@ tables! {
         revive: Revive, self_revive: SelfRevive, second_chance: SecondChance, finisher: Finisher,
         death: Death, beacon: Beacon, duel: Duel, round: RoundRules, lives: Lives, wipe: Wipe,
         admission: Admission, medical: Medical, accessibility: Accessibility,
+        #[serde(default)]
+        visibility: Visibility,
     }
 
     pub(crate) PlayerRules {
@@ -21,7 +23,12 @@ tables! {
         fist_seconds: Seconds, suppress_range: Number<0, 16>,
         #[serde(default)]
         logout_seconds: Seconds,
+        #[serde(default = "Number::<0, 1>::new::<0>")]
+        rewind_seconds: Number<0, 1>,
     }
+
+    #[derive(Default)]
+    pub(crate) Visibility { walls: bool }
 
     pub(crate) Hazards {
         safe_fall: Amount, fall_damage: Amount, every_seconds: Seconds, lava_damage: Amount,

@@ -64,7 +64,7 @@ impl Game {
         let (field, npcs, combat, ref mut ctx) = self.parts_mut();
         let Playfield { players, actions, terrain, .. } = field;
         combat.add_hits(movement::move_players(players, actions, terrain, ctx, &orders.moves));
-        let giving_up = request::take_all(field, combat, npcs, ctx, &orders.requests);
+        let giving_up = request::take_all(field, combat, npcs, ctx, orders);
         items::pick_up(&mut field.players, &mut field.ground, &field.terrain, ctx);
         ended("players");
 
@@ -78,7 +78,7 @@ impl Game {
         medical::advance(field, ctx);
         ended("damage");
 
-        complete::complete_due(field, npcs, ctx);
+        complete::complete_due(field, npcs, combat.history(), ctx);
         timers::give_up(field, ctx, &giving_up);
         timers::expire(field, ctx);
         round::duel::run(field, ctx);
@@ -87,6 +87,7 @@ impl Game {
 
         round::cycle::judge(field, npcs, combat, ctx);
         npcs.stagger_interrupted(&mut field.actions, ctx);
+        combat.record_history(ctx.rules(), Bodies::new(&field.players, npcs));
         if ctx.now.0.is_multiple_of(UNLOAD_EVERY) {
             field.terrain.unload_unused();
         }

@@ -77,8 +77,8 @@ impl Game {
         for item in self.field.ground.iter() {
             codec::append(&mut bytes, &item.to_row());
         }
-        for (_, pos) in self.combat.projectiles() {
-            codec::append(&mut bytes, &pos);
+        for projectile in self.combat.projectiles() {
+            codec::append(&mut bytes, &projectile.pos);
         }
         for (actor, underway) in self.field.actions.iter() {
             codec::append(&mut bytes, &(actor.entity(), underway.ends));

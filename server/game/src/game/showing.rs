@@ -1,14 +1,16 @@
 //! What the host may ask of a game. `view/` works out the answers.
 
 use super::Game;
+use crate::action::{Facts, Offers};
 use crate::config::WorldConfig;
 use crate::life::Player;
 use crate::npc::Npc;
+use crate::tick::Rewind;
 use crate::view::{self, Census, Parts, Scene};
 use crate::world::{Survey, TilePos};
 use secondwind_protocol::hud::{Card, NpcCard, Round, Status};
 use secondwind_protocol::state::NoSuchPath;
-use secondwind_protocol::{ColumnPos, Entity, EntityId, Name, OwnBody, Tick};
+use secondwind_protocol::{Blocks, ColumnPos, EntityId, EntityState, Name, OwnBody, Tick};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -52,19 +54,41 @@ impl Game {
         terrain.has_column(at).then(|| terrain.compressed(at))
     }
 
+    /// The terrain as players see it.
+    pub fn blocks(&self) -> &impl Blocks {
+        &self.field.terrain
+    }
+
     /// A player's own body, with no count of inputs yet.
     pub fn own_body(&self, id: EntityId) -> Option<OwnBody> {
         Some(view::entities::own_body(self.parts(), self.field.players.get(id)?))
     }
 
     /// Everything that can be seen, lowest id first within each kind. Limbo is out of sight.
-    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+    pub fn entities(&self) -> impl Iterator<Item = EntityState> {
         view::entities::visible(self.parts())
     }
 
     /// What only this player is told about themselves.
     pub fn status(&self, id: EntityId) -> Option<Status> {
         Some(view::hud::status(self.parts(), self.field.players.get(id)?))
+    }
+
+    /// The tick on which a player's breath runs out, while their head is under water.
+    pub fn breath_ends(&self, id: EntityId) -> Option<Tick> {
+        let body = self.field.players.get(id)?.body_in_world()?;
+        body.breath_ends(self.now, &self.config.rules.hazards)
+    }
+
+    /// What the next tick would answer to players' requests, if nothing changed before it.
+    pub fn offers(&self) -> Offers<'_> {
+        Offers::new(Facts {
+            config: &self.config,
+            now: Tick(self.now.0 + 1),
+            field: &self.field,
+            history: self.combat.history(),
+            rewind: Rewind::NONE,
+        })
     }
 
     /// Every player who is online or in the world, as their own team knows them, lowest id first.

@@ -3,10 +3,10 @@
 use super::players::Players;
 use super::playfield::Playfield;
 use crate::entity::{BodyId, PlayerId};
-use crate::tick::{Context, require};
+use crate::tick::{Context, Rewind, require};
 use crate::timed_action::{TimedAction, Underway};
 use secondwind_protocol::{
-    BlockPos, Event, Interruption, Name, Outcome, PlayerOption, Refusal, TICKS_PER_SECOND, Ticks,
+    BlockPos, Event, Interruption, Name, Outcome, PlayerOption, Refusal, TICKS_PER_SECOND, Tick, Ticks,
     WorkKind,
 };
 
@@ -24,20 +24,19 @@ pub(crate) struct Start {
     /// How long all of it takes.
     pub total: Ticks,
     pub request: Option<u32>,
+    pub rewind: Rewind,
 }
 
 /// Starts an action in place of whatever its actor was doing. If it is refused, that goes on.
 pub(crate) fn start(field: &mut Playfield, ctx: &mut Context, start: Start) -> Result<(), Refusal> {
-    let Start { actor, by, action, total, request } = start;
+    let Start { actor, by, action, total, request, rewind } = start;
     // Asking again for what is under way must not lose its progress.
-    if field.actions.of(actor).is_some_and(|underway| underway.action == action) {
+    if field.actions.is_doing(actor, &action) {
         let earlier = field.actions.replace_request(actor, request);
         answer(ctx, actor, earlier, Outcome::Interrupted(Interruption::Released));
         return Ok(());
     }
-    if let (BodyId::Player(id), Some(_)) = (actor, action.patient()) {
-        require(field.players[id].restart_debt <= ctx.now + RESTART_ALLOWANCE, Refusal::Cooldown)?;
-    }
+    check_restarts(field, ctx.now, actor, &action)?;
     require(field.actions.take_turn(actor, &action, ctx.now), Refusal::Busy)?;
     stop(field, ctx, actor, Interruption::Released);
     if action.kind() == WorkKind::Drag {
@@ -47,10 +46,34 @@ pub(crate) fn start(field: &mut Playfield, ctx: &mut Context, start: Start) -> R
     let down = action.rescued().and_then(|patient| field.players[patient].state().down());
     let left = total.scaled(1.0 - down.map_or(0.0, |down| down.progress()));
     let ends = (action.kind() != WorkKind::Drag).then(|| ctx.now + left);
-    let underway = Underway { action, by, ends, total, request };
+    let underway = Underway { action, by, ends, total, request, rewind };
     announce(&mut field.players, ctx, actor, &underway, None);
     field.actions.insert(actor, underway);
     Ok(())
+}
+
+/// What [`start`] would answer now.
+pub(crate) fn check_start(
+    field: &Playfield,
+    now: Tick,
+    actor: BodyId,
+    action: &TimedAction,
+) -> Result<(), Refusal> {
+    if field.actions.is_doing(actor, action) {
+        return Ok(());
+    }
+    check_restarts(field, now, actor, action)?;
+    require(field.actions.has_turn(actor, action, now), Refusal::Busy)
+}
+
+fn check_restarts(
+    field: &Playfield,
+    now: Tick,
+    actor: BodyId,
+    action: &TimedAction,
+) -> Result<(), Refusal> {
+    let (BodyId::Player(id), Some(_)) = (actor, action.patient()) else { return Ok(()) };
+    require(field.players[id].restart_debt <= now + RESTART_ALLOWANCE, Refusal::Cooldown)
 }
 
 /// A body has one carrier, so someone whose turn has come takes it from the last.

@@ -55,6 +55,11 @@ pub(crate) fn will_wake(player: &Player, rules: &Rules) -> bool {
     rules.medical().is_some_and(|rules| player.vitals.is_mending(player.health(), rules))
 }
 
+/// Under medical rules, what a patient needs first, as a test for the treatment that gives it.
+pub(crate) fn triage(patient: &Player, rules: &Rules) -> Option<fn(&Treatment) -> bool> {
+    patient.vitals.triage(patient.health(), patient.state().stands(), rules.medical()?)
+}
+
 /// Whether a patient's state allows a treatment.
 pub(crate) fn check_patient(
     patient: &Player,

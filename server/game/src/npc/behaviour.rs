@@ -14,6 +14,7 @@ use crate::entity::PlayerId;
 use crate::life::Playfield;
 use crate::tick::Context;
 use glam::DVec3;
+use secondwind_protocol::Name;
 use secondwind_protocol::movement::{self, Input, MIDDLE};
 use secondwind_protocol::{BlockPos, TICKS_PER_SECOND, Ticks, sight};
 
@@ -67,6 +68,8 @@ pub(crate) struct Attack<'c> {
     /// Where its feet were.
     pub from: DVec3,
     pub weapon: &'c Weapon,
+    /// The name of the NPC's kind.
+    pub kind_name: Name,
     pub kind: AttackKind,
 }
 
@@ -118,7 +121,8 @@ fn attack(turn: &mut Turn) -> Option<Input> {
             Some(_) => AttackKind::ShootAt(target.pos + MIDDLE),
             None => AttackKind::Swing(target.id),
         };
-        let attack = Attack { by: turn.npc.as_attacker(), from: turn.npc.pos(), weapon, kind };
+        let (by, kind_name) = (turn.npc.as_attacker(), turn.npc.kind_name().clone());
+        let attack = Attack { by, from: turn.npc.pos(), weapon, kind_name, kind };
         turn.intent = Some(Intent::Attack(attack));
         turn.npc.start_cooldown(turn.ctx);
     }

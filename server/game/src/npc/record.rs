@@ -121,7 +121,7 @@ impl Npc {
 
     /// Moves it at once, and makes that its home.
     pub fn relocate(&mut self, pos: DVec3) {
-        self.body.place(pos);
+        self.body.teleport(pos);
         self.home = pos;
         self.resting = None;
         self.route.forget();

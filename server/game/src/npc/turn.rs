@@ -10,7 +10,7 @@ use crate::body::Hit;
 use crate::config::{Hazards, NpcKind};
 use crate::life::interrupt::{self, Start};
 use crate::life::{Players, Playfield};
-use crate::tick::Context;
+use crate::tick::{Context, Rewind};
 use crate::timed_action::TimedAction;
 use crate::world::Terrain;
 use secondwind_protocol::movement::{self, Gait, Input};
@@ -40,7 +40,7 @@ pub(crate) fn run<'c>(
                 let action = TimedAction::Finish(victim);
                 let total = ctx.rules().finisher.windup_seconds.ticks();
                 let start =
-                    Start { actor: npc.id().into(), by: npc.label(), action, total, request: None };
+                    Start { actor: npc.id().into(), by: npc.label(), action, total, request: None, rewind: Rewind::NONE };
                 // If another NPC is at it already, this one waits its turn.
                 let _ = interrupt::start(field, ctx, start);
             }

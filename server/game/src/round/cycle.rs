@@ -36,7 +36,7 @@ pub(crate) fn judge(
         }
     }
     if field.scoreboard.stop_revives_if_due(ctx) {
-        complete::recheck_all(field, npcs, ctx);
+        complete::recheck_all(field, npcs, combat.history(), ctx);
     }
 }
 

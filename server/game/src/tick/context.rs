@@ -3,8 +3,10 @@
 use super::report::{Audience, Report};
 use super::stats::Stats;
 use crate::config::{Rules, WorldConfig};
-use crate::entity::{Ids, PlayerId, TypedId};
-use secondwind_protocol::{Event, Outcome, Refusal, Stamped, Tick};
+use crate::entity::{BodyId, Ids, PlayerId, TypedId};
+use glam::DVec3;
+use secondwind_protocol::hud::Hurt;
+use secondwind_protocol::{BodyZone, Cue, CueKind, Event, Outcome, Refusal, Stamped, Tick};
 
 /// The world's keys, the time, new ids, and somewhere to put events.
 pub(crate) struct Context<'a> {
@@ -48,6 +50,17 @@ impl<'a> Context<'a> {
     pub fn tell(&mut self, audience: Audience, event: Event) {
         self.outbox.totals.count(&event);
         self.outbox.report.events.push((audience, Stamped { tick: self.now, event }));
+    }
+
+    /// Makes a sound for those nearby.
+    pub fn cue(&mut self, kind: CueKind, at: DVec3, body: Option<BodyId>) {
+        self.outbox.report.cues.push(Cue::new(kind, at.as_vec3(), body.map(BodyId::entity)));
+    }
+
+    /// Tells a player the direction that a hit came from.
+    pub fn show_hurt(&mut self, player: PlayerId, direction: DVec3, zone: BodyZone) {
+        let hurt = Hurt::new(self.now, direction.normalize_or(DVec3::Y).as_vec3(), zone);
+        self.outbox.report.hurts.push((player.entity(), hurt));
     }
 
     /// Gives a player's request, known by its number, its one outcome.

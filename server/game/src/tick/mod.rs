@@ -8,6 +8,7 @@ mod stats;
 
 pub use command::{Command, CommandError, Position};
 pub(crate) use context::{Context, Outbox, require};
+pub(crate) use orders::Rewind;
 pub use orders::{Move, Order, Orders};
 pub use report::{Audience, ColumnChange, Report};
 pub(crate) use stats::{Stats, add_one};

@@ -1,8 +1,9 @@
 //! What goes into a tick.
 
 use super::command::Command;
+use crate::config::Rules;
 use secondwind_protocol::movement::Input;
-use secondwind_protocol::{EntityId, Name, Request};
+use secondwind_protocol::{EntityId, Name, Request, TICKS_PER_SECOND, Tick};
 use serde::{Deserialize, Serialize};
 
 /// Everything from outside that one tick depends on. A list of these is a recording.
@@ -15,6 +16,30 @@ pub struct Orders {
     pub moves: Vec<Move>,
     /// Players' requests, each with the number that its outcome will carry.
     pub requests: Vec<(EntityId, u32, Request)>,
+    /// For some of those, by player and number: the moment that the player saw, in ticks. The host
+    /// has already held it to what their connection makes possible.
+    pub moments: Vec<(EntityId, u32, f64)>,
+}
+
+/// How many ticks behind the present a player saw other bodies.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Rewind(f64);
+
+impl Rewind {
+    pub const NONE: Rewind = Rewind(0.0);
+
+    /// From `now` back to `moment`, or as far as the rules allow.
+    pub fn to(moment: f64, now: Tick, rules: &Rules) -> Self {
+        Self((now.0 as f64 - moment).max(0.0).min(Self::longest(rules).0))
+    }
+
+    pub fn longest(rules: &Rules) -> Self {
+        Self(rules.combat.rewind_seconds.get() * f64::from(TICKS_PER_SECOND))
+    }
+
+    pub fn ticks(self) -> f64 {
+        self.0
+    }
 }
 
 /// A connection or an admin command.

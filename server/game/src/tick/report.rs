@@ -1,8 +1,9 @@
 //! What comes out of a tick.
 
 use super::command::CommandError;
+use secondwind_protocol::hud::Hurt;
 use secondwind_protocol::{
-    Block, BlockPos, ColumnPos, EntityId, Name, Outcome, StableMap, Stamped,
+    Block, BlockPos, ColumnPos, Cue, EntityId, Name, Outcome, StableMap, Stamped,
 };
 
 /// What a tick did.
@@ -15,6 +16,10 @@ pub struct Report {
     pub replies: Vec<Result<String, CommandError>>,
     /// The requests that ended, by player and number.
     pub outcomes: Vec<(EntityId, u32, Outcome)>,
+    /// What could be heard.
+    pub cues: Vec<Cue>,
+    /// Where each hit on a player came from.
+    pub hurts: Vec<(EntityId, Hurt)>,
     /// The columns whose blocks changed.
     pub terrain: StableMap<ColumnPos, ColumnChange>,
     /// Whether someone went down, got up or died, which must be saved at once.

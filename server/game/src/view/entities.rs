@@ -2,10 +2,13 @@
 
 use super::source::Parts;
 use crate::action::movement;
+use crate::body::Body;
+use crate::combat::Projectile;
 use crate::config::Id;
+use crate::entity::BodyId;
 use crate::life::Player;
-use glam::DVec3;
-use secondwind_protocol::{Entity, EntityId, Look, OwnBody};
+use secondwind_protocol::movement::Aim;
+use secondwind_protocol::{EntityState, Flight, Look, OwnBody, Stance, TICKS_PER_SECOND};
 use std::collections::BTreeMap;
 
 /// A player's own body, with no count of inputs yet.
@@ -20,28 +23,57 @@ pub(crate) fn own_body(game: Parts, player: &Player) -> OwnBody {
 }
 
 /// Everything that can be seen, lowest id first within each kind. Limbo is out of sight.
-pub(crate) fn visible(game: Parts<'_>) -> impl Iterator<Item = Entity> {
-    let players = game.field.players.present().filter_map(|player| {
-        let body = player.body_in_world()?;
-        Some(entity(player.id().entity(), Look::Player, body.pos(), body.facing(), player.health()))
-    });
+pub(crate) fn visible(game: Parts<'_>) -> impl Iterator<Item = EntityState> {
+    let players = game.field.players.present().filter_map(move |player| of_player(game, player));
     let npcs = game.npcs.iter().filter_map(move |npc| {
         let look = Look::Npc(index_in(&game.config.npcs, npc.kind_name())?);
-        Some(entity(npc.id().entity(), look, npc.pos(), npc.body().facing(), npc.health()))
+        Some(of_body(game, npc.id().into(), look, npc.body(), npc.health()))
     });
     let items = game.field.ground.iter().filter_map(move |item| {
         let look = Look::Item(index_in(&game.config.items, &item.stack().item)?);
-        Some(entity(item.id().entity(), look, item.pos(), 0, item.stack().count.into()))
+        let mut entity = EntityState::new(item.id().entity(), look, item.pos());
+        entity.amount = item.stack().count as f32;
+        Some(entity)
     });
-    let projectiles = game
-        .combat
-        .projectiles()
-        .map(|(id, pos)| entity(id.entity(), Look::Projectile, pos, 0, 0.0));
+    let projectiles = game.combat.projectiles().iter().map(move |shot| of_projectile(game, shot));
     players.chain(npcs).chain(items).chain(projectiles)
 }
 
-fn entity(id: EntityId, look: Look, pos: DVec3, facing: u8, amount: f64) -> Entity {
-    Entity { id, look, pos: pos.as_vec3(), facing, amount: amount as f32 }
+fn of_player(game: Parts, player: &Player) -> Option<EntityState> {
+    let body = player.body_in_world()?;
+    let mut entity = of_body(game, player.id().into(), Look::Player, body, player.health());
+    let in_hand = player.inventory().in_hand(game.config);
+    entity.held = in_hand.and_then(|item| index_in(&game.config.items, item));
+    if player.state().down().is_some() {
+        let gait = movement::gait(player, &game.field.actions, &game.config.rules, game.now);
+        entity.stance = match gait {
+            None => Stance::Dragged,
+            Some(gait) if gait.walk > 0.0 => Stance::Crawling,
+            Some(_) => Stance::Lying,
+        };
+    }
+    Some(entity)
+}
+
+fn of_body(game: Parts, id: BodyId, look: Look, body: &Body, health: f64) -> EntityState {
+    let mut entity = EntityState::new(id.entity(), look, body.pos());
+    entity.amount = health as f32;
+    entity.aim = Aim::level(body.facing());
+    entity.teleports = body.teleports();
+    entity.work = game.field.actions.of(id).map(|underway| underway.action.kind());
+    entity
+}
+
+fn of_projectile(game: Parts, projectile: &Projectile) -> EntityState {
+    let name = &projectile.fired_from;
+    let weapon = match projectile.by.id {
+        BodyId::Player(_) => index_in(&game.config.items, name).map(Look::Item),
+        BodyId::Npc(_) => index_in(&game.config.npcs, name).map(Look::Npc),
+    };
+    let velocity = projectile.velocity * f64::from(TICKS_PER_SECOND);
+    let mut entity = EntityState::new(projectile.id.entity(), Look::Projectile, projectile.pos);
+    entity.flight = weapon.map(|weapon| Flight::new(weapon, projectile.by.id.entity(), velocity));
+    entity
 }
 
 /// Clients know a kind or an item by its place in the briefing's table.

@@ -4,7 +4,7 @@ use super::landscape;
 use crate::config::{OutOfBounds, SectionPos, WorldConfig};
 use crate::tick::ColumnChange;
 use glam::DVec3;
-use secondwind_protocol::{Block, BlockPos, Blocks, Column, ColumnPos, Section, StableMap, Zone};
+use secondwind_protocol::{Version, Block, BlockPos, Blocks, Column, ColumnPos, Section, StableMap, Zone};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -158,7 +158,7 @@ impl Terrain {
                 let mut column = loaded.column.clone();
                 let here = self.overlays.iter().filter(|(cell, _)| cell.column() == at);
                 here.for_each(|(&cell, &block)| column.set(cell, block));
-                column.compress().into()
+                column.compress_for(Version::LATEST).into()
             };
             loaded.compressed.get_or_insert_with(compress).clone()
         })

@@ -5,12 +5,12 @@ pub(super) mod transition;
 
 use super::down::Down;
 use super::state::{Life, State};
-use crate::body::{Attacker, Body, HitPoints, Inventory, Side, Vitals};
+use crate::body::{Attacker, Body, HitPoints, Inventory, LateInputs, Side, Vitals};
 use crate::config::{Cast, Rules, WorldConfig};
 use crate::entity::{BodyId, PlayerId};
 use crate::tick::{Audience, Context, Stats, add_one};
 use glam::DVec3;
-use secondwind_protocol::{Event, Name, PlayerOption, Refusal, Tick, Ticks};
+use secondwind_protocol::{BlockPos, Event, Name, PlayerOption, Refusal, Tick, Ticks};
 use std::collections::BTreeSet;
 
 /// The team of those who have been given no other.
@@ -28,6 +28,7 @@ pub(crate) struct Player {
     stats: Stats,
     /// The number of the latest teleport.
     teleport: u32,
+    late_inputs: LateInputs,
     /// Whether the last input asked for a move that the downed may not make.
     straining: bool,
     /// When their chat or ping was last passed on.
@@ -87,6 +88,7 @@ impl Player {
             options: BTreeSet::new(),
             stats: Stats::default(),
             teleport: 0,
+            late_inputs: LateInputs::default(),
             straining: false,
             last_heard: Tick(0),
             restart_debt: Tick(0),
@@ -209,14 +211,24 @@ impl Player {
         self.state.down().and_then(Down::grave).unwrap_or(self.pos())
     }
 
+    /// The cell of their gravestone, while they have one.
+    pub fn stone(&self) -> Option<BlockPos> {
+        self.state.down()?.stone()
+    }
+
     pub fn teleport_number(&self) -> u32 {
         self.teleport
     }
 
     /// Moves the body at once. Inputs that the client made before hearing of it are dropped.
     pub fn teleport_to(&mut self, pos: DVec3) {
-        self.body.place(pos);
+        self.body.teleport(pos);
+        self.late_inputs = LateInputs::default();
         self.teleport = self.teleport.wrapping_add(1);
+    }
+
+    pub fn late_inputs_mut(&mut self) -> &mut LateInputs {
+        &mut self.late_inputs
     }
 
     /// Notes whether an input asks for more than the downed may do. Returns whether that is new.

@@ -1,7 +1,7 @@
 //! A player in a save.
 
 use super::{Effects, Player, ThisLife, ThisRound};
-use crate::body::{Body, HitPoints, Inventory, Vitals};
+use crate::body::{Body, HitPoints, Inventory, LateInputs, Vitals};
 use crate::entity::{PlayerId, TypedId};
 use crate::life::state::State;
 use crate::save::v1;
@@ -68,6 +68,7 @@ impl Player {
             options: row.options,
             stats: Stats::from_row(row.stats),
             teleport: row.teleport,
+            late_inputs: LateInputs::default(),
             straining: false,
             last_heard: Tick(0),
             restart_debt: Tick(0),

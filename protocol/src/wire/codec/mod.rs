@@ -1,15 +1,33 @@
-//! Turns messages into bytes and back. Nothing else knows that the format is bincode's.
+//! Turns values into bytes and back. `docs/protocol.md` has the format.
+//!
+//! The functions here use the flat layout, in which a value is only its fields in order. All of
+//! version 1 is flat. [`Version`](crate::Version) picks the layout that a connection speaks.
 //!
 //! On a stream, each message is a frame: its length as four little-endian bytes, then its bytes.
 
-use bincode::config::{self, Configuration, Limit, LittleEndian, Varint};
-use bytes::{Buf, BytesMut};
-use serde::{Serialize, de::DeserializeOwned};
+mod read;
+mod write;
 
-/// The most memory that one decode may claim, whatever lengths the bytes announce.
-const DECODE_LIMIT: usize = 1 << 20;
-const FORMAT: Configuration<LittleEndian, Varint, Limit<DECODE_LIMIT>> =
-    config::standard().with_limit();
+pub(crate) use read::{Reader, known_items};
+pub(crate) use write::Writer;
+
+use bytes::{Buf, BytesMut};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+/// The first byte of a whole number that follows in two, four or eight bytes. A lower byte is the
+/// number itself.
+const TWO_BYTES: u8 = 251;
+const FOUR_BYTES: u8 = 252;
+const EIGHT_BYTES: u8 = 253;
+
+/// How the fields of a struct or a variant are laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Layout {
+    /// One after another.
+    Flat,
+    /// After their length in bytes, so that a reader can pass over those that it does not know.
+    Records,
+}
 
 /// Why bytes are not a message.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,6 +44,14 @@ pub enum DecodeError {
     /// The bytes do not have the message's layout.
     #[error("malformed message: {0}")]
     Malformed(String),
+    /// The bytes have a word or a variant that this build does not know.
+    #[error("malformed message: {list} has no number {number}")]
+    Unknown {
+        /// The type.
+        list: &'static str,
+        /// The number that was read.
+        number: u32,
+    },
 }
 
 impl DecodeError {
@@ -43,14 +69,18 @@ pub fn encode<T: Serialize>(message: &T) -> Vec<u8> {
 
 /// Adds the bytes of `message` to `out`.
 pub fn append<T: Serialize>(out: &mut Vec<u8>, message: &T) {
-    bincode::serde::encode_into_std_write(message, out, FORMAT)
-        .expect("protocol types have known lengths, and a Vec takes every write");
+    Writer::new(out, Layout::Flat).put(message);
 }
 
 /// `message` as one frame of a stream.
 pub fn frame<T: Serialize>(message: &T) -> Vec<u8> {
+    framed(|out| append(out, message))
+}
+
+/// All that `write` adds, as one frame.
+pub(crate) fn framed(write: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
     let mut bytes = vec![0; 4];
-    append(&mut bytes, message);
+    write(&mut bytes);
     let len = bytes.len() as u32 - 4;
     bytes[..4].copy_from_slice(&len.to_le_bytes());
     bytes
@@ -67,10 +97,36 @@ pub fn decode<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<T, DecodeError> {
 
 /// Reads a message from the front of `bytes`, and leaves the rest.
 pub fn take<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T, DecodeError> {
-    let (message, len) =
-        bincode::serde::decode_from_slice(bytes, FORMAT).map_err(DecodeError::malformed)?;
-    *bytes = &bytes[len..];
+    let mut reader = Reader::new(bytes, Layout::Flat);
+    let message = T::deserialize(&mut reader)?;
+    *bytes = reader.rest();
     Ok(message)
+}
+
+/// Adds a packed record: a variant's number, a length, and the flat fields that `write` adds. The
+/// zero bytes at their end are left out, since a snapshot has no room to spare.
+pub(crate) fn append_packed(out: &mut Vec<u8>, number: u8, write: impl FnOnce(&mut Vec<u8>)) {
+    out.extend([number, 0]);
+    let start = out.len();
+    write(out);
+    let kept = out[start..].iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    debug_assert!(kept <= PACKED_BYTES);
+    out.truncate(start + kept);
+    out[start - 1] = kept as u8;
+}
+
+/// As many bytes as the fields of any packed record that this build knows.
+const PACKED_BYTES: usize = 96;
+
+/// Reads a packed record from the front of `bytes`: its number, and its fields with zeros after them.
+pub(crate) fn take_packed(bytes: &mut &[u8]) -> Result<(u32, [u8; PACKED_BYTES]), DecodeError> {
+    let mut reader = Reader::new(bytes, Layout::Flat);
+    let (number, sent) = <(u32, &[u8])>::deserialize(&mut reader)?;
+    *bytes = reader.rest();
+    let mut fields = [0; PACKED_BYTES];
+    let known = sent.len().min(PACKED_BYTES);
+    fields[..known].copy_from_slice(&sent[..known]);
+    Ok((number, fields))
 }
 
 /// Cuts a stream, which arrives in pieces of any size, into frames.

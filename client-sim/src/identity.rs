@@ -1,0 +1,41 @@
+//! Who a client logs in as.
+
+use secondwind_protocol::{Hello, Profile, Version};
+use std::fmt;
+
+/// A name, and the secret that proves the claim to it.
+#[derive(Clone)]
+pub struct Identity {
+    hello: Hello,
+    profile: Profile,
+}
+
+impl Identity {
+    /// The first login with `name` claims it for `secret`. The server judges the name.
+    pub fn new(name: &str, secret: [u8; 32]) -> Self {
+        let hello = Hello { version: Version::LATEST.number(), name: name.to_owned(), secret };
+        Self { hello, profile: Profile::default() }
+    }
+
+    /// Has others' screens call the player this, in any script. The server judges it too.
+    #[must_use]
+    pub fn with_display_name(mut self, display_name: &str) -> Self {
+        self.profile.display_name = Some(display_name.to_owned());
+        self
+    }
+
+    /// The player's name.
+    pub fn name(&self) -> &str {
+        &self.hello.name
+    }
+
+    pub(crate) fn hello_frame(&self) -> Vec<u8> {
+        self.hello.frame_with(&self.profile)
+    }
+}
+
+impl fmt::Debug for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Identity").field(&self.name()).finish_non_exhaustive()
+    }
+}

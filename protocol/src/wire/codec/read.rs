@@ -1,0 +1,305 @@
+//! Bytes to values. No length is believed until the bytes that it announces are there.
+
+use super::{DecodeError, EIGHT_BYTES, FOUR_BYTES, Layout, TWO_BYTES};
+use crate::wire::numbering;
+use serde::de::{self, Deserialize, DeserializeSeed, IntoDeserializer, Visitor};
+
+type Result<T> = std::result::Result<T, DecodeError>;
+
+/// Takes values from the front of some bytes.
+pub(crate) struct Reader<'de> {
+    bytes: &'de [u8],
+    layout: Layout,
+}
+
+impl de::Error for DecodeError {
+    fn custom<T: std::fmt::Display>(cause: T) -> Self {
+        Self::malformed(cause)
+    }
+}
+
+/// Reads a list of records, and leaves out each that this build cannot read.
+pub(crate) fn known_items<'de, D: de::Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> std::result::Result<Vec<T>, D::Error> {
+    struct Item<T>(Option<T>);
+
+    impl<'de, T: Deserialize<'de>> Deserialize<'de> for Item<T> {
+        fn deserialize<D: de::Deserializer<'de>>(from: D) -> std::result::Result<Self, D::Error> {
+            Ok(Self(T::deserialize(from).ok()))
+        }
+    }
+
+    Ok(Vec::<Item<T>>::deserialize(from)?.into_iter().filter_map(|item| item.0).collect())
+}
+
+impl<'de> Reader<'de> {
+    pub fn new(bytes: &'de [u8], layout: Layout) -> Self {
+        Self { bytes, layout }
+    }
+
+    pub fn rest(&self) -> &'de [u8] {
+        self.bytes
+    }
+
+    #[inline]
+    fn raw<const N: usize>(&mut self) -> Result<[u8; N]> {
+        let (&taken, rest) = self.bytes.split_first_chunk().ok_or_else(too_short)?;
+        self.bytes = rest;
+        Ok(taken)
+    }
+
+    #[inline]
+    fn whole<T: TryFrom<u64>>(&mut self) -> Result<T> {
+        let number = match self.raw()? {
+            [small @ ..TWO_BYTES] => small.into(),
+            [TWO_BYTES] => u16::from_le_bytes(self.raw()?).into(),
+            [FOUR_BYTES] => u32::from_le_bytes(self.raw()?).into(),
+            [EIGHT_BYTES] => u64::from_le_bytes(self.raw()?),
+            _ => return Err(too_large()),
+        };
+        number.try_into().map_err(|_| too_large())
+    }
+
+    fn signed<T: TryFrom<i64>>(&mut self) -> Result<T> {
+        let zigzag: u64 = self.whole()?;
+        ((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64)).try_into().map_err(|_| too_large())
+    }
+
+    fn flag(&mut self) -> Result<bool> {
+        match self.raw()? {
+            [byte @ (0 | 1)] => Ok(byte == 1),
+            [byte] => Err(DecodeError::malformed(format!("{byte} is neither 0 nor 1"))),
+        }
+    }
+
+    /// A length in bytes, or a count of items that each take at least one.
+    fn length(&mut self) -> Result<usize> {
+        let length = self.whole()?;
+        if length > self.bytes.len() { Err(too_short()) } else { Ok(length) }
+    }
+
+    fn counted_bytes(&mut self) -> Result<&'de [u8]> {
+        let length = self.length()?;
+        let (taken, rest) = self.bytes.split_at(length);
+        self.bytes = rest;
+        Ok(taken)
+    }
+
+    /// Has `read` read the fields of a struct or a variant. What it leaves of a record is passed over.
+    #[inline]
+    fn record<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        match self.layout {
+            Layout::Flat => read(self),
+            Layout::Records => read(&mut Self::new(self.counted_bytes()?, Layout::Records)),
+        }
+    }
+
+    #[inline]
+    fn fields<V: Visitor<'de>>(&mut self, count: usize, visitor: V) -> Result<V::Value> {
+        // A record from an older peer ends early, and the fields that it lacks take their defaults.
+        let may_end = self.layout == Layout::Records;
+        self.record(|reader| visitor.visit_seq(Items { reader, left: count, may_end }))
+    }
+
+    #[inline]
+    fn items(&mut self, count: usize) -> Items<'_, 'de> {
+        Items { reader: self, left: count, may_end: false }
+    }
+}
+
+#[cold]
+fn too_short() -> DecodeError {
+    DecodeError::malformed("it ends too soon")
+}
+
+#[cold]
+fn too_large() -> DecodeError {
+    DecodeError::malformed("a number is too large for its field")
+}
+
+macro_rules! plain {
+    ($reader:ident; $($method:ident => $visit:ident($value:expr),)*) => {$(
+        #[inline]
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+            let $reader = self;
+            visitor.$visit($value)
+        }
+    )*};
+}
+
+impl<'de> de::Deserializer<'de> for &mut Reader<'de> {
+    type Error = DecodeError;
+
+    plain! { reader;
+        deserialize_bool => visit_bool(reader.flag()?),
+        deserialize_u8 => visit_u8(u8::from_le_bytes(reader.raw()?)),
+        deserialize_i8 => visit_i8(i8::from_le_bytes(reader.raw()?)),
+        deserialize_u16 => visit_u16(reader.whole()?),
+        deserialize_u32 => visit_u32(reader.whole()?),
+        deserialize_u64 => visit_u64(reader.whole()?),
+        deserialize_i16 => visit_i16(reader.signed()?),
+        deserialize_i32 => visit_i32(reader.signed()?),
+        deserialize_i64 => visit_i64(reader.signed()?),
+        deserialize_f32 => visit_f32(f32::from_le_bytes(reader.raw()?)),
+        deserialize_f64 => visit_f64(f64::from_le_bytes(reader.raw()?)),
+        deserialize_bytes => visit_borrowed_bytes(reader.counted_bytes()?),
+        deserialize_byte_buf => visit_borrowed_bytes(reader.counted_bytes()?),
+    }
+
+    serde::forward_to_deserialize_any! { char identifier ignored_any }
+
+    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value> {
+        Err(DecodeError::malformed("the wire has no such type"))
+    }
+
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        let text = str::from_utf8(self.counted_bytes()?).map_err(DecodeError::malformed)?;
+        visitor.visit_borrowed_str(text)
+    }
+
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.deserialize_str(visitor)
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        if self.flag()? { visitor.visit_some(self) } else { visitor.visit_none() }
+    }
+
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        visitor.visit_unit()
+    }
+
+    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value> {
+        visitor.visit_unit()
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        let count = self.length()?;
+        visitor.visit_seq(self.items(count))
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        let count = self.length()?;
+        visitor.visit_map(self.items(count))
+    }
+
+    #[inline]
+    fn deserialize_tuple<V: Visitor<'de>>(self, count: usize, visitor: V) -> Result<V::Value> {
+        visitor.visit_seq(self.items(count))
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        count: usize,
+        visitor: V,
+    ) -> Result<V::Value> {
+        visitor.visit_seq(self.items(count))
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        names: &[&str],
+        visitor: V,
+    ) -> Result<V::Value> {
+        self.fields(names.len(), visitor)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        list: &'static str,
+        names: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value> {
+        let number = self.whole()?;
+        let place = numbering::place_of(list, names, number)
+            .ok_or(DecodeError::Unknown { list, number })?;
+        visitor.visit_enum(Variant { reader: self, list, place })
+    }
+
+    fn is_human_readable(&self) -> bool {
+        false
+    }
+}
+
+/// The items of a list or a map, or the fields of one value.
+struct Items<'r, 'de> {
+    reader: &'r mut Reader<'de>,
+    left: usize,
+    may_end: bool,
+}
+
+impl<'de> de::SeqAccess<'de> for Items<'_, 'de> {
+    type Error = DecodeError;
+
+    #[inline]
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        if self.left == 0 || (self.may_end && self.reader.bytes.is_empty()) {
+            return Ok(None);
+        }
+        self.left -= 1;
+        seed.deserialize(&mut *self.reader).map(Some)
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.left)
+    }
+}
+
+impl<'de> de::MapAccess<'de> for Items<'_, 'de> {
+    type Error = DecodeError;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        de::SeqAccess::next_element_seed(self, seed)
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
+        seed.deserialize(&mut *self.reader)
+    }
+}
+
+/// A word or a variant whose number has been read.
+struct Variant<'r, 'de> {
+    reader: &'r mut Reader<'de>,
+    list: &'static str,
+    place: u32,
+}
+
+impl<'de> de::EnumAccess<'de> for Variant<'_, 'de> {
+    type Error = DecodeError;
+    type Variant = Self;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self)> {
+        let place: de::value::U32Deserializer<DecodeError> = self.place.into_deserializer();
+        Ok((seed.deserialize(place)?, self))
+    }
+}
+
+impl<'de> de::VariantAccess<'de> for Variant<'_, 'de> {
+    type Error = DecodeError;
+
+    fn unit_variant(self) -> Result<()> {
+        if self.reader.layout == Layout::Flat || numbering::is_word(self.list) {
+            return Ok(());
+        }
+        self.reader.record(|_| Ok(()))
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value> {
+        self.reader.record(|reader| seed.deserialize(reader))
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, count: usize, visitor: V) -> Result<V::Value> {
+        self.reader.fields(count, visitor)
+    }
+
+    fn struct_variant<V: Visitor<'de>>(self, names: &[&str], visitor: V) -> Result<V::Value> {
+        self.reader.fields(names.len(), visitor)
+    }
+}

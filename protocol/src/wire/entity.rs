@@ -1,0 +1,203 @@
+//! The entities of a snapshot. Each is packed by hand, so that it is never longer than version 1's.
+
+use super::body::Aim;
+use super::codec::{self, DecodeError};
+use super::{Entity, EntityId, Stance, Version, WorkKind, numbering};
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+
+/// A coordinate is sent in 256ths of a block, and only its low 16 bits are. So one encoding serves
+/// every client, and each takes the position with those bits that is nearest to itself.
+const STEPS_PER_BLOCK: f64 = 256.0;
+
+/// The number that each look's record begins with.
+const PLAYER: u8 = 0;
+const NPC: u8 = 1;
+const ITEM: u8 = 2;
+const PROJECTILE: u8 = 3;
+
+/// The kinds of entity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Look {
+    /// A player. Their card has the rest.
+    Player,
+    /// An NPC, by its kind's place among the briefing's `npcs` in byte order of name.
+    Npc(u16),
+    /// A stack on the ground, by its item's place among the briefing's `items` likewise.
+    Item(u16),
+    /// An arrow, bullet or grenade in flight.
+    Projectile,
+}
+
+/// Something in sight.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EntityState {
+    /// Which one.
+    pub id: EntityId,
+    /// What it is.
+    pub look: Look,
+    /// Where it is.
+    pub pos: DVec3,
+    /// A body's health, or the size of a stack on the ground.
+    pub amount: f32,
+    /// Which way a body looks.
+    pub aim: Aim,
+    /// Changes whenever a body is put somewhere at once. It did not travel between two sightings
+    /// that differ in this.
+    pub teleports: u8,
+    /// The item in a player's hand, by its place among the briefing's `items`.
+    pub held: Option<u16>,
+    /// How a body holds itself.
+    pub stance: Stance,
+    /// The timed action that a body is doing.
+    pub work: Option<WorkKind>,
+    /// What only a projectile has.
+    pub flight: Option<Flight>,
+}
+
+/// What a projectile is, and where it is going.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Flight {
+    /// What fired it: the [`Look::Item`] of a player's weapon, or the [`Look::Npc`] of an NPC's kind.
+    pub weapon: Look,
+    /// Who fired it.
+    pub owner: EntityId,
+    /// In blocks per second.
+    pub velocity: DVec3,
+}
+
+impl Flight {
+    #[doc(hidden)]
+    pub fn new(weapon: Look, owner: EntityId, velocity: DVec3) -> Self {
+        Self { weapon, owner, velocity }
+    }
+}
+
+impl EntityState {
+    /// One that stands, holds nothing and does nothing.
+    pub fn new(id: EntityId, look: Look, pos: DVec3) -> Self {
+        Self {
+            id,
+            look,
+            pos,
+            amount: 0.0,
+            aim: Aim::default(),
+            teleports: 0,
+            held: None,
+            stance: Stance::Standing,
+            work: None,
+            flight: None,
+        }
+    }
+
+    /// `pos` as others are sent it.
+    pub fn round(pos: DVec3) -> DVec3 {
+        (pos * STEPS_PER_BLOCK).round() / STEPS_PER_BLOCK
+    }
+
+    /// Adds its bytes to a snapshot.
+    pub fn append_for(&self, version: Version, out: &mut Vec<u8>) {
+        if version == Version::V1 {
+            return version.append(out, &Entity::from(self));
+        }
+        let (number, kind) = match self.look {
+            Look::Player => (PLAYER, None),
+            Look::Npc(kind) => (NPC, Some(kind)),
+            Look::Item(kind) => (ITEM, Some(kind)),
+            Look::Projectile => (PROJECTILE, None),
+        };
+        codec::append_packed(out, number, |out| {
+            codec::append(out, &(self.id, self.pos.to_array().map(low_bits)));
+            if let Some(kind) = kind {
+                codec::append(out, &kind);
+            }
+            match (self.look, self.flight) {
+                (Look::Player | Look::Npc(_), _) => self.append_body(out),
+                (Look::Item(_), _) => codec::append(out, &(self.amount as u16)),
+                (Look::Projectile, Some(flight)) => append_flight(out, flight),
+                (Look::Projectile, None) => {}
+            }
+        });
+    }
+
+    fn append_body(&self, out: &mut Vec<u8>) {
+        let Self { amount, aim, teleports, .. } = *self;
+        let held = self.held.map_or(0, |item| u32::from(item) + 1);
+        let pose = self.stance as u8 | self.work.map_or(0, |work| work as u8 + 1) << 4;
+        codec::append(out, &(amount, aim.yaw.to_le_bytes(), teleports, held, pose, aim.pitch));
+    }
+
+    /// Reads one entity from the front of `bytes`, for a client whose own body is at `near`.
+    /// `None` is a kind that a newer server has added.
+    pub fn take(bytes: &mut &[u8], near: DVec3) -> Result<Option<Self>, DecodeError> {
+        let (number, fields) = codec::take_packed(bytes)?;
+        let number = numbering::stand_in(number) as u8;
+        if number > PROJECTILE {
+            return Ok(None);
+        }
+        let fields = &mut &fields[..];
+        let (id, bits): (EntityId, [[u8; 2]; 3]) = codec::take(fields)?;
+        let look = match number {
+            PLAYER => Look::Player,
+            NPC => Look::Npc(codec::take(fields)?),
+            ITEM => Look::Item(codec::take(fields)?),
+            _ => Look::Projectile,
+        };
+        let pos = DVec3::from_array(std::array::from_fn(|axis| nearest(bits[axis], near[axis])));
+        let mut entity = Self::new(id, look, pos);
+        match look {
+            Look::Player | Look::Npc(_) => entity.take_body(fields)?,
+            Look::Item(_) => entity.amount = codec::take::<u16>(fields)?.into(),
+            Look::Projectile => entity.flight = Some(take_flight(fields)?),
+        }
+        Ok(Some(entity))
+    }
+
+    fn take_body(&mut self, fields: &mut &[u8]) -> Result<(), DecodeError> {
+        let (amount, yaw, teleports, held, pose, pitch): (_, _, _, u32, u8, _) =
+            codec::take(fields)?;
+        self.amount = amount;
+        self.aim = Aim { yaw: u16::from_le_bytes(yaw), pitch };
+        self.teleports = teleports;
+        self.held = held.checked_sub(1).map(|item| item as u16);
+        let stance = Stance::VARIANTS.get(usize::from(pose & 15));
+        self.stance = stance.copied().unwrap_or(Stance::Standing);
+        let work = usize::from(pose >> 4).checked_sub(1);
+        self.work = work.and_then(|work| WorkKind::VARIANTS.get(work)).copied();
+        Ok(())
+    }
+}
+
+fn low_bits(coordinate: f64) -> [u8; 2] {
+    ((coordinate * STEPS_PER_BLOCK).round() as i64 as u16).to_le_bytes()
+}
+
+/// The coordinate with these low bits that is nearest to `near`.
+fn nearest(bits: [u8; 2], near: f64) -> f64 {
+    let near = (near * STEPS_PER_BLOCK).round();
+    let ahead = u16::from_le_bytes(bits).wrapping_sub(near as i64 as u16) as i16;
+    (near + f64::from(ahead)) / STEPS_PER_BLOCK
+}
+
+fn append_flight(out: &mut Vec<u8>, Flight { weapon, owner, velocity }: Flight) {
+    let weapon = match weapon {
+        Look::Npc(kind) => u32::from(kind) * 2 + 1,
+        Look::Item(item) => u32::from(item) * 2,
+        Look::Player | Look::Projectile => 0,
+    };
+    let Aim { yaw, pitch } = Aim::toward(velocity);
+    let speed = velocity.length().round() as u8;
+    codec::append(out, &(weapon, owner, speed, yaw.to_le_bytes(), pitch));
+}
+
+fn take_flight(fields: &mut &[u8]) -> Result<Flight, DecodeError> {
+    let (weapon, owner, speed, yaw, pitch): (u32, _, u8, _, _) = codec::take(fields)?;
+    let place = (weapon / 2) as u16;
+    let weapon = if weapon % 2 == 0 { Look::Item(place) } else { Look::Npc(place) };
+    let direction = Aim { yaw: u16::from_le_bytes(yaw), pitch }.direction();
+    Ok(Flight { weapon, owner, velocity: direction * f64::from(speed) })
+}

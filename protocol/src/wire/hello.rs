@@ -1,0 +1,45 @@
+//! The first frame that a client sends.
+
+use super::Version;
+use super::codec::{self, DecodeError};
+use serde::{Deserialize, Serialize};
+
+/// How every version's first frame begins. It is always flat.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hello {
+    /// A [`Version`]'s number. It comes first in every version, so a mismatch can be named.
+    pub version: u32,
+    /// The first login with a name claims it.
+    pub name: String,
+    /// Proves the claim on later logins. The server keeps only a hash.
+    pub secret: [u8; 32],
+}
+
+/// The record that may follow a [`Hello`], from version 2 on.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Profile {
+    /// What others should see the player called, in any script.
+    pub display_name: Option<String>,
+}
+
+impl Hello {
+    /// The whole first frame of the latest version.
+    pub fn frame_with(&self, profile: &Profile) -> Vec<u8> {
+        codec::framed(|out| {
+            codec::append(out, self);
+            Version::LATEST.append(out, profile);
+        })
+    }
+
+    /// Reads the first frame of a client that speaks `version`.
+    pub fn decode_for(version: Version, mut frame: &[u8]) -> Result<(Self, Profile), DecodeError> {
+        if version == Version::V1 {
+            return Ok((codec::decode(frame)?, Profile::default()));
+        }
+        let hello = codec::take(&mut frame)?;
+        let profile = if frame.is_empty() { None } else { version.decode(frame)? };
+        Ok((hello, profile.unwrap_or_default()))
+    }
+}

@@ -1,0 +1,54 @@
+//! The shape of every type on the wire, as serde sees it.
+
+use secondwind_protocol::hud::{Comeback, Countdown, Goal, Revives};
+use secondwind_protocol::*;
+use serde::{Serialize, Serializer};
+use serde_reflection::{Registry, Samples, Tracer, TracerConfig};
+
+/// Tracing fails, naming the enum, if one is not listed.
+macro_rules! traced {
+    ($($type:ty)*) => {{
+        let mut tracer = Tracer::new(TracerConfig::default().default_borrowed_bytes_value(&[0; 16]));
+        $(tracer.trace_simple_type::<$type>().unwrap();)*
+        tracer
+    }};
+}
+
+/// The latest version's types, but for a snapshot's, which are packed by hand.
+pub fn latest() -> &'static Registry {
+    // Serde takes names that live for ever, and threads cannot share a registry.
+    thread_local!(static LATEST: &'static Registry = Box::leak(trace_latest().into()));
+    LATEST.with(|registry| *registry)
+}
+
+fn trace_latest() -> Registry {
+    let mut tracer = traced!(
+        Block BodyZone Cause CueKind DeathReason EndReason Interruption LifeState Method PingKind
+        PlayerOption Refusal RoundOutcome RoundStatus Stance TargetLoss WorkKind
+        Comeback Countdown Goal Outcome Ping Revives Event Request
+        Hello Profile RequestFrame InputBatch Message TerrainUpdate Cues Teammates
+    );
+    // A made-up section would not be a valid one, so this type is traced from a value.
+    tracer.trace_value(&mut Samples::new(), &crate::samples::column()).unwrap();
+    tracer.registry().unwrap()
+}
+
+/// The types that only version 1 sends as serde sees them.
+pub fn only_version_1() -> &'static Registry {
+    let mut registry = traced!(Look Inputs Snapshot Entity).registry().unwrap();
+    registry.retain(|name, _| !latest().contains_key(name));
+    Box::leak(registry.into())
+}
+
+/// The number on the wire of the variant or word `name`, which has this place in `list`.
+pub fn number_of(list: &'static str, place: u32, name: &'static str) -> u32 {
+    struct Variant(&'static str, u32, &'static str);
+
+    impl Serialize for Variant {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            to.serialize_unit_variant(self.0, self.1, self.2)
+        }
+    }
+
+    codec::take(&mut &Version::LATEST.encode(&Variant(list, place, name))[..]).unwrap()
+}

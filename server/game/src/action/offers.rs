@@ -1,0 +1,214 @@
+//! What each player can do to themselves and to others, or why they cannot.
+//!
+//! An offer is a request that has been put to the same checks as a real one. So a client shows
+//! prompts, and a bot gives aid, without knowing the rules.
+
+use super::check::check_player;
+use super::facts::Facts;
+use super::talk::SIGHT;
+use super::{choose, revive};
+use crate::life::{Comeback, Player, interrupt, medical};
+use crate::timed_action::{Means, TimedAction};
+use secondwind_protocol::hud::Offer;
+use secondwind_protocol::limits::OFFER_TARGETS;
+use secondwind_protocol::{EntityId, Name, Refusal, Request, WorkKind, sight};
+
+/// Makes the offers of one tick.
+pub struct Offers<'a> {
+    facts: Facts<'a>,
+    /// Everyone for whom anything could be done. Most ticks have nobody, and then cost nothing.
+    patients: Vec<Patient<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Patient<'a> {
+    player: &'a Player,
+    need: Need,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Need {
+    Down,
+    /// They are dead, and wait to be called back.
+    Beacon,
+    /// They stand, and triage calls for a treatment.
+    Treatment,
+    /// They stand, with less than full health.
+    Health,
+}
+
+impl<'a> Offers<'a> {
+    pub(crate) fn new(facts: Facts<'a>) -> Self {
+        let rules = &facts.config.rules;
+        let patients = facts.field.players.present().filter_map(|player| {
+            let state = player.state();
+            let need = if state.down().is_some() {
+                Need::Down
+            } else if !state.stands() {
+                (state.comeback() == Some(Comeback::Beacon)).then_some(Need::Beacon)?
+            } else if medical::triage(player, rules).is_some() {
+                Need::Treatment
+            } else {
+                (player.health() < rules.player.health.get()).then_some(Need::Health)?
+            };
+            Some(Patient { player, need })
+        });
+        Self { facts, patients: patients.collect() }
+    }
+
+    /// One player's offers, in order of their targets' ids.
+    pub fn to(&self, player: EntityId) -> Vec<Offer> {
+        if self.patients.is_empty() {
+            return Vec::new();
+        }
+        let Some(actor) = self.facts.field.players.get(player) else { return Vec::new() };
+        if actor.state().down().is_some() {
+            return self.self_revive(actor).into_iter().collect();
+        }
+        if !actor.state().stands() {
+            return Vec::new();
+        }
+        let supplies = self.supplies(actor);
+        let patients = self.patients_of(actor, !supplies.is_empty());
+        patients.into_iter().flat_map(|patient| self.on(patient, actor, &supplies)).collect()
+    }
+
+    fn self_revive(&self, actor: &Player) -> Option<Offer> {
+        let rules = &self.facts.config.rules.self_revive;
+        let kit = rules.item.get().filter(|_| rules.charges.get() > 0)?;
+        self.offer(actor, actor, Request::Use(kit.get().clone(), None))
+    }
+
+    /// Each item that the actor carries and could use on someone, once.
+    fn supplies(&self, actor: &'a Player) -> Vec<&'a Name> {
+        let mut supplies = Vec::new();
+        for item in actor.inventory().items() {
+            let kind = self.facts.config.item(item);
+            if (kind.revive.is_some() || kind.treatment.is_some()) && !supplies.contains(&item) {
+                supplies.push(item);
+            }
+        }
+        supplies
+    }
+
+    /// The actor if they need anything, and the nearest of the others whom they know of. The
+    /// downed and the dead come before those who stand.
+    fn patients_of(&self, actor: &Player, has_supplies: bool) -> Vec<Patient<'a>> {
+        let mut ranked = Vec::new();
+        let mut own = None;
+        for &patient in &self.patients {
+            let Patient { player, need } = patient;
+            if need == Need::Health && !has_supplies {
+                continue;
+            }
+            let distance = player.rescue_point().distance(actor.pos());
+            let is_urgent = matches!(need, Need::Down | Need::Beacon);
+            if player.id() == actor.id() {
+                own = Some(patient);
+            } else if player.team() == actor.team() {
+                if is_urgent || distance <= SIGHT {
+                    ranked.push((!is_urgent, distance, patient));
+                }
+            } else if need == Need::Down && distance <= SIGHT && self.is_shown(player, actor) {
+                ranked.push((false, distance, patient));
+            }
+        }
+        if ranked.len() > OFFER_TARGETS {
+            ranked.select_nth_unstable_by(OFFER_TARGETS, |a, b| {
+                a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.player.id().cmp(&b.2.player.id()))
+            });
+            ranked.truncate(OFFER_TARGETS);
+        }
+        let mut patients: Vec<_> = ranked.into_iter().map(|(.., patient)| patient).chain(own).collect();
+        patients.sort_by_key(|patient| patient.player.id());
+        patients
+    }
+
+    /// An offer must not give away an enemy whom walls hide.
+    fn is_shown(&self, enemy: &Player, actor: &Player) -> bool {
+        !self.facts.config.walls_hide_enemies()
+            || sight::sees(&self.facts.field.terrain, actor.pos(), enemy.rescue_point())
+    }
+
+    /// The offers on one patient, with the best ways of reviving first.
+    fn on(&self, Patient { player: patient, need }: Patient, actor: &Player, supplies: &[&Name]) -> Vec<Offer> {
+        let config = self.facts.config;
+        let id = patient.id().entity();
+        let use_on = |item: &Name| Request::Use(item.clone(), (patient.id() != actor.id()).then_some(id));
+        let revives = |item: &&&Name| need == Need::Down && config.item(item).revive.is_some();
+
+        let mut requests = Vec::from_iter(patient.stone().map(Request::Break));
+        requests.extend(supplies.iter().filter(revives).map(|item| use_on(item)));
+        if matches!(need, Need::Down | Need::Beacon) {
+            requests.push(Request::Revive(id));
+        }
+        let mut remedy = None;
+        if need != Need::Beacon && patient.team() == actor.team() {
+            let treats = |item: &&&Name| !revives(item) && config.item(item).treatment.is_some();
+            requests.extend(supplies.iter().filter(treats).map(|item| use_on(item)));
+            remedy = self.remedy(patient, supplies).map(use_on);
+            if let Some(missing) = remedy.clone().filter(|remedy| !requests.contains(remedy)) {
+                requests.push(missing);
+            }
+        }
+        if need == Need::Down && !patient.state().in_limbo() {
+            requests.extend([Request::Drag(id), Request::Finish(id)]);
+        }
+
+        let mut offers: Vec<_> =
+            requests.into_iter().filter_map(|request| self.offer(actor, patient, request)).collect();
+        let raises = |offer: &Offer| {
+            matches!(offer.kind, WorkKind::Revive | WorkKind::Beacon) && offer.is_possible()
+        };
+        let is_remedy = |offer: &Offer| Some(&offer.request) == remedy.as_ref();
+        if let Some(best) = offers.iter().position(raises).or(offers.iter().position(is_remedy)) {
+            offers[best].advised = true;
+        }
+        offers
+    }
+
+    /// The item that triage calls for: one that is carried, or else any that would do.
+    fn remedy<'n>(&'n self, patient: &Player, supplies: &[&'n Name]) -> Option<&'n Name> {
+        let config = self.facts.config;
+        if patient.state().down().is_some() && !self.facts.field.scoreboard.revives_work() {
+            return None;
+        }
+        let helps = medical::triage(patient, &config.rules)?;
+        let mut items = supplies.iter().copied().chain(config.items.keys().map(|item| item.get()));
+        items.find(|item| config.item(item).treatment.as_ref().is_some_and(helps))
+    }
+
+    /// `None` if the rules never let this actor do that to this patient.
+    fn offer(&self, actor: &Player, patient: &Player, request: Request) -> Option<Offer> {
+        let Facts { config, now, field, .. } = self.facts;
+        let action = match request {
+            // A request must search for the stone's owner, who is known here.
+            Request::Break(stone) => TimedAction::Revive(patient.id(), Means::Stone(stone)),
+            _ => choose::timed_action(self.facts, actor, &request).ok()??,
+        };
+        let refusal = check_player(self.facts, actor.id(), &action)
+            .and_then(|_| interrupt::check_start(field, now, actor.id().into(), &action))
+            .err();
+        if matches!(refusal, Some(Refusal::NotAllowed | Refusal::NotTeammate)) {
+            return None;
+        }
+        let mut offer = Offer::new(request, action.kind(), patient.id().entity());
+        offer.refusal = refusal;
+        offer.range = config.rules.revive.range.get() as f32;
+        match action {
+            TimedAction::Revive(_, Means::Stone(cell)) => {
+                offer.cell = Some(cell);
+                offer.range = config.rules.player.reach.get() as f32;
+            }
+            TimedAction::Revive(_, means) => {
+                let terms = revive::terms(config, actor, &means)?;
+                offer.item = terms.item;
+                offer.range = terms.range as f32;
+            }
+            TimedAction::Treat(_, item) => offer.item = Some(item),
+            TimedAction::Beacon(_, pad) => offer.cell = Some(pad),
+            TimedAction::Dig(..) | TimedAction::Finish(_) | TimedAction::Drag(_) => {}
+        }
+        Some(offer)
+    }
+}

@@ -1,0 +1,230 @@
+//! Everything that can be seen on one step, made ready for every client's datagrams.
+//!
+//! Each entity is encoded once for each version in use, and every snapshot copies those bytes.
+
+use super::cards::ReplicatedCards;
+use super::cues::{self, Soundscape};
+use super::walls::Eyes;
+use bytes::Bytes;
+use secondwind_game::{Game, Grid, SIGHT};
+use secondwind_protocol::movement::Aim;
+use secondwind_protocol::{
+    Cue, DVec3, Datagram, EntityId, EntityState, LifeState, Look, Name, StableMap, Teammate,
+    Teammates, Version,
+};
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
+/// In a crowd, each entity has its turn once in this many ticks, by its id.
+const ROTATION_TICKS: u64 = 36;
+/// Teammates who are out of sight are sent once in this many steps.
+const TEAMMATES_EVERY: u64 = 5;
+/// The most that are sent at once. A larger team takes turns.
+const TEAMMATES_AT_ONCE: usize = 16;
+/// How far a body that moves is heard, in blocks.
+const FOOTSTEP_RANGE: f64 = 8.0;
+
+/// What the host keeps from one scene to the next.
+#[derive(Debug, Default)]
+pub(super) struct SceneMemory {
+    steps: u64,
+    /// The cues of the latest tick, until they have been sent.
+    pub cues: Vec<Cue>,
+    /// Where each body was, if walls hide enemies. One that has moved since is heard.
+    positions: StableMap<EntityId, DVec3>,
+}
+
+/// The lists hold indices into `entities`.
+pub(super) struct Scene<'a> {
+    pub game: &'a Game,
+    pub entities: Vec<SceneEntity<'a>>,
+    /// How far a client is shown, in blocks.
+    pub sight: f64,
+    pub teams: BTreeMap<&'a Name, Team>,
+    /// Players, NPCs and projectiles are chosen apart from items, so that no litter can hide one.
+    pub actors: Layer,
+    pub items: Layer,
+    pub sounds: Soundscape,
+    /// How each entity shows through walls, if they hide enemies.
+    pub giveaways: Option<Vec<Giveaway>>,
+    /// No entity takes more bytes than this in version 1.
+    pub longest: usize,
+    encodings: [OnceCell<Encoding>; Version::LATEST as usize],
+}
+
+pub(super) struct SceneEntity<'a> {
+    pub state: EntityState,
+    /// A player's card, of which this much is needed.
+    pub team: Option<&'a Name>,
+    pub duel: Option<EntityId>,
+    pub downed: bool,
+    pub has_turn: bool,
+}
+
+/// What could give a body away.
+pub(super) struct Giveaway {
+    pub eyes: Eyes,
+    /// How far it is heard on this tick, in blocks.
+    pub noise: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Team {
+    pub members: Vec<usize>,
+    /// Those whose turn it is on this step to be sent at any distance, and their datagram.
+    pub roll_call: Option<(Vec<DVec3>, Bytes)>,
+}
+
+/// Entities that compete for the same room in a snapshot.
+pub(super) struct Layer {
+    pub grid: Grid<usize>,
+    pub downed: Vec<usize>,
+    pub turns: Vec<usize>,
+}
+
+/// Every entity's bytes in one version.
+pub(super) struct Encoding {
+    bytes: Vec<u8>,
+    /// Where each entity begins, and then where the last one ends.
+    starts: Vec<usize>,
+}
+
+impl<'a> Scene<'a> {
+    /// `aims` has, lowest id first, which way each player last looked.
+    pub fn new(
+        game: &'a Game,
+        cards: &'a ReplicatedCards,
+        aims: &[(EntityId, Aim)],
+        memory: &mut SceneMemory,
+        overloaded: bool,
+    ) -> Self {
+        let now = game.now().0;
+        let mut entities = Vec::new();
+        let mut teams = BTreeMap::<_, Team>::new();
+        let mut actors = Vec::new();
+        let mut items = Vec::new();
+        let mut longest = 1;
+        for (index, mut state) in game.entities().enumerate() {
+            let card = if state.look == Look::Player { cards.player(state.id) } else { None };
+            if let Some(card) = card {
+                teams.entry(&card.team).or_default().members.push(index);
+                refine_aim(&mut state, aims);
+            }
+            match state.look {
+                Look::Item(_) => items.push(index),
+                _ => actors.push(index),
+            }
+            longest = longest.max(state.most_bytes());
+            entities.push(SceneEntity {
+                team: card.map(|card| &card.team),
+                duel: card.and_then(|card| card.duel),
+                downed: card.is_some_and(|card| card.state == LifeState::Downed),
+                has_turn: u64::from(state.id.0) % ROTATION_TICKS == now % ROTATION_TICKS,
+                state,
+            });
+        }
+
+        memory.steps += 1;
+        if memory.steps.is_multiple_of(TEAMMATES_EVERY) {
+            for team in teams.values_mut() {
+                team.call_roll(game, &entities, memory.steps / TEAMMATES_EVERY);
+            }
+        }
+        let cues = std::mem::take(&mut memory.cues);
+        let has_walls = game.config().walls_hide_enemies();
+        Self {
+            game,
+            sight: if overloaded { SIGHT / 2.0 } else { SIGHT },
+            teams,
+            actors: Layer::new(&actors, &entities, now),
+            items: Layer::new(&items, &entities, now),
+            sounds: Soundscape::new(game.now(), &cues),
+            giveaways: has_walls.then(|| giveaways(&entities, &cues, &mut memory.positions)),
+            longest,
+            encodings: Default::default(),
+            entities,
+        }
+    }
+
+    pub fn encoding(&self, version: Version) -> &Encoding {
+        self.encodings[version as usize - 1].get_or_init(|| {
+            let mut encoding = Encoding { bytes: Vec::new(), starts: vec![0] };
+            for entity in &self.entities {
+                entity.state.append_for(version, &mut encoding.bytes);
+                encoding.starts.push(encoding.bytes.len());
+            }
+            encoding
+        })
+    }
+}
+
+/// The rules keep only a coarse facing. The finer aim that it came from is for others to draw.
+fn refine_aim(player: &mut EntityState, aims: &[(EntityId, Aim)]) {
+    if let Ok(at) = aims.binary_search_by_key(&player.id, |&(id, _)| id)
+        && aims[at].1.facing() == player.aim.facing()
+    {
+        player.aim = aims[at].1;
+    }
+}
+
+fn giveaways(
+    entities: &[SceneEntity],
+    cues: &[Cue],
+    positions: &mut StableMap<EntityId, DVec3>,
+) -> Vec<Giveaway> {
+    let mut noises = StableMap::<EntityId, f64>::default();
+    for cue in cues {
+        if let Some(body) = cue.body {
+            let noise = noises.entry(body).or_default();
+            *noise = noise.max(cues::range(cue.kind));
+        }
+    }
+    let giveaway = |SceneEntity { state, .. }: &SceneEntity| {
+        let has_moved = positions.get(&state.id).is_some_and(|&before| before != state.pos);
+        let footsteps = if has_moved { FOOTSTEP_RANGE } else { 0.0 };
+        let noise = noises.get(&state.id).map_or(footsteps, |noise| noise.max(footsteps));
+        Giveaway { eyes: Eyes::of_enemy(state.pos), noise }
+    };
+    let giveaways = entities.iter().map(giveaway).collect();
+    positions.clear();
+    positions.extend(entities.iter().map(|entity| (entity.state.id, entity.state.pos)));
+    giveaways
+}
+
+impl Team {
+    fn call_roll(&mut self, game: &Game, entities: &[SceneEntity], round: u64) {
+        let turns = self.members.len().div_ceil(TEAMMATES_AT_ONCE) as u64;
+        let Some(called) = self.members.chunks(TEAMMATES_AT_ONCE).nth((round % turns) as usize)
+        else {
+            return;
+        };
+        let states = || called.iter().map(|&index| &entities[index].state);
+        let mut teammates = Teammates::default();
+        teammates.tick = game.now();
+        teammates.teammates = states().map(Teammate::from).collect();
+        let datagram = Datagram::Teammates(teammates).encode().into();
+        self.roll_call = Some((states().map(|state| state.pos).collect(), datagram));
+    }
+}
+
+impl Layer {
+    fn new(members: &[usize], entities: &[SceneEntity], now: u64) -> Self {
+        let those = |test: fn(&SceneEntity) -> bool| -> Vec<usize> {
+            members.iter().copied().filter(|&index| test(&entities[index])).collect()
+        };
+        let mut turns = those(|entity| entity.has_turn);
+        // There may be no room for all whose turn it is, so each rotation starts with other ones.
+        let rotation = (now / ROTATION_TICKS) as usize;
+        let first = rotation * (ROTATION_TICKS as usize + 1) % turns.len().max(1);
+        turns.rotate_left(first);
+
+        let grid = members.iter().map(|&index| (entities[index].state.pos, index)).collect();
+        Self { grid, downed: those(|entity| entity.downed), turns }
+    }
+}
+
+impl Encoding {
+    pub fn of(&self, index: usize) -> &[u8] {
+        &self.bytes[self.starts[index]..self.starts[index + 1]]
+    }
+}
