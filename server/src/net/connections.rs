@@ -83,6 +83,7 @@ impl QuicConnections {
         }
         let mut ended = Vec::new();
         for (&id, connection) in &mut self.open {
+            host.set_round_trip(id, self.endpoint.connection(&connection.key).round_trip());
             self.endpoint.receive(&connection.key, |packet| {
                 if let Packet::Close(goodbye) = &packet {
                     ended.push((id, goodbye.clone()));

@@ -1,6 +1,6 @@
 //! The time from sending an input to reading the first snapshot that shows it.
 
-use secondwind_sim::protocol::{Inputs, Snapshot, codec};
+use secondwind_sim::protocol::{InputBatch, Snapshot, Version};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
@@ -16,14 +16,14 @@ pub struct InputClock {
 impl InputClock {
     /// Starts the clock for the newest input in `datagram`, unless it was sent before.
     pub fn note_inputs(&mut self, datagram: &[u8]) {
-        if let Ok(Inputs { newest, .. }) = codec::decode(datagram) {
+        if let Ok(Some(InputBatch { newest, .. })) = Version::LATEST.decode(datagram) {
             self.sent(newest, Instant::now());
         }
     }
 
     /// Adds to `delays` the time that each input took, if `datagram` is the first to show it.
     pub fn note_snapshot(&mut self, mut datagram: &[u8], delays: &mut Vec<Duration>) {
-        if let Ok(Snapshot { own: Some(own), .. }) = codec::take(&mut datagram) {
+        if let Ok(Snapshot { own: Some(own), .. }) = Snapshot::take_head(&mut datagram) {
             self.shown(own.input, Instant::now(), delays);
         }
     }

@@ -1,5 +1,6 @@
 //! `secondwind-sim bench`: a real server on one core, and bots on another.
 
+mod aim;
 mod crowd;
 mod floor;
 mod latency;
@@ -27,6 +28,32 @@ const FLOOR_SECONDS: u64 = 10;
 /// Bots that send less than this share of their inputs have not kept up.
 const KEPT_UP: f64 = 0.98;
 
+/// Either a load on a real server, or a benchmark that needs none.
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+pub struct Bench {
+    #[command(subcommand)]
+    in_virtual_time: Option<InVirtualTime>,
+    #[command(flatten)]
+    load: Option<Args>,
+}
+
+#[derive(clap::Subcommand)]
+enum InVirtualTime {
+    /// In virtual time: how often a shot hits, and a prediction is corrected, on each link
+    Aim(aim::Args),
+}
+
+impl Bench {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        match (self.in_virtual_time, self.load) {
+            (Some(InVirtualTime::Aim(args)), _) => args.run(),
+            (None, Some(args)) => args.run(),
+            (None, None) => anyhow::bail!("name a load, or `aim`"),
+        }
+    }
+}
+
 #[derive(clap::Args)]
 pub struct Args {
     /// What the bots do
@@ -37,6 +64,9 @@ pub struct Args {
     /// How long to measure for
     #[arg(long, value_name = "S", default_value_t = 20, value_parser = value_parser!(u64).range(1..=3600))]
     seconds: u64,
+    /// Hide enemies behind walls, with `visibility.walls`
+    #[arg(long)]
+    walls: bool,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -125,6 +155,9 @@ impl Args {
         serve
             .current_dir(&folder)
             .args("serve . --data data --bind 127.0.0.1:0 --admin 127.0.0.1:0".split(' '));
+        if self.walls {
+            serve.args(["--set", "rules.visibility.walls=true"]);
+        }
         // It stops by itself if this program is killed.
         let server = cores.start(serve.args(["--stop-when-empty", "30"]))?;
 

@@ -58,6 +58,7 @@ class WorldMap {
   #canvas = byId("map");
   #pointer = null;
   #picked = null;
+  #lastSeen = [];
   #drawnAt = -Infinity;
   /** All that the picture on the canvas depends on. */
   #drawn = [];
@@ -103,8 +104,13 @@ class WorldMap {
   }
 
   follow(whom) {
-    [this.following, this.#fitting] = [whom, whom === "all"];
+    [this.following, this.#fitting, this.#lastSeen] = [whom, whom === "all", []];
     byId("follow").ariaPressed = whom === "all";
+  }
+
+  /** Where the camera goes if those whom it follows have no body, until they have one again. */
+  lookAt(spots) {
+    this.#lastSeen = spots;
   }
 
   #pan(right, down) {
@@ -158,8 +164,10 @@ class WorldMap {
       this.following === "all"
         ? [...scene.players, ...scene.npcs.filter((npc) => npc.target !== null)]
         : [...scene.players, ...scene.npcs].filter((body) => body.id === this.following);
-    const spots = followed.flatMap((body) => (body.at ? [body.at] : []));
-    if (ease === 1 && spots.length === 0) spots.push(scene.spawn);
+    const bodies = followed.filter((body) => body.at);
+    if (bodies.length > 0) this.#lastSeen = this.#fittingTogether(bodies).map((body) => body.at);
+    if (ease === 1 && this.#lastSeen.length === 0) this.#lastSeen = [scene.spawn];
+    const spots = this.#lastSeen;
     if (spots.length === 0) return;
     const [[west, east], [north, south]] = [0, 2].map((axis) => {
       const all = spots.map((at) => at[axis]);
@@ -171,6 +179,18 @@ class WorldMap {
       const fit = Math.min(camera.width / (east - west), camera.height / (south - north));
       camera.scale = mix(camera.scale, clamp(fit, FURTHEST, 14), ease);
     }
+  }
+
+  /** Between bodies too far apart for one view there is nothing to see, so it picks a group. */
+  #fittingTogether(bodies) {
+    const room = [this.camera.width / FURTHEST, Infinity, this.camera.height / FURTHEST];
+    const fits = (axis) => {
+      const all = bodies.map((body) => body.at[axis]);
+      return Math.max(...all) - Math.min(...all) <= room[axis];
+    };
+    if (fits(0) && fits(2)) return bodies;
+    const centre = (bodies.find((body) => body.state === "downed") ?? bodies[0]).at;
+    return bodies.filter(({ at }) => at.every((n, axis) => Math.abs(n - centre[axis]) <= room[axis] / 2));
   }
 
   /** Finds the body and the block under the pointer. */

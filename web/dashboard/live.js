@@ -4,7 +4,15 @@
 const SCENE_EVERY = 100;
 const RETRY_AFTER = 1000;
 const TILE_LASTS = 1000;
+// A server that has hung keeps its connections open, so only silence gives it away.
+const PATIENCE = 4000;
+
 const MOST_TILES = 1500;
+const MOST_LINES = 200;
+// This many notable events are kept for searches, and as many of the newest of any kind.
+const MOST_RECORDS = 2000;
+// With fewer ticks a second than this, the server is falling behind.
+const HEALTHY_RATE = 19;
 
 const sleep = (time) => new Promise((wake) => setTimeout(wake, time));
 
@@ -37,15 +45,26 @@ function findToken() {
   else askForToken("That token is wrong.");
 }
 
+/** An answer that says no. Unlike the browser's own errors, its message is written for people. */
+class Refusal extends Error {}
+
 /** Paths are relative, so that the page also works behind a proxy's prefix. */
-async function ask(path, { headers, ...options } = {}) {
+async function ask(path, { headers, signal = AbortSignal.timeout(PATIENCE), ...options } = {}) {
   const sent = token;
   const response = await fetch(path, {
     ...options,
+    signal,
     headers: { ...headers, Authorization: `Bearer ${sent}` },
   });
-  if (response.status === 401 && sent === token) askForToken("That token is wrong.");
-  if (!response.ok) throw new Error((await response.json()).error);
+  if (response.status === 401) {
+    if (sent === token) askForToken("That token is wrong.");
+    throw new Refusal("That token is wrong.");
+  }
+  if (!response.ok) {
+    // A proxy's own error page is not JSON.
+    const body = await response.json().catch(() => null);
+    throw new Refusal(body?.error ?? `The server could not be reached (HTTP ${response.status}).`);
+  }
   return response;
 }
 
@@ -77,11 +96,18 @@ async function fetchScene() {
   document.title = `${to.world} · Secondwind`;
   setText(byId("world"), to.world);
   showText(byId("link"), "");
-  showPanels(to);
+  document.body.classList.remove("stale");
+  showPanels(to, to.tick);
 }
 
 function lostTouch() {
   showText(byId("link"), token !== null && "The server does not answer. Trying again…");
+  document.body.classList.add("stale");
+  if (byId("answer").ariaBusy === "true") {
+    showAnswer("warn", "The server does not answer. The command may still run.");
+  }
+  // The stream may have died without a word. It is opened again when the server answers.
+  stream?.abort();
   // A server that comes back counts revisions afresh, and may have another world.
   fetched.forEach((tile) => (tile.revision = null));
 }
@@ -112,24 +138,32 @@ async function fetchTiles() {
   }
 }
 
+/** Ends the stream of events. A quiet game sends nothing, so the stream has no time limit. */
+let stream = null;
+
 /** Reads the stream by hand, because an `EventSource` cannot send the token. */
 async function followEvents() {
-  const response = await ask("api/events", { headers: { "Last-Event-ID": "0" } });
+  stream = new AbortController();
+  const request = { headers: { "Last-Event-ID": "0" }, signal: stream.signal };
+  const response = await ask("api/events", request);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let [records, unfinished] = [[], ""];
+  let [records, unfinished, newestId] = [[], "", 0];
   feed.show(records);
   for (let read = await reader.read(); !read.done; read = await reader.read()) {
-    const lines = (unfinished + read.value).split("\n");
-    unfinished = lines.pop();
-    records = records.concat(
-      lines.filter((line) => line.startsWith("data:")).map((line) => JSON.parse(line.slice(5))),
-    );
+    // A blank line ends each message.
+    const messages = (unfinished + read.value).split("\n\n");
+    unfinished = messages.pop();
+    for (const line of messages.flatMap((message) => message.split("\n"))) {
+      if (line.startsWith("id:")) newestId = Number(line.slice(3));
+      if (line.startsWith("data:")) records.push(JSON.parse(line.slice(5)));
+    }
     const kept = new Set([
-      ...records.filter(isNotable).slice(-MOST_LINES),
-      ...records.slice(-MOST_LINES),
+      ...records.filter(isNotable).slice(-MOST_RECORDS),
+      ...records.slice(-MOST_RECORDS),
     ]);
     records = records.filter((record) => kept.has(record));
-    feed.show(records);
+    // Ids count from 1, so they tell whether the server or this page has dropped any.
+    feed.show(records, records.length < newestId);
   }
 }
 
@@ -141,16 +175,29 @@ async function fetchTickTime() {
   const read = (name) => Number(text.match(new RegExp(`^secondwind_${name} (.+)$`, "m"))[1]);
   const [spent, steps, ticks] = ["tick_seconds_sum", "tick_seconds_count", "ticks_total"].map(read);
   // A server that has restarted counts from nothing again.
-  const earlier = readings.filter((reading) => reading.steps < steps).slice(-60);
+  const earlier = readings.filter((reading) => reading.steps <= steps).slice(-60);
   readings = [...earlier, { spent, steps, ticks, when: performance.now() }];
   if (earlier.length === 0) return;
   const rate = (of, per, from, to) => (1000 * (to[of] - from[of])) / (to[per] - from[per]);
-  const times = earlier.map((from, n) => rate("spent", "steps", from, readings[n + 1]));
-  setText(byId("tick-time"), `${times.at(-1).toFixed(2)} ms`);
-  setText(
-    byId("tick-rate"),
-    rate("ticks", "when", earlier.slice(-3)[0], readings.at(-1)).toFixed(0),
-  );
+  // The metrics are served by another thread, so they still come when the game's own has hung.
+  if (earlier.at(-1).steps === steps) return showPulse("bad", "–", "0", []);
+  const times = earlier
+    .map((from, n) => rate("spent", "steps", from, readings[n + 1]))
+    .filter(Number.isFinite);
+  const tickRate = Math.round(rate("ticks", "when", earlier.slice(-3)[0], readings.at(-1)));
+  const tone = film?.to.frozen ? "" : tickRate < HEALTHY_RATE ? "warn" : "good";
+  showPulse(tone, `${times.at(-1).toFixed(2)} ms`, String(tickRate), times);
+}
+
+function forgetTickTime() {
+  readings = [];
+  showPulse("bad", "–", "–", []);
+}
+
+function showPulse(tone, tickTime, tickRate, times) {
+  byId("pulse").className = `live ${tone}`;
+  setText(byId("tick-time"), tickTime);
+  setText(byId("tick-rate"), tickRate);
   const top = Math.max(1, ...times);
   const points = times.map((time, n) => `${60 - times.length + n},${20 - (20 * time) / top}`);
   byId("spark").setAttribute("points", points.join(" "));
@@ -160,27 +207,41 @@ async function fetchTickTime() {
 const typed = [];
 let recalled = 0;
 
+function showAnswer(tone, text) {
+  byId("answer").className = tone;
+  showText(byId("answer"), `› ${typed.at(-1)}\n${text}`);
+}
+
 async function runCommand(event) {
   event.preventDefault();
-  const [box, answer] = [byId("command"), byId("answer")];
-  const command = box.value.trim();
+  const command = byId("command").value.trim();
   if (!command) return;
-  [box.value, recalled] = ["", typed.push(command)];
-  const show = (tone, text) => {
-    answer.className = tone;
-    showText(answer, `› ${command}\n${text}`);
+  const number = typed.push(command);
+  [byId("command").value, recalled] = ["", number];
+  byId("answer").ariaBusy = true;
+  showAnswer("", "…");
+  const [tone, text] = await outcomeOf(command);
+  // A slow answer must not pass for that of a later command.
+  if (number !== typed.length) return;
+  byId("answer").ariaBusy = false;
+  showAnswer(tone, text);
+}
+
+/** Runs a command, and gives a tone and what to say of it. */
+async function outcomeOf(command) {
+  const request = {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify({ command }),
+    // A backup or a long `tick step` may take any time. `lostTouch` speaks up if the server hangs.
+    signal: null,
   };
-  show("", "…");
   try {
-    const request = {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ command }),
-    };
     const { result } = await (await ask("api/command", request)).json();
-    show("", typeof result === "string" ? result : JSON.stringify(result, null, 2));
+    return ["", typeof result === "string" ? result : JSON.stringify(result, null, 2)];
   } catch (error) {
-    show("bad", error.message);
+    if (error instanceof Refusal) return ["bad", error.message];
+    return ["bad", "The server could not be reached, so the command may not have run."];
   }
 }
 
@@ -201,6 +262,8 @@ function drawLive() {
 }
 
 document.body.dataset.mode = "live";
+feed.mostLines = MOST_LINES;
+byId("search").oninput = () => film && showSquad(film.to);
 byId("console").onsubmit = runCommand;
 byId("command").onkeydown = recallCommand;
 byId("login").onclose = () => token === null && byId("login").showModal();
@@ -213,5 +276,5 @@ findToken();
 keep(SCENE_EVERY, fetchScene, lostTouch);
 keep(SCENE_EVERY, fetchTiles);
 keep(RETRY_AFTER, followEvents);
-keep(1000, fetchTickTime);
+keep(1000, fetchTickTime, forgetTickTime);
 drawLive();

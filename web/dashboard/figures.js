@@ -47,7 +47,8 @@ class Figures {
     const scene = this.#scene;
     const inView = (body) => body.at && this.#camera.sees(body.at);
     const [players, npcs] = [scene.players.filter(inView), scene.npcs.filter(inView)];
-    const teams = [...new Set(scene.players.map((player) => player.team))].sort();
+    const playing = scene.players.filter((player) => !player.watching);
+    const teams = [...new Set(playing.map((player) => player.team))].sort();
     const ink = (player) => TEAM_INKS[teams.indexOf(player.team) % TEAM_INKS.length];
 
     this.#goals(scene.round);

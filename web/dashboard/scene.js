@@ -3,6 +3,8 @@
 const TICKS_PER_SECOND = 20;
 // A body that moves further than this in a tick was teleported, and is not shown on its way.
 const LONGEST_STRIDE = 1.5;
+// A finger's click comes after it has left the screen, but within this many milliseconds.
+const TAP_LAG = 400;
 
 const byId = (id) => document.getElementById(id);
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
@@ -10,6 +12,8 @@ const mix = (from, to, share) => from + (to - from) * share;
 const words = (name) => String(name).replaceAll("_", " ");
 const seconds = (ticks) => `${Math.max(0, Math.ceil(ticks / TICKS_PER_SECOND))} s`;
 const isPressed = (button) => button.ariaPressed === "true";
+const searched = () => byId("search").value.trim().toLowerCase();
+const isFound = (text) => text.toLowerCase().includes(searched());
 const npcLabel = (npc) => npc.tag ?? `${npc.kind}#${npc.id}`;
 
 /** A new element. Strings among `children` become text, never markup. */
@@ -29,6 +33,25 @@ function setText(node, text) {
 function showText(node, text) {
   node.hidden = !text;
   setText(node, text || "");
+}
+
+/** Makes `nodes` the children of `parent`. Those already in place keep their focus. */
+function arrange(parent, nodes) {
+  const kept = new Set(nodes);
+  [...parent.children].filter((node) => !kept.has(node)).forEach((node) => node.remove());
+  let next = parent.firstChild;
+  for (const node of nodes) {
+    if (node === next) next = next.nextSibling;
+    else parent.insertBefore(node, next);
+  }
+}
+
+/** Gives a function that says whether a click on `node` may be on its way. */
+function watchPointer(node) {
+  let leftAt = -Infinity;
+  node.addEventListener("pointerenter", () => (leftAt = Infinity));
+  node.addEventListener("pointerleave", () => (leftAt = performance.now()));
+  return () => performance.now() < leftAt + TAP_LAG;
 }
 
 /** A tick as `m:ss` or `h:mm:ss`. */
