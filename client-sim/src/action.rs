@@ -102,9 +102,8 @@ impl Action {
     pub(crate) fn who(&self) -> Option<&str> {
         use Action::{Attack, Drag, Finish, Follow, Ping, Rescue, Revive, Use};
         match self {
-            Attack(who) | Revive(who) | Rescue(who) | Finish(who) | Drag(who) | Ping(who) | Follow(who) => {
-                Some(who)
-            }
+            Attack(who) | Revive(who) | Rescue(who) | Finish(who) | Drag(who) | Ping(who)
+            | Follow(who) => Some(who),
             Use(_, who) => who.as_deref(),
             _ => None,
         }

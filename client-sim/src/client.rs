@@ -10,8 +10,8 @@ use secondwind_protocol::codec::{DecodeError, Frames};
 use secondwind_protocol::limits::SERVER_FRAME_BYTES;
 use secondwind_protocol::movement::{Aim, Input};
 use secondwind_protocol::{
-    Controls, Cue, Datagram, Farewell, Goodbye, Message, Packet, Request, Snapshot,
-    Stamped, TICK, Tick, Version,
+    Controls, Cue, Datagram, Farewell, Goodbye, Message, Packet, Request, Snapshot, Stamped, TICK,
+    Tick, Version,
 };
 use serde::de::DeserializeOwned;
 use std::collections::VecDeque;

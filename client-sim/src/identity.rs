@@ -24,6 +24,13 @@ impl Identity {
         self
     }
 
+    /// Asks only to watch, where the server allows that. The name is not claimed.
+    #[must_use]
+    pub fn as_spectator(mut self) -> Self {
+        self.profile.spectate = true;
+        self
+    }
+
     /// The player's name.
     pub fn name(&self) -> &str {
         &self.hello.name

@@ -38,7 +38,8 @@ impl Bot {
         let dialer = Dialer::reaching(server)?;
         let dialled = dialer.dial_known(server, &keyring).await?;
         let seed = getrandom::u64().map_err(|why| io::Error::other(why.to_string()))?;
-        let mut bot = Self::log_in_showing(&dialer, dialled, &keyring, name, display_name, seed).await?;
+        let mut bot =
+            Self::log_in_showing(&dialer, dialled, &keyring, name, display_name, seed).await?;
         bot.until(Client::is_playing).await?;
         Ok(bot)
     }
@@ -69,7 +70,8 @@ impl Bot {
             None => identity,
         };
         let server = wire.look(|connection| connection.remote_address());
-        let refusal = match say_hello(wire, &shown(keyring.identity(fingerprint, name)), seed).await {
+        let refusal = match say_hello(wire, &shown(keyring.identity(fingerprint, name)), seed).await
+        {
             Err(refusal) if refusal.why == Farewell::WrongSecret => refusal,
             answer => return Ok(answer?),
         };

@@ -18,6 +18,8 @@ struct Cli {
 enum Command {
     /// Start a real server and a squad of bots, and narrate their game
     Demo(cli::demo::Args),
+    /// Start a server and a squad of bots, and play with them in a browser
+    Play(cli::play::Args),
     /// Run scenario files, in virtual time or over QUIC
     Run(cli::run::Args),
     /// Play random games under random faults, and check what must always hold
@@ -43,6 +45,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Demo(args) => args.run(),
+        Command::Play(args) => args.run(),
         Command::Run(args) => args.run(),
         Command::Soak(args) => args.run(),
         Command::Study(args) => args.run(),

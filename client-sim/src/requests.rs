@@ -101,5 +101,6 @@ fn is_timed(request: &Request) -> bool {
 }
 
 fn depends_on_place(request: &Request) -> bool {
-    is_timed(request) || matches!(request, Request::Place(..) | Request::Strike(_) | Request::Shoot(_))
+    is_timed(request)
+        || matches!(request, Request::Place(..) | Request::Strike(_) | Request::Shoot(_))
 }

@@ -8,8 +8,8 @@ use crate::{Action, ActionError, View};
 use secondwind_protocol::hud::Card;
 use secondwind_protocol::movement::{self, Input};
 use secondwind_protocol::{
-    BlockPos, DVec3, EntityId, Event, Interruption, LifeState, Name, Outcome, Ping, Refusal, Request,
-    TICKS_PER_SECOND,
+    BlockPos, DVec3, EntityId, Event, Interruption, LifeState, Name, Outcome, Ping, Refusal,
+    Request, TICKS_PER_SECOND,
 };
 use std::ops::ControlFlow::{self, Break, Continue};
 

@@ -73,7 +73,8 @@ impl Track {
         while self.points.get(1).is_some_and(|next| next.moment <= point.moment - MOST_BEHIND) {
             self.points.pop_front();
         }
-        let travelled = if last.teleports == point.teleports { point.pos - last.pos } else { DVec3::ZERO };
+        let travelled =
+            if last.teleports == point.teleports { point.pos - last.pos } else { DVec3::ZERO };
         self.seen = Seen::new(state, travelled / self.seen.tick.until(tick).seconds(), tick);
     }
 

@@ -57,7 +57,9 @@ impl Lockstep {
     /// Keeps back the datagrams that a player sends, or lets them all arrive.
     pub fn hold_inputs(&mut self, name: &str, hold: bool) {
         let seat = self.seats.get_mut(name).unwrap();
-        for packet in std::mem::replace(&mut seat.held_back, hold.then(Vec::new)).unwrap_or_default() {
+        for packet in
+            std::mem::replace(&mut seat.held_back, hold.then(Vec::new)).unwrap_or_default()
+        {
             self.host.receive(seat.conn, packet);
         }
     }

@@ -18,6 +18,8 @@ pub struct Serve {
     pub quic: SocketAddr,
     /// Where HTTP is served.
     pub http: SocketAddr,
+    /// Where the players' page is served, if it is.
+    pub play: Option<SocketAddr>,
     /// Its certificate's fingerprint, in hex.
     pub fingerprint: String,
     /// Its data folder.
@@ -56,13 +58,17 @@ impl Serve {
         let (mut stdout, mut line) = (BufReader::new(child.stdout.take().unwrap()), String::new());
         stdout.read_line(&mut line).unwrap();
         let words: Vec<&str> = line.trim_end().split([' ', '=']).collect();
+        let (words, play) = match words[..] {
+            [ref words @ .., "play", play] => (words, Some(play.parse().unwrap())),
+            ref words => (words, None),
+        };
         let ["ready", "quic", quic, "admin", http, "fingerprint", fingerprint] = words[..] else {
             let _ = (child.kill(), child.wait());
             panic!("not ready: {line}\n{}", std::fs::read_to_string(log).unwrap());
         };
         let (quic, http) = (quic.parse().unwrap(), http.parse().unwrap());
         let data = command.get_current_dir().unwrap().join("secondwind-data");
-        Self { child, quic, http, fingerprint: fingerprint.into(), data, stdout, log }
+        Self { child, quic, http, play, fingerprint: fingerprint.into(), data, stdout, log }
     }
 
     /// A client of its admin API.

@@ -1,10 +1,9 @@
 //! `demo`: a real server, real bots, and a story told from the server's events.
 
-mod session;
 mod story;
 
+use super::session::Session;
 use secondwind::WorldSource;
-use session::Session;
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
@@ -25,7 +24,10 @@ impl Args {
             eprintln!("error: {error}");
             return Ok(ExitCode::from(2));
         }
-        let mut session = Session::start(world)?;
+        let mut session = Session::start(world, None)?;
+        let server = session.server();
+        eprintln!("A server is running at {}.", server.quic_addr());
+        eprintln!("To watch it, open {} (--watch keeps it running).", server.dashboard_url());
         let mut told = false;
         let show = async {
             story::tell(&mut session).await?;

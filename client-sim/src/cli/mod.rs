@@ -3,7 +3,9 @@
 #[cfg(target_os = "linux")]
 pub mod bench;
 pub mod demo;
+pub mod play;
 pub mod run;
+mod session;
 pub mod soak;
 pub mod study;
 pub mod swarm;

@@ -43,7 +43,12 @@ impl View {
             health: status.health,
             vitals: rescue::vitals_of(me).cloned(),
             breath: self.breath.map(|ends| self.seconds_until(ends)),
-            hurts: self.hurts.iter().filter(|hurt| self.now < hurt.tick + HURT_SHOWN_FOR).copied().collect(),
+            hurts: self
+                .hurts
+                .iter()
+                .filter(|hurt| self.now < hurt.tick + HURT_SHOWN_FOR)
+                .copied()
+                .collect(),
             down: self.down(me),
             comeback: me.mate.as_ref().and_then(|mate| mate.comeback),
             channel: status.work.as_ref().map(|work| self.channel(work)),
@@ -115,7 +120,8 @@ impl View {
             heartbeat: along(HEARTBEAT),
             final_second: ending.map(|ring| ring.seconds_left.ceil() as u32),
             give_up: self.status()?.page.is_some_and(|page| page.give_up),
-            self_revive: rescue::possible(self, me.id, WorkKind::SelfRevive).and_then(|offer| offer.item.clone()),
+            self_revive: rescue::possible(self, me.id, WorkKind::SelfRevive)
+                .and_then(|offer| offer.item.clone()),
             pool: marker.pool,
             help: self.help_for(me),
         })

@@ -22,6 +22,8 @@ pub struct Hello {
 pub struct Profile {
     /// What others should see the player called, in any script.
     pub display_name: Option<String>,
+    /// Asks only to watch. A spectator has no body, and claims no name.
+    pub spectate: bool,
 }
 
 impl Hello {

@@ -262,8 +262,14 @@ mod tests {
         let mut actions = TimedActions::default();
         let answers = [(0, 160), (10, 30), (31, 50)].map(|(now, ends)| {
             let (action, ends) = (action.clone(), Some(Tick(ends)));
-            let rival =
-                Underway { action, by: "hog".into(), ends, total: Ticks(20), request: None, rewind: Rewind::NONE };
+            let rival = Underway {
+                action,
+                by: "hog".into(),
+                ends,
+                total: Ticks(20),
+                request: None,
+                rewind: Rewind::NONE,
+            };
             actions.insert(hog.into(), rival.clone());
             actions.take_turn(rescuer.into(), &rival.action, Tick(now))
         });

@@ -5,7 +5,6 @@ mod client;
 pub(crate) mod control;
 pub(crate) mod events;
 mod failure;
-pub(crate) mod http;
 pub(crate) mod routes;
 pub(crate) mod token;
 mod watch;

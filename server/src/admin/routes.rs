@@ -2,8 +2,8 @@
 
 use super::events::EventReader;
 use super::failure::Failure;
-use super::http::{READ_TIMEOUT, STREAMS, Slot};
 use super::{Answer, Control, watch};
+use crate::http::{READ_TIMEOUT, STREAMS, Slot};
 use crate::metrics::Metrics;
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{DefaultBodyLimit, FromRequest, Query, Request, State};

@@ -22,6 +22,12 @@ pub struct Serve {
     /// The TCP address of the dashboard, the admin API and the metrics
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:5521", value_parser = address)]
     admin: SocketAddr,
+    /// Also serve the players' page at http://ADDR/, and its WebSocket at /ws
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    play: Option<SocketAddr>,
+    /// Let anyone watch through the players' eyes, as at http://ADDR/?spectate
+    #[arg(long)]
+    spectators: bool,
     #[command(flatten)]
     settings: Settings,
     /// Record the game to this new file, for `secondwind replay`
@@ -77,6 +83,8 @@ impl Serve {
         let mut options = ServerOptions::new(self.settings.apply_to(&self.world), data.clone());
         options.bind = self.bind;
         options.admin = self.admin;
+        options.play = self.play;
+        options.spectators = self.spectators;
         options.frozen = self.frozen;
         options.agones = self.agones;
         options.record = self.record;
@@ -116,7 +124,12 @@ impl Serve {
                 token.display()
             );
         }
-        say(io::stdout(), &format!("ready quic={quic} admin={admin} fingerprint={fingerprint}"));
+        if let Some(url) = server.play_url() {
+            tracing::info!("people can play at {url}");
+        }
+        let play = server.play_addr().map(|play| format!(" play={play}")).unwrap_or_default();
+        let ready = format!("ready quic={quic} admin={admin} fingerprint={fingerprint}{play}");
+        say(io::stdout(), &ready);
 
         let control = server.control();
         thread::spawn(move || {

@@ -71,7 +71,7 @@ impl Access {
 
     /// Whether the lists let this player log in.
     pub fn check_login(&self, name: &str, from: Option<Address>) -> Result<(), Goodbye> {
-        self.check_bans(name, from)?;
+        self.check_bans(Some(name), from)?;
         if self.lists.allowlist_on && !self.is_trusted(name) {
             let why = format!("{name} is not on this server's allowlist");
             return Err(Goodbye::new(Farewell::Kicked, why));
@@ -79,16 +79,17 @@ impl Access {
         Ok(())
     }
 
-    pub fn check_bans(&self, name: &str, from: Option<Address>) -> Result<(), Goodbye> {
+    /// A spectator has no name, so only a ban of their address applies.
+    pub fn check_bans(&self, name: Option<&str>, from: Option<Address>) -> Result<(), Goodbye> {
         let refuse = |who: &str, ban| {
             let why = format!("{who} is banned from this server{}", self.terms(ban));
             Err(Goodbye::new(Farewell::Kicked, why))
         };
-        if let Some(ban) = self.lists.bans.get(name) {
+        if let Some((name, ban)) = name.and_then(|name| self.lists.bans.get_key_value(name)) {
             return refuse(name, ban);
         }
         if from.is_some()
-            && !self.is_trusted(name)
+            && !name.is_some_and(|name| self.is_trusted(name))
             && let Some(ban) = self.lists.bans.values().find(|ban| ban.address == from)
         {
             return refuse("this address", ban);

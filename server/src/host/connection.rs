@@ -81,9 +81,9 @@ impl Connection {
         self.silence = Silence::default();
         let message = match &self.session {
             None => ClientMessage::Hello(decode_hello(&frame)?),
-            Some(session) => {
- ClientMessage::Request(decode_request(session.version(), &frame).map_err(malformed)?)
-}
+            Some(session) => ClientMessage::Request(
+                decode_request(session.version(), &frame).map_err(malformed)?,
+            ),
         };
         Ok(Some(message))
     }

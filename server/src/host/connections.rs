@@ -33,6 +33,10 @@ impl Connections {
         self.open.is_empty()
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (ConnId, &Connection)> {
+        self.open.iter().map(|(&conn, open)| (conn, open))
+    }
+
     pub fn get_mut(&mut self, conn: ConnId) -> Option<&mut Connection> {
         self.open.get_mut(&conn)
     }
@@ -55,12 +59,13 @@ impl Connections {
 
     /// How many players are logged in.
     pub fn online(&self) -> usize {
-        self.sessions().count()
+        self.sessions().filter(|(_, session)| session.name().is_some()).count()
     }
 
     /// The connection on which this player is logged in.
     pub fn find_player(&self, name: &str) -> Option<ConnId> {
-        self.sessions().find(|(_, session)| **session.name() == *name).map(|(conn, _)| conn)
+        let is_theirs = |session: &Session| session.name().is_some_and(|own| **own == *name);
+        self.sessions().find(|(_, session)| is_theirs(session)).map(|(conn, _)| conn)
     }
 
     /// Sends a message, unless the player has gone.
@@ -105,8 +110,9 @@ impl Connections {
     pub fn remove(&mut self, conn: ConnId, orders: &mut PendingOrders) {
         if let Some(connection) = self.open.remove(&conn)
             && let Some(session) = connection.session()
+            && let Some(name) = session.name()
         {
-            orders.leave(session.name().clone(), session.player());
+            orders.leave(name.clone(), session.player());
         }
     }
 

@@ -33,7 +33,11 @@ impl InputQueue {
             number += 1;
             if number > self.newest {
                 self.newest = number;
-                self.waiting.push_back(QueuedInput { number, teleport: datagram.teleport, controls });
+                self.waiting.push_back(QueuedInput {
+                    number,
+                    teleport: datagram.teleport,
+                    controls,
+                });
             }
         }
         let excess = self.waiting.len().saturating_sub(limits::INPUTS_QUEUED);

@@ -9,7 +9,8 @@ use super::lane::Shared;
 use super::orders::PendingOrders;
 use super::session::Session;
 use secondwind_game::Game;
-use secondwind_protocol::{Farewell, Goodbye, Message, limits};
+use secondwind_protocol::{Farewell, Goodbye, Message, Name, Version, limits};
+use uuid::Uuid;
 
 /// The most players that are logged in at once.
 const MOST_PLAYERS: usize = 4000;
@@ -20,6 +21,7 @@ pub(super) struct Login<'a> {
     pub access: &'a Access,
     pub briefing: &'a Shared<Message>,
     pub overloaded: bool,
+    pub allows_spectators: bool,
 }
 
 impl Login<'_> {
@@ -33,6 +35,9 @@ impl Login<'_> {
         connections: &mut Connections,
         orders: &mut PendingOrders,
     ) -> Result<(), Goodbye> {
+        if profile.spectate {
+            return self.start_watching(conn, version, connections);
+        }
         let name = &hello.name;
         limits::check_name(name).map_err(|why| Goodbye::new(Farewell::BadName, why))?;
         let is_new = accounts.uuid(name).is_none();
@@ -68,14 +73,36 @@ impl Login<'_> {
         }
         // A display name is speech too.
         let display_name = profile.display_name.filter(|_| self.access.mute_notice(name).is_none());
-        let mut session = Session::new(hello.name.into(), version);
-        cards.set_display_name(session.name().clone(), display_name);
+        let name = Name::from(hello.name);
+        let mut session = Session::new(Some(name.clone()), version);
+        cards.set_display_name(name.clone(), display_name);
         session.send(&Message::Welcome { uuid });
         session.share(self.briefing);
-        orders.join(session.name().clone());
+        orders.join(name);
         if let Some(connection) = connections.get_mut(conn) {
             connection.start_session(session);
         }
+        Ok(())
+    }
+
+    fn start_watching(
+        &self,
+        conn: ConnId,
+        version: Version,
+        connections: &mut Connections,
+    ) -> Result<(), Goodbye> {
+        if !self.allows_spectators {
+            return Err(Goodbye::new(Farewell::Kicked, "this server does not allow spectators"));
+        }
+        if self.overloaded {
+            return Err(Goodbye::new(Farewell::Full, "the server is overloaded; try again later"));
+        }
+        let Some(connection) = connections.get_mut(conn) else { return Ok(()) };
+        self.access.check_bans(None, connection.address())?;
+        let mut session = Session::new(None, version);
+        session.send(&Message::Welcome { uuid: Uuid::nil() });
+        session.share(self.briefing);
+        connection.start_session(session);
         Ok(())
     }
 }

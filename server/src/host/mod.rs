@@ -61,7 +61,8 @@ use scene::{Scene, SceneMemory};
 use secondwind_game::{Game, Report, RestoreError, Save, WorldConfig};
 use secondwind_protocol::state::NoSuchPath;
 use secondwind_protocol::{
-    Farewell, EntityId, Goodbye, Message, Name, Packet, Stamped, TICK, TICKS_PER_SECOND, Tick, Ticks,
+    EntityId, Farewell, Goodbye, Message, Name, Packet, Stamped, TICK, TICKS_PER_SECOND, Tick,
+    Ticks,
 };
 use serde_json::Value;
 use session::Session;
@@ -120,6 +121,7 @@ pub struct Host {
     /// `Some` while recording, with the bytes that the next step will hand over.
     recording: Option<Vec<u8>>,
     overloaded: bool,
+    allows_spectators: bool,
     /// Whether the driver has said how much real time comes before the next step.
     time_passed: bool,
 }
@@ -147,6 +149,7 @@ impl Host {
             save_due: Tick(0),
             recording: None,
             overloaded: false,
+            allows_spectators: false,
             time_passed: false,
         })
     }
@@ -183,6 +186,11 @@ impl Host {
     /// day of [wall time](Self::set_wall_time).
     pub fn limit_new_names(&mut self, per_address: u32) {
         self.accounts.limit_new_names(per_address);
+    }
+
+    /// Lets anyone watch without playing, or stops new ones from doing so. It starts off.
+    pub fn allow_spectators(&mut self, allowed: bool) {
+        self.allows_spectators = allowed;
     }
 
     /// Runs one step: one tick, or none while frozen, or several for a `tick step`. Snapshots go
@@ -368,6 +376,7 @@ impl Host {
             access: &self.access,
             briefing: &self.briefing,
             overloaded: self.overloaded,
+            allows_spectators: self.allows_spectators,
         };
         let Self { accounts, cards, connections, orders, .. } = self;
         login.log_in(conn, greeting, accounts, cards, connections, orders)
@@ -375,7 +384,7 @@ impl Host {
 
     /// Who has logged in on a connection.
     pub(crate) fn name_on(&self, conn: ConnId) -> Option<Name> {
-        self.connections.session(conn).map(|session| session.name().clone())
+        self.connections.session(conn)?.name().cloned()
     }
 
     /// Queues a command, and logs that `by` gave it. Its reply comes out of a later step.

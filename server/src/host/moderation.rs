@@ -4,6 +4,7 @@ use super::access::Access;
 use super::accounts::{Accounts, never_joined};
 use super::connections::Connections;
 use super::orders::PendingOrders;
+use super::session::Session;
 use crate::command::{Moderation, Terms};
 use secondwind_protocol::{Farewell, Goodbye, Message};
 
@@ -79,9 +80,11 @@ impl Moderator<'_> {
         self.access.ban(name, terms, address)?;
 
         let mut banned = Vec::new();
-        for (conn, session) in self.connections.sessions_mut() {
-            let name = session.name();
-            if let Err(goodbye) = self.access.check_bans(name, self.accounts.address(name)) {
+        for (conn, connection) in self.connections.iter() {
+            let name = connection.session().and_then(Session::name).map(|name| &**name);
+            if let Err(goodbye) = self.access.check_bans(name, connection.address())
+                && connection.session().is_some()
+            {
                 banned.push((conn, goodbye));
             }
         }

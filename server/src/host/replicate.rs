@@ -7,7 +7,7 @@ use super::cards::{CardChanges, ReplicatedCards};
 use super::lane::{Lane, Shared};
 use secondwind_game::{Audience, Game, Offers, Report};
 use secondwind_protocol::hud::{Card, Offer, Round, Status};
-use secondwind_protocol::{EntityId, Message, Name, Tick};
+use secondwind_protocol::{EntityId, Event, Message, Name, Stamped, Tick};
 use std::collections::BTreeMap;
 
 /// What one tick has for the clients, worked out once for all of them.
@@ -95,6 +95,35 @@ impl ReplicatedState {
         }
     }
 
+    /// A spectator is shown the team of whoever they follow, but not what it says in private.
+    pub fn send_to_spectator(
+        &mut self,
+        lane: &mut Lane,
+        update: &TickUpdate,
+        following: Option<EntityId>,
+    ) {
+        let followed = following.and_then(|id| update.cards.player(id));
+        // No team has an empty name.
+        let team = followed.map_or_else(|| "".into(), |card| card.team.clone());
+        send_if_new(lane, &mut self.following, following, Message::Following);
+        self.send_cards(lane, update, &team);
+        self.send_round(lane, update, &team);
+        for (audience, message) in &update.events {
+            let is_private = matches!(
+                message.value(),
+                Message::Event(Stamped { event: Event::TeamChat { .. }, .. })
+            );
+            let is_heard = match audience {
+                Audience::Everyone => true,
+                Audience::Team(theirs, _) => *theirs == team && !is_private,
+                Audience::Parties(..) => false,
+            };
+            if is_heard {
+                lane.share(message);
+            }
+        }
+    }
+
     fn send_teleport(&mut self, lane: &mut Lane, game: &Game, player: EntityId) {
         if let Some(own) = game.own_body(player)
             && self.teleport != Some(own.teleport)
@@ -136,7 +165,12 @@ impl ReplicatedState {
     }
 }
 
-fn send_if_new<T: Clone + PartialEq>(lane: &mut Lane, sent: &mut T, now: T, message: fn(T) -> Message) {
+fn send_if_new<T: Clone + PartialEq>(
+    lane: &mut Lane,
+    sent: &mut T,
+    now: T,
+    message: fn(T) -> Message,
+) {
     if *sent != now {
         lane.send(&message(now.clone()));
         *sent = now;

@@ -33,7 +33,17 @@ pub(super) fn route(
         return Ok(());
     };
     let Facts { game, access, cards } = facts;
-    let name = session.name().clone();
+    // Whom a client follows changes what it is sent, and nothing in the game.
+    if let Request::Follow(other) = frame.request {
+        let outcome =
+            session.follow(other, game, cards).map_or_else(Outcome::Refused, |()| Outcome::Done);
+        session.send(&Message::Outcome(number, outcome));
+        return Ok(());
+    }
+    let Some(name) = session.name().cloned() else {
+        session.send(&Message::Outcome(number, Outcome::Refused(Refusal::NotAllowed)));
+        return Ok(());
+    };
     frame.saw = frame.saw.and_then(|claim| session.believe(claim, game.now()));
 
     let outcome = match (&frame.request, session.player()) {
@@ -44,16 +54,13 @@ pub(super) fn route(
             }
             Outcome::Done
         }
-        (Request::Say(_) | Request::SayToTeam(_), _) if let Some(notice) = access.mute_notice(&name) => {
+        (Request::Say(_) | Request::SayToTeam(_), _)
+            if let Some(notice) = access.mute_notice(&name) =>
+        {
             connections.send(conn, &Message::Notice(notice));
             Outcome::Refused(Refusal::NotAllowed)
         }
         (_, None) => Outcome::Refused(Refusal::NotAllowed),
-        // Whom the dead follow changes what they are sent, and nothing in the game.
-        (&Request::Follow(teammate), Some(_)) => match session.follow(teammate, game, cards) {
-            Ok(()) => Outcome::Done,
-            Err(refusal) => Outcome::Refused(refusal),
-        },
         // A recording is JSON, which cannot hold an infinity or a NaN.
         _ if !frame.request.is_finite() => Outcome::Refused(Refusal::OutOfBounds),
         (_, Some(player)) => return orders.request(player, number, frame),

@@ -1,11 +1,11 @@
-//! What the host keeps for one logged-in player. Every part of it is bounded.
+//! What the host keeps for one logged-in player, or one spectator. Every part of it is bounded.
 
 use super::cards::ReplicatedCards;
 use super::inputs::InputQueue;
 use super::lane::{Lane, Shared};
 use super::replicate::{ReplicatedState, TickUpdate};
 use super::snapshot::{SnapshotEncoder, Viewer, ViewerMemory};
-use super::spectator::Viewpoint;
+use super::spectator::{Viewpoint, Watcher};
 use super::terrain::{ColumnEdit, TerrainStream};
 use super::walls;
 use secondwind_game::{Game, Move};
@@ -23,7 +23,8 @@ const INTERPOLATION_TICKS: f64 = 2.0;
 /// A logged-in player's side of a connection: what they have sent, and their three lanes.
 #[derive(Debug)]
 pub(super) struct Session {
-    name: Name,
+    /// A spectator has none.
+    name: Option<Name>,
     version: Version,
     /// Known from the tick on which the game lets the player in.
     player: Option<EntityId>,
@@ -39,7 +40,7 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn new(name: Name, version: Version) -> Self {
+    pub fn new(name: Option<Name>, version: Version) -> Self {
         Self {
             name,
             version,
@@ -60,8 +61,8 @@ impl Session {
         self.version
     }
 
-    pub fn name(&self) -> &Name {
-        &self.name
+    pub fn name(&self) -> Option<&Name> {
+        self.name.as_ref()
     }
 
     pub fn player(&self) -> Option<EntityId> {
@@ -79,15 +80,23 @@ impl Session {
         claim.is_finite().then(|| claim.clamp(earliest, now))
     }
 
-    /// Has a dead player see through a teammate's eyes.
+    /// Has a spectator see through any player's eyes, or a dead player through a teammate's.
     pub fn follow(
         &mut self,
-        teammate: EntityId,
+        other: EntityId,
         game: &Game,
         cards: &ReplicatedCards,
     ) -> Result<(), Refusal> {
-        let own = self.player.and_then(|id| cards.player(id)).ok_or(Refusal::NotAllowed)?;
-        self.viewpoint.choose(own, cards.player(teammate), game)
+        let watcher = self.watcher(cards).ok_or(Refusal::NotAllowed)?;
+        self.viewpoint.choose(watcher, cards.player(other), game)
+    }
+
+    /// `None` for a player whom the game has not let in yet.
+    fn watcher<'a>(&self, cards: &'a ReplicatedCards) -> Option<Watcher<'a>> {
+        match self.name {
+            Some(_) => cards.player(self.player?).map(Watcher::Player),
+            None => Some(Watcher::Spectator),
+        }
     }
 
     /// Counts a request that has arrived, and returns its number.
@@ -98,7 +107,8 @@ impl Session {
 
     pub fn receive_inputs(&mut self, datagram: &InputBatch) -> Result<(), Goodbye> {
         self.terrain.acknowledge(datagram.terrain_frames);
-        self.inputs.accept(datagram)
+        // A spectator has no body to apply them to.
+        if self.name.is_some() { self.inputs.accept(datagram) } else { Ok(()) }
     }
 
     /// The player's one input for the coming tick, if any waits.
@@ -131,12 +141,18 @@ impl Session {
 
     /// Writes what a tick has changed, once the player is in the game.
     pub fn replicate(&mut self, game: &Game, update: &TickUpdate, edits: &[ColumnEdit]) {
-        if self.player.is_none() {
-            self.player = game.player_id(&self.name);
+        if let (Some(name), None) = (&self.name, self.player) {
+            self.player = game.player_id(name);
         }
-        let Some(card) = self.player.and_then(|id| update.cards().player(id)) else { return };
-        self.viewpoint.update(card, game, update.cards());
-        self.replicated.send(&mut self.control, update, card, self.viewpoint.followed());
+        let Some(watcher) = self.watcher(update.cards()) else { return };
+        self.viewpoint.update(watcher, game, update.cards());
+        let following = self.viewpoint.followed();
+        match watcher {
+            Watcher::Player(own) => self.replicated.send(&mut self.control, update, own, following),
+            Watcher::Spectator => {
+                self.replicated.send_to_spectator(&mut self.control, update, following);
+            }
+        }
         self.terrain.send_edits(game, edits);
     }
 
@@ -180,7 +196,10 @@ impl Session {
             version: self.version,
             player: self.player,
             team: self.replicated.team(),
-            feet: header.own.filter(|_| self.viewpoint != Viewpoint::Nowhere).map(|own| own.body.pos),
+            feet: header
+                .own
+                .filter(|_| self.viewpoint != Viewpoint::Nowhere)
+                .map(|own| own.body.pos),
             lead: match self.viewpoint {
                 Viewpoint::OwnBody => walls::lead(game.config().top_speed(), self.round_trip),
                 // Whoever follows does not predict, and must learn no more than the one followed.
@@ -191,12 +210,16 @@ impl Session {
         snapshots.encode(header, viewer, |datagram| send(Packet::Datagram(datagram)));
     }
 
-    /// The dead who follow a teammate are shown as being where that teammate is.
+    /// Whoever follows a player is shown as being where that player is.
     fn own_body(&self, game: &Game) -> Option<OwnBody> {
-        let mut own = game.own_body(self.player?)?;
+        let followed = self.viewpoint.followed().and_then(|id| game.own_body(id));
+        let mut own = match self.player {
+            Some(player) => game.own_body(player)?,
+            None => OwnBody { teleport: 0, gait: None, ..followed? },
+        };
         own.input = self.inputs.applied();
         own.queued = self.inputs.len() as u8;
-        if let Some(followed) = self.viewpoint.followed().and_then(|id| game.own_body(id)) {
+        if let Some(followed) = followed {
             own.body = Body::at(followed.body.pos);
         }
         Some(own)

@@ -7,7 +7,9 @@ use super::scene::{Layer, Scene};
 use super::walls::{Sightings, Survey};
 use bytes::Bytes;
 use secondwind_game::SIGHT;
-use secondwind_protocol::{Blocks, DVec3, Datagram, EntityId, Look, Name, Snapshot, Version, limits};
+use secondwind_protocol::{
+    Blocks, DVec3, Datagram, EntityId, Look, Name, Snapshot, Version, limits,
+};
 
 /// A team of up to this many is a squad, whose members are in each other's every snapshot.
 const SQUAD_SIZE: usize = 8;

@@ -7,7 +7,7 @@ use super::{ServerOptions, journal};
 use crate::admin::control::{AnswerSender, Call, Halt};
 use crate::admin::events::EventBuffer;
 use crate::metrics::Metrics;
-use crate::net::QuicConnections;
+use crate::net::Network;
 use crate::store::saver::Saver;
 use crate::{
     Answer, Batch, Chore, Control, Host, LoadError, Reply, Step, StoreError, Ticket, WorldConfig,
@@ -57,7 +57,7 @@ struct PendingCommand {
 /// Joins a host to the clock, the network and the disk.
 pub(super) struct Driver {
     host: Host,
-    connections: QuicConnections,
+    network: Network,
     overload: Overload,
     saver: Saver,
     recorder: Recorder,
@@ -79,7 +79,7 @@ pub(super) struct Driver {
 impl Driver {
     pub fn new(
         host: Host,
-        connections: QuicConnections,
+        network: Network,
         outputs: Outputs,
         control: Control,
         options: ServerOptions,
@@ -87,7 +87,7 @@ impl Driver {
         let Outputs { saver, recorder, events, metrics } = outputs;
         Self {
             host,
-            connections,
+            network,
             overload: Overload::new(),
             saver,
             recorder,
@@ -109,14 +109,14 @@ impl Driver {
     pub async fn run(mut self, mut calls: mpsc::Receiver<Call>) -> Halted {
         let mut due = Instant::now();
         let control = self.control.clone();
-        let mut alarm = self.connections.alarm();
+        let mut alarm = self.network.alarm();
         let halt = loop {
             let resting_since = Instant::now();
             let work = tokio::select! {
                 halt = control.halted() => break halt,
                 () = tokio::time::sleep_until(due) => Work::TimedStep,
                 () = async {}, if self.host.wants_step() => Work::FrozenStep,
-                () = alarm.wait(self.connections.next_wake()) => Work::Network,
+                () = alarm.wait(self.network.next_wake()) => Work::Network,
                 Some(call) = calls.recv() => Work::Call(call),
                 Some(Ok(Some((ticket, result)))) = self.chores.join_next() => {
                     Work::Chore(ticket, result)
@@ -138,7 +138,7 @@ impl Driver {
             let mut step = self.host.stop();
             last_batch = step.save.take();
             self.dispatch(step);
-            self.connections.close(&mut alarm).await;
+            self.network.close(&mut alarm).await;
         }
         Halted { halt, last_batch, driver: self }
     }
@@ -165,7 +165,7 @@ impl Driver {
 
     fn work_between_steps(&mut self) {
         let began = Instant::now();
-        self.connections.work_between_steps();
+        self.network.work_between_steps();
         self.between_steps += began.elapsed();
     }
 
@@ -193,7 +193,7 @@ impl Driver {
         self.host.pass_time(began - self.last_step);
         self.last_step = began;
         self.host.set_wall_time(SystemTime::now());
-        self.connections.receive(&mut self.host);
+        self.network.receive(&mut self.host);
         end_phase("receive");
         let step = self.host.step_timed(&mut end_phase);
         self.dispatch(step);
@@ -209,7 +209,7 @@ impl Driver {
 
     fn dispatch(&mut self, Step { packets, events, replies, save, chores, recording }: Step) {
         self.recorder.write(recording);
-        self.connections.send(packets);
+        self.network.send(packets);
         for stamped in &events {
             journal::write(stamped);
             self.metrics.count(&stamped.event);
@@ -305,7 +305,7 @@ impl Driver {
     fn update_metrics(&mut self) {
         self.steps += 1;
         if self.steps.is_multiple_of(TICKS_PER_SECOND.into()) {
-            self.connections.count_traffic();
+            self.network.count_traffic();
         }
         self.metrics.players.set(self.host.online() as i64);
     }
@@ -335,8 +335,8 @@ impl Halted {
     /// whoever asked can start another server at once.
     pub fn finish(self, release_folder: impl FnOnce()) -> Result<(), StoreError> {
         let answer = self.driver.answer("stopped".into());
-        let Driver { connections, saver, recorder, awaiting_stop, .. } = self.driver;
-        drop(connections);
+        let Driver { network, saver, recorder, awaiting_stop, .. } = self.driver;
+        drop(network);
         drop(recorder);
         let saved = saver.finish(self.last_batch);
         release_folder();

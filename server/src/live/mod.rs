@@ -1,7 +1,7 @@
 //! The dedicated server: a [`Host`] joined to a clock, a QUIC socket, a save and an admin port.
 //!
-//! Three threads share the work. One runs the game and QUIC, one the disk, and one HTTP. The
-//! first never waits for the others.
+//! One thread runs the game and QUIC, one the disk, and one each HTTP port. The first never waits
+//! for the others.
 
 mod driver;
 mod journal;
@@ -14,16 +14,16 @@ pub use options::{ServeError, ServerOptions};
 use crate::admin::agones::Agones;
 use crate::admin::control::Halt;
 use crate::admin::events::EventBuffer;
-use crate::admin::http::HttpListener;
 use crate::admin::routes::{self, Api};
 use crate::admin::token;
+use crate::http::HttpListener;
 use crate::metrics::Metrics;
 use crate::net::certificate::Credentials;
-use crate::net::{self, ConnectionLimits, QuicConnections};
+use crate::net::{self, ConnectionLimits, Network, WebConnections};
 use crate::store::folder::{self, ADMIN_ADDR, ADMIN_TOKEN, Folder, Readers};
 use crate::store::guard::GuardedStore;
 use crate::store::saver::Saver;
-use crate::{Control, Host, Store};
+use crate::{Control, Host, Store, play};
 use driver::{Driver, Outputs};
 use recorder::Recorder;
 use std::fs::TryLockError;
@@ -55,6 +55,7 @@ pub struct Server {
 struct Ready {
     quic: SocketAddr,
     admin: SocketAddr,
+    play: Option<SocketAddr>,
     fingerprint: String,
     token: String,
     control: Control,
@@ -79,6 +80,16 @@ impl Server {
     /// Where HTTP is served.
     pub fn admin_addr(&self) -> SocketAddr {
         self.ready.admin
+    }
+
+    /// Where the players' page is served, if [`ServerOptions::play`] asked for it.
+    pub fn play_addr(&self) -> Option<SocketAddr> {
+        self.ready.play
+    }
+
+    /// Opens that page on this machine.
+    pub fn play_url(&self) -> Option<String> {
+        self.ready.play.map(|addr| format!("http://{}/", local(addr)))
     }
 
     /// What clients pin: the SHA-256 of the certificate, in hex.
@@ -149,6 +160,7 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
     let store = GuardedStore::new(store, save, &identity, data.clone())?;
     host.set_fingerprint(&fingerprint);
     host.limit_new_names(options.max_names_per_address);
+    host.allow_spectators(options.spectators);
     let no_quic = |error| ServeError::Listen { what: "players (UDP)", addr: options.bind, error };
     let no_http = |error| ServeError::Listen { what: "admins (TCP)", addr: options.admin, error };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
@@ -157,6 +169,7 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
     let listener = HttpListener::bind(options.admin).map_err(no_http)?;
     let quic = endpoint.local_addr().map_err(no_quic)?;
     let admin = listener.addr().map_err(no_http)?;
+    let (play_listener, play) = options.play.map(listen_for_browsers).transpose()?.unzip();
     let token_file = data.file(ADMIN_TOKEN);
     let addr_file = data.file(ADMIN_ADDR);
     let token =
@@ -181,6 +194,9 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
         token: token.as_str().into(),
     };
     let http = listener.serve(routes::router(api), control.clone());
+    let (web, arrivals) = WebConnections::new(metrics.clone());
+    let play_http =
+        play_listener.map(|listener| listener.serve(play::router(arrivals), control.clone()));
     let saver = Saver::start(store, metrics.clone());
     let agones =
         options.agones.map(|port| Agones::start(port, fingerprint.clone(), metrics.clone()));
@@ -189,11 +205,11 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
         per_address: options.max_connections_per_address,
         handshakes_per_address: options.max_handshakes_per_address,
     };
-    let connections = QuicConnections::new(endpoint, limits, metrics.clone());
+    let network = Network::new(endpoint, web, limits, metrics.clone());
     tracing::info!(world = host.config().name(), tick = host.now().0, %quic, %admin, "serving");
     let outputs = Outputs { saver, recorder, events, metrics };
-    let driver = Driver::new(host, connections, outputs, control.clone(), options);
-    let _ = announce.send(Ready { quic, admin, fingerprint, token, control });
+    let driver = Driver::new(host, network, outputs, control.clone(), options);
+    let _ = announce.send(Ready { quic, admin, play, fingerprint, token, control });
 
     let halted = runtime.block_on(driver.run(calls));
     drop(runtime);
@@ -206,12 +222,22 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
         drop(data);
     });
     http.finish();
+    if let Some(play_http) = play_http {
+        play_http.finish();
+    }
     if let Some(agones) = agones
         && stopped
     {
         agones.shut_down();
     }
     outcome.map_err(ServeError::Unsaved)
+}
+
+fn listen_for_browsers(addr: SocketAddr) -> Result<(HttpListener, SocketAddr), ServeError> {
+    let failed = |error| ServeError::Listen { what: "browsers (TCP)", addr, error };
+    let listener = HttpListener::bind(addr).map_err(failed)?;
+    let bound = listener.addr().map_err(failed)?;
+    Ok((listener, bound))
 }
 
 /// The address at which this machine reaches a socket that is bound to `addr`.

@@ -20,9 +20,13 @@ pub struct ServerOptions {
     pub bind: SocketAddr,
     /// The TCP address for HTTP. Port 0 picks a free one.
     pub admin: SocketAddr,
+    /// The TCP address for the players' page and its WebSocket, if they are to be served.
+    pub play: Option<SocketAddr>,
+    /// Whether anyone may watch without playing.
+    pub spectators: bool,
     /// A new file to record the game to.
     pub record: Option<PathBuf>,
-    /// The most QUIC connections, logged in or not. More are refused before their handshake.
+    /// The most connections, logged in or not. More are refused before their handshake.
     pub max_connections: usize,
     /// The most of those from one address: an IPv4 address or an IPv6 /64, other than loopback.
     pub max_connections_per_address: usize,
@@ -48,6 +52,8 @@ impl ServerOptions {
             data,
             bind: (Ipv4Addr::LOCALHOST, 5520).into(),
             admin: (Ipv4Addr::LOCALHOST, 5521).into(),
+            play: None,
+            spectators: false,
             record: None,
             max_connections: 4096,
             max_connections_per_address: 32,

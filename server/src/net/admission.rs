@@ -2,7 +2,7 @@
 
 use crate::address::{Address, Quota};
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// How many connections a server takes.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +24,18 @@ pub(super) enum Refused {
     Overloaded,
 }
 
+impl Refused {
+    /// The reason, for the person who was refused.
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::MaxConnections => "the server is full",
+            Self::MaxConnectionsPerAddress => "this address has too many connections already",
+            Self::MaxHandshakesPerAddress => "this address has connected too often; wait a minute",
+            Self::Overloaded => "the server is overloaded; try again later",
+        }
+    }
+}
+
 /// Counts each connection from before its handshake, so that a rush cannot overshoot a limit.
 #[derive(Debug)]
 pub(super) struct Admission {
@@ -31,6 +43,7 @@ pub(super) struct Admission {
     total: usize,
     by_address: BTreeMap<Address, usize>,
     handshakes: Quota,
+    started: Instant,
 }
 
 /// One connection's place.
@@ -39,13 +52,12 @@ pub(super) struct Admission {
 pub(super) struct Slot(Address);
 
 impl Admission {
-    pub fn new(limits: ConnectionLimits) -> Self {
+    pub fn new(limits: ConnectionLimits, started: Instant) -> Self {
         let handshakes = Quota::new(limits.handshakes_per_address, Duration::from_secs(60));
-        Self { limits, total: 0, by_address: BTreeMap::new(), handshakes }
+        Self { limits, total: 0, by_address: BTreeMap::new(), handshakes, started }
     }
 
-    /// `now` is the time since any fixed moment.
-    pub fn admit(&mut self, address: Address, now: Duration) -> Result<Slot, Refused> {
+    pub fn admit(&mut self, address: Address, now: Instant) -> Result<Slot, Refused> {
         if self.total >= self.limits.total {
             return Err(Refused::MaxConnections);
         }
@@ -53,7 +65,7 @@ impl Admission {
         if address.is_limited() && held >= self.limits.per_address {
             return Err(Refused::MaxConnectionsPerAddress);
         }
-        if !self.handshakes.try_use(address, now) {
+        if !self.handshakes.try_use(address, now - self.started) {
             return Err(Refused::MaxHandshakesPerAddress);
         }
         self.total += 1;
@@ -82,12 +94,13 @@ mod tests {
         ConnectionLimits { total: 5, per_address: 2, handshakes_per_address: 3 };
 
     fn admit(admission: &mut Admission, ip: &str, second: u64) -> Result<Slot, Refused> {
-        admission.admit(ip.parse::<IpAddr>().unwrap().into(), Duration::from_secs(second))
+        let now = admission.started + Duration::from_secs(second);
+        admission.admit(ip.parse::<IpAddr>().unwrap().into(), now)
     }
 
     #[test]
     fn one_address_cannot_take_the_places_of_others() {
-        let mut admission = Admission::new(LIMITS);
+        let mut admission = Admission::new(LIMITS, Instant::now());
         let first = admit(&mut admission, "2001:db8::1", 0).unwrap();
         let second = admit(&mut admission, "2001:db8::2", 0).unwrap();
         let third = admit(&mut admission, "2001:db8::3", 0);
@@ -103,7 +116,7 @@ mod tests {
 
     #[test]
     fn an_address_that_keeps_reconnecting_waits_for_the_next_minute() {
-        let mut admission = Admission::new(LIMITS);
+        let mut admission = Admission::new(LIMITS, Instant::now());
         let refusals = [0, 1, 2, 59, 60].map(|second| {
             admit(&mut admission, "192.0.2.1", second).map(|slot| admission.release(slot)).err()
         });
@@ -112,7 +125,7 @@ mod tests {
 
     #[test]
     fn loopback_has_only_the_limit_on_all_connections() {
-        let mut admission = Admission::new(LIMITS);
+        let mut admission = Admission::new(LIMITS, Instant::now());
         let _slots = [(); 5].map(|()| admit(&mut admission, "127.0.0.1", 0).unwrap());
         assert_eq!(admit(&mut admission, "127.0.0.1", 0).err(), Some(Refused::MaxConnections));
     }

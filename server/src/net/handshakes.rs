@@ -1,6 +1,7 @@
 //! A connection's way from its first packet to its first bytes.
 
 use super::admission::{Admission, Refused, Slot};
+use super::outcome;
 use crate::metrics::Metrics;
 use quinn_proto::Incoming;
 use secondwind_protocol::limits::HELLO_SECONDS;
@@ -55,13 +56,12 @@ enum Stage {
 pub(super) struct Handshakes {
     waiting: VecDeque<Waiting>,
     begun: Vec<Begun>,
-    started: Instant,
     metrics: Arc<Metrics>,
 }
 
 impl Handshakes {
     pub fn new(metrics: Arc<Metrics>) -> Self {
-        Self { waiting: VecDeque::new(), begun: Vec::new(), started: Instant::now(), metrics }
+        Self { waiting: VecDeque::new(), begun: Vec::new(), metrics }
     }
 
     /// Puts a new client in the queue, or refuses it.
@@ -74,7 +74,7 @@ impl Handshakes {
         if self.waiting.len() >= WAITING_HANDSHAKES {
             return self.refuse(client, Refused::Overloaded, endpoint);
         }
-        match admission.admit(client.remote_address().ip().into(), self.started.elapsed()) {
+        match admission.admit(client.remote_address().ip().into(), Instant::now()) {
             Ok(slot) => self.waiting.push_back(Waiting { client, slot, since: Instant::now() }),
             Err(why) => self.refuse(client, why, endpoint),
         }
@@ -174,9 +174,7 @@ impl Handshakes {
     }
 
     fn refuse(&self, client: Incoming, why: Refused, endpoint: &mut Endpoint) {
-        let reason: &str = why.into();
-        tracing::debug!(from = %client.remote_address(), reason, "a connection was refused");
-        self.metrics.refused_connection(reason);
+        outcome::report_refusal(client.remote_address(), why, &self.metrics);
         endpoint.refuse(client);
     }
 }

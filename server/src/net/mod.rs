@@ -1,13 +1,19 @@
-//! The QUIC side of a live server: its socket, its handshakes and its connections.
+//! The network side of a live server: QUIC, WebSockets, and the limits that they share.
 
 mod admission;
 pub(crate) mod certificate;
-mod connections;
 mod handshakes;
+mod network;
+mod outcome;
+mod quic_connections;
+mod web_connections;
+pub(crate) mod web_socket;
 
 pub(crate) use admission::ConnectionLimits;
 pub use certificate::{Certificate, CertificateError};
-pub(crate) use connections::QuicConnections;
+pub(crate) use network::Network;
+pub(crate) use web_connections::WebConnections;
+pub(crate) use web_socket::WebArrivals;
 
 use quinn_proto::crypto::rustls::QuicServerConfig;
 use secondwind_protocol::quic::{Endpoint, SOCKET_BUFFER_BYTES};

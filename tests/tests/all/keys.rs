@@ -7,8 +7,13 @@ use std::path::Path;
 
 /// What these change, no scenario step can see. They have the tests below, and those of `lag.rs`
 /// and `walls.rs`.
-const TESTED_HERE: [&str; 5] =
-    ["player.sprint_speed", "down.stun_pulse_seconds", "beacon.contest_range", "combat.rewind_seconds", "visibility.walls"];
+const TESTED_HERE: [&str; 5] = [
+    "player.sprint_speed",
+    "down.stun_pulse_seconds",
+    "beacon.contest_range",
+    "combat.rewind_seconds",
+    "visibility.walls",
+];
 
 fn keys() -> impl Iterator<Item = &'static str> {
     let rules = secondwind_worlds::DEFAULTS.lines().filter(|line| !line.starts_with('#'));

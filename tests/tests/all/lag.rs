@@ -13,7 +13,12 @@ const JUMP: Input = Input { x: 127, z: 0, facing: 0, jump: true, sprint: true };
 /// Ana sees four ticks late, and Bo, an enemy, runs in `direction` from `start`.
 fn chase(settings: &[&str], start: &str, direction: DVec3) -> Lockstep {
     let mut game = Lockstep::new(&[settings, &["rules.combat.pvp=true"]].concat(), &["ana", "bo"]);
-    game.command(&["team bo blue", "give ana pistol", "give ana bullet 9", &format!("tp bo {start}")]);
+    game.command(&[
+        "team bo blue",
+        "give ana pistol",
+        "give ana bullet 9",
+        &format!("tp bo {start}"),
+    ]);
     game.delay("ana", 4);
     game.run(10);
     game.client("bo").steer(Some(Input { sprint: true, ..Input::toward(direction) }));
@@ -170,7 +175,8 @@ fn a_walker_is_drawn_smoothly_on_a_bad_link_and_never_between_the_ends_of_a_tele
         assert!(drawn.iter().all(|pos| [0.5, 20.5].contains(&pos.z)));
         assert_eq!(drawn.last().unwrap().z, 20.5);
         // Walking covers a fifteenth of a block in a frame.
-        let strides: Vec<f64> = drawn[150..850].windows(2).map(|it| (it[1].x - it[0].x) * 15.0).collect();
+        let strides: Vec<f64> =
+            drawn[150..850].windows(2).map(|it| (it[1].x - it[0].x) * 15.0).collect();
         let even = strides.iter().filter(|stride| (0.85..1.15).contains(*stride)).count();
         assert!(even >= strides.len() * 97 / 100, "{link}: {even} of {}", strides.len());
     }

@@ -69,7 +69,12 @@ fn every_offer_foretells_the_answer_to_its_request() {
                 sim.join(name).unwrap();
             }
             let distance = [1, 4, 40][choice % 3];
-            for line in ["give bo bandage 2", "team di blue", "tp di 0.5 64 1.5", "damage ana 500 --cause projectile"] {
+            for line in [
+                "give bo bandage 2",
+                "team di blue",
+                "tp di 0.5 64 1.5",
+                "damage ana 500 --cause projectile",
+            ] {
                 sim.command(line).unwrap();
             }
             sim.command(&format!("tp bo {distance}.5 64 0.5")).unwrap();

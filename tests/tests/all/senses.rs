@@ -15,7 +15,8 @@ fn heard(game: &mut Lockstep, name: &str) -> Vec<CueKind> {
 
 #[test]
 fn others_see_where_a_player_looks_what_they_hold_and_what_they_do() {
-    let mut game = Lockstep::new(&["rules.preset=royale", "rules.down.drag_percent=50"], &["ana", "bo"]);
+    let mut game =
+        Lockstep::new(&["rules.preset=royale", "rules.down.drag_percent=50"], &["ana", "bo"]);
     let aim = Aim { yaw: 12_345, pitch: -40 };
     game.client("ana").look(Some(aim));
     game.command(&["give ana bow"]);
@@ -34,7 +35,13 @@ fn others_see_where_a_player_looks_what_they_hold_and_what_they_do() {
 #[test]
 fn a_shot_is_seen_heard_and_felt_from_its_direction() {
     let mut game = Lockstep::new(&["rules.combat.pvp=true"], &["ana", "bo", "cy"]);
-    game.command(&["team bo blue", "tp bo 10.5 64 0.5", "tp cy 0.5 64 40.5", "give ana bow", "give ana arrow 9"]);
+    game.command(&[
+        "team bo blue",
+        "tp bo 10.5 64 0.5",
+        "tp cy 0.5 64 40.5",
+        "give ana bow",
+        "give ana arrow 9",
+    ]);
     game.act("ana", "equip bow");
     game.act("ana", "shoot 10.5 65.6 0.5");
     let view = game.view("bo");
@@ -54,7 +61,12 @@ fn a_shot_is_seen_heard_and_felt_from_its_direction() {
 fn swings_impacts_blasts_and_digging_are_heard() {
     use CueKind::*;
     let mut game = Lockstep::new(&[], &["ana"]);
-    game.command(&["summon dummy 2.5 64 0.5 --tag post", "give ana bow", "give ana arrow", "give ana grenade"]);
+    game.command(&[
+        "summon dummy 2.5 64 0.5 --tag post",
+        "give ana bow",
+        "give ana arrow",
+        "give ana grenade",
+    ]);
     for (actions, cues) in [
         (&["attack post"][..], &[Swing, Hit][..]),
         (&["break -1 63 2"], &[Dig, Dig, Dig]),

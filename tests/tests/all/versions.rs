@@ -63,7 +63,8 @@ impl Server {
 fn frames(packets: &[Packet], terrain: bool) -> Vec<Vec<u8>> {
     let mut frames = Frames::new(limits::SERVER_FRAME_BYTES);
     for packet in packets {
-        if let (Packet::Control(bytes), false) | (Packet::Terrain(bytes), true) = (packet, terrain) {
+        if let (Packet::Control(bytes), false) | (Packet::Terrain(bytes), true) = (packet, terrain)
+        {
             frames.push(bytes);
         }
     }
@@ -97,7 +98,9 @@ fn a_client_of_version_1_plays_beside_a_new_one_and_is_sent_only_what_it_knows()
         _ => None,
     });
     assert_eq!(chat.as_deref(), Some("(team) help"));
-    let Ok(Some(TerrainUpdate::Column(_, column))) = TerrainUpdate::decode(&frames(&server.others, true)[0]) else {
+    let Ok(Some(TerrainUpdate::Column(_, column))) =
+        TerrainUpdate::decode(&frames(&server.others, true)[0])
+    else {
         panic!("no column came first");
     };
     assert!(Column::decompress(&column).unwrap().get(BlockPos::new(0, 63, 0)).is_solid());

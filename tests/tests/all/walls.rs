@@ -57,14 +57,19 @@ fn nobody_pops_in_late_round_a_corner() {
     for (runner, delay) in [("ana", 0), ("ana", 4), ("bo", 0), ("bo", 4)] {
         let mut game = walled(true);
         let places = if runner == "ana" { ["3.5", "25.5"] } else { ["-14.5", "7.5"] };
-        game.command(&[&format!("tp ana {} 64 -4.5", places[0]), &format!("tp bo {} 64 -4.5", places[1])]);
+        game.command(&[
+            &format!("tp ana {} 64 -4.5", places[0]),
+            &format!("tp bo {} 64 -4.5", places[1]),
+        ]);
         game.delay("ana", delay);
         game.run(20);
         assert!(!is_sent(&game, "bo", "ana"));
         game.client(runner).steer(Some(Input { sprint: true, ..Input::toward(DVec3::Z) }));
 
         // Ana looks from where she has predicted herself to be, at Bo as her snapshots would show him.
-        let bo = |game: &Lockstep| DVec3::new(game.number("players.bo.x"), 64.0, game.number("players.bo.z"));
+        let bo = |game: &Lockstep| {
+            DVec3::new(game.number("players.bo.x"), 64.0, game.number("players.bo.z"))
+        };
         let mut bo_was = vec![bo(&game); delay as usize + 1];
         let mut ticks_early = 0;
         while !game.view("ana").sees(bo_was[0]) {

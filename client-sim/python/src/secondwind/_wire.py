@@ -26,6 +26,7 @@ class Hello(NamedTuple):
 
 class Profile(Record):
     display_name: str | None
+    spectate: bool
 
 
 class RequestFrame(Record):

@@ -49,7 +49,7 @@ async def join(
     if secret is not None and len(secret) != 32:
         raise ValueError(f"a secret must be 32 bytes, not {len(secret)}")
     host, port = await resolve(address)
-    async with log_in(host, port, name, pin, secret, _wire.Profile(display_name)) as link:
+    async with log_in(host, port, name, pin, secret, _wire.Profile(display_name, False)) as link:
         bot = Bot(link)
         await bot.sync()
         yield bot

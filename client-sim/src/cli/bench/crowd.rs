@@ -182,11 +182,14 @@ impl Bot {
         let mut ended = None;
         self.wire.receive(|mut packet| {
             match &mut packet {
-                Packet::Datagram(bytes) if matches!(role, Role::Player(_)) && !Datagram::is_snapshot(bytes) => {}
+                Packet::Datagram(bytes)
+                    if matches!(role, Role::Player(_)) && !Datagram::is_snapshot(bytes) => {}
                 Packet::Datagram(bytes) => {
                     let mut entities = &bytes[..];
                     let number = match role {
-                        Role::Player(_) => Snapshot::take_head(&mut entities).map_or(0, |head| head.number),
+                        Role::Player(_) => {
+                            Snapshot::take_head(&mut entities).map_or(0, |head| head.number)
+                        }
                         Role::Blank(_) => codec::take(&mut entities).unwrap_or(0),
                     };
                     sample.tally.snapshots_sent += u64::from(number.saturating_sub(self.latest));

@@ -1,6 +1,6 @@
 //! What the demo shows. The world's rules choose the story, so a user's own world gets one too.
 
-use super::session::Session;
+use crate::cli::session::Session;
 use anyhow::{Context, Result};
 use secondwind_sim::protocol::{
     DVec3, DeathReason, Event, Method, Request, RoundOutcome, TargetLoss,

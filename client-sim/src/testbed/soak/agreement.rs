@@ -4,7 +4,7 @@ use super::{CheckFailed, Checked, ensure};
 use crate::View;
 use secondwind::Game;
 use secondwind_protocol::hud::Card;
-use secondwind_protocol::{Version, EntityState, Column, Section};
+use secondwind_protocol::{Column, EntityState, Section, Version};
 
 pub(super) fn check(game: &Game, name: &str, view: &View) -> Checked {
     let id = game.player_id(name).ok_or_else(|| CheckFailed(format!("{name} was never let in")))?;
@@ -42,7 +42,8 @@ pub(super) fn check(game: &Game, name: &str, view: &View) -> Checked {
     }
 
     for (&at, column) in &view.terrain.columns {
-        let real = game.column(at).and_then(|bytes| Column::decompress_for(Version::LATEST, &bytes).ok());
+        let real =
+            game.column(at).and_then(|bytes| Column::decompress_for(Version::LATEST, &bytes).ok());
         let real =
             real.ok_or_else(|| CheckFailed(format!("{name} has {at:?}, which does not exist")))?;
         // Equal sections may be packed differently.

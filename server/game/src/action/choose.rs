@@ -67,7 +67,9 @@ fn choose_use(
     };
     let is_down = facts.field.players[patient].state().down().is_some();
     match means {
-        Some(means) if kind.treatment.is_none() || is_down => Ok(TimedAction::Revive(patient, means)),
+        Some(means) if kind.treatment.is_none() || is_down => {
+            Ok(TimedAction::Revive(patient, means))
+        }
         _ if kind.treatment.is_some() => Ok(TimedAction::Treat(patient, item.clone())),
         _ if !player.inventory().has(item) => Err(NoItem),
         _ if is_kit => Err(NotDowned),

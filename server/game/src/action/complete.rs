@@ -19,7 +19,12 @@ use secondwind_protocol::{
 const DIG_CUE_TICKS: u32 = 5;
 
 /// Completes the actions whose time is up: finishers after all the rest.
-pub(crate) fn complete_due(field: &mut Playfield, npcs: &Npcs, history: &History, ctx: &mut Context) {
+pub(crate) fn complete_due(
+    field: &mut Playfield,
+    npcs: &Npcs,
+    history: &History,
+    ctx: &mut Context,
+) {
     let actions = field.actions.iter();
     let mut actors: Vec<_> =
         actions.map(|(actor, underway)| (actor, underway.action.kind())).collect();
@@ -35,14 +40,25 @@ pub(crate) fn complete_due(field: &mut Playfield, npcs: &Npcs, history: &History
 }
 
 /// Stops whatever the rules no longer allow, without waiting for the next tick.
-pub(crate) fn recheck_all(field: &mut Playfield, npcs: &Npcs, history: &History, ctx: &mut Context) {
+pub(crate) fn recheck_all(
+    field: &mut Playfield,
+    npcs: &Npcs,
+    history: &History,
+    ctx: &mut Context,
+) {
     let actors: Vec<BodyId> = field.actions.iter().map(|(actor, _)| actor).collect();
     for actor in actors {
         recheck(field, npcs, history, ctx, actor);
     }
 }
 
-fn recheck(field: &mut Playfield, npcs: &Npcs, history: &History, ctx: &mut Context, actor: BodyId) {
+fn recheck(
+    field: &mut Playfield,
+    npcs: &Npcs,
+    history: &History,
+    ctx: &mut Context,
+    actor: BodyId,
+) {
     let Some(underway) = field.actions.of(actor) else { return };
     let facts = Facts::new(field, history, ctx, underway.rewind);
     let reason = match check(facts, npcs, actor, &underway.action) {

@@ -29,7 +29,12 @@ impl<'a> Facts<'a> {
     }
 
     /// Whether a body at `from` has `patient` in sight and range, now or as the actor saw them.
-    pub(super) fn check_range(self, from: DVec3, patient: &Player, range: f64) -> Result<(), Refusal> {
+    pub(super) fn check_range(
+        self,
+        from: DVec3,
+        patient: &Player,
+        range: f64,
+    ) -> Result<(), Refusal> {
         let check = |to| self.field.terrain.check_range(from, to, range);
         check(patient.rescue_point()).or_else(|refusal| match patient.body_in_world() {
             Some(body) if self.rewind != Rewind::NONE => {
@@ -39,4 +44,3 @@ impl<'a> Facts<'a> {
         })
     }
 }
-

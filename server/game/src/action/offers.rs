@@ -119,7 +119,8 @@ impl<'a> Offers<'a> {
             });
             ranked.truncate(OFFER_TARGETS);
         }
-        let mut patients: Vec<_> = ranked.into_iter().map(|(.., patient)| patient).chain(own).collect();
+        let mut patients: Vec<_> =
+            ranked.into_iter().map(|(.., patient)| patient).chain(own).collect();
         patients.sort_by_key(|patient| patient.player.id());
         patients
     }
@@ -131,10 +132,16 @@ impl<'a> Offers<'a> {
     }
 
     /// The offers on one patient, with the best ways of reviving first.
-    fn on(&self, Patient { player: patient, need }: Patient, actor: &Player, supplies: &[&Name]) -> Vec<Offer> {
+    fn on(
+        &self,
+        Patient { player: patient, need }: Patient,
+        actor: &Player,
+        supplies: &[&Name],
+    ) -> Vec<Offer> {
         let config = self.facts.config;
         let id = patient.id().entity();
-        let use_on = |item: &Name| Request::Use(item.clone(), (patient.id() != actor.id()).then_some(id));
+        let use_on =
+            |item: &Name| Request::Use(item.clone(), (patient.id() != actor.id()).then_some(id));
         let revives = |item: &&&Name| need == Need::Down && config.item(item).revive.is_some();
 
         let mut requests = Vec::from_iter(patient.stone().map(Request::Break));
@@ -155,8 +162,10 @@ impl<'a> Offers<'a> {
             requests.extend([Request::Drag(id), Request::Finish(id)]);
         }
 
-        let mut offers: Vec<_> =
-            requests.into_iter().filter_map(|request| self.offer(actor, patient, request)).collect();
+        let mut offers: Vec<_> = requests
+            .into_iter()
+            .filter_map(|request| self.offer(actor, patient, request))
+            .collect();
         let raises = |offer: &Offer| {
             matches!(offer.kind, WorkKind::Revive | WorkKind::Beacon) && offer.is_possible()
         };

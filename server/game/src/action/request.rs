@@ -122,4 +122,3 @@ fn give_up(player: &Player, ctx: &Context) -> Result<Granted, Refusal> {
     require(ctx.rules().down.give_up, NotAllowed)?;
     Ok(Granted::GivesUp)
 }
-

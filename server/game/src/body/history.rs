@@ -75,8 +75,12 @@ mod tests {
             history.record(&rules, [(id, &body)].into_iter());
             body.carry(DVec3::X * f64::from(tick));
         }
-        let seen = |body: &Body, moment| history.pos(id, body, Rewind::to(moment, Tick(10), &rules));
-        assert_eq!([12.0, 10.0, 7.5, 0.0].map(|moment| seen(&body, moment).x), [10.0, 10.0, 7.5, 5.0]);
+        let seen =
+            |body: &Body, moment| history.pos(id, body, Rewind::to(moment, Tick(10), &rules));
+        assert_eq!(
+            [12.0, 10.0, 7.5, 0.0].map(|moment| seen(&body, moment).x),
+            [10.0, 10.0, 7.5, 5.0]
+        );
         body.teleport(DVec3::X * 99.0);
         assert_eq!(seen(&body, 7.5).x, 99.0);
     }

@@ -194,7 +194,8 @@ impl Vitals {
         is_conscious: bool,
         rules: &Medical,
     ) -> Option<fn(&Treatment) -> bool> {
-        let is_coming_round = self.is_dosed() || self.resilience(rules) > rules.wake_resilience.get();
+        let is_coming_round =
+            self.is_dosed() || self.resilience(rules) > rules.wake_resilience.get();
         if self.bleeding() > 0.0 {
             Some(|treatment| treatment.stops_bleeding)
         } else if self.blood(rules) + self.blood_due() < rules.wake_blood.get() {
@@ -279,7 +280,12 @@ mod tests {
         let target = Ids::default().issue::<PlayerId>().into();
         let mut vitals = Vitals::default();
         let mut health = HitPoints::new(100.0);
-        vitals.wound(&mut health, &Hit { target, amount, cause, zone, by: None, from: None }, Tick(0), rules);
+        vitals.wound(
+            &mut health,
+            &Hit { target, amount, cause, zone, by: None, from: None },
+            Tick(0),
+            rules,
+        );
         (vitals, health.get())
     }
 

@@ -98,16 +98,20 @@ impl Airspace<'_> {
             .grid
             .within(from + path / 2.0, radius)
             .filter(|&(_, &id)| id != shot.by.id && self.bodies.may_hurt(self.rules, &shot.by, id))
-            .filter_map(|(_, &id)| Some((id, self.history.pos(id, self.bodies.get(id)?, shot.rewind))))
+            .filter_map(|(_, &id)| {
+                Some((id, self.history.pos(id, self.bodies.get(id)?, shot.rewind)))
+            })
             .collect();
 
-        let crossings =
-            near.iter().filter_map(|&(id, pos)| Some((projectile::entry(from, path, pos)?, id, pos)));
+        let crossings = near
+            .iter()
+            .filter_map(|&(id, pos)| Some((projectile::entry(from, path, pos)?, id, pos)));
         let struck = crossings.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         if let Some((along, target, pos)) = struck {
             path *= along;
             let (cause, amount) = (Cause::Projectile, shot.damage);
-            let landing = Landing { on_body: from + path - pos, from: -shot.velocity, cause, amount };
+            let landing =
+                Landing { on_body: from + path - pos, from: -shot.velocity, cause, amount };
             self.add_hit(shot, target, landing);
         }
         if shot.suppresses {

@@ -3,10 +3,10 @@
 use crate::body::Attacker;
 use crate::config::Weapon;
 use crate::entity::ProjectileId;
-use glam::DVec3;
 use crate::tick::Rewind;
-use secondwind_protocol::{Name, TICKS_PER_SECOND};
+use glam::DVec3;
 use secondwind_protocol::movement::{EYES, GRENADE_GRAVITY, HEIGHT, WIDTH};
+use secondwind_protocol::{Name, TICKS_PER_SECOND};
 
 /// A ranged attack, as it is made.
 pub(super) struct Launch<'a> {

@@ -9,8 +9,8 @@ use crate::tick::Context;
 use glam::DVec3;
 use rand::RngExt;
 use rand_pcg::Pcg32;
-use secondwind_protocol::{Cause, CueKind};
 use secondwind_protocol::movement::{EYES, MIDDLE, WIDTH};
+use secondwind_protocol::{Cause, CueKind};
 
 /// The height of a swing, from the attacker's feet, and how far above or below that it may land.
 const SWING_HEIGHT: f64 = 1.1;

@@ -6,8 +6,8 @@ use crate::entity::{BodyId, PlayerId};
 use crate::tick::{Context, Rewind, require};
 use crate::timed_action::{TimedAction, Underway};
 use secondwind_protocol::{
-    BlockPos, Event, Interruption, Name, Outcome, PlayerOption, Refusal, TICKS_PER_SECOND, Tick, Ticks,
-    WorkKind,
+    BlockPos, Event, Interruption, Name, Outcome, PlayerOption, Refusal, TICKS_PER_SECOND, Tick,
+    Ticks, WorkKind,
 };
 
 /// Every start and stop of an action on a player is told to their team and logged. So someone who

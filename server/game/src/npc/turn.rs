@@ -39,8 +39,14 @@ pub(crate) fn run<'c>(
             Some(Intent::Finish(victim)) => {
                 let action = TimedAction::Finish(victim);
                 let total = ctx.rules().finisher.windup_seconds.ticks();
-                let start =
-                    Start { actor: npc.id().into(), by: npc.label(), action, total, request: None, rewind: Rewind::NONE };
+                let start = Start {
+                    actor: npc.id().into(),
+                    by: npc.label(),
+                    action,
+                    total,
+                    request: None,
+                    rewind: Rewind::NONE,
+                };
                 // If another NPC is at it already, this one waits its turn.
                 let _ = interrupt::start(field, ctx, start);
             }

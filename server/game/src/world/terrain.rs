@@ -4,7 +4,9 @@ use super::landscape;
 use crate::config::{OutOfBounds, SectionPos, WorldConfig};
 use crate::tick::ColumnChange;
 use glam::DVec3;
-use secondwind_protocol::{Version, Block, BlockPos, Blocks, Column, ColumnPos, Section, StableMap, Zone};
+use secondwind_protocol::{
+    Block, BlockPos, Blocks, Column, ColumnPos, Section, StableMap, Version, Zone,
+};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

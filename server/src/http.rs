@@ -1,10 +1,14 @@
-//! Serves the admin routes on a thread of their own, so that no HTTP client can slow the tick.
+//! Serves one port's routes on a thread of their own, so that no HTTP client can slow the tick.
 
-use super::Control;
+use crate::Control;
+use crate::address::Address;
 use axum::Router;
+use axum::http::{HeaderValue, header};
+use axum::response::Response;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
+use std::collections::BTreeMap;
 use std::io;
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -16,16 +20,18 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, TryAcquireError, oneshot};
 
 /// The most connections that are served at once. Others wait in the system's queue.
 const CONNECTIONS: u32 = 256;
+/// The most of those that one address has. A browser makes six at a time.
+const CONNECTIONS_PER_ADDRESS: usize = 64;
 /// The most event streams. They last as long as their readers like, so they are counted apart.
-pub(super) const STREAMS: u32 = 256;
+pub(crate) const STREAMS: u32 = 256;
 /// The longest request line and headers.
 const HEAD_BYTES: usize = 16 * 1024;
 /// How long a client has to send its headers, and then as long again for its body.
-pub(super) const READ_TIMEOUT: Duration = Duration::from_secs(5);
+pub(crate) const READ_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long a stopping server lets its last answers travel.
 const LINGER: Duration = Duration::from_millis(500);
 
-/// The admin port, bound but not yet served.
+/// A port, bound but not yet served.
 pub(crate) struct HttpListener {
     listener: TcpListener,
     runtime: Runtime,
@@ -54,13 +60,16 @@ impl HttpListener {
             let slots = Arc::new(Semaphore::new(CONNECTIONS as usize));
             let streams = Arc::new(Semaphore::new(STREAMS as usize));
             tokio::select! {
-                () = accept(self.listener, routes, slots.clone(), streams.clone()) => {}
+                () = accept(self.listener, routes, slots, streams) => {}
                 _ = control.halted() => {}
             }
             let _ = finished.await;
+            // Every connection is a task, and nothing else on this thread is.
+            let tasks = runtime::Handle::current().metrics();
             let all_ended = async {
-                let _ = slots.acquire_many(CONNECTIONS).await;
-                let _ = streams.acquire_many(STREAMS).await;
+                while tasks.num_alive_tasks() > 0 {
+                    tokio::time::sleep(Duration::from_millis(2)).await;
+                }
             };
             let _ = tokio::time::timeout(LINGER, all_ended).await;
         };
@@ -78,7 +87,7 @@ impl HttpServer {
 
 /// A connection's place among those that are served. Each request carries it as an extension.
 #[derive(Clone)]
-pub(super) struct Slot {
+pub(crate) struct Slot {
     held: Arc<Mutex<OwnedSemaphorePermit>>,
     streams: Arc<Semaphore>,
 }
@@ -98,10 +107,19 @@ async fn accept(
     slots: Arc<Semaphore>,
     streams: Arc<Semaphore>,
 ) {
+    let routes = routes.layer(axum::middleware::map_response(close_after));
+    // Each connection holds a clone of its address's token, so the clones are the count.
+    let mut tokens = BTreeMap::<Address, Arc<()>>::new();
     while let Ok(place) = slots.clone().acquire_owned().await {
         let slot = Slot { held: Arc::new(Mutex::new(place)), streams: streams.clone() };
         // axum's `accept` waits out errors, such as having no file descriptor to spare.
         let (stream, peer) = axum::serve::Listener::accept(&mut listener).await;
+        tokens.retain(|_, token| Arc::strong_count(token) > 1);
+        let address = Address::from(peer.ip());
+        let token = tokens.entry(address).or_default().clone();
+        if address.is_limited() && Arc::strong_count(&token) > CONNECTIONS_PER_ADDRESS + 1 {
+            continue;
+        }
         let _ = stream.set_nodelay(true);
         let routes = hyper::service::service_fn({
             let routes = TowerToHyperService::new(routes.clone());
@@ -112,18 +130,24 @@ async fn accept(
                 hyper::service::Service::call(&routes, request)
             }
         });
-        // One request a connection: a client that never reads cannot keep its slot by asking more.
         let connection = http1::Builder::new()
-            .keep_alive(false)
             .timer(TokioTimer::new())
             .header_read_timeout(READ_TIMEOUT)
             .max_buf_size(HEAD_BYTES)
-            .serve_connection(TokioIo::new(stream), routes);
+            .serve_connection(TokioIo::new(stream), routes)
+            .with_upgrades();
         tokio::spawn(async move {
             if let Err(error) = connection.await {
                 tracing::debug!(%peer, %error, "an HTTP connection broke");
             }
-            drop(slot);
+            drop((slot, token));
         });
     }
+}
+
+/// Allows one request a connection, so that a client that never reads cannot keep its slot by
+/// asking for more. The answer that starts a WebSocket has set this header already.
+async fn close_after(mut response: Response) -> Response {
+    response.headers_mut().entry(header::CONNECTION).or_insert(HeaderValue::from_static("close"));
+    response
 }

@@ -1,7 +1,8 @@
-//! The open connections, which the step reads and writes without ever waiting.
+//! The open QUIC connections, which the step reads and writes without ever waiting.
 
-use super::admission::{Admission, ConnectionLimits, Slot};
+use super::admission::{Admission, Slot};
 use super::handshakes::{Arrival, Handshakes};
+use super::outcome;
 use crate::metrics::Metrics;
 use crate::{ConnId, Host};
 use secondwind_protocol::quic::{Alarm, Connection, ConnectionKey, Endpoint, Wake};
@@ -18,9 +19,8 @@ const LONGEST_READ_IN_A_STEP: Duration = Duration::from_millis(25);
 const LONGEST_READ: Duration = Duration::from_millis(1);
 
 /// Carries packets between QUIC and a host.
-pub(crate) struct QuicConnections {
+pub(super) struct QuicConnections {
     endpoint: Endpoint,
-    admission: Admission,
     handshakes: Handshakes,
     open: BTreeMap<ConnId, QuicConnection>,
     metrics: Arc<Metrics>,
@@ -35,48 +35,44 @@ struct QuicConnection {
 }
 
 impl QuicConnections {
-    pub fn new(endpoint: Endpoint, limits: ConnectionLimits, metrics: Arc<Metrics>) -> Self {
+    pub fn new(endpoint: Endpoint, metrics: Arc<Metrics>) -> Self {
         Self {
             endpoint,
-            admission: Admission::new(limits),
             handshakes: Handshakes::new(metrics.clone()),
             open: BTreeMap::new(),
             metrics,
         }
     }
 
-    /// What waits for [`Self::next_wake`].
     pub fn alarm(&self) -> Alarm {
         Alarm::new(&self.endpoint)
     }
 
-    /// When to call [`Self::work_between_steps`], unless a step comes first.
     pub fn next_wake(&self) -> Wake {
         self.endpoint.next_wake()
     }
 
-    /// Reads, shakes hands, and sends what cannot wait. What is for the host waits for its step.
-    pub fn work_between_steps(&mut self) {
-        self.read(LONGEST_READ);
-        self.flush();
+    pub fn work_between_steps(&mut self, admission: &mut Admission) {
+        self.read(LONGEST_READ, admission);
+        self.flush(admission);
     }
 
-    fn read(&mut self, limit: Duration) {
+    fn read(&mut self, limit: Duration, admission: &mut Admission) {
         for client in self.endpoint.read(limit) {
-            self.handshakes.enqueue(client, &mut self.endpoint, &mut self.admission);
+            self.handshakes.enqueue(client, &mut self.endpoint, admission);
         }
     }
 
     /// Handshakes begin only once the players' packets have left.
-    fn flush(&mut self) {
+    fn flush(&mut self, admission: &mut Admission) {
         self.endpoint.flush();
-        self.handshakes.give_turns(&mut self.endpoint, &mut self.admission);
+        self.handshakes.give_turns(&mut self.endpoint, admission);
     }
 
     /// Tells `host` of new connections, and of all that has arrived on any up to this moment.
-    pub fn receive(&mut self, host: &mut Host) {
-        self.read(LONGEST_READ_IN_A_STEP);
-        let arrivals = self.handshakes.take_arrivals(&mut self.endpoint, &mut self.admission);
+    pub fn receive(&mut self, host: &mut Host, admission: &mut Admission) {
+        self.read(LONGEST_READ_IN_A_STEP, admission);
+        let arrivals = self.handshakes.take_arrivals(&mut self.endpoint, admission);
         for Arrival { key, slot, from } in arrivals {
             let connection = QuicConnection { key, slot, player: None, counted: [0; 5] };
             self.open.insert(host.connect_from(from.ip()), connection);
@@ -95,30 +91,33 @@ impl QuicConnections {
             });
         }
         for (id, goodbye) in ended {
-            self.end(id, goodbye);
+            self.end(id, goodbye, admission);
         }
     }
 
     /// Sends a step's packets, and forgets the connections that they close. All are queued before
     /// any leaves, so those for one player share a UDP packet if they fit.
-    pub fn send(&mut self, packets: Vec<(ConnId, Packet)>) {
+    pub fn send(&mut self, packets: Vec<(ConnId, Packet)>, admission: &mut Admission) {
         for (id, packet) in packets {
             if let Packet::Close(goodbye) = packet {
-                self.end(id, goodbye);
+                self.end(id, goodbye, admission);
             } else if let Some(connection) = self.open.get(&id) {
                 self.endpoint.send(&connection.key, packet);
             }
         }
-        self.flush();
+        self.flush(admission);
     }
 
     /// Reports a connection's end, tells the client unless it knows, and frees its place.
-    fn end(&mut self, id: ConnId, goodbye: Goodbye) {
+    fn end(&mut self, id: ConnId, goodbye: Goodbye, admission: &mut Admission) {
         let Some(mut connection) = self.open.remove(&id) else { return };
-        connection.report_end(&goodbye, self.endpoint.connection(&connection.key), &self.metrics);
+        let quic = self.endpoint.connection(&connection.key);
+        connection.count_traffic(quic, &self.metrics);
+        let player = connection.player.as_ref();
+        outcome::report_end(player, quic.remote_address(), &goodbye, &self.metrics);
         self.endpoint.send(&connection.key, Packet::Close(goodbye));
         self.endpoint.release(connection.key);
-        self.admission.release(connection.slot);
+        admission.release(connection.slot);
     }
 
     /// Brings the traffic metrics up to date.
@@ -126,13 +125,12 @@ impl QuicConnections {
         for connection in self.open.values_mut() {
             connection.count_traffic(self.endpoint.connection(&connection.key), &self.metrics);
         }
-        self.metrics.connections.set(self.admission.connections() as i64);
     }
 
     /// Turns away those who are still arriving, and waits briefly for the goodbyes to go out.
-    pub async fn close(&mut self, alarm: &mut Alarm) {
+    pub async fn close(&mut self, alarm: &mut Alarm, admission: &mut Admission) {
         let goodbye = Goodbye::new(Farewell::Stopping, "the server is stopping");
-        self.handshakes.close(&goodbye, &mut self.endpoint, &mut self.admission);
+        self.handshakes.close(&goodbye, &mut self.endpoint, admission);
         let linger = async {
             while !self.endpoint.is_idle() {
                 alarm.wait(self.endpoint.next_wake()).await;
@@ -159,23 +157,6 @@ impl QuicConnection {
         for ((counter, total), counted) in totals.into_iter().zip(&mut self.counted) {
             counter.inc_by(total.saturating_sub(*counted));
             *counted = total;
-        }
-    }
-
-    fn report_end(
-        &mut self,
-        Goodbye { why, text }: &Goodbye,
-        quic: &Connection,
-        metrics: &Metrics,
-    ) {
-        self.count_traffic(quic, metrics);
-        metrics.disconnected(*why);
-        let from = quic.remote_address();
-        let player = self.player.as_deref();
-        if matches!(why, Farewell::Quit | Farewell::Stopping) {
-            tracing::debug!(player, %from, reason = %why, text, "a connection ended");
-        } else {
-            tracing::info!(player, %from, reason = %why, text, "a connection was dropped");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The demo's server and bots, and the narration of what they do.
+//! A throwaway server and its bots, and the narration of what they do.
 
 use anyhow::{Context, Result};
 use secondwind::{Admin, Server, ServerOptions, WorldSource};
@@ -6,7 +6,7 @@ use secondwind_sim::protocol::{Event, Name, Stamped, Tick};
 use secondwind_sim::{Action, Bot, Client, Dialer, Identity, View, narrate};
 use std::collections::BTreeMap;
 use std::io::{Write, stdout};
-use std::net::Ipv4Addr;
+use std::net::{Ipv4Addr, SocketAddr};
 use tempfile::TempDir;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::task::JoinSet;
@@ -27,15 +27,15 @@ pub struct Session {
 }
 
 impl Session {
-    /// Starts a server on loopback, with a temporary data folder.
-    pub fn start(world: WorldSource) -> Result<Self> {
+    /// Starts a server on loopback, with a temporary data folder. With `play`, people can join.
+    pub fn start(world: WorldSource, play: Option<SocketAddr>) -> Result<Self> {
         let data = TempDir::new().context("cannot make a temporary data folder")?;
         let mut options = ServerOptions::new(world, data.path().into());
         options.bind = (Ipv4Addr::LOCALHOST, 0).into();
         options.admin = options.bind;
+        options.play = play;
+        options.spectators = play.is_some();
         let server = Server::start(options)?;
-        eprintln!("A server is running at {}.", server.quic_addr());
-        eprintln!("To watch it, open {} (--watch keeps it running).", server.dashboard_url());
 
         let feed = Admin::open(data.path())?.events(0)?;
         let (sender, events) = mpsc::unbounded_channel();
@@ -48,6 +48,10 @@ impl Session {
         let orders = BTreeMap::new();
         let bots = JoinSet::new();
         Ok(Self { server, events, now: Tick(0), dialer, orders, bots, _data: data })
+    }
+
+    pub fn server(&self) -> &Server {
+        &self.server
     }
 
     /// Connects a bot over QUIC, and returns what `look` finds in its first view.

@@ -1,0 +1,73 @@
+//! `play`: a server, bots for the other places, and a link to open.
+
+use super::session::Session;
+use secondwind::WorldSource;
+use secondwind_sim::protocol::Event;
+use secondwind_sim::{Behaviour, View};
+use std::io::{Write, stdout};
+use std::net::SocketAddr;
+use std::process::ExitCode;
+
+/// With one person, these make a squad of four, or two teams of three.
+const BOTS_IN_A_SQUAD: u32 = 3;
+const BOTS_IN_TWO_TEAMS: u32 = 5;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// outpost, graveyard, prison, arena, flat, or a world's folder
+    #[arg(default_value = "outpost")]
+    world: String,
+    /// How many bots play too [default: 3, or 5 where players fight each other]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=100))]
+    bots: Option<u32>,
+    /// Where the page is served. 0.0.0.0:5522 lets other machines in; port 0 picks a free one
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:5522")]
+    play: SocketAddr,
+}
+
+impl Args {
+    #[tokio::main(flavor = "current_thread")]
+    pub async fn run(self) -> anyhow::Result<ExitCode> {
+        let world = WorldSource::new(&self.world);
+        if let Err(error) = world.load() {
+            eprintln!("error: {error}");
+            return Ok(ExitCode::from(2));
+        }
+        let mut session = Session::start(world, Some(self.play))?;
+        let link = session.server().play_url().unwrap_or_default();
+        writeln!(stdout(), "To play, open {link}")?;
+        eprintln!("Others can watch at {link}?spectate. Nothing is kept. Press Ctrl-C to stop.");
+        // Ctrl-C is caught so that the server stops and its temporary folder goes.
+        let ending = tokio::select! {
+            biased;
+            signal = tokio::signal::ctrl_c() => signal.map_err(Into::into),
+            ending = host(&mut session, self.bots) => ending,
+        };
+        session.stop()?;
+        ending.map(|()| ExitCode::SUCCESS)
+    }
+}
+
+/// The bots wait for the first person, or they would be half way through the round by then.
+async fn host(session: &mut Session, bots: Option<u32>) -> anyhow::Result<()> {
+    let person = loop {
+        if let Event::Joined { player, .. } = session.next().await? {
+            break player;
+        }
+    };
+    let names = (1..).map(|number| format!("bot{number}"));
+    let mut wanted = bots.unwrap_or(BOTS_IN_A_SQUAD);
+    for (name, joined) in names.filter(|name| !name.eq_ignore_ascii_case(&person)).zip(0..) {
+        if joined >= wanted {
+            break;
+        }
+        let is_pvp = session.join(&name, |view: &View| view.briefing().rules.combat.pvp).await?;
+        if is_pvp {
+            wanted = bots.unwrap_or(BOTS_IN_TWO_TEAMS);
+        }
+        session.order(&name, Behaviour::Squad);
+    }
+    loop {
+        session.next().await?;
+    }
+}

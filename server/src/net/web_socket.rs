@@ -1,0 +1,207 @@
+//! One WebSocket. A task on the players' HTTP thread moves its bytes, so the step only has queues
+//! to read and write.
+
+use axum::extract::ws::{CloseFrame, Message, WebSocket as Socket, WebSocketUpgrade};
+use axum::response::Response;
+use bytes::Bytes;
+use futures_util::stream::{SplitSink, SplitStream};
+use futures_util::{SinkExt, StreamExt};
+use secondwind_protocol::{Farewell, Goodbye, Packet};
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+use tokio::sync::{mpsc, oneshot};
+
+/// The first byte of a message names its lane.
+const CONTROL: u8 = 0;
+const TERRAIN: u8 = 1;
+const DATAGRAM: u8 = 2;
+/// A WebSocket's close code is this plus the protocol's.
+const FIRST_CLOSE_CODE: u16 = 4000;
+/// A close frame has room for no longer a reason.
+const REASON_BYTES: usize = 123;
+/// The longest message from a client.
+const MESSAGE_BYTES: usize = 8 * 1024;
+/// The most messages from a client that wait for a step. TCP holds back the rest.
+const WAITING_MESSAGES: usize = 64;
+const PING_EVERY: Duration = Duration::from_millis(250);
+/// How long the last messages have to leave, once the server has ended the connection.
+const LINGER: Duration = Duration::from_secs(2);
+
+/// Hands new WebSockets to the game's thread.
+pub(crate) type WebArrivals = mpsc::Sender<WebSocket>;
+
+/// The step's end of a WebSocket. Dropping it ends the task.
+pub(crate) struct WebSocket {
+    pub(super) from: IpAddr,
+    incoming: mpsc::Receiver<Packet>,
+    outgoing: mpsc::UnboundedSender<Message>,
+    health: Shared,
+    _in_use: oneshot::Sender<()>,
+}
+
+/// How well the client keeps up.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Health {
+    /// The bytes that the system has not taken yet.
+    pub backlog_bytes: usize,
+    /// Smoothed, from pings.
+    pub round_trip: Option<Duration>,
+    /// When the ping that has not been answered was sent.
+    pub pinged_at: Option<Instant>,
+}
+
+#[derive(Clone, Default)]
+struct Shared(Arc<Mutex<Health>>);
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, Health> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl WebSocket {
+    pub(super) fn health(&self) -> Health {
+        *self.health.lock()
+    }
+
+    /// Hands over what had arrived when it was called. The last packet of all is a close.
+    pub(super) fn receive(&mut self, mut deliver: impl FnMut(Packet)) {
+        for _ in 0..self.incoming.len() {
+            if let Ok(packet) = self.incoming.try_recv() {
+                deliver(packet);
+            }
+        }
+    }
+
+    /// Queues a packet without waiting.
+    pub(super) fn send(&self, packet: Packet) {
+        let message = encode(packet);
+        self.health.lock().backlog_bytes += payload_bytes(&message);
+        // If the task has ended, its close is waiting in `incoming`.
+        let _ = self.outgoing.send(message);
+    }
+}
+
+/// Answers an HTTP request for a WebSocket, and then carries that for as long as it lasts.
+pub(crate) fn accept(upgrade: WebSocketUpgrade, from: IpAddr, arrivals: WebArrivals) -> Response {
+    upgrade
+        .read_buffer_size(MESSAGE_BYTES)
+        .max_frame_size(MESSAGE_BYTES)
+        .max_message_size(MESSAGE_BYTES)
+        .on_upgrade(move |socket| carry(socket, from, arrivals))
+}
+
+async fn carry(socket: Socket, from: IpAddr, arrivals: WebArrivals) {
+    let (deliver, incoming) = mpsc::channel(WAITING_MESSAGES);
+    let (outgoing, to_send) = mpsc::unbounded_channel();
+    let (in_use, let_go) = oneshot::channel();
+    let health = Shared::default();
+    let end = WebSocket { from, incoming, outgoing, health: health.clone(), _in_use: in_use };
+    if let Err(refused) = arrivals.try_send(end) {
+        let goodbye = Goodbye::new(Farewell::Full, "the server is taking nobody just now");
+        refused.into_inner().send(Packet::Close(goodbye));
+    }
+    let (sink, stream) = socket.split();
+    let both_ways =
+        async { tokio::join!(read(stream, deliver, &health), write(sink, to_send, &health)) };
+    let deadline = async {
+        let _ = let_go.await;
+        tokio::time::sleep(LINGER).await;
+    };
+    tokio::select! {
+        _ = both_ways => {}
+        () = deadline => {}
+    }
+}
+
+/// Reads to the very end, because closing a socket with bytes unread could lose its goodbye.
+async fn read(mut stream: SplitStream<Socket>, deliver: mpsc::Sender<Packet>, health: &Shared) {
+    let goodbye = loop {
+        let packet = match stream.next().await {
+            Some(Ok(Message::Binary(bytes))) => decode(&bytes),
+            Some(Ok(Message::Text(_))) => malformed("a message must be binary"),
+            Some(Ok(Message::Ping(_))) => continue,
+            Some(Ok(Message::Pong(_))) => {
+                health.lock().note_pong();
+                continue;
+            }
+            Some(Ok(Message::Close(frame))) => break goodbye_in(frame),
+            Some(Err(error)) => break Goodbye::new(Farewell::Lost, error),
+            None => break Goodbye::new(Farewell::Lost, "the connection broke"),
+        };
+        let _ = deliver.send(packet).await;
+    };
+    let _ = deliver.send(Packet::Close(goodbye)).await;
+}
+
+/// Writes until the step lets go of the connection, or the socket fails.
+async fn write(
+    mut sink: SplitSink<Socket, Message>,
+    mut to_send: mpsc::UnboundedReceiver<Message>,
+    health: &Shared,
+) -> Result<(), axum::Error> {
+    let mut last_ping = Instant::now();
+    while let Some(message) = to_send.recv().await {
+        let bytes = payload_bytes(&message);
+        let is_last = matches!(message, Message::Close(_));
+        sink.feed(message).await?;
+        health.lock().backlog_bytes -= bytes;
+        if !is_last && last_ping.elapsed() >= PING_EVERY && health.lock().pinged_at.is_none() {
+            last_ping = Instant::now();
+            health.lock().pinged_at = Some(last_ping);
+            sink.feed(Message::Ping(Bytes::new())).await?;
+        }
+        if to_send.is_empty() {
+            sink.flush().await?;
+        }
+    }
+    Ok(())
+}
+
+impl Health {
+    fn note_pong(&mut self) {
+        if let Some(sample) = self.pinged_at.take().map(|at| at.elapsed()) {
+            self.round_trip = Some(self.round_trip.map_or(sample, |old| (old * 7 + sample) / 8));
+        }
+    }
+}
+
+fn payload_bytes(message: &Message) -> usize {
+    if let Message::Binary(bytes) = message { bytes.len() } else { 0 }
+}
+
+fn encode(packet: Packet) -> Message {
+    let (lane, bytes) = match packet {
+        Packet::Control(bytes) => (CONTROL, bytes),
+        Packet::Terrain(bytes) => (TERRAIN, bytes),
+        Packet::Datagram(bytes) => (DATAGRAM, bytes),
+        Packet::Close(Goodbye { why, text }) => {
+            let reason = text[..text.floor_char_boundary(REASON_BYTES)].into();
+            return Message::Close(Some(CloseFrame {
+                code: FIRST_CLOSE_CODE + why as u16,
+                reason,
+            }));
+        }
+    };
+    Message::Binary([&[lane], &*bytes].concat().into())
+}
+
+fn decode(message: &Bytes) -> Packet {
+    match message.first() {
+        Some(&CONTROL) => Packet::Control(message.slice(1..)),
+        Some(&DATAGRAM) => Packet::Datagram(message.slice(1..)),
+        _ => malformed("a client's message must begin with lane 0 or 2"),
+    }
+}
+
+fn malformed(why: &str) -> Packet {
+    Packet::Close(Goodbye::new(Farewell::Malformed, why))
+}
+
+/// A browser that closes a tab gives a code of its own, which counts as quitting.
+fn goodbye_in(frame: Option<CloseFrame>) -> Goodbye {
+    let Some(CloseFrame { code, reason }) = frame else { return Goodbye::new(Farewell::Quit, "") };
+    let ours = code.checked_sub(FIRST_CLOSE_CODE).and_then(|code| Farewell::from_repr(code.into()));
+    Goodbye::new(ours.unwrap_or(Farewell::Quit), reason.as_str())
+}

@@ -1,0 +1,78 @@
+//! The players' address: the page, and its WebSocket. It has nothing of the admin API.
+
+use crate::net::{WebArrivals, web_socket};
+use axum::extract::{State, WebSocketUpgrade};
+use axum::http::{HeaderMap, StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use axum::{Extension, Router};
+use secondwind_web::play::FILES;
+use std::net::{IpAddr, SocketAddr};
+
+/// The page may load only its own files, and talk only to its own server.
+const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; \
+                      form-action 'none'; require-trusted-types-for 'script'";
+
+pub(crate) fn router(arrivals: WebArrivals) -> Router {
+    Router::new().route("/ws", get(upgrade)).fallback(get(file)).with_state(arrivals)
+}
+
+async fn file(uri: Uri) -> Response {
+    let path = match uri.path().trim_start_matches('/') {
+        "" => "index.html",
+        path => path,
+    };
+    let Some((_, contents)) = FILES.iter().find(|(name, _)| *name == path) else {
+        return (StatusCode::NOT_FOUND, "there is no such page; the game is at /\n")
+            .into_response();
+    };
+    let content_type = match path.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("json") => "application/json",
+        Some("svg") => "image/svg+xml",
+        _ => "text/plain; charset=utf-8",
+    };
+    let headers = [
+        (header::CONTENT_TYPE, content_type),
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        // A kept file could be from an older server than the others.
+        (header::CACHE_CONTROL, "no-cache"),
+    ];
+    (headers, *contents).into_response()
+}
+
+async fn upgrade(
+    State(arrivals): State<WebArrivals>,
+    Extension(peer): Extension<SocketAddr>,
+    headers: HeaderMap,
+    upgrade: WebSocketUpgrade,
+) -> Response {
+    web_socket::accept(upgrade, client_address(peer.ip(), &headers), arrivals)
+}
+
+/// Anyone can write `X-Forwarded-For`, so it is believed only from a proxy on this machine, and only
+/// its last entry, which that proxy added.
+fn client_address(peer: IpAddr, headers: &HeaderMap) -> IpAddr {
+    let forwarded = || {
+        let last = headers.get_all("x-forwarded-for").iter().next_back()?;
+        last.to_str().ok()?.rsplit(',').next()?.trim().parse().ok()
+    };
+    if peer.to_canonical().is_loopback() { forwarded().unwrap_or(peer) } else { peer }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_proxy_on_this_machine_can_name_the_client() {
+        let mut headers = HeaderMap::new();
+        headers.insert("x-forwarded-for", "127.0.0.1, 192.0.2.7".parse().unwrap());
+        let found = |peer: &str| client_address(peer.parse().unwrap(), &headers).to_string();
+        assert_eq!(found("127.0.0.1"), "192.0.2.7");
+        assert_eq!(found("198.51.100.1"), "198.51.100.1");
+    }
+}
