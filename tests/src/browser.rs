@@ -120,6 +120,46 @@ impl Browser {
         }
     }
 
+    /// Moves the mouse to the middle of an element, and gives that place.
+    #[track_caller]
+    pub fn point_at(&mut self, selector: &str) -> [f64; 2] {
+        let element = format!("$({})", json!(selector));
+        self.eval(&format!("{element}.scrollIntoView({{ block: 'nearest' }})"));
+        let area = self.eval(&format!("{element}.getBoundingClientRect().toJSON()"));
+        let middle = |from: &str, to: &str| {
+            f64::midpoint(area[from].as_f64().unwrap(), area[to].as_f64().unwrap())
+        };
+        let (x, y) = (middle("left", "right"), middle("top", "bottom"));
+        self.call("Input.dispatchMouseEvent", json!({ "type": "mouseMoved", "x": x, "y": y }));
+        [x, y]
+    }
+
+    /// Clicks on whatever is at a place in the window.
+    pub fn click_at(&mut self, [x, y]: [f64; 2]) {
+        for stroke in ["mousePressed", "mouseReleased"] {
+            let click =
+                json!({ "type": stroke, "x": x, "y": y, "button": "left", "clickCount": 1 });
+            self.call("Input.dispatchMouseEvent", click);
+        }
+    }
+
+    /// Clicks on an element with the mouse, so that anything that covers it takes the click.
+    #[track_caller]
+    pub fn click_on(&mut self, selector: &str) {
+        let place = self.point_at(selector);
+        self.click_at(place);
+    }
+
+    /// Makes the window as narrow as a small phone's, and asserts that the page needs no more.
+    #[track_caller]
+    pub fn fits_a_phone(&mut self) {
+        let screen =
+            json!({ "width": 320, "height": 640, "deviceScaleFactor": 1, "mobile": false });
+        self.call("Emulation.setDeviceMetricsOverride", screen);
+        self.wait("innerWidth == 320");
+        self.wait("$('html').scrollWidth <= $('html').clientWidth");
+    }
+
     #[track_caller]
     fn call(&mut self, method: &str, params: Value) -> Value {
         self.calls += 1;

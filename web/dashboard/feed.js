@@ -1,5 +1,6 @@
 // The list of events.
 
+/** @param {EventRecord} record */
 const textOf = (record) =>
   sentence(record)
     .map(({ text }) => text)
@@ -31,13 +32,20 @@ class Feed {
     byId("search").addEventListener("input", () => this.#list());
   }
 
-  /** `incomplete` says that there were earlier events than these. */
+  /**
+   * `incomplete` says that there were earlier events than these.
+   * @param {EventRecord[]} records
+   * @param {boolean} [incomplete]
+   */
   show(records, incomplete = false) {
     [this.#records, this.#incomplete] = [records, incomplete];
     this.#list();
   }
 
-  /** Dims what has yet to happen at `time`, and scrolls to what happened last. */
+  /**
+   * Dims what has yet to happen at `time`, and scrolls to what happened last.
+   * @param {number} time
+   */
   showTime(time) {
     this.#now = time;
     const [list, before] = [byId("feed"), this.#present];
@@ -78,6 +86,10 @@ class Feed {
     }
   }
 
+  /**
+   * @param {EventRecord} record
+   * @returns {HTMLElement}
+   */
   #line(record) {
     if (!this.#lines.has(record)) {
       const pieces = sentence(record).map(({ text, nameField }) =>

@@ -48,7 +48,12 @@ function findToken() {
 /** An answer that says no. Unlike the browser's own errors, its message is written for people. */
 class Refusal extends Error {}
 
-/** Paths are relative, so that the page also works behind a proxy's prefix. */
+/**
+ * Paths are relative, so that the page also works behind a proxy's prefix.
+ * @param {string} path
+ * @param {RequestInit} [options]
+ * @returns {Promise<Response>}
+ */
 async function ask(path, { headers, signal = AbortSignal.timeout(PATIENCE), ...options } = {}) {
   const sent = token;
   const response = await fetch(path, {
@@ -194,6 +199,12 @@ function forgetTickTime() {
   showPulse("bad", "–", "–", []);
 }
 
+/**
+ * @param {string} tone
+ * @param {string} tickTime
+ * @param {string} tickRate
+ * @param {number[]} times
+ */
 function showPulse(tone, tickTime, tickRate, times) {
   byId("pulse").className = `live ${tone}`;
   setText(byId("tick-time"), tickTime);
@@ -207,6 +218,10 @@ function showPulse(tone, tickTime, tickRate, times) {
 const typed = [];
 let recalled = 0;
 
+/**
+ * @param {string} tone
+ * @param {string} text
+ */
 function showAnswer(tone, text) {
   byId("answer").className = tone;
   showText(byId("answer"), `› ${typed.at(-1)}\n${text}`);
@@ -227,7 +242,11 @@ async function runCommand(event) {
   showAnswer(tone, text);
 }
 
-/** Runs a command, and gives a tone and what to say of it. */
+/**
+ * Runs a command, and gives a tone and what to say of it.
+ * @param {string} command
+ * @returns {Promise<[tone: string, text: string]>}
+ */
 async function outcomeOf(command) {
   const request = {
     method: "POST",

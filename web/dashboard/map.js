@@ -108,7 +108,10 @@ class WorldMap {
     byId("follow").ariaPressed = whom === "all";
   }
 
-  /** Where the camera goes if those whom it follows have no body, until they have one again. */
+  /**
+   * Where the camera goes if those whom it follows have no body, until they have one again.
+   * @param {number[][]} spots
+   */
   lookAt(spots) {
     this.#lastSeen = spots;
   }
@@ -181,7 +184,10 @@ class WorldMap {
     }
   }
 
-  /** Between bodies too far apart for one view there is nothing to see, so it picks a group. */
+  /**
+   * Between bodies too far apart for one view there is nothing to see, so it picks a group.
+   * @param {{ at: number[], state?: string }[]} bodies
+   */
   #fittingTogether(bodies) {
     const room = [this.camera.width / FURTHEST, Infinity, this.camera.height / FURTHEST];
     const fits = (axis) => {

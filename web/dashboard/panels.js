@@ -14,7 +14,11 @@ const MOST_ROWS = 64;
 
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
-/** `time` is what the clock shows, in ticks. */
+/**
+ * `time` is what the clock shows, in ticks.
+ * @param {Scene} scene
+ * @param {number} time
+ */
 function showPanels(scene, time) {
   showRound(scene);
   showTotals(scene, time);
@@ -51,6 +55,10 @@ function showRound({ round, tick, frozen, team_lives: teams }) {
   byId("lives").replaceChildren(...lives);
 }
 
+/**
+ * @param {Scene} scene
+ * @param {number} time
+ */
 function showTotals({ stats, counts }, time) {
   const totals = {
     Time: clock(time),
@@ -65,12 +73,16 @@ function showTotals({ stats, counts }, time) {
   byId("totals").replaceChildren(...Object.entries(totals).map(total));
 }
 
-/** By player's id, the rows that are listed. Each stays with its player, and so does its focus. */
+/**
+ * By player's id, the rows that are listed. Each stays with its player, and so does its focus.
+ * @type {Map<number, HTMLElement>}
+ */
 let rows = new Map();
 /** The search that chose those rows. */
 let rowsSearch = "";
 const isSquadPointedAt = watchPointer(byId("squad"));
 
+/** @param {Scene} scene */
 function showSquad(scene) {
   const found = scene.players.filter(({ name, team }) => isFound(`${name} ${team}`));
   // No row comes, goes or moves while someone may be about to click on one.
@@ -96,7 +108,11 @@ function showSquad(scene) {
   showText(byId("squad-more"), notes.filter(Boolean).join(" "));
 }
 
-/** Watchers come last. In a list too long to take in at a glance, the downed come first. */
+/**
+ * Watchers come last. In a list too long to take in at a glance, the downed come first.
+ * @param {Player[]} players
+ * @returns {Player[]}
+ */
 function inListOrder(players) {
   const isLong = players.filter((player) => !player.watching).length > 8;
   const rank = (player) => (player.watching ? 2 : isLong && player.state === "downed" ? 0 : 1);
@@ -105,6 +121,10 @@ function inListOrder(players) {
   );
 }
 
+/**
+ * @param {Player} player
+ * @returns {HTMLElement}
+ */
 function newRow({ id, name }) {
   const parts = ["em", "span", "i"].map((tag) => element(tag, ""));
   const row = element("button", "", element("b", "", name), ...parts);
@@ -112,7 +132,12 @@ function newRow({ id, name }) {
   return row;
 }
 
-/** There is no `player` for someone who left while the rows were held still. */
+/**
+ * There is no `player` for someone who left while the rows were held still.
+ * @param {HTMLElement} row
+ * @param {Player | undefined} player
+ * @param {Scene} scene
+ */
 function fillRow(row, player, scene) {
   const [, detail, figure, bar] = row.children;
   const { tone, text, share } = player ? condition(player, scene) : { tone: "", text: "left" };
@@ -128,6 +153,11 @@ function fillRow(row, player, scene) {
   });
 }
 
+/**
+ * @param {Player} player
+ * @param {Scene} scene
+ * @returns {{ tone: string, text: string, share?: number }}
+ */
 function condition({ watching, state, health, bleed_out: timer, respawns }, scene) {
   if (watching) return { tone: "", text: "watching" };
   if (state === "alive") {
@@ -142,6 +172,11 @@ function condition({ watching, state, health, bleed_out: timer, respawns }, scen
   return { tone: "", text, share: 0 };
 }
 
+/**
+ * @param {Player} player
+ * @param {Scene} scene
+ * @returns {string}
+ */
 function activity(player, { channels, players, npcs, tick }) {
   if (player.watching) return "";
   const nameOf = (id) => {

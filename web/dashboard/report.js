@@ -1,5 +1,7 @@
 // Feeds the page from the reel that is embedded in it.
 
+/** @typedef {{ at: number, scene: Scene }} Frame */
+
 // Each of these events has a row of marks above the slider.
 const MARKED = ["downed", "revived", "died"];
 // In pixels. Events that are closer than this share a mark, so that none hides another.
@@ -24,11 +26,17 @@ let playing = false;
 /** What is on the page: its position, its frame's index and its scene. */
 let shown = {};
 
-/** How many ticks the game lost between two frames, by starting again from an earlier save. */
+/**
+ * How many ticks the game lost between two frames, by starting again from an earlier save.
+ * @param {Frame} frame
+ * @param {Frame} next
+ * @returns {number}
+ */
 function ticksLost(frame, next) {
   return next.at - frame.at - (next.scene.tick - frame.scene.tick);
 }
 
+/** @returns {[position: number, record: EventRecord][]} */
 function restarts() {
   return reel.frames.slice(1).flatMap((next, index) => {
     const ticks = ticksLost(reel.frames[index], next);
@@ -59,19 +67,29 @@ function layTerrain(index) {
   tiles.forEach((tile) => map.terrain.put(tile));
 }
 
-/** Where the wanted players last had bodies, up to the present position. */
+/**
+ * Where the wanted players last had bodies, up to the present position.
+ * @param {(player: Player) => boolean} isWanted
+ * @returns {Player[]}
+ */
 function lastPlaces(isWanted) {
   const bodies = ({ scene }) => scene.players.filter((player) => player.at && isWanted(player));
   const frame = reel.frames.findLast((frame) => frame.at <= position && bodies(frame).length > 0);
   return frame ? bodies(frame) : [];
 }
 
-/** The frame of an event's own tick may have been dropped, so this goes to the first that shows it. */
+/**
+ * The frame of an event's own tick may have been dropped, so this goes to the first that shows it.
+ * @param {EventRecord} record
+ */
 function seekEvent(record) {
   seek(reel.frames.find((frame) => frame.at >= positions.get(record)).at);
 }
 
-/** Stops at an event, and follows the player whom it happened to. */
+/**
+ * Stops at an event, and follows the player whom it happened to.
+ * @param {EventRecord} record
+ */
 function pick(record) {
   play(false);
   seekEvent(record);
@@ -135,7 +153,11 @@ function markSlider() {
   byId("marks").replaceChildren(...marks);
 }
 
-/** Each click on a mark goes to the next of its events. */
+/**
+ * Each click on a mark goes to the next of its events.
+ * @param {EventRecord[]} group
+ * @returns {HTMLElement}
+ */
 function newMark(group) {
   const [first] = group;
   const mark = element("button", `${first.event} ${toneOf(first)}`);

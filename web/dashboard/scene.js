@@ -1,5 +1,27 @@
 // Reading scenes, and the little that every other script shares.
 
+/**
+ * A player, as `server/game/src/view/scene.rs` describes one.
+ * @typedef {object} Player
+ * @property {number} id
+ * @property {string} name
+ * @property {string} team
+ * @property {boolean} online
+ * @property {boolean} watching
+ * @property {"alive" | "downed" | "dead"} state
+ * @property {number[] | null} at
+ * @property {number} health
+ * @property {boolean} invulnerable
+ * @property {{ left: number, total: number, paused: boolean }} [bleed_out]
+ * @property {number} [respawns]
+ * @property {number} [blood]
+ */
+
+/**
+ * The game after one tick. That same file has the rest of its fields.
+ * @typedef {{ tick: number, players: Player[], [field: string]: any }} Scene
+ */
+
 const TICKS_PER_SECOND = 20;
 // A body that moves further than this in a tick was teleported, and is not shown on its way.
 const LONGEST_STRIDE = 1.5;
@@ -13,6 +35,7 @@ const words = (name) => String(name).replaceAll("_", " ");
 const seconds = (ticks) => `${Math.max(0, Math.ceil(ticks / TICKS_PER_SECOND))} s`;
 const isPressed = (button) => button.ariaPressed === "true";
 const searched = () => byId("search").value.trim().toLowerCase();
+/** @param {string} text */
 const isFound = (text) => text.toLowerCase().includes(searched());
 const npcLabel = (npc) => npc.tag ?? `${npc.kind}#${npc.id}`;
 
@@ -35,7 +58,11 @@ function showText(node, text) {
   setText(node, text || "");
 }
 
-/** Makes `nodes` the children of `parent`. Those already in place keep their focus. */
+/**
+ * Makes `nodes` the children of `parent`. Those already in place keep their focus.
+ * @param {Element} parent
+ * @param {Element[]} nodes
+ */
 function arrange(parent, nodes) {
   const kept = new Set(nodes);
   [...parent.children].filter((node) => !kept.has(node)).forEach((node) => node.remove());
@@ -46,7 +73,11 @@ function arrange(parent, nodes) {
   }
 }
 
-/** Gives a function that says whether a click on `node` may be on its way. */
+/**
+ * Gives a function that says whether a click on `node` may be on its way.
+ * @param {Element} node
+ * @returns {() => boolean}
+ */
 function watchPointer(node) {
   let leftAt = -Infinity;
   node.addEventListener("pointerenter", () => (leftAt = Infinity));

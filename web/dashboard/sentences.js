@@ -167,7 +167,7 @@ const NAME_FIELDS = ["player", "by", "npc", "target", "opponent", "team"];
  * @param {unknown} value
  * @returns {string}
  */
-export function phrase(field, value) {
+function phrase(field, value) {
   if (typeof value === "number") return String(Math.round(value * 10) / 10);
   const word = String(value);
   if (field === "item") return word.replaceAll("_", " ");
@@ -179,7 +179,7 @@ export function phrase(field, value) {
  * @param {EventRecord} record
  * @returns {boolean}
  */
-export function isNotable(record) {
+function isNotable(record) {
   return record.event in NOTABLE;
 }
 
@@ -188,7 +188,7 @@ export function isNotable(record) {
  * @param {EventRecord} record
  * @returns {string}
  */
-export function toneOf(record) {
+function toneOf(record) {
   return NOTABLE[record.event]?.[0] ?? "";
 }
 
@@ -198,7 +198,7 @@ export function toneOf(record) {
  * @param {EventRecord} record
  * @returns {{ text: string, nameField?: string }[]}
  */
-export function sentence(record) {
+function sentence(record) {
   const fields = record.event === "chat" ? { ...record, player: record.player ?? "server" } : record;
   const [, usual, toOneself] = NOTABLE[record.event] ?? ROUTINE[record.event] ?? unworded(record);
   const wording = (fields.by === fields.player && toOneself) || usual;

@@ -1,6 +1,8 @@
 //! The dashboard and reports, in a real browser, and what they are drawn from.
 
+use rustix::process::Signal;
 use secondwind::{Command, Host, Reel, Save, WorldSource};
+use secondwind_protocol::Event;
 use secondwind_tests::{Browser, Player, Serve, finish, program, until};
 use serde_json::{Value, json};
 use std::fs;
@@ -22,6 +24,11 @@ const PLAYER: [u8; 3] = [0x5c, 0xc8, 0xff];
 /// Whether the map's corner, where nobody stands, is a fiery colour.
 const LAVA_IN_THE_CORNER: &str =
     "$('#map').getContext('2d').getImageData(4, 4, 1, 1).data[0] > 150";
+/// The text of a report's events, but for those that are dimmed because they are yet to come.
+const PAST_EVENTS: &str =
+    "[...$('#feed').querySelectorAll('li:not(.later)')].map((line) => line.textContent).join()";
+/// The names in the squad list, from the top.
+const LISTED: &str = "[...$('#squad').querySelectorAll('b')].map((name) => name.textContent)";
 
 #[test]
 fn the_dashboard_shows_a_down_runs_a_command_and_keeps_chat_as_text() {
@@ -63,6 +70,66 @@ fn the_dashboard_shows_a_down_runs_a_command_and_keeps_chat_as_text() {
     assert_eq!(browser.errors, [""; 0]);
 }
 
+fn open_dashboard(browser: &mut Browser, server: &Serve) {
+    browser.open(&format!("http://{}/#token={}", server.http, server.token()));
+}
+
+#[test]
+fn watchers_are_listed_last_and_only_those_who_play_are_counted() {
+    let Some(mut browser) = Browser::start("the watchers' browser test") else { return };
+    let folder = tempdir().unwrap();
+    let rules = "flat --set rules.preset=casualty --set rules.admission.places=2";
+    let server = Serve::start(folder.path(), rules);
+    let yan = Player::join(&server, "yan");
+    let _zoe = Player::join(&server, "zoe");
+    let _abe = Player::knock(&server, "abe");
+    open_dashboard(&mut browser, &server);
+    browser.sees("#others", "1 watching");
+    assert_eq!(browser.eval(LISTED), json!(["yan", "zoe", "abe"]));
+    assert_eq!(browser.eval("$('#squad > :last-child span').innerText"), "watching");
+    assert_eq!(browser.eval("$('#totals').textContent.includes('Players2')"), true);
+
+    server.ctl("damage yan 500");
+    browser.sees("#squad > :first-child", "down");
+    drop(yan);
+    browser.sees("#others", "1 offline");
+    browser.sees("#squad > :first-child", "offline");
+    assert_eq!(browser.eval("$('#totals').textContent.includes('Players1')"), true);
+    browser.fits_a_phone();
+    assert_eq!(browser.errors, [""; 0]);
+}
+
+#[test]
+fn the_dashboard_says_in_plain_words_that_a_server_has_hung_or_gone() {
+    let Some(mut browser) = Browser::start("the hung server's browser test") else { return };
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), "flat");
+    open_dashboard(&mut browser, &server);
+    browser.sees("#tick-time", " ms");
+
+    server.signal(Signal::STOP);
+    browser.sees("#link", "The server does not answer");
+    browser.wait("$('#pulse').matches('.bad') && $('#tick-rate').innerText == '–'");
+
+    server.signal(Signal::CONT);
+    browser.wait("$('#link').hidden");
+    browser.sees("#tick-time", " ms");
+    server.ctl("say back again");
+    browser.sees("#feed", "server: back again");
+
+    // When only the game's thread hangs, the metrics still come but stop changing.
+    let (_, metrics) = server.get("/metrics");
+    let stuck = format!("Promise.resolve(new Response({}))", json!(metrics));
+    let fetch = format!("(path, options) => path == 'metrics' ? {stuck} : real(path, options)");
+    browser.eval(&format!("void (window.fetch = ((real) => {fetch})(fetch))"));
+    browser.wait("$('#pulse').matches('.bad') && $('#tick-rate').innerText == '0'");
+
+    drop(server);
+    browser.enter("#command", "list");
+    browser.sees("#answer", "The server could not be reached");
+    assert_eq!(browser.errors, [""; 0]);
+}
+
 /// Runs the scenarios in `folder`, with their reports going to `folder/reports`.
 fn run(folder: &Path, flags: &[&str]) -> Option<i32> {
     let mut sim = program("secondwind-sim");
@@ -97,14 +164,128 @@ fn a_reports_slider_moves_through_the_game_and_its_text_stays_text() {
     browser.press("#time", json!({ "key": "ArrowRight", "windowsVirtualKeyCode": 39 }));
     browser.sees("#clock", "tick 1");
     browser.sees("#squad", "100");
-    assert_eq!(browser.eval("$('#feed').innerText.includes('downed')"), false);
+    assert_eq!(browser.eval(&format!("{PAST_EVENTS}.includes('downed')")), false);
     assert_eq!(browser.eval(&painted(BLEEDING)), false);
     browser.wait(&format!("!({LAVA_IN_THE_CORNER})"));
 
     browser.enter("#play", "");
-    browser.sees("#feed", "ana was downed");
+    browser.wait(&format!("{PAST_EVENTS}.includes('ana was downed')"));
     assert_eq!(browser.eval("$('img, u')"), Value::Null);
     assert_eq!(browser.errors, [""; 0]);
+}
+
+/// Runs a scenario that must pass, under the `squad` preset, and opens its report.
+fn open_report(browser: &mut Browser, steps: &[&str]) {
+    let folder = tempdir().unwrap();
+    let scenario = format!("steps = {}\nrules.preset = 'squad'", json!(steps));
+    fs::write(folder.path().join("t.toml"), scenario).unwrap();
+    assert_eq!(run(folder.path(), &[]), Some(0));
+    browser.open(&format!("file://{}/reports/t.html", folder.path().display()));
+    browser.sees("#clock", " of ");
+}
+
+#[test]
+fn a_report_lists_every_event_and_a_click_on_a_mark_or_a_line_goes_to_it() {
+    let Some(mut browser) = Browser::start("the report's marks' browser test") else { return };
+    let mut steps = vec!["ana: join", "bo: join", "wait 2s", "/damage ana 500", "wait 2s"];
+    steps.extend(["/revive ana", "expect revived"]);
+    steps.extend(["/say chatter"; 250]);
+    open_report(&mut browser, &steps);
+    browser.sees("#feed", "ana joined");
+    assert_eq!(browser.eval("$('#feed').innerText.match(/chatter/g).length"), 250);
+
+    browser.click_on("#marks .downed");
+    browser.sees("#clock", "0:02 of");
+    browser.sees("#squad > [aria-pressed=true]", "down");
+
+    browser.enter("#search", "revived");
+    browser.wait("$('#feed').children.length == 1");
+    browser.click_on("#feed button");
+    browser.sees("#clock", "0:04 of");
+    browser.fits_a_phone();
+    assert_eq!(browser.errors, [""; 0]);
+}
+
+#[test]
+fn a_report_opens_where_the_squad_fell_and_not_at_the_next_rounds_start() {
+    let Some(mut browser) = Browser::start("the report's opening's browser test") else { return };
+    let steps = [
+        "ana: join",
+        "expect round_started",
+        "/fill 160 63 160 240 63 240 wood",
+        "/tp ana 200.5 64 200.5",
+        "wait 1s",
+        "/kill ana",
+        "expect round_started within 20s",
+        "wait 1s",
+    ];
+    open_report(&mut browser, &steps);
+    browser.sees("#squad", "dead");
+    browser.point_at("#map");
+    browser.sees("#pointer", "wood at 200 63 200");
+}
+
+#[test]
+fn a_reports_clocks_agree_after_a_crash() {
+    let Some(mut browser) = Browser::start("the report's clocks' browser test") else { return };
+    let steps = ["ana: join", "/save", "wait 3s", "crash", "ana: join", "wait 1s", "expect joined"];
+    open_report(&mut browser, &steps);
+    browser.sees("#clock", "0:04 of 0:04");
+    assert_eq!(browser.eval("$('#totals dd').innerText"), "0:04");
+    assert_eq!(browser.eval("$('#feed time').innerText"), "0:03");
+    browser.sees("#feed", "The server restarted from its last save");
+}
+
+#[test]
+fn a_long_squad_list_is_counted_and_searched_and_holds_still_under_the_mouse() {
+    let Some(mut browser) = Browser::start("the squad list's browser test") else { return };
+    let joins: Vec<String> = (1..=70).map(|number| format!("p{number}: join")).collect();
+    let mut steps: Vec<&str> = joins.iter().map(String::as_str).collect();
+    steps.extend(["/damage p70 500", "expect downed"]);
+    open_report(&mut browser, &steps);
+    browser.sees("#squad-more", "and 6 more");
+    assert_eq!(browser.eval(&format!("{LISTED}.slice(0, 3)")), json!(["p70", "p1", "p2"]));
+
+    // A tick earlier nobody is down, so p1 belongs in the top row.
+    let second_row = browser.point_at("#squad > :nth-child(2)");
+    browser.press("#time", json!({ "key": "ArrowLeft", "windowsVirtualKeyCode": 37 }));
+    browser.wait("!$('#squad').innerText.includes('down')");
+    browser.click_at(second_row);
+    browser.wait("$('#squad > [aria-pressed=true] b')?.innerText == 'p1'");
+    browser.point_at("#map");
+    browser.wait(&format!("{LISTED}[0] == 'p1'"));
+
+    browser.enter("#search", "P69");
+    browser.wait(&format!("{LISTED}.join() == 'p69'"));
+    assert_eq!(browser.errors, [""; 0]);
+}
+
+#[test]
+fn a_downed_row_names_its_reviver_and_events_are_in_plain_words() {
+    let Some(mut browser) = Browser::start("the reviver's browser test") else { return };
+    let steps = [
+        "ana: join",
+        "bo: join",
+        "cy: join",
+        "/damage cy 500",
+        "bo: revive cy",
+        "/revive cy",
+        "expect revive_interrupted reason=moot",
+        "/damage ana 500",
+        "bo: revive ana",
+        "wait 1s",
+    ];
+    open_report(&mut browser, &steps);
+    browser.sees("#squad > :first-child", "bo is reviving");
+    browser.sees("#feed", "bo stopped reviving cy (no longer needed)");
+}
+
+#[test]
+fn every_event_has_a_sentence() {
+    let sentences = include_str!("../../../web/dashboard/sentences.js");
+    for (event, _) in Event::schema() {
+        assert!(sentences.contains(&format!("\n  {event}: [")), "sentences.js lacks `{event}`");
+    }
 }
 
 /// The data that a report carries.

@@ -1,30 +1,30 @@
 //! `secondwind-sim study` and `bench`, as programs.
 
-use secondwind_tests::{Finished, finish, program, skip_without};
+use secondwind_tests::{Browser, Finished, finish, program, skip_without};
+use serde_json::json;
 use std::path::Path;
 
 fn sim(folder: &Path, line: &str) -> Finished {
     finish(program("secondwind-sim").current_dir(folder).args(line.split(' ')))
 }
 
+/// A world whose round is won by killing one bear.
+const PIT: &str = r#"
+    name = "pit"
+    border = 32
+    spawn = [0.5, 64, 0.5]
+    terrain = { kind = "flat", height = 64 }
+    loadout = [{ item = "sword" }]
+    rules = { preset = "squad", down.seconds = 3 }
+    [[stages]]
+    name = "Pit"
+    phases = [{ name = "Bear", spawns = [{ npc = "bear", at = [5.5, 64, 0.5] }], until = "cleared" }]
+"#;
+
 #[test]
 fn a_study_compares_settings_and_repeats_exactly() {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(
-        folder.path().join("world.toml"),
-        r#"
-            name = "pit"
-            border = 32
-            spawn = [0.5, 64, 0.5]
-            terrain = { kind = "flat", height = 64 }
-            loadout = [{ item = "sword" }]
-            rules = { preset = "squad", down.seconds = 3 }
-            [[stages]]
-            name = "Pit"
-            phases = [{ name = "Bear", spawns = [{ npc = "bear", at = [5.5, 64, 0.5] }], until = "cleared" }]
-        "#,
-    )
-    .unwrap();
+    std::fs::write(folder.path().join("world.toml"), PIT).unwrap();
     let line =
         "study . --vary npcs.bear.health=20,100000 --vary stages[0].name==<b> --squad 1 --runs 3";
     let table = sim(folder.path(), line).ok();
@@ -35,8 +35,44 @@ fn a_study_compares_settings_and_repeats_exactly() {
     let rows: Vec<&str> = csv.lines().skip(1).collect();
     assert!(rows[0].starts_with("20,'=<b>,1,3,0,100.000,"), "{csv}");
     assert!(rows[1].starts_with("100000,'=<b>,1,3,0,0.000,"), "{csv}");
-    assert!(read("study.html").contains("100000, =&lt;b&gt;: 3<"));
+    assert!(read("study.html").contains("100000, =&lt;b&gt;: 3 deaths<"));
     assert_eq!(read("study.txt"), table);
+}
+
+#[test]
+fn a_studys_page_names_its_keys_wraps_its_labels_and_keeps_unfinished_games_apart() {
+    let Some(mut browser) = Browser::start("the study's browser test") else { return };
+    let folder = tempfile::tempdir().unwrap();
+    // The second phase outlasts the study's one minute, so only a loss can end a game.
+    let world = PIT.replace(
+        r#"until = "cleared" }"#,
+        r#"until = "cleared" }, { name = "Wait", until = { seconds = 600 } }"#,
+    );
+    std::fs::write(folder.path().join("world.toml"), world).unwrap();
+    let name = "The_pit_".repeat(8);
+    let keys = format!("--vary npcs.bear.health=20,100000 --vary stages[0].name={name}");
+    sim(folder.path(), &format!("study . {keys} --squad 1 --runs 2 --minutes 1")).ok();
+
+    browser.open(&format!("file://{}/study/study.html", folder.path().display()));
+    browser.sees("#varied", "npcs.bear.health, then stages[0].name");
+    let figures = |plot: &str| {
+        format!("[...$('#{plot}').querySelectorAll('b')].map((figure) => figure.innerText)")
+    };
+    assert_eq!(browser.eval(&figures("outcomes")), json!(["0 / 0 / 2", "0 / 2 / 0"]));
+    assert_eq!(browser.eval(&figures("clear_percent_of_finished")), json!(["no data", "0.0"]));
+
+    browser.fits_a_phone();
+    browser.sees(".plot > span", &format!("1 bot, 20, {name}"));
+    assert_eq!(
+        browser.eval("$('.plot > span').scrollWidth <= $('.plot > span').clientWidth"),
+        true
+    );
+
+    // Scripts read `clear_percent`, so it keeps its place and still counts every game.
+    let csv = std::fs::read_to_string(folder.path().join("study/study.csv")).unwrap();
+    let lines: Vec<&str> = csv.lines().collect();
+    assert!(lines[0].contains(",unfinished,clear_percent,"), "{csv}");
+    assert!(lines[1].starts_with(&format!("20,{name},1,2,2,0.000,")), "{csv}");
 }
 
 #[test]
