@@ -43,7 +43,7 @@ enum Job {
     ///
     /// Once logins work it prints `ready quic=ADDR admin=ADDR fingerprint=HEX`. It reads admin
     /// commands from standard input. Ctrl-C or SIGTERM saves, tells the clients and stops it.
-    Serve(serve::Serve),
+    Serve(Box<serve::Serve>),
     /// Write a world folder to edit, with every rule listed and explained
     Init {
         /// The folder to make. No file is ever overwritten

@@ -100,7 +100,7 @@ impl Access {
     /// Keeps a ban on a name that nobody has claimed from being dodged by its case.
     pub fn check_new_name(&self, name: &str) -> Result<(), Goodbye> {
         let banned = self.lists.bans.keys().find(|banned| banned.eq_ignore_ascii_case(name));
-        banned.map_or(Ok(()), |banned| self.check_bans(banned, None))
+        banned.map_or(Ok(()), |banned| self.check_bans(Some(banned), None))
     }
 
     /// The address that is banned along with a name.

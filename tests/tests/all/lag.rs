@@ -142,7 +142,7 @@ fn holding_inputs_back_wins_no_speed_and_no_hovering() {
         game.command(&["tp ana 0.5 100 0.5"]);
         let falls = |tick: &u32| {
             game.hold_inputs("ana", false);
-            game.hold_inputs("ana", stingy && tick % 5 != 0);
+            game.hold_inputs("ana", stingy && !tick.is_multiple_of(5));
             game.run(1);
             game.number("players.ana.y") > 64.0
         };
