@@ -75,7 +75,7 @@ class Feed {
     const unlisted = wanted.length - lines.length;
     const notes = [
       lines.length === 0 && (searched() ? "No event matches." : "Nothing has happened yet."),
-      unlisted > 0 && `and ${unlisted} earlier, which a search can find.`,
+      unlisted > 0 && `${lines.length} listed, and ${unlisted} earlier that a search can find.`,
       this.#incomplete && "The oldest events are no longer kept.",
     ];
     showText(byId("feed-more"), notes.filter(Boolean).join(" "));

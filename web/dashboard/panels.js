@@ -102,7 +102,7 @@ function showSquad(scene) {
   const unsent = playing + offline + watching - scene.players.length;
   const notes = [
     rows.size === 0 && (searched() ? "No player matches." : "Nobody is in the game."),
-    unlisted > 0 && `and ${unlisted} more, whom a search can find.`,
+    unlisted > 0 && `${rows.size} listed, and ${unlisted} more whom a search can find.`,
     unsent > 0 && `Another ${unsent} are beyond the ${scene.limit} that this page can show.`,
   ];
   showText(byId("squad-more"), notes.filter(Boolean).join(" "));

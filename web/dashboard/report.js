@@ -27,20 +27,20 @@ let playing = false;
 let shown = {};
 
 /**
- * How many ticks the game lost between two frames, by starting again from an earlier save.
+ * Whether the game lost ticks between two frames, by starting again from an earlier save.
  * @param {Frame} frame
  * @param {Frame} next
- * @returns {number}
+ * @returns {boolean}
  */
-function ticksLost(frame, next) {
-  return next.at - frame.at - (next.scene.tick - frame.scene.tick);
+function wentBack(frame, next) {
+  return next.scene.tick - frame.scene.tick < next.at - frame.at;
 }
 
 /** @returns {[position: number, record: EventRecord][]} */
 function restarts() {
   return reel.frames.slice(1).flatMap((next, index) => {
-    const ticks = ticksLost(reel.frames[index], next);
-    return ticks > 0 ? [[next.at, { tick: next.scene.tick, event: "went_back", ticks }]] : [];
+    const record = { tick: next.scene.tick, event: "went_back" };
+    return wentBack(reel.frames[index], next) ? [[next.at, record]] : [];
   });
 }
 
@@ -105,19 +105,22 @@ function pick(record) {
  */
 function openAtTheAction() {
   const lastOf = (...events) => records.findLast(({ event }) => events.includes(event));
-  const peopled = reel.frames.findLast(({ scene }) => scene.players.some((player) => player.at));
+  const hasBodies = ({ scene }) => scene.players.some((player) => player.at);
   const fall = lastOf("downed", "died");
-  const isOver = peopled?.at !== end || lastOf("downed", "died", "round_started") !== fall;
+  const isOver =
+    !hasBodies(reel.frames.at(-1)) || lastOf("downed", "died", "round_started") !== fall;
   if (fall && isOver) seekEvent(fall);
-  else seek(peopled?.at ?? end);
-  map.lookAt(lastPlaces(() => true).map((player) => player.at));
+  else seek(end);
+  // The dead are not drawn, so the last death would leave nothing to look at.
+  const peopled = reel.frames.findLast((frame) => frame.at <= position && hasBodies(frame));
+  if (peopled) seek(peopled.at);
 }
 
 function showPosition() {
   const index = reel.frames.findLastIndex((frame) => frame.at <= position);
   const [frame, next] = reel.frames.slice(index, index + 2);
   const scene =
-    next && ticksLost(frame, next) === 0
+    next && !wentBack(frame, next)
       ? between(frame.scene, next.scene, (position - frame.at) / (next.at - frame.at))
       : frame.scene;
   if (shown.index !== index) layTerrain(index);

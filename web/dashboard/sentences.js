@@ -53,7 +53,7 @@ const NOTABLE = {
   chat: ["talk", "{player}: {text}"],
   team_chat: ["talk", "{player}, to their team: {text}"],
   // The game has no such event. A report adds it where the game's ticks go back.
-  went_back: ["warn", "The server restarted from its last save, {ticks} ticks earlier"],
+  went_back: ["warn", "The server restarted from its last save"],
 };
 
 /**

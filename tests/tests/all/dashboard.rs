@@ -100,6 +100,22 @@ fn watchers_are_listed_last_and_only_those_who_play_are_counted() {
 }
 
 #[test]
+fn the_dashboard_counts_the_events_that_it_does_not_list_and_a_search_finds_them() {
+    let Some(mut browser) = Browser::start("the event list's browser test") else { return };
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), "flat --frozen");
+    for number in 1..=237 {
+        server.ctl(&format!("say line {number}."));
+    }
+    server.ctl("tick step 1");
+    open_dashboard(&mut browser, &server);
+    browser.sees("#feed-more", "200 listed, and 37 earlier");
+    browser.enter("#search", "line 1.");
+    browser.sees("#feed", "server: line 1.");
+    assert_eq!(browser.eval("$('#feed').children.length"), 1);
+}
+
+#[test]
 fn the_dashboard_says_in_plain_words_that_a_server_has_hung_or_gone() {
     let Some(mut browser) = Browser::start("the hung server's browser test") else { return };
     let folder = tempdir().unwrap();
@@ -220,7 +236,7 @@ fn a_report_opens_where_the_squad_fell_and_not_at_the_next_rounds_start() {
         "wait 1s",
     ];
     open_report(&mut browser, &steps);
-    browser.sees("#squad", "dead");
+    browser.wait(&painted(PLAYER));
     browser.point_at("#map");
     browser.sees("#pointer", "wood at 200 63 200");
 }
