@@ -13,6 +13,7 @@ mod shapes;
 mod snapshot;
 mod version_1;
 mod walk;
+mod web_schema;
 
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;

@@ -1,0 +1,63 @@
+// Where the world is seen from: the player's eyes, or behind whoever they watch.
+
+import { firstBlock } from "./sight.js";
+import { along, directionOf, raised, scale } from "./vector.js";
+
+/** @import { Aim, Vec } from "./vector.js" */
+/** @import { View } from "./view.js" */
+
+const DOWNED_EYES = 0.6;
+const DOWNED_ROLL = 0.09;
+/** Going down or getting up takes about this long on the screen. */
+const SINK_SECONDS = 0.18;
+const CHASE_BLOCKS = 4.5;
+
+export class Camera {
+  /** @type {Vec} */
+  eye = [0, 0, 0];
+  /** @type {Aim} */
+  aim = { yaw: 0, pitch: 0 };
+  roll = 0;
+  /** @type {number | null} The player who is watched, while this one has no body. */
+  subject = null;
+  /** From 0 while standing to 1 while down. */
+  #sunk = 0;
+
+  /**
+   * @param {View} view
+   * @param {Aim} aim
+   * @param {number} tickShare
+   * @param {number} seconds Since the last frame.
+   */
+  update(view, aim, tickShare, seconds) {
+    const { eyes } = view.briefing.body;
+    const feet = view.prediction.body ? view.prediction.drawnAt(tickShare) : view.position;
+    this.aim = aim;
+    this.#sunk += (Number(view.isDown) - this.#sunk) * (1 - Math.exp(-seconds / SINK_SECONDS));
+    this.roll = this.#sunk * DOWNED_ROLL;
+    if (view.hasBody) {
+      this.subject = null;
+      this.eye = raised(feet, eyes + (DOWNED_EYES - eyes) * this.#sunk);
+      return;
+    }
+    const choices = watchable(view);
+    const kept = choices.find((id) => id === this.subject);
+    this.subject = view.following ?? kept ?? choices[0] ?? null;
+    const track = view.tracks.get(this.subject ?? -1);
+    const pivot = raised(track?.poseAt(view.clock.moment).pos ?? feet, eyes + 0.7);
+    const back = scale(directionOf(aim), -1);
+    const room = firstBlock(view.terrain, pivot, back, CHASE_BLOCKS)?.far ?? CHASE_BLOCKS;
+    this.eye = along(pivot, back, Math.max(room - 0.3, 0));
+  }
+}
+
+/**
+ * The players who can be watched. Unless the server has the view follow someone, it stays where the
+ * player fell, and only those near that place are sent.
+ * @param {View} view
+ */
+export function watchable(view) {
+  const cards = view.isSpectator ? [...view.cards.values()] : view.squad;
+  const playing = cards.filter((card) => card.state !== "dead" && card.online);
+  return playing.map(({ id }) => id).filter((id) => view.following !== null || view.tracks.has(id));
+}

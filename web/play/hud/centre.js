@@ -1,0 +1,74 @@
+// The middle of the screen: the crosshair, where hits came from, prompts, and work under way.
+
+import { progressOf } from "../game/timers.js";
+import { aimOf } from "../game/vector.js";
+import { h } from "./dom.js";
+import { icon, key, ring, rounded } from "./widgets.js";
+import { DOING, capital, offerText, refusalText } from "./words.js";
+
+/** @import { View } from "../game/view.js" */
+/** @import { Offer, Work } from "../wire/types.js" */
+/** @import { Hud } from "./hud.js" */
+
+/** @param {Hud} hud */
+export function centrePanel(hud) {
+  const { view, news, actions, camera } = hud;
+  const work = view.status?.work;
+  const aimedAt = view.hasBody ? actions.target.body : null;
+  const arcs = news.hurts.shown().map(({ direction, left }) => {
+    if (!direction) return null;
+    const turn = `${(aimOf(direction).yaw - camera.aim.yaw).toFixed(2)}rad`;
+    return h(".hurt", { "--turn": turn, "--left": rounded(left) });
+  });
+  const { help, haul } = actions.prompts;
+  return h(
+    "section.centre",
+    {},
+    h(".hurts", {}, arcs),
+    view.hasBody &&
+      !view.isInLimbo &&
+      h(".crosshair", { class: news.hits.shown().length > 0 ? "hit" : "" }),
+    work && work.ends !== null && ring(progressOf(view, work)),
+    aimedAt !== null && !view.cards.get(aimedAt)?.mate && h("p.aimed-at", {}, view.label(aimedAt)),
+    h(
+      ".prompts",
+      {},
+      work ? working(view, work) : [prompt(hud, "E", help), prompt(hud, "F", haul)],
+      news.failure
+        .shown()
+        .map(({ text }) => h("p.failure", { role: "alert" }, icon("warning"), text)),
+    ),
+  );
+}
+
+/** @type {(view: View, work: Work) => ReturnType<typeof h> | null} */
+function working(view, { kind, target, ends }) {
+  if (kind === "dig") return null;
+  const isOwn = target === null || target === view.me?.id;
+  const whom = kind === "self_revive" ? "" : isOwn ? " yourself" : ` ${view.label(target)}`;
+  const left = ends !== null && h("small", {}, `${view.secondsUntil(ends).toFixed(1)} s`);
+  return h("p.prompt.working", {}, `${capital(DOING[kind])}${whom}`, left);
+}
+
+/** @type {(hud: Hud, keyName: string, offer: Offer | undefined) => ReturnType<typeof h> | null} */
+function prompt({ view, actions }, keyName, offer) {
+  if (!offer) return null;
+  const text = offerText(view, offer);
+  if (offer.refusal) {
+    return h(
+      "p.prompt.refused",
+      {},
+      h("s", {}, text),
+      h("small", {}, refusalText(offer.refusal, offer.item)),
+    );
+  }
+  const kept = offer.kind === "revive" && view.cards.get(offer.target)?.mate?.marker?.progress_kept;
+  return h(
+    "p.prompt.ready",
+    {},
+    h("small", {}, actions.tapsToHelp && offer.kind !== "finish" ? "Tap" : "Hold"),
+    key(keyName),
+    text,
+    kept ? h("small", {}, `${Math.round(100 * kept)}% done`) : null,
+  );
+}

@@ -1,0 +1,121 @@
+// Describes the whole HUD for one frame.
+
+import { peril } from "../game/timers.js";
+import { centrePanel } from "./centre.js";
+import { h } from "./dom.js";
+import { downedPanel } from "./downed.js";
+import { kitPanel } from "./kit.js";
+import { markerLayer } from "./markers.js";
+import { missionPanel } from "./mission.js";
+import { patientPanel } from "./patient.js";
+import { rulesCard } from "./rules.js";
+import { squadPanel } from "./squad.js";
+import { summaryPanel } from "./summary.js";
+import { watchingPanel } from "./watching.js";
+import { key, rounded } from "./widgets.js";
+
+/**
+ * @typedef {object} Hud All that the HUD is worked out from.
+ * @property {import("../game/view.js").View} view
+ * @property {import("../game/camera.js").Camera} camera
+ * @property {import("../game/tally.js").Tally} tally
+ * @property {import("../render/lens.js").Lens} lens
+ * @property {import("../controls/input.js").Input} input
+ * @property {import("../controls/actions.js").Actions} actions
+ * @property {import("./news.js").News} news
+ * @property {number} heartbeat From 1 on a beat to 0 just before the next.
+ * @property {boolean} isStalled
+ * @property {boolean} isChatting
+ * @property {boolean} showsRules
+ * @property {boolean} wantsClick Whether the page needs a click before it may have the mouse.
+ * @property {string | null} figures
+ */
+
+/** @param {Hud} hud */
+export function describeHud(hud) {
+  const { view, news } = hud;
+  const summary = summaryPanel(hud);
+  const headline = news.headline.shown().at(0);
+  const play = summary
+    ? []
+    : [
+        markerLayer(hud),
+        centrePanel(hud),
+        downedPanel(hud),
+        watchingPanel(hud),
+        kitPanel(hud),
+        patientPanel(hud),
+      ];
+  return [
+    veils(hud),
+    h(".play", {}, play),
+    squadPanel(view),
+    missionPanel(view, hud.isStalled),
+    h(
+      "section.side",
+      {},
+      hud.showsRules &&
+        h(
+          ".rules",
+          {},
+          rulesCard(view),
+          h(
+            "p.keys",
+            {},
+            h("span", {}, key("Tab"), "Hide"),
+            h("span", {}, key("Esc"), "Keys and settings"),
+          ),
+        ),
+      h(
+        "ul.feed",
+        { role: "log" },
+        news.feed.shown().map(({ text, tone }) => h("li", { class: tone }, text)),
+      ),
+    ),
+    chatLog(hud),
+    headline &&
+      !summary &&
+      h(
+        ".headline",
+        { class: headline.tone, "--left": rounded(headline.left) },
+        h("h2", {}, headline.text),
+        h("p", {}, headline.detail),
+      ),
+    summary,
+    hud.wantsClick && h("p.click.chip", {}, "Click to look around"),
+    hud.figures && h("p.figures.chip", {}, hud.figures),
+  ];
+}
+
+/**
+ * Tints at the edge of the screen. Each shows what a sound says, for those who do not hear it.
+ * @param {Hud} hud
+ */
+function veils({ view, news, heartbeat }) {
+  const spent = peril(view);
+  const hurt = news.hurts.shown(0.5).at(-1);
+  const sting = news.sting.shown().at(0);
+  return h(
+    ".veils",
+    {},
+    spent !== null &&
+      h(".veil.fading", {
+        "--strength": rounded(0.45 + 0.35 * spent),
+        "--beat": rounded(heartbeat),
+      }),
+    hurt && h(".veil.hit", { "--strength": rounded(0.6 * hurt.left) }),
+    sting && h(".veil.sting", { "--strength": rounded(sting.left) }),
+  );
+}
+
+/** @param {Hud} hud */
+function chatLog({ news, isChatting }) {
+  const lines = news.chat.shown(isChatting ? Infinity : undefined);
+  return h(
+    "ul.chat",
+    { role: "log", "aria-label": "Chat" },
+    lines.map(({ speaker, text, tone }) =>
+      h("li", { class: tone }, speaker && h("b", {}, `${speaker}: `), h("bdi", {}, text)),
+    ),
+  );
+}

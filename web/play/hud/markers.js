@@ -1,0 +1,163 @@
+// Marks in the world that show through walls: teammates, the fallen, pings, pads and the goal.
+
+import { bleedOut, finisherOn, helpFor } from "../game/timers.js";
+import { between, distance, floorOf, raised } from "../game/vector.js";
+import { h } from "./dom.js";
+import { icon, ring } from "./widgets.js";
+import { workText } from "./words.js";
+
+/** @import { Vec } from "../game/vector.js" */
+/** @import { View } from "../game/view.js" */
+/** @import { Lens } from "../render/lens.js" */
+/** @import { Card } from "../wire/types.js" */
+/** @import { Child } from "./dom.js" */
+/** @import { Hud } from "./hud.js" */
+
+/**
+ * @typedef {object} Marker
+ * @property {string} kind
+ * @property {Vec} at
+ * @property {boolean} clings Whether it stays at the edge of the screen while it is out of view.
+ * @property {Child[]} parts
+ */
+
+/** A marker that clings keeps within this share of the way from the middle to each edge. */
+const EDGE = { x: 0.88, y: 0.62 };
+/** In a crowd, only the nearest teammates are marked, and the fallen before those who stand. */
+const MOST_TEAMMATES = 12;
+
+/** @param {Hud} hud */
+export function markerLayer(hud) {
+  const { view, lens } = hud;
+  if (view.isInLimbo) return null;
+  const markers = [...goal(view), ...pads(view), ...pings(hud), ...teammates(hud)];
+  return h(
+    ".markers",
+    {},
+    markers.map((marker) => place(lens, marker)),
+  );
+}
+
+/** @type {(view: View, at: Vec) => string} */
+const far = (view, at) => `${Math.round(distance(view.position, at))} m`;
+
+/** @type {(lens: Lens, marker: Marker) => Child} */
+function place(lens, { kind, at, clings, parts }) {
+  const { right, up, depth } = lens.project(at);
+  const beyond = Math.max(Math.abs(right) / EDGE.x, Math.abs(up) / EDGE.y);
+  const isOut = clings ? beyond > depth : Math.max(Math.abs(right), Math.abs(up)) > depth;
+  if (isOut && !clings) return null;
+  // What is behind the player goes to the side that they should turn to.
+  const [x, y] =
+    depth <= 0
+      ? [right < 0 ? -EDGE.x : EDGE.x, 0]
+      : [right, up].map((part) => part / (isOut ? beyond : depth));
+  const props = {
+    class: kind,
+    "--x": `${(50 + 50 * x).toFixed(2)}vw`,
+    "--y": `${(50 - 50 * y).toFixed(2)}vh`,
+  };
+  const arrow = isOut && h(".arrow", { "--turn": `${Math.atan2(x, y).toFixed(2)}rad` });
+  return h(".marker", props, arrow, parts);
+}
+
+/** @type {(hud: Hud) => Marker[]} */
+function teammates(hud) {
+  const { view } = hud;
+  const placed = view.squad.flatMap((card) => {
+    const at = card !== view.me && card.state !== "dead" && view.placeOf(card.id);
+    return at ? { card, at, far: distance(at, view.position) } : [];
+  });
+  /** @type {(card: Card) => number} */
+  const stands = (card) => Number(card.state === "alive");
+  placed.sort((a, b) => stands(a.card) - stands(b.card) || a.far - b.far);
+  return placed
+    .slice(0, MOST_TEAMMATES)
+    .reverse()
+    .map(({ card, at }) => {
+      if (card.state === "downed") return fallen(hud, card, at);
+      const parts = [
+        h("b", {}, view.label(card.id)),
+        view.isDown && h("small", {}, far(view, at)),
+        icon("friend"),
+      ];
+      return { kind: "friend", at: raised(at, 2), clings: view.isDown, parts };
+    });
+}
+
+/** @type {(hud: Hud, card: Card, at: Vec) => Marker} */
+function fallen({ view, news }, card, at) {
+  const timer = bleedOut(view, card);
+  const help = helpFor(card);
+  const isCalling = news.pings.shown().some(({ by, kind }) => by === card.name && kind === "help");
+  const isDoomed = finisherOn(card) !== undefined;
+  const note = isDoomed
+    ? "Being finished!"
+    : help
+      ? workText(view, help, "")
+      : isCalling && "Help!";
+  return {
+    kind: help && !isDoomed ? "fallen helped" : "fallen",
+    at: raised(at, card.stun?.stone ? 1.7 : 1.25),
+    clings: true,
+    parts: [
+      ring(timer?.share ?? 1, icon(isDoomed ? "skull" : card.stun?.stone ? "stone" : "cross")),
+      h("b", {}, view.label(card.id)),
+      h("small", {}, far(view, at), timer && ` · ${timer.seconds} s`),
+      note && h("small.note", {}, note),
+    ],
+  };
+}
+
+/** @type {(hud: Hud) => Marker[]} */
+function pings({ view, news }) {
+  return news.pings.shown().flatMap(({ by, kind, target, at }) => {
+    // A downed player's own marker shows their call.
+    const caller = view.cards.get(view.idOf(by) ?? -1);
+    if (kind === "help" && (caller === view.me || caller?.state !== "alive")) return [];
+    const where = (target !== null && view.placeOf(target)) || at;
+    const text = { place: "", enemy: ": enemy", help: ": help!" }[kind];
+    return {
+      kind: `ping ${kind}`,
+      at: raised(where, kind === "place" ? 0.2 : 2.6),
+      clings: true,
+      parts: [
+        icon(kind === "place" ? "pin" : "warning"),
+        h("small", {}, `${view.label(by)}${text} · ${far(view, where)}`),
+      ],
+    };
+  });
+}
+
+/** @type {(view: View) => Marker[]} */
+function pads(view) {
+  const isNeeded = view.squad.some((card) => card.mate?.comeback?.is === "Beacon");
+  return (isNeeded ? (view.round?.pads ?? []) : []).map(({ at, held_by, contested }) => {
+    const state = contested ? "Contested pad" : held_by ? `Pad, held by ${held_by}` : "Pad";
+    const parts = [icon("pad"), h("small", {}, `${state} · ${far(view, floorOf(at))}`)];
+    return { kind: "pad", at: raised(floorOf(at), 1.5), clings: false, parts };
+  });
+}
+
+/** @type {(view: View) => Marker[]} */
+function goal(view) {
+  const at = goalPlace(view);
+  if (!at || view.isDown) return [];
+  return [
+    {
+      kind: "goal",
+      at: raised(at, 3.2),
+      clings: true,
+      parts: [icon("goal"), h("small", {}, far(view, at))],
+    },
+  ];
+}
+
+/** @param {View} view */
+export function goalPlace(view) {
+  if (!view.round?.objective) return null;
+  const { is, value } = view.round.objective.goal;
+  if (is === "Defeat") return value && floorOf(value);
+  if (is !== "Reach") return null;
+  return between(floorOf(value.min), floorOf({ ...value.max, y: value.min.y }), 0.5);
+}

@@ -1,0 +1,118 @@
+// The card that explains this mode, from the rules in the briefing.
+
+import { h } from "./dom.js";
+import { capital, counted, spaced } from "./words.js";
+
+/** @import { View } from "../game/view.js" */
+
+/** @param {View} view */
+export function rulesCard(view) {
+  const lines = [
+    goingDown(view),
+    rescue(view),
+    gettingUp(view),
+    dangers(view),
+    dying(view),
+    losing(view),
+  ];
+  const sentences = lines.map((parts) => parts.filter(Boolean).join(" "));
+  return [
+    h("h2", {}, capital(spaced(view.briefing.world)), h("small", {}, " rules")),
+    h(
+      "ul",
+      {},
+      sentences.filter(Boolean).map((text) => h("li", {}, text)),
+    ),
+  ];
+}
+
+/** @typedef {(view: View) => (string | false)[]} Sentences */
+
+/** @type {Sentences} */
+function goingDown({ rules: { down, medical } }) {
+  if (!down.enabled) return ["A lethal hit kills outright."];
+  const timer = down.seconds > 0 ? ` for up to ${down.seconds} s` : "";
+  if (medical.enabled) return [`Wounds bleed, and can knock you out${timer}.`];
+  return [
+    `A lethal hit ${down.limbo ? "sends you to limbo" : "downs you"}${timer}.`,
+    down.crawl_percent > 0 && "You can crawl.",
+    down.last_stand && "You can fire a sidearm.",
+    down.max_per_life > 0 && `After ${counted(down.max_per_life, "down")}, the next kills.`,
+  ];
+}
+
+/** @type {Sentences} */
+function rescue({ rules: { down, revive, medical, player }, briefing, status }) {
+  if (!down.enabled) return [];
+  if (revive.by === "nobody") return ["Nobody can be revived."];
+  const who = revive.by === "anyone" ? "Anyone" : "A teammate";
+  const className = status?.class ?? player.class;
+  const cast = briefing.classes[className]?.revive;
+  const item = revive.item ? `, which uses a ${spaced(revive.item)}` : "";
+  return [
+    medical.enabled && "Treat the unconscious with E until they wake. A panel says what they need.",
+    down.gravestone && `${who} can dig up your gravestone to bring you back.`,
+    revive.channel_seconds > 0 &&
+      `${who} can revive you by holding E for ${revive.channel_seconds} s${item}.`,
+    cast
+      ? `A ${spaced(className)} revives from ${cast.range} m, once in ${cast.cooldown_seconds} s.`
+      : false,
+    down.drag_percent > 0 && "F drags the downed to cover.",
+  ];
+}
+
+/** @type {Sentences} */
+function gettingUp({ rules: { down, self_revive, second_chance } }) {
+  const { charges, item } = self_revive;
+  return [
+    down.enabled &&
+      charges > 0 &&
+      `With a ${spaced(item)} you can get up alone, ${charges === 1 ? "once" : `${charges} times`}.`,
+    second_chance.charges > 0 &&
+      `You survive ${counted(second_chance.charges, "lethal hit")} in each life.`,
+  ];
+}
+
+/** @type {Sentences} */
+function dangers({ rules: { down, finisher, medical, combat } }) {
+  const canBeFinished = down.enabled && !medical.enabled;
+  return [
+    canBeFinished &&
+      finisher.by_npcs &&
+      !finisher.by_players &&
+      "Horned enemies finish the downed. A hit stops them.",
+    canBeFinished && finisher.by_players && "F finishes a downed enemy.",
+    canBeFinished && down.health > 0 && "The downed can be shot dead.",
+    combat.friendly_fire && "Friendly fire is on.",
+  ];
+}
+
+/** @type {Sentences} */
+function dying({ rules: { death } }) {
+  /** @type {Record<string, string>} */
+  const comebacks = {
+    timer:
+      death.respawn_seconds > 0
+        ? `The dead return after ${death.respawn_seconds} s.`
+        : "The dead return at once.",
+    never: "The dead do not return.",
+    beacon: "A teammate can call the dead back at a pad.",
+    duel: "The dead duel for their return.",
+  };
+  return [
+    comebacks[death.respawn],
+    death.item_loss_percent > 0 && `A death costs ${death.item_loss_percent}% of each stack.`,
+  ];
+}
+
+/** @type {Sentences} */
+function losing({ rules: { round, lives, wipe, medical } }) {
+  if (!round.enabled) return [];
+  return [
+    round.last_team && "The last team left wins.",
+    lives.shared > 0 && `The team shares ${counted(lives.shared, "life", "lives")}.`,
+    medical.enabled
+      ? `The round fails if all stay out for ${wipe.grace_seconds} s.`
+      : `A team is out when all are ${wipe.when_all_down ? "down" : "dead"}.`,
+  ];
+}

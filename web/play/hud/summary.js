@@ -1,0 +1,50 @@
+// How a round ended, and what each of the squad did in it.
+
+import { h } from "./dom.js";
+import { END_REASONS, capital } from "./words.js";
+
+/** @import { Hud } from "./hud.js" */
+
+const COLUMNS = /** @type {const} */ (["kills", "revives", "downs", "deaths"]);
+const MOST_ROWS = 10;
+
+/** @param {Hud} hud */
+export function summaryPanel({ view, tally }) {
+  const { round } = view;
+  if (round?.status !== "won" && round?.status !== "failed") return null;
+  const { ending } = tally;
+  const winner = ending?.team ?? null;
+  const isOurs = round.status === "won" && (winner === null || winner === view.me?.team);
+  const title = isOurs ? "Victory" : round.status === "won" ? `Team ${winner} wins` : "Defeat";
+  const rows = view.squad.slice(0, MOST_ROWS).map((card) => {
+    const counts = tally.of(card.name);
+    return h(
+      "tr",
+      {},
+      h("th", {}, view.label(card.id)),
+      COLUMNS.map((column) => h("td", {}, counts[column])),
+    );
+  });
+  const leftBehind = ending?.left_behind.map((name) => view.label(name)).join(", ");
+  return h(
+    "section.summary",
+    { class: isOurs ? "good" : "bad" },
+    h("h2", {}, title),
+    h("p", {}, ending ? END_REASONS[ending.reason] : capital(round.why)),
+    isOurs && leftBehind && h("p", {}, `Left behind: ${leftBehind}`),
+    h(
+      "table",
+      {},
+      h(
+        "tr",
+        {},
+        h("td"),
+        COLUMNS.map((column) => h("th", {}, column)),
+      ),
+      rows,
+    ),
+    !tally.isWhole && h("small", {}, "Counted since you joined"),
+    round.ends !== null &&
+      h("p.next", {}, `Next round in ${Math.ceil(view.secondsUntil(round.ends))} s`),
+  );
+}

@@ -1,0 +1,104 @@
+// The protocol's words, as a player should read them.
+
+/** @import { View } from "../game/view.js" */
+/** @import * as Wire from "../wire/types.js" */
+
+/** @type {(name: string) => string} */
+export const spaced = (name) => name.replaceAll("_", " ");
+
+/** @type {(text: string) => string} */
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @type {(count: number, one: string, many?: string) => string} */
+export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
+
+/** @type {Record<Wire.Refusal, string>} */
+const REFUSALS = {
+  out_of_bounds: "That is outside the world",
+  out_of_reach: "Too far, or out of sight",
+  downed: "Not while down",
+  dead: "Not while dead",
+  busy: "Someone else is already doing that",
+  revives_disabled: "Revives are off",
+  not_downed: "Only for someone who is down",
+  bleeding: "Stop the bleeding first",
+  too_weak: "Too weak for that: heal them first",
+  dose_active: "The last dose is still working",
+  not_teammate: "Only for a teammate",
+  no_item: "You lack the item for that",
+  no_charges: "No self-revives left",
+  not_allowed: "The rules do not allow that",
+  not_operator: "Only an operator may do that",
+  cooldown: "Not ready yet",
+  no_target: "There is nothing there",
+  occupied: "Something is in the way",
+  round_full: "This round has no place left",
+  unknown_request: "This server does not know that request",
+};
+
+/** @type {Record<Wire.Interruption, string>} */
+const INTERRUPTIONS = {
+  damaged: "Interrupted by a hit",
+  released: "Stopped",
+  out_of_range: "Interrupted: too far apart",
+  rescuer_lost: "Interrupted: the rescuer is out of action",
+  revives_disabled: "Interrupted: revives are off",
+  suppressed: "Interrupted by suppressing fire",
+  moot: "No longer needed, or no longer possible",
+};
+
+/** @type {Record<Wire.EndReason, string>} */
+export const END_REASONS = {
+  all_dead: "Everyone died",
+  no_lives: "The shared lives ran out",
+  all_down: "Nobody was left standing",
+  left_behind: "Someone was left behind",
+  all_unconscious: "Everyone stayed unconscious",
+  admission_exhausted: "No places were left",
+  abandoned: "The mission was abandoned",
+  objective: "The last objective is done",
+  last_team: "One team is left",
+};
+
+/** @type {(reason: Wire.Refusal, item?: string | null) => string} */
+export const refusalText = (reason, item) =>
+  reason === "no_item" && item ? `You have no ${spaced(item)}` : REFUSALS[reason];
+
+/** @type {(reason: Wire.Interruption) => string} */
+export const interruptionText = (reason) => INTERRUPTIONS[reason];
+
+/**
+ * What taking up an offer would do.
+ * @param {View} view
+ * @param {Wire.Offer} offer
+ */
+export function offerText(view, { kind, target, item, request }) {
+  const who = target === view.me?.id ? "yourself" : view.label(target);
+  if (request.is === "Break") return `Dig ${who} out`;
+  if (kind === "beacon") return `Call ${who} back`;
+  if (kind === "drag") return `Drag ${who}`;
+  if (kind === "finish") return `Finish ${who}`;
+  return `${kind === "treat" ? "Treat" : "Revive"} ${who}${item ? ` with ${spaced(item)}` : ""}`;
+}
+
+/** @type {Record<Wire.WorkKind, string>} */
+export const DOING = {
+  dig: "digging",
+  revive: "reviving",
+  self_revive: "getting up",
+  treat: "treating",
+  finish: "finishing",
+  beacon: "calling back",
+  drag: "dragging",
+};
+
+/**
+ * Such as "Bo is reviving you".
+ * @param {View} view
+ * @param {Wire.Work} work
+ * @param {string} patient
+ */
+export function workText(view, { kind, by }, patient) {
+  const who = by === view.me?.id ? "You are" : `${view.label(by)} is`;
+  return kind === "self_revive" ? `${who} getting up` : `${who} ${DOING[kind]} ${patient}`.trim();
+}

@@ -1,0 +1,59 @@
+// The menu behind Escape: the keys, the settings, and the ways out.
+
+import { byId, patch } from "../hud/dom.js";
+import { rulesCard } from "../hud/rules.js";
+import { changeSettings, settings } from "../storage.js";
+
+/** @import { View } from "../game/view.js" */
+
+/** The settings that the server must be told of. */
+export const OPTIONS = /** @type {const} */ (["tap_revive", "extended_bleed_out"]);
+
+export class Menu {
+  #screen = byId("menu", HTMLElement);
+
+  /** @param {Record<"onResume" | "onGiveUp" | "onLeave" | "onOptions", () => void>} listener */
+  constructor({ onResume, onGiveUp, onLeave, onOptions }) {
+    for (const name of /** @type {const} */ (["volume", "sensitivity"])) {
+      const slider = byId(name, HTMLInputElement);
+      slider.valueAsNumber = settings[name];
+      slider.addEventListener("input", () => changeSettings({ [name]: slider.valueAsNumber }));
+    }
+    for (const name of OPTIONS) {
+      const box = byId(name, HTMLInputElement);
+      box.checked = settings[name];
+      box.addEventListener("change", () => {
+        changeSettings({ [name]: box.checked });
+        onOptions();
+      });
+    }
+    byId("resume", HTMLButtonElement).addEventListener("click", onResume);
+    byId("give-up", HTMLButtonElement).addEventListener("click", onGiveUp);
+    byId("leave", HTMLButtonElement).addEventListener("click", onLeave);
+  }
+
+  get isOpen() {
+    return !this.#screen.hidden;
+  }
+
+  open() {
+    this.#screen.hidden = false;
+    byId("resume", HTMLButtonElement).focus();
+  }
+
+  close() {
+    this.#screen.hidden = true;
+  }
+
+  /**
+   * The game goes on behind the menu, so this is called on every frame while it is open.
+   * @param {View} view
+   */
+  update(view) {
+    const mayChoose = view.rules.accessibility.allowed && !view.isSpectator;
+    byId("options", HTMLFieldSetElement).disabled = !mayChoose;
+    byId("options-refused", HTMLElement).hidden = view.rules.accessibility.allowed;
+    byId("give-up", HTMLButtonElement).hidden = !view.status?.page?.give_up;
+    patch(byId("menu-rules", HTMLElement), rulesCard(view));
+  }
+}
