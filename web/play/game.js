@@ -161,7 +161,7 @@ export class Game {
     const isFired = point && !shot?.blast_radius;
     if (view.me) effects.attack(view.me.id);
     this.sounds.play(isFired ? "shot" : "swing");
-    const muzzle = new Frame(camera.eye).aimed(camera.aim).moved(1.3, -0.25, 0.27).origin;
+    const muzzle = new Frame(camera.eye).aimed(camera.aim).moved(1.55, -0.37, 0.45).origin;
     if (isFired) effects.tracer(muzzle, point);
   }
 }

@@ -182,7 +182,7 @@ export class Page {
       heartbeat: 1 - game.sounds.beat,
       isStalled: game.session.isStalled,
       isChatting: this.#chat.isOpen,
-      showsRules: began < this.#rulesUntil,
+      showsRules: began < this.#rulesUntil && !this.#menu.isOpen,
       wantsClick: this.#isPlaying && !this.#input.hasMouse,
       figures: this.#showsFigures ? this.#meter.text : null,
     });

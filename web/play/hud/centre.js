@@ -53,6 +53,8 @@ function working(view, { kind, target, ends }) {
 /** @type {(hud: Hud, keyName: string, offer: Offer | undefined) => ReturnType<typeof h> | null} */
 function prompt({ view, actions }, keyName, offer) {
   if (!offer) return null;
+  // A self-revive that the player lacks the means for would only taunt them until they get up.
+  if (view.isDown && (offer.refusal === "no_item" || offer.refusal === "no_charges")) return null;
   const text = offerText(view, offer);
   if (offer.refusal) {
     return h(

@@ -17,12 +17,12 @@ import { workText } from "./words.js";
  * @typedef {object} Marker
  * @property {string} kind
  * @property {Vec} at
- * @property {boolean} clings Whether it stays at the edge of the screen while it is out of view.
+ * @property {boolean} clings Whether it stays on the screen, with an arrow, while it is out of view.
  * @property {Child[]} parts
  */
 
-/** A marker that clings keeps within this share of the way from the middle to each edge. */
-const EDGE = { x: 0.88, y: 0.62 };
+/** Out of view, a marker that clings goes round the middle at this share of the way to each edge. */
+const ORBIT = { x: 0.55, y: 0.4 };
 /** In a crowd, only the nearest teammates are marked, and the fallen before those who stand. */
 const MOST_TEAMMATES = 12;
 
@@ -44,20 +44,19 @@ const far = (view, at) => `${Math.round(distance(view.position, at))} m`;
 /** @type {(lens: Lens, marker: Marker) => Child} */
 function place(lens, { kind, at, clings, parts }) {
   const { right, up, depth } = lens.project(at);
-  const beyond = Math.max(Math.abs(right) / EDGE.x, Math.abs(up) / EDGE.y);
-  const isOut = clings ? beyond > depth : Math.max(Math.abs(right), Math.abs(up)) > depth;
+  const isOut = Math.max(Math.abs(right), Math.abs(up)) > (clings ? 0.92 : 1) * depth;
   if (isOut && !clings) return null;
-  // What is behind the player goes to the side that they should turn to.
-  const [x, y] =
-    depth <= 0
-      ? [right < 0 ? -EDGE.x : EDGE.x, 0]
-      : [right, up].map((part) => part / (isOut ? beyond : depth));
+  // What is behind the player is shown towards the bottom, as on a map.
+  const turn = Math.atan2(right, depth > 0 ? up : depth);
+  const [x, y] = isOut
+    ? [ORBIT.x * Math.sin(turn), ORBIT.y * Math.cos(turn)]
+    : [right / depth, up / depth];
   const props = {
     class: kind,
     "--x": `${(50 + 50 * x).toFixed(2)}vw`,
     "--y": `${(50 - 50 * y).toFixed(2)}vh`,
   };
-  const arrow = isOut && h(".arrow", { "--turn": `${Math.atan2(x, y).toFixed(2)}rad` });
+  const arrow = isOut && h(".arrow", { "--turn": `${turn.toFixed(2)}rad` });
   return h(".marker", props, arrow, parts);
 }
 
@@ -81,7 +80,12 @@ function teammates(hud) {
         view.isDown && h("small", {}, far(view, at)),
         icon("friend"),
       ];
-      return { kind: "friend", at: raised(at, 2), clings: view.isDown, parts };
+      return {
+        kind: "friend",
+        at: raised(at, 2),
+        clings: view.isDown && card === placed.find((it) => stands(it.card))?.card,
+        parts,
+      };
     });
 }
 
@@ -111,10 +115,9 @@ function fallen({ view, news }, card, at) {
 
 /** @type {(hud: Hud) => Marker[]} */
 function pings({ view, news }) {
-  return news.pings.shown().flatMap(({ by, kind, target, at }) => {
+  return news.pings.shown().flatMap(({ by, kind, target, at, isFromFallen }) => {
     // A downed player's own marker shows their call.
-    const caller = view.cards.get(view.idOf(by) ?? -1);
-    if (kind === "help" && (caller === view.me || caller?.state !== "alive")) return [];
+    if (kind === "help" && (isFromFallen || by === view.me?.name)) return [];
     const where = (target !== null && view.placeOf(target)) || at;
     const text = { place: "", enemy: ": enemy", help: ": help!" }[kind];
     return {

@@ -9,7 +9,7 @@ import { END_REASONS, capital, interruptionText, refusalText, spaced } from "./w
 /**
  * @typedef {"good" | "warn" | "bad" | "team" | ""} Tone
  * @typedef {{ text: string, tone: Tone }} Line
- * @typedef {{ by: string, kind: Wire.PingKind, target: number | null, at: Vec }} Ping
+ * @typedef {{ by: string, kind: Wire.PingKind, target: number | null, at: Vec, isFromFallen: boolean }} Ping
  */
 
 /**
@@ -89,7 +89,9 @@ export class News {
       this.chat.add({ speaker, text: value.text, tone: is === "chat" ? "" : "team" });
     } else if (is === "pinged") {
       const target = value.target === null ? null : view.idOf(value.target);
+      const isFromFallen = view.cards.get(view.idOf(value.player) ?? -1)?.state !== "alive";
       this.pings.add({
+        isFromFallen,
         by: value.player,
         kind: value.kind,
         target,

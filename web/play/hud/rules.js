@@ -15,7 +15,10 @@ export function rulesCard(view) {
     dying(view),
     losing(view),
   ];
-  const sentences = lines.map((parts) => parts.filter(Boolean).join(" "));
+  // A number and its unit stay on one line.
+  const sentences = lines.map((parts) =>
+    parts.filter(Boolean).join(" ").replace(/(\d) /g, "$1\u00a0"),
+  );
   return [
     h("h2", {}, capital(spaced(view.briefing.world)), h("small", {}, " rules")),
     h(

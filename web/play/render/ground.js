@@ -87,6 +87,9 @@ export class GroundPass {
     gl.generateMipmap(tiles);
     gl.texParameteri(tiles, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
     gl.texParameteri(tiles, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_LINEAR);
+    // Without this the ground blurs a few blocks away.
+    const sharper = gl.getExtension("EXT_texture_filter_anisotropic");
+    if (sharper) gl.texParameterf(tiles, sharper.TEXTURE_MAX_ANISOTROPY_EXT, 4);
   }
 
   /**

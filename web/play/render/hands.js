@@ -26,7 +26,7 @@ export function addHands({ view, hands, lens, effects, seconds }) {
   if ((work && work !== "dig") || !isArmed) {
     const busy = work ? 0.025 * Math.sin(seconds * 9) : 0.05 * sway;
     for (const side of [-1, 1]) {
-      const wrist = chest.moved(0.62 + side * busy, -0.36, 0.26 * side);
+      const wrist = chest.moved(0.8 + side * busy, -0.46, 0.5 * side);
       addArm(hands, wrist.turned(-0.3 * side).tilted(0.35), sleeve);
     }
     return;
@@ -38,13 +38,13 @@ export function addHands({ view, hands, lens, effects, seconds }) {
   const swing = work ? Math.abs(Math.sin(seconds * 9)) : isGun ? 0 : Math.sin(recoil * Math.PI);
   const kick = isGun ? recoil * recoil : 0;
   const grip = chest
-    .moved(0.62 - 0.07 * kick + 0.15 * swing, -0.33, 0.3 - 0.12 * swing)
+    .moved(0.88 - 0.08 * kick + 0.15 * swing, -0.46, 0.48 - 0.2 * swing)
     .turned(isGun ? -0.04 : -0.5)
     .tilted(0.08 * kick - 0.9 * swing);
   addArm(hands, grip.turned(isGun ? -0.25 : 0.25).tilted(0.45), sleeve);
   if (!view.held) return;
   const model = itemModel(view.briefing, view.held.item);
-  hands.addAll(isGun ? grip : grip.scaled(0.8), model);
+  hands.addAll(grip, model);
   if (isGun && weapon.ammo !== "arrow" && sinceAttack < FLASH_SECONDS) {
     const muzzle = Math.max(...model.map(([x, , , long]) => x + long / 2));
     hands.add(grip.moved(muzzle + 0.08, 0.085, 0).rolled(seconds * 40), [
@@ -64,6 +64,6 @@ function addArm(boxes, wrist, sleeve) {
   boxes.addAll(wrist, [
     [0, -0.01, 0, 0.11, 0.085, 0.085, SKIN],
     [-0.07, -0.01, 0, 0.04, 0.105, 0.105, 0x39465a],
-    [-0.29, -0.01, 0, 0.4, 0.1, 0.1, sleeve],
+    [-0.39, -0.01, 0, 0.6, 0.1, 0.1, sleeve],
   ]);
 }

@@ -7,14 +7,14 @@ import { peril } from "../game/timers.js";
 /** @import { View } from "../game/view.js" */
 
 /** @type {Vec} The way to the sun, as a unit vector. */
-export const SUN = [-0.4, 0.7, 0.59];
+export const SUN = [-0.5, 0.6, 0.62];
 
 /** The fog ends just inside the disc of columns that the server sends. */
 const DAY = {
   zenith: [0.25, 0.5, 0.82],
   horizon: [0.84, 0.88, 0.9],
-  sunlight: [0.6, 0.52, 0.38],
-  skylight: [0.62, 0.67, 0.78],
+  sunlight: [0.72, 0.6, 0.4],
+  skylight: [0.62, 0.68, 0.8],
   fogEnd: 68,
   night: 0,
 };

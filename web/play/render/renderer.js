@@ -74,11 +74,7 @@ export class Renderer {
     this.#fitCanvas();
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
 
-    // The hands are squeezed into the nearest depths, so that they never sink into a wall.
-    gl.depthRange(0, 0.01);
-    let calls = boxes.draw(scene.hands, uniforms);
-    gl.depthRange(0.01, 1);
-    calls += boxes.draw(scene.solid, uniforms);
+    let calls = boxes.draw(scene.solid, uniforms);
     calls += ground.draw("solid", uniforms, lens);
     calls += sky.draw(uniforms, lens);
 
@@ -90,7 +86,10 @@ export class Renderer {
     gl.depthMask(true);
     gl.enable(gl.CULL_FACE);
     gl.disable(gl.BLEND);
-    return calls;
+
+    // The hands are drawn over the world, so that they never sink into a wall.
+    gl.clear(gl.DEPTH_BUFFER_BIT);
+    return calls + boxes.draw(scene.hands, uniforms);
   }
 
   #fitCanvas() {

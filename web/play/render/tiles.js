@@ -4,21 +4,21 @@ import { BLOCK } from "../game/terrain.js";
 
 /** @import { Block } from "../wire/types.js" */
 
-export const TILE_SIZE = 16;
+export const TILE_SIZE = 32;
 export const GRASS_SIDE = Math.max(...Object.values(BLOCK)) + 1;
 
 /** @type {Record<Block, number>} */
 export const BLOCK_COLOURS = {
   air: 0xffffff,
-  stone: 0xa19d96,
+  stone: 0xa6a39e,
   dirt: 0x8f6a49,
   water: 0x2f8fc4,
   lava: 0xff7a1f,
   bedrock: 0x565a68,
   gravestone: 0xb9bcc6,
   grass: 0x74ac50,
-  sand: 0xe2cd98,
-  wood: 0xbd8a50,
+  sand: 0xd8c493,
+  wood: 0xc9975c,
 };
 
 /**
@@ -31,23 +31,25 @@ const noise = (x, y) => ((Math.abs(Math.sin(x * 127.1 + y * 311.7)) * 43758.5) %
 const patches = (x, y, size) => noise(Math.floor(x / size), Math.floor(y / size));
 
 /** @type {(x: number, y: number) => number} */
-const bevel = (x, y) => (x === 0 || y === 0 ? -0.11 : x === 1 || y === 15 ? 0.04 : 0);
+const bevel = (x, y) => (x === 0 || y === 0 ? -0.13 : x === 1 || y === 31 ? 0.05 : 0);
 
 /**
  * How much lighter than its colour each block is at a pixel. y runs upwards.
  * @type {Partial<Record<Block, (x: number, y: number) => number>>}
  */
 const PATTERNS = {
-  stone: (x, y) => bevel(x, y) + 0.02 * patches(x, y, 4) + 0.015 * noise(x, y),
-  bedrock: (x, y) => 1.6 * bevel((x + (y & 8)) & 15, y & 7) + 0.05 * patches(x, y, 2),
-  dirt: (x, y) => 0.06 * patches(x, y, 2),
-  grass: (x, y) => 0.035 * patches(x, y, 2) + 0.025 * noise(x, y),
-  sand: (x, y) => 0.015 * patches(x, y, 2) + 0.015 * noise(x, y),
-  water: (x, y) => (patches(x + 3 * y, y * 5, 5) > 0.75 ? 0.14 : 0),
-  lava: (x, y) => 0.22 * patches(x, y, 4),
+  stone: (x, y) => bevel(x, y) + 0.012 * patches(x, y, 8) + 0.014 * patches(x, y, 2),
+  bedrock: (x, y) => 1.6 * bevel((x + (y & 16)) & 31, y & 15) + 0.04 * patches(x, y, 4),
+  dirt: (x, y) => 0.06 * patches(x, y, 4),
+  grass: (x, y) => 0.035 * patches(x, y, 4) + 0.025 * patches(x, y, 2),
+  sand: (x, y) => 0.015 * patches(x, y, 4) + 0.02 * patches(x, y, 2),
+  water: (x, y) => (patches(x + 3 * y, y * 10, 10) > 0.8 ? 0.14 : 0),
+  lava: (x, y) => 0.22 * patches(x, y, 8),
   wood: (x, y) => {
-    const isSeam = y % 4 === 0 || x === (y >> 2) * 5;
-    return isSeam ? -0.2 : 0.05 * noise(3, y >> 2) + 0.025 * noise(x >> 2, y);
+    const fromEdge = Math.min(x, y, TILE_SIZE - 1 - x, TILE_SIZE - 1 - y);
+    if (fromEdge < 3) return fromEdge === 0 ? -0.22 : -0.09;
+    const isSeam = fromEdge === 3 || y % 8 === 4;
+    return isSeam ? -0.17 : 0.04 + 0.04 * noise(3, (y + 4) >> 3) + 0.02 * noise(x >> 3, y);
   },
 };
 
@@ -69,6 +71,6 @@ export function paintTiles() {
     }
   };
   for (const [name, tile] of Object.entries(BLOCK)) paint(tile, () => /** @type {Block} */ (name));
-  paint(GRASS_SIDE, (x, y) => (y > 11.5 + noise(x >> 1, 5) ? "grass" : "dirt"));
+  paint(GRASS_SIDE, (x, y) => (y > 23 + 2 * noise(x >> 2, 5) ? "grass" : "dirt"));
   return new Uint8Array(pixels.buffer);
 }

@@ -1,0 +1,76 @@
+// Getting in, getting back in, and being told why not.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
+import { test } from "node:test";
+import { Person } from "./person.js";
+import { Server, until } from "./server.js";
+
+/** A relay in front of the server, whose connections can be cut. */
+async function relayTo(t, address) {
+  const [host, port] = address.split(":");
+  const sockets = [];
+  const relay = createServer((near) => {
+    const far = connect(port, host);
+    for (const socket of [near, far]) sockets.push(socket.on("error", () => {}));
+    near.pipe(far).pipe(near);
+  });
+  const cut = () => sockets.splice(0).forEach((socket) => socket.destroy());
+  await once(relay.listen(0, "127.0.0.1"), "listening");
+  t.after(() => {
+    relay.close();
+    cut();
+  });
+  return { address: `127.0.0.1:${relay.address().port}`, cut };
+}
+
+test("a player is themselves again after a reload or a drop, and nobody else can be", async (t) => {
+  const server = await Server.start(t);
+  const relay = await relayTo(t, server.ready.play);
+  const ana = await Person.open(t, relay.address);
+  assert.equal(await ana.page.evaluate(() => isSecureContext), false);
+  await ana.enter("ana");
+  await ana.sees(".squad", "ana");
+  await server.command("give ana sword");
+
+  await ana.page.reload();
+  await ana.sees(".belt [aria-label=sword]");
+  relay.cut();
+  await until(() => server.count("joined") === 3);
+  await ana.stopsSeeing("#join");
+  await ana.sees(".belt [aria-label=sword]");
+  await ana.hold("w", () => until(async () => (await server.player("ana")).x > 2));
+
+  const stranger = await Person.open(t, server.ready.play);
+  await stranger.enter("ana");
+  await stranger.sees("#message", "That name belongs to someone else");
+  await server.command("kick ana time for bed");
+  await ana.sees("#message", "time for bed");
+});
+
+test("a spectator follows one player and then another, and has no body", async (t) => {
+  const server = await Server.start(t, { flags: ["--spectators"] });
+  const spectator = await Person.open(t, server.ready.play, { query: "?spectate" });
+  await spectator.enter();
+  await spectator.sees(".watching", "Nobody is playing");
+  server.addBots(1, "idle", "ana");
+  await spectator.sees(".watching", "Watching ana1");
+  server.addBots(1, "idle", "bo");
+  await spectator.sees(".watching", "Next player");
+  await spectator.keyboard.press("Space");
+  await spectator.sees(".watching", "Watching bo1");
+  assert.deepEqual(Object.keys(await server.state("players")).sort(), ["ana1", "bo1"]);
+});
+
+test("a spectator who is not allowed, and a browser with no WebGL 2, are told so", async (t) => {
+  const server = await Server.start(t);
+  const spectator = await Person.open(t, server.ready.play, { query: "?spectate" });
+  await spectator.enter();
+  await spectator.sees("#message", "does not allow spectators");
+
+  const before = () => (HTMLCanvasElement.prototype.getContext = () => null);
+  const unlucky = await Person.open(t, server.ready.play, { before });
+  await unlucky.sees("#message", "needs WebGL 2");
+  assert.ok(await unlucky.page.locator("#enter").isDisabled());
+});

@@ -1,0 +1,108 @@
+// A real server for one test, on loopback ports of its own.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+
+const PROGRAMS =
+  process.env.SECONDWIND_PROGRAMS ??
+  fileURLToPath(new URL("../../../target/debug", import.meta.url));
+const ANY_PORT = "127.0.0.1:0";
+export const PATIENCE_MS = 40_000;
+
+/** Waits until `check` gives something true, and returns that. */
+export async function until(check) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    const result = await check();
+    if (result) return result;
+    if (Date.now() > deadline) throw new Error(`this never held: ${check}`);
+    await sleep(50);
+  }
+}
+
+export class Server {
+  #children = [];
+  #log = [];
+
+  /** `settings` are keys under `[rules]`, and `flags` are further options of `serve`. */
+  static async start(test, { world = "flat", rules = {}, flags = [] } = {}) {
+    const server = new Server();
+    server.folder = await mkdtemp(join(tmpdir(), "secondwind-web-"));
+    test.after(() => server.#stop());
+    const settings = Object.entries(rules).map(([key, value]) => `--set=rules.${key}=${value}`);
+    const ports = ["--bind", "--admin", "--play"].flatMap((option) => [option, ANY_PORT]);
+    const data = join(server.folder, "data");
+    const child = server.#run("secondwind", [
+      "serve",
+      world,
+      "--data",
+      data,
+      ...ports,
+      ...settings,
+      ...flags,
+    ]);
+    createInterface(child.stderr).on("line", (line) => server.#log.push(line));
+    const lines = createInterface(child.stdout);
+    const [ready] = await Promise.race([once(lines, "line"), once(child, "close")]);
+    if (typeof ready !== "string")
+      throw new Error(`the server did not start:\n${server.#log.join("\n")}`);
+    server.ready = Object.fromEntries(ready.split(" ").map((word) => word.split("=")));
+    server.token = (await readFile(join(data, "admin.token"), "utf8")).trim();
+    return server;
+  }
+
+  /** Bots join over QUIC, as PREFIX1, PREFIX2 and so on. */
+  addBots(count, behaviour, prefix) {
+    const { quic, fingerprint } = this.ready;
+    const options = { bots: count, seconds: 300, behave: behaviour, prefix, fingerprint };
+    const flags = Object.entries(options).map(([name, value]) => `--${name}=${value}`);
+    this.#run("secondwind-sim", ["swarm", quic, ...flags]);
+  }
+
+  async command(command) {
+    const response = await fetch(`http://${this.ready.admin}/api/command`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${this.token}` },
+      body: JSON.stringify({ command }),
+    });
+    const { result, error } = await response.json();
+    if (error) throw new Error(`${command}: ${error}`);
+    return result;
+  }
+
+  /** How many times an event has happened, by the server's log. */
+  count(event) {
+    return this.#log.filter((line) => line.includes(` ${event} tick=`)).length;
+  }
+
+  state(path) {
+    return this.command(`state ${path}`);
+  }
+
+  async player(name) {
+    return (await this.state("players"))[name];
+  }
+
+  #run(program, args) {
+    const env = {
+      ...process.env,
+      SECONDWIND_HOME: join(this.folder, "keys"),
+      RUST_LOG: "info,secondwind::events=debug",
+    };
+    const child = spawn(join(PROGRAMS, program), args, { env });
+    this.#children.push({ child, closed: once(child, "close") });
+    return child;
+  }
+
+  async #stop() {
+    for (const { child } of this.#children) child.kill("SIGKILL");
+    await Promise.allSettled(this.#children.map(({ closed }) => closed));
+    await rm(this.folder, { recursive: true });
+  }
+}
