@@ -1,6 +1,6 @@
 // The middle of the screen: the crosshair, where hits came from, prompts, and work under way.
 
-import { progressOf } from "../game/timers.js";
+import { bleedOut, progressOf } from "../game/timers.js";
 import { aimOf } from "../game/vector.js";
 import { h } from "./dom.js";
 import { icon, key, ring, rounded } from "./widgets.js";
@@ -64,7 +64,9 @@ function prompt({ view, actions }, keyName, offer) {
       h("small", {}, refusalText(offer.refusal, offer.item)),
     );
   }
-  const kept = offer.kind === "revive" && view.cards.get(offer.target)?.mate?.marker?.progress_kept;
+  const patient = view.cards.get(offer.target);
+  const kept = offer.kind === "revive" && patient?.mate?.marker?.progress_kept;
+  const timer = keyName === "E" && !view.isDown && bleedOut(view, patient);
   return h(
     "p.prompt.ready",
     {},
@@ -72,5 +74,6 @@ function prompt({ view, actions }, keyName, offer) {
     key(keyName),
     text,
     kept ? h("small", {}, `${Math.round(100 * kept)}% done`) : null,
+    timer && h("small", {}, `${timer.seconds} s left`),
   );
 }

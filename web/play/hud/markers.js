@@ -62,9 +62,12 @@ function place(lens, { kind, at, clings, parts }) {
 
 /** @type {(hud: Hud) => Marker[]} */
 function teammates(hud) {
-  const { view } = hud;
+  const { view, actions } = hud;
+  // The prompt stands in for the marker of whoever it is about, which it would otherwise cover.
+  const atHand = view.status?.work?.target ?? actions.prompts.help?.target;
   const placed = view.squad.flatMap((card) => {
-    const at = card !== view.me && card.state !== "dead" && view.placeOf(card.id);
+    const isMarked = card !== view.me && card.id !== atHand && card.state !== "dead";
+    const at = isMarked && view.placeOf(card.id);
     return at ? { card, at, far: distance(at, view.position) } : [];
   });
   /** @type {(card: Card) => number} */

@@ -41,10 +41,17 @@ export function addHands({ view, hands, lens, effects, seconds }) {
     .moved(0.88 - 0.08 * kick + 0.15 * swing, -0.46, 0.48 - 0.2 * swing)
     .turned(isGun ? -0.04 : -0.5)
     .tilted(0.08 * kick - 0.9 * swing);
-  addArm(hands, grip.turned(isGun ? -0.25 : 0.25).tilted(0.45), sleeve);
+  addArm(
+    hands,
+    grip
+      .moved(0, isGun ? -0.045 : 0, 0)
+      .turned(isGun ? -0.25 : 0.25)
+      .tilted(0.45),
+    sleeve,
+  );
   if (!view.held) return;
   const model = itemModel(view.briefing, view.held.item);
-  hands.addAll(grip, model);
+  hands.addAll(weapon && !weapon.shot ? grip.tilted(-0.45).scaled(0.8) : grip, model);
   if (isGun && weapon.ammo !== "arrow" && sinceAttack < FLASH_SECONDS) {
     const muzzle = Math.max(...model.map(([x, , , long]) => x + long / 2));
     hands.add(grip.moved(muzzle + 0.08, 0.085, 0).rolled(seconds * 40), [

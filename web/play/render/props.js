@@ -19,7 +19,7 @@ export function addProps(scene) {
   for (const card of view.cards.values()) {
     if (card.stun?.stone) addGravestone(scene, card.stun.stone, card.stun);
     const body = view.tracks.has(card.id) ? view.placeOf(card.id) : null;
-    if (card.stun && body) addStars(scene, raised(body, 0.85), card.stun);
+    if (card.stun && body) addStars(scene, raised(body, 0.95), card.stun);
     for (const work of card.mate?.work ?? []) addTether(scene, work, card.id);
   }
   for (const pad of view.round?.pads ?? []) addPad(scene, pad.at, pad.contested);
@@ -41,13 +41,14 @@ function addGravestone(scene, cell, stun) {
 }
 
 /** @type {(scene: Scene, around: Vec, stun: Stun) => void} */
-function addStars({ view, solid }, around, { since, period }) {
+function addStars({ view, solid, lens }, around, { since, period }) {
   const pulses = (view.clock.moment - since) / Math.max(period, 1);
-  const size = 0.085 + 0.025 * Math.cos(pulses * TURN);
+  const size = 0.065 + 0.02 * Math.cos(pulses * TURN);
   for (const star of [0, 1, 2]) {
-    const frame = new Frame(around).turned(((pulses + star) * TURN) / 3).moved(0.38, 0, 0);
+    const { origin } = new Frame(around).turned(((pulses + star) * TURN) / 3).moved(0.34, 0, 0);
+    const frame = new Frame(origin, lens.frame.x, lens.frame.y, lens.frame.z);
     for (const roll of [0, TURN / 8])
-      solid.add(frame.rolled(roll), [0, 0, 0, 0.03, size, size, GOLD]);
+      solid.add(frame.rolled(roll), [0, 0, 0, 0.005, size, size, GOLD]);
   }
 }
 

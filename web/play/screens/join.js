@@ -35,7 +35,8 @@ export class JoinScreen {
    */
   constructor(isSpectator, onJoin) {
     this.#name.maxLength = limits.DISPLAY_NAME_CHARS;
-    this.#name.value = settings.name;
+    // The player may have begun to type while the page was loading.
+    this.#name.value ||= settings.name;
     this.#name.required = !isSpectator;
     byId("name-field", HTMLElement).hidden = isSpectator;
     this.#button.textContent = isSpectator ? "Watch" : "Play";
