@@ -44,7 +44,7 @@ pub fn check_name(name: &str) -> Result<(), String> {
 
 /// Checks that `name` is fit to be shown as what a player is called.
 pub fn check_display_name(name: &str) -> Result<(), String> {
-    let fits = !name.trim().is_empty() && name.chars().count() <= DISPLAY_NAME_CHARS;
+    let fits = name.chars().count() <= DISPLAY_NAME_CHARS && !visible_part(name).is_empty();
     if fits && !name.contains(steers_text) {
         return Ok(());
     }
@@ -52,6 +52,20 @@ pub fn check_display_name(name: &str) -> Result<(), String> {
         "a display name is 1 to {DISPLAY_NAME_CHARS} characters, is not blank, \
          and has no control characters"
     ))
+}
+
+/// `text` without the space around it, and without the characters that are drawn as nothing.
+#[doc(hidden)]
+pub fn visible_part(text: &str) -> String {
+    // These are Unicode's default-ignorable code points.
+    let is_invisible = |char| {
+        matches!(u32::from(char),
+            0xad | 0x34f | 0x61c | 0x115f..=0x1160 | 0x17b4..=0x17b5 | 0x180b..=0x180f
+            | 0x200b..=0x200f | 0x202a..=0x202e | 0x2060..=0x206f | 0x3164 | 0xfe00..=0xfe0f
+            | 0xfeff | 0xffa0 | 0xfff0..=0xfff8 | 0x1bca0..=0x1bca3 | 0x1d173..=0x1d17a
+            | 0xe0000..=0xe0fff)
+    };
+    text.replace(is_invisible, "").trim().to_owned()
 }
 
 /// Whether a character could break a line, steer a terminal or turn the text round.

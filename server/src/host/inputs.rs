@@ -62,6 +62,11 @@ impl InputQueue {
         self.applied
     }
 
+    /// The number of the latest input to have arrived.
+    pub fn arrived(&self) -> u32 {
+        self.newest
+    }
+
     /// Which way the player looked in the latest input that was applied.
     pub fn aim(&self) -> Aim {
         self.aim

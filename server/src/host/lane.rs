@@ -63,6 +63,10 @@ impl Lane {
         Self { version, unsent: Vec::new(), frames: 0 }
     }
 
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
     /// Writes something that is for this client alone.
     pub fn send(&mut self, value: &impl Outgoing) {
         self.push(value.frame(self.version).as_deref());

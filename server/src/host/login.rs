@@ -44,10 +44,6 @@ impl Login<'_> {
         if is_new && self.game.is_tag(name) {
             return Err(Goodbye::new(Farewell::BadName, "an NPC has that name"));
         }
-        if let Some(display_name) = &profile.display_name {
-            check_display_name(display_name, name, accounts)
-                .map_err(|why| Goodbye::new(Farewell::BadName, why))?;
-        }
         let earlier = connections.find_player(name);
         if earlier.is_none() && connections.online() >= MOST_PLAYERS {
             let why = format!("the server has its {MOST_PLAYERS} players");
@@ -64,6 +60,10 @@ impl Login<'_> {
         self.access.check_login(name, from)?;
         if is_new {
             self.access.check_new_name(name)?;
+        }
+        if let Some(display_name) = &profile.display_name {
+            check_display_name(display_name, name, accounts)
+                .map_err(|why| Goodbye::new(Farewell::BadName, why))?;
         }
         let uuid = accounts.log_in(&hello, from, self.access.now())?;
 
@@ -110,7 +110,7 @@ impl Login<'_> {
 /// Nobody may pass for another player by taking their name as a display name.
 fn check_display_name(display_name: &str, name: &str, accounts: &Accounts) -> Result<(), String> {
     limits::check_display_name(display_name)?;
-    let shown = display_name.trim();
+    let shown = &limits::visible_part(display_name);
     let is_claimed = accounts.uuid(shown).is_some() || accounts.in_another_case(shown).is_some();
     if is_claimed && !shown.eq_ignore_ascii_case(name) {
         return Err(format!("the display name {shown} is another player's name"));

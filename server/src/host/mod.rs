@@ -235,8 +235,9 @@ impl Host {
     fn tick(&mut self, events: &mut Vec<Stamped>, ended: &mut impl FnMut(&'static str)) {
         let moves = self.connections.sessions_mut().filter_map(|(_, session)| session.next_move());
         let moves = moves.collect();
-        let applied = self.by_player(Session::applied_input);
-        let orders = self.orders.take(moves, &applied, self.commands.is_frozen());
+        let has_requests = self.orders.has_requests();
+        let inputs = if has_requests { self.by_player(Session::input_progress) } else { Vec::new() };
+        let orders = self.orders.take(moves, &inputs, self.commands.is_frozen());
         let report = self.game.tick(&orders, &mut *ended);
         self.access.note_tick();
         if report.save_now {

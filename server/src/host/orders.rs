@@ -3,7 +3,7 @@
 
 use secondwind_game::{Command, Move, Order, Orders};
 use secondwind_protocol::{EntityId, Farewell, Goodbye, Name, RequestFrame};
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 /// The most requests that wait for a frozen game, from all clients.
 const MOST_REQUESTS: usize = 100_000;
@@ -18,6 +18,13 @@ const MOST_SECTIONS_PER_TICK: u64 = 512;
 
 /// The longest that a request waits for the input that it was made after.
 const MOST_TICKS_HELD: u32 = 6;
+
+/// The numbers of a player's latest input to have been applied, and to have arrived.
+#[derive(Clone, Copy)]
+pub(super) struct InputProgress {
+    pub applied: u32,
+    pub arrived: u32,
+}
 
 /// The orders that have been gathered since the last tick.
 #[derive(Debug, Default)]
@@ -72,6 +79,10 @@ impl PendingOrders {
         Ok(())
     }
 
+    pub fn has_requests(&self) -> bool {
+        !self.requests.is_empty()
+    }
+
     /// Whether the commands are more than one tick of a `tick step` is given.
     pub fn has_backlog(&self) -> bool {
         let mut budget = Budget::new(true);
@@ -80,22 +91,34 @@ impl PendingOrders {
 
     /// Hands over the orders for one tick, with that tick's `moves`. Commands that it has no time
     /// for stay, in their order, for the ticks that follow. So do the requests of a player whose
-    /// body has yet to get to where they asked from: `applied` has the number of their latest input.
-    pub fn take(&mut self, moves: Vec<Move>, applied: &[(EntityId, u32)], frozen: bool) -> Orders {
+    /// body has yet to get to where they asked from.
+    pub fn take(
+        &mut self,
+        moves: Vec<Move>,
+        inputs: &[(EntityId, InputProgress)],
+        frozen: bool,
+    ) -> Orders {
         let mut orders = Orders::default();
         orders.moves = moves;
         let mut budget = Budget::new(frozen);
         orders.admin = self.admin.extract_if(.., |order| budget.admits(order)).collect();
 
-        let mut held_up = BTreeSet::new();
+        // Each player who is held up, and whether that is for an input which has not arrived.
+        let mut held_up = BTreeMap::new();
         let is_due = |request: &mut PendingRequest| {
-            let latest = applied.binary_search_by_key(&request.player, |&(player, _)| player);
-            let is_early = latest.is_ok_and(|at| applied[at].1 < request.frame.after_input);
-            if is_early && request.ticks_held < MOST_TICKS_HELD {
-                held_up.insert(request.player);
+            let found = inputs.binary_search_by_key(&request.player, |&(player, _)| player);
+            if let Ok(InputProgress { applied, arrived }) = found.map(|at| inputs[at].1)
+                && applied < request.frame.after_input
+                && request.ticks_held < MOST_TICKS_HELD
+            {
+                held_up.entry(request.player).or_insert(arrived < request.frame.after_input);
             }
             request.ticks_held += 1;
-            !held_up.contains(&request.player)
+            // Waiting for an input that is never sent must not buy a longer rewind.
+            if held_up.get(&request.player) == Some(&true) {
+                request.frame.saw = request.frame.saw.map(|moment| moment + 1.0);
+            }
+            !held_up.contains_key(&request.player)
         };
         for PendingRequest { player, number, frame, .. } in self.requests.extract_if(.., is_due) {
             orders.moments.extend(frame.saw.map(|moment| (player, number, moment)));
@@ -133,5 +156,31 @@ impl Budget {
         }
         self.commands <= self.most_commands
             && (self.fills <= 1 || self.sections <= MOST_SECTIONS_PER_TICK)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use secondwind_protocol::Request;
+
+    /// The moment that a request is judged at, if it saw moment 100 and waits for input 9.
+    fn judged_at(arrived: u32) -> f64 {
+        let player = EntityId(1);
+        let mut frame = RequestFrame::from(Request::Strike(EntityId(2)));
+        (frame.saw, frame.after_input) = (Some(100.0), 9);
+        let mut orders = PendingOrders::default();
+        orders.request(player, 1, frame).unwrap();
+        let mut ticks = (6..).map(|applied| {
+            let inputs = InputProgress { applied: arrived.min(applied), arrived };
+            orders.take(Vec::new(), &[(player, inputs)], false)
+        });
+        ticks.find_map(|mut tick| tick.moments.pop()).unwrap().2
+    }
+
+    #[test]
+    fn waiting_for_an_input_that_is_never_sent_buys_no_rewind() {
+        assert_eq!(judged_at(9), 100.0);
+        assert_eq!(judged_at(6), 100.0 + f64::from(MOST_TICKS_HELD));
     }
 }

@@ -7,7 +7,7 @@ use super::cards::{CardChanges, ReplicatedCards};
 use super::lane::{Lane, Shared};
 use secondwind_game::{Audience, Game, Offers, Report};
 use secondwind_protocol::hud::{Card, Offer, Round, Status};
-use secondwind_protocol::{EntityId, Event, Message, Name, Stamped, Tick};
+use secondwind_protocol::{EntityId, Event, Message, Name, Stamped, Tick, Version};
 use std::collections::BTreeMap;
 
 /// What one tick has for the clients, worked out once for all of them.
@@ -77,7 +77,10 @@ impl ReplicatedState {
         self.send_status(lane, update.game, player);
         send_if_new(lane, &mut self.breath, update.game.breath_ends(player), Message::Breath);
         send_if_new(lane, &mut self.following, following, Message::Following);
-        send_if_new(lane, &mut self.offers, update.offers.to(player), Message::Offers);
+        // Version 1 has no message for them, and they take time to work out.
+        if lane.version() != Version::V1 {
+            send_if_new(lane, &mut self.offers, update.offers.to(player), Message::Offers);
+        }
         self.send_cards(lane, update, team);
         self.send_round(lane, update, team);
         for &(_, hurt) in update.report.hurts.iter().filter(|(target, _)| *target == player) {

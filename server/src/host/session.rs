@@ -3,6 +3,7 @@
 use super::cards::ReplicatedCards;
 use super::inputs::InputQueue;
 use super::lane::{Lane, Shared};
+use super::orders::InputProgress;
 use super::replicate::{ReplicatedState, TickUpdate};
 use super::snapshot::{SnapshotEncoder, Viewer, ViewerMemory};
 use super::spectator::{Viewpoint, Watcher};
@@ -119,9 +120,10 @@ impl Session {
         Some(Move { player, teleport, input })
     }
 
-    /// The player, and the number of their latest input to have been applied.
-    pub fn applied_input(&self) -> Option<(EntityId, u32)> {
-        Some((self.player?, self.inputs.applied()))
+    /// The player, and how far their inputs have got.
+    pub fn input_progress(&self) -> Option<(EntityId, InputProgress)> {
+        let (applied, arrived) = (self.inputs.applied(), self.inputs.arrived());
+        Some((self.player?, InputProgress { applied, arrived }))
     }
 
     /// The player, and which way they last looked.

@@ -43,6 +43,8 @@ struct Sighting {
 pub(super) struct Eyes {
     at: DVec3,
     lead: f64,
+    /// How far above the eyes the highest point that counts could soon be.
+    lift: f64,
     /// The places are found only if the straight line is blocked.
     leads: OnceCell<Leads>,
 }
@@ -76,7 +78,7 @@ impl Sightings {
         Survey {
             blocks,
             now,
-            eyes: Eyes::new(feet, lead),
+            eyes: Eyes::new(feet, lead, JUMP_HEIGHT),
             sightings: self,
             hidden_interval: hidden_interval.max(Ticks(1)),
             checks_left: CHECKS_PER_SNAPSHOT,
@@ -112,14 +114,15 @@ impl<B: Blocks> Survey<'_, B> {
 
 impl Eyes {
     pub fn of_enemy(feet: DVec3) -> Self {
-        Self::new(feet, ENEMY_LEAD)
+        // The top of a head gives an enemy away, though it sees nothing.
+        Self::new(feet, ENEMY_LEAD, JUMP_HEIGHT + HEIGHT - EYES.y)
     }
 
-    fn new(feet: DVec3, lead: f64) -> Self {
-        Self { at: feet + EYES, lead, leads: OnceCell::new() }
+    fn new(feet: DVec3, lead: f64, lift: f64) -> Self {
+        Self { at: feet + EYES, lead, lift, leads: OnceCell::new() }
     }
 
-    /// Whether any part of the other is in sight, or would be if either stepped aside or jumped.
+    /// Whether any part of the other is in sight, or would be if either moved a little or jumped.
     fn could_see(&self, blocks: &impl Blocks, other: &Eyes) -> bool {
         let is_clear = |(from, to)| sight::obstruction(blocks, from, to).is_none();
         let legs = other.at - EYES + DVec3::Y * HIPS / 2.0;
@@ -133,7 +136,9 @@ impl Eyes {
             // Both steps together clear a corner, but only one of them may line up with a doorway.
             [(from, to), (from, other.at), (self.at, to)]
         });
-        sideways.chain([(mine.above, theirs.above)]).any(is_clear)
+        // A step forward looks over a ledge.
+        let forward = (mine.furthest(other.at - self.at), other.at);
+        sideways.chain([forward, (mine.above, theirs.above)]).any(is_clear)
     }
 
     fn leads(&self, blocks: &impl Blocks) -> &Leads {
@@ -146,7 +151,7 @@ impl Eyes {
             around: std::array::from_fn(|eighth| {
                 reach(direction_of(eighth as u8 * 32) * self.lead)
             }),
-            above: reach(DVec3::Y * (JUMP_HEIGHT + HEIGHT - EYES.y)),
+            above: reach(DVec3::Y * self.lift),
         })
     }
 }

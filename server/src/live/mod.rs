@@ -143,6 +143,9 @@ fn run(options: ServerOptions, announce: &mpsc::Sender<Ready>) -> Result<(), Ser
     if let Some(warning) = world.unread_round_keys().filter(|warning| warning.accepted.is_none()) {
         tracing::warn!("{}", warning.text);
     }
+    if options.spectators && world.walls_hide_enemies() {
+        tracing::warn!("a player can also connect as a spectator, and so see through walls");
+    }
     let data = Folder::lock(&options.data).map_err(|error| match error {
         TryLockError::WouldBlock => ServeError::InUse(options.data.clone()),
         TryLockError::Error(error) => ServeError::File(options.data.clone(), error),

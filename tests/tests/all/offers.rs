@@ -97,3 +97,20 @@ fn every_offer_foretells_the_answer_to_its_request() {
     }
     assert!(seen.len() >= 4, "{seen:?}");
 }
+
+#[test]
+fn downed_enemies_do_not_crowd_out_a_teammate() {
+    let enemies: Vec<_> = (0..=limits::OFFER_TARGETS).map(|at| format!("enemy{at}")).collect();
+    let names: Vec<_> = ["ana", "bo"].into_iter().chain(enemies.iter().map(|it| &**it)).collect();
+    let mut game = Lockstep::new(&["rules.preset=royale", "rules.round.enabled=false"], &names);
+    for enemy in &enemies {
+        game.command(&[&format!("team {enemy} blue")]);
+    }
+    game.command(&["tp bo 10.5 64 0.5"]);
+    for name in &names[1..names.len() - 1] {
+        game.command(&[&format!("damage {name} 500")]);
+    }
+    let bo = game.id("bo");
+    let targets: BTreeSet<_> = game.view("ana").offers().iter().map(|it| it.target).collect();
+    assert!(targets.contains(&bo) && targets.len() == limits::OFFER_TARGETS, "{targets:?}");
+}

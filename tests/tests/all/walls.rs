@@ -113,3 +113,20 @@ fn no_offer_gives_away_a_downed_enemy() {
         assert_eq!(game.view("ana").offers().is_empty(), walls);
     }
 }
+
+#[test]
+fn a_wall_that_no_jump_can_see_over_hides_an_enemy() {
+    let mut game = walled(true);
+    game.command(&["fill 5 67 -30 5 70 3 air", "tp ana -9.5 64 -14.5", "tp bo 20.5 64 -14.5"]);
+    game.run(15);
+    assert!(!is_sent(&game, "bo", "ana"));
+}
+
+#[test]
+fn an_enemy_below_a_ledge_is_sent_before_the_viewer_gets_there() {
+    let mut game = walled(true);
+    game.command(&["fill 40 64 -20 59 83 20 stone", "tp ana 58.9 84 0.5", "tp bo 66.5 64 0.5"]);
+    game.run(15);
+    assert!(!game.view("ana").sees(game.view("bo").position()));
+    assert!(is_sent(&game, "bo", "ana"));
+}

@@ -85,7 +85,7 @@ fn play(link: Link, rewind_seconds: f64) -> anyhow::Result<Outcome> {
         sim.tick()?;
     }
 
-    let left = sim.lookup("players.shooter.inventory.bullet")?.as_f64().unwrap_or_default();
+    let left = sim.lookup("players.shooter.items.bullet")?.as_f64().unwrap_or_default();
     let hits = sim.events().iter().filter(|it| matches!(it.event, Event::Damaged { .. })).count();
     let corrections = sim.client("jumper")?.corrections() - corrections_before;
     Ok(Outcome {

@@ -9,6 +9,7 @@ use super::talk::SIGHT;
 use super::{choose, revive};
 use crate::life::{Comeback, Player, interrupt, medical};
 use crate::timed_action::{Means, TimedAction};
+use crate::world::Grid;
 use secondwind_protocol::hud::Offer;
 use secondwind_protocol::limits::OFFER_TARGETS;
 use secondwind_protocol::{EntityId, Name, Refusal, Request, WorkKind, sight};
@@ -16,8 +17,11 @@ use secondwind_protocol::{EntityId, Name, Refusal, Request, WorkKind, sight};
 /// Makes the offers of one tick.
 pub struct Offers<'a> {
     facts: Facts<'a>,
-    /// Everyone for whom anything could be done. Most ticks have nobody, and then cost nothing.
+    /// Everyone for whom anything could be done, in order of team. Most ticks have nobody, and then
+    /// cost nothing.
     patients: Vec<Patient<'a>>,
+    /// Those of them who are down, and so matter to other teams too.
+    downed: Grid<Patient<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -53,7 +57,11 @@ impl<'a> Offers<'a> {
             };
             Some(Patient { player, need })
         });
-        Self { facts, patients: patients.collect() }
+        let mut patients: Vec<_> = patients.collect();
+        patients.sort_by_key(|patient| patient.player.team());
+        let downed = patients.iter().filter(|patient| patient.need == Need::Down);
+        let downed = downed.map(|&patient| (patient.player.rescue_point(), patient)).collect();
+        Self { facts, patients, downed }
     }
 
     /// One player's offers, in order of their targets' ids.
@@ -69,8 +77,18 @@ impl<'a> Offers<'a> {
             return Vec::new();
         }
         let supplies = self.supplies(actor);
-        let patients = self.patients_of(actor, !supplies.is_empty());
-        patients.into_iter().flat_map(|patient| self.on(patient, actor, &supplies)).collect()
+        let mut offers = Vec::new();
+        let mut others = 0;
+        for patient in self.patients_of(actor, !supplies.is_empty()) {
+            if others == OFFER_TARGETS {
+                break;
+            }
+            let before = offers.len();
+            self.add_offers(patient, actor, &supplies, &mut offers);
+            others += usize::from(offers.len() > before && patient.player.id() != actor.id());
+        }
+        offers.sort_by_key(|offer| offer.target);
+        offers
     }
 
     fn self_revive(&self, actor: &Player) -> Option<Offer> {
@@ -91,38 +109,26 @@ impl<'a> Offers<'a> {
         supplies
     }
 
-    /// The actor if they need anything, and the nearest of the others whom they know of. The
-    /// downed and the dead come before those who stand.
-    fn patients_of(&self, actor: &Player, has_supplies: bool) -> Vec<Patient<'a>> {
-        let mut ranked = Vec::new();
-        let mut own = None;
-        for &patient in &self.patients {
-            let Patient { player, need } = patient;
-            if need == Need::Health && !has_supplies {
-                continue;
-            }
-            let distance = player.rescue_point().distance(actor.pos());
-            let is_urgent = matches!(need, Need::Down | Need::Beacon);
-            if player.id() == actor.id() {
+    /// Those whom the actor knows of, in the order in which they get a place: the actor, teammates
+    /// who are down or dead, enemies who are down, and teammates who stand.
+    fn patients_of(&self, actor: &Player, has_supplies: bool) -> impl Iterator<Item = Patient<'a>> {
+        let first = self.patients.partition_point(|it| it.player.team() < actor.team());
+        let team = self.patients[first..].iter().take_while(|it| it.player.team() == actor.team());
+        let (mut own, mut fallen, mut standing) = (None, Vec::new(), Vec::new());
+        for &patient in team.filter(|patient| patient.need != Need::Health || has_supplies) {
+            let squared = patient.player.rescue_point().distance_squared(actor.pos());
+            if patient.player.id() == actor.id() {
                 own = Some(patient);
-            } else if player.team() == actor.team() {
-                if is_urgent || distance <= SIGHT {
-                    ranked.push((!is_urgent, distance, patient));
-                }
-            } else if need == Need::Down && distance <= SIGHT && self.is_shown(player, actor) {
-                ranked.push((false, distance, patient));
+            } else if matches!(patient.need, Need::Down | Need::Beacon) {
+                fallen.push((squared, patient));
+            } else if squared <= SIGHT * SIGHT {
+                standing.push((squared, patient));
             }
         }
-        if ranked.len() > OFFER_TARGETS {
-            ranked.select_nth_unstable_by(OFFER_TARGETS, |a, b| {
-                a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.player.id().cmp(&b.2.player.id()))
-            });
-            ranked.truncate(OFFER_TARGETS);
-        }
-        let mut patients: Vec<_> =
-            ranked.into_iter().map(|(.., patient)| patient).chain(own).collect();
-        patients.sort_by_key(|patient| patient.player.id());
-        patients
+        let downed = self.downed.within(actor.pos(), SIGHT).map(|(squared, &it)| (squared, it));
+        let enemies = downed.filter(|(_, patient)| patient.player.team() != actor.team());
+        let enemies = nearest(enemies.collect()).filter(|it| self.is_shown(it.player, actor));
+        own.into_iter().chain(nearest(fallen)).chain(enemies).chain(nearest(standing))
     }
 
     /// An offer must not give away an enemy whom walls hide.
@@ -131,13 +137,14 @@ impl<'a> Offers<'a> {
             || sight::sees(&self.facts.field.terrain, actor.pos(), enemy.rescue_point())
     }
 
-    /// The offers on one patient, with the best ways of reviving first.
-    fn on(
+    /// Adds the offers on one patient, with the best ways of reviving first.
+    fn add_offers(
         &self,
         Patient { player: patient, need }: Patient,
         actor: &Player,
         supplies: &[&Name],
-    ) -> Vec<Offer> {
+        all: &mut Vec<Offer>,
+    ) {
         let config = self.facts.config;
         let id = patient.id().entity();
         let use_on =
@@ -162,10 +169,9 @@ impl<'a> Offers<'a> {
             requests.extend([Request::Drag(id), Request::Finish(id)]);
         }
 
-        let mut offers: Vec<_> = requests
-            .into_iter()
-            .filter_map(|request| self.offer(actor, patient, request))
-            .collect();
+        let first = all.len();
+        all.extend(requests.into_iter().filter_map(|request| self.offer(actor, patient, request)));
+        let offers = &mut all[first..];
         let raises = |offer: &Offer| {
             matches!(offer.kind, WorkKind::Revive | WorkKind::Beacon) && offer.is_possible()
         };
@@ -173,7 +179,6 @@ impl<'a> Offers<'a> {
         if let Some(best) = offers.iter().position(raises).or(offers.iter().position(is_remedy)) {
             offers[best].advised = true;
         }
-        offers
     }
 
     /// The item that triage calls for: one that is carried, or else any that would do.
@@ -220,4 +225,17 @@ impl<'a> Offers<'a> {
         }
         Some(offer)
     }
+}
+
+/// As many as could get a place, nearest first. Each comes with its squared distance.
+fn nearest(mut patients: Vec<(f64, Patient<'_>)>) -> impl Iterator<Item = Patient<'_>> {
+    let by_distance = |a: &(f64, Patient), b: &(f64, Patient)| {
+        a.0.total_cmp(&b.0).then_with(|| a.1.player.id().cmp(&b.1.player.id()))
+    };
+    if patients.len() > OFFER_TARGETS {
+        patients.select_nth_unstable_by(OFFER_TARGETS, by_distance);
+        patients.truncate(OFFER_TARGETS);
+    }
+    patients.sort_unstable_by(by_distance);
+    patients.into_iter().map(|(_, patient)| patient)
 }
