@@ -345,9 +345,9 @@ impl Client {
         match message {
             Message::Welcome { .. } => self.state = ConnectionState::Welcomed,
             Message::Briefing(json) => {
-                view.briefing = Briefing::parse(&json)
+                let briefing = Briefing::parse(&json)
                     .map_err(|error| DecodeError::Malformed(format!("the briefing: {error}")))?;
-                view.terrain.border = view.briefing.border.max(0);
+                view.brief(briefing);
             }
             Message::Teleport { number, to } => view.prediction.teleport(number, to),
             Message::Status(status) => view.status = Some(*status),

@@ -42,6 +42,10 @@ enum Command {
     Floor(cli::bench::Floor),
 }
 
+/// A tick makes many small allocations, for which this is quicker than the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Demo(args) => args.run(),

@@ -2,32 +2,46 @@
 
 use secondwind_protocol::codec::DecodeError;
 use secondwind_protocol::{
-    Block, BlockPos, Blocks, Column, ColumnPos, DVec3, StableMap, TerrainUpdate, Version,
+    Block, BlockPos, Blocks, Column, ColumnMap, ColumnPos, DVec3, TerrainUpdate, Version,
 };
 
 /// The terrain near the player. As [`Blocks`], what has not been sent is bedrock, so that neither
 /// prediction nor a path goes where nothing is known.
 #[derive(Debug, Default)]
 pub struct Terrain {
-    pub(crate) columns: StableMap<ColumnPos, Box<Column>>,
+    pub(crate) columns: ColumnMap<Box<Column>>,
     pub(crate) border: i32,
+    /// A column that is here with all its neighbours. [`Self::surrounds`] is asked on every tick.
+    surrounded: Option<ColumnPos>,
 }
 
 impl Terrain {
     /// The block at `pos`, if it is in the world and its column has been sent.
     pub fn get(&self, pos: BlockPos) -> Option<Block> {
-        let column = self.columns.get(&pos.column()).filter(|_| pos.in_bounds(self.border))?;
+        let column = self.columns.get(pos.column()).filter(|_| pos.in_bounds(self.border))?;
         Some(column.get(pos))
     }
 
     /// Whether the column of `pos` is here, and those of its neighbours that are in the world.
     pub fn surrounds(&self, pos: DVec3) -> bool {
+        if self.surrounded == Some(BlockPos::of(pos).column()) {
+            return true;
+        }
         let steps = [-16, 0, 16];
         let mut cells =
             steps.iter().flat_map(|&x| steps.map(|z| BlockPos::of(pos).offset(x, 0, z)));
         cells.all(|cell| {
-            !cell.within_border(self.border) || self.columns.contains_key(&cell.column())
+            !cell.within_border(self.border) || self.columns.get(cell.column()).is_some()
         })
+    }
+
+    /// Makes [`Self::surrounds`] quick for places in the same column as `pos`.
+    pub(crate) fn note_place(&mut self, pos: DVec3) {
+        let centre = BlockPos::of(pos).column();
+        let has = |x, z| self.columns.get(ColumnPos { x: centre.x + x, z: centre.z + z }).is_some();
+        if self.surrounded != Some(centre) && (-1..=1).all(|x| (-1..=1).all(|z| has(x, z))) {
+            self.surrounded = Some(centre);
+        }
     }
 
     pub(crate) fn apply(&mut self, update: TerrainUpdate) -> Result<(), DecodeError> {
@@ -37,13 +51,14 @@ impl Terrain {
             }
             TerrainUpdate::Edits(edits) => {
                 for (pos, block) in edits {
-                    if let Some(column) = self.columns.get_mut(&pos.column()) {
+                    if let Some(column) = self.columns.get_mut(pos.column()) {
                         column.set(pos, block);
                     }
                 }
             }
             TerrainUpdate::Unload(at) => {
-                self.columns.swap_remove(&at);
+                self.columns.remove(at);
+                self.surrounded = None;
             }
             _ => {}
         }
@@ -52,8 +67,9 @@ impl Terrain {
 }
 
 impl Blocks for Terrain {
+    #[inline]
     fn block(&self, pos: BlockPos) -> Block {
-        let column = self.columns.get(&pos.column()).filter(|_| pos.within_border(self.border));
+        let column = self.columns.get(pos.column()).filter(|_| pos.within_border(self.border));
         column.map_or(Block::Bedrock, |column| column.get(pos))
     }
 }

@@ -9,7 +9,8 @@ use secondwind_protocol::hud::{Card, Hurt, NpcCard, Offer, Revives, Round, Stack
 use secondwind_protocol::limits::STALE_TICKS;
 use secondwind_protocol::state::{self, NoSuchPath};
 use secondwind_protocol::{
-    DVec3, EntityId, EntityState, LifeState, Look, Name, Snapshot, Stamped, Teammates, Tick, sight,
+    DVec3, EntityId, EntityState, LifeState, Look, Name, Snapshot, StableMap, Stamped, Teammates,
+    Tick, sight,
 };
 use serde_json::{Map, Value, json};
 use std::collections::btree_map::Entry;
@@ -20,7 +21,10 @@ use std::collections::{BTreeMap, VecDeque};
 pub struct View {
     pub(crate) now: Tick,
     pub(crate) clock: Clock,
-    pub(crate) briefing: Briefing,
+    briefing: Briefing,
+    /// The briefing's tables again, where an entry is quickly found by its name or its place.
+    items: StableMap<Name, Item>,
+    npc_kinds: StableMap<Name, Npc>,
     pub(crate) terrain: Terrain,
     pub(crate) prediction: Prediction,
     pub(crate) status: Option<Status>,
@@ -159,18 +163,18 @@ impl View {
     /// The kind of an NPC.
     pub fn npc_kind(&self, seen: &Seen) -> Option<(&Name, &Npc)> {
         let Look::Npc(kind) = seen.look else { return None };
-        self.briefing.npcs.iter().nth(kind.into())
+        self.npc_kinds.get_index(kind.into())
     }
 
     /// The kind of a stack on the ground.
     pub fn item_kind(&self, seen: &Seen) -> Option<(&Name, &Item)> {
         let Look::Item(kind) = seen.look else { return None };
-        self.briefing.items.iter().nth(kind.into())
+        self.items.get_index(kind.into())
     }
 
     /// The item in another player's hand.
     pub fn held_item(&self, seen: &Seen) -> Option<(&Name, &Item)> {
-        self.briefing.items.iter().nth(seen.held?.into())
+        self.items.get_index(seen.held?.into())
     }
 
     /// What events call a player or NPC: a name, a tag, or a kind and id as in `bear#12`.
@@ -193,18 +197,19 @@ impl View {
     pub fn usable(&self) -> impl Iterator<Item = (&Stack, &Item)> {
         let stacks = self.status.iter().flat_map(|status| &status.inventory);
         let sound = stacks.filter(|stack| stack.durability != Some(0));
-        sound.filter_map(|stack| Some((stack, self.briefing.items.get(&stack.item)?)))
+        sound.filter_map(|stack| Some((stack, self.items.get(&stack.item)?)))
     }
 
     /// Whether the player has a usable `item`.
     pub fn carries(&self, item: &str) -> bool {
-        self.usable().any(|(stack, _)| &*stack.item == item)
+        let mut stacks = self.status.iter().flat_map(|status| &status.inventory);
+        stacks.any(|stack| &*stack.item == item && stack.durability != Some(0))
     }
 
     /// The weapon in the player's hand, even if it is worn out.
     pub fn weapon(&self) -> Option<&Weapon> {
         let mut held = self.status()?.inventory.iter().filter(|stack| stack.equipped);
-        held.find_map(|stack| self.briefing.items.get(&stack.item)?.weapon.as_ref())
+        held.find_map(|stack| self.items.get(&stack.item)?.weapon.as_ref())
     }
 
     /// The revive that the player's class can cast.
@@ -239,12 +244,20 @@ impl View {
         state::lookup(&known, path, |pos| self.terrain.get(pos), is_item)
     }
 
+    pub(crate) fn brief(&mut self, briefing: Briefing) {
+        self.terrain.border = briefing.border.max(0);
+        self.items = briefing.items.clone().into_iter().collect();
+        self.npc_kinds = briefing.npcs.clone().into_iter().collect();
+        self.briefing = briefing;
+    }
+
     pub(crate) fn apply(&mut self, snapshot: &Snapshot, entities: &[EntityState]) {
         let tick = snapshot.tick;
         self.now = self.now.max(tick);
         self.clock.hear(tick);
         if let Some(own) = snapshot.own {
             self.prediction.reconcile(&self.terrain, own);
+            self.terrain.note_place(own.body.pos);
         }
         for state in entities {
             match self.entities.entry(state.id) {

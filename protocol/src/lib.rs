@@ -25,6 +25,9 @@ pub use glam::{DVec3, Vec3};
 pub use simulation::{movement, path, sight};
 pub use wire::*;
 
+#[doc(hidden)]
+pub use simulation::column_map::ColumnMap;
+
 /// A hash map that iterates in the same order on every run.
 #[doc(hidden)]
 pub type StableMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;

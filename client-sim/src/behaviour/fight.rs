@@ -45,8 +45,11 @@ fn rival(view: &View, seen: &Seen) -> Option<LifeState> {
 }
 
 fn nearest_in_sight<'a>(turn: &Turn<'a>, range: f64) -> Option<&'a Seen> {
-    let in_sight = |seen: &&Seen| seen.pos.distance(turn.pos) <= range && turn.view.sees(seen.pos);
-    nearest(turn.pos, enemies(turn.view).filter(in_sight), |seen| seen.pos)
+    // A line of sight costs far more than a distance, so the nearest are looked at first.
+    let distances = enemies(turn.view).map(|seen| (seen.pos.distance(turn.pos), seen));
+    let mut in_range: Vec<_> = distances.filter(|&(distance, _)| distance <= range).collect();
+    in_range.sort_by(|a, b| a.0.total_cmp(&b.0));
+    in_range.into_iter().map(|(_, seen)| seen).find(|seen| turn.view.sees(seen.pos))
 }
 
 pub(super) fn duel(turn: &mut Turn) -> Option<Intent> {

@@ -19,7 +19,9 @@ pub(super) struct Memory {
     world: WorldSource,
     host: Host,
     store: Store,
-    /// What the store has yet to take.
+    /// What counts as committed. SQLite is slow beside a tick, so it gets this only when it is read.
+    committed: Save,
+    /// What a full disk has kept from being committed.
     unsaved: Save,
     faults: Faults,
     seeds: Pcg32,
@@ -42,6 +44,7 @@ impl Memory {
             world: setup.world.clone(),
             host: Host::new(setup.config.clone(), &Save::default()).map_err(broken)?,
             store: Store::in_memory().map_err(broken)?,
+            committed: Save::default(),
             unsaved: Save::default(),
             faults: Faults { link: setup.link, disk_full: false },
             seeds: Pcg32::seed_from_u64(setup.seed),
@@ -89,7 +92,7 @@ impl Memory {
             self.unsaved.merge(batch.save);
         }
         if !self.faults.disk_full && self.unsaved.rows().next().is_some() {
-            self.store.commit(&std::mem::take(&mut self.unsaved)).map_err(broken)?;
+            self.committed.merge(std::mem::take(&mut self.unsaved));
         }
         for (ticket, chore) in step.chores {
             let reply = self.chore(chore);
@@ -98,11 +101,19 @@ impl Memory {
         Ok(())
     }
 
+    /// The store, with all that has been committed.
+    fn store(&mut self) -> Result<&Store, SimError> {
+        self.store.commit(&std::mem::take(&mut self.committed)).map_err(broken)?;
+        Ok(&self.store)
+    }
+
     fn chore(&mut self, chore: Chore) -> Result<&'static str, SimError> {
         match chore {
             Chore::Save if self.faults.disk_full => Err(broken("the disk is full")),
             Chore::Save => Ok("saved"),
-            Chore::Backup(path) => self.store.backup(&path).map(|()| "backed up").map_err(broken),
+            Chore::Backup(path) => {
+                self.store()?.backup(&path).map(|()| "backed up").map_err(broken)
+            }
             Chore::Reload => {
                 let config = Arc::new(self.world.load().map_err(broken)?);
                 self.host.reload(config).map(|()| "reloaded").map_err(broken)
@@ -180,7 +191,7 @@ impl Backend for Memory {
         self.unsaved = Save::default();
         self.connections.clear();
         self.replies.clear();
-        let save = self.store.load().map_err(broken)?;
+        let save = self.store()?.load().map_err(broken)?;
         self.host = Host::new(self.host.config().clone(), &save).map_err(broken)?;
         Ok(())
     }

@@ -2,6 +2,7 @@
 //!
 //! It builds on the wire format's types, and knows nothing of connections.
 
+pub(crate) mod column_map;
 pub mod movement;
 pub mod path;
 pub mod sight;

@@ -178,9 +178,9 @@ fn low_bits(coordinate: f64) -> [u8; 2] {
 
 /// The coordinate with these low bits that is nearest to `near`.
 fn nearest(bits: [u8; 2], near: f64) -> f64 {
-    let near = (near * STEPS_PER_BLOCK).round();
-    let ahead = u16::from_le_bytes(bits).wrapping_sub(near as i64 as u16) as i16;
-    (near + f64::from(ahead)) / STEPS_PER_BLOCK
+    let near = (near * STEPS_PER_BLOCK) as i64;
+    let ahead = u16::from_le_bytes(bits).wrapping_sub(near as u16) as i16;
+    near.saturating_add(ahead.into()) as f64 / STEPS_PER_BLOCK
 }
 
 fn append_flight(out: &mut Vec<u8>, Flight { weapon, owner, velocity }: Flight) {

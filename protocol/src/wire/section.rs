@@ -72,6 +72,7 @@ impl Section {
         self.indices.len() * 8 / Self::VOLUME
     }
 
+    #[inline]
     fn index(&self, cell: usize) -> usize {
         let bits = self.bits();
         let at = cell * self.bits();

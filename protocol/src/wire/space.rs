@@ -81,6 +81,7 @@ impl BlockPos {
 }
 
 /// Rounds down without a call into the maths library, which `f64::floor` is on baseline x86-64.
+#[inline]
 pub(crate) fn floor(value: f64) -> i32 {
     let whole = value as i32;
     whole.saturating_sub(i32::from(f64::from(whole) > value))

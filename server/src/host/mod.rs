@@ -12,7 +12,7 @@
 //! - who is there: `connections`, `connection`, `session`, `accounts`, `access`
 //! - what goes out: `snapshot`, `scene`, `walls`, `cues`, `spectator`, `replicate`, `cards`,
 //!   `terrain`
-//! - queues: `orders`, `inputs`, `lane`, `rate_limit`
+//! - queues: `orders`, `inputs`, `lane`, `rate_limit`, `save_schedule`
 
 mod access;
 mod accounts;
@@ -34,6 +34,7 @@ mod rate_limit;
 mod replicate;
 mod replies;
 mod requests;
+mod save_schedule;
 mod scene;
 mod session;
 mod snapshot;
@@ -57,12 +58,12 @@ use login::Login;
 use operate::Commands;
 use orders::PendingOrders;
 use replicate::TickUpdate;
+use save_schedule::SaveSchedule;
 use scene::{Scene, SceneMemory};
 use secondwind_game::{Game, Report, RestoreError, Save, WorldConfig};
 use secondwind_protocol::state::NoSuchPath;
 use secondwind_protocol::{
-    EntityId, Farewell, Goodbye, Message, Name, Packet, Stamped, TICK, TICKS_PER_SECOND, Tick,
-    Ticks,
+    EntityId, Farewell, Goodbye, Message, Name, Packet, Stamped, TICK, Tick,
 };
 use serde_json::Value;
 use session::Session;
@@ -72,9 +73,6 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use terrain::ColumnEdit;
 use uuid::Uuid;
-
-/// The longest that a change waits to be saved.
-const SAVE_EVERY: Ticks = Ticks(5 * TICKS_PER_SECOND);
 
 /// What one step of a [`Host`] produced.
 #[derive(Debug, Default)]
@@ -117,7 +115,7 @@ pub struct Host {
     scene_memory: SceneMemory,
     briefing: Shared<Message>,
     downed: DownedList,
-    save_due: Tick,
+    saves: SaveSchedule,
     /// `Some` while recording, with the bytes that the next step will hand over.
     recording: Option<Vec<u8>>,
     overloaded: bool,
@@ -146,7 +144,7 @@ impl Host {
             cards: ReplicatedCards::default(),
             scene_memory: SceneMemory::default(),
             downed: DownedList::default(),
-            save_due: Tick(0),
+            saves: SaveSchedule::default(),
             recording: None,
             overloaded: false,
             allows_spectators: false,
@@ -225,7 +223,7 @@ impl Host {
 
         let urgent = self.accounts.has_changes() || self.access.has_changes();
         // A chore such as `backup` must find everything up to this step in the save.
-        if self.save_due <= self.now() || urgent || !step.chores.is_empty() {
+        if self.saves.is_due(self.now()) || urgent || !step.chores.is_empty() {
             step.save = Some(self.take_batch());
         }
         ended("save");
@@ -236,12 +234,13 @@ impl Host {
         let moves = self.connections.sessions_mut().filter_map(|(_, session)| session.next_move());
         let moves = moves.collect();
         let has_requests = self.orders.has_requests();
-        let inputs = if has_requests { self.by_player(Session::input_progress) } else { Vec::new() };
+        let inputs =
+            if has_requests { self.by_player(Session::input_progress) } else { Vec::new() };
         let orders = self.orders.take(moves, &inputs, self.commands.is_frozen());
         let report = self.game.tick(&orders, &mut *ended);
         self.access.note_tick();
         if report.save_now {
-            self.save_due = self.now();
+            self.saves.hurry();
         }
         if let Some(out) = &mut self.recording {
             recording::write_tick(out, orders, &self.game, &report);
@@ -300,11 +299,11 @@ impl Host {
     }
 
     fn take_batch(&mut self) -> Batch {
-        self.save_due = self.now() + SAVE_EVERY;
         let downed = self.downed.update(&self.game, &self.accounts);
         let mut save = self.game.take_changes();
         self.accounts.take_changes(&mut save);
         self.access.take_changes(&mut save);
+        self.saves.note_save(self.now(), save.rows().count());
         Batch { save, downed }
     }
 

@@ -28,6 +28,8 @@ const FOOTSTEP_RANGE: f64 = 8.0;
 #[derive(Debug, Default)]
 pub(super) struct SceneMemory {
     steps: u64,
+    /// How many entities there were, which is about how many there will be.
+    entities: usize,
     /// The cues of the latest tick, until they have been sent.
     pub cues: Vec<Cue>,
     /// Where each body was, if walls hide enemies. One that has moved since is heard.
@@ -38,6 +40,8 @@ pub(super) struct SceneMemory {
 pub(super) struct Scene<'a> {
     pub game: &'a Game,
     pub entities: Vec<SceneEntity<'a>>,
+    /// The first of them are the players, and these are their rising ids.
+    players: Vec<EntityId>,
     /// How far a client is shown, in blocks.
     pub sight: f64,
     pub teams: BTreeMap<&'a Name, Team>,
@@ -99,8 +103,9 @@ impl<'a> Scene<'a> {
         overloaded: bool,
     ) -> Self {
         let now = game.now().0;
-        let mut entities = Vec::new();
+        let mut entities = Vec::with_capacity(memory.entities);
         let mut teams = BTreeMap::<_, Team>::new();
+        let mut players = Vec::new();
         let mut actors = Vec::new();
         let mut items = Vec::new();
         let mut longest = 1;
@@ -109,6 +114,9 @@ impl<'a> Scene<'a> {
             if let Some(card) = card {
                 teams.entry(&card.team).or_default().members.push(index);
                 refine_aim(&mut state, aims);
+            }
+            if state.look == Look::Player {
+                players.push(state.id);
             }
             match state.look {
                 Look::Item(_) => items.push(index),
@@ -124,6 +132,7 @@ impl<'a> Scene<'a> {
             });
         }
 
+        memory.entities = entities.len();
         memory.steps += 1;
         if memory.steps.is_multiple_of(TEAMMATES_EVERY) {
             for team in teams.values_mut() {
@@ -134,6 +143,7 @@ impl<'a> Scene<'a> {
         let has_walls = game.config().walls_hide_enemies();
         Self {
             game,
+            players,
             sight: if overloaded { SIGHT / 2.0 } else { SIGHT },
             teams,
             actors: Layer::new(&actors, &entities, now),
@@ -144,6 +154,10 @@ impl<'a> Scene<'a> {
             encodings: Default::default(),
             entities,
         }
+    }
+
+    pub fn index_of_player(&self, id: EntityId) -> Option<usize> {
+        self.players.binary_search(&id).ok()
     }
 
     pub fn encoding(&self, version: Version) -> &Encoding {

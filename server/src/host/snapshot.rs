@@ -57,11 +57,14 @@ pub(super) struct SnapshotEncoder<'a> {
     /// Scratch space, kept so that each snapshot need not allocate its own.
     actors: Vec<Candidate>,
     items: Vec<Candidate>,
+    datagram: Vec<u8>,
 }
 
 /// What one layer's entities are chosen for.
 struct Choice<'a> {
     player: Option<EntityId>,
+    /// The player's own body, which is never chosen.
+    own: Option<usize>,
     from: DVec3,
     squad: &'a [usize],
     room: usize,
@@ -75,12 +78,12 @@ struct Candidate {
 
 impl<'a> SnapshotEncoder<'a> {
     pub fn new(scene: Scene<'a>) -> Self {
-        Self { scene, actors: Vec::new(), items: Vec::new() }
+        Self { scene, actors: Vec::new(), items: Vec::new(), datagram: Vec::new() }
     }
 
     /// One client's datagrams: its snapshot, and then what it hears and where its far teammates are.
     pub fn encode(&mut self, header: Snapshot, mut viewer: Viewer, mut send: impl FnMut(Bytes)) {
-        send(self.snapshot(header, &mut viewer).into());
+        send(self.snapshot(header, &mut viewer));
         let Some(feet) = viewer.feet.filter(|_| viewer.version != Version::V1) else { return };
         let scene = &self.scene;
         if let Some(cues) = scene.sounds.heard_at(feet) {
@@ -95,8 +98,8 @@ impl<'a> SnapshotEncoder<'a> {
     }
 
     /// `header`, marked incomplete if need be, and the entities that fit.
-    fn snapshot(&mut self, mut header: Snapshot, viewer: &mut Viewer) -> Vec<u8> {
-        let mut datagram = Vec::with_capacity(limits::SNAPSHOT_BYTES);
+    fn snapshot(&mut self, mut header: Snapshot, viewer: &mut Viewer) -> Bytes {
+        let mut datagram = std::mem::take(&mut self.datagram);
         self.actors.clear();
         self.items.clear();
         if let Some(from) = viewer.feet {
@@ -118,7 +121,8 @@ impl<'a> SnapshotEncoder<'a> {
                 datagram.extend_from_slice(bytes);
             }
         }
-        datagram
+        self.datagram = datagram;
+        Bytes::copy_from_slice(&self.datagram)
     }
 
     /// Picks up to `room` entities. Returns whether that is all in sight.
@@ -127,7 +131,8 @@ impl<'a> SnapshotEncoder<'a> {
         let Viewer { player, team, lead, .. } = *viewer;
         let ViewerMemory { actor_radius, item_radius, sightings } = viewer.memory;
         let kept = KEPT_FOR_ITEMS.min(scene.items.grid.count());
-        let choice = Choice { player, from, squad: squad(scene, team), room: room - kept };
+        let own = player.and_then(|player| scene.index_of_player(player));
+        let choice = Choice { player, own, from, squad: squad(scene, team), room: room - kept };
         let all_actors = if scene.giveaways.is_some() {
             let mut survey = sightings.survey(scene.game.blocks(), scene.game.now(), from, lead);
             let is_shown = |index| is_shown(scene, index, &choice, team, &mut survey);
@@ -180,8 +185,7 @@ fn choose(
     if layer.grid.count() == 0 {
         return true;
     }
-    let mut is_wanted =
-        |index: usize| Some(scene.entities[index].state.id) != choice.player && is_shown(index);
+    let mut is_wanted = |index: usize| Some(index) != choice.own && is_shown(index);
     let radius = search_radius.min(scene.sight);
     // This is the hottest loop, and nested iterators compile better under `for_each`.
     layer.grid.within(choice.from, radius).for_each(|(squared, &index)| {

@@ -128,7 +128,9 @@ fn a_display_name_is_in_any_script_but_is_never_another_players_name() {
     game.join(&bo);
     assert_eq!(game.view("ana").display_name(game.id("bo")), Some("bo"));
 
-    for bad in ["", " ", "ANA", " ana", "ana\u{200b}", "\u{3164}", "a\nb", "\u{202e}ana", &"波".repeat(33)] {
+    for bad in
+        ["", " ", "ANA", " ana", "ana\u{200b}", "\u{3164}", "a\nb", "\u{202e}ana", &"波".repeat(33)]
+    {
         game.join(&Identity::new("di", [0; 32]).with_display_name(bad));
         assert_eq!(game.client("di").goodbye().unwrap().why, Farewell::BadName, "{bad:?}");
     }

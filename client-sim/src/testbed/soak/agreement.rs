@@ -41,7 +41,7 @@ pub(super) fn check(game: &Game, name: &str, view: &View) -> Checked {
         agree!("an entity", Some((seen.pos, seen.amount)), real);
     }
 
-    for (&at, column) in &view.terrain.columns {
+    for (at, column) in view.terrain.columns.iter() {
         let real =
             game.column(at).and_then(|bytes| Column::decompress_for(Version::LATEST, &bytes).ok());
         let real =

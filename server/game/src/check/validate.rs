@@ -15,7 +15,7 @@ const PADS: usize = 256;
 
 type Checked = Result<(), Problem>;
 
-fn known<T>(key: &str, name: Option<&Id>, among: &BTreeMap<Id, T>, what: &str) -> Checked {
+fn known<T: Clone>(key: &str, name: Option<&Id>, among: &Catalog<T>, what: &str) -> Checked {
     let Some(name) = name.filter(|&name| !among.contains_key(name)) else { return Ok(()) };
     let names: Vec<&str> = among.keys().map(|id| &**id.get()).collect();
     let why = format!("there is no {what} `{}`; there are {}", name.get(), names.join(", "));
@@ -127,7 +127,7 @@ impl WorldConfig {
         item("rules.revive.item", self.rules.revive.item.get())?;
         item("rules.self_revive.item", self.rules.self_revive.item.get())?;
         known("rules.player.class", self.rules.player.class.get(), &self.classes, "class")?;
-        for (name, facts) in &self.items {
+        for (name, facts) in self.items.iter() {
             let ammo = facts.weapon.as_ref().and_then(|weapon| weapon.ammo.as_ref());
             item(&format!("items.{}.weapon.ammo", name.get()), ammo)?;
         }

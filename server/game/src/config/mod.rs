@@ -24,6 +24,7 @@ macro_rules! choices {
     )*};
 }
 
+mod catalog;
 mod concern;
 mod content;
 #[cfg(test)]
@@ -38,6 +39,7 @@ mod schema;
 mod value;
 mod voxels;
 
+pub(crate) use catalog::Catalog;
 pub use concern::Concern;
 #[cfg(test)]
 pub(crate) use example::example;
@@ -93,9 +95,9 @@ tables! {
         #[serde(default)]
         accepted_warnings: BTreeMap<Concern, String>,
         rules: Rules,
-        items: BTreeMap<Id, Item>,
-        npcs: BTreeMap<Id, NpcKind>,
-        classes: BTreeMap<Id, Class>,
+        items: Catalog<Item>,
+        npcs: Catalog<NpcKind>,
+        classes: Catalog<Class>,
     }
 }
 

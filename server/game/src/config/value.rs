@@ -44,7 +44,7 @@ pub(crate) struct Cell(Index, Index, Index);
 type Index = Whole<-1_000_000, 1_000_000>;
 
 /// A name that is fit to stand in a command and a state path.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub(crate) struct Id(Name);
 

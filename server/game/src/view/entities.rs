@@ -4,12 +4,10 @@ use super::source::Parts;
 use crate::action::movement;
 use crate::body::Body;
 use crate::combat::Projectile;
-use crate::config::Id;
 use crate::entity::BodyId;
 use crate::life::Player;
 use secondwind_protocol::movement::Aim;
 use secondwind_protocol::{EntityState, Flight, Look, OwnBody, Stance, TICKS_PER_SECOND};
-use std::collections::BTreeMap;
 
 /// A player's own body, with no count of inputs yet.
 pub(crate) fn own_body(game: Parts, player: &Player) -> OwnBody {
@@ -26,11 +24,11 @@ pub(crate) fn own_body(game: Parts, player: &Player) -> OwnBody {
 pub(crate) fn visible(game: Parts<'_>) -> impl Iterator<Item = EntityState> {
     let players = game.field.players.present().filter_map(move |player| of_player(game, player));
     let npcs = game.npcs.iter().filter_map(move |npc| {
-        let look = Look::Npc(index_in(&game.config.npcs, npc.kind_name())?);
+        let look = Look::Npc(game.config.npcs.place_of(npc.kind_name())?);
         Some(of_body(game, npc.id().into(), look, npc.body(), npc.health()))
     });
     let items = game.field.ground.iter().filter_map(move |item| {
-        let look = Look::Item(index_in(&game.config.items, &item.stack().item)?);
+        let look = Look::Item(game.config.items.place_of(&item.stack().item)?);
         let mut entity = EntityState::new(item.id().entity(), look, item.pos());
         entity.amount = item.stack().count as f32;
         Some(entity)
@@ -43,7 +41,7 @@ fn of_player(game: Parts, player: &Player) -> Option<EntityState> {
     let body = player.body_in_world()?;
     let mut entity = of_body(game, player.id().into(), Look::Player, body, player.health());
     let in_hand = player.inventory().in_hand(game.config);
-    entity.held = in_hand.and_then(|item| index_in(&game.config.items, item));
+    entity.held = in_hand.and_then(|item| game.config.items.place_of(item));
     if player.state().down().is_some() {
         let gait = movement::gait(player, &game.field.actions, &game.config.rules, game.now);
         entity.stance = match gait {
@@ -67,16 +65,11 @@ fn of_body(game: Parts, id: BodyId, look: Look, body: &Body, health: f64) -> Ent
 fn of_projectile(game: Parts, projectile: &Projectile) -> EntityState {
     let name = &projectile.fired_from;
     let weapon = match projectile.by.id {
-        BodyId::Player(_) => index_in(&game.config.items, name).map(Look::Item),
-        BodyId::Npc(_) => index_in(&game.config.npcs, name).map(Look::Npc),
+        BodyId::Player(_) => game.config.items.place_of(name).map(Look::Item),
+        BodyId::Npc(_) => game.config.npcs.place_of(name).map(Look::Npc),
     };
     let velocity = projectile.velocity * f64::from(TICKS_PER_SECOND);
     let mut entity = EntityState::new(projectile.id.entity(), Look::Projectile, projectile.pos);
     entity.flight = weapon.map(|weapon| Flight::new(weapon, projectile.by.id.entity(), velocity));
     entity
-}
-
-/// Clients know a kind or an item by its place in the briefing's table.
-fn index_in<T>(table: &BTreeMap<Id, T>, name: &str) -> Option<u16> {
-    table.keys().position(|key| **key.get() == *name).map(|at| at as u16)
 }

@@ -7,21 +7,27 @@ use secondwind_protocol::BlockPos;
 /// each tick, and is quickest for searches of about that radius.
 #[derive(Debug)]
 pub struct Grid<T, const SIDE: i32 = 16> {
-    entries: Vec<((i32, i32), DVec3, T)>,
+    /// Each entry's square. They are apart from the entries so that a search reads little.
+    squares: Vec<u64>,
+    entries: Vec<(DVec3, T)>,
 }
 
 impl<T, const SIDE: i32> Default for Grid<T, SIDE> {
     fn default() -> Self {
-        Self { entries: Vec::new() }
+        Self { squares: Vec::new(), entries: Vec::new() }
     }
 }
 
-impl<T, const SIDE: i32> FromIterator<(DVec3, T)> for Grid<T, SIDE> {
+impl<T: Copy, const SIDE: i32> FromIterator<(DVec3, T)> for Grid<T, SIDE> {
     fn from_iter<I: IntoIterator<Item = (DVec3, T)>>(things: I) -> Self {
-        let entries = things.into_iter().map(|(pos, thing)| (Self::square(pos), pos, thing));
-        let mut entries: Vec<_> = entries.collect();
-        entries.sort_by_key(|&(square, ..)| square);
-        Self { entries }
+        let things: Vec<_> = things.into_iter().collect();
+        let squares = things.iter().map(|&(pos, _)| sort_key(Self::square(pos)));
+        let mut order: Vec<(u64, usize)> = squares.zip(0..).collect();
+        order.sort_by_key(|&(square, _)| square);
+        Self {
+            squares: order.iter().map(|&(square, _)| square).collect(),
+            entries: order.iter().map(|&(_, index)| things[index]).collect(),
+        }
     }
 }
 
@@ -33,14 +39,14 @@ impl<T, const SIDE: i32> Grid<T, SIDE> {
 
     /// Everything at most `radius` from `centre`, with the square of its distance.
     pub fn within(&self, centre: DVec3, radius: f64) -> impl Iterator<Item = (f64, &T)> {
-        let low = Self::square(centre - radius);
-        let high = Self::square(centre + radius);
-        let rows = (low.0..=high.0).flat_map(move |z| {
-            let first = self.entries.partition_point(|&(square, ..)| square < (z, low.1));
-            let rest = &self.entries[first..];
-            &rest[..rest.partition_point(|&(square, ..)| square <= (z, high.1))]
+        let (south, west) = Self::square(centre - radius);
+        let (north, east) = Self::square(centre + radius);
+        let rows = (south..north + 1).flat_map(move |z| {
+            let first = self.squares.partition_point(|&square| square < sort_key((z, west)));
+            let in_row = |&&square: &&u64| square <= sort_key((z, east));
+            &self.entries[first..first + self.squares[first..].iter().take_while(in_row).count()]
         });
-        rows.map(move |(_, pos, thing)| (pos.distance_squared(centre), thing))
+        rows.map(move |(pos, thing)| (pos.distance_squared(centre), thing))
             .filter(move |&(squared, _)| squared <= radius * radius)
     }
 
@@ -48,4 +54,9 @@ impl<T, const SIDE: i32> Grid<T, SIDE> {
         let BlockPos { x, z, .. } = BlockPos::of(pos);
         (z.div_euclid(SIDE), x.div_euclid(SIDE))
     }
+}
+
+/// One number that sorts as the pair does, and is quicker to compare.
+fn sort_key((z, x): (i32, i32)) -> u64 {
+    u64::from(z.abs_diff(i32::MIN)) << 32 | u64::from(x.abs_diff(i32::MIN))
 }

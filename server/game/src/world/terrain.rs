@@ -5,7 +5,7 @@ use crate::config::{OutOfBounds, SectionPos, WorldConfig};
 use crate::tick::ColumnChange;
 use glam::DVec3;
 use secondwind_protocol::{
-    Block, BlockPos, Blocks, Column, ColumnPos, Section, StableMap, Version, Zone,
+    Block, BlockPos, Blocks, Column, ColumnMap, ColumnPos, Section, StableMap, Version, Zone,
 };
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,9 +24,9 @@ const MOST_EDITS: usize = 256;
 #[derive(Debug)]
 pub(crate) struct Terrain {
     config: Arc<WorldConfig>,
-    loaded: RefCell<StableMap<ColumnPos, Loaded>>,
+    loaded: RefCell<ColumnMap<Loaded>>,
     edited: BTreeMap<SectionPos, Section>,
-    overlays: StableMap<BlockPos, Block>,
+    overlays: StableMap<ColumnPos, StableMap<BlockPos, Block>>,
     unsaved: BTreeSet<SectionPos>,
     changes: StableMap<ColumnPos, ColumnChange>,
     /// Counts changes to the ground, for those who draw it and for NPCs at rest.
@@ -39,11 +39,20 @@ struct Loaded {
     /// As clients are sent it, overlays included.
     compressed: Option<Arc<[u8]>>,
     used: bool,
+    /// Most columns have none, which saves looking for one.
+    has_overlays: bool,
 }
 
 impl Blocks for Terrain {
+    #[inline]
     fn block(&self, pos: BlockPos) -> Block {
-        self.overlays.get(&pos).copied().unwrap_or_else(|| self.ground(pos))
+        if !pos.within_border(self.border()) {
+            return self.overlay(pos).unwrap_or(Block::Bedrock);
+        }
+        self.with_column(pos.column(), |loaded| {
+            let overlay = if loaded.has_overlays { self.overlay(pos) } else { None };
+            overlay.unwrap_or_else(|| loaded.column.get(pos))
+        })
     }
 }
 
@@ -119,20 +128,38 @@ impl Terrain {
     }
 
     pub fn overlays(&self) -> impl Iterator<Item = (BlockPos, Block)> {
-        self.overlays.iter().map(|(&cell, &block)| (cell, block))
+        self.overlays.values().flatten().map(|(&cell, &block)| (cell, block))
     }
 
     pub fn has_overlay(&self, cell: BlockPos) -> bool {
-        self.overlays.contains_key(&cell)
+        self.overlay(cell).is_some()
     }
 
     pub fn put_overlay(&mut self, cell: BlockPos, block: Block) {
-        self.overlays.insert(cell, block);
-        self.note_change(cell);
+        self.overlays.entry(cell.column()).or_default().insert(cell, block);
+        self.note_overlay_change(cell);
     }
 
     pub fn lift_overlay(&mut self, cell: BlockPos) {
-        self.overlays.swap_remove(&cell);
+        if let Some(in_column) = self.overlays.get_mut(&cell.column()) {
+            in_column.swap_remove(&cell);
+            if in_column.is_empty() {
+                self.overlays.swap_remove(&cell.column());
+            }
+        }
+        self.note_overlay_change(cell);
+    }
+
+    #[inline(never)]
+    fn overlay(&self, cell: BlockPos) -> Option<Block> {
+        self.overlays.get(&cell.column())?.get(&cell).copied()
+    }
+
+    fn note_overlay_change(&mut self, cell: BlockPos) {
+        let at = cell.column();
+        if let Some(loaded) = self.loaded.get_mut().get_mut(at) {
+            loaded.has_overlays = self.overlays.contains_key(&at);
+        }
         self.note_change(cell);
     }
 
@@ -140,7 +167,7 @@ impl Terrain {
     pub fn reset(&mut self) {
         self.revision += 1;
         for (place, _) in std::mem::take(&mut self.edited) {
-            self.loaded.get_mut().swap_remove(&place.0);
+            self.loaded.get_mut().remove(place.0);
             self.changes.insert(place.0, ColumnChange::Whole);
             self.unsaved.insert(place);
         }
@@ -150,7 +177,7 @@ impl Terrain {
     pub fn reshape(&mut self, config: Arc<WorldConfig>) {
         self.config = config;
         self.revision += 1;
-        self.loaded.get_mut().clear();
+        self.loaded.take();
     }
 
     /// The column as clients are sent it. Everyone who asks shares the bytes.
@@ -158,7 +185,7 @@ impl Terrain {
         self.with_column(at, |loaded| {
             let compress = || {
                 let mut column = loaded.column.clone();
-                let here = self.overlays.iter().filter(|(cell, _)| cell.column() == at);
+                let here = self.overlays.get(&at).into_iter().flatten();
                 here.for_each(|(&cell, &block)| column.set(cell, block));
                 column.compress_for(Version::LATEST).into()
             };
@@ -168,7 +195,7 @@ impl Terrain {
 
     /// Drops the columns that nothing has read since the last call.
     pub fn unload_unused(&mut self) {
-        self.loaded.get_mut().retain(|_, loaded| std::mem::take(&mut loaded.used));
+        self.loaded.get_mut().retain(|loaded| std::mem::take(&mut loaded.used));
     }
 
     pub fn take_changes(&mut self) -> StableMap<ColumnPos, ColumnChange> {
@@ -199,7 +226,7 @@ impl Terrain {
 
     fn note_change(&mut self, cell: BlockPos) {
         let block = self.block(cell);
-        if let Some(loaded) = self.loaded.get_mut().get_mut(&cell.column()) {
+        if let Some(loaded) = self.loaded.get_mut().get_mut(cell.column()) {
             loaded.compressed = None;
         }
         match self.changes.entry(cell.column()).or_insert(ColumnChange::Cells(Vec::new())) {
@@ -208,19 +235,25 @@ impl Terrain {
         }
     }
 
+    #[inline]
     fn with_column<T>(&self, at: ColumnPos, then: impl FnOnce(&mut Loaded) -> T) -> T {
         let mut columns = self.loaded.borrow_mut();
-        let loaded = columns.entry(at).or_insert_with(|| self.load(at));
+        let loaded = match columns.get_mut(at) {
+            Some(loaded) => loaded,
+            None => self.load(at, &mut columns),
+        };
         loaded.used = true;
         then(loaded)
     }
 
     #[cold]
-    fn load(&self, at: ColumnPos) -> Loaded {
+    fn load<'a>(&self, at: ColumnPos, into: &'a mut ColumnMap<Loaded>) -> &'a mut Loaded {
         let mut column = Box::new(landscape::generate(&self.config, at));
         for (&(_, index), section) in self.edited_in(at) {
             column.sections[index] = section.clone();
         }
-        Loaded { column, compressed: None, used: true }
+        let has_overlays = self.overlays.contains_key(&at);
+        into.insert(at, Loaded { column, compressed: None, used: true, has_overlays });
+        into.get_mut(at).expect("it has just been inserted")
     }
 }
