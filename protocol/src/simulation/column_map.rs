@@ -20,29 +20,35 @@ impl<T> Default for ColumnMap<T> {
 }
 
 impl<T> ColumnMap<T> {
+    /// What is kept for a column, if it is loaded.
     #[inline]
     pub fn get(&self, at: ColumnPos) -> Option<&T> {
         Some(&self.columns[self.index_of(at)?])
     }
 
+    /// As [`get`](Self::get), to change it.
     #[inline]
     pub fn get_mut(&mut self, at: ColumnPos) -> Option<&mut T> {
         let index = self.index_of(at)?;
         Some(&mut self.columns[index])
     }
 
+    /// Adds a column, or replaces it.
     pub fn insert(&mut self, at: ColumnPos, value: T) {
         self.columns.insert(at, value);
     }
 
+    /// Forgets a column.
     pub fn remove(&mut self, at: ColumnPos) {
         self.columns.swap_remove(&at);
     }
 
+    /// Forgets every column for which `keep` is false.
     pub fn retain(&mut self, mut keep: impl FnMut(&mut T) -> bool) {
         self.columns.retain(|_, value| keep(value));
     }
 
+    /// Every column, in an order that depends only on what was added and removed.
     pub fn iter(&self) -> impl Iterator<Item = (ColumnPos, &T)> {
         self.columns.iter().map(|(&at, value)| (at, value))
     }

@@ -127,7 +127,7 @@ impl<'a> SnapshotEncoder<'a> {
 
     /// Picks up to `room` entities. Returns whether that is all in sight.
     fn choose_all(&mut self, viewer: &mut Viewer, from: DVec3, room: usize) -> bool {
-        let Self { scene, actors, items } = self;
+        let Self { scene, actors, items, .. } = self;
         let Viewer { player, team, lead, .. } = *viewer;
         let ViewerMemory { actor_radius, item_radius, sightings } = viewer.memory;
         let kept = KEPT_FOR_ITEMS.min(scene.items.grid.count());

@@ -5,7 +5,6 @@ use crate::config::limits::NPCS;
 use crate::config::*;
 use crate::world::Terrain;
 use secondwind_protocol::{BlockPos, Blocks, limits, movement};
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// The most cells of a `reach` area that are searched for a place to stand.
@@ -131,7 +130,7 @@ impl WorldConfig {
             let ammo = facts.weapon.as_ref().and_then(|weapon| weapon.ammo.as_ref());
             item(&format!("items.{}.weapon.ammo", name.get()), ammo)?;
         }
-        for (name, kind) in &self.npcs {
+        for (name, kind) in self.npcs.iter() {
             let notices = kind.sight_range.get().max(kind.sense_range.get());
             refuse_if(
                 kind.tracking_range.get() < notices,
