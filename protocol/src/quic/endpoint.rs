@@ -59,7 +59,6 @@ pub struct Endpoint {
     /// When each next needs a flush. It is apart from the entries so that a search reads little.
     due: Vec<Option<Instant>>,
     count: usize,
-    read_every: Duration,
     /// Where the last flush stopped for lack of room, so that the next is fair to the rest.
     resume_at: usize,
     last_read: Instant,
@@ -88,8 +87,6 @@ impl Endpoint {
     pub fn server(addr: SocketAddr, tls: Arc<dyn crypto::ServerConfig>) -> io::Result<Self> {
         let mut endpoint = Self::client(addr)?;
         endpoint.quic.set_server_config(Some(Arc::new(config::server(tls))));
-        endpoint.read_every =
-            Duration::from_millis(std::env::var("RE").map_or(5, |v| v.parse().unwrap()));
         Ok(endpoint)
     }
 
@@ -105,7 +102,6 @@ impl Endpoint {
             entries: Vec::new(),
             due: Vec::new(),
             count: 0,
-            read_every: READ_EVERY,
             resume_at: 0,
             last_read: Instant::now(),
             has_unread: false,
@@ -336,7 +332,7 @@ impl Endpoint {
         let read = if self.has_unread {
             Some(self.last_read)
         } else {
-            is_crowded.then(|| self.last_read + self.read_every)
+            is_crowded.then(|| self.last_read + READ_EVERY)
         };
         let flush = if self.socket.is_full() {
             Some(Instant::now() + SEND_AGAIN)
