@@ -40,7 +40,13 @@ function objective(view) {
   if (!view.round?.objective) return null;
   const { stage, phase, goal } = view.round.objective;
   const left = goal.is === "Survive" ? ` · ${Math.ceil(view.secondsUntil(goal.value))} s` : "";
-  return h(".objective", {}, h("small", {}, stage), h("b", {}, icon("goal"), capital(phase), left), goal.is === "Reach" && h("span", {}, "Everyone standing must be in the gold zone"));
+  return h(
+    ".objective",
+    {},
+    h("small", {}, stage),
+    h("b", {}, icon("goal"), capital(phase), left),
+    goal.is === "Reach" && h("span", {}, "Everyone standing must be in the gold zone"),
+  );
 }
 
 /** @param {View} view */

@@ -16,7 +16,9 @@ export function summaryPanel({ view, tally }) {
   const winner = ending?.team ?? null;
   const isOurs = round.status === "won" && (winner === null || winner === view.me?.team);
   const title = isOurs ? "Victory" : round.status === "won" ? `Team ${winner} wins` : "Defeat";
-  const rows = view.squad.slice(0, MOST_ROWS).map((card) => {
+  // The player comes first, so that a large squad never pushes them off their own summary.
+  const squad = view.squad.sort((a, b) => Number(b === view.me) - Number(a === view.me));
+  const rows = squad.slice(0, MOST_ROWS).map((card) => {
     const counts = tally.of(card.name);
     return h(
       "tr",
@@ -43,6 +45,7 @@ export function summaryPanel({ view, tally }) {
       ),
       rows,
     ),
+    squad.length > MOST_ROWS && h("p", {}, `and ${squad.length - MOST_ROWS} more`),
     !tally.isWhole && h("small", {}, "Counted since you joined"),
     round.ends !== null &&
       h("p.next", {}, `Next round in ${Math.ceil(view.secondsUntil(round.ends))} s`),
