@@ -149,10 +149,9 @@ test("a self-revive, a drag, a bleed-out and a wipe end in the round's summary",
   const { server, ana, bo } = await twoPeople(t, { rules });
   await server.command("give bo revive_kit");
   await server.command("tp bo 2 64 0.5");
-  await bo.hold("e", async () => {
-    await server.command("damage bo 500");
-    await ana.sees(".feed", "bo got up");
-  });
+  await server.command("damage bo 500");
+  await bo.sees(".prompt.ready", "Revive yourself");
+  await bo.hold("e", () => ana.sees(".feed", "bo got up"));
 
   await server.command("damage bo 500");
   await ana.hold("f", () =>
