@@ -21,6 +21,11 @@ export function centrePanel(hud) {
     return h(".hurt", { "--turn": turn, "--left": rounded(left) });
   });
   const { help, haul } = actions.prompts;
+  // A prompt that is refused gives its own reason, which need not be said twice.
+  const reasons = [help, haul].map(
+    (offer) => !work && !view.isDown && offer?.refusal && refusalText(offer.refusal, offer.item),
+  );
+  const failures = news.failure.shown().filter(({ text }) => !reasons.includes(text));
   return h(
     "section.centre",
     {},
@@ -34,9 +39,7 @@ export function centrePanel(hud) {
       ".prompts",
       {},
       work ? working(view, work) : [prompt(hud, "E", help), prompt(hud, "F", haul)],
-      news.failure
-        .shown()
-        .map(({ text }) => h("p.failure", { role: "alert" }, icon("warning"), text)),
+      failures.map(({ text }) => h("p.failure", { role: "alert" }, icon("warning"), text)),
     ),
   );
 }
