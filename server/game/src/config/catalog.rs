@@ -9,7 +9,7 @@ use std::ops::Deref;
 /// Entries in byte order of name. A tick looks up thousands, by name and for their place in that
 /// order, which is how clients know them. Both are quick.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline, description = ""))]
 #[serde(from = "BTreeMap<Id, T>", into = "BTreeMap<Id, T>")]
 pub(crate) struct Catalog<T: Clone>(StableMap<Id, T>);
 
