@@ -18,6 +18,7 @@ mod live;
 mod metrics;
 mod net;
 mod play;
+mod rate_limit;
 mod recording;
 mod reel;
 mod store;

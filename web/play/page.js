@@ -120,13 +120,13 @@ export class Page {
     this.#menu.close();
     this.#chat.close();
     this.#input.releaseAll();
+    document.exitPointerLock();
     patch(this.#hud, []);
     if (pause !== undefined && PASSING.includes(goodbye.why)) {
       this.#joinScreen.wait(`${goodbyeText(goodbye)} Joining again…`);
       setTimeout(() => this.#join(typed, later), 1000 * pause);
     } else {
       tab.playingAs = null;
-      document.exitPointerLock();
       this.#joinScreen.ask(goodbyeText(goodbye));
     }
   }
@@ -161,16 +161,19 @@ export class Page {
   #frame() {
     requestAnimationFrame(() => this.#frame());
     const began = performance.now();
-    const frameMs = began - this.#drawnAt;
-    this.#drawnAt = began;
     const game = this.#game;
     game?.update();
-    if (!game?.view.isReady) return;
+    if (!game?.view.isReady) {
+      this.#drawnAt = began;
+      return;
+    }
 
     const { view, camera, effects, actions, news, tally } = game;
     const lens = new Lens(camera, innerWidth / innerHeight);
     const outlined = view.hasBody ? actions.blockInReach?.cell : undefined;
-    const drawCalls = this.#renderer.draw({ view, lens, effects }, outlined, frameMs);
+    const drawCalls = this.#renderer.hasRoom()
+      ? this.#renderer.draw({ view, lens, effects }, outlined, began - this.#drawnAt)
+      : null;
     const hud = describeHud({
       view,
       camera,
@@ -181,6 +184,7 @@ export class Page {
       input: this.#input,
       heartbeat: 1 - game.sounds.beat,
       isStalled: game.session.isStalled,
+      hasNoPicture: this.#renderer.isLost,
       isChatting: this.#chat.isOpen,
       showsRules: began < this.#rulesUntil && !this.#menu.isOpen,
       wantsClick: this.#isPlaying && !this.#input.hasMouse,
@@ -188,6 +192,8 @@ export class Page {
     });
     patch(this.#hud, hud);
     if (this.#menu.isOpen) this.#menu.update(view);
+    if (drawCalls === null) return;
+    this.#drawnAt = began;
     this.#meter.count(performance.now() - began, drawCalls);
   }
 }

@@ -71,6 +71,20 @@ impl ReplicatedCards {
         self.players.values().map(|encoded| &encoded.card)
     }
 
+    /// What a player asked to be called, if that is not their name.
+    pub fn display_name(&self, id: EntityId) -> Option<&str> {
+        self.display_names.get(&id).map(String::as_str)
+    }
+
+    /// The display names of all but `player`, with those that the next tick will announce.
+    pub fn display_names_of_others(&self, player: &str) -> impl Iterator<Item = &str> {
+        let known = self.display_names.iter();
+        let known = known.filter_map(|(&id, shown)| Some((&self.player(id)?.name, shown)));
+        let new = self.new_display_names.iter();
+        let new = new.filter_map(|(name, shown)| Some((name, shown.as_ref()?)));
+        known.chain(new).filter(move |(name, _)| ***name != *player).map(|(_, shown)| &**shown)
+    }
+
     /// Notes what a player who is logging in wants to be called. The next tick tells everyone.
     pub fn set_display_name(&mut self, player: Name, display_name: Option<String>) {
         self.new_display_names.push((player, display_name));

@@ -1,8 +1,8 @@
 //! One connection, where a client's bytes are limited and decoded. Nothing else reads them.
 
-use super::rate_limit::RateLimit;
 use super::session::Session;
 use crate::address::Address;
+use crate::rate_limit::RateLimit;
 use secondwind_protocol::codec::{self, DecodeError, Frames};
 use secondwind_protocol::{
     Farewell, Goodbye, Hello, InputBatch, Inputs, Profile, Request, RequestFrame, TICK,

@@ -62,7 +62,7 @@ impl Login<'_> {
             self.access.check_new_name(name)?;
         }
         if let Some(display_name) = &profile.display_name {
-            check_display_name(display_name, name, accounts)
+            check_display_name(display_name, name, accounts, cards)
                 .map_err(|why| Goodbye::new(Farewell::BadName, why))?;
         }
         let uuid = accounts.log_in(&hello, from, self.access.now())?;
@@ -107,13 +107,23 @@ impl Login<'_> {
     }
 }
 
-/// Nobody may pass for another player by taking their name as a display name.
-fn check_display_name(display_name: &str, name: &str, accounts: &Accounts) -> Result<(), String> {
+/// Nobody may pass for another player by taking their name, or what they are shown as.
+fn check_display_name(
+    display_name: &str,
+    name: &str,
+    accounts: &Accounts,
+    cards: &ReplicatedCards,
+) -> Result<(), String> {
     limits::check_display_name(display_name)?;
     let shown = &limits::visible_part(display_name);
     let is_claimed = accounts.uuid(shown).is_some() || accounts.in_another_case(shown).is_some();
     if is_claimed && !shown.eq_ignore_ascii_case(name) {
         return Err(format!("the display name {shown} is another player's name"));
+    }
+    let wanted = shown.to_lowercase();
+    let is_same = |other| limits::visible_part(other).to_lowercase() == wanted;
+    if !shown.eq_ignore_ascii_case(name) && cards.display_names_of_others(name).any(is_same) {
+        return Err(format!("another player here is called {shown}"));
     }
     Ok(())
 }

@@ -12,7 +12,7 @@
 //! - who is there: `connections`, `connection`, `session`, `accounts`, `access`
 //! - what goes out: `snapshot`, `scene`, `walls`, `cues`, `spectator`, `replicate`, `cards`,
 //!   `terrain`
-//! - queues: `orders`, `inputs`, `lane`, `rate_limit`, `save_schedule`
+//! - queues: `orders`, `inputs`, `lane`, `save_schedule`
 
 mod access;
 mod accounts;
@@ -30,7 +30,6 @@ mod operate;
 mod orders;
 mod queries;
 mod queued;
-mod rate_limit;
 mod replicate;
 mod replies;
 mod requests;
@@ -213,7 +212,7 @@ impl Host {
         for _ in 0..ticks {
             self.tick(&mut events, &mut ended);
         }
-        self.commands.finish_step(&self.game, &mut self.connections);
+        self.commands.finish_step(&self.game, &self.cards, &mut self.connections);
         let mut step = Step { events, ..self.take_output() };
 
         self.send_terrain();

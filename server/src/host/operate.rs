@@ -2,6 +2,7 @@
 
 use super::access::Access;
 use super::accounts::Accounts;
+use super::cards::ReplicatedCards;
 use super::clock::Clock;
 use super::connections::Connections;
 use super::moderation::Moderator;
@@ -157,7 +158,12 @@ impl Commands {
     }
 
     /// Answers what waited for the step's ticks: a `tick resume`, a `tick step` and the queries.
-    pub fn finish_step(&mut self, game: &Game, connections: &mut Connections) {
+    pub fn finish_step(
+        &mut self,
+        game: &Game,
+        cards: &ReplicatedCards,
+        connections: &mut Connections,
+    ) {
         self.answer_resumes(connections);
         if let Some(run) = self.clock.take_finished_run() {
             let online = connections.online();
@@ -165,7 +171,7 @@ impl Commands {
             self.replies.send(run.reply_to, Ok(result), connections);
         }
         for (reply_to, query) in self.queries.drain(..) {
-            self.replies.send(reply_to, queries::answer(game, query), connections);
+            self.replies.send(reply_to, queries::answer(game, cards, query), connections);
         }
     }
 

@@ -1,6 +1,7 @@
 //! One WebSocket. A task on the players' HTTP thread moves its bytes, so the step only has queues
 //! to read and write.
 
+use crate::rate_limit::RateLimit;
 use axum::extract::ws::{CloseFrame, Message, WebSocket as Socket, WebSocketUpgrade};
 use axum::response::Response;
 use bytes::Bytes;
@@ -24,6 +25,12 @@ const REASON_BYTES: usize = 123;
 const MESSAGE_BYTES: usize = 8 * 1024;
 /// The most messages from a client that wait for a step. TCP holds back the rest.
 const WAITING_MESSAGES: usize = 64;
+/// The most bytes that wait to be written. The library answers pings by itself, so without this
+/// a client that pings and never reads would make the answers pile up.
+const WRITE_BUFFER_BYTES: usize = 2 << 20;
+/// The most pings and pongs from a client, which the step never sees and so cannot count.
+const PINGS_PER_SECOND: u32 = 20;
+const PINGS_AT_ONCE: u32 = 100;
 const PING_EVERY: Duration = Duration::from_millis(250);
 /// How long the last messages have to leave, once the server has ended the connection.
 const LINGER: Duration = Duration::from_secs(2);
@@ -89,6 +96,7 @@ pub(crate) fn accept(upgrade: WebSocketUpgrade, from: IpAddr, arrivals: WebArriv
         .read_buffer_size(MESSAGE_BYTES)
         .max_frame_size(MESSAGE_BYTES)
         .max_message_size(MESSAGE_BYTES)
+        .max_write_buffer_size(WRITE_BUFFER_BYTES)
         .on_upgrade(move |socket| carry(socket, from, arrivals))
 }
 
@@ -117,14 +125,22 @@ async fn carry(socket: Socket, from: IpAddr, arrivals: WebArrivals) {
 
 /// Reads to the very end, because closing a socket with bytes unread could lose its goodbye.
 async fn read(mut stream: SplitStream<Socket>, deliver: mpsc::Sender<Packet>, health: &Shared) {
+    let mut pings = RateLimit::new(PINGS_PER_SECOND, PINGS_AT_ONCE);
+    let mut last_ping = Instant::now();
     let goodbye = loop {
         let packet = match stream.next().await {
             Some(Ok(Message::Binary(bytes))) => decode(&bytes),
             Some(Ok(Message::Text(_))) => malformed("a message must be binary"),
-            Some(Ok(Message::Ping(_))) => continue,
-            Some(Ok(Message::Pong(_))) => {
-                health.lock().note_pong();
-                continue;
+            Some(Ok(message @ (Message::Ping(_) | Message::Pong(_)))) => {
+                if matches!(message, Message::Pong(_)) {
+                    health.lock().note_pong();
+                }
+                pings.refill(last_ping.elapsed(), true);
+                last_ping = Instant::now();
+                match pings.spend("pings") {
+                    Ok(()) => continue,
+                    Err(goodbye) => Packet::Close(goodbye),
+                }
             }
             Some(Ok(Message::Close(frame))) => break goodbye_in(frame),
             Some(Err(error)) => break Goodbye::new(Farewell::Lost, error),

@@ -125,6 +125,10 @@ fn a_display_name_is_in_any_script_but_is_never_another_players_name() {
     for viewer in ["ana", "bo", "cy"] {
         assert_eq!(game.view(viewer).display_name(game.id("bo")), Some("波 Ψ"));
     }
+    game.join(&Identity::new("eve", [0; 32]).with_display_name("波\u{200b} ψ"));
+    assert_eq!(game.client("eve").goodbye().unwrap().why, Farewell::BadName);
+    game.join(&bo.clone().with_display_name("波 Ψ"));
+    assert_eq!(game.client("bo").goodbye(), None);
     game.join(&bo);
     assert_eq!(game.view("ana").display_name(game.id("bo")), Some("bo"));
 

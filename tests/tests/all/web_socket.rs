@@ -131,6 +131,30 @@ fn a_message_that_is_not_of_the_protocol_is_refused_with_the_reason() {
 }
 
 #[test]
+fn a_flood_of_pings_or_pongs_ends_the_connection() {
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), PLAY);
+    for message in [Message::Ping(vec![0; 125].into()), Message::Pong(vec![].into())] {
+        let mut tab = Tab::join(&server, "ana", "192.0.2.1");
+        for _ in 0..1000 {
+            tab.socket.write(message.clone()).unwrap();
+        }
+        tab.socket.flush().unwrap();
+        assert_eq!(tab.goodbye().why, Farewell::Flooding);
+    }
+}
+
+#[test]
+fn a_message_past_the_limit_ends_the_connection() {
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), PLAY);
+    let mut tab = Tab::join(&server, "ana", "192.0.2.1");
+    tab.socket.send(Message::binary(vec![2; 8 * 1024 + 1])).unwrap();
+    until("it is dropped", || server.log().contains("Message too long"));
+    until("ana has left", || server.metric("players") == 0.0);
+}
+
+#[test]
 fn a_stopping_server_tells_its_tabs() {
     let folder = tempdir().unwrap();
     let server = Serve::start(folder.path(), PLAY);

@@ -37,6 +37,8 @@ export class View {
   #farTeammates = new Map();
   /** @type {Map<number, string | null>} */
   #displayNames = new Map();
+  /** @type {Map<string, string>} What leavers were called. The news of it follows their `Forget`. */
+  #leavers = new Map();
   /** @type {Briefing | null} */
   #briefing = null;
   #snapshot = 0;
@@ -126,7 +128,7 @@ export class View {
     if (card) return this.#displayNames.get(card.id) ?? card.name;
     const entity = this.tracks.get(id ?? -1)?.entity;
     if (entity?.look === "npc") return this.briefing.npcNames[entity.kind].replaceAll("_", " ");
-    return typeof who === "string" ? who.split("#")[0] : "someone";
+    return typeof who === "string" ? (this.#leavers.get(who) ?? who.split("#")[0]) : "someone";
   }
 
   /**
@@ -165,6 +167,8 @@ export class View {
       this.#briefing = readBriefing(value);
       this.terrain.border = this.#briefing.border;
     } else if (is === "Forget") {
+      const leaver = this.cards.get(value);
+      if (leaver) this.#leavers.set(leaver.name, this.label(value));
       this.cards.delete(value);
       this.npcCards.delete(value);
       this.#displayNames.delete(value);

@@ -25,6 +25,7 @@ import { key, rounded } from "./widgets.js";
  * @property {import("./news.js").News} news
  * @property {number} heartbeat From 1 on a beat to 0 just before the next.
  * @property {boolean} isStalled
+ * @property {boolean} hasNoPicture
  * @property {boolean} isChatting
  * @property {boolean} showsRules
  * @property {boolean} wantsClick Whether the page needs a click before it may have the mouse.
@@ -82,7 +83,9 @@ export function describeHud(hud) {
         h("p", {}, headline.detail),
       ),
     summary,
-    hud.wantsClick && h("p.click.chip", {}, "Click to look around"),
+    hud.hasNoPicture
+      ? h("p.click.chip", {}, "The browser has stopped the graphics. Reload if they do not return.")
+      : hud.wantsClick && h("p.click.chip", {}, "Click to look around"),
     hud.figures && h("p.figures.chip", {}, hud.figures),
   ];
 }

@@ -65,6 +65,9 @@ function stateText(view, card, health) {
   if (card.state === "alive") return health > 0 ? String(Math.ceil(health)) : "";
   if (card.duel !== null) return "in a duel";
   const comeback = card.mate?.comeback;
+  if (card === view.me && view.status?.watching) return "watching";
+  // Someone who waits for the next round has never died, and their card looks the same.
+  if (comeback?.is === "Never") return "out of this round";
   return comeback?.is === "At"
     ? `back in ${Math.ceil(view.secondsUntil(comeback.value))} s`
     : "dead";

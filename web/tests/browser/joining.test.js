@@ -49,6 +49,33 @@ test("a player is themselves again after a reload or a drop, and nobody else can
   await ana.sees("#message", "time for bed");
 });
 
+test("a name in another script is one player's, and is what the news and `list` show", async (t) => {
+  const server = await Server.start(t);
+  const ana = await Person.join(t, server, "ana");
+  const bo = await Person.join(t, server, "Μπο Λι");
+  assert.match(JSON.stringify(await server.command("list")), /player-.*shown as ..Μπο Λι/);
+  const copycat = await Person.open(t, server.ready.play);
+  await copycat.enter("Μπο Λι");
+  await copycat.sees("#message", "Another player here is called Μπο Λι");
+  await bo.page.close();
+  await ana.sees(".feed", "Μπο Λι left");
+});
+
+test("a page that loses its graphics says so, and draws again when they return", async (t) => {
+  const server = await Server.start(t);
+  const ana = await Person.join(t, server, "ana");
+  const graphics = await ana.page.evaluateHandle(() =>
+    document.getElementById("world").getContext("webgl2").getExtension("WEBGL_lose_context"),
+  );
+  await graphics.evaluate((context) => context.loseContext());
+  await ana.sees(".click", "stopped the graphics");
+  await graphics.evaluate((context) => context.restoreContext());
+  await until(async () => {
+    const [red, , blue] = await ana.colourAt(0.5, 0.05);
+    return blue > red;
+  });
+});
+
 test("a spectator follows one player and then another, and has no body", async (t) => {
   const server = await Server.start(t, { flags: ["--spectators"] });
   const spectator = await Person.open(t, server.ready.play, { query: "?spectate" });

@@ -9,7 +9,7 @@ const LONGEST_DELAY: Duration = Duration::from_secs(SILENCE_SECONDS as u64);
 
 /// A token bucket, which starts full. It holds time, and each message costs its share of a second.
 #[derive(Debug)]
-pub(super) struct RateLimit {
+pub(crate) struct RateLimit {
     per_second: u32,
     credit: Duration,
     burst: Duration,
