@@ -6,7 +6,8 @@ const LEAST_MS = 1000;
 
 export class Meter {
   text = "measuring…";
-  #since = performance.now();
+  /** @type {number | null} */
+  #since = null;
   /** @type {number[]} */
   #scriptMs = [];
 
@@ -15,6 +16,7 @@ export class Meter {
    * @param {number} drawCalls
    */
   count(scriptMs, drawCalls) {
+    this.#since ??= performance.now();
     const frames = this.#scriptMs.push(scriptMs);
     const elapsed = performance.now() - this.#since;
     if (frames < LEAST_FRAMES || elapsed < LEAST_MS) return;

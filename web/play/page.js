@@ -161,19 +161,16 @@ export class Page {
   #frame() {
     requestAnimationFrame(() => this.#frame());
     const began = performance.now();
+    const frameMs = began - this.#drawnAt;
+    this.#drawnAt = began;
     const game = this.#game;
     game?.update();
-    if (!game?.view.isReady) {
-      this.#drawnAt = began;
-      return;
-    }
+    if (!game?.view.isReady) return;
 
     const { view, camera, effects, actions, news, tally } = game;
     const lens = new Lens(camera, innerWidth / innerHeight);
     const outlined = view.hasBody ? actions.blockInReach?.cell : undefined;
-    const drawCalls = this.#renderer.hasRoom()
-      ? this.#renderer.draw({ view, lens, effects }, outlined, began - this.#drawnAt)
-      : null;
+    const drawCalls = this.#renderer.draw({ view, lens, effects }, outlined, frameMs);
     const hud = describeHud({
       view,
       camera,
@@ -192,8 +189,6 @@ export class Page {
     });
     patch(this.#hud, hud);
     if (this.#menu.isOpen) this.#menu.update(view);
-    if (drawCalls === null) return;
-    this.#drawnAt = began;
     this.#meter.count(performance.now() - began, drawCalls);
   }
 }

@@ -58,7 +58,9 @@ flat in vec3 sky, sun;
 flat in float tile;
 out vec4 pixel;
 void main() {
-  vec4 paint = texture(tiles, vec3(uv, tile));
+  // The bias keeps the ground sharp. Anisotropic filtering would too, but in Mesa's software
+  // renderer it takes many seconds a frame from the low camera of a downed player.
+  vec4 paint = texture(tiles, vec3(uv, tile), -0.75);
   float tint = 0.97 + 0.06 * hash(vec3(floor(uv), tile));
   vec3 light = sky * shade.x + sun * smoothstep(0.25, 0.75, shade.y);
   pixel = vec4(drained(fogged(paint.rgb * tint * light, fromEye)), paint.a);
@@ -87,9 +89,6 @@ export class GroundPass {
     gl.generateMipmap(tiles);
     gl.texParameteri(tiles, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
     gl.texParameteri(tiles, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_LINEAR);
-    // Without this the ground blurs a few blocks away.
-    const sharper = gl.getExtension("EXT_texture_filter_anisotropic");
-    if (sharper) gl.texParameterf(tiles, sharper.TEXTURE_MAX_ANISOTROPY_EXT, 4);
   }
 
   /**

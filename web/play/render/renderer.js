@@ -29,15 +29,8 @@ const MOST_PIXELS = 1920 * 1200;
 /** Meshing may take this share of a frame's time, and at least this long. */
 const MESHING_SHARE = 0.25;
 const LEAST_MESHING_MS = 3;
-/**
- * The most frames that wait for the graphics card. Firefox takes any number, so without this a slow
- * card falls ever further behind, until the page freezes.
- */
-const MOST_WAITING_FRAMES = 3;
 
 export class Renderer {
-  /** @type {WebGLSync[]} One for each frame that the graphics card has not finished. */
-  #fences = [];
   #canvas;
   #gl;
   #passes;
@@ -53,26 +46,12 @@ export class Renderer {
     this.#passes = makePasses(gl);
     // A browser takes the context away when a laptop sleeps, and gives one back only if asked.
     canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
-    canvas.addEventListener("webglcontextrestored", () => {
-      this.#passes = makePasses(gl);
-      this.#fences = [];
-    });
+    canvas.addEventListener("webglcontextrestored", () => (this.#passes = makePasses(gl)));
   }
 
   /** Whether the browser has taken the graphics away. */
   get isLost() {
     return this.#gl.isContextLost();
-  }
-
-  /** Whether the graphics card can take another frame. */
-  hasRoom() {
-    const gl = this.#gl;
-    if (this.isLost) return false;
-    const fences = this.#fences;
-    while (fences.length > 0 && gl.getSyncParameter(fences[0], gl.SYNC_STATUS) === gl.SIGNALED) {
-      gl.deleteSync(fences.shift() ?? null);
-    }
-    return fences.length < MOST_WAITING_FRAMES;
   }
 
   /**
@@ -83,6 +62,7 @@ export class Renderer {
    */
   draw(shown, outlined, frameMs) {
     const gl = this.#gl;
+    if (this.isLost) return 0;
     const { view, lens, effects } = shown;
     const eye = lens.frame.origin;
     const scene = { ...shown, ...this.#boxes, seconds: performance.now() / 1000 };
@@ -114,11 +94,7 @@ export class Renderer {
 
     // The hands are drawn over the world, so that they never sink into a wall.
     gl.clear(gl.DEPTH_BUFFER_BIT);
-    calls += boxes.draw(scene.hands, uniforms);
-
-    const fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
-    if (fence) this.#fences.push(fence);
-    return calls;
+    return calls + boxes.draw(scene.hands, uniforms);
   }
 
   #fitCanvas() {

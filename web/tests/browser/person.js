@@ -130,15 +130,12 @@ export class Person {
   /** The red, green and blue that the world is drawn in, at shares of its width and height. */
   colourAt(x, y) {
     const read = async ([across, down]) => {
+      // The picture can be read only in the frame that drew it.
+      await new Promise(requestAnimationFrame);
       const world = document.getElementById("world");
       const copy = new OffscreenCanvas(1, 1).getContext("2d");
-      // The picture can be read only in a frame that drew it. In any other it is black.
-      for (;;) {
-        await new Promise(requestAnimationFrame);
-        copy.drawImage(world, across * world.width, down * world.height, 1, 1, 0, 0, 1, 1);
-        const colour = [...copy.getImageData(0, 0, 1, 1).data.slice(0, 3)];
-        if (colour.some(Boolean)) return colour;
-      }
+      copy.drawImage(world, across * world.width, down * world.height, 1, 1, 0, 0, 1, 1);
+      return [...copy.getImageData(0, 0, 1, 1).data.slice(0, 3)];
     };
     return this.page.evaluate(read, [x, y]);
   }

@@ -154,9 +154,11 @@ test("a self-revive, a drag, a bleed-out and a wipe end in the round's summary",
   await bo.hold("e", () => ana.sees(".feed", "bo got up"));
 
   await server.command("damage bo 500");
-  await ana.hold("f", () =>
-    ana.hold("s", () => until(async () => (await server.player("bo")).x < 1)),
-  );
+  await ana.sees(".prompt.ready", "Drag bo");
+  await ana.hold("f", async () => {
+    await ana.sees(".prompt.working", "Dragging bo");
+    await ana.hold("s", () => until(async () => (await server.player("bo")).x < 1));
+  });
   await bo.hears(TICK_HZ);
   await bo.sees(".watching", "You bled out");
   await bo.sees(".watching", "Watching ana");
