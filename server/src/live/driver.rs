@@ -159,6 +159,7 @@ impl Driver {
         self.step();
         let overloaded = self.overload.is_overloaded_after_step(self.is_crowded());
         self.host.set_overloaded(overloaded);
+        self.network.set_busy(self.overload.is_busy());
         self.metrics.overloaded_ticks.inc_by(overloaded.into());
         due + TICK
     }

@@ -43,6 +43,11 @@ impl Overload {
         self.overloaded = self.rest < threshold;
         self.overloaded
     }
+
+    /// Whether the server has so little time to spare that work which can wait should.
+    pub fn is_busy(&self) -> bool {
+        self.rest < RECOVERED_AT
+    }
 }
 
 #[cfg(test)]
@@ -65,6 +70,20 @@ mod tests {
             overload.count_rest(TICK / 10);
             assert!(!overload.is_overloaded_after_step(true));
         }
+    }
+
+    #[test]
+    fn work_that_waits_while_the_server_is_busy_never_overloads_it() {
+        let mut overload = Overload::new();
+        let mut busy_steps = 0;
+        for _ in 0..1000 {
+            if overload.is_busy() {
+                overload.count_rest(TICK / 3);
+                busy_steps += 1;
+            }
+            assert!(!overload.is_overloaded_after_step(true));
+        }
+        assert!((1..700).contains(&busy_steps), "{busy_steps}");
     }
 
     #[test]

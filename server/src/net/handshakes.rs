@@ -19,6 +19,9 @@ const LONGEST_WORK: Duration = Duration::from_millis(2);
 /// The longest that one waits for its turn, and then keeps it. The wait ends well before a client
 /// gives up, so that it hears the refusal.
 const TURN_TIME: Duration = Duration::from_secs(5);
+/// How long one waits for a busy server to have time for it. A rush of newcomers would otherwise
+/// take all the spare time, and overload a server that has room for them all.
+const DELAY_WHEN_BUSY: Duration = Duration::from_secs(3);
 /// The longest that one takes in all. A client that has gone silent is dropped sooner.
 const HANDSHAKE_TIME: Duration = Duration::from_secs(30);
 const HELLO_TIME: Duration = Duration::from_secs(HELLO_SECONDS as u64);
@@ -56,12 +59,18 @@ enum Stage {
 pub(super) struct Handshakes {
     waiting: VecDeque<Waiting>,
     begun: Vec<Begun>,
+    /// The least that a client waits for its turn.
+    delay: Duration,
     metrics: Arc<Metrics>,
 }
 
 impl Handshakes {
     pub fn new(metrics: Arc<Metrics>) -> Self {
-        Self { waiting: VecDeque::new(), begun: Vec::new(), metrics }
+        Self { waiting: VecDeque::new(), begun: Vec::new(), delay: Duration::ZERO, metrics }
+    }
+
+    pub fn set_busy(&mut self, is_busy: bool) {
+        self.delay = if is_busy { DELAY_WHEN_BUSY } else { Duration::ZERO };
     }
 
     /// Puts a new client in the queue, or refuses it.
@@ -93,7 +102,8 @@ impl Handshakes {
         let mut turns = self.begun.iter().filter(|begun| begun.has_turn(endpoint, now)).count();
         while turns < HANDSHAKES
             && now.elapsed() < LONGEST_WORK
-            && let Some(Waiting { client, slot, .. }) = self.waiting.pop_front()
+            && let Some(Waiting { client, slot, .. }) =
+                self.waiting.pop_front_if(|next| now - next.since >= self.delay)
         {
             let from = client.remote_address();
             match endpoint.accept(client) {
@@ -186,5 +196,69 @@ impl Begun {
         self.stage == Stage::ShakingHands
             && now - self.since < TURN_TIME
             && !endpoint.connection(&self.arrival.key).has_shaken_hands()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Save;
+    use crate::net::ConnectionLimits;
+    use crate::net::certificate::Credentials;
+    use crate::store::Identity;
+    use crate::store::folder::Folder;
+    use quinn_proto::crypto::rustls::QuicClientConfig;
+    use secondwind_protocol::quic::ALPN;
+
+    /// A server's endpoint, and a client's that has begun to connect to it `count` times.
+    fn dialled(count: usize) -> (Endpoint, Endpoint) {
+        let data = tempfile::tempdir().unwrap();
+        let folder = Folder::lock(data.path()).unwrap();
+        let credentials =
+            Credentials::choose(None, &folder, Identity::default(), &Save::default()).unwrap();
+        let loopback = "127.0.0.1:0".parse().unwrap();
+        let server = Endpoint::server(loopback, Arc::new(credentials.tls)).unwrap();
+        let mut client = Endpoint::client(loopback).unwrap();
+        let mut tls = rustls::ClientConfig::builder()
+            .with_root_certificates(rustls::RootCertStore::empty())
+            .with_no_client_auth();
+        tls.alpn_protocols = vec![ALPN.to_vec()];
+        let tls = Arc::new(QuicClientConfig::try_from(tls).unwrap());
+        for _ in 0..count {
+            let _key = client.connect(server.local_addr().unwrap(), tls.clone()).unwrap();
+        }
+        (server, client)
+    }
+
+    #[test]
+    fn a_busy_server_makes_clients_wait_but_not_for_ever() {
+        let (mut server, mut client) = dialled(3);
+        let limits = ConnectionLimits { total: 3, per_address: 3, handshakes_per_address: 3 };
+        let mut admission = Admission::new(limits, Instant::now());
+        let mut handshakes = Handshakes::new(Arc::new(Metrics::new()));
+        let deadline = Instant::now() + HANDSHAKE_TIME;
+        while handshakes.waiting.len() < 3 {
+            assert!(Instant::now() < deadline, "the clients never arrived");
+            client.read(LONGEST_WORK);
+            client.flush();
+            for incoming in server.read(LONGEST_WORK) {
+                handshakes.enqueue(incoming, &mut server, &mut admission);
+            }
+        }
+        let mut begun_after = |is_busy, first_has_waited| {
+            handshakes.set_busy(is_busy);
+            for waiting in &mut handshakes.waiting {
+                waiting.since = Instant::now();
+            }
+            handshakes.waiting[0].since -= first_has_waited;
+            // One call may run out of time.
+            for _ in 0..10 {
+                handshakes.give_turns(&mut server, &mut admission);
+            }
+            handshakes.begun.len()
+        };
+        assert_eq!(begun_after(true, Duration::ZERO), 0);
+        assert_eq!(begun_after(true, DELAY_WHEN_BUSY), 1);
+        assert_eq!(begun_after(false, Duration::ZERO), 3);
     }
 }

@@ -44,6 +44,11 @@ impl Network {
         self.quic.work_between_steps(&mut self.admission);
     }
 
+    /// Says whether the server is short of time, which makes QUIC's newcomers wait a little.
+    pub fn set_busy(&mut self, is_busy: bool) {
+        self.quic.set_busy(is_busy);
+    }
+
     /// Tells `host` of new connections, and of all that has arrived on any up to this moment.
     pub fn receive(&mut self, host: &mut Host) {
         self.quic.receive(host, &mut self.admission);

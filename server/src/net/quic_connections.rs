@@ -57,6 +57,10 @@ impl QuicConnections {
         self.flush(admission);
     }
 
+    pub fn set_busy(&mut self, is_busy: bool) {
+        self.handshakes.set_busy(is_busy);
+    }
+
     fn read(&mut self, limit: Duration, admission: &mut Admission) {
         for client in self.endpoint.read(limit) {
             self.handshakes.enqueue(client, &mut self.endpoint, admission);
