@@ -219,7 +219,11 @@ mod tests {
         let loopback = "127.0.0.1:0".parse().unwrap();
         let server = Endpoint::server(loopback, Arc::new(credentials.tls)).unwrap();
         let mut client = Endpoint::client(loopback).unwrap();
-        let mut tls = rustls::ClientConfig::builder()
+        #[allow(deprecated, reason = "it is the provider that the server uses")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let mut tls = rustls::ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .unwrap()
             .with_root_certificates(rustls::RootCertStore::empty())
             .with_no_client_auth();
         tls.alpn_protocols = vec![ALPN.to_vec()];
