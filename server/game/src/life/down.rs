@@ -14,6 +14,8 @@ pub(crate) struct Down {
     blow: Blow,
     fell_at: DVec3,
     timer: Option<Timer>,
+    /// Whether the timer has already stood still on this tick. It is never set between ticks.
+    is_held: bool,
     /// What is left of `down.health`.
     pool: Option<f64>,
     /// The share of a revive, from 0 to 1, kept from an interrupted try.
@@ -53,6 +55,7 @@ impl Down {
             blow,
             fell_at,
             timer,
+            is_held: false,
             pool,
             progress: 0.0,
             progress_by: None,
@@ -142,8 +145,23 @@ impl Down {
         }
     }
 
-    pub(super) fn timer_mut(&mut self) -> Option<&mut Timer> {
-        self.timer.as_mut()
+    /// Makes up for an absence that lasted from `since` up to and including this tick.
+    pub(super) fn postpone(&mut self, since: Tick, by: Ticks) {
+        if let Some(timer) = self.timer.as_mut().filter(|timer| timer.ends > since) {
+            timer.ends = timer.ends + by;
+            self.is_held |= by > Ticks::ZERO;
+        }
+    }
+
+    /// Runs the timer for this tick, and returns whether it has run out. An absence and a revive
+    /// may both hold it still on one tick, which must not wind it back.
+    pub(super) fn run_timer(&mut self, now: Tick, is_paused: bool) -> bool {
+        let was_held = std::mem::take(&mut self.is_held);
+        let Some(timer) = &mut self.timer else { return false };
+        if is_paused && !was_held {
+            timer.ends = timer.ends + Ticks(1);
+        }
+        timer.ends <= now
     }
 
     pub(super) fn set_grave(
@@ -181,12 +199,29 @@ impl Down {
             blow: Blow::from_row(row.blow),
             fell_at: row.fell_at,
             timer: row.timer.map(|v1::Timer { ends, total }| Timer { ends, total }),
+            is_held: false,
             pool: row.pool,
             progress: row.progress,
             progress_by: None,
             helped_for: row.helped_for,
             stone: row.stone,
             limbo: row.limbo.map(|v1::Limbo { floor }| Limbo { floor }),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_return_and_a_revive_hold_the_timer_once_between_them() {
+        let timer = Timer { ends: Tick(100), total: Ticks(100) };
+        let mut down = Down::new(Tick(0), Blow::NONE, DVec3::ZERO, Some(timer), None);
+        down.postpone(Tick(10), Ticks(5));
+        for now in [Tick(15), Tick(16)] {
+            assert!(!down.run_timer(now, true));
+            assert_eq!(now.until(down.timer().unwrap().ends), Ticks(90));
         }
     }
 }

@@ -36,11 +36,7 @@ pub(crate) fn expire(field: &mut Playfield, ctx: &mut Context) {
         if revives_of(&field.actions, id).next().is_some() {
             down.count_help();
         }
-        let Some(timer) = down.timer_mut() else { continue };
-        if is_paused {
-            timer.ends = timer.ends + Ticks(1);
-        }
-        if timer.ends <= now {
+        if down.run_timer(now, is_paused) {
             cycle::die(field, ctx, id, DeathReason::Timeout, None);
         }
     }

@@ -390,8 +390,8 @@ impl Player {
         if let Some((due, _)) = heal {
             postpone(due);
         }
-        if let Some(timer) = self.down_mut().and_then(Down::timer_mut) {
-            postpone(&mut timer.ends);
+        if let Some(down) = self.down_mut() {
+            down.postpone(since, by);
         }
     }
 }
