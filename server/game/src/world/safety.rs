@@ -36,9 +36,11 @@ impl Terrain {
         blocks.any(|block| block.is_solid() || block == Block::Lava)
     }
 
-    /// Whether a body at `pos` would be in water, and come to no other harm.
+    /// Whether a body at `pos` would have its feet or head in water, and come to no other harm.
     fn is_afloat(&self, pos: DVec3) -> bool {
-        self.ground(BlockPos::of(pos)) == Block::Water && !self.is_harmful(pos)
+        let feet = BlockPos::of(pos);
+        let is_wet = [feet, feet.offset(0, 1, 0)].map(|cell| self.ground(cell) == Block::Water);
+        is_wet.contains(&true) && !self.is_harmful(pos)
     }
 
     /// Places to put a body, the best first. The search is bounded, and may find nothing.
@@ -127,6 +129,14 @@ mod tests {
         assert_eq!(room(Block::Water).nearest_safe(INSIDE), INSIDE);
         let terrain = room(Block::Lava);
         assert!(terrain.is_safe(terrain.nearest_safe(INSIDE)));
+    }
+
+    #[test]
+    fn a_pocket_of_air_under_water_keeps_a_body_in_its_sealed_room() {
+        let mut terrain = room(Block::Lava);
+        terrain.set(BlockPos::new(5, 64, 5), Block::Air);
+        terrain.set(BlockPos::new(5, 65, 5), Block::Water);
+        assert_eq!(terrain.nearest_safe(INSIDE), DVec3::new(5.5, 64.0, 5.5));
     }
 
     #[test]
