@@ -1,6 +1,6 @@
 //! What a bot can be told to do, and how scenarios spell it.
 
-use crate::Behaviour;
+use crate::{Behaviour, Skill};
 use secondwind_protocol::{BlockPos, DVec3, Goodbye, Interruption, Name, Ping, Refusal, Request};
 use std::str::FromStr;
 use strum::VariantNames;
@@ -35,6 +35,8 @@ pub enum Action {
     Request(Request),
     /// Play by itself, until the next action.
     Behave(Behaviour),
+    /// The same, with more or less skill than usual.
+    BehaveWith(Behaviour, Skill),
 }
 
 /// Tells one of a client's actions from the others.
@@ -73,7 +75,7 @@ pub enum ActionError {
 #[error("{0}")]
 pub struct ParseActionError(String);
 
-const USAGE: [&str; 21] = [
+const USAGE: [&str; 25] = [
     "goto X Y Z",
     "walk DX DZ",
     "stop",
@@ -94,7 +96,11 @@ const USAGE: [&str; 21] = [
     "say-team TEXT",
     "follow PLAYER",
     "option NAME on|off",
-    "behave NAME",
+    "ready [on|off]",
+    "team NAME|none",
+    "class NAME",
+    "lead [on|off]",
+    "behave NAME [SKILL]",
 ];
 
 impl Action {
@@ -167,7 +173,18 @@ impl FromStr for Action {
             ["option", name, on @ ("on" | "off")] => {
                 Request::Option(word(name)?, on == "on").into()
             }
+            ["ready"] | ["ready", "on"] => Request::Ready(true).into(),
+            ["ready", "off"] => Request::Ready(false).into(),
+            ["team", "none"] => Request::ChooseTeam(None).into(),
+            ["team", team] => Request::ChooseTeam(Some(team.into())).into(),
+            ["class", class] => Request::ChooseClass(class.into()).into(),
+            ["lead"] | ["lead", "on"] => Request::Lead(true).into(),
+            ["lead", "off"] => Request::Lead(false).into(),
             ["behave", name] => Action::Behave(word(name)?),
+            ["behave", name, skill] => {
+                let skill = skill.parse::<Skill>().map_err(|why| ParseActionError(why.to_string()));
+                Action::BehaveWith(word(name)?, skill?)
+            }
             _ => return Err(misuse(words.first().unwrap_or(&""))),
         })
     }

@@ -5,21 +5,29 @@
 
 mod aid;
 mod chaos;
+mod danger;
 mod downed;
 mod fight;
+mod footwork;
 mod griefer;
+mod lobby;
+mod pings;
 mod roam;
+mod team;
+mod weapons;
 
 pub(crate) use fight::attack;
 
-use crate::View;
 use crate::requests::Intent;
 use crate::rescue::Interaction;
 use crate::route::Route;
+use crate::track::Seen;
+use crate::{Skill, View};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 use secondwind_protocol::hud::{Card, Status};
-use secondwind_protocol::{DVec3, EntityId, EntityState, Request, Tick, Ticks};
+use secondwind_protocol::{DVec3, EntityId, EntityState, LifeState, Request, Tick, Ticks};
+use std::cell::OnceCell;
 
 /// A way to play.
 #[derive(
@@ -51,10 +59,12 @@ const UNDER_FIRE: Ticks = Ticks(40);
 type Tactic = fn(&mut Turn) -> Option<Intent>;
 
 const FIGHTER: &[Tactic] = &[
+    lobby::get_ready,
     fight::duel,
     fight::last_stand,
     downed::lie_still,
-    fight::wear_armour,
+    weapons::wear_armour,
+    roam::flee_ring,
     fight::engage,
     fight::execute,
     fight::hunt,
@@ -62,35 +72,47 @@ const FIGHTER: &[Tactic] = &[
 ];
 
 const MEDIC: &[Tactic] = &[
+    lobby::get_ready,
     downed::use_kit,
     downed::call_for_help,
     downed::lie_still,
+    roam::flee_ring,
     aid::help_anyone,
     aid::patch_up,
     roam::gather,
     aid::stand_by,
+    team::stay_with_leader,
     roam::follow_objective,
-    roam::keep_up,
+    team::keep_up,
 ];
 
 const SQUAD: &[Tactic] = &[
+    lobby::get_ready,
     fight::duel,
     downed::use_kit,
     downed::call_for_help,
     fight::last_stand,
-    downed::crawl_to_cover,
+    downed::crawl_to_safety,
     downed::lie_still,
-    fight::wear_armour,
+    weapons::wear_armour,
     fight::break_finisher,
-    fight::defend,
+    aid::help_if_safe,
+    roam::flee_ring,
     aid::drag_to_cover,
-    aid::help_in_turn,
+    roam::fetch_kit,
+    aid::close_on_patient,
+    pings::go_where_marked,
+    team::catch_up,
     fight::execute,
     fight::engage,
     aid::patch_up,
-    roam::gather,
+    aid::call_back,
     aid::stand_by,
+    pings::hold_where_marked,
+    roam::gather,
+    team::stay_with_leader,
     roam::follow_objective,
+    team::stay_together,
     fight::hunt,
     roam::wander,
 ];
@@ -99,11 +121,19 @@ const SQUAD: &[Tactic] = &[
 #[derive(Debug)]
 pub(crate) struct Agent {
     behaviour: Behaviour,
+    skill: Skill,
     rng: Pcg32,
     route: Route,
     health: f32,
     /// Until when the last loss of health counts as being under fire.
     hurt_until: Tick,
+    /// When an enemy was last in sight or hurt this bot.
+    last_contact: Option<Tick>,
+    /// The enemy that it is aiming at, and since when.
+    aiming: Option<(EntityId, Tick)>,
+    step: Option<Plan<Option<DVec3>>>,
+    pings: pings::Heard,
+    lobby: lobby::Asked,
     next_call: Tick,
     cover: Option<Plan<Option<DVec3>>>,
     /// The last down that this bot dragged, by its patient and the patient's count of downs.
@@ -135,17 +165,25 @@ struct Turn<'a> {
     now: Tick,
     /// The timed request being held.
     held: Option<&'a Request>,
+    /// The enemy to attack, once a tactic has asked. Looking for one takes long.
+    target: OnceCell<Option<&'a Seen>>,
     agent: &'a mut Agent,
 }
 
 impl Agent {
-    pub fn new(behaviour: Behaviour, seed: u64) -> Self {
+    pub fn new(behaviour: Behaviour, skill: Skill, seed: u64) -> Self {
         Self {
             behaviour,
+            skill,
             rng: Pcg32::seed_from_u64(seed),
             route: Route::default(),
             health: 0.0,
             hurt_until: Tick(0),
+            last_contact: None,
+            aiming: None,
+            step: None,
+            pings: pings::Heard::default(),
+            lobby: lobby::Asked::default(),
             next_call: Tick(0),
             cover: None,
             dragged: None,
@@ -158,25 +196,42 @@ impl Agent {
         }
     }
 
+    /// What the bot has to say. It is apart from its intent, so that talking stops nothing.
+    pub fn take_remark(&mut self) -> Option<Request> {
+        self.pings.take_reply()
+    }
+
     pub fn decide(&mut self, view: &View, held: Option<&Request>) -> Intent {
         let (Some(me), Some(status)) = (view.me(), view.status()) else { return Intent::WAIT };
         let pos = view.position();
         let now = view.now();
         if status.health < self.health {
             self.hurt_until = now + UNDER_FIRE;
+            self.last_contact = Some(now);
         }
         self.health = status.health;
         let tactics: &[Tactic] = match self.behaviour {
             Behaviour::Idle => &[],
-            Behaviour::Wander => &[downed::lie_still, roam::wander],
+            Behaviour::Wander => &[lobby::get_ready, downed::lie_still, roam::wander],
             Behaviour::Fighter => FIGHTER,
             Behaviour::Medic => MEDIC,
-            Behaviour::Squad => SQUAD,
-            Behaviour::Chaos => &[chaos::act_at_random, |turn| turn.first_of(SQUAD)],
-            Behaviour::Griefer => &[griefer::stall, griefer::make_mischief],
+            Behaviour::Squad => &[play_in_squad],
+            Behaviour::Chaos => &[chaos::act_at_random, play_in_squad],
+            Behaviour::Griefer => &[lobby::get_ready, griefer::stall, griefer::make_mischief],
         };
-        Turn { view, me, status, pos, now, held, agent: self }.first_of(tactics).unwrap_or_default()
+        Turn { view, me, status, pos, now, held, target: OnceCell::new(), agent: self }
+            .first_of(tactics)
+            .unwrap_or_default()
     }
+}
+
+/// Where a squad bot goes and whom it shoots are separate choices, so it fires as it runs.
+fn play_in_squad(turn: &mut Turn) -> Option<Intent> {
+    pings::listen(turn);
+    let intent = turn.first_of(SQUAD).unwrap_or_default();
+    let has_hands_free = intent.request.is_none() && turn.me.state == LifeState::Alive;
+    let request = if has_hands_free { fight::fire_at_will(turn) } else { intent.request };
+    Some(Intent { request, ..intent })
 }
 
 impl Turn<'_> {

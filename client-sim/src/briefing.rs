@@ -45,7 +45,7 @@ tables! {
         finisher: Finisher, death: Death, round: Round, medical: Medical,
     }
     /// `[rules.player]`.
-    Player { health: f32, reach: f64 }
+    Player { health: f32, reach: f64, class: Option<Name> }
     /// `[rules.combat]`.
     Combat { pvp: bool, strike_range: f64 }
     /// `[rules.down]`.
@@ -82,7 +82,7 @@ tables! {
     /// How an item revives.
     ItemRevive { seconds: f64, health_percent: f64 }
     /// A kind of NPC.
-    Npc { attitude: Option<String>, finisher: bool }
+    Npc { attitude: Option<String>, finisher: bool, weapon: Option<Weapon> }
     /// A player class.
     Class { revive: Option<Cast> }
     /// A class's revive at range.

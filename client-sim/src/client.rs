@@ -369,6 +369,9 @@ impl Client {
             Message::Following(teammate) => view.following = teammate,
             Message::Hurt(hurt) => view.show_hurt(hurt),
             Message::Round(round) => view.round = Some(*round),
+            Message::Lobby(lobby) => view.lobby = lobby.map(|lobby| *lobby),
+            Message::Ring(ring) => view.ring = ring.map(|ring| *ring),
+            Message::Leaders(leaders) => view.leaders = leaders,
             Message::Event(event) => {
                 view.now = view.now.max(event.tick);
                 view.show(&event);

@@ -4,7 +4,7 @@
 
 mod derive;
 
-use secondwind_protocol::hud::{Comeback, Hurt, Objective, Pad, Vitals};
+use secondwind_protocol::hud::{ClosingRing, Comeback, Hurt, Lobby, Objective, Pad, Vitals};
 use secondwind_protocol::{
     BlockPos, DVec3, Name, PingKind, Request, RoundStatus, Stamped, WorkKind,
 };
@@ -54,6 +54,10 @@ pub struct Hud {
     pub lives: Option<u32>,
     /// Whether the team has just been wiped, or the round lost.
     pub wipe_sting: bool,
+    /// The lobby, while it is open.
+    pub lobby: Option<Lobby>,
+    /// The phase that the closing ring is in, while there is one.
+    pub closing_ring: Option<ClosingRing>,
     /// How the round stands.
     pub mission: Mission,
 }
@@ -192,6 +196,8 @@ pub enum Banner {
     RevivesOff,
     /// Something that has just happened. [`narrate`](crate::narrate) has words for it.
     News(Stamped),
+    /// The player is outside the closing ring.
+    OutsideRing,
 }
 
 /// How the round stands.
@@ -202,7 +208,7 @@ pub struct Mission {
     pub status: RoundStatus,
     /// Why that status holds.
     pub why: String,
-    /// The time left of the grace period, or until the next round.
+    /// The time left of the grace period or else of the round, or until the next round.
     pub seconds_left: Option<f64>,
     /// What to do next.
     pub objective: Option<Objective>,

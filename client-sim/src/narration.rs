@@ -81,6 +81,12 @@ pub fn narrate(event: &Event) -> Option<String> {
         Event::Scored { player, target, points } => {
             format!("{player} scores {points} for executing {target}")
         }
+        Event::CountdownStarted { seconds } => format!("the round starts in {seconds} s"),
+        Event::CountdownStopped => "the countdown stops".into(),
+        Event::RingClosing { x, z, radius, .. } => {
+            format!("the ring closes to {radius:.0} blocks round x {x:.0}, z {z:.0}")
+        }
+        Event::WaveStarted { npcs } => format!("another wave comes, of {npcs}"),
         _ => return None,
     };
     Some(escape_to_one_line(&line))

@@ -1,7 +1,7 @@
 //! Many bots on one server, and how well it served them.
 
 use crate::tally::Tally;
-use crate::{Behaviour, Bot, ConnectError, Dialer, Fingerprint, Keyring};
+use crate::{Action, Behaviour, Bot, ConnectError, Dialer, Fingerprint, Keyring, Skill};
 use secondwind_protocol::TICKS_PER_SECOND;
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
@@ -25,6 +25,8 @@ pub struct Swarm {
     pub duration: Duration,
     /// How they play. The default is to wander.
     pub behaviour: Behaviour,
+    /// How well.
+    pub skill: Skill,
     /// The server's fingerprint. By default it is remembered from first use.
     pub fingerprint: Option<Fingerprint>,
     /// A bot's name is this and its number. The default is random, so that swarms never collide.
@@ -63,6 +65,7 @@ impl Swarm {
             bots,
             duration,
             behaviour: Behaviour::Wander,
+            skill: Skill::NORMAL,
             fingerprint: None,
             prefix: None,
         }
@@ -71,7 +74,7 @@ impl Swarm {
     /// Joins, plays and leaves. It fails as a whole only if the first connection does.
     pub async fn run(&self, keyring: &Keyring) -> Result<SwarmReport, ConnectError> {
         let server = self.server;
-        let behaviour = self.behaviour;
+        let (behaviour, skill) = (self.behaviour, self.skill);
         let dialers = Dialer::pool(server, self.bots)?;
         let (wire, fingerprint) = match self.fingerprint {
             Some(given) => dialers[0].dial(server, Some(given)).await?,
@@ -101,7 +104,7 @@ impl Swarm {
                 let bot = Bot::log_in(&dialer, dialled, &keyring, &name, number.into()).await?;
                 drop(permit);
                 drop(still_joining);
-                Ok::<_, ConnectError>(play(bot, behaviour, stage).await)
+                Ok::<_, ConnectError>(play(bot, Action::BehaveWith(behaviour, skill), stage).await)
             });
         }
         drop(joining);
@@ -132,9 +135,9 @@ impl Swarm {
 }
 
 /// Plays until the swarm is over or the bot is disconnected, and returns what this one bot counted.
-async fn play(mut bot: Bot, behaviour: Behaviour, stage: watch::Receiver<Stage>) -> Tally {
+async fn play(mut bot: Bot, action: Action, stage: watch::Receiver<Stage>) -> Tally {
     let mut tally = Tally { joined: 1, ..Tally::default() };
-    bot.client().act(behaviour.into());
+    bot.client().act(action);
     for tick in (0..TICKS_PER_SECOND).cycle() {
         let played = bot.tick().await;
         let stage = *stage.borrow();

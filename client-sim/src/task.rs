@@ -4,7 +4,7 @@ use crate::behaviour::{self, Agent};
 use crate::requests::Requests;
 use crate::rescue::{self, Interaction};
 use crate::route::Route;
-use crate::{Action, ActionError, View};
+use crate::{Action, ActionError, Skill, View};
 use secondwind_protocol::hud::Card;
 use secondwind_protocol::movement::{self, Input};
 use secondwind_protocol::{
@@ -42,7 +42,10 @@ impl Task {
             Action::Goto(point) => return Ok(Task::Goto(Goto { point, ..Goto::default() })),
             Action::Walk(direction) => return Ok(Task::Walk(Input::toward(direction))),
             Action::Behave(behaviour) => {
-                return Ok(Task::Behave(Agent::new(behaviour, seed).into()));
+                return Ok(Task::Behave(Agent::new(behaviour, Skill::NORMAL, seed).into()));
+            }
+            Action::BehaveWith(behaviour, skill) => {
+                return Ok(Task::Behave(Agent::new(behaviour, skill, seed).into()));
             }
             Action::Rescue(who) => match view.player(&who) {
                 Some(patient) if patient.state != LifeState::Alive => {
@@ -71,6 +74,9 @@ impl Task {
             Task::Behave(agent) => {
                 let intent = agent.decide(view, requests.held());
                 requests.pursue(intent.request, view.now());
+                if let Some(remark) = agent.take_remark() {
+                    requests.send(remark);
+                }
                 Continue(intent.input)
             }
         }

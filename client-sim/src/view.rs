@@ -5,7 +5,9 @@ use crate::clock::Clock;
 use crate::prediction::Prediction;
 use crate::terrain::Terrain;
 use crate::track::{Seen, Track};
-use secondwind_protocol::hud::{Card, Hurt, NpcCard, Offer, Revives, Round, Stack, Status};
+use secondwind_protocol::hud::{
+    Card, ClosingRing, Hurt, Lobby, NpcCard, Offer, Revives, Round, Stack, Status,
+};
 use secondwind_protocol::limits::STALE_TICKS;
 use secondwind_protocol::state::{self, NoSuchPath};
 use secondwind_protocol::{
@@ -29,6 +31,9 @@ pub struct View {
     pub(crate) prediction: Prediction,
     pub(crate) status: Option<Status>,
     pub(crate) round: Option<Round>,
+    pub(crate) lobby: Option<Lobby>,
+    pub(crate) ring: Option<ClosingRing>,
+    pub(crate) leaders: Vec<EntityId>,
     pub(crate) players: BTreeMap<EntityId, Card>,
     pub(crate) tagged: BTreeMap<EntityId, NpcCard>,
     /// The events that the HUD is still showing, oldest first.
@@ -82,6 +87,21 @@ impl View {
     /// The round, as the player's team sees it.
     pub fn round(&self) -> Option<&Round> {
         self.round.as_ref()
+    }
+
+    /// The lobby, while it is open.
+    pub fn lobby(&self) -> Option<&Lobby> {
+        self.lobby.as_ref()
+    }
+
+    /// The phase that the closing ring is in, while there is one.
+    pub fn ring(&self) -> Option<&ClosingRing> {
+        self.ring.as_ref()
+    }
+
+    /// The teammates who have asked the team's bots to stay with them.
+    pub fn leaders(&self) -> impl Iterator<Item = &Card> {
+        self.teammates().filter(|card| self.leaders.contains(&card.id))
     }
 
     /// The player's own card.
@@ -238,7 +258,7 @@ impl View {
             "npcs": self.tagged.values().map(npc).collect::<Map<_, _>>(),
         });
         if let Some(round) = self.round() {
-            known["round"] = state::round(self.now, round);
+            known["round"] = state::round(self.now, round, self.lobby(), self.ring());
         }
         let is_item = |item: &str| self.briefing.items.contains_key(item);
         state::lookup(&known, path, |pos| self.terrain.get(pos), is_item)

@@ -3,7 +3,7 @@
 //! The server and a client describe a player, an NPC and the round from the same messages with
 //! the same functions, so a path means the same at both ends.
 
-use crate::hud::{Card, NpcCard, Round, Status};
+use crate::hud::{Card, ClosingRing, Lobby, NpcCard, Round, Status};
 use crate::{Block, BlockPos, Tick};
 use glam::DVec3;
 use serde_json::{Map, Value, json};
@@ -45,6 +45,7 @@ pub fn player(now: Tick, card: &Card, body: Option<(DVec3, f32)>, own: Option<&S
         out["wounded"] = (now < own.wounded_until).into();
         out["self_revives"] = own.self_revives.into();
         out["watching"] = own.watching.into();
+        out["class"] = own.class.as_deref().unwrap_or("none").into();
         let (mut items, mut durability) = (Map::new(), Map::new());
         for stack in &own.inventory {
             let held = items.entry(&*stack.item).or_insert(0.into());
@@ -69,15 +70,27 @@ pub fn npc(card: &NpcCard, body: Option<(DVec3, f32)>) -> Value {
 
 /// The value under `round`.
 #[doc(hidden)]
-pub fn round(now: Tick, round: &Round) -> Value {
-    json!({
+pub fn round(now: Tick, round: &Round, lobby: Option<&Lobby>, ring: Option<&ClosingRing>) -> Value {
+    let mut out = json!({
         "number": round.number,
         "status": round.status,
         "why": round.why,
         "lives": round.lives.unwrap_or(0),
         "seconds_left": round.ends.map_or(0.0, |ends| now.until(ends).seconds()),
         "phase": round.objective.as_ref().map_or("none", |objective| &objective.phase),
-    })
+    });
+    if let Some(lobby) = lobby {
+        let ready = lobby.members.iter().filter(|member| member.ready).count();
+        out["lobby"] = json!({
+            "players": lobby.players, "needed": lobby.needed, "ready": ready,
+            "counting_down": lobby.counting_down,
+        });
+    }
+    if let Some(ring) = ring {
+        out["ring"] = json!(ring.at(now));
+        out["ring"]["phase"] = ring.phase.into();
+    }
+    out
 }
 
 fn place(out: &mut Value, body: Option<(DVec3, f32)>) {

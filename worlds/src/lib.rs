@@ -16,8 +16,7 @@ macro_rules! embed {
 }
 
 /// Each built-in world's name and `world.toml`.
-pub const WORLDS: &[(&str, &str)] =
-    embed!("../", "/world.toml": "graveyard", "outpost", "prison", "arena", "flat");
+pub const WORLDS: &[(&str, &str)] = embed!("../", "/world.toml": "graveyard", "outpost", "prison", "arena", "flat", "ridge", "island");
 
 /// Each built-in preset's name and text.
 pub const PRESETS: &[(&str, &str)] = embed!("../presets/", ".toml":

@@ -1,6 +1,6 @@
 //! What a bot does while it is down.
 
-use super::{Plan, Turn, fight};
+use super::{Plan, Turn, fight, roam};
 use crate::requests::Intent;
 use crate::rescue;
 use secondwind_protocol::hud::Revives;
@@ -45,7 +45,8 @@ pub(super) fn call_for_help(turn: &mut Turn) -> Option<Intent> {
     Some(Intent::ask(Request::Ping(Ping::Help)))
 }
 
-pub(super) fn crawl_to_cover(turn: &mut Turn) -> Option<Intent> {
+/// Crawls into the ring, or else out of the enemy's sight.
+pub(super) fn crawl_to_safety(turn: &mut Turn) -> Option<Intent> {
     let view = turn.view;
     let can_move = view.prediction.gait.is_some_and(|gait| gait.walk > 0.0);
     if turn.me.state != LifeState::Downed || !can_move {
@@ -56,8 +57,10 @@ pub(super) fn crawl_to_cover(turn: &mut Turn) -> Option<Intent> {
     if tended || bodies.any(|body| body.pos.distance(turn.pos) < HELP_AT_HAND) {
         return None;
     }
-    let cover = cover(turn)?;
-    turn.approach(cover, 0.3)
+    roam::flee_ring(turn).or_else(|| {
+        let cover = cover(turn)?;
+        turn.approach(cover, 0.3)
+    })
 }
 
 /// The nearest place that no enemy can see, if there is one close by and the bot is exposed.

@@ -1,12 +1,12 @@
 //! Where a bot goes when nothing is urgent.
 
-use super::{Plan, Turn};
+use super::{Plan, Turn, danger, footwork};
 use crate::requests::Intent;
 use crate::track::Seen;
 use crate::view::nearest;
 use rand::RngExt;
-use secondwind_protocol::hud::Goal;
-use secondwind_protocol::{BlockPos, DVec3, Ticks};
+use secondwind_protocol::hud::{Circle, Goal};
+use secondwind_protocol::{BlockPos, DVec3, Name, Ticks};
 
 /// How far a bot goes out of its way for a stack on the ground.
 const DETOUR: f64 = 14.0;
@@ -15,15 +15,35 @@ const CLOSE: f64 = 8.0;
 /// How far from home a stroll ends, along each axis.
 const STROLL: f64 = 16.0;
 
+/// How far inside the ring a bot keeps, and how long before it must that it sets off.
+const RING_MARGIN: f64 = 3.0;
+const RING_SPARE_SECONDS: f64 = 10.0;
+/// In blocks per second. It allows for detours and for fights on the way.
+const SLOW_PACE: f64 = 3.0;
+
+/// A self-revive kit is worth fetching even in a fight, since the downed can pick nothing up.
+pub(super) fn fetch_kit(turn: &mut Turn) -> Option<Intent> {
+    let kit = turn.view.briefing().rules.self_revive.item.as_ref()?;
+    if turn.status.self_revives == 0 || turn.view.carries(kit) {
+        return None;
+    }
+    fetch(turn, |item| item == kit)
+}
+
 pub(super) fn gather(turn: &mut Turn) -> Option<Intent> {
+    // One kit is all that a player can use, and a teammate may have none.
+    let spare = turn.view.self_revive();
+    fetch(turn, |item| Some(item) != spare)
+}
+
+fn fetch(turn: &mut Turn, is_wanted: impl Fn(&Name) -> bool) -> Option<Intent> {
     let view = turn.view;
     turn.agent.left_lying.retain(|&id| view.entity(id).is_some());
     let wanted = |seen: &&Seen| {
-        // One kit is all that a player can use, and a teammate may have none.
-        let spare = |item| view.self_revive() == Some(item);
-        view.item_kind(seen).is_some_and(|(item, _)| !spare(item))
+        view.item_kind(seen).is_some_and(|(item, _)| is_wanted(item))
             && seen.pos.distance(turn.pos) < DETOUR
             && !turn.agent.left_lying.contains(&seen.id)
+            && danger::outlasts_ring(turn, seen.pos, SLOW_PACE)
     };
     let stack = nearest(turn.pos, view.entities().filter(wanted), |seen| seen.pos)?;
     let intent = turn.approach(stack.pos, 1.0);
@@ -39,7 +59,8 @@ pub(super) fn follow_objective(turn: &mut Turn) -> Option<Intent> {
             let low = zone.min.feet();
             let high = zone.max.feet();
             let middle = low.midpoint(high).with_y(turn.pos.y.max(low.y).min(high.y));
-            turn.agent.route.steer(turn.view, middle, |cell| zone.contains(cell)).map(Intent::go)
+            let input = turn.agent.route.steer(turn.view, middle, |cell| zone.contains(cell))?;
+            Some(footwork::in_file(turn, input))
         }
         // An enemy that is close and still unseen is behind something, and has to be hunted. The
         // way round may lead off again, and must not bring the bot back here.
@@ -52,23 +73,40 @@ pub(super) fn follow_objective(turn: &mut Turn) -> Option<Intent> {
             if hunted && turn.view.entities().any(|seen| seen.pos.distance(near) <= CLOSE) {
                 return None;
             }
-            turn.approach(near, CLOSE).filter(|intent| intent.input.is_some())
+            let input = turn.approach(near, CLOSE)?.input?;
+            Some(footwork::in_file(turn, input))
         }
+        Goal::Survive(_) => Some(footwork::spread_out(turn)),
         _ => Some(Intent::WAIT),
     }
 }
 
-/// Stays within a short run of the nearest teammate.
-pub(super) fn keep_up(turn: &mut Turn) -> Option<Intent> {
-    let bodies = turn.view.standing_teammates().filter_map(|card| turn.view.entity(card.id));
-    turn.approach(nearest(turn.pos, bodies, |body| body.pos)?.pos, 12.0)
+/// Sets off for the ring's next circle in time to be there before the ring is.
+pub(super) fn flee_ring(turn: &mut Turn) -> Option<Intent> {
+    let ring = turn.view.ring()?;
+    let centre = DVec3::new(ring.to.x, turn.pos.y, ring.to.z);
+    // The last circle may have no room at all, and then its middle is the best there is.
+    let goal = Circle { radius: (ring.to.radius - RING_MARGIN).max(RING_MARGIN), ..ring.to };
+    let way = -goal.depth(turn.pos);
+    let is_late = turn.now.until(ring.closed).seconds() < way / SLOW_PACE + RING_SPARE_SECONDS;
+    let is_at_edge = ring.at(turn.now).depth(turn.pos) < 2.0 * RING_MARGIN;
+    if way <= 0.0 || !(is_late || is_at_edge) {
+        return None;
+    }
+    let is_inside = |cell: BlockPos| goal.depth(cell.feet()) > 1.0;
+    turn.agent.route.hurry(turn.view, centre, is_inside).map(Intent::go)
 }
 
-/// Strolls about where it began or, where teams fight, about the spawn, so that they meet.
+/// Strolls about the ring's next circle, or where it began or, where teams fight, about the spawn,
+/// so that they meet.
 pub(super) fn wander(turn: &mut Turn) -> Option<Intent> {
     let briefing = turn.view.briefing();
     let agent = &mut *turn.agent;
-    let home = if briefing.rules.combat.pvp {
+    let ring = turn.view.ring().map(|ring| ring.to);
+    let reach = ring.map_or(STROLL, |ring| (ring.radius * 0.7).max(1.0));
+    let home = if let Some(ring) = ring {
+        DVec3::new(ring.x, 0.0, ring.z)
+    } else if briefing.rules.combat.pvp {
         briefing.spawn
     } else {
         *agent.home.get_or_insert(turn.pos)
@@ -77,8 +115,8 @@ pub(super) fn wander(turn: &mut Turn) -> Option<Intent> {
         agent.stroll = None;
     }
     let plan = agent.stroll.get_or_insert_with(|| {
-        let x = agent.rng.random_range(-STROLL..STROLL);
-        let z = agent.rng.random_range(-STROLL..STROLL);
+        let x = agent.rng.random_range(-reach..reach);
+        let z = agent.rng.random_range(-reach..reach);
         let choice = DVec3::new(home.x + x, turn.pos.y, home.z + z);
         Plan { choice, until: turn.now + Ticks(agent.rng.random_range(60..160)) }
     });

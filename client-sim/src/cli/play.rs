@@ -3,7 +3,7 @@
 use super::session::Session;
 use secondwind::WorldSource;
 use secondwind_sim::protocol::Event;
-use secondwind_sim::{Behaviour, View};
+use secondwind_sim::{Action, Behaviour, Skill, View};
 use std::io::{Write, stdout};
 use std::net::SocketAddr;
 use std::process::ExitCode;
@@ -11,15 +11,19 @@ use std::process::ExitCode;
 /// With one person, these make a squad of four, or two teams of three.
 const BOTS_IN_A_SQUAD: u32 = 3;
 const BOTS_IN_TWO_TEAMS: u32 = 5;
+const MOST_BOTS: u32 = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// outpost, graveyard, prison, arena, flat, or a world's folder
+    /// outpost, ridge, island, graveyard, prison, arena, flat, or a world's folder
     #[arg(default_value = "outpost")]
     world: String,
-    /// How many bots play too [default: 3, or 5 where players fight each other]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=100))]
+    /// How many bots play too [default: all other places, or else 3, or 5 where players fight]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(MOST_BOTS)))]
     bots: Option<u32>,
+    /// How well bots react and aim: weak, normal, strong, or SECONDS/DEGREES
+    #[arg(long, value_name = "SKILL", default_value = "normal")]
+    skill: Skill,
     /// Where the page is served. 0.0.0.0:5522 lets other machines in; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:5522")]
     play: SocketAddr,
@@ -29,10 +33,14 @@ impl Args {
     #[tokio::main(flavor = "current_thread")]
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         let world = WorldSource::new(&self.world);
-        if let Err(error) = world.load() {
-            eprintln!("error: {error}");
-            return Ok(ExitCode::from(2));
-        }
+        let places = match world.load() {
+            Ok(config) => config.places(),
+            Err(error) => {
+                eprintln!("error: {error}");
+                return Ok(ExitCode::from(2));
+            }
+        };
+        let bots = self.bots.or(places.map(|places| (places - 1).min(MOST_BOTS)));
         let mut session = Session::start(world, Some(self.play))?;
         let link = session.server().play_url().unwrap_or_default();
         writeln!(stdout(), "To play, open {link}")?;
@@ -41,7 +49,7 @@ impl Args {
         let ending = tokio::select! {
             biased;
             signal = tokio::signal::ctrl_c() => signal.map_err(Into::into),
-            ending = host(&mut session, self.bots) => ending,
+            ending = host(&mut session, bots, self.skill) => ending,
         };
         session.stop()?;
         ending.map(|()| ExitCode::SUCCESS)
@@ -49,7 +57,7 @@ impl Args {
 }
 
 /// The bots wait for the first person, or they would be half way through the round by then.
-async fn host(session: &mut Session, bots: Option<u32>) -> anyhow::Result<()> {
+async fn host(session: &mut Session, bots: Option<u32>, skill: Skill) -> anyhow::Result<()> {
     let person = loop {
         if let Event::Joined { player, .. } = session.next().await? {
             break player;
@@ -65,7 +73,7 @@ async fn host(session: &mut Session, bots: Option<u32>) -> anyhow::Result<()> {
         if is_pvp {
             wanted = bots.unwrap_or(BOTS_IN_TWO_TEAMS);
         }
-        session.order(&name, Behaviour::Squad);
+        session.order(&name, Action::BehaveWith(Behaviour::Squad, skill));
     }
     loop {
         session.next().await?;

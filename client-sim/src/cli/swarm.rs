@@ -4,7 +4,7 @@ use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 use secondwind_sim::protocol::limits::check_name;
-use secondwind_sim::{Behaviour, Fingerprint, Keyring, Swarm};
+use secondwind_sim::{Behaviour, Fingerprint, Keyring, Skill, Swarm};
 use std::io::{Write, stdout};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -26,6 +26,9 @@ pub struct Args {
     /// How they play
     #[arg(long, value_name = "NAME", default_value = "wander", value_parser = behaviour())]
     behave: Behaviour,
+    /// How well bots react and aim: weak, normal, strong, or SECONDS/DEGREES
+    #[arg(long, value_name = "SKILL", default_value = "normal")]
+    skill: Skill,
     /// The server's fingerprint, from its `ready` line [default: remembered from first use]
     #[arg(long, value_name = "HEX")]
     fingerprint: Option<Fingerprint>,
@@ -44,6 +47,7 @@ impl Args {
         let server = server.with_context(|| format!("cannot find {}", self.addr))?;
         let mut swarm = Swarm::new(server, self.bots, self.seconds);
         swarm.behaviour = self.behave;
+        swarm.skill = self.skill;
         swarm.fingerprint = self.fingerprint;
         swarm.prefix = self.prefix;
         let report = swarm.run(&Keyring::of_user()?).await?;

@@ -37,8 +37,14 @@ impl View {
             Revives::Off => Some(Banner::RevivesOff),
         };
         let news = self.showing().rev().filter(|shown| is_news(&shown.event)).cloned();
-        let standing_banners =
-            status.watching.then_some(Banner::Watching).into_iter().chain(revives);
+        let circle = self.ring().map(|ring| ring.at(self.now));
+        let is_outside = circle.is_some_and(|circle| circle.depth(self.position()) <= 0.0);
+        let outside = (is_outside && me.state != LifeState::Dead).then_some(Banner::OutsideRing);
+        let standing_banners = (status.watching && self.lobby.is_none())
+            .then_some(Banner::Watching)
+            .into_iter()
+            .chain(outside)
+            .chain(revives);
         Some(Hud {
             health: status.health,
             vitals: rescue::vitals_of(me).cloned(),
@@ -73,6 +79,8 @@ impl View {
                 Event::RoundEnded { outcome, .. } => *outcome == RoundOutcome::Failed,
                 _ => false,
             }),
+            lobby: self.lobby.clone(),
+            closing_ring: self.ring,
             mission: Mission {
                 status: round.status,
                 why: round.why.clone(),
@@ -109,7 +117,7 @@ impl View {
 
     fn down(&self, me: &Card) -> Option<Down> {
         let marker = me.mate.as_ref()?.marker?;
-        let countdown = marker.countdown.map(|countdown| self.ring(countdown));
+        let countdown = marker.countdown.map(|countdown| self.timer(countdown));
         let spent = countdown.map_or(0.0, |ring| 1.0 - ring.share_left);
         let along =
             |range: RangeInclusive<f32>| range.start() + spent * (range.end() - range.start());
@@ -135,7 +143,7 @@ impl View {
             name: card.name.clone(),
             marker: at,
             distance: self.position().distance(at),
-            ring: marker.countdown.map(|countdown| self.ring(countdown)),
+            ring: marker.countdown.map(|countdown| self.timer(countdown)),
             prompt: prompt(rescue::advice(self, card.id).filter(|_| free)),
             help: self.help_for(card),
             progress_kept: marker.progress_kept,
@@ -155,7 +163,7 @@ impl View {
         rescue::aid_for(patient).max_by_key(|work| work.ends).map(|work| self.channel(work))
     }
 
-    fn ring(&self, countdown: Countdown) -> Ring {
+    fn timer(&self, countdown: Countdown) -> Ring {
         let (left, total) = countdown.left_of_total(self.now);
         let paused = matches!(countdown, Countdown::Paused { .. });
         Ring { seconds_left: left.seconds(), share_left: share(left, total), paused }
@@ -214,5 +222,8 @@ fn is_news(event: &Event) -> bool {
             | Event::Wiped { .. }
             | Event::BeaconStarted { .. }
             | Event::DuelStarted { .. }
+            | Event::CountdownStarted { .. }
+            | Event::RingClosing { .. }
+            | Event::WaveStarted { .. }
     )
 }

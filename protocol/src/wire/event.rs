@@ -13,7 +13,8 @@ pub use super::field::FieldKind;
 /// The `action`s of a `refused` event.
 const ACTIONS: FieldKind = FieldKind::Word(&[
     "stop", "break", "place", "equip", "drop", "attack", "use", "revive", "finish", "drag",
-    "give-up", "ping", "say", "option", "sprint", "jump", "join", "follow",
+    "give-up", "ping", "say", "option", "sprint", "jump", "join", "follow", "ready", "team",
+    "class", "lead",
 ]);
 
 macro_rules! field_kinds {
@@ -144,6 +145,14 @@ events! {
     Scored { player: Name, target: Name, points: u32 },
     /// A player spoke to their team alone.
     TeamChat { player: Name, text: String },
+    /// The lobby's countdown began. The round starts in `seconds`.
+    CountdownStarted { seconds: f64 },
+    /// It stopped, because the round could no longer be played.
+    CountdownStopped,
+    /// The ring began to shrink to this circle. Phases count from 1.
+    RingClosing { phase: u32, x: f64, z: f64, radius: f64 },
+    /// Another wave of a phase's NPCs came.
+    WaveStarted { npcs: u32 },
 }
 
 impl Event {

@@ -2,7 +2,9 @@
 //!
 //! Times are the ticks on which things end, not time left, so they need no resending as they run.
 
+pub use super::lobby::{Lobby, LobbyMember};
 pub use super::offer::Offer;
+pub use super::ring::{Circle, ClosingRing};
 use super::{
     BlockPos, BodyZone, EntityId, LifeState, Name, PlayerOption, RoundStatus, Tick, Ticks,
     WorkKind, Zone,
@@ -250,7 +252,7 @@ pub struct Round {
     pub status: RoundStatus,
     /// Why that status holds, in words.
     pub why: String,
-    /// When the grace period runs out, or when the next round starts.
+    /// When the grace period or else the round's time runs out, or when the next round starts.
     pub ends: Option<Tick>,
     /// The team's pool of lives, if there is one.
     pub lives: Option<u32>,

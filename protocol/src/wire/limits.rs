@@ -22,6 +22,10 @@ pub const REQUESTS_PER_SECOND: u32 = 60;
 pub const REQUEST_BURST: u32 = 200;
 /// The most other players that a list of offers covers. It has the nearest.
 pub const OFFER_TARGETS: usize = 8;
+/// The most players that a lobby lists.
+pub const LOBBY_MEMBERS: usize = 100;
+/// The most leaders that a team is told of.
+pub const LEADERS: usize = 8;
 /// How long a client has to say hello.
 pub const HELLO_SECONDS: u32 = 5;
 /// How long either end waits to hear from the other.

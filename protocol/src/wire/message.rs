@@ -1,6 +1,6 @@
 //! The control lane: all that the server says reliably.
 
-use super::hud::{Card, Hurt, NpcCard, Offer, Round, Status};
+use super::hud::{Card, ClosingRing, Hurt, Lobby, NpcCard, Offer, Round, Status};
 use super::{EntityId, Interruption, Refusal, Stamped, Tick, codec};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -57,6 +57,12 @@ pub enum Message {
     Following(Option<EntityId>),
     /// Where a hit on the player came from.
     Hurt(Hurt),
+    /// The lobby, while it is open.
+    Lobby(Option<Box<Lobby>>),
+    /// The phase that the ring is in, while there is one.
+    Ring(Option<Box<ClosingRing>>),
+    /// Those of the player's team who have asked its bots to stay with them.
+    Leaders(Vec<EntityId>),
 }
 
 /// How a request ended.

@@ -7,7 +7,13 @@
 use super::{block, words};
 
 /// Every word that has joined a list of version 1's: its list, its name and its number.
-const LATER_WORDS: &[(&str, &str, u32)] = &[("Refusal", "unknown_request", 113)];
+const LATER_WORDS: &[(&str, &str, u32)] = &[
+    ("Refusal", "unknown_request", 113),
+    ("Refusal", "round_underway", 118),
+    ("Refusal", "team_full", 218),
+    ("Cause", "ring", 105),
+    ("EndReason", "time_limit", 106),
+];
 
 const STAND_IN_STEP: u32 = 100;
 

@@ -46,6 +46,14 @@ pub enum Request {
     SayToTeam(String),
     /// While dead, see through this teammate's eyes. It needs `visibility.walls`.
     Follow(EntityId),
+    /// In the lobby, say whether one is ready.
+    Ready(bool),
+    /// In the lobby, choose a team, or with `None` leave that to the server.
+    ChooseTeam(Option<Name>),
+    /// In the lobby, choose a class.
+    ChooseClass(Name),
+    /// Ask the team's bots to stay with this player, or stop asking. It lasts for the connection.
+    Lead(bool),
 }
 
 /// A request, and where the client stood in time when it was made. Every frame after the hello is
@@ -109,6 +117,10 @@ impl Request {
             Request::Say(_) | Request::SayToTeam(_) => "say",
             Request::Follow(_) => "follow",
             Request::Option(..) => "option",
+            Request::Ready(_) => "ready",
+            Request::ChooseTeam(_) => "team",
+            Request::ChooseClass(_) => "class",
+            Request::Lead(_) => "lead",
         }
     }
 }

@@ -91,7 +91,10 @@ impl Message {
             | Self::DisplayName(..)
             | Self::Breath(_)
             | Self::Following(_)
-            | Self::Hurt(_) => None,
+            | Self::Hurt(_)
+            | Self::Lobby(_)
+            | Self::Ring(_)
+            | Self::Leaders(_) => None,
             _ => Some(Cow::Borrowed(self)),
         }
     }

@@ -59,6 +59,8 @@ words! {
         Void,
         /// An operator, or the server itself.
         Admin,
+        /// Being outside the ring.
+        Ring,
     }
 
     /// The part of a body that a hit lands on.
@@ -191,11 +193,15 @@ words! {
         RoundFull,
         /// The request is newer than the server.
         UnknownRequest,
+        /// The round has started, and that can be done only before it does.
+        RoundUnderway,
+        /// The team has no place left.
+        TeamFull,
     }
 
     /// How a round stands.
     RoundStatus {
-        /// Nobody is online.
+        /// Nobody is online, or the lobby is open.
         Waiting,
         /// It is being played.
         Active,
@@ -239,6 +245,8 @@ words! {
         Objective,
         /// One team is left.
         LastTeam,
+        /// The round's time has run out.
+        TimeLimit,
     }
 
     /// What a ping means.

@@ -1,6 +1,6 @@
 //! Where the round stands. Any part may read it and count on it, and `round/` moves it on.
 
-use crate::config::{Phase, WorldConfig};
+use crate::config::{Phase, Rules, WorldConfig};
 use crate::save::v1;
 use crate::tick::{Context, add_one};
 use glam::DVec3;
@@ -15,6 +15,12 @@ pub(crate) struct Scoreboard {
     /// How many rounds have started.
     number: u32,
     state: RoundState,
+    /// It is not saved, since everyone leaves the lobby when the server stops.
+    start: Start,
+    /// When the round started.
+    since: Option<Tick>,
+    /// The size that `scaling` goes by.
+    squad: u32,
     places_used: u32,
     /// Deaths by team. The pool of lives is worked out from them.
     deaths: BTreeMap<Name, u32>,
@@ -32,7 +38,7 @@ pub(crate) struct Scoreboard {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum RoundState {
-    /// Nobody has joined it yet.
+    /// Nobody has joined it yet, or the lobby is open.
     #[default]
     Unstarted,
     Running {
@@ -43,6 +49,18 @@ pub(crate) enum RoundState {
     },
     /// Nothing that happens now changes the result.
     Over { outcome: RoundOutcome, reason: EndReason, next: Tick },
+}
+
+/// How near the lobby is to starting the round.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Start {
+    /// The round could not be played by those who are there.
+    #[default]
+    Unplanned,
+    /// The countdown begins when everyone is ready, or else on this tick.
+    AwaitingReady(Tick),
+    /// The round starts on this tick.
+    CountingDown(Tick),
 }
 
 /// Whether revives work.
@@ -72,10 +90,44 @@ impl Scoreboard {
         matches!(self.state, RoundState::Over { .. })
     }
 
-    /// Starts the round if it is waiting for its first player.
+    pub fn is_in_lobby(&self, rules: &Rules) -> bool {
+        self.state == RoundState::Unstarted && rules.has_lobby()
+    }
+
+    pub fn start(&self) -> Start {
+        self.start
+    }
+
+    pub fn plan_start(&mut self, start: Start) {
+        self.start = start;
+    }
+
+    /// When the round started, while it is being played.
+    pub fn running_since(&self) -> Option<Tick> {
+        self.since.filter(|_| self.is_running())
+    }
+
+    /// When the round's time runs out, while one that has a limit is being played.
+    pub fn deadline(&self, rules: &Rules) -> Option<Tick> {
+        Some(self.running_since()? + rules.round.limit_seconds.nonzero()?)
+    }
+
+    pub fn squad(&self) -> u32 {
+        self.squad
+    }
+
+    /// A round's squad never shrinks, so that nobody can weaken an enemy by leaving, nor take
+    /// lives from the pool.
+    pub fn count_squad(&mut self, size: u32) {
+        self.squad = if self.is_running() { self.squad.max(size) } else { size };
+    }
+
+    /// Starts the round, unless it has started or the rules have none.
     pub fn start_round(&mut self, ctx: &mut Context) {
         if ctx.rules().round.enabled && self.state == RoundState::Unstarted {
             add_one(&mut self.number);
+            self.start = Start::Unplanned;
+            self.since = Some(ctx.now);
             self.set_status(RoundStatus::Active, None);
             ctx.announce(Event::RoundStarted);
         }
@@ -195,7 +247,7 @@ impl Scoreboard {
     pub fn spawn_of(&self, config: &WorldConfig, team: &Name) -> DVec3 {
         let reached = config.stages.iter().take(self.stage + 1);
         let checkpoint = reached.rev().find_map(|stage| stage.spawn);
-        let team = config.teams.iter().find(|listed| listed.name.get() == team);
+        let team = config.team(team);
         checkpoint.or(team.and_then(|team| team.spawn)).unwrap_or(config.spawn).get()
     }
 
@@ -241,10 +293,13 @@ impl Scoreboard {
             pads_used: self.pads_used.clone(),
             kills,
             npc_respawns,
+            since: self.since,
+            squad: self.squad,
         }
     }
 
-    pub fn from_row(row: &v1::Round) -> Self {
+    /// A round that was saved with no start counts its time from `now`.
+    pub fn from_row(row: &v1::Round, now: Tick) -> Self {
         Self {
             number: row.number,
             state: match row.state {
@@ -256,6 +311,9 @@ impl Scoreboard {
                     RoundState::Over { outcome, reason, next }
                 }
             },
+            start: Start::Unplanned,
+            since: row.since.or(matches!(row.state, v1::RoundState::Running { .. }).then_some(now)),
+            squad: row.squad,
             places_used: row.places_used,
             deaths: row.deaths.clone(),
             last_cause: BTreeMap::new(),

@@ -28,6 +28,7 @@ mod login;
 mod moderation;
 mod operate;
 mod orders;
+mod player_commands;
 mod queries;
 mod queued;
 mod replicate;

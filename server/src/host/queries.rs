@@ -21,21 +21,26 @@ pub(super) fn answer(game: &Game, cards: &ReplicatedCards, query: Query) -> Repl
 }
 
 fn list(game: &Game, cards: &ReplicatedCards) -> String {
-    let line = |card: Card| {
-        // A complaint gives the display name, and `kick` and `ban` need the name.
-        let shown = cards.display_name(card.id).map(|shown| format!(", shown as {shown:?}"));
-        let shown = shown.unwrap_or_default();
-        if game.status(card.id).is_some_and(|status| status.watching) {
-            format!("\n{} (watching, with no place in this round){shown}", card.name)
-        } else {
-            format!("\n{} ({}, team {}){shown}", card.name, card.state, card.team)
-        }
-    };
-    let lines: Vec<String> = game.cards().filter(|card| card.online).map(line).collect();
+    let online = game.cards().filter(|card| card.online);
+    let lines: Vec<String> =
+        online.map(|card| format!("\n{}", describe_player(game, cards, &card))).collect();
     format!("{} online{}", lines.len(), lines.concat())
 }
 
-fn mission_status(game: &Game) -> String {
+pub(super) fn describe_player(game: &Game, cards: &ReplicatedCards, card: &Card) -> String {
+    // A complaint gives the display name, and `kick` and `ban` need the name.
+    let shown = cards.display_name(card.id).map(|shown| format!(", shown as {shown:?}"));
+    let shown = shown.unwrap_or_default();
+    if game.is_in_lobby() {
+        format!("{} (in the lobby){shown}", card.name)
+    } else if game.status(card.id).is_some_and(|status| status.watching) {
+        format!("{} (watching, with no place in this round){shown}", card.name)
+    } else {
+        format!("{} ({}, team {}){shown}", card.name, card.state, card.team)
+    }
+}
+
+pub(super) fn mission_status(game: &Game) -> String {
     let (round, _) = game.round();
     let left = round.ends.map(|ends| format!(" ({} s left)", game.now().until(ends).seconds()));
     format!("{}: {}{}", round.status, round.why, left.unwrap_or_default())

@@ -6,7 +6,7 @@
 use super::cards::{CardChanges, ReplicatedCards};
 use super::lane::{Lane, Shared};
 use secondwind_game::{Audience, Game, Offers, Report};
-use secondwind_protocol::hud::{Card, Offer, Round, Status};
+use secondwind_protocol::hud::{Card, ClosingRing, Lobby, Offer, Round, Status};
 use secondwind_protocol::{EntityId, Event, Message, Name, Stamped, Tick, Version};
 use std::collections::BTreeMap;
 
@@ -19,6 +19,9 @@ pub(super) struct TickUpdate<'a> {
     round: Round,
     /// The lives that are left to each team that shares a pool of them.
     team_lives: BTreeMap<Name, u32>,
+    lobby: Option<Box<Lobby>>,
+    ring: Option<Box<ClosingRing>>,
+    leaders: BTreeMap<Name, Vec<EntityId>>,
     offers: Offers<'a>,
     events: Vec<(&'a Audience, Shared<Message>)>,
 }
@@ -33,7 +36,19 @@ impl<'a> TickUpdate<'a> {
             .iter()
             .map(|(audience, event)| (audience, Shared::new(Message::Event(event.clone()))))
             .collect();
-        Self { game, report, cards, card_changes, round, team_lives, offers: game.offers(), events }
+        Self {
+            game,
+            report,
+            cards,
+            card_changes,
+            round,
+            team_lives,
+            lobby: game.lobby().map(Box::new),
+            ring: game.ring().map(Box::new),
+            leaders: game.leaders(),
+            offers: game.offers(),
+            events,
+        }
     }
 
     pub fn cards(&self) -> &ReplicatedCards {
@@ -50,6 +65,9 @@ pub(super) struct ReplicatedState {
     following: Option<EntityId>,
     offers: Vec<Offer>,
     round: Option<Round>,
+    lobby: Option<Box<Lobby>>,
+    ring: Option<Box<ClosingRing>>,
+    leaders: Vec<EntityId>,
     team: Option<Name>,
 }
 
@@ -75,11 +93,11 @@ impl ReplicatedState {
         let (player, team) = (card.id, &card.team);
         self.send_teleport(lane, update.game, player);
         self.send_status(lane, update.game, player);
-        send_if_new(lane, &mut self.breath, update.game.breath_ends(player), Message::Breath);
-        send_if_new(lane, &mut self.following, following, Message::Following);
+        send_if_new(lane, &mut self.breath, &update.game.breath_ends(player), Message::Breath);
+        send_if_new(lane, &mut self.following, &following, Message::Following);
         // Version 1 has no message for them, and they take time to work out.
         if lane.version() != Version::V1 {
-            send_if_new(lane, &mut self.offers, update.offers.to(player), Message::Offers);
+            send_if_new(lane, &mut self.offers, &update.offers.to(player), Message::Offers);
         }
         self.send_cards(lane, update, team);
         self.send_round(lane, update, team);
@@ -108,7 +126,7 @@ impl ReplicatedState {
         let followed = following.and_then(|id| update.cards.player(id));
         // No team has an empty name.
         let team = followed.map_or_else(|| "".into(), |card| card.team.clone());
-        send_if_new(lane, &mut self.following, following, Message::Following);
+        send_if_new(lane, &mut self.following, &following, Message::Following);
         self.send_cards(lane, update, &team);
         self.send_round(lane, update, &team);
         for (audience, message) in &update.events {
@@ -165,18 +183,22 @@ impl ReplicatedState {
             lane.send(&Message::Round(Box::new(round.clone())));
             self.round = Some(round.clone());
         }
+        send_if_new(lane, &mut self.lobby, &update.lobby, Message::Lobby);
+        send_if_new(lane, &mut self.ring, &update.ring, Message::Ring);
+        let leaders = update.leaders.get(team);
+        send_if_new(lane, &mut self.leaders, leaders.unwrap_or(&Vec::new()), Message::Leaders);
     }
 }
 
 fn send_if_new<T: Clone + PartialEq>(
     lane: &mut Lane,
     sent: &mut T,
-    now: T,
+    now: &T,
     message: fn(T) -> Message,
 ) {
-    if *sent != now {
+    if sent != now {
         lane.send(&message(now.clone()));
-        *sent = now;
+        sent.clone_from(now);
     }
 }
 

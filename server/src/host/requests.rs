@@ -5,6 +5,7 @@ use super::cards::ReplicatedCards;
 use super::connections::{ConnId, Connections};
 use super::operate::Commands;
 use super::orders::PendingOrders;
+use super::player_commands;
 use super::replies::ReplyTo;
 use crate::command::Command;
 use secondwind_game::Game;
@@ -46,8 +47,15 @@ pub(super) fn route(
     };
     frame.saw = frame.saw.and_then(|claim| session.believe(claim, game.now()));
 
+    let is_operator = access.is_operator(&name);
     let outcome = match (&frame.request, session.player()) {
-        (Request::Say(line), _) if is_permitted_command(line, &name, access) => {
+        (Request::Say(line), _)
+            if let Some(text) = player_commands::answer(line, is_operator, game, cards) =>
+        {
+            connections.send(conn, &Message::Notice(text));
+            Outcome::Done
+        }
+        (Request::Say(line), _) if is_operator && is_command(line) => {
             match Command::parse(line) {
                 Ok(command) => commands.queue(&name, ReplyTo::Chat(conn), command),
                 Err(bad) => commands.refuse(ReplyTo::Chat(conn), bad.to_string(), connections),
@@ -69,11 +77,6 @@ pub(super) fn route(
     Ok(())
 }
 
-/// Whether a line of chat is a command that this player may give. It is decided without the parser,
-/// so that only operators can make the game's thread parse whatever they like.
-fn is_permitted_command(line: &str, name: &str, access: &Access) -> bool {
-    let Some(words) = line.strip_prefix('/') else { return false };
-    let words: Vec<&str> = words.split_whitespace().collect();
-    let open_to_all = matches!(words[..], ["mission", "status"] | ["esc", "mission", "status"]);
-    (open_to_all || access.is_operator(name)) && line.chars().count() <= limits::CHAT_CHARS
+fn is_command(line: &str) -> bool {
+    line.starts_with('/') && line.chars().count() <= limits::CHAT_CHARS
 }

@@ -130,7 +130,7 @@ fn a_file_over_a_mebibyte_or_a_chain_of_over_16_presets_is_refused() {
 
 #[test]
 fn init_copies_each_world_exactly_and_its_commented_rules_are_those_in_force() {
-    for world in ["graveyard", "outpost", "prison", "arena", "flat"] {
+    for world in ["graveyard", "outpost", "prison", "arena", "flat", "ridge", "island"] {
         let folder = tempdir().unwrap();
         run(folder.path(), &format!("init copy --from {world}")).ok();
         let file = folder.path().join("copy/world.toml");

@@ -1,32 +1,34 @@
 //! `secondwind-sim study`: many seeded games for each setting, and what they add up to.
 
 mod estimate;
+mod lineup;
+mod measure;
 mod page;
+mod plan;
 mod play;
+mod table;
 
 use anyhow::Context;
 use clap::value_parser;
-use estimate::{Estimate, MEASURES, count, csv_measures};
 use indicatif::{ProgressBar, ProgressStyle};
-use play::Played;
+use measure::Measures;
+use plan::{Row, Variation};
 use rayon::prelude::*;
 use secondwind_sim::protocol::Ticks;
-use secondwind_sim::testbed::WorldSource;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
-
-const MOST_GAMES: usize = 1_000_000;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A folder with a world.toml, or a built-in world. It must be played in rounds
     world: String,
-    /// A key and the values to try, as in rules.preset=squad,instant. Repeat it to cross keys
-    #[arg(long, value_name = "KEY=A,B,...", value_parser = variation)]
+    /// A key and the values to try, as in rules.preset=squad,instant. Repeat it to cross keys.
+    /// Beside a world's keys there are bots.skill, bots.TEAM.skill and bots.TEAM.count
+    #[arg(long, value_name = "KEY=A,B,...", value_parser = plan::variation)]
     vary: Vec<Variation>,
-    /// The numbers of bots to try
-    #[arg(long, value_name = "N,...", value_delimiter = ',', default_value = "4", value_parser = value_parser!(u32).range(1..=64))]
+    /// The numbers of bots to try [default: 4, or all that the teams hold where they have a size]
+    #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = value_parser!(u32).range(1..=i64::from(plan::MOST_BOTS)))]
     squad: Vec<u32>,
     /// Games for each setting and number of bots, on seeds 0 and up
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
@@ -39,41 +41,9 @@ pub struct Args {
     out: PathBuf,
 }
 
-#[derive(Clone)]
-struct Variation {
-    key: String,
-    values: Vec<String>,
-}
-
-/// One setting and number of bots, and its games.
-struct Row {
-    /// A value for each key that is varied.
-    values: Vec<String>,
-    squad: u32,
-    world: WorldSource,
-    games: Vec<Played>,
-}
-
-/// Splits at the commas that are outside brackets, so that a value can be a list.
-fn variation(text: &str) -> Result<Variation, &'static str> {
-    let (key, values) = text.split_once('=').ok_or("it is written KEY=A,B,...")?;
-    if key.trim() == "seed" {
-        return Err("each of the --runs has a seed of its own already");
-    }
-    let mut depth = 0;
-    let values = values.split(|char| {
-        depth += i32::from("[{".contains(char)) - i32::from("]}".contains(char));
-        char == ',' && depth == 0
-    });
-    Ok(Variation {
-        key: key.trim().into(),
-        values: values.map(|value| value.trim().into()).collect(),
-    })
-}
-
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let mut rows = match self.plan() {
+        let mut rows = match self.prepare() {
             Ok(rows) => rows,
             Err(error) => {
                 eprintln!("error: {error:#}");
@@ -85,7 +55,7 @@ impl Args {
         let limit = Ticks::from_seconds(f64::from(self.minutes) * 60.0);
         rows.par_iter_mut().try_for_each(|row| {
             let play = |seed| {
-                play::play(&row.world, row.squad, seed, limit)
+                play::play(&row.world, &row.lineup, seed, limit)
                     .with_context(|| format!("{}, seed {seed}", row.label()))
             };
             row.games = (0..self.runs)
@@ -98,13 +68,14 @@ impl Args {
         bar.finish_and_clear();
 
         let keys: Vec<&str> = self.vary.iter().map(|variation| &*variation.key).collect();
-        let cells = cells(&keys, &rows);
-        let table = table(&cells);
+        let measures = Measures::of(&rows);
+        let cells = table::cells(&keys, &measures.shown, &rows);
+        let table = table::text(&cells);
         write!(io::stdout(), "{table}")?;
-        let page = page::html(&self.world, self.minutes, &keys, &rows, &cells)?;
+        let page = page::html(&self.world, self.minutes, &keys, &measures.shown, &rows, &cells)?;
         for (name, bytes) in [
             ("study.txt", table.into()),
-            ("study.csv", self.csv(&rows)?),
+            ("study.csv", table::csv(&keys, &measures.in_csv, &rows)?),
             ("study.html", page.into()),
         ] {
             let file = self.out.join(name);
@@ -115,126 +86,11 @@ impl Args {
         Ok(ExitCode::SUCCESS)
     }
 
-    /// Every combination. Each is loaded now, so that a bad one does not cost a whole study.
-    fn plan(&self) -> anyhow::Result<Vec<Row>> {
-        let counts = self.vary.iter().map(|variation| variation.values.len());
-        let games =
-            counts.chain([self.squad.len(), self.runs as usize]).fold(1, usize::saturating_mul);
-        anyhow::ensure!(games <= MOST_GAMES, "that is {games} games, and the most is {MOST_GAMES}");
-        let mut settings = vec![(Vec::new(), WorldSource::new(&self.world))];
-        for Variation { key, values } in &self.vary {
-            let with = |(so_far, world): &(Vec<String>, WorldSource), value: &String| {
-                (
-                    [&so_far[..], std::slice::from_ref(value)].concat(),
-                    world.clone().set_by("--vary", &format!("{key}={value}")),
-                )
-            };
-            settings = settings
-                .iter()
-                .flat_map(|setting| values.iter().map(|value| with(setting, value)))
-                .collect();
-        }
-        for (_, world) in &settings {
-            let briefing: serde_json::Value = serde_json::from_str(&world.load()?.briefing())?;
-            let ends = briefing["rules"]["round"]["enabled"] == true;
-            anyhow::ensure!(
-                ends,
-                "a game must be able to end: use a preset with rounds, or --vary rules.round.enabled=true"
-            );
-            let places = briefing["rules"]["admission"]["places"].as_u64().unwrap_or(0);
-            anyhow::ensure!(
-                places == 0 || self.squad.iter().all(|&squad| u64::from(squad) <= places),
-                "a round admits only {places} bots: lower --squad, or --vary rules.admission.places=0"
-            );
-        }
+    /// Finds all that could be wrong now, so that it does not cost a whole study.
+    fn prepare(&self) -> anyhow::Result<Vec<Row>> {
+        let rows = plan::rows(&self.world, &self.vary, &self.squad, self.runs)?;
         std::fs::create_dir_all(&self.out)
             .with_context(|| format!("cannot make {}", self.out.display()))?;
-        let row = |(values, world): &(Vec<String>, WorldSource), squad| Row {
-            values: values.clone(),
-            squad,
-            world: world.clone(),
-            games: Vec::new(),
-        };
-        Ok(self
-            .squad
-            .iter()
-            .flat_map(|&squad| settings.iter().map(move |setting| row(setting, squad)))
-            .collect())
+        Ok(rows)
     }
-
-    fn csv(&self, rows: &[Row]) -> anyhow::Result<Vec<u8>> {
-        // A spreadsheet would run text that starts like a formula.
-        let text = |cell: &String| {
-            let is_formula = cell.starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
-            if is_formula { format!("'{cell}") } else { cell.clone() }
-        };
-        let mut csv = csv::Writer::from_writer(Vec::new());
-        let measures = csv_measures().flat_map(|measure| {
-            ["", "_low", "_high"].map(|end| format!("{}{end}", measure.column))
-        });
-        let keys = self.vary.iter().map(|variation| text(&variation.key));
-        csv.write_record(
-            keys.chain(["squad", "runs", "unfinished"].map(String::from)).chain(measures),
-        )?;
-        for row in rows {
-            let counts = [row.squad as usize, row.games.len(), row.unfinished()]
-                .map(|count| count.to_string());
-            let figures = csv_measures().flat_map(|measure| {
-                let found = (measure.of)(&row.games);
-                let ends = found.and_then(|found| found.interval);
-                [found.map(|found| found.value), ends.map(|ends| ends.0), ends.map(|ends| ends.1)]
-            });
-            let figures = figures
-                .map(|figure| figure.map(|figure| format!("{figure:.3}")).unwrap_or_default());
-            csv.write_record(row.values.iter().map(text).chain(counts).chain(figures))?;
-        }
-        Ok(csv.into_inner()?)
-    }
-}
-
-impl Row {
-    fn label(&self) -> String {
-        let bots = format!("{} {}", self.squad, if self.squad == 1 { "bot" } else { "bots" });
-        let values = self.values.iter().map(|value| value.replace(char::is_control, " "));
-        [bots].into_iter().chain(values).collect::<Vec<_>>().join(", ")
-    }
-
-    fn unfinished(&self) -> usize {
-        count(&self.games, None)
-    }
-}
-
-/// The table of results: a line of titles, and then a line for each row.
-fn cells(keys: &[&str], rows: &[Row]) -> Vec<Vec<String>> {
-    let setting = ["bots"].iter().chain(keys).copied().collect::<Vec<_>>().join(", ");
-    let titles = [&*setting]
-        .into_iter()
-        .chain(MEASURES.iter().map(|measure| measure.title))
-        .chain(["unfinished"]);
-    let mut lines: Vec<Vec<String>> = vec![titles.map(String::from).collect()];
-    for row in rows {
-        let figures = MEASURES.iter().map(|measure| {
-            (measure.of)(&row.games).as_ref().map_or("-".into(), Estimate::to_string)
-        });
-        lines.push(
-            [row.label()]
-                .into_iter()
-                .chain(figures)
-                .chain([row.unfinished().to_string()])
-                .collect(),
-        );
-    }
-    lines
-}
-
-fn table(lines: &[Vec<String>]) -> String {
-    let width =
-        |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..lines[0].len()).map(width).collect();
-    let line = |cells: &Vec<String>| {
-        let cells = cells.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}  "));
-        cells.collect::<String>().trim_end().to_owned() + "\n"
-    };
-    lines.iter().map(line).collect::<String>()
-        + "Brackets hold 95% confidence intervals. These are bots' results, not people's.\n"
 }

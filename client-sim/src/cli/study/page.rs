@@ -1,7 +1,7 @@
 //! A study as one HTML page: a plot of each measure, and a map of each setting's deaths.
 
-use super::Row;
-use super::estimate::{MEASURES, Measure, count};
+use super::measure::{Measure, count};
+use super::plan::Row;
 use html_escape::encode_text;
 use secondwind::{Game, WorldSource};
 use secondwind_sim::protocol::{Block, BlockPos, Column, DVec3, Version, WORLD_HEIGHT};
@@ -17,6 +17,7 @@ pub fn html(
     world: &str,
     minutes: u32,
     keys: &[&str],
+    measures: &[Measure],
     rows: &[Row],
     cells: &[Vec<String>],
 ) -> anyhow::Result<String> {
@@ -47,8 +48,11 @@ pub fn html(
         )?;
     }
     page += "<div class=tiles>";
-    outcomes(&mut page, rows)?;
-    for measure in &MEASURES {
+    // Where teams fight, some team nearly always wins, and the plots of their wins say which.
+    if rows.iter().any(|row| !row.is_contest) {
+        outcomes(&mut page, rows)?;
+    }
+    for measure in measures {
         plot(&mut page, measure, rows)?;
     }
     page += "</div><h2>Deaths that nobody prevented</h2>";
@@ -92,7 +96,7 @@ fn outcomes(page: &mut String, rows: &[Row]) -> std::fmt::Result {
 }
 
 fn plot(page: &mut String, measure: &Measure, rows: &[Row]) -> std::fmt::Result {
-    let found: Vec<_> = rows.iter().map(|row| (measure.of)(&row.games)).collect();
+    let found: Vec<_> = rows.iter().map(|row| measure.of(&row.games)).collect();
     let ends =
         found.iter().flatten().map(|found| found.interval.map_or(found.value, |ends| ends.1));
     let most = ends.fold(1.0, f64::max);

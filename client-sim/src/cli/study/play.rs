@@ -1,17 +1,25 @@
 //! One game of a study.
 
+use super::lineup::Lineup;
 use anyhow::Context;
-use secondwind_sim::Behaviour;
-use secondwind_sim::protocol::{DVec3, Event, Name, RoundOutcome, Stamped, Tick, Ticks};
-use secondwind_sim::testbed::{Setup, WorldSource};
-use std::collections::BTreeMap;
+use secondwind_sim::protocol::{DVec3, Event, Name, Request, RoundOutcome, Stamped, Tick, Ticks};
+use secondwind_sim::testbed::{Setup, Sim, WorldSource};
+use secondwind_sim::{Action, Behaviour};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What is kept of a game.
 #[derive(Clone, Debug, Default)]
 pub struct Played {
     /// `None` if it did not end in time.
     pub won: Option<bool>,
+    /// The teams that played, and the one that won.
+    pub teams: BTreeSet<Name>,
+    pub winner: Option<Name>,
+    /// From the start of the round.
     pub seconds: f64,
+    /// The calls that were begun at pads, and those that brought someone back.
+    pub calls: u32,
+    pub called_back: u32,
     pub downs: u32,
     pub revived: u32,
     /// For each down that a teammate came to, the seconds until they first began to help.
@@ -20,21 +28,25 @@ pub struct Played {
     pub deaths: Vec<DVec3>,
 }
 
-pub fn play(world: &WorldSource, squad: u32, seed: u32, limit: Ticks) -> anyhow::Result<Played> {
+pub fn play(
+    world: &WorldSource,
+    lineup: &Lineup,
+    seed: u32,
+    limit: Ticks,
+) -> anyhow::Result<Played> {
     let mut sim =
         Setup::new(world.clone().set(&format!("seed={seed}")))?.seed(seed.into()).start()?;
-    let names: Vec<String> = (1..=squad).map(|number| format!("bot{number}")).collect();
-    for name in &names {
-        sim.join(name)?;
-    }
-    for name in &names {
-        sim.client(name)?.act(Behaviour::Squad.into());
-    }
-
-    let mut played = Played::default();
+    let mut played = Played { teams: take_places(&mut sim, lineup)?, ..Played::default() };
+    let started = sim
+        .events()
+        .iter()
+        .find(|it| it.event == Event::RoundStarted)
+        .context("the round did not start")?
+        .tick;
     let mut seen = 0;
+    let mut being_called = BTreeSet::<Name>::new();
     let mut unreached = BTreeMap::<Name, Tick>::new();
-    while played.won.is_none() && sim.now() < Tick(0) + limit {
+    while played.won.is_none() && sim.now() < started + limit {
         sim.tick()?;
         let game = sim.host().context("a study is played in memory")?.game();
         for Stamped { tick, event } in &sim.events()[seen..] {
@@ -60,13 +72,48 @@ pub fn play(world: &WorldSource, squad: u32, seed: u32, limit: Ticks) -> anyhow:
                     let body = game.player_id(player).and_then(|id| game.own_body(id));
                     played.deaths.extend(body.map(|own| own.body.pos));
                 }
-                Event::RoundEnded { outcome, .. } => {
-                    played.won = Some(*outcome == RoundOutcome::Won)
+                Event::BeaconStarted { player, .. } => {
+                    played.calls += 1;
+                    being_called.insert(player.clone());
+                }
+                Event::BeaconInterrupted { player, .. } => {
+                    being_called.remove(player);
+                }
+                Event::Respawned { player } => {
+                    played.called_back += u32::from(being_called.remove(player))
+                }
+                Event::RoundEnded { outcome, team, .. } => {
+                    played.won = Some(*outcome == RoundOutcome::Won);
+                    played.winner.clone_from(team);
                 }
                 _ => {}
             }
         }
         seen = sim.events().len();
     }
-    Ok(Played { seconds: Tick(0).until(sim.now()).seconds(), ..played })
+    Ok(Played { seconds: started.until(sim.now()).seconds(), ..played })
+}
+
+/// Takes the bots through the lobby, if there is one, and sets them playing. Returns their teams.
+fn take_places(sim: &mut Sim, lineup: &Lineup) -> anyhow::Result<BTreeSet<Name>> {
+    let names: Vec<String> = (1..=lineup.bots).map(|number| format!("bot{number}")).collect();
+    for (index, name) in names.iter().enumerate() {
+        sim.join(name)?;
+        if let Some(team) = lineup.team_of(index) {
+            sim.act(name, Request::ChooseTeam(Some(team.into())).into())?;
+        }
+    }
+    for name in &names {
+        sim.client(name)?.act(Behaviour::Squad.into());
+    }
+    while sim.host().is_some_and(|host| host.game().is_in_lobby()) {
+        sim.tick()?;
+    }
+    let mut teams = BTreeSet::new();
+    for name in &names {
+        let team = sim.view(name)?.me().context("a bot has no card")?.team.clone();
+        sim.client(name)?.act(Action::BehaveWith(Behaviour::Squad, lineup.skill_in(&team)));
+        teams.insert(team);
+    }
+    Ok(teams)
 }

@@ -8,6 +8,7 @@ use crate::entity::PlayerId;
 use crate::life::interrupt::{self, Start};
 use crate::life::{Player, Playfield};
 use crate::npc::Npcs;
+use crate::round::lobby;
 use crate::tick::{Context, Orders, Rewind, require};
 use crate::timed_action::TimedAction;
 use secondwind_protocol::Refusal::{self, *};
@@ -112,6 +113,16 @@ fn grant(
             require(!on || ctx.rules().accessibility.allowed, NotAllowed)?;
             field.players[id].set_option(option, on);
         }
+        Request::Ready(ready) => {
+            lobby::set_ready(&mut field.players[id], &field.scoreboard, ctx, ready)?
+        }
+        Request::ChooseTeam(ref team) => {
+            lobby::choose_team(&mut field.players, &field.scoreboard, ctx, id, team.as_ref())?
+        }
+        Request::ChooseClass(ref class) => {
+            lobby::choose_class(&mut field.players[id], &field.scoreboard, ctx, class)?
+        }
+        Request::Lead(leads) => field.players[id].choices_mut().leads = leads,
         _ => return Err(NotAllowed),
     }
     Ok(Granted::Done)

@@ -104,6 +104,7 @@ pub(crate) fn run(
         Command::Revives { on } => field.scoreboard.set_revives(ctx, on),
         Command::Stage { .. } => {
             refuse_if(field.scoreboard.is_over(), "the round is over")?;
+            refuse_if(field.scoreboard.is_in_lobby(ctx.rules()), "the round has not started")?;
             stage::next_stage(field, npcs, ctx);
         }
         Command::Say { ref text } => {

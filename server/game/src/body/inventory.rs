@@ -29,11 +29,11 @@ pub(crate) struct Loss {
 }
 
 impl Inventory {
-    /// The world's loadout, and whether all of it fitted.
-    pub fn issued(config: &WorldConfig) -> (Self, bool) {
+    /// The loadout for a class and a team, and whether all of it fitted.
+    pub fn issued(config: &WorldConfig, class: Option<&str>, team: &str) -> (Self, bool) {
         let mut inventory = Self::default();
         let mut fits = true;
-        for entry in &config.loadout {
+        for entry in config.loadout_of(class, team) {
             let name = entry.item.get();
             let facts = config.item(name);
             fits &= inventory.add(config, name, entry.count.get()) == 0;

@@ -51,12 +51,22 @@ impl WorldConfig {
     /// The one warning that is about a mistake rather than a taste, so a server gives it too.
     #[doc(hidden)]
     pub fn unread_round_keys(&self) -> Option<Warning> {
-        let Rules { round, lives, wipe, admission, .. } = &self.rules;
+        let Rules { round, lives, wipe, admission, ring, scaling, .. } = &self.rules;
         let differs = |key: Seconds, default| key.ticks() != Ticks::from_seconds(default);
         let keys = [
             ("round.restart_seconds", differs(round.restart_seconds, 10.0)),
             ("round.on_stage_change", round.on_stage_change == OnStageChange::Fail),
             ("round.last_team", round.last_team),
+            ("round.min_players", round.min_players.get() > 0),
+            ("round.ready_seconds", differs(round.ready_seconds, 0.0)),
+            ("round.countdown_seconds", differs(round.countdown_seconds, 0.0)),
+            ("round.team_choice", round.team_choice),
+            ("round.class_choice", !round.class_choice.is_empty()),
+            ("round.team_size", round.team_size.get() > 0),
+            ("round.late_join", !round.late_join),
+            ("round.limit_seconds", differs(round.limit_seconds, 0.0)),
+            ("ring.phases", !ring.phases.is_empty()),
+            ("scaling.lives", !scaling.lives.is_empty()),
             ("lives.shared", lives.shared.get() > 0),
             ("lives.spend_on", lives.spend_on == SpendOn::Down),
             ("wipe.when_all_down", wipe.when_all_down),
@@ -147,7 +157,7 @@ impl WorldConfig {
         };
         let kinds = self.npcs.iter().filter(|&(name, _)| spawned(name));
         let npcs = kinds.filter_map(|(name, kind)| Some((name, kind.weapon.as_ref()?)));
-        let issued = self.loadout.iter().filter(|_| self.rules.combat.pvp);
+        let issued = self.all_loadouts().filter(|_| self.rules.combat.pvp);
         let players = issued
             .filter_map(|entry| Some((&entry.item, self.item(entry.item.get()).weapon.as_ref()?)));
         let hits = npcs.chain(players).map(|(name, weapon)| (name.get(), weapon.damage.get()));
@@ -169,7 +179,7 @@ impl WorldConfig {
     fn solo_no_way_up(&self) -> Option<String> {
         let rules = &self.rules;
         let supplied = |kit: &Id| {
-            self.loadout.iter().any(|entry| entry.item == *kit)
+            self.all_loadouts().any(|entry| entry.item == *kit)
                 || self.drops.iter().any(|loot| loot.item == *kit)
                 || self.all_supplies().any(|supply| supply.item == *kit)
         };

@@ -1,6 +1,5 @@
 //! Refuses worlds whose keys are each in range but cannot work together.
 
-use crate::body::Inventory;
 use crate::config::limits::NPCS;
 use crate::config::*;
 use crate::world::Terrain;
@@ -12,9 +11,14 @@ const AREA_SEARCH: usize = 1_000_000;
 const BRIEFING_BYTES: usize = limits::SERVER_FRAME_BYTES - 1024;
 const PADS: usize = 256;
 
-type Checked = Result<(), Problem>;
+pub(super) type Checked = Result<(), Problem>;
 
-fn known<T: Clone>(key: &str, name: Option<&Id>, among: &Catalog<T>, what: &str) -> Checked {
+pub(super) fn known<T: Clone>(
+    key: &str,
+    name: Option<&Id>,
+    among: &Catalog<T>,
+    what: &str,
+) -> Checked {
     let Some(name) = name.filter(|&name| !among.contains_key(name)) else { return Ok(()) };
     let names: Vec<&str> = among.keys().map(|id| &**id.get()).collect();
     let why = format!("there is no {what} `{}`; there are {}", name.get(), names.join(", "));
@@ -28,6 +32,8 @@ impl WorldConfig {
         self.check_rules()?;
         self.check_content()?;
         self.check_sizes()?;
+        self.check_loadouts()?;
+        self.check_round()?;
         PlaceChecker { config: self, terrain: Terrain::new(Arc::new(self.clone())) }.check()
     }
 
@@ -105,7 +111,8 @@ impl WorldConfig {
             format!("clients are sent these as {bytes} bytes, and the most is {BRIEFING_BYTES}"),
         )?;
         refuse_if(self.pads.len() > PADS, &["pads"], format!("there may be at most {PADS}"))?;
-        let npcs: usize = self.all_spawns().map(|spawn| spawn.count.get() as usize).sum();
+        let most = |spawn: &Spawn| self.rules.scaling.most_count(spawn.count.get());
+        let npcs: usize = self.all_spawns().map(|spawn| most(spawn) as usize).sum();
         let why = format!("the world and its stages spawn {npcs} NPCs, and the most is {NPCS}");
         refuse_if(npcs > NPCS, &["spawns", "stages"], why)?;
         let title = |key: String, name: &str| {
@@ -140,11 +147,6 @@ impl WorldConfig {
                 ),
             )?;
         }
-        for (at, entry) in self.loadout.iter().enumerate() {
-            item(&format!("loadout[{at}].item"), Some(&entry.item))?;
-        }
-        let (_, fits) = Inventory::issued(self);
-        refuse_if(!fits, &["loadout", "rules.player.slots"], "it does not fit in an inventory")?;
         for (at, loot) in self.drops.iter().enumerate() {
             item(&format!("drops[{at}].item"), Some(&loot.item))?;
             known(&format!("drops[{at}].npc"), Some(&loot.npc), &self.npcs, "NPC kind")?;
@@ -165,6 +167,8 @@ impl<'a> PlaceChecker<'a> {
         for (at, structure) in world.structures.iter().enumerate() {
             self.inside(&format!("structures[{at}].from"), structure.from.get())?;
             self.inside(&format!("structures[{at}].to"), structure.to.get())?;
+            let has_no_walls = structure.walls && structure.shape != Shape::Box;
+            refuse_if(has_no_walls, &[&format!("structures[{at}].walls")], "only a box has walls")?;
         }
         self.clear("spawn", Some(world.spawn))?;
         if let Some(point) = world.rules.death.respawn_point.get() {
@@ -205,6 +209,18 @@ impl<'a> PlaceChecker<'a> {
             let key = |field| format!("{prefix}spawns[{at}].{field}");
             known(&key("npc"), Some(&spawn.npc), &self.config.npcs, "NPC kind")?;
             self.clear(&key("at"), Some(spawn.at))?;
+            if let Some(every) = spawn.every_seconds {
+                let key = key("every_seconds");
+                refuse_if(prefix.is_empty(), &[&key], "only a phase has waves")?;
+                refuse_if(
+                    every.ticks().seconds() < 1.0,
+                    &[&key],
+                    "waves come at most once a second",
+                )?;
+                let why =
+                    "a wave brings new NPCs each time, so it has no `tag` or `respawn_seconds`";
+                refuse_if(spawn.tag.is_some() || spawn.respawn_seconds.is_some(), &[&key], why)?;
+            }
             if let Some(tag) = &spawn.tag {
                 let shared = spawn.count.get() > 1 || tags.contains(&tag);
                 refuse_if(shared, &[&key("tag")], "a tag names one NPC only")?;
@@ -234,13 +250,13 @@ impl<'a> PlaceChecker<'a> {
                 refuse_if(!tags.contains(&tag), &[&key], why)
             }
             Until::Cleared => {
-                let Some(at) =
-                    phase.spawns.iter().position(|spawn| spawn.respawn_seconds.is_some())
-                else {
-                    return Ok(());
-                };
                 let why = "a phase whose NPCs come back can never end by being cleared; give it another `until`";
-                refuse_if(true, &[&format!("{prefix}spawns[{at}].respawn_seconds")], why)
+                for (at, spawn) in phase.spawns.iter().enumerate() {
+                    let key = |field| format!("{prefix}spawns[{at}].{field}");
+                    refuse_if(spawn.respawn_seconds.is_some(), &[&key("respawn_seconds")], why)?;
+                    refuse_if(spawn.every_seconds.is_some(), &[&key("every_seconds")], why)?;
+                }
+                Ok(())
             }
             Until::Seconds(_) => Ok(()),
         }

@@ -49,7 +49,10 @@ pub(crate) fn deal(combat: &mut Combat, field: &mut Playfield, npcs: &mut Npcs, 
                 BodyId::Player(id) => hurt_player(field, ctx, id, &hit),
                 BodyId::Npc(id) => npc::death::hurt(npcs, field, ctx, id, &hit),
             }
-            interrupt::flinch(field, ctx, hit.target, Interruption::Damaged);
+            // The ring never lets up, so nobody could be revived in it if it interrupted.
+            if hit.cause != Cause::Ring {
+                interrupt::flinch(field, ctx, hit.target, Interruption::Damaged);
+            }
         }
     }
 }
@@ -76,10 +79,19 @@ fn filter(field: &Playfield, npcs: &Npcs, ctx: &Context, hit: &Hit) -> f64 {
         amount -= rules.revive.wounded_damage_percent.of(amount);
     }
 
-    let BodyId::Player(target) = hit.target else { return amount };
+    let squad = field.scoreboard.squad();
+    let BodyId::Player(target) = hit.target else {
+        let is_by_player = matches!(hit.attacker(), Some(BodyId::Player(_)));
+        return if is_by_player { rules.scaling.damage_to_npc(amount, squad) } else { amount };
+    };
+    if matches!(hit.attacker(), Some(BodyId::Npc(_))) {
+        amount = rules.scaling.damage_by_npc(amount, squad);
+    }
     let player = &field.players[target];
     let has_nothing_to_lose = player.state().down().is_some_and(|down| {
-        down.pool().is_none() && !rules.downed_keep_health() && hit.cause != Cause::Void
+        down.pool().is_none()
+            && !rules.downed_keep_health()
+            && !matches!(hit.cause, Cause::Void | Cause::Ring)
     });
     if !player.state().has_body()
         || has_nothing_to_lose
@@ -117,7 +129,13 @@ fn hurt_player(field: &mut Playfield, ctx: &mut Context, id: PlayerId, hit: &Hit
             medical::wound(field, ctx, medical, id, hit)
         }
     } else if let Some(down) = player.down_mut() {
-        if down.drain_pool(hit.amount) {
+        // Only the ring gets to a down that has no pool. It takes the same share of the timer as it
+        // would of full health.
+        let is_over = match down.pool() {
+            Some(_) => down.drain_pool(hit.amount),
+            None => down.shorten(hit.amount / rules.player.health.get(), ctx.now),
+        };
+        if is_over {
             kill(field, ctx, id, hit);
         }
     } else if is_lethal {

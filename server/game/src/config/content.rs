@@ -1,5 +1,6 @@
 //! Items, NPC kinds and classes.
 
+use super::map::Ration;
 use super::value::*;
 
 tables! {
@@ -120,7 +121,12 @@ tables! {
         weapon: Option<Weapon>,
     }
 
-    pub(crate) Class { revive: Option<Cast> }
+    pub(crate) Class {
+        revive: Option<Cast>,
+        /// What its players carry into a round, before their team's and the world's.
+        #[serde(default)]
+        loadout: Vec<Ration>,
+    }
 
     /// A revive at range.
     pub(crate) Cast { seconds: Seconds, range: Distance, cooldown_seconds: Seconds }

@@ -2,6 +2,8 @@
 
 /// The most NPCs that a world may spawn, and the number at which `summon` is refused.
 pub(crate) const NPCS: usize = 10_000;
+/// No wave comes while this many of the NPCs that phases spawned are alive.
+pub(crate) const NPCS_BEFORE_WAVE: usize = 200;
 /// The most stacks on the ground. A drop past that makes the next to expire go early.
 pub(crate) const GROUND_STACKS: usize = 10_000;
 /// The most players who are online or have a body or a place kept for them. Every client is sent a

@@ -1,7 +1,7 @@
 //! What stands where: terrain, structures, NPCs, supplies and the stages of a raid.
 
 use super::value::*;
-use secondwind_protocol::{Ticks, Zone};
+use secondwind_protocol::{BlockPos, Ticks, Zone};
 use serde::{Deserialize, Serialize};
 
 tables! {
@@ -22,6 +22,9 @@ tables! {
         /// Whether only its four walls are built.
         #[serde(default)]
         walls: bool,
+        /// How much of the box is filled.
+        #[serde(default = "whole_box")]
+        shape: Shape,
     }
 
     pub(crate) Spawn {
@@ -35,6 +38,8 @@ tables! {
         /// How long after its death an NPC comes back. Without it, never. One that a phase spawns
         /// comes back only while that phase lasts.
         respawn_seconds: Option<Seconds>,
+        /// Makes it a wave, which comes again this often for as long as its phase lasts.
+        every_seconds: Option<Seconds>,
     }
 
     pub(crate) Supply {
@@ -63,7 +68,13 @@ tables! {
         for_each_without: bool,
     }
 
-    pub(crate) Team { name: Id, spawn: Option<Point> }
+    pub(crate) Team {
+        name: Id,
+        spawn: Option<Point>,
+        /// What its players carry into a round, before the world's.
+        #[serde(default)]
+        loadout: Vec<Ration>,
+    }
 
     /// Beginning any stage but the first is a checkpoint.
     pub(crate) Stage {
@@ -91,6 +102,15 @@ tables! {
 }
 
 choices! {
+    Shape {
+        /// All of it.
+        Box,
+        /// An upright cylinder that touches its sides.
+        Oval,
+        /// A hill on that oval, which rises to the top of the box in its middle.
+        Mound,
+    }
+
     Relief {
         /// Stone up to the height.
         Flat,
@@ -124,6 +144,29 @@ impl Structure {
     pub fn zone(&self) -> Zone {
         Zone::between(self.from.get(), self.to.get())
     }
+
+    /// Whether it puts its block in a cell of its box.
+    pub fn fills(&self, cell: BlockPos) -> bool {
+        let Zone { min, max } = self.zone();
+        let is_wall = [min.x, max.x].contains(&cell.x) || [min.z, max.z].contains(&cell.z);
+        // These run from -1 at one side of the box to 1 at the other.
+        let across = |at: i32, low: i32, high: i32| {
+            f64::from(2 * at - low - high) / f64::from(high - low + 1)
+        };
+        let (x, z) = (across(cell.x, min.x, max.x), across(cell.z, min.z, max.z));
+        let inward = 1.0 - (x * x + z * z);
+        let height = (f64::from(cell.y - min.y) + 0.5) / f64::from(max.y - min.y + 1);
+        match self.shape {
+            Shape::Box => !self.walls || is_wall,
+            Shape::Oval => inward >= 0.0,
+            // Squaring levels the hill out at its foot as well as at its top.
+            Shape::Mound => inward >= 0.0 && height <= inward * inward,
+        }
+    }
+}
+
+fn whole_box() -> Shape {
+    Shape::Box
 }
 
 impl Area {

@@ -32,6 +32,7 @@ mod example;
 mod health_model;
 pub(crate) mod limits;
 mod map;
+mod pacing;
 mod problem;
 mod rules;
 #[cfg(test)]
@@ -78,7 +79,8 @@ tables! {
         /// What NPCs leave when they die.
         #[serde(default)]
         drops: Vec<Loot>,
-        /// What a new body carries. Its armour and its first weapon are equipped.
+        /// What a player carries into a round, after their class's and their team's. Its armour and
+        /// the first weapon of them all are equipped.
         #[serde(default)]
         loadout: Vec<Ration>,
         /// A joiner is put in the smallest.
@@ -142,6 +144,50 @@ impl WorldConfig {
     #[doc(hidden)]
     pub fn top_speed(&self) -> f64 {
         self.rules.player.sprint_speed.get().max(self.rules.player.walk_speed.get())
+    }
+
+    /// How many players a round has room for, if there is a limit.
+    #[doc(hidden)]
+    pub fn places(&self) -> Option<u32> {
+        let in_teams =
+            self.rules.team_size().map(|size| size.saturating_mul(self.teams.len() as u32));
+        let admitted = Some(self.rules.admission.places.get()).filter(|&places| places > 0);
+        in_teams.into_iter().chain(admitted).min().filter(|_| self.rules.round.enabled)
+    }
+
+    /// The names of the world's teams.
+    #[doc(hidden)]
+    pub fn team_names(&self) -> Vec<&str> {
+        self.teams.iter().map(|team| &**team.name.get()).collect()
+    }
+
+    pub(crate) fn team(&self, name: &str) -> Option<&Team> {
+        self.teams.iter().find(|team| **team.name.get() == *name)
+    }
+
+    /// What a player of a class and a team is issued, in order.
+    pub(crate) fn loadout_of(
+        &self,
+        class: Option<&str>,
+        team: &str,
+    ) -> impl Iterator<Item = &Ration> {
+        let of_class = class.and_then(|class| self.classes.get(class)).map(|class| &class.loadout);
+        let of_team = self.team(team).map(|team| &team.loadout);
+        of_class.into_iter().chain(of_team).flatten().chain(&self.loadout)
+    }
+
+    /// All that anyone may be issued.
+    pub(crate) fn all_loadouts(&self) -> impl Iterator<Item = &Ration> {
+        let of_classes = self.classes.values().flat_map(|class| &class.loadout);
+        of_classes.chain(self.teams.iter().flat_map(|team| &team.loadout)).chain(&self.loadout)
+    }
+
+    /// The ring's radius as a round starts. Unless it is given, it takes in the whole world.
+    pub(crate) fn ring_radius(&self) -> f64 {
+        let centre = self.rules.ring.centre.get().unwrap_or(&self.spawn).get();
+        let corner = centre.with_y(0.0).abs()
+            + glam::DVec3::new(1.0, 0.0, 1.0) * f64::from(self.border.get());
+        Some(self.rules.ring.radius.get()).filter(|&given| given > 0.0).unwrap_or(corner.length())
     }
 
     pub(crate) fn phases(&self) -> impl Iterator<Item = &Phase> {

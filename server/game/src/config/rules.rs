@@ -1,5 +1,6 @@
 //! The keys under `[rules]`. `worlds/defaults.toml` explains each and gives its default.
 
+use super::pacing::{RingRules, Scaling};
 use super::value::*;
 use secondwind_protocol::{Cause, WORLD_HEIGHT};
 
@@ -11,6 +12,10 @@ tables! {
         admission: Admission, medical: Medical, accessibility: Accessibility,
         #[serde(default)]
         visibility: Visibility,
+        #[serde(default)]
+        ring: RingRules,
+        #[serde(default)]
+        scaling: Scaling,
     }
 
     pub(crate) PlayerRules {
@@ -73,6 +78,22 @@ tables! {
 
     pub(crate) RoundRules {
         enabled: bool, restart_seconds: Seconds, on_stage_change: OnStageChange, last_team: bool,
+        #[serde(default)]
+        min_players: Count,
+        #[serde(default)]
+        ready_seconds: Seconds,
+        #[serde(default)]
+        countdown_seconds: Seconds,
+        #[serde(default)]
+        team_choice: bool,
+        #[serde(default)]
+        class_choice: Vec<Id>,
+        #[serde(default)]
+        team_size: Count,
+        #[serde(default = "yes")]
+        late_join: bool,
+        #[serde(default)]
+        limit_seconds: Seconds,
     }
 
     pub(crate) Lives { shared: Count, spend_on: SpendOn }
@@ -89,6 +110,10 @@ tables! {
     }
 
     pub(crate) Accessibility { allowed: bool, bleed_out_factor: Number<1, 10> }
+}
+
+fn yes() -> bool {
+    true
 }
 
 choices! {

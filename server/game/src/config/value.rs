@@ -67,6 +67,24 @@ impl<const MIN: i64, const MAX: i64> Number<MIN, MAX> {
     }
 }
 
+impl<const MAX: i64> Default for Number<0, MAX> {
+    fn default() -> Self {
+        Self(0.0)
+    }
+}
+
+impl<const MAX: i64> Default for Whole<0, MAX> {
+    fn default() -> Self {
+        Self(0)
+    }
+}
+
+impl<T> Default for OrNone<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
 impl Percent {
     /// From 0 to 1.
     pub fn share(self) -> f64 {

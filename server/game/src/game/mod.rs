@@ -65,6 +65,7 @@ impl Game {
         let Playfield { players, actions, terrain, .. } = field;
         combat.add_hits(movement::move_players(players, actions, terrain, ctx, &orders.moves));
         let giving_up = request::take_all(field, combat, npcs, ctx, orders);
+        combat.add_hits(round::ring::close(&field.players, &field.scoreboard, ctx));
         items::pick_up(&mut field.players, &mut field.ground, &field.terrain, ctx);
         ended("players");
 

@@ -125,7 +125,7 @@ impl Game {
         {
             return Err(damaged("its tick, last id or stage is impossible"));
         }
-        let scoreboard = Scoreboard::from_row(&row.round);
+        let scoreboard = Scoreboard::from_row(&row.round, row.tick);
         let mut game = Self {
             now: row.tick,
             ids: Ids::after(row.last_id),
@@ -162,9 +162,7 @@ impl Game {
         self.fit_to_rules();
 
         let (field, _, _, ref mut ctx) = self.parts_mut();
-        if field.players.anyone_online() {
-            field.scoreboard.start_round(ctx);
-        }
+        round::cycle::start_if_played(field, ctx);
         Ok(())
     }
 

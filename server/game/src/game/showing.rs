@@ -5,10 +5,11 @@ use crate::action::{Facts, Offers};
 use crate::config::WorldConfig;
 use crate::life::Player;
 use crate::npc::Npc;
+use crate::round::ring;
 use crate::tick::Rewind;
 use crate::view::{self, Census, Parts, Scene};
 use crate::world::{Survey, TilePos};
-use secondwind_protocol::hud::{Card, NpcCard, Round, Status};
+use secondwind_protocol::hud::{Card, ClosingRing, Lobby, NpcCard, Round, Status};
 use secondwind_protocol::state::NoSuchPath;
 use secondwind_protocol::{Blocks, ColumnPos, EntityId, EntityState, Name, OwnBody, Tick};
 use serde_json::Value;
@@ -105,6 +106,26 @@ impl Game {
     /// The round as it is for everyone, and each team's lives where there is a pool.
     pub fn round(&self) -> (Round, BTreeMap<Name, u32>) {
         view::round::describe(self.parts())
+    }
+
+    /// Whether the lobby is open.
+    pub fn is_in_lobby(&self) -> bool {
+        self.field.scoreboard.is_in_lobby(&self.config.rules)
+    }
+
+    /// The lobby, while it is open.
+    pub fn lobby(&self) -> Option<Lobby> {
+        view::lobby::describe(self.parts())
+    }
+
+    /// The phase that the ring is in, while there is one.
+    pub fn ring(&self) -> Option<ClosingRing> {
+        ring::current(&self.field.scoreboard, &self.config, self.now)
+    }
+
+    /// For each team, those of it who have asked its bots to stay with them.
+    pub fn leaders(&self) -> BTreeMap<Name, Vec<EntityId>> {
+        view::hud::leaders(self.parts())
     }
 
     /// The whole state as JSON, but for blocks.

@@ -120,6 +120,15 @@ impl Down {
         *pool <= 0.0
     }
 
+    /// Takes a share of the timer's whole length off it. Returns whether no time is left, which is
+    /// so of a down that has no timer.
+    pub fn shorten(&mut self, share: f64, now: Tick) -> bool {
+        let Some(timer) = &mut self.timer else { return true };
+        let left = now.until(timer.ends).0.saturating_sub(timer.total.scaled(share).0);
+        timer.ends = now + Ticks(left);
+        left == 0
+    }
+
     /// Adds to the pool, up to `full`. Returns the gain, if there is one.
     pub(super) fn refill_pool(&mut self, amount: f64, full: f64) -> Option<f64> {
         let pool = self.pool.as_mut()?;

@@ -13,6 +13,7 @@ mod playfield;
 pub(crate) mod presence;
 mod state;
 mod state_row;
+mod teams;
 pub(crate) mod timers;
 
 pub(crate) use down::{Down, Timer};

@@ -3,17 +3,15 @@
 //! Quitting, silence, a second login, a restart and a crash are all the same [`leave`].
 
 use super::player::transition::transition;
-use super::player::{Player, ThisRound};
-use super::players::Players;
+use super::player::{DEFAULT_TEAM, ThisRound};
 use super::playfield::Playfield;
 use super::state::{Change, State};
-use super::{cycle, duel, grave, interrupt};
+use super::{cycle, duel, grave, interrupt, teams};
 use crate::body::Inventory;
+use crate::config::OnDisconnect;
 use crate::config::limits::PLAYERS_KEPT;
-use crate::config::{OnDisconnect, WorldConfig};
 use crate::entity::{BodyId, PlayerId};
-use crate::scoreboard::Scoreboard;
-use crate::tick::Context;
+use crate::tick::{Context, require};
 use secondwind_protocol::{DeathReason, Event, Interruption, Name, Refusal, Tick};
 
 pub(crate) fn join(field: &mut Playfield, ctx: &mut Context, name: &Name) {
@@ -35,6 +33,9 @@ pub(crate) fn join(field: &mut Playfield, ctx: &mut Context, name: &Name) {
             OnDisconnect::DieOnReturn => cycle::die(field, ctx, id, DeathReason::Rejoined, None),
             _ => grave::place(&mut field.players[id], &mut field.terrain, ctx),
         }
+    }
+    if field.scoreboard.is_in_lobby(ctx.rules()) {
+        return;
     }
     field.scoreboard.start_round(ctx);
     if field.players[id].state().is_watching() {
@@ -59,32 +60,35 @@ pub(crate) fn leave(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
 
 /// Gives a watcher a place and a new body, or else tells them why not. Returns whether it did.
 pub(crate) fn admit(field: &mut Playfield, ctx: &mut Context, id: PlayerId) -> bool {
-    if let Some(team) = smallest_team(&field.players, &field.scoreboard, ctx.config) {
-        field.players.set_team(id, team);
-    }
-    let player = &mut field.players[id];
-    let scoreboard = &mut field.scoreboard;
-    if scoreboard.is_full(ctx.config) || scoreboard.is_over() || scoreboard.is_wiped(player.team())
-    {
-        player.refuse(ctx, "join", Refusal::RoundFull);
+    if let Err(reason) = find_place(field, ctx, id) {
+        field.players[id].refuse(ctx, "join", reason);
         return false;
     }
-    scoreboard.use_place();
+    field.scoreboard.use_place();
+    let player = &mut field.players[id];
     player.this_round = ThisRound::default();
-    (player.inventory, _) = Inventory::issued(ctx.config);
-    let spawn = scoreboard.spawn_of(ctx.config, player.team());
+    let class = player.class(ctx.rules()).map(|class| &**class);
+    (player.inventory, _) = Inventory::issued(ctx.config, class, player.team());
+    let spawn = field.scoreboard.spawn_of(ctx.config, player.team());
     cycle::stand_up(field, ctx, id, spawn);
     true
 }
 
-/// The world's team with the fewest members present, and one that is not wiped if there is any.
-fn smallest_team(players: &Players, scoreboard: &Scoreboard, config: &WorldConfig) -> Option<Name> {
-    let size = |team: &Name| {
-        let is_member = |player: &&Player| player.state().holds_place() && player.team() == team;
-        players.present().filter(is_member).count()
-    };
-    let teams = config.teams.iter().map(|team| team.name.get());
-    teams.min_by_key(|&team| (scoreboard.is_wiped(team), size(team))).cloned()
+/// Puts a player in a team, and checks that the round has a place for them there.
+fn find_place(field: &mut Playfield, ctx: &Context, id: PlayerId) -> Result<(), Refusal> {
+    let Playfield { players, scoreboard, .. } = field;
+    let has_started = scoreboard.running_since().is_some_and(|since| since < ctx.now);
+    let is_too_late = has_started && !ctx.rules().round.late_join;
+    let mut has_team = true;
+    if !ctx.config.teams.is_empty() {
+        let team = teams::team_for(players, scoreboard, ctx.config, id).filter(|_| !is_too_late);
+        has_team = team.is_some();
+        // Someone who is in none of the world's teams cannot watch one and tell on it.
+        players.set_team(id, team.unwrap_or_else(|| DEFAULT_TEAM.into()));
+    }
+    require(!is_too_late, Refusal::RoundUnderway)?;
+    let is_shut = scoreboard.is_full(ctx.config) || scoreboard.is_over();
+    require(has_team && !is_shut && !scoreboard.is_wiped(players[id].team()), Refusal::RoundFull)
 }
 
 /// Takes the places of those who have stayed offline for longer than a round reserves one.
@@ -136,8 +140,11 @@ pub(crate) fn unseat(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     if field.players[id].state().open_down().is_some() {
         cycle::remove_body(field, ctx, id);
     }
+    let player = &mut field.players[id];
+    player.had_place = player.state().was_admitted();
+    player.choices_mut().ready = false;
+    player.inventory = Inventory::default();
     transition(field, ctx, id, Change::Unseat);
-    field.players[id].inventory = Inventory::default();
 }
 
 /// Takes those bodies out of the world that nothing keeps in it any longer.

@@ -84,13 +84,20 @@ impl Npcs {
         self.get(id)
     }
 
-    /// Adds the NPCs of one of the world's `spawns`.
-    pub fn spawn(&mut self, terrain: &Terrain, ctx: &mut Context, spawn: &Spawn, origin: Origin) {
+    /// Adds `count` NPCs for one of the world's `spawns`.
+    pub fn spawn(
+        &mut self,
+        terrain: &Terrain,
+        ctx: &mut Context,
+        spawn: &Spawn,
+        count: u32,
+        origin: Origin,
+    ) {
         // Players may have built over the place, or flooded it with lava.
         let planned = spawn.at.get();
         let at = if terrain.is_harmful(planned) { terrain.nearest_safe(planned) } else { planned };
         let beside = terrain.safe_spots(at).filter(|spot| spot.distance(at) >= 1.0);
-        for home in std::iter::once(at).chain(beside).take(spawn.count.get() as usize) {
+        for home in std::iter::once(at).chain(beside).take(count as usize) {
             let tag = spawn.tag.as_ref().map(|tag| tag.get().clone());
             self.summon(ctx, spawn.npc.get(), tag, origin, home);
         }

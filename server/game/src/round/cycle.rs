@@ -1,6 +1,6 @@
 //! Judging a round at the end of each tick, and giving the next one a fresh world.
 
-use super::{stage, wipe};
+use super::{ending, lobby, stage, wipe};
 use crate::action::complete;
 use crate::combat::Combat;
 use crate::entity::PlayerId;
@@ -9,12 +9,13 @@ use crate::npc::{self, Npcs, Origin};
 use crate::scoreboard::RoundState;
 use crate::tick::Context;
 use crate::world::{Ground, Terrain};
-use secondwind_protocol::Event;
+use secondwind_protocol::{Event, Name};
+use std::collections::BTreeMap;
 
 /// Puts a fresh world's NPCs and supplies in it.
 pub(crate) fn populate(npcs: &mut Npcs, ground: &mut Ground, terrain: &Terrain, ctx: &mut Context) {
     for spawn in &ctx.config.spawns {
-        npcs.spawn(terrain, ctx, spawn, Origin::World(spawn.respawn_wait()));
+        npcs.spawn(terrain, ctx, spawn, spawn.count.get(), Origin::World(spawn.respawn_wait()));
     }
     ground.lay_supplies(ctx, &ctx.config.supplies);
 }
@@ -29,10 +30,18 @@ pub(crate) fn judge(
     match field.scoreboard.state() {
         RoundState::Over { next, .. } if next <= ctx.now => next_round(field, npcs, combat, ctx),
         RoundState::Over { .. } => {}
+        RoundState::Unstarted if ctx.rules().has_lobby() => {
+            if lobby::advance(&field.players, &mut field.scoreboard, ctx) {
+                let waiting = field.players.present_ids(|player| player.state().is_online());
+                start(field, ctx, waiting);
+            }
+        }
         RoundState::Unstarted | RoundState::Running { .. } => {
+            count_squad(field, ctx);
             stage::advance(field, npcs, ctx);
             wipe::judge_teams(field, ctx);
             wipe::judge_consciousness(field, ctx);
+            ending::call_time(&mut field.scoreboard, &field.players, ctx);
         }
     }
     if field.scoreboard.stop_revives_if_due(ctx) {
@@ -41,9 +50,7 @@ pub(crate) fn judge(
 }
 
 fn next_round(field: &mut Playfield, npcs: &mut Npcs, combat: &mut Combat, ctx: &mut Context) {
-    // Those who had to watch are first in line.
-    let mut waiting = field.players.present_ids(|player| player.state().is_online());
-    waiting.sort_by_key(|&id| !field.players[id].state().is_watching());
+    let waiting = field.players.present_ids(|player| player.state().is_online());
     for id in ids(field.players.in_round(), |_| true) {
         presence::unseat(field, ctx, id);
     }
@@ -58,12 +65,53 @@ fn next_round(field: &mut Playfield, npcs: &mut Npcs, combat: &mut Combat, ctx: 
     field.scoreboard.reset();
 
     populate(npcs, &mut field.ground, &field.terrain, ctx);
+    if !ctx.rules().has_lobby() {
+        start(field, ctx, waiting);
+    }
+}
+
+/// Starts a round, if anyone is waiting for it, and gives out its places.
+fn start(field: &mut Playfield, ctx: &mut Context, mut waiting: Vec<PlayerId>) {
+    // Those who had no place in the last round are first in line. Among equals, those who chose a
+    // team go before those who could fill it up.
+    waiting.sort_by_key(|&id| {
+        let player = &field.players[id];
+        (player.had_place(), player.choices().team.is_none())
+    });
     for id in waiting {
         field.scoreboard.start_round(ctx);
         if presence::admit(field, ctx, id) {
             ctx.announce(Event::Respawned { player: field.players[id].name().clone() });
         }
     }
+    count_squad(field, ctx);
+}
+
+/// Starts a round under rules that have changed, for those who play already or wait for no lobby.
+pub(crate) fn start_if_played(field: &mut Playfield, ctx: &mut Context) {
+    if field.scoreboard.state() != RoundState::Unstarted {
+        return;
+    }
+    let is_played = field.players.present().any(|player| player.state().holds_place());
+    if is_played && field.players.anyone_online() {
+        field.scoreboard.start_round(ctx);
+    }
+    if !field.scoreboard.is_in_lobby(ctx.rules()) {
+        let is_waiting = |player: &Player| player.state().is_watching();
+        start(field, ctx, field.players.present_ids(is_waiting));
+    }
+}
+
+/// The squad that `scaling` goes by is the largest team.
+fn count_squad(field: &mut Playfield, ctx: &Context) {
+    if !ctx.rules().scaling.is_set() {
+        return;
+    }
+    let mut sizes = BTreeMap::<&Name, u32>::new();
+    for player in field.players.taking_part(ctx.rules()) {
+        *sizes.entry(player.team()).or_default() += 1;
+    }
+    field.scoreboard.count_squad(sizes.into_values().max().unwrap_or(0));
 }
 
 /// Under rules that have no rounds there is no next one, so nobody may be left waiting for it.

@@ -1,9 +1,29 @@
-//! The one way in which a round ends.
+//! The one way in which a round ends, and the limit on its time.
 
 use crate::life::Players;
 use crate::scoreboard::Scoreboard;
 use crate::tick::Context;
 use secondwind_protocol::{EndReason, Event, Name, RoundOutcome, Ticks};
+use std::collections::BTreeMap;
+
+/// Ends a round whose time is up. Where teams fight it out, the one with most players standing
+/// wins, unless another has as many.
+pub(super) fn call_time(scoreboard: &mut Scoreboard, players: &Players, ctx: &mut Context) {
+    if scoreboard.deadline(ctx.rules()).is_none_or(|deadline| ctx.now < deadline) {
+        return;
+    }
+    let mut standing = BTreeMap::<&Name, u32>::new();
+    for player in players.holding_places() {
+        *standing.entry(player.team()).or_default() += u32::from(player.state().stands());
+    }
+    let most = standing.values().copied().max();
+    let leading = standing.iter().filter(|&(_, &count)| Some(count) == most);
+    let winner = match leading.map(|(&team, _)| team).collect::<Vec<_>>()[..] {
+        [team] if ctx.rules().round.last_team && standing.len() > 1 => Some(team.clone()),
+        _ => None,
+    };
+    end_round(scoreboard, players, ctx, EndReason::TimeLimit, winner);
+}
 
 /// Ends the round, if it is running. A `winner` makes it a win.
 pub(crate) fn end_round(

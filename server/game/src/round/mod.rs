@@ -1,7 +1,10 @@
-//! What moves a round on: its stages, wipes and duels, and the step from one round to the next.
+//! What moves a round on: its lobby, stages, ring, wipes and duels, and the step from one round to
+//! the next.
 
 pub(crate) mod cycle;
 pub(crate) mod duel;
 pub(crate) mod ending;
+pub(crate) mod lobby;
+pub(crate) mod ring;
 pub(crate) mod stage;
 pub(crate) mod wipe;

@@ -1,7 +1,8 @@
 //! A raid's stages and their phases, which are data in the world file.
 
 use super::ending::end_round;
-use crate::config::{OnStageChange, Until, WorldConfig};
+use crate::config::limits::{NPCS, NPCS_BEFORE_WAVE};
+use crate::config::{OnStageChange, Phase, Spawn, Until, WorldConfig};
 use crate::entity::PlayerId;
 use crate::life::cycle::{self, Revival};
 use crate::life::{DEFAULT_TEAM, Player, Players, Playfield};
@@ -24,7 +25,8 @@ pub(super) fn advance(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context)
                 None => next_stage(field, npcs, ctx),
             }
         }
-        _ => {}
+        Some(since) => send_waves(field, npcs, ctx, phase, since),
+        None => {}
     }
 }
 
@@ -72,9 +74,36 @@ fn begin_phase(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) {
     ctx.announce(Event::PhaseStarted { name: phase.name.clone() });
     field.scoreboard.set_revives(ctx, !phase.no_revives);
     for spawn in &phase.spawns {
-        npcs.spawn(&field.terrain, ctx, spawn, Origin::Stage(spawn.respawn_wait()));
+        spawn_for_squad(field, npcs, ctx, spawn);
     }
     field.ground.lay_supplies(ctx, &phase.supplies);
+}
+
+/// Spawns again those of a phase's NPCs whose time has come round.
+fn send_waves(field: &Playfield, npcs: &mut Npcs, ctx: &mut Context, phase: &Phase, since: Tick) {
+    let age = since.until(ctx.now).0;
+    let is_due = |spawn: &&Spawn| {
+        spawn.every_seconds.is_some_and(|every| age > 0 && age.is_multiple_of(every.ticks().0))
+    };
+    let before = npcs.count();
+    for spawn in phase.spawns.iter().filter(is_due) {
+        let alive = npcs.iter().filter(|npc| matches!(npc.origin(), Origin::Stage(_))).count();
+        if alive < NPCS_BEFORE_WAVE && npcs.count() < NPCS {
+            spawn_for_squad(field, npcs, ctx, spawn);
+        }
+    }
+    if npcs.count() > before {
+        ctx.announce(Event::WaveStarted { npcs: (npcs.count() - before) as u32 });
+    }
+}
+
+fn spawn_for_squad(field: &Playfield, npcs: &mut Npcs, ctx: &mut Context, spawn: &Spawn) {
+    let count = match spawn.tag {
+        // A tag names one NPC, whatever the squad.
+        Some(_) => 1,
+        None => ctx.rules().scaling.count(spawn.count.get(), field.scoreboard.squad()),
+    };
+    npcs.spawn(&field.terrain, ctx, spawn, count, Origin::Stage(spawn.respawn_wait()));
 }
 
 fn is_met(until: &Until, since: Tick, players: &Players, npcs: &Npcs, ctx: &Context) -> bool {

@@ -53,11 +53,6 @@ fn can_rise_alone(player: &Player, rules: &Rules) -> bool {
     (has_kit && may_use_kit) || medical::will_wake(player, rules)
 }
 
-/// The lives that each team starts with, if there is a pool.
-pub(crate) fn full_pool(rules: &Rules) -> Option<u32> {
-    Some(rules.lives.shared.get()).filter(|&pool| pool > 0 && rules.round.enabled)
-}
-
 /// The lives that each team has left, if there is a pool. Under `spend_on = "down"` each open down
 /// has borrowed one, which its end either gives back or turns into a death.
 pub(crate) fn lives_left(
@@ -65,7 +60,7 @@ pub(crate) fn lives_left(
     scoreboard: &Scoreboard,
     rules: &Rules,
 ) -> BTreeMap<Name, u32> {
-    let Some(pool) = full_pool(rules) else { return BTreeMap::new() };
+    let Some(pool) = rules.full_pool(scoreboard.squad()) else { return BTreeMap::new() };
     let left = |(team, count): (Name, Headcount)| {
         let borrowed = if rules.lives.spend_on == SpendOn::Down { count.down } else { 0 };
         let left = pool.saturating_sub(scoreboard.deaths(&team)).saturating_sub(borrowed);
@@ -97,10 +92,11 @@ pub(super) fn judge_teams(field: &mut Playfield, ctx: &mut Context) {
         return;
     }
 
+    let pool = rules.full_pool(field.scoreboard.squad());
     let mut last_wipe = None;
     for (team, count) in &teams {
-        if let Some(reason) =
-            wipe_reason(count, field.scoreboard.deaths(team), anyone_online, rules)
+        let is_out_of_lives = pool.is_some_and(|pool| field.scoreboard.deaths(team) >= pool);
+        if let Some(reason) = wipe_reason(count, is_out_of_lives, anyone_online, rules)
             && field.scoreboard.wipe(team)
         {
             announce_wipe(&mut field.players, ctx, team, reason);
@@ -123,13 +119,13 @@ pub(super) fn judge_teams(field: &mut Playfield, ctx: &mut Context) {
 /// Why a team is out, if it is.
 fn wipe_reason(
     team: &Headcount,
-    deaths: u32,
+    is_out_of_lives: bool,
     anyone_online: bool,
     rules: &Rules,
 ) -> Option<EndReason> {
     if team.standing + team.down == 0 && (anyone_online || team.placed > 0) {
         Some(EndReason::AllDead)
-    } else if full_pool(rules).is_some_and(|pool| deaths >= pool) {
+    } else if is_out_of_lives {
         Some(EndReason::NoLives)
     } else if rules.wipe.when_all_down && team.down > 0 && team.standing + team.can_rise == 0 {
         Some(EndReason::AllDown)
@@ -210,11 +206,10 @@ mod tests {
 
     #[test]
     fn a_team_is_out_for_the_first_reason_that_holds() {
-        let rules =
-            example("round.enabled = true\nlives.shared = 2\nwipe.when_all_down = true").rules;
+        let rules = example("round.enabled = true\nwipe.when_all_down = true").rules;
         let reason = |standing, down, can_rise, deaths| {
             let team = Headcount { placed: 2, standing, down, can_rise, returning: 0 };
-            wipe_reason(&team, deaths, true, &rules)
+            wipe_reason(&team, deaths >= 2, true, &rules)
         };
         assert_eq!(reason(1, 1, 0, 1), None);
         assert_eq!(reason(0, 2, 1, 0), None, "one of them has a kit");
@@ -226,7 +221,10 @@ mod tests {
     #[test]
     fn a_team_whose_places_have_all_lapsed_is_out_only_if_someone_is_there_to_play_on() {
         let rules = example("round.enabled = true").rules;
-        assert_eq!(wipe_reason(&Headcount::default(), 0, false, &rules), None);
-        assert_eq!(wipe_reason(&Headcount::default(), 0, true, &rules), Some(EndReason::AllDead));
+        assert_eq!(wipe_reason(&Headcount::default(), false, false, &rules), None);
+        assert_eq!(
+            wipe_reason(&Headcount::default(), false, true, &rules),
+            Some(EndReason::AllDead)
+        );
     }
 }

@@ -61,6 +61,10 @@ rows! {
         pub kills: BTreeMap<Name, u32>,
         #[serde(rename = "revenants")]
         pub npc_respawns: Vec<NpcRespawn>,
+        #[serde(default)]
+        pub since: Option<Tick>,
+        #[serde(default)]
+        pub squad: u32,
     }
 
     pub(crate) enum RoundState {

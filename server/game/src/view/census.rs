@@ -1,12 +1,13 @@
 //! A plain copy of the facts that must always add up, for tools that check that they do.
 
-use super::round;
 use super::source::Parts;
+use super::{lobby, round};
 use crate::entity::PlayerId;
 use crate::life::{Down, Player, timers};
+use crate::round::ring;
 use crate::timed_action::TimedAction;
 use glam::DVec3;
-use secondwind_protocol::hud::{Round, Stack, Work};
+use secondwind_protocol::hud::{ClosingRing, Lobby, Round, Stack, Work};
 use secondwind_protocol::{Block, BlockPos, EntityId, LifeState, Name, Tick, Ticks};
 
 /// The game after one tick.
@@ -29,6 +30,10 @@ pub struct Census {
     pub terrain_revision: u64,
     /// The round.
     pub round: Round,
+    /// The lobby, while it is open.
+    pub lobby: Option<Lobby>,
+    /// The phase that the ring is in, while there is one.
+    pub ring: Option<ClosingRing>,
 }
 
 /// One player of a [`Census`].
@@ -39,6 +44,8 @@ pub struct CensusPlayer {
     pub id: EntityId,
     /// Their name.
     pub name: Name,
+    /// Their team.
+    pub team: Name,
     /// Standing, down or dead.
     pub state: LifeState,
     /// Whether they have been given a body in this round.
@@ -111,6 +118,8 @@ pub(crate) fn take(game: Parts) -> Census {
         actions: actions.collect(),
         terrain_revision: game.field.terrain.revision(),
         round: round::describe(game).0,
+        lobby: lobby::describe(game),
+        ring: ring::current(&game.field.scoreboard, game.config, game.now),
     }
 }
 
@@ -125,6 +134,7 @@ fn describe(game: Parts, player: &Player) -> CensusPlayer {
     CensusPlayer {
         id: player.id().entity(),
         name: player.name().clone(),
+        team: player.team().clone(),
         state: state.life_state(),
         admitted: state.was_admitted(),
         away: !state.is_present(),

@@ -8,7 +8,8 @@ use crate::timed_action::Underway;
 use secondwind_protocol::hud::{
     self, Card, Countdown, Marker, Mate, NpcCard, Page, Status, Stun, Work,
 };
-use secondwind_protocol::{BlockPos, TICKS_PER_SECOND};
+use secondwind_protocol::limits::LEADERS;
+use secondwind_protocol::{BlockPos, EntityId, Name, TICKS_PER_SECOND};
 use std::collections::BTreeMap;
 
 /// What only this player is told about themselves.
@@ -101,6 +102,18 @@ fn comeback(state: &State) -> Option<hud::Comeback> {
         Some(Comeback::Duel(_)) => Some(hud::Comeback::Duel),
         Some(Comeback::Never) => Some(hud::Comeback::Never),
     }
+}
+
+/// For each team, the first of those who have asked its bots to stay with them.
+pub(crate) fn leaders(game: Parts) -> BTreeMap<Name, Vec<EntityId>> {
+    let mut leaders = BTreeMap::<Name, Vec<EntityId>>::new();
+    for player in game.field.players.present().filter(|player| player.choices().leads) {
+        let of_team = leaders.entry(player.team().clone()).or_default();
+        if of_team.len() < LEADERS {
+            of_team.push(player.id().entity());
+        }
+    }
+    leaders
 }
 
 pub(crate) fn npc_card(game: Parts, npc: &Npc) -> NpcCard {

@@ -5,6 +5,7 @@
 pub(crate) mod census;
 pub(crate) mod entities;
 pub(crate) mod hud;
+pub(crate) mod lobby;
 pub(crate) mod paths;
 pub(crate) mod round;
 pub(crate) mod scene;

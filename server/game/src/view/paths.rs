@@ -1,10 +1,11 @@
 //! The state as JSON: all of it, or the one value at a path such as `players.ana.health`.
 
 use super::source::Parts;
-use super::{hud, round};
+use super::{hud, lobby, round};
 use crate::config::limits::{ABSENT_PLAYERS_LISTED, NAMES_LISTED};
 use crate::life::Player;
 use crate::npc::Npc;
+use crate::round::ring;
 use secondwind_protocol::state::{self, NoSuchPath};
 use secondwind_protocol::{BlockPos, Blocks, Name};
 use serde_json::{Value, json};
@@ -87,7 +88,8 @@ fn npc(game: Parts, npc: &Npc) -> Value {
 fn describe_round(game: Parts) -> Value {
     let (mut round, team_lives) = round::describe(game);
     round.lives = team_lives.values().copied().min().or(round.lives);
-    let mut value = state::round(game.now, &round);
+    let ring = ring::current(&game.field.scoreboard, game.config, game.now);
+    let mut value = state::round(game.now, &round, lobby::describe(game).as_ref(), ring.as_ref());
     value["team_lives"] = json!(team_lives);
     value
 }

@@ -1,5 +1,6 @@
 //! What players are told about the round.
 
+use super::lobby;
 use super::source::Parts;
 use crate::config::{Respawn, Until};
 use crate::round::{stage, wipe};
@@ -21,7 +22,7 @@ pub(crate) fn describe(game: Parts) -> (hud::Round, BTreeMap<Name, u32>) {
         why: why(game, status),
         ends,
         // A team with no member yet has the whole pool.
-        lives: wipe::full_pool(rules),
+        lives: rules.full_pool(scoreboard.squad()),
         revives: match scoreboard.revives() {
             Revives::On => hud::Revives::On,
             Revives::Ending(tick) => hud::Revives::Ending(tick),
@@ -35,10 +36,14 @@ pub(crate) fn describe(game: Parts) -> (hud::Round, BTreeMap<Name, u32>) {
 
 /// The status, and when it ends if it is counting down.
 fn status(game: Parts) -> (RoundStatus, Option<Tick>) {
-    match game.field.scoreboard.state() {
+    let (scoreboard, rules) = (&game.field.scoreboard, &game.config.rules);
+    match scoreboard.state() {
+        RoundState::Unstarted if rules.has_lobby() => (RoundStatus::Waiting, lobby::starts(game)),
         RoundState::Unstarted if game.field.players.anyone_online() => (RoundStatus::Active, None),
         RoundState::Unstarted => (RoundStatus::Waiting, None),
-        RoundState::Running { status, grace_ends } => (status, grace_ends),
+        RoundState::Running { status, grace_ends } => {
+            (status, grace_ends.or(scoreboard.deadline(rules)))
+        }
         RoundState::Over { outcome: RoundOutcome::Won, next, .. } => (RoundStatus::Won, Some(next)),
         RoundState::Over { next, .. } => (RoundStatus::Failed, Some(next)),
     }
@@ -47,6 +52,9 @@ fn status(game: Parts) -> (RoundStatus, Option<Tick>) {
 fn why(game: Parts, status: RoundStatus) -> String {
     if let RoundState::Over { reason, .. } = game.field.scoreboard.state() {
         return format!("the round is over: {reason}");
+    }
+    if game.field.scoreboard.is_in_lobby(&game.config.rules) {
+        return lobby::why(game);
     }
     let why = match status {
         RoundStatus::Waiting => "nobody is online",
@@ -63,6 +71,9 @@ fn why(game: Parts, status: RoundStatus) -> String {
 
 fn objective(game: Parts) -> Option<Objective> {
     let scoreboard = &game.field.scoreboard;
+    if scoreboard.is_in_lobby(&game.config.rules) {
+        return None;
+    }
     let stage = game.config.stages.get(scoreboard.stage())?;
     let phase = scoreboard.phase(game.config)?;
     let goal = match &phase.until {

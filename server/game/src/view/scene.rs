@@ -1,15 +1,16 @@
 //! The game as someone who watches from above sees it. Looking changes nothing.
 
 use super::source::Parts;
-use super::{hud, round};
+use super::{hud, lobby, round};
 use crate::config::{Attitude, NpcKind, Rules};
 use crate::entity::{BodyId, PlayerId};
 use crate::life::{Comeback, Down, Player};
 use crate::npc::{self, Npc};
+use crate::round::ring;
 use crate::timed_action::{TimedAction, Underway};
 use crate::world::TilePos;
 use glam::DVec3;
-use secondwind_protocol::hud::{Countdown, Round};
+use secondwind_protocol::hud::{ClosingRing, Countdown, Lobby, Round};
 use secondwind_protocol::{BlockPos, EntityId, LifeState, Name, Tick, Ticks, WorkKind};
 use serde::Serialize;
 use serde_json::Value;
@@ -29,6 +30,10 @@ pub struct Scene {
     spawn: Spot,
     terrain_revision: u64,
     round: Round,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lobby: Option<Lobby>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ring: Option<ClosingRing>,
     team_lives: BTreeMap<Name, u32>,
     stats: Value,
     full_health: f64,
@@ -146,6 +151,8 @@ pub(crate) fn take(game: Parts) -> Scene {
         spawn: config.spawn.get().into(),
         terrain_revision: field.terrain.revision(),
         round,
+        lobby: lobby::describe(game),
+        ring: ring::current(&field.scoreboard, config, game.now),
         team_lives,
         stats: game.totals.describe(),
         full_health: config.rules.player.health.get(),

@@ -4,7 +4,7 @@
 
 use crate::config::{Landscape, Relief, Seed, WorldConfig};
 use fastnoise_lite::{FastNoiseLite, FractalType};
-use secondwind_protocol::{Block, BlockPos, Column, ColumnPos, Section, Zone};
+use secondwind_protocol::{Block, Column, ColumnPos, Section};
 use std::ops::Range;
 
 /// How far hills rise above the world's height, and lake beds sink below it.
@@ -20,12 +20,9 @@ pub(crate) fn generate(world: &WorldConfig, at: ColumnPos) -> Column {
     let mut column = relief(&world.terrain, world.seed, at);
     world.maps.iter().for_each(|map| map.lay(at, &mut column));
     for structure in &world.structures {
-        let Zone { min, max } = structure.zone();
-        let wall =
-            |cell: &BlockPos| [min.x, max.x].contains(&cell.x) || [min.z, max.z].contains(&cell.z);
         let here = structure.zone().overlap(at.zone());
         if here.volume() > 0 {
-            let cells = here.cells().filter(|cell| !structure.walls || wall(cell));
+            let cells = here.cells().filter(|&cell| structure.fills(cell));
             cells.for_each(|cell| column.set(cell, structure.block.get()));
         }
     }

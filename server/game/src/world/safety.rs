@@ -39,8 +39,8 @@ impl Terrain {
     /// Whether a body at `pos` would have its feet or head in water, and come to no other harm.
     fn is_afloat(&self, pos: DVec3) -> bool {
         let feet = BlockPos::of(pos);
-        let is_wet = [feet, feet.offset(0, 1, 0)].map(|cell| self.ground(cell) == Block::Water);
-        is_wet.contains(&true) && !self.is_harmful(pos)
+        let is_water = |cell| self.ground(cell) == Block::Water;
+        (is_water(feet) || is_water(feet.offset(0, 1, 0))) && !self.is_harmful(pos)
     }
 
     /// Places to put a body, the best first. The search is bounded, and may find nothing.

@@ -22,9 +22,12 @@ pub(crate) struct Player {
     name: Name,
     /// It is private to this folder, so `transition.rs` is the only code that can replace it.
     state: State,
-    /// One that an operator gave, in place of `player.class`.
+    /// One that they chose or an operator gave, in place of `player.class`.
     class: Option<Name>,
     options: BTreeSet<PlayerOption>,
+    choices: Choices,
+    /// Whether they had a place in their last round, which puts them later in line for the next.
+    pub(super) had_place: bool,
     stats: Stats,
     /// The number of the latest teleport.
     teleport: u32,
@@ -44,6 +47,16 @@ pub(crate) struct Player {
     pub(super) effects: Effects,
     pub(super) this_life: ThisLife,
     pub(super) this_round: ThisRound,
+}
+
+/// What a player has asked for on this connection. Leaving forgets it, so it is not saved.
+#[derive(Debug, Default)]
+pub(crate) struct Choices {
+    /// Whether they are ready for the next round to start.
+    pub ready: bool,
+    pub team: Option<Name>,
+    /// Whether they want their team's bots to stay with them.
+    pub leads: bool,
 }
 
 /// Timers on a body. Death clears them all.
@@ -86,6 +99,8 @@ impl Player {
             state: State::Absent,
             class: None,
             options: BTreeSet::new(),
+            choices: Choices::default(),
+            had_place: false,
             stats: Stats::default(),
             teleport: 0,
             late_inputs: LateInputs::default(),
@@ -147,6 +162,18 @@ impl Player {
         } else {
             self.options.remove(&option);
         }
+    }
+
+    pub fn choices(&self) -> &Choices {
+        &self.choices
+    }
+
+    pub fn choices_mut(&mut self) -> &mut Choices {
+        &mut self.choices
+    }
+
+    pub fn had_place(&self) -> bool {
+        self.had_place
     }
 
     pub fn stats(&self) -> &Stats {

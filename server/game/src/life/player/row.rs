@@ -1,6 +1,6 @@
 //! A player in a save.
 
-use super::{Effects, Player, ThisLife, ThisRound};
+use super::{Choices, Effects, Player, ThisLife, ThisRound};
 use crate::body::{Body, HitPoints, Inventory, LateInputs, Vitals};
 use crate::entity::{PlayerId, TypedId};
 use crate::life::state::State;
@@ -66,6 +66,8 @@ impl Player {
             state: State::from_row(row.presence, row.seat, row.life),
             class: row.class,
             options: row.options,
+            choices: Choices::default(),
+            had_place: false,
             stats: Stats::from_row(row.stats),
             teleport: row.teleport,
             late_inputs: LateInputs::default(),

@@ -4,7 +4,7 @@
 //! exit can forget its clean-up, and a down has exactly one outcome: `revived`, `died`, or
 //! `removed` when the round is over.
 
-use super::{Effects, Player};
+use super::{Choices, Effects, Player};
 use crate::body::{HitPoints, Vitals};
 use crate::entity::PlayerId;
 use crate::life::playfield::Playfield;
@@ -60,6 +60,9 @@ impl Player {
             if let State::Away { since, .. } = previous {
                 self.postpone(since, since.until(ctx.now));
             }
+        }
+        if !self.state.is_online() {
+            self.choices = Choices::default();
         }
         if self.state.comeback().is_some() {
             self.health = HitPoints::default();

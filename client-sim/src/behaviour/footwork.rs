@@ -1,0 +1,121 @@
+//! Short steps that need no path: dodging, backing off, and keeping apart from teammates.
+
+use super::{Plan, Turn, aid, danger, team};
+use crate::requests::Intent;
+use crate::track::Seen;
+use rand::RngExt;
+use secondwind_protocol::movement::{self, Input};
+use secondwind_protocol::{DVec3, Ticks, sight};
+
+/// How far one step goes.
+const STRIDE: f64 = 2.0;
+/// Teammates keep this far apart, so that one blast or one burst does not take them all.
+const SPACING: f64 = 3.0;
+/// A bot that can shoot backs away from a blade that is this near.
+const BACK_OFF: f64 = 5.0;
+/// How far a fight may carry a bot from whoever it stays with.
+const TETHER: f64 = 7.0;
+
+/// Steps about while it fights, to places from which it can still hit its target.
+pub(super) fn in_a_fight(
+    turn: &mut Turn,
+    target: &Seen,
+    can_hit: impl Fn(DVec3) -> bool,
+) -> Option<Input> {
+    let shoots = turn.view.weapon().is_some_and(|weapon| weapon.shot.is_some());
+    step(turn, |turn, spot| {
+        let toward = (target.pos - turn.pos).with_y(0.0).normalize_or_zero();
+        // A step across the line of fire is the hardest to hit.
+        let sideways = 1.0 - toward.dot((spot - turn.pos).with_y(0.0) / STRIDE).abs();
+        let blades = danger::melee_enemies(turn.view).filter(|_| shoots);
+        let pressed: f64 = blades.map(|it| (BACK_OFF - it.pos.distance(spot)).max(0.0)).sum();
+        let anchor = aid::patient_place(turn).or_else(|| team::anchor(turn));
+        let strayed = anchor.map_or(0.0, |anchor| (anchor.distance(spot) - TETHER).max(0.0));
+        can_hit(spot).then(|| sideways - pressed - strayed - crowding(turn, spot))
+    })
+}
+
+/// Walks until it is within `range` of `place`, and there keeps apart. `None` if there is no way.
+pub(super) fn stay_near(turn: &mut Turn, place: DVec3, range: f64) -> Option<Intent> {
+    match turn.approach(place, range)?.input {
+        Some(input) => Some(in_file(turn, input)),
+        None => Some(keep_apart(turn, |spot| spot.distance(place) < range)),
+    }
+}
+
+/// Waits, and steps away from any teammate who is too near.
+pub(super) fn spread_out(turn: &mut Turn) -> Intent {
+    keep_apart(turn, |_| true)
+}
+
+fn keep_apart(turn: &mut Turn, may_go: impl Fn(DVec3) -> bool) -> Intent {
+    let here = crowding(turn, turn.pos);
+    if here < SPACING / 3.0 {
+        return Intent::WAIT;
+    }
+    let input = step(turn, |turn, spot| {
+        Some(here - crowding(turn, spot)).filter(|&gain| gain > 0.0 && may_go(spot))
+    });
+    Intent { input, request: None }
+}
+
+/// Goes on, unless a teammate who is going the same way has yet to get a little ahead.
+pub(super) fn in_file(turn: &Turn, input: Input) -> Intent {
+    let heading = movement::direction_of(input.facing);
+    let is_in_the_way = |mate: &Seen| {
+        mate.id < turn.me.id
+            && mate.velocity.dot(heading) > 2.0
+            && mate.pos.distance(turn.pos) < SPACING
+    };
+    if teammates(turn).any(is_in_the_way) { Intent::WAIT } else { Intent::go(input) }
+}
+
+/// The input towards the spot nearby that scores best. `score` gives `None` for one that will not do.
+fn step(turn: &mut Turn, score: impl Fn(&Turn, DVec3) -> Option<f64>) -> Option<Input> {
+    if turn.agent.step.is_none_or(|plan| plan.until <= turn.now) {
+        let mut best: Option<(f64, DVec3)> = None;
+        for eighth in 0..8 {
+            // Chance breaks ties, so that an enemy cannot tell which way it will go.
+            let whim = turn.agent.rng.random_range(0.0..0.6);
+            let Some(spot) = footing(turn, movement::direction_of(eighth * 32)) else { continue };
+            if let Some(score) = score(turn, spot).map(|score| score + whim)
+                && best.is_none_or(|(most, _)| most < score)
+            {
+                best = Some((score, spot));
+            }
+        }
+        let until = turn.now + Ticks(turn.agent.rng.random_range(10..18));
+        turn.agent.step = Some(Plan { choice: best.map(|(_, spot)| spot), until });
+    }
+    let way = turn.agent.step?.choice? - turn.pos;
+    let is_ahead = (0.3..=STRIDE + 0.5).contains(&way.with_y(0.0).length());
+    is_ahead.then(|| Input { jump: way.y > 0.5, ..Input::toward(way) })
+}
+
+/// Where a step in a direction ends, if it is on dry ground all the way and inside the ring.
+fn footing(turn: &Turn, direction: DVec3) -> Option<DVec3> {
+    let terrain = turn.view.terrain();
+    let ground = |distance: f64| {
+        let level = (turn.pos + direction * distance).with_y(turn.pos.y.floor());
+        let heights = [0.0, 1.0, -1.0].map(|rise| level + DVec3::Y * rise);
+        heights.into_iter().find(|&spot| movement::is_safe(terrain, spot))
+    };
+    ground(STRIDE / 2.0)?;
+    let spot = ground(STRIDE)?;
+    let is_no_worse = turn
+        .view
+        .ring()
+        .map(|ring| ring.at(turn.now))
+        .is_none_or(|circle| circle.depth(spot) > circle.depth(turn.pos).min(STRIDE));
+    (is_no_worse && sight::sees(terrain, turn.pos, spot)).then_some(spot)
+}
+
+/// How far inside the spacing of all the teammates a spot is.
+fn crowding(turn: &Turn, spot: DVec3) -> f64 {
+    teammates(turn).map(|mate| (SPACING - mate.pos.distance(spot)).max(0.0)).sum()
+}
+
+fn teammates<'a>(turn: &Turn<'a>) -> impl Iterator<Item = &'a Seen> + use<'a> {
+    let view = turn.view;
+    view.standing_teammates().filter_map(|card| view.entity(card.id))
+}

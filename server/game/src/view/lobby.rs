@@ -1,0 +1,56 @@
+//! What players are told about the lobby.
+
+use super::source::Parts;
+use crate::life::Player;
+use crate::round::lobby::{self, Lack};
+use crate::scoreboard::Start;
+use secondwind_protocol::Tick;
+use secondwind_protocol::hud::{Lobby, LobbyMember};
+use secondwind_protocol::limits::LOBBY_MEMBERS;
+
+/// The lobby, while it is open.
+pub(crate) fn describe(game: Parts) -> Option<Lobby> {
+    let rules = &game.config.rules;
+    if !game.field.scoreboard.is_in_lobby(rules) {
+        return None;
+    }
+    let member = |player: &Player| {
+        let choices = player.choices();
+        let team = choices.team.clone().filter(|_| rules.round.team_choice);
+        LobbyMember::new(player.id().entity(), choices.ready, team, player.class(rules).cloned())
+    };
+    let teams = game.config.teams.iter().filter(|_| rules.round.team_choice);
+    let mut lobby = Lobby::default();
+    lobby.players = lobby::members(&game.field.players).count() as u32;
+    lobby.needed = rules.round.min_players.get().max(1);
+    lobby.starts = starts(game);
+    lobby.counting_down = matches!(game.field.scoreboard.start(), Start::CountingDown(_));
+    lobby.asks_ready = rules.round.ready_seconds.nonzero().is_some();
+    lobby.teams = teams.map(|team| team.name.get().clone()).collect();
+    lobby.team_size = rules.team_size();
+    lobby.classes = rules.round.class_choice.iter().map(|class| class.get().clone()).collect();
+    lobby.members = lobby::members(&game.field.players).take(LOBBY_MEMBERS).map(member).collect();
+    Some(lobby)
+}
+
+/// When the round starts at the latest, once that is known.
+pub(super) fn starts(game: Parts) -> Option<Tick> {
+    match game.field.scoreboard.start() {
+        Start::Unplanned => None,
+        Start::AwaitingReady(until) => {
+            Some(until + game.config.rules.round.countdown_seconds.ticks())
+        }
+        Start::CountingDown(ends) => Some(ends),
+    }
+}
+
+/// What the lobby is waiting for, in words.
+pub(super) fn why(game: Parts) -> String {
+    match (lobby::lack(&game.field.players, game.config), game.field.scoreboard.start()) {
+        (Some(Lack::Players(1)), _) => "the lobby needs 1 more player".into(),
+        (Some(Lack::Players(more)), _) => format!("the lobby needs {more} more players"),
+        (Some(Lack::Opponent), _) => "everyone has chosen the same team".into(),
+        (None, Start::CountingDown(_)) => "the round is about to start".into(),
+        (None, _) => "not everyone is ready".into(),
+    }
+}
