@@ -90,10 +90,12 @@ export class Game {
     else if (command === "call" && !this.view.isSpectator) this.actions.callForHelp();
   }
 
-  /** Tells the server which accessibility options the player wants. */
+  /** Tells the server whether bots should stay near, and which accessibility options are wanted. */
   sendOptions() {
     const { status, rules } = this.view;
-    if (!status || !rules.accessibility.allowed) return;
+    if (!status) return;
+    this.actions.send({ is: "Lead", value: !settings.bots_go_ahead });
+    if (!rules.accessibility.allowed) return;
     for (const option of OPTIONS) {
       this.actions.send({ is: "Option", value: [option, settings[option]] });
     }
@@ -135,6 +137,9 @@ export class Game {
     } else if (event.is === "revived") {
       const place = view.placeOf(view.idOf(event.value.player) ?? -1);
       if (place) effects.burst("revival", raised(place, 0.6));
+    } else if (event.is === "round_started") {
+      // Each round begins as the first did, whichever way the player was facing at the last one's end.
+      this.#input.aim = { yaw: 0, pitch: this.#input.aim.pitch };
     } else if (event.is === "respawned" && event.value.player === view.me?.name) {
       this.#mustFaceTheAction = true;
     }

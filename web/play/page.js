@@ -9,12 +9,14 @@ import { Lens } from "./render/lens.js";
 import { Renderer } from "./render/renderer.js";
 import { ChatBox } from "./screens/chat.js";
 import { JoinScreen, goodbyeText } from "./screens/join.js";
+import { LobbyScreen } from "./screens/lobby.js";
 import { Menu } from "./screens/menu.js";
 import { Synth } from "./sound/synth.js";
 import { accountFor, changeSettings, tab } from "./storage.js";
 
 /** @import { Command } from "./controls/input.js" */
 /** @import { Goodbye } from "./wire/link.js" */
+/** @import { Lobby } from "./wire/types.js" */
 
 /** After these goodbyes the page joins again by itself, with these pauses between its tries. */
 const PASSING = ["lost", "silent", "stopping", "not_reading"];
@@ -30,6 +32,12 @@ export class Page {
   #meter = new Meter();
   #hud = byId("hud", HTMLElement);
   #chat = new ChatBox((request) => this.#game?.actions.send(request));
+  #lobby = new LobbyScreen({
+    send: (request) => this.#game?.actions.send(request),
+    onMenu: () => this.#openMenu(),
+  });
+  /** Whether it was the lobby that last freed the mouse, and not the player with Escape. */
+  #lobbyFreedMouse = false;
   #rulesUntil = 0;
   #showsFigures = false;
   #drawnAt = performance.now();
@@ -70,7 +78,9 @@ export class Page {
     for (const type of ["click", "keydown"]) addEventListener(type, () => this.#synth.wake());
     // A browser keeps Escape for itself while the page has the mouse, and only takes the mouse away.
     document.addEventListener("pointerlockchange", () => {
-      if (!this.#input.hasMouse && this.#game?.hasBegun) this.#openMenu();
+      if (this.#input.hasMouse) return;
+      if (this.#game?.hasBegun && !this.#lobbyFreedMouse) this.#openMenu();
+      this.#lobbyFreedMouse = false;
     });
     const name = tab.playingAs;
     if (name === null) {
@@ -83,7 +93,8 @@ export class Page {
   }
 
   get #isPlaying() {
-    return Boolean(this.#game?.hasBegun) && !this.#menu.isOpen && !this.#chat.isOpen;
+    const isCovered = this.#menu.isOpen || this.#chat.isOpen || this.#lobby.isOpen;
+    return Boolean(this.#game?.hasBegun) && !isCovered;
   }
 
   /**
@@ -119,6 +130,7 @@ export class Page {
     this.#game = null;
     this.#menu.close();
     this.#chat.close();
+    this.#lobby.close();
     this.#input.releaseAll();
     document.exitPointerLock();
     patch(this.#hud, []);
@@ -150,12 +162,41 @@ export class Page {
 
   #openMenu() {
     this.#input.releaseAll();
+    this.#lobby.cover();
     this.#menu.open();
   }
 
   #resume() {
     this.#menu.close();
-    void this.#input.captureMouse();
+    if (this.#lobby.isOpen) this.#lobby.focus();
+    else void this.#input.captureMouse();
+  }
+
+  /**
+   * @param {Game} game
+   * @param {Lobby} lobby
+   */
+  #showLobby({ view, news, session }, lobby) {
+    const wasOpen = this.#lobby.isOpen;
+    this.#lobby.show({ view, news, isStalled: session.isStalled }, lobby);
+    // The mouse that was asked for on joining may be granted after the lobby has opened.
+    if (this.#input.hasMouse) {
+      this.#lobbyFreedMouse = true;
+      document.exitPointerLock();
+    }
+    if (wasOpen) return;
+    this.#chat.close();
+    this.#input.releaseAll();
+    patch(this.#hud, []);
+    // The lobby shows the rules, so their card need not cover the start of the round.
+    this.#rulesUntil = 0;
+    if (!this.#menu.isOpen) this.#lobby.focus();
+  }
+
+  /** A browser gives the mouse back without a click only to a page that freed it itself. */
+  #leaveLobby() {
+    this.#lobby.close();
+    if (!this.#menu.isOpen) void this.#input.captureMouse();
   }
 
   #frame() {
@@ -166,6 +207,9 @@ export class Page {
     const game = this.#game;
     game?.update();
     if (!game?.view.isReady) return;
+    if (this.#menu.isOpen) this.#menu.update(game.view);
+    if (game.view.lobby) return this.#showLobby(game, game.view.lobby);
+    if (this.#lobby.isOpen) this.#leaveLobby();
 
     const { view, camera, effects, actions, news, tally } = game;
     const lens = new Lens(camera, innerWidth / innerHeight);
@@ -188,7 +232,6 @@ export class Page {
       figures: this.#showsFigures ? this.#meter.text : null,
     });
     patch(this.#hud, hud);
-    if (this.#menu.isOpen) this.#menu.update(view);
     this.#meter.count(performance.now() - began, drawCalls);
   }
 }

@@ -34,6 +34,7 @@ const DEFAULTS = {
   sensitivity: 1,
   tap_revive: false,
   extended_bleed_out: false,
+  bots_go_ahead: false,
 };
 
 /** @type {typeof DEFAULTS} */

@@ -18,6 +18,7 @@
  *
  * @typedef {{ health: number, speed: number, finisher: boolean, weapon: Weapon | null }} Npc
  * @typedef {{ seconds: number, range: number, cooldown_seconds: number }} Cast
+ * @typedef {{ revive: Cast | null, loadout: { item: string, count: number }[] }} Class
  *
  * @typedef {object} Briefing
  * @property {string} world
@@ -27,7 +28,7 @@
  * @property {Record<string, Record<string, any>>} rules By group and key, as in defaults.toml.
  * @property {Record<string, Item>} items
  * @property {Record<string, Npc>} npcs
- * @property {Record<string, { revive: Cast | null }>} classes
+ * @property {Record<string, Class>} classes
  * @property {string[]} itemNames A snapshot names an item by its place in this list.
  * @property {string[]} npcNames
  */
@@ -43,4 +44,10 @@ export function readBriefing(json) {
     itemNames: Object.keys(briefing.items).sort(),
     npcNames: Object.keys(briefing.npcs).sort(),
   };
+}
+
+/** @param {Briefing["rules"]} rules */
+export function hasLobby({ round }) {
+  const waits = round.min_players > 0 || round.ready_seconds > 0 || round.countdown_seconds > 0;
+  return round.enabled && waits;
 }

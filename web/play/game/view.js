@@ -21,6 +21,10 @@ export class View {
   status = null;
   /** @type {Wire.Round | null} */
   round = null;
+  /** @type {Wire.Lobby | null} */
+  lobby = null;
+  /** @type {Wire.ClosingRing | null} */
+  ring = null;
   /** @type {Wire.Offer[]} */
   offers = [];
   /** @type {number | null} The tick on which the player starts to drown. */
@@ -177,6 +181,8 @@ export class View {
     else if (is === "Player") this.cards.set(value.id, value);
     else if (is === "Npc") this.npcCards.set(value.id, value);
     else if (is === "Round") this.round = value;
+    else if (is === "Lobby") this.lobby = value;
+    else if (is === "Ring") this.ring = value;
     else if (is === "Offers") this.offers = value;
     else if (is === "DisplayName") this.#displayNames.set(...value);
     else if (is === "Breath") this.breath = value;

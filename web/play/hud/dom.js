@@ -8,7 +8,7 @@
  * @typedef {Item | number | false | null | undefined} Child One that is not there keeps its place.
  */
 
-const SVG_TAGS = new Set(["svg", "path", "rect"]);
+const SVG_TAGS = new Set(["svg", "path", "rect", "circle"]);
 
 /** @type {WeakMap<Node, Item>} What each node shows at present. */
 const shown = new WeakMap();

@@ -1,11 +1,14 @@
 // Describes the whole HUD for one frame.
 
+import { wayOutOfHarm } from "../game/ring.js";
 import { peril } from "../game/timers.js";
 import { centrePanel } from "./centre.js";
+import { chatLog } from "./chat.js";
 import { h } from "./dom.js";
 import { downedPanel } from "./downed.js";
 import { kitPanel } from "./kit.js";
 import { markerLayer } from "./markers.js";
+import { minimap } from "./minimap.js";
 import { missionPanel } from "./mission.js";
 import { patientPanel } from "./patient.js";
 import { rulesCard } from "./rules.js";
@@ -55,6 +58,7 @@ export function describeHud(hud) {
     h(
       "section.side",
       {},
+      minimap(hud),
       hud.showsRules &&
         h(
           ".rules",
@@ -106,19 +110,8 @@ function veils({ view, news, heartbeat }) {
         "--strength": rounded(0.45 + 0.35 * spent),
         "--beat": rounded(heartbeat),
       }),
+    wayOutOfHarm(view) && h(".veil.outside"),
     hurt && h(".veil.hit", { "--strength": rounded(0.6 * hurt.left) }),
     sting && h(".veil.sting", { "--strength": rounded(sting.left) }),
-  );
-}
-
-/** @param {Hud} hud */
-function chatLog({ news, isChatting }) {
-  const lines = news.chat.shown(isChatting ? Infinity : undefined);
-  return h(
-    "ul.chat",
-    { role: "log", "aria-label": "Chat" },
-    lines.map(({ speaker, text, tone }) =>
-      h("li", { class: tone }, speaker && h("b", {}, `${speaker}: `), h("bdi", {}, text)),
-    ),
   );
 }

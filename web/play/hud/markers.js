@@ -1,5 +1,6 @@
-// Marks in the world that show through walls: teammates, the fallen, pings, pads and the goal.
+// Marks in the world that show through walls: teammates, the fallen, pings, pads, the goal and safety.
 
+import { wayInto } from "../game/ring.js";
 import { bleedOut, finisherOn, helpFor } from "../game/timers.js";
 import { between, distance, floorOf, raised } from "../game/vector.js";
 import { h } from "./dom.js";
@@ -30,7 +31,7 @@ const MOST_TEAMMATES = 12;
 export function markerLayer(hud) {
   const { view, lens } = hud;
   if (view.isInLimbo) return null;
-  const markers = [...goal(view), ...pads(view), ...pings(hud), ...teammates(hud)];
+  const markers = [...goal(view), ...safety(view), ...pads(view), ...pings(hud), ...teammates(hud)];
   return h(
     ".markers",
     {},
@@ -157,6 +158,18 @@ function goal(view) {
       parts: [icon("goal"), h("small", {}, far(view, at))],
     },
   ];
+}
+
+/**
+ * The nearest way into the ring's next circle, for a player who is not in it yet.
+ * @type {(view: View) => Marker[]}
+ */
+function safety({ ring: closing, me, position }) {
+  const way = closing && me && me.state !== "dead" && wayInto(closing.to, position);
+  if (!way) return [];
+  const name = closing.to.radius > 0 ? "Safety" : "The ring's centre";
+  const parts = [icon("circle"), h("small", {}, `${name} · ${Math.ceil(way.far)} m`)];
+  return [{ kind: "safety", at: raised(way.at, 2.4), clings: true, parts }];
 }
 
 /** @param {View} view */

@@ -1,23 +1,31 @@
-// The top of the screen: the objective, and the warnings that concern the whole squad.
+// The top of the screen: how the round stands, its objective, and warnings.
 
+import { survivors } from "../game/survivors.js";
 import { finisherOn, progressOf } from "../game/timers.js";
 import { h } from "./dom.js";
+import { ringText, ringWarning } from "./ring.js";
 import { bar, icon } from "./widgets.js";
-import { capital } from "./words.js";
+import { capital, counted, minutes } from "./words.js";
 
 /** @import { View } from "../game/view.js" */
+
+/** The round's clock turns red with this many seconds left. */
+const LAST_SECONDS = 30;
 
 /**
  * @param {View} view
  * @param {boolean} isStalled
  */
 export function missionPanel(view, isStalled) {
+  const outside = ringWarning(view);
   return h(
     "section.mission",
     {},
+    standing(view),
     objective(view),
     isStalled && banner("warn", "Waiting for the server…"),
     !isStalled && view.clock.isFrozen && banner("warn", "The game is paused"),
+    outside && banner("bad outside", outside),
     roundWarnings(view),
     view.squad.map((card) => {
       const finisher = finisherOn(card);
@@ -34,6 +42,36 @@ export function missionPanel(view, isStalled) {
 
 /** @type {(tone: string, text: string) => ReturnType<typeof h>} */
 const banner = (tone, text) => h("p.banner", { class: tone }, icon("warning"), text);
+
+/**
+ * The time that is left, who is left, and the ring.
+ * @param {View} view
+ */
+function standing(view) {
+  const { round } = view;
+  if (!round || ["waiting", "won", "failed"].includes(round.status)) return null;
+  // During the grace period, `ends` is the end of that and not of the round.
+  const left = round.ends !== null && round.status !== "grace" && view.secondsUntil(round.ends);
+  const alive = view.rules.round.last_team && survivors(view.cards.values());
+  const ring = ringText(view);
+  const chips = [
+    left !== false &&
+      h(
+        "p.chip.time-left",
+        { class: left <= LAST_SECONDS ? "bad" : "" },
+        icon("clock"),
+        `${minutes(left)} left`,
+      ),
+    alive &&
+      h(
+        "p.chip.survivors",
+        {},
+        `${counted(alive.teams, "team")} · ${counted(alive.players, "player")}`,
+      ),
+    ring && h("p.chip.ring-phase", {}, icon("circle"), ring),
+  ];
+  return chips.some(Boolean) && h(".chips", {}, chips);
+}
 
 /** @param {View} view */
 function objective(view) {

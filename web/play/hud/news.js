@@ -1,6 +1,6 @@
 // What has lately happened, in words. Each line is shown for a while and then forgotten.
 
-import { END_REASONS, capital, interruptionText, refusalText, spaced } from "./words.js";
+import { END_REASONS, capital, counted, interruptionText, refusalText, spaced } from "./words.js";
 
 /** @import { Vec } from "../game/vector.js" */
 /** @import { View } from "../game/view.js" */
@@ -9,6 +9,7 @@ import { END_REASONS, capital, interruptionText, refusalText, spaced } from "./w
 /**
  * @typedef {"good" | "warn" | "bad" | "team" | ""} Tone
  * @typedef {{ text: string, tone: Tone }} Line
+ * @typedef {Line & { speaker: string | null }} ChatLine
  * @typedef {{ by: string, kind: Wire.PingKind, target: number | null, at: Vec, isFromFallen: boolean }} Ping
  */
 
@@ -51,8 +52,8 @@ class Recent {
 export class News {
   /** @type {Recent<Line>} */
   feed = new Recent(5, 7);
-  /** @type {Recent<Line & { speaker: string | null }>} */
-  chat = new Recent(8, 14);
+  /** @type {Recent<ChatLine>} */
+  chat = new Recent(50, 14);
   /** @type {Recent<Line & { detail: string }>} Written large, across the screen. */
   headline = new Recent(1, 3.5);
   /** @type {Recent<{ text: string }>} Why something came to nothing. */
@@ -67,6 +68,8 @@ export class News {
   sting = new Recent(1, 2.5);
   /** Why the player last died. */
   epitaph = "";
+  /** @type {Wire.Refusal} Why the player was last given no place in a round. */
+  whyNoPlace = "round_full";
 
   /** @type {(outcome: Wire.Outcome, item?: string | null) => void} */
   fail(outcome, item) {
@@ -106,6 +109,10 @@ export class News {
       if (wasHelped) this.failure.add({ text: `${view.label(value.by)} ${text}` });
     } else if (is === "died" && value.player === me) {
       this.epitaph = deathText(view, value, "You");
+    } else if (is === "refused" && value.action === "join" && value.player === me) {
+      this.whyNoPlace = value.reason;
+    } else if (is === "countdown_stopped") {
+      this.chat.add({ speaker: null, text: "The countdown has stopped.", tone: "warn" });
     }
     if (isDefeat(view, event)) this.sting.add({});
   }
@@ -127,6 +134,7 @@ const CAUSES = {
   drowning: "drowning",
   void: "the void",
   admin: "an operator",
+  ring: "the ring",
 };
 
 /**
@@ -187,6 +195,8 @@ function narrate(view, { is, value }) {
       return ["", `${who} won the duel`];
     case "wiped":
       return ["bad", `Team ${value.team} is out`];
+    case "wave_started":
+      return ["warn", `Another wave: ${counted(value.npcs, "enemy", "enemies")}`];
     default:
       return null;
   }
@@ -199,6 +209,12 @@ function narrate(view, { is, value }) {
 function announce(view, { is, value }) {
   const me = view.me;
   if (is === "stage_reached") return ["", capital(value.name), `Stage ${value.stage}`];
+  if (is === "round_started" && view.rules.round.last_team && me && view.hasBody)
+    return ["", `Team ${spaced(me.team)}`, "The last team left wins"];
+  if (is === "ring_closing") {
+    const advice = value.radius > 0 ? "Get inside the white circle" : "It will leave nowhere safe";
+    return ["warn", "The ring is closing", advice];
+  }
   if (is === "revives_enabled") return ["good", "Revives work again", ""];
   if (is === "wiped" && value.team === me?.team)
     return ["bad", "Wiped out", END_REASONS[value.reason]];

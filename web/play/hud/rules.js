@@ -1,7 +1,7 @@
 // The card that explains this mode, from the rules in the briefing.
 
 import { h } from "./dom.js";
-import { capital, counted, spaced } from "./words.js";
+import { capital, counted, minutes, spaced } from "./words.js";
 
 /** @import { View } from "../game/view.js" */
 
@@ -14,6 +14,7 @@ export function rulesCard(view) {
     dangers(view),
     dying(view),
     losing(view),
+    limits(view),
   ];
   // A number and its unit stay on one line.
   const sentences = lines.map((parts) =>
@@ -109,13 +110,24 @@ function dying({ rules: { death } }) {
 }
 
 /** @type {Sentences} */
-function losing({ rules: { round, lives, wipe, medical } }) {
+function losing({ rules: { round, lives, scaling, wipe, medical } }) {
   if (!round.enabled) return [];
   return [
     round.last_team && "The last team left wins.",
-    lives.shared > 0 && `The team shares ${counted(lives.shared, "life", "lives")}.`,
+    scaling.lives.length > 0
+      ? "The team shares its lives. How many goes by its size."
+      : lives.shared > 0 && `The team shares ${counted(lives.shared, "life", "lives")}.`,
     medical.enabled
       ? `The round fails if all stay out for ${wipe.grace_seconds} s.`
       : `A team is out when all are ${wipe.when_all_down ? "down" : "dead"}.`,
+  ];
+}
+
+/** @type {Sentences} */
+function limits({ rules: { round, ring } }) {
+  if (!round.enabled) return [];
+  return [
+    ring.phases.length > 0 && "A ring closes in. It hurts all outside it, even the downed.",
+    round.limit_seconds > 0 && `The time limit is ${minutes(round.limit_seconds)}.`,
   ];
 }

@@ -1,5 +1,6 @@
 // How a round ended, and what each of the squad did in it.
 
+import { hasLobby } from "../game/briefing.js";
 import { h } from "./dom.js";
 import { END_REASONS, capital } from "./words.js";
 
@@ -15,7 +16,10 @@ export function summaryPanel({ view, tally }) {
   const { ending } = tally;
   const winner = ending?.team ?? null;
   const isOurs = round.status === "won" && (winner === null || winner === view.me?.team);
-  const title = isOurs ? "Victory" : round.status === "won" ? `Team ${winner} wins` : "Defeat";
+  const isOnCount = ending?.reason === "time_limit" && view.rules.round.last_team;
+  const unwon = isOnCount ? "Nobody wins" : "Defeat";
+  const title = isOurs ? "Victory" : round.status === "won" ? `Team ${winner} wins` : unwon;
+  const next = hasLobby(view.rules) ? "Back to the lobby" : "Next round";
   // The player comes first, so that a large squad never pushes them off their own summary.
   const squad = view.squad.sort((a, b) => Number(b === view.me) - Number(a === view.me));
   const rows = squad.slice(0, MOST_ROWS).map((card) => {
@@ -33,6 +37,7 @@ export function summaryPanel({ view, tally }) {
     { class: isOurs ? "good" : "bad" },
     h("h2", {}, title),
     h("p", {}, ending ? END_REASONS[ending.reason] : capital(round.why)),
+    isOnCount && h("p", {}, `${winner ? `Team ${winner}` : "No one team"} had the most standing`),
     isOurs && leftBehind && h("p", {}, `Left behind: ${leftBehind}`),
     h(
       "table",
@@ -48,6 +53,6 @@ export function summaryPanel({ view, tally }) {
     squad.length > MOST_ROWS && h("p", {}, `and ${squad.length - MOST_ROWS} more`),
     !tally.isWhole && h("small", {}, "Counted since you joined"),
     round.ends !== null &&
-      h("p.next", {}, `Next round in ${Math.ceil(view.secondsUntil(round.ends))} s`),
+      h("p.next", {}, `${next} in ${Math.ceil(view.secondsUntil(round.ends))} s`),
   );
 }

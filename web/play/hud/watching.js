@@ -14,12 +14,17 @@ export function watchingPanel({ view, camera, news }) {
   if (view.hasBody) return null;
   const help = helpFor(view.me);
   const isWaiting = view.isSpectator || view.status?.watching;
-  const nobody = view.isSpectator ? "Nobody is playing" : "No teammate is in sight";
+  // Someone with no place may have no team either.
+  const nobody = view.isSpectator
+    ? "Nobody is playing"
+    : isWaiting
+      ? "There is nobody whom you may watch"
+      : "No teammate is in sight";
   return h(
     "section.watching",
     {},
     h("h2", {}, isWaiting ? "Spectating" : news.epitaph || "You are dead"),
-    !view.isSpectator && h("p", {}, help ? workText(view, help, "you") : comebackText(view)),
+    !view.isSpectator && h("p", {}, help ? workText(view, help, "you") : comebackText(view, news)),
     help && bar(progressOf(view, help), "good"),
     h(
       "p.keys",
@@ -30,9 +35,15 @@ export function watchingPanel({ view, camera, news }) {
   );
 }
 
-/** @param {View} view */
-function comebackText(view) {
-  if (view.status?.watching) return "This round is full. You are in line for the next";
+/**
+ * @param {View} view
+ * @param {Hud["news"]} news
+ */
+function comebackText(view, { whyNoPlace }) {
+  if (view.status?.watching) {
+    const why = whyNoPlace === "round_underway" ? "began before you came" : "is full";
+    return `This round ${why}. You are in line for the next`;
+  }
   const comeback = view.me?.mate?.comeback;
   if (comeback?.is === "At") return `Back in ${Math.ceil(view.secondsUntil(comeback.value))} s`;
   if (comeback?.is === "Beacon") return "A teammate can call you back at a pad";

@@ -19,6 +19,9 @@ const ICONS = {
   pad: "M8 0l5 6H9.5v5h-3V6H3zM1 13h14v3H1z",
   stone: "M5 1h6l2 2v10h2v2H1v-2h2V3zm2 3v2H5v2h2v4h2V8h2V6H9V4z",
   star: "m8 0 2.2 5.5L16 6l-4.5 3.8L13 16l-5-3.4L3 16l1.5-6.2L0 6l5.8-.5z",
+  tick: "M0 8.6l2.2-2.2 3.6 3.6 8-8L16 4.2 5.8 14.4z",
+  clock: "M8 0a8 8 0 1 0 0 16A8 8 0 0 0 8 0zM7 3v6h5V7H9V3z",
+  circle: "M8 0a8 8 0 1 0 0 16A8 8 0 0 0 8 0zm0 2.5a5.5 5.5 0 1 1 0 11 5.5 5.5 0 0 1 0-11z",
   drop: "M8 0l4.6 8a5.3 5.3 0 1 1-9.2 0z",
 };
 

@@ -12,6 +12,15 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 /** @type {(count: number, one: string, many?: string) => string} */
 export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
 
+/**
+ * A time as `m:ss`. It is rounded up, so that it reads 0:00 only when none is left.
+ * @param {number} seconds
+ */
+export function minutes(seconds) {
+  const whole = Math.ceil(seconds);
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}
+
 /** @type {Record<Wire.Refusal, string>} */
 const REFUSALS = {
   out_of_bounds: "That is outside the world",
@@ -34,6 +43,8 @@ const REFUSALS = {
   occupied: "Something is in the way",
   round_full: "This round has no place left",
   unknown_request: "This server does not know that request",
+  round_underway: "The round has already started",
+  team_full: "That team is full",
 };
 
 /** @type {Record<Wire.Interruption, string>} */
@@ -58,6 +69,7 @@ export const END_REASONS = {
   abandoned: "The mission was abandoned",
   objective: "The last objective is done",
   last_team: "One team is left",
+  time_limit: "Time ran out",
 };
 
 /** @type {(reason: Wire.Refusal, item?: string | null) => string} */

@@ -16,7 +16,18 @@ export const SKIN = 0xd9a67e;
 const DARK = 0x272c36;
 const BONE = 0xeee6d2;
 const FRIEND = 0x2f8ff0;
-const RIVALS = [0xf0622f, 0xb259e6, 0xe6b82e, 0x35b56a];
+export const TEAM_COLOURS = new Map([
+  ["red", 0xe0302e],
+  ["blue", FRIEND],
+  ["green", 0x4cc23a],
+  ["gold", 0xf2d12e],
+  ["violet", 0xb259e6],
+  ["orange", 0xff8420],
+  ["teal", 0x1fc7bd],
+  ["white", 0xf2f2f2],
+]);
+/** The other teams take these in turn. Neighbours in the list are far apart in colour. */
+const RIVALS = ["orange", "violet", "gold", "green", "red", "teal", "white"];
 
 /**
  * A team that is named for a colour wears it. Otherwise the player's own is blue.
@@ -24,12 +35,13 @@ const RIVALS = [0xf0622f, 0xb259e6, 0xe6b82e, 0x35b56a];
  * @param {string} team
  */
 export function teamColour(view, team) {
-  if (team === "red") return 0xe5483f;
-  if (team === "blue") return FRIEND;
+  const named = TEAM_COLOURS.get(team);
+  if (named) return named;
   const teams = [...new Set([...view.cards.values()].map((card) => card.team))].sort();
   const own = view.me?.team ?? teams[0];
   if (team === own) return FRIEND;
-  return RIVALS[teams.filter((other) => other !== own).indexOf(team) % RIVALS.length];
+  const place = teams.filter((other) => other !== own).indexOf(team);
+  return TEAM_COLOURS.get(RIVALS[place % RIVALS.length]) ?? DARK;
 }
 
 /**

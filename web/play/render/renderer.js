@@ -6,6 +6,7 @@ import { GroundPass } from "./ground.js";
 import { addHands } from "./hands.js";
 import { lightAt } from "./light.js";
 import { addOutline, addProps } from "./props.js";
+import { RingPass } from "./ring.js";
 import { SkyPass } from "./sky.js";
 
 /** @import { View } from "../game/view.js" */
@@ -73,7 +74,7 @@ export class Renderer {
     if (outlined) addOutline(scene, outlined);
     effects.addTo(scene.solid, eye);
 
-    const { ground, boxes, sky } = this.#passes;
+    const { ground, boxes, sky, ring } = this.#passes;
     ground.update(view.terrain, eye, Math.max(frameMs * MESHING_SHARE, LEAST_MESHING_MS));
     const uniforms = { ...lightAt(view, eye), lens: lens.matrix, seconds: scene.seconds };
     this.#fitCanvas();
@@ -87,6 +88,7 @@ export class Renderer {
     gl.disable(gl.CULL_FACE);
     gl.depthMask(false);
     calls += ground.draw("water", uniforms, lens);
+    calls += ring.draw(view, uniforms, eye);
     calls += boxes.draw(scene.clear, uniforms);
     gl.depthMask(true);
     gl.enable(gl.CULL_FACE);
@@ -113,5 +115,10 @@ function makePasses(gl) {
   gl.enable(gl.CULL_FACE);
   gl.depthFunc(gl.LEQUAL);
   gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
-  return { ground: new GroundPass(gl), boxes: new BoxPass(gl), sky: new SkyPass(gl) };
+  return {
+    ground: new GroundPass(gl),
+    boxes: new BoxPass(gl),
+    sky: new SkyPass(gl),
+    ring: new RingPass(gl),
+  };
 }

@@ -32,7 +32,9 @@ export class ChatBox {
   /** @param {boolean} isToTeam */
   open(isToTeam) {
     this.#isToTeam = isToTeam;
-    this.#box.placeholder = isToTeam ? "Say to your team" : "Say to everyone";
+    this.#box.placeholder = isToTeam
+      ? "Say to your team"
+      : "Say to everyone, or type /who or /help";
     this.#box.hidden = false;
     this.#box.focus();
   }

@@ -6,7 +6,7 @@ import { changeSettings, settings } from "../storage.js";
 
 /** @import { View } from "../game/view.js" */
 
-/** The settings that the server must be told of. */
+/** The settings that the server knows as a player's options. */
 export const OPTIONS = /** @type {const} */ (["tap_revive", "extended_bleed_out"]);
 
 export class Menu {
@@ -19,7 +19,7 @@ export class Menu {
       slider.valueAsNumber = settings[name];
       slider.addEventListener("input", () => changeSettings({ [name]: slider.valueAsNumber }));
     }
-    for (const name of OPTIONS) {
+    for (const name of /** @type {const} */ ([...OPTIONS, "bots_go_ahead"])) {
       const box = byId(name, HTMLInputElement);
       box.checked = settings[name];
       box.addEventListener("change", () => {
@@ -52,6 +52,8 @@ export class Menu {
   update(view) {
     const mayChoose = view.rules.accessibility.allowed && !view.isSpectator;
     byId("options", HTMLFieldSetElement).disabled = !mayChoose;
+    byId("bots", HTMLFieldSetElement).disabled = view.isSpectator;
+    patch(byId("resume", HTMLButtonElement), [`Back to the ${view.lobby ? "lobby" : "game"}`]);
     byId("options-refused", HTMLElement).hidden = view.rules.accessibility.allowed;
     byId("give-up", HTMLButtonElement).hidden = !view.status?.page?.give_up;
     patch(byId("menu-rules", HTMLElement), rulesCard(view));

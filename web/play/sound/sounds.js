@@ -32,6 +32,8 @@ const SOUNDS = /** @satisfies {Record<string, Note[]>} */ ({
   treated: tune("sine", [587, 784], 0.08, 0.3),
   died: tune("triangle", [294, 220, 147], 0.2, 0.8),
   alarm: tune("square", [880, 660, 880, 660], 0.13, 0.14),
+  ringClosing: [["sawtooth", 110, 165, 1.2, 0.2], ["sawtooth", 165, 110, 1.2, 0.2, 0.9]],
+  wave: tune("sawtooth", [147, 196], 0.22, 0.45),
   ping: tune("sine", [1047, 1319], 0.07, 0.25),
   help: tune("triangle", [784, 988, 784, 988], 0.11, 0.2),
   progress: tune("triangle", [523, 784], 0.12, 0.6),
@@ -76,7 +78,7 @@ export class Sounds {
   }
 
   /**
-   * Plays what goes on for a while: the heartbeat, the last seconds, and a rescue's progress.
+   * Plays what goes on for a while: the heartbeat, a countdown's last seconds, and a rescue's progress.
    * @param {View} view
    * @param {number} seconds Since the last call.
    */
@@ -90,7 +92,9 @@ export class Sounds {
     }
 
     const timer = bleedOut(view, view.me);
-    const finalSecond = timer?.isEnding ? timer.seconds : null;
+    const starts = view.lobby?.counting_down ? view.lobby.starts : null;
+    const countdown = starts === null ? null : Math.ceil(view.secondsUntil(starts));
+    const finalSecond = timer?.isEnding ? timer.seconds : countdown;
     if (finalSecond && finalSecond !== this.#finalSecond) this.play("tick");
     this.#finalSecond = finalSecond;
 
@@ -125,6 +129,10 @@ function soundOf(view, { is, value }) {
       return "alarm";
     case "pinged":
       return value.kind === "help" ? "help" : "ping";
+    case "ring_closing":
+      return "ringClosing";
+    case "wave_started":
+      return "wave";
     case "phase_started":
       return "progress";
     case "round_ended":

@@ -8,7 +8,11 @@ export type BodyZone = "head" | "torso" | "left_arm" | "right_arm" | "left_leg" 
 
 export type Card = { id: EntityId; name: string; team: string; online: boolean; state: LifeState; stun: Stun | null; duel: EntityId | null; second_chances: number; points: number; downs: number; deaths: number; mate: Mate | null };
 
-export type Cause = "melee" | "projectile" | "explosion" | "fall" | "lava" | "drowning" | "void" | "admin";
+export type Cause = "melee" | "projectile" | "explosion" | "fall" | "lava" | "drowning" | "void" | "admin" | "ring";
+
+export type Circle = { x: number; z: number; radius: number };
+
+export type ClosingRing = { phase: number; phases: number; from: Circle; to: Circle; closes: Tick; closed: Tick; damage: number };
 
 export type Column = { sections: Array<Section> };
 
@@ -34,7 +38,7 @@ export type DVec3 = [number, number, number];
 
 export type DeathReason = "timeout" | "gave_up" | "rejoined" | "disconnected" | "finished" | "outright" | "admin" | "wiped";
 
-export type EndReason = "all_dead" | "no_lives" | "all_down" | "left_behind" | "all_unconscious" | "admission_exhausted" | "abandoned" | "objective" | "last_team";
+export type EndReason = "all_dead" | "no_lives" | "all_down" | "left_behind" | "all_unconscious" | "admission_exhausted" | "abandoned" | "objective" | "last_team" | "time_limit";
 
 export type EntityId = number;
 
@@ -83,7 +87,11 @@ export type Event = { is: "joined"; value: { player: string } }
   | { is: "duel_started"; value: { player: string; opponent: string } }
   | { is: "duel_ended"; value: { player: string | null } }
   | { is: "scored"; value: { player: string; target: string; points: number } }
-  | { is: "team_chat"; value: { player: string; text: string } };
+  | { is: "team_chat"; value: { player: string; text: string } }
+  | { is: "countdown_started"; value: { seconds: number } }
+  | { is: "countdown_stopped"; value?: undefined }
+  | { is: "ring_closing"; value: { phase: number; x: number; z: number; radius: number } }
+  | { is: "wave_started"; value: { npcs: number } };
 
 export type Goal = { is: "Reach"; value: Zone }
   | { is: "Defeat"; value: BlockPos | null }
@@ -98,6 +106,10 @@ export type InputBatch = { terrain_frames: number; teleport: number; newest: num
 export type Interruption = "damaged" | "released" | "out_of_range" | "rescuer_lost" | "revives_disabled" | "suppressed" | "moot";
 
 export type LifeState = "alive" | "downed" | "dead";
+
+export type Lobby = { players: number; needed: number; starts: Tick | null; counting_down: boolean; asks_ready: boolean; teams: Array<string>; team_size: number | null; classes: Array<string>; members: Array<LobbyMember> };
+
+export type LobbyMember = { id: EntityId; ready: boolean; team: string | null; class: string | null };
 
 export type Marker = { at: BlockPos; limbo: boolean; countdown: Countdown | null; progress_kept: number; pool: number | null };
 
@@ -118,7 +130,10 @@ export type Message = { is: "Welcome"; value: { uuid: Uint8Array } }
   | { is: "DisplayName"; value: [EntityId, string | null] }
   | { is: "Breath"; value: Tick | null }
   | { is: "Following"; value: EntityId | null }
-  | { is: "Hurt"; value: Hurt };
+  | { is: "Hurt"; value: Hurt }
+  | { is: "Lobby"; value: Lobby | null }
+  | { is: "Ring"; value: ClosingRing | null }
+  | { is: "Leaders"; value: Array<EntityId> };
 
 export type Method = "gravestone" | "channel" | "self" | "item" | "skill" | "woke" | "stage" | "admin";
 
@@ -146,7 +161,7 @@ export type PlayerOption = "tap_revive" | "extended_bleed_out";
 
 export type Profile = { display_name: string | null; spectate: boolean };
 
-export type Refusal = "out_of_bounds" | "out_of_reach" | "downed" | "dead" | "busy" | "revives_disabled" | "not_downed" | "bleeding" | "too_weak" | "dose_active" | "not_teammate" | "no_item" | "no_charges" | "not_allowed" | "not_operator" | "cooldown" | "no_target" | "occupied" | "round_full" | "unknown_request";
+export type Refusal = "out_of_bounds" | "out_of_reach" | "downed" | "dead" | "busy" | "revives_disabled" | "not_downed" | "bleeding" | "too_weak" | "dose_active" | "not_teammate" | "no_item" | "no_charges" | "not_allowed" | "not_operator" | "cooldown" | "no_target" | "occupied" | "round_full" | "unknown_request" | "round_underway" | "team_full";
 
 export type Request = { is: "Release"; value?: undefined }
   | { is: "Break"; value: BlockPos }
@@ -164,7 +179,11 @@ export type Request = { is: "Release"; value?: undefined }
   | { is: "Say"; value: string }
   | { is: "Option"; value: [PlayerOption, boolean] }
   | { is: "SayToTeam"; value: string }
-  | { is: "Follow"; value: EntityId };
+  | { is: "Follow"; value: EntityId }
+  | { is: "Ready"; value: boolean }
+  | { is: "ChooseTeam"; value: string | null }
+  | { is: "ChooseClass"; value: string }
+  | { is: "Lead"; value: boolean };
 
 export type RequestFrame = { request: Request; saw: number | null; after_input: number };
 

@@ -1,0 +1,12 @@
+// Who is still in a round that teams fight out.
+
+/** @import { Card } from "../wire/types.js" */
+
+/**
+ * The downed count, since they may yet get up, and so do those who duel for their return.
+ * @param {Iterable<Card>} cards
+ */
+export function survivors(cards) {
+  const left = [...cards].filter((card) => card.state !== "dead" || card.duel !== null);
+  return { players: left.length, teams: new Set(left.map((card) => card.team)).size };
+}

@@ -1,0 +1,44 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { survivors } from "../../play/game/survivors.js";
+import { View } from "../../play/game/view.js";
+import { classText, lobbyText } from "../../play/hud/lobby.js";
+import { minutes } from "../../play/hud/words.js";
+import { TEAM_COLOURS, teamColour } from "../../play/render/outfits.js";
+
+test("the lobby says what it waits for, and when the round starts once that is known", () => {
+  const view = new View(false);
+  view.receive({ is: "Round", value: { why: "the lobby needs 1 more player" } });
+  const text = (lobby) => Object.values(lobbyText(view, lobby)).join("|");
+  assert.equal(text({ starts: null }), "The lobby needs 1 more player|");
+  assert.equal(text({ starts: 1300 }), "Waiting for everyone to be ready|Starts within 1:05");
+  assert.match(text({ starts: 50, counting_down: true }), /\|Starting in 3$/);
+});
+
+test("a class is described by what it carries and what it can do", () => {
+  const loadout = [
+    { item: "machine_gun", count: 1 },
+    { item: "bandage", count: 4 },
+  ];
+  const text = classText({ loadout, revive: { range: 12 } });
+  assert.equal(text, "Machine gun, 4 × bandage. Revives from 12 m.");
+  assert.equal(classText({ loadout: [], revive: null }), "The usual kit.");
+});
+
+test("a clock reads zero only when no time is left", () => {
+  assert.deepEqual([0, 0.05, 59.5, 480].map(minutes), ["0:00", "0:01", "1:00", "8:00"]);
+});
+
+test("the downed and those who duel are still in the round", () => {
+  const card = (team, state, duel = null) => ({ team, state, duel });
+  const cards = [card("a", "alive"), card("a", "downed"), card("b", "dead", 7), card("c", "dead")];
+  assert.deepEqual(survivors(cards), { players: 3, teams: 2 });
+});
+
+test("eight teams wear eight colours, whether or not they are named for them", () => {
+  for (const teams of [[...TEAM_COLOURS.keys()], [..."abcdefgh"]]) {
+    const view = new View(true);
+    teams.forEach((team, id) => view.receive({ is: "Player", value: { id, team } }));
+    assert.equal(new Set(teams.map((team) => teamColour(view, team))).size, 8);
+  }
+});
