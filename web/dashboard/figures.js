@@ -3,12 +3,23 @@
 const TURN = 2 * Math.PI;
 const PAGE_STYLE = getComputedStyle(document.body);
 const INK = Object.fromEntries(
-  ["void", "text", "dim", "player", "good", "warn", "bad", "npc", "item"].map((name) => [
+  ["void", "text", "dim", "player", "good", "warn", "bad", "npc", "item", "ring"].map((name) => [
     name,
     PAGE_STYLE.getPropertyValue(`--${name}`).trim(),
   ]),
 );
-const TEAM_INKS = [INK.player, "#f58ad8", "#e8e36b", "#9d9bff", "#7be8dc"];
+const TEAM_INKS = [INK.player, "#f58ad8", "#e8e36b", "#9d9bff", "#7be8dc", "#8fe36b", "#ffb070", "#ffffff"];
+// A team that is named for a colour is drawn in it, as on the players' page.
+const NAMED_INKS = new Map([
+  ["red", "#ff4d42"],
+  ["blue", "#5aa9ff"],
+  ["green", "#6fe04f"],
+  ["gold", "#f7dc45"],
+  ["violet", "#c583f5"],
+  ["orange", "#ff9a38"],
+  ["teal", "#2fdcd0"],
+  ["white", "#ffffff"],
+]);
 // With more in view than these, names and ranges would hide the map.
 const MOST_NAMES = 40;
 const MOST_RANGES = 60;
@@ -49,8 +60,10 @@ class Figures {
     const [players, npcs] = [scene.players.filter(inView), scene.npcs.filter(inView)];
     const playing = scene.players.filter((player) => !player.watching);
     const teams = [...new Set(playing.map((player) => player.team))].sort();
-    const ink = (player) => TEAM_INKS[teams.indexOf(player.team) % TEAM_INKS.length];
+    const ink = ({ team }) =>
+      NAMED_INKS.get(team) ?? TEAM_INKS[teams.indexOf(team) % TEAM_INKS.length];
 
+    if (scene.ring) this.#ring(scene.ring);
     this.#goals(scene.round);
     if (ranges && npcs.length <= MOST_RANGES) this.#ranges(npcs, 0.3);
     this.#ranges(
@@ -108,6 +121,23 @@ class Figures {
     glow.addColorStop(0, ink + strength);
     glow.addColorStop(1, `${ink}00`);
     return glow;
+  }
+
+  /** All that is outside it is tinted, and the circle that it will close to is dashed. */
+  #ring(ring) {
+    const { scale, width, height } = this.#camera;
+    const [now, next] = [ringAt(ring, this.#scene.tick), ring.to];
+    const centre = [now.x, 0, now.z];
+    const [left, top] = this.#camera.project(centre);
+    this.#shape(centre, { fill: `${INK.ring}38` }, (pen) => {
+      pen.rect(-left, -top, width, height);
+      // The circle runs against the rectangle, which makes it a hole.
+      pen.moveTo(now.radius * scale, 0);
+      pen.arc(0, 0, now.radius * scale, TURN, 0, true);
+    });
+    this.#circle(centre, now.radius * scale, { stroke: INK.ring, width: 3 });
+    const dashed = { stroke: INK.text, width: 1.5, dash: [7, 5] };
+    this.#circle([next.x, 0, next.z], Math.max(next.radius * scale, 2), dashed);
   }
 
   #goals({ objective, pads }) {

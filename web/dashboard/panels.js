@@ -21,16 +21,21 @@ const byName = new Intl.Collator("en", { numeric: true }).compare;
  */
 function showPanels(scene, time) {
   showRound(scene);
+  showLobby(scene);
+  showRing(scene);
   showTotals(scene, time);
   showSquad(scene);
 }
 
-function showRound({ round, tick, frozen, team_lives: teams }) {
+function showRound({ round, lobby, tick, frozen, team_lives: teams }) {
+  // In any other status, `ends` is a short wait and not the round's time limit.
+  const isLimit = ["active", "recovering", "awaiting_reconnect"].includes(round.status);
   const pill = byId("round");
   const parts = [
-    round.number > 0 && `Round ${round.number}`,
-    phrase("status", round.status),
-    round.ends !== null && seconds(round.ends - tick),
+    round.number > 0 && !lobby && `Round ${round.number}`,
+    lobby ? "in the lobby" : phrase("status", round.status),
+    round.ends !== null && isLimit && `${timeLeft(round.ends - tick)} left`,
+    round.ends !== null && !isLimit && seconds(round.ends - tick),
     frozen && "frozen",
   ];
   showText(pill, parts.filter(Boolean).join(" · "));
@@ -55,14 +60,38 @@ function showRound({ round, tick, frozen, team_lives: teams }) {
   byId("lives").replaceChildren(...lives);
 }
 
+/** @param {Scene} scene */
+function showLobby({ lobby, round, tick }) {
+  byId("lobby").hidden = !lobby;
+  if (!lobby) return;
+  const ready = lobby.members.filter((member) => member.ready).length;
+  const parts = [
+    `${lobby.players} here, ${lobby.needed} needed`,
+    lobby.asks_ready && `${ready} ready`,
+    lobby.starts !== null &&
+      `starts ${lobby.counting_down ? "in" : "within"} ${seconds(lobby.starts - tick)}`,
+  ];
+  setText(byId("lobby-wait"), round.why);
+  setText(byId("lobby-count"), parts.filter(Boolean).join(" · "));
+}
+
+/** @param {Scene} scene */
+function showRing({ ring, tick }) {
+  if (!ring) return showText(byId("ring"), "");
+  const { phase, phases, closes, closed, damage } = ring;
+  const moving = tick < closed ? `is closing: ${seconds(closed - tick)}` : "has closed";
+  const state = tick < closes ? `closes in ${seconds(closes - tick)}` : moving;
+  showText(byId("ring"), `Ring ${phase} of ${phases} ${state} · ${damage} damage a second`);
+}
+
 /**
  * @param {Scene} scene
  * @param {number} time
  */
-function showTotals({ stats, counts }, time) {
+function showTotals({ stats, counts, lobby }, time) {
   const totals = {
     Time: clock(time),
-    Players: counts.playing,
+    Players: lobby?.players ?? counts.playing,
     NPCs: counts.npcs,
     Downs: stats.downs,
     Revives: stats.revives,
@@ -84,10 +113,10 @@ const isSquadPointedAt = watchPointer(byId("squad"));
 
 /** @param {Scene} scene */
 function showSquad(scene) {
-  const found = scene.players.filter(({ name, team }) => isFound(`${name} ${team}`));
+  const found = scene.players.filter((player) => isFound(`${player.name} ${teamOf(player, scene)}`));
   // No row comes, goes or moves while someone may be about to click on one.
   if (!isSquadPointedAt() || rows.size === 0 || rowsSearch !== searched()) {
-    const listed = inListOrder(found).slice(0, MOST_ROWS);
+    const listed = inListOrder(found, scene).slice(0, MOST_ROWS);
     rows = new Map(listed.map((player) => [player.id, rows.get(player.id) ?? newRow(player)]));
     rowsSearch = searched();
     arrange(byId("squad"), [...rows.values()]);
@@ -96,7 +125,8 @@ function showSquad(scene) {
   rows.forEach((row, id) => fillRow(row, players.get(id), scene));
 
   const { playing, offline, watching } = scene.counts;
-  const others = [offline > 0 && `${offline} offline`, watching > 0 && `${watching} watching`];
+  const idle = scene.lobby ? "in the lobby" : "watching";
+  const others = [offline > 0 && `${offline} offline`, watching > 0 && `${watching} ${idle}`];
   setText(byId("others"), others.filter(Boolean).join(" · "));
   const unlisted = found.filter(({ id }) => !rows.has(id)).length;
   const unsent = playing + offline + watching - scene.players.length;
@@ -109,15 +139,37 @@ function showSquad(scene) {
 }
 
 /**
+ * What a player has chosen, while the lobby is open.
+ * @param {Player} player
+ * @param {Scene} scene
+ * @returns {{ ready: boolean, team: string | null, class: string | null } | undefined}
+ */
+function choicesOf({ id }, { lobby }) {
+  return lobby?.members.find((member) => member.id === id);
+}
+
+/**
+ * In the lobby a player's own `team` is still the last round's.
+ * @param {Player} player
+ * @param {Scene} scene
+ * @returns {string}
+ */
+function teamOf(player, scene) {
+  return scene.lobby ? (choicesOf(player, scene)?.team ?? "") : player.team;
+}
+
+/**
  * Watchers come last. In a list too long to take in at a glance, the downed come first.
  * @param {Player[]} players
+ * @param {Scene} scene
  * @returns {Player[]}
  */
-function inListOrder(players) {
+function inListOrder(players, scene) {
   const isLong = players.filter((player) => !player.watching).length > 8;
   const rank = (player) => (player.watching ? 2 : isLong && player.state === "downed" ? 0 : 1);
   return players.toSorted(
-    (a, b) => rank(a) - rank(b) || byName(a.team, b.team) || byName(a.name, b.name),
+    (a, b) =>
+      rank(a) - rank(b) || byName(teamOf(a, scene), teamOf(b, scene)) || byName(a.name, b.name),
   );
 }
 
@@ -158,7 +210,11 @@ function fillRow(row, player, scene) {
  * @param {Scene} scene
  * @returns {{ tone: string, text: string, share?: number }}
  */
-function condition({ watching, state, health, bleed_out: timer, respawns }, scene) {
+function condition(player, scene) {
+  const { watching, state, health, bleed_out: timer, respawns } = player;
+  const choices = choicesOf(player, scene);
+  if (choices?.ready) return { tone: "good", text: "ready" };
+  if (scene.lobby) return { tone: "", text: choices && scene.lobby.asks_ready ? "not ready" : "waiting" };
   if (watching) return { tone: "", text: "watching" };
   if (state === "alive") {
     const share = health / scene.full_health;
@@ -177,7 +233,10 @@ function condition({ watching, state, health, bleed_out: timer, respawns }, scen
  * @param {Scene} scene
  * @returns {string}
  */
-function activity(player, { channels, players, npcs, tick }) {
+function activity(player, scene) {
+  const { channels, players, npcs, tick } = scene;
+  const choices = choicesOf(player, scene);
+  if (choices) return [choices.team, choices.class].filter(Boolean).map(words).join(" · ");
   if (player.watching) return "";
   const nameOf = (id) => {
     const npc = npcs.find((npc) => npc.id === id);

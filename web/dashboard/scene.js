@@ -93,6 +93,21 @@ function clock(tick) {
   return `${minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${two(minutes)}`}:${two(all)}`;
 }
 
+/** The time until something, as `m:ss`. It is rounded up, so 0:00 means that none is left. */
+function timeLeft(ticks) {
+  return clock(Math.max(0, Math.ceil(ticks / TICKS_PER_SECOND)) * TICKS_PER_SECOND);
+}
+
+/**
+ * Where the ring is on a tick.
+ * @returns {{ x: number, z: number, radius: number }}
+ */
+function ringAt({ from, to, closes, closed }, tick) {
+  const share = tick >= closed ? 1 : clamp((tick - closes) / Math.max(closed - closes, 1), 0, 1);
+  const [x, z, radius] = ["x", "z", "radius"].map((field) => mix(from[field], to[field], share));
+  return { x, z, radius };
+}
+
 /** How far a timed action has come, from 0 to 1. A drag has no end, and stays at 0. */
 function progress(channel, tick) {
   return channel.ends === null ? 0 : clamp(1 - (channel.ends - tick) / channel.total, 0, 1);

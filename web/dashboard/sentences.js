@@ -45,10 +45,14 @@ const NOTABLE = {
   revives_enabled: ["good", "Revives work again"],
   grace_started: ["bad", "Everyone is unconscious"],
   grace_reset: ["", "The count to failure stopped"],
+  countdown_started: ["talk", "The round starts in {seconds} s"],
+  countdown_stopped: ["warn", "The countdown stopped"],
   round_started: ["talk", "A round began"],
-  round_ended: ["talk", "The round was {outcome} ({reason})"],
+  round_ended: ["talk", "The round was {outcome}[ by team {team}] ({reason})"],
   stage_reached: ["talk", "Checkpoint: {name}"],
   phase_started: ["talk", "Objective: {name}"],
+  wave_started: ["warn", "A wave of {npcs} came"],
+  ring_closing: ["warn", "Ring {phase} began to close, to a radius of {radius} round {x} {z}"],
   wiped: ["bad", "Team {team} was wiped ({reason})"],
   chat: ["talk", "{player}: {text}"],
   team_chat: ["talk", "{player}, to their team: {text}"],
@@ -87,7 +91,12 @@ const ROUTINE = {
  * @type {Record<string, Record<string, string>>}
  */
 const PHRASES = {
-  cause: { projectile: "shot", void: "fell out of the world", admin: "an admin command" },
+  cause: {
+    projectile: "shot",
+    void: "fell out of the world",
+    admin: "an admin command",
+    ring: "outside the ring",
+  },
   outcome: { failed: "lost" },
   kind: { place: "marked a place", enemy: "marked an enemy", help: "called for help" },
   action: {
@@ -100,6 +109,10 @@ const PHRASES = {
     "give-up": "give up",
     say: "speak",
     option: "change an option",
+    ready: "get ready",
+    team: "choose a team",
+    class: "choose a class",
+    lead: "lead the bots",
   },
   reason: {
     // Why a player died.
@@ -139,6 +152,8 @@ const PHRASES = {
     no_target: "nothing is there",
     occupied: "something is in the way",
     round_full: "the round is full",
+    round_underway: "the round has started",
+    team_full: "that team is full",
     unknown_request: "the server does not know that request",
     // Why a round ended, or a team was wiped.
     all_dead: "everyone is dead",
@@ -150,6 +165,7 @@ const PHRASES = {
     abandoned: "an operator ended it",
     objective: "the last objective is done",
     last_team: "one team is left",
+    time_limit: "time ran out",
   },
   status: {
     waiting: "waiting for players",
@@ -199,7 +215,10 @@ function toneOf(record) {
  * @returns {{ text: string, nameField?: string }[]}
  */
 function sentence(record) {
-  const fields = record.event === "chat" ? { ...record, player: record.player ?? "server" } : record;
+  const fields = { ...record };
+  if (record.event === "chat") fields.player ??= "server";
+  // Where the world has no teams, all are in one that a reader has never heard of.
+  if (record.event === "round_ended" && record.team === "players") fields.team = null;
   const [, usual, toOneself] = NOTABLE[record.event] ?? ROUTINE[record.event] ?? unworded(record);
   const wording = (fields.by === fields.player && toOneself) || usual;
   const wanted = wording.replace(/\[([^\]]*\{(\w+)\}[^\]]*)\]/g, (_, part, field) =>
