@@ -7,6 +7,7 @@ mod golden;
 mod growth;
 mod movement;
 mod page;
+mod ring;
 mod samples;
 mod section;
 mod shapes;

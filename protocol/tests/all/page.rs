@@ -82,7 +82,7 @@ fn rows() -> Vec<Row> {
     let limits = limits!(
         CLIENT_FRAME_BYTES SERVER_FRAME_BYTES SNAPSHOT_BYTES NAME_CHARS DISPLAY_NAME_CHARS
         CHAT_CHARS INPUTS_PER_DATAGRAM INPUTS_QUEUED REQUESTS_PER_SECOND REQUEST_BURST
-        HELLO_SECONDS SILENCE_SECONDS STALE_TICKS OFFER_TARGETS
+        HELLO_SECONDS SILENCE_SECONDS STALE_TICKS OFFER_TARGETS LOBBY_MEMBERS LEADERS
     );
     let farewells = (0..).map_while(Farewell::from_repr);
     let farewells = farewells.map(|why| (format!("Close.{why}"), (why as u32).to_string()));

@@ -82,6 +82,10 @@ fn version_1_gets_the_nearest_old_word() {
     let refused = |reason| V1.encode(&Message::Outcome(5, Outcome::Refused(reason)));
     assert_eq!(refused(Refusal::UnknownRequest), [9, 5, 1, 13]);
     assert_eq!(refused(Refusal::NotAllowed), [9, 5, 1, 13]);
+    assert_eq!(refused(Refusal::RoundUnderway), refused(Refusal::RoundFull));
+    assert_eq!(refused(Refusal::TeamFull), refused(Refusal::RoundFull));
+    assert_eq!(V1.encode(&Cause::Ring), V1.encode(&Cause::Drowning));
+    assert_eq!(V1.encode(&EndReason::TimeLimit), V1.encode(&EndReason::Abandoned));
 }
 
 #[test]
