@@ -16,7 +16,12 @@ struct Server {
 
 impl Server {
     fn new(preset: &str) -> Self {
-        let world = WorldSource::new("flat").set(&format!("rules.preset={preset}"));
+        Self::with_rules(&[&format!("preset={preset}")])
+    }
+
+    fn with_rules(rules: &[&str]) -> Self {
+        let set = |world: WorldSource, rule| world.set(&format!("rules.{rule}"));
+        let world = rules.iter().fold(WorldSource::new("flat"), set);
         let mut host = Host::new(world.load().unwrap().into(), &Save::default()).unwrap();
         let ana = Client::new(&Identity::new("ana", [0; 32]).with_display_name("Άννα"), 0);
         Self { conn: host.connect(), host, ana, others: Vec::new() }
@@ -108,6 +113,68 @@ fn a_client_of_version_1_plays_beside_a_new_one_and_is_sent_only_what_it_knows()
         if let Packet::Datagram(bytes) = packet {
             assert_eq!(Snapshot::decode(bytes).unwrap().1[0].id, EntityId(1));
         }
+    }
+}
+
+/// The events that a released client of version 1 reads. It skips those after `scored`.
+fn events_of_version_1(packets: &[Packet]) -> Vec<Event> {
+    const SCORED: u32 = 44;
+    let mut events = Vec::new();
+    for frame in frames(packets, false) {
+        assert!(frame[0] <= 10, "version 1 ends with `Notice`");
+        if let Some(Message::Event(stamped)) = Message::decode(&frame).unwrap() {
+            let (_, number): (Tick, u32) = codec::take(&mut &frame[1..]).unwrap();
+            if number <= SCORED {
+                events.push(stamped.event);
+            }
+        }
+    }
+    events
+}
+
+#[test]
+fn a_client_of_version_1_plays_a_match_with_a_lobby_a_ring_and_a_time_limit() {
+    let mut server = Server::with_rules(&[
+        "round.enabled=true",
+        "round.min_players=2",
+        "round.ready_seconds=2",
+        "round.countdown_seconds=1",
+        "round.limit_seconds=3",
+        "round.late_join=false",
+        "ring.centre=[20.5, 64, 0.5]",
+        "ring.radius=30",
+        "ring.phases=[{ wait_seconds = 0.5, close_seconds = 1, radius = 5, damage = 1 }]",
+    ]);
+    server.run(4);
+    server.join_with_version_1();
+    server.ana.act(Request::Ready(true).into());
+    let bo = |server: &Server| server.ana.view().player("bo").unwrap().state;
+
+    // Bo has no way to say that he is ready, so the round waits for as long as it may.
+    server.run(50);
+    assert_eq!(bo(&server), LifeState::Dead);
+    server.run(10);
+    assert_eq!(bo(&server), LifeState::Alive);
+
+    let cy = server.host.connect();
+    server.send_hex(cy, &format!("24000000 01 026379 {}", "07".repeat(32)));
+    server.run(70);
+    assert_eq!(server.ana.view().round().unwrap().why, "the round is over: time_limit");
+
+    assert!(!server.others.iter().any(|packet| matches!(packet, Packet::Close(_))));
+    let events = events_of_version_1(&server.others);
+    for expected in [
+        Event::Respawned { player: "bo".into() },
+        Event::Refused { player: "cy".into(), action: "join".into(), reason: Refusal::RoundFull },
+        Event::Damaged { target: "bo".into(), amount: 1.0, cause: Cause::Drowning, by: None },
+        Event::RoundEnded {
+            outcome: RoundOutcome::Failed,
+            reason: EndReason::Abandoned,
+            team: None,
+            left_behind: Vec::new(),
+        },
+    ] {
+        assert!(events.contains(&expected), "{expected:?} is not in {events:?}");
     }
 }
 
