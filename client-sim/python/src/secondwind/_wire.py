@@ -124,6 +124,18 @@ class Hurt(Message):
     hurt: hud.Hurt
 
 
+class Lobby(Message):
+    lobby: hud.Lobby | None
+
+
+class Ring(Message):
+    ring: hud.ClosingRing | None
+
+
+class Leaders(Message):
+    ids: list[U32]
+
+
 class ColumnPos(Record):
     x: I32
     z: I32

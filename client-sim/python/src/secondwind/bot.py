@@ -43,6 +43,9 @@ async def join(
     user's own. Both are kept in `$SECONDWIND_HOME`, or else `~/.secondwind`. `display_name` is what
     others should see the player called, in any script.
 
+    In a world with a lobby it returns in the lobby, where the bot has no body until `view.lobby`
+    is `None`.
+
     Raises `WrongFingerprint`, or `Disconnected` if the server is not there or refuses the login.
     """
     pin = None if fingerprint is None else _keyring.parse_hex(fingerprint, "a fingerprint")
@@ -105,7 +108,7 @@ class Bot:
             raise Interrupted(result.reason)
 
     async def say(self, text: str) -> None:
-        """Chats. A leading `/` makes it an admin command, whose reply goes to `view.notices`."""
+        """Chats. A leading `/` makes it a command, whose reply goes to `view.notices`."""
         await self.request(requests.Say(text))
 
     async def say_to_team(self, text: str) -> None:
@@ -115,6 +118,22 @@ class Bot:
     async def follow(self, player: str) -> None:
         """Sees through a teammate's eyes, while dead in a world with `visibility.walls`."""
         await self.request(requests.Follow(self._player(player).id))
+
+    async def ready(self, ready: bool = True) -> None:
+        """Says in the lobby that the bot is ready, or that it no longer is."""
+        await self.request(requests.Ready(ready))
+
+    async def choose_team(self, team: str | None) -> None:
+        """Chooses one of `view.lobby.teams`, or with `None` leaves that to the server."""
+        await self.request(requests.ChooseTeam(team))
+
+    async def choose_class(self, class_: str) -> None:
+        """Chooses one of `view.lobby.classes`."""
+        await self.request(requests.ChooseClass(class_))
+
+    async def lead(self, on: bool = True) -> None:
+        """Asks the team's bots to stay with this one, or stops asking."""
+        await self.request(requests.Lead(on))
 
     async def equip(self, item: str) -> None:
         """Holds an item, or wears it if it is armour."""

@@ -351,3 +351,28 @@ class TeamChat(Event):
 
     player: str
     text: str
+
+
+class CountdownStarted(Event):
+    """The lobby's countdown began. The round starts in `seconds`."""
+
+    seconds: float
+
+
+class CountdownStopped(Event):
+    """It stopped, because the round could no longer be played."""
+
+
+class RingClosing(Event):
+    """The ring began to shrink to this circle. Phases count from 1."""
+
+    phase: U32
+    x: float
+    z: float
+    radius: float
+
+
+class WaveStarted(Event):
+    """Another wave of a phase's NPCs came."""
+
+    npcs: U32

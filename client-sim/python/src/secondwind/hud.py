@@ -1,6 +1,7 @@
 """What the server says of players, NPCs and the round. Times are the ticks things end on."""
 
 from dataclasses import field
+from math import hypot
 from typing import Annotated
 
 from ._codec import F32, U32, U64, Choice, Record, in_order, in_record
@@ -224,10 +225,78 @@ class Round(Record):
     status: RoundStatus
     why: str
     ends: U64 | None
+    """When the grace period or else the round's time runs out, or when the next round starts."""
     lives: U32 | None
     revives: Revives
     objective: Objective | None
     pads: list[Pad]
+
+
+class LobbyMember(Record):
+    """What one player in the lobby has chosen."""
+
+    id: U32
+    ready: bool
+    team: str | None
+    """With none, they are put in a team when the round starts."""
+    class_: str | None
+
+
+class Lobby(Record):
+    """The lobby, while it is open. Nobody has a body until it closes."""
+
+    players: U32
+    needed: U32
+    starts: U64 | None
+    """When the round starts at the latest. It is not known until there are enough players."""
+    counting_down: bool
+    asks_ready: bool
+    teams: list[str]
+    """The teams that may be chosen."""
+    team_size: U32 | None
+    classes: list[str]
+    """The classes that may be chosen."""
+    members: list[LobbyMember]
+    """The first 100 players, lowest id first."""
+
+
+class Circle(Record):
+    """A circle on the map, at every height."""
+
+    x: float
+    z: float
+    radius: float
+
+    def depth(self, pos: Vec) -> float:
+        """How far inside it a position is. It is 0 or less for one that is outside."""
+        return self.radius - hypot(pos.x - self.x, pos.z - self.z)
+
+
+class ClosingRing(Record):
+    """One phase of the ring. It shrinks evenly between the ticks `closes` and `closed`."""
+
+    phase: U32
+    phases: U32
+    from_: Circle
+    to: Circle
+    closes: U64
+    closed: U64
+    damage: float
+    """What it deals each second to whoever is outside it."""
+
+    def at(self, tick: int) -> Circle:
+        """Where it is on a tick of this phase."""
+        if tick >= self.closed:
+            return self.to
+        if tick <= self.closes:
+            return self.from_
+        share = (tick - self.closes) / (self.closed - self.closes)
+        start, end = self.from_, self.to
+        return Circle(
+            start.x + (end.x - start.x) * share,
+            start.z + (end.z - start.z) * share,
+            start.radius + (end.radius - start.radius) * share,
+        )
 
 
 class Offer(Record):

@@ -107,7 +107,7 @@ class Ping(Request):
 
 
 class Say(Request):
-    """Chat. A leading `/` makes it an admin command."""
+    """Chat. A leading `/` makes it a command."""
 
     text: str
 
@@ -129,3 +129,27 @@ class Follow(Request):
     """While dead, see through this teammate's eyes. It needs `visibility.walls`."""
 
     target: U32
+
+
+class Ready(Request):
+    """In the lobby, say whether one is ready."""
+
+    ready: bool
+
+
+class ChooseTeam(Request):
+    """In the lobby, choose a team, or with `None` leave that to the server."""
+
+    team: str | None
+
+
+class ChooseClass(Request):
+    """In the lobby, choose a class."""
+
+    class_: str
+
+
+class Lead(Request):
+    """Ask the team's bots to stay with this player, or stop asking."""
+
+    on: bool

@@ -9,7 +9,19 @@ from . import _snapshot, _wire
 from ._prediction import Prediction
 from ._snapshot import Look
 from ._terrain import Terrain
-from .hud import Card, Cue, Hurt, NpcCard, Offer, Round, Status, Teammate
+from .hud import (
+    Card,
+    Circle,
+    ClosingRing,
+    Cue,
+    Hurt,
+    Lobby,
+    NpcCard,
+    Offer,
+    Round,
+    Status,
+    Teammate,
+)
 from .movement import Aim
 from .space import Vec
 from .words import Block, Stance, WorkKind
@@ -86,6 +98,12 @@ class View:
         """The tick on which the bot starts to drown, while its head is under water."""
         self.following: int | None = None
         """The id of the teammate through whose eyes the dead bot sees."""
+        self.lobby: Lobby | None = None
+        """Who is waiting for the round and what they may choose, while the lobby is open."""
+        self.ring: ClosingRing | None = None
+        """The phase that the closing ring is in, while there is one."""
+        self.leaders: list[int] = []
+        """The ids of those in the team who have asked its bots to stay with them."""
         self._display_names: dict[int, str | None] = {}
         self._terrain = Terrain()
         self._own = Prediction(self._terrain.block)
@@ -99,6 +117,11 @@ class View:
     def position(self) -> Vec:
         """The bot's feet, after every input it has made."""
         return self._own.body.pos
+
+    @property
+    def ring_now(self) -> Circle | None:
+        """Where the ring is at `tick`, while there is one."""
+        return self.ring.at(self.tick) if self.ring else None
 
     def block(self, x: int, y: int, z: int) -> Block:
         """The block in a cell. Terrain that has not been sent reads as bedrock."""
@@ -145,6 +168,12 @@ class View:
                 self.following = teammate
             case _wire.Hurt(hurt):
                 self.hurts.append(hurt)
+            case _wire.Lobby(lobby):
+                self.lobby = lobby
+            case _wire.Ring(ring):
+                self.ring = ring
+            case _wire.Leaders(leaders):
+                self.leaders = leaders
 
     def _add_cues(self, heard: _wire.Cues) -> None:
         # A datagram can come twice, and a tick has only one of these.

@@ -7,14 +7,16 @@ Block = Literal[
     "air", "stone", "dirt", "water", "lava", "bedrock", "gravestone", "grass", "sand", "wood",
 ]
 BodyZone = Literal["head", "torso", "left_arm", "right_arm", "left_leg", "right_leg"]
-Cause = Literal["melee", "projectile", "explosion", "fall", "lava", "drowning", "void", "admin"]
+Cause = Literal[
+    "melee", "projectile", "explosion", "fall", "lava", "drowning", "void", "admin", "ring",
+]
 CueKind = Literal["shot", "swing", "hit", "impact", "blast", "dig"]
 DeathReason = Literal[
     "timeout", "gave_up", "rejoined", "disconnected", "finished", "outright", "admin", "wiped",
 ]
 EndReason = Literal[
     "all_dead", "no_lives", "all_down", "left_behind", "all_unconscious", "admission_exhausted",
-    "abandoned", "objective", "last_team",
+    "abandoned", "objective", "last_team", "time_limit",
 ]
 Interruption = Literal[
     "damaged", "released", "out_of_range", "rescuer_lost", "revives_disabled", "suppressed", "moot",
@@ -27,6 +29,7 @@ Refusal = Literal[
     "out_of_bounds", "out_of_reach", "downed", "dead", "busy", "revives_disabled", "not_downed",
     "bleeding", "too_weak", "dose_active", "not_teammate", "no_item", "no_charges", "not_allowed",
     "not_operator", "cooldown", "no_target", "occupied", "round_full", "unknown_request",
+    "round_underway", "team_full",
 ]
 RoundOutcome = Literal["won", "failed"]
 RoundStatus = Literal[
@@ -43,4 +46,10 @@ Farewell = Literal[
 # fmt: on
 
 # A word that joins a list is numbered some hundreds above an old word that can stand in for it.
-_LATER_WORDS: dict[tuple[object, object], int] = {(Refusal, "unknown_request"): 113}
+_LATER_WORDS: dict[tuple[object, object], int] = {
+    (Cause, "ring"): 105,
+    (EndReason, "time_limit"): 106,
+    (Refusal, "unknown_request"): 113,
+    (Refusal, "round_underway"): 118,
+    (Refusal, "team_full"): 218,
+}
