@@ -115,7 +115,7 @@ function losing({ rules: { round, lives, scaling, wipe, medical } }) {
   return [
     round.last_team && "The last team left wins.",
     scaling.lives.length > 0
-      ? "The team shares its lives. How many goes by its size."
+      ? "The team shares a pool of lives, set by its size."
       : lives.shared > 0 && `The team shares ${counted(lives.shared, "life", "lives")}.`,
     medical.enabled
       ? `The round fails if all stay out for ${wipe.grace_seconds} s.`

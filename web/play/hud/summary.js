@@ -37,7 +37,7 @@ export function summaryPanel({ view, tally }) {
     { class: isOurs ? "good" : "bad" },
     h("h2", {}, title),
     h("p", {}, ending ? END_REASONS[ending.reason] : capital(round.why)),
-    isOnCount && h("p", {}, `${winner ? `Team ${winner}` : "No one team"} had the most standing`),
+    isOnCount && h("p", {}, winner ? `Team ${winner} had the most standing` : "No team was ahead"),
     isOurs && leftBehind && h("p", {}, `Left behind: ${leftBehind}`),
     h(
       "table",

@@ -44,7 +44,7 @@ void main() {
   } else {
     float wave = fract(turns * stripes + (fromEye.y - centre.y) / 4.0 - seconds * 0.25);
     float stripe = smoothstep(0.2, 0.3, abs(wave - 0.5));
-    float alpha = 0.24 + near * (0.08 + 0.2 * stripe);
+    float alpha = 0.16 + near * (0.06 + 0.2 * stripe);
     pixel = vec4(1.0, 0.22, 0.42, alpha * aboveGround * (1.0 - smoothstep(15.0, 60.0, fromEye.y)));
   }
 }`;

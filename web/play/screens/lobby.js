@@ -81,7 +81,7 @@ export class LobbyScreen {
     this.#ready.hidden = view.isSpectator || !lobby.asks_ready;
     this.#ready.classList.toggle("main", !this.#isReady);
     part("talk").hidden = view.isSpectator;
-    patch(this.#ready, [this.#isReady ? "Not ready" : "Ready"]);
+    patch(this.#ready, [this.#isReady ? "Cancel ready" : "Ready"]);
     patch(part("world"), [capital(spaced(view.briefing.world))]);
     patch(part("status"), [trouble || waitsFor]);
     patch(part("starts"), [starts]);

@@ -63,11 +63,12 @@ test("those whom the ring hurts are warned, and nobody else", () => {
 });
 
 test("the map turns with the player, so that ahead is up", () => {
-  const nextCircle = (yaw) => {
+  const ownPlace = (yaw) => {
     const map = minimap({ view: viewAt(0, [0, 64, 0]), camera: { aim: { yaw } } });
-    const { cx, cy } = map.children.find(({ props }) => props.class === "next").props;
-    return [cx, cy].map((value) => Math.sign(Number(value)) + 0);
+    const [, right, down] = /^M(\S+) (\S+)m/.exec(map.children.at(-1).props.d);
+    return [right, down].map((value) => Math.sign(Number(value)) + 0);
   };
-  assert.deepEqual(nextCircle(0), [0, -1]);
-  assert.deepEqual(nextCircle(Math.PI / 2), [-1, 0]);
+  // Facing the circle puts the player below it. After a turn to the right it is on their left.
+  assert.deepEqual(ownPlace(0), [0, 1]);
+  assert.deepEqual(ownPlace(Math.PI / 2), [1, 0]);
 });
