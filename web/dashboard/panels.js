@@ -34,14 +34,15 @@ function showRound({ round, lobby, tick, frozen, team_lives: teams }) {
   const parts = [
     round.number > 0 && !lobby && `Round ${round.number}`,
     lobby ? "in the lobby" : phrase("status", round.status),
-    round.ends !== null && isLimit && `${timeLeft(round.ends - tick)} left`,
-    round.ends !== null && !isLimit && seconds(round.ends - tick),
+    round.ends !== null && !isLimit && !lobby && seconds(round.ends - tick),
     frozen && "frozen",
   ];
   showText(pill, parts.filter(Boolean).join(" · "));
   pill.className = `pill ${STATUS_TONES[round.status] ?? "warn"}`;
   // The reason that a round is over comes as one of the game's own words.
   pill.title = round.why.replace(/(?<=: )\w+$/, (reason) => phrase("reason", reason));
+
+  showText(byId("limit"), isLimit && round.ends !== null && `${timeLeft(round.ends - tick)} left`);
 
   const ending = round.revives.Ending && `Revives stop in ${seconds(round.revives.Ending - tick)}`;
   showText(byId("revives"), round.revives === "Off" ? "No revives" : ending);

@@ -20,6 +20,7 @@ fn painted([r, g, b]: [u8; 3]) -> String {
     )
 }
 const BLEEDING: [u8; 3] = [0xff, 0x5d, 0x6c];
+const RING: [u8; 3] = [0xff, 0x38, 0x6b];
 const PLAYER: [u8; 3] = [0x5c, 0xc8, 0xff];
 /// Whether the map's corner, where nobody stands, is a fiery colour.
 const LAVA_IN_THE_CORNER: &str =
@@ -192,8 +193,13 @@ fn a_reports_slider_moves_through_the_game_and_its_text_stays_text() {
 
 /// Runs a scenario that must pass, under the `squad` preset, and opens its report.
 fn open_report(browser: &mut Browser, steps: &[&str]) {
+    open_report_under(browser, "", steps);
+}
+
+/// `rules` are further lines of the scenario's `[rules]`.
+fn open_report_under(browser: &mut Browser, rules: &str, steps: &[&str]) {
     let folder = tempdir().unwrap();
-    let scenario = format!("steps = {}\nrules.preset = 'squad'", json!(steps));
+    let scenario = format!("steps = {}\n[rules]\npreset = 'squad'\n{rules}", json!(steps));
     fs::write(folder.path().join("t.toml"), scenario).unwrap();
     assert_eq!(run(folder.path(), &[]), Some(0));
     browser.open(&format!("file://{}/reports/t.html", folder.path().display()));
@@ -294,6 +300,31 @@ fn a_downed_row_names_its_reviver_and_events_are_in_plain_words() {
     open_report(&mut browser, &steps);
     browser.sees("#squad > :first-child", "bo is reviving");
     browser.sees("#feed", "bo stopped reviving cy (no longer needed)");
+}
+
+#[test]
+fn a_report_shows_the_lobby_the_ring_and_the_time_limit() {
+    let Some(mut browser) = Browser::start("the lobby and ring's browser test") else { return };
+    let rules = "round.countdown_seconds = 1
+        round.limit_seconds = 4
+        ring.radius = 12
+        ring.phases = [{ wait_seconds = 1, close_seconds = 10, radius = 2, damage = 1 }]";
+    let steps = ["ana: join", "expect round_ended reason=time_limit within 10s"];
+    open_report_under(&mut browser, rules, &steps);
+    browser.sees("#feed", "The round was lost (time ran out)");
+
+    browser.click_on("#feed li:nth-child(2) button");
+    browser.sees("#ring", "Ring 1 of 1 is closing: 10 s");
+    browser.sees("#limit", "0:03 left");
+    browser.wait(&painted(RING));
+
+    browser.press("#time", json!({ "key": "Home", "windowsVirtualKeyCode": 36 }));
+    browser.press("#time", json!({ "key": "ArrowRight", "windowsVirtualKeyCode": 39 }));
+    browser.sees("#lobby", "starts in 1 s");
+    browser.sees("#others", "1 in the lobby");
+    browser.wait(&format!("!({})", painted(RING)));
+    browser.fits_a_phone();
+    assert_eq!(browser.errors, [""; 0]);
 }
 
 #[test]
