@@ -26,7 +26,7 @@ use crate::{Skill, View};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 use secondwind_protocol::hud::{Card, Status};
-use secondwind_protocol::{DVec3, EntityId, EntityState, LifeState, Request, Tick, Ticks};
+use secondwind_protocol::{DVec3, EntityId, EntityState, LifeState, Request, Tick};
 use std::cell::OnceCell;
 
 /// A way to play.
@@ -51,9 +51,6 @@ pub enum Behaviour {
     /// Abuses the rules: hogs rescues, stalls, reaches through walls, spies, spams and litters.
     Griefer,
 }
-
-/// A bot counts as under fire for this long after it loses health.
-const UNDER_FIRE: Ticks = Ticks(40);
 
 /// One thing that a bot may do. It returns `None` to leave the decision to the next in the list.
 type Tactic = fn(&mut Turn) -> Option<Intent>;
@@ -124,10 +121,7 @@ pub(crate) struct Agent {
     skill: Skill,
     rng: Pcg32,
     route: Route,
-    health: f32,
-    /// Until when the last loss of health counts as being under fire.
-    hurt_until: Tick,
-    /// When an enemy was last in sight or hurt this bot.
+    /// When an enemy was last in its sights.
     last_contact: Option<Tick>,
     /// The enemy that it is aiming at, and since when.
     aiming: Option<(EntityId, Tick)>,
@@ -177,8 +171,6 @@ impl Agent {
             skill,
             rng: Pcg32::seed_from_u64(seed),
             route: Route::default(),
-            health: 0.0,
-            hurt_until: Tick(0),
             last_contact: None,
             aiming: None,
             step: None,
@@ -205,11 +197,6 @@ impl Agent {
         let (Some(me), Some(status)) = (view.me(), view.status()) else { return Intent::WAIT };
         let pos = view.position();
         let now = view.now();
-        if status.health < self.health {
-            self.hurt_until = now + UNDER_FIRE;
-            self.last_contact = Some(now);
-        }
-        self.health = status.health;
         let tactics: &[Tactic] = match self.behaviour {
             Behaviour::Idle => &[],
             Behaviour::Wander => &[lobby::get_ready, downed::lie_still, roam::wander],

@@ -8,8 +8,8 @@ use secondwind_protocol::hud::{Card, Pad};
 use secondwind_protocol::{DVec3, LifeState, Request, Ticks, WorkKind};
 
 /// How long each nearer teammate is given to start a rescue before the next one sets off.
-const HEAD_START_SECONDS: f64 = 8.0;
-/// Below this share of full health, a bot uses a healing item on itself.
+const HEAD_START_SECONDS: f64 = 5.0;
+/// Below this share of full health, a bot heals itself even if part of the item is wasted.
 const HURT: f32 = 0.6;
 /// How near to a patient the others stay, to cover them and their rescuer.
 const COVER_RANGE: f64 = 8.0;
@@ -17,6 +17,8 @@ const COVER_RANGE: f64 = 8.0;
 const LAST_CHANCE_SECONDS: f64 = 8.0;
 /// A slow guess at how fast a rescuer gets somewhere, in blocks per second.
 const PACE: f64 = 4.0;
+/// A bot counts as under fire for this long after a hit, and starts nothing that one would interrupt.
+const UNDER_FIRE: Ticks = Ticks(30);
 /// A call at a pad is long, so it is begun only after this much quiet.
 const QUIET_FOR_BEACON: Ticks = Ticks(80);
 
@@ -38,7 +40,11 @@ fn is_my_turn(turn: &Turn, patient: &Card, interaction: &Interaction) -> bool {
     let aid = turn.view.players().flat_map(aid_for).map(|work| work.by);
     let busy: Vec<_> = aid.collect();
     // A bot does not leave a rescue to a person, who may not have noticed.
-    let is_able = |card: &Card| !busy.contains(&card.id) && !turn.view.leaders.contains(&card.id);
+    let is_able = |card: &Card| {
+        let is_pressed =
+            turn.view.entity(card.id).is_some_and(|mate| danger::is_at_blade(turn, mate.pos));
+        !busy.contains(&card.id) && !turn.view.leaders.contains(&card.id) && !is_pressed
+    };
     let ahead = turn.rank(interaction.place, is_able);
     let Some(stun) = patient.stun else { return ahead == 0 };
     let waited = (stun.since + turn.agent.skill.reaction()).until(turn.now);
@@ -49,7 +55,7 @@ fn is_worth_the_risk(turn: &Turn, patient: &Card, interaction: &Interaction) -> 
     let rules = &turn.view.briefing().rules;
     let way = (turn.pos.distance(interaction.place) - interaction.range).max(0.0);
     let spot = if way > 0.0 { interaction.place } else { turn.pos };
-    if danger::is_far_outside_ring(turn, spot) {
+    if danger::is_far_outside_ring(turn, spot) || !danger::is_unhurt_for(turn, UNDER_FIRE) {
         return false;
     }
     let countdown = patient.mate.as_ref().and_then(|mate| mate.marker?.countdown);
@@ -60,7 +66,7 @@ fn is_worth_the_risk(turn: &Turn, patient: &Card, interaction: &Interaction) -> 
     }
     // A teammate who stands can draw the fire of one enemy.
     let covered = u32::from(turn.view.standing_teammates().next().is_some());
-    turn.agent.hurt_until <= turn.now && danger::at(turn, spot) <= covered
+    danger::at(turn, spot) <= covered
 }
 
 /// Calls a dead teammate back, at the nearest pad that is safe, once the fighting has stopped.
@@ -77,7 +83,7 @@ pub(super) fn call_back(turn: &mut Turn) -> Option<Intent> {
         return turn.approach(pad, COVER_RANGE);
     }
     let interaction = Interaction::beside(view, pad, offer.request.clone());
-    let is_quiet = turn.agent.last_contact.is_none_or(|last| last + QUIET_FOR_BEACON <= turn.now);
+    let is_quiet = danger::is_quiet_for(turn, QUIET_FOR_BEACON);
     if is_quiet || !interaction.is_in_range(view) {
         turn.run(interaction)
     } else {
@@ -149,7 +155,7 @@ pub(super) fn drag_to_cover(turn: &mut Turn) -> Option<Intent> {
         (first_time && interaction.is_in_range(view)).then_some((card, interaction))
     })?;
     // A drag is of no use against a blade, nor unless there is cover to go to.
-    if danger::is_melee_near(turn, turn.pos) {
+    if danger::is_at_blade(turn, turn.pos) {
         return None;
     }
     downed::cover(turn)?;
@@ -169,9 +175,12 @@ pub(super) fn patch_up(turn: &mut Turn) -> Option<Intent> {
     if rescue::vitals_of(turn.me).is_some() {
         return Some(Intent::ask(rescue::help(view, turn.me)?.request));
     }
-    let hurt = turn.status.health < HURT * view.briefing().rules.player.health;
-    let offer = rescue::possible(view, turn.me.id, WorkKind::Treat).filter(|_| hurt)?;
-    Some(Intent::ask(offer.request.clone()))
+    let offer = rescue::possible(view, turn.me.id, WorkKind::Treat)?;
+    let heal = view.briefing().items.get(offer.item.as_ref()?)?.treatment.as_ref()?.heal;
+    let full = view.briefing().rules.player.health;
+    let is_worth_it = turn.status.health < HURT * full || turn.status.health + heal <= full;
+    (is_worth_it && danger::is_unhurt_for(turn, UNDER_FIRE))
+        .then(|| Intent::ask(offer.request.clone()))
 }
 
 /// Stays by a teammate who is being helped or is coming round, rather than leave them behind.

@@ -47,7 +47,7 @@ fn any_request(turn: &mut Turn) -> Request {
         turn.pos + DVec3::from_array(std::array::from_fn(|_| rng.random_range(-spread..spread)));
     let stone = pick(rng, view.players().filter_map(|card| card.stun?.stone));
     let cell = stone.unwrap_or(BlockPos::of(point));
-    match rng.random_range(0..20) {
+    match rng.random_range(0..24) {
         0 => Request::Release,
         1 => Request::Break(cell),
         2 => Request::Place(cell, pick(rng, Block::VARIANTS).copied().unwrap_or(Block::Stone)),
@@ -67,6 +67,12 @@ fn any_request(turn: &mut Turn) -> Request {
         16 => Request::SayToTeam("behind you".into()),
         17 => Request::Follow(who),
         18 => Request::Option(PlayerOption::TapRevive, rng.random()),
+        19 => Request::Ready(rng.random()),
+        20 => Request::ChooseTeam(pick(rng, view.lobby().iter().flat_map(|it| &it.teams)).cloned()),
+        21 => {
+            Request::ChooseClass(pick(rng, view.briefing().classes.keys()).unwrap_or(&item).clone())
+        }
+        22 => Request::Lead(rng.random()),
         _ => Request::Option(PlayerOption::ExtendedBleedOut, rng.random()),
     }
 }

@@ -1,6 +1,7 @@
 //! How dangerous a place is, as far as the bot knows.
 
 use super::{Turn, fight};
+use crate::briefing::Weapon;
 use crate::track::Seen;
 use crate::view::View;
 use secondwind_protocol::{DVec3, Ticks, sight};
@@ -11,28 +12,58 @@ const MELEE_RANGE: f64 = 9.0;
 const CLEAR_RANGE: f64 = 28.0;
 /// A bot goes no further than this out of the ring for a teammate.
 const RING_REACH: f64 = 6.0;
+/// The share of full health from which a hit is too hard to risk.
+const HEAVY_HIT: f64 = 0.3;
 /// How long a bot reckons to spend at a place that it goes to.
 const STAY_SECONDS: f64 = 10.0;
 
-/// How many enemies could hit someone at `place`. One that could strike them counts twice, and so
-/// does a player, who would pick a rescuer out.
+/// How many enemies could hit someone at `place`. One that could strike them counts twice, unless a
+/// teammate has drawn it off. So does one that hits hard, and a player, who would pick a rescuer out.
 pub(super) fn at(turn: &Turn, place: DVec3) -> u32 {
+    let full_health = f64::from(turn.view.briefing().rules.player.health);
     let threat = |enemy: &Seen| {
         let distance = enemy.pos.distance(place);
         match shot_range(turn.view, enemy) {
             Some(range) if distance <= range => {
-                let weight = if turn.view.npc_kind(enemy).is_some() { 1 } else { 2 };
+                let is_light = |weapon: &Weapon| weapon.damage < HEAVY_HIT * full_health;
+                let of_npc = turn.view.npc_kind(enemy).and_then(|(_, kind)| kind.weapon.as_ref());
+                let weight = if of_npc.is_some_and(is_light) { 1 } else { 2 };
                 weight * u32::from(sight::sees(turn.view.terrain(), enemy.pos, place))
             }
-            None if distance <= MELEE_RANGE => 2,
+            None if distance <= MELEE_RANGE => {
+                let is_drawn_off = distance > MELEE_RANGE / 2.0 && !is_after_me(turn, enemy);
+                if is_drawn_off { 1 } else { 2 }
+            }
             _ => 0,
         }
     };
     fight::enemies(turn.view).map(threat).sum()
 }
 
-pub(super) fn is_melee_near(turn: &Turn, place: DVec3) -> bool {
-    melee_enemies(turn.view).any(|enemy| enemy.pos.distance(place) <= MELEE_RANGE)
+/// Whether nobody has hit the bot for `time`. Hazards and the ring do not count.
+pub(super) fn is_unhurt_for(turn: &Turn, time: Ticks) -> bool {
+    turn.view.hurts.back().is_none_or(|hurt| hurt.tick + time <= turn.now)
+}
+
+/// Whether the bot has neither been hit nor had an enemy in its sights for `time`.
+pub(super) fn is_quiet_for(turn: &Turn, time: Ticks) -> bool {
+    is_unhurt_for(turn, time) && turn.agent.last_contact.is_none_or(|last| last + time <= turn.now)
+}
+
+/// Whether an enemy that strikes is a step or two from `place`.
+pub(super) fn is_at_blade(turn: &Turn, place: DVec3) -> bool {
+    melee_enemies(turn.view).any(|enemy| enemy.pos.distance(place) <= MELEE_RANGE / 2.0)
+}
+
+/// Whether an enemy that strikes is near, and after this bot.
+pub(super) fn is_chased(turn: &Turn) -> bool {
+    melee_enemies(turn.view)
+        .any(|enemy| enemy.pos.distance(turn.pos) <= MELEE_RANGE && is_after_me(turn, enemy))
+}
+
+/// Nobody is told an enemy's target, so it is taken to be whoever is nearest.
+fn is_after_me(turn: &Turn, enemy: &Seen) -> bool {
+    turn.rank(enemy.pos, |_| true) == 0
 }
 
 /// The enemies that have nothing to shoot with.

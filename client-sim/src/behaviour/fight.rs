@@ -1,6 +1,6 @@
 //! Choosing an enemy, closing in, and attacking.
 
-use super::{Behaviour, Turn, aid, danger, footwork, pings, weapons};
+use super::{Turn, aid, danger, footwork, pings, weapons};
 use crate::briefing::Weapon;
 use crate::requests::Intent;
 use crate::rescue::{self, Interaction};
@@ -148,9 +148,8 @@ pub(super) fn fight(turn: &mut Turn, target: &Seen) -> Option<Intent> {
             .map(Intent::go);
     }
     let request = fire(turn, target, best.is_some());
-    let is_nimble =
-        turn.agent.behaviour != Behaviour::Fighter && turn.me.state != LifeState::Downed;
-    let step = if is_nimble { footwork::in_a_fight(turn, target, can_hit) } else { None };
+    let step =
+        if footwork::is_nimble(turn) { footwork::in_a_fight(turn, target, can_hit) } else { None };
     let facing = movement::facing_of(target.pos - turn.pos);
     Some(Intent { input: Some(Input { facing, ..step.unwrap_or_default() }), request })
 }

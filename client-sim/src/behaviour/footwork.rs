@@ -1,20 +1,25 @@
 //! Short steps that need no path: dodging, backing off, and keeping apart from teammates.
 
-use super::{Plan, Turn, aid, danger, team};
+use super::{Behaviour, Plan, Turn, aid, danger, team};
 use crate::requests::Intent;
 use crate::track::Seen;
 use rand::RngExt;
 use secondwind_protocol::movement::{self, Input};
-use secondwind_protocol::{DVec3, Ticks, sight};
+use secondwind_protocol::{DVec3, LifeState, Ticks, sight};
 
 /// How far one step goes.
 const STRIDE: f64 = 2.0;
 /// Teammates keep this far apart, so that one blast or one burst does not take them all.
 const SPACING: f64 = 3.0;
 /// A bot that can shoot backs away from a blade that is this near.
-const BACK_OFF: f64 = 5.0;
+const BACK_OFF: f64 = 7.0;
 /// How far a fight may carry a bot from whoever it stays with.
 const TETHER: f64 = 7.0;
+
+/// Whether the bot moves as it fights. A `fighter` stands its ground.
+pub(super) fn is_nimble(turn: &Turn) -> bool {
+    turn.agent.behaviour != Behaviour::Fighter && turn.me.state != LifeState::Downed
+}
 
 /// Steps about while it fights, to places from which it can still hit its target.
 pub(super) fn in_a_fight(
@@ -29,8 +34,15 @@ pub(super) fn in_a_fight(
         let sideways = 1.0 - toward.dot((spot - turn.pos).with_y(0.0) / STRIDE).abs();
         let blades = danger::melee_enemies(turn.view).filter(|_| shoots);
         let pressed: f64 = blades.map(|it| (BACK_OFF - it.pos.distance(spot)).max(0.0)).sum();
-        let anchor = aid::patient_place(turn).or_else(|| team::anchor(turn));
-        let strayed = anchor.map_or(0.0, |anchor| (anchor.distance(spot) - TETHER).max(0.0));
+        let beyond = |place: DVec3| (place.distance(spot) - TETHER).max(0.0);
+        let strayed = match aid::patient_place(turn) {
+            // Whoever a blade is after leads it away from the patient, so that another can help.
+            Some(patient) if pressed > 0.0 && danger::is_chased(turn) => {
+                -beyond(patient).min(TETHER) / 2.0
+            }
+            Some(patient) => beyond(patient) / 2.0,
+            None => team::anchor(turn).map_or(0.0, beyond) / 2.0,
+        };
         can_hit(spot).then(|| sideways - pressed - strayed - crowding(turn, spot))
     })
 }

@@ -97,15 +97,16 @@ pub(super) fn flee_ring(turn: &mut Turn) -> Option<Intent> {
     turn.agent.route.hurry(turn.view, centre, is_inside).map(Intent::go)
 }
 
-/// Strolls about the ring's next circle, or where it began or, where teams fight, about the spawn,
-/// so that they meet.
+/// Strolls about where it began. Under a ring it keeps to the next circle, and without one teams that
+/// fight go to the spawn, so that they meet.
 pub(super) fn wander(turn: &mut Turn) -> Option<Intent> {
     let briefing = turn.view.briefing();
     let agent = &mut *turn.agent;
     let ring = turn.view.ring().map(|ring| ring.to);
-    let reach = ring.map_or(STROLL, |ring| (ring.radius * 0.7).max(1.0));
+    let reach = ring.map_or(STROLL, |ring| (ring.radius / 2.0).clamp(1.0, STROLL));
     let home = if let Some(ring) = ring {
-        DVec3::new(ring.x, 0.0, ring.z)
+        let centre = DVec3::new(ring.x, turn.pos.y, ring.z);
+        centre + (turn.pos - centre).clamp_length_max((ring.radius - 1.5 * STROLL).max(0.0))
     } else if briefing.rules.combat.pvp {
         briefing.spawn
     } else {

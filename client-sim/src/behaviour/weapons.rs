@@ -1,7 +1,7 @@
 //! What to hold and what to wear.
 
-use super::Turn;
 use super::fight::enemies;
+use super::{Turn, footwork};
 use crate::briefing::Weapon;
 use crate::requests::Intent;
 use crate::track::Seen;
@@ -41,6 +41,8 @@ pub(super) fn best_for<'a>(turn: &Turn<'a>, target: &Seen) -> Option<(&'a Stack,
         radius == 0.0 || (distance > 2.0 * radius && caught.count() > 1)
     });
     let worth = |weapon: &Weapon| match reach(turn, Some(weapon)) - distance {
+        // A bot that can keep its distance takes a blade only when it has nothing to shoot.
+        _ if weapon.shot.is_none() && footwork::is_nimble(turn) => f64::MIN,
         0.0.. => weapon.damage / weapon.cooldown_seconds.max(0.05),
         short_by => short_by,
     };

@@ -252,7 +252,8 @@ pub struct Round {
     pub status: RoundStatus,
     /// Why that status holds, in words.
     pub why: String,
-    /// When the grace period or else the round's time runs out, or when the next round starts.
+    /// When the grace period or else the round's time runs out. Between rounds it is when the next
+    /// one or its lobby opens, and in the lobby it is [`Lobby::starts`].
     pub ends: Option<Tick>,
     /// The team's pool of lives, if there is one.
     pub lives: Option<u32>,

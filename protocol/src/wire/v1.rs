@@ -87,6 +87,7 @@ impl Message {
                 let event = Event::Chat { player: Some(player.clone()), text };
                 Some(Cow::Owned(Self::Event(Stamped { tick: *tick, event })))
             }
+            Self::Event(Stamped { event: Event::CountdownStarted { .. } | Event::CountdownStopped | Event::RingClosing { .. } | Event::WaveStarted { .. }, .. }) => None,
             Self::Offers(_)
             | Self::DisplayName(..)
             | Self::Breath(_)

@@ -25,6 +25,7 @@ mod programs;
 mod queued;
 mod reachable;
 mod replay;
+mod rounds;
 mod save_files;
 mod scenarios;
 mod senses;

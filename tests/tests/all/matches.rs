@@ -1,13 +1,12 @@
 //! Bots play the built-in worlds to their ends, in virtual time.
 //!
-//! The full counts of seeds are ignored by default. They print the figures in docs/bots.md:
+//! The full counts of seeds are ignored by default. They print the figures in docs/results.md:
 //! `cargo test -p secondwind-tests matches -- --ignored --nocapture`.
 
 use secondwind_sim::Behaviour;
-use secondwind_sim::protocol::{Event, RoundOutcome, Stamped, Ticks};
+use secondwind_sim::protocol::{Cause, Event, RoundOutcome, Stamped, Ticks};
 use secondwind_sim::testbed::{Setup, WorldSource};
 
-const NAMES: [&str; 6] = ["ana", "bo", "cy", "dee", "eli", "fay"];
 /// A round that lasts longer than this is stuck.
 const LONGEST_SECONDS: f64 = 900.0;
 
@@ -21,14 +20,19 @@ const VARIANTS: [(&str, &str); 6] = [
     ("outpost", "roguelike"),
 ];
 
-/// Every event of one round of `squad` bots: three a side in the arena, and otherwise four.
+/// Every event of one round of `squad` bots: three a side where teams fight, and otherwise four.
 fn play(world: &str, preset: &str, seed: u64) -> Vec<Stamped> {
     let source = WorldSource::new(world).set(&format!("rules.preset={preset}"));
     let setup = Setup::new(source.set(&format!("seed={seed}"))).unwrap();
     let mut sim = setup.seed(seed).start().unwrap();
-    let names = &NAMES[..if world == "arena" { 6 } else { 4 }];
+    let bots = match world {
+        "arena" => 6,
+        "island" => 24,
+        _ => 4,
+    };
+    let names: Vec<String> = (1..=bots).map(|number| format!("bot{number}")).collect();
     names.iter().for_each(|name| sim.join(name).unwrap());
-    for name in names {
+    for name in &names {
         sim.act(name, Behaviour::Squad.into()).unwrap();
     }
     let ended = |event: &Event| matches!(event, Event::RoundEnded { .. });
@@ -73,6 +77,30 @@ fn bots_play_every_preset_to_its_end() {
     for (world, preset) in raids.into_iter().chain(VARIANTS).chain([("prison", "casualty")]) {
         survey(world, preset, 2);
     }
+}
+
+#[test]
+fn the_ridge_is_a_raid_of_rescues() {
+    let events = play("ridge", "squad", 0);
+    assert!(count(&events, |event| matches!(event, Event::WaveStarted { .. })) > 0);
+    assert!(count(&events, |event| matches!(event, Event::Revived { .. })) >= 3);
+}
+
+#[test]
+fn eight_teams_fight_the_island_out_within_ten_minutes() {
+    let events = play("island", "royale", 0);
+    assert_eq!(count(&events, |event| matches!(event, Event::Wiped { .. })), 7);
+    assert!(events.last().unwrap().tick.0 < 10 * 60 * 20);
+}
+
+#[test]
+fn the_ring_ends_an_island_round_in_which_nobody_moves() {
+    let mut sim = Setup::new(WorldSource::new("island")).unwrap().start().unwrap();
+    ["ana", "bo"].iter().for_each(|name| sim.join(name).unwrap());
+    let ended = |event: &Event| matches!(event, Event::RoundEnded { .. });
+    assert!(sim.run_until(Ticks::from_seconds(600.0), ended).unwrap().is_some());
+    let by_ring = |event: &Event| matches!(event, Event::Died { cause: Cause::Ring, .. });
+    assert!(count(sim.events(), by_ring) > 0);
 }
 
 #[test]

@@ -33,7 +33,12 @@ fn the_invariants_hold_through_every_kind_of_fault() {
 #[test]
 fn the_rarest_outcomes_are_reached_within_a_few_hundred_seeds() {
     let mut missing = vec![
+        "countdown_stopped",
         "downed cause=admin",
+        "downed cause=ring",
+        "refused reason=round_underway",
+        "round_ended reason=time_limit",
+        "wave_started",
         "refused reason=not_operator",
         "revive_interrupted reason=suppressed",
     ];

@@ -40,6 +40,37 @@ fn a_study_compares_settings_and_repeats_exactly() {
 }
 
 #[test]
+fn a_study_of_teams_says_who_wins_and_varies_one_side() {
+    let folder = tempfile::tempdir().unwrap();
+    let line = "study arena --squad 4 --runs 2 --vary bots.red.count=1,3 --vary bots.red.skill=strong";
+    let table = sim(folder.path(), line).ok();
+    assert!(table.contains("red wins, %") && !table.contains("cleared"), "{table}");
+
+    let csv = std::fs::read_to_string(folder.path().join("study/study.csv")).unwrap();
+    let rows: Vec<Vec<&str>> = csv.lines().map(|line| line.split(',').collect()).collect();
+    let column = |name| rows[0].iter().position(|&title| title == name).unwrap();
+    let wins = |row: usize| ["win_percent_red", "win_percent_blue"].map(|name| rows[row][column(name)]);
+    assert_eq!([wins(1), wins(2)], [["0.000", "100.000"], ["100.000", "0.000"]], "{table}");
+}
+
+#[test]
+fn a_study_refuses_sides_that_cannot_be_played() {
+    let folder = tempfile::tempdir().unwrap();
+    for (flags, why) in [
+        ("arena --vary bots.pink.skill=weak", "no team `pink` among [red, blue]"),
+        ("arena --vary bots.skill=good", "`good` is not a skill"),
+        ("arena --vary bots.red.luck=1", "bots.TEAM.count"),
+        ("arena --vary bots.red.count=5", "come to 5 bots"),
+        ("arena --vary bots.red.count=4", "every bot in one team"),
+        ("island --vary bots.red.count=1", "a team that holds 3"),
+        ("island --squad 1", "waits for 2 players"),
+        ("island --squad 25", "admits only 24"),
+    ] {
+        sim(folder.path(), &format!("study {flags} --runs 1")).failed(2, &[why]);
+    }
+}
+
+#[test]
 fn a_studys_page_names_its_keys_wraps_its_labels_and_keeps_unfinished_games_apart() {
     let Some(mut browser) = Browser::start("the study's browser test") else { return };
     let folder = tempfile::tempdir().unwrap();

@@ -35,6 +35,9 @@ pub(super) fn check(game: &Game, name: &str, view: &View) -> Checked {
     let told = view.round().map(|round| (round.number, round.status, round.revives));
     agree!("the round", told, Some((round.number, round.status, round.revives)));
 
+    agree!("the lobby", view.lobby().cloned(), game.lobby());
+    agree!("the ring", view.ring().copied(), game.ring());
+
     for seen in view.entities().filter(|seen| seen.tick == game.now()) {
         let real = game.entities().find(|entity| entity.id == seen.id);
         let real = real.map(|entity| (EntityState::round(entity.pos), entity.amount));

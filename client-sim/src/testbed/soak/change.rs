@@ -14,6 +14,8 @@ pub(super) struct Change<'a> {
     pub teleported: Option<&'a str>,
     /// Whether an operator set any blocks.
     pub operator_built: bool,
+    /// Whether an operator changed anyone's team or class.
+    pub reassigned: bool,
     /// The game as the tick left it.
     pub game: &'a Game,
     pub border: i32,
@@ -69,6 +71,11 @@ impl Change<'_> {
     /// Whether the last round's world was swept away for a fresh one.
     pub fn is_new_round(&self) -> bool {
         is_over(self.before) && self.before.round.ends <= Some(self.after.tick)
+    }
+
+    /// Whether the lobby closed, and a round started from it.
+    pub fn leaves_lobby(&self) -> bool {
+        self.before.lobby.is_some() && self.after.lobby.is_none()
     }
 
     /// Whether a player was given a new body.

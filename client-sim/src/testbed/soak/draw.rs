@@ -14,8 +14,8 @@ use std::sync::LazyLock;
 /// How many draws in a row may be refused. With every key changed, about half are.
 const DRAWS: usize = 200;
 
-/// What to try for each key that is neither a switch nor a number.
-const CHOICES: [(&str, &[&str]); 12] = [
+/// What to try for each key that is no switch, and that the usual numbers do not suit.
+const CHOICES: [(&str, &[&str]); 21] = [
     ("death.lost_items", &["destroy", "drop"]),
     ("death.respawn", &["timer", "never", "beacon", "duel"]),
     ("death.respawn_point", &["none", "[0.5,0,0.5]", "[3.5,319,3.5]"]),
@@ -26,7 +26,22 @@ const CHOICES: [(&str, &[&str]); 12] = [
     ("player.class", &["none", "soldier", "medic"]),
     ("revive.by", &["anyone", "team", "nobody"]),
     ("revive.item", &["none", "bandage", "syringe"]),
+    ("ring.centre", &["none", "[6,64,-3]"]),
+    (
+        "ring.phases",
+        &[
+            "[{wait_seconds=1,close_seconds=6,radius=6,damage=10}]",
+            "[{wait_seconds=0,close_seconds=4,radius=8,damage=5},{wait_seconds=3,close_seconds=0,radius=0,damage=60}]",
+        ],
+    ),
+    ("ring.radius", &["0", "10", "30"]),
+    ("round.class_choice", &["[]", "['soldier','medic']"]),
+    ("round.min_players", &["0", "1", "2", "3"]),
     ("round.on_stage_change", &["revive", "fail"]),
+    ("scaling.count_percent", &["[10,100,300]"]),
+    ("scaling.damage_percent", &["[1,50,1000]"]),
+    ("scaling.health_percent", &["[1000,50,1]"]),
+    ("scaling.lives", &["[1,2,3]", "[3,0,1]"]),
     ("self_revive.item", &["none", "bandage", "revive_kit"]),
 ];
 
@@ -40,6 +55,21 @@ const STALLABLE: [(&str, &str); 7] = [
     ("self_revive.item", "revive_kit"),
     ("self_revive.charges", "2"),
     ("self_revive.seconds", "3"),
+];
+
+/// The keys that shape a whole round. Only some games draw them, since a lobby, a ring or a time
+/// limit leaves less of the half minute for downs.
+const ROUND_KEYS: [&str; 10] = [
+    "round.min_players",
+    "round.ready_seconds",
+    "round.countdown_seconds",
+    "round.team_choice",
+    "round.class_choice",
+    "round.team_size",
+    "round.late_join",
+    "round.limit_seconds",
+    "ring.",
+    "scaling.",
 ];
 
 /// Every key under `[rules]`, and its value in the `flat` world. New keys are found here too.
@@ -71,8 +101,9 @@ pub(super) fn world(
     };
     let tokens = [format!("items.{COIN}.stack=10000"), format!("items.{RELIC}.durability=100")];
     let share_changed = pick(rng, &[0.0, 0.1, 0.3, 1.0]);
+    let share_of_round = pick(rng, &[0.0, 0.0, 0.0, 0.5]);
     for _ in 0..DRAWS {
-        let rules = rules(rng, share_changed);
+        let rules = rules(rng, share_changed, share_of_round);
         let settings: Vec<&str> = map.iter().chain(&tokens).chain(&rules).map(|s| &**s).collect();
         let source = settings.iter().fold(WorldSource::new(name), |world, key| world.set(key));
         match Setup::new(source) {
@@ -100,6 +131,7 @@ fn small_map(rng: &mut Pcg32) -> (Vec<String>, Vec<Room>) {
         // Strong and quick, so that someone unconscious can be brought round in the time.
         "items.bandage.treatment={seconds=1,heal=50}".into(),
         "items.epinephrine.treatment={seconds=0.5,resilience={amount=150,seconds=2}}".into(),
+        "classes.medic.loadout=[{item='saline'}]".into(),
         format!("pads=[[3,{y},3],[-3,{y},3]]"),
         format!("duel_room=[[-5.5,{y},-5.5],[-3.5,{y},-5.5]]"),
     ];
@@ -122,13 +154,14 @@ fn small_map(rng: &mut Pcg32) -> (Vec<String>, Vec<Room>) {
     }
     map.push(format!("structures=[{}]", structures.join(",")));
     if rng.random_ratio(1, 3) {
-        map.push("teams=[{name='red'},{name='blue'}]".into());
+        map.push("teams=[{name='red',loadout=[{item='bandage'}]},{name='blue'}]".into());
     }
     if rng.random_ratio(1, 3) {
         let at = format!("at=[-4.5,{y},0.5]");
         let off = rng.random::<bool>();
         let wave = format!("spawns=[{{npc='raider',{at}}}],supplies=[{{item='bandage',{at}}}]");
-        let first = format!("{{name='hold',{wave},until={{seconds=8}}}}");
+        let waves = wave.replacen("npc=", "every_seconds=5,npc=", 1);
+        let first = format!("{{name='hold',{waves},until={{seconds=8}}}}");
         let last = format!("{{name='fight',{wave},no_revives={off},until='cleared'}}");
         map.push(format!("stages=[{{name='a',phases=[{first}]}},{{name='b',phases=[{last}]}}]"));
         map.push("drops=[{npc='raider',item='revive_kit',for_each_without=true}]".into());
@@ -148,7 +181,7 @@ fn structure(zone: Zone, block: &str) -> String {
 
 /// A preset, with this share of all the keys changed. Times are changed more often than that,
 /// since a game lasts only half a minute.
-fn rules(rng: &mut Pcg32, share_changed: f64) -> Vec<String> {
+fn rules(rng: &mut Pcg32, share_changed: f64, share_of_round: f64) -> Vec<String> {
     let any = pick(rng, PRESETS).0;
     let preset = pick(rng, &["gravestone", "squad", any, any]);
     let mut rules = vec![format!("rules.preset={preset}")];
@@ -164,17 +197,25 @@ fn rules(rng: &mut Pcg32, share_changed: f64) -> Vec<String> {
         } else {
             0.0
         };
-        if rng.random_bool(share_changed.max(least)) {
+        let shapes_round = ROUND_KEYS.iter().any(|start| key.starts_with(start));
+        if rng.random_bool(if shapes_round { share_of_round } else { share_changed.max(least) }) {
             rules.extend(value(rng, key, usual).map(|value| format!("rules.{key}={value}")));
         }
+    }
+    if share_of_round > 0.0 {
+        rules.push("rules.round.enabled=true".into());
     }
     rules
 }
 
 fn value(rng: &mut Pcg32, key: &str, usual: &Value) -> Option<String> {
+    if let Some((_, choices)) = CHOICES.iter().find(|(of, _)| *of == key) {
+        return Some(pick(rng, choices).into());
+    }
     let number = match usual.as_f64() {
         _ if usual.is_boolean() => return Some(rng.random::<bool>().to_string()),
-        None => return Some(pick(rng, CHOICES.iter().find(|(of, _)| *of == key)?.1).into()),
+        None => return None,
+        Some(_) if key == "round.limit_seconds" => pick(rng, &[0.05, 6.0, 20.0]),
         Some(_) if key == "down.seconds" => pick(rng, &[0.0, 0.05, 2.0, 6.0, 10.0, 10.0]),
         Some(_) if key.ends_with("rate") => pick(rng, &[0.0, 1.5, 50.0]),
         Some(_) if key.ends_with("seconds") => pick(rng, &[0.0, 0.05, 0.5, 1.0, 2.0, 4.0, 8.0]),

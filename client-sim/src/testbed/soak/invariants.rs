@@ -4,6 +4,7 @@ use super::change::{Change, is_over};
 use super::ledger::Ledger;
 use super::progress::Progress;
 use super::room::Room;
+use super::rounds::Rounds;
 use super::walls::Walls;
 use super::{Checked, ensure};
 use secondwind::{Census, CensusPlayer};
@@ -18,6 +19,7 @@ pub(super) struct Invariants {
     revives_pause: bool,
     ledger: Ledger,
     progress: Progress,
+    rounds: Rounds,
     walls: Walls,
 }
 
@@ -28,6 +30,7 @@ impl Invariants {
             revives_pause: world["rules"]["revive"]["pauses_timer"] == true,
             ledger: Ledger::new(world),
             progress: Progress::new(world),
+            rounds: Rounds::new(world),
             walls: Walls::new(rooms),
         }
     }
@@ -35,6 +38,7 @@ impl Invariants {
     /// The server has started again, from the save of this tick.
     pub fn restart(&mut self, restored: Tick) {
         self.progress.restart(restored);
+        self.rounds.restart(restored);
         self.walls.restart();
     }
 
@@ -51,6 +55,7 @@ impl Invariants {
         a_finished_round_is_final(change)?;
         self.progress.every_down_ends(change)?;
         self.progress.every_rescuer_succeeds(change)?;
+        self.rounds.check(change)?;
         self.walls.check(change)?;
         self.ledger.check(change)
     }
@@ -138,7 +143,7 @@ fn each_down_has_one_outcome(
             }
             Event::Respawned { player } if swept => (player, &[Alive, Dead], Alive),
             Event::Respawned { player } => (player, &[Dead], Alive),
-            Event::Joined { player } if newcomer && after.admitted => {
+            Event::Joined { player } if newcomer && after.admitted && !change.leaves_lobby() => {
                 (player, &[Dead, Alive], Alive)
             }
             _ => continue,

@@ -14,7 +14,8 @@ pub(super) const COIN: &str = "soak_coin";
 pub(super) const RELIC: &str = "soak_relic";
 
 pub(super) struct Ledger {
-    loadout: Vec<(String, i64)>,
+    /// The world's keys, for its loadouts.
+    world: Value,
     /// The items that weapons use up, which no event reports.
     ammunition: Vec<String>,
     /// The item that a self-revive uses.
@@ -36,12 +37,9 @@ impl Ledger {
         let items = || world["items"].as_object().into_iter().flatten();
         let with =
             |key| items().filter(move |(_, item)| !item[key].is_null()).map(|(n, _)| n.clone());
-        let loadout = world["loadout"].as_array().into_iter().flatten();
         let rules = &world["rules"];
         Self {
-            loadout: loadout
-                .filter_map(|r| Some((text(&r["item"])?, r["count"].as_i64()?)))
-                .collect(),
+            world: world.clone(),
             ammunition: items().filter_map(|(_, item)| text(&item["weapon"]["ammo"])).collect(),
             kit: text(&rules["self_revive"]["item"]),
             tool: text(&rules["revive"]["item"]),
@@ -62,6 +60,12 @@ impl Ledger {
         }
         for player in &change.after.players {
             self.check_losses(change, player)?;
+        }
+
+        // The loadout was that of a team or a class which they may no longer have.
+        if change.reassigned && change.players().any(|(before, after)| change.admits(before, after))
+        {
+            return Ok(());
         }
 
         let mut surplus = BTreeMap::<&str, i64>::new();
@@ -103,6 +107,17 @@ impl Ledger {
         Ok(())
     }
 
+    /// What a player is issued: the world's loadout, their team's and their class's.
+    fn loadout(&self, change: &Change, player: &CensusPlayer) -> Vec<(&str, i64)> {
+        let mut teams = self.world["teams"].as_array().into_iter().flatten();
+        let team = teams.find(|team| team["name"] == *player.team);
+        let class = change.game.status(player.id).and_then(|status| status.class);
+        let class = class.map(|class| &self.world["classes"][&*class]);
+        let owners = [Some(&self.world), team, class].into_iter().flatten();
+        let entries = owners.filter_map(|owner| owner["loadout"].as_array()).flatten();
+        entries.filter_map(|it| Some((it["item"].as_str()?, it["count"].as_i64()?))).collect()
+    }
+
     /// Tells `stated` of every item that came into the game or left it.
     fn sources<'a>(&'a self, change: &'a Change, stated: &mut dyn FnMut(&'a str, i64)) {
         if let Some((_, item, count)) = change.gift {
@@ -113,8 +128,8 @@ impl Ledger {
         }
         for (before, after) in change.players() {
             if change.admits(before, after) {
-                for (item, count) in &self.loadout {
-                    stated(item, *count);
+                for (item, count) in self.loadout(change, after) {
+                    stated(item, count);
                 }
                 if let Some(before) = before {
                     for (item, count) in carried(before) {

@@ -9,6 +9,7 @@ mod ledger;
 mod moves;
 mod progress;
 mod room;
+mod rounds;
 mod trial;
 mod walls;
 
