@@ -371,6 +371,7 @@ impl Client {
             Message::Round(round) => view.round = Some(*round),
             Message::Lobby(lobby) => view.lobby = lobby.map(|lobby| *lobby),
             Message::Ring(ring) => view.ring = ring.map(|ring| *ring),
+            Message::Match(code) => view.match_code = Some(code),
             Message::Leaders(leaders) => view.leaders = leaders,
             Message::Event(event) => {
                 view.now = view.now.max(event.tick);

@@ -31,6 +31,35 @@ impl Identity {
         self
     }
 
+    /// Asks a server of many matches for the one with this code.
+    #[must_use]
+    pub fn in_match(mut self, code: &str) -> Self {
+        self.profile.match_code = Some(code.to_owned());
+        self
+    }
+
+    /// Asks it for any match of this world.
+    #[must_use]
+    pub fn in_world(mut self, world: &str) -> Self {
+        self.profile.world = Some(world.to_owned());
+        self
+    }
+
+    /// Asks it for a new match that is not listed. [`View::match_code`](crate::View::match_code)
+    /// then has the code to give to friends.
+    #[must_use]
+    pub fn in_private_match(mut self) -> Self {
+        self.profile.private = true;
+        self
+    }
+
+    /// Shows a ticket, for a server that asks for one. The name in the ticket is the one that counts.
+    #[must_use]
+    pub fn with_ticket(mut self, jwt: &str) -> Self {
+        self.profile.ticket = Some(jwt.to_owned());
+        self
+    }
+
     /// The player's name.
     pub fn name(&self) -> &str {
         &self.hello.name

@@ -16,7 +16,7 @@ impl Bot {
     /// Joins `server` as `name`, with the user's [`Keyring`], and waits until the bot can play.
     /// The server's fingerprint is remembered from first use.
     pub async fn join(server: impl ToSocketAddrs, name: &str) -> Result<Self, ConnectError> {
-        Self::join_showing(server, name, None).await
+        Self::join_with(server, name, |identity| identity).await
     }
 
     /// [`Self::join`], with a [display name](Identity::with_display_name).
@@ -25,21 +25,21 @@ impl Bot {
         name: &str,
         display_name: &str,
     ) -> Result<Self, ConnectError> {
-        Self::join_showing(server, name, Some(display_name)).await
+        Self::join_with(server, name, |identity| identity.with_display_name(display_name)).await
     }
 
-    async fn join_showing(
+    /// [`Self::join`], with whatever `ask` adds to the identity, such as [a match](Identity::in_match).
+    pub async fn join_with(
         server: impl ToSocketAddrs,
         name: &str,
-        display_name: Option<&str>,
+        ask: impl Fn(Identity) -> Identity,
     ) -> Result<Self, ConnectError> {
         let server = resolve(server).await?;
         let keyring = Keyring::of_user()?;
         let dialer = Dialer::reaching(server)?;
         let dialled = dialer.dial_known(server, &keyring).await?;
         let seed = getrandom::u64().map_err(|why| io::Error::other(why.to_string()))?;
-        let mut bot =
-            Self::log_in_showing(&dialer, dialled, &keyring, name, display_name, seed).await?;
+        let mut bot = Self::log_in_with(&dialer, dialled, &keyring, name, ask, seed).await?;
         bot.until(Client::is_playing).await?;
         Ok(bot)
     }
@@ -54,24 +54,19 @@ impl Bot {
         name: &str,
         seed: u64,
     ) -> Result<Self, ConnectError> {
-        Self::log_in_showing(dialer, dialled, keyring, name, None, seed).await
+        Self::log_in_with(dialer, dialled, keyring, name, |identity| identity, seed).await
     }
 
-    async fn log_in_showing(
+    pub(crate) async fn log_in_with(
         dialer: &Dialer,
         (wire, fingerprint): (Wire, Fingerprint),
         keyring: &Keyring,
         name: &str,
-        display_name: Option<&str>,
+        ask: impl Fn(Identity) -> Identity,
         seed: u64,
     ) -> Result<Self, ConnectError> {
-        let shown = |identity: Identity| match display_name {
-            Some(display_name) => identity.with_display_name(display_name),
-            None => identity,
-        };
         let server = wire.look(|connection| connection.remote_address());
-        let refusal = match say_hello(wire, &shown(keyring.identity(fingerprint, name)), seed).await
-        {
+        let refusal = match say_hello(wire, &ask(keyring.identity(fingerprint, name)), seed).await {
             Err(refusal) if refusal.why == Farewell::WrongSecret => refusal,
             answer => return Ok(answer?),
         };
@@ -84,7 +79,7 @@ impl Bot {
         guesses.retain(|&guess| guess != fingerprint && Some(guess) != named);
         for earlier in named.into_iter().chain(guesses) {
             let (wire, _) = dialer.dial(server, Some(fingerprint)).await?;
-            match say_hello(wire, &shown(keyring.proof(earlier, fingerprint, name)), seed).await {
+            match say_hello(wire, &ask(keyring.proof(earlier, fingerprint, name)), seed).await {
                 Err(refusal) if refusal.why == Farewell::WrongSecret => {}
                 answer => return Ok(answer?),
             }

@@ -1,7 +1,7 @@
 //! Many bots on one server, and how well it served them.
 
 use crate::tally::Tally;
-use crate::{Action, Behaviour, Bot, ConnectError, Dialer, Fingerprint, Keyring, Skill};
+use crate::{Action, Behaviour, Bot, ConnectError, Dialer, Fingerprint, Identity, Keyring, Skill};
 use secondwind_protocol::TICKS_PER_SECOND;
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
@@ -31,6 +31,8 @@ pub struct Swarm {
     pub fingerprint: Option<Fingerprint>,
     /// A bot's name is this and its number. The default is random, so that swarms never collide.
     pub prefix: Option<String>,
+    /// The code of the match to join, on a server of many. By default the server places each bot.
+    pub match_code: Option<String>,
 }
 
 /// What a swarm measured.
@@ -68,6 +70,7 @@ impl Swarm {
             skill: Skill::NORMAL,
             fingerprint: None,
             prefix: None,
+            match_code: None,
         }
     }
 
@@ -95,13 +98,19 @@ impl Swarm {
             let still_joining = joining.clone();
             let wire = first.take();
             let stage = stage.clone();
+            let code = self.match_code.clone();
             bots.spawn(async move {
                 let wire = match wire {
                     Some(wire) => wire,
                     None => dialer.dial(server, Some(fingerprint)).await?.0,
                 };
                 let dialled = (wire, fingerprint);
-                let bot = Bot::log_in(&dialer, dialled, &keyring, &name, number.into()).await?;
+                let ask = |identity: Identity| match &code {
+                    Some(code) => identity.in_match(code),
+                    None => identity,
+                };
+                let bot =
+                    Bot::log_in_with(&dialer, dialled, &keyring, &name, ask, number.into()).await?;
                 drop(permit);
                 drop(still_joining);
                 Ok::<_, ConnectError>(play(bot, Action::BehaveWith(behaviour, skill), stage).await)

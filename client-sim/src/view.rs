@@ -31,6 +31,7 @@ pub struct View {
     pub(crate) prediction: Prediction,
     pub(crate) status: Option<Status>,
     pub(crate) round: Option<Round>,
+    pub(crate) match_code: Option<Name>,
     pub(crate) lobby: Option<Lobby>,
     pub(crate) ring: Option<ClosingRing>,
     pub(crate) leaders: Vec<EntityId>,
@@ -87,6 +88,11 @@ impl View {
     /// The round, as the player's team sees it.
     pub fn round(&self) -> Option<&Round> {
         self.round.as_ref()
+    }
+
+    /// The code of the match that the player is in, on a server of many.
+    pub fn match_code(&self) -> Option<&str> {
+        self.match_code.as_deref()
     }
 
     /// The lobby, while it is open.

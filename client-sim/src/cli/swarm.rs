@@ -35,6 +35,9 @@ pub struct Args {
     /// Name the bots PREFIX1, PREFIX2 and so on [default: random]
     #[arg(long, value_parser = prefix)]
     prefix: Option<String>,
+    /// The match to join, on a server of many [default: the server places each bot]
+    #[arg(long = "match", value_name = "ID")]
+    match_code: Option<String>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -49,6 +52,7 @@ impl Args {
         swarm.behaviour = self.behave;
         swarm.skill = self.skill;
         swarm.fingerprint = self.fingerprint;
+        swarm.match_code = self.match_code;
         swarm.prefix = self.prefix;
         let report = swarm.run(&Keyring::of_user()?).await?;
         for (why, count) in &report.failures {

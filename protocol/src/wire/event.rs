@@ -197,7 +197,9 @@ impl From<&Stamped> for Record {
 impl TryFrom<Record> for Stamped {
     type Error = serde_json::Error;
 
-    fn try_from(Record { tick, event, fields }: Record) -> Result<Self, Self::Error> {
+    fn try_from(Record { tick, event, mut fields }: Record) -> Result<Self, Self::Error> {
+        // A server of many matches adds this, and it is no part of the event.
+        fields.remove("match");
         let tagged =
             if fields.is_empty() { event.into() } else { serde_json::json!({ event: fields }) };
         Ok(Stamped { tick, event: serde_json::from_value(tagged)? })

@@ -24,6 +24,15 @@ pub struct Profile {
     pub display_name: Option<String>,
     /// Asks only to watch. A spectator has no body, and claims no name.
     pub spectate: bool,
+    /// The code of the match to join, on a server of many. With none, the server chooses.
+    pub match_code: Option<String>,
+    /// The world that the server should choose a match of. With none, it is the server's own.
+    pub world: Option<String>,
+    /// Asks for a new match of that world, which only those who are told its code can join.
+    pub private: bool,
+    /// A signed JWT, for a server that asks for one. It says who the player is, and may say
+    /// their match and team.
+    pub ticket: Option<String>,
 }
 
 impl Hello {

@@ -1,7 +1,7 @@
 //! The control lane: all that the server says reliably.
 
 use super::hud::{Card, ClosingRing, Hurt, Lobby, NpcCard, Offer, Round, Status};
-use super::{EntityId, Interruption, Refusal, Stamped, Tick, codec};
+use super::{EntityId, Interruption, Name, Refusal, Stamped, Tick, codec};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use strum::VariantNames;
@@ -63,6 +63,8 @@ pub enum Message {
     Ring(Option<Box<ClosingRing>>),
     /// Those of the player's team who have asked its bots to stay with them.
     Leaders(Vec<EntityId>),
+    /// The code of the match that the player is in. Only a server of many sends it.
+    Match(Name),
 }
 
 /// How a request ended.

@@ -68,4 +68,10 @@ pub enum Farewell {
     NotReading = 11,
     /// An operator removed or barred the player.
     Kicked = 12,
+    /// The ticket is missing, forged, expired or for another server.
+    BadTicket = 13,
+    /// There is no match with that code, or no such world to make one of.
+    NoSuchMatch = 14,
+    /// The match has been closed, or has failed. The server goes on.
+    MatchClosed = 15,
 }

@@ -87,7 +87,14 @@ impl Message {
                 let event = Event::Chat { player: Some(player.clone()), text };
                 Some(Cow::Owned(Self::Event(Stamped { tick: *tick, event })))
             }
-            Self::Event(Stamped { event: Event::CountdownStarted { .. } | Event::CountdownStopped | Event::RingClosing { .. } | Event::WaveStarted { .. }, .. }) => None,
+            Self::Event(Stamped {
+                event:
+                    Event::CountdownStarted { .. }
+                    | Event::CountdownStopped
+                    | Event::RingClosing { .. }
+                    | Event::WaveStarted { .. },
+                ..
+            }) => None,
             Self::Offers(_)
             | Self::DisplayName(..)
             | Self::Breath(_)
@@ -95,7 +102,8 @@ impl Message {
             | Self::Hurt(_)
             | Self::Lobby(_)
             | Self::Ring(_)
-            | Self::Leaders(_) => None,
+            | Self::Leaders(_)
+            | Self::Match(_) => None,
             _ => Some(Cow::Borrowed(self)),
         }
     }

@@ -159,6 +159,10 @@ impl Scoreboard {
         config.rules.round.enabled && places > 0 && self.places_used >= places
     }
 
+    pub fn places_used(&self) -> u32 {
+        self.places_used
+    }
+
     pub fn use_place(&mut self) {
         add_one(&mut self.places_used);
     }

@@ -12,6 +12,8 @@ pub(super) struct Rounds {
     limit: Ticks,
     team_size: usize,
     starts: Vec<Tick>,
+    /// Whether an operator has put anyone in a team, which no limit binds.
+    reassigned: bool,
 }
 
 impl Rounds {
@@ -23,6 +25,7 @@ impl Rounds {
             limit: Ticks::from_seconds(number("limit_seconds").unwrap_or(0.0)),
             team_size: number("team_size").unwrap_or(0.0) as usize,
             starts: Vec::new(),
+            reassigned: false,
         }
     }
 
@@ -35,6 +38,7 @@ impl Rounds {
         if change.has(|event| *event == Event::RoundStarted) {
             self.starts.push(change.after.tick);
         }
+        self.reassigned |= change.reassigned;
         the_lobby_keeps_its_word(change)?;
         the_ring_hurts_only_those_outside(change)?;
         self.only_those_with_a_place_get_in(change)?;
@@ -56,7 +60,7 @@ impl Rounds {
             let playing =
                 change.after.players.iter().filter(|it| it.admitted && it.state != LifeState::Dead);
             let size = playing.filter(|other| other.team == player.team).count();
-            let fits = self.team_size == 0 || size <= self.team_size || change.reassigned;
+            let fits = self.team_size == 0 || size <= self.team_size || self.reassigned;
             ensure!(fits, "{name} was put in a team of {size}");
         }
         Ok(())

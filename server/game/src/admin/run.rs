@@ -34,6 +34,8 @@ pub(crate) fn run(
         }
         Command::Give { ref player, ref item, count } => {
             let id = names.player(player)?;
+            let why = "the round has not started, and its loadout would take the item's place";
+            refuse_if(field.scoreboard.is_in_lobby(ctx.rules()), why)?;
             give(&mut field.players[id], ctx, item, count)?;
         }
         Command::Setblock { x, y, z, block } => {
@@ -89,6 +91,10 @@ pub(crate) fn run(
         Command::Team { ref player, ref team } => {
             let id = names.player(player)?;
             field.players.set_team(id, team.as_str().into());
+            // The start of the round would otherwise put them in another.
+            if field.scoreboard.is_in_lobby(ctx.rules()) {
+                field.players[id].choices_mut().give_team(Some(team.as_str().into()));
+            }
         }
         Command::Class { ref player, ref class } => {
             let id = names.player(player)?;

@@ -104,7 +104,8 @@ impl Game {
         let mut replies = Vec::new();
         for order in orders {
             match order {
-                Order::Join(name) => presence::join(field, ctx, name),
+                Order::Join(name) => presence::join(field, ctx, name, None),
+                Order::JoinTeam(name, team) => presence::join(field, ctx, name, Some(team)),
                 Order::Leave(name) => {
                     if let Some(id) = field.players.named(name) {
                         presence::leave(field, ctx, id);

@@ -108,6 +108,17 @@ impl Game {
         view::round::describe(self.parts())
     }
 
+    /// How many more players would get a place, now or when the next round starts. `None` if there
+    /// is no limit.
+    pub fn free_places(&self) -> Option<u32> {
+        view::round::free_places(self.parts())
+    }
+
+    /// The names of those who are online, or have a body or a place kept for them.
+    pub fn present_names(&self) -> impl Iterator<Item = &Name> {
+        self.field.players.present().map(Player::name)
+    }
+
     /// Whether the lobby is open.
     pub fn is_in_lobby(&self) -> bool {
         self.field.scoreboard.is_in_lobby(&self.config.rules)

@@ -14,7 +14,8 @@ use crate::entity::{BodyId, PlayerId};
 use crate::tick::{Context, require};
 use secondwind_protocol::{DeathReason, Event, Interruption, Name, Refusal, Tick};
 
-pub(crate) fn join(field: &mut Playfield, ctx: &mut Context, name: &Name) {
+/// A `team` is theirs for any new place. Someone who comes back to a place stays in its team.
+pub(crate) fn join(field: &mut Playfield, ctx: &mut Context, name: &Name, team: Option<&Name>) {
     let id = field.players.named(name).unwrap_or_else(|| {
         let id = ctx.new_id();
         field.players.add(id, name.clone(), ctx.config);
@@ -26,6 +27,7 @@ pub(crate) fn join(field: &mut Playfield, ctx: &mut Context, name: &Name) {
     let state = field.players[id].state();
     let brings_down_back = state.open_down().is_some() && !state.is_present();
     transition(field, ctx, id, Change::Connect);
+    field.players[id].choices_mut().give_team(team.cloned());
     // The place may have been built over or flooded while they were gone.
     grave::move_out_of_harm(&mut field.players[id], &field.terrain);
     if brings_down_back {
@@ -80,8 +82,10 @@ fn find_place(field: &mut Playfield, ctx: &Context, id: PlayerId) -> Result<(), 
     let has_started = scoreboard.running_since().is_some_and(|since| since < ctx.now);
     let is_too_late = has_started && !ctx.rules().round.late_join;
     let mut has_team = true;
-    if !ctx.config.teams.is_empty() {
-        let team = teams::team_for(players, scoreboard, ctx.config, id).filter(|_| !is_too_late);
+    let given = players[id].choices().given_team().cloned();
+    if given.is_some() || !ctx.config.teams.is_empty() {
+        let team = given.or_else(|| teams::team_for(players, scoreboard, ctx.config, id));
+        let team = team.filter(|_| !is_too_late);
         has_team = team.is_some();
         // Someone who is in none of the world's teams cannot watch one and tell on it.
         players.set_team(id, team.unwrap_or_else(|| DEFAULT_TEAM.into()));

@@ -80,7 +80,7 @@ pub(crate) fn choose_team(
     id: PlayerId,
     team: Option<&Name>,
 ) -> Result<(), Refusal> {
-    require(ctx.rules().round.team_choice, NotAllowed)?;
+    require(ctx.rules().round.team_choice && !players[id].choices().is_team_given, NotAllowed)?;
     check_open(scoreboard, ctx)?;
     if let Some(team) = team {
         require(ctx.config.team(team).is_some(), NoTarget)?;

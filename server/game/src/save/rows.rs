@@ -36,6 +36,8 @@ pub enum Shelf {
     Account,
     /// Operators, bans and the allowlist, which are the host's too.
     Access,
+    /// The games of a server of many matches, which the game and the host both pass over.
+    Match,
 }
 
 /// Rows of one tick's state: all of them, or those that have changed. `None` deletes a row.

@@ -54,6 +54,8 @@ pub enum Order {
     Command(Command),
     /// This player's account has been deleted, so all that the game keeps of them goes.
     Forget(Name),
+    /// This player has logged in, with a ticket that names their team.
+    JoinTeam(Name, Name),
 }
 
 /// One tick of a player's controls.

@@ -16,7 +16,8 @@ pub(crate) fn describe(game: Parts) -> Option<Lobby> {
     }
     let member = |player: &Player| {
         let choices = player.choices();
-        let team = choices.team.clone().filter(|_| rules.round.team_choice);
+        let team =
+            choices.team.clone().filter(|_| rules.round.team_choice || choices.is_team_given);
         LobbyMember::new(player.id().entity(), choices.ready, team, player.class(rules).cloned())
     };
     let teams = game.config.teams.iter().filter(|_| rules.round.team_choice);

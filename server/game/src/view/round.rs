@@ -3,6 +3,7 @@
 use super::lobby;
 use super::source::Parts;
 use crate::config::{Respawn, Until};
+use crate::life::Playfield;
 use crate::round::{stage, wipe};
 use crate::scoreboard::{Revives, RoundState};
 use crate::timed_action::TimedAction;
@@ -32,6 +33,25 @@ pub(crate) fn describe(game: Parts) -> (hud::Round, BTreeMap<Name, u32>) {
         pads: pads.map(|at| pad(game, at)).collect(),
     };
     (round, wipe::lives_left(&game.field.players, scoreboard, rules))
+}
+
+/// How many more players would get a place, now or when the next round starts.
+pub(crate) fn free_places(game: Parts) -> Option<u32> {
+    let Playfield { players, scoreboard, .. } = game.field;
+    let rules = &game.config.rules;
+    if !scoreboard.is_running() {
+        let online = players.present().filter(|player| player.state().is_online()).count();
+        return Some(game.config.places()?.saturating_sub(online as u32));
+    }
+    if !rules.round.late_join {
+        return Some(0);
+    }
+    // One of `admission.places` is used up for the round, but a place in a team comes free again.
+    let taken = match rules.admission.places.get() {
+        0 => players.holding_places().len() as u32,
+        _ => scoreboard.places_used(),
+    };
+    Some(game.config.places()?.saturating_sub(taken))
 }
 
 /// The status, and when it ends if it is counting down.

@@ -55,8 +55,21 @@ pub(crate) struct Choices {
     /// Whether they are ready for the next round to start.
     pub ready: bool,
     pub team: Option<Name>,
+    /// Whether a ticket or an operator named that team, so that they cannot choose another.
+    pub is_team_given: bool,
     /// Whether they want their team's bots to stay with them.
     pub leads: bool,
+}
+
+impl Choices {
+    pub fn give_team(&mut self, team: Option<Name>) {
+        self.is_team_given = team.is_some();
+        self.team = team;
+    }
+
+    pub fn given_team(&self) -> Option<&Name> {
+        self.team.as_ref().filter(|_| self.is_team_given)
+    }
 }
 
 /// Timers on a body. Death clears them all.
