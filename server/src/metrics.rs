@@ -1,4 +1,4 @@
-//! What a live server counts, for Prometheus. No label ever holds a player's name.
+//! What a live server counts, for Prometheus. No label ever holds a player's name or a match's code.
 
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
@@ -6,6 +6,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 use secondwind_protocol::{Event, Farewell};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
@@ -24,7 +25,10 @@ pub(crate) struct Metrics {
     registry: Registry,
     started: Instant,
     last_step_ms: AtomicU64,
-    ticks: Counter,
+    pub ticks: Counter,
+    pub skipped_ticks: Counter,
+    matches: Family<[(&'static str, String); 1], Gauge>,
+    closed_matches: Counters,
     step_times: Histogram,
     phases: Timers,
     pub overloaded_ticks: Counter,
@@ -62,6 +66,19 @@ impl Metrics {
             started: Instant::now(),
             last_step_ms: AtomicU64::new(0),
             ticks: add(r, "ticks", "Ticks of game time", Counter::default()),
+            skipped_ticks: add(
+                r,
+                "skipped_match_ticks",
+                "Ticks that matches skipped because they were behind",
+                Counter::default(),
+            ),
+            matches: add(r, "matches", "Matches that are running", Family::default()),
+            closed_matches: add(
+                r,
+                "closed_matches",
+                "Matches that have closed",
+                Counters::default(),
+            ),
             step_times: add(
                 r,
                 "tick_seconds",
@@ -136,9 +153,8 @@ impl Metrics {
         }
     }
 
-    pub fn step(&self, took: Duration, ticks: u64) {
+    pub fn step(&self, took: Duration) {
         self.step_times.observe(took.as_secs_f64());
-        self.ticks.inc_by(ticks);
         self.last_step_ms.store(self.started.elapsed().as_millis() as u64, Ordering::Relaxed);
     }
 
@@ -149,6 +165,24 @@ impl Metrics {
 
     pub fn phase(&self, name: &'static str, took: Duration) {
         self.phases.get_or_create(&[("phase", name)]).observe(took.as_secs_f64());
+    }
+
+    /// A function to call as each phase ends. The first began at `began`.
+    pub fn time_phases(self: &Arc<Self>, mut began: Instant) -> impl FnMut(&'static str) + use<> {
+        let metrics = self.clone();
+        move |phase| {
+            let now = Instant::now();
+            metrics.phase(phase, now - std::mem::replace(&mut began, now));
+        }
+    }
+
+    pub fn match_opened(&self, world: &str) {
+        self.matches.get_or_create(&[("world", world.to_owned())]).inc();
+    }
+
+    pub fn match_closed(&self, world: &str, reason: &str) {
+        self.matches.get_or_create(&[("world", world.to_owned())]).dec();
+        self.closed_matches.get_or_create(&[("reason", reason.to_owned())]).inc();
     }
 
     pub fn refused_connection(&self, reason: &str) {
@@ -201,7 +235,7 @@ mod tests {
         let mut metrics = Metrics::new();
         metrics.started -= 2 * STALL;
         assert!(metrics.has_stalled());
-        metrics.step(Duration::ZERO, 1);
+        metrics.step(Duration::ZERO);
         assert!(!metrics.has_stalled());
     }
 }

@@ -1,11 +1,12 @@
 //! The players' address: the page, and its WebSocket. It has nothing of the admin API.
 
+use crate::admin::directory::Directory;
 use crate::net::{WebArrivals, web_socket};
 use axum::extract::{State, WebSocketUpgrade};
 use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use axum::{Extension, Router};
+use axum::{Extension, Json, Router};
 use secondwind_web::play::FILES;
 use std::net::{IpAddr, SocketAddr};
 
@@ -13,8 +14,22 @@ use std::net::{IpAddr, SocketAddr};
 const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; \
                       form-action 'none'; require-trusted-types-for 'script'";
 
-pub(crate) fn router(arrivals: WebArrivals) -> Router {
-    Router::new().route("/ws", get(upgrade)).fallback(get(file)).with_state(arrivals)
+/// Only a server of many matches has a `directory`.
+pub(crate) fn router(arrivals: WebArrivals, directory: Option<Directory>) -> Router {
+    Router::new()
+        .route("/ws", get(upgrade))
+        .route("/matches", get(matches).with_state(directory))
+        .fallback(get(file))
+        .with_state(arrivals)
+}
+
+/// The matches that anyone may join, or null from a server that runs one game.
+async fn matches(State(directory): State<Option<Directory>>) -> impl IntoResponse {
+    let mut listing = directory.map(|directory| directory.borrow().clone());
+    if let Some(listing) = &mut listing {
+        listing.matches.retain(|listed| !listed.private);
+    }
+    ([(header::CACHE_CONTROL, "no-store")], Json(listing))
 }
 
 async fn file(uri: Uri) -> Response {

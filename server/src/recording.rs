@@ -7,7 +7,7 @@
 use ring::digest::{SHA256, digest};
 use secondwind_game::{Game, Move, Order, Orders, RULES_VERSION, Report, Save, WorldConfig};
 use secondwind_protocol::movement::Input;
-use secondwind_protocol::{EntityId, Request, Stamped, Tick};
+use secondwind_protocol::{EntityId, Name, Request, Stamped, Tick};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::io::{self, BufRead, Read};
 use std::sync::Arc;
@@ -31,6 +31,9 @@ struct Versions {
 struct Header {
     #[serde(flatten)]
     versions: Versions,
+    /// The code of the match, on a server of many.
+    #[serde(rename = "match", default, skip_serializing_if = "Option::is_none")]
+    match_code: Option<Name>,
     world: Arc<WorldConfig>,
     save: Save,
 }
@@ -67,9 +70,14 @@ fn hash(game: &Game, report: &Report) -> [u8; 8] {
     std::array::from_fn(|at| hash.as_ref()[at])
 }
 
-pub(crate) fn write_header(out: &mut Vec<u8>, world: Arc<WorldConfig>, save: &Save) {
+pub(crate) fn write_header(
+    out: &mut Vec<u8>,
+    code: Option<&Name>,
+    world: Arc<WorldConfig>,
+    save: &Save,
+) {
     let versions = Versions { secondwind_recording: FORMAT, rules_version: RULES_VERSION };
-    write_line(out, &Header { versions, world, save: save.game_only() });
+    write_line(out, &Header { versions, match_code: code.cloned(), world, save: save.game_only() });
 }
 
 pub(crate) fn write_tick(out: &mut Vec<u8>, orders: Orders, game: &Game, report: &Report) {

@@ -2,6 +2,7 @@
 
 use crate::wire::{NETWORK, dial};
 use crate::{Serve, until};
+use secondwind_protocol::quic::Wire;
 use secondwind_protocol::{Goodbye, TICK};
 use secondwind_sim::{ActionError, Client, Identity};
 use serde_json::Value;
@@ -14,7 +15,13 @@ impl Player {
     /// Logs in, and waits until the player can play.
     #[track_caller]
     pub fn join(server: &Serve, name: &str) -> Self {
-        let player = Self::knock(server, name);
+        Self::join_with(server, name, |identity| identity)
+    }
+
+    /// The same, with whatever `ask` adds to the identity.
+    #[track_caller]
+    pub fn join_with(server: &Serve, name: &str, ask: impl Fn(Identity) -> Identity) -> Self {
+        let player = Self::knock_with(server, name, ask);
         until("a login is answered", || {
             let client = player.client();
             client.is_playing() || client.goodbye().is_some()
@@ -25,8 +32,17 @@ impl Player {
 
     /// Says hello, and does not wait for the answer.
     pub fn knock(server: &Serve, name: &str) -> Self {
-        let mut wire = dial(server, &server.fingerprint).unwrap();
-        let client = Arc::new(Mutex::new(Client::new(&Identity::new(name, [7; 32]), 0)));
+        Self::knock_with(server, name, |identity| identity)
+    }
+
+    /// The same, with whatever `ask` adds to the identity.
+    pub fn knock_with(server: &Serve, name: &str, ask: impl Fn(Identity) -> Identity) -> Self {
+        Self::on(dial(server, &server.fingerprint).unwrap(), &ask(Identity::new(name, [7; 32])))
+    }
+
+    /// Says hello on a connection that has been made.
+    pub fn on(mut wire: Wire, identity: &Identity) -> Self {
+        let client = Arc::new(Mutex::new(Client::new(identity, 0)));
         let playing = Arc::downgrade(&client);
         NETWORK.spawn(async move {
             let mut clock = tokio::time::interval(TICK);
@@ -46,6 +62,18 @@ impl Player {
     /// The client, which stands still while this is held.
     pub fn client(&self) -> MutexGuard<'_, Client> {
         self.0.lock().unwrap()
+    }
+
+    /// The code of the match that the player is in.
+    #[track_caller]
+    pub fn match_code(&self) -> String {
+        self.client().view().match_code().expect("the server has matches").to_owned()
+    }
+
+    /// Waits for a notice that has these words in it.
+    #[track_caller]
+    pub fn is_told(&self, words: &str) {
+        until(words, || self.client().take_notices().iter().any(|text| text.contains(words)));
     }
 
     /// Does an action, spelled as in a scenario, to its end.

@@ -4,6 +4,7 @@ use crate::{Serve, until};
 use secondwind_protocol::quic::Wire;
 use secondwind_protocol::{Goodbye, Hello, Packet, codec};
 use secondwind_sim::{ConnectError, Dialer};
+use std::net::SocketAddr;
 use std::sync::LazyLock;
 use tokio::runtime::Runtime;
 
@@ -12,8 +13,13 @@ pub static NETWORK: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap()
 
 /// A connection to `server` on which nothing has been said, if it has this fingerprint.
 pub fn dial(server: &Serve, fingerprint: &str) -> Result<Wire, ConnectError> {
+    dial_at(server.quic, fingerprint)
+}
+
+/// The same, by the server's address.
+pub fn dial_at(server: SocketAddr, fingerprint: &str) -> Result<Wire, ConnectError> {
     let pin = Some(fingerprint.parse().unwrap());
-    NETWORK.block_on(async { Ok(Dialer::new()?.dial(server.quic, pin).await?.0) })
+    NETWORK.block_on(async { Ok(Dialer::new()?.dial(server, pin).await?.0) })
 }
 
 /// A client's first frame.

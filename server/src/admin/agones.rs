@@ -1,5 +1,8 @@
 //! Reports to the Agones sidecar, through the REST API that Agones's `sdk.swagger.json` defines.
 
+use super::Control;
+use super::agones_list::MatchList;
+use super::directory::Directory;
 use crate::metrics::Metrics;
 use serde_json::json;
 use std::sync::Arc;
@@ -19,10 +22,17 @@ pub(crate) struct Agones {
 }
 
 impl Agones {
-    pub fn start(port: u16, fingerprint: String, metrics: Arc<Metrics>) -> Self {
+    pub fn start(
+        port: u16,
+        fingerprint: String,
+        metrics: Arc<Metrics>,
+        matches: Option<(Control, Directory)>,
+    ) -> Self {
         let agent =
             Agent::config_builder().proxy(None).timeout_global(Some(TIMEOUT)).build().into();
-        let sidecar = Sidecar { agent, port, fingerprint, metrics, stage: Stage::Starting };
+        let matches = matches.map(|(control, directory)| MatchList::new(port, control, directory));
+        let sidecar =
+            Sidecar { agent, port, fingerprint, metrics, matches, stage: Stage::Starting };
         let (running, stopped) = mpsc::channel();
         Self { running, thread: thread::spawn(move || sidecar.run(&stopped)) }
     }
@@ -49,6 +59,8 @@ struct Sidecar {
     port: u16,
     fingerprint: String,
     metrics: Arc<Metrics>,
+    /// Only a server of many matches has one.
+    matches: Option<MatchList>,
     stage: Stage,
 }
 
@@ -74,6 +86,9 @@ impl Sidecar {
         if !self.metrics.has_stalled() {
             self.post("health")?;
         }
+        if let Some(list) = &mut self.matches {
+            list.update(&self.agent)?;
+        }
         if self.stage == Stage::Starting {
             // A matchmaker needs it, to tell clients whom to trust.
             let note = json!({ "key": "fingerprint", "value": self.fingerprint });
@@ -82,9 +97,18 @@ impl Sidecar {
             self.stage = Stage::Ready;
         }
         // A player who came without a matchmaker must not be scaled away.
-        if self.stage == Stage::Ready && self.metrics.players.get() > 0 {
+        let has_match = self.matches.as_ref().map(|list| !list.is_empty());
+        if self.stage == Stage::Ready && has_match.unwrap_or(self.metrics.players.get() > 0) {
             self.post("allocate")?;
             self.stage = Stage::Allocated;
+        }
+        // With its last match gone it may be scaled away, or allocated afresh.
+        if self.stage == Stage::Allocated
+            && has_match == Some(false)
+            && !self.matches.as_ref().is_some_and(MatchList::is_draining)
+        {
+            self.post("ready")?;
+            self.stage = Stage::Ready;
         }
         Ok(())
     }

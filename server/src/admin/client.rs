@@ -22,6 +22,7 @@ pub struct Admin {
     agent: Agent,
     addr: SocketAddr,
     authorization: String,
+    match_code: Option<String>,
 }
 
 impl Admin {
@@ -46,13 +47,20 @@ impl Admin {
             .http_status_as_error(false)
             .timeout_connect(Some(Duration::from_secs(5)));
         let agent = watchdog::agent(config.build(), addr);
-        Ok(Self { agent, addr, authorization: format!("Bearer {token}") })
+        Ok(Self { agent, addr, authorization: format!("Bearer {token}"), match_code: None })
+    }
+
+    /// The same, for one match of a server that has many. Its commands go to that match.
+    #[must_use]
+    pub fn in_match(&self, code: &str) -> Self {
+        Self { match_code: Some(code.to_owned()), ..self.clone() }
     }
 
     /// Runs an admin command, and waits for its answer.
     pub fn command(&self, line: &str) -> Result<Answer, AdminError> {
         let request = self.agent.post(format!("http://{}/api/command", self.addr));
         let request = request.header("Authorization", &self.authorization);
+        let request = request.query_pairs(self.match_code.iter().map(|code| ("match", code)));
         let body = self.body(request.send_json(Order { command: line.to_owned() }))?;
         serde_json::from_reader(BufReader::new(body.into_reader()))
             .map_err(|error| no_answer(self.addr, error))
@@ -60,6 +68,7 @@ impl Admin {
 
     /// The events after the one with the id `after`, as they happen, until the server stops. Ids
     /// count from 1. If the server no longer keeps the next event, or falls silent, that is an error.
+    /// On a server of many they are those of all matches, and each has a `match` field.
     pub fn events(
         &self,
         mut after: u64,

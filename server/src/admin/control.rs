@@ -1,7 +1,7 @@
 //! How other threads reach the one that runs the game.
 
 use crate::{Command, Host};
-use secondwind_protocol::Tick;
+use secondwind_protocol::{Name, Tick};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot, watch};
@@ -48,7 +48,22 @@ pub(crate) type AnswerSender = oneshot::Sender<Result<Answer, String>>;
 /// Something that another thread asks of the game's.
 pub(crate) enum Call {
     Command { by: String, command: Command, reply_to: AnswerSender },
-    Look(Box<dyn FnOnce(&Host) + Send>),
+    Look(Look),
+}
+
+/// It is given the host, or else why there is none to look at.
+type Look = Box<dyn FnOnce(Result<&Host, String>) + Send>;
+
+/// A call, after the code of the match that it is for, if it names one.
+pub(crate) type Addressed = (Option<Name>, Call);
+
+impl Call {
+    pub fn refuse(self, why: String) {
+        match self {
+            Call::Command { reply_to, .. } => _ = reply_to.send(Err(why)),
+            Call::Look(look) => look(Err(why)),
+        }
+    }
 }
 
 /// How a server is to end.
@@ -61,14 +76,21 @@ pub(crate) enum Halt {
 /// Commands a server that runs in this process, from any thread.
 #[derive(Clone, Debug)]
 pub struct Control {
-    calls: mpsc::Sender<Call>,
+    calls: mpsc::Sender<Addressed>,
+    match_code: Option<Name>,
     halt: watch::Sender<Option<Halt>>,
 }
 
 impl Control {
-    pub(crate) fn new() -> (Self, mpsc::Receiver<Call>) {
+    pub(crate) fn new() -> (Self, mpsc::Receiver<Addressed>) {
         let (calls, called) = mpsc::channel(WAITING_CALLS);
-        (Self { calls, halt: watch::Sender::new(None) }, called)
+        (Self { calls, match_code: None, halt: watch::Sender::new(None) }, called)
+    }
+
+    /// The same, for one match of a server that has many. Its commands and looks go to that match.
+    #[must_use]
+    pub fn in_match(&self, code: &str) -> Self {
+        Self { match_code: Some(code.into()), ..self.clone() }
     }
 
     /// Runs an admin command, which is logged as done by `by`. Any executor can await it.
@@ -96,10 +118,11 @@ impl Control {
     ) -> Result<T, AdminError> {
         self.call(|reply_to| {
             Call::Look(Box::new(move |host| {
-                let _ = reply_to.send(look(host));
+                let _ = reply_to.send(host.map(look));
             }))
         })
-        .await
+        .await?
+        .map_err(AdminError::Refused)
     }
 
     async fn call<T>(
@@ -107,8 +130,16 @@ impl Control {
         call: impl FnOnce(oneshot::Sender<T>) -> Call,
     ) -> Result<T, AdminError> {
         let (reply_to, answer) = oneshot::channel();
-        self.calls.send(call(reply_to)).await.map_err(|_| AdminError::stopped())?;
-        answer.await.map_err(|_| AdminError::stopped())
+        self.calls
+            .send((self.match_code.clone(), call(reply_to)))
+            .await
+            .map_err(|_| AdminError::stopped())?;
+        answer.await.map_err(|_| match &self.match_code {
+            Some(code) if !self.is_stopping() => {
+                AdminError::Refused(format!("the match `{code}` has ended"))
+            }
+            _ => AdminError::stopped(),
+        })
     }
 
     /// Tells the server how to end. Only the first call counts.

@@ -1,22 +1,25 @@
 //! The newest events, numbered from 1, for any number of readers who each go at their own pace.
 
 use futures_util::Stream;
-use secondwind_protocol::Stamped;
+use secondwind_protocol::{Name, Stamped};
 use std::collections::VecDeque;
 use tokio::sync::watch;
 
 /// How many events are kept for readers who are behind.
 const KEPT: usize = 16_384;
 
+/// An event, after the code of its match on a server of many.
+pub(crate) type Published = (Option<Name>, Stamped);
+
 #[derive(Default)]
 struct Ring {
-    events: VecDeque<Stamped>,
+    events: VecDeque<Published>,
     last_id: u64,
 }
 
 impl Ring {
     /// The oldest event kept that is newer than the id `seen`, with its id. There must be one.
-    fn next_after(&self, seen: u64) -> (u64, Stamped) {
+    fn next_after(&self, seen: u64) -> (u64, Published) {
         let behind = self.events.len().min((self.last_id - seen) as usize);
         (self.last_id + 1 - behind as u64, self.events[self.events.len() - behind].clone())
     }
@@ -31,7 +34,7 @@ pub(crate) struct EventBuffer(watch::Sender<Ring>);
 pub(crate) struct EventReader(watch::Receiver<Ring>);
 
 impl EventBuffer {
-    pub fn publish(&self, events: Vec<Stamped>) {
+    pub fn publish(&self, match_code: Option<&Name>, events: Vec<Stamped>) {
         if events.is_empty() {
             return;
         }
@@ -40,7 +43,7 @@ impl EventBuffer {
                 if ring.events.len() == KEPT {
                     ring.events.pop_front();
                 }
-                ring.events.push_back(event);
+                ring.events.push_back((match_code.cloned(), event));
                 ring.last_id += 1;
             }
         });
@@ -58,7 +61,7 @@ impl EventBuffer {
 impl EventReader {
     /// The events after the one with id `after`, or else those from now on. A reader who is too far
     /// behind finds a gap in the ids.
-    pub fn follow(self, after: Option<u64>) -> impl Stream<Item = (u64, Stamped)> {
+    pub fn follow(self, after: Option<u64>) -> impl Stream<Item = (u64, Published)> {
         let newest = self.0.borrow().last_id;
         let seen = match after {
             None => newest,
@@ -86,10 +89,11 @@ mod tests {
         let events = buffer.reader().follow(Some(0));
         let last = KEPT as u64 + 5;
         buffer.publish(
+            None,
             (1..=last).map(|n| Stamped { tick: Tick(n), event: Event::GraceReset }).collect(),
         );
         drop(buffer);
-        let read: Vec<_> = events.map(|(id, event)| (id, event.tick.0)).collect().await;
+        let read: Vec<_> = events.map(|(id, (_, event))| (id, event.tick.0)).collect().await;
         assert_eq!(read, (6..=last).map(|n| (n, n)).collect::<Vec<_>>());
     }
 }

@@ -1,8 +1,9 @@
 //! The HTTP API. Its OpenAPI document is generated from the attributes here.
 
+use super::directory::Directory;
 use super::events::EventReader;
 use super::failure::Failure;
-use super::{Answer, Control, watch};
+use super::{Answer, Control, match_routes, watch};
 use crate::http::{READ_TIMEOUT, STREAMS, Slot};
 use crate::metrics::Metrics;
 use axum::extract::rejection::QueryRejection;
@@ -16,6 +17,7 @@ use axum::{Extension, Json, Router};
 use bytes::Bytes;
 use futures_util::StreamExt;
 use secondwind_protocol::event::Record;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::net::SocketAddr;
@@ -34,6 +36,24 @@ pub(crate) struct Api {
     pub events: EventReader,
     pub metrics: Arc<Metrics>,
     pub token: Arc<str>,
+    /// Only a server of many matches has one.
+    pub directory: Option<Directory>,
+}
+
+/// The part of a query that names a match.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct InMatch {
+    /// The code of a match, on a server of many.
+    #[serde(rename = "match")]
+    pub code: Option<String>,
+}
+
+impl Control {
+    /// The one for the match that a query names, if it names any.
+    pub(super) fn addressing(&self, code: Option<&str>) -> Self {
+        code.map_or_else(|| self.clone(), |code| self.in_match(code))
+    }
 }
 
 pub(crate) fn router(api: Api) -> Router {
@@ -44,6 +64,7 @@ pub(crate) fn router(api: Api) -> Router {
         .route("/api/state", get(state))
         .route("/api/events", get(events))
         .route("/api/command", post(command))
+        .merge(match_routes::router())
         .merge(watch::router(api.control.clone()))
         .fallback(async || Failure::new(StatusCode::NOT_FOUND, "/openapi.json lists the routes"))
         .layer(DefaultBodyLimit::max(BODY_BYTES))
@@ -61,6 +82,9 @@ pub(crate) fn router(api: Api) -> Router {
         state,
         events,
         command,
+        match_routes::list,
+        match_routes::create,
+        match_routes::close,
         watch::page,
         watch::scene,
         watch::terrain
@@ -122,6 +146,9 @@ async fn openapi() -> impl IntoResponse {
 struct StateQuery {
     /// One value, such as `players.ana.health`. Without it, the whole state.
     path: Option<String>,
+    /// The code of a match, on a server of many.
+    #[serde(rename = "match")]
+    code: Option<String>,
 }
 
 /// The state of the game.
@@ -135,9 +162,10 @@ async fn state(
     State(api): State<Api>,
     query: Result<Query<StateQuery>, QueryRejection>,
 ) -> Result<Json<Value>, Failure> {
-    let Query(StateQuery { path }) =
+    let Query(StateQuery { path, code }) =
         query.map_err(|bad| Failure::new(bad.status(), bad.body_text()))?;
-    let found = api.control.look(|host| match path {
+    let control = api.control.addressing(code.as_deref());
+    let found = control.look(|host| match path {
         Some(path) => host.lookup(&path),
         None => Ok(host.state()),
     });
@@ -147,8 +175,9 @@ async fn state(
 /// The game's events as they happen.
 ///
 /// Each has an `id`, counted from 1 since the server started, and one JSON object as its `data`.
+/// On a server of many matches that has the `match`, and with `?match=` the others' ids are skipped.
 #[utoipa::path(get, path = "/api/events", security(("token" = [])),
-    params(("Last-Event-ID" = Option<u64>, Header, description = "Begin after this event")),
+    params(InMatch, ("Last-Event-ID" = Option<u64>, Header, description = "Begin after this event")),
     responses(
         (status = 200, description = "Server-sent events", body = String,
             content_type = "text/event-stream"),
@@ -159,15 +188,29 @@ async fn state(
 async fn events(
     State(api): State<Api>,
     Extension(slot): Extension<Slot>,
+    Query(InMatch { code }): Query<InMatch>,
     headers: HeaderMap,
 ) -> Result<impl IntoResponse, Failure> {
+    if code.is_some() {
+        // Following a match that does not exist would look like a quiet one.
+        api.control.addressing(code.as_deref()).look(|_| ()).await?;
+    }
     slot.become_stream().map_err(|_| {
         let why = format!("{STREAMS} event streams are open already");
         Failure::new(StatusCode::SERVICE_UNAVAILABLE, why)
     })?;
     let after = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse().ok());
-    let events = api.events.follow(after).map(|(id, event)| {
-        sse::Event::default().id(id.to_string()).json_data(Record::from(&event))
+    let events = api.events.follow(after).filter(move |(_, (own, _))| {
+        let is_wanted = code
+            .as_ref()
+            .zip(own.as_ref())
+            .is_none_or(|(code, own)| own.eq_ignore_ascii_case(code));
+        std::future::ready(is_wanted)
+    });
+    let events = events.map(|(id, (code, event))| {
+        let mut record = Record::from(&event);
+        record.fields.extend(code.map(|code| ("match".into(), code.to_string().into())));
+        sse::Event::default().id(id.to_string()).json_data(record)
     });
     Ok(Sse::new(events).keep_alive(KeepAlive::default()))
 }
@@ -182,7 +225,7 @@ pub(super) struct Order {
 }
 
 /// Runs an admin command.
-#[utoipa::path(post, path = "/api/command", request_body = Order, security(("token" = [])),
+#[utoipa::path(post, path = "/api/command", params(InMatch), request_body = Order, security(("token" = [])),
     responses(
         (status = 200, description = "It ran", body = Answer),
         (status = 202, description = "The game is frozen, and it waits for a tick", body = Answer),
@@ -195,8 +238,20 @@ pub(super) struct Order {
 async fn command(
     State(api): State<Api>,
     Extension(peer): Extension<SocketAddr>,
+    Query(InMatch { code }): Query<InMatch>,
     request: Request,
 ) -> Result<(StatusCode, Json<Answer>), Failure> {
+    let Order { command } = read_json(request, r#"{"command":"list"}"#).await?;
+    let control = api.control.addressing(code.as_deref());
+    let answer = control.command(&format!("http:{}", peer.ip()), &command).await?;
+    Ok((if answer.queued { StatusCode::ACCEPTED } else { StatusCode::OK }, Json(answer)))
+}
+
+/// Reads a request's body. An error shows the `example` of a good one.
+pub(super) async fn read_json<T: DeserializeOwned>(
+    request: Request,
+    example: &str,
+) -> Result<T, Failure> {
     let body = tokio::time::timeout(READ_TIMEOUT, Bytes::from_request(request, &()))
         .await
         .map_err(|_| Failure::new(StatusCode::REQUEST_TIMEOUT, "the body came too slowly"))?
@@ -204,9 +259,6 @@ async fn command(
             Failure::new(bad.status(), format!("send a body of at most {BODY_BYTES} bytes"))
         })?;
     let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
-    let Order { command } = serde_json::from_slice(body).map_err(|error| {
-        Failure::new(StatusCode::BAD_REQUEST, format!(r#"send {{"command":"list"}}: {error}"#))
-    })?;
-    let answer = api.control.command(&format!("http:{}", peer.ip()), &command).await?;
-    Ok((if answer.queued { StatusCode::ACCEPTED } else { StatusCode::OK }, Json(answer)))
+    serde_json::from_slice(body)
+        .map_err(|error| Failure::new(StatusCode::BAD_REQUEST, format!("send {example}: {error}")))
 }

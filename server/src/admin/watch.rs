@@ -5,6 +5,7 @@
 
 use super::Control;
 use super::failure::Failure;
+use super::routes::InMatch;
 use crate::{Host, dashboard};
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Query, State};
@@ -15,29 +16,53 @@ use bytes::Bytes;
 use secondwind_game::{Scene, TilePos};
 use secondwind_protocol::TICK;
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, PoisonError};
+use std::time::Duration;
 use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
 use tokio::time::Instant;
 use utoipa::IntoParams;
 
+/// How long a game's latest scene is kept after anyone last asked about it.
+const KEEP_FOR: Duration = Duration::from_secs(2);
+
 #[derive(Clone)]
 struct DashboardState {
     control: Control,
     page: Bytes,
+    /// By the code of the match, if there is one. An entry goes soon after it was last used.
+    watched: Arc<std::sync::Mutex<BTreeMap<Option<String>, Watched>>>,
+}
+
+/// What is kept for those who watch one game. A match that is slow holds only its own locks.
+#[derive(Clone)]
+struct Watched {
     /// The latest scene as JSON, and when it was taken.
     scene: Arc<Mutex<Option<(Instant, Bytes)>>>,
     /// Held while a tile is surveyed and encoded.
     surveying: Arc<Mutex<()>>,
+    used: Instant,
+}
+
+impl DashboardState {
+    fn watch(&self, code: Option<String>) -> (Control, Watched) {
+        let control = self.control.addressing(code.as_deref());
+        let mut all = self.watched.lock().unwrap_or_else(PoisonError::into_inner);
+        all.retain(|_, watched| watched.used.elapsed() < KEEP_FOR);
+        let used = Instant::now();
+        let watched = all.entry(code).or_insert_with(|| Watched {
+            scene: Arc::default(),
+            surveying: Arc::default(),
+            used,
+        });
+        watched.used = used;
+        (control, watched.clone())
+    }
 }
 
 pub(super) fn router<S>(control: Control) -> Router<S> {
-    let state = DashboardState {
-        control,
-        page: dashboard::live().into(),
-        scene: Arc::default(),
-        surveying: Arc::default(),
-    };
+    let state = DashboardState { control, page: dashboard::live().into(), watched: Arc::default() };
     Router::new()
         .route("/", get(page))
         .route("/api/scene", get(scene))
@@ -68,18 +93,22 @@ struct LiveScene {
 /// It has the round, and up to 1,000 each of `players`, `npcs`, `channels`, `items` and `shots`.
 /// `counts` says how many players and NPCs there are in all.
 /// Its fields follow the dashboard's needs; a script should read `/api/state`.
-#[utoipa::path(get, path = "/api/scene", security(("token" = [])), responses(
+#[utoipa::path(get, path = "/api/scene", params(InMatch), security(("token" = [])), responses(
     (status = 200, description = "The scene", body = Object),
     (status = 401, description = "The token is missing or wrong", body = Failure),
 ))]
-async fn scene(State(state): State<DashboardState>) -> Result<Response, Failure> {
-    let mut latest = state.scene.lock_owned().await;
+async fn scene(
+    State(state): State<DashboardState>,
+    Query(InMatch { code }): Query<InMatch>,
+) -> Result<Response, Failure> {
+    let (control, watched) = state.watch(code);
+    let mut latest = watched.scene.lock_owned().await;
     let json = run_detached(async move {
         if let Some((_, json)) = latest.as_ref().filter(|(taken, _)| taken.elapsed() < TICK) {
             return Ok(json.clone());
         }
         let look = |host: &Host| LiveScene { frozen: host.is_frozen(), scene: host.game().scene() };
-        let json = serde_json::to_vec(&state.control.look(look).await?).map_err(internal_error)?;
+        let json = serde_json::to_vec(&control.look(look).await?).map_err(internal_error)?;
         let json = Bytes::from(json);
         *latest = Some((Instant::now(), json.clone()));
         Ok(json)
@@ -96,6 +125,9 @@ struct TileQuery {
     x: i32,
     /// The same for z.
     z: i32,
+    /// The code of a match, on a server of many.
+    #[serde(rename = "match")]
+    code: Option<String>,
 }
 
 /// A tile of 64 × 64 blocks, seen from above.
@@ -113,12 +145,13 @@ async fn terrain(
     State(state): State<DashboardState>,
     query: Result<Query<TileQuery>, QueryRejection>,
 ) -> Result<Response, Failure> {
-    let Query(TileQuery { x, z }) =
+    let Query(TileQuery { x, z, code }) =
         query.map_err(|bad| Failure::new(bad.status(), bad.body_text()))?;
-    let guard = state.surveying.lock_owned().await;
+    let (control, watched) = state.watch(code);
+    let guard = watched.surveying.lock_owned().await;
     run_detached(async move {
         let _guard = guard;
-        let survey = state.control.look(move |host| host.game().survey(TilePos { x, z })).await?;
+        let survey = control.look(move |host| host.game().survey(TilePos { x, z })).await?;
         let beyond = format!("tile {x} {z} is beyond the world's border");
         let survey = survey.ok_or(Failure::new(StatusCode::NOT_FOUND, beyond))?;
         spawn_blocking(move || Json(survey.tile()).into_response()).await.map_err(internal_error)

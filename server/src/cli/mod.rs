@@ -5,6 +5,7 @@ mod console;
 mod log;
 mod replay;
 mod serve;
+mod signals;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use secondwind::{Admin, AdminError, Answer, Command, LoadError, WorldSource};
@@ -15,8 +16,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 const DEFAULT_WORLD: &str = "graveyard";
-const WORLD_HELP: &str =
-    "A folder with a world.toml, or a built-in world: graveyard, outpost, ridge, prison, arena, island, flat";
+const WORLD_HELP: &str = "A folder with a world.toml, or a built-in world: graveyard, outpost, ridge, prison, arena, island, flat";
 
 /// A headless voxel game server over QUIC, where being downed and revived is part of the engine.
 #[derive(Parser)]
@@ -27,6 +27,7 @@ const WORLD_HELP: &str =
 Examples:
   secondwind serve                                  start the graveyard world
   secondwind serve --set rules.down.seconds=30      the same, with one rule changed
+  secondwind serve ridge --matches 100              host up to a hundred raids
   secondwind init my-world --from outpost           get a world to edit
   secondwind ctl list                               ask the running server who is online
 
@@ -43,6 +44,7 @@ enum Job {
     ///
     /// Once logins work it prints `ready quic=ADDR admin=ADDR fingerprint=HEX`. It reads admin
     /// commands from standard input. Ctrl-C or SIGTERM saves, tells the clients and stops it.
+    /// With --matches, SIGTERM first lets the matches end.
     Serve(Box<serve::Serve>),
     /// Write a world folder to edit, with every rule listed and explained
     Init {
@@ -68,6 +70,9 @@ enum Job {
     Ctl {
         #[command(flatten)]
         data: Data,
+        /// The match that it is for, on a server of many
+        #[arg(long = "match", value_name = "ID")]
+        match_code: Option<String>,
         /// The command, as in `give ana bandage 3`. Options go before it
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<String>,
@@ -136,7 +141,9 @@ pub fn main() -> ExitCode {
         Job::Init { dir, from, import } => init(&dir, &from, import.as_deref()),
         Job::Check { world, settings, json } => check::run(&settings.apply_to(&world), json),
         Job::Replay(replay) => replay.run(),
-        Job::Ctl { data, command } => ctl(&data.folder, &command),
+        Job::Ctl { data, match_code, command } => {
+            ctl(&data.folder, match_code.as_deref(), &command)
+        }
         Job::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "secondwind", &mut script);
@@ -162,7 +169,7 @@ fn init(dir: &Path, from: &str, import: Option<&Path>) -> Result<(), Failure> {
     Ok(())
 }
 
-fn ctl(data: &Path, words: &[String]) -> Result<(), Failure> {
+fn ctl(data: &Path, match_code: Option<&str>, words: &[String]) -> Result<(), Failure> {
     // One word is a whole line. Several have been split by the shell, and must stay as it left them.
     let line = match words {
         [line] => line.clone(),
@@ -170,7 +177,11 @@ fn ctl(data: &Path, words: &[String]) -> Result<(), Failure> {
         words => words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "),
     };
     Command::parse(&line).map_err(|bad| Failure::BadInput(bad.to_string()))?;
-    say(io::stdout(), &render(&Admin::open(data)?.command(&line)?));
+    let mut admin = Admin::open(data)?;
+    if let Some(code) = match_code {
+        admin = admin.in_match(code);
+    }
+    say(io::stdout(), &render(&admin.command(&line)?));
     Ok(())
 }
 

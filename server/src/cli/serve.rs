@@ -1,14 +1,19 @@
 //! `secondwind serve`.
 
 use super::console::Console;
+use super::signals::{Signal, Signals};
 use super::{DEFAULT_WORLD, Data, Failure, Settings, WORLD_HELP, log, say};
-use secondwind::{Certificate, ServeError, Server, ServerOptions};
+use clap::value_parser;
+use secondwind::{Certificate, ServeError, Server, ServerOptions, WorldSource};
 use std::io::{self, IsTerminal};
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
+
+/// Each match has a thread, and an Agones list holds no more than this.
+const MOST_MATCHES: i64 = 1000;
 
 #[derive(clap::Parser)]
 pub struct Serve {
@@ -30,7 +35,22 @@ pub struct Serve {
     spectators: bool,
     #[command(flatten)]
     settings: Settings,
-    /// Record the game to this new file, for `secondwind replay`
+    /// Run up to N matches at once, in place of one game
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=MOST_MATCHES))]
+    matches: Option<u16>,
+    /// Other worlds that players may start a match of. --set does not change them
+    #[arg(long, value_name = "WORLD,...", value_delimiter = ',', requires = "matches")]
+    worlds: Vec<String>,
+    /// Close a match this long after its last player has left [default: 30]
+    #[arg(long, value_name = "SECONDS", requires = "matches")]
+    close_when_empty: Option<u64>,
+    /// Let in only those with a JWT that was signed for this public key, given as PEM
+    #[arg(long, value_name = "FILE")]
+    ticket_key: Option<PathBuf>,
+    /// The `aud` that a ticket must have [default: the certificate's fingerprint]
+    #[arg(long, value_name = "TEXT", requires = "ticket_key")]
+    ticket_audience: Option<String>,
+    /// Record the game to this new file, for `secondwind replay`. With --matches it is a folder
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     /// The most connections at a time, logged in or not
@@ -88,6 +108,12 @@ impl Serve {
         options.frozen = self.frozen;
         options.agones = self.agones;
         options.record = self.record;
+        options.matches = self.matches.and_then(|most| NonZeroUsize::new(most.into()));
+        options.more_worlds = self.worlds.iter().map(|world| WorldSource::new(world)).collect();
+        options.close_empty_after =
+            self.close_when_empty.map_or(options.close_empty_after, Duration::from_secs);
+        options.ticket_key = self.ticket_key;
+        options.ticket_audience = self.ticket_audience;
         options.max_connections = self.max_connections.get();
         options.max_connections_per_address = self.max_connections_per_address.get();
         options.max_handshakes_per_address = self.max_handshakes_per_address.get();
@@ -101,7 +127,7 @@ impl Serve {
         // From here on a signal is held until the server is up, so even an early one ends in a
         // clean stop.
         let signals = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let signal = signals.block_on(async { stop_signal() })?;
+        let mut signal = signals.block_on(async { Signals::listen() })?;
         let (mut console, _terminal) = Console::open();
         let _log = log::start(self.log_format, console.log());
         let server = Server::start(options)?;
@@ -133,7 +159,16 @@ impl Serve {
 
         let control = server.control();
         thread::spawn(move || {
-            signals.block_on(signal);
+            signals.block_on(async {
+                if signal.next().await == Signal::Terminate && self.matches.is_some() {
+                    tracing::info!(
+                        "letting the matches end; another signal stops the server at once"
+                    );
+                    // It fails only if the server is stopping already.
+                    let _ = control.command("SIGTERM", "match drain").await;
+                    signal.next().await;
+                }
+            });
             control.stop();
         });
         let control = server.control();
@@ -142,24 +177,4 @@ impl Serve {
         tracing::info!("saved and stopped");
         Ok(())
     }
-}
-
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    Ok(async {
-        let _ = tokio::signal::ctrl_c().await;
-    })
 }

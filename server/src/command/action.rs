@@ -1,5 +1,7 @@
 //! What a command asks for, sorted by which part of the server carries it out.
 
+use super::Command;
+use secondwind_protocol::Name;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -20,6 +22,8 @@ pub(crate) enum Action {
     Resume,
     /// Is handed to the host's driver.
     Chore(Chore),
+    /// Is about the matches of a server that has many.
+    Match(MatchCommand),
 }
 
 /// A question about the game.
@@ -56,6 +60,16 @@ pub(crate) enum Moderation {
     AllowlistRemove(String),
 }
 
+/// A command about matches. Each lone string is a match's code.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum MatchCommand {
+    List,
+    Create { world: String, id: Option<Name>, private: bool },
+    Close(String),
+    Run { id: String, command: Box<Command> },
+    Drain,
+}
+
 /// How long a ban or a mute lasts, and why it was given.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Terms {
@@ -77,4 +91,7 @@ pub enum Chore {
     Reload,
     /// Call [`Host::stop`](crate::Host::stop), and exit.
     Stop,
+    /// Carry out this command for the whole server. Only a host that is one of many matches asks.
+    #[doc(hidden)]
+    Server(String),
 }

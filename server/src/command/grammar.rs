@@ -2,6 +2,7 @@
 
 use super::action::{Action, Chore, Query};
 use super::game_grammar::GameSyntax;
+use super::match_grammar::MatchSyntax;
 use super::moderation_grammar::ModerationSyntax;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -88,6 +89,9 @@ enum Syntax {
     Esc(Esc),
     #[command(flatten)]
     Moderation(ModerationSyntax),
+    /// List, start or close matches, on a server started with --matches
+    #[command(subcommand)]
+    Match(MatchSyntax),
     /// Stop game time, or move it by hand
     #[command(subcommand)]
     Tick(Tick),
@@ -143,6 +147,7 @@ impl TryFrom<Syntax> for Action {
                 Mission::Abandon => Self::Game(secondwind_game::Command::Abandon),
             },
             Syntax::Moderation(command) => Self::Moderate(command.try_into()?),
+            Syntax::Match(command) => Self::Match(command.try_into()?),
             Syntax::Tick(Tick::Freeze) => Self::Freeze,
             Syntax::Tick(Tick::Step { ticks }) => Self::RunTicks(ticks),
             Syntax::Tick(Tick::Resume) => Self::Resume,

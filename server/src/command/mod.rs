@@ -6,11 +6,12 @@
 mod action;
 mod game_grammar;
 mod grammar;
+mod match_grammar;
 mod moderation_grammar;
 mod values;
 
 pub use action::Chore;
-pub(crate) use action::{Action, Moderation, Query, Terms};
+pub(crate) use action::{Action, MatchCommand, Moderation, Query, Terms};
 pub(crate) use grammar::prepare_grammar;
 
 use std::fmt;
@@ -18,8 +19,11 @@ use std::fmt;
 /// The longest command.
 const COMMAND_BYTES: usize = 2048;
 
+/// Why a server of one game refuses all that is about matches.
+pub(crate) const NO_MATCHES: &str = "this server runs one game; `serve --matches N` runs many";
+
 /// An admin command that has been understood, and may yet be refused.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Command {
     line: String,
     action: Action,

@@ -6,19 +6,21 @@ use secondwind_game::{RestoreError, Save, Shelf};
 use secondwind_protocol::{Farewell, Goodbye};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 /// The operators, the allowlist, the bans and the mutes, and the wall time by which those end.
-#[derive(Debug, Default)]
-pub(super) struct Access {
-    lists: Lists,
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Access {
+    /// All the matches of a server share one copy.
+    lists: Arc<Lists>,
     unsaved: bool,
     /// The time since the Unix epoch, once the driver has told it.
     now: Option<Duration>,
 }
 
 /// The saved row.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Lists {
     operators: BTreeSet<String>,
     allowed: BTreeSet<String>,
@@ -36,7 +38,7 @@ struct Lists {
 }
 
 /// A ban or a mute.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Penalty {
     reason: String,
     /// When it ends, in seconds since the Unix epoch.
@@ -52,16 +54,21 @@ impl Access {
         for name in std::mem::take(&mut lists.banned) {
             lists.bans.entry(name).or_default();
         }
-        Ok(Self { lists, ..Self::default() })
+        Ok(Self { lists: Arc::new(lists), ..Self::default() })
     }
 
     /// Also lifts the bans and mutes that have run out.
     pub fn set_time(&mut self, now: Duration) {
-        self.now = Some(now);
-        for penalties in [&mut self.lists.bans, &mut self.lists.mutes] {
-            let before = penalties.len();
-            penalties.retain(|_, penalty| penalty.until.is_none_or(|until| now.as_secs() < until));
-            self.unsaved |= penalties.len() < before;
+        let last = self.now.replace(now);
+        let has_run_out =
+            |penalty: &Penalty| penalty.until.is_some_and(|until| until <= now.as_secs());
+        // Penalties end on whole seconds, so the lists need a look only once in each.
+        let is_new_second = last.is_none_or(|last| last.as_secs() != now.as_secs());
+        let mut penalties = self.lists.bans.values().chain(self.lists.mutes.values());
+        if is_new_second && penalties.any(has_run_out) {
+            let lists = self.edit();
+            lists.bans.retain(|_, ban| !has_run_out(ban));
+            lists.mutes.retain(|_, mute| !has_run_out(mute));
         }
     }
 
@@ -127,7 +134,7 @@ impl Access {
 
     /// The answer to `bans`.
     pub fn describe_penalties(&self) -> String {
-        let Lists { bans, mutes, .. } = &self.lists;
+        let Lists { bans, mutes, .. } = &*self.lists;
         let mut lines = vec![format!("{} banned, {} muted", bans.len(), mutes.len())];
         for (state, penalties) in [("banned", bans), ("muted", mutes)] {
             for (name, penalty) in penalties {
@@ -226,7 +233,7 @@ impl Access {
 
     fn edit(&mut self) -> &mut Lists {
         self.unsaved = true;
-        &mut self.lists
+        Arc::make_mut(&mut self.lists)
     }
 
     pub fn has_changes(&self) -> bool {
@@ -235,7 +242,7 @@ impl Access {
 
     pub fn take_changes(&mut self, save: &mut Save) {
         if std::mem::take(&mut self.unsaved) {
-            save.put(Shelf::Access, "access", Some(&self.lists));
+            save.put(Shelf::Access, "access", Some(&*self.lists));
         }
     }
 }

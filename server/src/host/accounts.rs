@@ -104,6 +104,21 @@ impl Accounts {
         Ok(account.uuid)
     }
 
+    /// A ticket vouches for its name, so no secret is checked, and no address is charged for it.
+    pub fn log_in_by_ticket(
+        &mut self,
+        hello: &Hello,
+        from: Option<Address>,
+    ) -> Result<Uuid, Goodbye> {
+        if !self.by_name.contains_key(&hello.name) {
+            self.log_in(hello, None, Duration::ZERO)?;
+        }
+        let account =
+            self.by_name.get_mut(&hello.name).expect("it was there, or has just been added");
+        account.address = from;
+        Ok(account.uuid)
+    }
+
     /// Counts a new name against its address, if nothing else stands in its way.
     fn check_new_name(
         &mut self,

@@ -1,11 +1,12 @@
 //! One connection, where a client's bytes are limited and decoded. Nothing else reads them.
 
 use super::session::Session;
+use super::ticket::Claims;
 use crate::address::Address;
 use crate::rate_limit::RateLimit;
 use secondwind_protocol::codec::{self, DecodeError, Frames};
 use secondwind_protocol::{
-    Farewell, Goodbye, Hello, InputBatch, Inputs, Profile, Request, RequestFrame, TICK,
+    Farewell, Goodbye, Hello, InputBatch, Inputs, Packet, Profile, Request, RequestFrame, TICK,
     TICKS_PER_SECOND, Version, limits,
 };
 use std::time::Duration;
@@ -28,7 +29,7 @@ pub(super) struct Connection {
 
 /// A message from a client's control stream.
 pub(super) enum ClientMessage {
-    Hello(Greeting),
+    Hello(Box<Greeting>),
     /// `None` is a request that this server is too old to know.
     Request(Option<RequestFrame>),
 }
@@ -38,6 +39,8 @@ pub(super) struct Greeting {
     pub version: Version,
     pub hello: Hello,
     pub profile: Profile,
+    /// What their ticket says, once it has been checked.
+    pub claims: Option<Claims>,
 }
 
 impl Connection {
@@ -69,9 +72,17 @@ impl Connection {
         self.session = Some(Box::new(session));
     }
 
-    /// Buffers bytes of the control stream, for [`Self::next_message`].
-    pub fn receive_control(&mut self, bytes: &[u8]) {
-        self.frames.push(bytes);
+    /// Takes a datagram, or buffers bytes of the control stream for [`Self::next_message`].
+    pub fn receive(&mut self, packet: Packet) -> Result<(), Goodbye> {
+        match packet {
+            Packet::Control(bytes) => self.frames.push(&bytes),
+            Packet::Datagram(bytes) => self.receive_datagram(&bytes)?,
+            Packet::Terrain(_) => {
+                return Err(Goodbye::new(Farewell::Malformed, "only the server sends terrain"));
+            }
+            Packet::Close(goodbye) => return Err(goodbye),
+        }
+        Ok(())
     }
 
     /// The next message that has arrived whole: a hello until there is a session, then requests.
@@ -80,7 +91,7 @@ impl Connection {
         self.requests.spend("requests")?;
         self.silence = Silence::default();
         let message = match &self.session {
-            None => ClientMessage::Hello(decode_hello(&frame)?),
+            None => ClientMessage::Hello(Box::new(decode_hello(&frame)?)),
             Some(session) => ClientMessage::Request(
                 decode_request(session.version(), &frame).map_err(malformed)?,
             ),
@@ -88,7 +99,7 @@ impl Connection {
         Ok(Some(message))
     }
 
-    pub fn receive_datagram(&mut self, bytes: &[u8]) -> Result<(), Goodbye> {
+    fn receive_datagram(&mut self, bytes: &[u8]) -> Result<(), Goodbye> {
         self.datagrams.spend("datagrams")?;
         // A datagram can overtake the hello.
         let Some(session) = &mut self.session else { return Ok(()) };
@@ -158,7 +169,7 @@ fn decode_hello(frame: &[u8]) -> Result<Greeting, Goodbye> {
         return Err(Goodbye::new(Farewell::WrongVersion, why));
     };
     let (hello, profile) = Hello::decode_for(version, frame).map_err(malformed)?;
-    Ok(Greeting { version, hello, profile })
+    Ok(Greeting { version, hello, profile, claims: None })
 }
 
 fn decode_request(version: Version, frame: &[u8]) -> Result<Option<RequestFrame>, DecodeError> {

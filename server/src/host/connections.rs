@@ -12,6 +12,15 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ConnId(u64);
 
+impl ConnId {
+    /// It comes before the first.
+    pub(super) const NONE: ConnId = ConnId(0);
+
+    pub(super) fn next(self) -> ConnId {
+        ConnId(self.0 + 1)
+    }
+}
+
 /// The open connections, oldest first.
 #[derive(Debug, Default)]
 pub(super) struct Connections {
@@ -27,6 +36,11 @@ impl Connections {
         let conn = ConnId(self.last_id);
         self.open.insert(conn, Connection::new(from));
         conn
+    }
+
+    /// Takes over a connection that was opened elsewhere, under the id that it has there.
+    pub fn adopt(&mut self, conn: ConnId, connection: Connection) {
+        self.open.insert(conn, connection);
     }
 
     pub fn is_empty(&self) -> bool {

@@ -4,12 +4,13 @@
 //! the same one in virtual time. A *tick* moves game time on. A *step* is one pass of the host's
 //! loop, and usually runs one tick.
 //!
-//! Only this file sees all the parts. Each keeps its state private, and imports only from its own
+//! Only this file and `in_match` see all the parts. Each keeps its state private, and imports only from its own
 //! line of this list or those below it:
 //!
-//! - what comes in: `login`, `requests`
+//! - what comes in: `reception`, `login`, `requests`, `player_commands`
 //! - admin commands: `operate`, `moderation`, `queries`, `queued`, `clock`, `replies`
-//! - who is there: `connections`, `connection`, `session`, `accounts`, `access`
+//! - who is there: `connections`, `connection`, `session`, `members`, `accounts`, `access`,
+//!   `ticket`
 //! - what goes out: `snapshot`, `scene`, `walls`, `cues`, `spectator`, `replicate`, `cards`,
 //!   `terrain`
 //! - queues: `orders`, `inputs`, `lane`, `save_schedule`
@@ -22,15 +23,18 @@ mod connection;
 mod connections;
 mod cues;
 mod downed;
+mod in_match;
 mod inputs;
 mod lane;
 mod login;
+mod members;
 mod moderation;
 mod operate;
 mod orders;
 mod player_commands;
 mod queries;
 mod queued;
+mod reception;
 mod replicate;
 mod replies;
 mod requests;
@@ -40,15 +44,21 @@ mod session;
 mod snapshot;
 mod spectator;
 mod terrain;
+mod ticket;
 mod walls;
 
 pub use connections::ConnId;
 pub use replies::{Reply, Ticket};
+pub(crate) use {
+    access::Access,
+    members::Members,
+    moderation::Roster,
+    reception::{Arrival, Reception},
+    ticket::TicketKey,
+};
 
 use crate::command::{self, Chore, Command};
 use crate::recording;
-use access::Access;
-use accounts::Accounts;
 use cards::ReplicatedCards;
 use connection::{ClientMessage, Greeting};
 use connections::Connections;
@@ -106,8 +116,9 @@ pub struct Batch {
 #[derive(Debug)]
 pub struct Host {
     game: Game,
-    accounts: Accounts,
-    access: Access,
+    members: Members,
+    /// Its code, if it is one of a server's many matches.
+    match_code: Option<Name>,
     connections: Connections,
     commands: Commands,
     orders: PendingOrders,
@@ -128,15 +139,15 @@ impl Host {
     /// Plays on from `save`, or starts the world afresh if it is empty.
     pub fn new(world: Arc<WorldConfig>, save: &Save) -> Result<Self, RestoreError> {
         command::prepare_grammar();
-        let access = Access::restore(save)?;
+        let members = Members::restore(save)?;
         let mut orders = PendingOrders::default();
-        for name in access.to_forget() {
+        for name in members.access.to_forget() {
             orders.forget(name.into());
         }
         Ok(Self {
             briefing: Shared::new(Message::Briefing(world.briefing())),
-            accounts: Accounts::restore(save)?,
-            access,
+            members,
+            match_code: None,
             game: Game::restore(world, save)?,
             connections: Connections::default(),
             commands: Commands::default(),
@@ -155,7 +166,7 @@ impl Host {
     /// [`Self::new`], but its steps also give a recording that [`Replay`](crate::Replay) plays.
     pub fn recorded(world: Arc<WorldConfig>, save: &Save) -> Result<Self, RestoreError> {
         let mut host = Self::new(world.clone(), save)?;
-        recording::write_header(host.recording.insert(Vec::new()), world, save);
+        recording::write_header(host.recording.insert(Vec::new()), None, world, save);
         Ok(host)
     }
 
@@ -171,19 +182,23 @@ impl Host {
     /// Tells the host the date and time, by which bans and mutes end. Until it is told, none ends,
     /// and none can be given a duration.
     pub fn set_wall_time(&mut self, now: SystemTime) {
-        self.access.set_time(now.duration_since(UNIX_EPOCH).unwrap_or_default());
+        self.members.access.set_time(now.duration_since(UNIX_EPOCH).unwrap_or_default());
     }
 
     /// Tells the host its certificate's fingerprint, in lowercase hex. With that, players keep
     /// their names when the certificate changes.
     pub fn set_fingerprint(&mut self, fingerprint: &str) {
-        self.accounts.set_fingerprint(fingerprint);
+        self.members.accounts.set_fingerprint(fingerprint);
     }
 
     /// Lets each IPv4 address or IPv6 /64, other than loopback, claim only so many new names in a
     /// day of [wall time](Self::set_wall_time).
     pub fn limit_new_names(&mut self, per_address: u32) {
-        self.accounts.limit_new_names(per_address);
+        self.members.accounts.limit_new_names(per_address);
+    }
+
+    pub(crate) fn members_mut(&mut self) -> &mut Members {
+        &mut self.members
     }
 
     /// Lets anyone watch without playing, or stops new ones from doing so. It starts off.
@@ -203,8 +218,7 @@ impl Host {
             self.connections.pass_time(TICK);
         }
         let ticks = self.commands.begin_step(
-            &mut self.accounts,
-            &mut self.access,
+            self.match_code.is_none().then_some(&mut self.members),
             &mut self.connections,
             &mut self.orders,
         );
@@ -221,7 +235,7 @@ impl Host {
         self.flush_sessions(&mut step.packets);
         ended("snapshots");
 
-        let urgent = self.accounts.has_changes() || self.access.has_changes();
+        let urgent = self.members.has_changes();
         // A chore such as `backup` must find everything up to this step in the save.
         if self.saves.is_due(self.now()) || urgent || !step.chores.is_empty() {
             step.save = Some(self.take_batch());
@@ -238,7 +252,7 @@ impl Host {
             if has_requests { self.by_player(Session::input_progress) } else { Vec::new() };
         let orders = self.orders.take(moves, &inputs, self.commands.is_frozen());
         let report = self.game.tick(&orders, &mut *ended);
-        self.access.note_tick();
+        self.members.access.note_tick();
         if report.save_now {
             self.saves.hurry();
         }
@@ -298,11 +312,10 @@ impl Host {
         }
     }
 
-    fn take_batch(&mut self) -> Batch {
-        let downed = self.downed.update(&self.game, &self.accounts);
+    pub(crate) fn take_batch(&mut self) -> Batch {
+        let downed = self.downed.update(&self.game, &self.members.accounts);
         let mut save = self.game.take_changes();
-        self.accounts.take_changes(&mut save);
-        self.access.take_changes(&mut save);
+        self.members.take_changes(&mut save);
         self.saves.note_save(self.now(), save.rows().count());
         Batch { save, downed }
     }
@@ -329,38 +342,36 @@ impl Host {
     /// Takes what has arrived on a connection. One that breaks the protocol is closed with the
     /// reason, and the game goes on.
     pub fn receive(&mut self, conn: ConnId, packet: Packet) {
-        let result = match packet {
-            Packet::Control(bytes) => self.receive_control(conn, &bytes),
-            Packet::Datagram(bytes) => match self.connections.get_mut(conn) {
-                Some(connection) => connection.receive_datagram(&bytes),
-                None => Ok(()),
-            },
-            Packet::Terrain(_) => {
-                Err(Goodbye::new(Farewell::Malformed, "only the server sends terrain"))
-            }
-            Packet::Close(_) => {
-                self.connections.remove(conn, &mut self.orders);
-                Ok(())
-            }
-        };
+        if matches!(packet, Packet::Close(_)) {
+            return self.connections.remove(conn, &mut self.orders);
+        }
+        let Some(connection) = self.connections.get_mut(conn) else { return };
+        let has_messages = matches!(packet, Packet::Control(_));
+        let result = connection
+            .receive(packet)
+            .and_then(|()| if has_messages { self.read_messages(conn) } else { Ok(()) });
         if let Err(goodbye) = result {
             self.connections.close(conn, goodbye, &mut self.orders);
         }
     }
 
-    fn receive_control(&mut self, conn: ConnId, bytes: &[u8]) -> Result<(), Goodbye> {
-        if let Some(connection) = self.connections.get_mut(conn) {
-            connection.receive_control(bytes);
-        }
+    fn read_messages(&mut self, conn: ConnId) -> Result<(), Goodbye> {
         while let Some(connection) = self.connections.get_mut(conn)
             && let Some(message) = connection.next_message()?
         {
             match message {
-                ClientMessage::Hello(greeting) => self.log_in(conn, greeting)?,
+                ClientMessage::Hello(mut greeting) => {
+                    self.members.read_ticket(&mut greeting)?;
+                    self.log_in(conn, *greeting, None)?;
+                }
                 ClientMessage::Request(request) => requests::route(
                     conn,
                     request,
-                    requests::Facts { game: &self.game, access: &self.access, cards: &self.cards },
+                    requests::Facts {
+                        game: &self.game,
+                        access: &self.members.access,
+                        cards: &self.cards,
+                    },
                     &mut self.connections,
                     &mut self.commands,
                     &mut self.orders,
@@ -370,16 +381,23 @@ impl Host {
         Ok(())
     }
 
-    fn log_in(&mut self, conn: ConnId, greeting: Greeting) -> Result<(), Goodbye> {
+    /// `uuid` is the player's account, if they have been authenticated already.
+    fn log_in(
+        &mut self,
+        conn: ConnId,
+        greeting: Greeting,
+        uuid: Option<Uuid>,
+    ) -> Result<(), Goodbye> {
         let login = Login {
             game: &self.game,
-            access: &self.access,
             briefing: &self.briefing,
+            match_code: self.match_code.as_ref(),
+            uuid,
             overloaded: self.overloaded,
             allows_spectators: self.allows_spectators,
         };
-        let Self { accounts, cards, connections, orders, .. } = self;
-        login.log_in(conn, greeting, accounts, cards, connections, orders)
+        let Self { members, cards, connections, orders, .. } = self;
+        login.log_in(conn, greeting, members, cards, connections, orders)
     }
 
     /// Who has logged in on a connection.

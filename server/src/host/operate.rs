@@ -1,16 +1,15 @@
 //! Admin commands on their way through the host, from being queued to being answered.
 
-use super::access::Access;
-use super::accounts::Accounts;
 use super::cards::ReplicatedCards;
 use super::clock::Clock;
 use super::connections::Connections;
-use super::moderation::Moderator;
+use super::members::Members;
+use super::moderation::{GameRoster, Moderator};
 use super::orders::PendingOrders;
 use super::queries;
 use super::queued::{Origin, QueuedCommands};
 use super::replies::{Replies, Reply, ReplyTo, Ticket};
-use crate::command::{Action, Chore, Command, Query};
+use crate::command::{Action, Chore, Command, NO_MATCHES, Query};
 use secondwind_game::{CommandError, Game};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -55,21 +54,21 @@ impl Commands {
     }
 
     /// Begins a step: carries out each queued command, or hands it to whatever will. Returns how
-    /// many ticks the step runs.
+    /// many ticks the step runs. One of many matches has no `members`, since those are the server's.
     pub fn begin_step(
         &mut self,
-        accounts: &mut Accounts,
-        access: &mut Access,
+        mut members: Option<&mut Members>,
         connections: &mut Connections,
         orders: &mut PendingOrders,
     ) -> u32 {
         for (origin, action) in std::mem::take(&mut self.inbox) {
             let reply_to = origin.reply_to;
-            let reply = match self.start(origin, action, accounts, access, connections, orders) {
-                Ok(Progress::Waiting) => continue,
-                Ok(Progress::Done(text)) => Ok(text.into()),
-                Err(why) => Err(why),
-            };
+            let reply =
+                match self.start(origin, action, members.as_deref_mut(), connections, orders) {
+                    Ok(Progress::Waiting) => continue,
+                    Ok(Progress::Done(text)) => Ok(text.into()),
+                    Err(why) => Err(why),
+                };
             self.replies.send(reply_to, reply, connections);
         }
         self.clock.take_ticks(|| orders.has_backlog())
@@ -79,8 +78,7 @@ impl Commands {
         &mut self,
         origin: Origin,
         action: Action,
-        accounts: &mut Accounts,
-        access: &mut Access,
+        members: Option<&mut Members>,
         connections: &mut Connections,
         orders: &mut PendingOrders,
     ) -> Result<Progress, String> {
@@ -96,10 +94,14 @@ impl Commands {
                 self.awaiting_tick.push(origin);
                 Ok(Progress::Waiting)
             }
-            Action::Moderate(command) => {
-                let mut moderator = Moderator { accounts, access, connections, orders };
-                moderator.carry_out(command).map(Progress::Done)
-            }
+            Action::Moderate(_) | Action::Match(_) => match (action, members) {
+                (_, None) => Ok(self.hand_to_driver(Chore::Server(origin.line), reply_to)),
+                (Action::Moderate(command), Some(members)) => {
+                    let roster = &mut GameRoster { connections, orders };
+                    Moderator { members, roster }.carry_out(command).map(Progress::Done)
+                }
+                (_, Some(_)) => Err(NO_MATCHES.into()),
+            },
             Action::Freeze => {
                 self.freeze();
                 Ok(Progress::Done("done".into()))
@@ -113,16 +115,18 @@ impl Commands {
                 self.clock.queue_run(ticks, reply_to)?;
                 Ok(Progress::Waiting)
             }
-            Action::Chore(chore) => {
-                let ticket = match reply_to {
-                    ReplyTo::Driver(ticket) => ticket,
-                    ReplyTo::Chat(_) => self.replies.new_ticket(),
-                };
-                self.awaiting_driver.insert(ticket, reply_to);
-                self.new_chores.push((ticket, chore));
-                Ok(Progress::Waiting)
-            }
+            Action::Chore(chore) => Ok(self.hand_to_driver(chore, reply_to)),
         }
+    }
+
+    fn hand_to_driver(&mut self, chore: Chore, reply_to: ReplyTo) -> Progress {
+        let ticket = match reply_to {
+            ReplyTo::Driver(ticket) => ticket,
+            ReplyTo::Chat(_) => self.replies.new_ticket(),
+        };
+        self.awaiting_driver.insert(ticket, reply_to);
+        self.new_chores.push((ticket, chore));
+        Progress::Waiting
     }
 
     /// Hands a tick's results to those who gave its commands.

@@ -46,8 +46,11 @@ impl PendingOrders {
         self.admin.len() < MOST_ADMIN_ORDERS
     }
 
-    pub fn join(&mut self, name: Name) {
-        self.admin.push(Order::Join(name));
+    pub fn join(&mut self, name: Name, team: Option<Name>) {
+        self.admin.push(match team {
+            Some(team) => Order::JoinTeam(name, team),
+            None => Order::Join(name),
+        });
     }
 
     /// Also drops the player's requests, whose numbers would mean nothing to their next connection.

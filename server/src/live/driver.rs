@@ -1,27 +1,21 @@
-//! The loop of a live server: it steps the host twenty times a second, and in between it answers
+//! The loop of a server of one game: it steps the host twenty times a second, and in between it answers
 //! calls and keeps QUIC going.
 
+use super::ServerOptions;
+use super::halted::{EmptyTimer, Halted};
+use super::outputs::{Outputs, PendingCommands, note_events};
 use super::overload::{self, Overload};
 use super::recorder::Recorder;
-use super::{ServerOptions, journal};
-use crate::admin::control::{AnswerSender, Call, Halt};
-use crate::admin::events::EventBuffer;
-use crate::metrics::Metrics;
+use crate::admin::control::{Addressed, AnswerSender, Halt};
+use crate::command::NO_MATCHES;
 use crate::net::Network;
-use crate::store::saver::Saver;
-use crate::{
-    Answer, Batch, Chore, Control, Host, LoadError, Reply, Step, StoreError, Ticket, WorldConfig,
-};
+use crate::{Chore, Control, Host, LoadError, Reply, Step, Ticket, WorldConfig};
 use secondwind_protocol::{TICK, TICKS_PER_SECOND};
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
-
-/// Late steps are made up for, unless they are later than this: the game would visibly race.
-const CATCH_UP: Duration = Duration::from_secs(1);
 
 /// What the loop has been woken for.
 enum Work {
@@ -29,7 +23,7 @@ enum Work {
     /// A frozen game has commands to answer, which need not wait for the clock.
     FrozenStep,
     Network,
-    Call(Call),
+    Call(Addressed),
     Chore(Ticket, ChoreResult),
 }
 
@@ -40,36 +34,20 @@ enum ChoreResult {
     WorldLoaded(Result<Arc<WorldConfig>, LoadError>),
 }
 
-/// Where a step's results go, other than to the clients.
-pub(super) struct Outputs {
-    pub saver: Saver,
-    pub recorder: Recorder,
-    pub events: EventBuffer,
-    pub metrics: Arc<Metrics>,
-}
-
-/// A command that the host has not answered yet.
-struct PendingCommand {
-    reply_to: AnswerSender,
-    needs_tick: bool,
-}
-
 /// Joins a host to the clock, the network and the disk.
 pub(super) struct Driver {
     host: Host,
     network: Network,
     overload: Overload,
-    saver: Saver,
+    outputs: Outputs,
     recorder: Recorder,
-    events: EventBuffer,
-    metrics: Arc<Metrics>,
     control: Control,
-    options: ServerOptions,
-    pending: BTreeMap<Ticket, PendingCommand>,
+    options: Arc<ServerOptions>,
+    pending: PendingCommands,
     /// Those who asked for `stop`.
     awaiting_stop: Vec<AnswerSender>,
     chores: JoinSet<Option<(Ticket, ChoreResult)>>,
-    last_occupied: Option<Instant>,
+    empty: EmptyTimer,
     last_step: Instant,
     /// The time that QUIC has taken since that step. It is counted as part of the next.
     between_steps: Duration,
@@ -81,24 +59,22 @@ impl Driver {
         host: Host,
         network: Network,
         outputs: Outputs,
+        recorder: Recorder,
         control: Control,
-        options: ServerOptions,
+        options: Arc<ServerOptions>,
     ) -> Self {
-        let Outputs { saver, recorder, events, metrics } = outputs;
         Self {
             host,
             network,
             overload: Overload::new(),
-            saver,
+            outputs,
             recorder,
-            events,
-            metrics,
             control,
             options,
-            pending: BTreeMap::new(),
+            pending: PendingCommands::default(),
             awaiting_stop: Vec::new(),
             chores: JoinSet::new(),
-            last_occupied: None,
+            empty: EmptyTimer::default(),
             last_step: Instant::now(),
             between_steps: Duration::ZERO,
             steps: 0,
@@ -106,7 +82,7 @@ impl Driver {
     }
 
     /// Runs the game until it is told to halt.
-    pub async fn run(mut self, mut calls: mpsc::Receiver<Call>) -> Halted {
+    pub async fn run(mut self, mut calls: mpsc::Receiver<Addressed>) -> Halted {
         let mut due = Instant::now();
         let control = self.control.clone();
         let mut alarm = self.network.alarm();
@@ -128,7 +104,8 @@ impl Driver {
                 Work::TimedStep => due = self.step_on_time(due),
                 Work::FrozenStep => self.step(),
                 Work::Network => self.work_between_steps(),
-                Work::Call(call) => self.handle_call(call),
+                Work::Call((None, call)) => self.pending.handle(&mut self.host, call),
+                Work::Call((Some(_), call)) => call.refuse(NO_MATCHES.into()),
                 Work::Chore(ticket, result) => self.finish_chore(ticket, result),
             }
             tokio::task::yield_now().await;
@@ -140,27 +117,27 @@ impl Driver {
             self.dispatch(step);
             self.network.close(&mut alarm).await;
         }
-        Halted { halt, last_batch, driver: self }
+        Halted {
+            halt,
+            last_batch,
+            tick: self.host.now(),
+            outputs: self.outputs,
+            awaiting_stop: self.awaiting_stop,
+        }
     }
 
     fn is_crowded(&self) -> bool {
-        self.metrics.players.get() >= overload::CROWD as i64 && !self.host.is_frozen()
+        self.outputs.metrics.players.get() >= overload::CROWD as i64 && !self.host.is_frozen()
     }
 
     /// Runs the step that was `due`, and returns when the next is.
     fn step_on_time(&mut self, mut due: Instant) -> Instant {
-        if due.elapsed() > CATCH_UP {
-            tracing::warn!(behind = ?due.elapsed(), "cannot keep up; skipping steps");
-            due = Instant::now();
-            if self.is_crowded() {
-                self.overload.fell_behind();
-            }
-        }
+        due = self.overload.catch_up(due, self.is_crowded());
         self.step();
         let overloaded = self.overload.is_overloaded_after_step(self.is_crowded());
         self.host.set_overloaded(overloaded);
         self.network.set_busy(self.overload.is_busy());
-        self.metrics.overloaded_ticks.inc_by(overloaded.into());
+        self.outputs.metrics.overloaded_ticks.inc_by(overloaded.into());
         due + TICK
     }
 
@@ -170,27 +147,11 @@ impl Driver {
         self.between_steps += began.elapsed();
     }
 
-    fn handle_call(&mut self, call: Call) {
-        match call {
-            Call::Look(look) => look(&self.host),
-            Call::Command { by, command, reply_to } => {
-                let needs_tick = command.needs_tick();
-                let ticket = self.host.submit(&by, command);
-                self.pending.insert(ticket, PendingCommand { reply_to, needs_tick });
-            }
-        }
-    }
-
     fn step(&mut self) {
         let began = Instant::now();
         let tick_before = self.host.now();
-        let metrics = self.metrics.clone();
-        let mut phase_began = began;
-        let mut end_phase = |phase| {
-            let now = Instant::now();
-            metrics.phase(phase, now - phase_began);
-            phase_began = now;
-        };
+        let metrics = self.outputs.metrics.clone();
+        let mut end_phase = metrics.time_phases(began.into());
         self.host.pass_time(began - self.last_step);
         self.last_step = began;
         self.host.set_wall_time(SystemTime::now());
@@ -199,79 +160,40 @@ impl Driver {
         let step = self.host.step_timed(&mut end_phase);
         self.dispatch(step);
         end_phase("send");
-        self.release_queued();
         self.update_metrics();
-        self.stop_if_empty();
+        if self.empty.has_run_out(self.host.online(), self.options.stop_when_empty) {
+            self.control.stop();
+        }
         let between_steps = std::mem::take(&mut self.between_steps);
         metrics.phase("between_steps", between_steps);
-        let ticks = tick_before.until(self.host.now()).0.into();
-        metrics.step(between_steps + began.elapsed(), ticks);
+        metrics.ticks.inc_by(tick_before.until(self.host.now()).0.into());
+        metrics.step(between_steps + began.elapsed());
     }
 
     fn dispatch(&mut self, Step { packets, events, replies, save, chores, recording }: Step) {
         self.recorder.write(recording);
         self.network.send(packets);
-        for stamped in &events {
-            journal::write(stamped);
-            self.metrics.count(&stamped.event);
-        }
-        self.events.publish(events);
+        note_events(&events, &self.outputs.metrics);
+        self.outputs.events.publish(None, events);
         if let Some(batch) = save {
-            self.saver.save(batch);
+            self.outputs.saver.save(batch);
         }
-        for (ticket, reply) in replies {
-            let Some(PendingCommand { reply_to, .. }) = self.pending.remove(&ticket) else {
-                continue;
-            };
-            let answer = reply.map(|result| self.answer(result));
-            if self.host.is_frozen() {
-                // A driver in lockstep may crash the server next. The answer waits for the save, so
-                // that what survives is the same on every run.
-                self.saver.then(move |_| {
-                    let _ = reply_to.send(answer);
-                });
-            } else {
-                let _ = reply_to.send(answer);
-            }
-        }
+        self.outputs.send_answers(self.pending.answer(&self.host, replies));
         for (ticket, chore) in chores {
             self.begin_chore(ticket, chore);
-        }
-    }
-
-    fn answer(&self, result: serde_json::Value) -> Answer {
-        Answer { result, queued: false, tick: self.host.now(), last_event: self.events.last_id() }
-    }
-
-    /// A frozen game may never tick again, so commands that need a tick are answered as queued.
-    /// That is known only after a step, which has refused those that there was no room for.
-    fn release_queued(&mut self) {
-        if self.host.is_frozen() && !self.pending.is_empty() {
-            let text = "queued until the next `tick step` or `tick resume`";
-            let answer = Answer { queued: true, ..self.answer(text.into()) };
-            for (_, command) in self.pending.extract_if(.., |_, command| command.needs_tick) {
-                let _ = command.reply_to.send(Ok(answer.clone()));
-            }
         }
     }
 
     fn begin_chore(&mut self, ticket: Ticket, chore: Chore) {
         let (done, result) = tokio::sync::oneshot::channel();
         self.chores.spawn(async move { Some((ticket, result.await.ok()?)) });
-        let unsaved = |error: &StoreError| format!("cannot save, and will keep trying: {error}");
         match chore {
-            Chore::Save => self.saver.then(move |store| {
-                let reply = store.map(|_| "saved".into()).map_err(unsaved);
-                let _ = done.send(ChoreResult::Finished(reply));
-            }),
-            Chore::Backup(file) => self.saver.then(move |store| {
-                let file = std::path::absolute(&file).unwrap_or(file);
-                let copied = store
-                    .map_err(unsaved)
-                    .and_then(|store| store.backup(&file).map_err(|error| error.to_string()));
-                let reply = copied.map(|()| format!("backed up to {}", file.display()).into());
-                let _ = done.send(ChoreResult::Finished(reply));
-            }),
+            Chore::Save => {
+                self.outputs.save(None, |reply| _ = done.send(ChoreResult::Finished(reply)))
+            }
+            Chore::Backup(file) => {
+                self.outputs.save(Some(file), |reply| _ = done.send(ChoreResult::Finished(reply)))
+            }
             Chore::Reload => {
                 let source = self.options.world.clone();
                 tokio::task::spawn_blocking(move || {
@@ -279,11 +201,10 @@ impl Driver {
                 });
             }
             Chore::Stop => {
-                if let Some(command) = self.pending.remove(&ticket) {
-                    self.awaiting_stop.push(command.reply_to);
-                }
+                self.awaiting_stop.extend(self.pending.take(ticket));
                 self.control.stop();
             }
+            Chore::Server(_) => self.host.finish(ticket, Err(NO_MATCHES.into())),
         }
     }
 
@@ -308,46 +229,6 @@ impl Driver {
         if self.steps.is_multiple_of(TICKS_PER_SECOND.into()) {
             self.network.count_traffic();
         }
-        self.metrics.players.set(self.host.online() as i64);
-    }
-
-    fn stop_if_empty(&mut self) {
-        if self.metrics.players.get() > 0 {
-            self.last_occupied = Some(Instant::now());
-        } else if let Some(last) = self.last_occupied
-            && let Some(limit) = self.options.stop_when_empty
-            && last.elapsed() >= limit
-        {
-            tracing::info!("everyone has left");
-            self.control.stop();
-        }
-    }
-}
-
-/// A game that has halted, and what is left to do once its network has gone.
-pub(super) struct Halted {
-    pub halt: Halt,
-    last_batch: Option<Batch>,
-    driver: Driver,
-}
-
-impl Halted {
-    /// Makes the last save and calls `release_folder`. Only then is `stop` answered, so that
-    /// whoever asked can start another server at once.
-    pub fn finish(self, release_folder: impl FnOnce()) -> Result<(), StoreError> {
-        let answer = self.driver.answer("stopped".into());
-        let Driver { network, saver, recorder, awaiting_stop, .. } = self.driver;
-        drop(network);
-        drop(recorder);
-        let saved = saver.finish(self.last_batch);
-        release_folder();
-        let reply = match &saved {
-            Ok(()) => Ok(answer),
-            Err(error) => Err(format!("stopped, but the last save failed: {error}")),
-        };
-        for reply_to in awaiting_stop {
-            let _ = reply_to.send(reply.clone());
-        }
-        saved
+        self.outputs.metrics.players.set(self.host.online() as i64);
     }
 }

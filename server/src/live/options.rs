@@ -5,6 +5,7 @@ use crate::{
 };
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -24,8 +25,18 @@ pub struct ServerOptions {
     pub play: Option<SocketAddr>,
     /// Whether anyone may watch without playing.
     pub spectators: bool,
-    /// A new file to record the game to.
+    /// A new file to record the game to or, with [`Self::matches`], a folder for a file of each.
     pub record: Option<PathBuf>,
+    /// The most matches to run at once. With `None` the server runs one game.
+    pub matches: Option<NonZeroUsize>,
+    /// The worlds beside [`Self::world`] that players may start a match of.
+    pub more_worlds: Vec<WorldSource>,
+    /// How long a match stays open once its last player has left.
+    pub close_empty_after: Duration,
+    /// A public key in PEM. With one, a login needs a ticket that was signed for it.
+    pub ticket_key: Option<PathBuf>,
+    /// The `aud` that a ticket must have. By default it is the certificate's fingerprint.
+    pub ticket_audience: Option<String>,
     /// The most connections, logged in or not. More are refused before their handshake.
     pub max_connections: usize,
     /// The most of those from one address: an IPv4 address or an IPv6 /64, other than loopback.
@@ -55,6 +66,11 @@ impl ServerOptions {
             play: None,
             spectators: false,
             record: None,
+            matches: None,
+            more_worlds: Vec::new(),
+            close_empty_after: Duration::from_secs(30),
+            ticket_key: None,
+            ticket_audience: None,
             max_connections: 4096,
             max_connections_per_address: 32,
             max_handshakes_per_address: 120,
@@ -89,6 +105,12 @@ pub enum ServeError {
     /// The certificate or its key is bad.
     #[error(transparent)]
     Certificate(#[from] CertificateError),
+    /// This file is not a key for tickets.
+    #[error("{}: {}", .0.display(), .1)]
+    TicketKey(PathBuf, String),
+    /// Two of the worlds for matches have this name.
+    #[error("two of the worlds are called `{0}`; give each a `name` of its own")]
+    SameWorld(String),
     /// A port is busy, or an address is not this machine's.
     #[error("cannot listen for {what} on {addr}: {error}; choose another address, or port 0")]
     Listen {
@@ -110,7 +132,7 @@ impl ServeError {
     pub fn may_pass(&self) -> bool {
         match self {
             Self::InUse(_) | Self::Listen { .. } | Self::Unsaved(_) => true,
-            Self::World(_) | Self::Restore(..) => false,
+            Self::World(_) | Self::Restore(..) | Self::TicketKey(..) | Self::SameWorld(_) => false,
             Self::Store(error) => matches!(error.fault, StoreFault::Disk(_)),
             Self::File(_, error) => is_passing(error),
             Self::Certificate(error) => error.io_error().as_ref().is_some_and(is_passing),

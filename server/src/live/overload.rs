@@ -2,7 +2,10 @@
 
 use secondwind_protocol::TICK;
 use std::time::Duration;
+use tokio::time::Instant;
 
+/// Late steps are made up for, unless they are later than this: the game would visibly race.
+const CATCH_UP: Duration = Duration::from_secs(1);
 /// A server with fewer players than this gains too little from shedding load.
 pub(super) const CROWD: usize = 128;
 /// A server is overloaded once it rests for less than this share of the time.
@@ -29,9 +32,17 @@ impl Overload {
         self.rested += span;
     }
 
-    /// Notes that steps have been skipped, which is overload without waiting for the average.
-    pub fn fell_behind(&mut self) {
-        self.rest = 0.0;
+    /// When the step that was `due` counts as having been due. Skipping steps is overload without
+    /// waiting for the average.
+    pub fn catch_up(&mut self, due: Instant, crowded: bool) -> Instant {
+        if due.elapsed() <= CATCH_UP {
+            return due;
+        }
+        tracing::warn!(behind = ?due.elapsed(), "cannot keep up; skipping steps");
+        if crowded {
+            self.rest = 0.0;
+        }
+        Instant::now()
     }
 
     /// Counts a step, and says whether the server is overloaded.
@@ -89,7 +100,7 @@ mod tests {
     #[test]
     fn skipping_steps_is_overload_at_once() {
         let mut overload = Overload::new();
-        overload.fell_behind();
+        overload.catch_up(Instant::now() - 2 * CATCH_UP, true);
         assert!(overload.is_overloaded_after_step(true));
     }
 }

@@ -1,10 +1,11 @@
 //! Every way in, under one set of limits. The host cannot tell them apart.
 
+use super::PacketSink;
 use super::admission::{Admission, ConnectionLimits};
 use super::quic_connections::QuicConnections;
 use super::web_connections::WebConnections;
+use crate::ConnId;
 use crate::metrics::Metrics;
-use crate::{ConnId, Host};
 use secondwind_protocol::Packet;
 use secondwind_protocol::quic::{Alarm, Endpoint, Wake};
 use std::sync::Arc;
@@ -50,7 +51,7 @@ impl Network {
     }
 
     /// Tells `host` of new connections, and of all that has arrived on any up to this moment.
-    pub fn receive(&mut self, host: &mut Host) {
+    pub fn receive(&mut self, host: &mut impl PacketSink) {
         self.quic.receive(host, &mut self.admission);
         self.web.receive(host, &mut self.admission);
     }

@@ -1,10 +1,11 @@
 //! The open QUIC connections, which the step reads and writes without ever waiting.
 
+use super::PacketSink;
 use super::admission::{Admission, Slot};
 use super::handshakes::{Arrival, Handshakes};
 use super::outcome;
+use crate::ConnId;
 use crate::metrics::Metrics;
-use crate::{ConnId, Host};
 use secondwind_protocol::quic::{Alarm, Connection, ConnectionKey, Endpoint, Wake};
 use secondwind_protocol::{Farewell, Goodbye, Name, Packet};
 use std::collections::BTreeMap;
@@ -74,7 +75,7 @@ impl QuicConnections {
     }
 
     /// Tells `host` of new connections, and of all that has arrived on any up to this moment.
-    pub fn receive(&mut self, host: &mut Host, admission: &mut Admission) {
+    pub fn receive(&mut self, host: &mut impl PacketSink, admission: &mut Admission) {
         self.read(LONGEST_READ_IN_A_STEP, admission);
         let arrivals = self.handshakes.take_arrivals(&mut self.endpoint, admission);
         for Arrival { key, slot, from } in arrivals {

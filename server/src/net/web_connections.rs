@@ -3,11 +3,12 @@
 //! TCP loses nothing, so a client that falls behind would get every old snapshot in turn. Its
 //! datagrams are dropped here instead, as a network would drop QUIC's.
 
+use super::PacketSink;
 use super::admission::{Admission, Slot};
 use super::outcome;
 use super::web_socket::{WebArrivals, WebSocket};
+use crate::ConnId;
 use crate::metrics::Metrics;
-use crate::{ConnId, Host};
 use secondwind_protocol::{Farewell, Goodbye, Name, Packet};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -47,7 +48,7 @@ impl WebConnections {
     }
 
     /// Tells `host` of new connections, and of all that has arrived on any.
-    pub(super) fn receive(&mut self, host: &mut Host, admission: &mut Admission) {
+    pub(super) fn receive(&mut self, host: &mut impl PacketSink, admission: &mut Admission) {
         for _ in 0..self.arrivals.len() {
             if let Ok(socket) = self.arrivals.try_recv() {
                 self.admit(socket, host, admission);
@@ -65,7 +66,7 @@ impl WebConnections {
         }
     }
 
-    fn admit(&mut self, socket: WebSocket, host: &mut Host, admission: &mut Admission) {
+    fn admit(&mut self, socket: WebSocket, host: &mut impl PacketSink, admission: &mut Admission) {
         match admission.admit(socket.from.into(), Instant::now()) {
             Ok(slot) => {
                 let id = host.connect_from(socket.from);
@@ -109,7 +110,7 @@ impl WebConnections {
 
 impl WebConnection {
     /// Returns why the connection has ended, if it has.
-    fn receive(&mut self, id: ConnId, host: &mut Host) -> Option<Goodbye> {
+    fn receive(&mut self, id: ConnId, host: &mut impl PacketSink) -> Option<Goodbye> {
         let health = self.socket.health();
         if health.backlog_bytes > BACKLOG_BYTES {
             return Some(Goodbye::new(Farewell::NotReading, "too much was left unread"));

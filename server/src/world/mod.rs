@@ -86,6 +86,17 @@ impl WorldSource {
         self
     }
 
+    /// The folder or the name, as it was given.
+    pub(crate) fn given(&self) -> &str {
+        &self.world
+    }
+
+    /// The same, in a form that finds it from any working folder.
+    pub(crate) fn absolute(&self) -> String {
+        let path = self.file().and_then(|file| std::path::absolute(file).ok());
+        path.map_or_else(|| self.world.clone(), |path| path.to_string_lossy().into_owned())
+    }
+
     /// Whether the world is one of those built in, which have no file to edit.
     pub fn is_built_in(&self) -> bool {
         self.file().is_none()

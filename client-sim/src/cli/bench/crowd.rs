@@ -178,7 +178,7 @@ impl Bot {
     }
 
     fn receive(&mut self, role: Role, sample: &mut Sample) -> Option<Goodbye> {
-        let needs_entities = self.watches() || matches!(role, Role::Player(Load::Battle));
+        let needs_entities = self.watches() || matches!(role, Role::Player(load) if load.fights());
         let mut ended = None;
         self.wire.receive(|mut packet| {
             match &mut packet {

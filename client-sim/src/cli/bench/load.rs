@@ -1,7 +1,8 @@
-//! The four loads: the world that each is played in, and what its bots do.
+//! The loads: the world that each is played in, and what its bots do.
 
 use secondwind_sim::protocol::movement::{Input, direction_of};
 use secondwind_sim::{Behaviour, Client};
+use secondwind_worlds::WORLDS;
 use std::f64::consts::{PI, TAU};
 use std::fmt::Write;
 
@@ -22,6 +23,8 @@ pub enum Load {
     Battle,
     /// Sprinting into new hills
     Explore,
+    /// Raiding `outpost` in squads of four, each in a match of its own
+    Raids,
 }
 
 /// `count` points that fill a disc evenly.
@@ -36,10 +39,20 @@ fn disc(count: u32, radius: f64) -> impl Iterator<Item = (f64, f64)> {
 impl Load {
     pub fn bots(self) -> u32 {
         match self {
-            Load::Spread | Load::Crowd => 1000,
+            Load::Spread | Load::Crowd | Load::Raids => 1000,
             Load::Battle => 200,
             Load::Explore => 100,
         }
+    }
+
+    /// How many matches the bots are spread over, if they do not share one game.
+    pub fn matches(self, bots: u32) -> Option<u32> {
+        (self == Load::Raids).then(|| bots.div_ceil(TEAM))
+    }
+
+    /// Whether every bot needs to know what is around it.
+    pub fn fights(self) -> bool {
+        matches!(self, Load::Battle | Load::Raids)
     }
 
     /// The `world.toml`. Joiners are dealt to the teams in turn, which is what places them.
@@ -49,6 +62,10 @@ impl Load {
             Load::Crowd => (bots.div_ceil(TEAM), 18.0),
             Load::Battle => (bots.div_ceil(TEAM), 8.0 * f64::from(bots).sqrt()),
             Load::Explore => (bots, 200.0 * f64::from(bots).sqrt()),
+            Load::Raids => {
+                let outpost = WORLDS.iter().find(|(name, _)| *name == "outpost");
+                return outpost.expect("it is built in").1.to_owned();
+            }
         };
         let (kind, y) = if self == Load::Explore { ("hills", 90) } else { ("flat", 64) };
         let mut text = format!(
@@ -78,7 +95,8 @@ impl Load {
         match self {
             Load::Spread => client.steer(Some(circle(12.0))),
             Load::Crowd => client.steer(Some(circle(2.5))),
-            Load::Battle if tick > 0 => {}
+            Load::Battle | Load::Raids if tick > 0 => {}
+            Load::Raids => _ = client.act(Behaviour::Squad.into()),
             Load::Battle => {
                 let medic = number.is_multiple_of(3);
                 client.act(if medic { Behaviour::Medic } else { Behaviour::Squad }.into());

@@ -14,10 +14,12 @@ use clap::value_parser;
 use crowd::{Crowd, Role, Sample};
 use load::Load;
 use process::{Cores, Metrics, Process};
-use secondwind_sim::protocol::TICKS_PER_SECOND;
+use secondwind::Admin;
+use secondwind_sim::protocol::{TICK, TICKS_PER_SECOND};
 use secondwind_sim::tally::percentile_ms;
 use serde::Serialize;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
 
@@ -25,6 +27,7 @@ use std::time::{Duration, Instant};
 const SETTLE: Duration = Duration::from_secs(6);
 /// The floor is steady, so it needs no longer than this.
 const FLOOR_SECONDS: u64 = 10;
+const NEW_MATCH_TRIES: u32 = 9;
 /// Bots that send less than this share of their inputs have not kept up.
 const KEPT_UP: f64 = 0.98;
 
@@ -58,12 +61,15 @@ impl Bench {
 pub struct Args {
     /// What the bots do
     load: Load,
-    /// How many join [default: 1000 for spread and crowd, 200 for battle, 100 for explore]
+    /// How many join [default: 1000 for spread, crowd and raids, 200 for battle, 100 for explore]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=10_000))]
     bots: Option<u32>,
     /// How long to measure for
     #[arg(long, value_name = "S", default_value_t = 20, value_parser = value_parser!(u64).range(1..=3600))]
     seconds: u64,
+    /// How many cores the server may use. Only raids has work for more than one
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..))]
+    cores: u16,
     /// Hide enemies behind walls, with `visibility.walls`
     #[arg(long)]
     walls: bool,
@@ -103,6 +109,17 @@ struct Figures {
     bots_cpu_percent: f64,
     bots_kept_up: bool,
     phase_ms: std::collections::BTreeMap<String, f64>,
+    #[serde(flatten)]
+    matches: Option<MatchFigures>,
+}
+
+/// What only `raids` measures.
+#[derive(Serialize)]
+struct MatchFigures {
+    matches: u32,
+    mb_per_match: f64,
+    new_match_ms: f64,
+    skipped_match_ticks: f64,
 }
 
 /// What a server and the bots did over the same stretch of time.
@@ -132,7 +149,8 @@ impl Args {
                 "The bots could not keep up, so the server had less to do than it should: do not use these figures."
             );
         }
-        let shed = figures.overloaded_ticks > 0.0;
+        let skipped = figures.matches.as_ref().is_some_and(|it| it.skipped_match_ticks > 0.0);
+        let shed = figures.overloaded_ticks > 0.0 || skipped;
         if shed {
             eprintln!("The server was overloaded, so it sent less than it should.");
         }
@@ -141,7 +159,7 @@ impl Args {
 
     async fn measure(self) -> anyhow::Result<Figures> {
         let bots = self.bots.unwrap_or(self.load.bots());
-        let cores = Cores::find()?;
+        let cores = Cores::find(self.cores.into())?;
         let folder = tempfile::tempdir()?;
         let me = std::env::current_exe()?;
         std::fs::write(folder.path().join("world.toml"), self.load.world(bots))?;
@@ -158,6 +176,10 @@ impl Args {
         if self.walls {
             serve.args(["--set", "rules.visibility.walls=true"]);
         }
+        if let Some(matches) = self.load.matches(bots) {
+            // The one to spare is for timing a new match.
+            serve.args(["--matches", &(matches + 1).to_string()]);
+        }
         // It stops by itself if this program is killed.
         let server = cores.start(serve.args(["--stop-when-empty", "30"]))?;
 
@@ -166,13 +188,26 @@ impl Args {
         let at_first = server.metrics()?;
         let mut crowd = Crowd::join(server.quic, bots, Role::Player(self.load)).await?;
         let join_seconds = began.elapsed().as_secs_f64();
-        let tps_while_joining = server.metrics()?.since(&at_first).total("ticks") / join_seconds;
+        let matches = self
+            .load
+            .matches(bots)
+            .map(|_| server.metrics())
+            .transpose()?
+            .map(|now| now.level("matches"));
+        let games = matches.unwrap_or(1.0).max(1.0);
+        // Matches open one by one, so while they do it is the server's own steps that are counted.
+        let joining = server.metrics()?.since(&at_first);
+        let tps_while_joining = joining.steps() / join_seconds;
         crowd.play(SETTLE, Sample::default()).await;
         eprintln!("measuring the server for {} s", self.seconds);
         let before = server.metrics()?;
         let played = Window::over(self.seconds, &server, &mut crowd).await?;
         let (counted, rss): (Metrics, _) =
             (server.metrics()?.since(&before), server.peak_rss_mb()?);
+        let new_match_ms = match matches {
+            Some(_) => time_new_match(&folder.path().join("data"), &mut crowd).await?,
+            None => 0.0,
+        };
         crowd.leave();
         for (why, count) in &crowd.logins.failures {
             eprintln!("{count} failed: {why}");
@@ -195,7 +230,7 @@ impl Args {
 
         let players = f64::from(joined.max(1));
         let player_seconds = players * played.seconds;
-        let ticks = counted.total("ticks");
+        let ticks = counted.total("ticks") / games;
         let sample = &played.sample;
         let nominal = |window: &Window| players * window.seconds * f64::from(TICKS_PER_SECOND);
         let round = |figure: f64| (figure * 1e4).round() / 1e4;
@@ -238,8 +273,36 @@ impl Args {
                 .phases()
                 .map(|(phase, seconds)| (phase, round(seconds * 1e3 / ticks)))
                 .collect(),
+            matches: match matches {
+                Some(matches) => Some(MatchFigures {
+                    matches: matches as u32,
+                    mb_per_match: round((rss - bare.peak_rss_mb()?) / games),
+                    new_match_ms: round(new_match_ms),
+                    skipped_match_ticks: counted.total("skipped_match_ticks"),
+                }),
+                None => None,
+            },
         })
     }
+}
+
+/// How long `match create` takes while the bots play on, as the median of a few tries.
+async fn time_new_match(data: &Path, crowd: &mut Crowd) -> anyhow::Result<f64> {
+    let admin = Admin::open(data)?;
+    let tries = tokio::task::spawn_blocking(move || {
+        let time_one = |_| {
+            let began = Instant::now();
+            admin.command("match create outpost --id timed")?;
+            let took = began.elapsed();
+            admin.command("match close timed")?;
+            anyhow::Ok(took)
+        };
+        (0..NEW_MATCH_TRIES).map(time_one).collect::<anyhow::Result<Vec<_>>>()
+    });
+    while !tries.is_finished() {
+        crowd.play(TICK, Sample::default()).await;
+    }
+    Ok(percentile_ms(&tries.await??, 50))
 }
 
 impl Window {

@@ -1,14 +1,17 @@
 //! A server in a process and on a core of its own, and what Linux and its metrics say of it.
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
 use std::process::{Child, Command, Stdio};
 
-/// The server's core and the bots'.
-pub struct Cores(usize, usize);
+/// The server's cores and the bots'.
+pub struct Cores {
+    server: Vec<usize>,
+    bots: usize,
+}
 
 /// Dropping it kills it.
 pub struct Process {
@@ -21,29 +24,28 @@ pub struct Process {
 pub struct Metrics(BTreeMap<String, f64>);
 
 impl Cores {
-    pub fn find() -> anyhow::Result<Self> {
+    /// Gives the server this many. It shares the bots' only if there are no others.
+    pub fn find(for_server: usize) -> anyhow::Result<Self> {
         let allowed = sched_getaffinity(None)?;
-        let mut cores = (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core));
+        let cores: Vec<usize> = (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)).collect();
+        let needed = for_server.max(2);
+        ensure!(cores.len() >= needed, "it needs {needed} cores, and has {}", cores.len());
         // The first and the last are the least likely to be two threads of one core.
-        cores
-            .next()
-            .zip(cores.next_back())
-            .map(|(server, bots)| Self(server, bots))
-            .context("it needs two cores")
+        Ok(Self { server: cores[..for_server].to_vec(), bots: cores[cores.len() - 1] })
     }
 
     /// Starts a server on its core, moves this thread to the bots', and waits for `ready`.
     pub fn start(&self, command: &mut Command) -> anyhow::Result<Process> {
-        let pin = |core| {
+        let pin = |cores: &[usize]| {
             let mut only = CpuSet::new();
-            only.set(core);
+            cores.iter().for_each(|&core| only.set(core));
             sched_setaffinity(None, &only)
         };
-        pin(self.0)?;
+        pin(&self.server)?;
         let log = tempfile::NamedTempFile::new()?;
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log.reopen()?).spawn()?;
-        pin(self.1)?;
+        pin(&[self.bots])?;
         let mut line = String::new();
         BufReader::new(child.stdout.take().context("no output")?).read_line(&mut line)?;
         let field =
@@ -108,6 +110,16 @@ impl Metrics {
     /// A counter, over all its labels.
     pub fn total(&self, name: &str) -> f64 {
         self.labelled(format!("{name}_total")).fold(0.0, |sum, (_, value)| sum + value)
+    }
+
+    /// How many steps the server has run.
+    pub fn steps(&self) -> f64 {
+        self.total_of("tick_seconds_count")
+    }
+
+    /// A gauge, over all its labels.
+    pub fn level(&self, name: &str) -> f64 {
+        self.labelled(format!("{name}{{")).fold(0.0, |sum, (_, value)| sum + value)
     }
 
     /// The upper edge of the histogram's bucket that holds this quantile.

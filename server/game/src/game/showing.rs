@@ -11,7 +11,9 @@ use crate::view::{self, Census, Parts, Scene};
 use crate::world::{Survey, TilePos};
 use secondwind_protocol::hud::{Card, ClosingRing, Lobby, NpcCard, Round, Status};
 use secondwind_protocol::state::NoSuchPath;
-use secondwind_protocol::{Blocks, ColumnPos, EntityId, EntityState, Name, OwnBody, Tick};
+use secondwind_protocol::{
+    Blocks, ColumnPos, EntityId, EntityState, Name, OwnBody, RoundStatus, Tick,
+};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -117,6 +119,11 @@ impl Game {
     /// The names of those who are online, or have a body or a place kept for them.
     pub fn present_names(&self) -> impl Iterator<Item = &Name> {
         self.field.players.present().map(Player::name)
+    }
+
+    /// How the round stands, without the cost of describing it.
+    pub fn round_status(&self) -> RoundStatus {
+        view::round::status(self.parts()).0
     }
 
     /// Whether the lobby is open.

@@ -14,7 +14,9 @@ pub(super) fn call_time(scoreboard: &mut Scoreboard, players: &Players, ctx: &mu
     }
     let mut standing = BTreeMap::<&Name, u32>::new();
     for player in players.holding_places() {
-        *standing.entry(player.team()).or_default() += u32::from(player.state().stands());
+        // A body that has been left behind wins nothing.
+        let counts = player.state().stands() && player.state().is_online();
+        *standing.entry(player.team()).or_default() += u32::from(counts);
     }
     let most = standing.values().copied().max();
     let leading = standing.iter().filter(|&(_, &count)| Some(count) == most);

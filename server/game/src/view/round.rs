@@ -55,7 +55,7 @@ pub(crate) fn free_places(game: Parts) -> Option<u32> {
 }
 
 /// The status, and when it ends if it is counting down.
-fn status(game: Parts) -> (RoundStatus, Option<Tick>) {
+pub(crate) fn status(game: Parts) -> (RoundStatus, Option<Tick>) {
     let (scoreboard, rules) = (&game.field.scoreboard, &game.config.rules);
     match scoreboard.state() {
         RoundState::Unstarted if rules.has_lobby() => (RoundStatus::Waiting, lobby::starts(game)),

@@ -1,0 +1,310 @@
+//! `serve --matches`: placing players, one set of accounts, saves, and matches that go wrong.
+
+use rustix::process::Signal;
+use secondwind::{Admin, Replay, Server, ServerOptions, WorldSource};
+use secondwind_protocol::Farewell;
+use secondwind_sim::Identity;
+use secondwind_tests::wire::{self, NETWORK};
+use secondwind_tests::{Player, Serve, finish, http_agent, program, run, until};
+use serde_json::{Value, json};
+use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::sync::{Arc, Mutex, mpsc};
+use tempfile::tempdir;
+
+/// Rounds for two.
+const DUOS: &str = "flat --set rules.preset=squad --set rules.admission.places=2";
+
+fn listing(server: &Serve) -> Value {
+    serde_json::from_str(&server.get("/api/matches").1).unwrap()
+}
+
+fn ids(listing: &Value) -> Vec<String> {
+    let matches = listing["matches"].as_array().unwrap();
+    matches.iter().map(|it| it["id"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn players_fill_one_match_after_another_and_come_back_to_their_own() {
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), &format!("{DUOS} --matches 2"));
+    // They all knock at once, so no match has yet said how many places it has left.
+    let players = ["ana", "bo", "cy", "di"].map(|name| Player::knock(&server, name));
+    until("all are in", || players.iter().all(|player| player.client().is_playing()));
+    let codes = players.each_ref().map(Player::match_code);
+    assert!(codes[0] != codes[1] || codes[0] != codes[2]);
+    assert_eq!(codes.iter().filter(|&code| *code == codes[0]).count(), 2);
+
+    let goodbye = Player::knock(&server, "ed").goodbye();
+    assert_eq!((goodbye.why, &*goodbye.text), (Farewell::Full, "the server has its 2 matches"));
+    let again = Player::join(&server, "di");
+    assert_eq!(
+        (again.match_code(), players[3].goodbye().why),
+        (codes[3].clone(), Farewell::Replaced)
+    );
+    again.sees("players.di.state", "alive");
+    assert_eq!(server.metric("matches{world=\"flat\"}"), 2.0);
+    assert!(!server.get("/metrics").1.contains(&codes[0]));
+}
+
+#[test]
+fn a_private_match_is_joined_only_by_its_code_and_closes_when_empty() {
+    let folder = tempdir().unwrap();
+    let flags = "flat --matches 3 --worlds arena --close-when-empty 0 --play 127.0.0.1:0";
+    let server = Serve::start(folder.path(), flags);
+    let ana = Player::join_with(&server, "ana", |it| it.in_world("arena").in_private_match());
+    let code = ana.match_code();
+    let bo = Player::join_with(&server, "bo", |it| it.in_match(&code.to_uppercase()));
+    assert_eq!(bo.client().view().briefing().world, "arena");
+    ana.sees("players.bo.team", "blue");
+    let _old_client = wire::say(&server, wire::hello(1, "cy"));
+    until("cy has a match", || ids(&listing(&server)).len() == 2);
+
+    let page = http_agent().get(format!("http://{}/matches", server.play.unwrap())).call();
+    let public: Value = page.unwrap().body_mut().read_json().unwrap();
+    assert_eq!((ids(&public).len(), &public["worlds"]), (1, &json!(["flat", "arena"])));
+    assert!(!public.to_string().contains(&code));
+    let goodbye = Player::knock_with(&server, "di", |it| it.in_world("/etc")).goodbye();
+    assert_eq!(goodbye.text, "there is no world `/etc`; there are flat, arena");
+
+    ana.client().quit();
+    bo.client().quit();
+    until("it closes", || !ids(&listing(&server)).contains(&code));
+    assert_eq!(
+        Player::knock_with(&server, "bo", |it| it.in_match(&code)).goodbye().why,
+        Farewell::NoSuchMatch
+    );
+}
+
+#[test]
+fn commands_events_logs_and_recordings_belong_to_a_match() {
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), "flat --matches 2 --record takes");
+    let ctl = |line: &str| run(folder.path(), &format!("ctl {line}"));
+    assert_eq!(ctl("match create flat --id one").ok().trim(), "one");
+    ctl("match create flat --id ONE").failed(1, &["there is a match `ONE` already"]);
+    ctl("match create nowhere").failed(1, &["no such world"]);
+    let authorization = format!("Bearer {}", server.token());
+    let url = format!("http://{}/api/matches", server.http);
+    let request = http_agent().post(&url).header("Authorization", &authorization);
+    assert_eq!(request.send_json(json!({ "world": "arena", "id": "two" })).unwrap().status(), 201);
+    ctl("match create flat").failed(1, &["has its 2 matches"]);
+
+    let ana = Player::join_with(&server, "ana", |it| it.in_match("one"));
+    let swarm = format!("swarm {} --bots 2 --seconds 0 --prefix bot --match two", server.quic);
+    finish(program("secondwind-sim").env("SECONDWIND_HOME", folder.path()).args(swarm.split(' ')))
+        .ok();
+    ctl("damage ana 500").failed(1, &["name one"]);
+    ctl("--match two damage ana 500").failed(1, &["ana"]);
+    ctl("--match three list").failed(1, &["no match `three`"]);
+    ctl("--match one damage ana 500").ok();
+    assert_eq!(ctl("match run one state players.ana.state").ok().trim(), "downed");
+    assert_eq!(server.get("/api/state?match=two&path=players.bot2.team").0, 200);
+    assert!(server.get("/api/scene?match=two").1.contains("\"world\":\"arena\""));
+    assert!(ctl("list").ok().contains("ana (match one)"));
+    let mut events = server.admin().events(0).unwrap().map(|event| event.unwrap().1);
+    assert_eq!(events.find(|record| record.event == "downed").unwrap().fields["match"], "one");
+    server.logged(&["downed", "match{id=\"one\"}"]);
+
+    let close =
+        || http_agent().delete(format!("{url}/one")).header("Authorization", &authorization);
+    assert_eq!([close().call().unwrap().status(), close().call().unwrap().status()], [204, 404]);
+    assert_eq!(ana.goodbye().why, Farewell::MatchClosed);
+    ctl("stop").ok();
+    let takes =
+        std::fs::read_dir(folder.path().join("takes")).unwrap().map(|file| file.unwrap().path());
+    let texts: Vec<String> = takes.map(|file| std::fs::read_to_string(file).unwrap()).collect();
+    let text = texts.iter().find(|text| text.contains("\"match\":\"one\"")).unwrap();
+    assert!(Replay::open(text.as_bytes()).is_ok() && texts.len() == 2);
+    std::fs::write(folder.path().join("one.jsonl"), text).unwrap();
+    assert!(run(folder.path(), "replay one.jsonl").ok().contains("verified"));
+}
+
+#[test]
+fn accounts_operators_bans_and_mutes_hold_in_every_match() {
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), "flat --matches 3");
+    let private = |name| Player::join_with(&server, name, Identity::in_private_match);
+    let (ana, bo) = (private("ana"), private("bo"));
+    let impostor = Player::on(
+        wire::dial(&server, &server.fingerprint).unwrap(),
+        &Identity::new("ana", [9; 32]),
+    );
+    assert_eq!(impostor.goodbye().why, Farewell::WrongSecret);
+
+    assert!(ana.act("say /mute bo").is_err());
+    server.ctl("op ana");
+    ana.act("say /mute bo").unwrap();
+    bo.is_told("you are muted");
+    assert!(bo.act("say hello").is_err());
+    ana.act("say /match list").unwrap();
+    ana.is_told("2 of 3 matches");
+    ana.act(&format!("say /match run {} state players.bo.state", bo.match_code())).unwrap();
+    ana.is_told("alive");
+    ana.act("say /ban bo").unwrap();
+    assert_eq!(bo.goodbye().why, Farewell::Kicked);
+    assert!(Player::knock(&server, "bo").goodbye().text.contains("banned"));
+}
+
+#[test]
+fn matches_come_back_after_a_kill_beside_the_game_from_before_them() {
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), "flat");
+    let _ana = Player::join(&server, "ana");
+    ["give ana arrow 7", "ban cy", "stop"].iter().for_each(|line| _ = server.ctl(line));
+    server.wait().ok();
+
+    let server = Serve::start(folder.path(), "flat --matches 3");
+    let ana = Player::join(&server, "ana");
+    assert_eq!(ana.match_code(), "main");
+    ana.sees("players.ana.items.arrow", 7);
+    assert!(Player::knock(&server, "cy").goodbye().text.contains("banned"));
+    server.ctl("match create arena --id gone");
+    server.ctl("match create outpost --id raid --private");
+    let _bo = Player::join_with(&server, "bo", |it| it.in_match("raid"));
+    let commands = [
+        "match run raid give bo arrow 3",
+        "match run main give ana arrow",
+        "match close gone",
+        "save",
+    ];
+    commands.iter().for_each(|line| _ = server.ctl(line));
+    drop(server);
+
+    let server = Serve::start(folder.path(), "flat --matches 3");
+    assert_eq!(ids(&listing(&server)), ["main", "raid"]);
+    until("both have started", || !listing(&server).to_string().contains("starting"));
+    let bo = Player::join(&server, "bo");
+    assert_eq!(bo.match_code(), "raid");
+    bo.sees("players.bo.items.arrow", 3);
+    server.ctl("stop");
+    server.wait().ok();
+    let db = rusqlite::Connection::open(folder.path().join("secondwind-data/flat.sqlite")).unwrap();
+    let count = "SELECT count(*) FROM rows WHERE shelf = 'match' AND key LIKE '1%'";
+    assert_eq!(
+        db.query_row(count, [], |row| row.get::<_, u32>(0)),
+        Ok(0),
+        "the closed match's rows"
+    );
+    drop(db);
+
+    let server = Serve::start(folder.path(), "flat");
+    assert_eq!(server.state("players.ana.items.arrow"), 8);
+    run(folder.path(), "ctl match list").failed(1, &["--matches"]);
+    assert_eq!(
+        Player::knock_with(&server, "bo", |it| it.in_match("raid")).goodbye().why,
+        Farewell::NoSuchMatch
+    );
+}
+
+#[test]
+fn a_match_that_is_frozen_slow_stuck_or_panics_leaves_the_others_playing() {
+    let folder = tempdir().unwrap();
+    let mut options = ServerOptions::new(WorldSource::new("flat"), folder.path().into());
+    options.bind = "127.0.0.1:0".parse().unwrap();
+    options.admin = options.bind;
+    options.matches = 5.try_into().ok();
+    let server = Server::start(options).unwrap();
+    let admin = Admin::open(folder.path()).unwrap();
+    let [well, frozen, slow, stuck, broken] =
+        ["well", "frozen", "slow", "stuck", "broken"].map(|name| {
+            admin.command(&format!("match create flat --id {name}")).unwrap();
+            let wire = wire::dial_at(server.quic_addr(), &server.fingerprint()).unwrap();
+            let player = Player::on(wire, &Identity::new(name, [7; 32]).in_match(name));
+            until("it can play", || player.client().is_playing());
+            player
+        });
+    // A look runs on the match's own thread, so it can stand in for a tick that does not return.
+    let hold = |code: &str| {
+        let (release, held) = mpsc::channel::<()>();
+        let control = server.control().in_match(code);
+        NETWORK.spawn(async move { control.look(move |_| held.recv()).await });
+        release
+    };
+    let (_held, release) = (hold("stuck"), hold("slow"));
+    admin.in_match("frozen").command("tick freeze").unwrap();
+    frozen.is_told("an operator has frozen this match");
+    let panicked = NETWORK
+        .block_on(server.control().in_match("broken").look(|_| -> () { panic!("on purpose") }));
+    assert!(panicked.is_err());
+    assert!(broken.goodbye().text.contains("has failed"));
+
+    let list = || admin.command("match list").unwrap().result.to_string();
+    until("it is seen to be slow", || list().contains("slow (flat, slow"));
+    let before = well.client().view().now();
+    until("the others tick on", || well.client().view().now().0 > before.0 + 10);
+    drop(release);
+    slow.is_told("running slowly");
+    assert!(stuck.goodbye().text.contains("stopped responding"));
+    assert!(list().contains("3 of 5 matches"), "{}", list());
+    server.stop().unwrap();
+}
+
+/// Stands in for the Agones sidecar, which has the list `matches`. Gives its port, the list, and the
+/// other calls.
+fn sidecar() -> (u16, Arc<Mutex<(Value, BTreeSet<String>, Vec<String>)>>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = listener.local_addr().unwrap().port();
+    let state = Arc::new(Mutex::new((json!("0"), BTreeSet::new(), Vec::new())));
+    let shared = state.clone();
+    std::thread::spawn(move || {
+        for stream in listener.incoming() {
+            let mut stream = BufReader::new(stream.unwrap());
+            let head = (&mut stream).lines().map(Result::unwrap).take_while(|it| !it.is_empty());
+            let head: Vec<String> = head.collect();
+            let length = head.iter().find_map(|line| line.strip_prefix("content-length: "));
+            let body = (&mut stream).take(length.map_or(0, |length| length.parse().unwrap()));
+            let body: Value = serde_json::from_reader(body).unwrap_or_default();
+            let (capacity, values, calls) = &mut *shared.lock().unwrap();
+            let value = || body["value"].as_str().unwrap().to_owned();
+            match head[0].trim_end_matches(" HTTP/1.1") {
+                "PATCH /v1beta1/lists/matches?updateMask=capacity" => {
+                    *capacity = body["capacity"].clone()
+                }
+                "POST /v1beta1/lists/matches:addValue" => assert!(values.insert(value())),
+                "POST /v1beta1/lists/matches:removeValue" => assert!(values.remove(&value())),
+                "GET /v1beta1/lists/matches" | "POST /health" | "PUT /metadata/annotation" => {}
+                call => calls.push(call.to_owned()),
+            }
+            let list = json!({ "capacity": capacity, "values": values });
+            write!(stream.get_mut(), "HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n{list}").unwrap();
+        }
+    });
+    (port, state)
+}
+
+#[test]
+fn under_agones_the_list_follows_the_matches_and_sigterm_lets_them_end() {
+    let (folder, (port, agones)) = (tempdir().unwrap(), sidecar());
+    let flags = format!("{DUOS} --set rules.round.restart_seconds=0.5 --matches 3 --agones {port}");
+    let server = Serve::start(folder.path(), &flags);
+    let values = || Vec::from_iter(agones.lock().unwrap().1.clone());
+    let calls = || agones.lock().unwrap().2.join(", ");
+    until("it is ready", || calls() == "POST /ready");
+    assert_eq!(agones.lock().unwrap().0, "3");
+
+    agones.lock().unwrap().1.extend(["booked".to_owned(), "not a code".to_owned()]);
+    until("the allocation has a match", || {
+        ids(&listing(&server)) == ["booked"] && values() == ["booked"]
+    });
+    until("it is allocated", || calls().ends_with("allocate"));
+    server.ctl("match close booked");
+    until("it is handed back", || {
+        values().is_empty() && calls().ends_with("allocate, POST /ready")
+    });
+    let ana = Player::join(&server, "ana");
+    let code = ana.match_code();
+    until("the match is listed", || values() == [code.clone()] && calls().ends_with("allocate"));
+
+    server.signal(Signal::TERM);
+    until("it has no capacity", || agones.lock().unwrap().0 == "0");
+    assert_eq!(Player::knock(&server, "bo").goodbye().why, Farewell::Stopping);
+    run(folder.path(), "ctl match create flat").failed(1, &["stopping"]);
+    assert_eq!(Player::join(&server, "ana").match_code(), code);
+    let ana = Player::join(&server, "ana");
+    server.ctl(&format!("match run {code} mission abandon"));
+    assert_eq!(ana.goodbye().why, Farewell::Stopping);
+    server.wait().ok();
+    assert!(calls().ends_with("allocate, POST /shutdown"), "{}", calls());
+}
