@@ -35,7 +35,15 @@ fn anyone_may_ask_who_is_here_and_what_they_may_type() {
 
 #[test]
 fn a_long_lobby_counts_those_whom_it_does_not_list() {
-    let mut sim = start("flat", &["rules.preset=squad", "rules.round.min_players=200", "border=32", "duel_room=[[1,64,1],[3,64,3]]"]);
+    let mut sim = start(
+        "flat",
+        &[
+            "rules.preset=squad",
+            "rules.round.min_players=200",
+            "border=32",
+            "duel_room=[[1,64,1],[3,64,3]]",
+        ],
+    );
     (1..=102).for_each(|number| sim.join(&format!("p{number}")).unwrap());
     let lobby = sim.view("p102").unwrap().lobby().unwrap();
     assert_eq!((lobby.players, lobby.members.len()), (102, 100));

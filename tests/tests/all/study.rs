@@ -42,14 +42,16 @@ fn a_study_compares_settings_and_repeats_exactly() {
 #[test]
 fn a_study_of_teams_says_who_wins_and_varies_one_side() {
     let folder = tempfile::tempdir().unwrap();
-    let line = "study arena --squad 4 --runs 2 --vary bots.red.count=1,3 --vary bots.red.skill=strong";
+    let line =
+        "study arena --squad 4 --runs 2 --vary bots.red.count=1,3 --vary bots.red.skill=strong";
     let table = sim(folder.path(), line).ok();
     assert!(table.contains("red wins, %") && !table.contains("cleared"), "{table}");
 
     let csv = std::fs::read_to_string(folder.path().join("study/study.csv")).unwrap();
     let rows: Vec<Vec<&str>> = csv.lines().map(|line| line.split(',').collect()).collect();
     let column = |name| rows[0].iter().position(|&title| title == name).unwrap();
-    let wins = |row: usize| ["win_percent_red", "win_percent_blue"].map(|name| rows[row][column(name)]);
+    let wins =
+        |row: usize| ["win_percent_red", "win_percent_blue"].map(|name| rows[row][column(name)]);
     assert_eq!([wins(1), wins(2)], [["0.000", "100.000"], ["100.000", "0.000"]], "{table}");
 }
 
