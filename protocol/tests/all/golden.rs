@@ -75,6 +75,10 @@ fn hello() -> Value {
     let hello = Hello { version: LATEST.number(), name: "ana".into(), secret };
     let mut profile = Profile::default();
     profile.display_name = Some("Анна ☃".into());
+    profile.match_code = Some("k7m2xq".into());
+    profile.world = Some("outpost".into());
+    profile.private = true;
+    profile.ticket = Some("head.claims.signature".into());
     json!({ "value": [hello, profile], "hex": hex::encode(&hello.frame_with(&profile)[4..]) })
 }
 

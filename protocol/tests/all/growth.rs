@@ -149,6 +149,14 @@ fn a_record_may_end_before_its_optional_fields_and_nowhere_else() {
 }
 
 #[test]
+fn a_profile_that_ends_after_spectate_asks_for_no_match_and_shows_no_ticket() {
+    let mut profile = Profile::default();
+    profile.display_name = Some("A".into());
+    profile.spectate = true;
+    assert_eq!(LATEST.decode(&[4, 1, 1, b'A', 1]), Ok(Some(profile)));
+}
+
+#[test]
 fn a_hello_may_have_no_profile_or_more_than_one_has_now() {
     let hello = Hello { version: LATEST.number(), name: "ana".into(), secret: [7; 32] };
     let mut profile = Profile::default();

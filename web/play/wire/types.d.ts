@@ -133,7 +133,8 @@ export type Message = { is: "Welcome"; value: { uuid: Uint8Array } }
   | { is: "Hurt"; value: Hurt }
   | { is: "Lobby"; value: Lobby | null }
   | { is: "Ring"; value: ClosingRing | null }
-  | { is: "Leaders"; value: Array<EntityId> };
+  | { is: "Leaders"; value: Array<EntityId> }
+  | { is: "Match"; value: string };
 
 export type Method = "gravestone" | "channel" | "self" | "item" | "skill" | "woke" | "stage" | "admin";
 
@@ -159,7 +160,7 @@ export type PingKind = "place" | "enemy" | "help";
 
 export type PlayerOption = "tap_revive" | "extended_bleed_out";
 
-export type Profile = { display_name: string | null; spectate: boolean };
+export type Profile = { display_name: string | null; spectate: boolean; match_code: string | null; world: string | null; private: boolean; ticket: string | null };
 
 export type Refusal = "out_of_bounds" | "out_of_reach" | "downed" | "dead" | "busy" | "revives_disabled" | "not_downed" | "bleeding" | "too_weak" | "dose_active" | "not_teammate" | "no_item" | "no_charges" | "not_allowed" | "not_operator" | "cooldown" | "no_target" | "occupied" | "round_full" | "unknown_request" | "round_underway" | "team_full";
 
