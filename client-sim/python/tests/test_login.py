@@ -1,17 +1,25 @@
-"""Logging in after a new certificate, and to a server that has no room."""
+"""Logging in after a new certificate, with a ticket, and to a server that has no room."""
 
 import asyncio
+import json
 import os
 import shutil
 import sqlite3
 import subprocess
+import time
+from base64 import urlsafe_b64encode
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+from cryptography.hazmat.primitives.serialization import (
+    Encoding,
+    NoEncryption,
+    PrivateFormat,
+    PublicFormat,
+)
 
 import secondwind
 from secondwind import Disconnected, WrongFingerprint, _keyring
@@ -87,6 +95,26 @@ async def test_a_proof_works_only_on_the_server_that_it_was_made_for(server, tmp
     monkeypatch.setenv("SECONDWIND_HOME", str(tmp_path / "stranger"))
     with pytest.raises(Disconnected, match=server.fingerprint):
         await visit(server)
+
+
+def sign(key, claims):
+    def encoded(data):
+        return urlsafe_b64encode(data).rstrip(b"=")
+
+    body = b".".join(encoded(json.dumps(part).encode()) for part in ({"alg": "EdDSA"}, claims))
+    return (body + b"." + encoded(key.sign(body))).decode()
+
+
+async def test_a_ticket_gives_the_name_and_the_match(tmp_path):
+    key, pem = Ed25519PrivateKey.generate(), tmp_path / "tickets.pem"
+    pem.write_bytes(key.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo))
+    with with_new_certificate(tmp_path, "--matches=2", f"--ticket-key={pem}") as server:
+        claims = {"sub": "ana", "match": "final", "aud": server.fingerprint}
+        ticket = sign(key, claims | {"exp": int(time.time()) + 600})
+        async with server.join("", ticket=ticket) as bot:
+            assert (bot.view.me.name, bot.view.match_code) == ("ana", "final")
+        with pytest.raises(Disconnected, match="bad_ticket"):
+            await visit(server)
 
 
 async def test_a_server_with_no_room_for_a_connection_is_reported_as_such(tmp_path):

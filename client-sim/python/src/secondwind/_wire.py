@@ -27,6 +27,10 @@ class Hello(NamedTuple):
 class Profile(Record):
     display_name: str | None
     spectate: bool
+    match_code: str | None
+    world: str | None
+    private: bool
+    ticket: str | None
 
 
 class RequestFrame(Record):
@@ -134,6 +138,10 @@ class Ring(Message):
 
 class Leaders(Message):
     ids: list[U32]
+
+
+class Match(Message):
+    code: str
 
 
 class ColumnPos(Record):

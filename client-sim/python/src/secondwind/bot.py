@@ -35,6 +35,10 @@ async def join(
     fingerprint: str | None = None,
     secret: bytes | None = None,
     display_name: str | None = None,
+    match: str | None = None,
+    world: str | None = None,
+    private: bool = False,
+    ticket: str | None = None,
 ) -> AsyncIterator["Bot"]:
     """Plays on the server at `HOST:PORT` until the `async with` ends.
 
@@ -42,6 +46,10 @@ async def join(
     is remembered. `secret` is 32 bytes that claim the name; without it, one is derived from the
     user's own. Both are kept in `$SECONDWIND_HOME`, or else `~/.secondwind`. `display_name` is what
     others should see the player called, in any script.
+
+    On a server of many matches, `match` is the code of the one to join. Without it the server
+    chooses one, of `world` if that is given, or with `private` starts one that only its code leads
+    to. `ticket` is a signed JWT, for a server that asks for one; its `sub` overrules `name`.
 
     In a world with a lobby it returns in the lobby, where the bot has no body until `view.lobby`
     is `None`.
@@ -52,7 +60,8 @@ async def join(
     if secret is not None and len(secret) != 32:
         raise ValueError(f"a secret must be 32 bytes, not {len(secret)}")
     host, port = await resolve(address)
-    async with log_in(host, port, name, pin, secret, _wire.Profile(display_name, False)) as link:
+    profile = _wire.Profile(display_name, False, match, world, private, ticket)
+    async with log_in(host, port, name, pin, secret, profile) as link:
         bot = Bot(link)
         await bot.sync()
         yield bot

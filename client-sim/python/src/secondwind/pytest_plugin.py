@@ -35,7 +35,14 @@ class Server:
         self._secret = secrets.token_bytes(32)
 
     def join(
-        self, name: str, *, display_name: str | None = None
+        self,
+        name: str,
+        *,
+        display_name: str | None = None,
+        match: str | None = None,
+        world: str | None = None,
+        private: bool = False,
+        ticket: str | None = None,
     ) -> AbstractAsyncContextManager[Bot]:
         """`secondwind.join` for this server. It leaves the user's own keyring alone."""
         return join(
@@ -44,6 +51,10 @@ class Server:
             fingerprint=self.fingerprint,
             secret=self._secret,
             display_name=display_name,
+            match=match,
+            world=world,
+            private=private,
+            ticket=ticket,
         )
 
     def command(self, line: str) -> Any:
@@ -64,7 +75,8 @@ class Server:
 def pytest_configure(config: pytest.Config) -> None:
     """Declares the marker."""
     config.addinivalue_line(
-        "markers", "secondwind(*settings, world='flat'): KEY=VALUE settings for secondwind_server"
+        "markers",
+        "secondwind(*settings, world='flat', matches=None): what secondwind_server plays",
     )
 
 
@@ -74,17 +86,21 @@ def secondwind_server(
 ) -> Iterator[Server]:
     """A fresh server, run from `$SECONDWIND_BIN` or else `secondwind` on PATH.
 
-    `@pytest.mark.secondwind("rules.preset=squad", world="flat")` chooses what it plays.
+    `@pytest.mark.secondwind("rules.preset=squad", world="flat")` chooses what it plays, and
+    `matches=3` makes it a server of up to that many.
     """
     wanted = os.environ.get("SECONDWIND_BIN") or "secondwind"
     program = shutil.which(wanted)
     if program is None:
         pytest.fail(f"cannot run {wanted}: put it on PATH, or set SECONDWIND_BIN", pytrace=False)
-    world, settings = "flat", []
+    world, matches, settings = "flat", None, []
     # The module's marks come first, so that the test's own win.
     for mark in reversed(list(request.node.iter_markers("secondwind"))):
         world = mark.kwargs.get("world", world)
+        matches = mark.kwargs.get("matches", matches)
         settings += [f"--set={setting}" for setting in mark.args]
+    if matches is not None:
+        settings.append(f"--matches={matches}")
 
     folder = tmp_path_factory.mktemp("secondwind")
     data, log, any_port = folder / "data", folder / "log", "127.0.0.1:0"

@@ -104,6 +104,8 @@ class View:
         """The phase that the closing ring is in, while there is one."""
         self.leaders: list[int] = []
         """The ids of those in the team who have asked its bots to stay with them."""
+        self.match_code: str | None = None
+        """The code by which others can join this match, on a server of many."""
         self._display_names: dict[int, str | None] = {}
         self._terrain = Terrain()
         self._own = Prediction(self._terrain.block)
@@ -174,6 +176,8 @@ class View:
                 self.ring = ring
             case _wire.Leaders(leaders):
                 self.leaders = leaders
+            case _wire.Match(code):
+                self.match_code = code
 
     def _add_cues(self, heard: _wire.Cues) -> None:
         # A datagram can come twice, and a tick has only one of these.

@@ -41,7 +41,8 @@ WorkKind = Literal["dig", "revive", "self_revive", "treat", "finish", "beacon", 
 # The QUIC close codes.
 Farewell = Literal[
     "quit", "lost", "stopping", "wrong_version", "bad_name", "wrong_secret", "replaced", "full",
-    "malformed", "flooding", "silent", "not_reading", "kicked",
+    "malformed", "flooding", "silent", "not_reading", "kicked", "bad_ticket", "no_such_match",
+    "match_closed",
 ]
 # fmt: on
 
