@@ -32,16 +32,19 @@ export class Game {
   #mustFaceTheAction = true;
   #updatedAt = performance.now();
   #input;
-  #onBegin;
+  #listener;
 
   /**
    * @param {ConstructorParameters<typeof Session>[0]} login
    * @param {{ input: Input, synth: Synth }} devices
-   * @param {{ onBegin: () => void, onClose: (goodbye: Goodbye) => void }} listener
+   * @param {object} listener
+   * @param {(code: string) => void} listener.onMatch Only a server of many names the match.
+   * @param {() => void} listener.onBegin
+   * @param {(goodbye: Goodbye) => void} listener.onClose
    */
-  constructor(login, { input, synth }, { onBegin, onClose }) {
+  constructor(login, { input, synth }, listener) {
     this.#input = input;
-    this.#onBegin = onBegin;
+    this.#listener = listener;
     this.sounds = new Sounds(synth);
     /** @type {Session} */
     this.session = new Session(login, {
@@ -49,7 +52,7 @@ export class Game {
       onMessage: (message) => this.#hear(message),
       onCue: (cue) => this.#hearCue(cue),
       onSnapshot: () => this.update(),
-      onClose,
+      onClose: listener.onClose,
     });
     this.view = this.session.view;
     this.actions = new Actions(this.session, input, this.camera, {
@@ -72,7 +75,7 @@ export class Game {
     if (!this.hasBegun) {
       this.hasBegun = true;
       this.sendOptions();
-      this.#onBegin();
+      this.#listener.onBegin();
     }
     if (this.#mustFaceTheAction) this.#faceTheAction();
     this.#input.turn(seconds);
@@ -122,6 +125,7 @@ export class Game {
   /** @param {Wire.Message} message */
   #hear({ is, value }) {
     if (is === "Event" && this.view.isReady) this.#hearEvent(value.event);
+    else if (is === "Match") this.#listener.onMatch(value);
     else if (is === "Hurt") this.news.hurts.add(value);
     else if (is === "Notice") this.news.chat.add({ speaker: null, text: value, tone: "warn" });
   }

@@ -1,5 +1,12 @@
 // The page as a whole: joining and rejoining, the menus, and the loop that draws each frame.
 
+import {
+  isSpectator,
+  linkedMatch,
+  setLinkedMatch,
+  takeTicket,
+  ticketNamesMatch,
+} from "./address.js";
 import { Input } from "./controls/input.js";
 import { Game } from "./game.js";
 import { byId, patch } from "./hud/dom.js";
@@ -8,26 +15,31 @@ import { Meter } from "./meter.js";
 import { Lens } from "./render/lens.js";
 import { Renderer } from "./render/renderer.js";
 import { ChatBox } from "./screens/chat.js";
-import { JoinScreen, goodbyeText } from "./screens/join.js";
+import { JoinScreen, byCode, goodbyeText } from "./screens/join.js";
 import { LobbyScreen } from "./screens/lobby.js";
 import { Menu } from "./screens/menu.js";
+import { ShareBox } from "./screens/share.js";
 import { Synth } from "./sound/synth.js";
-import { accountFor, changeSettings, tab } from "./storage.js";
+import { accountFor, changeSettings, noAccount, tab } from "./storage.js";
 
 /** @import { Command } from "./controls/input.js" */
+/** @import { MatchChoice } from "./screens/join.js" */
 /** @import { Goodbye } from "./wire/link.js" */
 /** @import { Lobby } from "./wire/types.js" */
 
 /** After these goodbyes the page joins again by itself, with these pauses between its tries. */
 const PASSING = ["lost", "silent", "stopping", "not_reading"];
 const REJOIN_SECONDS = [0.5, 1, 1, 2, 2, 2, 3, 3, 5, 5, 5, 10, 10, 10];
+/** After these there is no match to go back to, so the page offers the others. */
+const OUT_OF_MATCH = ["quit", "no_such_match", "match_closed"];
+/** After these a ticket is of no more use. A server that takes none refuses the empty name. */
+const TICKET_REFUSED = ["bad_ticket", "bad_name"];
 /** The card of rules shows for this long after joining, unless the player hides it. */
 const RULES_MS = 20_000;
 
 export class Page {
   /** @type {Game | null} */
   #game = null;
-  #isSpectator = new URLSearchParams(location.search).has("spectate");
   #synth = new Synth();
   #meter = new Meter();
   #hud = byId("hud", HTMLElement);
@@ -36,6 +48,7 @@ export class Page {
     send: (request) => this.#game?.actions.send(request),
     onMenu: () => this.#openMenu(),
   });
+  #shareBoxes = [new ShareBox("lobby"), new ShareBox("menu")];
   /** Whether it was the lobby that last freed the mouse, and not the player with Escape. */
   #lobbyFreedMouse = false;
   #rulesUntil = 0;
@@ -57,11 +70,11 @@ export class Page {
       onPress: (command) => this.#press(command),
       onSlot: (slot) => this.#game?.view.hasBody && this.#game.actions.choose(slot),
     });
-    this.#joinScreen = new JoinScreen(this.#isSpectator, (name) => {
-      if (!this.#isSpectator) changeSettings({ name });
+    this.#joinScreen = new JoinScreen((name, choice) => {
+      if (name) changeSettings({ name });
       void this.#input.captureMouse();
       this.#joinScreen.wait("Joining…");
-      this.#join(name, []);
+      this.#join(name, choice, []);
     });
     this.#menu = new Menu({
       onResume: () => this.#resume(),
@@ -82,12 +95,18 @@ export class Page {
       if (this.#game?.hasBegun && !this.#lobbyFreedMouse) this.#openMenu();
       this.#lobbyFreedMouse = false;
     });
+    // A link that differs only in its ticket does not load the page again by itself.
+    addEventListener("hashchange", () => location.hash.includes("ticket=") && location.reload());
     const name = tab.playingAs;
-    if (name === null) {
+    // A ticket may soon expire, so it is used at once if there is nothing to choose.
+    if (takeTicket() && (ticketNamesMatch() || linkedMatch() !== null)) {
+      this.#joinScreen.wait("Joining…");
+      this.#join("", byCode(linkedMatch()), []);
+    } else if (name === null) {
       this.#joinScreen.ask("");
     } else {
       this.#joinScreen.wait("Joining again…");
-      this.#join(name, []);
+      this.#join(name, byCode(linkedMatch()), []);
     }
     this.#frame();
   }
@@ -99,17 +118,27 @@ export class Page {
 
   /**
    * @param {string} typed
+   * @param {MatchChoice} choice
    * @param {number[]} pauses The seconds to wait before each further try, if this one fails.
    */
-  #join(typed, pauses) {
-    const spectate = this.#isSpectator;
-    const account = spectate ? { name: "", secret: Array(32).fill(0) } : accountFor(typed);
-    const display_name = spectate || account.name === typed ? null : typed;
-    const login = { ...account, profile: { display_name, spectate } };
+  #join(typed, choice, pauses) {
+    const { ticket } = tab;
+    const hasAccount = !isSpectator && ticket === null;
+    const account = hasAccount ? accountFor(typed) : noAccount();
+    const display_name = hasAccount && account.name !== typed ? typed : null;
+    const profile = { display_name, spectate: isSpectator, ticket, ...choice };
+    for (const box of this.#shareBoxes) box.show(null);
     this.#game = new Game(
-      login,
+      { ...account, profile },
       { input: this.#input, synth: this.#synth },
       {
+        onMatch: (code) => {
+          // Every later join goes by the address, so none can make a second private match.
+          setLinkedMatch(code);
+          for (const box of this.#shareBoxes) box.show(code);
+          // A frozen match lets nobody in until it runs again.
+          this.#joinScreen.wait(`Waiting for match ${code} to let you in…`);
+        },
         onBegin: () => {
           if (tab.playingAs === null) this.#rulesUntil = performance.now() + RULES_MS;
           tab.playingAs = typed;
@@ -136,9 +165,11 @@ export class Page {
     patch(this.#hud, []);
     if (pause !== undefined && PASSING.includes(goodbye.why)) {
       this.#joinScreen.wait(`${goodbyeText(goodbye)} Joining again…`);
-      setTimeout(() => this.#join(typed, later), 1000 * pause);
+      setTimeout(() => this.#join(typed, byCode(linkedMatch()), later), 1000 * pause);
     } else {
       tab.playingAs = null;
+      if (OUT_OF_MATCH.includes(goodbye.why)) setLinkedMatch(null);
+      if (TICKET_REFUSED.includes(goodbye.why)) tab.ticket = null;
       this.#joinScreen.ask(goodbyeText(goodbye));
     }
   }
@@ -152,7 +183,7 @@ export class Page {
       this.#rulesUntil = performance.now() < this.#rulesUntil ? 0 : Infinity;
     } else if (command === "figures") {
       this.#showsFigures = !this.#showsFigures;
-    } else if ((command === "chat" || command === "teamChat") && !this.#isSpectator) {
+    } else if ((command === "chat" || command === "teamChat") && !isSpectator) {
       this.#input.releaseAll();
       this.#chat.open(command === "teamChat");
     } else {

@@ -1,4 +1,4 @@
-// What the browser remembers: the player's settings, their accounts, and who this tab plays as.
+// What the browser remembers: the player's settings, their accounts, and this tab's login.
 
 import { limits } from "./wire/schema.js";
 
@@ -45,9 +45,19 @@ export function changeSettings(changes) {
   save("localStorage", "settings", Object.assign(settings, changes));
 }
 
-/** The name that this tab was playing under before it was reloaded. */
+/** @type {string | null} */
+let ticket = load("sessionStorage", "ticket");
+
+/** What this tab needs to come back after a reload. */
 export const tab = {
-  /** @returns {string | null} */
+  get ticket() {
+    return ticket;
+  },
+  set ticket(newer) {
+    ticket = newer;
+    save("sessionStorage", "ticket", ticket);
+  },
+  /** @returns {string | null} The name that it was playing under at this address. */
   get playingAs() {
     return load("sessionStorage", `playing${location.search}`);
   },
@@ -74,6 +84,12 @@ export function accountFor(typed) {
   save("localStorage", key, account);
   return account;
 }
+
+/**
+ * For a spectator, or the holder of a ticket. The server does not ask who they say they are.
+ * @returns {Account}
+ */
+export const noAccount = () => ({ name: "", secret: randomBytes(32) });
 
 /**
  * An account's name must be plain ASCII. Anything else becomes a display name, over an account

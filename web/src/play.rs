@@ -6,6 +6,7 @@ macro_rules! files {
 
 /// Each file's path and contents.
 pub const FILES: &[(&str, &str)] = files![
+    "address.js",
     "controls/actions.js",
     "controls/input.js",
     "game.js",
@@ -71,7 +72,9 @@ pub const FILES: &[(&str, &str)] = files![
     "screens/chat.js",
     "screens/join.js",
     "screens/lobby.js",
+    "screens/matches.js",
     "screens/menu.js",
+    "screens/share.js",
     "sound/sounds.js",
     "sound/synth.js",
     "start.js",
@@ -79,11 +82,13 @@ pub const FILES: &[(&str, &str)] = files![
     "style/base.css",
     "style/hud.css",
     "style/lobby.css",
+    "style/matches.css",
     "style/screens.css",
     "wire/bytes.js",
     "wire/codec.js",
     "wire/datagram.js",
     "wire/link.js",
+    "wire/listing.js",
     "wire/lz4.js",
     "wire/schema.js",
 ];

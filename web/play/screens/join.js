@@ -1,11 +1,22 @@
-// The first screen: it asks for a name, and says why a join failed or a game ended.
+// The first screen: it asks for a name and, on a server of many, for a match. It also says why a
+// join failed or a game ended.
 
-import { byId } from "../hud/dom.js";
-import { capital } from "../hud/words.js";
-import { settings } from "../storage.js";
+import { isSpectator, linkedMatch, setLinkedMatch, ticketNamesMatch } from "../address.js";
+import { byId, h, patch } from "../hud/dom.js";
+import { capital, spaced } from "../hud/words.js";
+import { settings, tab } from "../storage.js";
+import { fetchListing } from "../wire/listing.js";
 import { limits } from "../wire/schema.js";
+import { MatchList } from "./matches.js";
 
 /** @import { Goodbye } from "../wire/link.js" */
+/** @import { Listing } from "../wire/listing.js" */
+/** @import { Profile } from "../wire/types.js" */
+
+/** @typedef {Pick<Profile, "match_code" | "world" | "private">} MatchChoice */
+
+const REFRESH_MS = 3000;
+const VERB = isSpectator ? "Watch" : "Join";
 
 /** @type {Record<string, string>} These are plainer than the server's own reasons, or have none. */
 const GOODBYES = {
@@ -19,44 +30,77 @@ const GOODBYES = {
   wrong_version: "This page is from another version of the server. Reload it.",
 };
 
-/** @type {(goodbye: Goodbye) => string} */
-export const goodbyeText = ({ why, reason }) =>
-  GOODBYES[why] ?? `${capital(reason || "the server closed the connection")}.`;
+/** @type {Record<string, string>} What to do next. It follows the server's own reason. */
+const ADVICE = {
+  bad_ticket: "Get a new link from the site that sent you here.",
+  no_such_match: "Choose another.",
+  match_closed: "Choose another to play on.",
+};
+
+/** @param {Goodbye} goodbye */
+export function goodbyeText({ why, reason }) {
+  const said = capital(reason.replaceAll("`", "") || "the server closed the connection");
+  return GOODBYES[why] ?? `${said}. ${ADVICE[why] ?? ""}`.trimEnd();
+}
+
+/** @type {(code: string | null) => MatchChoice} With no code, the server chooses. */
+export const byCode = (code) => ({ match_code: code, world: null, private: false });
 
 export class JoinScreen {
   #screen = byId("join", HTMLFormElement);
   #name = byId("name", HTMLInputElement);
   #button = byId("enter", HTMLButtonElement);
   #message = byId("message", HTMLElement);
+  #world = byId("world-choice", HTMLSelectElement);
+  #code = byId("code", HTMLInputElement);
+  #list = new MatchList();
+  /** @type {Listing | null | undefined} Null on a server of one game, and undefined until known. */
+  #listing;
+  #isStale = false;
+  #isAsking = false;
 
-  /**
-   * @param {boolean} isSpectator
-   * @param {(name: string) => void} onJoin
-   */
-  constructor(isSpectator, onJoin) {
+  /** @param {(name: string, choice: MatchChoice) => void} onJoin */
+  constructor(onJoin) {
     this.#name.maxLength = limits.DISPLAY_NAME_CHARS;
     // The player may have begun to type while the page was loading.
     this.#name.value ||= settings.name;
-    this.#name.required = !isSpectator;
-    byId("name-field", HTMLElement).hidden = isSpectator;
-    this.#button.textContent = isSpectator ? "Watch" : "Play";
     this.#screen.addEventListener("submit", (event) => {
       event.preventDefault();
-      onJoin(this.#name.value.trim());
+      const choice = this.#choiceOf(event.submitter);
+      if (choice.match_code === "") this.#code.focus();
+      else onJoin(this.#name.required ? this.#name.value.trim() : "", choice);
     });
+    // Enter would press the form's first button, which pays no heed to the code.
+    this.#code.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault();
+      byId("enter-code", HTMLButtonElement).click();
+    });
+    this.#world.addEventListener("change", () => this.#draw());
+    byId("all-matches", HTMLButtonElement).addEventListener("click", () => {
+      tab.playingAs = null;
+      setLinkedMatch(null);
+      // A fresh page also gives up a join that is under way, and any tries that would follow it.
+      if (this.#isAsking) this.ask("");
+      else location.reload();
+    });
+    patch(byId("enter-code", HTMLButtonElement), [VERB]);
+    byId("enter-private", HTMLButtonElement).hidden = isSpectator;
+    void this.#keepListing();
   }
 
   /** @param {string} message What went wrong, if anything. */
   ask(message) {
+    this.#isAsking = true;
     this.#show(message, "bad");
-    this.#button.disabled = false;
     this.#name.focus();
+    if (this.#listing) void this.#refresh();
   }
 
   /** @param {string} message */
   wait(message) {
+    this.#isAsking = false;
     this.#show(message, "");
-    this.#button.disabled = true;
   }
 
   hide() {
@@ -68,5 +112,66 @@ export class JoinScreen {
     this.#screen.hidden = false;
     this.#message.textContent = message;
     this.#message.className = tone;
+    this.#draw();
+  }
+
+  /**
+   * @param {HTMLElement | null} button
+   * @returns {MatchChoice}
+   */
+  #choiceOf(button) {
+    if (button instanceof HTMLButtonElement && button.name === "match") return byCode(button.value);
+    if (button?.id === "enter-code") return byCode(this.#code.value.trim());
+    if (!this.#offersChoice) return byCode(linkedMatch());
+    return { match_code: null, world: this.#world.value, private: button?.id === "enter-private" };
+  }
+
+  get #offersChoice() {
+    return Boolean(this.#listing) && linkedMatch() === null && !ticketNamesMatch();
+  }
+
+  async #keepListing() {
+    await this.#refresh();
+    while (this.#listing !== null) {
+      await new Promise((wake) => setTimeout(wake, REFRESH_MS));
+      if (this.#isAsking && !document.hidden) await this.#refresh();
+    }
+  }
+
+  async #refresh() {
+    const listing = await fetchListing();
+    this.#isStale = listing === undefined;
+    if (listing !== undefined) this.#listing = listing;
+    this.#draw();
+  }
+
+  #draw() {
+    const listing = this.#listing;
+    const linked = listing && !ticketNamesMatch() && linkedMatch();
+    const play = isSpectator ? "Watch" : "Play";
+    const any = this.#offersChoice ? `${play} any match` : play;
+    patch(this.#button, [linked ? `${VERB} match ${linked}` : any]);
+    this.#button.disabled = !this.#isAsking;
+    this.#name.required = !isSpectator && tab.ticket === null;
+    byId("name-field", HTMLElement).hidden = !this.#name.required;
+    byId("all-matches", HTMLElement).hidden = !linked;
+    for (const id of ["world-field", "other-ways", "match-list"]) {
+      const part = byId(id, HTMLFieldSetElement);
+      part.hidden = !this.#offersChoice;
+      part.disabled = !this.#isAsking;
+    }
+    if (!listing) return;
+    const options = listing.worlds.map((value) => h("option", { value }, capital(spaced(value))));
+    patch(this.#world, options);
+    patch(byId("match-warning", HTMLElement), [this.#warning(listing)]);
+    this.#list.show(listing, this.#world.value, VERB);
+  }
+
+  /** @param {Listing} listing */
+  #warning({ tickets, draining, free }) {
+    if (this.#isStale) return "The server does not answer, so this list may be old.";
+    if (tickets && tab.ticket === null) return "This server needs a link with a ticket in it.";
+    if (draining) return "The server is about to stop, and starts no new match.";
+    return free === 0 && "The server has no room for a new match.";
   }
 }

@@ -37,6 +37,7 @@ function listen() {
 /** Serves the page from the source, so that a change to it can be tried without a build. */
 function fromDisk(route) {
   const path = new URL(route.request().url()).pathname.replace(/\/$/, "/index.html");
+  if (path === "/matches") return route.continue();
   return route.fulfill({ path: fileURLToPath(new URL(`../../play${path}`, import.meta.url)) });
 }
 

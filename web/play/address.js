@@ -1,0 +1,51 @@
+// What the page's own address says: whether to watch, which match to join, and a ticket.
+
+import { tab } from "./storage.js";
+
+/** @type {(name: string) => string | null} */
+const queried = (name) => new URLSearchParams(location.search).get(name);
+
+export const isSpectator = queried("spectate") !== null;
+
+/** The code in `?match=CODE`. */
+export const linkedMatch = () => queried("match")?.trim() || null;
+
+/**
+ * Puts a match in the address, so that a reload comes back to it, or with null takes it out.
+ * @param {string | null} code
+ */
+export function setLinkedMatch(code) {
+  if (code === linkedMatch()) return;
+  const address = new URL(location.href);
+  if (code === null) address.searchParams.delete("match");
+  else address.searchParams.set("match", code);
+  history.replaceState(null, "", address);
+}
+
+/**
+ * The address at which a friend joins a match.
+ * @param {string} code
+ */
+export const linkTo = (code) => new URL(`?match=${encodeURIComponent(code)}`, location.href).href;
+
+/**
+ * Moves a ticket to the tab's storage from the address, where it would show in screenshots and
+ * shared links. Says whether there was one.
+ */
+export function takeTicket() {
+  const ticket = new URLSearchParams(location.hash.slice(1)).get("ticket");
+  if (!ticket) return false;
+  tab.ticket = ticket;
+  history.replaceState(null, "", location.pathname + location.search);
+  return true;
+}
+
+/** Whether the tab's ticket chooses the match. Only the server can tell whether it is genuine. */
+export function ticketNamesMatch() {
+  try {
+    const claims = tab.ticket?.split(".")[1].replaceAll("-", "+").replaceAll("_", "/");
+    return Boolean(claims && JSON.parse(atob(claims)).match);
+  } catch {
+    return false;
+  }
+}
