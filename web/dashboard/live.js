@@ -2,6 +2,7 @@
 
 // In milliseconds.
 const SCENE_EVERY = 100;
+const MATCHES_EVERY = 1000;
 const RETRY_AFTER = 1000;
 const TILE_LASTS = 1000;
 // A server that has hung keeps its connections open, so only silence gives it away.
@@ -15,6 +16,12 @@ const MOST_RECORDS = 2000;
 const HEALTHY_RATE = 19;
 
 const sleep = (time) => new Promise((wake) => setTimeout(wake, time));
+
+/** @param {string} name */
+const inFragment = (name) => new URLSearchParams(location.hash.slice(1)).get(name);
+
+/** The code of the match that is being watched, on a server of many. */
+let watched = null;
 
 /** The last two scenes, and when the later came. The map is drawn between them. */
 let film = null;
@@ -37,16 +44,62 @@ function askForToken(why) {
 
 /** Takes the token out of the address, where it would show in screenshots and bookmarks. */
 function findToken() {
-  const offered =
-    new URLSearchParams(location.hash.slice(1)).get("token") ?? sessionStorage.getItem("token");
-  history.replaceState(null, "", location.pathname);
+  const offered = inFragment("token") ?? sessionStorage.getItem("token");
+  const match = inFragment("match");
+  const fragment = match ? `#match=${encodeURIComponent(match)}` : "";
+  history.replaceState(null, "", location.pathname + fragment);
   if (!offered) askForToken("");
   else if (/^[!-~]+$/.test(offered)) useToken(offered);
   else askForToken("That token is wrong.");
 }
 
+/** Opens the match that the address names, or the list, and forgets all of the last match. */
+function followAddress() {
+  findToken();
+  const code = inFragment("match") || null;
+  if (code === watched) return;
+  [watched, film] = [code, null];
+  stream?.abort();
+  feed.show([]);
+  fetched.forEach((_, key) => map.terrain.forget(key));
+  fetched.clear();
+  map.follow("all");
+  byId("search").value = "";
+  showText(byId("link"), "");
+  showText(byId("answer"), "");
+  document.body.classList.add("blank");
+  byId("all-matches").hidden = code === null;
+  if (code === null) return openList();
+  matchList.close();
+  setText(byId("world"), code);
+}
+
+function openList() {
+  matchList.open();
+  stream?.abort();
+  fetchMatches().catch(matchesFailed);
+}
+
+/**
+ * The path that asks the same of the match that is being watched, if one is.
+ * @param {string} path
+ */
+function inMatch(path) {
+  if (watched === null) return path;
+  return `${path}${path.includes("?") ? "&" : "?"}match=${encodeURIComponent(watched)}`;
+}
+
 /** An answer that says no. Unlike the browser's own errors, its message is written for people. */
-class Refusal extends Error {}
+class Refusal extends Error {
+  /**
+   * @param {string} message
+   * @param {number} status
+   */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
 
 /**
  * Paths are relative, so that the page also works behind a proxy's prefix.
@@ -63,12 +116,13 @@ async function ask(path, { headers, signal = AbortSignal.timeout(PATIENCE), ...o
   });
   if (response.status === 401) {
     if (sent === token) askForToken("That token is wrong.");
-    throw new Refusal("That token is wrong.");
+    throw new Refusal("That token is wrong.", 401);
   }
   if (!response.ok) {
     // A proxy's own error page is not JSON.
     const body = await response.json().catch(() => null);
-    throw new Refusal(body?.error ?? `The server could not be reached (HTTP ${response.status}).`);
+    const why = body?.error ?? `The server could not be reached (HTTP ${response.status}).`;
+    throw new Refusal(why, response.status);
   }
   return response;
 }
@@ -79,8 +133,8 @@ async function keep(pause, job, failed) {
     try {
       if (token !== null && !document.hidden) await job();
       await sleep(pause);
-    } catch {
-      failed?.();
+    } catch (error) {
+      failed?.(error);
       await sleep(RETRY_AFTER);
     }
   }
@@ -90,7 +144,10 @@ async function keep(pause, job, failed) {
 const fetched = new Map();
 
 async function fetchScene() {
-  const to = await (await ask("api/scene")).json();
+  if (matchList.isOpen) return;
+  const asked = watched;
+  const to = await (await ask(inMatch("api/scene"))).json();
+  if (asked !== watched) return;
   const came = performance.now();
   film = {
     from: film?.to ?? to,
@@ -98,11 +155,40 @@ async function fetchScene() {
     came,
     gap: clamp(came - (film?.came ?? 0), 1, 3 * SCENE_EVERY),
   };
-  document.title = `${to.world} · Secondwind`;
-  setText(byId("world"), to.world);
+  const title = watched === null ? to.world : `${watched} · ${to.world}`;
+  document.title = `${title} · Secondwind`;
+  setText(byId("world"), title);
   showText(byId("link"), "");
-  document.body.classList.remove("stale");
+  document.body.classList.remove("stale", "blank");
   showPanels(to, to.tick);
+}
+
+/**
+ * A server of many answers 400 when no match is named, or when the named one is not there.
+ * @param {Error} error
+ */
+function sceneFailed(error) {
+  if (!(error instanceof Refusal && error.status === 400)) return lostTouch();
+  if (watched === null) return openList();
+  const news = film ? `Match ${watched} has closed.` : `There is no match ${watched}.`;
+  showText(byId("link"), news);
+  document.body.classList.add("stale");
+  // A later match may be given the same code.
+  fetched.forEach((tile) => (tile.revision = null));
+}
+
+async function fetchMatches() {
+  if (!matchList.isOpen) return;
+  matchList.show(await (await ask("api/matches")).json());
+  document.body.classList.remove("stale");
+}
+
+/** @param {Error} error */
+function matchesFailed(error) {
+  // The server runs one game after all.
+  if (error instanceof Refusal && error.status === 404) return matchList.close();
+  lostTouch();
+  setText(byId("match-totals"), byId("link").textContent);
 }
 
 function lostTouch() {
@@ -119,6 +205,7 @@ function lostTouch() {
 
 async function fetchTiles() {
   if (!film) return;
+  const asked = watched;
   const { border, terrain_revision: revision } = film.to;
   const isDue = ({ key }) => {
     const had = fetched.get(key);
@@ -130,7 +217,8 @@ async function fetchTiles() {
     .filter(isDue)
     .sort((a, b) => age(a) - age(b));
   for (const { x, z, key } of due.slice(0, 8)) {
-    const text = await (await ask(`api/terrain?x=${x}&z=${z}`)).text();
+    const text = await (await ask(inMatch(`api/terrain?x=${x}&z=${z}`))).text();
+    if (asked !== watched) return;
     if (text !== fetched.get(key)?.text) map.terrain.put(JSON.parse(text));
     fetched.set(key, { text, revision, when: performance.now() });
   }
@@ -148,18 +236,21 @@ let stream = null;
 
 /** Reads the stream by hand, because an `EventSource` cannot send the token. */
 async function followEvents() {
+  if (matchList.isOpen) return;
   stream = new AbortController();
   const request = { headers: { "Last-Event-ID": "0" }, signal: stream.signal };
-  const response = await ask("api/events", request);
+  const response = await ask(inMatch("api/events"), request);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let [records, unfinished, newestId] = [[], "", 0];
+  let [records, unfinished, happened] = [[], "", 0];
   feed.show(records);
   for (let read = await reader.read(); !read.done; read = await reader.read()) {
     // A blank line ends each message.
     const messages = (unfinished + read.value).split("\n\n");
     unfinished = messages.pop();
     for (const line of messages.flatMap((message) => message.split("\n"))) {
-      if (line.startsWith("id:")) newestId = Number(line.slice(3));
+      // Ids count from 1, so they also count what the server has dropped. But all matches share
+      // one count, so of one match's events only those that came can be counted.
+      if (line.startsWith("id:")) happened = watched ? happened + 1 : Number(line.slice(3));
       if (line.startsWith("data:")) records.push(JSON.parse(line.slice(5)));
     }
     const kept = new Set([
@@ -167,8 +258,7 @@ async function followEvents() {
       ...records.slice(-MOST_RECORDS),
     ]);
     records = records.filter((record) => kept.has(record));
-    // Ids count from 1, so they tell whether the server or this page has dropped any.
-    feed.show(records, records.length < newestId);
+    feed.show(records, records.length < happened);
   }
 }
 
@@ -189,7 +279,9 @@ async function fetchTickTime() {
   const times = earlier
     .map((from, n) => rate("spent", "steps", from, readings[n + 1]))
     .filter(Number.isFinite);
-  const tickRate = Math.round(rate("ticks", "when", earlier.slice(-3)[0], readings.at(-1)));
+  // A server of many adds up the ticks of all its matches, but steps them together.
+  const counter = watched !== null || matchList.isOpen ? "steps" : "ticks";
+  const tickRate = Math.round(rate(counter, "when", earlier.slice(-3)[0], readings.at(-1)));
   const tone = film?.to.frozen ? "" : tickRate < HEALTHY_RATE ? "warn" : "good";
   showPulse(tone, `${times.at(-1).toFixed(2)} ms`, String(tickRate), times);
 }
@@ -256,7 +348,7 @@ async function outcomeOf(command) {
     signal: null,
   };
   try {
-    const { result } = await (await ask("api/command", request)).json();
+    const { result } = await (await ask(inMatch("api/command"), request)).json();
     return ["", typeof result === "string" ? result : JSON.stringify(result, null, 2)];
   } catch (error) {
     if (error instanceof Refusal) return ["bad", error.message];
@@ -290,9 +382,10 @@ byId("login-form").onsubmit = (event) => {
   event.preventDefault();
   useToken(byId("token").value);
 };
-addEventListener("hashchange", findToken);
-findToken();
-keep(SCENE_EVERY, fetchScene, lostTouch);
+addEventListener("hashchange", followAddress);
+followAddress();
+keep(SCENE_EVERY, fetchScene, sceneFailed);
+keep(MATCHES_EVERY, fetchMatches, matchesFailed);
 keep(SCENE_EVERY, fetchTiles);
 keep(RETRY_AFTER, followEvents);
 keep(1000, fetchTickTime, forgetTickTime);

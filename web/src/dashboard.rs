@@ -9,7 +9,7 @@ pub const PAGE: &str = include_str!("../dashboard/page.html");
 pub const STYLE: &str = include_str!("../dashboard/style.css");
 
 macro_rules! scripts {
-    ($last:literal) => {
+    ($($own:literal),+) => {
         concat!(
             include_str!("../dashboard/scene.js"),
             include_str!("../dashboard/sentences.js"),
@@ -18,13 +18,13 @@ macro_rules! scripts {
             include_str!("../dashboard/map.js"),
             include_str!("../dashboard/panels.js"),
             include_str!("../dashboard/feed.js"),
-            include_str!($last),
+            $(include_str!($own)),+
         )
     };
 }
 
 /// The script that watches the server that the page came from.
-pub const LIVE_SCRIPT: &str = scripts!("../dashboard/live.js");
+pub const LIVE_SCRIPT: &str = scripts!("../dashboard/matches.js", "../dashboard/live.js");
 
 /// The script that plays the game that is stored in the page.
 pub const REPORT_SCRIPT: &str = scripts!("../dashboard/report.js");

@@ -76,6 +76,30 @@ fn open_dashboard(browser: &mut Browser, server: &Serve) {
 }
 
 #[test]
+fn the_dashboard_lists_matches_opens_one_and_says_when_it_closes() {
+    let Some(mut browser) = Browser::start("the match list's browser test") else { return };
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), "flat --matches 3");
+    server.ctl("match create flat --id east");
+    server.ctl("match create flat --id west --private");
+    let _ana = Player::join_with(&server, "ana", |it| it.in_match("west"));
+    open_dashboard(&mut browser, &server);
+    browser.sees("#match-totals", "2 of 3 matches");
+    browser.enter("#match-filter", "private");
+    browser.wait("$('#match-rows').children.length == 1");
+
+    browser.click_on("#match-rows a");
+    browser.sees("#squad", "ana");
+    browser.sees("#feed", "ana joined");
+    assert_eq!(browser.eval("location.hash"), "#match=west");
+    server.ctl("match close west");
+    browser.sees("#link", "Match west has closed");
+    browser.click_on("#all-matches");
+    browser.sees("#match-totals", "1 of 3 matches");
+    assert_eq!(browser.errors, [""; 0]);
+}
+
+#[test]
 fn watchers_are_listed_last_and_only_those_who_play_are_counted() {
     let Some(mut browser) = Browser::start("the watchers' browser test") else { return };
     let folder = tempdir().unwrap();
