@@ -3,7 +3,7 @@
 use crate::briefing::Briefing;
 use crate::requests::Requests;
 use crate::task::Task;
-use crate::{Action, ActionError, ActionId, Identity, View};
+use crate::{Action, ActionError, ActionId, Brain, Identity, View};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use secondwind_protocol::codec::{DecodeError, Frames};
@@ -36,6 +36,9 @@ pub struct Client {
     rng: Pcg32,
     actions: u64,
     task: Option<(ActionId, Task)>,
+    brain: Option<Box<dyn Brain>>,
+    /// The action that the brain chose, until another is started.
+    chosen: Option<Action>,
     steering: Option<Input>,
     /// Which way the owner has turned the player's head, in place of the way that they move.
     look: Option<Aim>,
@@ -73,6 +76,8 @@ impl Client {
             rng: Pcg32::seed_from_u64(seed),
             actions: 0,
             task: None,
+            brain: None,
+            chosen: None,
             steering: None,
             look: None,
             facing: 0,
@@ -103,12 +108,27 @@ impl Client {
         }
         if self.is_playing() && self.view.prediction.take_turn() {
             self.date_requests(None);
+            self.think();
             let wanted = self.advance();
             let still = Input { facing: self.facing, ..Input::default() };
             let input = self.steering.or(wanted).unwrap_or(still);
             self.facing = input.facing;
             let aim = self.look.unwrap_or(Aim::level(input.facing));
             self.view.prediction.push(&self.view.terrain, Controls::new(input, aim));
+        }
+    }
+
+    /// Has `brain` choose the client's actions from now on, or with `None` hands them back.
+    pub fn set_brain(&mut self, brain: Option<Box<dyn Brain>>) {
+        self.brain = brain;
+    }
+
+    fn think(&mut self) {
+        let Some(brain) = &mut self.brain else { return };
+        let action = brain.think(&self.view);
+        if self.task.is_none() || self.chosen.as_ref() != Some(&action) {
+            self.start(action.clone());
+            self.chosen = Some(action);
         }
     }
 
@@ -161,6 +181,7 @@ impl Client {
 
     fn start(&mut self, action: Action) -> ActionId {
         self.finish(Err(ActionError::Replaced));
+        self.chosen = None;
         self.actions += 1;
         let id = ActionId(self.actions);
         let release = match (self.requests.held(), &action) {
@@ -365,6 +386,7 @@ impl Client {
             Message::DisplayName(id, None) => {
                 view.display_names.remove(&id);
             }
+            Message::Line(line) => view.line = line,
             Message::Breath(ends) => view.breath = ends,
             Message::Following(teammate) => view.following = teammate,
             Message::Hurt(hurt) => view.show_hurt(hurt),

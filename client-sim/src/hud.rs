@@ -50,6 +50,8 @@ pub struct Hud {
     pub pads: Vec<Pad>,
     /// What to show across the screen, most pressing first.
     pub banners: Vec<Banner>,
+    /// The line of text that a script or an operator keeps there.
+    pub line: Option<String>,
     /// The team's pool of lives, if there is one.
     pub lives: Option<u32>,
     /// Whether the team has just been wiped, or the round lost.

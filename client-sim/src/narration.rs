@@ -87,6 +87,10 @@ pub fn narrate(event: &Event) -> Option<String> {
             format!("the ring closes to {radius:.0} blocks round x {x:.0}, z {z:.0}")
         }
         Event::WaveStarted { npcs } => format!("another wave comes, of {npcs}"),
+        Event::Banner { text, .. } => text.clone(),
+        Event::Told { player, text } => format!("to {player}: {text}"),
+        Event::ScriptLog { script, text } => format!("{script}: {text}"),
+        Event::ScriptFailed { script, text } => format!("{script} has been stopped: {text}"),
         _ => return None,
     };
     Some(escape_to_one_line(&line))

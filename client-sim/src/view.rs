@@ -42,6 +42,7 @@ pub struct View {
     /// The same for hits on the player.
     pub(crate) hurts: VecDeque<Hurt>,
     pub(crate) offers: Vec<Offer>,
+    pub(crate) line: Option<String>,
     pub(crate) breath: Option<Tick>,
     pub(crate) following: Option<EntityId>,
     pub(crate) display_names: BTreeMap<EntityId, String>,

@@ -1,34 +1,63 @@
-//! A program that embeds the server and adds a rule of its own: whoever revives a teammate is
-//! thanked, and given a bandage.
+//! A program that embeds the server and adds rules of its own: the downed take half damage, nobody
+//! may revive the same player twice running, and each rescue earns a bandage.
 //!
 //! Run `cargo run -p secondwind --example embed [WORLD]`, and join it as you would any server.
 
-use secondwind::protocol::{Event, Stamped};
-use secondwind::{Admin, AdminError, Server, ServerOptions, WorldSource};
+use secondwind::hooks::{Command, Decision, Hooks, Scope};
+use secondwind::protocol::{Event, LifeState, Name};
+use secondwind::{Server, ServerOptions, WorldSource};
+use std::sync::{Arc, mpsc};
+
+struct HouseRules {
+    /// Tells the rest of the program who has rescued whom, without making the tick wait for it.
+    rescues: mpsc::Sender<(Name, Name)>,
+}
+
+impl Hooks for HouseRules {
+    fn decide(&self, scope: &mut Scope, decision: &mut Decision) -> Result<(), String> {
+        match decision {
+            Decision::Damage { target, amount, .. }
+                if scope.player(target).is_some_and(|it| it.state == LifeState::Downed) =>
+            {
+                *amount /= 2.0;
+            }
+            Decision::Revive { player, by, .. }
+                if scope.recall(by).is_some_and(|last| *last == **player) =>
+            {
+                return Err(format!("it is someone else's turn to revive {player}"));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn hear(&self, scope: &mut Scope, event: &Event) {
+        if let Event::Revived { player, by: Some(rescuer), .. } = event
+            && rescuer != player
+        {
+            scope.remember(rescuer, &**player);
+            scope.command(Command::Say { text: vec![format!("Thank you, {rescuer}!")] });
+            scope.command(Command::Give {
+                player: rescuer.to_string(),
+                item: "bandage".into(),
+                count: 1,
+            });
+            let _ = self.rescues.send((rescuer.clone(), player.clone()));
+        }
+    }
+}
 
 fn main() -> anyhow::Result<()> {
     let world = WorldSource::new(&std::env::args().nth(1).unwrap_or("graveyard".into()));
-    let options = ServerOptions::new(world, "secondwind-data".into());
-    let data = options.data.clone();
+    let mut options = ServerOptions::new(world, "secondwind-data".into());
+    let (rescues, heard) = mpsc::channel();
+    options.hooks.push(Arc::new(HouseRules { rescues }));
     let server = Server::start(options)?;
     println!("players join at {}; stop with `secondwind ctl stop`", server.quic_addr());
 
-    // The rule runs beside the game, so it cannot slow a tick, and its commands are recorded and
-    // replayed like any others. The events end when the server stops.
-    let admin = Admin::open(&data)?;
-    for event in admin.events(0)? {
-        let (_id, record) = event?;
-        if let Event::Revived { player, by: Some(rescuer), .. } = Stamped::try_from(record)?.event
-            && rescuer != player
-        {
-            admin.command(&format!("say Thank you, {rescuer}!"))?;
-            match admin.command(&format!("give {rescuer} bandage")) {
-                Ok(_) => println!("{rescuer} earned a bandage for reviving {player}"),
-                // The game has moved on since the event, and their inventory may be full.
-                Err(AdminError::Refused(why)) => println!("no bandage for {rescuer}: {why}"),
-                Err(error) => return Err(error.into()),
-            }
-        }
+    // This ends when the server stops, and lets go of its hooks.
+    for (rescuer, player) in heard {
+        println!("{rescuer} earned a bandage for reviving {player}");
     }
     Ok(server.wait()?)
 }

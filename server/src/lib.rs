@@ -7,6 +7,9 @@
 //! - [`Server`] drives a host from a real clock and real sockets, and [`Admin`] is a client of its
 //!   HTTP API.
 //! - [`Replay`] plays a recording again.
+//! - [`hooks`] adds rules of your own.
+
+pub mod hooks;
 
 mod address;
 mod admin;
@@ -21,6 +24,7 @@ mod play;
 mod rate_limit;
 mod recording;
 mod reel;
+mod scripts;
 mod store;
 mod world;
 

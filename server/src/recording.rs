@@ -4,8 +4,9 @@
 //! holds no accounts, so no secret or hash of one. A line is whole or it is the last, so a
 //! recording that a kill cut short plays up to its last whole tick.
 
+use crate::scripts;
 use ring::digest::{SHA256, digest};
-use secondwind_game::{Game, Move, Order, Orders, RULES_VERSION, Report, Save, WorldConfig};
+use secondwind_game::{Game, Hooks, Move, Order, Orders, RULES_VERSION, Report, Save, WorldConfig};
 use secondwind_protocol::movement::Input;
 use secondwind_protocol::{EntityId, Name, Request, Stamped, Tick};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -58,6 +59,10 @@ enum Entry {
         hash: [u8; 8],
     },
     Reload(Arc<WorldConfig>),
+    /// The seed, if the reset gave one.
+    Reset(Option<u64>),
+    /// The names of the hooks in Rust that the game has from here on.
+    Hooks(Vec<String>),
 }
 
 fn write_line(out: &mut Vec<u8>, line: &impl Serialize) {
@@ -96,6 +101,14 @@ pub(crate) fn write_reload(out: &mut Vec<u8>, world: Arc<WorldConfig>) {
     write_line(out, &Entry::Reload(world));
 }
 
+pub(crate) fn write_reset(out: &mut Vec<u8>, seed: Option<u64>) {
+    write_line(out, &Entry::Reset(seed));
+}
+
+pub(crate) fn write_hooks(out: &mut Vec<u8>, hooks: &[Arc<dyn Hooks>]) {
+    write_line(out, &Entry::Hooks(hooks.iter().map(|hooks| hooks.name().to_owned()).collect()));
+}
+
 /// Why a recording does not play.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -128,6 +141,9 @@ pub enum ReplayError {
 pub struct Replay<R> {
     lines: Lines<R>,
     game: Game,
+    /// The hooks in Rust that the caller has given, and how many of them the game has so far.
+    added_hooks: Vec<Arc<dyn Hooks>>,
+    hooks_in_play: usize,
     rules_version: u32,
     hash: String,
 }
@@ -182,7 +198,24 @@ impl<R: BufRead> Replay<R> {
         let Header { world, save, .. } = lines.parse()?;
         world.validate().map_err(|why| lines.bad(why))?;
         let game = Game::restore(world, &save).map_err(|why| lines.bad(why))?;
-        Ok(Self { lines, game, rules_version, hash: String::new() })
+        let (added_hooks, hash) = (Vec::new(), String::new());
+        let mut replay = Self { lines, game, added_hooks, hooks_in_play: 0, rules_version, hash };
+        replay.start_hooks()?;
+        Ok(replay)
+    }
+
+    /// Gives it the hooks in Rust that the recorded game had. A recording holds its world's scripts,
+    /// but it cannot hold those.
+    #[must_use]
+    pub fn with_hooks(mut self, hooks: &[Arc<dyn Hooks>]) -> Self {
+        self.added_hooks.extend_from_slice(hooks);
+        self
+    }
+
+    fn start_hooks(&mut self) -> Result<(), ReplayError> {
+        let hooks = scripts::start(self.game.config(), &self.added_hooks[..self.hooks_in_play]);
+        self.game.set_hooks(hooks.map_err(|why| self.lines.bad(why))?);
+        Ok(())
     }
 
     /// The recording's rules version and this build's, if they differ. It then plays under this
@@ -198,6 +231,21 @@ impl<R: BufRead> Replay<R> {
                 Entry::Reload(world) => {
                     world.validate().map_err(|why| self.lines.bad(why))?;
                     self.game.reconfigure(world).map_err(|why| self.lines.bad(why))?;
+                    self.start_hooks()?;
+                }
+                Entry::Reset(seed) => {
+                    self.game = self.game.afresh(seed).map_err(|why| self.lines.bad(why))?;
+                    self.start_hooks()?;
+                }
+                Entry::Hooks(names) if names.len() > self.added_hooks.len() => {
+                    return Err(self.lines.bad(format!(
+                        "the game had hooks in Rust, {names:?}, so only a program that gives them to \
+                         `Replay::with_hooks` can play it"
+                    )));
+                }
+                Entry::Hooks(names) => {
+                    self.hooks_in_play = names.len();
+                    self.start_hooks()?;
                 }
                 Entry::Tick { n, .. } if n.0.checked_sub(1) != Some(self.game.now().0) => {
                     return Err(self.lines.bad(format!(

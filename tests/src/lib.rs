@@ -6,12 +6,14 @@ mod browser;
 mod lockstep;
 mod player;
 mod program;
+mod scripted;
 mod serve;
 
 pub use browser::Browser;
 pub use lockstep::Lockstep;
 pub use player::Player;
 pub use program::{Finished, finish, program, run};
+pub use scripted::Scripted;
 pub use serve::{Serve, http_agent};
 
 use std::io::Write;

@@ -55,8 +55,9 @@ pub(super) fn listen(turn: &mut Turn) {
         let is_routine = by.state != LifeState::Alive && !view.leaders.contains(&by.id);
         (!is_routine).then_some((*tick, by, *kind, target, DVec3::new(*x, *y, *z)))
     });
+    // A call that was routine when it was made must not become an order once its caller is up.
+    turn.agent.pings.latest = view.recent.back().map_or(Tick(0), |newest| newest.tick);
     let Some((tick, by, kind, target, place)) = newest else { return };
-    turn.agent.pings.latest = tick;
 
     let enemy = target.as_ref().and_then(|label| view.find(label));
     let (errand, reply) = match (kind, by.state, enemy) {

@@ -73,6 +73,7 @@ impl View {
             pings: self.showing().filter_map(|shown| self.ping_mark(&shown.event)).collect(),
             pads: round.pads.clone(),
             banners: standing_banners.chain(news.map(Banner::News)).collect(),
+            line: self.line.clone(),
             lives: round.lives,
             wipe_sting: self.showing().any(|shown| match &shown.event {
                 Event::Wiped { team, .. } => *team == me.team,
@@ -225,5 +226,6 @@ fn is_news(event: &Event) -> bool {
             | Event::CountdownStarted { .. }
             | Event::RingClosing { .. }
             | Event::WaveStarted { .. }
+            | Event::Banner { .. }
     )
 }

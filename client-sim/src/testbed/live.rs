@@ -1,7 +1,7 @@
 //! A real server on loopback: QUIC for the bots, and its HTTP API to step it.
 
 use super::backend::{Backend, ConnectionId, Faults, SimError, broken};
-use super::{Link, Setup, WorldSource, proxy};
+use super::{Link, Setup, proxy};
 use crate::Dialer;
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
@@ -25,7 +25,7 @@ const FLIGHT: Duration = Duration::from_micros(100);
 const EVENT_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(super) struct Live {
-    world: WorldSource,
+    setup: Setup,
     link: Link,
     seeds: Pcg32,
     wires: BTreeMap<ConnectionId, Wire>,
@@ -60,8 +60,9 @@ struct Stepped {
 }
 
 impl Running {
-    fn start(world: &WorldSource, data: &Path) -> Result<Self, SimError> {
-        let mut options = ServerOptions::new(world.clone(), data.to_owned());
+    fn start(setup: &Setup, data: &Path) -> Result<Self, SimError> {
+        let mut options = ServerOptions::new(setup.world.clone(), data.to_owned());
+        options.hooks = setup.hooks.clone();
         options.bind = (Ipv4Addr::LOCALHOST, 0).into();
         options.admin = options.bind;
         options.frozen = true;
@@ -85,12 +86,12 @@ impl Live {
         let runtime = runtime.map_err(broken)?;
         let data = TempDir::new().map_err(broken)?;
         Ok(Self {
-            world: setup.world.clone(),
+            setup: setup.clone(),
             link: setup.link,
             seeds: Pcg32::seed_from_u64(setup.seed),
             wires: BTreeMap::new(),
             quiet: BTreeSet::new(),
-            running: Some(Running::start(&setup.world, data.path())?),
+            running: Some(Running::start(setup, data.path())?),
             now: Tick(0),
             online: 0,
             events: Vec::new(),
@@ -202,7 +203,7 @@ impl Backend for Live {
             server.stop().map_err(broken)?;
         }
         self.wires.clear();
-        self.running = Some(Running::start(&self.world, self.data.path())?);
+        self.running = Some(Running::start(&self.setup, self.data.path())?);
         self.step()
     }
 

@@ -5,6 +5,7 @@ use super::link::Pipe;
 use super::{Link, Setup, WorldSource};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
+use secondwind::hooks::Hooks;
 use secondwind::{Chore, Command, ConnId, Host, Reel, Reply, Save, Step, Store, Ticket};
 use secondwind_protocol::{Packet, Stamped, TICK, Tick};
 use serde_json::Value;
@@ -17,6 +18,7 @@ const STEPS_TO_ANSWER: usize = 2;
 
 pub(super) struct Memory {
     world: WorldSource,
+    hooks: Vec<Arc<dyn Hooks>>,
     host: Host,
     store: Store,
     /// What counts as committed. SQLite is slow beside a tick, so it gets this only when it is read.
@@ -40,9 +42,12 @@ struct Connection {
 
 impl Memory {
     pub fn start(setup: &Setup) -> Result<Self, SimError> {
+        let mut host = Host::new(setup.config.clone(), &Save::default()).map_err(broken)?;
+        host.add_hooks(&setup.hooks).map_err(broken)?;
         Ok(Self {
             world: setup.world.clone(),
-            host: Host::new(setup.config.clone(), &Save::default()).map_err(broken)?,
+            hooks: setup.hooks.clone(),
+            host,
             store: Store::in_memory().map_err(broken)?,
             committed: Save::default(),
             unsaved: Save::default(),
@@ -193,7 +198,7 @@ impl Backend for Memory {
         self.replies.clear();
         let save = self.store()?.load().map_err(broken)?;
         self.host = Host::new(self.host.config().clone(), &save).map_err(broken)?;
-        Ok(())
+        self.host.add_hooks(&self.hooks).map_err(broken)
     }
 
     fn now(&self) -> Tick {

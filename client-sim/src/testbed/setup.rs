@@ -5,6 +5,7 @@ use super::live::Live;
 use super::memory::Memory;
 use super::{Link, LoadError, Sim, SimError, WorldSource};
 use secondwind::WorldConfig;
+use secondwind::hooks::Hooks;
 use std::sync::Arc;
 
 /// A loaded world and how to reach it. Clone it to start many games without loading again.
@@ -13,6 +14,7 @@ use std::sync::Arc;
 pub struct Setup {
     pub(super) world: WorldSource,
     pub(super) config: Arc<WorldConfig>,
+    pub(super) hooks: Vec<Arc<dyn Hooks>>,
     pub(super) seed: u64,
     pub(super) link: Link,
     pub(super) quic: bool,
@@ -22,7 +24,13 @@ impl Setup {
     /// Loads `world`, to be played in memory over a perfect link with seed 0.
     pub fn new(world: WorldSource) -> Result<Self, LoadError> {
         let config = Arc::new(world.load()?);
-        Ok(Self { world, config, seed: 0, link: Link::PERFECT, quic: false })
+        Ok(Self { world, config, hooks: Vec::new(), seed: 0, link: Link::PERFECT, quic: false })
+    }
+
+    /// Adds rules in Rust, which are called after the world's scripts.
+    pub fn hooks(mut self, hooks: impl Hooks + 'static) -> Self {
+        self.hooks.push(Arc::new(hooks));
+        self
     }
 
     /// Seeds the bots and the link. The world's own `seed` key seeds its terrain and its rules.

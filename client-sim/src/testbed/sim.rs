@@ -113,7 +113,7 @@ impl Sim {
     }
 
     /// Runs one tick, frozen or not. Each bot makes one move. It fails if the tick refuses a
-    /// command that was waiting for it.
+    /// command that was waiting for it, or stops a script.
     pub fn tick(&mut self) -> Result<(), SimError> {
         for bot in &mut self.bots {
             bot.client.tick();
@@ -125,12 +125,18 @@ impl Sim {
             self.settle("the bots' moves", |sim| Ok(sim.all(heard)))?;
         }
         self.transmit();
+        let seen = self.events().len();
         let refused = self.backend.tick()?;
         self.film_tick()?;
         self.deliver();
         if instant {
             let now = self.now();
             self.settle("the tick's news", |sim| Ok(sim.all(|client| client.is_current(now))))?;
+        }
+        for Stamped { event, .. } in &self.events()[seen..] {
+            if let Event::ScriptFailed { text, .. } = event {
+                return Err(SimError::Script(text.clone()));
+            }
         }
         if refused.is_empty() { Ok(()) } else { Err(SimError::Refused(refused.join("; "))) }
     }
@@ -267,7 +273,12 @@ impl Sim {
             let why = "the test bed runs the clock: use `freeze`, `run`, `restart` or `crash`";
             return Err(SimError::Refused(why.into()));
         }
-        self.backend.submit(command)
+        let resets = words(&command).first().is_some_and(|word| word == "reset");
+        let answer = self.backend.submit(command)?;
+        for bot in self.bots.iter_mut().filter(|_| resets) {
+            bot.cut_off("the game was reset");
+        }
+        Ok(answer)
     }
 
     /// How the action `id` ended, if it has.

@@ -35,12 +35,19 @@ macro_rules! events {
         /// Something that happened. `player` is whom it happened to, and `by` is who did it.
         ///
         /// On the wire an event is its place in this list, so new ones go at the end.
-        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::VariantNames)]
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantNames)]
         #[serde(rename_all = "snake_case")]
         #[strum(serialize_all = "snake_case")]
         #[non_exhaustive]
         #[expect(missing_docs, reason = "each event's own line explains its fields")]
         pub enum Event { $($(#[$doc])* $name $({ $($field: $type),* })?,)* }
+
+        impl Event {
+            /// Its name, as in `revive_started`.
+            pub fn name(&self) -> &'static str {
+                self.into()
+            }
+        }
 
         const FIELDS: &[&[(&str, FieldKind)]] =
             &[$(&[$($((stringify!($field), events!(@kind $type $(, $kind)?))),*)?]),*];
@@ -153,6 +160,14 @@ events! {
     RingClosing { phase: u32, x: f64, z: f64, radius: f64 },
     /// Another wave of a phase's NPCs came.
     WaveStarted { npcs: u32 },
+    /// Words were shown across a player's screen, or with no `player` across everyone's.
+    Banner { player: Option<Name>, text: String },
+    /// A script or an operator said something to one player.
+    Told { player: Name, text: String },
+    /// A script printed something, or one of its commands was refused. No player is sent it.
+    ScriptLog { script: String, text: String },
+    /// A script went wrong, and has been stopped. No player is sent it.
+    ScriptFailed { script: String, text: String },
 }
 
 impl Event {

@@ -65,6 +65,8 @@ pub enum Message {
     Leaders(Vec<EntityId>),
     /// The code of the match that the player is in. Only a server of many sends it.
     Match(Name),
+    /// The line of text that a script or an operator keeps on the player's HUD, if there is one.
+    Line(Option<String>),
 }
 
 /// How a request ended.

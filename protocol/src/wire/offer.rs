@@ -23,13 +23,26 @@ pub struct Offer {
     pub refusal: Option<Refusal>,
     /// Whether it is the help that the target needs first. At most one of a target's offers is.
     pub advised: bool,
+    /// With the refusal `not_allowed`: why a script would refuse it, in the script's own words.
+    #[serde(default)]
+    pub reason: Option<String>,
 }
 
 impl Offer {
     #[doc(hidden)]
     pub fn new(request: Request, kind: WorkKind, target: EntityId) -> Self {
         let (item, cell, refusal) = (None, None, None);
-        Self { request, kind, target, item, cell, range: 0.0, refusal, advised: false }
+        Self {
+            request,
+            kind,
+            target,
+            item,
+            cell,
+            range: 0.0,
+            refusal,
+            advised: false,
+            reason: None,
+        }
     }
 
     /// Whether nothing stands in its way but distance, or someone else who is doing it.

@@ -88,11 +88,17 @@ impl Message {
                 Some(Cow::Owned(Self::Event(Stamped { tick: *tick, event })))
             }
             Self::Event(Stamped {
+                event: Event::Banner { text, .. } | Event::Told { text, .. },
+                ..
+            }) => Some(Cow::Owned(Self::Notice(text.clone()))),
+            Self::Event(Stamped {
                 event:
                     Event::CountdownStarted { .. }
                     | Event::CountdownStopped
                     | Event::RingClosing { .. }
-                    | Event::WaveStarted { .. },
+                    | Event::WaveStarted { .. }
+                    | Event::ScriptLog { .. }
+                    | Event::ScriptFailed { .. },
                 ..
             }) => None,
             Self::Offers(_)
@@ -103,7 +109,8 @@ impl Message {
             | Self::Lobby(_)
             | Self::Ring(_)
             | Self::Leaders(_)
-            | Self::Match(_) => None,
+            | Self::Match(_)
+            | Self::Line(_) => None,
             _ => Some(Cow::Borrowed(self)),
         }
     }

@@ -32,6 +32,8 @@ mod timed_action;
 
 mod world;
 
+mod hook;
+
 mod tick;
 
 mod save;
@@ -42,8 +44,9 @@ mod entity;
 pub use action::Offers;
 pub use action::talk::SIGHT;
 pub use check::Warning;
-pub use config::{Concern, Problem, WorldConfig};
+pub use config::{Concern, Problem, Script, WorldConfig};
 pub use game::Game;
+pub use hook::{ChatCommand, Decision, Hooks, Lethal, PlayerState, Scope, Topic};
 pub use save::{RestoreError, Save, Shelf};
 pub use tick::{
     Audience, ColumnChange, Command, CommandError, Move, Order, Orders, Position, Report,

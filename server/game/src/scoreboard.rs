@@ -24,6 +24,8 @@ pub(crate) struct Scoreboard {
     places_used: u32,
     /// Deaths by team. The pool of lives is worked out from them.
     deaths: BTreeMap<Name, u32>,
+    /// Lives that have been added to each team's pool.
+    extra_lives: BTreeMap<Name, u32>,
     /// What caused each team's latest death. It is not saved, since a wipe follows on the same tick.
     last_cause: BTreeMap<Name, Cause>,
     wiped: BTreeSet<Name>,
@@ -167,8 +169,16 @@ impl Scoreboard {
         add_one(&mut self.places_used);
     }
 
-    pub fn deaths(&self, team: &str) -> u32 {
-        self.deaths.get(team).copied().unwrap_or(0)
+    /// What deaths have left of a team's pool of lives, if there is one.
+    pub fn lives(&self, rules: &Rules, team: &str) -> Option<u32> {
+        let count = |by_team: &BTreeMap<Name, u32>| by_team.get(team).copied().unwrap_or(0);
+        let pool = rules.full_pool(self.squad)?.saturating_add(count(&self.extra_lives));
+        Some(pool.saturating_sub(count(&self.deaths)))
+    }
+
+    pub fn add_lives(&mut self, team: &str, count: u32) {
+        let extra = self.extra_lives.entry(team.into()).or_default();
+        *extra = extra.saturating_add(count);
     }
 
     pub fn count_death(&mut self, team: &Name, cause: Cause) {
@@ -189,6 +199,11 @@ impl Scoreboard {
     /// Marks a team as wiped. Returns whether that is new.
     pub fn wipe(&mut self, team: &Name) -> bool {
         self.wiped.insert(team.clone())
+    }
+
+    /// Puts a team that was wiped back in the round.
+    pub fn reinstate(&mut self, team: &str) {
+        self.wiped.remove(team);
     }
 
     pub fn revives(&self) -> Revives {
@@ -299,6 +314,7 @@ impl Scoreboard {
             npc_respawns,
             since: self.since,
             squad: self.squad,
+            extra_lives: self.extra_lives.clone(),
         }
     }
 
@@ -320,6 +336,7 @@ impl Scoreboard {
             squad: row.squad,
             places_used: row.places_used,
             deaths: row.deaths.clone(),
+            extra_lives: row.extra_lives.clone(),
             last_cause: BTreeMap::new(),
             wiped: row.wiped.clone(),
             revives: match row.no_revives {

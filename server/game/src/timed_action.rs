@@ -11,8 +11,9 @@
 //! says what each needs and does.
 
 use crate::entity::{BodyId, NpcId, PlayerId};
+use crate::hook::Topic;
 use crate::tick::Rewind;
-use secondwind_protocol::{Block, BlockPos, Name, TICKS_PER_SECOND, Tick, Ticks, WorkKind};
+use secondwind_protocol::{Block, BlockPos, Method, Name, TICKS_PER_SECOND, Tick, Ticks, WorkKind};
 use std::collections::BTreeMap;
 
 /// A drag has no end to wait for, so a second carrier waits for this long.
@@ -82,6 +83,11 @@ impl TimedAction {
         }
     }
 
+    /// What hooks are asked before it starts.
+    pub fn topic(&self) -> Topic {
+        if matches!(self, Self::Revive(..)) { Topic::Revive } else { Topic::Action }
+    }
+
     /// The player that it is done to.
     pub fn patient(&self) -> Option<PlayerId> {
         match *self {
@@ -108,6 +114,19 @@ impl TimedAction {
         let same_pad = matches!((self, other), (Self::Beacon(_, a), Self::Beacon(_, b)) if a == b);
         let same_patient = self.patient().is_some() && self.patient() == other.patient();
         same_pad || (same_patient && self.kind() == other.kind())
+    }
+}
+
+impl Means {
+    /// What events call it.
+    pub fn method(&self) -> Method {
+        match self {
+            Self::Hands => Method::Channel,
+            Self::Item(_) => Method::Item,
+            Self::Skill => Method::Skill,
+            Self::Stone(_) => Method::Gravestone,
+            Self::Kit => Method::SelfRevive,
+        }
     }
 }
 

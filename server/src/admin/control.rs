@@ -96,6 +96,12 @@ impl Control {
     /// Runs an admin command, which is logged as done by `by`. Any executor can await it.
     pub async fn command(&self, by: &str, line: &str) -> Result<Answer, AdminError> {
         let command = Command::parse(line).map_err(|bad| AdminError::Refused(bad.to_string()))?;
+        self.run(by, command).await
+    }
+
+    /// The same for a command that is a value already, such as a [`hooks::Command`](crate::hooks::Command).
+    pub async fn run(&self, by: &str, command: impl Into<Command>) -> Result<Answer, AdminError> {
+        let command = command.into();
         let answer =
             self.call(|reply_to| Call::Command { by: by.to_owned(), command, reply_to }).await?;
         answer.map_err(AdminError::Refused)

@@ -31,12 +31,13 @@ impl ReplayArgs {
         let mut log = self.events.as_deref().map(|path| self.create(path)).transpose()?;
         let report = self.report.as_deref().map(|path| self.create(path)).transpose()?;
         let mut report = report.map(|page| (page, Reel::default()));
-        let first = replay.game().now().0;
+        let mut ticks = 0_u64;
 
         // What led up to a mismatch is written out too: it is what one wants to look at.
         let ending = loop {
             match replay.next_tick() {
                 Ok(Some(events)) => {
+                    ticks += 1;
                     if let Some((_, reel)) = &mut report {
                         reel.watch(replay.game(), &events);
                     }
@@ -53,7 +54,6 @@ impl ReplayArgs {
             log.flush()?;
         }
 
-        let ticks = replay.game().now().0 - first;
         let verdict = match (ending, replay.other_rules()) {
             (Err(why @ ReplayError::Differs { .. }), _) => Err(Failure::Runtime(why.to_string())),
             (Err(why), _) => Err(bad(&self.file, why)),

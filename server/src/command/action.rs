@@ -20,6 +20,8 @@ pub(crate) enum Action {
     RunTicks(u32),
     /// Lets game time run.
     Resume,
+    /// Starts the world afresh, with this seed if there is one.
+    Reset(Option<u64>),
     /// Is handed to the host's driver.
     Chore(Chore),
     /// Is about the matches of a server that has many.

@@ -15,10 +15,18 @@ pub(super) enum GameSyntax {
     },
     /// Put items in a player's inventory
     Give {
-        player: String,
-        item: String,
-        #[arg(default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
-        count: u32,
+        #[command(flatten)]
+        items: Items,
+    },
+    /// Take items out of a player's inventory
+    Take {
+        #[command(flatten)]
+        items: Items,
+    },
+    /// Put a player's items on the ground
+    Drop {
+        #[command(flatten)]
+        items: Items,
     },
     /// Change one block
     Setblock {
@@ -69,10 +77,29 @@ pub(super) enum GameSyntax {
         #[arg(value_parser = amount)]
         amount: f64,
     },
+    /// Set health. An NPC's may be more than its kind starts with
+    Health {
+        who: String,
+        #[arg(value_parser = amount)]
+        amount: f64,
+    },
     /// Kill outright, whatever protects them
     Kill { who: String },
     /// Stand a downed player up, even in a no-revive phase
     Revive { player: String },
+    /// Bring a dead player back at once
+    Respawn { player: String },
+    /// Add to a team's pool of lives
+    Lives {
+        team: String,
+        #[arg(default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+        count: u32,
+    },
+    /// End the round as a win for a team
+    Win {
+        #[arg(value_parser = name)]
+        team: String,
+    },
     /// Put a player in a team
     Team {
         player: String,
@@ -96,6 +123,34 @@ pub(super) enum GameSyntax {
         #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
         text: Vec<String>,
     },
+    /// Say something to one player
+    Tell {
+        player: String,
+        #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+        text: Vec<String>,
+    },
+    /// Show words across everyone's screen
+    Banner {
+        /// Show them to this player alone
+        #[arg(long, value_name = "PLAYER")]
+        to: Option<String>,
+        #[arg(required = true, trailing_var_arg = true)]
+        text: Vec<String>,
+    },
+    /// Keep a line of text on a player's HUD, or with none take it away
+    Line {
+        player: String,
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        text: Vec<String>,
+    },
+}
+
+#[derive(Args)]
+pub(super) struct Items {
+    player: String,
+    item: String,
+    #[arg(default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    count: u32,
 }
 
 #[derive(Args)]
@@ -118,7 +173,15 @@ impl From<GameSyntax> for Command {
     fn from(syntax: GameSyntax) -> Self {
         match syntax {
             GameSyntax::Tp { who, to } => Self::Tp { who, to: to.into() },
-            GameSyntax::Give { player, item, count } => Self::Give { player, item, count },
+            GameSyntax::Give { items: Items { player, item, count } } => {
+                Self::Give { player, item, count }
+            }
+            GameSyntax::Take { items: Items { player, item, count } } => {
+                Self::Take { player, item, count }
+            }
+            GameSyntax::Drop { items: Items { player, item, count } } => {
+                Self::Drop { player, item, count }
+            }
             GameSyntax::Setblock { x, y, z, block } => Self::Setblock { x, y, z, block },
             GameSyntax::Fill { x, y, z, x2, y2, z2, block } => {
                 Self::Fill { x, y, z, x2, y2, z2, block }
@@ -129,6 +192,13 @@ impl From<GameSyntax> for Command {
                 Self::Damage { who, amount, cause, zone, by }
             }
             GameSyntax::Heal { who, amount } => Self::Heal { who, amount },
+            GameSyntax::Health { who, amount } => Self::Health { who, amount },
+            GameSyntax::Respawn { player } => Self::Respawn { player },
+            GameSyntax::Lives { team, count } => Self::Lives { team, count },
+            GameSyntax::Win { team } => Self::Win { team },
+            GameSyntax::Tell { player, text } => Self::Tell { player, text: text.join(" ") },
+            GameSyntax::Banner { to, text } => Self::Banner { player: to, text: text.join(" ") },
+            GameSyntax::Line { player, text } => Self::Line { player, text: text.join(" ") },
             GameSyntax::Kill { who } => Self::Kill { who },
             GameSyntax::Revive { player } => Self::Revive { player },
             GameSyntax::Team { player, team } => Self::Team { player, team },

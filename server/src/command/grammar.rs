@@ -101,6 +101,12 @@ enum Syntax {
     Backup { file: PathBuf },
     /// Read the world's files again, keeping the old rules if they are bad
     Reload,
+    /// Throw the game away and start the world afresh. Everyone must join again, and accounts stay
+    Reset {
+        /// Start it with this seed, in place of the one it has
+        #[arg(long, value_name = "N")]
+        seed: Option<u64>,
+    },
     /// Save, tell the clients and exit
     Stop,
 }
@@ -154,6 +160,7 @@ impl TryFrom<Syntax> for Action {
             Syntax::Save => Self::Chore(Chore::Save),
             Syntax::Backup { file } => Self::Chore(Chore::Backup(file)),
             Syntax::Reload => Self::Chore(Chore::Reload),
+            Syntax::Reset { seed } => Self::Reset(seed),
             Syntax::Stop => Self::Chore(Chore::Stop),
         })
     }

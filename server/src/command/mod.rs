@@ -81,7 +81,13 @@ impl Command {
     }
 }
 
-/// The line as it was typed.
+impl From<secondwind_game::Command> for Command {
+    fn from(command: secondwind_game::Command) -> Self {
+        Self { line: format!("{command:?}"), action: Action::Game(command) }
+    }
+}
+
+/// The line as it was typed, if it was.
 impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.line)

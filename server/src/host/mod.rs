@@ -4,8 +4,8 @@
 //! the same one in virtual time. A *tick* moves game time on. A *step* is one pass of the host's
 //! loop, and usually runs one tick.
 //!
-//! Only this file and `in_match` see all the parts. Each keeps its state private, and imports only from its own
-//! line of this list or those below it:
+//! Only this file, `in_match` and `reset` see all the parts. Each keeps its state private, and
+//! imports only from its own line of this list or those below it:
 //!
 //! - what comes in: `reception`, `login`, `requests`, `player_commands`
 //! - admin commands: `operate`, `moderation`, `queries`, `queued`, `clock`, `replies`
@@ -38,6 +38,7 @@ mod reception;
 mod replicate;
 mod replies;
 mod requests;
+mod reset;
 mod save_schedule;
 mod scene;
 mod session;
@@ -58,7 +59,7 @@ pub(crate) use {
 };
 
 use crate::command::{self, Chore, Command};
-use crate::recording;
+use crate::{recording, scripts};
 use cards::ReplicatedCards;
 use connection::{ClientMessage, Greeting};
 use connections::Connections;
@@ -70,7 +71,7 @@ use orders::PendingOrders;
 use replicate::TickUpdate;
 use save_schedule::SaveSchedule;
 use scene::{Scene, SceneMemory};
-use secondwind_game::{Game, Report, RestoreError, Save, WorldConfig};
+use secondwind_game::{Game, Hooks, PlayerState, Report, RestoreError, Save, WorldConfig};
 use secondwind_protocol::state::NoSuchPath;
 use secondwind_protocol::{
     EntityId, Farewell, Goodbye, Message, Name, Packet, Stamped, TICK, Tick,
@@ -116,6 +117,10 @@ pub struct Batch {
 #[derive(Debug)]
 pub struct Host {
     game: Game,
+    /// The hooks that it has beside the world's scripts.
+    added_hooks: Vec<Arc<dyn Hooks>>,
+    /// The rows of a game that has been reset, which the next batch deletes.
+    to_delete: Save,
     members: Members,
     /// Its code, if it is one of a server's many matches.
     match_code: Option<Name>,
@@ -144,11 +149,15 @@ impl Host {
         for name in members.access.to_forget() {
             orders.forget(name.into());
         }
+        let mut game = Game::restore(world.clone(), save)?;
+        game.set_hooks(scripts::start(&world, &[])?);
         Ok(Self {
             briefing: Shared::new(Message::Briefing(world.briefing())),
             members,
             match_code: None,
-            game: Game::restore(world, save)?,
+            game,
+            added_hooks: Vec::new(),
+            to_delete: Save::default(),
             connections: Connections::default(),
             commands: Commands::default(),
             orders,
@@ -168,6 +177,21 @@ impl Host {
         let mut host = Self::new(world.clone(), save)?;
         recording::write_header(host.recording.insert(Vec::new()), None, world, save);
         Ok(host)
+    }
+
+    /// Adds rules of the program's own, which are called after the world's scripts. It fails if one
+    /// of their commands in chat is taken.
+    pub fn add_hooks(&mut self, hooks: &[Arc<dyn Hooks>]) -> Result<(), RestoreError> {
+        if hooks.is_empty() {
+            return Ok(());
+        }
+        let added = [&self.added_hooks, hooks].concat();
+        self.game.set_hooks(scripts::start(self.game.config(), &added)?);
+        if let Some(out) = &mut self.recording {
+            recording::write_hooks(out, &added);
+        }
+        self.added_hooks = added;
+        Ok(())
     }
 
     /// Tells the host how much real time has passed since its last step began. A driver with a
@@ -228,6 +252,10 @@ impl Host {
             self.tick(&mut events, &mut ended);
         }
         self.commands.finish_step(&self.game, &self.cards, &mut self.connections);
+        for (reply_to, seed) in self.commands.take_resets() {
+            let reply = self.reset(seed);
+            self.commands.answer(reply_to, reply, &mut self.connections);
+        }
         let mut step = Step { events, ..self.take_output() };
 
         self.send_terrain();
@@ -314,7 +342,8 @@ impl Host {
 
     pub(crate) fn take_batch(&mut self) -> Batch {
         let downed = self.downed.update(&self.game, &self.members.accounts);
-        let mut save = self.game.take_changes();
+        let mut save = std::mem::take(&mut self.to_delete);
+        save.merge(self.game.take_changes());
         self.members.take_changes(&mut save);
         self.saves.note_save(self.now(), save.rows().count());
         Batch { save, downed }
@@ -442,14 +471,16 @@ impl Host {
     /// Says goodbye to everyone and makes the last save. The next start counts them as having left.
     pub fn stop(&mut self) -> Step {
         let goodbye = Goodbye::new(Farewell::Stopping, "the server is stopping");
-        self.commands.abandon_queued(&mut self.connections);
+        self.commands.abandon_queued("the server stopped first", &mut self.connections);
         self.connections.close_all(&goodbye, &mut self.orders);
         Step { save: Some(self.take_batch()), ..self.take_output() }
     }
 
     /// Plays on under new rules without dropping anyone. If it fails, nothing has changed.
     pub fn reload(&mut self, world: Arc<WorldConfig>) -> Result<(), RestoreError> {
+        let hooks = scripts::start(&world, &self.added_hooks)?;
         self.game.reconfigure(world.clone())?;
+        self.game.set_hooks(hooks);
         self.briefing = Shared::new(Message::Briefing(world.briefing()));
         if let Some(out) = &mut self.recording {
             recording::write_reload(out, world);
@@ -491,6 +522,16 @@ impl Host {
     #[doc(hidden)]
     pub fn game(&self) -> &Game {
         &self.game
+    }
+
+    /// The main facts about a player who has ever joined.
+    pub fn player(&self, name: &str) -> Option<PlayerState> {
+        self.game.player(name)
+    }
+
+    /// The same for all who are online, or have a body or a place kept for them.
+    pub fn players(&self) -> Vec<PlayerState> {
+        self.game.players()
     }
 
     /// The whole state as JSON, but for blocks.

@@ -21,6 +21,8 @@ pub(super) struct Commands {
     inbox: Vec<(Origin, Action)>,
     /// Those that are answered once this step's ticks have run.
     queries: Vec<(ReplyTo, Query)>,
+    /// Each `reset` and its seed, which the host carries out after those.
+    resets: Vec<(ReplyTo, Option<u64>)>,
     awaiting_tick: QueuedCommands,
     /// Those that the driver has yet to be given.
     new_chores: Vec<(Ticket, Chore)>,
@@ -47,10 +49,6 @@ impl Commands {
             tracing::info!(by, command = line, "admin command");
         }
         self.inbox.push((Origin { by: by.to_owned(), line, reply_to }, command.into_action()));
-    }
-
-    pub fn refuse(&mut self, reply_to: ReplyTo, why: String, connections: &mut Connections) {
-        self.replies.send(reply_to, Err(why), connections);
     }
 
     /// Begins a step: carries out each queued command, or hands it to whatever will. Returns how
@@ -115,6 +113,10 @@ impl Commands {
                 self.clock.queue_run(ticks, reply_to)?;
                 Ok(Progress::Waiting)
             }
+            Action::Reset(seed) => {
+                self.resets.push((reply_to, seed));
+                Ok(Progress::Waiting)
+            }
             Action::Chore(chore) => Ok(self.hand_to_driver(chore, reply_to)),
         }
     }
@@ -147,8 +149,8 @@ impl Commands {
     }
 
     /// Refuses the commands that still wait for a tick, since none will come.
-    pub fn abandon_queued(&mut self, connections: &mut Connections) {
-        let reply = Err("the server stopped first".to_owned());
+    pub fn abandon_queued(&mut self, why: &str, connections: &mut Connections) {
+        let reply = Err(why.to_owned());
         while let Some(reply_to) = self.awaiting_tick.finish_oldest(&reply) {
             self.replies.send(reply_to, reply.clone(), connections);
         }
@@ -179,6 +181,14 @@ impl Commands {
         }
     }
 
+    pub fn take_resets(&mut self) -> Vec<(ReplyTo, Option<u64>)> {
+        std::mem::take(&mut self.resets)
+    }
+
+    pub fn answer(&mut self, reply_to: ReplyTo, reply: Reply, connections: &mut Connections) {
+        self.replies.send(reply_to, reply, connections);
+    }
+
     pub fn finish_chore(&mut self, ticket: Ticket, reply: Reply, connections: &mut Connections) {
         if let Some(reply_to) = self.awaiting_driver.remove(&ticket) {
             self.replies.send(reply_to, reply, connections);
@@ -191,7 +201,7 @@ impl Commands {
 
     pub fn resume(&mut self, connections: &mut Connections) {
         for run in self.clock.resume() {
-            self.refuse(run.reply_to, "game time was resumed first".into(), connections);
+            self.answer(run.reply_to, Err("game time was resumed first".into()), connections);
         }
     }
 

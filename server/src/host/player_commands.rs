@@ -11,6 +11,9 @@ use secondwind_protocol::hud::Card;
 /// The most players that `/who` names.
 const NAMES_LISTED: usize = 50;
 
+/// The longest that the scripts' commands can make `/help`.
+const HELP_CHARS: usize = 4000;
+
 const HELP: &str = "You may type:\n\
     /who: who is here\n\
     /mission status: how the round stands\n\
@@ -29,10 +32,16 @@ pub(super) fn answer(
         // An operator gets the admin commands of these names, which say more.
         _ if is_operator => None,
         ["list"] => Some(who(game, cards)),
-        ["help"] => Some(HELP.into()),
+        ["help"] => Some(help(game)),
         ["mission", "status"] | ["esc", "mission", "status"] => Some(queries::mission_status(game)),
         _ => None,
     }
+}
+
+fn help(game: &Game) -> String {
+    let of_hooks =
+        game.chat_commands().map(|command| format!("\n/{}: {}", command.name, command.help));
+    HELP.chars().chain(String::from_iter(of_hooks).chars()).take(HELP_CHARS).collect()
 }
 
 fn who(game: &Game, cards: &ReplicatedCards) -> String {

@@ -63,6 +63,7 @@ pub(super) struct ReplicatedState {
     status: Option<Status>,
     breath: Option<Tick>,
     following: Option<EntityId>,
+    line: Option<String>,
     offers: Vec<Offer>,
     round: Option<Round>,
     lobby: Option<Box<Lobby>>,
@@ -95,6 +96,7 @@ impl ReplicatedState {
         self.send_status(lane, update.game, player);
         send_if_new(lane, &mut self.breath, &update.game.breath_ends(player), Message::Breath);
         send_if_new(lane, &mut self.following, &following, Message::Following);
+        send_if_new(lane, &mut self.line, &update.game.line(player).cloned(), Message::Line);
         // Version 1 has no message for them, and they take time to work out.
         if lane.version() != Version::V1 {
             send_if_new(lane, &mut self.offers, &update.offers.to(player), Message::Offers);

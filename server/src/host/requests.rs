@@ -55,10 +55,12 @@ pub(super) fn route(
             connections.send(conn, &Message::Notice(text));
             Outcome::Done
         }
-        (Request::Say(line), _) if is_operator && is_command(line) => {
+        (Request::Say(line), _)
+            if is_operator && is_command(line) && !game.is_chat_command(line) =>
+        {
             match Command::parse(line) {
                 Ok(command) => commands.queue(&name, ReplyTo::Chat(conn), command),
-                Err(bad) => commands.refuse(ReplyTo::Chat(conn), bad.to_string(), connections),
+                Err(bad) => commands.answer(ReplyTo::Chat(conn), Err(bad.to_string()), connections),
             }
             Outcome::Done
         }

@@ -33,7 +33,7 @@ impl Viewpoint {
         }
         let kept = self.followed().and_then(|id| cards.player(id));
         let mut choices = kept.into_iter().chain(cards.players());
-        let other = choices.find(|other| watcher.may_follow(other).is_ok());
+        let other = choices.find(|other| watcher.may_follow(other, game).is_ok());
         *self = other.map_or(Self::Nowhere, |other| Self::Following(other.id));
     }
 
@@ -48,7 +48,7 @@ impl Viewpoint {
             return Err(Refusal::NotAllowed);
         }
         let other = other.ok_or(Refusal::NoTarget)?;
-        watcher.may_follow(other)?;
+        watcher.may_follow(other, game)?;
         *self = Self::Following(other.id);
         Ok(())
     }
@@ -68,8 +68,10 @@ impl Watcher<'_> {
         game.config().walls_hide_enemies() && card.state == LifeState::Dead && card.duel.is_none()
     }
 
-    fn may_follow(self, other: &Card) -> Result<(), Refusal> {
-        if matches!(self, Self::Player(own) if own.team != other.team) {
+    /// A team that is out of the round has nobody left to tell, so it may watch the others.
+    fn may_follow(self, other: &Card, game: &Game) -> Result<(), Refusal> {
+        if matches!(self, Self::Player(own) if own.team != other.team && !game.is_wiped(&own.team))
+        {
             return Err(Refusal::NotTeammate);
         }
         // A body whose player has left sees nothing, so it has nothing to pass on.

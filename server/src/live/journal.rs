@@ -9,7 +9,7 @@ use tracing::Level;
 macro_rules! log {
     ($level:expr, $stamped:expr) => {
         log!($level, $stamped,
-            text: player npc target opponent team by item action cause method outcome reason name text,
+            text: player npc target opponent team by item action cause method outcome reason name script text,
             numbers: amount count seconds x y z)
     };
     ($level:expr, $stamped:expr, text: $($text:ident)*, numbers: $($number:ident)*) => {
@@ -42,6 +42,7 @@ pub(super) fn write(stamped: &Stamped) {
         | Pinged { .. }
         | GravestonePlaced { .. }
         | GravestoneRemoved { .. } => log!(Level::DEBUG, stamped),
+        ScriptFailed { .. } => log!(Level::ERROR, stamped),
         _ => log!(Level::INFO, stamped),
     }
 }

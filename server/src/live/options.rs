@@ -1,5 +1,6 @@
 //! What a live server is started with, and why it may fail.
 
+use crate::hooks::Hooks;
 use crate::{
     Certificate, CertificateError, LoadError, RestoreError, StoreError, StoreFault, WorldSource,
 };
@@ -7,6 +8,7 @@ use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 /// How to run a [`Server`](crate::Server).
@@ -15,6 +17,8 @@ use std::time::Duration;
 pub struct ServerOptions {
     /// The world, which `reload` reads again.
     pub world: WorldSource,
+    /// Rules of the program's own, for the game or for every match. They follow the world's scripts.
+    pub hooks: Vec<Arc<dyn Hooks>>,
     /// The folder for the save, the certificate and the admin token. It is made if need be.
     pub data: PathBuf,
     /// The UDP address for players. Port 0 picks a free one.
@@ -60,6 +64,7 @@ impl ServerOptions {
     pub fn new(world: WorldSource, data: PathBuf) -> Self {
         Self {
             world,
+            hooks: Vec::new(),
             data,
             bind: (Ipv4Addr::LOCALHOST, 5520).into(),
             admin: (Ipv4Addr::LOCALHOST, 5521).into(),

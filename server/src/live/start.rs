@@ -57,6 +57,7 @@ impl Restored {
         }
         let start = if options.record.is_some() { Host::recorded } else { Host::new };
         let mut host = start(world.config.clone(), save)?;
+        host.add_hooks(&options.hooks)?;
         host.set_frozen(options.frozen);
         host.allow_spectators(options.spectators);
         Ok(Self::Game(Box::new(host)))

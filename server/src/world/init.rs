@@ -1,7 +1,8 @@
 //! Writes a world folder for people to edit.
 
 use super::node::Node;
-use super::{LoadError, Text, WorldSource, import};
+use super::{LoadError, Text, WorldSource, import, is_inward};
+use secondwind_game::Script;
 use secondwind_protocol::limits::{NAME_CHARS, check_name};
 use secondwind_worlds::{DEFAULTS, PRESETS, SCHEMA};
 use std::collections::BTreeMap;
@@ -10,6 +11,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 const SCHEMA_FILE: &str = "world.schema.json";
+const DEFINITIONS_FILE: &str = "secondwind.d.lua";
 
 /// The key's default is 0, so that older worlds play as they did. A new world starts with this.
 const NEW_WORLD_REWIND_SECONDS: f64 = 0.25;
@@ -27,8 +29,8 @@ const RULES_HINT: &str = "\
 ";
 
 /// Makes `folder` a copy of the world `from`, with every rule listed and explained, and returns
-/// the path of its `world.toml`. Its presets and maps go along, and a schema for editors. `import`
-/// is a GlymeraRevive `config.json` to take settings from.
+/// the path of its `world.toml`. Its presets, maps and scripts go along, and a schema and Lua
+/// type definitions for editors. `import` is a GlymeraRevive `config.json` to take settings from.
 ///
 /// The copy is named after the folder. Nothing is written if a file is in the way or the result
 /// would not load.
@@ -41,7 +43,7 @@ pub fn init_world(folder: &Path, from: &str, import: Option<&Path>) -> Result<Pa
     }
     let own = source.own_layers()?;
     let merged = source.with_defaults(own.clone())?;
-    let maps = source.check(&merged)?.map_files();
+    let loaded = source.check(&merged)?;
 
     let Text { name: origin, body } = source.text()?;
     let body = match body.split_once('\n') {
@@ -62,7 +64,15 @@ pub fn init_world(folder: &Path, from: &str, import: Option<&Path>) -> Result<Pa
 
     let world = folder.join("world.toml");
     let mut files = BTreeMap::from([(folder.join(SCHEMA_FILE), SCHEMA.into())]);
-    for map in maps {
+    files.insert(folder.join(DEFINITIONS_FILE), secondwind_lua::definitions().into_bytes());
+    for Script { file, text } in loaded.scripts() {
+        if !is_inward(file) {
+            let why = "the copy would not be whole: move this script into the world's folder";
+            return Err(LoadError::new(file.escape_debug(), why));
+        }
+        files.insert(folder.join(file), text.as_bytes().to_vec());
+    }
+    for map in loaded.map_files() {
         let bytes = source.map_bytes(&map).map_err(|why| LoadError::new(&map, why))?;
         files.insert(folder.join(map), bytes);
     }

@@ -4,6 +4,7 @@ mod import;
 mod init;
 mod node;
 mod read;
+mod scripts;
 mod vox;
 
 pub use init::init_world;
@@ -17,7 +18,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-/// The longest world, preset or imported file.
+/// The longest world, preset, script or imported file.
 const FILE_BYTES: u64 = 1 << 20;
 /// The most presets in one chain of `extends`.
 const PRESET_CHAIN: usize = 16;
@@ -190,7 +191,7 @@ impl WorldSource {
         }
     }
 
-    /// Makes a world of the merged layers, with its maps read in.
+    /// Makes a world of the merged layers, with its maps and scripts read in.
     fn check(&self, tree: &Node) -> Result<WorldConfig, LoadError> {
         let blame = |Problem { keys, why, .. }| {
             let places = keys.iter().map(|key| format!("{}: {key}", tree.nearest(key).place));
@@ -206,14 +207,14 @@ impl WorldSource {
             world.load_map(at, scene.voxels()).map_err(blame)?;
         }
         world.validate().map_err(blame)?;
+        self.read_scripts(tree, &mut world)?;
         Ok(world)
     }
 
     /// Maps stay inside the world's folder, so that a copy of the folder is whole.
     fn map_bytes(&self, name: &str) -> Result<Vec<u8>, String> {
         let world = self.file().ok_or("a built-in world has no folder for maps: `init` one")?;
-        let inward = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-        if !Path::new(name).components().all(inward) {
+        if !is_inward(name) {
             return Err("a map must be inside the world's folder, as in maps/keep.vox".into());
         }
         let file = world.with_file_name(name);
@@ -222,6 +223,13 @@ impl WorldSource {
         }
         read_at_most(&file, vox::FILE_BYTES).map_err(|error| error.to_string())
     }
+}
+
+/// Whether a path stays inside the folder that it starts from.
+fn is_inward(path: &str) -> bool {
+    Path::new(path)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
 fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {

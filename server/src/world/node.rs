@@ -40,6 +40,10 @@ impl Place {
     pub fn whole(source: &str) -> Self {
         Self { source: source.into(), line: None }
     }
+
+    pub fn is_in(&self, source: &str) -> bool {
+        *self.source == *source
+    }
 }
 
 impl fmt::Display for Place {

@@ -9,7 +9,7 @@ mod process;
 
 pub use floor::Floor;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use clap::value_parser;
 use crowd::{Crowd, Role, Sample};
 use load::Load;
@@ -19,7 +19,7 @@ use secondwind_sim::protocol::{TICK, TICKS_PER_SECOND};
 use secondwind_sim::tally::percentile_ms;
 use serde::Serialize;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
 
@@ -73,6 +73,9 @@ pub struct Args {
     /// Hide enemies behind walls, with `visibility.walls`
     #[arg(long)]
     walls: bool,
+    /// Add this Lua script to the world, to see what it costs
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -175,6 +178,11 @@ impl Args {
             .args("serve . --data data --bind 127.0.0.1:0 --admin 127.0.0.1:0".split(' '));
         if self.walls {
             serve.args(["--set", "rules.visibility.walls=true"]);
+        }
+        if let Some(script) = &self.script {
+            let copy = std::fs::copy(script, folder.path().join("script.lua"));
+            copy.with_context(|| format!("cannot read {}", script.display()))?;
+            serve.args(["--set", "scripts=[script.lua]"]);
         }
         if let Some(matches) = self.load.matches(bots) {
             // The one to spare is for timing a new match.

@@ -45,9 +45,22 @@ impl Lineup {
                 team.escape_debug()
             );
         }
-        if self.count_of_team.is_empty() {
-            return Ok(());
+        if !self.count_of_team.is_empty() {
+            self.deal(teams, team_size)?;
         }
+        // Left to itself, the server opens the first teams, and only as many as the bots need.
+        let opened = bots.div_ceil(team_size.max(1)).max(2) as usize;
+        for team in self.skill_of_team.keys() {
+            let is_opened = teams.iter().take(opened).any(|open| open == team);
+            let plays = if self.chooses_teams() { self.teams.contains(team) } else { is_opened };
+            ensure!(plays, "none of the {bots} bots is in the team `{team}`: raise --squad");
+        }
+        Ok(())
+    }
+
+    /// Gives each team its count, and shares the other bots among the rest.
+    fn deal(&mut self, teams: &[&str], team_size: u32) -> anyhow::Result<()> {
+        let bots = self.bots;
         for (team, &count) in &self.count_of_team {
             self.teams.extend(std::iter::repeat_n(team.clone(), count));
         }

@@ -11,6 +11,7 @@ use crate::Action;
 use crate::testbed::sim::words;
 use secondwind::{Command, WorldConfig};
 use secondwind_protocol::event::FieldKind;
+use secondwind_protocol::limits::check_name;
 use secondwind_protocol::{Block, LifeState, Request, RoundStatus};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -53,6 +54,14 @@ impl KnownNames {
             stages: Names::new(),
         };
         gather(&world, "tag", &mut known.npcs);
+        // Any word that a script has in quotes may be a team or a tag that it brings in.
+        for script in config.scripts() {
+            let is_word = |text: &&str| check_name(text).is_ok();
+            for word in script.text.split(['"', '\'']).filter(is_word) {
+                known.teams.insert(word.into());
+                known.npcs.insert(word.into());
+            }
+        }
         gather(&world["teams"], "name", &mut known.teams);
         gather(&world["stages"], "name", &mut known.stages);
         for step in steps {
@@ -82,7 +91,7 @@ impl KnownNames {
                     self.npcs.insert(pair[1].into());
                 }
             }
-            ["team", _, team] => {
+            ["team", _, team] | ["win", team] => {
                 self.teams.insert(team.to_string());
             }
             _ => {}

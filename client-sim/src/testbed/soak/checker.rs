@@ -82,7 +82,7 @@ impl Checker {
             gift,
             teleported: if let ["tp", who, ..] = words[..] { Some(who) } else { None },
             operator_built: matches!(words[..], ["fill" | "setblock", ..]),
-            reassigned: matches!(words[..], ["team" | "class", ..]),
+            reassigned: matches!(words[..], ["team" | "class", ..]) || game(sim).hooks_acted(),
             game: game(sim),
             border: self.border,
         };

@@ -45,17 +45,29 @@ impl Invariants {
     pub fn check(&mut self, change: &Change) -> Checked {
         for (before, after) in change.players() {
             each_down_has_one_outcome(change, before, after)?;
-            no_body_is_left_inside_a_block(change, before, after)?;
-            if let Some(before) = before {
-                nothing_improves_unannounced(change, before, after, self.revives_pause)?;
-            }
         }
         self.overlays_match_their_owners(change.after)?;
         everything_is_inside_the_world(change.after, change.border)?;
         a_finished_round_is_final(change)?;
         self.progress.every_down_ends(change)?;
-        self.progress.every_rescuer_succeeds(change)?;
-        self.rounds.check(change)?;
+
+        // What is above holds whatever a script does. But a script may refuse a rescuer, move a body,
+        // make an item or keep a round going, so the rest is not asked of a tick in which one acts.
+        let rounds = self.rounds.check(change);
+        if change.game.hooks_acted() {
+            self.walls.restart();
+            return Ok(());
+        }
+        rounds?;
+        if !change.game.has_hooks() {
+            self.progress.every_rescuer_succeeds(change)?;
+        }
+        for (before, after) in change.players() {
+            no_body_is_left_inside_a_block(change, before, after)?;
+            if let Some(before) = before {
+                nothing_improves_unannounced(change, before, after, self.revives_pause)?;
+            }
+        }
         self.walls.check(change)?;
         self.ledger.check(change)
     }

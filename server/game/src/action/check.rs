@@ -2,8 +2,9 @@
 
 use super::facts::Facts;
 use super::revive;
+use crate::config::WorldConfig;
 use crate::entity::{BodyId, PlayerId};
-use crate::life::{Comeback, medical};
+use crate::life::{Comeback, Player, medical};
 use crate::npc::Npcs;
 use crate::tick::require;
 use crate::timed_action::TimedAction;
@@ -11,13 +12,13 @@ use glam::DVec3;
 use secondwind_protocol::Refusal::{self, *};
 use secondwind_protocol::{Block, Blocks, Ticks, WorkKind};
 
-/// Whether `actor` may do `action` now, and how long all of it takes.
+/// Whether `actor` may do `action` now.
 pub(super) fn check(
     facts: Facts,
     npcs: &Npcs,
     actor: BodyId,
     action: &TimedAction,
-) -> Result<Ticks, Refusal> {
+) -> Result<(), Refusal> {
     match (actor, action) {
         (BodyId::Player(id), _) => check_player(facts, id, action),
         (BodyId::Npc(id), &TimedAction::Finish(victim)) => {
@@ -32,7 +33,7 @@ pub(super) fn check_player(
     facts: Facts,
     id: PlayerId,
     action: &TimedAction,
-) -> Result<Ticks, Refusal> {
+) -> Result<(), Refusal> {
     let Facts { config, field, .. } = facts;
     let rules = &config.rules;
     let player = &field.players[id];
@@ -45,8 +46,7 @@ pub(super) fn check_player(
         TimedAction::Dig(cell, block) => {
             field.terrain.check_reach(player.pos(), cell)?;
             require(field.terrain.block(cell) == block && !block.is_free(), NoTarget)?;
-            require(block != Block::Bedrock, NotAllowed)?;
-            Ok(rules.player.break_seconds.ticks())
+            require(block != Block::Bedrock, NotAllowed)
         }
         TimedAction::Revive(patient, ref means) => {
             revive::check(facts, player, &field.players[patient], means)
@@ -61,8 +61,7 @@ pub(super) fn check_player(
             )?;
             require(player.inventory().has(item), NoItem)?;
             facts.check_range(player.pos(), patient, rules.revive.range.get())?;
-            medical::check_patient(patient, rules, treatment)?;
-            Ok(treatment.seconds.ticks())
+            medical::check_patient(patient, rules, treatment)
         }
         TimedAction::Finish(victim) => {
             let is_enemy = field.players[victim].team() != player.team();
@@ -76,26 +75,36 @@ pub(super) fn check_player(
             require(dead.team() == player.team(), NotTeammate)?;
             let is_free = field.scoreboard.free_pads(config).any(|free| free == pad);
             require(dead.state().is_online() && is_free, NoTarget)?;
-            check_place(pad.feet())?;
-            Ok(rules.beacon.seconds.ticks())
+            check_place(pad.feet())
         }
         TimedAction::Drag(patient) => {
             let patient = &field.players[patient];
             require(rules.down.drag_percent.get() > 0.0, NotAllowed)?;
             require(patient.state().down().is_some(), NotDowned)?;
             require(patient.team() == player.team(), NotTeammate)?;
-            check_place(patient.pos())?;
-            Ok(Ticks::ZERO)
+            check_place(patient.pos())
         }
     }
 }
 
-fn check_finish(facts: Facts, from: DVec3, victim: PlayerId) -> Result<Ticks, Refusal> {
+fn check_finish(facts: Facts, from: DVec3, victim: PlayerId) -> Result<(), Refusal> {
     let rules = &facts.config.rules;
     let victim = &facts.field.players[victim];
     require(victim.state().down().is_some(), NotDowned)?;
     // The downed who are in limbo are beyond any blade, though their grave is not.
     require(!victim.state().in_limbo(), OutOfReach)?;
-    facts.check_range(from, victim, rules.revive.range.get())?;
-    Ok(rules.finisher.windup_seconds.ticks())
+    facts.check_range(from, victim, rules.revive.range.get())
+}
+
+/// How long all of an action takes. `None` if the rules have no such action for this player.
+pub(super) fn length(config: &WorldConfig, player: &Player, action: &TimedAction) -> Option<Ticks> {
+    let rules = &config.rules;
+    Some(match action {
+        TimedAction::Dig(..) => rules.player.break_seconds.ticks(),
+        TimedAction::Revive(_, means) => revive::terms(config, player, means)?.ticks,
+        TimedAction::Treat(_, item) => config.item(item).treatment.as_ref()?.seconds.ticks(),
+        TimedAction::Finish(_) => rules.finisher.windup_seconds.ticks(),
+        TimedAction::Beacon(..) => rules.beacon.seconds.ticks(),
+        TimedAction::Drag(_) => Ticks::ZERO,
+    })
 }

@@ -62,7 +62,7 @@ fn recheck(
     let Some(underway) = field.actions.of(actor) else { return };
     let facts = Facts::new(field, history, ctx, underway.rewind);
     let reason = match check(facts, npcs, actor, &underway.action) {
-        Ok(_) => return,
+        Ok(()) => return,
         Err(Refusal::OutOfReach) => Interruption::OutOfRange,
         Err(Refusal::RevivesDisabled) => Interruption::RevivesDisabled,
         Err(_) => Interruption::Moot,
@@ -138,7 +138,7 @@ fn revive(
         }
         _ => {}
     }
-    let revival = Revival { by: Some(by), method: terms.method, health: terms.health };
+    let revival = Revival { by: Some(by), method: means.method(), health: terms.health };
     cycle::revive(field, ctx, patient, revival);
 }
 

@@ -1,6 +1,7 @@
 //! What a request is judged on.
 
 use crate::body::History;
+use crate::combat::Combat;
 use crate::config::WorldConfig;
 use crate::life::{Player, Playfield};
 use crate::tick::{Context, Rewind};
@@ -26,6 +27,22 @@ impl<'a> Facts<'a> {
         rewind: Rewind,
     ) -> Self {
         Self { config: ctx.config, now: ctx.now, field, history, rewind }
+    }
+
+    /// What the tick after `now` would go by, if nothing changed before it.
+    pub fn of_next_tick(
+        config: &'a WorldConfig,
+        now: Tick,
+        field: &'a Playfield,
+        combat: &'a Combat,
+    ) -> Self {
+        Self {
+            config,
+            now: Tick(now.0 + 1),
+            field,
+            history: combat.history(),
+            rewind: Rewind::NONE,
+        }
     }
 
     /// Whether a body at `from` has `patient` in sight and range, now or as the actor saw them.

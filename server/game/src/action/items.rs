@@ -6,6 +6,7 @@ use crate::life::{Player, Players};
 use crate::npc::{Npc, Npcs};
 use crate::tick::{Context, require};
 use crate::world::{Claim, Ground, Terrain};
+use glam::DVec3;
 use secondwind_protocol::Refusal::{self, NoItem, NotAllowed, Occupied};
 use secondwind_protocol::{Block, BlockPos, Blocks, Event, movement};
 
@@ -52,11 +53,23 @@ pub(super) fn drop_items(
     require((1..=player.inventory().count(item)).contains(&count), NoItem)?;
     require(BlockPos::of(player.pos()).in_bounds(terrain.border()), Refusal::OutOfBounds)?;
     let pos = terrain.landing(player.pos());
+    lay_down(player, ground, ctx, item, count, pos);
+    Ok(())
+}
+
+/// Moves items from a player to the ground, where they cannot take them straight back.
+pub(crate) fn lay_down(
+    player: &mut Player,
+    ground: &mut Ground,
+    ctx: &mut Context,
+    item: &str,
+    count: u32,
+    pos: DVec3,
+) {
     let claim = Claim::Not(player.id(), ctx.now + ctx.rules().ground.regrab_seconds.ticks());
     for stack in player.inventory_mut().take(item, count) {
         ground.drop_stack(ctx, stack, pos, Some(claim));
     }
-    Ok(())
 }
 
 /// Standing players pick up what they are next to, and old items go.

@@ -13,3 +13,4 @@ pub(crate) mod talk;
 
 pub(crate) use facts::Facts;
 pub use offers::Offers;
+pub(crate) use offers::Refusals;

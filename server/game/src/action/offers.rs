@@ -3,20 +3,28 @@
 //! An offer is a request that has been put to the same checks as a real one. So a client shows
 //! prompts, and a bot gives aid, without knowing the rules.
 
-use super::check::check_player;
+use super::check::{check_player, length};
 use super::facts::Facts;
 use super::talk::SIGHT;
 use super::{choose, revive};
-use crate::life::{Comeback, Player, interrupt, medical};
+use crate::entity::PlayerId;
+use crate::life::interrupt::{self, Start};
+use crate::life::{Comeback, Player, medical};
+use crate::tick::Rewind;
 use crate::timed_action::{Means, TimedAction};
 use crate::world::Grid;
 use secondwind_protocol::hud::Offer;
 use secondwind_protocol::limits::OFFER_TARGETS;
 use secondwind_protocol::{EntityId, Name, Refusal, Request, WorkKind, sight};
+use std::collections::BTreeMap;
+
+/// For each player, the actions on offer that a hook would refuse them, and its reason for each.
+pub(crate) type Refusals = BTreeMap<PlayerId, Vec<(TimedAction, String)>>;
 
 /// Makes the offers of one tick.
 pub struct Offers<'a> {
     facts: Facts<'a>,
+    refusals: &'a Refusals,
     /// Everyone for whom anything could be done, in order of team. Most ticks have nobody, and then
     /// cost nothing.
     patients: Vec<Patient<'a>>,
@@ -42,7 +50,7 @@ enum Need {
 }
 
 impl<'a> Offers<'a> {
-    pub(crate) fn new(facts: Facts<'a>) -> Self {
+    pub(crate) fn new(facts: Facts<'a>, refusals: &'a Refusals) -> Self {
         let rules = &facts.config.rules;
         let patients = facts.field.players.present().filter_map(|player| {
             let state = player.state();
@@ -61,7 +69,7 @@ impl<'a> Offers<'a> {
         patients.sort_by_key(|patient| patient.player.team());
         let downed = patients.iter().filter(|patient| patient.need == Need::Down);
         let downed = downed.map(|&patient| (patient.player.rescue_point(), patient)).collect();
-        Self { facts, patients, downed }
+        Self { facts, refusals, patients, downed }
     }
 
     /// One player's offers, in order of their targets' ids.
@@ -89,6 +97,28 @@ impl<'a> Offers<'a> {
         }
         offers.sort_by_key(|offer| offer.target);
         offers
+    }
+
+    /// What the actor would start by taking up each offer that is open to them, or soon could be.
+    pub(crate) fn starts(&self, actor: &Player) -> Vec<Start> {
+        let Facts { config, field, .. } = self.facts;
+        let start = |offer: Offer| {
+            let action = self.action(actor, field.players.get(offer.target)?, &offer.request)?;
+            let total = length(config, actor, &action)?;
+            let (by, rewind) = (actor.name().clone(), Rewind::NONE);
+            Some(Start { actor: actor.id().into(), by, action, total, request: None, rewind })
+        };
+        let offers = self.to(actor.id().entity()).into_iter().filter(Offer::is_possible);
+        let starts = offers.filter_map(start);
+        starts.filter(|start| !field.actions.is_doing(start.actor, &start.action)).collect()
+    }
+
+    fn action(&self, actor: &Player, patient: &Player, request: &Request) -> Option<TimedAction> {
+        match *request {
+            // A request must search for the stone's owner, who is known here.
+            Request::Break(stone) => Some(TimedAction::Revive(patient.id(), Means::Stone(stone))),
+            _ => choose::timed_action(self.facts, actor, request).ok()?,
+        }
     }
 
     fn self_revive(&self, actor: &Player) -> Option<Offer> {
@@ -195,19 +225,20 @@ impl<'a> Offers<'a> {
     /// `None` if the rules never let this actor do that to this patient.
     fn offer(&self, actor: &Player, patient: &Player, request: Request) -> Option<Offer> {
         let Facts { config, now, field, .. } = self.facts;
-        let action = match request {
-            // A request must search for the stone's owner, who is known here.
-            Request::Break(stone) => TimedAction::Revive(patient.id(), Means::Stone(stone)),
-            _ => choose::timed_action(self.facts, actor, &request).ok()??,
-        };
+        let action = self.action(actor, patient, &request)?;
         let refusal = check_player(self.facts, actor.id(), &action)
-            .and_then(|_| interrupt::check_start(field, now, actor.id().into(), &action))
+            .and_then(|()| interrupt::check_start(field, now, actor.id().into(), &action))
             .err();
         if matches!(refusal, Some(Refusal::NotAllowed | Refusal::NotTeammate)) {
             return None;
         }
         let mut offer = Offer::new(request, action.kind(), patient.id().entity());
         offer.refusal = refusal;
+        let mut by_hooks = self.refusals.get(&actor.id()).into_iter().flatten();
+        if let Some((_, reason)) = by_hooks.find(|(refused, _)| *refused == action) {
+            offer.refusal = Some(Refusal::NotAllowed);
+            offer.reason = Some(reason.clone()).filter(|reason| !reason.is_empty());
+        }
         offer.range = config.rules.revive.range.get() as f32;
         match action {
             TimedAction::Revive(_, Means::Stone(cell)) => {

@@ -1,18 +1,18 @@
 //! Players' requests. Each is checked against the rules, and gets exactly one outcome.
 
-use super::check::check_player;
+use super::check::{check_player, length};
 use super::facts::Facts;
 use super::{choose, items, talk};
 use crate::combat::{Bodies, Combat, attack};
 use crate::entity::PlayerId;
 use crate::life::interrupt::{self, Start};
 use crate::life::{Player, Playfield};
-use crate::npc::Npcs;
+use crate::npc::{Asker, Npcs};
 use crate::round::lobby;
 use crate::tick::{Context, Orders, Rewind, require};
 use crate::timed_action::TimedAction;
 use secondwind_protocol::Refusal::{self, *};
-use secondwind_protocol::{Outcome, Request, Ticks};
+use secondwind_protocol::{Outcome, Request, Ticks, limits};
 use std::collections::BTreeMap;
 
 /// What comes of a request that is not refused.
@@ -30,6 +30,7 @@ pub(crate) fn take_all(
     combat: &mut Combat,
     npcs: &Npcs,
     ctx: &mut Context,
+    asker: &mut dyn Asker,
     orders: &Orders,
 ) -> Vec<PlayerId> {
     let mut requests: Vec<_> = orders.requests.iter().collect();
@@ -43,13 +44,23 @@ pub(crate) fn take_all(
         let rewind = moment.map_or(Rewind::NONE, |&seen| Rewind::to(seen, ctx.now, ctx.rules()));
         let sender = field.players.get(sender).filter(|player| player.state().is_online());
         let Some(id) = sender.map(Player::id) else { continue };
-        let granted = require(!crowded_out.contains(&place), Cooldown)
-            .and_then(|()| grant(field, combat, npcs, ctx, id, request, rewind));
+        let granted = if crowded_out.contains(&place) {
+            Err(Cooldown)
+        } else if pass_to_hooks(field, npcs, ctx, asker, id, request) {
+            Ok(Granted::Done)
+        } else {
+            grant(field, combat, npcs, ctx, id, request, rewind)
+        };
         let result = granted.and_then(|granted| {
             match granted {
                 Granted::Timed(action, total) => {
                     let (actor, by) = (id.into(), field.players[id].name().clone());
-                    let start = Start { actor, by, action, total, request: Some(number), rewind };
+                    let mut start =
+                        Start { actor, by, action, total, request: Some(number), rewind };
+                    if let Err(reason) = asker.approve(field, npcs, ctx, &mut start) {
+                        field.players[id].tell(ctx, reason);
+                        return Err(NotAllowed);
+                    }
                     return interrupt::start(field, ctx, start);
                 }
                 Granted::GivesUp => giving_up.push(id),
@@ -64,6 +75,21 @@ pub(crate) fn take_all(
         }
     }
     giving_up
+}
+
+/// Returns whether the request was a command in chat that a hook has taken.
+fn pass_to_hooks(
+    field: &Playfield,
+    npcs: &Npcs,
+    ctx: &Context,
+    asker: &mut dyn Asker,
+    id: PlayerId,
+    request: &Request,
+) -> bool {
+    let Request::Say(line) = request else { return false };
+    line.starts_with('/')
+        && line.chars().count() <= limits::CHAT_CHARS
+        && asker.pass_command(field, npcs, ctx, field.players[id].name(), &talk::printable(line))
 }
 
 fn grant(
@@ -82,7 +108,8 @@ fn grant(
     }
     let facts = Facts::new(field, combat.history(), ctx, rewind);
     if let Some(action) = choose::timed_action(facts, player, request)? {
-        let total = check_player(facts, id, &action)?;
+        check_player(facts, id, &action)?;
+        let total = length(ctx.config, player, &action).ok_or(NotAllowed)?;
         return Ok(Granted::Timed(action, total));
     }
     match *request {

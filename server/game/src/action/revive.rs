@@ -6,10 +6,9 @@ use crate::life::Player;
 use crate::tick::require;
 use crate::timed_action::Means;
 use secondwind_protocol::Refusal::{self, *};
-use secondwind_protocol::{Method, Name, Ticks};
+use secondwind_protocol::{Name, Ticks};
 
 pub(super) struct Terms {
-    pub method: Method,
     pub ticks: Ticks,
     /// What it uses up.
     pub item: Option<Name>,
@@ -22,36 +21,36 @@ pub(super) struct Terms {
 pub(super) fn terms(config: &WorldConfig, rescuer: &Player, means: &Means) -> Option<Terms> {
     let rules = &config.rules;
     let range = rules.revive.range.get();
-    let usual = |method, ticks, item| Terms { method, ticks, item, range, health: None };
+    let usual = |ticks, item| Terms { ticks, item, range, health: None };
     Some(match means {
         Means::Hands => {
             let item = rules.revive.item.get().map(|item| item.get().clone());
-            usual(Method::Channel, rules.revive.channel_seconds.nonzero()?, item)
+            usual(rules.revive.channel_seconds.nonzero()?, item)
         }
         Means::Item(item) => {
             let own = config.item(item).revive.as_ref()?;
             let health = Some(own.health_percent.of(rules.player.health.get()));
-            Terms { health, ..usual(Method::Item, own.seconds.ticks(), Some(item.clone())) }
+            Terms { health, ..usual(own.seconds.ticks(), Some(item.clone())) }
         }
         Means::Skill => {
             let cast = rescuer.cast(config)?;
-            Terms { range: cast.range.get(), ..usual(Method::Skill, cast.seconds.ticks(), None) }
+            Terms { range: cast.range.get(), ..usual(cast.seconds.ticks(), None) }
         }
-        Means::Stone(_) => usual(Method::Gravestone, rules.down.gravestone_seconds.ticks(), None),
+        Means::Stone(_) => usual(rules.down.gravestone_seconds.ticks(), None),
         Means::Kit => {
             let item = rules.self_revive.item.get()?.get().clone();
-            usual(Method::SelfRevive, rules.self_revive.seconds.ticks(), Some(item))
+            usual(rules.self_revive.seconds.ticks(), Some(item))
         }
     })
 }
 
-/// Whether a rescuer may revive a patient by this means now, and how long all of it takes.
+/// Whether a rescuer may revive a patient by this means now.
 pub(super) fn check(
     facts: Facts,
     rescuer: &Player,
     patient: &Player,
     means: &Means,
-) -> Result<Ticks, Refusal> {
+) -> Result<(), Refusal> {
     let Facts { config, now, field, .. } = facts;
     let rules = &config.rules;
     require(field.scoreboard.revives_work(), RevivesDisabled)?;
@@ -70,5 +69,5 @@ pub(super) fn check(
         }
         _ => facts.check_range(rescuer.pos(), patient, terms.range)?,
     }
-    Ok(terms.ticks)
+    Ok(())
 }

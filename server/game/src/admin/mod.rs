@@ -1,5 +1,6 @@
 //! Carrying out the admin commands that change the game.
 
+mod items;
 mod names;
 mod run;
 

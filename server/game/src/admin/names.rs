@@ -1,10 +1,9 @@
 //! Finding whom a command names.
 
-use crate::config::limits::NAMES_LISTED;
 use crate::entity::{BodyId, PlayerId};
 use crate::life::Players;
 use crate::npc::{Npc, Npcs};
-use crate::tick::CommandError;
+use crate::tick::{CommandError, unknown};
 
 #[derive(Clone, Copy)]
 pub(super) struct Names<'a> {
@@ -20,6 +19,14 @@ impl Names<'_> {
 
     pub fn player(self, name: &str) -> Result<PlayerId, CommandError> {
         self.players.named(name).ok_or_else(|| unknown("player", name, self.players.names()))
+    }
+
+    pub fn online(self, name: &str) -> Result<PlayerId, CommandError> {
+        let id = self.player(name)?;
+        if !self.players[id].state().is_online() {
+            return Err(CommandError::new(format!("{name} is offline")));
+        }
+        Ok(id)
     }
 
     /// A player in any state, or an NPC.
@@ -47,18 +54,4 @@ impl Names<'_> {
             id => Ok(id),
         }
     }
-}
-
-pub(super) fn unknown(
-    what: &str,
-    name: &str,
-    known: impl Iterator<Item = impl AsRef<str>>,
-) -> CommandError {
-    let known: Vec<String> =
-        known.take(NAMES_LISTED).map(|name| name.as_ref().to_owned()).collect();
-    CommandError::new(format!(
-        "there is no {what} `{}` among [{}]",
-        name.escape_debug(),
-        known.join(", ")
-    ))
 }

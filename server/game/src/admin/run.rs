@@ -1,21 +1,25 @@
 //! What each command does. One that is refused has changed nothing.
 
-use super::names::{Names, unknown};
+use super::items;
+use super::names::Names;
 use crate::action::talk;
 use crate::body::Hit;
 use crate::combat::{Bodies, Combat};
 use crate::config::limits::{FILL_CELLS, FILL_SECTIONS, NPCS};
 use crate::entity::{BodyId, PlayerId};
 use crate::life::cycle::{self, Revival};
-use crate::life::{Life, Player, Playfield, duel};
+use crate::life::{Life, Player, Playfield, State, duel};
 use crate::npc::{self, Npcs, Origin};
-use crate::round::{ending, stage};
-use crate::tick::{Command, CommandError, Context, Position};
+use crate::round::ending::{Ending, end_round};
+use crate::round::{stage, wipe};
+use crate::tick::{Audience, Command, CommandError, Context, Position, unknown};
 use crate::world::Terrain;
 use glam::DVec3;
 use secondwind_protocol::{
-    Block, BlockPos, DeathReason, EndReason, Event, Method, Name, Zone, limits, movement,
+    Block, BlockPos, DeathReason, EndReason, Event, Method, Name, Zone, movement,
 };
+
+const NO_ROUND: &str = "no round is being played";
 
 /// Runs a command, and returns what to tell whoever gave it.
 pub(crate) fn run(
@@ -25,6 +29,7 @@ pub(crate) fn run(
     ctx: &mut Context,
     command: &Command,
 ) -> Result<String, CommandError> {
+    command.check(ctx.config)?;
     let names = Names { players: &field.players, npcs };
     match *command {
         Command::Tp { ref who, to } => {
@@ -34,9 +39,15 @@ pub(crate) fn run(
         }
         Command::Give { ref player, ref item, count } => {
             let id = names.player(player)?;
-            let why = "the round has not started, and its loadout would take the item's place";
-            refuse_if(field.scoreboard.is_in_lobby(ctx.rules()), why)?;
-            give(&mut field.players[id], ctx, item, count)?;
+            items::give(field, ctx, id, item, count)?;
+        }
+        Command::Take { ref player, ref item, count } => {
+            let id = names.player(player)?;
+            items::take(&mut field.players[id], item, count)?;
+        }
+        Command::Drop { ref player, ref item, count } => {
+            let id = names.player(player)?;
+            items::drop(field, ctx, id, item, count)?;
         }
         Command::Setblock { x, y, z, block } => {
             fill(&mut field.terrain, [BlockPos { x, y, z }; 2], block)?
@@ -79,6 +90,18 @@ pub(crate) fn run(
                 }
             }
         },
+        Command::Health { ref who, amount } => match names.embodied(who)? {
+            BodyId::Player(id) => set_health(&mut field.players[id], ctx, amount)?,
+            BodyId::Npc(id) => {
+                if let Some(npc) = npcs.get_mut(id) {
+                    npc.set_health(ctx, amount);
+                }
+            }
+        },
+        Command::Respawn { ref player } => {
+            let id = names.player(player)?;
+            respawn(field, ctx, id)?;
+        }
         Command::Revive { ref player } => {
             let id = names.player(player)?;
             let state = field.players[id].state();
@@ -98,42 +121,56 @@ pub(crate) fn run(
         }
         Command::Class { ref player, ref class } => {
             let id = names.player(player)?;
-            if !ctx.config.classes.contains_key(class.as_str()) {
-                return Err(unknown(
-                    "class",
-                    class,
-                    ctx.config.classes.keys().map(|class| class.get()),
-                ));
-            }
             field.players[id].set_class(class.as_str().into());
         }
         Command::Revives { on } => field.scoreboard.set_revives(ctx, on),
         Command::Stage { .. } => {
             refuse_if(field.scoreboard.is_over(), "the round is over")?;
             refuse_if(field.scoreboard.is_in_lobby(ctx.rules()), "the round has not started")?;
-            stage::next_stage(field, npcs, ctx);
+            if let Some(ending) = stage::next_stage(field, npcs, ctx) {
+                end_round(field, ctx, ending);
+            }
         }
         Command::Say { ref text } => {
-            let text = text.join(" ");
-            let most = limits::CHAT_CHARS;
-            refuse_if(text.chars().count() > most, format!("chat is at most {most} characters"))?;
-            ctx.announce(Event::Chat { player: None, text: talk::printable(&text) });
+            ctx.announce(Event::Chat { player: None, text: talk::printable(&text.join(" ")) });
+        }
+        Command::Banner { ref player, ref text } => {
+            let id = player.as_deref().map(|player| names.player(player)).transpose()?;
+            let audience =
+                id.map_or(Audience::Everyone, |id| Audience::Parties(Some(id.entity()), None));
+            let player = player.as_deref().map(Name::from);
+            ctx.tell(audience, Event::Banner { player, text: talk::printable(text) });
+        }
+        Command::Line { ref player, ref text } => {
+            let id = names.online(player)?;
+            let line = Some(talk::printable(text)).filter(|line| !line.is_empty());
+            field.players[id].choices_mut().line = line;
+        }
+        Command::Tell { ref player, ref text } => {
+            field.players[names.online(player)?].tell(ctx, talk::printable(text));
+        }
+        Command::Lives { ref team, count } => {
+            refuse_if(!field.scoreboard.is_running(), NO_ROUND)?;
+            let pools = wipe::lives_left(&field.players, &field.scoreboard, ctx.rules());
+            if !pools.contains_key(team.as_str()) {
+                return Err(unknown("team with a pool of lives", team, pools.keys()));
+            }
+            field.scoreboard.add_lives(team, count);
+        }
+        Command::Win { ref team } => {
+            refuse_if(!field.scoreboard.is_running(), NO_ROUND)?;
+            let winner = Some(team.as_str().into());
+            end_round(field, ctx, Ending { reason: EndReason::Objective, winner });
         }
         Command::Abandon => {
-            refuse_if(!field.scoreboard.is_running(), "no round is being played")?;
-            ending::end_round(
-                &mut field.scoreboard,
-                &field.players,
-                ctx,
-                EndReason::Abandoned,
-                None,
-            );
+            refuse_if(!field.scoreboard.is_running(), NO_ROUND)?;
+            end_round(field, ctx, Ending::failed(EndReason::Abandoned));
         }
     }
     Ok("done".to_owned())
 }
 
-fn refuse_if(wrong: bool, why: impl ToString) -> Result<(), CommandError> {
+pub(super) fn refuse_if(wrong: bool, why: impl ToString) -> Result<(), CommandError> {
     if wrong { Err(CommandError::new(why)) } else { Ok(()) }
 }
 
@@ -166,13 +203,20 @@ fn teleport(
     Ok(())
 }
 
-fn give(player: &mut Player, ctx: &Context, item: &str, count: u32) -> Result<(), CommandError> {
-    if !ctx.config.has_item(item) {
-        return Err(unknown("item", item, ctx.config.items.keys().map(|item| item.get())));
-    }
-    let room = player.inventory().room_for(ctx.config, item);
-    refuse_if(room < count, format!("{} has room for only {room}", player.name()))?;
-    player.inventory_mut().add(ctx.config, &item.into(), count);
+fn set_health(player: &mut Player, ctx: &mut Context, amount: f64) -> Result<(), CommandError> {
+    let has_none = player.state().down().is_some() && !ctx.rules().downed_keep_health();
+    refuse_if(has_none, format!("{} is down, and has no health to set", player.name()))?;
+    player.set_health(ctx, amount);
+    Ok(())
+}
+
+fn respawn(field: &mut Playfield, ctx: &mut Context, id: PlayerId) -> Result<(), CommandError> {
+    let player = &field.players[id];
+    refuse_if(field.scoreboard.is_over(), "the round is over")?;
+    let waits = matches!(player.state(), State::Playing(Life::Dead(_)));
+    refuse_if(!waits, format!("{} is not dead, online and in the round", player.name()))?;
+    field.scoreboard.reinstate(player.team());
+    cycle::respawn(field, ctx, id, None);
     Ok(())
 }
 
@@ -203,10 +247,9 @@ fn summon(
     at: DVec3,
 ) -> Result<String, CommandError> {
     refuse_if(npcs.count() >= NPCS, format!("there are {NPCS} NPCs already, which is the most"))?;
-    match npcs.summon(ctx, &kind.into(), tag, Origin::Summoned, at) {
-        Some(npc) => Ok(format!("summoned {}", npc.label())),
-        None => Err(unknown("NPC kind", kind, ctx.config.npcs.keys().map(|kind| kind.get()))),
-    }
+    let npc = npcs.summon(ctx, &kind.into(), tag, Origin::Summoned, at);
+    let npc = npc.ok_or_else(|| CommandError::new(format!("`{kind}` cannot be summoned")))?;
+    Ok(format!("summoned {}", npc.label()))
 }
 
 /// Someone in a duel is dead already, so they only lose it.

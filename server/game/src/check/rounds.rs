@@ -2,8 +2,9 @@
 
 use super::validate::{Checked, known};
 use crate::body::Inventory;
-use crate::config::{Ration, WorldConfig, refuse_if};
+use crate::config::{Point, Ration, WorldConfig, refuse_if};
 use crate::life::DEFAULT_TEAM;
+use secondwind_protocol::BlockPos;
 
 /// The most phases of a ring, which a tick goes through.
 const RING_PHASES: usize = 32;
@@ -15,6 +16,12 @@ impl WorldConfig {
         let round = &self.rules.round;
         for (at, class) in round.class_choice.iter().enumerate() {
             known(&format!("rules.round.class_choice[{at}]"), Some(class), &self.classes, "class")?;
+            let is_repeat = round.class_choice[..at].contains(class);
+            refuse_if(
+                is_repeat,
+                &[&format!("rules.round.class_choice[{at}]")],
+                "it is listed twice",
+            )?;
         }
         let teams_offered = if round.team_choice { self.teams.len() } else { 0 };
         for (key, is_set, offered) in [
@@ -35,6 +42,14 @@ impl WorldConfig {
             let why = "it needs teams, as `teams = [{ name = \"red\" }, { name = \"blue\" }]`";
             refuse_if(is_set && self.teams.is_empty(), &[key, "teams"], why)?;
         }
+        // No pool at all is more lives than any.
+        let pool = |squad| self.rules.full_pool(squad).unwrap_or(u32::MAX);
+        let mut squads = 1..self.rules.scaling.lives.len() as u32;
+        refuse_if(
+            round.late_join && squads.any(|squad| pool(squad + 1) < pool(squad)),
+            &["rules.scaling.lives", "rules.round.late_join"],
+            "a larger squad has fewer lives, so someone could end a round by joining it",
+        )?;
         self.check_ring()
     }
 
@@ -42,6 +57,14 @@ impl WorldConfig {
         let phases = &self.rules.ring.phases;
         let why = format!("there may be at most {RING_PHASES}");
         refuse_if(phases.len() > RING_PHASES, &["rules.ring.phases"], why)?;
+        let is_outside =
+            |centre: &Point| !BlockPos::of(centre.get()).within_border(self.border.signed());
+        let why = "the ring would close on a place beyond the border";
+        refuse_if(
+            self.rules.ring.centre.get().is_some_and(is_outside),
+            &["rules.ring.centre", "border"],
+            why,
+        )?;
         let mut last = self.ring_radius();
         for (at, phase) in phases.iter().enumerate() {
             let key = |field| format!("rules.ring.phases[{at}].{field}");

@@ -1,4 +1,4 @@
-//! The damage pipeline: gather → filter → lethal decision → apply → react.
+//! The damage pipeline: gather → filter → hooks → lethal decision → apply → react.
 //!
 //! Anything that hurts only adds a [`Hit`]. They are all dealt in one phase, by [`deal`].
 
@@ -7,20 +7,20 @@ use super::state::Combat;
 use crate::body::Hit;
 use crate::config::{Rules, WhenAlone};
 use crate::entity::{BodyId, PlayerId};
+use crate::hook::{Decision, Lethal, Topic};
 use crate::life::{Player, Playfield, cycle, duel, grave, interrupt, medical};
-use crate::npc::{self, Npcs};
+use crate::npc::{self, Asker, Npcs};
 use crate::tick::{Audience, Context};
-use secondwind_protocol::movement::MIDDLE;
-use secondwind_protocol::{Cause, CueKind, DeathReason, Event, Interruption};
+use secondwind_protocol::movement::{self, MIDDLE};
+use secondwind_protocol::{Cause, CueKind, DeathReason, Event, Interruption, Name};
 
-/// What a hit that would empty a standing player's health does.
-enum Verdict {
-    Death,
-    SecondChance,
-    Down,
-}
-
-pub(crate) fn deal(combat: &mut Combat, field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) {
+pub(crate) fn deal(
+    combat: &mut Combat,
+    field: &mut Playfield,
+    npcs: &mut Npcs,
+    ctx: &mut Context,
+    asker: &mut dyn Asker,
+) {
     let mut hits = std::mem::take(&mut combat.hits);
     hits.sort_by_key(|hit| hit.target);
     for mut hit in hits {
@@ -29,6 +29,9 @@ pub(crate) fn deal(combat: &mut Combat, field: &mut Playfield, npcs: &mut Npcs, 
         let Some(target) = bodies.label(hit.target) else { continue };
         let pos = bodies.pos(hit.target);
         hit.amount = filter(field, npcs, ctx, &hit);
+        if hit.amount > 0.0 && hit.cause != Cause::Void && asker.wants(Topic::Damage) {
+            put_to_hooks(field, npcs, ctx, asker, &mut hit, target.clone());
+        }
         if hit.amount > 0.0 {
             let audience =
                 Audience::Parties(Some(hit.target.entity()), hit.attacker().map(BodyId::entity));
@@ -46,8 +49,8 @@ pub(crate) fn deal(combat: &mut Combat, field: &mut Playfield, npcs: &mut Npcs, 
                 }
             }
             match hit.target {
-                BodyId::Player(id) => hurt_player(field, ctx, id, &hit),
-                BodyId::Npc(id) => npc::death::hurt(npcs, field, ctx, id, &hit),
+                BodyId::Player(id) => hurt_player(field, npcs, ctx, asker, id, &hit),
+                BodyId::Npc(id) => npc::death::hurt(npcs, field, ctx, asker, id, &hit),
             }
             // The ring never lets up, so nobody could be revived in it if it interrupted.
             if hit.cause != Cause::Ring {
@@ -103,7 +106,42 @@ fn filter(field: &Playfield, npcs: &Npcs, ctx: &Context, hit: &Hit) -> f64 {
     amount - amount * armour / 100.0
 }
 
-fn hurt_player(field: &mut Playfield, ctx: &mut Context, id: PlayerId, hit: &Hit) {
+/// A hit that they refuse is left with no amount.
+fn put_to_hooks(
+    field: &Playfield,
+    npcs: &Npcs,
+    ctx: &Context,
+    asker: &mut dyn Asker,
+    hit: &mut Hit,
+    target: Name,
+) {
+    let Hit { amount, cause, zone, .. } = *hit;
+    let angle = angle_of(Bodies::new(&field.players, npcs), hit);
+    let asked = Decision::Damage { target, amount, cause, by: hit.blow().by, zone, angle };
+    match asker.ask(field, npcs, ctx, asked) {
+        Ok(Decision::Damage { amount, cause, zone, .. }) => {
+            (hit.amount, hit.cause, hit.zone) = (amount, cause, zone);
+        }
+        _ => hit.amount = 0.0,
+    }
+}
+
+/// How many degrees from straight ahead of its target a hit came from, if it came from anywhere.
+fn angle_of(bodies: Bodies, hit: &Hit) -> Option<f64> {
+    let body = bodies.get(hit.target)?;
+    let from = hit.from.or_else(|| Some(bodies.pos(hit.attacker()?)? - body.pos()))?;
+    let ahead = movement::direction_of(body.facing()).dot(from.with_y(0.0).try_normalize()?);
+    Some(libm::acos(ahead.clamp(-1.0, 1.0)).to_degrees())
+}
+
+fn hurt_player(
+    field: &mut Playfield,
+    npcs: &Npcs,
+    ctx: &mut Context,
+    asker: &mut dyn Asker,
+    id: PlayerId,
+    hit: &Hit,
+) {
     let rules = ctx.rules();
     let player = &mut field.players[id];
     if player.state().stands() && hit.is_violent() {
@@ -139,46 +177,67 @@ fn hurt_player(field: &mut Playfield, ctx: &mut Context, id: PlayerId, hit: &Hit
             kill(field, ctx, id, hit);
         }
     } else if is_lethal {
-        take_lethal_hit(field, ctx, id, hit);
+        take_lethal_hit(field, npcs, ctx, asker, id, hit);
     } else {
         player.lose_health(hit.amount);
     }
 }
 
-fn take_lethal_hit(field: &mut Playfield, ctx: &mut Context, id: PlayerId, hit: &Hit) {
-    match decide(field, ctx.rules(), &field.players[id], hit.cause) {
-        Verdict::Death => kill(field, ctx, id, hit),
-        Verdict::SecondChance => {
-            let player = &mut field.players[id];
+fn take_lethal_hit(
+    field: &mut Playfield,
+    npcs: &Npcs,
+    ctx: &mut Context,
+    asker: &mut dyn Asker,
+    id: PlayerId,
+    hit: &Hit,
+) {
+    let by_the_rules = decide(field, ctx.rules(), &field.players[id], hit.cause);
+    let mut outcome = by_the_rules;
+    if hit.cause != Cause::Void && asker.wants(Topic::Lethal) {
+        let (player, Hit { amount, cause, .. }) = (field.players[id].name().clone(), hit);
+        let asked =
+            Decision::Lethal { player, amount: *amount, cause: *cause, by: hit.blow().by, outcome };
+        outcome = match asker.ask(field, npcs, ctx, asked) {
+            Ok(Decision::Lethal { outcome, .. }) => outcome,
+            _ => Lethal::Survive,
+        };
+    }
+    let player = &mut field.players[id];
+    match outcome {
+        Lethal::Die => kill(field, ctx, id, hit),
+        Lethal::Survive => {
             player.survive_lethal_hit();
-            player.spend_second_chance();
-            ctx.announce(Event::SecondChance { player: player.name().clone() });
+            // Someone whom only a hook has spared has no charge to spend.
+            if by_the_rules == Lethal::Survive {
+                player.spend_second_chance();
+                ctx.announce(Event::SecondChance { player: player.name().clone() });
+            }
         }
-        Verdict::Down => {
-            field.players[id].survive_lethal_hit();
+        Lethal::Down => {
+            player.survive_lethal_hit();
             cycle::go_down(field, ctx, id, hit.blow());
         }
     }
 }
 
 /// The lethal decision. It spends at most one thing.
-fn decide(field: &Playfield, rules: &Rules, player: &Player, cause: Cause) -> Verdict {
+fn decide(field: &Playfield, rules: &Rules, player: &Player, cause: Cause) -> Lethal {
     let could_help = |other: &Player| {
         let is_teammate = other.id() != player.id() && other.team() == player.team();
         is_teammate && other.state().is_online() && other.state().stands()
     };
     if rules.down.skip_causes.contains(&cause) {
-        Verdict::Death
+        Lethal::Die
     } else if player.second_chances_left(rules) > 0 {
-        Verdict::SecondChance
+        Lethal::Survive
     } else if !rules.down.enabled
         || !field.scoreboard.revives_work()
         || !player.has_downs_left(rules)
         || (rules.down.when_alone == WhenAlone::Die && !field.players.present().any(could_help))
     {
-        Verdict::Death
+        Lethal::Die
     } else {
-        Verdict::Down
+        Lethal::Down
     }
 }
 

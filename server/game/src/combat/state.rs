@@ -41,6 +41,10 @@ impl Combat {
     }
 
     /// Every projectile, oldest first.
+    pub fn has_hits(&self) -> bool {
+        !self.hits.is_empty()
+    }
+
     pub fn projectiles(&self) -> &[Projectile] {
         &self.projectiles
     }

@@ -37,6 +37,7 @@ mod problem;
 mod rules;
 #[cfg(test)]
 mod schema;
+mod scripts;
 mod value;
 mod voxels;
 
@@ -46,6 +47,7 @@ pub use concern::Concern;
 pub(crate) use example::example;
 pub use problem::Problem;
 pub(crate) use problem::{OutOfBounds, refuse_if};
+pub use scripts::Script;
 pub(crate) use {content::*, map::*, rules::*, value::*, voxels::*};
 
 use secondwind_protocol::movement::{EYES, GRENADE_GRAVITY, HALF_CHEST, HEIGHT, HIPS, NECK, WIDTH};
@@ -93,6 +95,12 @@ tables! {
         duel_room: Option<[Point; 2]>,
         #[serde(default)]
         stages: Vec<Stage>,
+        /// Lua files with rules of your own, relative to this file. They run in this order.
+        #[serde(default)]
+        scripts: Vec<String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        #[cfg_attr(test, schemars(skip))]
+        loaded_scripts: Vec<Script>,
         /// The tuning warnings that this world has on purpose, each with its reason.
         #[serde(default)]
         accepted_warnings: BTreeMap<Concern, String>,
@@ -107,6 +115,11 @@ impl WorldConfig {
     /// The world's name.
     pub fn name(&self) -> &str {
         self.name.get()
+    }
+
+    /// The same world with another seed, if that is in range.
+    pub(crate) fn with_seed(&self, seed: u64) -> Result<Self, serde_json::Error> {
+        Ok(Self { seed: serde_json::from_value(seed.into())?, ..self.clone() })
     }
 
     /// Whether the world knows an item of this name.

@@ -71,13 +71,6 @@ impl<I: TypedId, T> Table<I, T> {
         self.rows.iter().map(|row| &*row.value)
     }
 
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.rows.iter_mut().map(|row| {
-            row.changed = true;
-            &mut *row.value
-        })
-    }
-
     /// The ids of those that `wanted` accepts, for a loop that changes the game.
     pub fn ids(&self, wanted: impl Fn(&T) -> bool) -> Vec<I> {
         self.rows.iter().filter(|row| wanted(&row.value)).map(|row| row.id).collect()

@@ -1,18 +1,21 @@
 //! The parts of a game, and the order in which a tick changes them.
 
+mod hooking;
 mod saving;
 mod showing;
 #[cfg(test)]
 mod tests;
 
-use crate::action::{complete, items, movement, request};
+use crate::action::{Refusals, complete, items, movement, request};
 use crate::combat::{Bodies, Combat, attack, damage, flight};
 use crate::config::WorldConfig;
 use crate::entity::Ids;
+use crate::hook::{HookSet, Hooks, Memory};
 use crate::life::{Playfield, medical, presence, timers};
 use crate::npc::{self, Npcs};
 use crate::tick::{CommandError, Context, Order, Orders, Outbox, Report};
 use crate::{admin, round};
+use hooking::{Damage, settle};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 use secondwind_protocol::Tick;
@@ -31,6 +34,11 @@ pub struct Game {
     field: Playfield,
     npcs: Npcs,
     combat: Combat,
+    hooks: HookSet,
+    /// What the hooks would refuse of the offers that the latest tick left.
+    refusals: Refusals,
+    /// The seed in the world's file, if a reset has put another in its place.
+    replaced_seed: Option<u64>,
 }
 
 impl Game {
@@ -43,40 +51,54 @@ impl Game {
             field: Playfield::new(config.clone()),
             npcs: Npcs::default(),
             combat: Combat::new(Pcg32::seed_from_u64(config.seed.bits())),
+            hooks: HookSet::new(Memory::default()),
+            refusals: Refusals::default(),
+            replaced_seed: None,
             config,
         };
-        let (field, npcs, _, mut ctx) = game.parts_mut();
+        let (field, npcs, _, _, mut ctx) = game.parts_mut();
         round::cycle::populate(npcs, &mut field.ground, &field.terrain, &mut ctx);
         game
+    }
+
+    /// Gives the game these hooks, in place of any that it had. They are called in this order.
+    pub fn set_hooks(&mut self, hooks: Vec<Arc<dyn Hooks>>) {
+        self.hooks.replace(hooks);
     }
 
     /// Runs one tick. `ended` is told as each phase ends, for a caller that has a clock.
     ///
     /// The order settles every race. A revive beats a finisher or a bleed-out on the same tick, a
     /// rescuer who is downed on that tick revives nobody, and the round is judged on what is left.
-    /// Within a phase, the lower id goes first.
+    /// Within a phase, the lower id goes first. After each, the hooks hear of it and act.
     pub fn tick(&mut self, orders: &Orders, mut ended: impl FnMut(&'static str)) -> Report {
         self.now.0 += 1;
         self.field.players.begin_tick();
+        self.hooks.begin_tick(self.config.seed.bits(), self.now);
         let replies = self.obey(&orders.admin);
+        let (field, npcs, combat, hooks, ref mut ctx) = self.parts_mut();
+        hooking::tick(hooks, field, npcs, ctx);
+        settle(hooks, field, npcs, combat, ctx, Damage::ToCome);
         ended("admin");
 
-        let (field, npcs, combat, ref mut ctx) = self.parts_mut();
         let Playfield { players, actions, terrain, .. } = field;
         combat.add_hits(movement::move_players(players, actions, terrain, ctx, &orders.moves));
-        let giving_up = request::take_all(field, combat, npcs, ctx, orders);
+        let giving_up = request::take_all(field, combat, npcs, ctx, hooks, orders);
         combat.add_hits(round::ring::close(&field.players, &field.scoreboard, ctx));
         items::pick_up(&mut field.players, &mut field.ground, &field.terrain, ctx);
+        settle(hooks, field, npcs, combat, ctx, Damage::ToCome);
         ended("players");
 
-        let (attacks, hazard_hits) = npc::run(npcs, field, ctx);
+        let (attacks, hazard_hits) = npc::run(npcs, field, ctx, hooks);
         attack::by_npcs(combat, Bodies::new(&field.players, npcs), ctx, attacks);
         combat.add_hits(hazard_hits);
+        settle(hooks, field, npcs, combat, ctx, Damage::ToCome);
         ended("npcs");
 
         flight::fly(combat, field, npcs, ctx);
-        damage::deal(combat, field, npcs, ctx);
+        damage::deal(combat, field, npcs, ctx, hooks);
         medical::advance(field, ctx);
+        settle(hooks, field, npcs, combat, ctx, Damage::Dealt);
         ended("damage");
 
         complete::complete_due(field, npcs, combat.history(), ctx);
@@ -84,23 +106,26 @@ impl Game {
         timers::expire(field, ctx);
         round::duel::run(field, ctx);
         timers::respawn_due(field, ctx);
+        settle(hooks, field, npcs, combat, ctx, Damage::Dealt);
         ended("life");
 
-        round::cycle::judge(field, npcs, combat, ctx);
+        round::cycle::judge(field, npcs, combat, ctx, hooks);
+        settle(hooks, field, npcs, combat, ctx, Damage::Dealt);
         npcs.stagger_interrupted(&mut field.actions, ctx);
         combat.record_history(ctx.rules(), Bodies::new(&field.players, npcs));
         if ctx.now.0.is_multiple_of(UNLOAD_EVERY) {
             field.terrain.unload_unused();
         }
+        let terrain = field.terrain.take_changes();
+        self.refusals = hooking::foresee_refusals(hooks, field, npcs, combat, ctx);
         ended("round");
 
-        let terrain = field.terrain.take_changes();
         Report { replies, terrain, ..self.outbox.take_report() }
     }
 
     /// Carries out joins, leaves and commands, and returns each command's reply.
     fn obey(&mut self, orders: &[Order]) -> Vec<Result<String, CommandError>> {
-        let (field, npcs, combat, ref mut ctx) = self.parts_mut();
+        let (field, npcs, combat, _, ref mut ctx) = self.parts_mut();
         let mut replies = Vec::new();
         for order in orders {
             match order {
@@ -127,8 +152,8 @@ impl Game {
     }
 
     /// Each part on its own, so that a function can be given only those that it may change.
-    fn parts_mut(&mut self) -> (&mut Playfield, &mut Npcs, &mut Combat, Context<'_>) {
+    fn parts_mut(&mut self) -> (&mut Playfield, &mut Npcs, &mut Combat, &mut HookSet, Context<'_>) {
         let ctx = Context::new(&self.config, self.now, &mut self.ids, &mut self.outbox);
-        (&mut self.field, &mut self.npcs, &mut self.combat, ctx)
+        (&mut self.field, &mut self.npcs, &mut self.combat, &mut self.hooks, ctx)
     }
 }

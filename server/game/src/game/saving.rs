@@ -1,9 +1,11 @@
 //! The game as rows to be stored, and back; and playing on under rules that have changed.
 
 use super::Game;
+use crate::action::Refusals;
 use crate::combat::Combat;
 use crate::config::{Landscape, Relief, WorldConfig};
 use crate::entity::Ids;
+use crate::hook::{HookSet, Memory};
 use crate::life::{Down, Player, Playfield, grave, presence};
 use crate::npc::{self, Npc, Npcs};
 use crate::round;
@@ -104,6 +106,8 @@ impl Game {
                 .scoreboard
                 .to_row(self.npcs.kills().clone(), self.npcs.respawn_rows()),
             stats: self.outbox.totals().to_row(),
+            memory: self.hooks.memory().values().clone(),
+            replaced_seed: self.replaced_seed,
         }
     }
 
@@ -118,6 +122,7 @@ impl Game {
                 Ok(Self::new(config))
             };
         };
+        let config = with_seed_in_play(config, row.seed, row.replaced_seed);
         check_same_terrain(row.seed, &row.terrain, &config)?;
         if row.tick > LAST_TICK
             || row.last_id > LAST_ID
@@ -133,6 +138,9 @@ impl Game {
             field: Playfield { scoreboard, ..Playfield::new(config.clone()) },
             npcs: Npcs::from_row(row.round),
             combat: Combat::new(row.aim),
+            hooks: HookSet::new(Memory::new(row.memory)),
+            refusals: Refusals::default(),
+            replaced_seed: row.replaced_seed,
             config,
         };
         for section in save.sections() {
@@ -142,13 +150,26 @@ impl Game {
         restore_entities(&mut game.field, &mut game.npcs, save, row.last_id)?;
         game.fit_to_rules();
 
-        let (field, _, _, ref mut ctx) = game.parts_mut();
+        let (field, _, _, _, ref mut ctx) = game.parts_mut();
         round::duel::call_a_draw(field, ctx);
         for id in field.players.present_ids(|player| player.state().is_online()) {
             presence::leave(field, ctx, id);
         }
-        round::wipe::judge_consciousness(field, ctx);
+        // With nobody online the round waits, so this cannot end it.
+        let _ = round::wipe::judge_consciousness(field, ctx);
         Ok(game)
+    }
+
+    /// A fresh game of the same world, with no hooks yet, and with another seed if one is given.
+    pub fn afresh(&self, seed: Option<u64>) -> Result<Self, String> {
+        let mut config = self.config.clone();
+        let mut replaced_seed = self.replaced_seed;
+        if let Some(seed) = seed {
+            replaced_seed.get_or_insert(config.seed.bits());
+            config = Arc::new(config.with_seed(seed).map_err(|why| format!("the seed: {why}"))?);
+            config.validate().map_err(|why| format!("with seed {seed}, {why}"))?;
+        }
+        Ok(Self { replaced_seed, ..Self::new(config) })
     }
 
     /// Plays on under new rules. Downs, timers and effects keep the terms that they began with.
@@ -156,19 +177,20 @@ impl Game {
         if config.name() != self.config.name() {
             return Err(RestoreError::OtherName);
         }
+        let config = with_seed_in_play(config, self.config.seed.bits(), self.replaced_seed);
         check_same_terrain(self.config.seed.bits(), &terrain_row(&self.config), &config)?;
         self.field.terrain.reshape(config.clone());
         self.config = config;
         self.fit_to_rules();
 
-        let (field, _, _, ref mut ctx) = self.parts_mut();
+        let (field, _, _, _, ref mut ctx) = self.parts_mut();
         round::cycle::start_if_played(field, ctx);
         Ok(())
     }
 
     /// Lets go of what the rules in force have no place for.
     fn fit_to_rules(&mut self) {
-        let (field, npcs, _, ref mut ctx) = self.parts_mut();
+        let (field, npcs, _, _, ref mut ctx) = self.parts_mut();
         for id in npcs.ids(|npc| !ctx.config.has_npc(npc.kind_name())) {
             npc::death::remove(npcs, field, ctx, id);
         }
@@ -241,6 +263,18 @@ fn restore_entities(
         Some(id) => Err(RestoreError::damaged(Shelf::Player, id.0, "it is missing")),
         None => Ok(()),
     }
+}
+
+/// A seed that a reset chose outlasts reloads and restarts, while the file keeps the one it had.
+fn with_seed_in_play(
+    config: Arc<WorldConfig>,
+    seed: u64,
+    replaced: Option<u64>,
+) -> Arc<WorldConfig> {
+    if replaced != Some(config.seed.bits()) {
+        return config;
+    }
+    config.with_seed(seed).map_or(config, Arc::new)
 }
 
 fn terrain_row(config: &WorldConfig) -> v1::Terrain {

@@ -3,10 +3,10 @@
 use super::Game;
 use crate::action::{Facts, Offers};
 use crate::config::WorldConfig;
+use crate::hook::{ChatCommand, PlayerState, State};
 use crate::life::Player;
 use crate::npc::Npc;
 use crate::round::ring;
-use crate::tick::Rewind;
 use crate::view::{self, Census, Parts, Scene};
 use crate::world::{Survey, TilePos};
 use secondwind_protocol::hud::{Card, ClosingRing, Lobby, NpcCard, Round, Status};
@@ -85,13 +85,10 @@ impl Game {
 
     /// What the next tick would answer to players' requests, if nothing changed before it.
     pub fn offers(&self) -> Offers<'_> {
-        Offers::new(Facts {
-            config: &self.config,
-            now: Tick(self.now.0 + 1),
-            field: &self.field,
-            history: self.combat.history(),
-            rewind: Rewind::NONE,
-        })
+        Offers::new(
+            Facts::of_next_tick(&self.config, self.now, &self.field, &self.combat),
+            &self.refusals,
+        )
     }
 
     /// Every player who is online or in the world, as their own team knows them, lowest id first.
@@ -126,6 +123,11 @@ impl Game {
         view::round::status(self.parts()).0
     }
 
+    /// Whether a team is out of the round.
+    pub fn is_wiped(&self, team: &str) -> bool {
+        self.field.scoreboard.is_wiped(team)
+    }
+
     /// Whether the lobby is open.
     pub fn is_in_lobby(&self) -> bool {
         self.field.scoreboard.is_in_lobby(&self.config.rules)
@@ -148,12 +150,52 @@ impl Game {
 
     /// The whole state as JSON, but for blocks.
     pub fn state(&self) -> Value {
-        view::paths::whole(self.parts())
+        let mut state = view::paths::whole(self.parts());
+        if let Some(Ok(memory)) = self.hooks.memory().lookup("memory").filter(|_| self.has_hooks())
+        {
+            state["memory"] = memory;
+        }
+        state
     }
 
     /// The value at a state path, such as `players.ana.health` or `blocks.10,64,10`.
     pub fn lookup(&self, path: &str) -> Result<Value, NoSuchPath> {
-        view::paths::lookup(self.parts(), path)
+        self.hooks.memory().lookup(path).unwrap_or_else(|| view::paths::lookup(self.parts(), path))
+    }
+
+    /// The main facts about a player who has ever joined.
+    pub fn player(&self, name: &str) -> Option<PlayerState> {
+        self.parts().player(name)
+    }
+
+    /// The same for all who are online, or have a body or a place kept for them.
+    pub fn players(&self) -> Vec<PlayerState> {
+        self.parts().players()
+    }
+
+    /// The line of text on a player's HUD, if they have one.
+    pub fn line(&self, id: EntityId) -> Option<&String> {
+        self.field.players.get(id)?.choices().line.as_ref()
+    }
+
+    /// Whether it has hooks, running or stopped.
+    pub fn has_hooks(&self) -> bool {
+        !self.hooks.is_empty()
+    }
+
+    /// Whether a hook gave a command, or changed or refused a decision, in the latest tick.
+    pub fn hooks_acted(&self) -> bool {
+        self.hooks.has_acted()
+    }
+
+    /// What the hooks let players type in chat.
+    pub fn chat_commands(&self) -> impl Iterator<Item = &ChatCommand> {
+        self.hooks.chat_commands()
+    }
+
+    /// Whether a line of chat is one of those commands.
+    pub fn is_chat_command(&self, line: &str) -> bool {
+        self.hooks.has_command(line)
     }
 
     /// Totals for the world, or for one player if there is such a player.
@@ -186,7 +228,7 @@ impl Game {
             now: self.now,
             field: &self.field,
             npcs: &self.npcs,
-            combat: &self.combat,
+            projectiles: self.combat.projectiles(),
             totals: self.outbox.totals(),
         }
     }

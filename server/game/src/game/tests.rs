@@ -184,7 +184,7 @@ fn every_kind_of_version_1_row_survives_the_live_state() {
             }
             _ => {
                 let world: v1::World = parse(&row);
-                let scoreboard = Scoreboard::from_row(&world.round);
+                let scoreboard = Scoreboard::from_row(&world.round, world.tick);
                 let npcs = Npcs::from_row(world.round);
                 let round = scoreboard.to_row(npcs.kills().clone(), npcs.respawn_rows());
                 json!(v1::World { round, stats: Stats::from_row(world.stats).to_row(), ..world })

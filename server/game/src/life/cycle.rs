@@ -11,9 +11,11 @@ use crate::config::{LostItems, Respawn, Rules};
 use crate::entity::{BodyId, PlayerId};
 use crate::scoreboard::Scoreboard;
 use crate::tick::{Context, add_one};
-use crate::world::Stack;
+use crate::world::{Stack, Terrain};
 use glam::DVec3;
-use secondwind_protocol::{DeathReason, Event, LifeState, Method, PlayerOption, Tick, Ticks};
+use secondwind_protocol::{
+    DeathReason, Event, LifeState, Method, PlayerOption, Tick, Ticks, WORLD_HEIGHT,
+};
 use std::cell::LazyCell;
 
 /// Alive → Downed.
@@ -161,6 +163,14 @@ pub(super) fn stand_up(field: &mut Playfield, ctx: &mut Context, id: PlayerId, n
     if !ctx.rules().round.enabled {
         player.this_round.self_revives_used = 0;
     }
+}
+
+/// Moves a player to the safe position that is nearest to any place at all.
+pub(crate) fn put_near(player: &mut Player, terrain: &Terrain, place: DVec3) {
+    let most = f64::from(terrain.border() - 1);
+    let inside =
+        place.clamp(DVec3::new(-most, 0.0, -most), DVec3::new(most, WORLD_HEIGHT.into(), most));
+    player.teleport_to(terrain.nearest_safe(inside));
 }
 
 /// Changes how a dead player comes back.

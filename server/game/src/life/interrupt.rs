@@ -3,6 +3,7 @@
 use super::players::Players;
 use super::playfield::Playfield;
 use crate::entity::{BodyId, PlayerId};
+use crate::hook::Decision;
 use crate::tick::{Context, Rewind, require};
 use crate::timed_action::{TimedAction, Underway};
 use secondwind_protocol::{
@@ -25,6 +26,28 @@ pub(crate) struct Start {
     pub total: Ticks,
     pub request: Option<u32>,
     pub rewind: Rewind,
+}
+
+impl Start {
+    /// How it is put to the hooks.
+    pub fn to_decision(&self, players: &Players) -> Decision {
+        let name = |id: PlayerId| players[id].name().clone();
+        let (by, seconds) = (self.by.clone(), self.total.seconds());
+        let item = match &self.action {
+            TimedAction::Revive(patient, means) => {
+                return Decision::Revive {
+                    player: name(*patient),
+                    by,
+                    method: means.method(),
+                    seconds,
+                };
+            }
+            TimedAction::Treat(_, item) => Some(item.clone()),
+            _ => None,
+        };
+        let player = self.action.patient().map(name);
+        Decision::Action { action: self.action.kind(), player, by, item, seconds }
+    }
 }
 
 /// Starts an action in place of whatever its actor was doing. If it is refused, that goes on.

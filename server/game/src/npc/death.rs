@@ -1,5 +1,6 @@
 //! Hurting, killing and removing NPCs, and the loot that they leave.
 
+use super::asker::Asker;
 use super::npcs::Npcs;
 use super::record::Npc;
 use super::targeting;
@@ -17,6 +18,7 @@ pub(crate) fn hurt(
     npcs: &mut Npcs,
     field: &mut Playfield,
     ctx: &mut Context,
+    asker: &mut dyn Asker,
     id: NpcId,
     hit: &Hit,
 ) {
@@ -25,7 +27,7 @@ pub(crate) fn hurt(
     if npc.health() <= 0.0 {
         kill(npcs, field, ctx, id, hit.blow().by);
     } else if let Some(BodyId::Player(attacker)) = hit.attacker() {
-        targeting::react_to_hit(npc, &field.players[attacker], &field.players, &field.terrain, ctx);
+        targeting::react_to_hit(npcs, field, ctx, asker, id, attacker);
     }
 }
 

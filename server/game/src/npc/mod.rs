@@ -3,6 +3,7 @@
 //! An NPC's turn has three steps. `targeting.rs` reviews its target, `behaviour.rs` chooses an
 //! input, and the body moves by the players' physics.
 
+mod asker;
 mod behaviour;
 pub(crate) mod death;
 mod given_up;
@@ -15,6 +16,7 @@ mod spacing;
 mod targeting;
 mod turn;
 
+pub(crate) use asker::Asker;
 pub(crate) use behaviour::{Attack, AttackKind};
 pub(crate) use npcs::Npcs;
 pub(crate) use record::{Npc, Origin};

@@ -113,7 +113,17 @@ impl Npc {
     /// Adds to its health, up to full.
     pub fn heal(&mut self, ctx: &mut Context, amount: f64) {
         let full = self.kind(ctx.config).health.get();
-        if let Some(amount) = self.health.raise_to(self.health() + amount, full) {
+        self.raise_health(ctx, self.health() + amount, full);
+    }
+
+    /// Sets its health, which may be more than its kind starts with.
+    pub fn set_health(&mut self, ctx: &mut Context, level: f64) {
+        self.raise_health(ctx, level, level);
+        self.health = HitPoints::new(level);
+    }
+
+    fn raise_health(&mut self, ctx: &mut Context, level: f64, most: f64) {
+        if let Some(amount) = self.health.raise_to(level, most) {
             let event = Event::Healed { target: self.label(), amount, by: None };
             ctx.tell(Audience::Parties(Some(self.id.entity()), None), event);
         }

@@ -1,9 +1,12 @@
 //! Whom an NPC goes after: a target must pass every filter of its kind.
 
+use super::asker::Asker;
 use super::mind::Mind;
 use super::npcs::Npcs;
 use super::record::Npc;
 use crate::config::{Attitude, Filter, NpcKind, Rules};
+use crate::entity::{NpcId, PlayerId};
+use crate::hook::{Decision, Topic};
 use crate::life::{Player, Players, Playfield, interrupt};
 use crate::tick::{Audience, Context};
 use crate::world::Terrain;
@@ -13,6 +16,9 @@ use secondwind_protocol::{
 
 /// An NPC with no target looks for one once in this many ticks.
 const LOOK_EVERY: u64 = 4;
+
+/// How many of those whom it notices are put to the hooks, before it waits for its next look.
+const MOST_PUT_FORWARD: usize = 8;
 
 /// An NPC withdraws for at least this long after it was last threatened.
 const WITHDRAW_TIME: Ticks = Ticks(5 * TICKS_PER_SECOND);
@@ -35,7 +41,15 @@ struct Senses<'a> {
 }
 
 /// Checks a held target again, or now and then looks for one.
-pub(super) fn review(npc: &mut Npc, kind: &NpcKind, field: &mut Playfield, ctx: &mut Context) {
+pub(super) fn review(
+    npcs: &mut Npcs,
+    field: &mut Playfield,
+    ctx: &mut Context,
+    asker: &mut dyn Asker,
+    id: NpcId,
+) {
+    let npc = &mut npcs.table[id];
+    let kind = npc.kind(ctx.config);
     let looks = (ctx.now.0 + u64::from(npc.id().entity().0)).is_multiple_of(LOOK_EVERY);
     if looks {
         npc.given_up.review(&field.players, &field.terrain, ctx.now);
@@ -51,19 +65,59 @@ pub(super) fn review(npc: &mut Npc, kind: &NpcKind, field: &mut Playfield, ctx: 
         {
             give_up(npc, kind, &field.players[target], &field.terrain, ctx);
         }
-    } else if looks && let Some(target) = senses.nearest_noticed(&field.players) {
+    } else if looks {
+        let most = if asker.wants(Topic::Target) { MOST_PUT_FORWARD } else { 1 };
+        let noticed: Vec<PlayerId> = senses.noticed(&field.players).take(most).collect();
+        for player in noticed {
+            if go_after(npcs, field, ctx, asker, id, player) {
+                break;
+            }
+        }
+    }
+}
+
+/// Has an NPC hunt a player, or another whom a hook names. Returns whether it does.
+fn go_after(
+    npcs: &mut Npcs,
+    field: &Playfield,
+    ctx: &mut Context,
+    asker: &mut dyn Asker,
+    id: NpcId,
+    player: PlayerId,
+) -> bool {
+    let mut target = &field.players[player];
+    if asker.wants(Topic::Target) {
+        let npc = &npcs.table[id];
+        let asked = Decision::Target { npc: npc.label(), player: target.name().clone() };
+        let Ok(Decision::Target { player, .. }) = asker.ask(field, npcs, ctx, asked) else {
+            return false;
+        };
+        let senses =
+            Senses { npc, kind: npc.kind(ctx.config), terrain: &field.terrain, rules: ctx.rules() };
+        match field.players.named(&player).map(|named| &field.players[named]) {
+            Some(named) if named.id() == target.id() => {}
+            Some(named) if senses.reason_to_lose(named).is_none() => target = named,
+            _ => return false,
+        }
+    }
+    let npc = &mut npcs.table[id];
+    if npc.target() != Some(target.id()) {
         acquire(npc, target, ctx);
     }
+    true
 }
 
 /// A hit makes an NPC go after its attacker, seen or not, or else get away from them.
 pub(super) fn react_to_hit(
-    npc: &mut Npc,
-    attacker: &Player,
-    players: &Players,
-    terrain: &Terrain,
+    npcs: &mut Npcs,
+    field: &Playfield,
     ctx: &mut Context,
+    asker: &mut dyn Asker,
+    id: NpcId,
+    attacker: PlayerId,
 ) {
+    let Playfield { players, terrain, .. } = field;
+    let (npc, attacker) = (&mut npcs.table[id], &players[attacker]);
     let kind = npc.kind(ctx.config);
     // Under fire it does not wait out its patience. One that shoots may yet get in range, though.
     let is_pressed = kind.patience_seconds.nonzero().is_some() && !kind.is_ranged();
@@ -81,7 +135,9 @@ pub(super) fn react_to_hit(
     let must_flee = senses.cannot_answer(attacker) || kind.attitude == Attitude::Passive;
     match npc.target() {
         Some(target) if target == attacker.id() || is_finding_out => {}
-        _ if may_chase => acquire(npc, attacker, ctx),
+        _ if may_chase => {
+            go_after(npcs, field, ctx, asker, id, attacker.id());
+        }
         // It has someone else to fight, or its attacker is no longer on their feet.
         Some(_) => {}
         None if !attacker.state().stands() => {}
@@ -93,6 +149,7 @@ pub(super) fn react_to_hit(
             npc.change_mind(Mind::Search { at: attacker.pos(), until });
         }
     }
+    let npc = &mut npcs.table[id];
     if is_pressed && npc.target().is_some() {
         npc.route.make_urgent();
     }
@@ -162,13 +219,15 @@ impl Senses<'_> {
         self.kind.sight_range.get().max(self.kind.sense_range.get())
     }
 
-    fn nearest_noticed<'p>(&self, players: &'p Players) -> Option<&'p Player> {
+    /// The nearest come first.
+    fn noticed(&self, players: &Players) -> impl Iterator<Item = PlayerId> {
         let mut near: Vec<_> = players.near(self.npc.pos(), self.notice_range()).collect();
         near.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.id().cmp(&b.1.id())));
-        let mut nearest_first = near.into_iter().map(|(_, player)| player);
-        nearest_first.find(|player| {
+        let nearest_first = near.into_iter().map(|(_, player)| player);
+        let noticed = nearest_first.filter(|player| {
             self.failed_filter(player, Purpose::Acquire).is_none() && !self.has_given_up(player)
-        })
+        });
+        noticed.map(Player::id)
     }
 
     fn could_attack(&self, player: &Player) -> bool {

@@ -1,5 +1,6 @@
 //! The NPCs' phase of a tick.
 
+use super::asker::Asker;
 use super::behaviour::{self, Attack, Intent, Target, Turn};
 use super::mind::Mind;
 use super::npcs::Npcs;
@@ -8,6 +9,7 @@ use super::spacing::Crowd;
 use super::targeting;
 use crate::body::Hit;
 use crate::config::{Hazards, NpcKind};
+use crate::entity::{NpcId, PlayerId};
 use crate::life::interrupt::{self, Start};
 use crate::life::{Players, Playfield};
 use crate::tick::{Context, Rewind};
@@ -20,15 +22,17 @@ pub(crate) fn run<'c>(
     npcs: &mut Npcs,
     field: &mut Playfield,
     ctx: &mut Context<'c>,
+    asker: &mut dyn Asker,
 ) -> (Vec<Attack<'c>>, Vec<Hit>) {
     npcs.stagger_interrupted(&mut field.actions, ctx);
     npcs.respawn_due(&field.terrain, ctx);
     let mut attacks = Vec::new();
     let mut hits = Vec::new();
     let crowd = Crowd::of(npcs.iter());
-    for npc in npcs.table.iter_mut() {
+    for id in npcs.ids(|_| true) {
+        targeting::review(npcs, field, ctx, asker, id);
+        let npc = &mut npcs.table[id];
         let kind = npc.kind(ctx.config);
-        targeting::review(npc, kind, field, ctx);
         let target = watch_target(npc, &field.players);
 
         let pathfinder = &mut npcs.pathfinder;
@@ -36,30 +40,40 @@ pub(crate) fn run<'c>(
         let mut input = behaviour::choose(&mut turn);
         match turn.intent {
             Some(Intent::Attack(attack)) => attacks.push(attack),
-            Some(Intent::Finish(victim)) => {
-                let action = TimedAction::Finish(victim);
-                let total = ctx.rules().finisher.windup_seconds.ticks();
-                let start = Start {
-                    actor: npc.id().into(),
-                    by: npc.label(),
-                    action,
-                    total,
-                    request: None,
-                    rewind: Rewind::NONE,
-                };
-                // If another NPC is at it already, this one waits its turn.
-                let _ = interrupt::start(field, ctx, start);
-            }
+            Some(Intent::Finish(victim)) => start_finisher(npcs, field, ctx, asker, id, victim),
             Some(Intent::Recover(amount)) => npc.heal(ctx, amount),
             None => {}
         }
-        if field.actions.of(npc.id()).is_none() {
+        let npc = &mut npcs.table[id];
+        if field.actions.of(id).is_none() {
             input = crowd.keep_apart(npc, kind, &field.terrain, input);
         }
         step(npc, kind, &field.terrain, &ctx.rules().hazards, input, &mut hits);
     }
     npcs.pathfinder.run(&mut npcs.table, &field.terrain, ctx.now);
     (attacks, hits)
+}
+
+fn start_finisher(
+    npcs: &Npcs,
+    field: &mut Playfield,
+    ctx: &mut Context,
+    asker: &mut dyn Asker,
+    id: NpcId,
+    victim: PlayerId,
+) {
+    let mut start = Start {
+        actor: id.into(),
+        by: npcs.table[id].label(),
+        action: TimedAction::Finish(victim),
+        total: ctx.rules().finisher.windup_seconds.ticks(),
+        request: None,
+        rewind: Rewind::NONE,
+    };
+    if asker.approve(field, npcs, ctx, &mut start).is_ok() {
+        // If another NPC is at it already, this one waits its turn.
+        let _ = interrupt::start(field, ctx, start);
+    }
 }
 
 /// Looks at the NPC's target, and remembers where they are in case it loses them.

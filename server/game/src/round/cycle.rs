@@ -5,7 +5,7 @@ use crate::action::complete;
 use crate::combat::Combat;
 use crate::entity::PlayerId;
 use crate::life::{Comeback, Player, Playfield, cycle, presence};
-use crate::npc::{self, Npcs, Origin};
+use crate::npc::{self, Asker, Npcs, Origin};
 use crate::scoreboard::RoundState;
 use crate::tick::Context;
 use crate::world::{Ground, Terrain};
@@ -26,6 +26,7 @@ pub(crate) fn judge(
     npcs: &mut Npcs,
     combat: &mut Combat,
     ctx: &mut Context,
+    asker: &mut dyn Asker,
 ) {
     match field.scoreboard.state() {
         RoundState::Over { next, .. } if next <= ctx.now => next_round(field, npcs, combat, ctx),
@@ -38,10 +39,14 @@ pub(crate) fn judge(
         }
         RoundState::Unstarted | RoundState::Running { .. } => {
             count_squad(field, ctx);
-            stage::advance(field, npcs, ctx);
-            wipe::judge_teams(field, ctx);
-            wipe::judge_consciousness(field, ctx);
-            ending::call_time(&mut field.scoreboard, &field.players, ctx);
+            let by_stage = stage::advance(field, npcs, ctx);
+            ending::propose(field, npcs, ctx, asker, by_stage);
+            let by_wipe = wipe::judge_teams(field, ctx);
+            ending::propose(field, npcs, ctx, asker, by_wipe);
+            let by_grace = wipe::judge_consciousness(field, ctx);
+            ending::propose(field, npcs, ctx, asker, by_grace);
+            let by_time = ending::call_time(&field.scoreboard, &field.players, ctx);
+            ending::propose(field, npcs, ctx, asker, by_time);
         }
     }
     if field.scoreboard.stop_revives_if_due(ctx) {
@@ -72,12 +77,12 @@ fn next_round(field: &mut Playfield, npcs: &mut Npcs, combat: &mut Combat, ctx: 
 
 /// Starts a round, if anyone is waiting for it, and gives out its places.
 fn start(field: &mut Playfield, ctx: &mut Context, mut waiting: Vec<PlayerId>) {
-    // Those who had no place in the last round are first in line. Among equals, those who chose a
-    // team go before those who could fill it up.
-    waiting.sort_by_key(|&id| {
-        let player = &field.players[id];
-        (player.had_place(), player.choices().team.is_none())
-    });
+    // Those who had no place in the last round are first in line. Of all who get in, those who
+    // chose a team go before those who could fill it up.
+    waiting.sort_by_key(|&id| field.players[id].had_place());
+    let getting_in =
+        ctx.config.places().map_or(usize::MAX, |places| places as usize).min(waiting.len());
+    waiting[..getting_in].sort_by_key(|&id| field.players[id].choices().team.is_none());
     for id in waiting {
         field.scoreboard.start_round(ctx);
         if presence::admit(field, ctx, id) {

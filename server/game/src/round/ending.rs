@@ -1,17 +1,34 @@
 //! The one way in which a round ends, and the limit on its time.
 
-use crate::life::Players;
+use crate::hook::{Decision, Topic};
+use crate::life::{Players, Playfield};
+use crate::npc::{Asker, Npcs};
 use crate::scoreboard::Scoreboard;
 use crate::tick::Context;
 use secondwind_protocol::{EndReason, Event, Name, RoundOutcome, Ticks};
 use std::collections::BTreeMap;
 
-/// Ends a round whose time is up. Where teams fight it out, the one with most players standing
-/// wins, unless another has as many.
-pub(super) fn call_time(scoreboard: &mut Scoreboard, players: &Players, ctx: &mut Context) {
-    if scoreboard.deadline(ctx.rules()).is_none_or(|deadline| ctx.now < deadline) {
-        return;
+/// Why a round is to end. A `winner` makes it a win.
+#[must_use]
+pub(crate) struct Ending {
+    pub reason: EndReason,
+    pub winner: Option<Name>,
+}
+
+impl Ending {
+    pub fn failed(reason: EndReason) -> Self {
+        Self { reason, winner: None }
     }
+}
+
+/// The end of a round whose time is up. Where teams fight it out, the one with most players standing
+/// wins, unless another has as many.
+pub(super) fn call_time(
+    scoreboard: &Scoreboard,
+    players: &Players,
+    ctx: &Context,
+) -> Option<Ending> {
+    scoreboard.deadline(ctx.rules()).filter(|&deadline| deadline <= ctx.now)?;
     let mut standing = BTreeMap::<&Name, u32>::new();
     for player in players.holding_places() {
         // A body that has been left behind wins nothing.
@@ -24,17 +41,35 @@ pub(super) fn call_time(scoreboard: &mut Scoreboard, players: &Players, ctx: &mu
         [team] if ctx.rules().round.last_team && standing.len() > 1 => Some(team.clone()),
         _ => None,
     };
-    end_round(scoreboard, players, ctx, EndReason::TimeLimit, winner);
+    Some(Ending { reason: EndReason::TimeLimit, winner })
 }
 
-/// Ends the round, if it is running. A `winner` makes it a win.
-pub(crate) fn end_round(
-    scoreboard: &mut Scoreboard,
-    players: &Players,
+/// Ends the round as the rules have judged, unless a hook says otherwise.
+pub(super) fn propose(
+    field: &mut Playfield,
+    npcs: &Npcs,
     ctx: &mut Context,
-    reason: EndReason,
-    winner: Option<Name>,
+    asker: &mut dyn Asker,
+    ending: Option<Ending>,
 ) {
+    let Some(mut ending) = ending.filter(|_| field.scoreboard.is_running()) else { return };
+    if asker.wants(Topic::RoundEnd) {
+        let asked = Decision::RoundEnd { reason: ending.reason, team: ending.winner };
+        let Ok(Decision::RoundEnd { team, .. }) = asker.ask(field, npcs, ctx, asked) else {
+            return;
+        };
+        ending.winner = team;
+    }
+    end_round(field, ctx, ending);
+}
+
+/// Ends the round, if it is running.
+pub(crate) fn end_round(
+    field: &mut Playfield,
+    ctx: &mut Context,
+    Ending { reason, winner }: Ending,
+) {
+    let Playfield { scoreboard, players, .. } = field;
     if !scoreboard.is_running() {
         return;
     }

@@ -1,8 +1,8 @@
 //! The lobby: players gather, choose and say that they are ready, and then a countdown runs.
 //!
 //! Nobody in it has a body, so nothing that is done there can carry into the round. Nobody can hold
-//! it up either: the wait for players to be ready has an end, and the countdown stops only if the
-//! round could no longer be played.
+//! up a round that could be played without them: the wait for players to be ready has an end, and
+//! the countdown stops only if the round could no longer be played.
 
 use crate::config::WorldConfig;
 use crate::entity::PlayerId;

@@ -1,6 +1,6 @@
 //! A raid's stages and their phases, which are data in the world file.
 
-use super::ending::end_round;
+use super::ending::Ending;
 use crate::config::limits::{NPCS, NPCS_BEFORE_WAVE};
 use crate::config::{OnStageChange, Phase, Spawn, Until, WorldConfig};
 use crate::entity::PlayerId;
@@ -11,8 +11,8 @@ use crate::tick::Context;
 use secondwind_protocol::{BlockPos, EndReason, Event, Method, Tick};
 
 /// Begins the first phase once someone stands, and the next once this one's goal is met.
-pub(super) fn advance(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) {
-    let Some(phase) = field.scoreboard.phase(ctx.config) else { return };
+pub(super) fn advance(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) -> Option<Ending> {
+    let phase = field.scoreboard.phase(ctx.config)?;
     match field.scoreboard.phase_since() {
         None if field.players.present().any(|player| player.state().stands()) => {
             begin_phase(field, npcs, ctx)
@@ -22,23 +22,28 @@ pub(super) fn advance(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context)
             npcs.end_phase();
             match field.scoreboard.phase(ctx.config) {
                 Some(_) => begin_phase(field, npcs, ctx),
-                None => next_stage(field, npcs, ctx),
+                None => return next_stage(field, npcs, ctx),
             }
         }
         Some(since) => send_waves(field, npcs, ctx, phase, since),
         None => {}
     }
+    None
 }
 
 /// Reaches the next checkpoint, or wins if there is none. A world with no stages has only the
 /// checkpoints that an operator declares.
-pub(crate) fn next_stage(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) {
+pub(crate) fn next_stage(
+    field: &mut Playfield,
+    npcs: &mut Npcs,
+    ctx: &mut Context,
+) -> Option<Ending> {
     field.scoreboard.finish_stage();
     npcs.end_phase();
     let stages = &ctx.config.stages;
     let stage = field.scoreboard.stage();
     if !stages.is_empty() && stage >= stages.len() {
-        return win(field, ctx);
+        return Some(win(field, ctx));
     }
     let name = stages.get(stage).map(|stage| stage.name.clone()).unwrap_or_default();
     ctx.announce(Event::StageReached { stage: stage as u32 + 1, name });
@@ -49,23 +54,23 @@ pub(crate) fn next_stage(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Conte
     for id in helpless {
         match ctx.rules().round.on_stage_change {
             OnStageChange::Revive => cycle::revive(field, ctx, id, Revival::unaided(Method::Stage)),
-            OnStageChange::Fail => {
-                end_round(&mut field.scoreboard, &field.players, ctx, EndReason::LeftBehind, None)
+            OnStageChange::Fail if field.scoreboard.is_running() => {
+                return Some(Ending::failed(EndReason::LeftBehind));
             }
+            OnStageChange::Fail => {}
         }
     }
-    if !field.scoreboard.is_over() {
-        begin_phase(field, npcs, ctx);
-    }
+    begin_phase(field, npcs, ctx);
+    None
 }
 
 /// The win goes to the team of the first player who stands, or else of the first with a body.
-fn win(field: &mut Playfield, ctx: &mut Context) {
+fn win(field: &mut Playfield, ctx: &mut Context) -> Ending {
     let bodies = field.players.present().filter(|player| player.state().has_body());
     let winner = bodies.min_by_key(|player| !player.state().stands());
     let team = winner.map_or(DEFAULT_TEAM.into(), |player| player.team().clone());
     field.scoreboard.set_revives(ctx, true);
-    end_round(&mut field.scoreboard, &field.players, ctx, EndReason::Objective, Some(team));
+    Ending { reason: EndReason::Objective, winner: Some(team) }
 }
 
 fn begin_phase(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) {

@@ -1,6 +1,6 @@
 //! How a round is lost: wipes, the pool of lives, and everyone lying unconscious.
 
-use super::ending::end_round;
+use super::ending::Ending;
 use crate::body::Blow;
 use crate::config::{Rescuers, Rules, SpendOn};
 use crate::life::{
@@ -60,19 +60,21 @@ pub(crate) fn lives_left(
     scoreboard: &Scoreboard,
     rules: &Rules,
 ) -> BTreeMap<Name, u32> {
-    let Some(pool) = rules.full_pool(scoreboard.squad()) else { return BTreeMap::new() };
+    if rules.full_pool(scoreboard.squad()).is_none() {
+        return BTreeMap::new();
+    }
     let left = |(team, count): (Name, Headcount)| {
         let borrowed = if rules.lives.spend_on == SpendOn::Down { count.down } else { 0 };
-        let left = pool.saturating_sub(scoreboard.deaths(&team)).saturating_sub(borrowed);
-        (team, left)
+        let left = scoreboard.lives(rules, &team)?.saturating_sub(borrowed);
+        Some((team, left))
     };
-    count_teams(players, scoreboard, rules).into_iter().map(left).collect()
+    count_teams(players, scoreboard, rules).into_iter().filter_map(left).collect()
 }
 
-/// Wipes the teams that are out, and ends the round if that decides it.
-pub(super) fn judge_teams(field: &mut Playfield, ctx: &mut Context) {
+/// Wipes the teams that are out, and returns the round's end if that decides it.
+pub(super) fn judge_teams(field: &mut Playfield, ctx: &mut Context) -> Option<Ending> {
     if !field.scoreboard.is_running() {
-        return;
+        return None;
     }
     let rules = ctx.rules();
     let teams = count_teams(&field.players, &field.scoreboard, rules);
@@ -80,22 +82,13 @@ pub(super) fn judge_teams(field: &mut Playfield, ctx: &mut Context) {
     let is_empty = |team: &Headcount| team.standing + team.down + team.returning == 0;
     if !anyone_online && teams.values().all(is_empty) && rules.admission.places.get() > 0 {
         // A place that is still free could bring a new body.
-        if field.scoreboard.is_full(ctx.config) {
-            end_round(
-                &mut field.scoreboard,
-                &field.players,
-                ctx,
-                EndReason::AdmissionExhausted,
-                None,
-            );
-        }
-        return;
+        let is_full = field.scoreboard.is_full(ctx.config);
+        return is_full.then(|| Ending::failed(EndReason::AdmissionExhausted));
     }
 
-    let pool = rules.full_pool(field.scoreboard.squad());
     let mut last_wipe = None;
     for (team, count) in &teams {
-        let is_out_of_lives = pool.is_some_and(|pool| field.scoreboard.deaths(team) >= pool);
+        let is_out_of_lives = field.scoreboard.lives(rules, team) == Some(0);
         if let Some(reason) = wipe_reason(count, is_out_of_lives, anyone_online, rules)
             && field.scoreboard.wipe(team)
         {
@@ -111,9 +104,9 @@ pub(super) fn judge_teams(field: &mut Playfield, ctx: &mut Context) {
         [winner] if rules.round.last_team && teams.len() > 1 => {
             (EndReason::LastTeam, Some(winner.clone()))
         }
-        _ => return,
+        _ => return None,
     };
-    end_round(&mut field.scoreboard, &field.players, ctx, reason, winner);
+    Some(Ending { reason, winner })
 }
 
 /// Why a team is out, if it is.
@@ -159,8 +152,10 @@ fn clear_wiped_teams(field: &mut Playfield, ctx: &mut Context) {
 }
 
 /// Works out the round's status, and runs the count to an all-unconscious failure.
-pub(crate) fn judge_consciousness(field: &mut Playfield, ctx: &mut Context) {
-    let RoundState::Running { grace_ends: counting, .. } = field.scoreboard.state() else { return };
+pub(crate) fn judge_consciousness(field: &mut Playfield, ctx: &mut Context) -> Option<Ending> {
+    let RoundState::Running { grace_ends: counting, .. } = field.scoreboard.state() else {
+        return None;
+    };
     let status = status(field, ctx.rules());
     let full_grace = ctx.now + ctx.rules().wipe.grace_seconds.ticks();
     let grace_ends = (status == RoundStatus::Grace).then(|| counting.unwrap_or(full_grace));
@@ -170,9 +165,9 @@ pub(crate) fn judge_consciousness(field: &mut Playfield, ctx: &mut Context) {
         (Some(_), None) => ctx.announce(Event::GraceReset),
         _ => {}
     }
-    if grace_ends.is_some_and(|ends| ends <= ctx.now) {
-        end_round(&mut field.scoreboard, &field.players, ctx, EndReason::AllUnconscious, None);
-    }
+    grace_ends
+        .is_some_and(|ends| ends <= ctx.now)
+        .then(|| Ending::failed(EndReason::AllUnconscious))
 }
 
 fn status(field: &Playfield, rules: &Rules) -> RoundStatus {

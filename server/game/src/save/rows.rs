@@ -71,6 +71,9 @@ pub enum RestoreError {
         /// Those of the world.
         given: String,
     },
+    /// The hooks cannot be started. It names the script, and the line if there is one.
+    #[error("{0}")]
+    Hooks(String),
 }
 
 impl RestoreError {

@@ -10,6 +10,7 @@ use secondwind_protocol::{
     RoundOutcome, RoundStatus, Tick, Ticks,
 };
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use std::collections::{BTreeMap, BTreeSet};
 
 macro_rules! rows {
@@ -34,6 +35,12 @@ rows! {
         pub aim: Pcg32,
         pub round: Round,
         pub stats: Stats,
+        /// What hooks remember.
+        #[serde(default, skip_serializing_if = "Map::is_empty")]
+        pub memory: Map<String, Value>,
+        /// The seed in the world's file, if `reset` has put `seed` in its place.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub replaced_seed: Option<u64>,
     }
 
     #[derive(PartialEq)]
@@ -65,6 +72,8 @@ rows! {
         pub since: Option<Tick>,
         #[serde(default)]
         pub squad: u32,
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        pub extra_lives: BTreeMap<Name, u32>,
     }
 
     pub(crate) enum RoundState {

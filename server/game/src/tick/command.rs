@@ -1,12 +1,14 @@
 //! The admin commands that change the game, as values. Their parser is the server's.
 
+use glam::DVec3;
 use secondwind_protocol::{Block, BodyZone, Cause};
 use serde::{Deserialize, Serialize};
 
-/// A command that runs at the start of a tick. `who` is a player's name or an NPC's tag.
+/// A command that changes the game. `who` is a player's name or an NPC's tag.
 ///
 /// A recording holds these as they serialise, so no variant or field may be renamed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the fields are the command's arguments")]
 pub enum Command {
@@ -42,6 +44,24 @@ pub enum Command {
     Say { text: Vec<String> },
     /// Fails the round.
     Abandon,
+    /// Takes items out of a player's inventory, and out of the game.
+    Take { player: String, item: String, count: u32 },
+    /// Puts items of a player's on the ground where they are.
+    Drop { player: String, item: String, count: u32 },
+    /// Sets health. A player's stops at full, and an NPC's may be more than its kind starts with.
+    Health { who: String, amount: f64 },
+    /// Brings a dead player back at once, and their team if it was wiped.
+    Respawn { player: String },
+    /// Adds to a team's pool of lives, for this round.
+    Lives { team: String, count: u32 },
+    /// Ends the round as a win for a team.
+    Win { team: String },
+    /// Shows words across one player's screen, or everyone's, for a few seconds.
+    Banner { player: Option<String>, text: String },
+    /// Keeps a line of text on a player's HUD until they leave. No text takes it away.
+    Line { player: String, text: String },
+    /// Says something to one player.
+    Tell { player: String, text: String },
 }
 
 /// A place that a command names.
@@ -51,6 +71,18 @@ pub struct Position {
     pub x: f64,
     pub y: f64,
     pub z: f64,
+}
+
+impl From<DVec3> for Position {
+    fn from(DVec3 { x, y, z }: DVec3) -> Self {
+        Self { x, y, z }
+    }
+}
+
+impl From<Position> for DVec3 {
+    fn from(Position { x, y, z }: Position) -> Self {
+        Self { x, y, z }
+    }
 }
 
 /// Why a command was refused. It changed nothing.

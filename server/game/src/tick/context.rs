@@ -21,6 +21,8 @@ pub(crate) struct Context<'a> {
 pub(crate) struct Outbox {
     report: Report,
     totals: Stats,
+    /// How many of the report's events the hooks have heard.
+    heard: usize,
 }
 
 impl<'a> Context<'a> {
@@ -52,6 +54,17 @@ impl<'a> Context<'a> {
         self.outbox.report.events.push((audience, Stamped { tick: self.now, event }));
     }
 
+    /// The oldest event of this tick that this has not given yet.
+    pub fn next_unheard(&mut self) -> Option<Event> {
+        let (_, stamped) = self.outbox.report.events.get(self.outbox.heard)?;
+        self.outbox.heard += 1;
+        Some(stamped.event.clone())
+    }
+
+    pub fn totals(&self) -> &Stats {
+        self.outbox.totals()
+    }
+
     /// Makes a sound for those nearby.
     pub fn cue(&mut self, kind: CueKind, at: DVec3, body: Option<BodyId>) {
         self.outbox.report.cues.push(Cue::new(kind, at.as_vec3(), body.map(BodyId::entity)));
@@ -76,7 +89,7 @@ impl<'a> Context<'a> {
 
 impl Outbox {
     pub fn with_totals(totals: Stats) -> Self {
-        Self { report: Report::default(), totals }
+        Self { totals, ..Self::default() }
     }
 
     pub fn totals(&self) -> &Stats {
@@ -84,6 +97,7 @@ impl Outbox {
     }
 
     pub fn take_report(&mut self) -> Report {
+        self.heard = 0;
         std::mem::take(&mut self.report)
     }
 }

@@ -5,6 +5,7 @@ mod context;
 mod orders;
 mod report;
 mod stats;
+mod well_formed;
 
 pub use command::{Command, CommandError, Position};
 pub(crate) use context::{Context, Outbox, require};
@@ -12,3 +13,4 @@ pub(crate) use orders::Rewind;
 pub use orders::{Move, Order, Orders};
 pub use report::{Audience, ColumnChange, Report};
 pub(crate) use stats::{Stats, add_one};
+pub(crate) use well_formed::{check_amount, unknown};

@@ -37,6 +37,11 @@ pub enum Audience {
     Parties(Option<EntityId>, Option<EntityId>),
 }
 
+impl Audience {
+    /// No player at all.
+    pub(crate) const OPERATORS: Audience = Audience::Parties(None, None);
+}
+
 /// How a column changed in one tick.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ColumnChange {

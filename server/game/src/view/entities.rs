@@ -33,7 +33,7 @@ pub(crate) fn visible(game: Parts<'_>) -> impl Iterator<Item = EntityState> {
         entity.amount = item.stack().count as f32;
         Some(entity)
     });
-    let projectiles = game.combat.projectiles().iter().map(move |shot| of_projectile(game, shot));
+    let projectiles = game.projectiles.iter().map(move |shot| of_projectile(game, shot));
     players.chain(npcs).chain(items).chain(projectiles)
 }
 

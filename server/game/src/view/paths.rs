@@ -3,6 +3,7 @@
 use super::source::Parts;
 use super::{hud, lobby, round};
 use crate::config::limits::{ABSENT_PLAYERS_LISTED, NAMES_LISTED};
+use crate::hook::{PlayerState, State};
 use crate::life::Player;
 use crate::npc::Npc;
 use crate::round::ring;
@@ -73,16 +74,43 @@ fn section(game: Parts, name: &str) -> Value {
 fn player(game: Parts, player: &Player) -> Value {
     let card = hud::card(game, player, Vec::new());
     let body = (player.pos(), player.health() as f32);
-    state::player(
-        player.state().clock(game.now),
-        &card,
-        Some(body),
-        Some(&hud::status(game, player)),
-    )
+    let status = hud::status(game, player);
+    let mut value = state::player(player.state().clock(game.now), &card, Some(body), Some(&status));
+    value["holding"] = player.inventory().in_hand(game.config).map_or("none", |item| item).into();
+    value["line"] = player.choices().line.as_deref().unwrap_or("none").into();
+    value
+}
+
+fn main_facts(game: Parts, player: &Player) -> PlayerState {
+    PlayerState {
+        name: player.name().clone(),
+        team: player.team().clone(),
+        state: player.state().life_state(),
+        online: player.state().is_online(),
+        pos: player.pos(),
+        health: player.health(),
+        holding: player.inventory().in_hand(game.config).cloned(),
+    }
+}
+
+impl State for Parts<'_> {
+    fn get(&self, path: &str) -> Option<Value> {
+        lookup(*self, path).ok()
+    }
+
+    fn player(&self, name: &str) -> Option<PlayerState> {
+        Some(main_facts(*self, &self.field.players[self.field.players.named(name)?]))
+    }
+
+    fn players(&self) -> Vec<PlayerState> {
+        self.field.players.present().map(|player| main_facts(*self, player)).collect()
+    }
 }
 
 fn npc(game: Parts, npc: &Npc) -> Value {
-    state::npc(&hud::npc_card(game, npc), Some((npc.pos(), npc.health() as f32)))
+    let mut value = state::npc(&hud::npc_card(game, npc), Some((npc.pos(), npc.health() as f32)));
+    value["kind"] = json!(npc.kind_name());
+    value
 }
 
 fn describe_round(game: Parts) -> Value {

@@ -169,7 +169,7 @@ pub(crate) fn take(game: Parts) -> Scene {
         items: first(
             field.ground.iter().map(|item| (item.stack().item.clone(), item.pos().into())),
         ),
-        shots: first(game.combat.projectiles().iter().map(|shot| shot.pos.into())),
+        shots: first(game.projectiles.iter().map(|shot| shot.pos.into())),
         limit: MOST,
     }
 }

@@ -267,8 +267,10 @@ impl MatchesDriver {
     }
 
     fn send(&mut self, mut packets: Vec<(ConnId, Packet)>) {
-        packets.append(&mut self.router.take_goodbyes());
-        self.network.send(packets);
+        // A match that is being closed says goodbye too, and only the router knows the reason.
+        let mut all = self.router.take_goodbyes();
+        all.append(&mut packets);
+        self.network.send(all);
     }
 
     fn save_changes(&mut self) {

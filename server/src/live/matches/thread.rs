@@ -68,6 +68,7 @@ impl<'a> Runner<'a> {
         let host =
             Host::of_match(plan.id.clone(), plan.config.clone(), &save, options.record.is_some());
         let mut host = host.map_err(|why| why.to_string())?;
+        host.add_hooks(&options.hooks).map_err(|why| why.to_string())?;
         host.set_frozen(options.frozen);
         host.allow_spectators(options.spectators);
         let recorder = match &options.record {

@@ -49,7 +49,8 @@ pub(crate) struct Player {
     pub(super) this_round: ThisRound,
 }
 
-/// What a player has asked for on this connection. Leaving forgets it, so it is not saved.
+/// What a player has asked for or been given on this connection. Leaving forgets it, so it is not
+/// saved.
 #[derive(Debug, Default)]
 pub(crate) struct Choices {
     /// Whether they are ready for the next round to start.
@@ -59,6 +60,8 @@ pub(crate) struct Choices {
     pub is_team_given: bool,
     /// Whether they want their team's bots to stay with them.
     pub leads: bool,
+    /// The line of text on their HUD.
+    pub line: Option<String>,
 }
 
 impl Choices {
@@ -220,6 +223,14 @@ impl Player {
         ctx.tell(Audience::Team(self.team.clone(), other.map(BodyId::entity)), event);
     }
 
+    /// Says something to them alone, unless there is nothing to say.
+    pub fn tell(&self, ctx: &mut Context, text: String) {
+        if !text.is_empty() {
+            let event = Event::Told { player: self.name.clone(), text };
+            ctx.tell(Audience::Parties(Some(self.id.entity()), None), event);
+        }
+    }
+
     /// Tells them alone why something was refused.
     pub fn refuse(&self, ctx: &mut Context, action: &str, reason: Refusal) {
         let event = Event::Refused { player: self.name.clone(), action: action.to_owned(), reason };
@@ -315,6 +326,18 @@ impl Player {
             }
             _ => self.raise_health(ctx, self.health() + amount, by),
         }
+    }
+
+    /// What their health will be once a revive's has arrived.
+    pub fn health_to_come(&self) -> f64 {
+        self.effects.heal.map_or(self.health(), |(_, level)| level.max(self.health()))
+    }
+
+    /// Sets health at once, to no more than full, in place of any that is still to arrive.
+    pub fn set_health(&mut self, ctx: &mut Context, level: f64) {
+        self.effects.heal = None;
+        self.raise_health(ctx, level, None);
+        self.health = HitPoints::new(self.health().min(level));
     }
 
     /// Raises health to `level`, or to full if that is less. It never lowers it.

@@ -1,0 +1,35 @@
+//! The seam for a bot behaviour of one's own.
+
+use crate::{Action, View};
+use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+/// Chooses what a [`Client`](crate::Client) does, in real time or in the test bed alike.
+///
+/// ```
+/// use secondwind_sim::protocol::LifeState;
+/// use secondwind_sim::{Action, Behaviour, Brain, View};
+///
+/// /// Fights until anyone of the team falls, and then drops everything.
+/// struct Bodyguard;
+///
+/// impl Brain for Bodyguard {
+///     fn think(&mut self, view: &View) -> Action {
+///         match view.teammates().find(|card| card.state == LifeState::Downed) {
+///             Some(fallen) => Action::Rescue(fallen.name.clone()),
+///             None => Behaviour::Fighter.into(),
+///         }
+///     }
+/// }
+/// ```
+pub trait Brain: Send + Sync + UnwindSafe + RefUnwindSafe {
+    /// What the bot should be doing now. It is asked on every tick. An action that is under way
+    /// goes on for as long as this names it, and one that has ended is begun again.
+    fn think(&mut self, view: &View) -> Action;
+}
+
+impl fmt::Debug for dyn Brain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Brain")
+    }
+}

@@ -1,0 +1,78 @@
+//! The seam for rules of people's own: one trait, which the game calls inside the tick.
+
+mod decision;
+mod memory;
+mod scope;
+mod set;
+
+pub use decision::{Decision, Lethal, Topic};
+pub(crate) use memory::Memory;
+pub(crate) use scope::State;
+pub use scope::{PlayerState, Scope};
+pub(crate) use set::{HookSet, Moment};
+
+use secondwind_protocol::{Event, Name};
+use std::fmt;
+use std::panic::RefUnwindSafe;
+
+/// Rules that are added to a game's own. Every method is optional.
+///
+/// They take `&self`, because all that a rule remembers belongs in the [`Scope`], where it is
+/// saved, restored and replayed with the game. For the same reason a rule must not go by a clock,
+/// a file or dice of its own.
+pub trait Hooks: Send + Sync + RefUnwindSafe {
+    /// What messages call these rules.
+    fn name(&self) -> &str {
+        std::any::type_name::<Self>()
+    }
+
+    /// Called early in every tick, after joins and operators' commands.
+    fn tick(&self, _scope: &mut Scope) {}
+
+    /// Hears each event, when the phase of the tick in which it happened is over.
+    fn hear(&self, _scope: &mut Scope, _event: &Event) {}
+
+    /// Whether to [`decide`](Self::decide) on a topic. It is asked once, and `false` saves time.
+    fn wants(&self, _topic: Topic) -> bool {
+        true
+    }
+
+    /// Changes a decision before it takes effect, or refuses it with a reason for the player.
+    ///
+    /// Timed actions are also put to it when nobody has asked for them, to work out what players
+    /// are offered. Whatever it remembers or commands then is thrown away.
+    fn decide(&self, _scope: &mut Scope, _decision: &mut Decision) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// The commands that these rules let any player type in chat. It is asked once.
+    fn chat_commands(&self) -> Vec<ChatCommand> {
+        Vec::new()
+    }
+
+    /// Carries out one of those commands. `text` is what the player typed after its name.
+    fn obey(&self, _scope: &mut Scope, _player: &Name, _command: &str, _text: &str) {}
+}
+
+impl fmt::Debug for dyn Hooks {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// A command that players type in chat, as `/name text`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ChatCommand {
+    /// Without the slash.
+    pub name: String,
+    /// What `/help` says of it.
+    pub help: String,
+}
+
+impl ChatCommand {
+    /// A command of this name, with its line of help.
+    pub fn new(name: &str, help: &str) -> Self {
+        Self { name: name.to_owned(), help: help.to_owned() }
+    }
+}

@@ -1,0 +1,26 @@
+//! Lua scripts as [`Hooks`](secondwind_game::Hooks) in the rules of Secondwind.
+//!
+//! Each script has an interpreter of its own, which holds nothing from one tick to the next: the
+//! file is run afresh for each tick in which it is needed. So a game that is restored from a save
+//! goes on exactly as it would have. Start reading at `script.rs`, then `api.lua`.
+//!
+//! This crate is a part of `secondwind`, and its own API may change with any release.
+
+mod api;
+mod arguments;
+mod budget;
+mod changes;
+mod commands;
+mod definitions;
+mod fault;
+mod handlers;
+mod interpreter;
+mod sandbox;
+mod script;
+mod timers;
+mod upvalues;
+mod values;
+
+pub use definitions::definitions;
+pub use fault::Fault;
+pub use script::LuaHooks;

@@ -1,0 +1,139 @@
+//! A script as hooks: which of its handlers each call of the game's goes to, and with what.
+
+use crate::fault::{Fault, error};
+use crate::handlers::Trigger;
+use crate::interpreter::{Answer, Interpreter};
+use crate::values::{to_json, to_lua};
+use crate::{changes, timers};
+use mlua::{Function, Value, Variadic};
+use secondwind_game::{ChatCommand, Decision, Hooks, Scope, Script, Topic};
+use secondwind_protocol::event::Record;
+use secondwind_protocol::{Event, Name, Stamped};
+use serde_json::{Value as Json, json};
+use std::sync::{Mutex, PoisonError};
+
+/// One script, ready to be one game's hooks.
+pub struct LuaHooks {
+    file: String,
+    /// A file cannot read the game as it runs, so it declares the same handlers every time.
+    triggers: Vec<Trigger>,
+    interpreter: Mutex<Interpreter>,
+}
+
+impl LuaHooks {
+    /// Compiles a script and runs its file, which declares its handlers.
+    pub fn load(script: &Script) -> Result<Self, Fault> {
+        let interpreter = Interpreter::load(&script.text)?;
+        let triggers = interpreter.triggers();
+        Ok(Self { file: script.file.clone(), triggers, interpreter: interpreter.into() })
+    }
+
+    /// Has `run` call each handler whose trigger is wanted, until it returns a value. A fault
+    /// fails the scope.
+    fn each_handler<T>(
+        &self,
+        scope: &mut Scope,
+        is_wanted: impl Fn(&Trigger) -> bool,
+        mut run: impl FnMut(&Interpreter, &mut Scope, &Function) -> mlua::Result<Option<T>>,
+    ) -> Option<T> {
+        if !self.triggers.iter().any(&is_wanted) {
+            return None;
+        }
+        let mut interpreter = self.interpreter.lock().unwrap_or_else(PoisonError::into_inner);
+        let now = scope.now();
+        let result =
+            interpreter.each_handler(now, is_wanted, |lua, handler| run(lua, scope, handler));
+        result.inspect_err(|fault| scope.fail(format!("{}:{fault}", self.file))).ok()?
+    }
+
+    /// Calls each handler that is wanted, with a copy of its own of what `args` gives.
+    fn tell(
+        &self,
+        scope: &mut Scope,
+        is_wanted: impl Fn(&Trigger) -> bool,
+        args: impl Fn() -> Vec<Json>,
+    ) {
+        self.each_handler(scope, is_wanted, |interpreter, scope, handler| {
+            let args = args().into_iter().map(|arg| to_lua(interpreter.lua(), &arg));
+            let args = args.collect::<Result<Variadic<_>, _>>()?;
+            interpreter.call(scope, &self.file, handler, args).map(|_| None::<()>)
+        });
+    }
+}
+
+impl Hooks for LuaHooks {
+    fn name(&self) -> &str {
+        &self.file
+    }
+
+    fn tick(&self, scope: &mut Scope) {
+        let now = scope.now().0;
+        let has_come_round = |trigger: &Trigger| matches!(trigger, Trigger::Every(span) if now.is_multiple_of(span.0.into()));
+        self.tell(scope, has_come_round, Vec::new);
+        for timer in timers::take_due(scope, &self.file) {
+            let is_its =
+                |trigger: &Trigger| matches!(trigger, Trigger::Timer(name) if *name == timer.name);
+            self.tell(scope, is_its, || vec![timer.data.clone()]);
+        }
+    }
+
+    fn hear(&self, scope: &mut Scope, event: &Event) {
+        let tick = scope.now();
+        let is_its =
+            |trigger: &Trigger| matches!(trigger, Trigger::Event(name) if name == event.name());
+        self.tell(scope, is_its, || {
+            vec![json!(Record::from(&Stamped { tick, event: event.clone() }))]
+        });
+    }
+
+    fn wants(&self, topic: Topic) -> bool {
+        self.triggers.contains(&Trigger::Decision(topic))
+    }
+
+    fn decide(&self, scope: &mut Scope, decision: &mut Decision) -> Result<(), String> {
+        let trigger = Trigger::Decision(decision.topic());
+        let refusal = self.each_handler(
+            scope,
+            |it| *it == trigger,
+            |interpreter, scope, handler| {
+                let lua = interpreter.lua();
+                let before = json!(decision);
+                let table = to_lua(lua, &before)?;
+                let refusal = refusal(interpreter.call(scope, &self.file, handler, &table)?)?;
+                let untouched = decision.clone();
+                changes::apply(decision, &before, &to_json(lua, &table)?).map_err(error)?;
+                if refusal.is_some() || *decision != untouched {
+                    scope.check(decision, refusal.is_some());
+                }
+                scope.take_failure().map_or(Ok(refusal), |why| Err(error(why)))
+            },
+        );
+        refusal.map_or(Ok(()), Err)
+    }
+
+    fn chat_commands(&self) -> Vec<ChatCommand> {
+        let command = |trigger: &Trigger| match trigger {
+            Trigger::Command(command) => Some(command.clone()),
+            _ => None,
+        };
+        self.triggers.iter().filter_map(command).collect()
+    }
+
+    fn obey(&self, scope: &mut Scope, player: &Name, command: &str, text: &str) {
+        let is_its =
+            |trigger: &Trigger| matches!(trigger, Trigger::Command(it) if it.name == command);
+        self.tell(scope, is_its, || vec![json!(player), text.split_whitespace().collect()]);
+    }
+}
+
+/// The reason, if a handler has refused. Only `false` refuses, so one that returns nothing allows.
+fn refusal(answer: Answer) -> mlua::Result<Option<String>> {
+    match answer {
+        (Value::Nil | Value::Boolean(true), _) => Ok(None),
+        (Value::Boolean(false), Value::Nil) => Ok(Some(String::new())),
+        (Value::Boolean(false), Value::String(reason)) => Ok(Some(reason.to_string_lossy())),
+        _ => Err(error(
+            "a handler of `game.before` returns nothing, true, or false and a reason in words",
+        )),
+    }
+}
