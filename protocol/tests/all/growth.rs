@@ -157,6 +157,14 @@ fn a_profile_that_ends_after_spectate_asks_for_no_match_and_shows_no_ticket() {
 }
 
 #[test]
+fn an_offer_that_ends_after_advised_gives_no_reason() {
+    let offer = Offer::new(Request::Revive(EntityId(3)), WorkKind::Revive, EntityId(3));
+    let whole = LATEST.encode(&offer);
+    let without_reason = record(&whole[1..whole.len() - 1]);
+    assert_eq!(LATEST.decode(&without_reason), Ok(Some(offer)));
+}
+
+#[test]
 fn a_hello_may_have_no_profile_or_more_than_one_has_now() {
     let hello = Hello { version: LATEST.number(), name: "ana".into(), secret: [7; 32] };
     let mut profile = Profile::default();

@@ -97,6 +97,22 @@ fn version_1_gets_team_chat_as_chat() {
 }
 
 #[test]
+fn version_1_gets_a_script_s_words_as_notices_and_nothing_else_of_it() {
+    let stamped = |event| Message::Event(Stamped { tick: Tick(3), event });
+    let text = || String::from("run");
+    let notice = Message::Notice(text());
+    let banner = Event::Banner { player: None, text: text() };
+    for event in [banner, Event::Told { player: "ana".into(), text: text() }] {
+        assert_eq!(stamped(event).in_version_1().as_deref(), Some(&notice));
+    }
+    let log = stamped(Event::ScriptLog { script: "shield.lua".into(), text: text() });
+    let failure = stamped(Event::ScriptFailed { script: "shield.lua".into(), text: text() });
+    for message in [log, failure, Message::Line(Some(text()))] {
+        assert_eq!(message.in_version_1().as_deref(), None);
+    }
+}
+
+#[test]
 fn an_input_of_version_1_keeps_its_facing_and_looks_level() {
     for facing in 0..=255 {
         let input = Input { x: 3, z: -4, facing, jump: true, sprint: false };
