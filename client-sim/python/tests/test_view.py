@@ -2,6 +2,7 @@
 
 import asyncio
 from math import dist
+from pathlib import Path
 
 import pytest
 
@@ -97,3 +98,22 @@ async def test_the_dead_follow_the_teammate_they_choose(server, ana, ben):
             await ana.sync()
             assert ana.view.following == teammate.view.me.id
             assert ana.view.position == teammate.view.position
+
+
+async def test_an_operator_s_words_reach_only_those_they_are_for(server, ana, ben):
+    for line in "line ana Shield: 60", "tell ana psst", "banner Run":
+        server.command(line)
+    words = events.Told, events.Banner
+    assert await ana.next_event(words) == events.Told("ana", "psst")
+    assert await ben.next_event(words) == events.Banner(None, "Run")
+    assert (ana.view.line, ben.view.line) == ("Shield: 60", None)
+    server.command("line ana")
+    await ana.until(lambda: ana.view.line is None)
+
+
+@rules("rules.preset=squad", f"scripts=['{Path(__file__).with_name('not-yet.lua')}']")
+async def test_an_offer_gives_a_script_s_reason(server, ana, ben):
+    server.command("damage ana 500")
+    await ben.sync()
+    (offer,) = (it for it in ben.view.offers if isinstance(it.request, requests.Revive))
+    assert (offer.refusal, offer.reason) == ("not_allowed", "not yet, ben")

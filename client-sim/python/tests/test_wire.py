@@ -90,6 +90,11 @@ def test_words_and_variants_have_the_golden_numbers(name, variants):
     assert ours == {variant.replace("_", "").lower(): it for variant, it in variants.items()}
 
 
+def test_an_offer_may_end_before_its_reason():
+    offer = hud.Offer(requests.Revive(3), "revive", 3, None, None, 2.5, None, True)
+    assert decode(hud.Offer, encode(bytes, decode(bytes, encode(hud.Offer, offer))[:-1])) == offer
+
+
 def test_the_golden_hello_is_written():
     hello, profile = GOLDEN["hello"]["value"]
     ours = _wire.Hello(_wire.VERSION, hello["name"], bytes(hello["secret"]))

@@ -212,6 +212,14 @@ def _option(some: Codec) -> Codec:
     )
 
 
+def added_later(kind: Any) -> Codec:
+    """An option at the end of a record, which is none if the record ends before it."""
+    some = _codec_of(kind)
+    return Codec(
+        lambda source: some.read(source) if any(source.read(1)) else None, _option(some).write
+    )
+
+
 @cache
 def _codec_of(kind: Any) -> Codec:
     origin, args = get_origin(kind), get_args(kind)

@@ -144,6 +144,10 @@ class Match(Message):
     code: str
 
 
+class Line(Message):
+    text: str | None
+
+
 class ColumnPos(Record):
     x: I32
     z: I32

@@ -376,3 +376,31 @@ class WaveStarted(Event):
     """Another wave of a phase's NPCs came."""
 
     npcs: U32
+
+
+class Banner(Event):
+    """Words were shown across a player's screen, or with no `player` across everyone's."""
+
+    player: str | None
+    text: str
+
+
+class Told(Event):
+    """A script or an operator said something to one player."""
+
+    player: str
+    text: str
+
+
+class ScriptLog(Event):
+    """A script printed something, or one of its commands was refused. No bot is sent it."""
+
+    script: str
+    text: str
+
+
+class ScriptFailed(Event):
+    """A script went wrong, and has been stopped. No bot is sent it."""
+
+    script: str
+    text: str

@@ -4,7 +4,7 @@ from dataclasses import field
 from math import hypot
 from typing import Annotated
 
-from ._codec import F32, U32, U64, Choice, Record, in_order, in_record
+from ._codec import F32, U32, U64, Choice, Record, added_later, in_order, in_record
 from .requests import Request
 from .space import Cell, Vec
 from .words import BodyZone, CueKind, LifeState, PlayerOption, Refusal, RoundStatus, WorkKind
@@ -314,6 +314,8 @@ class Offer(Record):
     """Why it would be refused. With none, it would begin."""
     advised: bool
     """Whether it is the help that the target needs first."""
+    reason: Annotated[str | None, added_later(str)] = None
+    """With the refusal `not_allowed`: why a script would refuse it, if the script said."""
 
 
 class Hurt(Record):

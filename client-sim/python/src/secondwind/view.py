@@ -97,7 +97,9 @@ class View:
         self.breath_ends: int | None = None
         """The tick on which the bot starts to drown, while its head is under water."""
         self.following: int | None = None
-        """The id of the teammate through whose eyes the dead bot sees."""
+        """The id of the player through whose eyes the dead bot sees."""
+        self.line: str | None = None
+        """The line of text that a script or an operator keeps on the bot's HUD."""
         self.lobby: Lobby | None = None
         """Who is waiting for the round and what they may choose, while the lobby is open."""
         self.ring: ClosingRing | None = None
@@ -166,8 +168,10 @@ class View:
                 self._display_names[id] = display_name
             case _wire.Breath(ends):
                 self.breath_ends = ends
-            case _wire.Following(teammate):
-                self.following = teammate
+            case _wire.Following(followed):
+                self.following = followed
+            case _wire.Line(line):
+                self.line = line
             case _wire.Hurt(hurt):
                 self.hurts.append(hurt)
             case _wire.Lobby(lobby):

@@ -1,0 +1,1 @@
+game.before("revive", function(try) return false, "not yet, " .. try.by end)
