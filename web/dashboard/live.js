@@ -148,6 +148,8 @@ async function fetchScene() {
   const asked = watched;
   const to = await (await ask(inMatch("api/scene"))).json();
   if (asked !== watched) return;
+  // A game that has been reset counts its ticks and its terrain's revisions afresh.
+  if (to.tick < film?.to.tick) fetched.forEach((tile) => (tile.revision = null));
   const came = performance.now();
   film = {
     from: film?.to ?? to,

@@ -27,7 +27,7 @@ let playing = false;
 let shown = {};
 
 /**
- * Whether the game lost ticks between two frames, by starting again from an earlier save.
+ * Whether the game lost ticks between two frames, by a reset or by starting from an earlier save.
  * @param {Frame} frame
  * @param {Frame} next
  * @returns {boolean}

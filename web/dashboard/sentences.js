@@ -53,11 +53,15 @@ const NOTABLE = {
   phase_started: ["talk", "Objective: {name}"],
   wave_started: ["warn", "Another wave came, {npcs} strong"],
   ring_closing: ["warn", "Ring {phase} began to close to a radius of {radius}"],
-  wiped: ["bad", "Team {team} was wiped ({reason})"],
+  wiped: ["bad", "The team[ {team}] was wiped ({reason})"],
   chat: ["talk", "{player}: {text}"],
   team_chat: ["talk", "{player}, to their team: {text}"],
+  banner: ["talk", "Banner[ for {player}]: {text}"],
+  told: ["talk", "{player} was told: {text}"],
+  script_log: ["", "{script}: {text}"],
+  script_failed: ["bad alarm", "The script {script} failed, and has been stopped: {text}"],
   // The game has no such event. A report adds it where the game's ticks go back.
-  went_back: ["warn", "The server restarted from its last save"],
+  went_back: ["warn", "The server restarted from its last save, or the game was reset"],
 };
 
 /**
@@ -175,7 +179,7 @@ const PHRASES = {
   },
 };
 
-const NAME_FIELDS = ["player", "by", "npc", "target", "opponent", "team"];
+const NAME_FIELDS = ["player", "by", "npc", "target", "opponent", "team", "script"];
 
 /**
  * A field's value as a reader should see it. Names and what people typed are left as they are.
@@ -218,7 +222,7 @@ function sentence(record) {
   const fields = { ...record };
   if (record.event === "chat") fields.player ??= "server";
   // Where the world has no teams, all are in one that a reader has never heard of.
-  if (record.event === "round_ended" && record.team === "players") fields.team = null;
+  if (record.team === "players") fields.team = null;
   const [, usual, toOneself] = NOTABLE[record.event] ?? ROUTINE[record.event] ?? unworded(record);
   const wording = (fields.by === fields.player && toOneself) || usual;
   const wanted = wording.replace(/\[([^\]]*\{(\w+)\}[^\]]*)\]/g, (_, part, field) =>
