@@ -57,8 +57,8 @@ export class Game {
     this.view = this.session.view;
     this.actions = new Actions(this.session, input, this.camera, {
       onAttack: (point) => this.#showAttack(point),
-      onFailure: (outcome, item) => {
-        this.news.fail(outcome, item);
+      onFailure: (outcome, particulars) => {
+        this.news.fail(outcome, particulars);
         if (outcome.is !== "Done") this.sounds.play("failure");
       },
     });

@@ -11,12 +11,13 @@ import { directionOf, distance, middleOf, raised } from "../game/vector.js";
 /** @import { Session } from "../game/session.js" */
 /** @import { Target } from "../game/sight.js" */
 /** @import { Vec } from "../game/vector.js" */
+/** @import { Particulars } from "../hud/words.js" */
 /** @import * as Wire from "../wire/types.js" */
 /** @import { Command, Input } from "./input.js" */
 
 /**
  * @typedef {object} Feedback
- * @property {(outcome: Wire.Outcome, item?: string | null) => void} onFailure
+ * @property {(outcome: Wire.Outcome, particulars?: Particulars) => void} onFailure
  * @property {(point: Vec | null) => void} onAttack A shot at a point, or a strike.
  *
  * @typedef {{ command: Command, request: Wire.Request, kind: Wire.WorkKind }} Hold
@@ -145,7 +146,7 @@ export class Actions {
       this.#spent.add(command);
       if (this.hold.kind === "drag") this.#release();
     } else if (offer?.refusal) {
-      this.#feedback.onFailure({ is: "Refused", value: offer.refusal }, offer.item);
+      this.#feedback.onFailure({ is: "Refused", value: offer.refusal }, offer);
     }
   }
 
@@ -169,7 +170,7 @@ export class Actions {
       if (this.hold !== hold) return;
       this.hold = null;
       if (outcome.is !== "Done") this.#digAt = performance.now() + RETRY_MS;
-      this.#feedback.onFailure(outcome, item);
+      this.#feedback.onFailure(outcome, { item });
     });
   }
 
@@ -209,7 +210,7 @@ export class Actions {
     if (now < this.#attackAt || (view.isDown && !view.rules.down.last_stand)) return;
     this.#attackAt = now + 1000 * (weapon?.cooldown_seconds ?? view.rules.combat.fist_seconds);
     if (weapon?.ammo && view.countOf(weapon.ammo) === 0) {
-      return this.#feedback.onFailure({ is: "Refused", value: "no_item" }, weapon.ammo);
+      return this.#feedback.onFailure({ is: "Refused", value: "no_item" }, { item: weapon.ammo });
     }
     this.#feedback.onAttack(weapon?.shot ? point : null);
     if (weapon?.shot) this.#sendAttack({ is: "Shoot", value: point }, 2);

@@ -57,7 +57,18 @@ export class Camera {
  * @param {View} view
  */
 export function watchable(view) {
-  const cards = view.isSpectator ? [...view.cards.values()] : view.squad;
+  const cards = mayWatchAnyone(view) ? [...view.cards.values()] : view.squad;
   const playing = cards.filter((card) => card.state !== "dead" && card.online);
   return playing.map(({ id }) => id).filter((id) => view.following !== null || view.tracks.has(id));
+}
+
+/**
+ * A spectator may, and so may a team that is out. This goes by state and not by the `wiped` event,
+ * which a player who has reloaded never heard.
+ * @param {View} view
+ */
+function mayWatchAnyone(view) {
+  if (view.isSpectator) return true;
+  if (view.following !== null) return view.cards.get(view.following)?.team !== view.me?.team;
+  return view.squad.every((card) => card.mate?.comeback?.is === "Never");
 }

@@ -12,6 +12,13 @@ import { directionOf, distance, dot, floorOf, length, subtract } from "./vector.
 const isOf = (offer, ...kinds) => kinds.includes(offer.kind);
 
 /**
+ * One that would begin, or else one that a script has given its reason for refusing.
+ * @type {(offers: Offer[]) => Offer | undefined}
+ */
+const worthShowing = (offers) =>
+  offers.find((offer) => !offer.refusal) ?? offers.find((offer) => offer.reason);
+
+/**
  * @param {View} view
  * @param {Aim} aim
  * @param {number | null} aimedAt The body under the crosshair.
@@ -28,7 +35,7 @@ export function promptsFor(view, aim, aimedAt) {
   return {
     help: foremost(view, aim, helps),
     haul: foremost(view, aim, hauls),
-    heal: own.find((offer) => offer.advised) ?? own.find((offer) => !offer.refusal),
+    heal: own.find((offer) => offer.advised) ?? worthShowing(own),
   };
 }
 
@@ -40,7 +47,7 @@ export function promptsFor(view, aim, aimedAt) {
  */
 export function bestHelp(view, target, isAimedAt) {
   const offers = view.offers.filter((offer) => offer.target === target);
-  const treatment = offers.find((offer) => isOf(offer, "treat") && !offer.refusal);
+  const treatment = worthShowing(offers.filter((offer) => isOf(offer, "treat")));
   return (
     offers.find((offer) => offer.advised) ??
     offers.find((offer) => isOf(offer, "revive", "beacon")) ??

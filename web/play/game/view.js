@@ -31,6 +31,8 @@ export class View {
   breath = null;
   /** @type {number | null} The player around whom the server shows the world. */
   following = null;
+  /** @type {string | null} What a script or an operator keeps on the HUD. */
+  line = null;
   /** @type {Map<number, Wire.Card>} */
   cards = new Map();
   /** @type {Map<number, Wire.NpcCard>} */
@@ -187,6 +189,7 @@ export class View {
     else if (is === "DisplayName") this.#displayNames.set(...value);
     else if (is === "Breath") this.breath = value;
     else if (is === "Following") this.following = value;
+    else if (is === "Line") this.line = value;
   }
 
   /** @param {Snapshot} snapshot */

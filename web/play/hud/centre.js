@@ -23,7 +23,7 @@ export function centrePanel(hud) {
   const { help, haul } = actions.prompts;
   // A prompt that is refused gives its own reason, which need not be said twice.
   const reasons = [help, haul].map(
-    (offer) => !work && !view.isDown && offer?.refusal && refusalText(offer.refusal, offer.item),
+    (offer) => !work && !view.isDown && offer?.refusal && refusalText(offer.refusal, offer),
   );
   const failures = news.failure.shown().filter(({ text }) => !reasons.includes(text));
   return h(
@@ -64,7 +64,7 @@ function prompt({ view, actions }, keyName, offer) {
       "p.prompt.refused",
       {},
       h("s", {}, text),
-      h("small", {}, refusalText(offer.refusal, offer.item)),
+      h("small", {}, h("bdi", {}, refusalText(offer.refusal, offer))),
     );
   }
   const patient = view.cards.get(offer.target);

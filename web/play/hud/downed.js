@@ -12,6 +12,8 @@ import { workText } from "./words.js";
 
 /** A teammate who nears by at least this many blocks in a tick is said to be coming. */
 const COMING_SPEED = 0.08;
+/** One who is nearer than this has arrived. */
+const BESIDE_BLOCKS = 1.5;
 
 /** @param {Hud} hud */
 export function downedPanel({ view, input }) {
@@ -80,6 +82,7 @@ function whoIsComing(view) {
     .sort((a, b) => Number(b.isComing) - Number(a.isComing) || a.far - b.far)
     .at(0);
   if (!first) return "No teammate is standing";
+  if (first.far < BESIDE_BLOCKS) return `${first.name} is beside you`;
   const far = `${Math.round(first.far)} m`;
   return first.isComing ? `${first.name} is coming: ${far}` : `${first.name} is nearest: ${far}`;
 }

@@ -40,6 +40,7 @@ export function describeHud(hud) {
   const { view, news } = hud;
   const summary = summaryPanel(hud);
   const headline = news.headline.shown().at(0);
+  const banner = news.banner.shown().at(0);
   const play = summary
     ? []
     : [
@@ -78,15 +79,20 @@ export function describeHud(hud) {
       ),
     ),
     chatLog(hud),
-    headline &&
-      !summary &&
-      h(
-        ".headline",
-        { class: headline.tone, "--left": rounded(headline.left) },
-        h("h2", {}, headline.text),
-        h("p", {}, headline.detail),
-      ),
     summary,
+    h(
+      "section.announcements",
+      { role: "status", class: summary ? "over-summary" : "" },
+      banner && h("p.proclamation", { "--left": rounded(banner.left) }, h("bdi", {}, banner.text)),
+      headline &&
+        !summary &&
+        h(
+          ".headline",
+          { class: headline.tone, "--left": rounded(headline.left) },
+          h("h2", {}, headline.text),
+          h("p", {}, headline.detail),
+        ),
+    ),
     hud.hasNoPicture
       ? h("p.click.chip", {}, "The browser has stopped the graphics. Reload if they do not return.")
       : hud.wantsClick && h("p.click.chip", {}, "Click to look around"),

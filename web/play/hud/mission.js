@@ -23,6 +23,7 @@ export function missionPanel(view, isStalled) {
     {},
     standing(view),
     objective(view),
+    view.line && h("p.chip.line", {}, h("bdi", {}, view.line)),
     isStalled && banner("warn", "Waiting for the server…"),
     !isStalled && view.clock.isFrozen && banner("warn", "The game is paused"),
     outside && banner("bad outside", outside),

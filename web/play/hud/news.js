@@ -5,6 +5,7 @@ import { END_REASONS, capital, counted, interruptionText, refusalText, spaced } 
 /** @import { Vec } from "../game/vector.js" */
 /** @import { View } from "../game/view.js" */
 /** @import * as Wire from "../wire/types.js" */
+/** @import { Particulars } from "./words.js" */
 
 /**
  * @typedef {"good" | "warn" | "bad" | "team" | ""} Tone
@@ -56,6 +57,8 @@ export class News {
   chat = new Recent(50, 14);
   /** @type {Recent<Line & { detail: string }>} Written large, across the screen. */
   headline = new Recent(1, 3.5);
+  /** @type {Recent<{ text: string }>} From a script or an operator. No headline replaces it. */
+  banner = new Recent(1, 5);
   /** @type {Recent<{ text: string }>} Why something came to nothing. */
   failure = new Recent(1, 3.5);
   /** @type {Recent<Ping>} */
@@ -71,9 +74,10 @@ export class News {
   /** @type {Wire.Refusal} Why the player was last given no place in a round. */
   whyNoPlace = "round_full";
 
-  /** @type {(outcome: Wire.Outcome, item?: string | null) => void} */
-  fail(outcome, item) {
-    if (outcome.is === "Refused") this.failure.add({ text: refusalText(outcome.value, item) });
+  /** @type {(outcome: Wire.Outcome, particulars?: Particulars) => void} */
+  fail(outcome, particulars) {
+    if (outcome.is === "Refused")
+      this.failure.add({ text: refusalText(outcome.value, particulars) });
     if (outcome.is === "Interrupted") this.failure.add({ text: interruptionText(outcome.value) });
   }
 
@@ -90,6 +94,12 @@ export class News {
       const name = value.player === null ? "Server" : view.label(value.player);
       const speaker = is === "chat" ? name : `${name} (team)`;
       this.chat.add({ speaker, text: value.text, tone: is === "chat" ? "" : "team" });
+    } else if (is === "told") {
+      this.chat.add({ speaker: null, text: value.text, tone: "warn" });
+    } else if (is === "banner") {
+      this.banner.add({ text: value.text });
+      // The lobby has a chat, but no HUD.
+      if (view.lobby) this.chat.add({ speaker: null, text: value.text, tone: "warn" });
     } else if (is === "pinged") {
       const target = value.target === null ? null : view.idOf(value.target);
       const isFromFallen = view.cards.get(view.idOf(value.player) ?? -1)?.state !== "alive";
@@ -194,7 +204,12 @@ function narrate(view, { is, value }) {
     case "duel_ended":
       return ["", `${who} won the duel`];
     case "wiped":
-      return ["bad", `Team ${value.team} is out`];
+      if (value.team === view.me?.team) return ["bad", "Your team is out"];
+      // Where the world has no teams, all are in one that a spectator has never heard of.
+      return [
+        "bad",
+        value.team === "players" ? "The team is out" : `Team ${spaced(value.team)} is out`,
+      ];
     case "wave_started":
       return ["warn", `Another wave: ${counted(value.npcs, "enemy", "enemies")}`];
     default:

@@ -106,7 +106,7 @@ function nextText(view, card, { blood_due, dosed }) {
   if (advice) {
     const { item, refusal } = advice;
     const hindrance =
-      refusal && refusal !== "out_of_reach" ? `. ${refusalText(refusal, item)}` : "";
+      refusal && refusal !== "out_of_reach" ? `. ${refusalText(refusal, advice)}` : "";
     return `Needs next: ${spaced(item ?? "a revive")}${hindrance}`;
   }
   if (dosed) return "A dose is raising resilience";

@@ -72,9 +72,11 @@ export const END_REASONS = {
   time_limit: "Time ran out",
 };
 
-/** @type {(reason: Wire.Refusal, item?: string | null) => string} */
-export const refusalText = (reason, item) =>
-  reason === "no_item" && item ? `You have no ${spaced(item)}` : REFUSALS[reason];
+/** @typedef {Partial<Pick<Wire.Offer, "item" | "reason">>} Particulars Of what was asked for. */
+
+/** @type {(refusal: Wire.Refusal, particulars?: Particulars) => string} */
+export const refusalText = (refusal, { item, reason } = {}) =>
+  reason || (refusal === "no_item" && item ? `You have no ${spaced(item)}` : REFUSALS[refusal]);
 
 /** @type {(reason: Wire.Interruption) => string} */
 export const interruptionText = (reason) => INTERRUPTIONS[reason];

@@ -39,6 +39,8 @@ const ADVICE = {
 
 /** @param {Goodbye} goodbye */
 export function goodbyeText({ why, reason }) {
+  // A reset has no close code of its own.
+  if (why === "stopping" && reason.includes("reset")) return "The game has been reset.";
   const said = capital(reason.replaceAll("`", "") || "the server closed the connection");
   return GOODBYES[why] ?? `${said}. ${ADVICE[why] ?? ""}`.trimEnd();
 }

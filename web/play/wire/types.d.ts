@@ -91,7 +91,11 @@ export type Event = { is: "joined"; value: { player: string } }
   | { is: "countdown_started"; value: { seconds: number } }
   | { is: "countdown_stopped"; value?: undefined }
   | { is: "ring_closing"; value: { phase: number; x: number; z: number; radius: number } }
-  | { is: "wave_started"; value: { npcs: number } };
+  | { is: "wave_started"; value: { npcs: number } }
+  | { is: "banner"; value: { player: string | null; text: string } }
+  | { is: "told"; value: { player: string; text: string } }
+  | { is: "script_log"; value: { script: string; text: string } }
+  | { is: "script_failed"; value: { script: string; text: string } };
 
 export type Goal = { is: "Reach"; value: Zone }
   | { is: "Defeat"; value: BlockPos | null }
@@ -134,7 +138,8 @@ export type Message = { is: "Welcome"; value: { uuid: Uint8Array } }
   | { is: "Lobby"; value: Lobby | null }
   | { is: "Ring"; value: ClosingRing | null }
   | { is: "Leaders"; value: Array<EntityId> }
-  | { is: "Match"; value: string };
+  | { is: "Match"; value: string }
+  | { is: "Line"; value: string | null };
 
 export type Method = "gravestone" | "channel" | "self" | "item" | "skill" | "woke" | "stage" | "admin";
 
@@ -142,7 +147,7 @@ export type NpcCard = { id: EntityId; tag: string; target: string | null };
 
 export type Objective = { stage: string; phase: string; goal: Goal };
 
-export type Offer = { request: Request; kind: WorkKind; target: EntityId; item: string | null; cell: BlockPos | null; range: number; refusal: Refusal | null; advised: boolean };
+export type Offer = { request: Request; kind: WorkKind; target: EntityId; item: string | null; cell: BlockPos | null; range: number; refusal: Refusal | null; advised: boolean; reason: string | null };
 
 export type Outcome = { is: "Done"; value?: undefined }
   | { is: "Refused"; value: Refusal }

@@ -62,6 +62,12 @@ test("chat and names stay text, pings are shown, and danger is announced", async
   const typist = Object.keys(await server.state("players")).find((name) => name !== "ana");
   assert.equal((await server.player(typist)).x, 0.5, "typing does not move her");
 
+  for (const verb of ["banner", "tell ana", "line ana"]) await server.command(`${verb} <i>Run</i>`);
+  for (const part of [".proclamation", ".chat", ".line"]) await ana.sees(part, "<i>Run</i>");
+  assert.equal(await ana.page.locator("#hud i").count(), 0);
+  await server.command("line ana");
+  await ana.stopsSeeing(".line");
+
   await bo.turn({ down: 10 });
   await bo.keyboard.press("q");
   await ana.sees(".marker.ping", "9 m");
