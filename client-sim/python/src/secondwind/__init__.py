@@ -2,7 +2,19 @@
 
 from . import events, hud, movement, requests
 from .bot import Bot, join
-from .errors import ActionError, Disconnected, Interrupted, NoPath, Refused, WrongFingerprint
+from .errors import (
+    ActionError,
+    CommandError,
+    Disconnected,
+    Frozen,
+    Interrupted,
+    NoPath,
+    Refused,
+    ScriptFailed,
+    ServerError,
+    WrongFingerprint,
+)
+from .lockstep import Lockstep
 from .space import Cell, Vec
 from .view import View
 
@@ -10,10 +22,15 @@ __all__ = [
     "ActionError",
     "Bot",
     "Cell",
+    "CommandError",
     "Disconnected",
+    "Frozen",
     "Interrupted",
+    "Lockstep",
     "NoPath",
     "Refused",
+    "ScriptFailed",
+    "ServerError",
     "Vec",
     "View",
     "WrongFingerprint",

@@ -1,6 +1,7 @@
 """Carries a session over QUIC, and wakes whoever is waiting on it."""
 
 import asyncio
+import logging
 import socket
 import ssl
 from collections.abc import AsyncIterator, Callable
@@ -16,7 +17,7 @@ from cryptography.hazmat.primitives.hashes import SHA256
 
 from ._session import Session
 from ._wire import SILENCE_SECONDS, TICK_SECONDS, Controls
-from .errors import Disconnected
+from .errors import Disconnected, Frozen
 from .words import Farewell
 
 _CONTROL_STREAM = 0
@@ -26,6 +27,14 @@ _REFUSED = (
     "the server refused the connection: it is full or overloaded, or this address is at its limit"
 )
 _FAREWELLS: tuple[Farewell, ...] = get_args(Farewell)
+# A game whose snapshots have had the same tick for this long counts as frozen.
+_FROZEN_SECONDS = 1
+_FROZEN_ADVICE = (
+    "run `secondwind ctl tick resume` or `tick step N`, or let the bot run the ticks: pass "
+    "`lockstep=` to `join`, or `frozen=True` to the pytest marker"
+)
+
+_log = logging.getLogger("secondwind")
 
 
 class Link(QuicConnectionProtocol):
@@ -38,11 +47,49 @@ class Link(QuicConnectionProtocol):
         self._may_move = False
         self._pings = count(1)
         self._answered = 0
+        self._sender: asyncio.Task[None] | None = None
+        # The latest tick, when it was first seen, and for how long snapshots have repeated it.
+        self._tick = -1
+        self._ticked_at = 0.0
+        self._frozen_for = 0.0
+        self._has_warned = False
+
+    async def enter(self, hello: bytes, frozen_timeout: float | None) -> None:
+        """Says hello, and waits for the tick that lets the player in."""
+
+        def is_in() -> bool:
+            if self.session.snapshot and self.session.snapshot.own:
+                return True
+            if frozen_timeout is not None and self._frozen_for > frozen_timeout:
+                raise Frozen(f"no tick let the player in for {frozen_timeout} s: {self._why()}")
+            return False
+
+        self.send(hello)
+        self._sender = asyncio.create_task(self._send_inputs())
+        await self.until(is_in)
 
     async def until(self, holds: Callable[[], object]) -> None:
+        """Waits for the game. A freeze is no error, since an operator may end it, but is told."""
+        while not holds():
+            self.check_open()
+            if self._frozen_for > _FROZEN_SECONDS and not self._has_warned:
+                self._has_warned = True
+                _log.warning("a bot is waiting because %s", self._why())
+            try:
+                await self._changed.wait()
+            except asyncio.CancelledError as cancelled:
+                if self._frozen_for:
+                    cancelled.add_note(f"the bot was waiting because {self._why()}")
+                raise
+
+    async def until_received(self, holds: Callable[[], object]) -> None:
+        """Waits for something that needs no tick."""
         while not holds():
             self.check_open()
             await self._changed.wait()
+
+    def is_open(self) -> bool:
+        return not self._ended
 
     def check_open(self) -> None:
         if self._ended:
@@ -59,11 +106,11 @@ class Link(QuicConnectionProtocol):
         # Only a round trip tells a new snapshot from one that has been lying in the socket.
         self.quic_connection.send_ping(ping := next(self._pings))
         self.transmit()
-        await self.until(lambda: self._answered >= ping)
+        await self.until_received(lambda: self._answered >= ping)
         old = self.session.snapshot
-        await self.until(lambda: self.session.snapshot is not old)
+        await self.until_received(lambda: self.session.snapshot is not old)
         if snapshot := self.session.snapshot:
-            await self.until(lambda: self.session.has_all_up_to(snapshot))
+            await self.until_received(lambda: self.session.has_all_up_to(snapshot))
 
     async def move(self, controls: Controls) -> None:
         """Makes this tick's input, or else the next tick's."""
@@ -73,7 +120,11 @@ class Link(QuicConnectionProtocol):
         self._may_move = False
         own.push(controls)
 
-    async def send_inputs(self) -> None:
+    def send_datagram(self) -> None:
+        self.quic_connection.send_datagram_frame(self.session.datagram())
+        self.transmit()
+
+    async def _send_inputs(self) -> None:
         """Sends a datagram every tick."""
         loop = asyncio.get_running_loop()
         due = loop.time()
@@ -82,12 +133,13 @@ class Link(QuicConnectionProtocol):
             self._wake()
             # Lets a waiting `move` put its input into this datagram.
             await asyncio.sleep(0)
-            self.quic_connection.send_datagram_frame(self.session.datagram())
-            self.transmit()
+            self.send_datagram()
             due = max(due + TICK_SECONDS, loop.time())
             await asyncio.sleep(due - loop.time())
 
     def end(self, why: Farewell, text: str) -> None:
+        if self._sender:
+            self._sender.cancel()
         if not self._ended:
             self._ended = why, text
             self.close(_FAREWELLS.index(why), text)
@@ -106,7 +158,10 @@ class Link(QuicConnectionProtocol):
                 case quic.StreamDataReceived():
                     self.session.read_terrain(event.data)
                 case quic.DatagramFrameReceived():
+                    old = self.session.snapshot
                     self.session.read_datagram(event.data)
+                    if self.session.snapshot is not old:
+                        self._time_tick(self.session.view.tick)
                 case quic.PingAcknowledged():
                     self._answered = max(self._answered, event.uid)
                 case quic.ConnectionTerminated():
@@ -118,6 +173,15 @@ class Link(QuicConnectionProtocol):
         except (ValueError, OverflowError) as error:
             self.end("malformed", f"the server sent a malformed message: {error}")
         self._wake()
+
+    def _time_tick(self, tick: int) -> None:
+        now = self._loop.time()
+        if tick != self._tick:
+            self._tick, self._ticked_at, self._has_warned = tick, now, False
+        self._frozen_for = now - self._ticked_at
+
+    def _why(self) -> str:
+        return f"the game is frozen at tick {self._tick}; {_FROZEN_ADVICE}"
 
     def _wake(self) -> None:
         self._changed.set()
@@ -135,7 +199,7 @@ async def resolve(address: str) -> tuple[str, int]:
 
 
 @asynccontextmanager
-async def dial(host: str, port: int) -> AsyncIterator[Link]:
+async def dial(host: str, port: int, new_link: Callable[..., Link] = Link) -> AsyncIterator[Link]:
     """A link that has shaken hands. The caller must check its fingerprint before sending."""
     # With no chain to check, aioquic still checks that the server holds the certificate's key.
     configuration = QuicConfiguration(
@@ -145,12 +209,12 @@ async def dial(host: str, port: int) -> AsyncIterator[Link]:
         idle_timeout=SILENCE_SECONDS,
     )
     async with connect(
-        host, port, configuration=configuration, create_protocol=Link, wait_connected=False
+        host, port, configuration=configuration, create_protocol=new_link, wait_connected=False
     ) as protocol:
         link = cast(Link, protocol)
         link.transmit()
         try:
-            await link.until(lambda: link.fingerprint)
+            await link.until_received(lambda: link.fingerprint)
         except Disconnected as error:
             raise Disconnected(error.why, f"cannot reach {host}:{port}: {error.text}") from None
         try:

@@ -1,31 +1,37 @@
 """Logging in, even to a server whose certificate has changed since the name was claimed."""
 
-import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from . import _keyring, _wire
-from ._link import Link, dial
+from ._link import Link, dial, resolve
 from ._session import frame
 from .errors import Disconnected, WrongFingerprint
 
 
 @asynccontextmanager
 async def log_in(
-    host: str, port: int, name: str, pin: bytes | None, secret: bytes | None, profile: _wire.Profile
+    address: str,
+    name: str,
+    pin: bytes | None,
+    secret: bytes | None,
+    profile: _wire.Profile,
+    new_link: Callable[..., Link],
+    frozen_timeout: float | None,
 ) -> AsyncIterator[Link]:
     """A link whose player has a body. With no `pin` or no `secret`, the keyring's is used."""
+    host, port = await resolve(address)
     async with AsyncExitStack() as stack:
-        link = await stack.enter_async_context(_dial_pinned(host, port, pin))
+        link = await stack.enter_async_context(_dial_pinned(host, port, pin, new_link))
         found = link.fingerprint
         claim = secret or _keyring.secret_for(found, name)
-        refusal = await _say_hello(stack, link, name, claim, profile)
+        refusal = await _say_hello(link, name, claim, profile, frozen_timeout)
         if refusal and not secret:
             for earlier in _earlier_fingerprints(refusal, host, port, found):
                 await stack.aclose()
-                link = await stack.enter_async_context(_dial_pinned(host, port, found))
+                link = await stack.enter_async_context(_dial_pinned(host, port, found, new_link))
                 proof = _keyring.proof(earlier, found, name)
-                if not await _say_hello(stack, link, name, proof, profile):
+                if not await _say_hello(link, name, proof, profile, frozen_timeout):
                     refusal = None
                     break
         if refusal:
@@ -34,8 +40,10 @@ async def log_in(
 
 
 @asynccontextmanager
-async def _dial_pinned(host: str, port: int, pin: bytes | None) -> AsyncIterator[Link]:
-    async with dial(host, port) as link:
+async def _dial_pinned(
+    host: str, port: int, pin: bytes | None, new_link: Callable[..., Link]
+) -> AsyncIterator[Link]:
+    async with dial(host, port, new_link) as link:
         if pin is None:
             _keyring.check_known(host, port, link.fingerprint)
         elif pin != link.fingerprint:
@@ -44,14 +52,12 @@ async def _dial_pinned(host: str, port: int, pin: bytes | None) -> AsyncIterator
 
 
 async def _say_hello(
-    stack: AsyncExitStack, link: Link, name: str, secret: bytes, profile: _wire.Profile
+    link: Link, name: str, secret: bytes, profile: _wire.Profile, frozen_timeout: float | None
 ) -> Disconnected | None:
-    """Returns a refusal as `wrong_secret`, and raises any other. Inputs flow until `stack` ends."""
+    """Returns a refusal as `wrong_secret`, and raises any other."""
     hello = _wire.Hello(_wire.VERSION, name, secret)
-    link.send(frame(tuple[_wire.Hello, _wire.Profile], (hello, profile)))
-    stack.callback(asyncio.create_task(link.send_inputs()).cancel)
     try:
-        await link.until(lambda: link.session.snapshot and link.session.snapshot.own)
+        await link.enter(frame(tuple[_wire.Hello, _wire.Profile], (hello, profile)), frozen_timeout)
     except Disconnected as refusal:
         if refusal.why != "wrong_secret":
             raise

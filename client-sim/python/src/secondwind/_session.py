@@ -56,6 +56,8 @@ class Session:
         # The requests that someone is waiting for, by number, with their results once known.
         self.results: dict[int, _wire.Result | None] = {}
         self.snapshot: Snapshot | None = None
+        # A frozen game repeats its tick as often as real time allows, which lockstep must not see.
+        self.sees_repeats = True
         self._control = Lane(_wire.Message)
         self._terrain = Lane(_wire.TerrainUpdate)
 
@@ -79,8 +81,9 @@ class Session:
         if kind == _SNAPSHOT:
             snapshot = read_snapshot(rest)
             if self.snapshot is None or snapshot.number > self.snapshot.number:
+                if self.sees_repeats or not self.snapshot or snapshot.tick != self.snapshot.tick:
+                    self.view._see(snapshot)
                 self.snapshot = snapshot
-                self.view._see(snapshot)
         elif kind == _CUES:
             self.view._add_cues(decode(_wire.Cues, rest))
         elif kind == _TEAMMATES:

@@ -15,6 +15,8 @@ from .words import Block
 _BLOCKS: tuple[Block, ...] = get_args(Block)
 _SECTIONS = 20
 _VOLUME = 4096
+# The columns that the server sends, as offsets from the player's own.
+_IN_VIEW = [(x, z) for x, z in product(range(-4, 5), repeat=2) if x * x + z * z <= 20]
 
 
 class Terrain:
@@ -35,6 +37,12 @@ class Terrain:
         x, _, z = pos.cell()
         near = product((x - 16, x, x + 16), (z - 16, z, z + 16))
         return all((x >> 4, z >> 4) in self._columns for x, z in near if self._inside(x, z))
+
+    def fills_view(self, x: int, z: int) -> bool:
+        """Whether all has come that the server sends to a player in the column `x`, `z`."""
+        inside = range(-self.border >> 4, (self.border + 15) >> 4)
+        wanted = ((x + east, z + south) for east, south in _IN_VIEW)
+        return all((x, z) in self._columns for x, z in wanted if x in inside and z in inside)
 
     def apply(self, update: _wire.TerrainUpdate) -> None:
         match update:

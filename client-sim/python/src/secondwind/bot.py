@@ -9,11 +9,12 @@ from typing import TypeVar
 
 from . import _aid, _keyring, _path, _wire, requests
 from ._codec import encode
-from ._link import Link, resolve
+from ._link import Link
 from ._login import log_in
 from .errors import Interrupted, NoPath, Refused
 from .events import Event
 from .hud import Card
+from .lockstep import Lockstep
 from .movement import Aim, Input, sees
 from .space import Cell, Vec
 from .view import View
@@ -39,6 +40,8 @@ async def join(
     world: str | None = None,
     private: bool = False,
     ticket: str | None = None,
+    lockstep: Lockstep | None = None,
+    frozen_timeout: float | None = 10,
 ) -> AsyncIterator["Bot"]:
     """Plays on the server at `HOST:PORT` until the `async with` ends.
 
@@ -54,16 +57,22 @@ async def join(
     In a world with a lobby it returns in the lobby, where the bot has no body until `view.lobby`
     is `None`.
 
+    A frozen game lets a player in only when it ticks. With `lockstep`, the bot runs that tick and
+    all others that it waits for. Without, `join` raises `Frozen` if none comes in `frozen_timeout`
+    seconds; `None` waits for ever.
+
     Raises `WrongFingerprint`, or `Disconnected` if the server is not there or refuses the login.
     """
     pin = None if fingerprint is None else _keyring.parse_hex(fingerprint, "a fingerprint")
     if secret is not None and len(secret) != 32:
         raise ValueError(f"a secret must be 32 bytes, not {len(secret)}")
-    host, port = await resolve(address)
     profile = _wire.Profile(display_name, False, match, world, private, ticket)
-    async with log_in(host, port, name, pin, secret, profile) as link:
+    new_link = lockstep._new_link if lockstep else Link
+    login = log_in(address, name, pin, secret, profile, new_link, frozen_timeout)
+    async with lockstep._seat(login) if lockstep else login as link:
         bot = Bot(link)
-        await bot.sync()
+        if not lockstep:
+            await bot.sync()
         yield bot
 
 
@@ -84,8 +93,16 @@ class Bot:
         """Waits until `holds` is true. It is asked again whenever something arrives."""
         await self._link.until(holds)
 
+    async def wait(self, ticks: int = 1) -> None:
+        """Waits for this many ticks of game time. There are 20 in a second."""
+        end = self.view.tick + ticks
+        await self.until(lambda: self.view.tick >= end)
+
     async def sync(self) -> None:
-        """Waits until the view has all that happened before this call, and the terrain around."""
+        """Waits until the view has all that happened before this call, and the terrain around.
+
+        In lockstep that takes one tick, so that commands which wait for one have run.
+        """
         await self._link.catch_up()
         await self.until(lambda: self.view._terrain.surrounds(self.view.position))
 

@@ -1,4 +1,4 @@
-"""How an action or a connection ends, when it does not end well."""
+"""How an action, a connection or a test's server ends, when it does not end well."""
 
 from .words import Farewell, Interruption, Refusal
 
@@ -38,3 +38,24 @@ class Disconnected(ConnectionError):
 
 class WrongFingerprint(ConnectionError):
     """The server is not the expected one. Nothing was sent to it."""
+
+
+class Frozen(ConnectionError):
+    """The server took the login, but its game is frozen and no tick came to let the player in."""
+
+
+class CommandError(Exception):
+    """The server refused an admin command."""
+
+
+class ScriptFailed(Exception):
+    """One of the world's scripts has a fault, and the server has stopped it."""
+
+    def __init__(self, script: str, text: str) -> None:
+        super().__init__(f"{script} has been stopped: {text}")
+        self.script = script
+        self.text = text
+
+
+class ServerError(Exception):
+    """A server for a test could not be started or stopped."""

@@ -1,83 +1,53 @@
 """The `secondwind_server` fixture: a real server for one test. pytest loads this by itself."""
 
-import json
-import os
-import secrets
-import shutil
-import subprocess
-from collections.abc import Iterator
-from contextlib import AbstractAsyncContextManager, closing
-from http.client import HTTPConnection
-from pathlib import Path
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import pytest
 
-from .bot import Bot, join
+from . import _report
+from .errors import CommandError, ServerError
+from .testing import Server, serve
 
-_PATIENCE_SECONDS = 30
+__all__ = ["CommandError", "Server", "secondwind_server"]
+
+_KEYWORDS = ("world", "matches", "frozen", "seed")
+_SERVER = pytest.StashKey[Server]()
+_FAILED = pytest.StashKey[bool]()
 
 
-class CommandError(Exception):
-    """The server refused an admin command."""
-
-
-class Server:
-    """A running server, on loopback ports of its own."""
-
-    def __init__(self, data: Path, ready_line: str) -> None:
-        ready = dict(word.split("=") for word in ready_line.split()[1:])
-        self.data = data
-        self.address = ready["quic"]
-        self.admin_address = ready["admin"]
-        self.fingerprint = ready["fingerprint"]
-        self._token = (data / "admin.token").read_text().strip()
-        self._secret = secrets.token_bytes(32)
-
-    def join(
-        self,
-        name: str,
-        *,
-        display_name: str | None = None,
-        match: str | None = None,
-        world: str | None = None,
-        private: bool = False,
-        ticket: str | None = None,
-    ) -> AbstractAsyncContextManager[Bot]:
-        """`secondwind.join` for this server. It leaves the user's own keyring alone."""
-        return join(
-            self.address,
-            name,
-            fingerprint=self.fingerprint,
-            secret=self._secret,
-            display_name=display_name,
-            match=match,
-            world=world,
-            private=private,
-            ticket=ticket,
-        )
-
-    def command(self, line: str) -> Any:
-        """Runs an admin command and returns its result. It blocks until the tick has run it."""
-        with closing(HTTPConnection(self.admin_address, timeout=_PATIENCE_SECONDS)) as http:
-            headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
-            http.request("POST", "/api/command", json.dumps({"command": line}), headers)
-            answer = json.load(http.getresponse())
-        if "error" in answer:
-            raise CommandError(f"{line}: {answer['error']}")
-        return answer["result"]
-
-    def state(self, path: str) -> Any:
-        """The value at a state path, such as `players.ana.health`."""
-        return self.command(f"state {path}")
+def pytest_addoption(parser: pytest.Parser) -> None:
+    """Declares where reports go."""
+    parser.addini(
+        "secondwind_reports",
+        "the folder, from the root, for the recordings and reports of tests that fail",
+        default="secondwind-reports",
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
     """Declares the marker."""
     config.addinivalue_line(
         "markers",
-        "secondwind(*settings, world='flat', matches=None): what secondwind_server plays",
+        "secondwind(*settings, world='flat', matches=None, frozen=False, seed=None): "
+        "what secondwind_server plays",
     )
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_call(item: pytest.Item) -> None:
+    """Fails a test that has passed although one of the world's scripts failed."""
+    __tracebackhide__ = True
+    if server := item.stash.get(_SERVER, None):
+        server._check_scripts()
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
+    """Notes a failure, for the fixture to find as it ends."""
+    if (yield).get_result().failed:
+        item.stash[_FAILED] = True
 
 
 @pytest.fixture
@@ -86,42 +56,42 @@ def secondwind_server(
 ) -> Iterator[Server]:
     """A fresh server, run from `$SECONDWIND_BIN` or else `secondwind` on PATH.
 
-    `@pytest.mark.secondwind("rules.preset=squad", world="flat")` chooses what it plays, and
-    `matches=3` makes it a server of up to that many.
+    `@pytest.mark.secondwind("rules.preset=squad", world="flat", frozen=True, seed=7)` takes the
+    arguments of `secondwind.testing.serve`. A test that fails gets the log, and a report to watch.
     """
-    wanted = os.environ.get("SECONDWIND_BIN") or "secondwind"
-    program = shutil.which(wanted)
-    if program is None:
-        pytest.fail(f"cannot run {wanted}: put it on PATH, or set SECONDWIND_BIN", pytrace=False)
-    world, matches, settings = "flat", None, []
-    # The module's marks come first, so that the test's own win.
-    for mark in reversed(list(request.node.iter_markers("secondwind"))):
-        world = mark.kwargs.get("world", world)
-        matches = mark.kwargs.get("matches", matches)
-        settings += [f"--set={setting}" for setting in mark.args]
-    if matches is not None:
-        settings.append(f"--matches={matches}")
-
+    test = request.node
+    settings, options = _read_marks(test)
     folder = tmp_path_factory.mktemp("secondwind")
-    data, log, any_port = folder / "data", folder / "log", "127.0.0.1:0"
-    command = [program, "serve", world, f"--data={data}", "--bind", any_port, "--admin", any_port]
-    with (
-        log.open("w") as stderr,
-        subprocess.Popen(
-            command + settings,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=stderr,
-            text=True,
-        ) as process,
-    ):
+    with ExitStack() as stack:
         try:
-            ready_line = next(process.stdout or iter(()), "")
-            if not ready_line.startswith("ready "):
-                pytest.fail(f"the server did not start:\n{log.read_text()}", pytrace=False)
-            yield Server(data, ready_line)
-        finally:
-            # Its save is of no further use, so it need not stop cleanly.
-            process.kill()
-    # pytest shows this with a test that failed.
-    print(log.read_text(), end="")
+            server = stack.enter_context(serve(*settings, **options, folder=folder))
+        except ServerError as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        test.stash[_SERVER] = server
+        yield server
+        del test.stash[_SERVER]
+        if failed := test.stash.get(_FAILED, False):
+            # A clean stop completes the recording. A server that hangs still leaves most of it.
+            with suppress(ServerError, OSError):
+                server._stop()
+    # pytest shows what is printed here with a test that failed.
+    print((folder / "log").read_text(), end="")
+    if failed and server._process:
+        reports = request.config.rootpath / request.config.getini("secondwind_reports")
+        print(*_report.keep(server._process, reports, test.nodeid), sep="\n")
+
+
+def _read_marks(test: pytest.Item) -> tuple[list[str], dict[str, Any]]:
+    settings: list[str] = []
+    options: dict[str, Any] = {}
+    # The module's marks come first, so that the test's own win.
+    for mark in reversed(list(test.iter_markers("secondwind"))):
+        settings += mark.args
+        options |= mark.kwargs
+    if unknown := [keyword for keyword in options if keyword not in _KEYWORDS]:
+        pytest.fail(
+            f"the secondwind marker has no keyword `{unknown[0]}`: it takes {', '.join(_KEYWORDS)},"
+            ' and settings as text, such as "rules.preset=squad"',
+            pytrace=False,
+        )
+    return settings, options

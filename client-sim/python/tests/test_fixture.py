@@ -1,0 +1,101 @@
+"""The fixture's hold on the server, and what it says when a test fails."""
+
+import asyncio
+import re
+from pathlib import Path
+
+import pytest
+
+import secondwind
+from secondwind import CommandError, Disconnected
+
+
+@pytest.mark.secondwind(frozen=True)
+async def test_an_outside_client_is_let_in_by_a_step(server):
+    async def play():
+        async with secondwind.join(server.address, "ana") as ana:
+            await ana.next_event(secondwind.events.Downed)
+
+    client = asyncio.create_task(asyncio.to_thread(asyncio.run, play()))
+    await asyncio.sleep(0)
+    server.wait_for_players(1)
+    assert server.expect("joined", player="ana")["tick"] == 1
+    with pytest.raises(AssertionError, match=r"within 3 ticks(?s:.*)ana.*taken already"):
+        server.expect("joined", within=3)
+    assert server.step(0) == 4
+    server.command("damage ana 500")
+    assert server.expect("downed")["tick"] == 5
+    await client
+
+
+def test_expect_waits_for_a_running_game_and_step_is_refused(server):
+    with pytest.raises(CommandError, match="tick freeze"):
+        server.step()
+    with pytest.raises(AssertionError, match="no event was called `donwed`"):
+        server.expect("donwed", within=1)
+
+
+@pytest.mark.secondwind(frozen=True, seed=7)
+async def test_restart_keeps_the_game_and_reset_does_not(server, ana):
+    server.command("give ana dirt 3")
+    server.step(9)
+    server.restart()
+    with pytest.raises(Disconnected, match="stopping"):
+        await ana.wait()
+    async with server.join("ana") as ana:
+        assert (ana.view.tick, ana.view.count("dirt")) == (11, 3)
+        assert [server.expect("joined")["tick"] for _ in range(2)] == [1, 11]
+        server.reset(seed=8)
+        with pytest.raises(Disconnected, match="reset"):
+            await ana.wait()
+    assert server.events == []
+    async with server.join("ana") as ana:
+        assert (ana.view.tick, ana.view.count("dirt")) == (1, 0)
+
+
+@pytest.mark.secondwind("terrain.kind=hills", frozen=True, seed=7)
+async def test_the_seed_shapes_the_world(server):
+    async def ground():
+        async with server.join("ana") as ana:
+            return [ana.view.block(x, y, 30) for x in range(-40, 40) for y in range(50, 80)]
+
+    first = await ground()
+    server.reset(seed=8)
+    assert await ground() != first
+    server.reset(seed=7)
+    assert await ground() == first
+
+
+def test_failures_say_why_and_leave_a_report(pytester):
+    pytester.makefile(".toml", world='name = "faulty"\nscripts = ["fault.lua"]')
+    pytester.makefile(".lua", fault='game.on("joined", function() error("oops") end)')
+    pytester.makepyfile("""
+        import asyncio
+        import pytest
+
+        async def visit(server):
+            async with server.join("ana"):
+                pass
+
+        @pytest.mark.secondwind(fozen=True)
+        def test_typo(secondwind_server): ...
+
+        @pytest.mark.secondwind(world=".")
+        def test_unnoticed(secondwind_server):
+            asyncio.run(visit(secondwind_server))
+
+        @pytest.mark.secondwind(world=".", frozen=True)
+        def test_stepped(secondwind_server):
+            asyncio.run(visit(secondwind_server))
+
+        @pytest.mark.secondwind(world=".")
+        def test_expected(secondwind_server):
+            asyncio.run(visit(secondwind_server))
+            secondwind_server.expect("script_failed")
+    """)
+    result = pytester.runpytest_subprocess()
+    result.assert_outcomes(errors=1, failed=2, passed=1)
+    result.stdout.fnmatch_lines(["*no keyword `fozen`*frozen*", *["E*ScriptFailed*oops*"] * 2])
+    pages = [Path(it) for it in re.findall(r"^report: (.*)", result.stdout.str(), re.MULTILINE)]
+    assert sorted(pages) == sorted(pytester.path.glob("secondwind-reports/*.html"))
+    assert ["oops" in page.read_text() for page in pages] == [True, True]
