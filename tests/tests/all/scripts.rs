@@ -262,7 +262,7 @@ fn check_and_serve_refuse_a_script_that_does_not_load_and_init_copies_one_that_d
 fn a_fault_fails_a_scenario_with_its_line() {
     let world = Scripted::new("game.on('joined', function()\n  error('no')\nend)", "");
     let write = |name: &str, text: &str| std::fs::write(world.0.path().join(name), text).unwrap();
-    write("case.toml", "scripts = ['rule.lua']\nsteps = ['ana: join']");
+    write("case.toml", "scripts = ['rule.lua']\nsteps = ['ana: join', 'expect joined']");
     let scenario = Scenario::load(Path::new(world.0.path()).join("case.toml")).unwrap();
     assert!(scenario.run().failure.unwrap().to_string().contains("rule.lua:2: no"));
 }
