@@ -3,8 +3,7 @@ local STRENGTH = 60
 local HALF_WIDTH = 60 -- Degrees to each side of the way that they face.
 
 local function set_shield(player, strength)
-  game.memory.shields = game.memory.shields or {}
-  game.memory.shields[player] = strength
+  game.memory["shield_" .. player] = strength
   game.line(player, strength and string.format("Shield: %.0f", strength))
 end
 
@@ -13,7 +12,7 @@ game.on("revived", function(event) set_shield(event.player, nil) end)
 game.on("died", function(event) set_shield(event.player, nil) end)
 
 game.before("damage", function(hit)
-  local strength = (game.memory.shields or {})[hit.target]
+  local strength = game.memory["shield_" .. hit.target]
   if strength and hit.angle and hit.angle <= HALF_WIDTH then
     local blocked = math.min(hit.amount, strength)
     hit.amount = hit.amount - blocked

@@ -1,5 +1,6 @@
 //! The arguments of a function of `game`, read in order, with errors that name them.
 
+use secondwind_protocol::limits::CHAT_CHARS;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::vec;
@@ -34,10 +35,11 @@ impl<'a> Arguments<'a> {
         self.optional(name)?.ok_or_else(|| self.blame(name, "it is nil"))
     }
 
-    /// Words to show. A number will do for those, and `nil` is none.
+    /// Words to show. A number will do for those, and `nil` is none. They may hold a player's,
+    /// so too many are cut short rather than be an error.
     pub fn text(&mut self) -> Result<String, String> {
         match self.optional("text")? {
-            Some(Value::String(text)) => Ok(text),
+            Some(Value::String(text)) => Ok(text.chars().take(CHAT_CHARS).collect()),
             Some(Value::Number(number)) => Ok(number.to_string()),
             Some(_) => Err(self.blame("text", "it must be text or a number")),
             None => Ok(String::new()),

@@ -10,7 +10,7 @@ type Read = fn(&mut Arguments) -> Result<Command, String>;
 pub(crate) const COMMANDS: &[(&str, Read)] = &[
     ("abandon", |_| Ok(Command::Abandon)),
     ("banner", |args| {
-        let player = if args.left() > 1 { args.optional("player")? } else { None };
+        let player = if args.left() > 1 { Some(args.required("player")?) } else { None };
         Ok(Command::Banner { player, text: args.text()? })
     }),
     ("class", |args| {

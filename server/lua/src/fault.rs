@@ -29,7 +29,8 @@ pub(crate) fn error(why: impl ToString) -> mlua::Error {
     mlua::Error::RuntimeError(why.to_string())
 }
 
-fn cause(error: &mlua::Error) -> String {
+/// What went wrong, without where.
+pub(crate) fn cause(error: &mlua::Error) -> String {
     let text = match error {
         mlua::Error::CallbackError { cause: inner, .. } => return cause(inner),
         mlua::Error::MemoryError(_) => return crate::budget::out_of_bytes(),

@@ -1,6 +1,6 @@
 //! One script's Lua: running its file, and calling its handlers.
 
-use crate::fault::{Fault, LIBRARY, SCRIPT, error};
+use crate::fault::{self, Fault, LIBRARY, SCRIPT, error};
 use crate::handlers::{self, DECLARATIONS, Handlers, Trigger};
 use crate::values::{sorted_keys, to_json};
 use crate::{api, budget, sandbox, upvalues};
@@ -29,7 +29,7 @@ impl Interpreter {
         let interpreter = Self::compile(text).map_err(|why| Fault::new(&why, 1))?;
         if let Some(line) = upvalues::first_write(&interpreter.file.dump(false)) {
             let why = "this changes a variable of the file, which lasts only for the tick: make it \
-                       a `local` of the handler, or keep it in `game.memory`";
+                       a `local` of the handler, or keep it in `game.memory` under that name";
             return Err(Fault { line, why: why.into() });
         }
         interpreter.run_afresh()?;
@@ -100,8 +100,9 @@ impl Interpreter {
             })?;
         if let (Some(touched), Some(entries)) = (touched, entries) {
             for key in sorted_keys(lua, &touched)? {
-                let value = to_json(lua, &entries.raw_get(&key)?)?;
-                scope.remember(&key.to_string()?, value);
+                let name = key.to_string()?;
+                let blame = |why| error(format!("`game.memory.{name}`: {}", fault::cause(&why)));
+                scope.remember(&name, to_json(lua, &entries.raw_get(&key)?).map_err(blame)?);
             }
         }
         scope.take_failure().map_or(Ok((allowed, reason)), |why| Err(error(why)))

@@ -95,6 +95,9 @@ end
 
 -- A pattern can backtrack for years, so it pays for its worst case: each repeat may end anywhere.
 local function charge_for_search(text, pattern)
+  if #pattern > 256 then
+    error("a pattern may be at most 256 bytes long")
+  end
   local bare = string.gsub(string.gsub(pattern, "%%b..", "*"), "%%.", "x")
   local _, repeats = string.gsub(string.gsub(bare, "%b[]", "x"), "[*+-]", "")
   local _, optionals = string.gsub(bare, "?", "")

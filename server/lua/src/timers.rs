@@ -2,6 +2,7 @@
 //! data, in the game's memory.
 
 use crate::arguments::Arguments;
+use crate::budget;
 use crate::handlers::{self, Handlers, Trigger};
 use mlua::Lua;
 use secondwind_game::Scope;
@@ -50,6 +51,8 @@ pub(crate) fn start(
     if !Handlers::of(lua).has(&Trigger::Timer(name.clone())) {
         return Err(args.blame("name", format!("the file has no `game.timer(\"{name}\", …)`")));
     }
+    let bytes = scope.recall(&key(file)).map_or(0, |timers| timers.to_string().len());
+    budget::add(lua, bytes as u64 / 4);
     let mut timers = waiting(scope, file);
     if timers.len() >= MOST_WAITING {
         return Err(format!("{MOST_WAITING} timers are waiting already, which is the most"));

@@ -10,10 +10,12 @@ const HEADER_BYTES: usize = 32;
 const GET_UPVALUE: u32 = 9;
 const SET_UPVALUE: u32 = 10;
 const GET_FIELD_OF_UPVALUE: u32 = 11;
+const GET_BY_NAME: u32 = 14;
 const SET_FIELD_OF_UPVALUE: u32 = 15;
 const SET_BY_VALUE: u32 = 16;
 const SET_BY_NAME: u32 = 18;
 const JUMP: u32 = 56;
+const CALL: u32 = 68;
 
 /// Stands in a list of steps between lines for a line that is given whole.
 const WHOLE_LINE: i8 = -128;
@@ -23,6 +25,8 @@ struct Prototype {
     code: Vec<u32>,
     /// The line of each instruction.
     lines: Vec<usize>,
+    /// For each constant, whether it is `insert`, the name of the function that adds to a list.
+    is_insert: Vec<bool>,
     /// For each upvalue: whether it is a local of the enclosing function, or else which of that
     /// function's upvalues it is.
     upvalues: Vec<(bool, usize)>,
@@ -64,6 +68,8 @@ impl Prototype {
         let is_lasting = |at: usize| owners.get(at).is_some_and(|&owner| owner != Owner::Function);
         // The registers that hold the value of such a variable.
         let mut holding = Vec::new();
+        // The register that holds `table.insert`, whose list is in the next one.
+        let mut changer = None;
         let at = self.code.iter().position(|op| {
             let (a, b) = ((op >> 7 & 0xff) as usize, (op >> 16 & 0xff) as usize);
             let is_loaded = match op & 0x7f {
@@ -71,12 +77,16 @@ impl Prototype {
                 SET_FIELD_OF_UPVALUE => return is_lasting(a),
                 SET_BY_VALUE..=SET_BY_NAME => return holding.contains(&a),
                 JUMP => return false,
+                CALL if changer == Some(a) && holding.contains(&(a + 1)) => return true,
                 GET_UPVALUE => is_lasting(b),
                 GET_FIELD_OF_UPVALUE => owners.get(b) == Some(&Owner::Globals),
                 _ => false,
             };
             // Any other instruction may write to its first register and to those above it.
             holding.retain(|&register| register < a);
+            let is_changer =
+                op & 0x7f == GET_BY_NAME && self.is_insert.get((op >> 24) as usize) == Some(&true);
+            changer = if is_changer { Some(a) } else { changer.filter(|&register| register < a) };
             holding.extend(is_loaded.then_some(a));
             false
         });
@@ -126,7 +136,7 @@ impl<'a> Reader<'a> {
         let (_source, mut line, _last_line) = (self.text()?, self.number()?, self.number()?);
         let _parameters_and_stack = self.bytes(3)?;
         let code = self.list(|it| Some(u32::from_ne_bytes(it.bytes(4)?.try_into().ok()?)))?;
-        self.list(Self::constant)?;
+        let is_insert = self.list(|it| Some(it.constant()? == b"insert"))?;
         let upvalues = self.list(|it| it.bytes(3).map(|bytes| (bytes[0] == 1, bytes[1].into())))?;
         let children = self.list(Self::prototype)?;
 
@@ -142,6 +152,6 @@ impl<'a> Reader<'a> {
         let lines = lines.collect::<Option<_>>()?;
         let _locals = self.list(|it| Some((it.text()?, it.number()?, it.number()?)))?;
         let _upvalue_names = self.list(Self::text)?;
-        Some(Prototype { code, lines, upvalues, children })
+        Some(Prototype { code, lines, is_insert, upvalues, children })
     }
 }

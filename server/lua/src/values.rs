@@ -50,7 +50,8 @@ fn convert(lua: &Lua, value: &Value, depth_left: usize) -> mlua::Result<Json> {
             .ok_or_else(|| error("a number must be finite, and this is an infinity or NaN")),
         Value::String(text) => {
             charge(lua, text.as_bytes().len() as u64 / VALUE_COST)?;
-            Ok(text.to_str().map_err(|_| error("text must be UTF-8"))?.to_owned().into())
+            // Lua cuts text by the byte, so shortening what a player typed may split a letter.
+            Ok(text.to_string_lossy().into())
         }
         Value::Table(_) if depth_left == 0 => Err(error(format!(
             "tables may be nested {MOST_DEPTH} deep, and may not hold themselves"
@@ -69,7 +70,7 @@ fn convert_table(lua: &Lua, table: &Table, depth_left: usize) -> mlua::Result<Js
         match key {
             Value::Integer(at) if at == list.len() as i64 + 1 => list.push(value),
             Value::String(name) if list.is_empty() => {
-                fields.insert(name.to_str()?.to_owned(), value);
+                fields.insert(name.to_string_lossy(), value);
             }
             _ => {
                 return Err(error(

@@ -17,6 +17,12 @@ const DEFINITIONS_FILE: &str = "secondwind.d.lua";
 const NEW_WORLD_REWIND_SECONDS: f64 = 0.25;
 const REWIND_KEY: &str = "rules.combat.rewind_seconds";
 
+const SCRIPTS_HINT: &str = "\
+# For rules of your own, in Lua:
+# scripts = [\"rule.lua\"]
+
+";
+
 const CONTENT_HINT: &str = "\
 # Items, NPC kinds and classes can be changed or added here too. For example:
 #   [npcs.bear]
@@ -56,8 +62,9 @@ pub fn init_world(folder: &Path, from: &str, import: Option<&Path>) -> Result<Pa
     if let Some(old) = map["name"].as_value_mut() {
         *old = name_after(&name).into();
     }
+    let scripts_hint = if body.contains("scripts =") { "" } else { SCRIPTS_HINT };
     let text = format!(
-        "#:schema ./{SCHEMA_FILE}\n\n{}\n\n{CONTENT_HINT}\n{}",
+        "#:schema ./{SCHEMA_FILE}\n\n{scripts_hint}{}\n\n{CONTENT_HINT}\n{}",
         map.to_string().trim(),
         rules(&own, &merged)
     );

@@ -30,6 +30,10 @@ fn a_script_that_cannot_work_is_refused_as_it_loads_with_its_line() {
             forgotten,
         ),
         ("seen = {} game.every(1, function() return function() seen.x = 1.5 end end)", forgotten),
+        (
+            "local seen = {} game.on('joined', function(e) table.insert(seen, e.player) end)",
+            forgotten,
+        ),
         ("_ENV = {}", forgotten),
     ] {
         let error = Scripted::new(&format!("-- A rule.\n{second_line}"), "")
@@ -62,6 +66,10 @@ fn a_script_that_errs_or_runs_away_is_stopped_with_its_line_and_its_call_is_undo
         ("local function f() return 1 + f() end f()", "budget"),
         ("local s = 'x' while true do s = s .. s end", "MB in one tick"),
         ("local t = {} while true do t[#t + 1] = {} end", "budget"),
+        ("local a, b = ('x'):rep(9e5), ('x'):rep(9e5) while a == b do end", "instructions"),
+        ("string.find('', ('['):rep(2e5))", "at most 256 bytes"),
+        ("for _ = 1, 3 do game.fill(-50, 0, -50, 49, 99, 49, 'air') end", "1000 commands"),
+        ("game.banner(hit.by, 'secret')", "it is nil"),
         ("string.rep('', 1e15)", "instructions"),
         ("string.find(('a'):rep(5000), '.-.-.-.-b')", "instructions"),
         ("table.unpack({}, 1, 1e9)", "instructions"),
@@ -74,7 +82,7 @@ fn a_script_that_errs_or_runs_away_is_stopped_with_its_line_and_its_call_is_undo
         ("game.memory[1] = 1", "must be text"),
         ("string.format('%p', hit)", "address"),
         ("game.memory.big = ('x'):rep(70000)", "the most is 65536"),
-        ("game.memory.f = print", "a function cannot be kept"),
+        ("game.memory.f = print", "`game.memory.f`: a function cannot be kept"),
         ("local t = {} t.t = t game.memory.t = t", "hold themselves"),
         ("hit.ammount = 1", "`ammount` is not a field"),
         ("hit.amount = -1", "`amount` must be from 0"),

@@ -149,6 +149,7 @@ fn a_hit_that_a_script_deals_lands_on_the_same_tick_and_a_refused_command_is_log
         game.heal(event.player, 5)
         game.damage("bo", 10)
         game.line("bo", 3)
+        game.say(("é"):rep(300):sub(1, -2))
         print("gone", event.player, {})
     end)"#;
     let mut sim = Scripted::new(script, "").start();
@@ -196,7 +197,8 @@ fn keys_come_in_order_sorts_are_stable_and_a_table_of_the_file_hides_no_state() 
           local keys, ranked = {}, { "bb", "a", "cc", "d" }
           for key in pairs({ z = 1, m = 1, [2] = 1, a = 1, [1.5] = 1 }) do keys[#keys + 1] = key end
           table.sort(ranked, function(a, b) return #a < #b end)
-          table.insert(seen, true)
+          local function add(list) list[#list + 1] = true end
+          add(seen)
           game.memory.found = { keys, ranked, #seen, ("%s %d"):format(seen, 3), ("a b"):match("(%a) b") }
         end)"#;
     let mut sim = Scripted::new(script, "").start();
@@ -221,7 +223,8 @@ fn reload_swaps_a_script_and_keeps_the_old_if_the_new_is_bad() {
 #[test]
 fn a_server_reports_a_fault_once_and_its_recording_replays_without_the_files() {
     let script = "game.command('roll', 'throws a die', function(player, words)\n\
-        game.memory.roll = game.random(6) + words[1]\ngame.tell(player, 'rolled') end)";
+        game.memory.roll = game.random(6) + words[1]\ngame.tell(player, 'rolled') end)\n\
+        game.on('chat', function(event) return event.text + 1 end)";
     let world = Scripted::new(script, "");
     let folder = world.0.path();
     let server = Serve::start(folder, ". --record take.jsonl");
@@ -232,10 +235,18 @@ fn a_server_reports_a_fault_once_and_its_recording_replays_without_the_files() {
     ana.act("say /roll 10").unwrap();
     assert!(server.state("memory.roll").as_u64().unwrap() > 10);
     ana.act("say /roll").unwrap();
-    server.logged(&["ERROR", "script_failed", "rule.lua:2: attempt to perform arithmetic"]);
+    server.logged(&[
+        "script_log",
+        "`/roll` from ana failed: rule.lua:2: attempt to perform arithmetic",
+    ]);
+    ana.act("say /roll 100").unwrap();
+    assert!(server.state("memory.roll").as_u64().unwrap() > 100, "a player cannot stop a script");
+    ana.act("say hello").unwrap();
+    ana.act("say again").unwrap();
+    server.logged(&["ERROR", "script_failed", "rule.lua:4: attempt to"]);
     server.ctl("reload");
     ana.act("say /roll 20").unwrap();
-    assert!(server.state("memory.roll").as_u64().unwrap() > 20);
+    assert!(server.state("memory.roll").as_u64().unwrap().abs_diff(23) <= 3);
     assert_eq!(server.log().matches("script_failed").count(), 1);
     server.ctl("stop");
     server.wait();

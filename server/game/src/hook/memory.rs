@@ -46,6 +46,13 @@ impl Memory {
         self.bytes = bytes;
     }
 
+    /// The value at a path of keys, such as `scores.ana`. Unlike `lookup`, a miss costs nothing.
+    pub(super) fn get(&self, keys: &str) -> Option<&Value> {
+        let mut keys = keys.split('.');
+        let first = self.values.get(keys.next()?)?;
+        keys.try_fold(first, |value, key| value.get(key))
+    }
+
     /// The value at a state path, if that path is under `memory`.
     pub fn lookup(&self, path: &str) -> Option<Result<Value, NoSuchPath>> {
         let mut keys = path.split('.');

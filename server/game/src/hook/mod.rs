@@ -50,7 +50,8 @@ pub trait Hooks: Send + Sync + RefUnwindSafe {
         Vec::new()
     }
 
-    /// Carries out one of those commands. `text` is what the player typed after its name.
+    /// Carries out one of those commands. `text` is what the player typed after its name. If it
+    /// fails, the call is undone and the player is told, but these hooks are not stopped.
     fn obey(&self, _scope: &mut Scope, _player: &Name, _command: &str, _text: &str) {}
 }
 

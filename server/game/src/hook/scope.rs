@@ -3,6 +3,7 @@
 use super::Decision;
 use super::memory::{self, Memory};
 use crate::config::WorldConfig;
+use crate::config::limits::FILL_CELLS;
 use crate::tick::Command;
 use glam::DVec3;
 use rand::RngExt;
@@ -14,8 +15,8 @@ use std::collections::BTreeMap;
 /// The most commands and lines of the log that one set of hooks gives in a tick. It ends any chain
 /// of commands that cause events that cause commands.
 const MOST_COMMANDS: u32 = 1000;
-/// What a `fill` counts for, since it may change a million cells.
-const FILL_COST: u32 = 100;
+/// A `fill` counts once more for this many cells, since it may change a million.
+const CELLS_PER_COMMAND: u64 = 2000;
 
 /// The game as a hook reads it. The part that sees all the others implements it.
 pub(crate) trait State {
@@ -75,7 +76,10 @@ impl Scope<'_> {
 
     /// The value at a state path, such as `players.ana.health`, if there is one.
     pub fn get(&self, path: &str) -> Option<Value> {
-        self.memory.lookup(path).map_or_else(|| self.state.get(path), Result::ok)
+        match path.strip_prefix("memory.") {
+            Some(keys) => self.memory.get(keys).cloned(),
+            None => self.state.get(path),
+        }
     }
 
     /// The player of this name, if they have ever joined.
@@ -123,7 +127,14 @@ impl Scope<'_> {
     /// One that could never work, such as a `give` of an item that the world lacks, fails the call.
     /// One that is only refused this time, such as a `heal` of the dead, is a `script_log` event.
     pub fn command(&mut self, command: Command) {
-        self.spend(if matches!(command, Command::Fill { .. }) { FILL_COST } else { 1 });
+        self.spend(1);
+        if let Command::Fill { x, y, z, x2, y2, z2, .. } = command {
+            let sides = [x.abs_diff(x2), y.abs_diff(y2), z.abs_diff(z2)];
+            let cells =
+                sides.iter().fold(1, |cells: u64, &side| cells.saturating_mul(u64::from(side) + 1));
+            // One that is too large is refused, and so costs no more than the largest.
+            self.spend((cells.min(FILL_CELLS) / CELLS_PER_COMMAND) as u32);
+        }
         match command.check(self.config) {
             Ok(()) => self.effects.commands.push(command),
             Err(why) => self.fail(why),

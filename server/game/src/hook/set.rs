@@ -147,7 +147,14 @@ impl HookSet {
     /// Passes a line of chat to the first hook whose command it is. Returns whether there was one.
     pub fn obey(&mut self, moment: Moment, player: &Name, line: &str) -> bool {
         let Some((place, name, text)) = self.find_command(line) else { return false };
-        self.call(place, moment, |hooks, scope| hooks.obey(scope, player, name, text));
+        // No player may stop a hook for everyone by what they type.
+        if let Err(why) =
+            self.try_call(place, moment, |hooks, scope| hooks.obey(scope, player, name, text))
+        {
+            self.log(place, &format!("`/{name}` from {player} failed: {why}"));
+            let text = format!("/{name} did not work");
+            self.commands.push_back((place, Command::Tell { player: player.to_string(), text }));
+        }
         true
     }
 
@@ -186,7 +193,27 @@ impl HookSet {
         moment: Moment,
         run: impl FnOnce(&dyn Hooks, &mut Scope) -> T,
     ) -> Option<T> {
-        let slot = self.slots.get_mut(place).filter(|slot| !slot.is_stopped)?;
+        if self.slots[place].is_stopped {
+            return None;
+        }
+        let result = self.try_call(place, moment, run);
+        if let Err(why) = &result {
+            let slot = &mut self.slots[place];
+            slot.is_stopped = true;
+            let (script, text) = (slot.hooks.name().to_owned(), one_line(why, REPORT_CHARS));
+            self.reports.push(Event::ScriptFailed { script, text });
+        }
+        result.ok()
+    }
+
+    /// Keeps what a call does, or else returns why it failed.
+    fn try_call<T>(
+        &mut self,
+        place: usize,
+        moment: Moment,
+        run: impl FnOnce(&dyn Hooks, &mut Scope) -> T,
+    ) -> Result<T, String> {
+        let slot = &mut self.slots[place];
         let effects = Effects {
             writes: BTreeMap::new(),
             bytes: self.memory.bytes(),
@@ -202,12 +229,9 @@ impl HookSet {
 
         let Effects { writes, bytes, commands, log, spent, dice, failure } = scope.effects;
         if let Some(why) = failure {
-            slot.is_stopped = true;
-            let (script, text) = (slot.hooks.name().to_owned(), one_line(&why, REPORT_CHARS));
             // What it printed on the way is what tells its author why.
             log.iter().for_each(|line| self.log(place, line));
-            self.reports.push(Event::ScriptFailed { script, text });
-            return None;
+            return Err(why);
         }
         if !is_trial {
             slot.spent = spent;
@@ -216,7 +240,7 @@ impl HookSet {
             self.commands.extend(commands.into_iter().map(|command| (place, command)));
             log.iter().for_each(|line| self.log(place, line));
         }
-        Some(answer)
+        Ok(answer)
     }
 
     fn log(&mut self, place: usize, text: &str) {
