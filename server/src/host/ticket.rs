@@ -9,6 +9,8 @@ use std::time::Duration;
 /// The signer's clock may be this many seconds ahead of ours.
 const CLOCK_SKEW_SECONDS: f64 = 60.0;
 
+const P256_POINT_BYTES: usize = 65;
+
 /// The public key that tickets must be signed for, and the name that they must give this server.
 #[derive(Clone, Debug)]
 pub(crate) struct TicketKey {
@@ -43,6 +45,10 @@ impl TicketKey {
             .or_else(|_| DecodingKey::from_ec_pem(pem).map(|key| (key, Algorithm::ES256)))
             .or_else(|_| DecodingKey::from_rsa_pem(pem).map(|key| (key, Algorithm::RS256)))
             .map_err(|_| "it is not an Ed25519, P-256 or RSA public key in PEM")?;
+        let is_p256 = key.try_get_as_bytes().is_ok_and(|point| point.len() == P256_POINT_BYTES);
+        if algorithm == Algorithm::ES256 && !is_p256 {
+            return Err("its curve is not P-256, which is the one that ES256 uses");
+        }
         let mut validation = Validation::new(algorithm);
         validation.set_required_spec_claims(&["sub", "aud", "exp"]);
         validation.set_audience(&[audience]);

@@ -199,6 +199,21 @@ fn matches_come_back_after_a_kill_beside_the_game_from_before_them() {
 }
 
 #[test]
+fn a_drain_waits_for_an_allocated_match_and_a_restart_brings_a_player_back_to_their_world() {
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), "flat --matches 3 --close-when-empty 1");
+    server.ctl("match create flat --id booked --private");
+    server.ctl("match drain");
+    let ana = Player::join_with(&server, "ana", |it| it.in_match("booked"));
+    drop(ana);
+    server.wait().ok();
+
+    let server = Serve::start(folder.path(), "flat --matches 3");
+    until("it has started", || !listing(&server).to_string().contains("starting"));
+    assert_eq!(Player::join(&server, "ana").match_code(), "booked");
+}
+
+#[test]
 fn a_match_that_is_frozen_slow_stuck_or_panics_leaves_the_others_playing() {
     let folder = tempdir().unwrap();
     let mut options = ServerOptions::new(WorldSource::new("flat"), folder.path().into());

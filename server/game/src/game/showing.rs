@@ -3,6 +3,7 @@
 use super::Game;
 use crate::action::{Facts, Offers};
 use crate::config::WorldConfig;
+use crate::config::limits::ABSENT_PLAYERS_LISTED;
 use crate::hook::{ChatCommand, PlayerState, State};
 use crate::life::Player;
 use crate::npc::Npc;
@@ -113,9 +114,12 @@ impl Game {
         view::round::free_places(self.parts())
     }
 
-    /// The names of those who are online, or have a body or a place kept for them.
+    /// The names of those who are online, or have a body or a place kept for them. A world without
+    /// rounds keeps what everyone has left in it, so there it has the latest of them too.
     pub fn present_names(&self) -> impl Iterator<Item = &Name> {
-        self.field.players.present().map(Player::name)
+        let players = &self.field.players;
+        let kept = if self.config.rules.round.enabled { 0 } else { ABSENT_PLAYERS_LISTED };
+        players.present().chain(players.archived().take(kept)).map(Player::name)
     }
 
     /// How the round stands, without the cost of describing it.

@@ -182,21 +182,22 @@ impl MatchesDriver {
 
     fn close_ended_matches(&mut self) {
         let pool = self.router.pool();
+        let empty_after = pool.options.close_empty_after;
         let ending = |open: &OpenMatch| {
             if open.is_stuck() {
                 tracing::error!(
                     id = &**open.id(),
                     "a match has stopped responding, and its thread is left behind"
                 );
-                Some((Farewell::MatchClosed, "the match has stopped responding", "stuck", false))
-            } else if pool.is_draining && (open.players() == 0 || open.has_played_out()) {
+                Some((Farewell::MatchClosed, "the match has stopped responding", "stuck", true))
+            } else if pool.is_draining && (open.is_idle(empty_after) || open.has_played_out()) {
                 Some((
                     Farewell::Stopping,
                     "the server is stopping",
                     "draining",
                     !open.has_played_out(),
                 ))
-            } else if open.is_abandoned(pool.options.close_empty_after) {
+            } else if open.is_abandoned(empty_after) {
                 Some((Farewell::MatchClosed, "every player has left this match", "empty", false))
             } else {
                 None
@@ -238,8 +239,8 @@ impl MatchesDriver {
             open.hear(&mut report, is_draining);
             let (id, jobs) = (open.id().clone(), open.sender());
             let on_start = open.on_start.take();
-            // A save that does not open is left for someone to look at.
-            let keeps_save = open.is_restored && !open.has_started();
+            // A fault of the server's must not cost a match its last good save.
+            let keeps_save = open.is_restored || open.has_started();
             if is_news {
                 pool.publish();
             }
@@ -248,7 +249,10 @@ impl MatchesDriver {
             }
             if let Some(why) = &report.failure {
                 tracing::error!(id = &*id, why, "a match has failed");
-                let goodbye = Goodbye::new(Farewell::MatchClosed, why);
+                let goodbye = Goodbye::new(
+                    Farewell::MatchClosed,
+                    "the match has failed, through a fault in the server",
+                );
                 self.router.close_match(report.serial, &goodbye, "failed", keeps_save, None);
             }
             self.outputs.events.publish(Some(&id), std::mem::take(&mut report.events));

@@ -160,11 +160,21 @@ impl OpenMatch {
 
     /// Whether it has had no player for `limit`. The game from before `--matches` never has.
     pub fn is_abandoned(&self, limit: Duration) -> bool {
+        self.has_waited(limit) && self.serial != MAIN
+    }
+
+    /// Whether a server that is draining need wait no longer for anyone to come to it. One that has
+    /// come from the save and is untouched can as well wait there.
+    pub fn is_idle(&self, limit: Duration) -> bool {
+        self.has_waited(limit) || (self.is_restored && self.arrivals == 0)
+    }
+
+    fn has_waited(&self, limit: Duration) -> bool {
         let waited = match self.empty_since {
             Some(since) => since.elapsed() >= limit,
             None => self.opened.elapsed() >= limit.max(FIRST_WAIT),
         };
-        self.players == 0 && waited && self.serial != MAIN
+        self.players == 0 && waited
     }
 
     /// Whether a round has ended since the server began to drain, and its result has been shown.

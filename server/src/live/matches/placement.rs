@@ -24,7 +24,11 @@ pub(super) fn place(arrival: &Arrival, pool: &Pool) -> Result<Placement, Goodbye
             world: pool.worlds[0].clone(),
             entry: Entry::ByTicket,
         };
-        return Ok(pool.find(code).map_or_else(new, |open| Placement::Existing(open.serial)));
+        return match (pool.find(code), arrival.name()) {
+            (Some(open), _) => Ok(Placement::Existing(open.serial)),
+            (None, Some(_)) => Ok(new()),
+            (None, None) => Err(missing(format!("there is no match `{code}` to watch"))),
+        };
     }
     if let Some(code) = &profile.match_code {
         let found = pool.find(code.trim()).filter(|open| open.description.entry != Entry::ByTicket);

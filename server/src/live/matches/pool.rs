@@ -78,8 +78,7 @@ impl Pool {
         let main = Description { id: "main".into(), world, entry: Entry::Public };
         let main = saved.main.map(|game| (MAIN, (main, game)));
         // The newest has the best claim to a code, should two have the same.
-        for (serial, (description, game)) in main.into_iter().chain(saved.others.into_iter().rev())
-        {
+        for (serial, (description, game)) in saved.others.into_iter().rev().chain(main) {
             let id = description.id.clone();
             let world = match self.offered(&description.world) {
                 Some(world) => Ok(world.clone()),

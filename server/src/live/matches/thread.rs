@@ -28,10 +28,10 @@ pub(super) struct Plan {
     pub mailbox: Arc<Mailbox>,
 }
 
-struct Runner<'a> {
+struct Runner {
     plan: Plan,
     host: Host,
-    rows: &'a mut MatchRows,
+    rows: MatchRows,
     recorder: Recorder,
     pending: PendingCommands,
     last_step: Instant,
@@ -46,25 +46,22 @@ struct Runner<'a> {
 pub(super) fn run(plan: Plan, jobs: &Receiver<Job>) {
     let _in_match = tracing::error_span!("match", id = &*plan.id).entered();
     let (serial, mailbox) = (plan.serial, plan.mailbox.clone());
-    let mut rows = MatchRows::new(serial, &plan.save);
-    // Nothing that a panic may have left half done is used again, but for the list of rows.
-    let played = catch_unwind(AssertUnwindSafe(|| {
-        Runner::start(plan, &mut rows).map(|runner| runner.serve(jobs))
-    }));
-    let (failure, rows) = match played {
+    // Nothing that a panic may have left half done is used again.
+    let played =
+        catch_unwind(AssertUnwindSafe(|| Runner::start(plan).map(|runner| runner.serve(jobs))));
+    let failure = match played {
         Ok(Ok(())) => return,
-        Ok(Err(why)) => (why, None),
-        Err(_) => {
-            ("the match has failed, through a fault in the server".into(), Some(rows.delete_all()))
-        }
+        Ok(Err(why)) => why,
+        Err(_) => "its thread panicked".into(),
     };
-    mailbox.post(Report { serial, failure: Some(failure), rows, ..Report::default() });
+    mailbox.post(Report { serial, failure: Some(failure), ..Report::default() });
 }
 
-impl<'a> Runner<'a> {
-    fn start(mut plan: Plan, rows: &'a mut MatchRows) -> Result<Self, String> {
+impl Runner {
+    fn start(mut plan: Plan) -> Result<Self, String> {
         let options = &plan.options;
         let save = std::mem::take(&mut plan.save);
+        let rows = MatchRows::new(plan.serial, &save);
         let host =
             Host::of_match(plan.id.clone(), plan.config.clone(), &save, options.record.is_some());
         let mut host = host.map_err(|why| why.to_string())?;
