@@ -22,6 +22,14 @@ impl Terrain {
         Some(column.get(pos))
     }
 
+    /// The column that holds `pos`, if that is inside the border and has been sent. It saves
+    /// looking for the column again when reading many blocks above one another.
+    #[inline]
+    pub fn column(&self, pos: BlockPos) -> Option<&Column> {
+        let column = self.columns.get(pos.column()).filter(|_| pos.within_border(self.border));
+        column.map(|column| &**column)
+    }
+
     /// Whether the column of `pos` is here, and those of its neighbours that are in the world.
     pub fn surrounds(&self, pos: DVec3) -> bool {
         if self.surrounded == Some(BlockPos::of(pos).column()) {
@@ -69,7 +77,6 @@ impl Terrain {
 impl Blocks for Terrain {
     #[inline]
     fn block(&self, pos: BlockPos) -> Block {
-        let column = self.columns.get(pos.column()).filter(|_| pos.within_border(self.border));
-        column.map_or(Block::Bedrock, |column| column.get(pos))
+        self.column(pos).map_or(Block::Bedrock, |column| column.get(pos))
     }
 }

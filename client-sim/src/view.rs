@@ -120,6 +120,11 @@ impl View {
         self.prediction.body().unwrap_or_default().pos
     }
 
+    /// Whether the controls would move the player's body now, on its feet or crawling.
+    pub fn can_move(&self) -> bool {
+        self.prediction.gait.is_some_and(|gait| gait.walk > 0.0)
+    }
+
     /// Every player, oneself included, in order of id.
     pub fn players(&self) -> impl Iterator<Item = &Card> {
         self.players.values()

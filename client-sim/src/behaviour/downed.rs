@@ -48,8 +48,7 @@ pub(super) fn call_for_help(turn: &mut Turn) -> Option<Intent> {
 /// Crawls into the ring, or else out of the enemy's sight.
 pub(super) fn crawl_to_safety(turn: &mut Turn) -> Option<Intent> {
     let view = turn.view;
-    let can_move = view.prediction.gait.is_some_and(|gait| gait.walk > 0.0);
-    if turn.me.state != LifeState::Downed || !can_move {
+    if turn.me.state != LifeState::Downed || !view.can_move() {
         return None;
     }
     let mut bodies = view.standing_teammates().filter_map(|card| view.entity(card.id));

@@ -77,6 +77,11 @@ pub(super) trait Backend: Send {
     /// Shows `reel` the game as it is now, and the events from the one at index `from` on.
     fn film(&self, reel: &mut Reel, from: usize) -> Result<(), SimError>;
 
+    /// The recording since the server last started, if one is being kept.
+    fn recording(&self) -> Option<&[u8]> {
+        None
+    }
+
     /// The network's time, which goes on while the game's stands still.
     fn clock(&self) -> Duration;
 

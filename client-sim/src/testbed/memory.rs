@@ -5,7 +5,9 @@ use super::link::Pipe;
 use super::{Link, Setup, WorldSource};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
-use secondwind::{Chore, Command, ConnId, Host, Reel, Reply, Save, Step, Store, Ticket};
+use secondwind::{
+    Chore, Command, ConnId, Host, Reel, Reply, Save, Step, Store, Ticket, WorldConfig,
+};
 use secondwind_protocol::{Packet, Stamped, TICK, Tick};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -18,7 +20,8 @@ const STEPS_TO_ANSWER: usize = 2;
 pub(super) struct Memory {
     world: WorldSource,
     host: Host,
-    store: Store,
+    /// It is opened when it is first read, since most games never restart.
+    store: Option<Store>,
     /// What counts as committed. SQLite is slow beside a tick, so it gets this only when it is read.
     committed: Save,
     /// What a full disk has kept from being committed.
@@ -29,6 +32,7 @@ pub(super) struct Memory {
     clock: Duration,
     replies: Vec<(Ticket, Reply)>,
     events: Vec<Stamped>,
+    recording: Option<Vec<u8>>,
 }
 
 struct Connection {
@@ -42,8 +46,8 @@ impl Memory {
     pub fn start(setup: &Setup) -> Result<Self, SimError> {
         Ok(Self {
             world: setup.world.clone(),
-            host: Host::new(setup.config.clone(), &Save::default()).map_err(broken)?,
-            store: Store::in_memory().map_err(broken)?,
+            host: start_host(setup.config.clone(), &Save::default(), setup.record)?,
+            store: None,
             committed: Save::default(),
             unsaved: Save::default(),
             faults: Faults { link: setup.link, disk_full: false },
@@ -52,6 +56,7 @@ impl Memory {
             clock: Duration::ZERO,
             replies: Vec::new(),
             events: Vec::new(),
+            recording: setup.record.then(Vec::new),
         })
     }
 
@@ -88,6 +93,9 @@ impl Memory {
         }
         self.events.extend(step.events);
         self.replies.extend(step.replies);
+        if let Some(recording) = &mut self.recording {
+            recording.extend(step.recording);
+        }
         if let Some(batch) = step.save {
             self.unsaved.merge(batch.save);
         }
@@ -103,8 +111,10 @@ impl Memory {
 
     /// The store, with all that has been committed.
     fn store(&mut self) -> Result<&Store, SimError> {
-        self.store.commit(&std::mem::take(&mut self.committed)).map_err(broken)?;
-        Ok(&self.store)
+        let store = self.store.take().map_or_else(Store::in_memory, Ok).map_err(broken)?;
+        let store = self.store.insert(store);
+        store.commit(&std::mem::take(&mut self.committed)).map_err(broken)?;
+        Ok(store)
     }
 
     fn chore(&mut self, chore: Chore) -> Result<&'static str, SimError> {
@@ -121,6 +131,11 @@ impl Memory {
             _ => Err(broken("the test bed decides when its server stops")),
         }
     }
+}
+
+fn start_host(world: Arc<WorldConfig>, save: &Save, record: bool) -> Result<Host, SimError> {
+    let start = if record { Host::recorded } else { Host::new };
+    start(world, save).map_err(broken)
 }
 
 impl Backend for Memory {
@@ -192,7 +207,10 @@ impl Backend for Memory {
         self.connections.clear();
         self.replies.clear();
         let save = self.store()?.load().map_err(broken)?;
-        self.host = Host::new(self.host.config().clone(), &save).map_err(broken)?;
+        self.host = start_host(self.host.config().clone(), &save, self.recording.is_some())?;
+        if let Some(recording) = &mut self.recording {
+            recording.clear();
+        }
         Ok(())
     }
 
@@ -207,6 +225,10 @@ impl Backend for Memory {
     fn film(&self, reel: &mut Reel, from: usize) -> Result<(), SimError> {
         reel.watch(self.host.game(), &self.events[from..]);
         Ok(())
+    }
+
+    fn recording(&self) -> Option<&[u8]> {
+        self.recording.as_deref()
     }
 
     fn clock(&self) -> Duration {

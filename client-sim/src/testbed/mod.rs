@@ -41,3 +41,7 @@ pub use secondwind::{LoadError, WorldSource};
 pub use setup::Setup;
 pub use sim::Sim;
 pub use soak::{Coverage, Soak, Violation};
+
+// The Python bindings match events as scenarios do. It may change with any release.
+#[doc(hidden)]
+pub use scenario::pattern::{Field, Pattern};

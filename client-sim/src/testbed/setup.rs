@@ -16,18 +16,38 @@ pub struct Setup {
     pub(super) seed: u64,
     pub(super) link: Link,
     pub(super) quic: bool,
+    pub(super) record: bool,
 }
 
 impl Setup {
     /// Loads `world`, to be played in memory over a perfect link with seed 0.
     pub fn new(world: WorldSource) -> Result<Self, LoadError> {
         let config = Arc::new(world.load()?);
-        Ok(Self { world, config, seed: 0, link: Link::PERFECT, quic: false })
+        Ok(Self { world, config, seed: 0, link: Link::PERFECT, quic: false, record: false })
     }
 
     /// Seeds the bots and the link. The world's own `seed` key seeds its terrain and its rules.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
+    }
+
+    /// Seeds the world as well as the bots and the link, as a scenario's `seed` does. It loads
+    /// nothing again, and fails if `seed` is more than the world's key can hold.
+    pub fn seed_all(self, seed: u64) -> Result<Self, SimError> {
+        let config = self.config.reseeded(seed);
+        let config = config.map_err(|why| SimError::Refused(format!("seed: {why}")))?;
+        let world = self.world.set(&format!("seed={seed}"));
+        Ok(Self { world, config: Arc::new(config), seed, ..self })
+    }
+
+    /// Whether to keep a [recording](Sim::recording), which slows each tick. QUIC keeps none.
+    pub fn record(self, record: bool) -> Self {
+        Self { record, ..self }
+    }
+
+    /// The world, as it was loaded.
+    pub fn config(&self) -> &WorldConfig {
+        &self.config
     }
 
     /// Puts `link` between each bot and the server.

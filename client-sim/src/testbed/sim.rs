@@ -221,6 +221,19 @@ impl Sim {
         self.backend.host()
     }
 
+    /// The game since the server last started, as a file that `secondwind replay` plays. `None`
+    /// unless [`Setup::record`] asked for it.
+    pub fn recording(&self) -> Option<&[u8]> {
+        self.backend.recording()
+    }
+
+    /// Changes every bot's link from now on. It is refused over QUIC. No tick.
+    pub fn set_link(&mut self, link: Link) -> Result<(), SimError> {
+        let fixed = || SimError::Refused("over QUIC, the link is chosen at the start".into());
+        self.backend.faults().ok_or_else(fixed)?.link = link;
+        Ok(())
+    }
+
     /// Films the game from now on, for [`reel`](Self::reel). No tick.
     #[doc(hidden)]
     pub fn film(&mut self) -> Result<(), SimError> {

@@ -2,7 +2,7 @@
 
 mod check;
 mod names;
-mod pattern;
+pub(super) mod pattern;
 mod play;
 mod step;
 mod value;

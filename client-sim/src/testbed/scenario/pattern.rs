@@ -8,18 +8,21 @@ use std::fmt;
 
 /// Matches the events of one name whose fields have the values given.
 #[derive(Debug)]
-pub(super) struct Pattern {
+#[doc(hidden)]
+pub struct Pattern {
     pub event: &'static str,
     pub fields: Vec<Field>,
 }
 
 #[derive(Debug)]
-pub(super) struct Field {
+#[doc(hidden)]
+pub struct Field {
     pub name: &'static str,
     pub kind: FieldKind,
     pub value: String,
 }
 
+#[doc(hidden)]
 impl Pattern {
     pub fn parse(words: &[&str]) -> Result<Self, String> {
         let (name, pairs) = words.split_first().ok_or("it is written `expect EVENT key=value…`")?;

@@ -155,6 +155,12 @@ impl WorldConfig {
         in_teams.into_iter().chain(admitted).min().filter(|_| self.rules.round.enabled)
     }
 
+    /// The same world with another `seed` key. It fails if the key could not hold that number.
+    #[doc(hidden)]
+    pub fn reseeded(&self, seed: u64) -> Result<Self, serde_json::Error> {
+        Ok(Self { seed: serde_json::from_value(seed.into())?, ..self.clone() })
+    }
+
     /// The names of the world's teams.
     #[doc(hidden)]
     pub fn team_names(&self) -> Vec<&str> {

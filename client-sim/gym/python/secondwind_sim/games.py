@@ -1,0 +1,100 @@
+"""What the three kinds of environment share: a batch of games, and a look at any one of them."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from .arguments import whole
+from .errors import SimError
+from .options import Options, native_options
+from .sim import Event
+from .spaces import Observation, observation_space
+
+
+class Episode:
+    """The episode that one game of an environment is playing, or has just finished.
+
+    It tells what the server knows, so it is for looking into a policy and not for feeding one.
+    """
+
+    def __init__(self, batch: _native.Batch, game: int) -> None:
+        self._batch = batch
+        self._game = game
+
+    @property
+    def seed(self) -> int:
+        """The seed with which `reset` would start it again."""
+        return self._batch.seed(self._game)
+
+    @property
+    def events(self) -> list[Event]:
+        """Every event so far, those of its staging included."""
+        events: list[Event] = json.loads(self._batch.events(self._game))
+        return events
+
+    def state(self, path: str | None = None) -> Any:
+        """Return the server's value at a path such as `round.status`, or its whole state."""
+        return json.loads(self._batch.state(self._game, path))
+
+    def save_recording(self, path: str | os.PathLike[str]) -> None:
+        """Write the episode so far, for `secondwind replay`."""
+        Path(path).write_bytes(self._batch.recording(self._game))
+
+    def save_report(self, path: str | os.PathLike[str]) -> None:
+        """Write one HTML page that plays the episode so far, with a map and the events."""
+        Path(path).write_text(self._batch.report(self._game), encoding="utf-8")
+
+
+class Games:
+    """Games with the same options. Every array and list has a row for each agent of each game."""
+
+    def __init__(self, options: Options, count: int = 1, threads: int = 1) -> None:
+        self._batch: _native.Batch | None = _native.Batch(native_options(options), threads)
+        self.count = count
+        self.agents = self._batch.agents()
+        rows = count * len(self.agents)
+        self._layout = [
+            (name, (rows, *(space.shape or ())), space.dtype)
+            for name, space in observation_space().items()
+        ]
+
+    def reset(self, seeds: Sequence[int]) -> Observation:
+        """Start every game again, each with its own seed."""
+        return self._observation(self._open().reset(seeds))
+
+    def step(
+        self, actions: Sequence[object]
+    ) -> tuple[Observation, list[float], list[bool], list[bool], list[bool]]:
+        """Return the observations and rewards, and who terminated, was truncated and succeeded."""
+        buffers, results = self._open().step(actions)
+        return self._observation(buffers), *results
+
+    def episode(self, game: int) -> Episode:
+        """Return the episode of one game."""
+        return Episode(self._open(), whole("game", game, 0, self.count - 1))
+
+    def close(self) -> None:
+        """Free the games and their threads."""
+        self._batch = None
+
+    def _open(self) -> _native.Batch:
+        if self._batch is None:
+            raise SimError("the environment is closed")
+        return self._batch
+
+    def _observation(self, buffers: list[bytearray]) -> Observation:
+        return {
+            name: np.ndarray(shape, dtype, buffer)
+            for (name, shape, dtype), buffer in zip(self._layout, buffers, strict=True)
+        }
+
+
+def check_render_mode(render_mode: str | None) -> None:
+    """Refuse any mode, since a game is watched afterwards, in its report."""
+    if render_mode is not None:
+        raise ValueError(f"there is no render mode `{render_mode}`: use `episode.save_report`")

@@ -1,0 +1,200 @@
+//! Any number of games with one plan, stepped together without the GIL.
+
+use super::choice::CHOICES;
+use super::episode::{Capture, Ending, Episode};
+use super::observation::Observations;
+use super::plan::{Options, Plan};
+use crate::error::Error;
+use crate::{sim, view};
+use pyo3::prelude::*;
+use pyo3::types::{PyByteArray, PyBytes};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// A world's `seed` key holds the numbers below this.
+const SEEDS: u64 = 1 << 53;
+
+/// The body, blocks, entities, squad and action mask of every agent of every game.
+type Arrays<'py> = [Bound<'py, PyByteArray>; 5];
+/// For every agent: the reward, and whether the episode terminated, was truncated and succeeded.
+type Results = (Vec<f64>, Vec<bool>, Vec<bool>, Vec<bool>);
+
+#[pyclass(module = "secondwind_sim._native")]
+pub struct Batch {
+    plan: Arc<Plan>,
+    /// It is empty until the first reset. A Python class must be `Sync`, hence the mutex.
+    episodes: Mutex<Vec<Episode>>,
+    /// With none, the games run on the caller's thread.
+    pool: Option<ThreadPool>,
+}
+
+#[pymethods]
+impl Batch {
+    /// With 0 `threads`, it takes one for each core.
+    #[new]
+    fn new(options: Options, threads: usize) -> Result<Self, Error> {
+        let plan = Arc::new(Plan::new(options)?);
+        let pool = (threads != 1).then(|| ThreadPoolBuilder::new().num_threads(threads).build());
+        let pool = pool.transpose().map_err(|why| Error::State(format!("no threads: {why}")))?;
+        Ok(Self { plan, episodes: Mutex::default(), pool })
+    }
+
+    fn agents(&self) -> Vec<String> {
+        self.plan.agents().to_vec()
+    }
+
+    /// Starts a game for each seed, in place of those that there were.
+    fn reset<'py>(&mut self, py: Python<'py>, seeds: Vec<u64>) -> PyResult<Arrays<'py>> {
+        let (plan, pool, episodes) = self.parts();
+        py.detach(|| {
+            episodes.clear();
+            let start = |&seed: &u64| Episode::start(plan.clone(), seed, None);
+            let started: Result<Vec<_>, Error> = match pool {
+                Some(pool) => pool.install(|| seeds.par_iter().map(start).collect()),
+                None => seeds.iter().map(start).collect(),
+            };
+            started.map(|started| *episodes = started)
+        })?;
+        arrays(py, episodes)
+    }
+
+    /// Takes an action for every agent of every game. A game that was over starts again instead,
+    /// with a seed that follows from its last.
+    fn step<'py>(
+        &mut self,
+        py: Python<'py>,
+        actions: Vec<Bound<'py, PyAny>>,
+    ) -> PyResult<(Arrays<'py>, Results)> {
+        let (plan, pool, episodes) = self.parts();
+        if episodes.is_empty() {
+            return Err(not_started().into());
+        }
+        let actions = read_actions(&actions, plan.agents(), episodes.len())?;
+        let agents = plan.agents().len();
+        let advance = |(episode, actions): (&mut Episode, &[u8])| {
+            if episode.ending().is_none() {
+                return episode.step(actions);
+            }
+            let seed = Pcg32::seed_from_u64(episode.seed()).random_range(0..SEEDS);
+            *episode = Episode::start(plan.clone(), seed, None)?;
+            Ok(())
+        };
+        py.detach(|| match pool {
+            Some(pool) => pool.install(|| {
+                episodes.par_iter_mut().zip(actions.par_chunks(agents)).try_for_each(advance)
+            }),
+            None => episodes.iter_mut().zip(actions.chunks(agents)).try_for_each(advance),
+        })?;
+        Ok((arrays(py, episodes)?, results(episodes)))
+    }
+
+    fn seed(&mut self, game: usize) -> Result<u64, Error> {
+        Ok(self.episode(game)?.seed())
+    }
+
+    fn events(&mut self, game: usize) -> Result<String, Error> {
+        Ok(view::events_json(self.episode(game)?.sim().events()))
+    }
+
+    fn state(&mut self, game: usize, path: Option<&str>) -> Result<String, Error> {
+        sim::state_json(self.episode(game)?.sim(), path)
+    }
+
+    fn recording<'py>(&mut self, py: Python<'py>, game: usize) -> PyResult<Bound<'py, PyBytes>> {
+        let episode = self.episode(game)?;
+        let again = py.detach(move || Episode::replay(episode, Capture::Recording))?;
+        Ok(PyBytes::new(py, again.recording().unwrap_or_default()))
+    }
+
+    fn report(&mut self, py: Python<'_>, game: usize) -> Result<String, Error> {
+        let world = self.plan.setup.config().name().to_owned();
+        let episode = self.episode(game)?;
+        let title = format!("{world}, seed {}", episode.seed());
+        let note = match episode.ending() {
+            None => "The episode is not over.".into(),
+            Some(Ending::Rescued) => "Every patient is up.".into(),
+            Some(Ending::Failed) => "The rescue failed.".into(),
+            Some(Ending::Round(Some(winner))) => format!("The team {winner} won the round."),
+            Some(Ending::Round(None)) => "Nobody won the round.".into(),
+            Some(Ending::OutOfTime) => "The episode ran out of time.".into(),
+        };
+        let again = py.detach(move || Episode::replay(episode, Capture::Report))?;
+        Ok(again.reel().map(|reel| reel.html(&title, &note)).unwrap_or_default())
+    }
+}
+
+impl Batch {
+    fn parts(&mut self) -> (&Arc<Plan>, Option<&ThreadPool>, &mut Vec<Episode>) {
+        let episodes = self.episodes.get_mut().unwrap_or_else(PoisonError::into_inner);
+        (&self.plan, self.pool.as_ref(), episodes)
+    }
+
+    fn episode(&mut self, game: usize) -> Result<&mut Episode, Error> {
+        let (.., episodes) = self.parts();
+        let count = episodes.len();
+        episodes.get_mut(game).ok_or_else(|| match count {
+            0 => not_started(),
+            _ => Error::Value(format!("there is no game {game}: they are 0 to {}", count - 1)),
+        })
+    }
+}
+
+fn not_started() -> Error {
+    Error::State("there is no episode yet: call reset() first".into())
+}
+
+/// Checks them all before any game moves, so that a bad one leaves every game as it was.
+fn read_actions(
+    actions: &[Bound<'_, PyAny>],
+    agents: &[String],
+    games: usize,
+) -> Result<Vec<u8>, Error> {
+    let wanted = games * agents.len();
+    if actions.len() != wanted {
+        return Err(Error::Value(format!("expected {wanted} actions, got {}", actions.len())));
+    }
+    let read = |(action, agent): (&Bound<'_, PyAny>, &String)| {
+        let number = action.extract::<u8>().ok().filter(|&it| usize::from(it) < CHOICES.len());
+        number.ok_or_else(|| {
+            let last = CHOICES.len() - 1;
+            Error::Value(format!(
+                "{agent}: an action is an integer from 0 to {last}, not {action:?}"
+            ))
+        })
+    };
+    actions.iter().zip(agents.iter().cycle()).map(read).collect()
+}
+
+/// Each call makes new arrays, since a learner may keep the last ones.
+fn arrays<'py>(py: Python<'py>, episodes: &[Episode]) -> PyResult<Arrays<'py>> {
+    let gather = |array: fn(&Observations) -> &[u8]| {
+        let parts = || episodes.iter().map(|episode| array(episode.observations()));
+        PyByteArray::new_with(py, parts().map(<[u8]>::len).sum(), |bytes| {
+            let mut at = 0;
+            for part in parts() {
+                bytes[at..at + part.len()].copy_from_slice(part);
+                at += part.len();
+            }
+            Ok(())
+        })
+    };
+    Ok([
+        gather(|it| &it.body)?,
+        gather(|it| &it.blocks)?,
+        gather(|it| &it.entities)?,
+        gather(|it| &it.squad)?,
+        gather(|it| &it.action_mask)?,
+    ])
+}
+
+fn results(episodes: &[Episode]) -> Results {
+    let rows = episodes.iter().flat_map(|episode| {
+        let truncated = episode.ending() == Some(&Ending::OutOfTime);
+        let terminated = episode.ending().is_some() && !truncated;
+        episode.feedback().iter().map(move |it| (it.reward, terminated, truncated, it.succeeded))
+    });
+    rows.collect()
+}

@@ -1,0 +1,247 @@
+//! One game, from the tick on which the agents can first act to its end.
+
+use super::agent::Agent;
+use super::choice::CHOICES;
+use super::observation::Observations;
+use super::plan::Plan;
+use crate::error::Error;
+use rand::SeedableRng;
+use rand_pcg::Pcg32;
+use secondwind_sim::protocol::event::Record;
+use secondwind_sim::protocol::{Event, LifeState, Name, Request, Stamped, Tick};
+use secondwind_sim::testbed::{Sim, SimError};
+use std::sync::Arc;
+
+/// The most ticks that a reset waits for a lobby to close: two minutes.
+const LOBBY_TICKS: u32 = 2400;
+/// Sets the staging's random numbers apart from the game's, which have the same seed.
+const STAGING_SALT: u64 = 1 << 60;
+
+/// What an episode keeps besides its events. Both kinds slow every tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Capture {
+    Recording,
+    Report,
+}
+
+/// Why an episode is over.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// Every patient is up.
+    Rescued,
+    /// A patient has died, or nobody is left standing to help.
+    Failed,
+    /// The round has ended, with this team as its winner.
+    Round(Option<Name>),
+    OutOfTime,
+}
+
+/// What one step came to for one agent.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Feedback {
+    pub reward: f64,
+    pub succeeded: bool,
+}
+
+pub struct Episode {
+    plan: Arc<Plan>,
+    seed: u64,
+    sim: Sim,
+    agents: Vec<Agent>,
+    /// Every action so far. With the seed, they are enough to play the episode again.
+    actions: Vec<u8>,
+    deadline: Tick,
+    /// The patients who have yet to get up.
+    waiting: Vec<String>,
+    ending: Option<Ending>,
+    observations: Observations,
+    feedback: Vec<Feedback>,
+}
+
+impl Episode {
+    pub fn start(plan: Arc<Plan>, seed: u64, capture: Option<Capture>) -> Result<Self, Error> {
+        let setup = plan.setup.clone().seed_all(seed)?;
+        let mut sim = setup.record(capture == Some(Capture::Recording)).start()?;
+        if capture == Some(Capture::Report) {
+            sim.film()?;
+        }
+        seat_players(&mut sim, &plan)?;
+        stage(&mut sim, &plan, seed)?;
+        let mut episode = Self {
+            seed,
+            agents: plan.agents().iter().map(|_| Agent::default()).collect(),
+            actions: Vec::new(),
+            deadline: sim.now() + plan.max_ticks,
+            waiting: plan.patients().to_vec(),
+            ending: None,
+            observations: Observations::default(),
+            feedback: Vec::new(),
+            sim,
+            plan,
+        };
+        // The staging earns nothing.
+        episode.observe(&[])?;
+        Ok(episode)
+    }
+
+    /// Takes one action for each agent, each less than the number of [`CHOICES`].
+    pub fn step(&mut self, actions: &[u8]) -> Result<(), Error> {
+        self.actions.extend_from_slice(actions);
+        if !self.plan.is_on_autopilot {
+            let seats = self.agents.iter_mut().zip(self.plan.agents());
+            for ((agent, name), &action) in seats.zip(actions) {
+                agent.act(self.sim.lagging_client(name)?, CHOICES[usize::from(action)]);
+            }
+        }
+        let first = self.sim.events().len();
+        for _ in 0..self.plan.ticks_per_step {
+            let seen = self.sim.events().len();
+            self.sim.tick()?;
+            self.ending = self.judge(seen)?;
+            if self.ending.is_some() {
+                break;
+            }
+        }
+        let events: Vec<_> = self.sim.events()[first..].iter().map(Record::from).collect();
+        self.observe(&events)
+    }
+
+    /// Plays the episode so far again, this time with a capture. That way none costs anything until
+    /// it is wanted.
+    pub fn replay(&self, capture: Capture) -> Result<Sim, Error> {
+        let mut again = Self::start(self.plan.clone(), self.seed, Some(capture))?;
+        for actions in self.actions.chunks(self.agents.len()) {
+            again.step(actions)?;
+        }
+        if again.sim.events() != self.sim.events() {
+            return Err(Error::State("the episode went differently when played again".into()));
+        }
+        Ok(again.sim)
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    pub fn sim(&mut self) -> &mut Sim {
+        &mut self.sim
+    }
+
+    pub fn ending(&self) -> Option<&Ending> {
+        self.ending.as_ref()
+    }
+
+    pub fn observations(&self) -> &Observations {
+        &self.observations
+    }
+
+    pub fn feedback(&self) -> &[Feedback] {
+        &self.feedback
+    }
+
+    /// Whether the latest tick ended the episode. Its events are those from `first` on.
+    fn judge(&mut self, first: usize) -> Result<Option<Ending>, Error> {
+        let has_patients = !self.plan.patients().is_empty();
+        for Stamped { event, .. } in &self.sim.events()[first..] {
+            match event {
+                Event::RoundEnded { team, .. } => return Ok(Some(Ending::Round(team.clone()))),
+                Event::Revived { player, .. } => self.waiting.retain(|name| **name != **player),
+                Event::Died { player, .. } if self.waiting.iter().any(|it| **it == **player) => {
+                    return Ok(Some(Ending::Failed));
+                }
+                _ => {}
+            }
+        }
+        if has_patients && self.waiting.is_empty() {
+            return Ok(Some(Ending::Rescued));
+        }
+        if has_patients && !self.has_standing_rescuer()? {
+            return Ok(Some(Ending::Failed));
+        }
+        Ok((self.sim.now() >= self.deadline).then_some(Ending::OutOfTime))
+    }
+
+    fn has_standing_rescuer(&mut self) -> Result<bool, SimError> {
+        for name in self.plan.rescuers() {
+            let me = self.sim.lagging_client(name)?.view().me();
+            if me.is_some_and(|me| me.state == LifeState::Alive) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Makes each agent's observation, as late as their link leaves it, and pays them for `events`.
+    fn observe(&mut self, events: &[Record]) -> Result<(), Error> {
+        self.observations.clear();
+        self.feedback.clear();
+        for (agent, name) in self.agents.iter_mut().zip(self.plan.agents()) {
+            let client = self.sim.lagging_client(name)?;
+            if let Some(goodbye) = client.goodbye() {
+                return Err(SimError::Disconnected(name.clone(), goodbye.clone()).into());
+            }
+            let view = client.view();
+            let nearer = agent.observe(view, &mut self.observations);
+            let mut reward = self.plan.approach_reward * nearer;
+            for event in events {
+                reward += self.plan.rewards.iter().map(|it| it.value(event, view)).sum::<f64>();
+            }
+            let succeeded = match &self.ending {
+                Some(Ending::Rescued) => true,
+                Some(Ending::Round(Some(winner))) => view.me().is_some_and(|me| me.team == *winner),
+                _ => false,
+            };
+            self.feedback.push(Feedback { reward, succeeded });
+        }
+        Ok(())
+    }
+}
+
+/// Joins everyone on one tick, so that nobody has a head start, and sees them through any lobby.
+fn seat_players(sim: &mut Sim, plan: &Plan) -> Result<(), Error> {
+    // The game stays frozen, so from here on only `tick` moves it.
+    sim.freeze(true);
+    for name in &plan.players {
+        sim.join(name)?;
+    }
+    for (player, team) in &plan.teams {
+        sim.command(&format!("team {player} {team}"))?;
+    }
+    sim.tick()?;
+    let first = &plan.players[0];
+    if sim.view(first)?.lobby().is_some() {
+        for name in &plan.players {
+            sim.client(name)?.act(Request::Ready(true).into());
+        }
+    }
+    for _ in 0..LOBBY_TICKS {
+        if sim.view(first)?.lobby().is_none() {
+            return Ok(());
+        }
+        sim.tick()?;
+    }
+    let why = sim.view(first)?.round().map(|round| round.why.clone()).unwrap_or_default();
+    Err(Error::State(format!("the round does not start with these agents, bots and teams: {why}")))
+}
+
+/// Runs the task's commands and then the environment's own, and sets the bots going.
+fn stage(sim: &mut Sim, plan: &Plan, seed: u64) -> Result<(), Error> {
+    let mut rng = Pcg32::seed_from_u64(seed ^ STAGING_SALT);
+    let staging = plan.task.stage(&mut rng, plan.rescuers(), plan.patients());
+    for commands in [&staging, &plan.commands] {
+        for command in commands {
+            sim.command(command)?;
+        }
+        if !commands.is_empty() {
+            sim.tick()?;
+        }
+    }
+    // Asking for a client lets it catch up, so every episode begins with a whole view.
+    for name in &plan.players {
+        sim.client(name)?;
+    }
+    for (name, behaviour) in &plan.behaviours {
+        sim.client(name)?.act(behaviour.clone());
+    }
+    Ok(())
+}

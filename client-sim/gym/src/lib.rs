@@ -1,0 +1,20 @@
+//! The compiled half of the Python package `secondwind_sim`.
+//!
+//! `sim` hands the test bed to Python, and `env` builds episodes for training on top of it. Neither
+//! knows a rule of the game. The classes that users see are in `python/`, and wrap these.
+
+mod env;
+mod error;
+mod pattern;
+mod sim;
+mod view;
+mod world;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<sim::Sim>()?;
+    module.add_class::<env::Batch>()?;
+    env::add_layout(module)
+}
