@@ -13,6 +13,7 @@ pub struct Terrain {
     pub(crate) border: i32,
     /// A column that is here with all its neighbours. [`Self::surrounds`] is asked on every tick.
     surrounded: Option<ColumnPos>,
+    revision: u64,
 }
 
 impl Terrain {
@@ -28,6 +29,11 @@ impl Terrain {
     pub fn column(&self, pos: BlockPos) -> Option<&Column> {
         let column = self.columns.get(pos.column()).filter(|_| pos.within_border(self.border));
         column.map(|column| &**column)
+    }
+
+    /// A number that rises whenever a block may have changed, for those who keep what they read.
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     /// Whether the column of `pos` is here, and those of its neighbours that are in the world.
@@ -53,6 +59,7 @@ impl Terrain {
     }
 
     pub(crate) fn apply(&mut self, update: TerrainUpdate) -> Result<(), DecodeError> {
+        self.revision += 1;
         match update {
             TerrainUpdate::Column(at, bytes) => {
                 self.columns.insert(at, Box::new(Column::decompress_for(Version::LATEST, &bytes)?));

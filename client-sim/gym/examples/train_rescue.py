@@ -38,7 +38,7 @@ def evaluate(name: str, env: gymnasium.Env, policy: Callable[[Any], Any], episod
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=200_000, help="to train for")
+    parser.add_argument("--steps", type=int, default=120_000, help="to train for")
     parser.add_argument("--seed", type=int, default=0, help="for training")
     parser.add_argument("--episodes", type=int, default=500, help="to test each policy on")
     parser.add_argument("--report", metavar="FILE", help="write the last test as an HTML page")

@@ -12,6 +12,10 @@ mod world;
 
 use pyo3::prelude::*;
 
+// A reset makes and frees tens of thousands of small values.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<sim::Sim>()?;

@@ -28,6 +28,22 @@ def test_a_revive_can_be_released_and_begun_again(beside_patient):
     assert beside_patient.episode.state("players.agent_1.state") == "alive"
 
 
+def test_a_drag_lasts_through_a_run():
+    env = on_flat("damage agent_1 500", agents=2, settings={"rules.preset": "tactical"})
+    env.reset(seed=0)
+    act(env, "drag_1")
+    act(env, "run_east", 60)
+    assert env.episode.state("players.agent_1.x") > 3
+
+
+def test_a_downed_enemy_can_be_finished():
+    rules = {"rules.preset": "royale", "teams": [{"name": "red"}, {"name": "blue"}]}
+    env = on_flat("damage agent_1 500", agents=4, settings=rules)
+    env.reset(seed=0)
+    act(env, "finish", 80)
+    assert named(env.episode.events, "died")[0]["reason"] == "finished"
+
+
 def test_a_jump_keeps_the_run_going_over_a_step():
     env = on_flat("fill 2 64 -2 9 64 2 stone")
     env.reset(seed=0)

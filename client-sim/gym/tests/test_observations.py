@@ -15,6 +15,21 @@ def test_blocks_are_indexed_by_x_z_and_y_around_the_feet():
     assert (blocks[:, :, 2:] != BLOCKS.index("air")).sum() == 1
 
 
+def test_a_change_to_the_terrain_is_seen_by_one_who_stands_still():
+    rules = {"rules.preset": "gravestone", "rules.down.seconds": 1}
+    env = on_flat("tp agent_1 2.5 64 0.5", "damage agent_1 500", agents=2, settings=rules)
+    assert BLOCKS.index("gravestone") in first_sight(env)["blocks"]
+    assert BLOCKS.index("gravestone") not in act(env, steps=30)[0]["blocks"]
+
+
+def test_walking_round_a_corner_brings_things_into_sight():
+    env = on_flat("fill 3 64 -1 3 67 1 wood", "summon dummy 8.5 64 0.5")
+    assert not entities(first_sight(env))
+    observation, _ = act(env, "run_south", 25)
+    assert len(entities(observation)) == 1
+    assert BLOCKS.index("wood") not in observation["blocks"]
+
+
 def test_the_body_says_which_ways_are_clear():
     me = body(first_sight(on_flat("setblock 2 64 0 wood", "damage agent_0 25")))
     assert (me["alive"], me["health"], me["on_ground"]) == (1, 0.75, 1)

@@ -49,7 +49,9 @@ impl Column {
 
     /// The reverse of [`Self::compress_for`].
     pub fn decompress_for(version: Version, bytes: &[u8]) -> Result<Self, DecodeError> {
-        let mut plain = vec![0; limits::SERVER_FRAME_BYTES];
+        // No byte of LZ4 stands for more than 255. Clearing a whole frame's room for each column
+        // would take as long as decoding it.
+        let mut plain = vec![0; bytes.len().saturating_mul(255).min(limits::SERVER_FRAME_BYTES)];
         let len = lz4_flex::decompress_into(bytes, &mut plain).map_err(DecodeError::malformed)?;
         let column = version.decode(&plain[..len])?;
         column.ok_or_else(|| DecodeError::malformed("a new block has no stand-in"))

@@ -13,7 +13,7 @@ from .arguments import whole
 from .errors import SimError
 from .options import Options, native_options
 from .sim import Event
-from .spaces import Observation, observation_space
+from .spaces import Observation, observation_parts
 
 
 class Episode:
@@ -60,7 +60,7 @@ class Games:
         rows = count * len(self.agents)
         self._layout = [
             (name, (rows, *(space.shape or ())), space.dtype)
-            for name, space in observation_space().items()
+            for name, space in observation_parts()
         ]
 
     def reset(self, seeds: Sequence[int]) -> Observation:
@@ -92,6 +92,22 @@ class Games:
             name: np.ndarray(shape, dtype, buffer)
             for (name, shape, dtype), buffer in zip(self._layout, buffers, strict=True)
         }
+
+
+def split_rows(batch: Observation) -> list[Observation]:
+    """Return each agent's observation. It shares the batch's memory."""
+    # This runs on every step, so it is written out: loops over the arrays are slower.
+    body, blocks, entities, squad, action_mask = batch.values()
+    return [
+        {
+            "body": body[row],
+            "blocks": blocks[row],
+            "entities": entities[row],
+            "squad": squad[row],
+            "action_mask": action_mask[row],
+        }
+        for row in range(len(body))
+    ]
 
 
 def check_render_mode(render_mode: str | None) -> None:

@@ -11,7 +11,7 @@ from gymnasium.utils import EzPickle
 
 from . import spaces
 from .arguments import SEEDS, checked_seed
-from .games import Episode, Games, check_render_mode
+from .games import Episode, Games, check_render_mode, split_rows
 from .options import Options
 from .spaces import Observation
 
@@ -90,10 +90,7 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Observation, Any], EzPickle):
         self._games.close()
 
     def _by_agent(self, batch: Observation) -> dict[str, Observation]:
-        return {
-            agent: {name: array[row] for name, array in batch.items()}
-            for row, agent in enumerate(self._games.agents)
-        }
+        return dict(zip(self._games.agents, split_rows(batch), strict=True))
 
 
 def parallel_env(*, render_mode: str | None = None, **options: Unpack[Options]) -> ParallelEnv:

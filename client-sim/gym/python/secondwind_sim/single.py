@@ -7,7 +7,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils import EzPickle
 
 from .arguments import SEEDS, checked_seed
-from .games import Episode, Games, check_render_mode
+from .games import Episode, Games, check_render_mode, split_rows
 from .options import Options
 from .spaces import Observation, action_space, observation_space
 
@@ -38,7 +38,7 @@ class Env(gymnasium.Env[Observation, Any], EzPickle):
         super().reset(seed=seed)
         batch = self._games.reset([int(self.np_random.integers(SEEDS)) if seed is None else seed])
         self._is_running = True
-        return {name: array[0] for name, array in batch.items()}, {}
+        return split_rows(batch)[0], {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Take one action. One that the mask does not offer counts as `wait`."""
@@ -47,8 +47,7 @@ class Env(gymnasium.Env[Observation, Any], EzPickle):
         batch, [reward], [terminated], [truncated], [succeeded] = self._games.step([action])
         self._is_running = not (terminated or truncated)
         info = {} if self._is_running else {"is_success": succeeded}
-        observation = {name: array[0] for name, array in batch.items()}
-        return observation, reward, terminated, truncated, info
+        return split_rows(batch)[0], reward, terminated, truncated, info
 
     def close(self) -> None:
         """Free the game."""

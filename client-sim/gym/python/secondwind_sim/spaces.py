@@ -23,16 +23,20 @@ SQUAD = tuple(_native.SQUAD)
 """The columns of each row of `squad`."""
 
 
-def observation_space() -> spaces.Dict:
-    """Make the space of one agent's observations, in the order of the compiled module's arrays."""
-    parts: list[tuple[str, spaces.Space[Any]]] = [
+def observation_parts() -> list[tuple[str, spaces.Space[Any]]]:
+    """Make the space of each array, in the order in which the compiled module gives them."""
+    return [
         ("body", spaces.Box(-1, 1, (len(BODY),), np.float32)),
         ("blocks", spaces.Box(0, len(BLOCKS) - 1, _native.BLOCKS_SHAPE, np.uint8)),
         ("entities", spaces.Box(-1, 1, (_native.ENTITY_ROWS, len(ENTITY)), np.float32)),
         ("squad", spaces.Box(-1, 1, (_native.SQUAD_ROWS, len(SQUAD)), np.float32)),
         ("action_mask", spaces.MultiBinary(len(ACTIONS))),
     ]
-    return spaces.Dict(parts)
+
+
+def observation_space() -> spaces.Space[Any]:
+    """Make the space of one agent's observations."""
+    return spaces.Dict(observation_parts())
 
 
 def action_space() -> spaces.Space[Any]:

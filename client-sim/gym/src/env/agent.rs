@@ -1,6 +1,7 @@
 //! One player whom Python controls: carries out their choices on their client.
 
 use super::choice::{Choice, Order};
+use super::eyes::Eyes;
 use super::observation::Observations;
 use super::surroundings::Surroundings;
 use secondwind_sim::protocol::movement::Input;
@@ -9,6 +10,7 @@ use secondwind_sim::{Action, ActionId, Client, View};
 
 #[derive(Debug, Default)]
 pub struct Agent {
+    eyes: Eyes,
     /// The rows of the last observation, which the next choice refers to.
     around: Surroundings,
     /// How the body is moving. Jumps and attacks leave this as it is.
@@ -21,8 +23,9 @@ impl Agent {
     /// Adds the agent's observation to `out`. Returns how many blocks nearer they have come to the
     /// nearest downed teammate since the last one.
     pub fn observe(&mut self, view: &View, out: &mut Observations) -> f64 {
-        let before = std::mem::replace(&mut self.around, Surroundings::of(view));
-        out.push(view, &self.around);
+        self.eyes.update(view);
+        let before = std::mem::replace(&mut self.around, Surroundings::of(view, &mut self.eyes));
+        out.push(view, &self.eyes, &self.around);
         match (before.patient(), self.around.patient()) {
             (Some((was, far)), Some((is, near))) if was == is => far - near,
             _ => 0.0,

@@ -1,23 +1,11 @@
 //! The numbered actions, and which of them a player's view has on offer.
 
+use super::eyes::COMPASS;
 use super::surroundings::{SQUAD_ROWS, Surroundings};
 use secondwind_sim::View;
 use secondwind_sim::protocol::hud::Offer;
 use secondwind_sim::protocol::{DVec3, EntityId, LifeState, Name, WorkKind};
-use std::f64::consts::FRAC_1_SQRT_2 as DIAGONAL;
 use std::fmt;
-
-/// East is +x, and south is +z.
-pub const COMPASS: [(&str, DVec3); 8] = [
-    ("east", DVec3::X),
-    ("south_east", DVec3::new(DIAGONAL, 0.0, DIAGONAL)),
-    ("south", DVec3::Z),
-    ("south_west", DVec3::new(-DIAGONAL, 0.0, DIAGONAL)),
-    ("west", DVec3::NEG_X),
-    ("north_west", DVec3::new(-DIAGONAL, 0.0, -DIAGONAL)),
-    ("north", DVec3::NEG_Z),
-    ("north_east", DVec3::new(DIAGONAL, 0.0, -DIAGONAL)),
-];
 
 /// How many of the nearest enemies can be attacked.
 const TARGETS: usize = 4;

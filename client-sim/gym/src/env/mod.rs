@@ -6,12 +6,13 @@
 //! - `episode`: one game, from its start to its end
 //! - `plan`, `task`, `yard`: what every episode of an environment has in common
 //! - `agent`, `reward`: one player whom Python controls, and what they earn
-//! - `observation`, `choice`, `surroundings`: what a view shows, and what it lets a player do
+//! - `observation`, `choice`, `surroundings`, `eyes`: what a view shows, and what it lets a player do
 
 mod agent;
 mod batch;
 mod choice;
 mod episode;
+mod eyes;
 mod observation;
 mod plan;
 mod reward;
@@ -29,7 +30,7 @@ use strum::VariantNames;
 pub fn add_layout(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("ACTIONS", choice::CHOICES.map(|choice| choice.to_string()).to_vec())?;
     module.add("BLOCKS", Block::VARIANTS.to_vec())?;
-    module.add("BLOCKS_SHAPE", observation::BLOCKS_SHAPE.to_vec())?;
+    module.add("BLOCKS_SHAPE", eyes::BLOCKS_SHAPE.to_vec())?;
     module.add("BODY", observation::Body::COLUMNS.to_vec())?;
     module.add("ENTITY", observation::Entity::COLUMNS.to_vec())?;
     module.add("ENTITY_ROWS", surroundings::ENTITY_ROWS)?;

@@ -1,23 +1,14 @@
 //! Turns a client's view into arrays. Nothing here can reach the server, so nothing can leak.
 
-use super::choice::{self, Aid, CHOICES, COMPASS};
+use super::choice::{self, Aid, CHOICES};
+use super::eyes::Eyes;
 use super::surroundings::{self, ENTITY_ROWS, SQUAD_ROWS, Surroundings, Teammate};
 use secondwind_sim::protocol::hud::{Goal, Revives, Work};
-use secondwind_sim::protocol::{
-    Block, BlockPos, DVec3, LifeState, Look, Stance, WorkKind, movement, sight,
-};
+use secondwind_sim::protocol::{DVec3, LifeState, Look, Stance, WorkKind, movement};
 use secondwind_sim::{Seen, View};
-
-/// The blocks reach this far from the player's feet along x and z, and this far up and down.
-const BLOCKS_ACROSS: i32 = 4;
-const BLOCKS_UP: i32 = 2;
-const SIDE: usize = 2 * BLOCKS_ACROSS as usize + 1;
-/// Along x, z and y.
-pub const BLOCKS_SHAPE: [usize; 3] = [SIDE, SIDE, 2 * BLOCKS_UP as usize + 1];
 
 // What counts as 1 in a column. Larger values are cut off there.
 const FAR_BLOCKS: f64 = 32.0;
-const CLEAR_BLOCKS: f64 = 4.0;
 const FAST_BLOCKS_PER_SECOND: f64 = 8.0;
 const MUCH_HEALTH: f64 = 200.0;
 const MUCH_AMMO: f64 = 100.0;
@@ -89,9 +80,9 @@ impl Observations {
     }
 
     /// Adds one agent's.
-    pub fn push(&mut self, view: &View, around: &Surroundings) {
-        Body::of(view).unwrap_or_default().write(&mut self.body);
-        write_blocks(view, &mut self.blocks);
+    pub fn push(&mut self, view: &View, eyes: &Eyes, around: &Surroundings) {
+        Body::of(view, eyes).unwrap_or_default().write(&mut self.body);
+        self.blocks.extend_from_slice(eyes.blocks());
 
         for (row, seen) in around.entities.iter().enumerate() {
             Entity::of(view, seen, row < around.enemies).write(&mut self.entities);
@@ -109,7 +100,7 @@ impl Observations {
 }
 
 impl Body {
-    fn of(view: &View) -> Option<Self> {
+    fn of(view: &View, eyes: &Eyes) -> Option<Self> {
         let (me, status) = view.me().zip(view.status())?;
         let (pos, now, terrain) = (view.position(), view.now(), view.terrain());
         let border = f64::from(view.briefing().border.max(1));
@@ -117,10 +108,7 @@ impl Body {
         let rounds = status.inventory.iter().filter(|stack| Some(&stack.item) == ammo);
         let goal = goal(view).map(|goal| (goal - pos).with_y(0.0));
         let bearing = goal.unwrap_or_default().normalize_or_zero();
-        let knees = pos + DVec3::Y * 0.5;
-        let clear = COMPASS.map(|(_, way)| {
-            sight::obstruction(terrain, knees, knees + way * CLEAR_BLOCKS).unwrap_or(1.0)
-        });
+        let clear = eyes.clear();
         Some(Self {
             alive: flag(me.state == LifeState::Alive),
             downed: flag(me.state == LifeState::Downed),
@@ -215,19 +203,6 @@ impl Member {
             resilience: vitals.map_or(0.0, |body| body.resilience / FULL_VITALS).into(),
             bleeding: vitals.map_or(0.0, |body| body.bleeding / HEAVY_BLEEDING).into(),
         })
-    }
-}
-
-/// What has not been sent is bedrock, as it is to the client's own prediction.
-fn write_blocks(view: &View, out: &mut Vec<u8>) {
-    let feet = BlockPos::of(view.position());
-    for x in -BLOCKS_ACROSS..=BLOCKS_ACROSS {
-        for z in -BLOCKS_ACROSS..=BLOCKS_ACROSS {
-            let level = feet.offset(x, 0, z);
-            let column = view.terrain().column(level);
-            let block = |y| column.map_or(Block::Bedrock, |it| it.get(level.offset(0, y, 0)));
-            out.extend((-BLOCKS_UP..BLOCKS_UP + 1).map(|y| block(y) as u8));
-        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Chooses whom an observation has rows for. Actions name their targets by those rows.
 
+use super::eyes::Eyes;
 use secondwind_sim::protocol::hud::Card;
 use secondwind_sim::protocol::{DVec3, EntityId, LifeState};
 use secondwind_sim::{Seen, View};
@@ -29,7 +30,7 @@ pub struct Teammate {
 }
 
 impl Surroundings {
-    pub fn of(view: &View) -> Self {
+    pub fn of(view: &View, eyes: &mut Eyes) -> Self {
         let Some(me) = view.me() else { return Self::default() };
         let pos = view.position();
 
@@ -37,7 +38,8 @@ impl Surroundings {
         let mut near: Vec<_> =
             view.entities().map(|seen| (seen.pos.distance_squared(pos), seen)).collect();
         near.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let in_sight = near.into_iter().map(|(_, seen)| seen).filter(|seen| view.sees(seen.pos));
+        let in_sight =
+            near.into_iter().map(|(_, seen)| seen).filter(|seen| eyes.sees(view, seen.pos));
         let mut entities = Vec::with_capacity(ENTITY_ROWS);
         let mut enemies = 0;
         for &seen in in_sight.take(ENTITY_ROWS) {
