@@ -59,8 +59,7 @@ class Games:
         self.agents = self._batch.agents()
         rows = count * len(self.agents)
         self._layout = [
-            (name, (rows, *(space.shape or ())), space.dtype)
-            for name, space in observation_parts()
+            (name, (rows, *(space.shape or ())), space.dtype) for name, space in observation_parts()
         ]
 
     def reset(self, seeds: Sequence[int]) -> Observation:
