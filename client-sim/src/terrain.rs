@@ -13,6 +13,7 @@ pub struct Terrain {
     pub(crate) border: i32,
     /// A column that is here with all its neighbours. [`Self::surrounds`] is asked on every tick.
     surrounded: Option<ColumnPos>,
+    revision: u64,
 }
 
 impl Terrain {
@@ -20,6 +21,19 @@ impl Terrain {
     pub fn get(&self, pos: BlockPos) -> Option<Block> {
         let column = self.columns.get(pos.column()).filter(|_| pos.in_bounds(self.border))?;
         Some(column.get(pos))
+    }
+
+    /// The column that holds `pos`, if that is inside the border and has been sent. It saves
+    /// looking for the column again when reading many blocks above one another.
+    #[inline]
+    pub fn column(&self, pos: BlockPos) -> Option<&Column> {
+        let column = self.columns.get(pos.column()).filter(|_| pos.within_border(self.border));
+        column.map(|column| &**column)
+    }
+
+    /// A number that rises whenever a block may have changed, for those who keep what they read.
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     /// Whether the column of `pos` is here, and those of its neighbours that are in the world.
@@ -45,6 +59,7 @@ impl Terrain {
     }
 
     pub(crate) fn apply(&mut self, update: TerrainUpdate) -> Result<(), DecodeError> {
+        self.revision += 1;
         match update {
             TerrainUpdate::Column(at, bytes) => {
                 self.columns.insert(at, Box::new(Column::decompress_for(Version::LATEST, &bytes)?));
@@ -69,7 +84,6 @@ impl Terrain {
 impl Blocks for Terrain {
     #[inline]
     fn block(&self, pos: BlockPos) -> Block {
-        let column = self.columns.get(pos.column()).filter(|_| pos.within_border(self.border));
-        column.map_or(Block::Bedrock, |column| column.get(pos))
+        self.column(pos).map_or(Block::Bedrock, |column| column.get(pos))
     }
 }

@@ -117,11 +117,6 @@ impl WorldConfig {
         self.name.get()
     }
 
-    /// The same world with another seed, if that is in range.
-    pub(crate) fn with_seed(&self, seed: u64) -> Result<Self, serde_json::Error> {
-        Ok(Self { seed: serde_json::from_value(seed.into())?, ..self.clone() })
-    }
-
     /// Whether the world knows an item of this name.
     pub(crate) fn has_item(&self, name: &str) -> bool {
         self.items.contains_key(name)
@@ -166,6 +161,12 @@ impl WorldConfig {
             self.rules.team_size().map(|size| size.saturating_mul(self.teams.len() as u32));
         let admitted = Some(self.rules.admission.places.get()).filter(|&places| places > 0);
         in_teams.into_iter().chain(admitted).min().filter(|_| self.rules.round.enabled)
+    }
+
+    /// The same world with another `seed` key. It fails if the key could not hold that number.
+    #[doc(hidden)]
+    pub fn reseeded(&self, seed: u64) -> Result<Self, serde_json::Error> {
+        Ok(Self { seed: serde_json::from_value(seed.into())?, ..self.clone() })
     }
 
     /// The names of the world's teams.

@@ -166,7 +166,7 @@ impl Game {
         let mut replaced_seed = self.replaced_seed;
         if let Some(seed) = seed {
             replaced_seed.get_or_insert(config.seed.bits());
-            config = Arc::new(config.with_seed(seed).map_err(|why| format!("the seed: {why}"))?);
+            config = Arc::new(config.reseeded(seed).map_err(|why| format!("the seed: {why}"))?);
             config.validate().map_err(|why| format!("with seed {seed}, {why}"))?;
         }
         Ok(Self { replaced_seed, ..Self::new(config) })
@@ -274,7 +274,7 @@ fn with_seed_in_play(
     if replaced != Some(config.seed.bits()) {
         return config;
     }
-    config.with_seed(seed).map_or(config, Arc::new)
+    config.reseeded(seed).map_or(config, Arc::new)
 }
 
 fn terrain_row(config: &WorldConfig) -> v1::Terrain {
