@@ -67,11 +67,13 @@ async def test_the_seed_shapes_the_world(server):
 
 
 def test_failures_say_why_and_leave_a_report(pytester):
-    pytester.makefile(".toml", world='name = "faulty"\nscripts = ["fault.lua"]')
     pytester.makefile(".lua", fault='game.on("joined", function() error("oops") end)')
     pytester.makepyfile("""
         import asyncio
         import pytest
+        from pathlib import Path
+
+        pytestmark = pytest.mark.secondwind(f"scripts=['{Path('fault.lua').resolve()}']")
 
         async def visit(server):
             async with server.join("ana"):
@@ -80,15 +82,13 @@ def test_failures_say_why_and_leave_a_report(pytester):
         @pytest.mark.secondwind(fozen=True)
         def test_typo(secondwind_server): ...
 
-        @pytest.mark.secondwind(world=".")
         def test_unnoticed(secondwind_server):
             asyncio.run(visit(secondwind_server))
 
-        @pytest.mark.secondwind(world=".", frozen=True)
+        @pytest.mark.secondwind(frozen=True)
         def test_stepped(secondwind_server):
             asyncio.run(visit(secondwind_server))
 
-        @pytest.mark.secondwind(world=".")
         def test_expected(secondwind_server):
             asyncio.run(visit(secondwind_server))
             secondwind_server.expect("script_failed")

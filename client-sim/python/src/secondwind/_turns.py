@@ -23,7 +23,7 @@ class Turns:
         self._count_down(_QUIET_PASSES)
         await waiter
 
-    def wake(self, error: Exception | None = None) -> None:
+    def wake(self, error: BaseException | None = None) -> None:
         """Ends every wait, in the order they began."""
         waiting, self._waiting = self._waiting, []
         for waiter in waiting:
@@ -53,5 +53,8 @@ class Turns:
         elif not self._pauses and not all(waiter.done() for waiter in self._waiting):
             try:
                 self._run_tick()
-            except Exception as error:
+            except (KeyboardInterrupt, SystemExit):
+                raise
+            except BaseException as error:
+                # The loop would only log it, and pytest's timeouts are not `Exception`s.
                 self.wake(error)
