@@ -5,8 +5,10 @@ use crate::fault::LIBRARY;
 use crate::values::sorted_keys;
 use mlua::{Lua, Table};
 
+type Maths = fn(f64) -> f64;
+
 /// Each machine's C library rounds these in its own way, and `libm` gives the same bits on all.
-const MATHS: [(&str, fn(f64) -> f64); 6] = [
+const MATHS: [(&str, Maths); 6] = [
     ("acos", libm::acos),
     ("asin", libm::asin),
     ("cos", libm::cos),

@@ -256,9 +256,11 @@ fn a_match_that_is_frozen_slow_stuck_or_panics_leaves_the_others_playing() {
     server.stop().unwrap();
 }
 
-/// Stands in for the Agones sidecar, which has the list `matches`. Gives its port, the list, and the
-/// other calls.
-fn sidecar() -> (u16, Arc<Mutex<(Value, BTreeSet<String>, Vec<String>)>>) {
+/// The capacity and the values of the list `matches`, and the other calls that were made.
+type Sidecar = (Value, BTreeSet<String>, Vec<String>);
+
+/// Stands in for the Agones sidecar, and gives its port.
+fn sidecar() -> (u16, Arc<Mutex<Sidecar>>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port();
     let state = Arc::new(Mutex::new((json!("0"), BTreeSet::new(), Vec::new())));

@@ -91,7 +91,8 @@ fn the_ring_hurts_only_those_outside(change: &Change) -> Checked {
     let circle = |census: &Census| census.ring.map(|ring| ring.at(census.tick));
     let Some(now) = circle(change.after) else { return Ok(()) };
     if let Some(was) = circle(change.before) {
-        ensure!(now.radius <= was.radius, "the ring grew from {was:?} to {now:?}");
+        let has_grown = now.radius > was.radius;
+        ensure!(!has_grown, "the ring grew from {was:?} to {now:?}");
     }
     // A change of life later in the tick may have moved them, and a gravestone stands for its owner.
     let is_moved = |name: &Name| {
@@ -103,7 +104,8 @@ fn the_ring_hurts_only_those_outside(change: &Change) -> Checked {
         {
             let stone = player.stone.filter(|_| !player.in_world);
             let place = stone.map_or(player.place, |stone| stone.feet());
-            ensure!(now.depth(place) <= 0.0, "the ring hurt {target} at {place}, inside {now:?}");
+            let is_inside = now.depth(place) > 0.0;
+            ensure!(!is_inside, "the ring hurt {target} at {place}, inside {now:?}");
         }
     }
     Ok(())
