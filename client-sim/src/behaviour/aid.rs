@@ -15,6 +15,8 @@ const HURT: f32 = 0.6;
 const COVER_RANGE: f64 = 8.0;
 /// A rescue is risked, whatever the danger, once the bleed-out has only this much to spare.
 const LAST_CHANCE_SECONDS: f64 = 8.0;
+/// In a revive this long, an enemy that only watches has time to arrive.
+const LONG_REVIVE_SECONDS: f64 = 5.0;
 /// A slow guess at how fast a rescuer gets somewhere, in blocks per second.
 const PACE: f64 = 4.0;
 /// A bot counts as under fire for this long after a hit, and starts nothing that one would interrupt.
@@ -136,7 +138,8 @@ fn help(turn: &mut Turn, should_go: fn(&Turn, &Card, &Interaction) -> bool) -> O
     turn.run(nearest(turn.pos, interactions, |interaction| interaction.place)?)
 }
 
-/// Pulls an exposed body that is at hand out of the enemy's sight, once for each down.
+/// Pulls a body that is at hand out of the enemy's sight, once for each down, unless it can be got
+/// up quickly and safely where it lies.
 pub(super) fn drag_to_cover(turn: &mut Turn) -> Option<Intent> {
     let view = turn.view;
     if let Some(drag @ Request::Drag(_)) = turn.held {
@@ -158,7 +161,11 @@ pub(super) fn drag_to_cover(turn: &mut Turn) -> Option<Intent> {
     if danger::is_at_blade(turn, turn.pos) {
         return None;
     }
-    downed::cover(turn)?;
+    let is_quick = view.briefing().rules.revive.channel_seconds < LONG_REVIVE_SECONDS;
+    if is_quick && is_worth_the_risk(turn, patient, &interaction) {
+        return None;
+    }
+    downed::cover(turn).filter(|&cover| danger::outlasts_ring(turn, cover, PACE))?;
     let intent = turn.run(interaction)?;
     if intent.request.is_some() {
         turn.agent.dragged = Some((patient.id, patient.downs));

@@ -191,7 +191,12 @@ fn a_squad_sends_its_nearest_member_and_the_next_only_if_that_one_stays() {
             &sim,
             |event| matches!(event, Event::Revived { by: Some(by), .. } if &**by == rescuer)
         ));
-        assert_eq!(position(&mut sim, "dee").x, 0.5);
+        assert!(!happened(
+            &sim,
+            |event| matches!(event, Event::ReviveStarted { by, .. } if &**by == "dee")
+        ));
+        let cover = position(&mut sim, "dee").distance(position(&mut sim, "ana"));
+        assert!((3.0..9.0).contains(&cover), "dee covers them from {cover} blocks");
     }
 }
 
@@ -225,6 +230,15 @@ fn a_squad_breaks_a_finisher_before_it_fights_anything_nearer() {
         event,
         Event::FinisherInterrupted { reason: Interruption::Damaged, .. }
     )));
+}
+
+#[test]
+fn a_quick_revive_in_no_danger_needs_no_drag() {
+    let mut sim = flat("tactical", &["revive.channel_seconds=3"], &["ana", "bo"]);
+    run(&mut sim, &["/fill 2 64 2 2 66 8 stone", "/summon bear 40.5 64 0.5", "/damage ana 500"]);
+    run(&mut sim, &["bo: behave squad", "4"]);
+    assert!(!happened(&sim, |event| matches!(event, Event::DragStarted { .. })));
+    assert_eq!(sim.lookup("players.ana.state").unwrap(), "alive");
 }
 
 #[test]
