@@ -130,8 +130,7 @@ impl Row {
         self.is_contest = round["last_team"] == true;
 
         // Bots join one by one, and the round must wait for the last of them.
-        let has_lobby = needed + number("ready_seconds") + number("countdown_seconds") > 0.0;
-        if has_lobby || round["late_join"] == false || self.lineup.chooses_teams() {
+        if config.has_lobby() || round["late_join"] == false || self.lineup.chooses_teams() {
             self.world = self.world.set(&format!("rules.round.min_players={bots}"));
             self.world = self.world.set("rules.round.ready_seconds=10");
         }

@@ -5,6 +5,7 @@ mod choose;
 pub(crate) mod complete;
 mod facts;
 pub(crate) mod items;
+mod lobby;
 pub(crate) mod movement;
 mod offers;
 pub(crate) mod request;

@@ -2,13 +2,12 @@
 
 use super::check::{check_player, length};
 use super::facts::Facts;
-use super::{choose, items, talk};
+use super::{choose, items, lobby, talk};
 use crate::combat::{Bodies, Combat, attack};
 use crate::entity::PlayerId;
 use crate::life::interrupt::{self, Start};
 use crate::life::{Player, Playfield};
 use crate::npc::{Asker, Npcs};
-use crate::round::lobby;
 use crate::tick::{Context, Orders, Rewind, require};
 use crate::timed_action::TimedAction;
 use secondwind_protocol::Refusal::{self, *};

@@ -159,6 +159,9 @@ pub(crate) fn run(
         }
         Command::Win { ref team } => {
             refuse_if(!field.scoreboard.is_running(), NO_ROUND)?;
+            let is_empty = field.players.admitted_in(|other| **other == **team).is_empty();
+            let is_unknown = is_empty && ctx.config.team(team).is_none();
+            refuse_if(is_unknown, format!("there is no team `{team}`"))?;
             let winner = Some(team.as_str().into());
             end_round(field, ctx, Ending { reason: EndReason::Objective, winner });
         }

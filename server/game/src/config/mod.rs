@@ -169,6 +169,12 @@ impl WorldConfig {
         Ok(Self { seed: serde_json::from_value(seed.into())?, ..self.clone() })
     }
 
+    /// Whether a lobby opens before each round.
+    #[doc(hidden)]
+    pub fn has_lobby(&self) -> bool {
+        self.rules.has_lobby()
+    }
+
     /// The names of the world's teams.
     #[doc(hidden)]
     pub fn team_names(&self) -> Vec<&str> {

@@ -139,7 +139,7 @@ pub(super) fn foresee_refusals(
     }
     let none = Refusals::default();
     let offers = Offers::new(Facts::of_next_tick(ctx.config, ctx.now, field, combat), &none);
-    for player in field.players.present().filter(|player| player.state().is_online()) {
+    for player in field.players.online() {
         for start in offers.starts(player) {
             let decision = start.to_decision(&field.players);
             let try_out =

@@ -84,8 +84,13 @@ impl Players {
         self.present.ids(wanted)
     }
 
+    /// Those who are connected, lowest id first. While a lobby is open, they are its members.
+    pub fn online(&self) -> impl Iterator<Item = &Player> {
+        self.present().filter(|player| player.state().is_online())
+    }
+
     pub fn anyone_online(&self) -> bool {
-        self.present().any(|player| player.state().is_online())
+        self.online().next().is_some()
     }
 
     /// Those whose bodies were within `radius` after they last moved, with each squared distance.

@@ -30,7 +30,7 @@ pub(super) fn team_for(
     let chosen = teams.iter().find(|&&(team, _)| Some(team) == chosen);
     // Where teams have a size, only as many are opened as the players need, so that six players
     // make two teams of three and not six of one.
-    let online = players.present().filter(|player| player.state().is_online()).count();
+    let online = players.online().count();
     let opens_team = most.is_none_or(|most| in_use < online.div_ceil(most).max(2));
     let smallest = teams.iter().min_by_key(|&&(_, size)| (size == 0 && !opens_team, size));
     chosen.or(smallest).map(|&(team, _)| team.clone())

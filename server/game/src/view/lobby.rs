@@ -22,7 +22,7 @@ pub(crate) fn describe(game: Parts) -> Option<Lobby> {
     };
     let teams = game.config.teams.iter().filter(|_| rules.round.team_choice);
     let mut lobby = Lobby::default();
-    lobby.players = lobby::members(&game.field.players).count() as u32;
+    lobby.players = game.field.players.online().count() as u32;
     lobby.needed = rules.round.min_players.get().max(1);
     lobby.starts = starts(game);
     lobby.counting_down = matches!(game.field.scoreboard.start(), Start::CountingDown(_));
@@ -30,7 +30,7 @@ pub(crate) fn describe(game: Parts) -> Option<Lobby> {
     lobby.teams = teams.map(|team| team.name.get().clone()).collect();
     lobby.team_size = rules.team_size();
     lobby.classes = rules.round.class_choice.iter().map(|class| class.get().clone()).collect();
-    lobby.members = lobby::members(&game.field.players).take(LOBBY_MEMBERS).map(member).collect();
+    lobby.members = game.field.players.online().take(LOBBY_MEMBERS).map(member).collect();
     Some(lobby)
 }
 

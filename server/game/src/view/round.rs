@@ -40,7 +40,7 @@ pub(crate) fn free_places(game: Parts) -> Option<u32> {
     let Playfield { players, scoreboard, .. } = game.field;
     let rules = &game.config.rules;
     if !scoreboard.is_running() {
-        let online = players.present().filter(|player| player.state().is_online()).count();
+        let online = players.online().count();
         return Some(game.config.places()?.saturating_sub(online as u32));
     }
     if !rules.round.late_join {
