@@ -43,7 +43,6 @@ enum Command {
 }
 
 /// A tick makes many small allocations, for which this is quicker than the system's allocator.
-/// The server does without it, because there it costs far more memory than it saves time.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -106,7 +106,7 @@ impl<'a> Scene<'a> {
         let mut entities = Vec::with_capacity(memory.entities);
         let mut teams = BTreeMap::<_, Team>::new();
         let mut players = Vec::new();
-        let mut actors = Vec::new();
+        let mut actors = Vec::with_capacity(memory.entities);
         let mut items = Vec::new();
         let mut longest = 1;
         for (index, mut state) in game.entities().enumerate() {
@@ -162,7 +162,11 @@ impl<'a> Scene<'a> {
 
     pub fn encoding(&self, version: Version) -> &Encoding {
         self.encodings[version as usize - 1].get_or_init(|| {
-            let mut encoding = Encoding { bytes: Vec::new(), starts: vec![0] };
+            let mut encoding = Encoding {
+                bytes: Vec::with_capacity(self.entities.len() * self.longest),
+                starts: Vec::with_capacity(self.entities.len() + 1),
+            };
+            encoding.starts.push(0);
             for entity in &self.entities {
                 entity.state.append_for(version, &mut encoding.bytes);
                 encoding.starts.push(encoding.bytes.len());

@@ -78,7 +78,8 @@ struct Candidate {
 
 impl<'a> SnapshotEncoder<'a> {
     pub fn new(scene: Scene<'a>) -> Self {
-        Self { scene, actors: Vec::new(), items: Vec::new(), datagram: Vec::new() }
+        let datagram = Vec::with_capacity(limits::SNAPSHOT_BYTES);
+        Self { scene, actors: Vec::new(), items: Vec::new(), datagram }
     }
 
     /// One client's datagrams: its snapshot, and then what it hears and where its far teammates are.

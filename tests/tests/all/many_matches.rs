@@ -230,7 +230,7 @@ fn a_match_that_is_frozen_slow_stuck_or_panics_leaves_the_others_playing() {
             until("it can play", || player.client().is_playing());
             player
         });
-    // A look runs on the match's own thread, so it can stand in for a tick that does not return.
+    // A look runs on the match's worker, so it can stand in for a tick that does not return.
     let hold = |code: &str| {
         let (release, held) = mpsc::channel::<()>();
         let control = server.control().in_match(code);

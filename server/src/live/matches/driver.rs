@@ -5,6 +5,7 @@ use super::commands::{Commands, Continuation};
 use super::messages::{Job, Report};
 use super::open_match::OpenMatch;
 use super::router::Router;
+use super::workers::PATIENCE;
 use crate::admin::control::{Addressed, Halt};
 use crate::live::halted::{EmptyTimer, Halted};
 use crate::live::outputs::Outputs;
@@ -16,8 +17,9 @@ use std::time::Duration;
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 
-/// While some matches are still at their step, what the others have made is sent this often.
-const SEND_EVERY: Duration = Duration::from_millis(5);
+/// While some matches are still at their step, what the others have made is sent this often. The
+/// same look finds any worker that a slow match is holding up.
+const SEND_EVERY: Duration = PATIENCE;
 /// How long a stopping server waits for its matches' last rows.
 const STOP_PATIENCE: Duration = Duration::from_secs(5);
 
@@ -102,6 +104,7 @@ impl MatchesDriver {
                 }
                 Work::Continue(rest) => rest(&mut self.router, &self.outputs),
             }
+            self.router.pool().workers.wake();
             self.save_changes();
             tokio::task::yield_now().await;
         };
@@ -258,7 +261,7 @@ impl MatchesDriver {
             self.outputs.events.publish(Some(&id), std::mem::take(&mut report.events));
             for (ticket, chore) in std::mem::take(&mut report.chores) {
                 let jobs = jobs.clone();
-                let respond = move |reply| _ = jobs.send(Job::Finish(ticket, reply));
+                let respond = move |reply| jobs.send(Job::Finish(ticket, reply));
                 self.commands.run_chore(chore, Box::new(respond), &mut self.router);
             }
         }
@@ -300,8 +303,10 @@ impl MatchesDriver {
         let mailbox = self.router.pool().mailbox.clone();
         let deadline = Instant::now() + STOP_PATIENCE;
         loop {
+            self.router.pool().workers.wake();
             tokio::select! {
                 () = mailbox.wait() => self.take_reports(),
+                () = tokio::time::sleep(PATIENCE) => {}
                 _ = all_stopped.recv() => break,
                 () = tokio::time::sleep_until(deadline) => {
                     tracing::error!("a match did not stop in time, and keeps only its last save");

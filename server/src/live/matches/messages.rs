@@ -1,4 +1,4 @@
-//! What passes between the network's thread and a match's.
+//! What passes between the network's thread and a match.
 
 use crate::admin::control::Call;
 use crate::host::{Access, Arrival};

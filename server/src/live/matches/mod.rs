@@ -2,7 +2,7 @@
 //! nothing of each other.
 //!
 //! ```text
-//!                        the network's thread                          a thread for each match
+//!                        the network's thread                          the workers' threads
 //!  clients ⇄ Network ⇄ Router ─ Reception (hello, accounts)   ┌─ inputs ─▶ Host::step ─┐
 //!                        └─ placement ─▶ OpenMatch ───────────┘ ◀─ packets, events, rows ┘
 //! ```
@@ -15,7 +15,8 @@
 //! - the loop: `driver`, and the server's admin `commands`
 //! - who goes where: `router`, `placement`
 //! - the matches as that thread sees them: `pool`, `open_match`
-//! - one match: `thread`, `messages`, `saves`
+//! - one match: `runner`, `messages`, `saves`
+//! - the threads that matches run on: `workers`
 
 mod commands;
 mod driver;
@@ -24,8 +25,9 @@ mod open_match;
 mod placement;
 mod pool;
 mod router;
+mod runner;
 mod saves;
-mod thread;
+mod workers;
 
 pub(super) use driver::MatchesDriver;
 pub(super) use pool::{Pool, World};

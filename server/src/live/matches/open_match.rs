@@ -2,10 +2,10 @@
 
 use super::messages::{Input, Job, Report, Status};
 use super::saves::{Description, Entry, MAIN};
+use super::workers::Sender;
 use crate::admin::directory::ListedMatch;
 use crate::{Reply, WorldConfig};
 use secondwind_protocol::{Name, RoundStatus, TICKS_PER_SECOND, Tick};
-use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 /// The most steps that wait for a match. It makes up for that many, and skips any more.
@@ -82,9 +82,9 @@ impl OpenMatch {
         &self.description.id
     }
 
-    /// A thread that has ended takes nothing, and has reported why.
+    /// A match that has ended takes nothing, and has reported why.
     pub fn send(&self, job: Job) {
-        let _ = self.jobs.send(job);
+        self.jobs.send(job);
     }
 
     /// A way to send it a job from another thread.

@@ -2,8 +2,9 @@
 
 use super::messages::{Input, Job, Mailbox, Receipt};
 use super::open_match::OpenMatch;
+use super::runner::{Match, Plan};
 use super::saves::{self, Description, Entry, MAIN, SavedMatches};
-use super::thread::{self, Plan};
+use super::workers::Workers;
 use crate::admin::directory::{Directory, Listing};
 use crate::host::Access;
 use crate::live::ServerOptions;
@@ -11,7 +12,7 @@ use crate::metrics::Metrics;
 use crate::{LoadError, Save, WorldConfig, WorldSource};
 use secondwind_protocol::Name;
 use std::collections::BTreeMap;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 use tokio::sync::watch;
 
 /// A code is read aloud and typed, so it has no two characters that look alike, and no vowel to
@@ -35,6 +36,7 @@ pub(in crate::live) struct Pool {
     pub(super) is_draining: bool,
     pub(super) options: Arc<ServerOptions>,
     pub(super) mailbox: Arc<Mailbox>,
+    pub(super) workers: Workers<Job>,
     metrics: Arc<Metrics>,
     access: Access,
     unsaved: Save,
@@ -61,6 +63,7 @@ impl Pool {
             is_draining: false,
             options,
             mailbox: Arc::default(),
+            workers: Workers::new(std::thread::available_parallelism().map_or(1, Into::into)),
             metrics,
             access,
             unsaved: Save::default(),
@@ -138,24 +141,20 @@ impl Pool {
         if self.open.len() >= self.limit() {
             return Err(format!("the server has its {} matches", self.limit()));
         }
-        let (sender, jobs) = mpsc::channel();
-        let mut opened = OpenMatch::new(serial, description, &world.config, sender);
-        opened.is_restored = serial <= self.last_serial;
-        opened.queue(Input::Access(self.access.clone()));
         let plan = Plan {
             serial,
             id: id.clone(),
             source: world.source,
-            config: world.config,
+            config: world.config.clone(),
             save,
             options: self.options.clone(),
             metrics: self.metrics.clone(),
             mailbox: self.mailbox.clone(),
         };
-        let builder = std::thread::Builder::new().name(format!("match {id}"));
-        builder
-            .spawn(move || thread::run(plan, &jobs))
-            .map_err(|why| format!("cannot start a thread: {why}"))?;
+        let jobs = self.workers.add(Match::new(plan));
+        let mut opened = OpenMatch::new(serial, description, &world.config, jobs);
+        opened.is_restored = serial <= self.last_serial;
+        opened.queue(Input::Access(self.access.clone()));
         tracing::info!(id = &*id, world = opened.world, "a match has opened");
         self.metrics.match_opened(&opened.world);
         self.open.insert(serial, opened);
@@ -178,7 +177,7 @@ impl Pool {
         }
     }
 
-    /// Takes a match out of the pool and tells its thread to end. `reason` is for the log and the
+    /// Takes a match out of the pool and tells it to end. `reason` is for the log and the
     /// metrics. The game from before `--matches` always keeps its save.
     pub(super) fn close(
         &mut self,

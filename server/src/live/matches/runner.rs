@@ -1,7 +1,8 @@
-//! The thread of one match. Whatever goes wrong on it ends that match alone.
+//! One match, as a worker runs it. Whatever goes wrong in it ends that match alone.
 
 use super::messages::{Input, Job, Mailbox, Report, Status};
 use super::saves::MatchRows;
+use super::workers::Task;
 use crate::live::ServerOptions;
 use crate::live::outputs::{PendingCommands, note_events};
 use crate::live::recorder::Recorder;
@@ -10,8 +11,8 @@ use crate::{Chore, Host, Reply, Save, Step, WorldConfig, WorldSource};
 use secondwind_protocol::{Event, Name, Stamped, TICKS_PER_SECOND};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, TryRecvError};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+use tracing::Span;
 
 /// How often players are told that their match is still slow.
 const REMIND_EVERY: Duration = Duration::from_secs(30);
@@ -28,6 +29,20 @@ pub(super) struct Plan {
     pub mailbox: Arc<Mailbox>,
 }
 
+/// A match from its plan to its end.
+pub(super) struct Match {
+    serial: u64,
+    mailbox: Arc<Mailbox>,
+    span: Span,
+    stage: Stage,
+}
+
+enum Stage {
+    Planned(Box<Plan>),
+    Running(Box<Runner>),
+    Ended,
+}
+
 struct Runner {
     plan: Plan,
     host: Host,
@@ -42,19 +57,54 @@ struct Runner {
     last_reminder: Option<Instant>,
 }
 
-/// Runs a match until it is told to stop, or fails.
-pub(super) fn run(plan: Plan, jobs: &Receiver<Job>) {
-    let _in_match = tracing::error_span!("match", id = &*plan.id).entered();
-    let (serial, mailbox) = (plan.serial, plan.mailbox.clone());
-    // Nothing that a panic may have left half done is used again.
-    let played =
-        catch_unwind(AssertUnwindSafe(|| Runner::start(plan).map(|runner| runner.serve(jobs))));
-    let failure = match played {
-        Ok(Ok(())) => return,
-        Ok(Err(why)) => why,
-        Err(_) => "its thread panicked".into(),
-    };
-    mailbox.post(Report { serial, failure: Some(failure), ..Report::default() });
+impl Match {
+    pub fn new(plan: Plan) -> Self {
+        Self {
+            serial: plan.serial,
+            mailbox: plan.mailbox.clone(),
+            span: tracing::error_span!("match", id = &*plan.id),
+            stage: Stage::Planned(Box::new(plan)),
+        }
+    }
+
+    /// Starts the match if it has not started, and lets `play` move it on. Reports any failure.
+    fn advance(&mut self, play: impl FnOnce(Box<Runner>) -> Stage) {
+        let _in_match = self.span.enter();
+        let stage = std::mem::replace(&mut self.stage, Stage::Ended);
+        // Nothing that a panic may have left half done is used again.
+        let played = catch_unwind(AssertUnwindSafe(|| match stage {
+            Stage::Planned(plan) => Runner::start(*plan).map(Box::new).map(play),
+            Stage::Running(runner) => Ok(play(runner)),
+            Stage::Ended => Ok(Stage::Ended),
+        }));
+        match played.unwrap_or_else(|_| Err("it panicked".into())) {
+            Ok(stage) => self.stage = stage,
+            Err(why) => {
+                let report = Report { serial: self.serial, ..Report::default() };
+                self.mailbox.post(Report { failure: Some(why), ..report });
+            }
+        }
+    }
+}
+
+impl Task<Job> for Match {
+    fn take(&mut self, job: Job) {
+        self.advance(|runner| runner.do_job(job));
+    }
+
+    fn work_alone(&mut self) -> bool {
+        match &self.stage {
+            Stage::Planned(_) => self.advance(Stage::Running),
+            // A frozen game answers commands without waiting for the clock.
+            Stage::Running(runner) if runner.host.wants_step() => self.advance(|mut runner| {
+                let report = runner.step(Vec::new());
+                runner.post(report);
+                Stage::Running(runner)
+            }),
+            _ => return false,
+        }
+        true
+    }
 }
 
 impl Runner {
@@ -76,7 +126,7 @@ impl Runner {
             }
             None => Recorder::default(),
         };
-        Ok(Self {
+        let runner = Self {
             was_frozen: host.is_frozen(),
             plan,
             host,
@@ -87,47 +137,37 @@ impl Runner {
             arrivals: 0,
             arrivals_placed: 0,
             last_reminder: None,
-        })
+        };
+        runner.post(Report { present: Some(runner.present()), ..Report::default() });
+        Ok(runner)
     }
 
-    fn serve(mut self, jobs: &Receiver<Job>) {
-        self.post(Report { present: Some(self.present()), ..Report::default() });
-        loop {
-            // A frozen game answers commands without waiting for the clock.
-            let job = if self.host.wants_step() {
-                jobs.try_recv()
-            } else {
-                jobs.recv().map_err(Into::into)
-            };
-            match job {
-                Err(TryRecvError::Disconnected) => return,
-                Err(TryRecvError::Empty) => {
-                    let report = self.step(Vec::new());
-                    self.post(report);
+    fn do_job(mut self: Box<Self>, job: Job) -> Stage {
+        match job {
+            Job::Step { inputs, is_behind } => {
+                self.tell_of_trouble(is_behind);
+                let report = self.step(inputs);
+                self.post(Report { ends_step: true, ..report });
+            }
+            Job::Call(call) => self.pending.handle(&mut self.host, call),
+            Job::Finish(ticket, reply) => self.host.finish(ticket, reply),
+            Job::Save(receipt) => {
+                let rows = Some(self.rows.file(self.host.take_batch().save));
+                self.post(Report { rows, receipt: Some(receipt), ..Report::default() });
+            }
+            Job::Stop { keeps_save, receipt } => {
+                let step = self.host.stop();
+                let mut report = Report { receipt, ..self.report(step) };
+                if !keeps_save {
+                    report.rows = Some(self.rows.delete_all());
                 }
-                Ok(Job::Step { inputs, is_behind }) => {
-                    self.tell_of_trouble(is_behind);
-                    let report = self.step(inputs);
-                    self.post(Report { ends_step: true, ..report });
-                }
-                Ok(Job::Call(call)) => self.pending.handle(&mut self.host, call),
-                Ok(Job::Finish(ticket, reply)) => self.host.finish(ticket, reply),
-                Ok(Job::Save(receipt)) => {
-                    let rows = Some(self.rows.file(self.host.take_batch().save));
-                    self.post(Report { rows, receipt: Some(receipt), ..Report::default() });
-                }
-                Ok(Job::Stop { keeps_save, receipt }) => {
-                    let step = self.host.stop();
-                    let mut report = Report { receipt, ..self.report(step) };
-                    if !keeps_save {
-                        report.rows = Some(self.rows.delete_all());
-                    }
-                    // The recording is whole before anyone hears that the match has stopped.
-                    self.recorder = Recorder::default();
-                    return self.post(report);
-                }
+                // The recording is whole before anyone hears that the match has stopped.
+                self.recorder = Recorder::default();
+                self.post(report);
+                return Stage::Ended;
             }
         }
+        Stage::Running(self)
     }
 
     fn step(&mut self, inputs: Vec<Input>) -> Report {
