@@ -10,7 +10,7 @@ spec:
       ports:
         - { name: game, portPolicy: Dynamic, containerPort: 5520, protocol: UDP }
       lists:
-        # The server keeps this list, and sets its capacity to --matches.
+        # The server keeps this list. Give it the same capacity as --matches.
         matches: { capacity: 50, values: [] }
       template:
         spec:

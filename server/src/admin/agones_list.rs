@@ -1,7 +1,11 @@
-//! Keeps the Agones list `matches` equal to the server's matches, with `--matches` as its capacity.
+//! Keeps the Agones list `matches` full but for the server's free matches.
 //!
 //! An allocation adds a code to the list, which takes a place at once, so two cannot both get the
 //! last. The server starts a match for each new code, and removes the code when that match closes.
+//!
+//! Places that the server cannot use, as while it drains, are taken up with fillers. Lowering the
+//! capacity would be plainer, but some versions of Agones refuse that unless they have a list
+//! called `players`.
 
 use super::directory::Directory;
 use super::{AdminError, Control};
@@ -10,12 +14,18 @@ use serde_json::json;
 use std::collections::BTreeSet;
 use ureq::Agent;
 
+/// How a filler begins. No code has a space in it.
+const FILLER: &str = "unavailable ";
+/// Agones allows no list to be longer.
+const MOST_VALUES: usize = 1000;
+
 pub(super) struct MatchList {
     url: String,
     control: Control,
     directory: Directory,
-    /// The codes whose matches have run here. One that is listed and is not among them is new.
-    started: BTreeSet<String>,
+    /// The listed values that the server knows of. Any other is a new allocation's code.
+    known: BTreeSet<String>,
+    is_refused: bool,
 }
 
 /// A list as the sidecar gives it. It writes 64-bit numbers as text.
@@ -29,7 +39,7 @@ struct List {
 impl MatchList {
     pub fn new(port: u16, control: Control, directory: Directory) -> Self {
         let url = format!("http://localhost:{port}/v1beta1/lists/matches");
-        Self { url, control, directory, started: BTreeSet::new() }
+        Self { url, control, directory, known: BTreeSet::new(), is_refused: false }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -40,40 +50,59 @@ impl MatchList {
         self.directory.borrow().draining
     }
 
+    /// A sidecar that refuses the list's calls is reported, and does not stop the server's others.
     pub fn update(&mut self, agent: &Agent) -> Result<(), ureq::Error> {
+        match self.exchange(agent) {
+            Err(ureq::Error::StatusCode(status)) => {
+                if !std::mem::replace(&mut self.is_refused, true) {
+                    tracing::warn!(
+                        status,
+                        "Agones refused a call on the list `matches`; does the fleet declare it?"
+                    );
+                }
+                Ok(())
+            }
+            outcome => outcome.inspect(|()| self.is_refused = false),
+        }
+    }
+
+    fn exchange(&mut self, agent: &Agent) -> Result<(), ureq::Error> {
         let list: List = agent.get(&self.url).call()?.body_mut().read_json()?;
-        let listing = self.directory.borrow().clone();
-        // With no capacity, no allocation picks a server that is draining.
-        let capacity = if listing.draining { 0 } else { listing.limit }.to_string();
-        if list.capacity != capacity {
-            let request = agent.patch(&self.url).query("updateMask", "capacity");
-            request.send_json(json!({ "capacity": capacity }))?;
-        }
-        if listing.draining {
-            return Ok(());
-        }
-        let running: BTreeSet<String> =
-            listing.matches.iter().map(|it| it.id.to_string()).collect();
-        let url = self.url.clone();
-        let call = |verb, code: &str| {
-            agent.post(format!("{url}:{verb}")).send_json(json!({ "value": code }))
-        };
-        self.started.retain(|code| list.values.contains(code));
-        self.started.extend(running.iter().cloned());
-        for code in list.values.difference(&running) {
-            if self.started.contains(code) || !self.start(&listing.worlds[0], code) {
-                call("removeValue", code)?;
-                self.started.remove(code);
+        self.known.retain(|code| list.values.contains(code));
+        for code in list.values.iter().filter(|value| !value.starts_with(FILLER)) {
+            if self.known.insert(code.clone()) {
+                self.start(code);
             }
         }
-        for code in running.difference(&list.values) {
-            call("addValue", code)?;
+        let wanted = self.wanted(list.capacity.parse().unwrap_or(0));
+        let url = self.url.clone();
+        let call = |verb, value: &str| {
+            agent.post(format!("{url}:{verb}")).send_json(json!({ "value": value }))
+        };
+        for value in list.values.difference(&wanted) {
+            call("removeValue", value)?;
+            self.known.remove(value);
+        }
+        for value in wanted.difference(&list.values) {
+            self.known.insert(value.clone());
+            call("addValue", value)?;
         }
         Ok(())
     }
 
-    /// Starts the match that an allocation has asked for. Returns whether it runs.
-    fn start(&mut self, world: &str, code: &str) -> bool {
+    /// The running matches' codes, and fillers for all other places but the free ones.
+    fn wanted(&self, capacity: usize) -> BTreeSet<String> {
+        let capacity = capacity.min(MOST_VALUES);
+        let listing = self.directory.borrow();
+        let codes = listing.matches.iter().map(|it| it.id.to_string());
+        let unusable = capacity.saturating_sub(listing.matches.len() + listing.free);
+        let fillers = (1..=unusable).map(|number| format!("{FILLER}{number}"));
+        codes.chain(fillers).take(capacity).collect()
+    }
+
+    /// Starts the match that an allocation has asked for.
+    fn start(&self, code: &str) {
+        let world = &self.directory.borrow().worlds[0].clone();
         let create = async {
             let id = format!("--id={code}");
             let line = shlex::try_join(["match", "create", world, "--private", &id]);
@@ -87,10 +116,10 @@ impl MatchList {
             .and_then(|runtime| runtime.block_on(create).map_err(|why| why.to_string()));
         // A player's ticket may have started it a moment ago.
         let runs = self.directory.borrow().matches.iter().any(|it| *it.id == *code);
-        match created {
-            Err(why) if !runs => tracing::warn!(code, why, "cannot start an allocated match"),
-            _ => _ = self.started.insert(code.to_owned()),
+        if let Err(why) = created
+            && !runs
+        {
+            tracing::warn!(code, why, "cannot start an allocated match");
         }
-        runs
     }
 }

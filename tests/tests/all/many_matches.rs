@@ -256,14 +256,14 @@ fn a_match_that_is_frozen_slow_stuck_or_panics_leaves_the_others_playing() {
     server.stop().unwrap();
 }
 
-/// The capacity and the values of the list `matches`, and the other calls that were made.
-type Sidecar = (Value, BTreeSet<String>, Vec<String>);
+/// The values of the list `matches`, and the other calls that were made.
+type Sidecar = (BTreeSet<String>, Vec<String>);
 
-/// Stands in for the Agones sidecar, and gives its port.
-fn sidecar() -> (u16, Arc<Mutex<Sidecar>>) {
+/// Stands in for the Agones sidecar, and gives its port. With no capacity, it has no such list.
+fn sidecar(capacity: Option<usize>) -> (u16, Arc<Mutex<Sidecar>>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port();
-    let state = Arc::new(Mutex::new((json!("0"), BTreeSet::new(), Vec::new())));
+    let state = Arc::new(Mutex::new((BTreeSet::new(), Vec::new())));
     let shared = state.clone();
     std::thread::spawn(move || {
         for stream in listener.incoming() {
@@ -273,19 +273,18 @@ fn sidecar() -> (u16, Arc<Mutex<Sidecar>>) {
             let length = head.iter().find_map(|line| line.strip_prefix("content-length: "));
             let body = (&mut stream).take(length.map_or(0, |length| length.parse().unwrap()));
             let body: Value = serde_json::from_reader(body).unwrap_or_default();
-            let (capacity, values, calls) = &mut *shared.lock().unwrap();
+            let (values, calls) = &mut *shared.lock().unwrap();
             let value = || body["value"].as_str().unwrap().to_owned();
             match head[0].trim_end_matches(" HTTP/1.1") {
-                "PATCH /v1beta1/lists/matches?updateMask=capacity" => {
-                    *capacity = body["capacity"].clone()
-                }
                 "POST /v1beta1/lists/matches:addValue" => assert!(values.insert(value())),
                 "POST /v1beta1/lists/matches:removeValue" => assert!(values.remove(&value())),
                 "GET /v1beta1/lists/matches" | "POST /health" | "PUT /metadata/annotation" => {}
                 call => calls.push(call.to_owned()),
             }
-            let list = json!({ "capacity": capacity, "values": values });
-            write!(stream.get_mut(), "HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n{list}").unwrap();
+            let status = if capacity.is_none() && head[0].contains("lists") { 500 } else { 200 };
+            let list = json!({ "capacity": capacity.map(|it| it.to_string()), "values": values });
+            write!(stream.get_mut(), "HTTP/1.1 {status} -\r\nconnection: close\r\n\r\n{list}")
+                .unwrap();
         }
     });
     (port, state)
@@ -293,15 +292,18 @@ fn sidecar() -> (u16, Arc<Mutex<Sidecar>>) {
 
 #[test]
 fn under_agones_the_list_follows_the_matches_and_sigterm_lets_them_end() {
-    let (folder, (port, agones)) = (tempdir().unwrap(), sidecar());
+    let (folder, (port, agones)) = (tempdir().unwrap(), sidecar(Some(5)));
     let flags = format!("{DUOS} --set rules.round.restart_seconds=0.5 --matches 3 --agones {port}");
     let server = Serve::start(folder.path(), &flags);
-    let values = || Vec::from_iter(agones.lock().unwrap().1.clone());
-    let calls = || agones.lock().unwrap().2.join(", ");
+    let listed = || agones.lock().unwrap().0.clone();
+    let values =
+        || Vec::from_iter(listed().into_iter().filter(|it| !it.starts_with("unavailable")));
+    let available = || 5 - listed().len();
+    let calls = || agones.lock().unwrap().1.join(", ");
     until("it is ready", || calls() == "POST /ready");
-    assert_eq!(agones.lock().unwrap().0, "3");
+    assert_eq!(available(), 3);
 
-    agones.lock().unwrap().1.extend(["booked".to_owned(), "not a code".to_owned()]);
+    agones.lock().unwrap().0.extend(["booked".to_owned(), "not a code".to_owned()]);
     until("the allocation has a match", || {
         ids(&listing(&server)) == ["booked"] && values() == ["booked"]
     });
@@ -315,7 +317,8 @@ fn under_agones_the_list_follows_the_matches_and_sigterm_lets_them_end() {
     until("the match is listed", || values() == [code.clone()] && calls().ends_with("allocate"));
 
     server.signal(Signal::TERM);
-    until("it has no capacity", || agones.lock().unwrap().0 == "0");
+    until("it has no room", || available() == 0);
+    assert_eq!(values(), [&*code]);
     assert_eq!(Player::knock(&server, "bo").goodbye().why, Farewell::Stopping);
     run(folder.path(), "ctl match create flat").failed(1, &["stopping"]);
     assert_eq!(Player::join(&server, "ana").match_code(), code);
@@ -324,4 +327,13 @@ fn under_agones_the_list_follows_the_matches_and_sigterm_lets_them_end() {
     assert_eq!(ana.goodbye().why, Farewell::Stopping);
     server.wait().ok();
     assert!(calls().ends_with("allocate, POST /shutdown"), "{}", calls());
+}
+
+#[test]
+fn a_fleet_that_declares_no_list_still_gets_a_server_that_is_ready() {
+    let (folder, (port, agones)) = (tempdir().unwrap(), sidecar(None));
+    let server = Serve::start(folder.path(), &format!("flat --matches 3 --agones {port}"));
+    until("it is ready", || agones.lock().unwrap().1 == ["POST /ready"]);
+    server.signal(Signal::TERM);
+    assert!(server.wait().stderr.contains("does the fleet declare it"));
 }
