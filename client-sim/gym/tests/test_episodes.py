@@ -74,6 +74,16 @@ def test_any_episode_can_be_saved_afterwards(tmp_path, run_program):
     assert '"event":"damaged"' in page
 
 
+def test_an_episode_that_has_been_replaced_is_not_mistaken_for_the_next(tmp_path):
+    env = secondwind_sim.Env(task="rescue")
+    env.reset(seed=1)
+    kept = env.episode
+    env.reset(seed=2)
+    assert kept.seed == 1
+    with pytest.raises(secondwind_sim.SimError, match="seed 1 is gone"):
+        kept.save_report(tmp_path / "wrong.html")
+
+
 def test_a_step_needs_a_running_episode():
     env = secondwind_sim.Env(task="rescue", max_ticks=1)
     with pytest.raises(ResetNeeded):
@@ -106,7 +116,9 @@ def test_a_step_needs_a_running_episode():
         ({"ticks_per_step": 0}, ValueError, "ticks_per_step must be from 1"),
         ({"commands": ["damage ana 5"]}, secondwind_sim.CommandError, "ana"),
         ({"commands": ["kick agent_0"]}, secondwind_sim.Disconnected, "agent_0"),
-        ({"render_mode": "human"}, ValueError, "save_report"),
+        ({"render_mode": "human"}, TypeError, "save_report"),
+        ({"task": "rescue", "commands": ["revive patient_0"]}, secondwind_sim.SimError, "is over"),
+        ({"task": "rescue", "commands": ["kill patient_0"]}, secondwind_sim.SimError, "is over"),
     ],
 )
 def test_bad_options_are_refused_with_the_cause(options, error, cause):

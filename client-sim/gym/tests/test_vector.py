@@ -1,3 +1,4 @@
+import os
 import sys
 import threading
 
@@ -6,7 +7,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
-from secondwind_sim import ACTIONS, VectorEnv, parallel_env, vector_env
+from secondwind_sim import ACTIONS, SimError, VectorEnv, parallel_env, vector_env
 
 
 @pytest.mark.parametrize("threads", [1, 3])
@@ -70,3 +71,19 @@ def test_bad_input_is_refused_with_the_cause():
         env.episode(2)
     with pytest.raises(ValueError, match="games must be from 1"):
         vector_env(0)
+
+
+def test_each_game_may_be_given_its_own_seed():
+    env = vector_env(2, task="rescue")
+    env.reset(seed=[9, 4])
+    assert [env.episode(game).seed for game in range(2)] == [9, 4]
+    with pytest.raises(ValueError, match="each of 2 games"):
+        env.reset(seed=[9])
+
+
+def test_a_forked_process_is_told_that_it_lacks_the_threads(monkeypatch):
+    env = vector_env(2, threads=2, task="rescue")
+    child = os.getpid() + 1
+    monkeypatch.setattr(os, "getpid", lambda: child)
+    with pytest.raises(SimError, match="after a fork"):
+        env.reset()

@@ -28,6 +28,16 @@ async def test_an_outside_client_is_let_in_by_a_step(server):
     await client
 
 
+@pytest.mark.secondwind(frozen=True)
+async def test_expect_matches_as_a_scenario_does(secondwind_server):
+    server = secondwind_server
+    async with server.join("ana"):
+        server.command("summon bear 1.5 64 0.5")
+        server.command("damage ana 0.3333")
+        assert server.expect("damaged", amount=1 / 3)["by"] is None
+        assert server.expect("damaged", by="bear")["by"].startswith("bear#")
+
+
 def test_expect_waits_for_a_running_game_and_step_is_refused(server):
     with pytest.raises(CommandError, match="tick freeze"):
         server.step()

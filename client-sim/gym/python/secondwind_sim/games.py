@@ -20,34 +20,41 @@ class Episode:
     """The episode that one game of an environment is playing, or has just finished.
 
     It tells what the server knows, so it is for looking into a policy and not for feeding one.
+    Once its game has started another episode, all but `seed` raise `SimError`.
     """
 
     def __init__(self, batch: _native.Batch, game: int) -> None:
         self._batch = batch
         self._game = game
+        self._seed = batch.seed(game)
 
     @property
     def seed(self) -> int:
         """The seed with which `reset` would start it again."""
-        return self._batch.seed(self._game)
+        return self._seed
 
     @property
     def events(self) -> list[Event]:
         """Every event so far, those of its staging included."""
-        events: list[Event] = json.loads(self._batch.events(self._game))
+        events: list[Event] = json.loads(self._present().events(self._game))
         return events
 
     def state(self, path: str | None = None) -> Any:
         """Return the server's value at a path such as `round.status`, or its whole state."""
-        return json.loads(self._batch.state(self._game, path))
+        return json.loads(self._present().state(self._game, path))
 
     def save_recording(self, path: str | os.PathLike[str]) -> None:
         """Write the episode so far, for `secondwind replay`."""
-        Path(path).write_bytes(self._batch.recording(self._game))
+        Path(path).write_bytes(self._present().recording(self._game))
 
     def save_report(self, path: str | os.PathLike[str]) -> None:
         """Write one HTML page that plays the episode so far, with a map and the events."""
-        Path(path).write_text(self._batch.report(self._game), encoding="utf-8")
+        Path(path).write_text(self._present().report(self._game), encoding="utf-8")
+
+    def _present(self) -> _native.Batch:
+        if self._batch.seed(self._game) != self._seed:
+            raise SimError(f"the episode of seed {self._seed} is gone: save it before the next")
+        return self._batch
 
 
 class Games:
@@ -55,6 +62,8 @@ class Games:
 
     def __init__(self, options: Options, count: int = 1, threads: int = 1) -> None:
         self._batch: _native.Batch | None = _native.Batch(native_options(options), threads)
+        # Threads do not survive a fork, and a step would wait for them for ever.
+        self._threads_process = None if threads == 1 else os.getpid()
         self.count = count
         self.agents = self._batch.agents()
         rows = count * len(self.agents)
@@ -84,6 +93,8 @@ class Games:
     def _open(self) -> _native.Batch:
         if self._batch is None:
             raise SimError("the environment is closed")
+        if self._threads_process and self._threads_process != os.getpid():
+            raise SimError("its threads are in another process: make the environment after a fork")
         return self._batch
 
     def _observation(self, buffers: list[bytearray]) -> Observation:
@@ -112,4 +123,5 @@ def split_rows(batch: Observation) -> list[Observation]:
 def check_render_mode(render_mode: str | None) -> None:
     """Refuse any mode, since a game is watched afterwards, in its report."""
     if render_mode is not None:
-        raise ValueError(f"there is no render mode `{render_mode}`: use `episode.save_report`")
+        # Stable-Baselines3 asks for `rgb_array`, and does without only after a `TypeError`.
+        raise TypeError(f"there is no render mode `{render_mode}`: use `episode.save_report`")

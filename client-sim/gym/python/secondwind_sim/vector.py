@@ -50,19 +50,27 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
         return self._games.episode(game)
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self, *, seed: int | list[int] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Start every game again: the first with `seed`, the next with `seed + 1`, and so on."""
+        """Start every game again, with a list of seeds, or with `seed`, `seed + 1` and so on."""
         if options:
             raise ValueError(f"reset takes no options, and starts every game: got {list(options)}")
-        if seed is None:
-            seed = int(self.np_random.integers(SEEDS))
-        else:
-            super().reset(seed=checked_seed(seed))
-        seeds = [(int(seed) + game) % SEEDS for game in range(self._games.count)]
-        observations = self._games.reset(seeds)
+        observations = self._games.reset(self._seeds(seed))
         self._is_running = True
         return observations, {}
+
+    def _seeds(self, seed: int | list[int] | None) -> list[int]:
+        count = self._games.count
+        if isinstance(seed, list):
+            if len(seed) != count:
+                raise ValueError(f"expected a seed for each of {count} games, got {len(seed)}")
+            seeds = [checked_seed(each) for each in seed]
+        else:
+            first = int(self.np_random.integers(SEEDS)) if seed is None else checked_seed(seed)
+            seeds = [(first + game) % SEEDS for game in range(count)]
+        if seed is not None:
+            super().reset(seed=seeds[0])
+        return seeds
 
     def step(
         self, actions: Any

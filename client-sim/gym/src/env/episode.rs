@@ -79,6 +79,10 @@ impl Episode {
             sim,
             plan,
         };
+        if matches!(episode.judge(0)?, Some(Ending::Rescued | Ending::Failed)) {
+            let why = "with these settings and commands, the task is over before its first step";
+            return Err(Error::State(why.into()));
+        }
         // The staging earns nothing.
         episode.observe(&[])?;
         Ok(episode)
@@ -139,7 +143,7 @@ impl Episode {
         &self.feedback
     }
 
-    /// Whether the latest tick ended the episode. Its events are those from `first` on.
+    /// Whether the events from `first` on have ended the episode.
     fn judge(&mut self, first: usize) -> Result<Option<Ending>, Error> {
         let has_patients = !self.plan.patients().is_empty();
         for Stamped { event, .. } in &self.sim.events()[first..] {

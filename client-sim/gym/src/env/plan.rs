@@ -11,6 +11,7 @@ use secondwind_sim::protocol::Ticks;
 use secondwind_sim::protocol::event::FieldKind;
 use secondwind_sim::testbed::{Field, Setup, WorldSource};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 use strum::VariantNames;
 
 /// The options as Python gives them. `python/secondwind_sim/options.py` documents each.
@@ -178,6 +179,8 @@ fn among(option: &str, name: &str, known: &[&str]) -> Result<(), Error> {
     if known.contains(&name) {
         return Ok(());
     }
+    let mut seen = BTreeSet::new();
+    let known = Vec::from_iter(known.iter().copied().filter(|name| seen.insert(*name)));
     let known = if known.is_empty() { "none".into() } else { known.join(", ") };
     Err(Error::Value(format!("{option}: there is no `{name}`; there are {known}")))
 }

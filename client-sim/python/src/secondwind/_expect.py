@@ -3,6 +3,9 @@
 from typing import Any
 
 _EVENTS_SHOWN = 10
+_TOLERANCE = 0.001
+# These fields may name an NPC, as in `bear#12`.
+_LABELS = {"by", "npc", "target"}
 
 
 class Expectations:
@@ -15,7 +18,7 @@ class Expectations:
     def take(self, wanted: dict[str, Any], start: int) -> dict[str, Any] | None:
         """The earliest untaken event from `start` on that has all these fields."""
         for place in range(start, len(self._events)):
-            if place not in self._taken and wanted.items() <= self._events[place].items():
+            if place not in self._taken and _has_fields(self._events[place], wanted):
                 self._taken.add(place)
                 return self._events[place]
         return None
@@ -32,6 +35,21 @@ class Expectations:
         for place, event in (alike or events)[-_EVENTS_SHOWN:]:
             lines.append(f"  {_words(event)}{' (taken already)' if place in self._taken else ''}")
         return "\n".join(lines)
+
+
+def _has_fields(event: dict[str, Any], wanted: dict[str, Any]) -> bool:
+    return all(key in event and _matches(key, event[key], value) for key, value in wanted.items())
+
+
+def _matches(key: str, seen: object, wanted: object) -> bool:
+    """Compares as a scenario's `expect` does."""
+    if seen == wanted:
+        return True
+    if isinstance(seen, list):
+        return any(_matches(key, each, wanted) for each in seen or [None])
+    if isinstance(seen, float) and isinstance(wanted, int | float):
+        return abs(seen - wanted) <= _TOLERANCE
+    return key in _LABELS and isinstance(seen, str) and seen.partition("#")[0] == wanted
 
 
 def _words(event: dict[str, Any]) -> str:

@@ -1,5 +1,6 @@
 """Runs a frozen server tick by tick, and keeps its bots exactly in step with it."""
 
+import operator
 import select
 import time
 from collections.abc import AsyncIterator, Callable
@@ -52,7 +53,7 @@ class Lockstep:
 
         Raises `CommandError` if one refuses a waiting command, or `ScriptFailed`.
         """
-        if ticks < 0:
+        if operator.index(ticks) < 0:
             raise ValueError(f"cannot step {ticks} ticks: time only goes forward")
         while True:
             now = min(ticks, 1 if self._open_links() else _TICKS_AT_ONCE)

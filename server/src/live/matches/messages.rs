@@ -61,6 +61,8 @@ pub(super) struct Report {
     pub present: Option<Vec<Name>>,
     /// Why it has ended, if it was not told to.
     pub failure: Option<String>,
+    /// Whether nobody waits for it, so that it is not worth waking the network's thread.
+    pub can_wait: bool,
     pub receipt: Option<Receipt>,
 }
 
@@ -94,10 +96,11 @@ impl Mailbox {
     }
 
     pub fn post(&self, report: Report) {
-        let ends_step = report.ends_step;
+        let Report { ends_step, can_wait, .. } = report;
         self.reports.lock().unwrap_or_else(PoisonError::into_inner).push(report);
         // A late step takes the count below zero, where it wraps and wakes nobody.
-        if !ends_step || self.steps_due.fetch_sub(1, Ordering::Relaxed) == 1 {
+        let is_last = ends_step && self.steps_due.fetch_sub(1, Ordering::Relaxed) == 1;
+        if is_last || !(ends_step || can_wait) {
             self.filled.notify_one();
         }
     }

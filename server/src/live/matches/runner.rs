@@ -98,7 +98,9 @@ impl Task<Job> for Match {
             // A frozen game answers commands without waiting for the clock.
             Stage::Running(runner) if runner.host.wants_step() => self.advance(|mut runner| {
                 let report = runner.step(Vec::new());
-                runner.post(report);
+                // A long `tick step` reports hundreds of times a second.
+                let can_wait = runner.host.wants_step() && report.answers.is_empty();
+                runner.post(Report { can_wait, ..report });
                 Stage::Running(runner)
             }),
             _ => return false,
