@@ -11,8 +11,11 @@ use secondwind_worlds::{PRESETS, WORLDS};
 use serde_json::{Value, json};
 use std::sync::LazyLock;
 
-/// How many draws in a row may be refused. With every key changed, about half are.
-const DRAWS: usize = 200;
+/// How many draws in a row may be refused.
+const DRAWS: u32 = 200;
+/// With every key changed, some worlds refuse nearly every draw. So after each of this many
+/// refusals, fewer keys are changed.
+const EASE_EVERY: u32 = 40;
 
 /// What to try for each key that is no switch, and that the usual numbers do not suit.
 const CHOICES: [(&str, &[&str]); 21] = [
@@ -41,7 +44,7 @@ const CHOICES: [(&str, &[&str]); 21] = [
     ("scaling.count_percent", &["[10,100,300]"]),
     ("scaling.damage_percent", &["[1,50,1000]"]),
     ("scaling.health_percent", &["[1000,50,1]"]),
-    ("scaling.lives", &["[1,2,3]", "[3,0,1]"]),
+    ("scaling.lives", &["[1,2,3]", "[1,1,4]"]),
     ("self_revive.item", &["none", "bandage", "revive_kit"]),
 ];
 
@@ -102,8 +105,9 @@ pub(super) fn world(
     let tokens = [format!("items.{COIN}.stack=10000"), format!("items.{RELIC}.durability=100")];
     let share_changed = pick(rng, &[0.0, 0.1, 0.3, 1.0]);
     let share_of_round = pick(rng, &[0.0, 0.0, 0.0, 0.5]);
-    for _ in 0..DRAWS {
-        let rules = rules(rng, share_changed, share_of_round);
+    for draw in 0..DRAWS {
+        let ease = f64::from(1 + draw / EASE_EVERY);
+        let rules = rules(rng, share_changed / ease, share_of_round / ease);
         let settings: Vec<&str> = map.iter().chain(&tokens).chain(&rules).map(|s| &**s).collect();
         let source = settings.iter().fold(WorldSource::new(name), |world, key| world.set(key));
         match Setup::new(source) {
