@@ -15,6 +15,8 @@ const HURT: f32 = 0.6;
 const COVER_RANGE: f64 = 8.0;
 /// A rescue is risked, whatever the danger, once the bleed-out has only this much to spare.
 const LAST_CHANCE_SECONDS: f64 = 8.0;
+/// With no bleed-out to force it, a rescue is risked after this long, or a bot could hide for ever.
+const LONGEST_WAIT_SECONDS: f64 = 20.0;
 /// In a revive this long, an enemy that only watches has time to arrive.
 const LONG_REVIVE_SECONDS: f64 = 5.0;
 /// A slow guess at how fast a rescuer gets somewhere, in blocks per second.
@@ -63,7 +65,8 @@ fn is_worth_the_risk(turn: &Turn, patient: &Card, interaction: &Interaction) -> 
     let countdown = patient.mate.as_ref().and_then(|mate| mate.marker?.countdown);
     let left = countdown.map(|countdown| countdown.left_of_total(turn.now).0.seconds());
     let needed = way / PACE + rules.revive.channel_seconds;
-    if left.is_some_and(|left| left < needed + LAST_CHANCE_SECONDS) {
+    let waited = patient.stun.map_or(0.0, |stun| stun.since.until(turn.now).seconds());
+    if left.map_or(waited > LONGEST_WAIT_SECONDS, |left| left < needed + LAST_CHANCE_SECONDS) {
         return true;
     }
     // A teammate who stands can draw the fire of one enemy.

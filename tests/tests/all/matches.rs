@@ -104,6 +104,11 @@ fn the_ring_ends_an_island_round_in_which_nobody_moves() {
 }
 
 #[test]
+fn the_last_prisoner_standing_does_not_hide_from_a_marksman_for_ever() {
+    play("prison", "casualty", 37);
+}
+
+#[test]
 fn a_seed_repeats_a_match_and_another_seed_does_not() {
     let first = play("arena", "royale", 1);
     assert!(first == play("arena", "royale", 1));
@@ -112,9 +117,9 @@ fn a_seed_repeats_a_match_and_another_seed_does_not() {
 
 #[test]
 #[ignore = "plays 150 raids"]
-fn a_squad_sometimes_clears_the_outpost_and_is_sometimes_wiped() {
-    let wins = RAIDS.map(|preset| survey("outpost", preset, 50));
-    assert!(wins.iter().all(|won| (1..50).contains(won)), "{wins:?}");
+fn a_squad_clears_the_outpost_more_often_with_revives_than_without() {
+    let [squad, heroic, instant] = RAIDS.map(|preset| survey("outpost", preset, 50));
+    assert!(0 < instant && instant < squad.min(heroic), "{squad}, {heroic} and {instant}");
 }
 
 #[test]
