@@ -2,6 +2,7 @@
 
 use crate::Control;
 use crate::address::Address;
+use crate::lock::lock;
 use axum::Router;
 use axum::http::{HeaderValue, header};
 use axum::response::Response;
@@ -11,7 +12,7 @@ use hyper_util::service::TowerToHyperService;
 use std::collections::BTreeMap;
 use std::io;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 use tokio::net::TcpListener;
@@ -96,7 +97,7 @@ impl Slot {
     /// Trades this place for one among the streams, if one is free.
     pub fn become_stream(&self) -> Result<(), TryAcquireError> {
         let place = self.streams.clone().try_acquire_owned()?;
-        *self.held.lock().unwrap_or_else(PoisonError::into_inner) = place;
+        *lock(&self.held) = place;
         Ok(())
     }
 }

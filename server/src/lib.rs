@@ -18,6 +18,7 @@ mod dashboard;
 mod host;
 mod http;
 mod live;
+mod lock;
 mod metrics;
 mod net;
 mod play;

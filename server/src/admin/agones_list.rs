@@ -75,9 +75,8 @@ impl MatchList {
             }
         }
         let wanted = self.wanted(list.capacity.parse().unwrap_or(0));
-        let url = self.url.clone();
         let call = |verb, value: &str| {
-            agent.post(format!("{url}:{verb}")).send_json(json!({ "value": value }))
+            agent.post(format!("{}:{verb}", self.url)).send_json(json!({ "value": value }))
         };
         for value in list.values.difference(&wanted) {
             call("removeValue", value)?;
@@ -102,10 +101,10 @@ impl MatchList {
 
     /// Starts the match that an allocation has asked for.
     fn start(&self, code: &str) {
-        let world = &self.directory.borrow().worlds[0].clone();
+        let world = self.directory.borrow().worlds[0].clone();
         let create = async {
             let id = format!("--id={code}");
-            let line = shlex::try_join(["match", "create", world, "--private", &id]);
+            let line = shlex::try_join(["match", "create", &world, "--private", &id]);
             self.control
                 .command("agones", &line.map_err(|why| AdminError::Refused(why.to_string()))?)
                 .await

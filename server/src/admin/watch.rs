@@ -6,6 +6,7 @@
 use super::Control;
 use super::failure::Failure;
 use super::routes::InMatch;
+use crate::lock::lock;
 use crate::{Host, dashboard};
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Query, State};
@@ -17,7 +18,7 @@ use secondwind_game::{Scene, TilePos};
 use secondwind_protocol::TICK;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
@@ -48,7 +49,7 @@ struct Watched {
 impl DashboardState {
     fn watch(&self, code: Option<String>) -> (Control, Watched) {
         let control = self.control.addressing(code.as_deref());
-        let mut all = self.watched.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = lock(&self.watched);
         all.retain(|_, watched| watched.used.elapsed() < KEEP_FOR);
         let used = Instant::now();
         let watched = all.entry(code).or_insert_with(|| Watched {

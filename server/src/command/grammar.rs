@@ -4,10 +4,11 @@ use super::action::{Action, Chore, Query};
 use super::game_grammar::GameSyntax;
 use super::match_grammar::MatchSyntax;
 use super::moderation_grammar::ModerationSyntax;
+use crate::lock::lock;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::path::PathBuf;
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard};
 
 /// Building the grammar costs far more than parsing a line, so it is built once. clap needs `&mut`
 /// to parse, hence the lock, which is held only while one line is read.
@@ -37,7 +38,7 @@ fn all_commands(parent: &clap::Command) -> Vec<Vec<String>> {
 }
 
 fn grammar() -> MutexGuard<'static, clap::Command> {
-    GRAMMAR.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&GRAMMAR)
 }
 
 /// Builds the grammar now, so that the first command in chat does not build it on the game's time.

@@ -1,6 +1,7 @@
 //! One WebSocket. A task on the players' HTTP thread moves its bytes, so the step only has queues
 //! to read and write.
 
+use crate::lock::lock;
 use crate::rate_limit::RateLimit;
 use axum::extract::ws::{CloseFrame, Message, WebSocket as Socket, WebSocketUpgrade};
 use axum::response::Response;
@@ -9,7 +10,7 @@ use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
 use secondwind_protocol::{Farewell, Goodbye, Packet};
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 use tokio::sync::{mpsc, oneshot};
 
@@ -63,7 +64,7 @@ struct Shared(Arc<Mutex<Health>>);
 
 impl Shared {
     fn lock(&self) -> MutexGuard<'_, Health> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

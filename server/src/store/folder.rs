@@ -4,7 +4,7 @@ use super::draft::{self, Draft};
 use std::fs::{self, File, Metadata, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 pub(crate) const ADMIN_ADDR: &str = "admin.addr";
 pub(crate) const ADMIN_TOKEN: &str = "admin.token";
@@ -39,7 +39,7 @@ impl Folder {
 
     /// Whether the lock still holds, which it does not once its file has been deleted.
     pub fn is_ours(&self) -> bool {
-        let held = self.lock.lock().unwrap_or_else(PoisonError::into_inner).metadata();
+        let held = crate::lock::lock(&self.lock).metadata();
         matches!((held, fs::metadata(self.file(LOCK))), (Ok(a), Ok(b)) if is_same_file(&a, &b))
     }
 
@@ -50,7 +50,7 @@ impl Folder {
                 TryLockError::WouldBlock => io::Error::other("another server has the data folder"),
                 TryLockError::Error(error) => error,
             })?;
-            *self.lock.lock().unwrap_or_else(PoisonError::into_inner) = lock;
+            *crate::lock::lock(&self.lock) = lock;
         }
         Ok(())
     }

@@ -4,9 +4,10 @@ use super::folder::{self, DOWNED, Readers};
 use super::guard::GuardedStore;
 use super::{Store, StoreError};
 use crate::Batch;
+use crate::lock::lock;
 use crate::metrics::Metrics;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 use uuid::Uuid;
@@ -148,8 +149,4 @@ fn merge(older: &mut Option<Batch>, newer: Batch) {
         }
         None => *older = Some(newer),
     }
-}
-
-fn lock(inbox: &Mutex<Inbox>) -> MutexGuard<'_, Inbox> {
-    inbox.lock().unwrap_or_else(PoisonError::into_inner)
 }

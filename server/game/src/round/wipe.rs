@@ -179,7 +179,7 @@ fn status(field: &Playfield, rules: &Rules) -> RoundStatus {
             timers::holds_clock(&field.actions, player, rules.wipe.grace_seconds.ticks());
         has_help || (player.state().down().is_some() && player.vitals().rose())
     };
-    if !anyone(State::is_online) {
+    if !field.players.anyone_online() {
         RoundStatus::Waiting
     } else if !rules.needs_someone_conscious()
         || anyone(|state| state.stands() && state.is_online())

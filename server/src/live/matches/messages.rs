@@ -3,10 +3,11 @@
 use crate::admin::control::Call;
 use crate::host::{Access, Arrival};
 use crate::live::outputs::Answered;
+use crate::lock::lock;
 use crate::{Chore, ConnId, Reply, Save, Ticket};
 use secondwind_protocol::{Name, Packet, RoundStatus, Stamped, Tick};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 use tokio::sync::{Notify, mpsc};
 
@@ -97,10 +98,11 @@ impl Mailbox {
 
     pub fn post(&self, report: Report) {
         let Report { ends_step, can_wait, .. } = report;
-        self.reports.lock().unwrap_or_else(PoisonError::into_inner).push(report);
+        lock(&self.reports).push(report);
         // A late step takes the count below zero, where it wraps and wakes nobody.
-        let is_last = ends_step && self.steps_due.fetch_sub(1, Ordering::Relaxed) == 1;
-        if is_last || !(ends_step || can_wait) {
+        let must_wake =
+            if ends_step { self.steps_due.fetch_sub(1, Ordering::Relaxed) == 1 } else { !can_wait };
+        if must_wake {
             self.filled.notify_one();
         }
     }
@@ -110,6 +112,6 @@ impl Mailbox {
     }
 
     pub fn take(&self) -> Vec<Report> {
-        std::mem::take(&mut self.reports.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut lock(&self.reports))
     }
 }

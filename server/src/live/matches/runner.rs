@@ -80,8 +80,11 @@ impl Match {
         match played.unwrap_or_else(|_| Err("it panicked".into())) {
             Ok(stage) => self.stage = stage,
             Err(why) => {
-                let report = Report { serial: self.serial, ..Report::default() };
-                self.mailbox.post(Report { failure: Some(why), ..report });
+                self.mailbox.post(Report {
+                    serial: self.serial,
+                    failure: Some(why),
+                    ..Report::default()
+                });
             }
         }
     }

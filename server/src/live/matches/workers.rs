@@ -4,6 +4,7 @@
 //! allocator. So one worker runs many matches in turn. A worker that stays long on one match no
 //! longer counts, and another takes over the queue, so nobody waits for a slow match.
 
+use crate::lock::lock;
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -59,11 +60,6 @@ struct Inbox<J> {
     is_scheduled: bool,
     /// Whether its last turn outlasted [`PATIENCE`].
     was_slow: bool,
-}
-
-/// A task catches its own panics, and nothing else can panic while it holds a lock.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<J: Send + 'static> Workers<J> {
