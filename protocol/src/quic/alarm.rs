@@ -1,6 +1,7 @@
 //! Sleeping, in a tokio runtime, until an endpoint has work.
 
-use super::endpoint::{Endpoint, READ_EVERY, Wake};
+use super::endpoint::Endpoint;
+use super::schedule::{READ_SOON, Wake};
 use std::io::{self, ErrorKind};
 use std::net::UdpSocket;
 use std::sync::Arc;
@@ -56,6 +57,6 @@ async fn packet_on(watched: Option<&tokio::net::UdpSocket>) {
             .try_io(Interest::READABLE, || io::Result::<()>::Err(ErrorKind::WouldBlock.into()));
     } else {
         // A program that has run out of file descriptors can still look every so often.
-        tokio::time::sleep(READ_EVERY).await;
+        tokio::time::sleep(READ_SOON).await;
     }
 }

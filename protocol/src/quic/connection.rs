@@ -113,7 +113,7 @@ impl Connection {
             deliver(Packet::Datagram(bytes));
             heard = true;
         }
-        if let Some(pause) = &self.pause {
+        if let Some(pause) = &mut self.pause {
             pause.set(!heard);
         }
         if let Some(goodbye) = &self.goodbye {

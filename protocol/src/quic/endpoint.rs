@@ -1,17 +1,15 @@
 //! One socket and all its connections, driven by calls from whoever owns it.
 //!
 //! There is no task, lock or timer for a connection. The owner calls [`Endpoint::read`] and
-//! [`Endpoint::flush`], and [`Endpoint::next_wake`] says when to call them again.
-//!
-//! With few connections, every packet is read and answered at once. In a crowd that would cost a
-//! wake-up for each packet, and a packet for each acknowledgement. So a crowded endpoint reads
-//! every few milliseconds, and leaves a connection alone until its owner sends on it, which a game
-//! does every tick. The acknowledgement then rides on that, and a player costs one packet each way.
+//! [`Endpoint::flush`], and [`Endpoint::next_wake`] says when to call them again. `schedule.rs`
+//! decides that.
 
 use super::config;
 use super::connection::Connection;
-use super::socket::{Inbox, Socket};
-use crate::wire::{Farewell, Goodbye, Packet, TICK};
+use super::inbox::{Datagram, Inbox};
+use super::schedule::{Schedule, Wake};
+use super::socket::Socket;
+use crate::wire::{Farewell, Goodbye, Packet};
 use bytes::BytesMut;
 use quinn_proto::{
     ConnectError, ConnectionHandle, DatagramEvent, EcnCodepoint, EndpointEvent, Incoming, Transmit,
@@ -22,30 +20,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{fmt, io};
 
-/// With fewer connections than this, little is saved by waiting and quick answers are worth more.
-const CROWD: usize = 128;
-/// How often a crowded endpoint reads. A measured round trip is up to this much too long.
-pub(super) const READ_EVERY: Duration = Duration::from_millis(5);
-/// How long a connection in a crowd waits for its owner to send something, before it acts alone.
-const PATIENCE: Duration = TICK.saturating_mul(2);
 /// A connection that sends more than this at once, as with terrain, is limited by how soon it acts
 /// on acknowledgements. It does not wait, even in a crowd.
 const BURST_BYTES: usize = 2400;
-/// How soon sending is tried again after the system had no room.
-const SEND_AGAIN: Duration = Duration::from_millis(1);
 
 /// Names one of an endpoint's connections, until it is given back to [`Endpoint::release`].
 #[derive(Debug)]
 #[must_use = "a connection is kept until its key is released"]
 pub struct ConnectionKey(usize);
-
-/// When an endpoint next needs to be read and flushed.
-#[derive(Clone, Copy, Debug)]
-pub struct Wake {
-    pub(super) at: Option<Instant>,
-    /// Whether a packet that arrives before then is reason enough.
-    pub(super) on_packet: bool,
-}
 
 /// A UDP socket, and the QUIC connections that share it.
 pub struct Endpoint {
@@ -56,14 +38,9 @@ pub struct Endpoint {
     outgoing: Vec<u8>,
     /// The connections, by quinn's own handles. There are gaps where some have gone.
     entries: Vec<Option<Box<Entry>>>,
-    /// When each next needs a flush. It is apart from the entries so that a search reads little.
-    due: Vec<Option<Instant>>,
-    count: usize,
+    schedule: Schedule,
     /// Where the last flush stopped for lack of room, so that the next is fair to the rest.
     resume_at: usize,
-    last_read: Instant,
-    /// Whether that read ran out of time.
-    has_unread: bool,
 }
 
 struct Entry {
@@ -74,19 +51,18 @@ struct Entry {
 }
 
 impl Entry {
-    /// How late it may act, on an endpoint with this many connections.
-    fn slack(&self, connections: usize) -> Duration {
-        let is_playing = self.connection.has_lanes() && !self.is_released;
-        let can_wait = connections >= CROWD && is_playing && !self.is_bursting;
-        if can_wait { PATIENCE } else { Duration::ZERO }
+    /// Whether it loses nothing by waiting for its owner's next tick.
+    fn can_wait(&self) -> bool {
+        self.connection.has_lanes() && !self.is_released && !self.is_bursting
     }
 }
 
 impl Endpoint {
-    /// An endpoint that clients can connect to.
+    /// An endpoint that clients can connect to. Its owner must read it on every tick, as well.
     pub fn server(addr: SocketAddr, tls: Arc<dyn crypto::ServerConfig>) -> io::Result<Self> {
         let mut endpoint = Self::client(addr)?;
         endpoint.quic.set_server_config(Some(Arc::new(config::server(tls))));
+        endpoint.schedule.leave_reading_to_ticks(endpoint.socket.buffer_bytes()?);
         Ok(endpoint)
     }
 
@@ -100,11 +76,8 @@ impl Endpoint {
             socket,
             outgoing: Vec::new(),
             entries: Vec::new(),
-            due: Vec::new(),
-            count: 0,
+            schedule: Schedule::new(Instant::now()),
             resume_at: 0,
-            last_read: Instant::now(),
-            has_unread: false,
         })
     }
 
@@ -124,7 +97,7 @@ impl Endpoint {
 
     /// Whether every connection has been released, and its goodbye has had time to arrive.
     pub fn is_empty(&self) -> bool {
-        self.count == 0
+        self.schedule.connections() == 0
     }
 
     /// Whether every connection has ended, and its goodbye has had time to arrive.
@@ -158,7 +131,8 @@ impl Endpoint {
             Ok((handle, quic)) => Some(self.insert(handle, quic)),
             Err(error) => {
                 if let Some(answer) = error.response {
-                    self.socket.send(answer, &self.outgoing);
+                    self.socket.queue(answer, &self.outgoing);
+                    self.socket.flush();
                 }
                 None
             }
@@ -169,20 +143,19 @@ impl Endpoint {
     pub fn refuse(&mut self, incoming: Incoming) {
         self.outgoing.clear();
         let refusal = self.quic.refuse(incoming, &mut self.outgoing);
-        self.socket.send(refusal, &self.outgoing);
+        self.socket.queue(refusal, &self.outgoing);
+        self.socket.flush();
     }
 
     fn insert(&mut self, handle: ConnectionHandle, quic: quinn_proto::Connection) -> ConnectionKey {
         let ConnectionHandle(index) = handle;
         if index >= self.entries.len() {
             self.entries.resize_with(index + 1, || None);
-            self.due.resize(index + 1, None);
         }
         let connection = Connection::new(quic);
         let entry = Entry { connection, is_bursting: false, is_released: false };
         self.entries[index] = Some(Box::new(entry));
-        self.count += 1;
-        self.make_due(index);
+        self.schedule.add(index);
         ConnectionKey(index)
     }
 
@@ -199,14 +172,14 @@ impl Endpoint {
     /// can. A peer that lets too much pile up is disconnected.
     pub fn send(&mut self, key: &ConnectionKey, packet: Packet) {
         self.entry(key).connection.send(packet);
-        self.make_due(key.0);
+        self.schedule.make_due(key.0);
     }
 
     /// Hands over all that has been read for a connection. Once that has ended, the last packet
     /// is a [`Packet::Close`].
     pub fn receive(&mut self, key: &ConnectionKey, deliver: impl FnMut(Packet)) {
         if self.entry(key).connection.receive(deliver) {
-            self.make_due(key.0);
+            self.schedule.make_due(key.0);
         }
     }
 
@@ -217,11 +190,6 @@ impl Endpoint {
         self.entry(&key).is_released = true;
     }
 
-    /// Has the next flush attend to a connection. Any time in the past does that.
-    fn make_due(&mut self, index: usize) {
-        self.due[index] = Some(self.last_read);
-    }
-
     /// Reads what has arrived, for at most about `limit` so that a flood cannot hold up the caller.
     ///
     /// It returns the new clients that have proved their address. Each must be passed to
@@ -229,25 +197,34 @@ impl Endpoint {
     pub fn read(&mut self, limit: Duration) -> Vec<Incoming> {
         let mut clients = Vec::new();
         let began = Instant::now();
+        let mut datagrams = 0;
         loop {
-            self.has_unread = self.socket.receive(&mut self.inbox);
-            self.last_read = Instant::now();
-            self.handle_batch(&mut clients);
-            if !self.has_unread || self.last_read - began >= limit {
+            let has_more = self.socket.receive(&mut self.inbox);
+            datagrams += self.handle_batch(&mut clients);
+            if !has_more || began.elapsed() >= limit {
+                self.schedule.note_read(Instant::now(), datagrams, has_more);
                 return clients;
             }
         }
     }
 
-    fn handle_batch(&mut self, clients: &mut Vec<Incoming>) {
-        let now = self.last_read;
-        for (header, bytes) in self.inbox.datagrams() {
+    /// Returns how many datagrams the inbox had.
+    fn handle_batch(&mut self, clients: &mut Vec<Incoming>) -> usize {
+        let mut count = 0;
+        for Datagram { header, arrived, bytes } in self.inbox.datagrams() {
+            count += 1;
             let ecn = header.ecn.and_then(|ecn| EcnCodepoint::from_bits(ecn as u8));
             // Each gets a buffer of its own, so that one which is kept holds on to no others.
             let bytes = BytesMut::from(bytes);
             self.outgoing.clear();
-            let event =
-                self.quic.handle(now, header.addr, header.dst_ip, ecn, bytes, &mut self.outgoing);
+            let event = self.quic.handle(
+                arrived,
+                header.addr,
+                header.dst_ip,
+                ecn,
+                bytes,
+                &mut self.outgoing,
+            );
             let answer = match event {
                 Some(DatagramEvent::ConnectionEvent(ConnectionHandle(index), event)) => {
                     if let Some(Some(entry)) = self.entries.get_mut(index)
@@ -255,33 +232,36 @@ impl Endpoint {
                     {
                         entry.connection.quic.handle_event(event);
                         entry.connection.handle_events();
-                        let due = now + entry.slack(self.count);
-                        self.due[index] = Some(self.due[index].map_or(due, |old| old.min(due)));
+                        self.schedule.note_arrival(index, arrived, entry.can_wait());
                     }
                     None
                 }
                 Some(DatagramEvent::NewConnection(client)) if client.remote_address_validated() => {
+                    self.schedule.hurry(arrived);
                     clients.push(client);
                     None
                 }
                 Some(DatagramEvent::NewConnection(client)) => {
+                    self.schedule.hurry(arrived);
                     ask_for_proof(&mut self.quic, client, &mut self.outgoing)
                 }
                 Some(DatagramEvent::Response(answer)) => Some(answer),
                 None => None,
             };
             if let Some(answer) = answer {
-                self.socket.send(answer, &self.outgoing);
+                self.socket.queue(answer, &self.outgoing);
             }
         }
+        self.socket.flush();
+        count
     }
 
     /// Runs the timers of the connections that are due, and sends all that they may send.
     pub fn flush(&mut self) {
-        self.socket.send_held();
+        self.socket.flush();
         let now = Instant::now();
-        for index in (self.resume_at..self.due.len()).chain(0..self.resume_at) {
-            if self.due[index].is_some_and(|due| due <= now) {
+        for index in (self.resume_at..self.entries.len()).chain(0..self.resume_at) {
+            if self.schedule.is_due(index, now) {
                 if self.socket.is_full() {
                     self.resume_at = index;
                     return;
@@ -289,6 +269,7 @@ impl Endpoint {
                 self.flush_connection(index);
             }
         }
+        self.socket.flush();
     }
 
     fn flush_connection(&mut self, index: usize) {
@@ -312,34 +293,22 @@ impl Endpoint {
             let transmit = quic.poll_transmit(now, self.socket.segments(), &mut self.outgoing);
             let Some(transmit) = transmit else { break };
             sent_bytes += transmit.size;
-            self.socket.send(transmit, &self.outgoing);
+            self.socket.queue(transmit, &self.outgoing);
         }
         if entry.is_released && quic.is_drained() {
             self.quic.handle_event(handle, EndpointEvent::drained());
             self.entries[index] = None;
-            self.due[index] = None;
-            self.count -= 1;
+            self.schedule.remove(index);
         } else if !self.socket.is_full() {
             let timeout = quic.poll_timeout();
             entry.is_bursting = sent_bytes > BURST_BYTES;
-            self.due[index] = timeout.map(|timeout| timeout + entry.slack(self.count));
+            self.schedule.note_flush(index, now, timeout, entry.can_wait());
         }
     }
 
     /// When to read and flush again, if nothing is sent before then.
     pub fn next_wake(&self) -> Wake {
-        let is_crowded = self.count >= CROWD;
-        let read = if self.has_unread {
-            Some(self.last_read)
-        } else {
-            is_crowded.then(|| self.last_read + READ_EVERY)
-        };
-        let flush = if self.socket.is_full() {
-            Some(Instant::now() + SEND_AGAIN)
-        } else {
-            self.due.iter().flatten().min().copied()
-        };
-        Wake { at: read.into_iter().chain(flush).min(), on_packet: !is_crowded }
+        self.schedule.next_wake(Instant::now(), self.socket.is_full())
     }
 }
 
@@ -357,7 +326,7 @@ impl fmt::Debug for Endpoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Endpoint")
             .field("socket", self.socket.udp())
-            .field("connections", &self.count)
+            .field("connections", &self.schedule.connections())
             .finish_non_exhaustive()
     }
 }

@@ -5,11 +5,17 @@
 //! costs no wake-up per packet and can never make the tick wait.
 
 // The server and the bots share one driver. Each file imports only from those after it:
-// `wire`, `alarm`, `endpoint`, `connection`, `stream`, `socket`, `config`, `window`.
+// `wire`, `alarm`, `endpoint`, `schedule`, `connection`, `stream`, `socket`, `inbox`, `outbox`,
+// `sendmmsg`, `config`, `window`.
 mod alarm;
 mod config;
 mod connection;
 mod endpoint;
+mod inbox;
+mod outbox;
+mod schedule;
+#[cfg(target_os = "linux")]
+mod sendmmsg;
 mod socket;
 mod stream;
 mod window;
@@ -23,7 +29,8 @@ pub use {
     alarm::Alarm,
     config::{SOCKET_BUFFER_BYTES, WAITING_HANDSHAKES},
     connection::Connection,
-    endpoint::{ConnectionKey, Endpoint, Wake},
+    endpoint::{ConnectionKey, Endpoint},
+    schedule::Wake,
     wire::ClientEndpoint,
 };
 

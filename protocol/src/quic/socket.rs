@@ -1,37 +1,32 @@
 //! A UDP socket that never blocks, and moves many datagrams in each system call where it can.
 
 use super::config::SOCKET_BUFFER_BYTES;
+use super::inbox::Inbox;
+use super::outbox::Outbox;
 use quinn_proto::Transmit;
-use quinn_udp::{BATCH_SIZE, EcnCodepoint, RecvMeta, UdpSocketState};
-use std::io::{self, ErrorKind, IoSliceMut};
+use quinn_udp::UdpSocketState;
+use std::io;
 use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
 
 /// The most datagrams for one peer that are handed to the system as one.
 const MOST_SEGMENTS: usize = 10;
-/// The largest datagram that a peer is told it may send.
-const DATAGRAM_BYTES: usize = 1472;
 
 #[derive(Debug)]
 pub(super) struct Socket {
     udp: Arc<UdpSocket>,
     state: UdpSocketState,
-    /// What the system had no room for. Nothing else is sent until this has been.
-    held: Option<(Transmit, Vec<u8>)>,
-}
-
-/// Room for the datagrams of one system call. Only the pages that are written to take memory.
-pub(super) struct Inbox {
-    bytes: Vec<u8>,
-    headers: [RecvMeta; BATCH_SIZE],
-    filled: usize,
+    /// Whether it is bound to one address, rather than to all that the machine has.
+    has_one_address: bool,
+    outbox: Outbox,
 }
 
 impl Socket {
     pub fn bind(addr: SocketAddr) -> io::Result<Self> {
         let udp = UdpSocket::bind(addr)?;
         let state = UdpSocketState::new((&udp).into())?;
-        let socket = Self { udp: Arc::new(udp), state, held: None };
+        let has_one_address = !addr.ip().is_unspecified();
+        let socket = Self { udp: Arc::new(udp), state, has_one_address, outbox: Outbox::default() };
         socket.ask_for_buffers(SOCKET_BUFFER_BYTES);
         Ok(socket)
     }
@@ -66,69 +61,38 @@ impl Socket {
     }
 
     pub fn new_inbox(&self) -> Inbox {
-        // The system may join several datagrams from one peer in each place of a batch.
-        let bytes = vec![0; BATCH_SIZE * self.state.gro_segments() * DATAGRAM_BYTES];
-        Inbox { bytes, headers: [RecvMeta::default(); BATCH_SIZE], filled: 0 }
+        Inbox::new(&self.state)
     }
 
     /// Fills `inbox` with the next batch, and says whether more may be waiting.
     pub fn receive(&self, inbox: &mut Inbox) -> bool {
-        let place_bytes = inbox.place_bytes();
-        let mut places = inbox.bytes.chunks_mut(place_bytes);
-        let mut places: [_; BATCH_SIZE] =
-            std::array::from_fn(|_| IoSliceMut::new(places.next().unwrap_or_default()));
-        let received = self.state.recv((&*self.udp).into(), &mut places, &mut inbox.headers);
-        inbox.filled = *received.as_ref().unwrap_or(&0);
-        match received {
-            Ok(count) => count == BATCH_SIZE,
-            // Windows reports here that an earlier datagram found nobody, which anyone can forge.
-            Err(error) => error.kind() == ErrorKind::ConnectionReset,
-        }
+        inbox.fill(&self.udp, &self.state)
     }
 
-    /// Sends `bytes`, or holds them if the system has no room. If others are held, they are lost.
-    pub fn send(&mut self, transmit: Transmit, bytes: &[u8]) {
-        if self.held.is_some() {
+    /// Queues `bytes` to leave with a batch, or by the next [`Self::flush`]. While the socket is
+    /// [full](Self::is_full), they are lost.
+    pub fn queue(&mut self, mut transmit: Transmit, bytes: &[u8]) {
+        if self.is_full() {
             return;
         }
-        let datagrams = quinn_udp::Transmit {
-            destination: transmit.destination,
-            ecn: transmit.ecn.and_then(|ecn| EcnCodepoint::from_bits(ecn as u8)),
-            contents: &bytes[..transmit.size],
-            segment_size: transmit.segment_size,
-            src_ip: transmit.src_ip,
-        };
-        // This fails only for lack of room. Any other failure is logged, and is a lost packet.
-        if self.state.send((&*self.udp).into(), &datagrams).is_err() {
-            self.held = Some((transmit, bytes.to_vec()));
+        // Naming the only address that there is would just give the system more to check.
+        if self.has_one_address {
+            transmit.src_ip = None;
+        }
+        self.outbox.push(transmit, bytes);
+        if self.outbox.has_a_batch() {
+            self.flush();
         }
     }
 
-    /// Tries again to send what is held.
-    pub fn send_held(&mut self) {
-        if let Some((transmit, bytes)) = self.held.take() {
-            self.send(transmit, &bytes);
-        }
+    /// Sends as much of what is queued as the system has room for.
+    pub fn flush(&mut self) {
+        self.outbox.send(&self.udp, &self.state);
     }
 
-    /// Whether the system had no room for the last datagram.
+    /// Whether the system had no room for all of the last flush.
     pub fn is_full(&self) -> bool {
-        self.held.is_some()
-    }
-}
-
-impl Inbox {
-    /// Each datagram of the last batch, and where it came from.
-    pub fn datagrams(&self) -> impl Iterator<Item = (&RecvMeta, &[u8])> {
-        let places = self.headers[..self.filled].iter().zip(self.bytes.chunks(self.place_bytes()));
-        places.flat_map(|(header, place)| {
-            let joined = place.get(..header.len).unwrap_or_default();
-            joined.chunks(header.stride.max(1)).map(move |datagram| (header, datagram))
-        })
-    }
-
-    fn place_bytes(&self) -> usize {
-        self.bytes.len() / BATCH_SIZE
+        self.outbox.is_blocked()
     }
 }
 
@@ -158,6 +122,52 @@ mod tests {
         while inbox.datagrams().next().is_none() {
             socket.receive(&mut inbox);
         }
-        assert_eq!(inbox.datagrams().map(|(_, bytes)| bytes).collect::<Vec<_>>(), [b"next"]);
+        assert_eq!(inbox.datagrams().map(|datagram| datagram.bytes).collect::<Vec<_>>(), [b"next"]);
+    }
+
+    fn to(peer: &UdpSocket, size: usize, segment_size: Option<usize>) -> Transmit {
+        let destination = peer.local_addr().unwrap();
+        Transmit { destination, ecn: None, size, segment_size, src_ip: None }
+    }
+
+    fn peer() -> UdpSocket {
+        let peer = UdpSocket::bind("127.0.0.1:0").unwrap();
+        peer.set_read_timeout(Some(std::time::Duration::from_secs(30))).unwrap();
+        peer
+    }
+
+    fn next_on(peer: &UdpSocket) -> Vec<u8> {
+        let mut bytes = [0; 16];
+        let len = peer.recv(&mut bytes).unwrap();
+        bytes[..len].to_vec()
+    }
+
+    #[test]
+    fn each_peer_gets_its_own_datagrams_in_order_however_they_are_batched() {
+        let (mut socket, peers) = (socket(), [peer(), peer()]);
+        for number in 0..70_u8 {
+            let mut transmit = to(&peers[usize::from(number % 2)], 2, None);
+            transmit.ecn = (number % 9 == 0).then_some(quinn_proto::EcnCodepoint::Ect0);
+            if number % 20 == 0 && socket.segments() > 1 {
+                transmit.segment_size = Some(2);
+            }
+            socket.queue(transmit, &[number, number]);
+        }
+        socket.flush();
+        for number in 0..70_u8 {
+            assert_eq!(next_on(&peers[usize::from(number % 2)]), [number, number]);
+        }
+    }
+
+    #[test]
+    fn a_datagram_that_cannot_be_sent_holds_up_no_other() {
+        let (mut socket, peer) = (socket(), peer());
+        let too_long = vec![0; 70_000];
+        for bytes in [&too_long[..], b"a", &too_long, b"b"] {
+            socket.queue(to(&peer, bytes.len(), None), bytes);
+        }
+        socket.flush();
+        assert!(!socket.is_full());
+        assert_eq!([next_on(&peer), next_on(&peer)], [b"a", b"b"]);
     }
 }

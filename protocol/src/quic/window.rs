@@ -4,7 +4,7 @@
 //! twice the last wait, and quinn holds back even its acknowledgements. After a 6 s outage the next
 //! probe can be 6 s away, so a connection times out over a network that works again.
 
-use quinn_proto::congestion::{Controller, ControllerFactory, CubicConfig};
+use quinn_proto::congestion::{Controller, ControllerFactory, Cubic, CubicConfig};
 use quinn_proto::{Connection, RttEstimator};
 use std::any::Any;
 use std::sync::Arc;
@@ -22,17 +22,26 @@ const USUAL_WAIT: Duration = Duration::from_millis(250);
 /// If the server spoke first after an outage, it could acknowledge a packet from before it. The
 /// client would take the whole outage for a round trip, and one with no trickle of its own would
 /// then wait too long to probe.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Pause(Arc<AtomicBool>);
+#[derive(Debug)]
+pub(super) struct Pause {
+    shared: Arc<AtomicBool>,
+    /// The same again. It is set on every tick and seldom changes, so this saves a cache miss.
+    is_paused: bool,
+}
 
 impl Pause {
     pub fn of(connection: &Connection) -> Option<Self> {
         let controller = connection.congestion_state().clone_box();
-        Some(controller.into_any().downcast::<Trickle>().ok()?.pause)
+        Some(Self {
+            shared: controller.into_any().downcast::<Trickle>().ok()?.paused,
+            is_paused: false,
+        })
     }
 
-    pub fn set(&self, paused: bool) {
-        self.0.store(paused, Relaxed);
+    pub fn set(&mut self, paused: bool) {
+        if std::mem::replace(&mut self.is_paused, paused) != paused {
+            self.shared.store(paused, Relaxed);
+        }
     }
 }
 
@@ -41,24 +50,25 @@ pub(super) struct TrickleFactory;
 
 impl ControllerFactory for TrickleFactory {
     fn build(self: Arc<Self>, now: Instant, mtu: u16) -> Box<dyn Controller> {
-        let usual = Arc::new(CubicConfig::default()).build(now, mtu);
-        Box::new(Trickle { usual, last_ack: now, in_flight: 0, pause: Pause::default() })
+        let usual = Cubic::new(Arc::new(CubicConfig::default()), now, mtu);
+        Box::new(Trickle { usual, last_ack: now, in_flight: 0, paused: Arc::default() })
     }
 }
 
 /// quinn's usual controller, but for a trickle of packets when acknowledgements stop.
+#[derive(Clone)]
 struct Trickle {
-    usual: Box<dyn Controller>,
+    usual: Cubic,
     last_ack: Instant,
     /// The bytes in flight at that time. After a loss they can be more than the window.
     in_flight: u64,
-    pause: Pause,
+    paused: Arc<AtomicBool>,
 }
 
 impl Controller for Trickle {
     fn window(&self) -> u64 {
         let overdue = self.last_ack.elapsed().saturating_sub(USUAL_WAIT);
-        if overdue.is_zero() || self.pause.0.load(Relaxed) {
+        if overdue.is_zero() || self.paused.load(Relaxed) {
             return self.usual.window();
         }
         let trickle = overdue.as_secs_f64() * TRICKLE_BYTES_PER_SECOND;
@@ -99,7 +109,7 @@ impl Controller for Trickle {
     }
 
     fn clone_box(&self) -> Box<dyn Controller> {
-        Box::new(Self { usual: self.usual.clone_box(), pause: self.pause.clone(), ..*self })
+        Box::new(self.clone())
     }
 
     fn into_any(self: Box<Self>) -> Box<dyn Any> {
