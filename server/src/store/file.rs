@@ -77,6 +77,8 @@ pub(super) fn writer(path: &Path) -> rusqlite::Result<Connection> {
     }
     let db = connect(path)?;
     db.execute_batch("PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL")?;
+    // A game only writes, and the system caches the file anyway. A negative size is in KiB.
+    db.pragma_update(None, "cache_size", -512)?;
     keep_log_on_close(&db, false)?;
     Ok(db)
 }
