@@ -371,7 +371,7 @@ impl Client {
                 view.brief(briefing);
             }
             Message::Teleport { number, to } => view.prediction.teleport(number, to),
-            Message::Status(status) => view.status = Some(*status),
+            Message::Status(status) => view.set_status(*status),
             Message::Player(card) => {
                 view.players.insert(card.id, *card);
             }

@@ -1,5 +1,6 @@
 //! The player's own body: moved at once by each input, and put right by each snapshot.
 
+use crate::terrain::Terrain;
 use secondwind_protocol::limits::{INPUTS_PER_DATAGRAM, INPUTS_QUEUED};
 use secondwind_protocol::movement::{self, Body, Gait};
 use secondwind_protocol::{Blocks, Controls, DVec3, InputBatch, OwnBody};
@@ -20,6 +21,8 @@ pub(crate) struct Prediction {
     newest: u32,
     teleport: u32,
     queued: u8,
+    /// The terrain's revision when the unapplied inputs were last replayed.
+    replayed_on: u64,
 }
 
 impl Prediction {
@@ -80,7 +83,7 @@ impl Prediction {
     }
 
     /// Starts again from the server's body, and replays the inputs that it has yet to apply.
-    pub fn reconcile(&mut self, blocks: &impl Blocks, own: OwnBody) {
+    pub fn reconcile(&mut self, terrain: &Terrain, own: OwnBody) {
         self.teleport(own.teleport, own.body.pos);
         if own.teleport < self.teleport {
             return;
@@ -92,12 +95,21 @@ impl Prediction {
         if own.gait.is_some() && predicted.is_some_and(|(_, body)| body.pos != own.body.pos) {
             self.corrections += 1;
         }
+        let expected = predicted.map(|(_, body)| body).or(self.confirmed);
+        let is_as_expected = expected == Some(own.body)
+            && self.gait == own.gait
+            && self.replayed_on == terrain.revision();
         self.confirmed = Some(own.body);
         self.gait = own.gait;
         self.queued = own.queued;
+        self.replayed_on = terrain.revision();
+        // The same inputs from the same start would lead where they did before.
+        if is_as_expected {
+            return;
+        }
         let mut body = own.body;
         for (input, result) in &mut self.unapplied {
-            body = after(blocks, body, *input, own.gait);
+            body = after(terrain, body, *input, own.gait);
             *result = body;
         }
     }

@@ -32,7 +32,7 @@ impl Interaction {
             // Reach is measured from the eyes, and an interaction's range from the feet.
             (Request::Break(stone), _) => stone.centre() - EYES,
             (_, Some(pad)) => pad.feet(),
-            (_, None) => place_of(view, view.players.get(&offer.target)?)?,
+            (_, None) => place_of(view, view.players.get(offer.target)?)?,
         };
         Some(Self { request: offer.request.clone(), place, range: offer.range.into() })
     }

@@ -164,7 +164,7 @@ impl Rescue {
 
     fn tick(&mut self, view: &View, requests: &mut Requests) -> Progress {
         let Some(patient) =
-            view.players.get(&self.patient).filter(|card| card.deaths == self.deaths)
+            view.players.get(self.patient).filter(|card| card.deaths == self.deaths)
         else {
             return Break(Err(ActionError::Interrupted(Interruption::Moot)));
         };

@@ -58,6 +58,11 @@ impl Terrain {
         }
     }
 
+    pub(crate) fn set_border(&mut self, border: i32) {
+        self.border = border.max(0);
+        self.revision += 1;
+    }
+
     pub(crate) fn apply(&mut self, update: TerrainUpdate) -> Result<(), DecodeError> {
         self.revision += 1;
         match update {
@@ -85,5 +90,10 @@ impl Blocks for Terrain {
     #[inline]
     fn block(&self, pos: BlockPos) -> Block {
         self.column(pos).map_or(Block::Bedrock, |column| column.get(pos))
+    }
+
+    #[inline]
+    fn pillar(&self, feet: BlockPos) -> [Block; 3] {
+        self.column(feet).map_or([Block::Bedrock; 3], |column| column.pillar(feet))
     }
 }

@@ -11,11 +11,10 @@ use secondwind_protocol::hud::{
 use secondwind_protocol::limits::STALE_TICKS;
 use secondwind_protocol::state::{self, NoSuchPath};
 use secondwind_protocol::{
-    DVec3, EntityId, EntityState, LifeState, Look, Name, Snapshot, StableMap, Stamped, Teammates,
-    Tick, sight,
+    DVec3, EntityId, EntityState, IdMap, LifeState, Look, Name, Snapshot, StableMap, Stamped,
+    Teammates, Tick, sight,
 };
 use serde_json::{Map, Value, json};
-use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
 
 /// The game as one client knows it.
@@ -29,13 +28,15 @@ pub struct View {
     npc_kinds: StableMap<Name, Npc>,
     pub(crate) terrain: Terrain,
     pub(crate) prediction: Prediction,
-    pub(crate) status: Option<Status>,
+    status: Option<Status>,
+    /// The place among `items` of each stack in its inventory. Bots ask many times a tick.
+    stack_kinds: Vec<Option<usize>>,
     pub(crate) round: Option<Round>,
     pub(crate) match_code: Option<Name>,
     pub(crate) lobby: Option<Lobby>,
     pub(crate) ring: Option<ClosingRing>,
     pub(crate) leaders: Vec<EntityId>,
-    pub(crate) players: BTreeMap<EntityId, Card>,
+    pub(crate) players: IdMap<EntityId, Card>,
     pub(crate) tagged: BTreeMap<EntityId, NpcCard>,
     /// The events that the HUD is still showing, oldest first.
     pub(crate) recent: VecDeque<Stamped>,
@@ -46,10 +47,17 @@ pub struct View {
     pub(crate) breath: Option<Tick>,
     pub(crate) following: Option<EntityId>,
     pub(crate) display_names: BTreeMap<EntityId, String>,
-    /// Each with the number of the last snapshot that had it.
-    entities: BTreeMap<EntityId, (Track, u32)>,
+    entities: IdMap<EntityId, Box<Known>>,
     /// The last that is known of players who are not among those: when, where, and their health.
     out_of_sight: BTreeMap<EntityId, (Tick, DVec3, f32)>,
+}
+
+/// An entity nearby.
+#[derive(Debug)]
+struct Known {
+    track: Track,
+    /// The number of the last snapshot that had it.
+    last_snapshot: u32,
 }
 
 impl View {
@@ -68,7 +76,7 @@ impl View {
     /// sightings, jumps at a teleport, and goes on for up to two ticks past the last sighting. Half
     /// a second of the past is kept.
     pub fn position_at(&self, id: EntityId, moment: f64) -> Option<DVec3> {
-        Some(self.entities.get(&id)?.0.position_at(moment))
+        Some(self.entities.get(id)?.track.position_at(moment))
     }
 
     /// The rules in force. It is empty until the player has joined.
@@ -113,7 +121,7 @@ impl View {
 
     /// The player's own card.
     pub fn me(&self) -> Option<&Card> {
-        self.players.get(&self.status()?.id)
+        self.players.get(self.status()?.id)
     }
 
     /// The player's feet, predicted from every input made so far. The origin until they join.
@@ -150,7 +158,7 @@ impl View {
 
     /// The place and health of a teammate's body, at any distance.
     pub fn teammate_body(&self, id: EntityId) -> Option<(DVec3, f32)> {
-        let card = self.players.get(&id)?;
+        let card = self.players.get(id)?;
         let in_limbo = card.mate.as_ref()?.marker.is_some_and(|marker| marker.limbo);
         if in_limbo || (card.state == LifeState::Dead && card.duel.is_none()) {
             return None;
@@ -163,7 +171,7 @@ impl View {
     /// What to call a player on a screen: their display name, or else their name.
     pub fn display_name(&self, id: EntityId) -> Option<&str> {
         let chosen = self.display_names.get(&id).map(String::as_str);
-        chosen.or_else(|| Some(&self.players.get(&id)?.name))
+        chosen.or_else(|| Some(&self.players.get(id)?.name))
     }
 
     /// The teammate through whose eyes the player sees, while they are dead and walls hide enemies.
@@ -179,12 +187,12 @@ impl View {
     /// Every other entity nearby, in order of id. Unless the rules have `visibility.walls`, that
     /// includes those behind walls: ask [`Self::sees`].
     pub fn entities(&self) -> impl Iterator<Item = &Seen> {
-        self.entities.values().map(|(track, _)| &track.seen)
+        self.entities.values().map(|known| &known.track.seen)
     }
 
     /// The entity with this id, if it is nearby.
     pub fn entity(&self, id: EntityId) -> Option<&Seen> {
-        self.entities.get(&id).map(|(track, _)| &track.seen)
+        self.entities.get(id).map(|known| &known.track.seen)
     }
 
     /// Whether nothing solid is between the player's eyes and a body at `pos`.
@@ -211,7 +219,7 @@ impl View {
 
     /// What events call a player or NPC: a name, a tag, or a kind and id as in `bear#12`.
     pub fn label(&self, id: EntityId) -> Option<Name> {
-        let named = self.players.get(&id).map(|card| &card.name);
+        let named = self.players.get(id).map(|card| &card.name);
         let tagged = self.tagged.get(&id).map(|card| &card.tag);
         named.or(tagged).cloned().or_else(|| {
             let (kind, _) = self.npc_kind(self.entity(id)?)?;
@@ -221,15 +229,20 @@ impl View {
 
     /// The reverse of [`Self::label`].
     pub fn find(&self, label: &str) -> Option<EntityId> {
-        let mut ids = self.players.keys().chain(self.tagged.keys()).chain(self.entities.keys());
+        let mut ids =
+            self.players.ids().iter().chain(self.tagged.keys()).chain(self.entities.ids());
         ids.find(|&&id| self.label(id).as_deref() == Some(label)).copied()
     }
 
     /// The stacks that the player carries and that are not worn out, each with its kind.
     pub fn usable(&self) -> impl Iterator<Item = (&Stack, &Item)> {
-        let stacks = self.status.iter().flat_map(|status| &status.inventory);
-        let sound = stacks.filter(|stack| stack.durability != Some(0));
-        sound.filter_map(|stack| Some((stack, self.items.get(&stack.item)?)))
+        self.stacks().filter(|(stack, _)| stack.durability != Some(0))
+    }
+
+    fn stacks(&self) -> impl Iterator<Item = (&Stack, &Item)> {
+        let inventory = self.status.as_ref().map_or(&[][..], |status| &status.inventory);
+        let stacks = inventory.iter().zip(&self.stack_kinds);
+        stacks.filter_map(|(stack, &kind)| Some((stack, self.items.get_index(kind?)?.1)))
     }
 
     /// Whether the player has a usable `item`.
@@ -240,8 +253,7 @@ impl View {
 
     /// The weapon in the player's hand, even if it is worn out.
     pub fn weapon(&self) -> Option<&Weapon> {
-        let mut held = self.status()?.inventory.iter().filter(|stack| stack.equipped);
-        held.find_map(|stack| self.items.get(&stack.item)?.weapon.as_ref())
+        self.stacks().filter(|(stack, _)| stack.equipped).find_map(|(_, kind)| kind.weapon.as_ref())
     }
 
     /// The revive that the player's class can cast.
@@ -277,10 +289,21 @@ impl View {
     }
 
     pub(crate) fn brief(&mut self, briefing: Briefing) {
-        self.terrain.border = briefing.border.max(0);
+        self.terrain.set_border(briefing.border);
         self.items = briefing.items.clone().into_iter().collect();
         self.npc_kinds = briefing.npcs.clone().into_iter().collect();
         self.briefing = briefing;
+        self.find_stack_kinds();
+    }
+
+    pub(crate) fn set_status(&mut self, status: Status) {
+        self.status = Some(status);
+        self.find_stack_kinds();
+    }
+
+    fn find_stack_kinds(&mut self) {
+        let stacks = self.status.iter().flat_map(|status| &status.inventory);
+        self.stack_kinds = stacks.map(|stack| self.items.get_index_of(&stack.item)).collect();
     }
 
     pub(crate) fn apply(&mut self, snapshot: &Snapshot, entities: &[EntityState]) {
@@ -291,21 +314,25 @@ impl View {
             self.prediction.reconcile(&self.terrain, own);
             self.terrain.note_place(own.body.pos);
         }
+        let shown = self.clock.moment();
         for state in entities {
-            match self.entities.entry(state.id) {
-                Entry::Occupied(mut known) => {
-                    known.get_mut().0.extend(state, tick, self.clock.moment());
-                    known.get_mut().1 = snapshot.number;
+            match self.entities.get_mut(state.id) {
+                Some(known) => {
+                    known.track.extend(state, tick, shown);
+                    known.last_snapshot = snapshot.number;
                 }
-                Entry::Vacant(new) => {
-                    new.insert((Track::new(state, tick), snapshot.number));
+                None => {
+                    let track = Track::new(state, tick);
+                    let known = Known { track, last_snapshot: snapshot.number };
+                    self.entities.insert(state.id, Box::new(known));
                 }
             }
         }
-        self.entities.retain(|&id, (Track { seen, .. }, last_snapshot)| {
+        self.entities.retain(|id, known| {
+            let Known { track: Track { seen, .. }, last_snapshot } = &**known;
             let may_be_there = !snapshot.complete && seen.tick.until(tick).0 < STALE_TICKS;
             let stays = *last_snapshot == snapshot.number || may_be_there;
-            if !stays && self.players.contains_key(&id) {
+            if !stays && self.players.get(id).is_some() {
                 self.out_of_sight.insert(id, (seen.tick, seen.pos, seen.amount));
             }
             stays
@@ -313,7 +340,7 @@ impl View {
     }
 
     pub(crate) fn note_teammates(&mut self, news: &Teammates) {
-        for teammate in news.teammates.iter().filter(|it| self.players.contains_key(&it.id)) {
+        for teammate in news.teammates.iter().filter(|it| self.players.get(it.id).is_some()) {
             if self.out_of_sight.get(&teammate.id).is_none_or(|(tick, ..)| *tick <= news.tick) {
                 let place = (news.tick, teammate.pos.as_dvec3(), teammate.health);
                 self.out_of_sight.insert(teammate.id, place);
@@ -323,7 +350,7 @@ impl View {
 
     /// Drops all that is known of a player or NPC whose card no longer applies.
     pub(crate) fn forget(&mut self, id: EntityId) {
-        self.players.remove(&id);
+        self.players.remove(id);
         self.tagged.remove(&id);
         self.display_names.remove(&id);
         self.out_of_sight.remove(&id);

@@ -18,6 +18,7 @@ pub mod state;
 pub mod text;
 
 // Imports run one way: `simulation` and `quic` use `wire`, and neither uses the other.
+mod id_map;
 mod simulation;
 mod wire;
 
@@ -26,7 +27,7 @@ pub use simulation::{movement, path, sight};
 pub use wire::*;
 
 #[doc(hidden)]
-pub use simulation::column_map::ColumnMap;
+pub use {id_map::IdMap, simulation::column_map::ColumnMap};
 
 /// A hash map that iterates in the same order on every run.
 #[doc(hidden)]

@@ -124,7 +124,7 @@ fn help(turn: &mut Turn, should_go: fn(&Turn, &Card, &Interaction) -> bool) -> O
     let me = turn.me.id;
     let free = |card: &&Card| card.id != me && aid_for(card).all(|work| work.by == me);
     let advice = view.offers().iter().filter(|offer| offer.advised);
-    let patients = advice.filter_map(|offer| view.players.get(&offer.target)).filter(free);
+    let patients = advice.filter_map(|offer| view.players.get(offer.target)).filter(free);
     let interactions = patients.filter_map(|card| Some((card, rescue::help(view, card)?)));
     let mut urgent = Vec::new();
     let mut others = Vec::new();

@@ -38,7 +38,7 @@ pub(super) fn enemies(view: &View) -> impl Iterator<Item = &Seen> {
 
 /// The state of a player who may be attacked.
 fn rival(view: &View, seen: &Seen) -> Option<LifeState> {
-    let card = view.players.get(&seen.id).filter(|_| view.briefing().rules.combat.pvp)?;
+    let card = view.players.get(seen.id).filter(|_| view.briefing().rules.combat.pvp)?;
     (card.team != view.me()?.team).then_some(card.state)
 }
 
@@ -140,7 +140,11 @@ pub(super) fn fight(turn: &mut Turn, target: &Seen) -> Option<Intent> {
     let can_hit = |from: DVec3| {
         from.distance(target.pos) <= range && sight::sees(view.terrain(), from, target.pos)
     };
-    if !can_hit(turn.pos) {
+    // The bot's own target was chosen for being in sight, so that line need not be followed again.
+    let is_own_target = turn.target.get().copied().flatten().is_some_and(|own| own.id == target.id);
+    let is_in_reach =
+        if is_own_target { turn.pos.distance(target.pos) <= range } else { can_hit(turn.pos) };
+    if !is_in_reach {
         return turn
             .agent
             .route

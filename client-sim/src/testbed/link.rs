@@ -60,7 +60,7 @@ impl Link {
     }
 
     /// How long each copy of one packet takes to arrive. A lost packet has no copy.
-    pub(super) fn copies(self, rng: &mut Pcg32) -> impl Iterator<Item = Duration> {
+    pub(super) fn copies(self, rng: &mut Pcg32) -> impl ExactSizeIterator<Item = Duration> {
         let copies = if rng.random_bool(self.lost) {
             0
         } else {
@@ -130,8 +130,9 @@ impl Pipe {
             Packet::Control(bytes) => (0, bytes, Packet::Control),
             Packet::Terrain(bytes) => (1, bytes, Packet::Terrain),
             Packet::Datagram(_) => {
-                for delay in link.copies(&mut self.rng) {
-                    schedule(&mut self.in_flight, now + delay, packet.clone());
+                let delays = link.copies(&mut self.rng);
+                for (copy, delay) in std::iter::repeat_n(packet, delays.len()).zip(delays) {
+                    schedule(&mut self.in_flight, now + delay, copy);
                 }
                 return;
             }

@@ -40,6 +40,10 @@ const SINK: f64 = 0.1;
 const LOWEST: f64 = -64.0;
 /// A body that touches a cell by less than this is not in it. It absorbs rounding.
 const SKIN: f64 = 1e-6;
+/// The axes, by their places in a vector.
+const X: usize = 0;
+const Y: usize = 1;
+const Z: usize = 2;
 
 /// The cells that a body at `pos` is in.
 pub fn cells(pos: DVec3) -> Zone {
@@ -52,7 +56,7 @@ pub fn cells(pos: DVec3) -> Zone {
 
 /// Whether a body at `pos` stands on a solid block.
 pub fn on_ground(blocks: &impl Blocks, pos: DVec3) -> bool {
-    sweep(blocks, pos, 1, -2.0 * SKIN).1
+    sweep::<Y>(blocks, pos, -2.0 * SKIN).1
 }
 
 /// Whether a body at `pos` is inside no solid or liquid, and stands on a solid block.
@@ -83,7 +87,7 @@ pub fn step(blocks: &impl Blocks, body: &mut Body, input: Input, gait: Gait) -> 
     }
 
     let before = body.pos.y;
-    let (y, stopped) = sweep(blocks, body.pos, 1, body.rise);
+    let (y, stopped) = sweep::<Y>(blocks, body.pos, body.rise);
     body.pos.y = y.max(LOWEST);
     body.fallen += (before - body.pos.y).max(0.0);
     if body.fallen > 0.0 && swimming(blocks, body.pos) {
@@ -98,33 +102,33 @@ pub fn step(blocks: &impl Blocks, body: &mut Body, input: Input, gait: Gait) -> 
     let speed = f64::from(if input.sprint { gait.sprint } else { gait.walk });
     let stride = speed / f64::from(TICKS_PER_SECOND) * if swims { 0.5 } else { 1.0 };
     let length = (x * x + z * z).sqrt().max(127.0);
-    body.pos.x = sweep(blocks, body.pos, 0, x / length * stride).0;
-    body.pos.z = sweep(blocks, body.pos, 2, z / length * stride).0;
+    body.pos.x = sweep::<X>(blocks, body.pos, x / length * stride).0;
+    body.pos.z = sweep::<Z>(blocks, body.pos, z / length * stride).0;
     landed
 }
 
 /// Where a body gets to along one axis, and whether a block stopped it. Only cells that it newly
 /// enters can stop it, so a body that a block was put into can still walk out.
-fn sweep(blocks: &impl Blocks, pos: DVec3, axis: usize, distance: f64) -> (f64, bool) {
+fn sweep<const AXIS: usize>(blocks: &impl Blocks, pos: DVec3, distance: f64) -> (f64, bool) {
     if distance == 0.0 {
-        return (pos[axis], false);
+        return (pos[AXIS], false);
     }
     let forward = distance > 0.0;
-    let (step, to_face) = match (axis, forward) {
-        (1, true) => (1, HEIGHT),
-        (1, false) => (-1, 0.0),
+    let (step, to_face) = match (AXIS, forward) {
+        (Y, true) => (1, HEIGHT),
+        (Y, false) => (-1, 0.0),
         (_, true) => (1, WIDTH / 2.0),
         (_, false) => (-1, -WIDTH / 2.0),
     };
-    let face = pos[axis] + to_face - f64::from(step) * SKIN;
+    let face = pos[AXIS] + to_face - f64::from(step) * SKIN;
     let mut layer = floor(face);
     let last = floor(face + distance);
     while layer != last {
         layer += step;
         let mut slice = cells(pos);
-        match axis {
-            0 => (slice.min.x, slice.max.x) = (layer, layer),
-            1 => (slice.min.y, slice.max.y) = (layer, layer),
+        match AXIS {
+            X => (slice.min.x, slice.max.x) = (layer, layer),
+            Y => (slice.min.y, slice.max.y) = (layer, layer),
             _ => (slice.min.z, slice.max.z) = (layer, layer),
         }
         if slice.cells().any(|cell| blocks.block(cell).is_solid()) {
@@ -132,5 +136,5 @@ fn sweep(blocks: &impl Blocks, pos: DVec3, axis: usize, distance: f64) -> (f64, 
             return (near_side - to_face, true);
         }
     }
-    (pos[axis] + distance, false)
+    (pos[AXIS] + distance, false)
 }

@@ -4,7 +4,8 @@ use super::movement::{self, Input};
 use crate::StableMap;
 use crate::wire::{Block, BlockPos, Blocks};
 use glam::DVec3;
-use std::{cmp::Reverse, collections::BinaryHeap};
+use indexmap::map::Entry;
+use std::collections::BinaryHeap;
 
 // Costs are in ticks at walking speed.
 const STRAIGHT: u32 = 5;
@@ -15,6 +16,8 @@ const SWIM: u32 = 10;
 const MAX_DROP: i32 = 3;
 /// A follower that has not reached its next cell in this many ticks is stuck, even at a crawl.
 const STUCK_TICKS: u32 = 50;
+/// A search begins with room for this many cells, which is enough for most.
+const USUAL_CELLS: usize = 200;
 
 /// Cells to walk through, and how far along them the walker is.
 #[derive(Clone, Debug, Default)]
@@ -33,19 +36,40 @@ pub struct Search {
     toward: DVec3,
     /// Each cell's cheapest known cost, and the index of the cell it is reached from.
     seen: StableMap<BlockPos, (u32, usize)>,
-    /// The estimated whole cost, the cost so far and the index of each cell still to look at.
-    open: BinaryHeap<(Reverse<u32>, u32, usize)>,
+    /// The cells still to look at.
+    open: BinaryHeap<Open>,
     /// The estimate and the index of the cell nearest to `toward`.
     best: (u32, usize),
     complete: bool,
     searched: usize,
 }
 
+/// A cell that is still to be looked at, as one number because a search compares so many. The
+/// greatest has the lowest estimate of the whole cost, and then the highest cost so far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Open(u128);
+
+impl Open {
+    fn new(estimate: u32, cost: u32, index: usize) -> Self {
+        Self(u128::from(u32::MAX - estimate) << 96 | u128::from(cost) << 64 | index as u128)
+    }
+
+    fn cost(self) -> u32 {
+        (self.0 >> 64) as u32
+    }
+
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 impl Search {
     /// A search from `from` that heads for `toward`.
     pub fn new(from: DVec3, toward: DVec3) -> Self {
-        let seen = [(BlockPos::of(from), (0, 0))].into_iter().collect();
-        let open = BinaryHeap::from([(Reverse(0), 0, 0)]);
+        let mut seen = StableMap::with_capacity_and_hasher(USUAL_CELLS, Default::default());
+        seen.insert(BlockPos::of(from), (0, 0));
+        let mut open = BinaryHeap::with_capacity(USUAL_CELLS);
+        open.push(Open::new(0, 0, 0));
         Self { toward, seen, open, best: (u32::MAX, 0), complete: false, searched: 0 }
     }
 
@@ -59,7 +83,8 @@ impl Search {
         let toward = self.toward;
         let estimate = |cell: BlockPos| (cell.feet().distance(toward) * f64::from(STRAIGHT)) as u32;
         let mut spent = 0;
-        while let Some(entry @ (_, cost, index)) = self.open.pop() {
+        while let Some(entry) = self.open.pop() {
+            let (cost, index) = (entry.cost(), entry.index());
             let Some((&cell, &(cheapest, _))) = self.seen.get_index(index) else { continue };
             if cost > cheapest {
                 continue;
@@ -76,13 +101,14 @@ impl Search {
                 break;
             }
             spent += 1;
-            for (next, extra) in moves(blocks, cell) {
+            for_each_move(blocks, cell, |next, extra| {
                 let cost = cost + extra;
-                if self.seen.get(&next).is_none_or(|&(known, _)| cost < known) {
-                    let (at, _) = self.seen.insert_full(next, (cost, index));
-                    self.open.push((Reverse(estimate(next).saturating_add(cost)), cost, at));
+                let known = self.seen.entry(next);
+                if !matches!(&known, Entry::Occupied(known) if known.get().0 <= cost) {
+                    let at = known.insert_entry((cost, index)).index();
+                    self.open.push(Open::new(estimate(next).saturating_add(cost), cost, at));
                 }
-            }
+            });
         }
         self.searched += spent;
         spent
@@ -171,41 +197,58 @@ impl Path {
     }
 }
 
-/// The cells one move from `cell`, with what each move costs.
-fn moves(blocks: &impl Blocks, cell: BlockPos) -> impl Iterator<Item = (BlockPos, u32)> {
-    let open = |cell| {
-        let block = blocks.block(cell);
-        !block.is_solid() && block != Block::Lava
-    };
-    let fits = |cell: BlockPos| open(cell) && open(cell.offset(0, 1, 0));
-    let water = |cell| blocks.block(cell) == Block::Water;
-    let supported = |cell: BlockPos| blocks.block(cell.offset(0, -1, 0)).is_solid() || water(cell);
-    let with_cost = |cell, cost| (cell, if water(cell) { cost + SWIM } else { cost });
-
+/// Tells `visit` of each cell that is one move from `cell`, and what the move costs.
+fn for_each_move(blocks: &impl Blocks, cell: BlockPos, mut visit: impl FnMut(BlockPos, u32)) {
     let sides = [(1, 0), (0, 1), (-1, 0), (0, -1)];
-    let mut found = [None; 9];
     let mut level = [false; 4];
     for (side, (x, z)) in sides.into_iter().enumerate() {
         let next = cell.offset(x, 0, z);
-        let up = cell.offset(x, 1, z);
-        found[side] = if fits(next) {
-            let mut below =
-                (0..=MAX_DROP).map(|drop| next.offset(0, -drop, 0)).take_while(|&at| open(at));
-            let landing = below.find(|&at| supported(at));
-            level[side] = landing == Some(next);
-            landing.map(|at| with_cost(at, STRAIGHT + next.y.abs_diff(at.y)))
-        } else {
-            (fits(up) && supported(up) && open(cell.offset(0, 2, 0)))
-                .then(|| with_cost(up, STRAIGHT + CLIMB))
-        };
+        let pillar = blocks.pillar(next);
+        if let Some(extra) = cost_of_standing(pillar) {
+            level[side] = true;
+            visit(next, STRAIGHT + extra);
+        } else if fits(pillar) {
+            let below = (1..=MAX_DROP).map(|drop| next.offset(0, -drop, 0));
+            let mut fall = below.take_while(|&at| is_open(blocks.block(at)));
+            let landing = fall.find_map(|at| Some((at, cost_of_standing(blocks.pillar(at))?)));
+            if let Some((at, extra)) = landing {
+                visit(at, STRAIGHT + next.y.abs_diff(at.y) + extra);
+            }
+        } else if let Some(extra) = cost_of_standing(blocks.pillar(next.offset(0, 1, 0)))
+            && is_open(blocks.block(cell.offset(0, 2, 0)))
+        {
+            visit(next.offset(0, 1, 0), STRAIGHT + CLIMB + extra);
+        }
     }
     // A diagonal needs level ground on both sides, so that it cuts no corner.
     for (a, b) in [(0, 1), (1, 2), (2, 3), (3, 0)] {
         let next = cell.offset(sides[a].0 + sides[b].0, 0, sides[a].1 + sides[b].1);
-        found[4 + a] = (level[a] && level[b] && fits(next) && supported(next))
-            .then(|| with_cost(next, DIAGONAL));
+        if level[a]
+            && level[b]
+            && let Some(extra) = cost_of_standing(blocks.pillar(next))
+        {
+            visit(next, DIAGONAL + extra);
+        }
     }
     let above = cell.offset(0, 1, 0);
-    found[8] = (water(above) && fits(above)).then_some((above, STRAIGHT));
-    found.into_iter().flatten()
+    if blocks.block(above) == Block::Water && fits(blocks.pillar(above)) {
+        visit(above, STRAIGHT);
+    }
+}
+
+/// What it adds to a move to end in this [pillar](Blocks::pillar), if a body can stay there.
+fn cost_of_standing(pillar @ [under, feet, _]: [Block; 3]) -> Option<u32> {
+    if feet == Block::Water {
+        fits(pillar).then_some(SWIM)
+    } else {
+        (fits(pillar) && under.is_solid()).then_some(0)
+    }
+}
+
+fn fits([_, feet, head]: [Block; 3]) -> bool {
+    is_open(feet) && is_open(head)
+}
+
+fn is_open(block: Block) -> bool {
+    !block.is_solid() && block != Block::Lava
 }

@@ -7,8 +7,9 @@ use glam::DVec3;
 /// How far along the line from `from` to `to`, from 0 to 1, it first enters a solid block.
 /// The cell it starts in does not count. The cost grows with the line's length.
 pub fn obstruction(blocks: &impl Blocks, from: DVec3, to: DVec3) -> Option<f64> {
-    let line = to - from;
     let start = BlockPos::of(from);
+    // Taking an axis of a vector is a branch, which the processor cannot foresee here.
+    let (line, from) = ((to - from).to_array(), from.to_array());
     let mut cell = [start.x, start.y, start.z];
     let crossing = |axis: usize, cell: i32| match line[axis] {
         0.0 => f64::INFINITY,
@@ -16,7 +17,8 @@ pub fn obstruction(blocks: &impl Blocks, from: DVec3, to: DVec3) -> Option<f64> 
     };
     let mut next: [f64; 3] = std::array::from_fn(|axis| crossing(axis, cell[axis]));
     loop {
-        let axis = (1..3).fold(0, |best, axis| if next[axis] < next[best] { axis } else { best });
+        let x_or_y = usize::from(next[1] < next[0]);
+        let axis = if next[2] < next[x_or_y] { 2 } else { x_or_y };
         if !(..1.0).contains(&next[axis]) {
             return None;
         }

@@ -52,6 +52,12 @@ pub trait Blocks {
     /// The block at `pos`. Beyond the border it is bedrock at every height; otherwise it is air
     /// above and below the world.
     fn block(&self, pos: BlockPos) -> Block;
+
+    /// The blocks under, at and over `feet`. Terrain that has to find a column finds it once.
+    #[doc(hidden)]
+    fn pillar(&self, feet: BlockPos) -> [Block; 3] {
+        [-1, 0, 1].map(|rise| self.block(feet.offset(0, rise, 0)))
+    }
 }
 
 impl<F: Fn(BlockPos) -> Block> Blocks for F {

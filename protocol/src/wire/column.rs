@@ -35,6 +35,13 @@ impl Column {
         section.map_or(Block::Air, |section| section.get(Section::cell(pos)))
     }
 
+    /// What [`Blocks::pillar`](super::Blocks::pillar) gives for a cell of this column.
+    #[doc(hidden)]
+    #[inline]
+    pub fn pillar(&self, feet: BlockPos) -> [Block; 3] {
+        [self.get(feet.offset(0, -1, 0)), self.get(feet), self.get(feet.offset(0, 1, 0))]
+    }
+
     /// Changes the block at `pos`, taking x and z within the column, if y is in the world.
     pub fn set(&mut self, pos: BlockPos, block: Block) {
         if let Some(section) = self.sections.get_mut((pos.y >> 4) as usize) {

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 /// The numbers that the other datagrams begin with.
 const CUES: u8 = 1;
 const TEAMMATES: u8 = 2;
+/// Few entities take fewer bytes than this.
+const USUAL_ENTITY_BYTES: usize = 12;
 
 /// A datagram from the server, from version 2 on.
 #[derive(Clone, Debug, PartialEq)]
@@ -110,7 +112,7 @@ impl Datagram {
             [SNAPSHOT, ..] => {
                 let head = Snapshot::take_head(&mut bytes)?;
                 let near = head.own.map(|own| own.body.pos).unwrap_or_default();
-                let mut entities = Vec::new();
+                let mut entities = Vec::with_capacity(bytes.len() / USUAL_ENTITY_BYTES);
                 while !bytes.is_empty() {
                     entities.extend(EntityState::take(&mut bytes, near)?);
                 }

@@ -2,6 +2,10 @@
 
 use super::{Block, BlockPos};
 use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
+
+/// It lies in the section itself, so reading a block follows one pointer at the most.
+type Palette = SmallVec<[Block; 16]>;
 
 /// 16 × 16 × 16 blocks.
 ///
@@ -11,7 +15,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked")]
 pub struct Section {
-    palette: Vec<Block>,
+    palette: Palette,
     indices: Vec<u8>,
 }
 
@@ -21,7 +25,7 @@ impl Section {
 
     /// A section of one block throughout.
     pub fn filled(block: Block) -> Self {
-        Self { palette: vec![block], indices: Vec::new() }
+        Self { palette: smallvec![block], indices: Vec::new() }
     }
 
     /// Packs blocks that are given in cell order.
@@ -104,7 +108,7 @@ fn index_bytes(palette_len: usize) -> usize {
 /// A section as it is decoded, before its indices are checked against its palette.
 #[derive(Deserialize)]
 struct Unchecked {
-    palette: Vec<Block>,
+    palette: Palette,
     indices: Vec<u8>,
 }
 

@@ -135,10 +135,18 @@ impl Zone {
     }
 
     /// Every cell of the box, bottom layer first.
+    #[inline]
     pub fn cells(self) -> impl Iterator<Item = BlockPos> {
         let Zone { min, max } = self;
-        (min.y..=max.y).flat_map(move |y| {
-            (min.z..=max.z).flat_map(move |z| (min.x..=max.x).map(move |x| BlockPos { x, y, z }))
+        // Every step of every body comes here, and three nested ranges take several times as long.
+        std::iter::successors(self.contains(min).then_some(min), move |&BlockPos { x, y, z }| {
+            if x < max.x {
+                Some(BlockPos::new(x + 1, y, z))
+            } else if z < max.z {
+                Some(BlockPos::new(min.x, y, z + 1))
+            } else {
+                (y < max.y).then(|| BlockPos::new(min.x, y + 1, min.z))
+            }
         })
     }
 }

@@ -37,7 +37,7 @@ impl Version {
 
     /// The bytes of `value`.
     pub fn encode<T: Serialize>(self, value: &T) -> Vec<u8> {
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(codec::USUAL_BYTES);
         self.append(&mut bytes, value);
         bytes
     }

@@ -3,16 +3,19 @@
 //! Cards are derived afresh after each tick and compared with these, so no rule has to remember to
 //! tell anyone. A changed card is encoded once, however many clients it goes to.
 
-use super::lane::{Lane, Shared};
+use super::lane::{Bundle, Lane, Shared};
 use secondwind_game::Game;
 use secondwind_protocol::hud::{Card, NpcCard};
-use secondwind_protocol::{EntityId, Message, Name};
+use secondwind_protocol::{EntityId, IdMap, Message, Name, Version};
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 /// The cards that every client has been sent.
 #[derive(Debug, Default)]
 pub(super) struct ReplicatedCards {
-    players: BTreeMap<EntityId, EncodedCard>,
+    players: IdMap<EntityId, EncodedCard>,
+    /// All of those for each version, once a newcomer has needed them on this tick.
+    bundles: [OnceCell<CardBundles>; Version::LATEST as usize],
     npcs: BTreeMap<EntityId, NpcCard>,
     display_names: BTreeMap<EntityId, String>,
     /// What those who have logged in since the last tick asked to be called.
@@ -23,8 +26,16 @@ pub(super) struct ReplicatedCards {
 #[derive(Debug)]
 struct EncodedCard {
     card: Card,
-    for_team: Shared<Message>,
-    for_others: Shared<Message>,
+    /// These are boxed so that the cards, which every tick compares, lie close together.
+    for_team: Box<Shared<Message>>,
+    for_others: Box<Shared<Message>>,
+}
+
+/// Every player's card, in order of id. In a rush, a copy for each newcomer would take megabytes.
+#[derive(Debug)]
+struct CardBundles {
+    for_team: Bundle,
+    for_others: Bundle,
 }
 
 /// How the cards changed in one tick.
@@ -43,7 +54,7 @@ struct PlayerChange {
 
 impl EncodedCard {
     fn new(card: Card) -> Self {
-        let message = |card| Shared::new(Message::Player(Box::new(card)));
+        let message = |card| Box::new(Shared::new(Message::Player(Box::new(card))));
         Self {
             for_team: message(card.clone()),
             for_others: message(Card { mate: None, ..card.clone() }),
@@ -58,7 +69,7 @@ impl EncodedCard {
 
 impl ReplicatedCards {
     pub fn player(&self, id: EntityId) -> Option<&Card> {
-        self.players.get(&id).map(|encoded| &encoded.card)
+        self.players.get(id).map(|encoded| &encoded.card)
     }
 
     /// Whether the player of this name has a body or a place in the game.
@@ -93,12 +104,13 @@ impl ReplicatedCards {
     /// Brings the cards up to date with the game, and returns what changed.
     pub fn update(&mut self, game: &Game) -> CardChanges {
         let mut changes = CardChanges::default();
+        self.bundles = Default::default();
         // The game gives its cards in order of id, so this list is sorted.
-        let mut present = Vec::new();
+        let mut present = Vec::with_capacity(self.players.len());
         for card in game.cards() {
             let id = card.id;
             present.push(id);
-            let old = self.players.get(&id);
+            let old = self.players.get(id);
             if old.is_none_or(|old| old.card != card) {
                 let new = EncodedCard::new(card);
                 let public = old.is_none_or(|old| old.for_others.value() != new.for_others.value());
@@ -116,10 +128,15 @@ impl ReplicatedCards {
             }
         }
 
-        for (id, _) in self.players.extract_if(.., |id, _| present.binary_search(id).is_err()) {
-            self.display_names.remove(&id);
-            changes.shared.push(Shared::new(Message::Forget(id)));
-        }
+        let mut present = present.into_iter().peekable();
+        self.players.retain(|id, _| {
+            let stays = present.next_if_eq(&id).is_some();
+            if !stays {
+                self.display_names.remove(&id);
+                changes.shared.push(Shared::new(Message::Forget(id)));
+            }
+            stays
+        });
         for &id in self.npcs.keys().filter(|id| !npcs.contains_key(id)) {
             changes.shared.push(Shared::new(Message::Forget(id)));
         }
@@ -129,7 +146,7 @@ impl ReplicatedCards {
 
     fn update_display_names(&mut self, game: &Game, changes: &mut CardChanges) {
         for (player, wanted) in self.new_display_names.drain(..) {
-            let id = game.player_id(&player).filter(|id| self.players.contains_key(id));
+            let id = game.player_id(&player).filter(|&id| self.players.get(id).is_some());
             let Some(id) = id.filter(|id| self.display_names.get(id) != wanted.as_ref()) else {
                 continue;
             };
@@ -143,8 +160,17 @@ impl ReplicatedCards {
 
     /// Sends every card, as a member of `team` may see it.
     pub fn send_all(&self, lane: &mut Lane, team: &Name) {
-        for encoded in self.players.values() {
-            lane.share(encoded.message_for(team));
+        let version = lane.version();
+        let bundles = self.bundles[version as usize - 1].get_or_init(|| CardBundles {
+            for_team: Bundle::new(self.players.values().map(|it| &*it.for_team), version),
+            for_others: Bundle::new(self.players.values().map(|it| &*it.for_others), version),
+        });
+        let are_teammates: Vec<_> = self.players().map(|card| card.team == *team).collect();
+        let mut start = 0;
+        for run in are_teammates.chunk_by(bool::eq) {
+            let bundle = if run[0] { &bundles.for_team } else { &bundles.for_others };
+            lane.share_part(bundle, start..start + run.len());
+            start += run.len();
         }
         for (&id, name) in &self.display_names {
             lane.send(&Message::DisplayName(id, Some(name.clone())));
@@ -157,7 +183,7 @@ impl ReplicatedCards {
     /// Sends the players' cards in which a member of `team` can see a change.
     pub fn send_changed_players(&self, lane: &mut Lane, team: &Name, changes: &CardChanges) {
         for change in &changes.players {
-            let encoded = &self.players[&change.id];
+            let Some(encoded) = self.players.get(change.id) else { continue };
             if change.public || encoded.card.team == *team {
                 lane.share(encoded.message_for(team));
             }

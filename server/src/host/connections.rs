@@ -4,8 +4,7 @@ use super::connection::Connection;
 use super::orders::PendingOrders;
 use super::session::Session;
 use crate::address::Address;
-use secondwind_protocol::{Goodbye, Message, Packet};
-use std::collections::BTreeMap;
+use secondwind_protocol::{Goodbye, IdMap, Message, Packet};
 use std::time::Duration;
 
 /// One connection.
@@ -24,7 +23,7 @@ impl ConnId {
 /// The open connections, oldest first.
 #[derive(Debug, Default)]
 pub(super) struct Connections {
-    open: BTreeMap<ConnId, Connection>,
+    open: IdMap<ConnId, Connection>,
     last_id: u64,
     /// The last packets of those that the host has closed since the previous step.
     goodbyes: Vec<(ConnId, Packet)>,
@@ -48,27 +47,27 @@ impl Connections {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (ConnId, &Connection)> {
-        self.open.iter().map(|(&conn, open)| (conn, open))
+        self.open.iter()
     }
 
     pub fn get_mut(&mut self, conn: ConnId) -> Option<&mut Connection> {
-        self.open.get_mut(&conn)
+        self.open.get_mut(conn)
     }
 
     pub fn session(&self, conn: ConnId) -> Option<&Session> {
-        self.open.get(&conn)?.session()
+        self.open.get(conn)?.session()
     }
 
     pub fn session_mut(&mut self, conn: ConnId) -> Option<&mut Session> {
-        self.open.get_mut(&conn)?.session_mut()
+        self.open.get_mut(conn)?.session_mut()
     }
 
     pub fn sessions_mut(&mut self) -> impl Iterator<Item = (ConnId, &mut Session)> {
-        self.open.iter_mut().filter_map(|(&conn, open)| Some((conn, open.session_mut()?)))
+        self.open.iter_mut().filter_map(|(conn, open)| Some((conn, open.session_mut()?)))
     }
 
     pub fn sessions(&self) -> impl Iterator<Item = (ConnId, &Session)> {
-        self.open.iter().filter_map(|(&conn, open)| Some((conn, open.session()?)))
+        self.open.iter().filter_map(|(conn, open)| Some((conn, open.session()?)))
     }
 
     /// How many players are logged in.
@@ -90,7 +89,7 @@ impl Connections {
     }
 
     pub fn pass_time(&mut self, elapsed: Duration) {
-        for connection in self.open.values_mut() {
+        for (_, connection) in self.open.iter_mut() {
             connection.pass_time(elapsed);
         }
     }
@@ -98,7 +97,7 @@ impl Connections {
     /// Begins a step for every connection, and closes those that have been silent for too long.
     pub fn begin_step(&mut self, time_runs: bool, orders: &mut PendingOrders) {
         let mut silent = Vec::new();
-        for (&conn, connection) in &mut self.open {
+        for (conn, connection) in self.open.iter_mut() {
             if let Err(goodbye) = connection.begin_step(time_runs) {
                 silent.push((conn, goodbye));
             }
@@ -115,14 +114,14 @@ impl Connections {
     }
 
     pub fn close_all(&mut self, goodbye: &Goodbye, orders: &mut PendingOrders) {
-        while let Some(&conn) = self.open.keys().next() {
+        for conn in self.open.ids().to_vec() {
             self.close(conn, goodbye.clone(), orders);
         }
     }
 
     /// Forgets a connection without a word to its client.
     pub fn remove(&mut self, conn: ConnId, orders: &mut PendingOrders) {
-        if let Some(connection) = self.open.remove(&conn)
+        if let Some(connection) = self.open.remove(conn)
             && let Some(session) = connection.session()
             && let Some(name) = session.name()
         {

@@ -312,7 +312,7 @@ impl Host {
         if self.connections.is_empty() {
             return;
         }
-        let aims = self.by_player(Session::aim);
+        let aims = self.by_player(Session::aim).into_iter().collect();
         let memory = &mut self.scene_memory;
         let scene = Scene::new(&self.game, &self.cards, &aims, memory, self.overloaded);
         let mut snapshots = SnapshotEncoder::new(scene);

@@ -9,11 +9,10 @@ use bytes::Bytes;
 use secondwind_game::{Game, Grid, SIGHT};
 use secondwind_protocol::movement::Aim;
 use secondwind_protocol::{
-    Cue, DVec3, Datagram, EntityId, EntityState, LifeState, Look, Name, StableMap, Teammate,
+    Cue, DVec3, Datagram, EntityId, EntityState, IdMap, LifeState, Look, Name, StableMap, Teammate,
     Teammates, Version,
 };
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 
 /// In a crowd, each entity has its turn once in this many ticks, by its id.
 const ROTATION_TICKS: u64 = 36;
@@ -23,6 +22,10 @@ const TEAMMATES_EVERY: u64 = 5;
 const TEAMMATES_AT_ONCE: usize = 16;
 /// How far a body that moves is heard, in blocks.
 const FOOTSTEP_RANGE: f64 = 8.0;
+/// With more than this many to a square of the usual grid, a snapshot is filled from a few blocks
+/// around, and smaller squares find those sooner.
+const CROWDED_SQUARE: usize = 48;
+const SMALL_SIDE: u32 = 4;
 
 /// What the host keeps from one scene to the next.
 #[derive(Debug, Default)]
@@ -40,11 +43,13 @@ pub(super) struct SceneMemory {
 pub(super) struct Scene<'a> {
     pub game: &'a Game,
     pub entities: Vec<SceneEntity<'a>>,
-    /// The first of them are the players, and these are their rising ids.
-    players: Vec<EntityId>,
+    /// Where each player is among them.
+    players: IdMap<EntityId, usize>,
     /// How far a client is shown, in blocks.
     pub sight: f64,
-    pub teams: BTreeMap<&'a Name, Team>,
+    pub teams: StableMap<&'a Name, Team>,
+    /// Whether this is a step on which teams have a roll call.
+    pub calls_roll: bool,
     /// Players, NPCs and projectiles are chosen apart from items, so that no litter can hide one.
     pub actors: Layer,
     pub items: Layer,
@@ -91,21 +96,23 @@ pub(super) struct Encoding {
     bytes: Vec<u8>,
     /// Where each entity begins, and then where the last one ends.
     starts: Vec<usize>,
+    /// How many bytes the longest has.
+    pub longest: usize,
 }
 
 impl<'a> Scene<'a> {
-    /// `aims` has, lowest id first, which way each player last looked.
+    /// `aims` has which way each player last looked.
     pub fn new(
         game: &'a Game,
         cards: &'a ReplicatedCards,
-        aims: &[(EntityId, Aim)],
+        aims: &IdMap<EntityId, Aim>,
         memory: &mut SceneMemory,
         overloaded: bool,
     ) -> Self {
         let now = game.now().0;
         let mut entities = Vec::with_capacity(memory.entities);
-        let mut teams = BTreeMap::<_, Team>::new();
-        let mut players = Vec::new();
+        let mut teams = StableMap::<_, Team>::default();
+        let mut players = IdMap::default();
         let mut actors = Vec::with_capacity(memory.entities);
         let mut items = Vec::new();
         let mut longest = 1;
@@ -116,7 +123,7 @@ impl<'a> Scene<'a> {
                 refine_aim(&mut state, aims);
             }
             if state.look == Look::Player {
-                players.push(state.id);
+                players.insert(state.id, index);
             }
             match state.look {
                 Look::Item(_) => items.push(index),
@@ -134,7 +141,8 @@ impl<'a> Scene<'a> {
 
         memory.entities = entities.len();
         memory.steps += 1;
-        if memory.steps.is_multiple_of(TEAMMATES_EVERY) {
+        let calls_roll = memory.steps.is_multiple_of(TEAMMATES_EVERY);
+        if calls_roll {
             for team in teams.values_mut() {
                 team.call_roll(game, &entities, memory.steps / TEAMMATES_EVERY);
             }
@@ -146,6 +154,7 @@ impl<'a> Scene<'a> {
             players,
             sight: if overloaded { SIGHT / 2.0 } else { SIGHT },
             teams,
+            calls_roll,
             actors: Layer::new(&actors, &entities, now),
             items: Layer::new(&items, &entities, now),
             sounds: Soundscape::new(game.now(), &cues),
@@ -157,7 +166,7 @@ impl<'a> Scene<'a> {
     }
 
     pub fn index_of_player(&self, id: EntityId) -> Option<usize> {
-        self.players.binary_search(&id).ok()
+        self.players.get(id).copied()
     }
 
     pub fn encoding(&self, version: Version) -> &Encoding {
@@ -165,10 +174,13 @@ impl<'a> Scene<'a> {
             let mut encoding = Encoding {
                 bytes: Vec::with_capacity(self.entities.len() * self.longest),
                 starts: Vec::with_capacity(self.entities.len() + 1),
+                longest: 0,
             };
             encoding.starts.push(0);
             for entity in &self.entities {
+                let start = encoding.bytes.len();
                 entity.state.append_for(version, &mut encoding.bytes);
+                encoding.longest = encoding.longest.max(encoding.bytes.len() - start);
                 encoding.starts.push(encoding.bytes.len());
             }
             encoding
@@ -177,11 +189,11 @@ impl<'a> Scene<'a> {
 }
 
 /// The rules keep only a coarse facing. The finer aim that it came from is for others to draw.
-fn refine_aim(player: &mut EntityState, aims: &[(EntityId, Aim)]) {
-    if let Ok(at) = aims.binary_search_by_key(&player.id, |&(id, _)| id)
-        && aims[at].1.facing() == player.aim.facing()
+fn refine_aim(player: &mut EntityState, aims: &IdMap<EntityId, Aim>) {
+    if let Some(&aim) = aims.get(player.id)
+        && aim.facing() == player.aim.facing()
     {
-        player.aim = aims[at].1;
+        player.aim = aim;
     }
 }
 
@@ -236,7 +248,11 @@ impl Layer {
         let first = rotation * (ROTATION_TICKS as usize + 1) % turns.len().max(1);
         turns.rotate_left(first);
 
-        let grid = members.iter().map(|&index| (entities[index].state.pos, index)).collect();
+        let places = || members.iter().map(|&index| (entities[index].state.pos, index));
+        let mut grid: Grid<_> = places().collect();
+        if grid.crowding() > CROWDED_SQUARE {
+            grid = Grid::with_side(SMALL_SIDE, places());
+        }
         Self { grid, downed: those(|entity| entity.downed), turns }
     }
 }

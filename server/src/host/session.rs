@@ -178,12 +178,8 @@ impl Session {
         snapshots: &mut SnapshotEncoder,
         mut send: impl FnMut(Packet),
     ) {
-        if let Some(bytes) = self.control.take_unsent() {
-            send(Packet::Control(bytes));
-        }
-        if let Some(bytes) = self.terrain.take_unsent() {
-            send(Packet::Terrain(bytes));
-        }
+        self.control.take_unsent().map(Packet::Control).for_each(&mut send);
+        self.terrain.take_unsent().map(Packet::Terrain).for_each(&mut send);
         self.snapshots_sent = self.snapshots_sent.wrapping_add(1);
         let header = Snapshot {
             number: self.snapshots_sent,

@@ -66,11 +66,13 @@ struct Choice<'a> {
     /// The player's own body, which is never chosen.
     own: Option<usize>,
     from: DVec3,
-    squad: &'a [usize],
+    /// The player's team, whose members come first if it is a squad.
+    team: Option<&'a Name>,
     room: usize,
 }
 
 /// An entity that may go into a snapshot. The lowest ranks go first.
+#[derive(Clone, Copy)]
 struct Candidate {
     rank: f64,
     index: usize,
@@ -90,7 +92,8 @@ impl<'a> SnapshotEncoder<'a> {
         if let Some(cues) = scene.sounds.heard_at(feet) {
             send(Datagram::Cues(cues).encode().into());
         }
-        if let Some(team) = viewer.team.and_then(|team| scene.teams.get(team))
+        if scene.calls_roll
+            && let Some(team) = viewer.team.and_then(|team| scene.teams.get(team))
             && let Some((places, datagram)) = &team.roll_call
             && places.iter().any(|place| place.distance(feet) > scene.sight)
         {
@@ -112,7 +115,9 @@ impl<'a> SnapshotEncoder<'a> {
         datagram.clear();
         header.append_for(viewer.version, &mut datagram);
         // With hundreds of kinds of item, a record can be a little longer than version 1's.
-        if datagram.len() + chosen().map(<[u8]>::len).sum::<usize>() > limits::SNAPSHOT_BYTES {
+        let room = limits::SNAPSHOT_BYTES - datagram.len();
+        let may_overflow = (self.actors.len() + self.items.len()) * encoding.longest > room;
+        if may_overflow && chosen().map(<[u8]>::len).sum::<usize>() > room {
             header.complete = false;
             datagram.clear();
             header.append_for(viewer.version, &mut datagram);
@@ -133,15 +138,15 @@ impl<'a> SnapshotEncoder<'a> {
         let ViewerMemory { actor_radius, item_radius, sightings } = viewer.memory;
         let kept = KEPT_FOR_ITEMS.min(scene.items.grid.count());
         let own = player.and_then(|player| scene.index_of_player(player));
-        let choice = Choice { player, own, from, squad: squad(scene, team), room: room - kept };
+        let choice = Choice { player, own, from, team, room: room - kept };
         let all_actors = if scene.giveaways.is_some() {
             let mut survey = sightings.survey(scene.game.blocks(), scene.game.now(), from, lead);
-            let is_shown = |index| is_shown(scene, index, &choice, team, &mut survey);
+            let is_shown = |index| is_shown(scene, index, &choice, &mut survey);
             choose(scene, &scene.actors, &choice, is_shown, actor_radius, actors)
         } else {
             choose(scene, &scene.actors, &choice, |_| true, actor_radius, actors)
         };
-        let choice = Choice { squad: &[], room: room - actors.len(), ..choice };
+        let choice = Choice { team: None, room: room - actors.len(), ..choice };
         choose(scene, &scene.items, &choice, |_| true, item_radius, items) && all_actors
     }
 }
@@ -159,11 +164,11 @@ fn is_shown(
     scene: &Scene,
     index: usize,
     choice: &Choice,
-    team: Option<&Name>,
     survey: &mut Survey<impl Blocks>,
 ) -> bool {
     let entity = &scene.entities[index];
-    let is_friend = entity.team.is_some() && entity.team == team && entity.duel != choice.player;
+    let is_friend =
+        entity.team.is_some() && entity.team == choice.team && entity.duel != choice.player;
     match &scene.giveaways {
         Some(giveaways) if !is_friend && entity.state.look != Look::Projectile => {
             let giveaway = &giveaways[index];
@@ -188,12 +193,8 @@ fn choose(
     }
     let mut is_wanted = |index: usize| Some(index) != choice.own && is_shown(index);
     let radius = search_radius.min(scene.sight);
-    // This is the hottest loop, and nested iterators compile better under `for_each`.
-    layer.grid.within(choice.from, radius).for_each(|(squared, &index)| {
-        if is_wanted(index) {
-            chosen.push(Candidate { rank: squared, index });
-        }
-    });
+    gather(layer, choice.from, radius, chosen);
+    chosen.retain(|near| is_wanted(near.index));
 
     let room = choice.room;
     let fits = chosen.len() <= room;
@@ -215,6 +216,23 @@ fn choose(
     false
 }
 
+/// Adds all of a layer's entities that are within `radius`, ranked by their squared distances.
+///
+/// This is the hottest loop. About half of those that it looks at are too far, which no processor
+/// can foresee. So it writes each one down, and then moves on only past those that are near.
+fn gather(layer: &Layer, from: DVec3, radius: f64, near: &mut Vec<Candidate>) {
+    for run in layer.grid.runs_around(from, radius) {
+        let mut count = near.len();
+        near.resize(count + run.len(), Candidate { rank: 0.0, index: 0 });
+        for &(pos, index) in run {
+            let rank = pos.distance_squared(from);
+            near[count] = Candidate { rank, index };
+            count += usize::from(rank <= radius * radius);
+        }
+        near.truncate(count);
+    }
+}
+
 /// Adds those who matter in a crowd even if they are not the nearest: the squad, those whose
 /// turn it is, and the downed. Each is ranked once, as the first of these that it is.
 fn add_priorities(
@@ -224,7 +242,8 @@ fn add_priorities(
     mut is_wanted: impl FnMut(usize) -> bool,
     chosen: &mut Vec<Candidate>,
 ) {
-    let Choice { from, squad, room, .. } = *choice;
+    let Choice { from, team, room, .. } = *choice;
+    let squad = squad(scene, team);
     let mut in_sight = |&index: &usize| {
         let entity = &scene.entities[index];
         let squared = entity.state.pos.distance_squared(from);

@@ -105,7 +105,7 @@ impl TerrainStream {
         self.lane.frames()
     }
 
-    pub fn take_unsent(&mut self) -> Option<Bytes> {
+    pub fn take_unsent(&mut self) -> impl Iterator<Item = Bytes> + use<> {
         self.lane.take_unsent()
     }
 

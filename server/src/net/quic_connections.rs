@@ -7,8 +7,7 @@ use super::outcome;
 use crate::ConnId;
 use crate::metrics::Metrics;
 use secondwind_protocol::quic::{Alarm, Connection, ConnectionKey, Endpoint, Wake};
-use secondwind_protocol::{Farewell, Goodbye, Name, Packet};
-use std::collections::BTreeMap;
+use secondwind_protocol::{Farewell, Goodbye, IdMap, Name, Packet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -23,7 +22,7 @@ const LONGEST_READ: Duration = Duration::from_millis(1);
 pub(super) struct QuicConnections {
     endpoint: Endpoint,
     handshakes: Handshakes,
-    open: BTreeMap<ConnId, QuicConnection>,
+    open: IdMap<ConnId, QuicConnection>,
     metrics: Arc<Metrics>,
 }
 
@@ -40,7 +39,7 @@ impl QuicConnections {
         Self {
             endpoint,
             handshakes: Handshakes::new(metrics.clone()),
-            open: BTreeMap::new(),
+            open: IdMap::default(),
             metrics,
         }
     }
@@ -83,7 +82,7 @@ impl QuicConnections {
             self.open.insert(host.connect_from(from.ip()), connection);
         }
         let mut ended = Vec::new();
-        for (&id, connection) in &mut self.open {
+        for (id, connection) in self.open.iter_mut() {
             host.set_round_trip(id, self.endpoint.connection(&connection.key).round_trip());
             self.endpoint.receive(&connection.key, |packet| {
                 if let Packet::Close(goodbye) = &packet {
@@ -106,7 +105,7 @@ impl QuicConnections {
         for (id, packet) in packets {
             if let Packet::Close(goodbye) = packet {
                 self.end(id, goodbye, admission);
-            } else if let Some(connection) = self.open.get(&id) {
+            } else if let Some(connection) = self.open.get(id) {
                 self.endpoint.send(&connection.key, packet);
             }
         }
@@ -115,7 +114,7 @@ impl QuicConnections {
 
     /// Reports a connection's end, tells the client unless it knows, and frees its place.
     fn end(&mut self, id: ConnId, goodbye: Goodbye, admission: &mut Admission) {
-        let Some(mut connection) = self.open.remove(&id) else { return };
+        let Some(mut connection) = self.open.remove(id) else { return };
         let quic = self.endpoint.connection(&connection.key);
         connection.count_traffic(quic, &self.metrics);
         let player = connection.player.as_ref();
@@ -127,7 +126,7 @@ impl QuicConnections {
 
     /// Brings the traffic metrics up to date.
     pub fn count_traffic(&mut self) {
-        for connection in self.open.values_mut() {
+        for (_, connection) in self.open.iter_mut() {
             connection.count_traffic(self.endpoint.connection(&connection.key), &self.metrics);
         }
     }

@@ -20,6 +20,9 @@ const TWO_BYTES: u8 = 251;
 const FOUR_BYTES: u8 = 252;
 const EIGHT_BYTES: u8 = 253;
 
+/// A message is begun with this much room, which is enough for most.
+pub(crate) const USUAL_BYTES: usize = 128;
+
 /// How the fields of a struct or a variant are laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Layout {
@@ -79,7 +82,8 @@ pub fn frame<T: Serialize>(message: &T) -> Vec<u8> {
 
 /// All that `write` adds, as one frame.
 pub(crate) fn framed(write: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
-    let mut bytes = vec![0; 4];
+    let mut bytes = Vec::with_capacity(USUAL_BYTES);
+    bytes.extend([0; 4]);
     write(&mut bytes);
     let len = bytes.len() as u32 - 4;
     bytes[..4].copy_from_slice(&len.to_le_bytes());

@@ -41,14 +41,14 @@ impl<'a> Writer<'a> {
 
     #[inline]
     fn whole(&mut self, number: u64) -> Result<(), Error> {
-        let (first, width) = match number {
-            ..251 => (number as u8, 0),
-            251..=0xffff => (TWO_BYTES, 2),
-            0x1_0000..=0xffff_ffff => (FOUR_BYTES, 4),
-            _ => (EIGHT_BYTES, 8),
-        };
-        self.out.push(first);
-        self.raw(&number.to_le_bytes()[..width])
+        let [a, b, c, d, e, f, g, h] = number.to_le_bytes();
+        // Each arm copies a fixed number of bytes, which needs no call.
+        match number {
+            ..251 => self.raw(&[a]),
+            251..=0xffff => self.raw(&[TWO_BYTES, a, b]),
+            0x1_0000..=0xffff_ffff => self.raw(&[FOUR_BYTES, a, b, c, d]),
+            _ => self.raw(&[EIGHT_BYTES, a, b, c, d, e, f, g, h]),
+        }
     }
 
     #[inline]

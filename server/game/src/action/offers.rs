@@ -7,6 +7,7 @@ use super::check::{check_player, length};
 use super::facts::Facts;
 use super::talk::SIGHT;
 use super::{choose, revive};
+use crate::config::Item;
 use crate::entity::PlayerId;
 use crate::life::interrupt::{self, Start};
 use crate::life::{Comeback, Player, medical};
@@ -48,6 +49,9 @@ enum Need {
     /// They stand, with less than full health.
     Health,
 }
+
+/// An item that could be used on someone, and its kind.
+type Supply<'a> = (&'a Name, &'a Item);
 
 impl<'a> Offers<'a> {
     pub(crate) fn new(facts: Facts<'a>, refusals: &'a Refusals) -> Self {
@@ -128,12 +132,13 @@ impl<'a> Offers<'a> {
     }
 
     /// Each item that the actor carries and could use on someone, once.
-    fn supplies(&self, actor: &'a Player) -> Vec<&'a Name> {
-        let mut supplies = Vec::new();
+    fn supplies(&self, actor: &'a Player) -> Vec<Supply<'a>> {
+        let mut supplies: Vec<Supply> = Vec::new();
         for item in actor.inventory().items() {
             let kind = self.facts.config.item(item);
-            if (kind.revive.is_some() || kind.treatment.is_some()) && !supplies.contains(&item) {
-                supplies.push(item);
+            let helps = kind.revive.is_some() || kind.treatment.is_some();
+            if helps && !supplies.iter().any(|(known, _)| *known == item) {
+                supplies.push((item, kind));
             }
         }
         supplies
@@ -172,35 +177,43 @@ impl<'a> Offers<'a> {
         &self,
         Patient { player: patient, need }: Patient,
         actor: &Player,
-        supplies: &[&Name],
+        supplies: &[Supply<'a>],
         all: &mut Vec<Offer>,
     ) {
-        let config = self.facts.config;
         let id = patient.id().entity();
         let use_on =
             |item: &Name| Request::Use(item.clone(), (patient.id() != actor.id()).then_some(id));
-        let revives = |item: &&&Name| need == Need::Down && config.item(item).revive.is_some();
+        let revives = |kind: &Item| need == Need::Down && kind.revive.is_some();
+        let treats = |kind: &Item| !revives(kind) && kind.treatment.is_some();
+        let first = all.len();
+        let mut add = |request| all.extend(self.offer(actor, patient, request));
 
-        let mut requests = Vec::from_iter(patient.stone().map(Request::Break));
-        requests.extend(supplies.iter().filter(revives).map(|item| use_on(item)));
+        if let Some(stone) = patient.stone() {
+            add(Request::Break(stone));
+        }
+        supplies.iter().filter(|(_, kind)| revives(kind)).for_each(|(item, _)| add(use_on(item)));
         if matches!(need, Need::Down | Need::Beacon) {
-            requests.push(Request::Revive(id));
+            add(Request::Revive(id));
         }
         let mut remedy = None;
         if need != Need::Beacon && patient.team() == actor.team() {
-            let treats = |item: &&&Name| !revives(item) && config.item(item).treatment.is_some();
-            requests.extend(supplies.iter().filter(treats).map(|item| use_on(item)));
-            remedy = self.remedy(patient, supplies).map(use_on);
-            if let Some(missing) = remedy.clone().filter(|remedy| !requests.contains(remedy)) {
-                requests.push(missing);
+            supplies
+                .iter()
+                .filter(|(_, kind)| treats(kind))
+                .for_each(|(item, _)| add(use_on(item)));
+            remedy = self.remedy(patient, supplies);
+            if let Some(missing) =
+                remedy.filter(|&it| !supplies.iter().any(|(item, _)| *item == it))
+            {
+                add(use_on(missing));
             }
         }
         if need == Need::Down && !patient.state().in_limbo() {
-            requests.extend([Request::Drag(id), Request::Finish(id)]);
+            add(Request::Drag(id));
+            add(Request::Finish(id));
         }
 
-        let first = all.len();
-        all.extend(requests.into_iter().filter_map(|request| self.offer(actor, patient, request)));
+        let remedy = remedy.map(use_on);
         let offers = &mut all[first..];
         let raises = |offer: &Offer| {
             matches!(offer.kind, WorkKind::Revive | WorkKind::Beacon) && offer.is_possible()
@@ -212,14 +225,15 @@ impl<'a> Offers<'a> {
     }
 
     /// The item that triage calls for: one that is carried, or else any that would do.
-    fn remedy<'n>(&'n self, patient: &Player, supplies: &[&'n Name]) -> Option<&'n Name> {
+    fn remedy(&self, patient: &Player, supplies: &[Supply<'a>]) -> Option<&'a Name> {
         let config = self.facts.config;
         if patient.state().down().is_some() && !self.facts.field.scoreboard.revives_work() {
             return None;
         }
         let helps = medical::triage(patient, &config.rules)?;
-        let mut items = supplies.iter().copied().chain(config.items.keys().map(|item| item.get()));
-        items.find(|item| config.item(item).treatment.as_ref().is_some_and(helps))
+        let all = config.items.iter().map(|(item, kind)| (item.get(), kind));
+        let mut items = supplies.iter().copied().chain(all);
+        items.find(|(_, kind)| kind.treatment.as_ref().is_some_and(helps)).map(|(item, _)| item)
     }
 
     /// `None` if the rules never let this actor do that to this patient.

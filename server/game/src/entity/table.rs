@@ -1,7 +1,7 @@
 //! Entities of one kind, by id.
 
 use super::id::TypedId;
-use secondwind_protocol::EntityId;
+use secondwind_protocol::{EntityId, IdMap};
 use std::ops::{Index, IndexMut};
 
 /// Entities in the order of their rising ids.
@@ -9,55 +9,54 @@ use std::ops::{Index, IndexMut};
 /// It also notes what has changed since the last save: anything borrowed mutably has.
 #[derive(Debug)]
 pub(crate) struct Table<I, T> {
-    /// Sorted by id.
-    rows: Vec<Row<I, T>>,
+    rows: IdMap<I, Row<T>>,
     removed: Vec<I>,
 }
 
 #[derive(Debug)]
-struct Row<I, T> {
-    id: I,
+struct Row<T> {
     changed: bool,
-    /// Boxed, so that a search or a removal moves through few bytes.
+    /// Boxed, so that a removal moves through few bytes.
     value: Box<T>,
 }
 
 impl<I, T> Default for Table<I, T> {
     fn default() -> Self {
-        Self { rows: Vec::new(), removed: Vec::new() }
+        Self { rows: IdMap::default(), removed: Vec::new() }
     }
 }
 
 impl<I: TypedId, T> Table<I, T> {
     pub fn insert(&mut self, id: I, value: T) {
-        let at = self.rows.partition_point(|row| row.id < id);
-        self.rows.insert(at, Row { id, changed: true, value: Box::new(value) });
+        self.rows.insert(id, Row { changed: true, value: Box::new(value) });
     }
 
     pub fn remove(&mut self, id: I) -> Option<T> {
-        let row = self.rows.remove(self.position(id)?);
+        let row = self.rows.remove(id)?;
         self.removed.push(id);
         Some(*row.value)
     }
 
     pub fn remove_if(&mut self, unwanted: impl Fn(&T) -> bool) {
-        let gone = self.rows.extract_if(.., |row| unwanted(&row.value));
-        self.removed.extend(gone.map(|row| row.id));
+        self.rows.retain(|id, row| {
+            let goes = unwanted(&row.value);
+            self.removed.extend(goes.then_some(id));
+            !goes
+        });
     }
 
     /// The typed id for a number from outside, if this table has it.
     pub fn find(&self, entity: EntityId) -> Option<I> {
         let id = I::unchecked(entity);
-        self.position(id).map(|_| id)
+        self.rows.get(id).map(|_| id)
     }
 
     pub fn get(&self, id: I) -> Option<&T> {
-        Some(&self.rows[self.position(id)?].value)
+        Some(&self.rows.get(id)?.value)
     }
 
     pub fn get_mut(&mut self, id: I) -> Option<&mut T> {
-        let at = self.position(id)?;
-        let row = &mut self.rows[at];
+        let row = self.rows.get_mut(id)?;
         row.changed = true;
         Some(&mut row.value)
     }
@@ -68,25 +67,21 @@ impl<I: TypedId, T> Table<I, T> {
 
     /// Everything, lowest id first.
     pub fn iter(&self) -> impl Iterator<Item = &T> {
-        self.rows.iter().map(|row| &*row.value)
+        self.rows.values().map(|row| &*row.value)
     }
 
     /// The ids of those that `wanted` accepts, for a loop that changes the game.
     pub fn ids(&self, wanted: impl Fn(&T) -> bool) -> Vec<I> {
-        self.rows.iter().filter(|row| wanted(&row.value)).map(|row| row.id).collect()
+        self.rows.iter().filter(|(_, row)| wanted(&row.value)).map(|(id, _)| id).collect()
     }
 
     /// What has changed since the last call: `None` for what was removed.
     pub fn take_changes(&mut self) -> impl Iterator<Item = (I, Option<&T>)> {
-        let changed = self.rows.iter_mut().filter(|row| row.changed).map(|row| {
+        let changed = self.rows.iter_mut().filter(|(_, row)| row.changed).map(|(id, row)| {
             row.changed = false;
-            (row.id, Some(&*row.value))
+            (id, Some(&*row.value))
         });
         self.removed.drain(..).map(|id| (id, None)).chain(changed)
-    }
-
-    fn position(&self, id: I) -> Option<usize> {
-        self.rows.binary_search_by_key(&id, |row| row.id).ok()
     }
 }
 

@@ -15,11 +15,11 @@ const PUSH: f64 = 70.0;
 const LOOK_AHEAD: f64 = 0.5;
 
 /// Where the NPCs stood before any of them moved.
-pub(super) struct Crowd(Grid<(NpcId, DVec3), 2>);
+pub(super) struct Crowd(Grid<(NpcId, DVec3)>);
 
 impl Crowd {
     pub fn of<'a>(npcs: impl Iterator<Item = &'a Npc>) -> Self {
-        Self(npcs.map(|npc| (npc.pos(), (npc.id(), npc.pos()))).collect())
+        Self(Grid::with_side(2, npcs.map(|npc| (npc.pos(), (npc.id(), npc.pos())))))
     }
 
     /// `input`, steered away from the NPCs that are too near.

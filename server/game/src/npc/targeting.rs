@@ -47,9 +47,9 @@ pub(super) fn review(
     ctx: &mut Context,
     asker: &mut dyn Asker,
     id: NpcId,
+    kind: &NpcKind,
 ) {
     let npc = &mut npcs.table[id];
-    let kind = npc.kind(ctx.config);
     let looks = (ctx.now.0 + u64::from(npc.id().entity().0)).is_multiple_of(LOOK_EVERY);
     if looks {
         npc.given_up.review(&field.players, &field.terrain, ctx.now);

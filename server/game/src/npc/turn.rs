@@ -30,9 +30,9 @@ pub(crate) fn run<'c>(
     let mut hits = Vec::new();
     let crowd = Crowd::of(npcs.iter());
     for id in npcs.ids(|_| true) {
-        targeting::review(npcs, field, ctx, asker, id);
+        let kind = npcs.table[id].kind(ctx.config);
+        targeting::review(npcs, field, ctx, asker, id, kind);
         let npc = &mut npcs.table[id];
-        let kind = npc.kind(ctx.config);
         let target = watch_target(npc, &field.players);
 
         let pathfinder = &mut npcs.pathfinder;

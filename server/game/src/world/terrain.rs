@@ -39,8 +39,15 @@ struct Loaded {
     /// As clients are sent it, overlays included.
     compressed: Option<Arc<[u8]>>,
     used: bool,
-    /// Most columns have none, which saves looking for one.
-    has_overlays: bool,
+    /// A copy with the overlays set in it, if it has any. Reading a block then needs no search.
+    overlaid: Option<Box<Column>>,
+}
+
+impl Loaded {
+    #[inline]
+    fn as_seen(&self) -> &Column {
+        self.overlaid.as_ref().unwrap_or(&self.column)
+    }
 }
 
 impl Blocks for Terrain {
@@ -49,10 +56,15 @@ impl Blocks for Terrain {
         if !pos.within_border(self.border()) {
             return self.overlay(pos).unwrap_or(Block::Bedrock);
         }
-        self.with_column(pos.column(), |loaded| {
-            let overlay = if loaded.has_overlays { self.overlay(pos) } else { None };
-            overlay.unwrap_or_else(|| loaded.column.get(pos))
-        })
+        self.with_column(pos.column(), |loaded| loaded.as_seen().get(pos))
+    }
+
+    #[inline]
+    fn pillar(&self, feet: BlockPos) -> [Block; 3] {
+        if !feet.within_border(self.border()) {
+            return [-1, 0, 1].map(|rise| self.block(feet.offset(0, rise, 0)));
+        }
+        self.with_column(feet.column(), |loaded| loaded.as_seen().pillar(feet))
     }
 }
 
@@ -110,6 +122,7 @@ impl Terrain {
             let part = zone.overlap(at.zone());
             let sections = self.with_column(at, |loaded| {
                 part.cells().for_each(|cell| loaded.column.set(cell, block));
+                loaded.overlaid = self.overlaid(at, &loaded.column);
                 let indices = part.min.y as usize / 16..=part.max.y as usize / 16;
                 indices
                     .map(|index| (index, loaded.column.sections[index].clone()))
@@ -156,11 +169,24 @@ impl Terrain {
     }
 
     fn note_overlay_change(&mut self, cell: BlockPos) {
-        let at = cell.column();
-        if let Some(loaded) = self.loaded.get_mut().get_mut(at) {
-            loaded.has_overlays = self.overlays.contains_key(&at);
+        let (at, overlay) = (cell.column(), self.overlay(cell));
+        if let Some(Loaded { column, overlaid, .. }) = self.loaded.get_mut().get_mut(at) {
+            if self.overlays.contains_key(&at) {
+                let block = overlay.unwrap_or(column.get(cell));
+                overlaid.get_or_insert_with(|| column.clone()).set(cell, block);
+            } else {
+                *overlaid = None;
+            }
         }
         self.note_change(cell);
+    }
+
+    /// A copy of a column's ground with its overlays set in it, if it has any.
+    fn overlaid(&self, at: ColumnPos, ground: &Column) -> Option<Box<Column>> {
+        let overlays = self.overlays.get(&at)?;
+        let mut column = Box::new(ground.clone());
+        overlays.iter().for_each(|(&cell, &block)| column.set(cell, block));
+        Some(column)
     }
 
     /// Undoes every edit.
@@ -183,13 +209,10 @@ impl Terrain {
     /// The column as clients are sent it. Everyone who asks shares the bytes.
     pub fn compressed(&self, at: ColumnPos) -> Arc<[u8]> {
         self.with_column(at, |loaded| {
-            let compress = || {
-                let mut column = loaded.column.clone();
-                let here = self.overlays.get(&at).into_iter().flatten();
-                here.for_each(|(&cell, &block)| column.set(cell, block));
-                column.compress_for(Version::LATEST).into()
-            };
-            loaded.compressed.get_or_insert_with(compress).clone()
+            let known = loaded.compressed.take();
+            let bytes =
+                known.unwrap_or_else(|| loaded.as_seen().compress_for(Version::LATEST).into());
+            loaded.compressed.insert(bytes).clone()
         })
     }
 
@@ -252,8 +275,8 @@ impl Terrain {
         for (&(_, index), section) in self.edited_in(at) {
             column.sections[index] = section.clone();
         }
-        let has_overlays = self.overlays.contains_key(&at);
-        into.insert(at, Loaded { column, compressed: None, used: true, has_overlays });
+        let overlaid = self.overlaid(at, &column);
+        into.insert(at, Loaded { column, compressed: None, used: true, overlaid });
         into.get_mut(at).expect("it has just been inserted")
     }
 }
