@@ -5,6 +5,7 @@ use crate::config::WorldConfig;
 use crate::entity::PlayerId;
 use crate::scoreboard::Scoreboard;
 use secondwind_protocol::Name;
+use std::collections::BTreeMap;
 
 /// The team for a player, unless all of the world's are full or wiped.
 ///
@@ -15,10 +16,11 @@ pub(super) fn team_for(
     config: &WorldConfig,
     id: PlayerId,
 ) -> Option<Name> {
-    let size = |team: &Name| {
-        let members = players.present().filter(|player| player.team() == team);
-        members.filter(|player| player.state().holds_place()).count()
-    };
+    let mut sizes = BTreeMap::<&Name, usize>::new();
+    for member in players.present().filter(|player| player.state().holds_place()) {
+        *sizes.entry(member.team()).or_default() += 1;
+    }
+    let size = |team| sizes.get(team).copied().unwrap_or(0);
     let listed = config.teams.iter().map(|team| team.name.get());
     let mut teams: Vec<(&Name, usize)> = listed.map(|team| (team, size(team))).collect();
     teams.retain(|(team, _)| !scoreboard.is_wiped(team));
