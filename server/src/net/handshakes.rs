@@ -22,6 +22,9 @@ const TURN_TIME: Duration = Duration::from_secs(5);
 /// How long one waits for a busy server to have time for it. A rush of newcomers would otherwise
 /// take all the spare time, and overload a server that has room for them all.
 const DELAY_WHEN_BUSY: Duration = Duration::from_secs(3);
+/// How often a busy server hands newcomers to the host. Every player is told of them on each tick
+/// that has any, so a steady trickle costs far more than the same number at once.
+const ARRIVE_EVERY_WHEN_BUSY: Duration = Duration::from_millis(500);
 /// The longest that one takes in all. A client that has gone silent is dropped sooner.
 const HANDSHAKE_TIME: Duration = Duration::from_secs(30);
 const HELLO_TIME: Duration = Duration::from_secs(HELLO_SECONDS as u64);
@@ -59,18 +62,25 @@ enum Stage {
 pub(super) struct Handshakes {
     waiting: VecDeque<Waiting>,
     begun: Vec<Begun>,
-    /// The least that a client waits for its turn.
-    delay: Duration,
+    is_busy: bool,
+    /// When a busy server next hands newcomers to the host.
+    next_arrivals: Instant,
     metrics: Arc<Metrics>,
 }
 
 impl Handshakes {
     pub fn new(metrics: Arc<Metrics>) -> Self {
-        Self { waiting: VecDeque::new(), begun: Vec::new(), delay: Duration::ZERO, metrics }
+        Self {
+            waiting: VecDeque::new(),
+            begun: Vec::new(),
+            is_busy: false,
+            next_arrivals: Instant::now(),
+            metrics,
+        }
     }
 
     pub fn set_busy(&mut self, is_busy: bool) {
-        self.delay = if is_busy { DELAY_WHEN_BUSY } else { Duration::ZERO };
+        self.is_busy = is_busy;
     }
 
     /// Puts a new client in the queue, or refuses it.
@@ -99,11 +109,12 @@ impl Handshakes {
         if self.waiting.is_empty() {
             return;
         }
+        let delay = if self.is_busy { DELAY_WHEN_BUSY } else { Duration::ZERO };
         let mut turns = self.begun.iter().filter(|begun| begun.has_turn(endpoint, now)).count();
         while turns < HANDSHAKES
             && now.elapsed() < LONGEST_WORK
             && let Some(Waiting { client, slot, .. }) =
-                self.waiting.pop_front_if(|next| now - next.since >= self.delay)
+                self.waiting.pop_front_if(|next| now - next.since >= delay)
         {
             let from = client.remote_address();
             match endpoint.accept(client) {
@@ -128,6 +139,10 @@ impl Handshakes {
         admission: &mut Admission,
     ) -> Vec<Arrival> {
         let now = Instant::now();
+        if self.is_busy && now < self.next_arrivals {
+            return Vec::new();
+        }
+        self.next_arrivals = now + ARRIVE_EVERY_WHEN_BUSY;
         let mut arrivals = Vec::new();
         for mut begun in std::mem::take(&mut self.begun) {
             let connection = endpoint.connection(&begun.arrival.key);
@@ -202,41 +217,45 @@ impl Begun {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Save;
     use crate::net::ConnectionLimits;
-    use crate::net::certificate::Credentials;
-    use crate::store::Identity;
-    use crate::store::folder::Folder;
-    use quinn_proto::crypto::rustls::QuicClientConfig;
-    use secondwind_protocol::quic::ALPN;
+    use quinn_proto::crypto::rustls::{QuicClientConfig, QuicServerConfig};
+    use rustls::pki_types::PrivateKeyDer;
 
-    /// A server's endpoint, and a client's that has begun to connect to it `count` times.
+    /// A server's endpoint, and a client's that has begun to connect and speak `count` times.
     fn dialled(count: usize) -> (Endpoint, Endpoint) {
-        let data = tempfile::tempdir().unwrap();
-        let folder = Folder::lock(data.path()).unwrap();
-        let credentials =
-            Credentials::choose(None, &folder, Identity::default(), &Save::default()).unwrap();
-        let loopback = "127.0.0.1:0".parse().unwrap();
-        let server = Endpoint::server(loopback, Arc::new(credentials.tls)).unwrap();
-        let mut client = Endpoint::client(loopback).unwrap();
+        let made = rcgen::generate_simple_self_signed(["secondwind".to_owned()]).unwrap();
+        let certificate = made.cert.der();
         #[allow(deprecated, reason = "it is the provider that the server uses")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let mut tls = rustls::ClientConfig::builder_with_provider(provider)
+        let key = PrivateKeyDer::Pkcs8(made.signing_key.serialize_der().into());
+        let tls = rustls::ServerConfig::builder_with_provider(provider.clone())
             .with_safe_default_protocol_versions()
             .unwrap()
-            .with_root_certificates(rustls::RootCertStore::empty())
+            .with_no_client_auth()
+            .with_single_cert(vec![certificate.clone()], key)
+            .unwrap();
+        let loopback = "127.0.0.1:0".parse().unwrap();
+        let tls = Arc::new(QuicServerConfig::try_from(tls).unwrap());
+        let server = Endpoint::server(loopback, tls).unwrap();
+
+        let mut roots = rustls::RootCertStore::empty();
+        roots.add(certificate.clone()).unwrap();
+        let tls = rustls::ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_root_certificates(roots)
             .with_no_client_auth();
-        tls.alpn_protocols = vec![ALPN.to_vec()];
         let tls = Arc::new(QuicClientConfig::try_from(tls).unwrap());
+        let mut client = Endpoint::client(loopback).unwrap();
         for _ in 0..count {
-            let _key = client.connect(server.local_addr().unwrap(), tls.clone()).unwrap();
+            let key = client.connect(server.local_addr().unwrap(), tls.clone()).unwrap();
+            client.send(&key, Packet::Control("hello".into()));
         }
         (server, client)
     }
 
     #[test]
     fn a_busy_server_makes_clients_wait_but_not_for_ever() {
-        let (mut server, mut client) = dialled(3);
         let limits = ConnectionLimits { total: 3, per_address: 3, handshakes_per_address: 3 };
         let mut admission = Admission::new(limits, Instant::now());
         let mut handshakes = Handshakes::new(Arc::new(Metrics::new()));
@@ -264,5 +283,33 @@ mod tests {
         assert_eq!(begun_after(true, Duration::ZERO), 0);
         assert_eq!(begun_after(true, DELAY_WHEN_BUSY), 1);
         assert_eq!(begun_after(false, Duration::ZERO), 3);
+    }
+
+    #[test]
+    fn a_busy_server_hands_newcomers_over_together() {
+        let (mut server, mut client) = dialled(3);
+        let limits = ConnectionLimits { total: 3, per_address: 3, handshakes_per_address: 3 };
+        let mut admission = Admission::new(limits, Instant::now());
+        let mut handshakes = Handshakes::new(Arc::new(Metrics::new()));
+        let deadline = Instant::now() + HANDSHAKE_TIME;
+        let has_spoken =
+            |server: &Endpoint, it: &Begun| server.connection(&it.arrival.key).has_lanes();
+        while handshakes.begun.iter().filter(|it| has_spoken(&server, it)).count() < 3 {
+            assert!(Instant::now() < deadline, "the clients never spoke");
+            client.read(LONGEST_WORK);
+            client.flush();
+            for incoming in server.read(LONGEST_WORK) {
+                handshakes.enqueue(incoming, &mut server, &mut admission);
+            }
+            handshakes.give_turns(&mut server, &mut admission);
+            server.flush();
+        }
+        handshakes.set_busy(true);
+        handshakes.next_arrivals = deadline;
+        assert_eq!(handshakes.take_arrivals(&mut server, &mut admission).len(), 0);
+        let due = Instant::now();
+        handshakes.next_arrivals = due;
+        assert_eq!(handshakes.take_arrivals(&mut server, &mut admission).len(), 3);
+        assert!(handshakes.next_arrivals >= due + ARRIVE_EVERY_WHEN_BUSY);
     }
 }
