@@ -7,8 +7,8 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 /// The largest datagram that a peer is told it may send.
 const DATAGRAM_BYTES: usize = 1472;
-/// The system stamps arrivals with the date and time, which can be set. A longer wait than this is
-/// not believed.
+/// The system stamps arrivals with the date and time, which can be set. A longer wait than this
+/// counts as this long.
 const LONGEST_WAIT: Duration = Duration::from_millis(250);
 
 /// Room for the datagrams of one system call. Only the pages that are written to take memory.

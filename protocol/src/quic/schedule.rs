@@ -3,7 +3,7 @@
 //! With few connections, every packet is read and answered at once. In a crowd that would cost a
 //! wake-up for each packet, and a packet for each acknowledgement. So a crowded endpoint lets
 //! packets gather, and leaves a connection alone until its owner sends on it, which a game does
-//! every tick. The acknowledgement then rides on that, and a player costs one packet each way.
+//! every tick. The acknowledgement then rides on that, and a player is sent one packet a tick.
 
 use crate::wire::TICK;
 use std::time::{Duration, Instant};
@@ -19,6 +19,8 @@ const SEND_AGAIN: Duration = Duration::from_millis(1);
 /// How much of a socket's buffer is allowed for each waiting datagram. A network card gives even
 /// the smallest about this much.
 const BUFFER_BYTES_EACH: usize = 2048;
+/// The most that a client usually sends in a tick: an input, and an acknowledgement of its own.
+const USUAL_DATAGRAMS: usize = 2;
 
 /// When an endpoint next needs to be read and flushed.
 #[derive(Clone, Copy, Debug)]
@@ -93,10 +95,12 @@ impl Schedule {
     }
 
     pub fn note_read(&mut self, now: Instant, datagrams: usize, has_unread: bool) {
+        let gathered_for = (now - self.last_read).max(READ_SOON);
         self.last_read = now;
         self.has_unread = has_unread;
-        // More are coming than one a tick from each connection, as in a flood.
-        if datagrams > self.room {
+        // A flood is judged by its rate, because reads that it has hurried each find only a little.
+        let each_tick = datagrams as f64 * TICK.div_duration_f64(gathered_for);
+        if each_tick > self.room.max(USUAL_DATAGRAMS * self.connections) as f64 {
             self.hurry(now);
         }
     }
@@ -196,10 +200,18 @@ mod tests {
     }
 
     #[test]
-    fn a_flood_hurries_the_reads() {
-        let now = Instant::now();
+    fn a_flood_hurries_the_reads_for_as_long_as_it_lasts() {
+        let mut now = Instant::now();
         let mut schedule = after_a_tick(1000, 2000, now);
-        schedule.note_read(now, 2001, false);
-        assert_eq!(wait(&schedule, now), Some(READ_SOON));
+        now += TICK;
+        schedule.note_read(now, 3000, false);
+        for _ in 0..30 {
+            assert_eq!(wait(&schedule, now), Some(READ_SOON));
+            now += READ_SOON;
+            schedule.note_read(now, 300, false);
+        }
+        now += TICK;
+        schedule.note_read(now, 1600, false);
+        assert_eq!(wait(&schedule, now), Some(PATIENCE));
     }
 }

@@ -256,6 +256,7 @@ mod tests {
 
     #[test]
     fn a_busy_server_makes_clients_wait_but_not_for_ever() {
+        let (mut server, mut client) = dialled(3);
         let limits = ConnectionLimits { total: 3, per_address: 3, handshakes_per_address: 3 };
         let mut admission = Admission::new(limits, Instant::now());
         let mut handshakes = Handshakes::new(Arc::new(Metrics::new()));
