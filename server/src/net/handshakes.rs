@@ -254,32 +254,70 @@ mod tests {
         (server, client)
     }
 
+    /// A server at which three clients wait for their turn.
+    struct Rush {
+        server: Endpoint,
+        client: Endpoint,
+        admission: Admission,
+        handshakes: Handshakes,
+        deadline: Instant,
+    }
+
+    impl Rush {
+        fn of_three() -> Self {
+            let (server, client) = dialled(3);
+            let limits = ConnectionLimits { total: 3, per_address: 3, handshakes_per_address: 3 };
+            let mut rush = Self {
+                server,
+                client,
+                admission: Admission::new(limits, Instant::now()),
+                handshakes: Handshakes::new(Arc::new(Metrics::new())),
+                deadline: Instant::now() + HANDSHAKE_TIME,
+            };
+            while rush.handshakes.waiting.len() < 3 {
+                assert!(Instant::now() < rush.deadline, "the clients never arrived");
+                rush.trade_packets();
+            }
+            rush
+        }
+
+        fn trade_packets(&mut self) {
+            self.client.read(LONGEST_WORK);
+            self.client.flush();
+            for incoming in self.server.read(LONGEST_WORK) {
+                self.handshakes.enqueue(incoming, &mut self.server, &mut self.admission);
+            }
+            self.server.flush();
+        }
+
+        fn give_turns(&mut self) {
+            self.handshakes.give_turns(&mut self.server, &mut self.admission);
+        }
+
+        fn have_spoken(&self) -> usize {
+            let begun = self.handshakes.begun.iter();
+            begun.filter(|it| self.server.connection(&it.arrival.key).has_lanes()).count()
+        }
+
+        fn take_arrivals(&mut self) -> Vec<Arrival> {
+            self.handshakes.take_arrivals(&mut self.server, &mut self.admission)
+        }
+    }
+
     #[test]
     fn a_busy_server_makes_clients_wait_but_not_for_ever() {
-        let (mut server, mut client) = dialled(3);
-        let limits = ConnectionLimits { total: 3, per_address: 3, handshakes_per_address: 3 };
-        let mut admission = Admission::new(limits, Instant::now());
-        let mut handshakes = Handshakes::new(Arc::new(Metrics::new()));
-        let deadline = Instant::now() + HANDSHAKE_TIME;
-        while handshakes.waiting.len() < 3 {
-            assert!(Instant::now() < deadline, "the clients never arrived");
-            client.read(LONGEST_WORK);
-            client.flush();
-            for incoming in server.read(LONGEST_WORK) {
-                handshakes.enqueue(incoming, &mut server, &mut admission);
-            }
-        }
+        let mut rush = Rush::of_three();
         let mut begun_after = |is_busy, first_has_waited| {
-            handshakes.set_busy(is_busy);
-            for waiting in &mut handshakes.waiting {
+            rush.handshakes.set_busy(is_busy);
+            for waiting in &mut rush.handshakes.waiting {
                 waiting.since = Instant::now();
             }
-            handshakes.waiting[0].since -= first_has_waited;
+            rush.handshakes.waiting[0].since -= first_has_waited;
             // One call may run out of time.
             for _ in 0..10 {
-                handshakes.give_turns(&mut server, &mut admission);
+                rush.give_turns();
             }
-            handshakes.begun.len()
+            rush.handshakes.begun.len()
         };
         assert_eq!(begun_after(true, Duration::ZERO), 0);
         assert_eq!(begun_after(true, DELAY_WHEN_BUSY), 1);
@@ -288,29 +326,18 @@ mod tests {
 
     #[test]
     fn a_busy_server_hands_newcomers_over_together() {
-        let (mut server, mut client) = dialled(3);
-        let limits = ConnectionLimits { total: 3, per_address: 3, handshakes_per_address: 3 };
-        let mut admission = Admission::new(limits, Instant::now());
-        let mut handshakes = Handshakes::new(Arc::new(Metrics::new()));
-        let deadline = Instant::now() + HANDSHAKE_TIME;
-        let has_spoken =
-            |server: &Endpoint, it: &Begun| server.connection(&it.arrival.key).has_lanes();
-        while handshakes.begun.iter().filter(|it| has_spoken(&server, it)).count() < 3 {
-            assert!(Instant::now() < deadline, "the clients never spoke");
-            client.read(LONGEST_WORK);
-            client.flush();
-            for incoming in server.read(LONGEST_WORK) {
-                handshakes.enqueue(incoming, &mut server, &mut admission);
-            }
-            handshakes.give_turns(&mut server, &mut admission);
-            server.flush();
+        let mut rush = Rush::of_three();
+        while rush.have_spoken() < 3 {
+            assert!(Instant::now() < rush.deadline, "the clients never spoke");
+            rush.give_turns();
+            rush.trade_packets();
         }
-        handshakes.set_busy(true);
-        handshakes.next_arrivals = deadline;
-        assert_eq!(handshakes.take_arrivals(&mut server, &mut admission).len(), 0);
+        rush.handshakes.set_busy(true);
+        rush.handshakes.next_arrivals = rush.deadline;
+        assert_eq!(rush.take_arrivals().len(), 0);
         let due = Instant::now();
-        handshakes.next_arrivals = due;
-        assert_eq!(handshakes.take_arrivals(&mut server, &mut admission).len(), 3);
-        assert!(handshakes.next_arrivals >= due + ARRIVE_EVERY_WHEN_BUSY);
+        rush.handshakes.next_arrivals = due;
+        assert_eq!(rush.take_arrivals().len(), 3);
+        assert!(rush.handshakes.next_arrivals >= due + ARRIVE_EVERY_WHEN_BUSY);
     }
 }
