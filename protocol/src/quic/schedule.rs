@@ -204,11 +204,11 @@ mod tests {
         let mut now = Instant::now();
         let mut schedule = after_a_tick(1000, 2000, now);
         now += TICK;
-        schedule.note_read(now, 3000, false);
+        schedule.note_read(now, 2001, false);
         for _ in 0..30 {
             assert_eq!(wait(&schedule, now), Some(READ_SOON));
             now += READ_SOON;
-            schedule.note_read(now, 300, false);
+            schedule.note_read(now, 201, false);
         }
         now += TICK;
         schedule.note_read(now, 1600, false);
