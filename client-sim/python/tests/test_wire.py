@@ -18,7 +18,7 @@ from secondwind.movement import Aim, Body, Gait, Input, step
 
 ROOT = Path(__file__).parents[3]
 GOLDEN = json.loads((ROOT / "protocol/tests/golden.json").read_text("utf-8"))
-PAGE = (ROOT / "docs/protocol.md").read_text("utf-8")
+PAGE = (ROOT / "docs/program/protocol.md").read_text("utf-8")
 RENAMED = {"Request": requests.Request, "Event": events.Event, "Ping": requests.Mark}
 BRIEFING = {"border": 9, "items": dict.fromkeys("fedcba"), "npcs": dict.fromkeys("zyx")}
 

@@ -55,7 +55,7 @@ fn the_manual_lists_every_key_with_its_default() {
             table += &format!("| `{key}` | `{default}` | {meaning} |\n");
         }
     }
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/modes.md");
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/design/modes.md");
     let page = std::fs::read_to_string(&file).unwrap();
     let (prose, listed) =
         page.split_once("<!-- The rest is generated from worlds/defaults.toml. -->\n").unwrap();
@@ -64,7 +64,7 @@ fn the_manual_lists_every_key_with_its_default() {
     } else {
         assert!(
             listed == table,
-            "docs/modes.md is out of date: run this test with SECONDWIND_BLESS=1"
+            "docs/design/modes.md is out of date: run this test with SECONDWIND_BLESS=1"
         );
     }
 

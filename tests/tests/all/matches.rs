@@ -1,6 +1,6 @@
 //! Bots play the built-in worlds to their ends, in virtual time.
 //!
-//! The full counts of seeds are ignored by default. They print the figures in docs/results.md:
+//! The full counts of seeds are ignored by default. They print the figures in docs/internals/results.md:
 //! `cargo test -p secondwind-tests matches -- --ignored --nocapture`.
 
 use secondwind_sim::Behaviour;

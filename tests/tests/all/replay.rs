@@ -50,7 +50,7 @@ fn a_live_game_of_twenty_bots_replays_to_the_same_hash() {
     assert!(events.contains(r#""event":"downed""#));
 }
 
-/// If this fails, the rules have changed: see "Changing the rules" in docs/replay.md.
+/// If this fails, the rules have changed: see "Changing the rules" in docs/program/replay.md.
 #[test]
 fn the_committed_recording_replays() {
     if std::env::var_os("SECONDWIND_BLESS").is_some() {

@@ -26,7 +26,7 @@ pub struct Args {
     json: bool,
 }
 
-/// Each has a number for each link. docs/netcode.md says how they are measured.
+/// Each has a number for each link. docs/program/netcode.md says how they are measured.
 #[derive(Default, Serialize)]
 struct Figures {
     hit_percent: Map<String, Value>,

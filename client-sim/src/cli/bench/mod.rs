@@ -81,7 +81,7 @@ pub struct Args {
     json: bool,
 }
 
-/// docs/performance.md says how each figure is measured.
+/// docs/internals/performance.md says how each figure is measured.
 #[derive(Serialize)]
 struct Figures {
     joined: u32,

@@ -1,4 +1,4 @@
-//! Turns values into bytes and back. `docs/protocol.md` has the format.
+//! Turns values into bytes and back. `docs/program/protocol.md` has the format.
 //!
 //! The functions here use the flat layout, in which a value is only its fields in order. All of
 //! version 1 is flat. [`Version`](crate::Version) picks the layout that a connection speaks.
