@@ -1,6 +1,6 @@
 //! A save's files being deleted, replaced, damaged and locked, with the server up and down.
 
-use crate::durability::{folder_with, sample, save_in, stop};
+use crate::storage::durability::{folder_with, sample, save_in, stop};
 use rusqlite::Connection;
 use rustix::process::Signal;
 use secondwind::Store;

@@ -1,6 +1,6 @@
 //! The self-signed certificate: backups bring it back, and no key is ever overwritten.
 
-use crate::durability::{folder_with, sample, save_in, stop};
+use crate::storage::durability::{folder_with, sample, save_in, stop};
 use secondwind_tests::{Player, Serve, finish};
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;

@@ -353,7 +353,7 @@ fn a_report_shows_the_lobby_the_ring_and_the_time_limit() {
 
 #[test]
 fn every_event_has_a_sentence() {
-    let sentences = include_str!("../../../web/dashboard/sentences.js");
+    let sentences = include_str!("../../../../web/dashboard/sentences.js");
     for (event, _) in Event::schema() {
         assert!(sentences.contains(&format!("\n  {event}: [")), "sentences.js lacks `{event}`");
     }

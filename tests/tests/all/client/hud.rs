@@ -1,6 +1,6 @@
 //! A client is told all that it needs to draw a HUD.
 
-use crate::bots::{flat, run};
+use crate::client::bots::{flat, run};
 use secondwind_sim::hud::{Banner, Hud};
 use secondwind_sim::protocol::{BlockPos, DVec3, Event, PingKind, Request, RoundStatus, WorkKind};
 use secondwind_sim::testbed::Sim;

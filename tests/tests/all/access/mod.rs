@@ -1,0 +1,6 @@
+//! Who gets in: accounts, logins, tickets and certificates.
+
+mod accounts;
+mod certificates;
+mod logins;
+mod tickets;

@@ -1,0 +1,9 @@
+//! The game's rules, as scenarios, seeded properties and whole matches.
+
+mod casualty;
+mod fair_play;
+mod fairness;
+mod keys;
+mod matches;
+mod rounds;
+mod scenarios;

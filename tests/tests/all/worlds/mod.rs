@@ -1,0 +1,5 @@
+//! World files, maps and their checks.
+
+mod maps;
+mod tuning;
+mod world_files;
