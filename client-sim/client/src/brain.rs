@@ -1,12 +1,14 @@
 //! The seam for a bot behaviour of one's own.
 
-use crate::{Action, View};
+use crate::action::Action;
+use crate::view::View;
 use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
-/// Chooses what a [`Client`](crate::Client) does, in real time or in the test bed alike.
+/// Chooses what a client does, in real time or in the test bed alike.
 ///
 /// ```
+/// # mod secondwind_sim { pub use {secondwind_client::*, secondwind_protocol as protocol}; }
 /// use secondwind_sim::protocol::LifeState;
 /// use secondwind_sim::{Action, Behaviour, Brain, View};
 ///

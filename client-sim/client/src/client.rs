@@ -1,9 +1,11 @@
 //! One player's end of a connection, with no socket and no clock.
 
+use crate::action::{Action, ActionError, ActionId};
+use crate::brain::Brain;
 use crate::briefing::Briefing;
-use crate::requests::Requests;
-use crate::task::Task;
-use crate::{Action, ActionError, ActionId, Brain, Identity, View};
+use crate::identity::Identity;
+use crate::task::{Autopilot, Requests, Task};
+use crate::view::View;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use secondwind_protocol::codec::{DecodeError, Frames};
@@ -24,8 +26,10 @@ const INBOX: usize = 1024;
 /// A client as a pure state machine. Once a tick, its owner hands it what has arrived with
 /// [`receive`](Self::receive), lets it [`tick`](Self::tick), and sends what
 /// [`transmit`](Self::transmit) returns. The same seed and packets give the same bytes.
+///
+/// `A` plays the behaviours.
 #[derive(Debug)]
-pub struct Client {
+pub struct Client<A> {
     view: View,
     state: ConnectionState,
     control: Lane,
@@ -35,7 +39,7 @@ pub struct Client {
     requests: Requests,
     rng: Pcg32,
     actions: u64,
-    task: Option<(ActionId, Task)>,
+    task: Option<(ActionId, Task<A>)>,
     brain: Option<Box<dyn Brain>>,
     /// The action that the brain chose, until another is started.
     chosen: Option<Action>,
@@ -62,7 +66,7 @@ enum ConnectionState {
     Closed(Goodbye),
 }
 
-impl Client {
+impl<A: Autopilot> Client<A> {
     /// A client with its hello queued. `seed` decides whatever its behaviours leave to chance.
     pub fn new(identity: &Identity, seed: u64) -> Self {
         Self {
@@ -281,6 +285,11 @@ impl Client {
     /// Whether a snapshot has shown that the server has every request sent so far.
     pub fn is_heard(&self) -> bool {
         self.latest.as_ref().map_or(0, |latest| latest.requests) >= self.requests.count
+    }
+
+    /// Whether a snapshot has shown that the server has every input made so far.
+    pub fn are_inputs_heard(&self) -> bool {
+        self.view.prediction.is_heard()
     }
 
     /// How many snapshots have arrived in time to be used, and how many were sent up to the latest.

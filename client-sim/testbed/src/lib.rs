@@ -1,10 +1,11 @@
 //! A server and its bots in lockstep, for tests.
 //!
-//! A [`Sim`] drives the real server and real [`Client`](crate::Client)s through the real encoded
+//! A [`Sim`] drives the real server and real [`Client`](secondwind_bots::Client)s through the real encoded
 //! bytes. By default they meet in memory and in virtual time, so a minute of play takes
 //! milliseconds and a seed repeats a run exactly. [`Setup::quic`] puts sockets between them.
 //!
 //! ```
+//! # mod secondwind_sim { pub use {secondwind_protocol as protocol, secondwind_testbed as testbed}; }
 //! use secondwind_sim::protocol::{Event, Ticks};
 //! use secondwind_sim::testbed::{Setup, WorldSource};
 //!

@@ -2,10 +2,10 @@
 
 use super::backend::{Backend, ConnectionId, Faults, SimError, broken};
 use super::{Link, Setup, proxy};
-use crate::Dialer;
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 use secondwind::{Admin, AdminError, Command, Host, Reel, Server, ServerOptions};
+use secondwind_client::Dialer;
 use secondwind_protocol::quic::Wire;
 use secondwind_protocol::{Packet, Stamped, TICK, Tick};
 use serde_json::Value;

@@ -2,10 +2,11 @@
 
 use super::backend::{Backend, ConnectionId, SimError};
 use super::{Link, Setup};
-use crate::{Action, ActionError, ActionId, Client, Identity, View};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use secondwind::{Command, Host, Reel};
+use secondwind_bots::Client;
+use secondwind_client::{Action, ActionError, ActionId, Identity, View};
 use secondwind_protocol::{Event, Farewell, Goodbye, Packet, Stamped, Tick, Ticks};
 use serde_json::Value;
 use std::time::Duration;
@@ -121,7 +122,7 @@ impl Sim {
         // A perfect link has no delay, so over QUIC the tick waits for what is still on its way.
         let instant = self.backend.link() == Link::PERFECT;
         if instant && self.backend.host().is_none() {
-            let heard = |client: &Client| client.is_heard() && client.view().prediction.is_heard();
+            let heard = |client: &Client| client.is_heard() && client.are_inputs_heard();
             self.settle("the bots' moves", |sim| Ok(sim.all(heard)))?;
         }
         self.transmit();

@@ -1,48 +1,39 @@
-//! What to hold and what to wear.
+//! Which of its weapons the bot can use, and which is best.
 
-use super::fight::enemies;
-use super::{Turn, footwork};
-use crate::briefing::Weapon;
-use crate::requests::Intent;
-use crate::track::Seen;
+use super::enemies;
+use secondwind_client::briefing::Weapon;
+use secondwind_client::{Seen, View};
+use secondwind_protocol::LifeState;
 use secondwind_protocol::hud::Stack;
-use secondwind_protocol::{LifeState, Request};
 
 /// The share of a weapon's range that is used, since the target may move.
 const RANGE_SHARE: f64 = 0.85;
 
-pub(super) fn wear_armour(turn: &mut Turn) -> Option<Intent> {
-    let armour =
-        || turn.view.usable().filter_map(|(stack, item)| Some((stack, item.armour.as_ref()?)));
-    let bare = |slot: &str| !armour().any(|(stack, worn)| stack.equipped && worn.slot == slot);
-    let (stack, _) = armour().find(|(_, piece)| bare(&piece.slot))?;
-    Some(Intent::ask(Request::Equip(stack.item.clone())))
-}
-
 /// The weapons that the bot may use now and has ammunition for.
-pub(super) fn usable<'a>(
-    turn: &Turn<'a>,
-) -> impl Iterator<Item = (&'a Stack, &'a Weapon)> + use<'a> {
-    let view = turn.view;
-    let downed = turn.me.state == LifeState::Downed;
+pub fn usable(view: &View) -> impl Iterator<Item = (&Stack, &Weapon)> {
+    let downed = view.me().is_some_and(|me| me.state == LifeState::Downed);
     let carried = view.usable().filter_map(|(stack, item)| Some((stack, item.weapon.as_ref()?)));
     carried.filter(move |(_, weapon)| {
         (weapon.sidearm || !downed) && weapon.ammo.as_ref().is_none_or(|ammo| view.carries(ammo))
     })
 }
 
-/// The deadliest weapon that reaches, or else the one that reaches furthest. A blast is kept for
-/// a group, at a safe distance.
-pub(super) fn best_for<'a>(turn: &Turn<'a>, target: &Seen) -> Option<(&'a Stack, &'a Weapon)> {
-    let distance = turn.pos.distance(target.pos);
-    let fitting = usable(turn).filter(|(_, weapon)| {
+/// The deadliest weapon that reaches `target`, or else the one that reaches furthest. An explosive
+/// is kept for a group at a safe distance. A bot that `is_nimble` can keep its distance, so it takes
+/// a melee weapon only when it has no ranged one.
+pub fn best_for<'a>(
+    view: &'a View,
+    target: &Seen,
+    is_nimble: bool,
+) -> Option<(&'a Stack, &'a Weapon)> {
+    let distance = view.position().distance(target.pos);
+    let fitting = usable(view).filter(|(_, weapon)| {
         let radius = weapon.shot.as_ref().map_or(0.0, |shot| shot.blast_radius);
-        let caught = enemies(turn.view).filter(|seen| seen.pos.distance(target.pos) < radius);
+        let caught = enemies::all(view).filter(|seen| seen.pos.distance(target.pos) < radius);
         radius == 0.0 || (distance > 2.0 * radius && caught.count() > 1)
     });
-    let worth = |weapon: &Weapon| match reach(turn, Some(weapon)) - distance {
-        // A bot that can keep its distance takes a blade only when it has nothing to shoot.
-        _ if weapon.shot.is_none() && footwork::is_nimble(turn) => f64::MIN,
+    let worth = |weapon: &Weapon| match reach(view, Some(weapon)) - distance {
+        _ if weapon.shot.is_none() && is_nimble => f64::MIN,
         0.0.. => weapon.damage / weapon.cooldown_seconds.max(0.05),
         short_by => short_by,
     };
@@ -51,11 +42,13 @@ pub(super) fn best_for<'a>(turn: &Turn<'a>, target: &Seen) -> Option<(&'a Stack,
     })
 }
 
-pub(super) fn reach(turn: &Turn, weapon: Option<&Weapon>) -> f64 {
+/// The distance from which the bot attacks with `weapon`, or with bare hands.
+pub fn reach(view: &View, weapon: Option<&Weapon>) -> f64 {
     let shot = weapon.and_then(|weapon| weapon.shot.as_ref());
-    RANGE_SHARE * shot.map_or(turn.view.briefing().rules.combat.strike_range, |shot| shot.range)
+    RANGE_SHARE * shot.map_or(view.briefing().rules.combat.strike_range, |shot| shot.range)
 }
 
-pub(super) fn longest_reach(turn: &Turn) -> f64 {
-    usable(turn).map(|(_, weapon)| reach(turn, Some(weapon))).fold(0.0, f64::max)
+/// The longest reach of any usable weapon, or 0 if there is none.
+pub fn longest_reach(view: &View) -> f64 {
+    usable(view).map(|(_, weapon)| reach(view, Some(weapon))).fold(0.0, f64::max)
 }

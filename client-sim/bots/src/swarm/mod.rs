@@ -1,7 +1,13 @@
 //! Many bots on one server, and how well it served them.
 
-use crate::tally::Tally;
-use crate::{Action, Behaviour, Bot, ConnectError, Dialer, Fingerprint, Identity, Keyring, Skill};
+mod tally;
+
+pub use tally::{Tally, percentile_ms};
+
+use crate::behaviours::Bot;
+use secondwind_client::{
+    Action, Behaviour, ConnectError, Dialer, Fingerprint, Identity, Keyring, Skill,
+};
 use secondwind_protocol::TICKS_PER_SECOND;
 use std::collections::BTreeMap;
 use std::net::SocketAddr;

@@ -1,9 +1,9 @@
 //! Requests and moves drawn at random, to find what the rules did not foresee.
 
-use super::{Plan, Turn};
-use crate::requests::Intent;
+use crate::turn::{Plan, Turn};
 use rand::RngExt;
 use rand_pcg::Pcg32;
+use secondwind_client::Intent;
 use secondwind_protocol::movement::Input;
 use secondwind_protocol::{
     Block, BlockPos, DVec3, EntityId, Name, Ping, PlayerOption, Request, Ticks,
@@ -12,19 +12,19 @@ use strum::VariantArray;
 
 /// Holds a random input and request for a random time, and now and then slips another request in.
 /// One time in three it leaves the bot to play sensibly, which leads to states worth disturbing.
-pub(super) fn act_at_random(turn: &mut Turn) -> Option<Intent> {
-    if turn.agent.random_intent.as_ref().is_none_or(|plan| plan.until <= turn.now) {
+pub fn act_at_random(turn: &mut Turn) -> Option<Intent> {
+    if turn.memory.random_intent.as_ref().is_none_or(|plan| plan.until <= turn.now) {
         let request = Some(any_request(turn));
-        let rng = &mut turn.agent.rng;
+        let rng = &mut turn.memory.rng;
         let input = rng.random::<bool>().then(|| any_input(rng));
         let choice = rng.random_ratio(2, 3).then_some(Intent { input, request });
         let longest = if rng.random() { 10 } else { 140 };
         let until = turn.now + Ticks(rng.random_range(1..longest));
-        turn.agent.random_intent = Some(Plan { choice, until });
-        return turn.agent.random_intent.as_ref()?.choice.clone();
+        turn.memory.random_intent = Some(Plan { choice, until });
+        return turn.memory.random_intent.as_ref()?.choice.clone();
     }
-    let Intent { input, request } = turn.agent.random_intent.as_ref()?.choice.clone()?;
-    let slip = turn.agent.rng.random_ratio(1, 20).then(|| any_request(turn));
+    let Intent { input, request } = turn.memory.random_intent.as_ref()?.choice.clone()?;
+    let slip = turn.memory.rng.random_ratio(1, 20).then(|| any_request(turn));
     Some(Intent { input, request: slip.or(request.filter(|request| turn.held == Some(request))) })
 }
 
@@ -36,7 +36,7 @@ fn any_input(rng: &mut Pcg32) -> Input {
 
 fn any_request(turn: &mut Turn) -> Request {
     let view = turn.view;
-    let rng = &mut turn.agent.rng;
+    let rng = &mut turn.memory.rng;
     let ids = view.players().map(|card| card.id).chain(view.entities().map(|seen| seen.id));
     let who = pick(rng, ids).unwrap_or(EntityId(u32::MAX));
     let carried = turn.status.inventory.iter().map(|stack| &stack.item);

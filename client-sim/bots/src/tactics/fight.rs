@@ -1,15 +1,14 @@
 //! Choosing an enemy, closing in, and attacking.
 
-use super::{Turn, aid, danger, footwork, pings, weapons};
-use crate::briefing::Weapon;
-use crate::requests::Intent;
-use crate::rescue::{self, Interaction};
-use crate::track::Seen;
-use crate::view::{View, nearest};
+use super::footwork;
+use crate::senses::{danger, enemies, nearest, patients, teammates, weapons};
+use crate::turn::{Errand, Turn};
 use rand::RngExt;
+use secondwind_client::briefing::Weapon;
+use secondwind_client::{Intent, Interaction, Seen, attack_request, rescue};
 use secondwind_protocol::hud::Stack;
-use secondwind_protocol::movement::{self, Input, MIDDLE};
-use secondwind_protocol::{DVec3, EntityId, LifeState, Request, Ticks, WorkKind, sight};
+use secondwind_protocol::movement::{self, Input};
+use secondwind_protocol::{DVec3, LifeState, Request, Ticks, WorkKind, sight};
 
 /// An enemy in sight this near is charged, even with no weapon that reaches it.
 const CHARGE_RANGE: f64 = 12.0;
@@ -19,43 +18,21 @@ const ATTACK_CHANCE: f64 = 0.3;
 /// An enemy that has been out of sight for this long has to be reacted to again.
 const FORGET_AFTER: Ticks = Ticks(20);
 
-/// The request that attacks `target` with whatever is in hand, leading a target that moves.
-pub(crate) fn attack(view: &View, target: EntityId) -> Request {
-    match (view.weapon().and_then(|weapon| weapon.shot.as_ref()), view.entity(target)) {
-        (Some(shot), Some(seen)) => {
-            let flight = view.position().distance(seen.pos) / shot.speed.max(1.0);
-            Request::Shoot(seen.pos + MIDDLE + seen.velocity.with_y(0.0) * flight)
-        }
-        _ => Request::Strike(target),
-    }
-}
-
-/// Hostile NPCs and standing enemy players, whether or not a wall hides them.
-pub(super) fn enemies(view: &View) -> impl Iterator<Item = &Seen> {
-    let hostile = |seen: &Seen| view.npc_kind(seen).is_some_and(|(_, kind)| kind.is_hostile());
-    view.entities().filter(move |seen| hostile(seen) || rival(view, seen) == Some(LifeState::Alive))
-}
-
-/// The state of a player who may be attacked.
-fn rival(view: &View, seen: &Seen) -> Option<LifeState> {
-    let card = view.players.get(seen.id).filter(|_| view.briefing().rules.combat.pvp)?;
-    (card.team != view.me()?.team).then_some(card.state)
-}
-
 /// The enemy to attack, among those in sight and near enough.
 fn target<'a>(turn: &Turn<'a>) -> Option<&'a Seen> {
     *turn
         .target
-        .get_or_init(|| first_in_sight(turn, weapons::longest_reach(turn).max(CHARGE_RANGE)))
+        .get_or_init(|| first_in_sight(turn, weapons::longest_reach(turn.view).max(CHARGE_RANGE)))
 }
 
 /// A marked enemy comes first, and then whichever is nearest to the bot or to a downed teammate.
 fn first_in_sight<'a>(turn: &Turn<'a>, range: f64) -> Option<&'a Seen> {
-    let patient = aid::patient_place(turn).unwrap_or(turn.pos);
+    let patient = patients::nearest_place(turn.view).unwrap_or(turn.pos);
+    let errand = turn.memory.errand(turn.now);
     let urgency = |seen: &Seen| {
-        let is_marked = pings::marked_enemy(turn) == Some(seen.id);
+        let is_marked = matches!(errand, Some(Errand::Attack(marked)) if marked == seen.id);
         // Changing targets costs a reaction, so the present one is kept unless another is much nearer.
-        let is_kept = turn.agent.aiming.is_some_and(|(id, _)| id == seen.id);
+        let is_kept = turn.memory.aiming.is_some_and(|(id, _)| id == seen.id);
         let distance = seen.pos.distance(turn.pos).min(seen.pos.distance(patient));
         distance
             * if is_marked {
@@ -67,26 +44,35 @@ fn first_in_sight<'a>(turn: &Turn<'a>, range: f64) -> Option<&'a Seen> {
             }
     };
     // A line of sight costs far more than a distance, so the most urgent are looked at first.
-    let in_range = enemies(turn.view).filter(|seen| seen.pos.distance(turn.pos) <= range);
+    let in_range = enemies::all(turn.view).filter(|seen| seen.pos.distance(turn.pos) <= range);
     let mut in_range: Vec<_> = in_range.map(|seen| (urgency(seen), seen)).collect();
     in_range.sort_by(|a, b| a.0.total_cmp(&b.0));
     in_range.into_iter().map(|(_, seen)| seen).find(|seen| turn.view.sees(seen.pos))
 }
 
-pub(super) fn duel(turn: &mut Turn) -> Option<Intent> {
+/// Puts on a piece of armour for a slot that is bare.
+pub fn wear_armour(turn: &mut Turn) -> Option<Intent> {
+    let armour =
+        || turn.view.usable().filter_map(|(stack, item)| Some((stack, item.armour.as_ref()?)));
+    let bare = |slot: &str| !armour().any(|(stack, worn)| stack.equipped && worn.slot == slot);
+    let (stack, _) = armour().find(|(_, piece)| bare(&piece.slot))?;
+    Some(Intent::ask(Request::Equip(stack.item.clone())))
+}
+
+pub fn duel(turn: &mut Turn) -> Option<Intent> {
     let opponent = turn.view.entity(turn.me.duel?)?;
     fight(turn, opponent)
 }
 
-pub(super) fn last_stand(turn: &mut Turn) -> Option<Intent> {
+pub fn last_stand(turn: &mut Turn) -> Option<Intent> {
     let allowed = turn.me.state == LifeState::Downed && turn.view.briefing().rules.down.last_stand;
-    let (_, sidearm) = weapons::usable(turn).next().filter(|_| allowed)?;
-    let target = first_in_sight(turn, weapons::reach(turn, Some(sidearm)))?;
+    let (_, sidearm) = weapons::usable(turn.view).next().filter(|_| allowed)?;
+    let target = first_in_sight(turn, weapons::reach(turn.view, Some(sidearm)))?;
     fight(turn, target)
 }
 
 /// Any hit cancels a finisher, so one that is winding up comes before every other enemy.
-pub(super) fn break_finisher(turn: &mut Turn) -> Option<Intent> {
+pub fn break_finisher(turn: &mut Turn) -> Option<Intent> {
     let view = turn.view;
     let work = view.teammates().flat_map(|card| &card.mate).flat_map(|mate| &mate.work);
     let finishers = work.filter(|work| work.kind == WorkKind::Finish);
@@ -95,34 +81,33 @@ pub(super) fn break_finisher(turn: &mut Turn) -> Option<Intent> {
     fight(turn, target)
 }
 
-pub(super) fn engage(turn: &mut Turn) -> Option<Intent> {
+pub fn engage(turn: &mut Turn) -> Option<Intent> {
     let target = target(turn)?;
     fight(turn, target)
 }
 
-pub(super) fn hunt(turn: &mut Turn) -> Option<Intent> {
-    let target = nearest(turn.pos, enemies(turn.view), |seen| seen.pos)?;
+pub fn hunt(turn: &mut Turn) -> Option<Intent> {
+    let target = nearest(turn.pos, enemies::all(turn.view), |seen| seen.pos)?;
     fight(turn, target)
 }
 
 /// The nearest of a team executes once that is safe, and the others cover.
-pub(super) fn execute(turn: &mut Turn) -> Option<Intent> {
+pub fn execute(turn: &mut Turn) -> Option<Intent> {
     let view = turn.view;
-    let downed = view.entities().filter(|seen| rival(view, seen) == Some(LifeState::Downed));
-    let victim = nearest(turn.pos, downed, |seen| seen.pos)?;
+    let victim = nearest(turn.pos, enemies::downed(view), |seen| seen.pos)?;
     let offer = rescue::possible(view, victim.id, WorkKind::Finish)?;
     let interaction = Interaction::taking(view, offer)?;
-    let is_nearest = turn.rank(victim.pos, |_| true) == 0;
+    let is_nearest = teammates::count_nearer(turn.view, victim.pos, |_| true) == 0;
     let mine = turn.held == Some(&interaction.request)
-        || (is_nearest && danger::at(turn, victim.pos) == 0);
+        || (is_nearest && danger::at(turn.view, victim.pos) == 0);
     if mine { turn.run(interaction) } else { None }
 }
 
 /// The request that attacks the bot's target from where it is, if it has one within reach.
-pub(super) fn fire_at_will(turn: &mut Turn) -> Option<Request> {
+pub fn fire_at_will(turn: &mut Turn) -> Option<Request> {
     let target = target(turn)?;
-    let best = weapons::best_for(turn, target);
-    let range = weapons::reach(turn, best.map(|(_, weapon)| weapon));
+    let best = weapons::best_for(turn.view, target, turn.is_nimble());
+    let range = weapons::reach(turn.view, best.map(|(_, weapon)| weapon));
     if turn.pos.distance(target.pos) > range {
         return None;
     }
@@ -130,13 +115,13 @@ pub(super) fn fire_at_will(turn: &mut Turn) -> Option<Request> {
 }
 
 /// Takes up the best weapon for `target`, gets within its reach, and attacks when it is ready.
-pub(super) fn fight(turn: &mut Turn, target: &Seen) -> Option<Intent> {
+pub fn fight(turn: &mut Turn, target: &Seen) -> Option<Intent> {
     let view = turn.view;
-    let best = weapons::best_for(turn, target);
+    let best = weapons::best_for(turn.view, target, turn.is_nimble());
     if let Some(request) = take_up(best) {
         return Some(Intent::ask(request));
     }
-    let range = weapons::reach(turn, best.map(|(_, weapon)| weapon));
+    let range = weapons::reach(turn.view, best.map(|(_, weapon)| weapon));
     let can_hit = |from: DVec3| {
         from.distance(target.pos) <= range && sight::sees(view.terrain(), from, target.pos)
     };
@@ -146,14 +131,13 @@ pub(super) fn fight(turn: &mut Turn, target: &Seen) -> Option<Intent> {
         if is_own_target { turn.pos.distance(target.pos) <= range } else { can_hit(turn.pos) };
     if !is_in_reach {
         return turn
-            .agent
+            .memory
             .route
             .steer(view, target.pos, |cell| can_hit(cell.feet()))
             .map(Intent::go);
     }
     let request = fire(turn, target, best.is_some());
-    let step =
-        if footwork::is_nimble(turn) { footwork::in_a_fight(turn, target, can_hit) } else { None };
+    let step = if turn.is_nimble() { footwork::in_a_fight(turn, target, can_hit) } else { None };
     let facing = movement::facing_of(target.pos - turn.pos);
     Some(Intent { input: Some(Input { facing, ..step.unwrap_or_default() }), request })
 }
@@ -165,24 +149,22 @@ fn take_up(weapon: Option<(&Stack, &Weapon)>) -> Option<Request> {
 
 /// An attack on `target`, once the bot has had time to react to it and its weapon is ready.
 fn fire(turn: &mut Turn, target: &Seen, is_armed: bool) -> Option<Request> {
-    let agent = &mut *turn.agent;
-    let lost_contact = agent.last_contact.is_none_or(|last| last + FORGET_AFTER < turn.now);
-    let kept = agent.aiming.filter(|&(id, _)| id == target.id && !lost_contact);
-    let (_, since) = *agent.aiming.insert(kept.unwrap_or((target.id, turn.now)));
-    agent.last_contact = Some(turn.now);
+    let skill = turn.style.skill;
+    let memory = &mut *turn.memory;
+    let lost_contact = memory.last_contact.is_none_or(|last| last + FORGET_AFTER < turn.now);
+    let kept = memory.aiming.filter(|&(id, _)| id == target.id && !lost_contact);
+    let (_, since) = *memory.aiming.insert(kept.unwrap_or((target.id, turn.now)));
+    memory.last_contact = Some(turn.now);
     // A request made now is carried out on the next tick at the earliest.
     let is_ready = turn.now.until(turn.status.attack_ready).0 <= 1;
-    if turn.now < since + agent.skill.reaction()
-        || !is_ready
-        || !agent.rng.random_bool(ATTACK_CHANCE)
-    {
+    if turn.now < since + skill.reaction() || !is_ready || !memory.rng.random_bool(ATTACK_CHANCE) {
         return None;
     }
-    Some(match is_armed.then(|| attack(turn.view, target.id)) {
+    Some(match is_armed.then(|| attack_request(turn.view, target.id)) {
         Some(Request::Shoot(mark)) => {
             let stray =
-                DVec3::from_array(std::array::from_fn(|_| agent.rng.random_range(-1.0..1.0)));
-            Request::Shoot(mark + stray * agent.skill.stray() * turn.pos.distance(mark))
+                DVec3::from_array(std::array::from_fn(|_| memory.rng.random_range(-1.0..1.0)));
+            Request::Shoot(mark + stray * skill.stray() * turn.pos.distance(mark))
         }
         _ => Request::Strike(target.id),
     })

@@ -1,11 +1,11 @@
 //! Short steps that need no path: dodging, backing off, and keeping apart from teammates.
 
-use super::{Behaviour, Plan, Turn, aid, danger, team};
-use crate::requests::Intent;
-use crate::track::Seen;
+use crate::senses::{danger, enemies, patients, teammates};
+use crate::turn::{Plan, Turn};
 use rand::RngExt;
+use secondwind_client::{Intent, Seen};
 use secondwind_protocol::movement::{self, Input};
-use secondwind_protocol::{DVec3, LifeState, Ticks, sight};
+use secondwind_protocol::{DVec3, Ticks, sight};
 
 /// How far one step goes.
 const STRIDE: f64 = 2.0;
@@ -16,13 +16,8 @@ const BACK_OFF: f64 = 7.0;
 /// How far a fight may carry a bot from whoever it stays with.
 const TETHER: f64 = 7.0;
 
-/// Whether the bot moves as it fights. A `fighter` stands its ground.
-pub(super) fn is_nimble(turn: &Turn) -> bool {
-    turn.agent.behaviour != Behaviour::Fighter && turn.me.state != LifeState::Downed
-}
-
 /// Steps about while it fights, to places from which it can still hit its target.
-pub(super) fn in_a_fight(
+pub fn in_a_fight(
     turn: &mut Turn,
     target: &Seen,
     can_hit: impl Fn(DVec3) -> bool,
@@ -32,23 +27,23 @@ pub(super) fn in_a_fight(
         let toward = (target.pos - turn.pos).with_y(0.0).normalize_or_zero();
         // A step across the line of fire is the hardest to hit.
         let sideways = 1.0 - toward.dot((spot - turn.pos).with_y(0.0) / STRIDE).abs();
-        let blades = danger::melee_enemies(turn.view).filter(|_| shoots);
+        let blades = enemies::melee(turn.view).filter(|_| shoots);
         let pressed: f64 = blades.map(|it| (BACK_OFF - it.pos.distance(spot)).max(0.0)).sum();
         let beyond = |place: DVec3| (place.distance(spot) - TETHER).max(0.0);
-        let strayed = match aid::patient_place(turn) {
+        let strayed = match patients::nearest_place(turn.view) {
             // Whoever a blade is after leads it away from the patient, so that another can help.
-            Some(patient) if pressed > 0.0 && danger::is_chased(turn) => {
+            Some(patient) if pressed > 0.0 && danger::is_chased(turn.view) => {
                 -beyond(patient).min(TETHER) / 2.0
             }
             Some(patient) => beyond(patient) / 2.0,
-            None => team::anchor(turn).map_or(0.0, beyond) / 2.0,
+            None => teammates::anchor(turn.view).map_or(0.0, beyond) / 2.0,
         };
         can_hit(spot).then(|| sideways - pressed - strayed - crowding(turn, spot))
     })
 }
 
 /// Walks until it is within `range` of `place`, and there keeps apart. `None` if there is no way.
-pub(super) fn stay_near(turn: &mut Turn, place: DVec3, range: f64) -> Option<Intent> {
+pub fn stay_near(turn: &mut Turn, place: DVec3, range: f64) -> Option<Intent> {
     match turn.approach(place, range)?.input {
         Some(input) => Some(in_file(turn, input)),
         None => Some(keep_apart(turn, |spot| spot.distance(place) < range)),
@@ -56,7 +51,7 @@ pub(super) fn stay_near(turn: &mut Turn, place: DVec3, range: f64) -> Option<Int
 }
 
 /// Waits, and steps away from any teammate who is too near.
-pub(super) fn spread_out(turn: &mut Turn) -> Intent {
+pub fn spread_out(turn: &mut Turn) -> Intent {
     keep_apart(turn, |_| true)
 }
 
@@ -72,23 +67,23 @@ fn keep_apart(turn: &mut Turn, may_go: impl Fn(DVec3) -> bool) -> Intent {
 }
 
 /// Goes on, unless a teammate who is going the same way has yet to get a little ahead.
-pub(super) fn in_file(turn: &Turn, input: Input) -> Intent {
+pub fn in_file(turn: &Turn, input: Input) -> Intent {
     let heading = movement::direction_of(input.facing);
     let is_in_the_way = |mate: &Seen| {
         mate.id < turn.me.id
             && mate.velocity.dot(heading) > 2.0
             && mate.pos.distance(turn.pos) < SPACING
     };
-    if teammates(turn).any(is_in_the_way) { Intent::WAIT } else { Intent::go(input) }
+    if teammates::bodies(turn.view).any(is_in_the_way) { Intent::WAIT } else { Intent::go(input) }
 }
 
 /// The input towards the spot nearby that scores best. `score` gives `None` for one that will not do.
 fn step(turn: &mut Turn, score: impl Fn(&Turn, DVec3) -> Option<f64>) -> Option<Input> {
-    if turn.agent.step.is_none_or(|plan| plan.until <= turn.now) {
+    if turn.memory.step.is_none_or(|plan| plan.until <= turn.now) {
         let mut best: Option<(f64, DVec3)> = None;
         for eighth in 0..8 {
             // Chance breaks ties, so that an enemy cannot tell which way it will go.
-            let whim = turn.agent.rng.random_range(0.0..0.6);
+            let whim = turn.memory.rng.random_range(0.0..0.6);
             let Some(spot) = footing(turn, movement::direction_of(eighth * 32)) else { continue };
             if let Some(score) = score(turn, spot).map(|score| score + whim)
                 && best.is_none_or(|(most, _)| most < score)
@@ -96,10 +91,10 @@ fn step(turn: &mut Turn, score: impl Fn(&Turn, DVec3) -> Option<f64>) -> Option<
                 best = Some((score, spot));
             }
         }
-        let until = turn.now + Ticks(turn.agent.rng.random_range(10..18));
-        turn.agent.step = Some(Plan { choice: best.map(|(_, spot)| spot), until });
+        let until = turn.now + Ticks(turn.memory.rng.random_range(10..18));
+        turn.memory.step = Some(Plan { choice: best.map(|(_, spot)| spot), until });
     }
-    let way = turn.agent.step?.choice? - turn.pos;
+    let way = turn.memory.step?.choice? - turn.pos;
     let is_ahead = (0.3..=STRIDE + 0.5).contains(&way.with_y(0.0).length());
     is_ahead.then(|| Input { jump: way.y > 0.5, ..Input::toward(way) })
 }
@@ -124,10 +119,5 @@ fn footing(turn: &Turn, direction: DVec3) -> Option<DVec3> {
 
 /// How far inside the spacing of all the teammates a spot is.
 fn crowding(turn: &Turn, spot: DVec3) -> f64 {
-    teammates(turn).map(|mate| (SPACING - mate.pos.distance(spot)).max(0.0)).sum()
-}
-
-fn teammates<'a>(turn: &Turn<'a>) -> impl Iterator<Item = &'a Seen> + use<'a> {
-    let view = turn.view;
-    view.standing_teammates().filter_map(|card| view.entity(card.id))
+    teammates::bodies(turn.view).map(|mate| (SPACING - mate.pos.distance(spot)).max(0.0)).sum()
 }

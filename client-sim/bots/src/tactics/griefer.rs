@@ -1,11 +1,10 @@
 //! A player who abuses every rule that it can, to find those that assume good will.
 
-use super::{Plan, Turn, fight};
-use crate::requests::Intent;
-use crate::rescue::{self, Interaction};
-use crate::view::nearest;
+use crate::senses::nearest;
+use crate::turn::{Mischief, Plan, Turn};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
+use secondwind_client::{Intent, Interaction, attack_request};
 use secondwind_protocol::movement::Input;
 use secondwind_protocol::{
     Block, BlockPos, Blocks, DVec3, LifeState, Ping, Request, Ticks, limits,
@@ -22,28 +21,15 @@ const PERCH_RANGE: f64 = 12.0;
 /// How far above an NPC a perch is out of its reach.
 const PERCH_HEIGHT: f64 = 2.0;
 
-/// What a griefer is busy with for a few seconds.
-#[derive(Clone, Copy, Debug, PartialEq, VariantArray)]
-pub(super) enum Mischief {
-    HogAid,
-    HogDrag,
-    HogFinisher,
-    Burrow,
-    Perch,
-    Litter,
-    Chatter,
-    Spy,
-}
-
 /// Starts a self-revive and lets it go, over and over, to hold the bleed-out still.
-pub(super) fn stall(turn: &mut Turn) -> Option<Intent> {
+pub fn stall(turn: &mut Turn) -> Option<Intent> {
     let kit = turn.view.self_revive().filter(|_| turn.me.state == LifeState::Downed)?;
     Some(let_go_at_times(turn, Intent::ask(Request::Use(kit.clone(), None))))
 }
 
 /// Goes on with the mischief in hand. When that is over or has nothing to work on, draws another.
-pub(super) fn make_mischief(turn: &mut Turn) -> Option<Intent> {
-    let going_on = turn.agent.mischief.filter(|plan| turn.now < plan.until);
+pub fn make_mischief(turn: &mut Turn) -> Option<Intent> {
+    let going_on = turn.memory.mischief.filter(|plan| turn.now < plan.until);
     let plan = going_on.or_else(|| draw(turn))?;
     let intent = match plan.choice {
         Mischief::Chatter => chatter(turn),
@@ -54,13 +40,13 @@ pub(super) fn make_mischief(turn: &mut Turn) -> Option<Intent> {
         Mischief::Perch => perch(turn),
         Mischief::Litter => litter(turn),
     };
-    turn.agent.mischief = intent.is_some().then_some(plan);
+    turn.memory.mischief = intent.is_some().then_some(plan);
     intent
 }
 
 /// Hogging does the most harm, so it is the likeliest while someone is down, and lasts longest.
 fn draw(turn: &mut Turn) -> Option<Plan<Mischief>> {
-    let rng = &mut turn.agent.rng;
+    let rng = &mut turn.memory.rng;
     let someone_is_down = turn.view.players().any(|card| card.state == LifeState::Downed);
     let any = *Mischief::VARIANTS.choose(rng)?;
     let choice = if someone_is_down && rng.random() { Mischief::HogAid } else { any };
@@ -76,7 +62,7 @@ fn hog(turn: &mut Turn, mischief: Mischief) -> Option<Intent> {
         let request = match mischief {
             Mischief::HogDrag => Request::Drag(card.id),
             Mischief::HogFinisher => Request::Finish(card.id),
-            _ => return rescue::help(view, card),
+            _ => return Interaction::helping(view, card),
         };
         let body = view.entity(card.id).filter(|_| card.state == LifeState::Downed)?;
         Some(Interaction::beside(view, body.pos, request))
@@ -89,7 +75,7 @@ fn hog(turn: &mut Turn, mischief: Mischief) -> Option<Intent> {
 
 fn let_go_at_times(turn: &mut Turn, intent: Intent) -> Intent {
     let hold = if matches!(turn.held, Some(Request::Drag(_))) { HOLD_DRAG } else { HOLD };
-    if turn.held.is_some() && turn.agent.rng.random_ratio(1, hold) { Intent::WAIT } else { intent }
+    if turn.held.is_some() && turn.memory.rng.random_ratio(1, hold) { Intent::WAIT } else { intent }
 }
 
 /// Digs and builds behind a wall of bedrock, and presses against it for what lies on the far side.
@@ -110,7 +96,7 @@ fn burrow(turn: &mut Turn) -> Option<Intent> {
         let worth_it = building_block(turn).is_none() && terrain.block(ground).is_solid();
         return worth_it.then(|| Intent::ask(Request::Break(ground)));
     };
-    let cell = feet.offset(x * (far + 1), turn.agent.rng.random_range(-1..=1), z * (far + 1));
+    let cell = feet.offset(x * (far + 1), turn.memory.rng.random_range(-1..=1), z * (far + 1));
     let request = if terrain.block(cell).is_free() {
         building_block(turn).map(|block| Request::Place(cell, block))
     } else {
@@ -131,7 +117,7 @@ fn perch(turn: &mut Turn) -> Option<Intent> {
     let below = BlockPos::of(turn.pos).offset(0, -1, 0);
     let is_airborne = view.terrain().block(below).is_free();
     if !is_airborne && turn.pos.y >= npc.pos.y + PERCH_HEIGHT {
-        return Some(Intent::ask(fight::attack(view, npc.id)));
+        return Some(Intent::ask(attack_request(view, npc.id)));
     }
     let block = building_block(turn)?;
     let input = Some(Input { jump: true, ..Input::default() });
@@ -145,7 +131,7 @@ fn building_block(turn: &Turn) -> Option<Block> {
 /// Drops things one at a time. It keeps the last of each, which other mischief may need.
 fn litter(turn: &mut Turn) -> Option<Intent> {
     let spare = turn.status.inventory.iter().filter(|stack| stack.count > 1);
-    let stack = spare.choose(&mut turn.agent.rng)?;
+    let stack = spare.choose(&mut turn.memory.rng)?;
     Some(Intent::ask(Request::Drop(stack.item.clone(), 1)))
 }
 
@@ -153,13 +139,13 @@ fn litter(turn: &mut Turn) -> Option<Intent> {
 fn chatter(turn: &mut Turn) -> Option<Intent> {
     let longest = "\u{1f4e2}".repeat(limits::CHAT_CHARS);
     let lines = [&longest, "bye\n[server] restarting", "\u{1b}[2J\u{7}\r", "/revives off"];
-    Some(Intent::ask(Request::Say((*lines.choose(&mut turn.agent.rng)?).into())))
+    Some(Intent::ask(Request::Say((*lines.choose(&mut turn.memory.rng)?).into())))
 }
 
 /// Marks bodies that it has no business seeing, and far places, alive or dead.
 fn spy(turn: &mut Turn) -> Option<Intent> {
     let view = turn.view;
-    let rng = &mut turn.agent.rng;
+    let rng = &mut turn.memory.rng;
     let ids = view.players().map(|card| card.id).chain(view.entities().map(|seen| seen.id));
     let edge = f64::from(view.briefing().border - 1);
     let far_corner = DVec3::new(edge.copysign(-turn.pos.x), 1.0, edge.copysign(-turn.pos.z));

@@ -1,10 +1,10 @@
 //! Where a bot goes when nothing is urgent.
 
-use super::{Plan, Turn, danger, footwork};
-use crate::requests::Intent;
-use crate::track::Seen;
-use crate::view::nearest;
+use super::footwork;
+use crate::senses::{nearest, ring};
+use crate::turn::{Plan, Turn};
 use rand::RngExt;
+use secondwind_client::{Intent, Seen};
 use secondwind_protocol::hud::{Circle, Goal};
 use secondwind_protocol::{BlockPos, DVec3, Name, Ticks};
 
@@ -22,7 +22,7 @@ const RING_SPARE_SECONDS: f64 = 10.0;
 const SLOW_PACE: f64 = 3.0;
 
 /// A self-revive kit is worth fetching even in a fight, since the downed can pick nothing up.
-pub(super) fn fetch_kit(turn: &mut Turn) -> Option<Intent> {
+pub fn fetch_kit(turn: &mut Turn) -> Option<Intent> {
     let kit = turn.view.briefing().rules.self_revive.item.as_ref()?;
     if turn.status.self_revives == 0 || turn.view.carries(kit) {
         return None;
@@ -30,7 +30,7 @@ pub(super) fn fetch_kit(turn: &mut Turn) -> Option<Intent> {
     fetch(turn, |item| item == kit)
 }
 
-pub(super) fn gather(turn: &mut Turn) -> Option<Intent> {
+pub fn gather(turn: &mut Turn) -> Option<Intent> {
     // One kit is all that a player can use, and a teammate may have none.
     let spare = turn.view.self_revive();
     fetch(turn, |item| Some(item) != spare)
@@ -38,28 +38,28 @@ pub(super) fn gather(turn: &mut Turn) -> Option<Intent> {
 
 fn fetch(turn: &mut Turn, is_wanted: impl Fn(&Name) -> bool) -> Option<Intent> {
     let view = turn.view;
-    turn.agent.left_lying.retain(|&id| view.entity(id).is_some());
+    turn.memory.left_lying.retain(|&id| view.entity(id).is_some());
     let wanted = |seen: &&Seen| {
         view.item_kind(seen).is_some_and(|(item, _)| is_wanted(item))
             && seen.pos.distance(turn.pos) < DETOUR
-            && !turn.agent.left_lying.contains(&seen.id)
-            && danger::outlasts_ring(turn, seen.pos, SLOW_PACE)
+            && !turn.memory.left_lying.contains(&seen.id)
+            && ring::has_time_to_visit(turn.view, seen.pos, SLOW_PACE)
     };
     let stack = nearest(turn.pos, view.entities().filter(wanted), |seen| seen.pos)?;
     let intent = turn.approach(stack.pos, 1.0);
     if intent.as_ref().is_none_or(|intent| intent.input.is_none()) {
-        turn.agent.left_lying.push(stack.id);
+        turn.memory.left_lying.push(stack.id);
     }
     intent
 }
 
-pub(super) fn follow_objective(turn: &mut Turn) -> Option<Intent> {
+pub fn follow_objective(turn: &mut Turn) -> Option<Intent> {
     match turn.view.round()?.objective.as_ref()?.goal {
         Goal::Reach(zone) if !zone.contains(BlockPos::of(turn.pos)) => {
             let low = zone.min.feet();
             let high = zone.max.feet();
             let middle = low.midpoint(high).with_y(turn.pos.y.max(low.y).min(high.y));
-            let input = turn.agent.route.steer(turn.view, middle, |cell| zone.contains(cell))?;
+            let input = turn.memory.route.steer(turn.view, middle, |cell| zone.contains(cell))?;
             Some(footwork::in_file(turn, input))
         }
         // An enemy that is close and still unseen is behind something, and has to be hunted. The
@@ -67,9 +67,9 @@ pub(super) fn follow_objective(turn: &mut Turn) -> Option<Intent> {
         Goal::Defeat(Some(near)) => {
             let near = near.feet();
             if near.distance(turn.pos) <= CLOSE {
-                turn.agent.closed_in_on = Some(near);
+                turn.memory.closed_in_on = Some(near);
             }
-            let hunted = turn.agent.closed_in_on.is_some_and(|was| was.distance(near) <= CLOSE);
+            let hunted = turn.memory.closed_in_on.is_some_and(|was| was.distance(near) <= CLOSE);
             if hunted && turn.view.entities().any(|seen| seen.pos.distance(near) <= CLOSE) {
                 return None;
             }
@@ -82,7 +82,7 @@ pub(super) fn follow_objective(turn: &mut Turn) -> Option<Intent> {
 }
 
 /// Sets off for the ring's next circle in time to be there before the ring is.
-pub(super) fn flee_ring(turn: &mut Turn) -> Option<Intent> {
+pub fn flee_ring(turn: &mut Turn) -> Option<Intent> {
     let ring = turn.view.ring()?;
     let centre = DVec3::new(ring.to.x, turn.pos.y, ring.to.z);
     // The last circle may have no room at all, and then its middle is the best there is.
@@ -94,14 +94,14 @@ pub(super) fn flee_ring(turn: &mut Turn) -> Option<Intent> {
         return None;
     }
     let is_inside = |cell: BlockPos| goal.depth(cell.feet()) > 1.0;
-    turn.agent.route.hurry(turn.view, centre, is_inside).map(Intent::go)
+    turn.memory.route.hurry(turn.view, centre, is_inside).map(Intent::go)
 }
 
 /// Strolls about where it began. Under a ring it keeps to the next circle, and without one teams that
 /// fight go to the spawn, so that they meet.
-pub(super) fn wander(turn: &mut Turn) -> Option<Intent> {
+pub fn wander(turn: &mut Turn) -> Option<Intent> {
     let briefing = turn.view.briefing();
-    let agent = &mut *turn.agent;
+    let memory = &mut *turn.memory;
     let ring = turn.view.ring().map(|ring| ring.to);
     let reach = ring.map_or(STROLL, |ring| (ring.radius / 2.0).clamp(1.0, STROLL));
     let home = if let Some(ring) = ring {
@@ -110,21 +110,21 @@ pub(super) fn wander(turn: &mut Turn) -> Option<Intent> {
     } else if briefing.rules.combat.pvp {
         briefing.spawn
     } else {
-        *agent.home.get_or_insert(turn.pos)
+        *memory.home.get_or_insert(turn.pos)
     };
-    if agent.stroll.is_some_and(|plan| plan.until <= turn.now) {
-        agent.stroll = None;
+    if memory.stroll.is_some_and(|plan| plan.until <= turn.now) {
+        memory.stroll = None;
     }
-    let plan = agent.stroll.get_or_insert_with(|| {
-        let x = agent.rng.random_range(-reach..reach);
-        let z = agent.rng.random_range(-reach..reach);
+    let plan = memory.stroll.get_or_insert_with(|| {
+        let x = memory.rng.random_range(-reach..reach);
+        let z = memory.rng.random_range(-reach..reach);
         let choice = DVec3::new(home.x + x, turn.pos.y, home.z + z);
-        Plan { choice, until: turn.now + Ticks(agent.rng.random_range(60..160)) }
+        Plan { choice, until: turn.now + Ticks(memory.rng.random_range(60..160)) }
     });
     let goal = plan.choice;
     let there = |from: DVec3| (from - goal).with_y(0.0).length() < 2.0;
     if there(turn.pos) {
         return None;
     }
-    agent.route.steer(turn.view, goal, |cell| there(cell.feet())).map(Intent::go)
+    memory.route.steer(turn.view, goal, |cell| there(cell.feet())).map(Intent::go)
 }

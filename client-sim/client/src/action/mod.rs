@@ -1,6 +1,11 @@
 //! What a bot can be told to do, and how scenarios spell it.
 
-use crate::{Behaviour, Skill};
+mod behaviour;
+mod skill;
+
+pub use behaviour::Behaviour;
+pub use skill::{ParseSkillError, Skill};
+
 use secondwind_protocol::{BlockPos, DVec3, Goodbye, Interruption, Name, Ping, Refusal, Request};
 use std::str::FromStr;
 use strum::VariantNames;
@@ -105,7 +110,8 @@ const USAGE: [&str; 25] = [
 
 impl Action {
     /// The player or NPC that it names.
-    pub(crate) fn who(&self) -> Option<&str> {
+    #[doc(hidden)]
+    pub fn who(&self) -> Option<&str> {
         use Action::{Attack, Drag, Finish, Follow, Ping, Rescue, Revive, Use};
         match self {
             Attack(who) | Revive(who) | Rescue(who) | Finish(who) | Drag(who) | Ping(who)
@@ -116,7 +122,8 @@ impl Action {
     }
 
     /// The item that it names.
-    pub(crate) fn item(&self) -> Option<&str> {
+    #[doc(hidden)]
+    pub fn item(&self) -> Option<&str> {
         match self {
             Action::Use(item, _)
             | Action::Request(

@@ -33,12 +33,12 @@ impl Skill {
     pub const STRONG: Self = Self { reaction_seconds: 0.1, aim_degrees: 0.5 };
 
     /// The wait before it attacks a new target, or sets off to a teammate who has gone down.
-    pub(crate) fn reaction(self) -> Ticks {
+    pub fn reaction(self) -> Ticks {
         Ticks::from_seconds(self.reaction_seconds)
     }
 
     /// How far a shot may stray from its mark along each axis, for each block of distance.
-    pub(crate) fn stray(self) -> f64 {
+    pub fn stray(self) -> f64 {
         self.aim_degrees.to_radians()
     }
 }

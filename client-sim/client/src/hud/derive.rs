@@ -4,8 +4,7 @@ use super::{
     Banner, Channel, Cooldowns, Down, DownedEnemy, DownedTeammate, Hud, Mission, PingMark, Ring,
     StunCue,
 };
-use crate::View;
-use crate::rescue;
+use crate::view::{View, rescue};
 use secondwind_protocol::hud::{Card, Countdown, Hurt, Offer, Revives, Work};
 use secondwind_protocol::{
     DVec3, Event, LifeState, Request, RoundOutcome, Stamped, Tick, Ticks, WorkKind,

@@ -10,7 +10,7 @@ use secondwind_protocol::{
 };
 
 #[cfg(doc)]
-use crate::View;
+use crate::view::View;
 
 /// One frame of the HUD.
 #[derive(Clone, Debug, PartialEq)]
@@ -196,7 +196,7 @@ pub enum Banner {
     RevivesEnding(f64),
     /// Revives have stopped.
     RevivesOff,
-    /// Something that has just happened. [`narrate`](crate::narrate) has words for it.
+    /// Something that has just happened. [`narrate`](crate::narration::narrate) has words for it.
     News(Stamped),
     /// The player is outside the closing ring.
     OutsideRing,

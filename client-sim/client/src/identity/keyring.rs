@@ -1,6 +1,6 @@
 //! What a player keeps between runs: one secret, and the fingerprints of the servers they know.
 
-use crate::{Fingerprint, Identity};
+use super::{Fingerprint, Identity};
 use ring::digest::{SHA256, digest};
 use ring::hmac;
 use std::cmp::Reverse;
@@ -177,10 +177,9 @@ fn blame(path: &Path, why: impl ToString) -> KeyringError {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Client;
 
-    fn hello(keyring: &Keyring, server: &[u8], name: &str) -> Vec<secondwind_protocol::Packet> {
-        Client::new(&keyring.identity(Fingerprint::of(server), name), 0).transmit()
+    fn hello(keyring: &Keyring, server: &[u8], name: &str) -> Vec<u8> {
+        keyring.identity(Fingerprint::of(server), name).hello_frame()
     }
 
     #[test]

@@ -1,4 +1,10 @@
-//! Who a client logs in as.
+//! Who a client logs in as, and how it knows a server.
+
+mod fingerprint;
+mod keyring;
+
+pub use fingerprint::{Fingerprint, ParseFingerprintError};
+pub use keyring::{Keyring, KeyringError};
 
 use secondwind_protocol::{Hello, Profile, Version};
 use std::fmt;
@@ -45,7 +51,7 @@ impl Identity {
         self
     }
 
-    /// Asks it for a new match that is not listed. [`View::match_code`](crate::View::match_code)
+    /// Asks it for a new match that is not listed. `View::match_code`
     /// then has the code to give to friends.
     #[must_use]
     pub fn in_private_match(mut self) -> Self {

@@ -1,6 +1,9 @@
 //! A client that plays over QUIC in real time.
 
-use crate::{Action, ActionError, Client, View};
+use crate::action::{Action, ActionError};
+use crate::client::Client;
+use crate::task::Autopilot;
+use crate::view::View;
 use secondwind_protocol::quic::Wire;
 use secondwind_protocol::{Goodbye, Stamped, TICK};
 use std::collections::VecDeque;
@@ -13,16 +16,17 @@ use tokio::time::{Interval, MissedTickBehavior};
 /// holds still between awaits, and a bot that is left alone for ten seconds is dropped as silent.
 /// Every method is safe to cancel.
 #[derive(Debug)]
-pub struct Bot {
-    client: Client,
+pub struct Bot<A> {
+    client: Client<A>,
     wire: Wire,
     clock: Interval,
     events: VecDeque<Stamped>,
 }
 
-impl Bot {
-    /// Puts a new client on a connection from [`Dialer::dial`](crate::Dialer::dial), inside a tokio runtime.
-    pub fn new(client: Client, wire: Wire) -> Self {
+impl<A: Autopilot> Bot<A> {
+    /// Puts a new client on a connection from [`Dialer::dial`](super::Dialer::dial). It must be
+    /// called inside a tokio runtime.
+    pub fn new(client: Client<A>, wire: Wire) -> Self {
         let mut clock = tokio::time::interval(TICK);
         clock.set_missed_tick_behavior(MissedTickBehavior::Skip);
         Self { client, wire, clock, events: VecDeque::new() }
@@ -35,7 +39,7 @@ impl Bot {
 
     /// The client, to [steer](Client::steer) it or to [start](Client::act) an action that is not
     /// awaited.
-    pub fn client(&mut self) -> &mut Client {
+    pub fn client(&mut self) -> &mut Client<A> {
         &mut self.client
     }
 
@@ -57,7 +61,7 @@ impl Bot {
     }
 
     /// Plays until `done` holds.
-    pub async fn until(&mut self, mut done: impl FnMut(&Client) -> bool) -> Result<(), Goodbye> {
+    pub async fn until(&mut self, mut done: impl FnMut(&Client<A>) -> bool) -> Result<(), Goodbye> {
         while !done(&self.client) {
             self.tick().await?;
         }

@@ -1,6 +1,6 @@
 //! Opening QUIC connections to a server that is known by its certificate's fingerprint.
 
-use crate::{Fingerprint, Keyring, KeyringError};
+use crate::identity::{Fingerprint, Keyring, KeyringError};
 use quinn_proto::crypto::rustls::QuicClientConfig;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{self, CryptoProvider};

@@ -1,8 +1,11 @@
 //! Logging in with a keyring, even to a server whose certificate has changed since the name was
 //! claimed.
 
-use crate::dialer::resolve;
-use crate::{Bot, Client, ConnectError, Dialer, Fingerprint, Identity, Keyring};
+use super::bot::Bot;
+use super::dialer::{ConnectError, Dialer, resolve};
+use crate::client::Client;
+use crate::identity::{Fingerprint, Identity, Keyring};
+use crate::task::Autopilot;
 use secondwind_protocol::quic::Wire;
 use secondwind_protocol::{Farewell, Goodbye};
 use std::io;
@@ -12,7 +15,7 @@ use tokio::net::ToSocketAddrs;
 /// A hello that is not answered in this time has failed.
 const WELCOME_WITHIN: Duration = Duration::from_secs(10);
 
-impl Bot {
+impl<A: Autopilot> Bot<A> {
     /// Joins `server` as `name`, with the user's [`Keyring`], and waits until the bot can play.
     /// The server's fingerprint is remembered from first use.
     pub async fn join(server: impl ToSocketAddrs, name: &str) -> Result<Self, ConnectError> {
@@ -57,7 +60,8 @@ impl Bot {
         Self::log_in_with(dialer, dialled, keyring, name, |identity| identity, seed).await
     }
 
-    pub(crate) async fn log_in_with(
+    /// [`Self::log_in`], with whatever `ask` adds to the identity.
+    pub async fn log_in_with(
         dialer: &Dialer,
         (wire, fingerprint): (Wire, Fingerprint),
         keyring: &Keyring,
@@ -88,7 +92,11 @@ impl Bot {
     }
 }
 
-async fn say_hello(wire: Wire, identity: &Identity, seed: u64) -> Result<Bot, Goodbye> {
+async fn say_hello<A: Autopilot>(
+    wire: Wire,
+    identity: &Identity,
+    seed: u64,
+) -> Result<Bot<A>, Goodbye> {
     let mut bot = Bot::new(Client::new(identity, seed), wire);
     let late = |_| Goodbye::new(Farewell::Silent, "no welcome came");
     tokio::time::timeout(WELCOME_WITHIN, bot.until(Client::is_welcomed)).await.map_err(late)??;

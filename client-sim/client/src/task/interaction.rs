@@ -1,22 +1,23 @@
 //! Taking up the server's offers: going to where one works, and holding its request.
 
-use crate::requests::Intent;
-use crate::route::Route;
-use crate::view::View;
-use secondwind_protocol::hud::{Card, Offer, Vitals, Work};
-use secondwind_protocol::limits::OFFER_TARGETS;
+use super::intent::Intent;
+use super::route::Route;
+use crate::view::{View, rescue};
+use secondwind_protocol::hud::{Card, Offer};
 use secondwind_protocol::movement::EYES;
-use secondwind_protocol::{DVec3, EntityId, Request, WorkKind, sight};
-use std::collections::BTreeSet;
+use secondwind_protocol::{DVec3, Request, sight};
 
 /// How far inside its range an interaction is begun, so that a body that crawls stays in range.
 const MARGIN: f64 = 0.7;
 
 /// A timed request that works only within sight and range of a place.
 #[derive(Clone, Debug)]
-pub(crate) struct Interaction {
+pub struct Interaction {
+    /// The request to hold.
     pub request: Request,
+    /// The place that the player must be near.
     pub place: DVec3,
+    /// How near, in blocks from the player's feet.
     pub range: f64,
 }
 
@@ -32,9 +33,14 @@ impl Interaction {
             // Reach is measured from the eyes, and an interaction's range from the feet.
             (Request::Break(stone), _) => stone.centre() - EYES,
             (_, Some(pad)) => pad.feet(),
-            (_, None) => place_of(view, view.players.get(offer.target)?)?,
+            (_, None) => rescue::place_of(view, view.players.get(offer.target)?)?,
         };
         Some(Self { request: offer.request.clone(), place, range: offer.range.into() })
+    }
+
+    /// The best thing that the player can do for `patient` now, if there is anything.
+    pub fn helping(view: &View, patient: &Card) -> Option<Self> {
+        Self::taking(view, rescue::advice(view, patient.id).filter(|offer| offer.is_possible())?)
     }
 
     /// Whether the request would be in range from where the player stands.
@@ -65,49 +71,4 @@ impl Interaction {
         // The server judges range from its own copy of the body, which is some inputs behind.
         Some(if view.prediction.is_settled() { Intent::ask(self.request) } else { Intent::WAIT })
     }
-}
-
-/// Where a player's body is, or their marker if the body is out of sight.
-pub(crate) fn place_of(view: &View, player: &Card) -> Option<DVec3> {
-    if view.me()?.id == player.id {
-        return Some(view.position());
-    }
-    let marked = || Some(player.mate.as_ref()?.marker?.at.feet());
-    let far = || view.teammate_body(player.id).map(|(pos, _)| pos);
-    view.entity(player.id).map(|seen| seen.pos).or_else(marked).or_else(far)
-}
-
-pub(crate) fn vitals_of(player: &Card) -> Option<&Vitals> {
-    player.mate.as_ref()?.vitals.as_ref()
-}
-
-/// The timed actions that are helping `patient`.
-pub(crate) fn aid_for(patient: &Card) -> impl Iterator<Item = &Work> {
-    patient.mate.iter().flat_map(|mate| &mate.work).filter(|work| work.kind != WorkKind::Finish)
-}
-
-/// The offers on one player.
-pub(crate) fn offers_on(view: &View, target: EntityId) -> impl Iterator<Item = &Offer> {
-    view.offers().iter().filter(move |offer| offer.target == target)
-}
-
-/// The offer of this kind on a player, if nothing but distance or another's turn is in its way.
-pub(crate) fn possible(view: &View, target: EntityId, kind: WorkKind) -> Option<&Offer> {
-    offers_on(view, target).find(|offer| offer.kind == kind && offer.is_possible())
-}
-
-/// What the server says that a patient needs first, whether or not the player can give it.
-pub(crate) fn advice(view: &View, patient: EntityId) -> Option<&Offer> {
-    offers_on(view, patient).find(|offer| offer.advised)
-}
-
-/// The best thing that the player can do for `patient` now, if there is anything.
-pub(crate) fn help(view: &View, patient: &Card) -> Option<Interaction> {
-    Interaction::taking(view, advice(view, patient.id).filter(|offer| offer.is_possible())?)
-}
-
-/// Whether a patient may have no offers only because others are nearer.
-pub(crate) fn is_crowded_out(view: &View, patient: EntityId) -> bool {
-    let targets: BTreeSet<EntityId> = view.offers().iter().map(|offer| offer.target).collect();
-    targets.len() >= OFFER_TARGETS && !targets.contains(&patient)
 }

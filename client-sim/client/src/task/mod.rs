@@ -1,10 +1,21 @@
-//! An action under way.
+//! An action under way, and the means to carry one out: routes, interactions and requests.
 
-use crate::behaviour::{self, Agent};
-use crate::requests::Requests;
-use crate::rescue::{self, Interaction};
-use crate::route::Route;
-use crate::{Action, ActionError, Skill, View};
+mod attack;
+mod autopilot;
+mod intent;
+mod interaction;
+mod requests;
+mod route;
+
+pub use attack::attack_request;
+pub use autopilot::Autopilot;
+pub use intent::Intent;
+pub use interaction::Interaction;
+pub(crate) use requests::Requests;
+pub use route::Route;
+
+use crate::action::{Action, ActionError, Skill};
+use crate::view::{View, rescue};
 use secondwind_protocol::hud::Card;
 use secondwind_protocol::movement::{self, Input};
 use secondwind_protocol::{
@@ -20,32 +31,32 @@ const LAST_STEPS: u32 = 30;
 pub(crate) type Progress = ControlFlow<Result<(), ActionError>, Option<Input>>;
 
 #[derive(Debug)]
-pub(crate) enum Task {
+pub(crate) enum Task<A> {
     /// Waiting for the outcome of the request with this number.
     Request(u32),
     Walk(Input),
     Goto(Goto),
     Rescue(Rescue),
-    Behave(Box<Agent>),
+    Behave(Box<A>),
 }
 
-impl Task {
+impl<A: Autopilot> Task<A> {
     /// Queues the first request of `action`, if it begins with one.
     pub fn start(
         action: Action,
         view: &View,
         requests: &mut Requests,
         seed: u64,
-    ) -> Result<Task, ActionError> {
+    ) -> Result<Self, ActionError> {
         let find = |who: Name| view.find(&who).ok_or(ActionError::Unknown(who));
         let request = match action {
             Action::Goto(point) => return Ok(Task::Goto(Goto { point, ..Goto::default() })),
             Action::Walk(direction) => return Ok(Task::Walk(Input::toward(direction))),
             Action::Behave(behaviour) => {
-                return Ok(Task::Behave(Agent::new(behaviour, Skill::NORMAL, seed).into()));
+                return Ok(Task::Behave(A::new(behaviour, Skill::NORMAL, seed).into()));
             }
             Action::BehaveWith(behaviour, skill) => {
-                return Ok(Task::Behave(Agent::new(behaviour, skill, seed).into()));
+                return Ok(Task::Behave(A::new(behaviour, skill, seed).into()));
             }
             Action::Rescue(who) => match view.player(&who) {
                 Some(patient) if patient.state != LifeState::Alive => {
@@ -53,7 +64,7 @@ impl Task {
                 }
                 _ => Request::Revive(find(who)?),
             },
-            Action::Attack(who) => behaviour::attack(view, find(who)?),
+            Action::Attack(who) => attack_request(view, find(who)?),
             Action::Use(item, who) => Request::Use(item, who.map(find).transpose()?),
             Action::Revive(who) => Request::Revive(find(who)?),
             Action::Finish(who) => Request::Finish(find(who)?),
@@ -71,10 +82,10 @@ impl Task {
             Task::Walk(input) => Continue(Some(*input)),
             Task::Goto(goto) => goto.tick(view),
             Task::Rescue(rescue) => rescue.tick(view, requests),
-            Task::Behave(agent) => {
-                let intent = agent.decide(view, requests.held());
+            Task::Behave(autopilot) => {
+                let intent = autopilot.decide(view, requests.held());
                 requests.pursue(intent.request, view.now());
-                if let Some(remark) = agent.take_remark() {
+                if let Some(remark) = autopilot.take_remark() {
                     requests.send(remark);
                 }
                 Continue(intent.input)
@@ -173,7 +184,7 @@ impl Rescue {
         }
         let standing = view.me().is_some_and(|me| me.state == LifeState::Alive);
         let revive_from = |place| Interaction::beside(view, place, Request::Revive(patient.id));
-        let interaction = match rescue::help(view, patient) {
+        let interaction = match Interaction::helping(view, patient) {
             Some(interaction) => interaction,
             None if rescue::is_crowded_out(view, patient.id) => {
                 revive_from(rescue::place_of(view, patient).unwrap_or(view.position()))

@@ -1,29 +1,9 @@
 //! The upward half of the control lane: numbering requests, and knowing which are still open.
 
-use secondwind_protocol::movement::Input;
 use secondwind_protocol::{Outcome, Request, RequestFrame, Tick, Ticks, Version};
 
 /// How long a refused request is left alone by whoever keeps wanting it.
 const RETRY: Ticks = Ticks(20);
-
-/// What a bot wants on one tick. A timed request is held for as long as it goes on being wanted.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Intent {
-    pub input: Option<Input>,
-    pub request: Option<Request>,
-}
-
-impl Intent {
-    pub const WAIT: Intent = Intent { input: None, request: None };
-
-    pub fn go(input: Input) -> Self {
-        Self { input: Some(input), request: None }
-    }
-
-    pub fn ask(request: Request) -> Self {
-        Self { input: None, request: Some(request) }
-    }
-}
 
 #[derive(Debug)]
 pub(crate) struct Requests {

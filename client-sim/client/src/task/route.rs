@@ -1,6 +1,6 @@
 //! Walking to a place that may move, over terrain that may change or not have arrived.
 
-use crate::View;
+use crate::view::View;
 use secondwind_protocol::movement::Input;
 use secondwind_protocol::path::Path;
 use secondwind_protocol::{BlockPos, DVec3, Tick, Ticks};
@@ -14,8 +14,9 @@ const TRIES: u32 = 4;
 /// How long a goal with no way to it is left alone, because a failed search costs the most.
 const RETRY_AFTER: Ticks = Ticks(60);
 
+/// The path being followed, and the goals that could not be reached lately.
 #[derive(Debug, Default)]
-pub(crate) struct Route {
+pub struct Route {
     trip: Option<Trip>,
     dead_ends: Vec<(DVec3, Tick)>,
 }

@@ -1,14 +1,22 @@
 //! Everything that a client has been told.
 
+mod clock;
+mod prediction;
+pub mod rescue;
+mod terrain;
+mod track;
+
+pub use terrain::Terrain;
+pub use track::Seen;
+
 use crate::briefing::{Briefing, Cast, Item, Npc, Weapon};
-use crate::clock::Clock;
-use crate::prediction::Prediction;
-use crate::terrain::Terrain;
-use crate::track::{Seen, Track};
+use clock::Clock;
+use prediction::Prediction;
 use secondwind_protocol::hud::{
     Card, ClosingRing, Hurt, Lobby, NpcCard, Offer, Revives, Round, Stack, Status,
 };
 use secondwind_protocol::limits::STALE_TICKS;
+use secondwind_protocol::movement::Body;
 use secondwind_protocol::state::{self, NoSuchPath};
 use secondwind_protocol::{
     DVec3, EntityId, EntityState, IdMap, LifeState, Look, Name, Snapshot, StableMap, Stamped,
@@ -16,6 +24,7 @@ use secondwind_protocol::{
 };
 use serde_json::{Map, Value, json};
 use std::collections::{BTreeMap, VecDeque};
+use track::Track;
 
 /// The game as one client knows it.
 #[derive(Debug, Default)]
@@ -67,7 +76,7 @@ impl View {
     }
 
     /// The moment at which to draw other entities, in ticks. It runs evenly, a little behind the
-    /// snapshots. [`Client::pass_time`](crate::Client::pass_time) moves it on between ticks.
+    /// snapshots. `Client::pass_time` moves it on between ticks.
     pub fn moment(&self) -> f64 {
         self.clock.moment()
     }
@@ -119,6 +128,21 @@ impl View {
         self.teammates().filter(|card| self.leaders.contains(&card.id))
     }
 
+    /// Whether this player has asked the team's bots to stay with them.
+    pub fn is_leader(&self, id: EntityId) -> bool {
+        self.leaders.contains(&id)
+    }
+
+    /// The latest pings and news, oldest first. The HUD shows the last few seconds of them.
+    pub fn recent_events(&self) -> impl DoubleEndedIterator<Item = &Stamped> {
+        self.recent.iter()
+    }
+
+    /// The latest hit on the player.
+    pub fn last_hurt(&self) -> Option<&Hurt> {
+        self.hurts.back()
+    }
+
     /// The player's own card.
     pub fn me(&self) -> Option<&Card> {
         self.players.get(self.status()?.id)
@@ -129,6 +153,11 @@ impl View {
         self.prediction.body().unwrap_or_default().pos
     }
 
+    /// The player's body as the server last gave it, with no prediction.
+    pub fn confirmed_body(&self) -> Option<Body> {
+        self.prediction.confirmed
+    }
+
     /// Whether the controls would move the player's body now, on its feet or crawling.
     pub fn can_move(&self) -> bool {
         self.prediction.gait.is_some_and(|gait| gait.walk > 0.0)
@@ -137,6 +166,11 @@ impl View {
     /// Every player, oneself included, in order of id.
     pub fn players(&self) -> impl Iterator<Item = &Card> {
         self.players.values()
+    }
+
+    /// The player with this id.
+    pub fn card(&self, id: EntityId) -> Option<&Card> {
+        self.players.get(id)
     }
 
     /// The player with this name.
@@ -355,14 +389,4 @@ impl View {
         self.display_names.remove(&id);
         self.out_of_sight.remove(&id);
     }
-}
-
-/// Whichever of `things` is at the place nearest to `to`. The first wins a tie.
-pub(crate) fn nearest<T>(
-    to: DVec3,
-    things: impl IntoIterator<Item = T>,
-    place: impl Fn(&T) -> DVec3,
-) -> Option<T> {
-    let distance = |thing: &T| place(thing).distance_squared(to);
-    things.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))
 }

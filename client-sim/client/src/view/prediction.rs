@@ -1,6 +1,6 @@
 //! The player's own body: moved at once by each input, and put right by each snapshot.
 
-use crate::terrain::Terrain;
+use super::terrain::Terrain;
 use secondwind_protocol::limits::{INPUTS_PER_DATAGRAM, INPUTS_QUEUED};
 use secondwind_protocol::movement::{self, Body, Gait};
 use secondwind_protocol::{Blocks, Controls, DVec3, InputBatch, OwnBody};
@@ -51,7 +51,6 @@ impl Prediction {
     }
 
     /// Whether a snapshot has shown that the server has every input made so far.
-    #[cfg(feature = "testbed")]
     pub fn is_heard(&self) -> bool {
         self.unapplied.len() <= self.queued.into()
     }

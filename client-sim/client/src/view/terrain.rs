@@ -9,8 +9,8 @@ use secondwind_protocol::{
 /// prediction nor a path goes where nothing is known.
 #[derive(Debug, Default)]
 pub struct Terrain {
-    pub(crate) columns: ColumnMap<Box<Column>>,
-    pub(crate) border: i32,
+    columns: ColumnMap<Box<Column>>,
+    border: i32,
     /// A column that is here with all its neighbours. [`Self::surrounds`] is asked on every tick.
     surrounded: Option<ColumnPos>,
     revision: u64,
@@ -29,6 +29,11 @@ impl Terrain {
     pub fn column(&self, pos: BlockPos) -> Option<&Column> {
         let column = self.columns.get(pos.column()).filter(|_| pos.within_border(self.border));
         column.map(|column| &**column)
+    }
+
+    /// Every column that has been sent.
+    pub fn columns(&self) -> impl Iterator<Item = (ColumnPos, &Column)> {
+        self.columns.iter().map(|(at, column)| (at, &**column))
     }
 
     /// A number that rises whenever a block may have changed, for those who keep what they read.

@@ -1,6 +1,6 @@
 //! One entity as a client has seen it, and where it was at any moment in between.
 
-use crate::clock::{MOST_AHEAD, MOST_BEHIND};
+use super::clock::{MOST_AHEAD, MOST_BEHIND};
 use secondwind_protocol::movement::Aim;
 use secondwind_protocol::{
     DVec3, EntityId, EntityState, Flight, Look, Stance, TICKS_PER_SECOND, Tick, WorkKind,
@@ -15,7 +15,7 @@ pub struct Seen {
     pub id: EntityId,
     /// What it is.
     pub look: Look,
-    /// Where it is. To draw it, ask [`View::position_at`](crate::View::position_at).
+    /// Where it is. To draw it, ask [`View::position_at`](super::View::position_at).
     pub pos: DVec3,
     /// How it moved between the last two sightings, in blocks per second.
     pub velocity: DVec3,

@@ -6,11 +6,11 @@
 
 use super::latency::InputClock;
 use super::load::Load;
+use secondwind_bots::Tally;
 use secondwind_sim::protocol::quic::Wire;
 use secondwind_sim::protocol::{
     Datagram, Farewell, Goodbye, Packet, Snapshot, TICK, TICKS_PER_SECOND, Ticks, codec,
 };
-use secondwind_sim::tally::Tally;
 use secondwind_sim::{Client, ConnectError, Dialer, Identity};
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};

@@ -29,6 +29,7 @@ const EVENTS_SHOWN: usize = 10;
 /// A scenario that has been read and found fit to run.
 ///
 /// ```
+/// # mod secondwind_sim { pub use secondwind_testbed as testbed; }
 /// use secondwind_sim::testbed::Scenario;
 ///
 /// let text = r#"steps = ["ana: join", "/damage ana 500", "expect downed player=ana"]"#;

@@ -3,8 +3,8 @@
 use super::check::Check;
 use super::pattern::Pattern;
 use super::step::{BotStep, Step, When};
-use crate::ActionError;
-use crate::testbed::{Sim, SimError};
+use crate::{Sim, SimError};
+use secondwind_client::ActionError;
 use secondwind_protocol::event::Record;
 use secondwind_protocol::{TICKS_PER_SECOND, Tick, Ticks};
 

@@ -2,9 +2,9 @@
 
 use super::check::Check;
 use super::pattern::Pattern;
-use crate::Action;
-use crate::testbed::sim::words;
+use crate::sim::words;
 use secondwind::Command;
+use secondwind_client::Action;
 use secondwind_protocol::limits::check_name;
 use secondwind_protocol::{TICKS_PER_SECOND, Ticks};
 use std::str::FromStr;

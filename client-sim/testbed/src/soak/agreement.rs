@@ -1,8 +1,8 @@
 //! A client that has caught up knows what the server knows.
 
 use super::{CheckFailed, Checked, ensure};
-use crate::View;
 use secondwind::Game;
+use secondwind_client::View;
 use secondwind_protocol::hud::Card;
 use secondwind_protocol::{Column, EntityState, Section, Version};
 
@@ -21,7 +21,7 @@ pub(super) fn check(game: &Game, name: &str, view: &View) -> Checked {
     }
     agree!("its status", view.status().cloned(), game.status(id));
     if view.following().is_none() {
-        agree!("its body", view.prediction.confirmed, game.own_body(id).map(|own| own.body));
+        agree!("its body", view.confirmed_body(), game.own_body(id).map(|own| own.body));
     }
     agree!("its offers", view.offers(), game.offers().to(id));
 
@@ -44,7 +44,7 @@ pub(super) fn check(game: &Game, name: &str, view: &View) -> Checked {
         agree!("an entity", Some((seen.pos, seen.amount)), real);
     }
 
-    for (at, column) in view.terrain.columns.iter() {
+    for (at, column) in view.terrain().columns() {
         let real =
             game.column(at).and_then(|bytes| Column::decompress_for(Version::LATEST, &bytes).ok());
         let real =

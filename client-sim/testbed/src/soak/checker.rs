@@ -4,7 +4,7 @@ use super::change::Change;
 use super::invariants::Invariants;
 use super::room::Room;
 use super::{Checked, agreement, ensure};
-use crate::testbed::Sim;
+use crate::Sim;
 use secondwind::{Census, Game};
 use secondwind_protocol::{Event, TICKS_PER_SECOND, Tick};
 use serde_json::{Value, json};

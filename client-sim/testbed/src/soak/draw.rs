@@ -3,7 +3,7 @@
 use super::ledger::{COIN, RELIC};
 use super::room::Room;
 use super::{CheckFailed, Checked, Coverage, ensure};
-use crate::testbed::{Setup, WorldSource};
+use crate::{Setup, WorldSource};
 use rand::RngExt;
 use rand_pcg::Pcg32;
 use secondwind_protocol::{BlockPos, Zone};

@@ -79,7 +79,7 @@ type Checked<T = ()> = Result<T, CheckFailed>;
 macro_rules! ensure {
     ($holds:expr, $($message:tt)+) => {
         if !$holds {
-            return Err($crate::testbed::soak::CheckFailed(format!($($message)+)));
+            return Err($crate::soak::CheckFailed(format!($($message)+)));
         }
     };
 }

@@ -4,10 +4,10 @@ use super::checker::PROBE;
 use super::draw::pick;
 use super::ledger::{COIN, RELIC};
 use super::room::{Room, side_of_cell};
-use crate::{Action, Behaviour};
 use rand::RngExt;
 use rand_pcg::Pcg32;
 use secondwind::{Census, CensusPlayer};
+use secondwind_client::{Action, Behaviour};
 use secondwind_protocol::movement::MIDDLE;
 use secondwind_protocol::{BlockPos, DVec3, LifeState, Name, Request, WorkKind, Zone};
 

@@ -5,12 +5,12 @@ use super::draw::{self, pick};
 use super::moves::{self, Move};
 use super::room::Room;
 use super::{Checked, Coverage, ensure};
-use crate::testbed::backend::Faults;
-use crate::testbed::sim::SimBot;
-use crate::testbed::{Link, Sim, SimError};
-use crate::{ActionError, Behaviour};
+use crate::backend::Faults;
+use crate::sim::SimBot;
+use crate::{Link, Sim, SimError};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
+use secondwind_client::{ActionError, Behaviour};
 use secondwind_protocol::{Event, LifeState, Tick};
 use std::collections::VecDeque;
 

@@ -1,0 +1,88 @@
+//! The context that every tactic is given: this tick's view, and the bot's style and memory.
+
+mod memory;
+
+pub use memory::{Errand, Memory, Mischief, Plan};
+
+use crate::senses::danger;
+use secondwind_client::{Intent, Interaction, Seen, Skill, View};
+use secondwind_protocol::hud::{Card, Status};
+use secondwind_protocol::{DVec3, LifeState, Request, Tick, Ticks};
+use std::cell::OnceCell;
+
+/// How long a choice of cover is kept, though enemies move.
+const KEEP_COVER: Ticks = Ticks(60);
+
+/// The traits that make the same tactics play differently.
+#[derive(Clone, Copy, Debug)]
+pub struct Style {
+    pub skill: Skill,
+    /// Whether the bot stands still while it fights.
+    pub stands_ground: bool,
+}
+
+/// One bot's situation on one tick.
+pub struct Turn<'a> {
+    pub view: &'a View,
+    pub me: &'a Card,
+    pub status: &'a Status,
+    pub pos: DVec3,
+    pub now: Tick,
+    /// The timed request being held.
+    pub held: Option<&'a Request>,
+    /// The enemy to attack. The search is slow, so it is made at most once a tick.
+    pub target: OnceCell<Option<&'a Seen>>,
+    pub style: Style,
+    pub memory: &'a mut Memory,
+}
+
+impl<'a> Turn<'a> {
+    /// `None` until the player has joined.
+    pub fn new(
+        view: &'a View,
+        held: Option<&'a Request>,
+        style: Style,
+        memory: &'a mut Memory,
+    ) -> Option<Self> {
+        Some(Self {
+            view,
+            me: view.me()?,
+            status: view.status()?,
+            pos: view.position(),
+            now: view.now(),
+            held,
+            target: OnceCell::new(),
+            style,
+            memory,
+        })
+    }
+
+    /// Whether the bot moves while it fights.
+    pub fn is_nimble(&self) -> bool {
+        !self.style.stands_ground && self.me.state != LifeState::Downed
+    }
+
+    /// Goes to the interaction's place and holds its request. `None` if there is no way.
+    pub fn run(&mut self, interaction: Interaction) -> Option<Intent> {
+        interaction.run(self.view, &mut self.memory.route, self.held)
+    }
+
+    /// Walks to within `range` of `place`, and then waits. `None` if there is no way.
+    pub fn approach(&mut self, place: DVec3, range: f64) -> Option<Intent> {
+        let near = |from: DVec3| from.distance(place) <= range;
+        if near(self.pos) {
+            return Some(Intent::WAIT);
+        }
+        self.memory.route.steer(self.view, place, |cell| near(cell.feet())).map(Intent::go)
+    }
+
+    /// The cover that the bot has chosen, if it is exposed and there is any close by.
+    pub fn cover(&mut self) -> Option<DVec3> {
+        if let Some(plan) = self.memory.cover.filter(|plan| self.now < plan.until) {
+            return plan.choice;
+        }
+        let choice = danger::nearest_cover(self.view);
+        self.memory.cover = Some(Plan { choice, until: self.now + KEEP_COVER });
+        choice
+    }
+}
