@@ -25,8 +25,8 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 /// }
 /// ```
 pub trait Brain: Send + Sync + UnwindSafe + RefUnwindSafe {
-    /// What the bot should be doing now. It is asked on every tick. An action that is under way
-    /// goes on for as long as this names it, and one that has ended is begun again.
+    /// The action that the bot should be doing now. The client asks on every tick. An action under
+    /// way goes on for as long as it is returned, and one that has ended is begun again.
     fn think(&mut self, view: &View) -> Action;
 }
 

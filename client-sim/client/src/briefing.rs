@@ -1,6 +1,6 @@
 //! The rules in force, as the server explains them on joining.
 //!
-//! The types hold what bots and the HUD act on, under the names of a world file's keys.
+//! The types hold the keys that bots and the HUD act on, under their names in a world file.
 //! [`Briefing::json`] has the rest.
 #![expect(missing_docs, reason = "each field is the world file's key of the same name")]
 
@@ -37,7 +37,7 @@ tables! {
         #[serde(skip)]
         json: Value,
     }
-    /// The box of every player and NPC, and the heights and width that part its zones.
+    /// The box of every player and NPC, and the heights and width that divide it into hit zones.
     Body { width: f64, height: f64, eyes: f64, hips: f64, neck: f64, half_chest: f64 }
     /// `[rules]`.
     Rules {
@@ -67,15 +67,15 @@ tables! {
         weapon: Option<Weapon>, armour: Option<Armour>, treatment: Option<Treatment>,
         revive: Option<ItemRevive>,
     }
-    /// What an item does as a weapon.
+    /// An item's use as a weapon.
     Weapon {
         damage: f64, cooldown_seconds: f64, ammo: Option<Name>, sidearm: bool, shot: Option<Shot>,
     }
-    /// What a ranged weapon fires.
+    /// The projectile that a ranged weapon fires.
     Shot { speed: f64, range: f64, blast_radius: f64 }
-    /// What an item does when worn.
+    /// An item's protection when worn.
     Armour { slot: String, percent: f64 }
-    /// What an item does for a patient.
+    /// An item's effect on a patient.
     Treatment { heal: f32, stops_bleeding: bool, blood: Option<Dose>, resilience: Option<Dose> }
     /// An amount that is given over time.
     Dose { amount: f32, seconds: f64 }
@@ -109,7 +109,7 @@ impl Briefing {
 }
 
 impl Npc {
-    /// Whether it attacks players unprovoked.
+    /// Whether this kind attacks players unprovoked.
     pub fn is_hostile(&self) -> bool {
         self.attitude.as_deref().is_none_or(|attitude| attitude == "hostile")
     }

@@ -21,10 +21,10 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::time::Duration;
 
 /// How many events, cues, notices and results are each kept for an owner that does not take them.
-const INBOX: usize = 1024;
+const INBOX_SIZE: usize = 1024;
 
-/// A client as a pure state machine. Once a tick, its owner hands it what has arrived with
-/// [`receive`](Self::receive), lets it [`tick`](Self::tick), and sends what
+/// A client as a pure state machine. Once a tick, its owner passes each new packet to
+/// [`receive`](Self::receive), calls [`tick`](Self::tick), and sends the packets that
 /// [`transmit`](Self::transmit) returns. The same seed and packets give the same bytes.
 ///
 /// `A` plays the behaviours.
@@ -38,13 +38,13 @@ pub struct Client<A> {
     snapshots_received: u32,
     requests: Requests,
     rng: Pcg32,
-    actions: u64,
+    actions_started: u64,
     task: Option<(ActionId, Task<A>)>,
     brain: Option<Box<dyn Brain>>,
     /// The action that the brain chose, until another is started.
     chosen: Option<Action>,
     steering: Option<Input>,
-    /// Which way the owner has turned the player's head, in place of the way that they move.
+    /// The aim that the owner has set, which overrides the direction of movement.
     look: Option<Aim>,
     facing: u8,
     /// Whether the owner has moved the view's clock on since the last tick.
@@ -78,7 +78,7 @@ impl<A: Autopilot> Client<A> {
             snapshots_received: 0,
             requests: Requests::new(identity.hello_frame()),
             rng: Pcg32::seed_from_u64(seed),
-            actions: 0,
+            actions_started: 0,
             task: None,
             brain: None,
             chosen: None,
@@ -94,7 +94,7 @@ impl<A: Autopilot> Client<A> {
         }
     }
 
-    /// Takes anything from the server. Bytes that are not a message end the connection.
+    /// Takes a packet from the server. Bytes that are not a message end the connection.
     pub fn receive(&mut self, packet: Packet) {
         if self.goodbye().is_none()
             && let Err(error) = self.read(packet)
@@ -110,8 +110,8 @@ impl<A: Autopilot> Client<A> {
         if !std::mem::take(&mut self.time_passed) {
             self.view.clock.advance(TICK);
         }
-        if self.is_playing() && self.view.prediction.take_turn() {
-            self.date_requests(None);
+        if self.is_playing() && self.view.prediction.should_make_input() {
+            self.stamp_requests(None);
             self.think();
             let wanted = self.advance();
             let still = Input { facing: self.facing, ..Input::default() };
@@ -122,7 +122,7 @@ impl<A: Autopilot> Client<A> {
         }
     }
 
-    /// Has `brain` choose the client's actions from now on, or with `None` hands them back.
+    /// Has `brain` choose the client's actions from now on, or with `None` leaves them to the owner.
     pub fn set_brain(&mut self, brain: Option<Box<dyn Brain>>) {
         self.brain = brain;
     }
@@ -143,7 +143,7 @@ impl<A: Autopilot> Client<A> {
         self.time_passed = true;
     }
 
-    /// What to send: new requests, and one datagram that repeats the inputs not yet applied.
+    /// The packets to send: new requests, and one datagram that repeats the inputs not yet applied.
     pub fn transmit(&mut self) -> Vec<Packet> {
         let requests = std::mem::take(&mut self.requests.unsent);
         let control = (!requests.is_empty()).then(|| Packet::Control(requests.into()));
@@ -166,28 +166,28 @@ impl<A: Autopilot> Client<A> {
     /// Replaces the running action, and lets go of any timed request, except that a drag lasts
     /// through a walk. The new action's first request is queued at once.
     ///
-    /// The server judges it against the latest snapshot, which is what [`View::entity`] shows.
+    /// The server judges the request against the latest snapshot, which [`View::entity`] shows.
     pub fn act(&mut self, action: Action) -> ActionId {
-        self.date_requests(None);
+        self.stamp_requests(None);
         self.start(action)
     }
 
-    /// [`Self::act`], for a player who aimed at what [`View::position_at`] gave for `moment`.
+    /// [`Self::act`], for a player who aimed at the places that [`View::position_at`] gave for `moment`.
     pub fn act_at(&mut self, moment: f64, action: Action) -> ActionId {
-        self.date_requests(Some(moment));
+        self.stamp_requests(Some(moment));
         self.start(action)
     }
 
-    fn date_requests(&mut self, moment: Option<f64>) {
+    fn stamp_requests(&mut self, moment: Option<f64>) {
         let latest = self.latest.as_ref().map(|latest| latest.tick.0 as f64);
-        self.requests.date(moment.or(latest), self.view.prediction.last_move());
+        self.requests.stamp(moment.or(latest), self.view.prediction.last_move());
     }
 
     fn start(&mut self, action: Action) -> ActionId {
         self.finish(Err(ActionError::Replaced));
         self.chosen = None;
-        self.actions += 1;
-        let id = ActionId(self.actions);
+        self.actions_started += 1;
+        let id = ActionId(self.actions_started);
         let release = match (self.requests.held(), &action) {
             (None, _) | (_, Action::Request(Request::Release)) => false,
             (Some(held), Action::Walk(_) | Action::Goto(_)) => !matches!(held, Request::Drag(_)),
@@ -215,7 +215,7 @@ impl<A: Autopilot> Client<A> {
         self.steering = input;
     }
 
-    /// Turns the player's head, until `None` has it face the way that the controls say again.
+    /// Turns the player's head. With `None` the head follows the controls again.
     pub fn look(&mut self, aim: Option<Aim>) {
         self.look = aim;
     }
@@ -238,7 +238,7 @@ impl<A: Autopilot> Client<A> {
         self.events.drain(..).collect()
     }
 
-    /// What has been heard since the last call, and when. Only the latest 1,024 are kept.
+    /// The sounds since the last call, each with its tick. Only the latest 1,024 are kept.
     pub fn take_cues(&mut self) -> Vec<(Tick, Cue)> {
         self.cues.drain(..).collect()
     }
@@ -266,13 +266,13 @@ impl<A: Autopilot> Client<A> {
         matches!(self.state, ConnectionState::Welcomed)
     }
 
-    /// Whether it has its own status, its own body and the terrain around it.
+    /// Whether the client has the player's status and body, and the terrain around the player.
     pub fn is_playing(&self) -> bool {
         let has_body = self.latest.as_ref().is_some_and(|latest| latest.own.is_some());
         self.is_welcomed() && has_body && self.view.me().is_some() && self.has_ground()
     }
 
-    /// Whether it has all that was sent up to `tick`, and the terrain around the player.
+    /// Whether the client has all that was sent up to `tick`, and the terrain around the player.
     pub fn is_current(&self, tick: Tick) -> bool {
         self.latest.as_ref().is_some_and(|latest| {
             latest.tick >= tick
@@ -377,7 +377,7 @@ impl<A: Autopilot> Client<A> {
             Message::Briefing(json) => {
                 let briefing = Briefing::parse(&json)
                     .map_err(|error| DecodeError::Malformed(format!("the briefing: {error}")))?;
-                view.brief(briefing);
+                view.set_briefing(briefing);
             }
             Message::Teleport { number, to } => view.prediction.teleport(number, to),
             Message::Status(status) => view.set_status(*status),
@@ -407,7 +407,7 @@ impl<A: Autopilot> Client<A> {
             Message::Event(event) => {
                 view.now = view.now.max(event.tick);
                 view.show(&event);
-                if self.task.as_ref().is_some_and(|(_, task)| task.is_met_by(&event.event)) {
+                if self.task.as_ref().is_some_and(|(_, task)| task.is_completed_by(&event.event)) {
                     self.finish(Ok(()));
                 }
                 push_bounded(&mut self.events, event);
@@ -429,7 +429,7 @@ impl<A: Autopilot> Client<A> {
 
 /// Adds `item` to an inbox, dropping the oldest if it is full.
 fn push_bounded<T>(inbox: &mut VecDeque<T>, item: T) {
-    if inbox.len() == INBOX {
+    if inbox.len() == INBOX_SIZE {
         inbox.pop_front();
     }
     inbox.push_back(item);
@@ -447,7 +447,7 @@ impl Lane {
         Self { frames: Frames::new(SERVER_FRAME_BYTES), count: 0 }
     }
 
-    /// The next frame that this build knows. Those that it skips still count.
+    /// The next frame that this build knows. Unknown frames are skipped, and still counted.
     fn pop<T: DeserializeOwned>(&mut self) -> Result<Option<T>, DecodeError> {
         while let Some(frame) = self.frames.pop()? {
             self.count += 1;

@@ -1,4 +1,4 @@
-//! What can go wrong, and the Python exception for each.
+//! The bindings' errors, and the Python exception for each.
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;

@@ -3,12 +3,17 @@
 //! `sim` hands the test bed to Python, and `env` builds episodes for training on top of it. Neither
 //! knows a rule of the game. The classes that users see are in `python/`, and wrap these.
 
+// The parts, in layers from the top down. Each imports only from the layers below its own.
+
 mod env;
-mod error;
-mod pattern;
+
 mod sim;
+
+mod pattern;
 mod view;
 mod world;
+
+mod error;
 
 use pyo3::prelude::*;
 

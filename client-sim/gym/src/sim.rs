@@ -25,7 +25,7 @@ pub struct Sim {
     game: Mutex<testbed::Sim>,
     /// How many events `step` has returned.
     returned: usize,
-    /// The places of the events that `expect` has taken.
+    /// The indices of the events that `expect` has taken.
     taken: BTreeSet<usize>,
 }
 
@@ -172,7 +172,7 @@ impl Sim {
         Ok(self.game().act(name, action)?)
     }
 
-    /// Looks now and after each of `ticks`, without the GIL, until `look` finds something.
+    /// Calls `look` now and after each of `ticks` ticks, without the GIL, until it finds something.
     fn poll<T: Send>(
         &mut self,
         py: Python<'_>,

@@ -10,7 +10,7 @@ pub fn events_json(events: &[Stamped]) -> String {
     json!(events.iter().map(Record::from).collect::<Vec<_>>()).to_string()
 }
 
-/// All that a client knows, but for the terrain and the rules.
+/// All that a client knows, except the terrain and the rules.
 pub fn describe(view: &View) -> Value {
     let players = view.players().map(|card| (card.name.to_string(), json!(card)));
     json!({

@@ -38,7 +38,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        // These are made first, so that a bad path does not cost a whole run.
+        // The output files are made first, so that a bad path does not cost a whole run.
         let prepared = self.files().and_then(|files| {
             if let Some(folder) = &self.report {
                 fs::create_dir_all(folder).with_context(|| cannot_write(folder))?;
@@ -58,7 +58,7 @@ impl Args {
         for (file, page) in files.iter().zip(page_names(&files)) {
             let began = Instant::now();
             let page = self.report.as_ref().map(|folder| folder.join(page));
-            let status = self.one(file, page, &bar, &mut events)?;
+            let status = self.run_scenario(file, page, &bar, &mut events)?;
             let mut case = TestCase::new(file.display().to_string(), status);
             case.set_time(began.elapsed());
             suite.add_test_case(case);
@@ -80,7 +80,7 @@ impl Args {
         Ok(found?.concat())
     }
 
-    fn one(
+    fn run_scenario(
         &self,
         file: &Path,
         page: Option<PathBuf>,

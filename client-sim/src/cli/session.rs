@@ -1,4 +1,4 @@
-//! A throwaway server and its bots, and the narration of what they do.
+//! A throwaway server and its bots, and the narration of their game.
 
 use anyhow::{Context, Result};
 use secondwind::{Admin, Server, ServerOptions, WorldSource};
@@ -22,7 +22,7 @@ pub struct Session {
     dialer: Dialer,
     orders: BTreeMap<Name, UnboundedSender<Order>>,
     bots: JoinSet<Result<()>>,
-    /// Last, so that it outlives the server.
+    /// The last field, so that the folder outlives the server.
     _data: TempDir,
 }
 
@@ -54,7 +54,7 @@ impl Session {
         &self.server
     }
 
-    /// Connects a bot over QUIC, and returns what `look` finds in its first view.
+    /// Connects a bot over QUIC, and returns the result of `look` on its first view.
     pub async fn join<T>(&mut self, name: &str, look: impl FnOnce(&View) -> T) -> Result<T> {
         let fingerprint = self.server.fingerprint().parse()?;
         let (wire, _) = self.dialer.dial(self.server.quic_addr(), Some(fingerprint)).await?;
@@ -70,7 +70,7 @@ impl Session {
         Ok(found)
     }
 
-    /// Has a bot begin `action`, once it knows what has been narrated so far.
+    /// Has a bot begin `action`, once its view has caught up with the narration.
     pub fn order(&self, name: &str, action: impl Into<Action>) {
         // A bot that has gone is reported by `next`.
         if let Some(orders) = self.orders.get(name) {

@@ -16,7 +16,7 @@ use std::time::Duration;
 use tokio::sync::{Semaphore, mpsc, watch};
 use tokio::task::JoinSet;
 
-/// How long the goodbyes are given. After a slow round trip QUIC would wait far longer.
+/// How long to wait for the bots' goodbyes to be sent. After a slow round trip QUIC would wait far longer.
 const LINGER: Duration = Duration::from_secs(2);
 
 /// A load to put on a server.
@@ -27,11 +27,11 @@ pub struct Swarm {
     pub server: SocketAddr,
     /// How many bots join.
     pub bots: u32,
-    /// How long they play, counted from when the last one has joined or failed to.
+    /// How long the bots play, counted from when the last one has joined or failed to.
     pub duration: Duration,
-    /// How they play. The default is to wander.
+    /// How the bots play. The default is to wander.
     pub behaviour: Behaviour,
-    /// How well.
+    /// How well the bots play.
     pub skill: Skill,
     /// The server's fingerprint. By default it is remembered from first use.
     pub fingerprint: Option<Fingerprint>,
@@ -41,13 +41,13 @@ pub struct Swarm {
     pub match_code: Option<String>,
 }
 
-/// What a swarm measured.
+/// A swarm's measurements.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct SwarmReport {
     /// How many bots the server welcomed.
     pub joined: u32,
-    /// How many were not welcomed, or were disconnected before the end.
+    /// How many bots were not welcomed, or were disconnected before the end.
     pub failed: u32,
     /// The share of snapshots that arrived, from 0 to 1.
     pub delivered: f64,
@@ -129,7 +129,6 @@ impl Swarm {
         announce.send_replace(Stage::Playing);
 
         let timer = tokio::time::sleep(self.duration);
-
         let timer = tokio::spawn(async move {
             timer.await;
             announce.send_replace(Stage::Over);
@@ -149,7 +148,7 @@ impl Swarm {
     }
 }
 
-/// Plays until the swarm is over or the bot is disconnected, and returns what this one bot counted.
+/// Plays until the swarm is over or the bot is disconnected, and returns this bot's tally.
 async fn play(mut bot: Bot, action: Action, stage: watch::Receiver<Stage>) -> Tally {
     let mut tally = Tally { joined: 1, ..Tally::default() };
     bot.client().act(action);

@@ -1,4 +1,4 @@
-//! What `swarm` and `bench` both count about their bots, so that their figures mean the same.
+//! The counts that `swarm` and `bench` both keep about their bots, so that their figures mean the same.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -12,7 +12,7 @@ pub struct Tally {
     pub failures: BTreeMap<String, u32>,
     /// How many snapshots the server numbered.
     pub snapshots_sent: u64,
-    /// How many of them arrived in time to be used.
+    /// How many snapshots arrived in time to be used.
     pub snapshots_received: u64,
     /// QUIC's smoothed round-trip time, sampled from each bot once a second.
     pub rtts: Vec<Duration>,

@@ -20,6 +20,7 @@ const LONG_REVIVE_SECONDS: f64 = 5.0;
 /// A call at a pad is long, so it is begun only after this much quiet.
 const QUIET_FOR_BEACON: Ticks = Ticks(80);
 
+/// Helps the nearest patient, whatever the danger.
 pub fn help_anyone(turn: &mut Turn) -> Option<Intent> {
     help(turn, |_, _, _| true)
 }
@@ -33,15 +34,15 @@ pub fn help_if_safe(turn: &mut Turn) -> Option<Intent> {
     })
 }
 
-/// The nearest goes. If that one does not, the next sets off after a delay.
+/// The nearest free teammate goes. If they do not, the next nearest sets off after a delay.
 fn is_my_turn(turn: &Turn, patient: &Card, interaction: &Interaction) -> bool {
     let aid = turn.view.players().flat_map(aid_for).map(|work| work.by);
     let busy: Vec<_> = aid.collect();
     // A bot does not leave a rescue to a person, who may not have noticed.
     let is_able = |card: &Card| {
-        let is_pressed =
+        let is_in_melee =
             turn.view.entity(card.id).is_some_and(|mate| danger::is_in_melee(turn.view, mate.pos));
-        !busy.contains(&card.id) && !turn.view.is_leader(card.id) && !is_pressed
+        !busy.contains(&card.id) && !turn.view.is_leader(card.id) && !is_in_melee
     };
     let ahead = teammates::count_nearer(turn.view, interaction.place, is_able);
     let Some(stun) = patient.stun else { return ahead == 0 };
@@ -73,15 +74,15 @@ pub fn call_back(turn: &mut Turn) -> Option<Intent> {
     }
 }
 
-/// Comes near enough to a patient to fight off whatever is at them.
+/// Comes near enough to a patient to fight off their attackers.
 pub fn close_on_patient(turn: &mut Turn) -> Option<Intent> {
     let place = patients::nearest_place(turn.view)
         .filter(|place| place.distance(turn.pos) > 2.0 * COVER_RANGE)?;
     turn.approach(place, COVER_RANGE)
 }
 
-/// Goes on with the patient in hand, or else takes the nearest whom nobody is helping. The
-/// downed come before the others.
+/// Goes on helping the present patient, or else takes the nearest whom nobody is helping. Downed
+/// patients come before the others.
 fn help(turn: &mut Turn, should_go: fn(&Turn, &Card, &Interaction) -> bool) -> Option<Intent> {
     let view = turn.view;
     let me = turn.me.id;
@@ -104,8 +105,8 @@ fn help(turn: &mut Turn, should_go: fn(&Turn, &Card, &Interaction) -> bool) -> O
     turn.run(nearest(turn.pos, interactions, |interaction| interaction.place)?)
 }
 
-/// Pulls a body that is at hand out of the enemy's sight, once for each down, unless it can be got
-/// up quickly and safely where it lies.
+/// Drags a downed teammate who is in range out of the enemy's sight, once for each down, unless
+/// they can be revived quickly and safely where they lie.
 pub fn drag_to_cover(turn: &mut Turn) -> Option<Intent> {
     let view = turn.view;
     if let Some(drag @ Request::Drag(_)) = turn.held {
@@ -123,7 +124,7 @@ pub fn drag_to_cover(turn: &mut Turn) -> Option<Intent> {
         let first_time = turn.memory.dragged != Some((card.id, card.downs));
         (first_time && interaction.is_in_range(view)).then_some((card, interaction))
     })?;
-    // A drag is of no use against a blade, nor unless there is cover to go to.
+    // A drag is of no use against a melee enemy, nor unless there is cover to go to.
     if danger::is_in_melee(turn.view, turn.pos) {
         return None;
     }

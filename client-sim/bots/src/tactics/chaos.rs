@@ -24,8 +24,8 @@ pub fn act_at_random(turn: &mut Turn) -> Option<Intent> {
         return turn.memory.random_intent.as_ref()?.choice.clone();
     }
     let Intent { input, request } = turn.memory.random_intent.as_ref()?.choice.clone()?;
-    let slip = turn.memory.rng.random_ratio(1, 20).then(|| any_request(turn));
-    Some(Intent { input, request: slip.or(request.filter(|request| turn.held == Some(request))) })
+    let extra = turn.memory.rng.random_ratio(1, 20).then(|| any_request(turn));
+    Some(Intent { input, request: extra.or(request.filter(|request| turn.held == Some(request))) })
 }
 
 fn any_input(rng: &mut Pcg32) -> Input {

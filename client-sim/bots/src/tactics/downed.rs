@@ -1,4 +1,4 @@
-//! What a bot does while it is down.
+//! Tactics for a bot that is down.
 
 use super::roam;
 use crate::senses::teammates;
@@ -9,7 +9,7 @@ use secondwind_protocol::{LifeState, Ping, Request, Ticks, WorkKind};
 
 const CALL_EVERY: Ticks = Ticks(200);
 /// With a teammate this near, crawling would only take the body out of their range.
-const HELP_AT_HAND: f64 = 4.0;
+const HELP_NEARBY: f64 = 4.0;
 
 /// Waits unless the bot is standing, so that the tactics after this one need not check.
 pub fn lie_still(turn: &mut Turn) -> Option<Intent> {
@@ -33,6 +33,7 @@ pub fn use_kit(turn: &mut Turn) -> Option<Intent> {
     (begun || ((alone || late || last_chance) && !helped)).then(|| Intent::ask(request))
 }
 
+/// Pings the team at intervals.
 pub fn call_for_help(turn: &mut Turn) -> Option<Intent> {
     if turn.me.state != LifeState::Downed || turn.now < turn.memory.next_call {
         return None;
@@ -49,7 +50,7 @@ pub fn crawl_to_safety(turn: &mut Turn) -> Option<Intent> {
     }
     let mut bodies = teammates::bodies(view);
     let tended = !turn.me.mate.as_ref()?.work.is_empty();
-    if tended || bodies.any(|body| body.pos.distance(turn.pos) < HELP_AT_HAND) {
+    if tended || bodies.any(|body| body.pos.distance(turn.pos) < HELP_NEARBY) {
         return None;
     }
     roam::flee_ring(turn).or_else(|| {

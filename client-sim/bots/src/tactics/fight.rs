@@ -13,19 +13,19 @@ use secondwind_protocol::{DVec3, LifeState, Request, Ticks, WorkKind, sight};
 /// An enemy in sight this near is charged, even with no weapon that reaches it.
 const CHARGE_RANGE: f64 = 12.0;
 
-/// The chance of attacking on each tick that it could, so that no two fights go alike.
+/// The chance of attacking on each tick when the weapon is ready, so that no two fights go alike.
 const ATTACK_CHANCE: f64 = 0.3;
 /// An enemy that has been out of sight for this long has to be reacted to again.
 const FORGET_AFTER: Ticks = Ticks(20);
 
-/// The enemy to attack, among those in sight and near enough.
+/// The enemy to attack, if any is in sight and near enough.
 fn target<'a>(turn: &Turn<'a>) -> Option<&'a Seen> {
     *turn
         .target
         .get_or_init(|| first_in_sight(turn, weapons::longest_reach(turn.view).max(CHARGE_RANGE)))
 }
 
-/// A marked enemy comes first, and then whichever is nearest to the bot or to a downed teammate.
+/// A marked enemy comes first, and then the enemy nearest to the bot or to a downed teammate.
 fn first_in_sight<'a>(turn: &Turn<'a>, range: f64) -> Option<&'a Seen> {
     let patient = patients::nearest_place(turn.view).unwrap_or(turn.pos);
     let errand = turn.memory.errand(turn.now);
@@ -59,11 +59,13 @@ pub fn wear_armour(turn: &mut Turn) -> Option<Intent> {
     Some(Intent::ask(Request::Equip(stack.item.clone())))
 }
 
+/// Fights the bot's opponent in a duel.
 pub fn duel(turn: &mut Turn) -> Option<Intent> {
     let opponent = turn.view.entity(turn.me.duel?)?;
     fight(turn, opponent)
 }
 
+/// Shoots while down, where the rules allow it.
 pub fn last_stand(turn: &mut Turn) -> Option<Intent> {
     let allowed = turn.me.state == LifeState::Downed && turn.view.briefing().rules.down.last_stand;
     let (_, sidearm) = weapons::usable(turn.view).next().filter(|_| allowed)?;
@@ -81,29 +83,31 @@ pub fn break_finisher(turn: &mut Turn) -> Option<Intent> {
     fight(turn, target)
 }
 
+/// Fights an enemy that is in sight and near.
 pub fn engage(turn: &mut Turn) -> Option<Intent> {
     let target = target(turn)?;
     fight(turn, target)
 }
 
+/// Goes after the nearest known enemy, even behind a wall.
 pub fn hunt(turn: &mut Turn) -> Option<Intent> {
     let target = nearest(turn.pos, enemies::all(turn.view), |seen| seen.pos)?;
     fight(turn, target)
 }
 
-/// The nearest of a team executes once that is safe, and the others cover.
+/// Finishes a downed enemy, if this bot is the team's nearest and the place is safe.
 pub fn execute(turn: &mut Turn) -> Option<Intent> {
     let view = turn.view;
     let victim = nearest(turn.pos, enemies::downed(view), |seen| seen.pos)?;
     let offer = rescue::possible(view, victim.id, WorkKind::Finish)?;
     let interaction = Interaction::taking(view, offer)?;
     let is_nearest = teammates::count_nearer(turn.view, victim.pos, |_| true) == 0;
-    let mine = turn.held == Some(&interaction.request)
+    let is_my_job = turn.held == Some(&interaction.request)
         || (is_nearest && danger::at(turn.view, victim.pos) == 0);
-    if mine { turn.run(interaction) } else { None }
+    if is_my_job { turn.run(interaction) } else { None }
 }
 
-/// The request that attacks the bot's target from where it is, if it has one within reach.
+/// The request that attacks the bot's target without moving, if a target is within reach.
 pub fn fire_at_will(turn: &mut Turn) -> Option<Request> {
     let target = target(turn)?;
     let best = weapons::best_for(turn.view, target, turn.is_nimble());
@@ -111,14 +115,14 @@ pub fn fire_at_will(turn: &mut Turn) -> Option<Request> {
     if turn.pos.distance(target.pos) > range {
         return None;
     }
-    take_up(best).or_else(|| fire(turn, target, best.is_some()))
+    equip(best).or_else(|| fire(turn, target, best.is_some()))
 }
 
-/// Takes up the best weapon for `target`, gets within its reach, and attacks when it is ready.
+/// Equips the best weapon for `target`, gets within reach, and attacks when the weapon is ready.
 pub fn fight(turn: &mut Turn, target: &Seen) -> Option<Intent> {
     let view = turn.view;
     let best = weapons::best_for(turn.view, target, turn.is_nimble());
-    if let Some(request) = take_up(best) {
+    if let Some(request) = equip(best) {
         return Some(Intent::ask(request));
     }
     let range = weapons::reach(turn.view, best.map(|(_, weapon)| weapon));
@@ -137,12 +141,12 @@ pub fn fight(turn: &mut Turn, target: &Seen) -> Option<Intent> {
             .map(Intent::go);
     }
     let request = fire(turn, target, best.is_some());
-    let step = if turn.is_nimble() { footwork::in_a_fight(turn, target, can_hit) } else { None };
+    let step = if turn.is_nimble() { footwork::sidestep(turn, target, can_hit) } else { None };
     let facing = movement::facing_of(target.pos - turn.pos);
     Some(Intent { input: Some(Input { facing, ..step.unwrap_or_default() }), request })
 }
 
-fn take_up(weapon: Option<(&Stack, &Weapon)>) -> Option<Request> {
+fn equip(weapon: Option<(&Stack, &Weapon)>) -> Option<Request> {
     let (stack, _) = weapon.filter(|(stack, _)| !stack.equipped)?;
     Some(Request::Equip(stack.item.clone()))
 }

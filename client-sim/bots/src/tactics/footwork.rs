@@ -11,38 +11,34 @@ use secondwind_protocol::{DVec3, Ticks, sight};
 const STRIDE: f64 = 2.0;
 /// Teammates keep this far apart, so that one blast or one burst does not take them all.
 const SPACING: f64 = 3.0;
-/// A bot that can shoot backs away from a blade that is this near.
+/// A bot that can shoot backs away from a melee enemy that is this near.
 const BACK_OFF: f64 = 7.0;
-/// How far a fight may carry a bot from whoever it stays with.
+/// How far a fight may carry a bot from its patient or its anchor.
 const TETHER: f64 = 7.0;
 
-/// Steps about while it fights, to places from which it can still hit its target.
-pub fn in_a_fight(
-    turn: &mut Turn,
-    target: &Seen,
-    can_hit: impl Fn(DVec3) -> bool,
-) -> Option<Input> {
+/// Sidesteps during a fight, to places from which the bot can still hit its target.
+pub fn sidestep(turn: &mut Turn, target: &Seen, can_hit: impl Fn(DVec3) -> bool) -> Option<Input> {
     let shoots = turn.view.weapon().is_some_and(|weapon| weapon.shot.is_some());
     step(turn, |turn, spot| {
         let toward = (target.pos - turn.pos).with_y(0.0).normalize_or_zero();
         // A step across the line of fire is the hardest to hit.
         let sideways = 1.0 - toward.dot((spot - turn.pos).with_y(0.0) / STRIDE).abs();
-        let blades = enemies::melee(turn.view).filter(|_| shoots);
-        let pressed: f64 = blades.map(|it| (BACK_OFF - it.pos.distance(spot)).max(0.0)).sum();
+        let melee = enemies::melee(turn.view).filter(|_| shoots);
+        let pressure: f64 = melee.map(|enemy| (BACK_OFF - enemy.pos.distance(spot)).max(0.0)).sum();
         let beyond = |place: DVec3| (place.distance(spot) - TETHER).max(0.0);
         let strayed = match patients::nearest_place(turn.view) {
-            // Whoever a blade is after leads it away from the patient, so that another can help.
-            Some(patient) if pressed > 0.0 && danger::is_chased(turn.view) => {
+            // A bot that is chased lures melee enemies away from the patient, so that another can help.
+            Some(patient) if pressure > 0.0 && danger::is_chased(turn.view) => {
                 -beyond(patient).min(TETHER) / 2.0
             }
             Some(patient) => beyond(patient) / 2.0,
             None => teammates::anchor(turn.view).map_or(0.0, beyond) / 2.0,
         };
-        can_hit(spot).then(|| sideways - pressed - strayed - crowding(turn, spot))
+        can_hit(spot).then(|| sideways - pressure - strayed - crowding(turn, spot))
     })
 }
 
-/// Walks until it is within `range` of `place`, and there keeps apart. `None` if there is no way.
+/// Walks to within `range` of `place`, and there keeps apart from teammates. `None` if there is no way.
 pub fn stay_near(turn: &mut Turn, place: DVec3, range: f64) -> Option<Intent> {
     match turn.approach(place, range)?.input {
         Some(input) => Some(in_file(turn, input)),
@@ -66,7 +62,7 @@ fn keep_apart(turn: &mut Turn, may_go: impl Fn(DVec3) -> bool) -> Intent {
     Intent { input, request: None }
 }
 
-/// Goes on, unless a teammate who is going the same way has yet to get a little ahead.
+/// Walks in single file: waits until a teammate who is going the same way is a little ahead.
 pub fn in_file(turn: &Turn, input: Input) -> Intent {
     let heading = movement::direction_of(input.facing);
     let is_in_the_way = |mate: &Seen| {
@@ -77,15 +73,15 @@ pub fn in_file(turn: &Turn, input: Input) -> Intent {
     if teammates::bodies(turn.view).any(is_in_the_way) { Intent::WAIT } else { Intent::go(input) }
 }
 
-/// The input towards the spot nearby that scores best. `score` gives `None` for one that will not do.
+/// The input towards the spot nearby that scores best. `score` gives `None` to rule a spot out.
 fn step(turn: &mut Turn, score: impl Fn(&Turn, DVec3) -> Option<f64>) -> Option<Input> {
     if turn.memory.step.is_none_or(|plan| plan.until <= turn.now) {
         let mut best: Option<(f64, DVec3)> = None;
         for eighth in 0..8 {
-            // Chance breaks ties, so that an enemy cannot tell which way it will go.
-            let whim = turn.memory.rng.random_range(0.0..0.6);
+            // Chance breaks ties, so that an enemy cannot tell which way the bot will go.
+            let noise = turn.memory.rng.random_range(0.0..0.6);
             let Some(spot) = footing(turn, movement::direction_of(eighth * 32)) else { continue };
-            if let Some(score) = score(turn, spot).map(|score| score + whim)
+            if let Some(score) = score(turn, spot).map(|score| score + noise)
                 && best.is_none_or(|(most, _)| most < score)
             {
                 best = Some((score, spot));
@@ -117,7 +113,7 @@ fn footing(turn: &Turn, direction: DVec3) -> Option<DVec3> {
     (is_no_worse && sight::sees(terrain, turn.pos, spot)).then_some(spot)
 }
 
-/// How far inside the spacing of all the teammates a spot is.
+/// The sum, over the teammates, of how much nearer than [`SPACING`] each is to `spot`.
 fn crowding(turn: &Turn, spot: DVec3) -> f64 {
     teammates::bodies(turn.view).map(|mate| (SPACING - mate.pos.distance(spot)).max(0.0)).sum()
 }

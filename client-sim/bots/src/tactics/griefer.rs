@@ -1,4 +1,4 @@
-//! A player who abuses every rule that it can, to find those that assume good will.
+//! A player who abuses every rule that it can, to find the rules that assume good will.
 
 use crate::senses::nearest;
 use crate::turn::{Mischief, Plan, Turn};
@@ -27,7 +27,7 @@ pub fn stall(turn: &mut Turn) -> Option<Intent> {
     Some(let_go_at_times(turn, Intent::ask(Request::Use(kit.clone(), None))))
 }
 
-/// Goes on with the mischief in hand. When that is over or has nothing to work on, draws another.
+/// Goes on with the present mischief. When that is over or has no target, draws another.
 pub fn make_mischief(turn: &mut Turn) -> Option<Intent> {
     let going_on = turn.memory.mischief.filter(|plan| turn.now < plan.until);
     let plan = going_on.or_else(|| draw(turn))?;
@@ -67,8 +67,8 @@ fn hog(turn: &mut Turn, mischief: Mischief) -> Option<Intent> {
         let body = view.entity(card.id).filter(|_| card.state == LifeState::Downed)?;
         Some(Interaction::beside(view, body.pos, request))
     });
-    let at_hand = interactions.filter(|other| other.place.distance(turn.pos) <= HOG_RANGE);
-    let interaction = nearest(turn.pos, at_hand, |interaction| interaction.place)?;
+    let nearby = interactions.filter(|other| other.place.distance(turn.pos) <= HOG_RANGE);
+    let interaction = nearest(turn.pos, nearby, |interaction| interaction.place)?;
     let intent = turn.run(interaction)?;
     Some(let_go_at_times(turn, intent))
 }
@@ -78,8 +78,8 @@ fn let_go_at_times(turn: &mut Turn, intent: Intent) -> Intent {
     if turn.held.is_some() && turn.memory.rng.random_ratio(1, hold) { Intent::WAIT } else { intent }
 }
 
-/// Digs and builds behind a wall of bedrock, and presses against it for what lies on the far side.
-/// With no wall at hand, it digs up blocks to build with.
+/// Digs and builds behind a wall of bedrock, and presses against it for items on the far side.
+/// With no wall nearby, it digs up blocks to build with.
 fn burrow(turn: &mut Turn) -> Option<Intent> {
     if let Some(dig @ Request::Break(_)) = turn.held {
         return Some(Intent::ask(dig.clone()));

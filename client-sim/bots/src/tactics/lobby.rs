@@ -1,4 +1,4 @@
-//! What a bot does in the lobby.
+//! Getting ready in the lobby.
 
 use crate::turn::Turn;
 use rand::seq::IndexedRandom;

@@ -9,15 +9,15 @@ use secondwind_protocol::{DVec3, Event, LifeState, PingKind, Stamped, Tick, Tick
 /// How long a ping stands, unless another replaces it.
 const ERRAND_TIME: Ticks = Ticks(300);
 /// How near to a marked place a bot goes.
-const THERE: f64 = 4.0;
+const ARRIVED: f64 = 4.0;
 /// A bot says no more than this often, however often it is pinged.
 const REPLY_EVERY: Ticks = Ticks(60);
 
-/// Takes in the newest ping, if it has not already.
+/// Turns the newest unread ping into an errand and a reply.
 pub fn listen(turn: &mut Turn) {
     let view = turn.view;
     let mut unheard =
-        view.recent_events().rev().take_while(|it| it.tick > turn.memory.pings.read_until);
+        view.recent_events().rev().take_while(|event| event.tick > turn.memory.pings.read_until);
     let newest = unheard.find_map(|Stamped { tick, event }| {
         let Event::Pinged { player, kind, target, x, y, z } = event else { return None };
         let by = view.player(player).filter(|by| by.id != turn.me.id)?;
@@ -48,26 +48,29 @@ pub fn listen(turn: &mut Turn) {
         && teammates::count_nearer(turn.view, place, |card| {
             card.id != by.id && !view.is_leader(card.id)
         }) == 0;
-    let heard = &mut turn.memory.pings;
-    heard.errand = errand.map(|choice| Plan { choice, until: tick + ERRAND_TIME });
-    // The nearest bot answers for all of them.
+    let pings = &mut turn.memory.pings;
+    pings.errand = errand.map(|choice| Plan { choice, until: tick + ERRAND_TIME });
+    // The nearest bot answers for the whole team.
     if speaks {
-        heard.reply = Some(reply);
-        heard.next_reply = turn.now + REPLY_EVERY;
+        pings.reply = Some(reply);
+        pings.next_reply = turn.now + REPLY_EVERY;
     }
 }
 
+/// Goes to a marked place that is not near.
 pub fn go_where_marked(turn: &mut Turn) -> Option<Intent> {
     match turn.memory.errand(turn.now)? {
-        Errand::Go(place) if place.distance(turn.pos) > 2.0 * THERE => turn.approach(place, THERE),
+        Errand::Go(place) if place.distance(turn.pos) > 2.0 * ARRIVED => {
+            turn.approach(place, ARRIVED)
+        }
         _ => None,
     }
 }
 
-/// With nothing in sight to fight, it stays at a marked place, or goes after a marked enemy.
+/// With nothing in sight to fight, stays at a marked place, or goes after a marked enemy.
 pub fn hold_where_marked(turn: &mut Turn) -> Option<Intent> {
     match turn.memory.errand(turn.now)? {
-        Errand::Go(place) => footwork::stay_near(turn, place, THERE),
+        Errand::Go(place) => footwork::stay_near(turn, place, ARRIVED),
         Errand::Attack(enemy) => {
             let enemy = enemies::all(turn.view).find(|seen| seen.id == enemy)?;
             fight::fight(turn, enemy)

@@ -15,10 +15,11 @@ const CLOSE: f64 = 8.0;
 /// How far from home a stroll ends, along each axis.
 const STROLL: f64 = 16.0;
 
-/// How far inside the ring a bot keeps, and how long before it must that it sets off.
+/// How far inside the ring a bot keeps.
 const RING_MARGIN: f64 = 3.0;
+/// How early a bot sets off for the ring's next circle.
 const RING_SPARE_SECONDS: f64 = 10.0;
-/// In blocks per second. It allows for detours and for fights on the way.
+/// A bot's speed, in blocks per second. It allows for detours and for fights on the way.
 const SLOW_PACE: f64 = 3.0;
 
 /// A self-revive kit is worth fetching even in a fight, since the downed can pick nothing up.
@@ -30,6 +31,7 @@ pub fn fetch_kit(turn: &mut Turn) -> Option<Intent> {
     fetch(turn, |item| item == kit)
 }
 
+/// Picks up stacks that lie nearby.
 pub fn gather(turn: &mut Turn) -> Option<Intent> {
     // One kit is all that a player can use, and a teammate may have none.
     let spare = turn.view.self_revive();
@@ -53,6 +55,7 @@ fn fetch(turn: &mut Turn, is_wanted: impl Fn(&Name) -> bool) -> Option<Intent> {
     intent
 }
 
+/// Goes where the round's objective is, or waits there.
 pub fn follow_objective(turn: &mut Turn) -> Option<Intent> {
     match turn.view.round()?.objective.as_ref()?.goal {
         Goal::Reach(zone) if !zone.contains(BlockPos::of(turn.pos)) => {
@@ -97,8 +100,8 @@ pub fn flee_ring(turn: &mut Turn) -> Option<Intent> {
     turn.memory.route.hurry(turn.view, centre, is_inside).map(Intent::go)
 }
 
-/// Strolls about where it began. Under a ring it keeps to the next circle, and without one teams that
-/// fight go to the spawn, so that they meet.
+/// Strolls about where the bot began. Under a ring it keeps to the next circle. Where players fight
+/// and there is no ring, it strolls about the spawn, so that the teams meet.
 pub fn wander(turn: &mut Turn) -> Option<Intent> {
     let briefing = turn.view.briefing();
     let memory = &mut *turn.memory;

@@ -9,13 +9,14 @@ use secondwind_protocol::hud::Goal;
 
 /// How near a bot stays to whoever it follows.
 const BESIDE: f64 = 6.0;
-/// From this far behind it runs to them, even from a fight.
+/// From this far behind a leader, a bot runs to catch up, even from a fight.
 const LEFT_BEHIND: f64 = 18.0;
 
+/// Runs to a leader who is far ahead, unless a ping has sent the bot elsewhere.
 pub fn catch_up(turn: &mut Turn) -> Option<Intent> {
-    let is_sent = turn.memory.errand(turn.now).is_some();
+    let has_errand = turn.memory.errand(turn.now).is_some();
     let place = teammates::leader(turn.view)
-        .filter(|place| !is_sent && place.distance(turn.pos) > LEFT_BEHIND)?;
+        .filter(|place| !has_errand && place.distance(turn.pos) > LEFT_BEHIND)?;
     let is_beside = |cell: BlockPos| cell.feet().distance(place) <= BESIDE;
     turn.memory.route.hurry(turn.view, place, is_beside).map(Intent::go)
 }

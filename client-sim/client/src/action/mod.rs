@@ -1,4 +1,4 @@
-//! What a bot can be told to do, and how scenarios spell it.
+//! The actions that a bot can be given, and how scenarios spell them.
 
 mod behaviour;
 mod skill;
@@ -40,7 +40,7 @@ pub enum Action {
     Request(Request),
     /// Play by itself, until the next action.
     Behave(Behaviour),
-    /// The same, with more or less skill than usual.
+    /// Play by itself with this skill, until the next action.
     BehaveWith(Behaviour, Skill),
 }
 
@@ -52,16 +52,16 @@ pub struct ActionId(pub(crate) u64);
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ActionError {
-    /// The server would not begin it.
+    /// The server refused to begin the action.
     #[error("the server refused: {0}")]
     Refused(Refusal),
-    /// It began, and stopped short.
+    /// The action began, and was interrupted.
     #[error("it was interrupted: {0}")]
     Interrupted(Interruption),
     /// The bot was given another action.
     #[error("another action took its place")]
     Replaced,
-    /// The bot got as near as it could.
+    /// There is no path to the goal. The bot went as near as it could.
     #[error("there is no way there")]
     NoPath,
     /// The client has been told of no such player or NPC.
@@ -109,7 +109,7 @@ const USAGE: [&str; 25] = [
 ];
 
 impl Action {
-    /// The player or NPC that it names.
+    /// The player or NPC that the action names.
     #[doc(hidden)]
     pub fn who(&self) -> Option<&str> {
         use Action::{Attack, Drag, Finish, Follow, Ping, Rescue, Revive, Use};
@@ -121,7 +121,7 @@ impl Action {
         }
     }
 
-    /// The item that it names.
+    /// The item that the action names.
     #[doc(hidden)]
     pub fn item(&self) -> Option<&str> {
         match self {
@@ -201,16 +201,16 @@ fn misuse(verb: &str) -> ParseActionError {
     let verbs = USAGE.map(|usage| usage.split(' ').next().unwrap_or(usage));
     match verbs.iter().position(|&known| known == verb) {
         Some(index) => ParseActionError(format!("`{verb}` is written `{}`", USAGE[index])),
-        None => not(verb, &format!("an action: one of {}", verbs.join(", "))),
+        None => expected(verb, &format!("an action: one of {}", verbs.join(", "))),
     }
 }
 
-fn not(text: &str, wanted: &str) -> ParseActionError {
+fn expected(text: &str, wanted: &str) -> ParseActionError {
     ParseActionError(format!("`{}` is not {wanted}", text.escape_debug()))
 }
 
 fn read<T: FromStr>(text: &str, wanted: &str) -> Result<T, ParseActionError> {
-    text.parse().map_err(|_| not(text, wanted))
+    text.parse().map_err(|_| expected(text, wanted))
 }
 
 fn word<T: FromStr + VariantNames>(text: &str) -> Result<T, ParseActionError> {
@@ -224,7 +224,7 @@ fn cell(x: &str, y: &str, z: &str) -> Result<BlockPos, ParseActionError> {
 
 fn point(x: &str, y: &str, z: &str) -> Result<DVec3, ParseActionError> {
     let number = |text: &str| {
-        text.parse().ok().filter(|n: &f64| n.is_finite()).ok_or_else(|| not(text, "a number"))
+        text.parse().ok().filter(|n: &f64| n.is_finite()).ok_or_else(|| expected(text, "a number"))
     };
     Ok(DVec3::new(number(x)?, number(y)?, number(z)?))
 }

@@ -25,19 +25,19 @@ const SLOWEST: f64 = 10.0;
 const WIDEST: f64 = 45.0;
 
 impl Skill {
-    /// It reacts in 0.7 s, and its aim is off by up to 2.5°.
+    /// Reacts in 0.7 s, with an aim that is off by up to 2.5°.
     pub const WEAK: Self = Self { reaction_seconds: 0.7, aim_degrees: 2.5 };
-    /// It reacts in 0.25 s, and its aim is off by up to 1.4°.
+    /// Reacts in 0.25 s, with an aim that is off by up to 1.4°.
     pub const NORMAL: Self = Self { reaction_seconds: 0.25, aim_degrees: 1.4 };
-    /// It reacts in 0.1 s, and its aim is off by up to 0.5°.
+    /// Reacts in 0.1 s, with an aim that is off by up to 0.5°.
     pub const STRONG: Self = Self { reaction_seconds: 0.1, aim_degrees: 0.5 };
 
-    /// The wait before it attacks a new target, or sets off to a teammate who has gone down.
+    /// The wait before a bot attacks a new target, or sets off to a teammate who has gone down.
     pub fn reaction(self) -> Ticks {
         Ticks::from_seconds(self.reaction_seconds)
     }
 
-    /// How far a shot may stray from its mark along each axis, for each block of distance.
+    /// How far a shot may stray from its target along each axis, for each block of distance.
     pub fn stray(self) -> f64 {
         self.aim_degrees.to_radians()
     }

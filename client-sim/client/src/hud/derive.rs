@@ -15,7 +15,7 @@ use std::ops::RangeInclusive;
 const SHOWN_FOR: Ticks = Ticks(100);
 /// How long the direction of a hit is shown.
 const HURT_SHOWN_FOR: Ticks = Ticks(20);
-/// The most of either at once. The oldest give way.
+/// The most events, and the most hits, that are kept. The oldest are dropped first.
 const MOST_SHOWN: usize = 32;
 /// From the start of a bleed-out to its end.
 const DESATURATION: RangeInclusive<f32> = 0.5..=1.0;
@@ -152,8 +152,8 @@ impl View {
     }
 
     fn downed_enemy(&self, me: &Card, card: &Card) -> Option<DownedEnemy> {
-        let is_one = card.state == LifeState::Downed && card.team != me.team;
-        let at = self.entity(card.id).filter(|_| is_one)?.pos;
+        let is_downed_enemy = card.state == LifeState::Downed && card.team != me.team;
+        let at = self.entity(card.id).filter(|_| is_downed_enemy)?.pos;
         let execution = rescue::possible(self, card.id, WorkKind::Finish);
         Some(DownedEnemy { name: card.name.clone(), at, prompt: prompt(execution) })
     }

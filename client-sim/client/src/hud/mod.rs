@@ -18,23 +18,23 @@ use crate::view::View;
 pub struct Hud {
     /// The player's health.
     pub health: f32,
-    /// Their body, under medical rules.
+    /// The player's vitals, under medical rules.
     pub vitals: Option<Vitals>,
-    /// The breath that is left, while their head is under water.
+    /// The breath that is left, while the player's head is under water.
     pub breath: Option<f64>,
     /// Where the hits of the last second came from.
     pub hurts: Vec<Hurt>,
-    /// The downed screen, while they are down.
+    /// The downed screen, while the player is down.
     pub down: Option<Down>,
-    /// How they come back, while they are dead.
+    /// How the player comes back, while dead.
     pub comeback: Option<Comeback>,
-    /// The timed action that they are holding.
+    /// The timed action that the player is holding.
     pub channel: Option<Channel>,
     /// Self-revive charges left.
     pub self_revives: u32,
     /// Second-chance charges left.
     pub second_chances: u32,
-    /// What they are waiting for, and what is wearing off.
+    /// The time left on the player's cooldowns and timed effects.
     pub cooldowns: Cooldowns,
     /// Each downed teammate, at any distance.
     pub teammates: Vec<DownedTeammate>,
@@ -48,7 +48,7 @@ pub struct Hud {
     pub pings: Vec<PingMark>,
     /// The beacon pads not yet used.
     pub pads: Vec<Pad>,
-    /// What to show across the screen, most pressing first.
+    /// The lines to show across the screen, most pressing first.
     pub banners: Vec<Banner>,
     /// The line of text that a script or an operator keeps there.
     pub line: Option<String>,
@@ -72,15 +72,15 @@ pub struct Down {
     pub countdown: Option<Ring>,
     /// The share of colour to drain. It grows as the timer runs out.
     pub desaturation: f32,
-    /// Heartbeats a minute. It rises likewise.
+    /// Heartbeats a minute. The rate rises as the timer runs out.
     pub heartbeat: f32,
-    /// In the last five seconds, the number of the one that is passing: tick when it changes.
+    /// In the last five seconds, the seconds left, rounded up. Play a tick when it changes.
     pub final_second: Option<u32>,
     /// Whether there is a give-up button.
     pub give_up: bool,
     /// The item to use, if a self-revive would be accepted now.
     pub self_revive: Option<Name>,
-    /// What is left of the damage pool, if there is one.
+    /// The health left in the damage pool, if there is a pool.
     pub pool: Option<f32>,
     /// The revive, treatment or drag that someone is doing for the player.
     pub help: Option<Channel>,
@@ -94,7 +94,7 @@ pub struct Ring {
     pub seconds_left: f64,
     /// The share left.
     pub share_left: f32,
-    /// Whether it stands still.
+    /// Whether the timer is paused.
     pub paused: bool,
 }
 
@@ -102,11 +102,11 @@ pub struct Ring {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Channel {
-    /// What it does.
+    /// The kind of action.
     pub kind: WorkKind,
-    /// Who is doing it, unless that is an untagged NPC out of sight.
+    /// Who is doing the action, unless that is an untagged NPC out of sight.
     pub by: Option<Name>,
-    /// The player it is done to.
+    /// The player whom the action is done to.
     pub target: Option<Name>,
     /// The share done, with any kept from an earlier try. It stays 0 for a drag.
     pub progress: f32,
@@ -122,9 +122,9 @@ pub struct Cooldowns {
     pub attack: f64,
     /// Until the class's revive can be cast.
     pub cast: f64,
-    /// Of invulnerability.
+    /// Until invulnerability ends.
     pub invulnerable: f64,
-    /// Of the wounded debuff.
+    /// Until the wounded debuff ends.
     pub wounded: f64,
 }
 
@@ -132,21 +132,21 @@ pub struct Cooldowns {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DownedTeammate {
-    /// Who.
+    /// The player's name.
     pub name: Name,
     /// Where to draw the marker.
     pub marker: DVec3,
-    /// How far that is, in blocks.
+    /// The distance to the marker, in blocks.
     pub distance: f64,
-    /// Their timer, if there is one.
+    /// The teammate's bleed-out timer, if there is one.
     pub ring: Option<Ring>,
-    /// What the help key should send, if that would work from here.
+    /// The request for the help key, if it would work from here.
     pub prompt: Option<Request>,
-    /// What someone is doing for them.
+    /// The revive, treatment or drag that someone is doing for the teammate.
     pub help: Option<Channel>,
     /// The share of a revive that is kept from an interrupted try.
     pub progress_kept: f32,
-    /// Their body, under medical rules.
+    /// The player's vitals, under medical rules.
     pub vitals: Option<Vitals>,
 }
 
@@ -154,11 +154,11 @@ pub struct DownedTeammate {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DownedEnemy {
-    /// Who.
+    /// The player's name.
     pub name: Name,
-    /// Where.
+    /// Where the body lies.
     pub at: DVec3,
-    /// What the execute key should send, if that would work from here.
+    /// The request for the execute key, if it would work from here.
     pub prompt: Option<Request>,
 }
 
@@ -166,11 +166,11 @@ pub struct DownedEnemy {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct StunCue {
-    /// Whose it is.
+    /// The downed player.
     pub player: Name,
-    /// Their gravestone.
+    /// The player's gravestone.
     pub stone: Option<BlockPos>,
-    /// How far through the present pulse it is.
+    /// The share of the present pulse that has passed.
     pub phase: f32,
 }
 
@@ -178,11 +178,11 @@ pub struct StunCue {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PingMark {
-    /// Who made it.
+    /// The player who pinged.
     pub by: Name,
-    /// What it means.
+    /// The kind of ping.
     pub kind: PingKind,
-    /// Where it is. One on an enemy follows that enemy while it is nearby.
+    /// The marked place. A ping on an enemy follows that enemy while it is nearby.
     pub at: DVec3,
 }
 
@@ -206,12 +206,12 @@ pub enum Banner {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Mission {
-    /// In a word.
+    /// The round's status.
     pub status: RoundStatus,
     /// Why that status holds.
     pub why: String,
     /// The time left of the grace period or else of the round, or until the next round.
     pub seconds_left: Option<f64>,
-    /// What to do next.
+    /// The team's next objective.
     pub objective: Option<Objective>,
 }

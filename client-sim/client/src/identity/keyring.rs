@@ -1,4 +1,4 @@
-//! What a player keeps between runs: one secret, and the fingerprints of the servers they know.
+//! A player's stored credentials: one secret, and the fingerprints of the servers that they know.
 
 use super::{Fingerprint, Identity};
 use ring::digest::{SHA256, digest};
@@ -14,8 +14,8 @@ const MOST_GUESSES: usize = 8;
 
 /// A folder that holds a master `secret`, and a file in `servers/` for each known address.
 ///
-/// Each name on each server has its own secret, derived from the master one, so what a server
-/// learns at a login is of no use on another.
+/// Each name on each server has its own secret, derived from the master one, so the secret that
+/// one server learns at a login is of no use on another.
 #[derive(Clone, Debug)]
 pub struct Keyring {
     folder: PathBuf,
@@ -37,7 +37,8 @@ impl Keyring {
         let folder =
             named.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".secondwind")));
         Self::open(
-            &folder.ok_or_else(|| blame("~".as_ref(), "no such folder; set SECONDWIND_HOME"))?,
+            &folder
+                .ok_or_else(|| file_error("~".as_ref(), "no such folder; set SECONDWIND_HOME"))?,
         )
     }
 
@@ -48,14 +49,14 @@ impl Keyring {
             Some(master) => master,
             None => {
                 let mut fresh = [0; 32];
-                getrandom::fill(&mut fresh).map_err(|why| blame(&path, why))?;
-                settle(&path, &hex::encode(fresh))?
+                getrandom::fill(&mut fresh).map_err(|why| file_error(&path, why))?;
+                create_once(&path, &hex::encode(fresh))?
             }
         };
         Ok(Self { folder: folder.to_owned(), master: hmac::Key::new(hmac::HMAC_SHA256, &master.0) })
     }
 
-    /// Who `name` is on the server with this fingerprint, at whatever address.
+    /// The identity of `name` on the server with this fingerprint, at whatever address.
     pub fn identity(&self, server: Fingerprint, name: &str) -> Identity {
         Identity::new(name, sign(&self.master, server, name))
     }
@@ -63,7 +64,7 @@ impl Keyring {
     /// Proves to `server` that `name` is ours, if it was claimed under the fingerprint `earlier`.
     ///
     /// That secret is masked with a key that only a server with the account has. The mask depends
-    /// on `server` too, so another cannot pass the proof on.
+    /// on `server` too, so another server cannot pass the proof on.
     pub(crate) fn proof(&self, earlier: Fingerprint, server: Fingerprint, name: &str) -> Identity {
         let secret = sign(&self.master, earlier, name);
         let stored = hmac::Key::new(hmac::HMAC_SHA256, digest(&SHA256, &secret).as_ref());
@@ -71,8 +72,8 @@ impl Keyring {
         Identity::new(name, std::array::from_fn(|at| secret[at] ^ mask[at]))
     }
 
-    /// The fingerprints that `server` may once have had: those pinned at its address, and then
-    /// those pinned elsewhere, in case it has moved. The newest of each come first.
+    /// The fingerprints that `server` may once have had: first the pins for its address, and then
+    /// the pins for other addresses, in case it has moved. In each group the newest come first.
     pub(crate) fn guesses(&self, server: SocketAddr) -> Vec<Fingerprint> {
         let own_pin = self.pin_file(server);
         let mut pins = Vec::new();
@@ -99,7 +100,7 @@ impl Keyring {
     /// [guesses](Self::guesses) once the player has deleted it.
     pub(crate) fn keep_former(&self, server: SocketAddr) -> Result<(), KeyringError> {
         if let Some(pinned) = self.known(server)? {
-            settle::<Fingerprint>(&self.former_file(server, pinned), &pinned.to_string())?;
+            create_once::<Fingerprint>(&self.former_file(server, pinned), &pinned.to_string())?;
         }
         Ok(())
     }
@@ -115,7 +116,8 @@ impl Keyring {
         server: SocketAddr,
         found: Fingerprint,
     ) -> Result<Fingerprint, KeyringError> {
-        self.known(server)?.map_or_else(|| settle(&self.pin_file(server), &found.to_string()), Ok)
+        self.known(server)?
+            .map_or_else(|| create_once(&self.pin_file(server), &found.to_string()), Ok)
     }
 
     /// The file to delete in order to forget `server`.
@@ -147,16 +149,16 @@ fn read<T: FromStr<Err: ToString>>(path: &Path) -> Result<Option<T>, KeyringErro
     match fs::read_to_string(path) {
         Ok(text) => {
             let value = text.trim_start_matches('\u{feff}').trim().parse();
-            value.map(Some).map_err(|why| blame(path, why))
+            value.map(Some).map_err(|why| file_error(path, why))
         }
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(blame(path, error)),
+        Err(error) => Err(file_error(path, error)),
     }
 }
 
-/// Makes a file that only its owner can read, whole or not at all, and returns what it holds.
-/// Of several programs that try at once, the first wins and all get its value.
-fn settle<T: FromStr<Err: ToString>>(path: &Path, line: &str) -> Result<T, KeyringError> {
+/// Makes a file that only its owner can read, whole or not at all, and returns its value.
+/// Of several programs that try at once, the first wins and all get the winner's value.
+fn create_once<T: FromStr<Err: ToString>>(path: &Path, line: &str) -> Result<T, KeyringError> {
     let create = || -> io::Result<()> {
         let folder = path.parent().unwrap_or(path);
         fs::create_dir_all(folder)?;
@@ -167,10 +169,10 @@ fn settle<T: FromStr<Err: ToString>>(path: &Path, line: &str) -> Result<T, Keyri
         Ok(())
     };
     let created = create();
-    read(path)?.ok_or_else(|| blame(path, created.err().unwrap_or(ErrorKind::NotFound.into())))
+    read(path)?.ok_or_else(|| file_error(path, created.err().unwrap_or(ErrorKind::NotFound.into())))
 }
 
-fn blame(path: &Path, why: impl ToString) -> KeyringError {
+fn file_error(path: &Path, why: impl ToString) -> KeyringError {
     KeyringError { path: path.to_owned(), why: why.to_string() }
 }
 

@@ -23,7 +23,7 @@ impl Identity {
         Self { hello, profile: Profile::default() }
     }
 
-    /// Has others' screens call the player this, in any script. The server judges it too.
+    /// Sets the name that other players see, in any script. The server may refuse it.
     #[must_use]
     pub fn with_display_name(mut self, display_name: &str) -> Self {
         self.profile.display_name = Some(display_name.to_owned());
@@ -44,15 +44,15 @@ impl Identity {
         self
     }
 
-    /// Asks it for any match of this world.
+    /// Asks a server of many matches for any match of this world.
     #[must_use]
     pub fn in_world(mut self, world: &str) -> Self {
         self.profile.world = Some(world.to_owned());
         self
     }
 
-    /// Asks it for a new match that is not listed. `View::match_code`
-    /// then has the code to give to friends.
+    /// Asks a server of many matches for a new match that is not listed. `View::match_code` then
+    /// has the code to give to friends.
     #[must_use]
     pub fn in_private_match(mut self) -> Self {
         self.profile.private = true;

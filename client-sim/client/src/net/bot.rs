@@ -12,7 +12,7 @@ use tokio::time::{Interval, MissedTickBehavior};
 
 /// A [`Client`] on a connection, ticking 20 times a second.
 ///
-/// It has no task of its own, and plays only while one of its methods is being awaited. So its view
+/// A bot has no task of its own, and plays only while one of its methods is being awaited. So its view
 /// holds still between awaits, and a bot that is left alone for ten seconds is dropped as silent.
 /// Every method is safe to cancel.
 #[derive(Debug)]

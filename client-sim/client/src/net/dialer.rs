@@ -25,11 +25,11 @@ pub enum ConnectError {
     /// The server is not the one that was expected. Nothing was sent to it.
     #[error("wrong fingerprint: the server at {server} has {found}, and {expected} was expected")]
     WrongFingerprint {
-        /// Where it is.
+        /// The server's address.
         server: SocketAddr,
         /// The fingerprint that was given.
         expected: Fingerprint,
-        /// The one that it has.
+        /// The fingerprint that the server has.
         found: Fingerprint,
     },
     /// The server is not the one that the keyring remembers. Nothing was sent to it.
@@ -38,11 +38,11 @@ pub enum ConnectError {
          use; if it has a new data folder or certificate, delete {}", pin.display()
     )]
     Changed {
-        /// Where it is.
+        /// The server's address.
         server: SocketAddr,
-        /// The fingerprint that it has now.
+        /// The fingerprint that the server has now.
         found: Fingerprint,
-        /// The file that remembers the old one.
+        /// The file that remembers the old fingerprint.
         pin: PathBuf,
     },
     /// The keyring cannot be read or written.
@@ -51,9 +51,9 @@ pub enum ConnectError {
     /// The handshake failed.
     #[error("cannot connect to {server}: {why}")]
     Unreachable {
-        /// Where the server was looked for.
+        /// The address that was dialled.
         server: SocketAddr,
-        /// What went wrong.
+        /// The reason for the failure.
         why: String,
     },
     /// The server answered, and did not let the player in.
@@ -97,7 +97,7 @@ impl Dialer {
     }
 
     /// Connects to `server`, and returns the fingerprint that it proved to have. With no `expected`
-    /// one, any is accepted: pin it from then on.
+    /// fingerprint, any is accepted, and the caller should pin it from then on.
     pub async fn dial(
         &self,
         server: SocketAddr,

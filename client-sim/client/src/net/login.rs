@@ -47,9 +47,9 @@ impl<A: Autopilot> Bot<A> {
         Ok(bot)
     }
 
-    /// Logs in as `name` on what [`Dialer::dial`] returned, and waits for the welcome.
+    /// Logs in as `name` on a connection from [`Dialer::dial`], and waits for the welcome.
     ///
-    /// If the name was claimed under an earlier certificate, it dials again and proves that claim.
+    /// If the name was claimed under an earlier certificate, this dials again and proves that claim.
     pub async fn log_in(
         dialer: &Dialer,
         dialled: (Wire, Fingerprint),

@@ -55,7 +55,7 @@ impl Interaction {
             && (digs || sight::sees(view.terrain(), from, self.place))
     }
 
-    /// Goes there, stops, and holds the request. `None` if there is no way.
+    /// Goes to the place, stops, and holds the request. `None` if there is no way.
     pub fn run(self, view: &View, route: &mut Route, held: Option<&Request>) -> Option<Intent> {
         let close = (self.range - MARGIN).max(self.range / 2.0);
         let close_enough = |from| self.works_from(view, from, close);

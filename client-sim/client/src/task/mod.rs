@@ -109,9 +109,9 @@ impl<A: Autopilot> Task<A> {
         ends.then_some(result)
     }
 
-    /// Whether `event` is what the task was for. A patient who is offline leaves the world on
+    /// Whether `event` completes the task. A patient who is offline leaves the world on
     /// being revived, so no card ever shows them standing.
-    pub fn is_met_by(&self, event: &Event) -> bool {
+    pub fn is_completed_by(&self, event: &Event) -> bool {
         match (self, event) {
             (Task::Rescue(rescue), Event::Revived { player, .. }) => *player == rescue.name,
             _ => false,

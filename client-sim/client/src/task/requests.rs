@@ -1,8 +1,8 @@
-//! The upward half of the control lane: numbering requests, and knowing which are still open.
+//! The client's half of the control lane: numbering requests, and knowing which are still open.
 
 use secondwind_protocol::{Outcome, Request, RequestFrame, Tick, Ticks, Version};
 
-/// How long a refused request is left alone by whoever keeps wanting it.
+/// How long [`Requests::pursue`] waits before it sends a refused request again.
 const RETRY: Ticks = Ticks(20);
 
 #[derive(Debug)]
@@ -11,12 +11,12 @@ pub(crate) struct Requests {
     pub unsent: Vec<u8>,
     /// The number of the latest request.
     pub count: u32,
-    /// What the next requests say of the moment that they were made in.
+    /// The stamp for the next requests: see [`Self::stamp`].
     saw: Option<f64>,
     after_input: u32,
-    /// Those with no outcome yet.
+    /// The requests that have no outcome yet, with their numbers.
     open: Vec<(u32, Request)>,
-    /// The last one refused, and when it is worth another try.
+    /// The last request that was refused, and when it is worth another try.
     refused: Option<(Request, Tick)>,
 }
 
@@ -26,9 +26,9 @@ impl Requests {
         Self { unsent: hello, count: 0, saw: None, after_input: 0, open: Vec::new(), refused: None }
     }
 
-    /// The requests that follow were made on seeing others at the moment `saw`, from where the
-    /// input with the number `after_input` has taken the body.
-    pub fn date(&mut self, saw: Option<f64>, after_input: u32) {
+    /// Stamps the requests that follow, for lag compensation. `saw` is the moment at which the
+    /// player saw other bodies, and `after_input` is the last input that moved the player's own.
+    pub fn stamp(&mut self, saw: Option<f64>, after_input: u32) {
         self.saw = saw;
         self.after_input = after_input;
     }
@@ -69,7 +69,7 @@ impl Requests {
         }
     }
 
-    /// Lets the next action ask for anything, whatever the last one was refused.
+    /// Lets the next action ask for anything, even the request that was just refused.
     pub fn forget_refusal(&mut self) {
         self.refused = None;
     }

@@ -9,7 +9,7 @@ use secondwind_protocol::{BlockPos, DVec3, Tick, Ticks};
 const BUDGET: usize = 5000;
 /// A goal that has moved less than this is the same goal.
 const DRIFT: f64 = 1.5;
-/// After this many searches from no nearer than before, there is no way.
+/// A goal is given up after this many searches in a row that began no nearer to it.
 const TRIES: u32 = 4;
 /// How long a goal with no way to it is left alone, because a failed search costs the most.
 const RETRY_AFTER: Ticks = Ticks(60);
@@ -68,7 +68,7 @@ impl Route {
         input.map(|input| Input { jump: input.jump && gait.jumps, ..input })
     }
 
-    /// The same at a sprint, for a body that is allowed one.
+    /// [`Self::steer`] at a sprint, if the body may sprint.
     pub fn hurry(
         &mut self,
         view: &View,

@@ -1,6 +1,6 @@
 //! The moment of game time at which a client draws other bodies.
 //!
-//! It runs at the server's pace, just late enough that nineteen frames in twenty fall between two
+//! The clock runs at the server's pace, just late enough that nineteen frames in twenty fall between two
 //! snapshots that have arrived. It finds that delay without measuring anything: it slows down a lot
 //! on a frame that is past the newest snapshot, and speeds up a little on any other.
 
@@ -11,10 +11,10 @@ use std::time::Duration;
 /// out when one frame in twenty is of the first kind.
 const SLOW: f64 = 0.9;
 const STEADY: f64 = 1.005;
-/// The pace when it is more than [`FAR_BEHIND`] ticks behind, as after a stall.
+/// The pace when the clock is more than [`FAR_BEHIND`] ticks behind, as after a stall.
 const FAST: f64 = 1.1;
 const FAR_BEHIND: f64 = 4.0;
-/// It is never more than this many ticks behind the newest snapshot, nor more than this many ahead.
+/// The most ticks that the clock may be behind the newest snapshot, and ahead of it.
 pub(crate) const MOST_BEHIND: f64 = 10.0;
 pub(crate) const MOST_AHEAD: f64 = 2.0;
 
@@ -27,13 +27,13 @@ pub(crate) struct Clock {
 }
 
 impl Clock {
-    /// In ticks.
+    /// The moment to draw, in ticks.
     pub fn moment(&self) -> f64 {
         self.moment
     }
 
-    /// A snapshot has come that is newer than any before it.
-    pub fn hear(&mut self, tick: Tick) {
+    /// Notes a snapshot that is newer than any before it.
+    pub fn note_snapshot(&mut self, tick: Tick) {
         if self.newest.is_none() {
             self.moment = tick.0 as f64;
         }
@@ -71,7 +71,7 @@ mod tests {
         for ms in (0..90_000).step_by(10) {
             while let Some((_, tick)) = arrivals.pop_if(|(arrives, _)| *arrives <= ms) {
                 if clock.newest < Some(Tick(tick)) {
-                    clock.hear(Tick(tick));
+                    clock.note_snapshot(Tick(tick));
                 }
             }
             let before = clock.moment();
@@ -86,17 +86,17 @@ mod tests {
     }
 
     #[test]
-    fn it_runs_evenly_and_only_as_late_as_the_jitter_needs() {
+    fn the_clock_runs_evenly_and_only_as_late_as_the_jitter_needs() {
         let (steady, jittery) = (play(0), play(80));
         assert!(steady.0 < 0.06 && jittery.0 < 0.06, "{steady:?} {jittery:?}");
         assert!(steady.1 < 1.0 && (1.5..2.6).contains(&jittery.1), "{steady:?} {jittery:?}");
     }
 
     #[test]
-    fn it_stops_with_a_frozen_game() {
+    fn the_clock_stops_with_a_frozen_game() {
         let mut clock = Clock::default();
         for _ in 0..10 {
-            clock.hear(Tick(7));
+            clock.note_snapshot(Tick(7));
             clock.advance(TICK);
         }
         assert_eq!(clock.moment(), 7.0);

@@ -32,13 +32,13 @@ pub struct View {
     pub(crate) now: Tick,
     pub(crate) clock: Clock,
     briefing: Briefing,
-    /// The briefing's tables again, where an entry is quickly found by its name or its place.
+    /// Copies of the briefing's tables, in which an entry is quickly found by name or by index.
     items: StableMap<Name, Item>,
     npc_kinds: StableMap<Name, Npc>,
     pub(crate) terrain: Terrain,
     pub(crate) prediction: Prediction,
     status: Option<Status>,
-    /// The place among `items` of each stack in its inventory. Bots ask many times a tick.
+    /// The index in `items` of each stack in the player's inventory. Bots ask many times a tick.
     stack_kinds: Vec<Option<usize>>,
     pub(crate) round: Option<Round>,
     pub(crate) match_code: Option<Name>,
@@ -49,23 +49,23 @@ pub struct View {
     pub(crate) tagged: BTreeMap<EntityId, NpcCard>,
     /// The events that the HUD is still showing, oldest first.
     pub(crate) recent: VecDeque<Stamped>,
-    /// The same for hits on the player.
+    /// The latest hits on the player, oldest first.
     pub(crate) hurts: VecDeque<Hurt>,
     pub(crate) offers: Vec<Offer>,
     pub(crate) line: Option<String>,
     pub(crate) breath: Option<Tick>,
     pub(crate) following: Option<EntityId>,
     pub(crate) display_names: BTreeMap<EntityId, String>,
-    entities: IdMap<EntityId, Box<Known>>,
-    /// The last that is known of players who are not among those: when, where, and their health.
+    entities: IdMap<EntityId, Box<Nearby>>,
+    /// The last known tick, place and health of players who are not among `entities`.
     out_of_sight: BTreeMap<EntityId, (Tick, DVec3, f32)>,
 }
 
 /// An entity nearby.
 #[derive(Debug)]
-struct Known {
+struct Nearby {
     track: Track,
-    /// The number of the last snapshot that had it.
+    /// The number of the last snapshot that had the entity.
     last_snapshot: u32,
 }
 
@@ -185,7 +185,7 @@ impl View {
             .filter(move |card| me.is_some_and(|me| me.team == card.team && me.id != card.id))
     }
 
-    /// Those of them who are online and standing.
+    /// The teammates who are online and standing.
     pub fn standing_teammates(&self) -> impl Iterator<Item = &Card> {
         self.teammates().filter(|card| card.online && card.state == LifeState::Alive)
     }
@@ -202,7 +202,7 @@ impl View {
         known.max_by_key(|&(tick, ..)| tick).map(|(_, pos, health)| (pos, health))
     }
 
-    /// What to call a player on a screen: their display name, or else their name.
+    /// The name to show for a player: their display name, or else their name.
     pub fn display_name(&self, id: EntityId) -> Option<&str> {
         let chosen = self.display_names.get(&id).map(String::as_str);
         chosen.or_else(|| Some(&self.players.get(id)?.name))
@@ -213,13 +213,13 @@ impl View {
         self.following
     }
 
-    /// All that the server says the player can do to themselves or to others, or why they cannot.
+    /// The timed actions that the player can do to themselves or to others, or why they cannot.
     pub fn offers(&self) -> &[Offer] {
         &self.offers
     }
 
     /// Every other entity nearby, in order of id. Unless the rules have `visibility.walls`, that
-    /// includes those behind walls: ask [`Self::sees`].
+    /// includes entities behind walls: ask [`Self::sees`].
     pub fn entities(&self) -> impl Iterator<Item = &Seen> {
         self.entities.values().map(|known| &known.track.seen)
     }
@@ -251,7 +251,7 @@ impl View {
         self.items.get_index(seen.held?.into())
     }
 
-    /// What events call a player or NPC: a name, a tag, or a kind and id as in `bear#12`.
+    /// The label that events use for a player or NPC: a name, a tag, or a kind and id as in `bear#12`.
     pub fn label(&self, id: EntityId) -> Option<Name> {
         let named = self.players.get(id).map(|card| &card.name);
         let tagged = self.tagged.get(&id).map(|card| &card.tag);
@@ -322,7 +322,7 @@ impl View {
         state::lookup(&known, path, |pos| self.terrain.get(pos), is_item)
     }
 
-    pub(crate) fn brief(&mut self, briefing: Briefing) {
+    pub(crate) fn set_briefing(&mut self, briefing: Briefing) {
         self.terrain.set_border(briefing.border);
         self.items = briefing.items.clone().into_iter().collect();
         self.npc_kinds = briefing.npcs.clone().into_iter().collect();
@@ -343,7 +343,7 @@ impl View {
     pub(crate) fn apply(&mut self, snapshot: &Snapshot, entities: &[EntityState]) {
         let tick = snapshot.tick;
         self.now = self.now.max(tick);
-        self.clock.hear(tick);
+        self.clock.note_snapshot(tick);
         if let Some(own) = snapshot.own {
             self.prediction.reconcile(&self.terrain, own);
             self.terrain.note_place(own.body.pos);
@@ -357,13 +357,13 @@ impl View {
                 }
                 None => {
                     let track = Track::new(state, tick);
-                    let known = Known { track, last_snapshot: snapshot.number };
+                    let known = Nearby { track, last_snapshot: snapshot.number };
                     self.entities.insert(state.id, Box::new(known));
                 }
             }
         }
         self.entities.retain(|id, known| {
-            let Known { track: Track { seen, .. }, last_snapshot } = &**known;
+            let Nearby { track: Track { seen, .. }, last_snapshot } = &**known;
             let may_be_there = !snapshot.complete && seen.tick.until(tick).0 < STALE_TICKS;
             let stays = *last_snapshot == snapshot.number || may_be_there;
             if !stays && self.players.get(id).is_some() {

@@ -1,4 +1,4 @@
-//! The player's own body: moved at once by each input, and put right by each snapshot.
+//! The player's own body: moved at once by each input, and corrected by each snapshot.
 
 use super::terrain::Terrain;
 use secondwind_protocol::limits::{INPUTS_PER_DATAGRAM, INPUTS_QUEUED};
@@ -57,7 +57,7 @@ impl Prediction {
 
     /// Whether to make an input on this tick. Each tick that is skipped shortens the server's
     /// queue by one.
-    pub fn take_turn(&mut self) -> bool {
+    pub fn should_make_input(&mut self) -> bool {
         let easing = self.queued > EASE_OFF_ABOVE;
         if easing {
             self.queued -= 1;
@@ -69,10 +69,10 @@ impl Prediction {
     pub fn push(&mut self, blocks: &impl Blocks, input: Controls) {
         let Some(body) = self.body() else { return };
         self.newest += 1;
-        self.unapplied.push_back((input, after(blocks, body, input, self.gait)));
+        self.unapplied.push_back((input, stepped(blocks, body, input, self.gait)));
     }
 
-    /// A teleport comes in a message and in snapshots. Whichever is first counts.
+    /// A teleport is announced both by a message and in snapshots. Only the first to arrive counts.
     pub fn teleport(&mut self, number: u32, to: DVec3) {
         if number > self.teleport {
             self.teleport = number;
@@ -108,7 +108,7 @@ impl Prediction {
         }
         let mut body = own.body;
         for (input, result) in &mut self.unapplied {
-            body = after(terrain, body, *input, own.gait);
+            body = stepped(terrain, body, *input, own.gait);
             *result = body;
         }
     }
@@ -124,7 +124,7 @@ impl Prediction {
     }
 }
 
-fn after(blocks: &impl Blocks, mut body: Body, input: Controls, gait: Option<Gait>) -> Body {
+fn stepped(blocks: &impl Blocks, mut body: Body, input: Controls, gait: Option<Gait>) -> Body {
     if let Some(gait) = gait {
         movement::step(blocks, &mut body, input.input(), gait);
     }

@@ -31,12 +31,12 @@ fn offers_on(view: &View, target: EntityId) -> impl Iterator<Item = &Offer> {
     view.offers().iter().filter(move |offer| offer.target == target)
 }
 
-/// The offer of this kind on a player, if nothing but distance or another's turn is in its way.
+/// The offer of this kind on a player, if nothing but distance or another rescuer is in its way.
 pub fn possible(view: &View, target: EntityId, kind: WorkKind) -> Option<&Offer> {
     offers_on(view, target).find(|offer| offer.kind == kind && offer.is_possible())
 }
 
-/// What the server says that a patient needs first, whether or not the player can give it.
+/// The offer that the server advises first for a patient, whether or not the player can take it.
 pub fn advice(view: &View, patient: EntityId) -> Option<&Offer> {
     offers_on(view, patient).find(|offer| offer.advised)
 }

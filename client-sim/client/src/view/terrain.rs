@@ -5,13 +5,13 @@ use secondwind_protocol::{
     Block, BlockPos, Blocks, Column, ColumnMap, ColumnPos, DVec3, TerrainUpdate, Version,
 };
 
-/// The terrain near the player. As [`Blocks`], what has not been sent is bedrock, so that neither
-/// prediction nor a path goes where nothing is known.
+/// The terrain near the player. As [`Blocks`], a column that has not been sent is bedrock, so that
+/// neither prediction nor a path goes where nothing is known.
 #[derive(Debug, Default)]
 pub struct Terrain {
     columns: ColumnMap<Box<Column>>,
     border: i32,
-    /// A column that is here with all its neighbours. [`Self::surrounds`] is asked on every tick.
+    /// A column known to be loaded with all its neighbours. [`Self::surrounds`] is asked on every tick.
     surrounded: Option<ColumnPos>,
     revision: u64,
 }
@@ -36,12 +36,12 @@ impl Terrain {
         self.columns.iter().map(|(at, column)| (at, &**column))
     }
 
-    /// A number that rises whenever a block may have changed, for those who keep what they read.
+    /// A number that rises whenever a block may have changed, for callers that cache blocks.
     pub fn revision(&self) -> u64 {
         self.revision
     }
 
-    /// Whether the column of `pos` is here, and those of its neighbours that are in the world.
+    /// Whether the column of `pos` is loaded, with all of its neighbours that are in the world.
     pub fn surrounds(&self, pos: DVec3) -> bool {
         if self.surrounded == Some(BlockPos::of(pos).column()) {
             return true;

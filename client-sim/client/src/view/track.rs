@@ -11,36 +11,36 @@ use std::collections::VecDeque;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Seen {
-    /// Which one.
+    /// The entity's id.
     pub id: EntityId,
-    /// What it is.
+    /// The kind of entity.
     pub look: Look,
-    /// Where it is. To draw it, ask [`View::position_at`](super::View::position_at).
+    /// The entity's position. To draw the entity, ask [`View::position_at`](super::View::position_at).
     pub pos: DVec3,
-    /// How it moved between the last two sightings, in blocks per second.
+    /// The velocity between the last two sightings, in blocks per second.
     pub velocity: DVec3,
-    /// Which way it faces, in 256ths of a turn from +x towards +z.
+    /// Which way the entity faces, in 256ths of a turn from +x towards +z.
     pub facing: u8,
     /// A body's health, or the size of a stack on the ground.
     pub amount: f32,
-    /// When it was last seen. In a crowd, entities take turns.
+    /// The tick of the last sighting. In a crowd, entities take turns.
     pub tick: Tick,
     /// Which way a body looks, more finely than `facing` and with its pitch.
     pub aim: Aim,
-    /// The item in a player's hand, by its place among the briefing's `items`.
+    /// The item in a player's hand, by its index in the briefing's `items`.
     pub held: Option<u16>,
     /// How a body holds itself.
     pub stance: Stance,
     /// The timed action that a body is doing.
     pub work: Option<WorkKind>,
-    /// What a projectile is, and whose.
+    /// A projectile's kind, shooter and velocity.
     pub flight: Option<Flight>,
 }
 
 #[derive(Debug)]
 pub(crate) struct Track {
     pub seen: Seen,
-    /// Oldest first. The last is where `seen` has it.
+    /// Oldest first. The last point is the position in `seen`.
     points: VecDeque<Point>,
 }
 
@@ -65,7 +65,7 @@ impl Track {
             self.seen = Seen::new(state, self.seen.velocity, tick);
             return;
         };
-        // It has been drawn at a guess since its last sighting, and goes on from there with no jump.
+        // The entity was drawn at a guess since its last sighting. Start from there, with no jump.
         if last.moment < shown && shown < point.moment {
             self.points.push_back(Point { moment: shown, pos: self.position_at(shown), ..last });
         }
@@ -87,7 +87,7 @@ impl Track {
                 before.pos.lerp(after.pos, share)
             }
             (Some(held), Some(_)) | (None, Some(held)) => held.pos,
-            // Past its last sighting it goes on as it was, but not for long.
+            // Past the last sighting, extrapolate for a short time.
             (_, None) => {
                 let ticks = (moment - self.seen.tick.0 as f64).min(MOST_AHEAD);
                 self.seen.pos + self.seen.velocity * ticks / f64::from(TICKS_PER_SECOND)
@@ -121,7 +121,7 @@ mod tests {
     }
 
     #[test]
-    fn it_glides_between_sightings_and_a_little_past_the_last() {
+    fn an_entity_glides_between_sightings_and_a_little_past_the_last() {
         let mut track = Track::new(&at(0.0, 0), Tick(10));
         track.extend(&at(1.0, 0), Tick(12), 9.0);
         let places = [9.0, 10.5, 12.0, 13.0, 99.0].map(|moment| track.position_at(moment).x);
@@ -129,7 +129,7 @@ mod tests {
     }
 
     #[test]
-    fn it_does_not_slide_across_a_teleport_however_short() {
+    fn an_entity_does_not_slide_across_a_teleport_however_short() {
         let mut track = Track::new(&at(0.0, 0), Tick(10));
         track.extend(&at(0.5, 1), Tick(11), 10.0);
         assert_eq!([10.9, 11.0, 12.0].map(|moment| track.position_at(moment).x), [0.0, 0.5, 0.5]);

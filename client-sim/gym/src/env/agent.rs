@@ -1,31 +1,31 @@
 //! One player whom Python controls: carries out their choices on their client.
 
 use super::choice::{Choice, Order};
-use super::eyes::Eyes;
 use super::observation::Observations;
 use super::surroundings::Surroundings;
+use super::vision::Vision;
 use secondwind_sim::protocol::movement::Input;
 use secondwind_sim::protocol::{Request, WorkKind};
 use secondwind_sim::{Action, ActionId, Client, View};
 
 #[derive(Debug, Default)]
 pub struct Agent {
-    eyes: Eyes,
+    vision: Vision,
     /// The rows of the last observation, which the next choice refers to.
     around: Surroundings,
-    /// How the body is moving. Jumps and attacks leave this as it is.
+    /// How the body is moving. Jumps and attacks leave the movement unchanged.
     input: Input,
     /// The offer that was last taken, until the server says that it is over.
     holding: Option<(ActionId, Request)>,
 }
 
 impl Agent {
-    /// Adds the agent's observation to `out`. Returns how many blocks nearer they have come to the
-    /// nearest downed teammate since the last one.
+    /// Adds the agent's observation to `out`. Returns how many blocks nearer the agent has come to the
+    /// nearest downed teammate since the last observation.
     pub fn observe(&mut self, view: &View, out: &mut Observations) -> f64 {
-        self.eyes.update(view);
-        let before = std::mem::replace(&mut self.around, Surroundings::of(view, &mut self.eyes));
-        out.push(view, &self.eyes, &self.around);
+        self.vision.update(view);
+        let before = std::mem::replace(&mut self.around, Surroundings::of(view, &mut self.vision));
+        out.push(view, &self.vision, &self.around);
         match (before.patient(), self.around.patient()) {
             (Some((was, far)), Some((is, near))) if was == is => far - near,
             _ => 0.0,

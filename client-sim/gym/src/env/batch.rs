@@ -25,15 +25,15 @@ type Results = (Vec<f64>, Vec<bool>, Vec<bool>, Vec<bool>);
 #[pyclass(module = "secondwind_sim._native")]
 pub struct Batch {
     plan: Arc<Plan>,
-    /// It is empty until the first reset. A Python class must be `Sync`, hence the mutex.
+    /// Empty until the first reset. A Python class must be `Sync`, hence the mutex.
     episodes: Mutex<Vec<Episode>>,
-    /// With none, the games run on the caller's thread.
+    /// With no pool, the games run on the caller's thread.
     pool: Option<ThreadPool>,
 }
 
 #[pymethods]
 impl Batch {
-    /// With 0 `threads`, it takes one for each core.
+    /// With 0 `threads`, the batch takes a thread for each core.
     #[new]
     fn new(options: Options, threads: usize) -> Result<Self, Error> {
         let plan = Arc::new(Plan::new(options)?);
@@ -46,7 +46,7 @@ impl Batch {
         self.plan.agents().to_vec()
     }
 
-    /// Starts a game for each seed, in place of those that there were.
+    /// Starts a game for each seed, replacing the previous games.
     fn reset<'py>(&mut self, py: Python<'py>, seeds: Vec<u64>) -> PyResult<Arrays<'py>> {
         let (plan, pool, episodes) = self.parts();
         py.detach(|| {
@@ -62,7 +62,7 @@ impl Batch {
     }
 
     /// Takes an action for every agent of every game. A game that was over starts again instead,
-    /// with a seed that follows from its last.
+    /// with a seed derived from its previous seed.
     fn step<'py>(
         &mut self,
         py: Python<'py>,
@@ -146,7 +146,7 @@ fn not_started() -> Error {
     Error::State("there is no episode yet: call reset() first".into())
 }
 
-/// Checks them all before any game moves, so that a bad one leaves every game as it was.
+/// Checks every action before any game moves, so that a bad action leaves every game as it was.
 fn read_actions(
     actions: &[Bound<'_, PyAny>],
     agents: &[String],
@@ -168,7 +168,7 @@ fn read_actions(
     actions.iter().zip(agents.iter().cycle()).map(read).collect()
 }
 
-/// Each call makes new arrays, since a learner may keep the last ones.
+/// Each call makes new arrays, since a learner may keep the previous arrays.
 fn arrays<'py>(py: Python<'py>, episodes: &[Episode]) -> PyResult<Arrays<'py>> {
     let gather = |array: fn(&Observations) -> &[u8]| {
         let parts = || episodes.iter().map(|episode| array(episode.observations()));

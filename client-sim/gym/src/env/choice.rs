@@ -1,7 +1,7 @@
 //! The numbered actions, and which of them a player's view has on offer.
 
-use super::eyes::COMPASS;
 use super::surroundings::{SQUAD_ROWS, Surroundings};
+use super::vision::COMPASS;
 use secondwind_sim::View;
 use secondwind_sim::protocol::hud::Offer;
 use secondwind_sim::protocol::{DVec3, EntityId, LifeState, Name, WorkKind};
@@ -60,7 +60,7 @@ pub enum Choice {
     Aid(Aid, usize),
 }
 
-/// A kind of help. It goes by what it does, so that it means the same whatever a world's items are.
+/// A kind of help. It is named for its effect, so it means the same whatever a world's items are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
 pub enum Aid {
@@ -71,7 +71,7 @@ pub enum Aid {
     Drag,
 }
 
-/// What a choice comes to, once its target is known.
+/// A choice with its target resolved.
 #[derive(Clone, Copy, Debug)]
 pub enum Order<'a> {
     Stand,
@@ -137,7 +137,7 @@ impl Aid {
     }
 }
 
-/// How far what is in hand reaches. It is 0 for a weapon that has no ammunition.
+/// The range of the weapon in hand, or of a bare strike. It is 0 for a weapon that has no ammunition.
 pub fn attack_range(view: &View) -> f64 {
     let weapon = view.weapon();
     if weapon.and_then(|weapon| weapon.ammo.as_ref()).is_some_and(|ammo| !view.carries(ammo)) {

@@ -17,7 +17,7 @@ const LOBBY_TICKS: u32 = 2400;
 /// Sets the staging's random numbers apart from the game's, which have the same seed.
 const STAGING_SALT: u64 = 1 << 60;
 
-/// What an episode keeps besides its events. Both kinds slow every tick.
+/// A record that an episode can keep besides its events. Both kinds slow every tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Capture {
     Recording,
@@ -36,7 +36,7 @@ pub enum Ending {
     OutOfTime,
 }
 
-/// What one step came to for one agent.
+/// The result of one step for one agent.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Feedback {
     pub reward: f64,
@@ -79,7 +79,7 @@ impl Episode {
             sim,
             plan,
         };
-        if matches!(episode.judge(0)?, Some(Ending::Rescued | Ending::Failed)) {
+        if matches!(episode.find_ending(0)?, Some(Ending::Rescued | Ending::Failed)) {
             let why = "with these settings and commands, the task is over before its first step";
             return Err(Error::State(why.into()));
         }
@@ -101,7 +101,7 @@ impl Episode {
         for _ in 0..self.plan.ticks_per_step {
             let seen = self.sim.events().len();
             self.sim.tick()?;
-            self.ending = self.judge(seen)?;
+            self.ending = self.find_ending(seen)?;
             if self.ending.is_some() {
                 break;
             }
@@ -110,8 +110,8 @@ impl Episode {
         self.observe(&events)
     }
 
-    /// Plays the episode so far again, this time with a capture. That way none costs anything until
-    /// it is wanted.
+    /// Plays the episode so far again, this time with a capture. So an episode pays for a capture
+    /// only when one is wanted.
     pub fn replay(&self, capture: Capture) -> Result<Sim, Error> {
         let mut again = Self::start(self.plan.clone(), self.seed, Some(capture))?;
         for actions in self.actions.chunks(self.agents.len()) {
@@ -144,7 +144,7 @@ impl Episode {
     }
 
     /// Whether the events from `first` on have ended the episode.
-    fn judge(&mut self, first: usize) -> Result<Option<Ending>, Error> {
+    fn find_ending(&mut self, first: usize) -> Result<Option<Ending>, Error> {
         let has_patients = !self.plan.patients().is_empty();
         for Stamped { event, .. } in &self.sim.events()[first..] {
             match event {
@@ -175,7 +175,7 @@ impl Episode {
         Ok(false)
     }
 
-    /// Makes each agent's observation, as late as their link leaves it, and pays them for `events`.
+    /// Makes each agent's observation, as late as their link leaves it, and rewards `events`.
     fn observe(&mut self, events: &[Record]) -> Result<(), Error> {
         self.observations.clear();
         self.feedback.clear();

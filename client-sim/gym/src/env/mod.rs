@@ -1,23 +1,23 @@
 //! Episodes for training: a test bed's game, numbered actions in, and arrays and rewards out.
 //!
-//! Each file imports only from its own line of this list or those below it:
+//! Each file imports only from its own line of this list or the lines below it:
 //!
 //! - `batch`: many games, and the class that Python calls
 //! - `episode`: one game, from its start to its end
-//! - `plan`, `task`, `yard`: what every episode of an environment has in common
-//! - `agent`, `reward`: one player whom Python controls, and what they earn
-//! - `observation`, `choice`, `surroundings`, `eyes`: what a view shows, and what it lets a player do
+//! - `plan`, `task`, `yard`: the settings that every episode of an environment shares
+//! - `agent`, `reward`: one player whom Python controls, and their rewards
+//! - `observation`, `choice`, `surroundings`, `vision`: a view as arrays, and the actions on offer
 
 mod agent;
 mod batch;
 mod choice;
 mod episode;
-mod eyes;
 mod observation;
 mod plan;
 mod reward;
 mod surroundings;
 mod task;
+mod vision;
 mod yard;
 
 pub use batch::Batch;
@@ -30,7 +30,7 @@ use strum::VariantNames;
 pub fn add_layout(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("ACTIONS", choice::CHOICES.map(|choice| choice.to_string()).to_vec())?;
     module.add("BLOCKS", Block::VARIANTS.to_vec())?;
-    module.add("BLOCKS_SHAPE", eyes::BLOCKS_SHAPE.to_vec())?;
+    module.add("BLOCKS_SHAPE", vision::BLOCKS_SHAPE.to_vec())?;
     module.add("BODY", observation::Body::COLUMNS.to_vec())?;
     module.add("ENTITY", observation::Entity::COLUMNS.to_vec())?;
     module.add("ENTITY_ROWS", surroundings::ENTITY_ROWS)?;

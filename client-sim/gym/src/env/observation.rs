@@ -1,13 +1,13 @@
 //! Turns a client's view into arrays. Nothing here can reach the server, so nothing can leak.
 
 use super::choice::{self, Aid, CHOICES};
-use super::eyes::Eyes;
-use super::surroundings::{self, ENTITY_ROWS, SQUAD_ROWS, Surroundings, Teammate};
+use super::surroundings::{ENTITY_ROWS, SQUAD_ROWS, Surroundings, Teammate};
+use super::vision::Vision;
 use secondwind_sim::protocol::hud::{Goal, Revives, Work};
 use secondwind_sim::protocol::{DVec3, LifeState, Look, Stance, WorkKind, movement};
 use secondwind_sim::{Seen, View};
 
-// What counts as 1 in a column. Larger values are cut off there.
+// The values that are scaled to 1 in a column. Larger values are cut off there.
 const FAR_BLOCKS: f64 = 32.0;
 const FAST_BLOCKS_PER_SECOND: f64 = 8.0;
 const MUCH_HEALTH: f64 = 200.0;
@@ -35,7 +35,7 @@ macro_rules! row {
 }
 
 row! {
-    /// The player's own body, and what the round asks of them.
+    /// The player's own body, and the round's objective.
     Body {
         alive, downed, dead, health, x, y, z, on_ground, swimming, invulnerable, attack_range, ammo,
         working, progress, revives_work, has_goal, goal_east, goal_south, goal_distance, ring_depth,
@@ -45,7 +45,7 @@ row! {
 }
 
 row! {
-    /// Something in sight.
+    /// An entity in sight.
     Entity {
         present, dx, dy, dz, distance, vx, vz, enemy, teammate, player, npc, item, projectile, downed,
         working, amount,
@@ -53,7 +53,7 @@ row! {
 }
 
 row! {
-    /// One of the squad.
+    /// A member of the squad.
     Member {
         present, downed, dead, health, east, south, dy, distance, time_left, helped, in_reach,
         needs_revive, needs_bandage, needs_transfusion, needs_dose, blood, resilience, bleeding,
@@ -79,10 +79,10 @@ impl Observations {
         }
     }
 
-    /// Adds one agent's.
-    pub fn push(&mut self, view: &View, eyes: &Eyes, around: &Surroundings) {
-        Body::of(view, eyes).unwrap_or_default().write(&mut self.body);
-        self.blocks.extend_from_slice(eyes.blocks());
+    /// Adds one agent's observation.
+    pub fn push(&mut self, view: &View, vision: &Vision, around: &Surroundings) {
+        Body::of(view, vision).unwrap_or_default().write(&mut self.body);
+        self.blocks.extend_from_slice(vision.blocks());
 
         for (row, seen) in around.entities.iter().enumerate() {
             Entity::of(view, seen, row < around.enemies).write(&mut self.entities);
@@ -100,7 +100,7 @@ impl Observations {
 }
 
 impl Body {
-    fn of(view: &View, eyes: &Eyes) -> Option<Self> {
+    fn of(view: &View, vision: &Vision) -> Option<Self> {
         let (me, status) = view.me().zip(view.status())?;
         let (pos, now, terrain) = (view.position(), view.now(), view.terrain());
         let border = f64::from(view.briefing().border.max(1));
@@ -108,7 +108,7 @@ impl Body {
         let rounds = status.inventory.iter().filter(|stack| Some(&stack.item) == ammo);
         let goal = goal(view).map(|goal| (goal - pos).with_y(0.0));
         let bearing = goal.unwrap_or_default().normalize_or_zero();
-        let clear = eyes.clear();
+        let clear = vision.clear();
         Some(Self {
             alive: flag(me.state == LifeState::Alive),
             downed: flag(me.state == LifeState::Downed),
@@ -169,7 +169,7 @@ impl Entity {
 
 impl Member {
     fn of(view: &View, member: &Teammate) -> Option<Self> {
-        let mate = surroundings::card(view, member.id)?.mate.as_ref()?;
+        let mate = view.card(member.id)?.mate.as_ref()?;
         let own = view.status().filter(|status| status.id == member.id).map(|status| status.health);
         let health = own.or_else(|| view.teammate_body(member.id).map(|(_, health)| health));
         let offset = member.place.map_or(DVec3::ZERO, |place| place - view.position());

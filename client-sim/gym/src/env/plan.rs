@@ -40,7 +40,7 @@ pub struct Plan {
     /// The agents, then the bots, then the patients.
     pub players: Vec<String>,
     agents: usize,
-    /// What each bot does, and each agent who is on autopilot.
+    /// The `behave` action of each bot, and of each agent who is on autopilot.
     pub behaviours: Vec<(String, Action)>,
     /// Players, and the teams that they are put in.
     pub teams: Vec<(String, String)>,

@@ -8,7 +8,7 @@ use secondwind_sim::protocol::event::{FieldKind, Record};
 use secondwind_sim::testbed::{Field, Pattern};
 use serde_json::Value;
 
-/// What an agent earns each time that a pattern matches.
+/// The reward that an agent earns each time that a pattern matches.
 #[derive(Debug)]
 pub struct Reward {
     pattern: Pattern,
@@ -55,12 +55,12 @@ impl Reward {
         Ok(Self { pattern, roles, per: per.map(String::from), weight })
     }
 
-    /// The names that it matches as they are written, for checking against the world's.
+    /// The names that the pattern matches literally, for checking against the world's.
     pub fn names(&self) -> impl Iterator<Item = &Field> {
         self.pattern.fields.iter().filter(|field| field.value != "none")
     }
 
-    /// What `event` is worth to the player whose view this is.
+    /// The reward that `event` earns the player whose view this is.
     pub fn value(&self, event: &Record, view: &View) -> f64 {
         let plays = |&(field, role): &(&str, Role)| {
             event.fields.get(field).is_some_and(|value| role.fits(field, value, view))

@@ -1,21 +1,21 @@
 //! Chooses whom an observation has rows for. Actions name their targets by those rows.
 
-use super::eyes::Eyes;
+use super::vision::Vision;
 use secondwind_sim::protocol::hud::Card;
 use secondwind_sim::protocol::{DVec3, EntityId, LifeState};
 use secondwind_sim::{Seen, View};
 
 /// How many entities an observation has room for.
 pub const ENTITY_ROWS: usize = 16;
-/// How many of the squad it has room for, the player included.
+/// How many members of the squad an observation has room for, the player included.
 pub const SQUAD_ROWS: usize = 4;
 
-/// Those who matter most to one player, as of one tick.
+/// The entities and teammates that matter most to one player, as of one tick.
 #[derive(Debug, Default)]
 pub struct Surroundings {
     /// The nearest entities that no wall hides: enemies and then the rest, each nearest first.
     pub entities: Vec<Seen>,
-    /// How many of them are enemies.
+    /// How many of `entities` are enemies.
     pub enemies: usize,
     /// The player, and then teammates: the downed, the dead and the standing, each nearest first.
     pub squad: Vec<Teammate>,
@@ -30,7 +30,7 @@ pub struct Teammate {
 }
 
 impl Surroundings {
-    pub fn of(view: &View, eyes: &mut Eyes) -> Self {
+    pub fn of(view: &View, vision: &mut Vision) -> Self {
         let Some(me) = view.me() else { return Self::default() };
         let pos = view.position();
 
@@ -39,7 +39,7 @@ impl Surroundings {
             view.entities().map(|seen| (seen.pos.distance_squared(pos), seen)).collect();
         near.sort_by(|a, b| a.0.total_cmp(&b.0));
         let in_sight =
-            near.into_iter().map(|(_, seen)| seen).filter(|seen| eyes.sees(view, seen.pos));
+            near.into_iter().map(|(_, seen)| seen).filter(|seen| vision.sees(view, seen.pos));
         let mut entities = Vec::with_capacity(ENTITY_ROWS);
         let mut enemies = 0;
         for &seen in in_sight.take(ENTITY_ROWS) {
@@ -81,7 +81,7 @@ impl Teammate {
     }
 }
 
-/// Whether it is a hostile NPC, the player's opponent in a duel, or a standing player of another
+/// Whether `seen` is a hostile NPC, the player's opponent in a duel, or a standing player of another
 /// team where players may fight.
 fn is_enemy(view: &View, me: &Card, seen: &Seen) -> bool {
     if let Some((_, kind)) = view.npc_kind(seen) {
@@ -89,10 +89,5 @@ fn is_enemy(view: &View, me: &Card, seen: &Seen) -> bool {
     }
     let is_rival = |card: &Card| card.team != me.team && card.state == LifeState::Alive;
     me.duel == Some(seen.id)
-        || (view.briefing().rules.combat.pvp && card(view, seen.id).is_some_and(is_rival))
-}
-
-/// The card of the player with this id.
-pub fn card(view: &View, id: EntityId) -> Option<&Card> {
-    view.players().find(|card| card.id == id)
+        || (view.briefing().rules.combat.pvp && view.card(seen.id).is_some_and(is_rival))
 }

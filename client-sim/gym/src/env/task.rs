@@ -16,14 +16,14 @@ pub enum Task {
     Round,
     /// Reach a downed teammate and revive them before they bleed out.
     Rescue,
-    /// The same, while gunners shoot. A hit interrupts a revive.
+    /// A rescue while gunners shoot. A hit interrupts a revive.
     RescueUnderFire,
     /// Bring round three casualties under medical rules, with blood for only one.
     Triage,
 }
 
 impl Task {
-    /// The keys that it lays over its world. An environment's own settings come after them.
+    /// The keys that the task sets in its world. An environment's own settings come after them.
     pub fn settings(self) -> &'static [&'static str] {
         match self {
             // Nobody can act in a lobby, so a wait there would only slow each reset.

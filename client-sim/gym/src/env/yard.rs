@@ -37,7 +37,7 @@ impl Yard {
         Self { crates }
     }
 
-    /// The commands that build it.
+    /// The commands that build the crates.
     pub fn build(&self) -> Vec<String> {
         self.crates.iter().map(|zone| format!("fill {} {} wood", zone.min, zone.max)).collect()
     }

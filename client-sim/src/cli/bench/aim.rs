@@ -1,4 +1,4 @@
-//! `secondwind-sim bench aim`: what each link costs a player, in virtual time.
+//! `secondwind-sim bench aim`: hits and corrections on each link, in virtual time.
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
@@ -26,7 +26,7 @@ pub struct Args {
     json: bool,
 }
 
-/// Each has a number for each link. docs/program/netcode.md says how they are measured.
+/// Each figure has a number for each link. docs/program/netcode.md says how they are measured.
 #[derive(Default, Serialize)]
 struct Figures {
     hit_percent: Map<String, Value>,

@@ -1,4 +1,4 @@
-//! The bots of a benchmark, and what they count.
+//! The bots of a benchmark, and their counts.
 //!
 //! Thousands must fit on one core, so they share one loop. Real players' ticks fall anywhere in the
 //! server's, so the loop takes the bots in groups, evenly through each tick. The floor is measured
@@ -24,7 +24,7 @@ const GROUPS: u32 = 11;
 /// One bot in this many times its inputs. To see snapshots soon, it reads on every group's turn.
 const TIMED: u32 = 5;
 
-/// What is at the bot's end of a connection.
+/// Whether the bots play a game, or only exchange datagrams.
 #[derive(Clone, Copy)]
 pub enum Role {
     Player(Load),
@@ -47,7 +47,7 @@ struct Bot {
     number: u32,
     wire: Wire,
     client: Box<Client>,
-    /// Only timed bots have one.
+    /// Only timed bots have a clock.
     clock: Option<InputClock>,
     /// The number of the newest snapshot.
     latest: u32,
@@ -118,7 +118,7 @@ impl Crowd {
         }
     }
 
-    /// Plays for this long, and adds what it counts to `so_far`.
+    /// Plays for this long, and adds the counts to `so_far`.
     pub async fn play(&mut self, time: Duration, so_far: Sample) -> Sample {
         let end = self.due + time;
         self.sample = so_far;
@@ -193,7 +193,7 @@ impl Bot {
                         Role::Blank(_) => codec::take(&mut entities).unwrap_or(0),
                     };
                     sample.tally.snapshots_sent += u64::from(number.saturating_sub(self.latest));
-                    // One that was overtaken came too late to be used.
+                    // A snapshot that was overtaken came too late to be used.
                     sample.tally.snapshots_received += u64::from(number > self.latest);
                     self.latest = self.latest.max(number);
                     sample.snapshot_bytes += bytes.len() as u64;

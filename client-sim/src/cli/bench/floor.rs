@@ -1,4 +1,4 @@
-//! The floor: the server's own QUIC driver with no game. It only trades datagrams.
+//! The floor: the server's own QUIC driver with no game. It only exchanges datagrams.
 
 use quinn_proto::crypto::rustls::QuicServerConfig;
 use rustls::pki_types::PrivatePkcs8KeyDer;
@@ -43,7 +43,7 @@ impl Floor {
             }
             if is_step {
                 for client in &mut clients {
-                    self.trade(client, &mut endpoint);
+                    self.exchange(client, &mut endpoint);
                 }
             }
             endpoint.flush();
@@ -51,8 +51,8 @@ impl Floor {
         Ok(ExitCode::SUCCESS)
     }
 
-    /// Takes what a client has sent, and sends it a numbered datagram.
-    fn trade(&self, client: &mut Client, endpoint: &mut Endpoint) {
+    /// Discards a client's packets, and sends the client a numbered datagram.
+    fn exchange(&self, client: &mut Client, endpoint: &mut Endpoint) {
         if endpoint.connection(&client.key).has_lanes() {
             endpoint.receive(&client.key, drop);
             client.datagrams_sent += 1;

@@ -8,9 +8,10 @@ use std::fmt::Write;
 
 const TEAM: u32 = 4;
 const NPCS_PER_BOT: u32 = 10;
-/// How far a client sees, and how many others are within that in the middle of the spread. Those
-/// at its edge see fewer, which brings the mean a little above 20.
+/// How far a client sees.
 const SIGHT: f64 = 48.0;
+/// How many others a bot in the middle of the spread sees. Bots at the edge see fewer, which brings
+/// the mean a little above 20.
 const NEIGHBOURS: f64 = 25.5;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -102,7 +103,7 @@ impl Load {
                 client.act(if medic { Behaviour::Medic } else { Behaviour::Squad }.into());
             }
             Load::Explore => {
-                // It weaves, so that a cliff turns it aside rather than stops it.
+                // The bot weaves, so that a cliff turns it aside rather than stops it.
                 let weave = [0, 40, 0, 216][tick as usize / 60 % 4];
                 let ahead = Input::toward(direction_of(heading.wrapping_add(weave)));
                 client.steer(Some(Input { sprint: true, jump: true, ..ahead }));

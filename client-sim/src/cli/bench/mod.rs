@@ -59,7 +59,7 @@ impl Bench {
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// What the bots do
+    /// The load: what the bots do
     load: Load,
     /// How many join [default: 1000 for spread, crowd and raids, 200 for battle, 100 for explore]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=10_000))]
@@ -116,7 +116,7 @@ struct Figures {
     matches: Option<MatchFigures>,
 }
 
-/// What only `raids` measures.
+/// The figures that only `raids` has.
 #[derive(Serialize)]
 struct MatchFigures {
     matches: u32,
@@ -125,7 +125,7 @@ struct MatchFigures {
     skipped_match_ticks: f64,
 }
 
-/// What a server and the bots did over the same stretch of time.
+/// Measurements of a server and the bots over the same stretch of time.
 struct Window {
     seconds: f64,
     server_cpu: f64,
@@ -164,9 +164,9 @@ impl Args {
         let bots = self.bots.unwrap_or(self.load.bots());
         let cores = Cores::find(self.cores.into())?;
         let folder = tempfile::tempdir()?;
-        let me = std::env::current_exe()?;
+        let own_program = std::env::current_exe()?;
         std::fs::write(folder.path().join("world.toml"), self.load.world(bots))?;
-        let program = me.with_file_name("secondwind");
+        let program = own_program.with_file_name("secondwind");
         ensure!(
             program.exists(),
             "{} is missing: build it with `cargo build --release --workspace`",
@@ -185,10 +185,10 @@ impl Args {
             serve.args(["--set", "scripts=[script.lua]"]);
         }
         if let Some(matches) = self.load.matches(bots) {
-            // The one to spare is for timing a new match.
+            // The spare match is for timing a new match.
             serve.args(["--matches", &(matches + 1).to_string()]);
         }
-        // It stops by itself if this program is killed.
+        // The server stops by itself if this program is killed.
         let server = cores.start(serve.args(["--stop-when-empty", "30"]))?;
 
         eprintln!("{bots} bots are joining");
@@ -203,7 +203,7 @@ impl Args {
             .transpose()?
             .map(|now| now.level("matches"));
         let games = matches.unwrap_or(1.0).max(1.0);
-        // Matches open one by one, so while they do it is the server's own steps that are counted.
+        // Matches open one by one, so the join phase counts the server's steps, not matches' ticks.
         let joining = server.metrics()?.since(&at_first);
         let tps_while_joining = joining.steps() / join_seconds;
         crowd.play(SETTLE, Sample::default()).await;
@@ -230,7 +230,7 @@ impl Args {
         let up = input_bytes / inputs.max(1);
         let down = snapshot_bytes / snapshots.max(1);
         let seconds = self.seconds.min(FLOOR_SECONDS);
-        let bare = cores.start(Command::new(me).arg("floor").arg(down.to_string()))?;
+        let bare = cores.start(Command::new(own_program).arg("floor").arg(down.to_string()))?;
         let mut floor_crowd =
             Crowd::join(bare.quic, joined.max(1), Role::Blank(up as usize)).await?;
         floor_crowd.play(SETTLE / 3, Sample::default()).await;

@@ -1,4 +1,4 @@
-//! A server in a process and on a core of its own, and what Linux and its metrics say of it.
+//! A server in a process and on a core of its own, and its figures from Linux and `/metrics`.
 
 use anyhow::{Context, bail, ensure};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
@@ -13,7 +13,7 @@ pub struct Cores {
     bots: usize,
 }
 
-/// Dropping it kills it.
+/// A server's process, which is killed when this is dropped.
 pub struct Process {
     child: Child,
     pub quic: SocketAddr,
@@ -24,7 +24,7 @@ pub struct Process {
 pub struct Metrics(BTreeMap<String, f64>);
 
 impl Cores {
-    /// Gives the server this many. It shares the bots' only if there are no others.
+    /// Gives the server this many cores. It shares the bots' core only if there are no others.
     pub fn find(for_server: usize) -> anyhow::Result<Self> {
         let allowed = sched_getaffinity(None)?;
         let cores: Vec<usize> = (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)).collect();
@@ -34,7 +34,7 @@ impl Cores {
         Ok(Self { server: cores[..for_server].to_vec(), bots: cores[cores.len() - 1] })
     }
 
-    /// Starts a server on its core, moves this thread to the bots', and waits for `ready`.
+    /// Starts a server on its core, moves this thread to the bots' core, and waits for `ready`.
     pub fn start(&self, command: &mut Command) -> anyhow::Result<Process> {
         let pin = |cores: &[usize]| {
             let mut only = CpuSet::new();
@@ -70,7 +70,7 @@ impl Process {
         cpu_seconds(self.child.id())
     }
 
-    /// The most that has ever been resident, in millions of bytes.
+    /// The most memory that has ever been resident, in millions of bytes.
     pub fn peak_rss_mb(&self) -> anyhow::Result<f64> {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
         let kib = status

@@ -1,4 +1,4 @@
-//! What the demo shows. The world's rules choose the story, so a user's own world gets one too.
+//! The demo's stories. The world's rules choose the story, so a user's own world gets one too.
 
 use crate::cli::session::Session;
 use anyhow::{Context, Result};
@@ -99,12 +99,12 @@ async fn escape(session: &mut Session, end: Instant) -> Result<()> {
     Ok(())
 }
 
-/// What the first bot finds on joining.
+/// The first bot's surroundings when it joins.
 struct Scene {
     spawn: DVec3,
     /// Where a hostile NPC stands, if one is near.
     hostile_at: Option<DVec3>,
-    /// Whether a death would take any items from it.
+    /// Whether a death would take any items from the bot.
     death_costs: bool,
 }
 

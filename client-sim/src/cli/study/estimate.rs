@@ -9,7 +9,7 @@ const Z: f64 = 1.959_964;
 #[derive(Clone, Copy, Debug)]
 pub struct Estimate {
     pub value: f64,
-    /// One game has no spread to go by.
+    /// `None` for a single game, which has no variance.
     pub interval: Option<(f64, f64)>,
 }
 
@@ -36,7 +36,7 @@ pub fn wilson(wins: usize, games: usize) -> Option<Estimate> {
     })
 }
 
-/// One total over another. The game is the unit, since the downs of one are not independent.
+/// One total over another. The game is the unit, since the downs of one game are not independent.
 pub fn ratio(games: &[Played], parts: fn(&Played) -> (f64, f64)) -> Option<Estimate> {
     let (top, bottom) =
         games.iter().map(parts).fold((0.0, 0.0), |sum, part| (sum.0 + part.0, sum.1 + part.1));

@@ -10,7 +10,7 @@ pub struct Lineup {
     skill: Option<Skill>,
     skill_of_team: BTreeMap<String, Skill>,
     count_of_team: BTreeMap<String, usize>,
-    /// The team that each bot chooses, or none at all if the server decides.
+    /// The team that each bot chooses, or an empty list if the server decides.
     teams: Vec<String>,
 }
 

@@ -1,15 +1,15 @@
-//! What a study measures.
+//! The figures that a study reports.
 
 use super::estimate::{Estimate, ratio, wilson};
 use super::plan::Row;
-use super::play::Played;
+use super::play::{Played, count};
 use secondwind_sim::protocol::Name;
 use std::collections::BTreeSet;
 
 #[derive(Clone)]
 pub struct Measure {
     pub title: String,
-    /// Its name in the CSV.
+    /// The name of the measure's column in the CSV.
     pub column: String,
     source: Source,
 }
@@ -17,14 +17,14 @@ pub struct Measure {
 #[derive(Clone)]
 enum Source {
     Games(fn(&[Played]) -> Option<Estimate>),
-    /// The share of the finished games that this team won, or with `None` that nobody did.
+    /// The share of the finished games that this team won, or with `None` the share of draws.
     WinsOf(Option<Name>),
 }
 
-/// The measures that have something to say of a study.
+/// The measures that apply to a study.
 pub struct Measures {
     pub shown: Vec<Measure>,
-    /// Scripts read these, so they never depend on the results and a new one goes at the end.
+    /// Scripts read these columns, so they never depend on the results and a new one goes at the end.
     pub in_csv: Vec<Measure>,
 }
 
@@ -106,11 +106,6 @@ fn wins(rows: &[Row]) -> Vec<Measure> {
         source: Source::WinsOf(Some(team.clone())),
     };
     teams.into_iter().map(of_team).chain(draws).collect()
-}
-
-/// How many games were won, lost or, with `None`, unfinished.
-pub fn count(games: &[Played], won: Option<bool>) -> usize {
-    games.iter().filter(|game| game.won == won).count()
 }
 
 /// An unfinished game was neither won nor lost, so it is left out.

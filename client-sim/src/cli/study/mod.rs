@@ -1,4 +1,4 @@
-//! `secondwind-sim study`: many seeded games for each setting, and what they add up to.
+//! `secondwind-sim study`: many seeded games for each setting, and their statistics.
 
 mod estimate;
 mod lineup;
@@ -86,7 +86,7 @@ impl Args {
         Ok(ExitCode::SUCCESS)
     }
 
-    /// Finds all that could be wrong now, so that it does not cost a whole study.
+    /// Checks the settings and the output folder first, so that a mistake does not waste a study.
     fn prepare(&self) -> anyhow::Result<Vec<Row>> {
         let rows = plan::rows(&self.world, &self.vary, &self.squad, self.runs)?;
         std::fs::create_dir_all(&self.out)

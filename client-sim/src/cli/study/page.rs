@@ -1,7 +1,8 @@
 //! A study as one HTML page: a plot of each measure, and a map of each setting's deaths.
 
-use super::measure::{Measure, count};
+use super::measure::Measure;
 use super::plan::Row;
+use super::play::count;
 use html_escape::encode_text;
 use secondwind::{Game, WorldSource};
 use secondwind_sim::protocol::{Block, BlockPos, Column, DVec3, Version, WORLD_HEIGHT};
@@ -12,7 +13,7 @@ use std::fmt::Write;
 /// The most squares along a side of a map.
 const SQUARES: i32 = 128;
 
-/// `keys` are those that were varied, and `cells` is the table of results, with its titles first.
+/// `keys` are the varied keys, and `cells` is the table of results, with its titles first.
 pub fn html(
     world: &str,
     minutes: u32,

@@ -1,8 +1,7 @@
-//! The settings that a study tries: every combination of what is varied.
+//! The settings that a study tries: every combination of the varied keys.
 
 use super::lineup::Lineup;
-use super::measure::count;
-use super::play::Played;
+use super::play::{Played, count};
 use anyhow::{Context, ensure};
 use secondwind_sim::testbed::WorldSource;
 use serde_json::Value;
@@ -25,7 +24,7 @@ pub struct Row {
     pub values: Vec<String>,
     pub world: WorldSource,
     pub lineup: Lineup,
-    /// Whether teams fight it out, so that the question is who wins rather than whether anyone does.
+    /// Whether teams fight each other, so that the study counts each team's wins, not clears.
     pub is_contest: bool,
     pub games: Vec<Played>,
 }
@@ -47,7 +46,7 @@ pub fn variation(text: &str) -> Result<Variation, &'static str> {
     })
 }
 
-/// Every combination, each loaded and checked. With no `squads`, the world's usual one is tried.
+/// Every combination, each loaded and checked. With no `squads`, the world's usual number of bots is tried.
 pub fn rows(
     world: &str,
     vary: &[Variation],

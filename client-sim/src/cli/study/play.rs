@@ -7,17 +7,17 @@ use secondwind_sim::testbed::{Setup, Sim, WorldSource};
 use secondwind_sim::{Action, Behaviour};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// What is kept of a game.
+/// The results of one game.
 #[derive(Clone, Debug, Default)]
 pub struct Played {
-    /// `None` if it did not end in time.
+    /// `None` if the game did not end in time.
     pub won: Option<bool>,
-    /// The teams that played, and the one that won.
+    /// The teams that played, and the team that won.
     pub teams: BTreeSet<Name>,
     pub winner: Option<Name>,
-    /// From the start of the round.
+    /// The game's length, from the start of the round.
     pub seconds: f64,
-    /// The calls that were begun at pads, and those that brought someone back.
+    /// The calls that were begun at pads, and the calls that brought someone back.
     pub calls: u32,
     pub called_back: u32,
     pub downs: u32,
@@ -26,6 +26,11 @@ pub struct Played {
     pub reached_after: Vec<f64>,
     /// Where players died.
     pub deaths: Vec<DVec3>,
+}
+
+/// How many games were won, lost or, with `None`, unfinished.
+pub fn count(games: &[Played], won: Option<bool>) -> usize {
+    games.iter().filter(|game| game.won == won).count()
 }
 
 pub fn play(

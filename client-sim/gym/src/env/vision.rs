@@ -1,5 +1,5 @@
-//! What a player sees of the terrain. It is the dearest part of an observation and seldom changes
-//! from one tick to the next, so each answer is kept until the player moves or a block changes.
+//! The terrain around a player. It is the slowest part of an observation and seldom changes from
+//! one tick to the next, so each answer is cached until the player moves or a block changes.
 
 use secondwind_sim::View;
 use secondwind_sim::protocol::{Block, BlockPos, DVec3, sight};
@@ -28,8 +28,8 @@ pub const BLOCKS_SHAPE: [usize; 3] = [SIDE, SIDE, 2 * UP as usize + 1];
 const LINES_KEPT: usize = 64;
 
 #[derive(Debug, Default)]
-pub struct Eyes {
-    /// The player's position and the terrain's revision, for which the rest holds.
+pub struct Vision {
+    /// The player's position and the terrain's revision, for which the other fields are valid.
     viewpoint: Option<(DVec3, u64)>,
     blocks: Vec<u8>,
     clear: [f64; COMPASS.len()],
@@ -37,8 +37,8 @@ pub struct Eyes {
     lines: Vec<(DVec3, bool)>,
 }
 
-impl Eyes {
-    /// Works out again whatever has changed. Call it before the others, with each new view.
+impl Vision {
+    /// Works out again whatever has changed. Call it first, with each new view.
     pub fn update(&mut self, view: &View) {
         let pos = view.position();
         let revision = view.terrain().revision();
@@ -81,14 +81,15 @@ impl Eyes {
         in_sight
     }
 
-    /// What has not been sent is bedrock, as it is to the client's own prediction.
+    /// A column that has not been sent is bedrock, as it is to the client's own prediction.
     fn read_blocks(&mut self, view: &View, feet: BlockPos) {
         self.blocks.clear();
         for x in -ACROSS..=ACROSS {
             for z in -ACROSS..=ACROSS {
                 let level = feet.offset(x, 0, z);
                 let column = view.terrain().column(level);
-                let block = |y| column.map_or(Block::Bedrock, |it| it.get(level.offset(0, y, 0)));
+                let block =
+                    |y| column.map_or(Block::Bedrock, |column| column.get(level.offset(0, y, 0)));
                 self.blocks.extend((-UP..=UP).map(|y| block(y) as u8));
             }
         }
