@@ -8,9 +8,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
-# The lane of the message target that carries each kind of golden vector, in each version.
+# The lane of the message target that carries each kind of golden vector.
 LANES = {"RequestFrame": 0, "InputBatch": 2, "Message": 4, "TerrainUpdate": 6}
-LANES_1 = {"Hello": 3, "Request": 9, "Inputs": 10}
 
 
 def messages():
@@ -30,8 +29,6 @@ def frames():
             yield 4, b"\x08" + record(record(b"\x01" + body))  # Message::Event, at tick 1
         elif kind in LANES:
             yield LANES[kind], body
-    for kind, body in vectors(json.loads((ROOT / "protocol/tests/golden-1.json").read_text())):
-        yield LANES_1.get(kind, 4), body
 
 
 def vectors(golden):

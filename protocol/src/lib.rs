@@ -9,7 +9,7 @@
 //! | terrain, a reliable stream of lower priority | | [`TerrainUpdate`]s |
 //! | datagrams, every tick | an [`InputBatch`] | [`Datagram`]s |
 //!
-//! [`Version`] turns them into bytes and back.
+//! [`codec`] turns them into bytes and back.
 
 #[cfg(feature = "quic")]
 pub mod quic;

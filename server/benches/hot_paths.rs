@@ -2,8 +2,10 @@
 //! a tenth, to show how its cost grows.
 
 use criterion::{BatchSize, Criterion, criterion_main};
-use secondwind::protocol::movement::Input;
-use secondwind::protocol::{ColumnPos, Hello, Inputs, Packet, Snapshot, VERSION, codec};
+use secondwind::protocol::movement::{Aim, Input};
+use secondwind::protocol::{
+    ColumnPos, Controls, Datagram, Hello, InputBatch, Packet, Profile, Snapshot, VERSION, codec,
+};
 use secondwind::{Command, ConnId, Game, Host, Save, WorldSource};
 use std::sync::Arc;
 
@@ -27,7 +29,7 @@ fn log_in(host: &mut Host, number: u32) -> ConnId {
     let conn = host.connect();
     let name = format!("bot{number}");
     let hello = Hello { version: VERSION, name, secret: [0; 32] };
-    host.receive(conn, Packet::Control(codec::frame(&hello).into()));
+    host.receive(conn, Packet::Control(hello.frame_with(&Profile::default()).into()));
     conn
 }
 
@@ -48,7 +50,9 @@ fn populated(players: u32, gap: f64, npcs_each: u32) -> (Host, Vec<ConnId>) {
 /// The number of the teleport that every player's inputs must name.
 fn teleport(host: &mut Host) -> u32 {
     let own = |(_, packet)| match packet {
-        Packet::Datagram(bytes) => Snapshot::decode(&bytes).unwrap().0.own,
+        Packet::Datagram(bytes) if Datagram::is_snapshot(&bytes) => {
+            Snapshot::take_head(&mut &bytes[..]).unwrap().own
+        }
         _ => None,
     };
     host.step().packets.into_iter().find_map(own).unwrap().teleport
@@ -69,8 +73,13 @@ fn steps(criterion: &mut Criterion) {
         let mut step = || {
             newest += 1;
             let x = if newest / 40 % 2 == 0 { 127 } else { -127 };
-            let inputs = vec![Input { x, ..Input::default() }];
-            let inputs = Inputs { terrain_frames: u32::MAX, teleport, newest, inputs };
+            let inputs = vec![Controls::new(Input { x, ..Input::default() }, Aim::default())];
+            let inputs = InputBatch::builder()
+                .terrain_frames(u32::MAX)
+                .teleport(teleport)
+                .newest(newest)
+                .inputs(inputs)
+                .build();
             let datagram = Packet::Datagram(codec::encode(&inputs).into());
             for &conn in &conns {
                 host.receive(conn, datagram.clone());

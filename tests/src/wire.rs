@@ -2,7 +2,7 @@
 
 use crate::{Serve, until};
 use secondwind_protocol::quic::Wire;
-use secondwind_protocol::{Goodbye, Hello, Packet, codec};
+use secondwind_protocol::{Goodbye, Hello, Packet, Profile, Request, RequestFrame, codec};
 use secondwind_sim::{ConnectError, Dialer};
 use std::net::SocketAddr;
 use std::sync::LazyLock;
@@ -24,7 +24,12 @@ pub fn dial_at(server: SocketAddr, fingerprint: &str) -> Result<Wire, ConnectErr
 
 /// A client's first frame.
 pub fn hello(version: u32, name: &str) -> Vec<u8> {
-    codec::frame(&Hello { version, name: name.into(), secret: [1; 32] })
+    Hello { version, name: name.into(), secret: [1; 32] }.frame_with(&Profile::default())
+}
+
+/// The frame that makes `request`.
+pub fn request_frame(request: Request) -> Vec<u8> {
+    codec::frame(&RequestFrame::from(request))
 }
 
 /// A new connection on which `bytes` have been sent.

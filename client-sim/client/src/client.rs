@@ -13,7 +13,7 @@ use secondwind_protocol::limits::SERVER_FRAME_BYTES;
 use secondwind_protocol::movement::{Aim, Input};
 use secondwind_protocol::{
     Controls, Cue, Datagram, Farewell, Goodbye, Message, Packet, Request, Snapshot, Stamped, TICK,
-    Tick, Version,
+    Tick, codec,
 };
 use serde::de::DeserializeOwned;
 use std::collections::VecDeque;
@@ -151,7 +151,7 @@ impl<A: Autopilot> Client<A> {
             ConnectionState::Greeting => None,
             ConnectionState::Welcomed => {
                 let inputs = self.view.prediction.datagram(self.terrain.count);
-                Some(Packet::Datagram(Version::LATEST.encode(&inputs).into()))
+                Some(Packet::Datagram(codec::encode(&inputs).into()))
             }
             ConnectionState::Closing(goodbye) => {
                 let close = Packet::Close(goodbye.clone());
@@ -451,7 +451,7 @@ impl Lane {
     fn pop<T: DeserializeOwned>(&mut self) -> Result<Option<T>, DecodeError> {
         while let Some(frame) = self.frames.pop()? {
             self.count += 1;
-            if let Some(known) = Version::LATEST.decode(&frame)? {
+            if let Some(known) = codec::decode(&frame)? {
                 return Ok(Some(known));
             }
         }

@@ -1,9 +1,8 @@
 //! Columns of sections, and the terrain lane that carries them.
 
-use super::codec::DecodeError;
-use super::{Block, BlockPos, ColumnPos, Section, Version, WORLD_HEIGHT, limits};
+use super::codec::{self, DecodeError};
+use super::{Block, BlockPos, ColumnPos, Section, WORLD_HEIGHT, limits};
 use serde::{Deserialize, Serialize};
-use strum::VariantNames;
 
 /// 16 × 16 blocks from the bottom of the world to the top.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,10 +12,10 @@ pub struct Column {
 }
 
 /// A frame of the terrain lane. Columns and edits share it so that they stay in order.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, VariantNames)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum TerrainUpdate {
-    /// A whole column, from [`Column::compress_for`]. It replaces any earlier copy.
+    /// A whole column, from [`Column::compress`]. It replaces any earlier copy.
     Column(ColumnPos, Vec<u8>),
     /// New blocks in columns that the client has.
     Edits(Vec<(BlockPos, Block)>),
@@ -49,28 +48,18 @@ impl Column {
         }
     }
 
-    /// The column's bytes in `version`, as one LZ4 block.
-    pub fn compress_for(&self, version: Version) -> Vec<u8> {
-        lz4_flex::compress(&version.encode(self))
+    /// The column's bytes as one LZ4 block.
+    pub fn compress(&self) -> Vec<u8> {
+        lz4_flex::compress(&codec::encode(self))
     }
 
-    /// The reverse of [`Self::compress_for`].
-    pub fn decompress_for(version: Version, bytes: &[u8]) -> Result<Self, DecodeError> {
+    /// The reverse of [`Self::compress`].
+    pub fn decompress(bytes: &[u8]) -> Result<Self, DecodeError> {
         // No byte of LZ4 stands for more than 255. Clearing a whole frame's room for each column
         // would take as long as decoding it.
         let mut plain = vec![0; bytes.len().saturating_mul(255).min(limits::SERVER_FRAME_BYTES)];
         let len = lz4_flex::decompress_into(bytes, &mut plain).map_err(DecodeError::malformed)?;
-        let column = version.decode(&plain[..len])?;
+        let column = codec::decode(&plain[..len])?;
         column.ok_or_else(|| DecodeError::malformed("a new block has no stand-in"))
-    }
-
-    /// [`Self::compress_for`] version 1.
-    pub fn compress(&self) -> Vec<u8> {
-        self.compress_for(Version::V1)
-    }
-
-    /// [`Self::decompress_for`] version 1.
-    pub fn decompress(bytes: &[u8]) -> Result<Self, DecodeError> {
-        Self::decompress_for(Version::V1, bytes)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::codec::{self, DecodeError};
 use super::snapshot::SNAPSHOT;
-use super::{CueKind, EntityId, EntityState, Snapshot, Tick, Version};
+use super::{CueKind, EntityId, EntityState, Snapshot, Tick};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +12,7 @@ const TEAMMATES: u8 = 2;
 /// Few entities take fewer bytes than this.
 const USUAL_ENTITY_BYTES: usize = 12;
 
-/// A datagram from the server, from version 2 on.
+/// A datagram from the server.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Datagram {
@@ -85,18 +85,17 @@ impl From<&EntityState> for Teammate {
 impl Datagram {
     /// Its bytes.
     pub fn encode(&self) -> Vec<u8> {
-        let version = Version::LATEST;
         match self {
             Self::Snapshot(head, entities) => {
                 let mut bytes = Vec::new();
-                head.append_for(version, &mut bytes);
+                head.append(&mut bytes);
                 for entity in entities {
-                    entity.append_for(version, &mut bytes);
+                    entity.append(&mut bytes);
                 }
                 bytes
             }
-            Self::Cues(cues) => version.encode(&(CUES, cues)),
-            Self::Teammates(teammates) => version.encode(&(TEAMMATES, teammates)),
+            Self::Cues(cues) => codec::encode(&(CUES, cues)),
+            Self::Teammates(teammates) => codec::encode(&(TEAMMATES, teammates)),
         }
     }
 
@@ -107,7 +106,6 @@ impl Datagram {
 
     /// Reads a datagram. `None` is a kind that a newer server has added: skip it.
     pub fn decode(mut bytes: &[u8]) -> Result<Option<Self>, DecodeError> {
-        let version = Version::LATEST;
         match bytes {
             [SNAPSHOT, ..] => {
                 let head = Snapshot::take_head(&mut bytes)?;
@@ -118,8 +116,8 @@ impl Datagram {
                 }
                 Ok(Some(Self::Snapshot(head, entities)))
             }
-            [CUES, record @ ..] => Ok(version.decode(record)?.map(Self::Cues)),
-            [TEAMMATES, record @ ..] => Ok(version.decode(record)?.map(Self::Teammates)),
+            [CUES, record @ ..] => Ok(codec::decode(record)?.map(Self::Cues)),
+            [TEAMMATES, record @ ..] => Ok(codec::decode(record)?.map(Self::Teammates)),
             _ => Ok(None),
         }
     }

@@ -1,8 +1,8 @@
-//! The entities of a snapshot. Each is packed by hand, so that it is never longer than version 1's.
+//! The entities of a snapshot. Each is packed by hand, since a snapshot has no room to spare.
 
 use super::body::Aim;
-use super::codec::{self, DecodeError};
-use super::{Entity, EntityId, Stance, Version, WorkKind, numbering};
+use super::codec::{self, DecodeError, flat};
+use super::{EntityId, Stance, WorkKind, numbering};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
@@ -100,10 +100,7 @@ impl EntityState {
     }
 
     /// Adds its bytes to a snapshot.
-    pub fn append_for(&self, version: Version, out: &mut Vec<u8>) {
-        if version == Version::V1 {
-            return version.append(out, &Entity::from(self));
-        }
+    pub fn append(&self, out: &mut Vec<u8>) {
         let (number, kind) = match self.look {
             Look::Player => (PLAYER, None),
             Look::Npc(kind) => (NPC, Some(kind)),
@@ -111,13 +108,13 @@ impl EntityState {
             Look::Projectile => (PROJECTILE, None),
         };
         codec::append_packed(out, number, |out| {
-            codec::append(out, &(self.id, self.pos.to_array().map(low_bits)));
+            flat::append(out, &(self.id, self.pos.to_array().map(low_bits)));
             if let Some(kind) = kind {
-                codec::append(out, &kind);
+                flat::append(out, &kind);
             }
             match (self.look, self.flight) {
                 (Look::Player | Look::Npc(_), _) => self.append_body(out),
-                (Look::Item(_), _) => codec::append(out, &(self.amount as u16)),
+                (Look::Item(_), _) => flat::append(out, &(self.amount as u16)),
                 (Look::Projectile, Some(flight)) => append_flight(out, flight),
                 (Look::Projectile, None) => {}
             }
@@ -128,7 +125,7 @@ impl EntityState {
         let Self { amount, aim, teleports, .. } = *self;
         let held = self.held.map_or(0, |item| u32::from(item) + 1);
         let pose = self.stance as u8 | self.work.map_or(0, |work| work as u8 + 1) << 4;
-        codec::append(out, &(amount, aim.yaw.to_le_bytes(), teleports, held, pose, aim.pitch));
+        flat::append(out, &(amount, aim.yaw.to_le_bytes(), teleports, held, pose, aim.pitch));
     }
 
     /// Reads one entity from the front of `bytes`, for a client whose own body is at `near`.
@@ -140,18 +137,18 @@ impl EntityState {
             return Ok(None);
         }
         let fields = &mut &fields[..];
-        let (id, bits): (EntityId, [[u8; 2]; 3]) = codec::take(fields)?;
+        let (id, bits): (EntityId, [[u8; 2]; 3]) = flat::take(fields)?;
         let look = match number {
             PLAYER => Look::Player,
-            NPC => Look::Npc(codec::take(fields)?),
-            ITEM => Look::Item(codec::take(fields)?),
+            NPC => Look::Npc(flat::take(fields)?),
+            ITEM => Look::Item(flat::take(fields)?),
             _ => Look::Projectile,
         };
         let pos = DVec3::from_array(std::array::from_fn(|axis| nearest(bits[axis], near[axis])));
         let mut entity = Self::new(id, look, pos);
         match look {
             Look::Player | Look::Npc(_) => entity.take_body(fields)?,
-            Look::Item(_) => entity.amount = codec::take::<u16>(fields)?.into(),
+            Look::Item(_) => entity.amount = flat::take::<u16>(fields)?.into(),
             Look::Projectile => entity.flight = Some(take_flight(fields)?),
         }
         Ok(Some(entity))
@@ -159,7 +156,7 @@ impl EntityState {
 
     fn take_body(&mut self, fields: &mut &[u8]) -> Result<(), DecodeError> {
         let (amount, yaw, teleports, held, pose, pitch): (_, _, _, u32, u8, _) =
-            codec::take(fields)?;
+            flat::take(fields)?;
         self.amount = amount;
         self.aim = Aim { yaw: u16::from_le_bytes(yaw), pitch };
         self.teleports = teleports;
@@ -191,11 +188,11 @@ fn append_flight(out: &mut Vec<u8>, Flight { weapon, owner, velocity }: Flight) 
     };
     let Aim { yaw, pitch } = Aim::toward(velocity);
     let speed = velocity.length().round() as u8;
-    codec::append(out, &(weapon, owner, speed, yaw.to_le_bytes(), pitch));
+    flat::append(out, &(weapon, owner, speed, yaw.to_le_bytes(), pitch));
 }
 
 fn take_flight(fields: &mut &[u8]) -> Result<Flight, DecodeError> {
-    let (weapon, owner, speed, yaw, pitch): (u32, _, u8, _, _) = codec::take(fields)?;
+    let (weapon, owner, speed, yaw, pitch): (u32, _, u8, _, _) = flat::take(fields)?;
     let place = (weapon / 2) as u16;
     let weapon = if weapon % 2 == 0 { Look::Item(place) } else { Look::Npc(place) };
     let direction = Aim { yaw: u16::from_le_bytes(yaw), pitch }.direction();

@@ -1,13 +1,15 @@
 //! The first frame that a client sends.
 
-use super::Version;
-use super::codec::{self, DecodeError};
+use super::codec::{self, DecodeError, flat};
 use serde::{Deserialize, Serialize};
+
+/// The version of the protocol that this crate speaks.
+pub const VERSION: u32 = 2;
 
 /// How every version's first frame begins. It is always flat.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hello {
-    /// A [`Version`]'s number. It comes first in every version, so a mismatch can be named.
+    /// The client's [`VERSION`]. It comes first in every version, so a mismatch can be named.
     pub version: u32,
     /// The first login with a name claims it.
     pub name: String,
@@ -15,7 +17,7 @@ pub struct Hello {
     pub secret: [u8; 32],
 }
 
-/// The record that may follow a [`Hello`], from version 2 on.
+/// The record that may follow a [`Hello`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -36,21 +38,18 @@ pub struct Profile {
 }
 
 impl Hello {
-    /// The whole first frame of the latest version.
+    /// The whole first frame.
     pub fn frame_with(&self, profile: &Profile) -> Vec<u8> {
         codec::framed(|out| {
-            codec::append(out, self);
-            Version::LATEST.append(out, profile);
+            flat::append(out, self);
+            codec::append(out, profile);
         })
     }
 
-    /// Reads the first frame of a client that speaks `version`.
-    pub fn decode_for(version: Version, mut frame: &[u8]) -> Result<(Self, Profile), DecodeError> {
-        if version == Version::V1 {
-            return Ok((codec::decode(frame)?, Profile::default()));
-        }
-        let hello = codec::take(&mut frame)?;
-        let profile = if frame.is_empty() { None } else { version.decode(frame)? };
+    /// Reads a first frame. Check its leading `version` first: another version's may differ.
+    pub fn decode(mut frame: &[u8]) -> Result<(Self, Profile), DecodeError> {
+        let hello = flat::take(&mut frame)?;
+        let profile = if frame.is_empty() { None } else { codec::decode(frame)? };
         Ok((hello, profile.unwrap_or_default()))
     }
 }

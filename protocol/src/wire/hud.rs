@@ -13,9 +13,11 @@ use glam::Vec3;
 
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
+use typed_builder::TypedBuilder;
 
 /// What only the player is told about themselves. The rest is on their own [`Card`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TypedBuilder)]
+#[non_exhaustive]
 pub struct Status {
     /// The player's own id.
     pub id: EntityId,
@@ -46,7 +48,7 @@ pub struct Status {
 }
 
 /// Where a hit on the player came from.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TypedBuilder)]
 #[non_exhaustive]
 pub struct Hurt {
     /// When it landed.
@@ -57,15 +59,9 @@ pub struct Hurt {
     pub zone: BodyZone,
 }
 
-impl Hurt {
-    #[doc(hidden)]
-    pub fn new(tick: Tick, direction: Vec3, zone: BodyZone) -> Self {
-        Self { tick, direction, zone }
-    }
-}
-
 /// Items of one kind in one slot.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TypedBuilder)]
+#[non_exhaustive]
 pub struct Stack {
     /// What they are.
     pub item: Name,
@@ -78,7 +74,8 @@ pub struct Stack {
 }
 
 /// The page that a downed player sees.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TypedBuilder)]
+#[non_exhaustive]
 pub struct Page {
     /// The countdown, rounded up and so refreshed once a second. `None` if there is no timer.
     pub seconds_left: Option<u32>,
@@ -87,7 +84,8 @@ pub struct Page {
 }
 
 /// A timed action under way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TypedBuilder)]
+#[non_exhaustive]
 pub struct Work {
     /// What it does.
     pub kind: WorkKind,
@@ -102,7 +100,8 @@ pub struct Work {
 }
 
 /// A player, as others know them.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TypedBuilder)]
+#[non_exhaustive]
 pub struct Card {
     /// Their id in snapshots and requests.
     pub id: EntityId,
@@ -131,7 +130,8 @@ pub struct Card {
 }
 
 /// A cue that pulses on a downed player and on their gravestone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TypedBuilder)]
+#[non_exhaustive]
 pub struct Stun {
     /// When the first pulse began.
     pub since: Tick,
@@ -142,7 +142,8 @@ pub struct Stun {
 }
 
 /// A teammate's private facts, sent at any distance.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TypedBuilder)]
+#[non_exhaustive]
 pub struct Mate {
     /// Their marker, while they are down.
     pub marker: Option<Marker>,
@@ -155,7 +156,8 @@ pub struct Mate {
 }
 
 /// Where a downed teammate is, and how long they have.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TypedBuilder)]
+#[non_exhaustive]
 pub struct Marker {
     /// The cell that a rescuer should go to. Range is measured to the body if it is in the world,
     /// and to this cell's floor if its owner is in limbo.
@@ -200,7 +202,8 @@ impl Countdown {
 }
 
 /// A body under medical rules.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TypedBuilder)]
+#[non_exhaustive]
 pub struct Vitals {
     /// Health.
     pub health: f32,
@@ -233,7 +236,8 @@ pub enum Comeback {
 }
 
 /// An NPC that has a tag.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TypedBuilder)]
+#[non_exhaustive]
 pub struct NpcCard {
     /// Its id in snapshots and requests.
     pub id: EntityId,
@@ -244,7 +248,8 @@ pub struct NpcCard {
 }
 
 /// The round, as one team sees it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TypedBuilder)]
+#[non_exhaustive]
 pub struct Round {
     /// Counts rounds from 1. It stays 0 in a world without them.
     pub number: u32,
@@ -277,7 +282,8 @@ pub enum Revives {
 }
 
 /// The present phase of the present stage.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TypedBuilder)]
+#[non_exhaustive]
 pub struct Objective {
     /// The stage's name.
     pub stage: String,
@@ -300,7 +306,8 @@ pub enum Goal {
 }
 
 /// A beacon pad.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TypedBuilder)]
+#[non_exhaustive]
 pub struct Pad {
     /// The cell to stand at.
     pub at: BlockPos,

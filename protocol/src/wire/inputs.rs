@@ -2,9 +2,10 @@
 
 use super::body::{Aim, Input};
 use serde::{Deserialize, Serialize};
+use typed_builder::TypedBuilder;
 
 /// The datagram that a client sends every tick, even with no inputs: it is also the sign of life.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TypedBuilder)]
 #[non_exhaustive]
 pub struct InputBatch {
     /// How many frames of the terrain lane have arrived. The server sends only a window beyond.
@@ -18,7 +19,7 @@ pub struct InputBatch {
 }
 
 /// One input as it is sent: an [`Input`], with an [`Aim`] in place of its facing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Controls {
     x: i8,
     z: i8,

@@ -4,7 +4,6 @@ use super::hud::{Card, ClosingRing, Hurt, Lobby, NpcCard, Offer, Round, Status};
 use super::{EntityId, Interruption, Name, Refusal, Stamped, Tick, codec};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
-use strum::VariantNames;
 use uuid::Uuid;
 
 /// A frame that the server sends on the control lane.
@@ -12,7 +11,7 @@ use uuid::Uuid;
 /// One that holds state replaces the last of its kind, and is sent when it differs from that.
 /// A tick's teleport comes first, then that state, then the tick's events,
 /// then its outcomes: whoever reads an event already knows the state it led to.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, VariantNames)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Message {
     /// The login worked. Always first.

@@ -6,7 +6,7 @@
 
 use super::{block, words};
 
-/// Every word that has joined a list of version 1's: its list, its name and its number.
+/// Every word that has a stand-in: its list, its name and its number.
 const LATER_WORDS: &[(&str, &str, u32)] = &[
     ("Refusal", "unknown_request", 113),
     ("Refusal", "round_underway", 118),

@@ -57,7 +57,7 @@ pub enum Request {
 }
 
 /// A request, and where the client stood in time when it was made. Every frame after the hello is
-/// one of these, from version 2 on.
+/// one of these.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RequestFrame {

@@ -1,9 +1,10 @@
 //! The head of a snapshot.
 
+use super::Tick;
 use super::body::{Body, Gait};
-use super::codec::{self, DecodeError};
-use super::{Tick, Version};
+use super::codec::{self, DecodeError, flat};
 use serde::{Deserialize, Serialize};
+use typed_builder::TypedBuilder;
 
 /// The number that a snapshot's datagram begins with.
 pub(super) const SNAPSHOT: u8 = 0;
@@ -18,7 +19,8 @@ const JUMPS: u8 = 8;
 /// [`EntityState`](crate::EntityState) records fill the rest.
 ///
 /// A snapshot depends on no earlier one, so the first to arrive after a loss repairs it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TypedBuilder)]
+#[non_exhaustive]
 pub struct Snapshot {
     /// Counts this connection's snapshots from 1.
     pub number: u32,
@@ -38,7 +40,8 @@ pub struct Snapshot {
 }
 
 /// All that a client needs to predict from.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TypedBuilder)]
+#[non_exhaustive]
 pub struct OwnBody {
     /// The latest teleport.
     pub teleport: u32,
@@ -54,10 +57,7 @@ pub struct OwnBody {
 
 impl Snapshot {
     /// Adds the head's bytes to `out`.
-    pub fn append_for(&self, version: Version, out: &mut Vec<u8>) {
-        if version == Version::V1 {
-            return version.append(out, self);
-        }
+    pub fn append(&self, out: &mut Vec<u8>) {
         let &Self { number, tick, control_frames, terrain_frames, requests, own, complete } = self;
         let gait = own.and_then(|own| own.gait);
         let bit = |bit, is_set| if is_set { bit } else { 0 };
@@ -66,31 +66,31 @@ impl Snapshot {
             | bit(HAS_GAIT, gait.is_some())
             | bit(JUMPS, gait.is_some_and(|gait| gait.jumps));
         codec::append_packed(out, SNAPSHOT, |out| {
-            codec::append(out, &(number, tick, control_frames, terrain_frames, requests, flags));
+            flat::append(out, &(number, tick, control_frames, terrain_frames, requests, flags));
             let Some(OwnBody { teleport, input, queued, body, .. }) = own else { return };
-            codec::append(out, &(teleport, input, queued));
+            flat::append(out, &(teleport, input, queued));
             if let Some(gait) = gait {
-                codec::append(out, &(gait.walk, gait.sprint));
+                flat::append(out, &(gait.walk, gait.sprint));
             }
-            codec::append(out, &body);
+            flat::append(out, &body);
         });
     }
 
-    /// Reads the head of a snapshot of the latest version, and leaves the entities.
+    /// Reads the head of a snapshot, and leaves the entities.
     pub fn take_head(bytes: &mut &[u8]) -> Result<Self, DecodeError> {
         let (_, fields) = codec::take_packed(bytes)?;
         let fields = &mut &fields[..];
-        let (number, tick, control_frames, terrain_frames, requests) = codec::take(fields)?;
-        let flags: u8 = codec::take(fields)?;
+        let (number, tick, control_frames, terrain_frames, requests) = flat::take(fields)?;
+        let flags: u8 = flat::take(fields)?;
         let mut own = None;
         if flags & HAS_OWN != 0 {
-            let (teleport, input, queued) = codec::take(fields)?;
+            let (teleport, input, queued) = flat::take(fields)?;
             let mut gait = None;
             if flags & HAS_GAIT != 0 {
-                let (walk, sprint) = codec::take(fields)?;
+                let (walk, sprint) = flat::take(fields)?;
                 gait = Some(Gait { walk, sprint, jumps: flags & JUMPS != 0 });
             }
-            own = Some(OwnBody { teleport, input, queued, body: codec::take(fields)?, gait });
+            own = Some(OwnBody { teleport, input, queued, body: flat::take(fields)?, gait });
         }
         let complete = flags & COMPLETE != 0;
         Ok(Self { number, tick, control_frames, terrain_frames, requests, own, complete })

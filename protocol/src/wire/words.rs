@@ -1,7 +1,7 @@
 //! The closed sets of words that events, commands and files use.
 //!
-//! New words go at the end of their lists. One that joins a list of version 1's also needs a number
-//! in `numbering.rs`.
+//! New words go at the end of their lists. One that older clients must not skip also needs a
+//! number in `numbering.rs`.
 
 /// Declares enums whose variants read and print in `snake_case`.
 macro_rules! words {

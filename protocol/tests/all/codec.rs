@@ -1,38 +1,12 @@
 //! Messages come back from their bytes, and other bytes do no harm.
 
-use crate::{arbitrary::Arbitrary, for_all, samples};
+use crate::{arbitrary::Arbitrary, for_all, future, samples};
 use proptest::collection::vec;
 use proptest::prelude::*;
-use secondwind_protocol::codec::{self, DecodeError, Frames};
+use secondwind_protocol::codec::{self, DecodeError, Frames, flat};
 use secondwind_protocol::event::Record;
 use secondwind_protocol::*;
 use serde::{Serialize, de::DeserializeOwned};
-
-const VERSIONS: [Version; 2] = [Version::V1, Version::V2];
-
-#[test]
-fn every_flat_message_comes_back_from_exactly_its_own_bytes() {
-    fn round_trips<T: Serialize + DeserializeOwned + PartialEq>() {
-        let mut arbitrary = Arbitrary::new(1);
-        for _ in 0..2000 {
-            let message: T = arbitrary.make();
-            let (bytes, json) = (codec::encode(&message), serde_json::json!(message));
-            assert!(codec::decode::<T>(&bytes).is_ok_and(|back| back == message), "{json}");
-            assert!(codec::decode::<T>(&[&bytes[..], &[0]].concat()).is_err(), "too long: {json}");
-            // A list of offers leaves out what it cannot read, but version 1 is never sent one.
-            if json.get("Offers").is_none() {
-                let short = &bytes[..bytes.len() - 1];
-                assert!(codec::decode::<T>(short).is_err(), "cut short: {json}");
-            }
-        }
-    }
-    round_trips::<Hello>();
-    round_trips::<Request>();
-    round_trips::<Inputs>();
-    round_trips::<Message>();
-    round_trips::<Stamped>();
-    round_trips::<TerrainUpdate>();
-}
 
 #[test]
 fn every_message_comes_back_from_its_records_unless_they_are_cut_short() {
@@ -40,10 +14,10 @@ fn every_message_comes_back_from_its_records_unless_they_are_cut_short() {
         let mut arbitrary = Arbitrary::new(1);
         for _ in 0..2000 {
             let message: T = arbitrary.make();
-            let (bytes, json) = (Version::V2.encode(&message), serde_json::json!(message));
-            assert!(Version::V2.decode(&bytes) == Ok(Some(message)), "{json}");
+            let (bytes, json) = (codec::encode(&message), serde_json::json!(message));
+            assert!(codec::decode(&bytes) == Ok(Some(message)), "{json}");
             let short = &bytes[..bytes.len() - 1];
-            assert!(Version::V2.decode::<T>(short).is_err(), "cut short: {json}");
+            assert!(codec::decode::<T>(short).is_err(), "cut short: {json}");
         }
     }
     round_trips::<Profile>();
@@ -61,18 +35,7 @@ fn a_record_comes_back_whatever_the_width_of_its_length() {
     for length in (240..260).chain(65_525..65_540) {
         let event = Event::PhaseStarted { name: "x".repeat(length) };
         let message = Message::Event(Stamped { tick: Tick(1), event });
-        assert_eq!(Version::V2.decode(&Version::V2.encode(&message)), Ok(Some(message)));
-    }
-}
-
-#[test]
-fn a_flat_snapshot_comes_back_with_the_entities_that_follow_it() {
-    let mut arbitrary = Arbitrary::new(2);
-    for _ in 0..500 {
-        let (snapshot, entities): (Snapshot, Vec<Entity>) = arbitrary.make();
-        let mut bytes = codec::encode(&snapshot);
-        entities.iter().for_each(|entity| codec::append(&mut bytes, entity));
-        assert_eq!(Snapshot::decode(&bytes), Ok((snapshot, entities)));
+        assert_eq!(codec::decode(&codec::encode(&message)), Ok(Some(message)));
     }
 }
 
@@ -88,47 +51,38 @@ fn every_event_comes_back_from_its_line_of_json() {
 
 /// Decodes `bytes` as everything. What is accepted must also encode and decode again.
 fn survives(bytes: &[u8]) {
-    fn read_as<T: Serialize + DeserializeOwned>(version: Version, bytes: &[u8]) {
-        if let Ok(Some(message)) = version.decode::<T>(bytes) {
-            assert!(matches!(version.decode::<T>(&version.encode(&message)), Ok(Some(_))));
+    fn read_as<T: Serialize + DeserializeOwned>(bytes: &[u8]) {
+        if let Ok(Some(message)) = codec::decode::<T>(bytes) {
+            assert!(matches!(codec::decode::<T>(&codec::encode(&message)), Ok(Some(_))));
         }
     }
-    for version in VERSIONS {
-        read_as::<Request>(version, bytes);
-        read_as::<Message>(version, bytes);
-        read_as::<TerrainUpdate>(version, bytes);
-        read_as::<Column>(version, bytes);
-        let _ = Hello::decode_for(version, bytes);
-        let _ = Column::decompress_for(version, bytes);
-    }
-    read_as::<Inputs>(Version::V1, bytes);
-    let _ = (Message::decode(bytes), TerrainUpdate::decode(bytes), Snapshot::decode(bytes));
-    read_as::<RequestFrame>(Version::V2, bytes);
-    read_as::<InputBatch>(Version::V2, bytes);
+    read_as::<Request>(bytes);
+    read_as::<RequestFrame>(bytes);
+    read_as::<InputBatch>(bytes);
+    read_as::<Message>(bytes);
+    read_as::<TerrainUpdate>(bytes);
+    read_as::<Column>(bytes);
+    let _ = Hello::decode(bytes);
+    let _ = Column::decompress(bytes);
     if let Ok(Some(datagram)) = Datagram::decode(bytes) {
         assert!(matches!(Datagram::decode(&datagram.encode()), Ok(Some(_))));
     }
 }
 
-/// The bytes of something from each lane, in each version.
+/// The bytes of something from each lane.
 fn valid_bytes(arbitrary: &mut Arbitrary) -> Vec<Vec<u8>> {
     let (head, entities) = samples::any_snapshot(arbitrary);
-    let mut all = vec![
+    vec![
         Datagram::Snapshot(head, entities).encode(),
         Datagram::Cues(arbitrary.make()).encode(),
         Datagram::Teammates(arbitrary.make()).encode(),
         arbitrary.make::<Hello>().frame_with(&arbitrary.make()).split_off(4),
-        Version::V2.encode(&arbitrary.make::<RequestFrame>()),
-        Version::V2.encode(&arbitrary.make::<InputBatch>()),
-        Version::V1.encode(&arbitrary.make::<Request>()),
-        Version::V1.encode(&arbitrary.make::<(Snapshot, Entity)>()),
-    ];
-    for version in VERSIONS {
-        all.push(version.encode(&arbitrary.make::<Message>()));
-        all.push(version.encode(&arbitrary.make::<TerrainUpdate>()));
-        all.push(samples::column().compress_for(version));
-    }
-    all
+        codec::encode(&arbitrary.make::<RequestFrame>()),
+        codec::encode(&arbitrary.make::<InputBatch>()),
+        codec::encode(&arbitrary.make::<Message>()),
+        codec::encode(&arbitrary.make::<TerrainUpdate>()),
+        samples::column().compress(),
+    ]
 }
 
 #[test]
@@ -156,11 +110,12 @@ fn entities_are_read_without_a_panic_wherever_the_player_is_said_to_be() {
 
 #[test]
 fn a_length_that_the_bytes_cannot_hold_is_refused() {
-    // In version 1 it is the length of a line of chat, and in version 2 that of its record.
     let say = codec::encode(&Request::Say(String::new()))[0];
-    for version in VERSIONS {
-        for length in [1 << 30, u64::MAX] {
-            let read = version.decode::<Request>(&codec::encode(&(say, length)));
+    for length in [1 << 30, u64::MAX] {
+        let length = flat::encode(&length);
+        // It is first the length of the request's record, and then of the text inside that.
+        for fields in [length.clone(), future::record(&length)] {
+            let read = codec::decode::<Request>(&[&[say], &fields[..]].concat());
             assert!(matches!(read, Err(DecodeError::Malformed(_))));
         }
     }
@@ -175,7 +130,7 @@ fn frames_come_out_whole_however_the_stream_is_cut() {
         for bytes in stream.chunks(piece) {
             frames.push(bytes);
             while let Some(frame) = frames.pop().unwrap() {
-                received.push(codec::decode(&frame).unwrap());
+                received.push(codec::decode(&frame).unwrap().unwrap());
             }
         }
         assert_eq!(received, sent);

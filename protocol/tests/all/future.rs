@@ -4,7 +4,7 @@
 //! codec, so it also holds the codec to that rule.
 
 use crate::shapes;
-use secondwind_protocol::codec;
+use secondwind_protocol::codec::flat;
 use serde_reflection::{ContainerFormat, Format, Named, VariantFormat};
 
 /// The fields that are added. They are not valid as a number, a bool, an option or text.
@@ -17,7 +17,7 @@ pub fn grown(name: &'static str, mut bytes: &[u8]) -> Vec<u8> {
     grown
 }
 
-/// A datagram of the latest version, likewise. A snapshot also gains entities of an unknown look.
+/// A datagram, likewise. A snapshot also gains entities of an unknown look.
 pub fn grown_datagram(mut bytes: &[u8]) -> Vec<u8> {
     match bytes {
         [1, cues @ ..] => return [&[1][..], &grown("Cues", cues)].concat(),
@@ -26,30 +26,30 @@ pub fn grown_datagram(mut bytes: &[u8]) -> Vec<u8> {
     }
     let mut grown = Vec::new();
     while !bytes.is_empty() {
-        let (number, mut fields): (u32, Vec<u8>) = codec::take(&mut bytes).unwrap();
+        let (number, mut fields): (u32, Vec<u8>) = flat::take(&mut bytes).unwrap();
         // New fields come after the zeros that were left out, and no known record is this long.
         fields.resize(100, 0);
         fields.extend(NEW_FIELDS);
-        codec::append(&mut grown, &(number, fields));
-        codec::append(&mut grown, &(40_u32, NEW_FIELDS));
+        flat::append(&mut grown, &(number, fields));
+        flat::append(&mut grown, &(40_u32, NEW_FIELDS));
     }
     grown
 }
 
 /// `contents` after their length.
 pub fn record(contents: &[u8]) -> Vec<u8> {
-    codec::encode(&contents)
+    flat::encode(&contents)
 }
 
 fn named(name: &'static str, bytes: &mut &[u8]) -> Vec<u8> {
-    match &shapes::latest()[name] {
+    match &shapes::all()[name] {
         ContainerFormat::UnitStruct => Vec::new(),
         ContainerFormat::NewTypeStruct(inner) => value(inner, bytes),
         ContainerFormat::TupleStruct(parts) => in_order(parts, bytes),
         ContainerFormat::Struct(fields) => grown_record(formats(fields), bytes),
         ContainerFormat::Enum(variants) => {
-            let number: u32 = codec::take(bytes).unwrap();
-            let mut grown = codec::encode(&number);
+            let number: u32 = flat::take(bytes).unwrap();
+            let mut grown = flat::encode(&number);
             if variants.values().any(|variant| variant.value != VariantFormat::Unit) {
                 grown.extend(match &variants[&number].value {
                     VariantFormat::NewType(inner) => grown_record([&**inner], bytes),
@@ -68,7 +68,7 @@ fn formats(fields: &[Named<Format>]) -> impl Iterator<Item = &Format> {
 }
 
 fn grown_record(fields: impl IntoIterator<Item = &'static Format>, bytes: &mut &[u8]) -> Vec<u8> {
-    let contents: Vec<u8> = codec::take(bytes).unwrap();
+    let contents: Vec<u8> = flat::take(bytes).unwrap();
     let mut rest = &contents[..];
     let grown = in_order(fields, &mut rest);
     assert!(rest.is_empty(), "a record has bytes that its shape does not");
@@ -81,8 +81,8 @@ fn in_order(parts: impl IntoIterator<Item = &'static Format>, bytes: &mut &[u8])
 
 fn value(format: &'static Format, bytes: &mut &[u8]) -> Vec<u8> {
     let counted = |item: &[&'static Format], bytes: &mut &[u8]| {
-        let count: usize = codec::take(bytes).unwrap();
-        [codec::encode(&count), in_order(item.repeat(count), bytes)].concat()
+        let count: usize = flat::take(bytes).unwrap();
+        [flat::encode(&count), in_order(item.repeat(count), bytes)].concat()
     };
     let fixed = |length: usize, bytes: &mut &[u8]| bytes.split_off(..length).unwrap().to_vec();
     match format {
@@ -91,9 +91,9 @@ fn value(format: &'static Format, bytes: &mut &[u8]) -> Vec<u8> {
         Format::F32 => fixed(4, bytes),
         Format::F64 => fixed(8, bytes),
         Format::U16 | Format::U32 | Format::U64 | Format::I32 => {
-            codec::encode(&codec::take::<u64>(bytes).unwrap())
+            flat::encode(&flat::take::<u64>(bytes).unwrap())
         }
-        Format::Str | Format::Bytes => record(&codec::take::<Vec<u8>>(bytes).unwrap()),
+        Format::Str | Format::Bytes => record(&flat::take::<Vec<u8>>(bytes).unwrap()),
         // An option is laid out as a list of none or one.
         Format::Option(item) | Format::Seq(item) => counted(&[item], bytes),
         Format::Map { key, value } => counted(&[key, value], bytes),

@@ -1,4 +1,4 @@
-//! `golden.json` pins the latest wire format, for this crate and for clients in other languages.
+//! `golden.json` pins the wire format, for this crate and for clients in other languages.
 //!
 //! It has the number of each word and variant, and for every kind of message a value, its bytes,
 //! and its bytes from a newer peer. After adding to a message, run
@@ -13,7 +13,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::{env, fs};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden.json");
-const LATEST: Version = Version::LATEST;
 
 struct Golden {
     /// By type, or by `Type::variant`.
@@ -29,11 +28,11 @@ impl Golden {
     fn check<T: Serialize + DeserializeOwned>(&mut self, name: &'static str, samples: Vec<T>) {
         let holds = |vector: &Value| {
             let reads = |hex| {
-                let read = LATEST.decode::<T>(&bytes_of(hex));
+                let read = codec::decode::<T>(&bytes_of(hex));
                 read.is_ok_and(|value| json!(value) == vector["value"])
             };
             let value = serde_json::from_value::<T>(vector["value"].clone());
-            value.is_ok_and(|value| LATEST.encode(&value) == bytes_of(&vector["hex"]))
+            value.is_ok_and(|value| codec::encode(&value) == bytes_of(&vector["hex"]))
                 && reads(&vector["hex"])
                 && reads(&vector["future"])
         };
@@ -43,7 +42,7 @@ impl Golden {
             good
         });
         // The sample with the most different bytes would best show two fields changing places.
-        let mut samples: Vec<_> = samples.iter().map(|it| (LATEST.encode(it), json!(it))).collect();
+        let mut samples: Vec<_> = samples.iter().map(|it| (codec::encode(it), json!(it))).collect();
         samples.sort_by_cached_key(|(bytes, _)| BTreeSet::from_iter(bytes).len());
         for (bytes, value) in samples {
             let variant = value.as_str().or_else(|| Some(value.as_object()?.keys().next()?));
@@ -72,7 +71,7 @@ fn vector(value: Value, bytes: &[u8], future: &[u8]) -> Value {
 /// The whole first frame, without its length.
 fn hello() -> Value {
     let secret = std::array::from_fn(|at| at as u8);
-    let hello = Hello { version: LATEST.number(), name: "ana".into(), secret };
+    let hello = Hello { version: VERSION, name: "ana".into(), secret };
     let mut profile = Profile::default();
     profile.display_name = Some("Анна ☃".into());
     profile.match_code = Some("k7m2xq".into());
@@ -85,7 +84,12 @@ fn hello() -> Value {
 /// Whole datagrams from the server.
 fn datagrams() -> BTreeMap<&'static str, Value> {
     let head = samples::head();
-    let still = head.own.map(|own| OwnBody { gait: None, body: Default::default(), ..own });
+    let mut joining = head.clone();
+    joining.own = None;
+    let mut held_still = head.clone();
+    held_still.complete = false;
+    let own = held_still.own.as_mut().unwrap();
+    (own.gait, own.body) = (None, Default::default());
     let mut cues = Cues::default();
     cues.tick = head.tick;
     cues.cues.push(Cue::new(CueKind::Shot, Vec3::new(1.5, 65.0, -2.25), Some(EntityId(7))));
@@ -96,8 +100,8 @@ fn datagrams() -> BTreeMap<&'static str, Value> {
 
     let alone = |head| Datagram::Snapshot(head, Vec::new());
     let datagrams = [
-        ("joining", alone(Snapshot { own: None, ..samples::head() })),
-        ("held_still", alone(Snapshot { own: still, complete: false, ..samples::head() })),
+        ("joining", alone(joining)),
+        ("held_still", alone(held_still)),
         ("every_look", Datagram::Snapshot(head, samples::entities())),
         ("cues", Datagram::Cues(cues)),
         ("teammates", Datagram::Teammates(teammates)),
@@ -174,8 +178,8 @@ fn every_kind_of_message_has_the_bytes_on_file() {
     if writing {
         fresh.extend(vectors);
         let entries = [
-            ("version", LATEST.number().to_string()),
-            ("column_lz4", json!(hex::encode(samples::column().compress_for(LATEST))).to_string()),
+            ("version", VERSION.to_string()),
+            ("column_lz4", json!(hex::encode(samples::column().compress())).to_string()),
             ("hello", hello().to_string()),
             ("enums", lines(&numbers(&arbitrary))),
             ("datagrams", lines(&datagrams())),
@@ -184,11 +188,11 @@ fn every_kind_of_message_has_the_bytes_on_file() {
         let entries = entries.map(|(key, text)| format!("  \"{key}\": {text}"));
         return fs::write(PATH, format!("{{\n{}\n}}\n", entries.join(",\n"))).unwrap();
     }
-    assert_eq!(file["version"], LATEST.number());
+    assert_eq!(file["version"], VERSION);
     assert_eq!(file["hello"], hello());
     assert_eq!(file["enums"], json!(numbers(&arbitrary)));
     assert_eq!(file["datagrams"], json!(datagrams()));
     assert_eq!(Vec::from_iter(vectors.keys()), Vec::from_iter(fresh.keys()));
     let lz4 = bytes_of(&file["column_lz4"]);
-    assert_eq!(Column::decompress_for(LATEST, &lz4), Ok(samples::column()));
+    assert_eq!(Column::decompress(&lz4), Ok(samples::column()));
 }

@@ -12,7 +12,6 @@ mod samples;
 mod section;
 mod shapes;
 mod snapshot;
-mod version_1;
 mod walk;
 mod web_schema;
 

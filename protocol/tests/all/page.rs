@@ -1,4 +1,4 @@
-//! Holds the tables and examples of `docs/program/protocol.md` and `docs/protocol-1.md` to the code.
+//! Holds the tables and examples of `docs/program/protocol.md` to the code.
 //!
 //! A row that starts with a name in backticks has its second cell derived here, and the rest
 //! written by hand. `GOLDEN=write cargo test -p secondwind-protocol` brings the pages up to date.
@@ -10,7 +10,6 @@ use serde_reflection::{ContainerFormat, Format, Named, VariantFormat};
 use std::{env, fs};
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/program/protocol.md");
-const PAGE_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/protocol-1.md");
 
 /// A row's name and its second cell.
 type Row = (String, String);
@@ -39,9 +38,9 @@ fn named(fields: &[Named<Format>]) -> String {
 }
 
 /// A type's rows: one, or one for each variant of an enum whose variants hold anything.
-fn rows_of(version: Version, name: &'static str, container: &'static ContainerFormat) -> Vec<Row> {
-    // The hello is read before the version is known, so it is flat in all of them.
-    let is_flat = version == Version::V1 || name == "Hello";
+fn rows_of(name: &'static str, container: &'static ContainerFormat) -> Vec<Row> {
+    // The hello is read before the version is known, so it is flat.
+    let is_flat = name == "Hello";
     let record = |fields: String| if is_flat { fields } else { format!("{{{fields}}}") };
     let layout = match container {
         ContainerFormat::UnitStruct => String::new(),
@@ -74,7 +73,7 @@ fn rows_of(version: Version, name: &'static str, container: &'static ContainerFo
     vec![(name.to_owned(), layout)]
 }
 
-/// Every row that the latest version's page must have.
+/// Every row that the page must have.
 fn rows() -> Vec<Row> {
     macro_rules! limits {
         ($($name:ident)*) => { [$((stringify!($name).to_owned(), limits::$name.to_string())),*] };
@@ -86,9 +85,8 @@ fn rows() -> Vec<Row> {
     );
     let farewells = (0..).map_while(Farewell::from_repr);
     let farewells = farewells.map(|why| (format!("Close.{why}"), (why as u32).to_string()));
-    let latest = Version::LATEST;
-    let types = shapes::latest().iter().flat_map(|(name, shape)| rows_of(latest, name, shape));
-    let version = ("VERSION".into(), latest.number().to_string());
+    let types = shapes::all().iter().flat_map(|(name, shape)| rows_of(name, shape));
+    let version = ("VERSION".into(), VERSION.to_string());
     types.chain(limits).chain(farewells).chain([version]).collect()
 }
 
@@ -133,13 +131,6 @@ fn the_protocol_page_has_every_layout_limit_and_close_code() {
     check(PAGE, &rows());
 }
 
-#[test]
-fn the_page_of_version_1_has_the_layouts_of_its_datagrams() {
-    let types = shapes::only_version_1().iter();
-    let rows = types.flat_map(|(name, shape)| rows_of(Version::V1, name, shape));
-    check(PAGE_1, &Vec::from_iter(rows));
-}
-
 /// Whether a line of the page is these bytes in hex, however it is spaced.
 fn shows(path: &str, bytes: &[u8]) -> bool {
     let page = fs::read_to_string(path).unwrap();
@@ -149,13 +140,12 @@ fn shows(path: &str, bytes: &[u8]) -> bool {
 #[test]
 fn the_examples_on_the_pages_are_right() {
     let request = Request::Use("bandage".into(), Some(EntityId(300)));
-    assert!(shows(PAGE_1, &Version::V1.frame(&request)));
-    assert!(shows(PAGE, &Version::V2.frame(&RequestFrame::from(request))));
+    assert!(shows(PAGE, &codec::frame(&RequestFrame::from(request))));
 
     let mut player = EntityState::new(EntityId(7), Look::Player, DVec3::new(2.5, 64.0, -1.0));
     player.amount = 100.0;
     player.aim = Aim::toward(DVec3::Z);
     let mut bytes = Vec::new();
-    player.append_for(Version::V2, &mut bytes);
+    player.append(&mut bytes);
     assert!(shows(PAGE, &bytes));
 }

@@ -18,15 +18,17 @@ pub const HERE: DVec3 = DVec3::new(1024.25, 64.0, -70_000.5);
 pub fn head() -> Snapshot {
     let body = Body { pos: HERE, rise: 0.34, fallen: 1.25 };
     let gait = Some(Gait { walk: 4.0, sprint: 6.5, jumps: true });
-    Snapshot {
-        number: 300,
-        tick: Tick(70_000),
-        control_frames: 12,
-        terrain_frames: 69,
-        requests: 3,
-        own: Some(OwnBody { teleport: 2, input: 280, queued: 1, body, gait }),
-        complete: true,
-    }
+    Snapshot::builder()
+        .number(300)
+        .tick(Tick(70_000))
+        .control_frames(12)
+        .terrain_frames(69)
+        .requests(3)
+        .own(Some(
+            OwnBody::builder().teleport(2).input(280).queued(1).body(body).gait(gait).build(),
+        ))
+        .complete(true)
+        .build()
 }
 
 /// A player with a value in every field.
@@ -90,7 +92,8 @@ pub fn any_entity(arbitrary: &mut Arbitrary, near: DVec3) -> EntityState {
 /// Any snapshot of a player who is in the game.
 pub fn any_snapshot(arbitrary: &mut Arbitrary) -> (Snapshot, Vec<EntityState>) {
     let own: OwnBody = arbitrary.make();
-    let head = Snapshot { own: Some(own), ..arbitrary.make() };
+    let mut head: Snapshot = arbitrary.make();
+    head.own = Some(own);
     let count = arbitrary.make::<u8>() % 6;
     (head, (0..count).map(|_| any_entity(arbitrary, own.body.pos)).collect())
 }

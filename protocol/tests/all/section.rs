@@ -1,6 +1,6 @@
 //! Packed terrain behaves as a plain array does.
 
-use crate::for_all;
+use crate::{for_all, future};
 use proptest::collection::vec;
 use proptest::sample::select;
 use secondwind_protocol::{Block, BlockPos, Column, Section, codec};
@@ -15,7 +15,7 @@ fn a_section_holds_what_a_plain_array_would() {
             section.set(cell, block);
             plain[cell] = block;
         }
-        let sent: Section = codec::decode(&codec::encode(&section)).unwrap();
+        let sent: Section = codec::decode(&codec::encode(&section)).unwrap().unwrap();
         for copy in [section, sent, Section::pack(&plain)] {
             assert!((0..Section::VOLUME).map(|cell| copy.get(cell)).eq(plain));
         }
@@ -37,7 +37,7 @@ fn a_column_keeps_each_edit_in_its_own_cell_through_compression() {
 #[test]
 fn a_section_whose_indices_do_not_fit_its_palette_is_refused() {
     let decode = |palette: &[Block], indices: Vec<u8>| {
-        codec::decode::<Section>(&codec::encode(&(palette, indices)))
+        codec::decode::<Section>(&future::record(&codec::encode(&(palette, indices))))
     };
     let three = [Block::Air, Block::Stone, Block::Dirt];
     assert!(decode(&three, vec![0b10_01_00_10; 1024]).is_ok());

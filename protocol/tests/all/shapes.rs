@@ -14,14 +14,14 @@ macro_rules! traced {
     }};
 }
 
-/// The latest version's types, but for a snapshot's, which are packed by hand.
-pub fn latest() -> &'static Registry {
+/// Every type, but for a snapshot's, which are packed by hand.
+pub fn all() -> &'static Registry {
     // Serde takes names that live for ever, and threads cannot share a registry.
-    thread_local!(static LATEST: &'static Registry = Box::leak(trace_latest().into()));
-    LATEST.with(|registry| *registry)
+    thread_local!(static ALL: &'static Registry = Box::leak(trace_all().into()));
+    ALL.with(|registry| *registry)
 }
 
-fn trace_latest() -> Registry {
+fn trace_all() -> Registry {
     let mut tracer = traced!(
         Block BodyZone Cause CueKind DeathReason EndReason Interruption LifeState Method PingKind
         PlayerOption Refusal RoundOutcome RoundStatus Stance TargetLoss WorkKind
@@ -31,13 +31,6 @@ fn trace_latest() -> Registry {
     // A made-up section would not be a valid one, so this type is traced from a value.
     tracer.trace_value(&mut Samples::new(), &crate::samples::column()).unwrap();
     tracer.registry().unwrap()
-}
-
-/// The types that only version 1 sends as serde sees them.
-pub fn only_version_1() -> &'static Registry {
-    let mut registry = traced!(Look Inputs Snapshot Entity).registry().unwrap();
-    registry.retain(|name, _| !latest().contains_key(name));
-    Box::leak(registry.into())
 }
 
 /// The number on the wire of the variant or word `name`, which has this place in `list`.
@@ -50,5 +43,5 @@ pub fn number_of(list: &'static str, place: u32, name: &'static str) -> u32 {
         }
     }
 
-    codec::take(&mut &Version::LATEST.encode(&Variant(list, place, name))[..]).unwrap()
+    codec::flat::take(&mut &codec::encode(&Variant(list, place, name))[..]).unwrap()
 }

@@ -2,7 +2,7 @@
 //! follows, and `types.d.ts`, against which its source is checked.
 
 use crate::shapes;
-use secondwind_protocol::{Farewell, Version, limits};
+use secondwind_protocol::{Farewell, VERSION, limits};
 use serde_json::{Value, json};
 use serde_reflection::{ContainerFormat, Format, Named, VariantFormat};
 use std::collections::BTreeMap;
@@ -112,7 +112,7 @@ fn container(name: &'static str, of: &'static ContainerFormat) -> Described {
 }
 
 fn types() -> impl Iterator<Item = (&'static String, Described)> {
-    shapes::latest().iter().map(|(name, of)| (name, container(name, of)))
+    shapes::all().iter().map(|(name, of)| (name, container(name, of)))
 }
 
 /// The schema has a line for each type, so that a change to one is easy to review.
@@ -128,7 +128,7 @@ fn schema() -> String {
     let types = types().map(|(name, it)| format!("    {name:?}: {}", it.shape));
     let lines = [
         "{".to_owned(),
-        format!("  \"version\": {},", Version::LATEST.number()),
+        format!("  \"version\": {VERSION},"),
         format!("  \"limits\": {limits},"),
         format!("  \"closes\": {},", Value::from_iter(closes)),
         format!("  \"types\": {{\n{}\n  }}", Vec::from_iter(types).join(",\n")),

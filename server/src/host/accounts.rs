@@ -238,7 +238,11 @@ mod tests {
     fn once_all_names_are_claimed_only_their_owners_get_in() {
         let mut accounts = Accounts::default();
         let mut log_in = |number| {
-            let hello = Hello { version: 1, name: format!("p{number}"), secret: [0; 32] };
+            let hello = Hello {
+                version: secondwind_protocol::VERSION,
+                name: format!("p{number}"),
+                secret: [0; 32],
+            };
             accounts.log_in(&hello, None, Duration::ZERO).err().map(|goodbye| goodbye.why)
         };
         assert!((0..MOST_ACCOUNTS).all(|number| log_in(number).is_none()));

@@ -6,7 +6,7 @@
 use super::lane::{Bundle, Lane, Shared};
 use secondwind_game::Game;
 use secondwind_protocol::hud::{Card, NpcCard};
-use secondwind_protocol::{EntityId, IdMap, Message, Name, Version};
+use secondwind_protocol::{EntityId, IdMap, Message, Name};
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
@@ -14,8 +14,8 @@ use std::collections::BTreeMap;
 #[derive(Debug, Default)]
 pub(super) struct ReplicatedCards {
     players: IdMap<EntityId, EncodedCard>,
-    /// All of those for each version, once a newcomer has needed them on this tick.
-    bundles: [OnceCell<CardBundles>; Version::LATEST as usize],
+    /// All the players' cards, once a newcomer has needed them on this tick.
+    bundles: OnceCell<CardBundles>,
     npcs: BTreeMap<EntityId, NpcCard>,
     display_names: BTreeMap<EntityId, String>,
     /// What those who have logged in since the last tick asked to be called.
@@ -55,11 +55,9 @@ struct PlayerChange {
 impl EncodedCard {
     fn new(card: Card) -> Self {
         let message = |card| Box::new(Shared::new(Message::Player(Box::new(card))));
-        Self {
-            for_team: message(card.clone()),
-            for_others: message(Card { mate: None, ..card.clone() }),
-            card,
-        }
+        let mut public = card.clone();
+        public.mate = None;
+        Self { for_team: message(card.clone()), for_others: message(public), card }
     }
 
     fn message_for(&self, team: &Name) -> &Shared<Message> {
@@ -160,10 +158,9 @@ impl ReplicatedCards {
 
     /// Sends every card, as a member of `team` may see it.
     pub fn send_all(&self, lane: &mut Lane, team: &Name) {
-        let version = lane.version();
-        let bundles = self.bundles[version as usize - 1].get_or_init(|| CardBundles {
-            for_team: Bundle::new(self.players.values().map(|it| &*it.for_team), version),
-            for_others: Bundle::new(self.players.values().map(|it| &*it.for_others), version),
+        let bundles = self.bundles.get_or_init(|| CardBundles {
+            for_team: Bundle::new(self.players.values().map(|it| &*it.for_team)),
+            for_others: Bundle::new(self.players.values().map(|it| &*it.for_others)),
         });
         let are_teammates: Vec<_> = self.players().map(|card| card.team == *team).collect();
         let mut start = 0;

@@ -4,10 +4,10 @@ use super::session::Session;
 use super::ticket::Claims;
 use crate::address::Address;
 use crate::rate_limit::RateLimit;
-use secondwind_protocol::codec::{self, DecodeError, Frames};
+use secondwind_protocol::codec::{self, DecodeError, Frames, flat};
 use secondwind_protocol::{
-    Farewell, Goodbye, Hello, InputBatch, Inputs, Packet, Profile, Request, RequestFrame, TICK,
-    TICKS_PER_SECOND, Version, limits,
+    Farewell, Goodbye, Hello, InputBatch, Packet, Profile, RequestFrame, TICK, TICKS_PER_SECOND,
+    VERSION, limits,
 };
 use std::time::Duration;
 
@@ -36,7 +36,6 @@ pub(super) enum ClientMessage {
 
 /// All that a client's first frame says.
 pub(super) struct Greeting {
-    pub version: Version,
     pub hello: Hello,
     pub profile: Profile,
     /// What their ticket says, once it has been checked.
@@ -92,9 +91,7 @@ impl Connection {
         self.silence = Silence::default();
         let message = match &self.session {
             None => ClientMessage::Hello(Box::new(decode_hello(&frame)?)),
-            Some(session) => ClientMessage::Request(
-                decode_request(session.version(), &frame).map_err(malformed)?,
-            ),
+            Some(_) => ClientMessage::Request(codec::decode(&frame).map_err(malformed)?),
         };
         Ok(Some(message))
     }
@@ -103,7 +100,7 @@ impl Connection {
         self.datagrams.spend("datagrams")?;
         // A datagram can overtake the hello.
         let Some(session) = &mut self.session else { return Ok(()) };
-        let datagram = decode_inputs(session.version(), bytes).map_err(malformed)?;
+        let datagram = codec::decode::<InputBatch>(bytes).map_err(malformed)?;
         self.silence = Silence::default();
         datagram.map_or(Ok(()), |datagram| session.receive_inputs(&datagram))
     }
@@ -160,30 +157,15 @@ impl Silence {
 
 /// The version is read on its own first, since the rest of another version's hello may differ.
 fn decode_hello(frame: &[u8]) -> Result<Greeting, Goodbye> {
-    let number: u32 = codec::take(&mut &*frame).map_err(malformed)?;
-    let Some(version) = Version::from_number(number) else {
-        let latest = Version::LATEST.number();
+    let version: u32 = flat::take(&mut &*frame).map_err(malformed)?;
+    if version != VERSION {
         let why = format!(
-            "this server speaks protocol versions 1 to {latest}, and the client version {number}"
+            "this server speaks protocol version {VERSION}, and the client version {version}"
         );
         return Err(Goodbye::new(Farewell::WrongVersion, why));
-    };
-    let (hello, profile) = Hello::decode_for(version, frame).map_err(malformed)?;
-    Ok(Greeting { version, hello, profile, claims: None })
-}
-
-fn decode_request(version: Version, frame: &[u8]) -> Result<Option<RequestFrame>, DecodeError> {
-    match version {
-        Version::V1 => Ok(version.decode::<Request>(frame)?.map(RequestFrame::from)),
-        _ => version.decode(frame),
     }
-}
-
-fn decode_inputs(version: Version, bytes: &[u8]) -> Result<Option<InputBatch>, DecodeError> {
-    match version {
-        Version::V1 => Ok(version.decode::<Inputs>(bytes)?.map(InputBatch::from)),
-        _ => version.decode(bytes),
-    }
+    let (hello, profile) = Hello::decode(frame).map_err(malformed)?;
+    Ok(Greeting { hello, profile, claims: None })
 }
 
 fn malformed(error: DecodeError) -> Goodbye {

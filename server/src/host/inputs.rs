@@ -80,10 +80,16 @@ impl InputQueue {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use secondwind_protocol::Controls;
 
     fn datagram(teleport: u32, newest: u32, count: usize) -> InputBatch {
-        let inputs = vec![Input::default(); count];
-        secondwind_protocol::Inputs { terrain_frames: 0, teleport, newest, inputs }.into()
+        let inputs = vec![Controls::default(); count];
+        InputBatch::builder()
+            .terrain_frames(0)
+            .teleport(teleport)
+            .newest(newest)
+            .inputs(inputs)
+            .build()
     }
 
     #[test]

@@ -42,7 +42,7 @@ impl Login<'_> {
         let from = connections.get_mut(conn).and_then(|connection| connection.address());
         let uuid = self.uuid.map_or_else(|| members.authenticate(&greeting, from), Ok)?;
 
-        let Greeting { version, hello, profile, claims } = greeting;
+        let Greeting { hello, profile, claims } = greeting;
         let name = (!profile.spectate).then(|| Name::from(hello.name));
         if let Some(name) = &name {
             if let Some(earlier) = connections.find_player(name) {
@@ -54,7 +54,7 @@ impl Login<'_> {
             cards.set_display_name(name.clone(), profile.display_name.filter(|_| !is_muted));
             orders.join(name.clone(), claims.and_then(|claims| claims.team).map(Name::from));
         }
-        let mut session = Session::new(name, version);
+        let mut session = Session::new(name);
         session.send(&Message::Welcome { uuid });
         session.share(self.briefing);
         if let Some(code) = self.match_code {

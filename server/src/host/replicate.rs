@@ -7,7 +7,7 @@ use super::cards::{CardChanges, ReplicatedCards};
 use super::lane::{Lane, Shared};
 use secondwind_game::{Audience, Game, Offers, Report};
 use secondwind_protocol::hud::{Card, ClosingRing, Lobby, Offer, Round, Status};
-use secondwind_protocol::{EntityId, Event, Message, Name, Stamped, Tick, Version};
+use secondwind_protocol::{EntityId, Event, Message, Name, Stamped, Tick};
 use std::collections::BTreeMap;
 
 /// What one tick has for the clients, worked out once for all of them.
@@ -97,10 +97,7 @@ impl ReplicatedState {
         send_if_new(lane, &mut self.breath, &update.game.breath_ends(player), Message::Breath);
         send_if_new(lane, &mut self.following, &following, Message::Following);
         send_if_new(lane, &mut self.line, &update.game.line(player).cloned(), Message::Line);
-        // Version 1 has no message for them, and they take time to work out.
-        if lane.version() != Version::V1 {
-            send_if_new(lane, &mut self.offers, &update.offers.to(player), Message::Offers);
-        }
+        send_if_new(lane, &mut self.offers, &update.offers.to(player), Message::Offers);
         self.send_cards(lane, update, team);
         self.send_round(lane, update, team);
         for &(_, hurt) in update.report.hurts.iter().filter(|(target, _)| *target == player) {
@@ -178,7 +175,11 @@ impl ReplicatedState {
 
     fn send_round(&mut self, lane: &mut Lane, update: &TickUpdate, team: &Name) {
         let round = match update.team_lives.get(team) {
-            Some(&lives) => &Round { lives: Some(lives), ..update.round.clone() },
+            Some(&lives) => &{
+                let mut round = update.round.clone();
+                round.lives = Some(lives);
+                round
+            },
             None => &update.round,
         };
         if self.round.as_ref() != Some(round) {

@@ -1,6 +1,6 @@
 //! Everything that can be seen on one step, made ready for every client's datagrams.
 //!
-//! Each entity is encoded once for each version in use, and every snapshot copies those bytes.
+//! Each entity is encoded once, and every snapshot copies those bytes.
 
 use super::cards::ReplicatedCards;
 use super::cues::{self, Soundscape};
@@ -10,9 +10,8 @@ use secondwind_game::{Game, Grid, SIGHT};
 use secondwind_protocol::movement::Aim;
 use secondwind_protocol::{
     Cue, DVec3, Datagram, EntityId, EntityState, IdMap, LifeState, Look, Name, StableMap, Teammate,
-    Teammates, Version,
+    Teammates,
 };
-use std::cell::OnceCell;
 
 /// In a crowd, each entity has its turn once in this many ticks, by its id.
 const ROTATION_TICKS: u64 = 36;
@@ -26,6 +25,8 @@ const FOOTSTEP_RANGE: f64 = 8.0;
 /// around, and smaller squares find those sooner.
 const CROWDED_SQUARE: usize = 48;
 const SMALL_SIDE: u32 = 4;
+/// Few entities take more bytes than this.
+const USUAL_ENTITY_BYTES: usize = 24;
 
 /// What the host keeps from one scene to the next.
 #[derive(Debug, Default)]
@@ -56,9 +57,7 @@ pub(super) struct Scene<'a> {
     pub sounds: Soundscape,
     /// How each entity shows through walls, if they hide enemies.
     pub giveaways: Option<Vec<Giveaway>>,
-    /// No entity takes more bytes than this in version 1.
-    pub longest: usize,
-    encodings: [OnceCell<Encoding>; Version::LATEST as usize],
+    pub encoding: Encoding,
 }
 
 pub(super) struct SceneEntity<'a> {
@@ -91,12 +90,12 @@ pub(super) struct Layer {
     pub turns: Vec<usize>,
 }
 
-/// Every entity's bytes in one version.
+/// Every entity's bytes.
 pub(super) struct Encoding {
     bytes: Vec<u8>,
     /// Where each entity begins, and then where the last one ends.
     starts: Vec<usize>,
-    /// How many bytes the longest has.
+    /// The length of the longest entity in bytes, and at least 1.
     pub longest: usize,
 }
 
@@ -115,7 +114,6 @@ impl<'a> Scene<'a> {
         let mut players = IdMap::default();
         let mut actors = Vec::with_capacity(memory.entities);
         let mut items = Vec::new();
-        let mut longest = 1;
         for (index, mut state) in game.entities().enumerate() {
             let card = if state.look == Look::Player { cards.player(state.id) } else { None };
             if let Some(card) = card {
@@ -129,7 +127,6 @@ impl<'a> Scene<'a> {
                 Look::Item(_) => items.push(index),
                 _ => actors.push(index),
             }
-            longest = longest.max(state.most_bytes());
             entities.push(SceneEntity {
                 team: card.map(|card| &card.team),
                 duel: card.and_then(|card| card.duel),
@@ -159,32 +156,13 @@ impl<'a> Scene<'a> {
             items: Layer::new(&items, &entities, now),
             sounds: Soundscape::new(game.now(), &cues),
             giveaways: has_walls.then(|| giveaways(&entities, &cues, &mut memory.positions)),
-            longest,
-            encodings: Default::default(),
+            encoding: Encoding::new(&entities),
             entities,
         }
     }
 
     pub fn index_of_player(&self, id: EntityId) -> Option<usize> {
         self.players.get(id).copied()
-    }
-
-    pub fn encoding(&self, version: Version) -> &Encoding {
-        self.encodings[version as usize - 1].get_or_init(|| {
-            let mut encoding = Encoding {
-                bytes: Vec::with_capacity(self.entities.len() * self.longest),
-                starts: Vec::with_capacity(self.entities.len() + 1),
-                longest: 0,
-            };
-            encoding.starts.push(0);
-            for entity in &self.entities {
-                let start = encoding.bytes.len();
-                entity.state.append_for(version, &mut encoding.bytes);
-                encoding.longest = encoding.longest.max(encoding.bytes.len() - start);
-                encoding.starts.push(encoding.bytes.len());
-            }
-            encoding
-        })
     }
 }
 
@@ -258,6 +236,20 @@ impl Layer {
 }
 
 impl Encoding {
+    fn new(entities: &[SceneEntity]) -> Self {
+        let mut bytes = Vec::with_capacity(entities.len() * USUAL_ENTITY_BYTES);
+        let mut starts = Vec::with_capacity(entities.len() + 1);
+        let mut longest = 1;
+        starts.push(0);
+        for entity in entities {
+            let start = bytes.len();
+            entity.state.append(&mut bytes);
+            longest = longest.max(bytes.len() - start);
+            starts.push(bytes.len());
+        }
+        Self { bytes, starts, longest }
+    }
+
     pub fn of(&self, index: usize) -> &[u8] {
         &self.bytes[self.starts[index]..self.starts[index + 1]]
     }

@@ -13,7 +13,7 @@ use secondwind_game::{Game, Move};
 use secondwind_protocol::movement::{Aim, Body};
 use secondwind_protocol::{
     BlockPos, EntityId, Goodbye, InputBatch, Message, Name, OwnBody, Packet, Refusal, Snapshot,
-    TICK, Tick, Version,
+    TICK, Tick,
 };
 use std::time::Duration;
 
@@ -26,7 +26,6 @@ const INTERPOLATION_TICKS: f64 = 2.0;
 pub(super) struct Session {
     /// A spectator has none.
     name: Option<Name>,
-    version: Version,
     /// Known from the tick on which the game lets the player in.
     player: Option<EntityId>,
     round_trip: Duration,
@@ -41,25 +40,20 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn new(name: Option<Name>, version: Version) -> Self {
+    pub fn new(name: Option<Name>) -> Self {
         Self {
             name,
-            version,
             player: None,
             round_trip: Duration::ZERO,
             inputs: InputQueue::default(),
             requests_received: 0,
-            control: Lane::new(version),
+            control: Lane::default(),
             replicated: ReplicatedState::default(),
-            terrain: TerrainStream::new(version),
+            terrain: TerrainStream::new(),
             snapshots_sent: 0,
             viewpoint: Viewpoint::default(),
             viewer_memory: ViewerMemory::default(),
         }
-    }
-
-    pub fn version(&self) -> Version {
-        self.version
     }
 
     pub fn name(&self) -> Option<&Name> {
@@ -181,17 +175,16 @@ impl Session {
         self.control.take_unsent().map(Packet::Control).for_each(&mut send);
         self.terrain.take_unsent().map(Packet::Terrain).for_each(&mut send);
         self.snapshots_sent = self.snapshots_sent.wrapping_add(1);
-        let header = Snapshot {
-            number: self.snapshots_sent,
-            tick: game.now(),
-            control_frames: self.control.frames(),
-            terrain_frames: self.terrain.frames(),
-            requests: self.requests_received,
-            own: self.own_body(game),
-            complete: true,
-        };
+        let header = Snapshot::builder()
+            .number(self.snapshots_sent)
+            .tick(game.now())
+            .control_frames(self.control.frames())
+            .terrain_frames(self.terrain.frames())
+            .requests(self.requests_received)
+            .own(self.own_body(game))
+            .complete(true)
+            .build();
         let viewer = Viewer {
-            version: self.version,
             player: self.player,
             team: self.replicated.team(),
             feet: header
@@ -213,7 +206,12 @@ impl Session {
         let followed = self.viewpoint.followed().and_then(|id| game.own_body(id));
         let mut own = match self.player {
             Some(player) => game.own_body(player)?,
-            None => OwnBody { teleport: 0, gait: None, ..followed? },
+            None => {
+                let mut own = followed?;
+                own.teleport = 0;
+                own.gait = None;
+                own
+            }
         };
         own.input = self.inputs.applied();
         own.queued = self.inputs.len() as u8;

@@ -7,9 +7,7 @@ use super::scene::{Layer, Scene};
 use super::walls::{Sightings, Survey};
 use bytes::Bytes;
 use secondwind_game::SIGHT;
-use secondwind_protocol::{
-    Blocks, DVec3, Datagram, EntityId, Look, Name, Snapshot, Version, limits,
-};
+use secondwind_protocol::{Blocks, DVec3, Datagram, EntityId, Look, Name, Snapshot, limits};
 
 /// A team of up to this many is a squad, whose members are in each other's every snapshot.
 const SQUAD_SIZE: usize = 8;
@@ -41,7 +39,6 @@ impl Default for ViewerMemory {
 
 /// The client that a step's datagrams are for.
 pub(super) struct Viewer<'a> {
-    pub version: Version,
     pub player: Option<EntityId>,
     pub team: Option<&'a Name>,
     /// Where it sees from, if from anywhere.
@@ -87,7 +84,7 @@ impl<'a> SnapshotEncoder<'a> {
     /// One client's datagrams: its snapshot, and then what it hears and where its far teammates are.
     pub fn encode(&mut self, header: Snapshot, mut viewer: Viewer, mut send: impl FnMut(Bytes)) {
         send(self.snapshot(header, &mut viewer));
-        let Some(feet) = viewer.feet.filter(|_| viewer.version != Version::V1) else { return };
+        let Some(feet) = viewer.feet else { return };
         let scene = &self.scene;
         if let Some(cues) = scene.sounds.heard_at(feet) {
             send(Datagram::Cues(cues).encode().into());
@@ -103,31 +100,22 @@ impl<'a> SnapshotEncoder<'a> {
 
     /// `header`, marked incomplete if need be, and the entities that fit.
     fn snapshot(&mut self, mut header: Snapshot, viewer: &mut Viewer) -> Bytes {
-        let mut datagram = std::mem::take(&mut self.datagram);
-        self.actors.clear();
-        self.items.clear();
+        self.datagram.clear();
+        header.append(&mut self.datagram);
         if let Some(from) = viewer.feet {
-            let room = header.room_for(self.scene.longest, &mut datagram);
-            header.complete = self.choose_all(viewer, from, room);
-        }
-        let encoding = self.scene.encoding(viewer.version);
-        let chosen = || self.actors.iter().chain(&self.items).map(|it| encoding.of(it.index));
-        datagram.clear();
-        header.append_for(viewer.version, &mut datagram);
-        // With hundreds of kinds of item, a record can be a little longer than version 1's.
-        let room = limits::SNAPSHOT_BYTES - datagram.len();
-        let may_overflow = (self.actors.len() + self.items.len()) * encoding.longest > room;
-        if may_overflow && chosen().map(<[u8]>::len).sum::<usize>() > room {
-            header.complete = false;
-            datagram.clear();
-            header.append_for(viewer.version, &mut datagram);
-        }
-        for bytes in chosen() {
-            if datagram.len() + bytes.len() <= limits::SNAPSHOT_BYTES {
-                datagram.extend_from_slice(bytes);
+            let room = (limits::SNAPSHOT_BYTES - self.datagram.len()) / self.scene.encoding.longest;
+            self.actors.clear();
+            self.items.clear();
+            if !self.choose_all(viewer, from, room) {
+                // This changes one flag, and not the header's length.
+                header.complete = false;
+                self.datagram.clear();
+                header.append(&mut self.datagram);
+            }
+            for chosen in self.actors.iter().chain(&self.items) {
+                self.datagram.extend_from_slice(self.scene.encoding.of(chosen.index));
             }
         }
-        self.datagram = datagram;
         Bytes::copy_from_slice(&self.datagram)
     }
 

@@ -3,7 +3,7 @@
 use super::lane::{Lane, Shared};
 use bytes::Bytes;
 use secondwind_game::{ColumnChange, Game, Report};
-use secondwind_protocol::{ColumnPos, TerrainUpdate, Version};
+use secondwind_protocol::{ColumnPos, TerrainUpdate};
 use std::{cell::OnceCell, sync::LazyLock};
 
 /// A client is sent the columns within this many of its own.
@@ -89,9 +89,9 @@ pub(super) struct TerrainStream {
 }
 
 impl TerrainStream {
-    pub fn new(version: Version) -> Self {
+    pub fn new() -> Self {
         Self {
-            lane: Lane::new(version),
+            lane: Lane::default(),
             acknowledged: 0,
             loaded: Vec::new(),
             outdated: Vec::new(),

@@ -6,7 +6,7 @@ mod keyring;
 pub use fingerprint::{Fingerprint, ParseFingerprintError};
 pub use keyring::{Keyring, KeyringError};
 
-use secondwind_protocol::{Hello, Profile, Version};
+use secondwind_protocol::{Hello, Profile, VERSION};
 use std::fmt;
 
 /// A name, and the secret that proves the claim to it.
@@ -19,7 +19,7 @@ pub struct Identity {
 impl Identity {
     /// The first login with `name` claims it for `secret`. The server judges the name.
     pub fn new(name: &str, secret: [u8; 32]) -> Self {
-        let hello = Hello { version: Version::LATEST.number(), name: name.to_owned(), secret };
+        let hello = Hello { version: VERSION, name: name.to_owned(), secret };
         Self { hello, profile: Profile::default() }
     }
 

@@ -1,6 +1,6 @@
 //! The client's half of the control lane: numbering requests, and knowing which are still open.
 
-use secondwind_protocol::{Outcome, Request, RequestFrame, Tick, Ticks, Version};
+use secondwind_protocol::{Outcome, Request, RequestFrame, Tick, Ticks, codec};
 
 /// How long [`Requests::pursue`] waits before it sends a refused request again.
 const RETRY: Ticks = Ticks(20);
@@ -40,7 +40,7 @@ impl Requests {
             frame.saw = self.saw;
             frame.after_input = self.after_input;
         }
-        self.unsent.extend(Version::LATEST.frame(&frame));
+        self.unsent.extend(codec::frame(&frame));
         self.count += 1;
         self.open.push((self.count, request));
         self.count

@@ -2,7 +2,7 @@
 
 use secondwind_protocol::codec::DecodeError;
 use secondwind_protocol::{
-    Block, BlockPos, Blocks, Column, ColumnMap, ColumnPos, DVec3, TerrainUpdate, Version,
+    Block, BlockPos, Blocks, Column, ColumnMap, ColumnPos, DVec3, TerrainUpdate,
 };
 
 /// The terrain near the player. As [`Blocks`], a column that has not been sent is bedrock, so that
@@ -72,7 +72,7 @@ impl Terrain {
         self.revision += 1;
         match update {
             TerrainUpdate::Column(at, bytes) => {
-                self.columns.insert(at, Box::new(Column::decompress_for(Version::LATEST, &bytes)?));
+                self.columns.insert(at, Box::new(Column::decompress(&bytes)?));
             }
             TerrainUpdate::Edits(edits) => {
                 for (pos, block) in edits {

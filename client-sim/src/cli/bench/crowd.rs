@@ -190,7 +190,7 @@ impl Bot {
                         Role::Player(_) => {
                             Snapshot::take_head(&mut entities).map_or(0, |head| head.number)
                         }
-                        Role::Blank(_) => codec::take(&mut entities).unwrap_or(0),
+                        Role::Blank(_) => codec::flat::take(&mut entities).unwrap_or(0),
                     };
                     sample.tally.snapshots_sent += u64::from(number.saturating_sub(self.latest));
                     // A snapshot that was overtaken came too late to be used.

@@ -56,7 +56,7 @@ impl Floor {
         if endpoint.connection(&client.key).has_lanes() {
             endpoint.receive(&client.key, drop);
             client.datagrams_sent += 1;
-            let mut datagram = codec::encode(&client.datagrams_sent);
+            let mut datagram = codec::flat::encode(&client.datagrams_sent);
             datagram.resize(datagram.len().max(self.bytes.into()), 0);
             endpoint.send(&client.key, Packet::Datagram(datagram.into()));
         }

@@ -1,6 +1,6 @@
 //! The time from sending an input to reading the first snapshot that shows it.
 
-use secondwind_sim::protocol::{InputBatch, Snapshot, Version};
+use secondwind_sim::protocol::{InputBatch, Snapshot, codec};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
@@ -16,7 +16,7 @@ pub struct InputClock {
 impl InputClock {
     /// Starts the clock for the newest input in `datagram`, unless it was sent before.
     pub fn note_inputs(&mut self, datagram: &[u8]) {
-        if let Ok(Some(InputBatch { newest, .. })) = Version::LATEST.decode(datagram) {
+        if let Ok(Some(InputBatch { newest, .. })) = codec::decode(datagram) {
             self.sent(newest, Instant::now());
         }
     }

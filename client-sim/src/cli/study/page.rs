@@ -5,7 +5,7 @@ use super::plan::Row;
 use super::play::count;
 use html_escape::encode_text;
 use secondwind::{Game, WorldSource};
-use secondwind_sim::protocol::{Block, BlockPos, Column, DVec3, Version, WORLD_HEIGHT};
+use secondwind_sim::protocol::{Block, BlockPos, Column, DVec3, WORLD_HEIGHT};
 use secondwind_web::study::STYLE;
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -186,9 +186,9 @@ fn ground(world: &WorldSource, low: BlockPos, high: BlockPos) -> anyhow::Result<
         .flat_map(|z| (low.x..high.x).step_by(side as usize).map(move |x| (x, z)))
     {
         let at = BlockPos::new(x, 0, z).column();
-        let column = columns.entry(at).or_insert_with(|| {
-            game.column(at).and_then(|bytes| Column::decompress_for(Version::LATEST, &bytes).ok())
-        });
+        let column = columns
+            .entry(at)
+            .or_insert_with(|| game.column(at).and_then(|bytes| Column::decompress(&bytes).ok()));
         let mut downward = (0..WORLD_HEIGHT)
             .rev()
             .filter_map(|y| Some((y, column.as_ref()?.get(BlockPos { x, y, z }))));

@@ -4,7 +4,7 @@ use super::{CheckFailed, Checked, ensure};
 use secondwind::Game;
 use secondwind_client::View;
 use secondwind_protocol::hud::Card;
-use secondwind_protocol::{Column, EntityState, Section, Version};
+use secondwind_protocol::{Column, EntityState, Section};
 
 pub(super) fn check(game: &Game, name: &str, view: &View) -> Checked {
     let id = game.player_id(name).ok_or_else(|| CheckFailed(format!("{name} was never let in")))?;
@@ -26,8 +26,10 @@ pub(super) fn check(game: &Game, name: &str, view: &View) -> Checked {
     agree!("its offers", view.offers(), game.offers().to(id));
 
     let team = view.me().map(|me| &me.team);
-    let as_told =
-        |card: Card| Card { mate: card.mate.filter(|_| Some(&card.team) == team), ..card };
+    let as_told = |mut card: Card| {
+        card.mate = card.mate.filter(|_| Some(&card.team) == team);
+        card
+    };
     let cards: Vec<Card> = game.cards().map(as_told).collect();
     agree!("the players", Vec::from_iter(view.players()), Vec::from_iter(&cards));
 
@@ -45,8 +47,7 @@ pub(super) fn check(game: &Game, name: &str, view: &View) -> Checked {
     }
 
     for (at, column) in view.terrain().columns() {
-        let real =
-            game.column(at).and_then(|bytes| Column::decompress_for(Version::LATEST, &bytes).ok());
+        let real = game.column(at).and_then(|bytes| Column::decompress(&bytes).ok());
         let real =
             real.ok_or_else(|| CheckFailed(format!("{name} has {at:?}, which does not exist")))?;
         // Equal sections may be packed differently.

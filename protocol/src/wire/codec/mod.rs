@@ -1,9 +1,11 @@
 //! Turns values into bytes and back. `docs/program/protocol.md` has the format.
 //!
-//! The functions here use the flat layout, in which a value is only its fields in order. All of
-//! version 1 is flat. [`Version`](crate::Version) picks the layout that a connection speaks.
+//! The fields of a struct or a variant are a record: they follow their length in bytes, so that a
+//! reader can pass over fields that a newer peer has added. [`flat`] leaves those lengths out.
 //!
 //! On a stream, each message is a frame: its length as four little-endian bytes, then its bytes.
+
+pub mod flat;
 
 mod read;
 mod write;
@@ -21,7 +23,7 @@ const FOUR_BYTES: u8 = 252;
 const EIGHT_BYTES: u8 = 253;
 
 /// A message is begun with this much room, which is enough for most.
-pub(crate) const USUAL_BYTES: usize = 128;
+const USUAL_BYTES: usize = 128;
 
 /// How the fields of a struct or a variant are laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,14 +67,14 @@ impl DecodeError {
 
 /// The bytes of `message`.
 pub fn encode<T: Serialize>(message: &T) -> Vec<u8> {
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(USUAL_BYTES);
     append(&mut bytes, message);
     bytes
 }
 
 /// Adds the bytes of `message` to `out`.
 pub fn append<T: Serialize>(out: &mut Vec<u8>, message: &T) {
-    Writer::new(out, Layout::Flat).put(message);
+    Writer::new(out, Layout::Records).put(message);
 }
 
 /// `message` as one frame of a stream.
@@ -90,21 +92,13 @@ pub(crate) fn framed(write: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
     bytes
 }
 
-/// Reads a message that takes up all of `bytes`.
-pub fn decode<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<T, DecodeError> {
-    let message = take(&mut bytes)?;
-    match bytes.len() {
-        0 => Ok(message),
-        extra => Err(DecodeError::Malformed(format!("{extra} bytes follow its end"))),
+/// Reads a frame or a datagram. `None` is something that a newer peer has added: skip it.
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<Option<T>, DecodeError> {
+    match T::deserialize(&mut Reader::new(bytes, Layout::Records)) {
+        Ok(message) => Ok(Some(message)),
+        Err(DecodeError::Unknown { .. }) => Ok(None),
+        Err(error) => Err(error),
     }
-}
-
-/// Reads a message from the front of `bytes`, and leaves the rest.
-pub fn take<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T, DecodeError> {
-    let mut reader = Reader::new(bytes, Layout::Flat);
-    let message = T::deserialize(&mut reader)?;
-    *bytes = reader.rest();
-    Ok(message)
 }
 
 /// Adds a packed record: a variant's number, a length, and the flat fields that `write` adds. The

@@ -9,8 +9,6 @@ use std::fmt::Error;
 pub(crate) struct Writer<'a> {
     out: &'a mut Vec<u8>,
     layout: Layout,
-    /// Whether a word that version 1 lacks is written as the nearest that it has.
-    oldest_words: bool,
 }
 
 /// The fields of one value, as they are written.
@@ -22,11 +20,7 @@ pub(crate) struct Fields<'w, 'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(out: &'a mut Vec<u8>, layout: Layout) -> Self {
-        Self { out, layout, oldest_words: false }
-    }
-
-    pub fn for_version_1(out: &'a mut Vec<u8>) -> Self {
-        Self { out, layout: Layout::Flat, oldest_words: true }
+        Self { out, layout }
     }
 
     pub fn put<T: Serialize + ?Sized>(mut self, value: &T) {
@@ -67,8 +61,7 @@ impl<'a> Writer<'a> {
     }
 
     fn variant(&mut self, list: &str, place: u32, name: &str) -> Result<(), Error> {
-        let number = numbering::number_of(list, place, name);
-        self.whole(if self.oldest_words { numbering::stand_in(number) } else { number }.into())
+        self.whole(numbering::number_of(list, place, name).into())
     }
 }
 
@@ -86,7 +79,7 @@ impl Fields<'_, '_> {
         if length < TWO_BYTES.into() {
             out[at] = length as u8;
         } else {
-            out.splice(at..=at, super::encode(&length));
+            out.splice(at..=at, super::flat::encode(&length));
         }
         Ok(())
     }

@@ -214,11 +214,13 @@ impl Inventory {
     }
 
     pub fn describe(&self) -> Vec<hud::Stack> {
-        let describe = |slot: &Slot| hud::Stack {
-            item: slot.stack.item.clone(),
-            count: slot.stack.count,
-            durability: slot.stack.durability,
-            equipped: slot.equipped,
+        let describe = |slot: &Slot| {
+            hud::Stack::builder()
+                .item(slot.stack.item.clone())
+                .count(slot.stack.count)
+                .durability(slot.stack.durability)
+                .equipped(slot.equipped)
+                .build()
         };
         self.slots.iter().map(describe).collect()
     }

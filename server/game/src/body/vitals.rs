@@ -217,15 +217,15 @@ impl Vitals {
     pub fn describe(&self, health: f64, rules: &Medical) -> hud::Vitals {
         let left =
             |zone| rules.zone_health.get() - self.wounds.get(zone).map_or(0.0, |wound| wound.lost);
-        hud::Vitals {
-            health: health as f32,
-            blood: self.blood(rules) as f32,
-            resilience: self.resilience(rules) as f32,
-            bleeding: self.bleeding() as f32,
-            zones: BodyZone::VARIANTS.iter().map(|zone| (*zone, left(zone) as f32)).collect(),
-            blood_due: self.blood_due() as f32,
-            dosed: self.is_dosed(),
-        }
+        hud::Vitals::builder()
+            .health(health as f32)
+            .blood(self.blood(rules) as f32)
+            .resilience(self.resilience(rules) as f32)
+            .bleeding(self.bleeding() as f32)
+            .zones(BodyZone::VARIANTS.iter().map(|zone| (*zone, left(zone) as f32)).collect())
+            .blood_due(self.blood_due() as f32)
+            .dosed(self.is_dosed())
+            .build()
     }
 
     pub fn to_row(&self) -> v1::Vitals {

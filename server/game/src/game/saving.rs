@@ -14,7 +14,7 @@ use crate::scoreboard::Scoreboard;
 use crate::tick::{Outbox, Report, Stats};
 use crate::world::GroundItem;
 use glam::DVec3;
-use secondwind_protocol::{BlockPos, EntityId, Tick, codec, movement};
+use secondwind_protocol::{BlockPos, EntityId, Tick, codec::flat, movement};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -69,27 +69,27 @@ impl Game {
     /// The state that the latest tick left and what it reported, as bytes to be hashed. Of the
     /// terrain and of the players who are not present, it has only what the tick changed.
     pub fn fingerprint(&self, report: &Report) -> Vec<u8> {
-        let mut bytes = codec::encode(&(self.world_row(), &report.outcomes));
+        let mut bytes = flat::encode(&(self.world_row(), &report.outcomes));
         for player in self.field.players.touched() {
-            codec::append(&mut bytes, &player.to_row());
+            flat::append(&mut bytes, &player.to_row());
         }
         for npc in self.npcs.iter() {
-            codec::append(&mut bytes, &npc.to_row());
+            flat::append(&mut bytes, &npc.to_row());
         }
         for item in self.field.ground.iter() {
-            codec::append(&mut bytes, &item.to_row());
+            flat::append(&mut bytes, &item.to_row());
         }
         for projectile in self.combat.projectiles() {
-            codec::append(&mut bytes, &projectile.pos);
+            flat::append(&mut bytes, &projectile.pos);
         }
         for (actor, underway) in self.field.actions.iter() {
-            codec::append(&mut bytes, &(actor.entity(), underway.ends));
+            flat::append(&mut bytes, &(actor.entity(), underway.ends));
         }
         for (_, event) in &report.events {
-            codec::append(&mut bytes, event);
+            flat::append(&mut bytes, event);
         }
         for section in report.terrain.keys().flat_map(|&at| self.field.terrain.edited_in(at)) {
-            codec::append(&mut bytes, &section);
+            flat::append(&mut bytes, &section);
         }
         bytes
     }

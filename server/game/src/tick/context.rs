@@ -72,7 +72,8 @@ impl<'a> Context<'a> {
 
     /// Tells a player the direction that a hit came from.
     pub fn show_hurt(&mut self, player: PlayerId, direction: DVec3, zone: BodyZone) {
-        let hurt = Hurt::new(self.now, direction.normalize_or(DVec3::Y).as_vec3(), zone);
+        let direction = direction.normalize_or(DVec3::Y).as_vec3();
+        let hurt = Hurt::builder().tick(self.now).direction(direction).zone(zone).build();
         self.outbox.report.hurts.push((player.entity(), hurt));
     }
 

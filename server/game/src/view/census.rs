@@ -1,8 +1,7 @@
 //! A plain copy of the facts that must always add up, for tools that check that they do.
 
 use super::source::Parts;
-use super::{lobby, round};
-use crate::entity::PlayerId;
+use super::{hud, lobby, round};
 use crate::life::{Down, Player, timers};
 use crate::round::ring;
 use crate::timed_action::TimedAction;
@@ -101,13 +100,7 @@ pub(crate) fn take(game: Parts) -> Census {
         pos: item.pos(),
         expires: item.expires(),
     });
-    let actions = game.field.actions.iter().map(|(actor, underway)| Work {
-        kind: underway.action.kind(),
-        by: actor.entity(),
-        target: underway.action.patient().map(PlayerId::entity),
-        ends: underway.ends,
-        total: underway.total,
-    });
+    let actions = game.field.actions.iter().map(|(actor, underway)| hud::work(actor, underway));
     let players = game.field.players.everyone().into_iter();
     Census {
         tick: game.now,

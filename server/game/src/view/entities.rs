@@ -11,13 +11,13 @@ use secondwind_protocol::{EntityState, Flight, Look, OwnBody, Stance, TICKS_PER_
 
 /// A player's own body, with no count of inputs yet.
 pub(crate) fn own_body(game: Parts, player: &Player) -> OwnBody {
-    OwnBody {
-        teleport: player.teleport_number(),
-        input: 0,
-        queued: 0,
-        body: player.body().motion(),
-        gait: movement::gait(player, &game.field.actions, &game.config.rules, game.now),
-    }
+    OwnBody::builder()
+        .teleport(player.teleport_number())
+        .input(0)
+        .queued(0)
+        .body(player.body().motion())
+        .gait(movement::gait(player, &game.field.actions, &game.config.rules, game.now))
+        .build()
 }
 
 /// Everything that can be seen, lowest id first within each kind. Limbo is out of sight.

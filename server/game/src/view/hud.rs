@@ -15,28 +15,30 @@ use std::collections::BTreeMap;
 /// What only this player is told about themselves.
 pub(crate) fn status(game: Parts, player: &Player) -> Status {
     let rules = &game.config.rules;
-    let page = |down: &Down| Page {
-        seconds_left: down
-            .timer()
-            .map(|timer| game.now.until(timer.ends).0.div_ceil(TICKS_PER_SECOND)),
-        give_up: rules.down.give_up,
+    let page = |down: &Down| {
+        Page::builder()
+            .seconds_left(
+                down.timer().map(|timer| game.now.until(timer.ends).0.div_ceil(TICKS_PER_SECOND)),
+            )
+            .give_up(rules.down.give_up)
+            .build()
     };
     let effects = player.effects();
-    Status {
-        id: player.id().entity(),
-        health: player.health() as f32,
-        inventory: player.inventory().describe(),
-        page: player.state().down().map(page),
-        work: game.field.actions.of(player.id()).map(|underway| work(player.id().into(), underway)),
-        invulnerable_until: effects.invulnerable_until,
-        wounded_until: effects.wounded_until,
-        attack_ready: effects.attack_ready,
-        cast_ready: effects.cast_ready,
-        self_revives: player.self_revives_left(rules),
-        class: player.class(rules).cloned(),
-        options: player.options(rules).collect(),
-        watching: player.state().is_watching(),
-    }
+    Status::builder()
+        .id(player.id().entity())
+        .health(player.health() as f32)
+        .inventory(player.inventory().describe())
+        .page(player.state().down().map(page))
+        .work(game.field.actions.of(player.id()).map(|underway| work(player.id().into(), underway)))
+        .invulnerable_until(effects.invulnerable_until)
+        .wounded_until(effects.wounded_until)
+        .attack_ready(effects.attack_ready)
+        .cast_ready(effects.cast_ready)
+        .self_revives(player.self_revives_left(rules))
+        .class(player.class(rules).cloned())
+        .options(player.options(rules).collect())
+        .watching(player.state().is_watching())
+        .build()
 }
 
 /// Every player who is present, as their own team knows them, lowest id first.
@@ -55,33 +57,40 @@ pub(crate) fn cards(game: Parts<'_>) -> impl Iterator<Item = Card> {
 pub(super) fn card(game: Parts, player: &Player, work: Vec<Work>) -> Card {
     let rules = &game.config.rules;
     let state = player.state();
-    let marker = state.open_down().map(|down| Marker {
-        at: BlockPos::of(player.rescue_point()),
-        limbo: down.is_in_limbo(),
-        countdown: countdown(game, player),
-        progress_kept: down.progress() as f32,
-        pool: down.pool().map(|pool| pool as f32),
+    let marker = state.open_down().map(|down| {
+        Marker::builder()
+            .at(BlockPos::of(player.rescue_point()))
+            .limbo(down.is_in_limbo())
+            .countdown(countdown(game, player))
+            .progress_kept(down.progress() as f32)
+            .pool(down.pool().map(|pool| pool as f32))
+            .build()
     });
     let period = rules.down.stun_pulse_seconds.ticks();
     let vitals = rules.medical().map(|rules| player.vitals().describe(player.health(), rules));
-    Card {
-        id: player.id().entity(),
-        name: player.name().clone(),
-        team: player.team().clone(),
-        online: state.is_online(),
-        state: state.life_state(),
-        stun: state.open_down().map(|down| Stun {
-            since: down.since(),
-            period,
-            stone: down.stone(),
-        }),
-        duel: state.opponent().map(PlayerId::entity),
-        second_chances: player.second_chances_left(rules),
-        points: player.points(),
-        downs: player.stats().downs(),
-        deaths: player.stats().deaths(),
-        mate: Some(Mate { marker, work, vitals, comeback: comeback(state) }),
-    }
+    Card::builder()
+        .id(player.id().entity())
+        .name(player.name().clone())
+        .team(player.team().clone())
+        .online(state.is_online())
+        .state(state.life_state())
+        .stun(state.open_down().map(|down| {
+            Stun::builder().since(down.since()).period(period).stone(down.stone()).build()
+        }))
+        .duel(state.opponent().map(PlayerId::entity))
+        .second_chances(player.second_chances_left(rules))
+        .points(player.points())
+        .downs(player.stats().downs())
+        .deaths(player.stats().deaths())
+        .mate(Some(
+            Mate::builder()
+                .marker(marker)
+                .work(work)
+                .vitals(vitals)
+                .comeback(comeback(state))
+                .build(),
+        ))
+        .build()
 }
 
 /// A player's bleed-out, if they are down and it has a timer.
@@ -118,15 +127,15 @@ pub(crate) fn leaders(game: Parts) -> BTreeMap<Name, Vec<EntityId>> {
 
 pub(crate) fn npc_card(game: Parts, npc: &Npc) -> NpcCard {
     let target = npc.target().map(|id| game.field.players[id].name().clone());
-    NpcCard { id: npc.id().entity(), tag: npc.label(), target }
+    NpcCard::builder().id(npc.id().entity()).tag(npc.label()).target(target).build()
 }
 
-fn work(by: BodyId, underway: &Underway) -> Work {
-    Work {
-        kind: underway.action.kind(),
-        by: by.entity(),
-        target: underway.action.patient().map(PlayerId::entity),
-        ends: underway.ends,
-        total: underway.total,
-    }
+pub(super) fn work(by: BodyId, underway: &Underway) -> Work {
+    Work::builder()
+        .kind(underway.action.kind())
+        .by(by.entity())
+        .target(underway.action.patient().map(PlayerId::entity))
+        .ends(underway.ends)
+        .total(underway.total)
+        .build()
 }

@@ -17,21 +17,21 @@ pub(crate) fn describe(game: Parts) -> (hud::Round, BTreeMap<Name, u32>) {
     let scoreboard = &game.field.scoreboard;
     let (status, ends) = status(game);
     let pads = scoreboard.free_pads(game.config).filter(|_| rules.death.respawn == Respawn::Beacon);
-    let round = hud::Round {
-        number: scoreboard.number(),
-        status,
-        why: why(game, status),
-        ends,
+    let round = hud::Round::builder()
+        .number(scoreboard.number())
+        .status(status)
+        .why(why(game, status))
+        .ends(ends)
         // A team with no member yet has the whole pool.
-        lives: rules.full_pool(scoreboard.squad()),
-        revives: match scoreboard.revives() {
+        .lives(rules.full_pool(scoreboard.squad()))
+        .revives(match scoreboard.revives() {
             Revives::On => hud::Revives::On,
             Revives::Ending(tick) => hud::Revives::Ending(tick),
             Revives::Off => hud::Revives::Off,
-        },
-        objective: objective(game),
-        pads: pads.map(|at| pad(game, at)).collect(),
-    };
+        })
+        .objective(objective(game))
+        .pads(pads.map(|at| pad(game, at)).collect())
+        .build();
     (round, wipe::lives_left(&game.field.players, scoreboard, rules))
 }
 
@@ -104,7 +104,9 @@ fn objective(game: Parts) -> Option<Objective> {
             Goal::Defeat(npc.map(|npc| roughly(BlockPos::of(npc.pos()))))
         }
     };
-    Some(Objective { stage: stage.name.clone(), phase: phase.name.clone(), goal })
+    Some(
+        Objective::builder().stage(stage.name.clone()).phase(phase.name.clone()).goal(goal).build(),
+    )
 }
 
 /// The middle of a cell's square of four blocks, so that the goal is not sent again with every step.
@@ -123,5 +125,5 @@ fn pad(game: Parts, at: BlockPos) -> Pad {
         let mut near = players.near(at.feet(), game.config.rules.beacon.contest_range.get());
         near.any(|(_, player)| player.state().stands() && player.team() != team)
     });
-    Pad { at, held_by, contested }
+    Pad::builder().at(at).held_by(held_by).contested(contested).build()
 }

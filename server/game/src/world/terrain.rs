@@ -5,7 +5,7 @@ use crate::config::{OutOfBounds, SectionPos, WorldConfig};
 use crate::tick::ColumnChange;
 use glam::DVec3;
 use secondwind_protocol::{
-    Block, BlockPos, Blocks, Column, ColumnMap, ColumnPos, Section, StableMap, Version, Zone,
+    Block, BlockPos, Blocks, Column, ColumnMap, ColumnPos, Section, StableMap, Zone,
 };
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -210,8 +210,7 @@ impl Terrain {
     pub fn compressed(&self, at: ColumnPos) -> Arc<[u8]> {
         self.with_column(at, |loaded| {
             let known = loaded.compressed.take();
-            let bytes =
-                known.unwrap_or_else(|| loaded.as_seen().compress_for(Version::LATEST).into());
+            let bytes = known.unwrap_or_else(|| loaded.as_seen().compress().into());
             loaded.compressed.insert(bytes).clone()
         })
     }

@@ -4,6 +4,7 @@ use secondwind::{Command, ConnId, Host, Save, Shelf, Step, WorldSource};
 use secondwind_protocol::codec::{self, Frames};
 use secondwind_protocol::limits::SERVER_FRAME_BYTES;
 use secondwind_protocol::{Farewell, Goodbye, Hello, Message, Packet, Request, VERSION};
+use secondwind_tests::wire::request_frame;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -63,7 +64,7 @@ impl Rig {
                 _ => {}
             }
             while let Some(frame) = frames.pop().unwrap() {
-                if let Some(Message::Notice(text)) = Message::decode(&frame).unwrap() {
+                if let Some(Message::Notice(text)) = codec::decode(&frame).unwrap() {
                     self.notices.entry(conn).or_default().push(text);
                 }
             }
@@ -74,7 +75,7 @@ impl Rig {
     fn log_in_with(&mut self, secret: u8, name: &str, from: &str) -> Result<ConnId, Goodbye> {
         let conn = self.host.connect_from(from.parse().unwrap());
         let hello = Hello { version: VERSION, name: name.into(), secret: [secret; 32] };
-        self.host.receive(conn, Packet::Control(codec::frame(&hello).into()));
+        self.host.receive(conn, Packet::Control(hello.frame_with(&Default::default()).into()));
         self.step();
         self.goodbyes.remove(&conn).map_or(Ok(conn), Err)
     }
@@ -89,7 +90,7 @@ impl Rig {
     }
 
     fn say(&mut self, conn: ConnId, text: &str) {
-        let request = codec::frame(&Request::Say(text.into()));
+        let request = request_frame(Request::Say(text.into()));
         self.host.receive(conn, Packet::Control(request.into()));
         self.step();
     }

@@ -1,8 +1,8 @@
 //! The limits that no other topic meets on its way.
 
 use secondwind::{Command, Host, Save, WorldSource};
-use secondwind_protocol::{Farewell, Inputs, Packet, Request, TICK, VERSION, codec};
-use secondwind_tests::wire::{dial, goodbye, hello, say};
+use secondwind_protocol::{Farewell, InputBatch, Packet, Request, TICK, VERSION, codec};
+use secondwind_tests::wire::{dial, goodbye, hello, request_frame, say};
 use secondwind_tests::{Player, Serve, until};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -52,9 +52,8 @@ fn floods_after(mut host: Host, packets: impl IntoIterator<Item = Vec<Packet>>) 
 
 #[test]
 fn a_client_may_send_a_burst_and_then_a_steady_rate_and_no_more() {
-    let request = Packet::Control(codec::frame(&Request::Release).into());
-    let inputs = Inputs { terrain_frames: 0, teleport: 0, newest: 0, inputs: Vec::new() };
-    let datagram = Packet::Datagram(codec::encode(&inputs).into());
+    let request = Packet::Control(request_frame(Request::Release).into());
+    let datagram = Packet::Datagram(codec::encode(&InputBatch::default()).into());
     for (packet, burst, each_tick) in [(&request, 200, 3), (&datagram, 2000, 20)] {
         let ticks = [burst, each_tick, each_tick, each_tick + 1].map(|n| vec![packet.clone(); n]);
         assert_eq!(floods_after(frozen_host(), ticks), Some(3));
@@ -157,10 +156,12 @@ fn cost_of_bad_clients() {
             });
         }
         let packets = match kind {
-            "flood" => vec![Packet::Control(codec::frame(&Request::Release).repeat(20_000).into())],
-            "datagram-flood" => vec![Packet::Datagram(vec![0; 4].into()); 500],
+            "flood" => vec![Packet::Control(request_frame(Request::Release).repeat(20_000).into())],
+            "datagram-flood" => {
+                vec![Packet::Datagram(codec::encode(&InputBatch::default()).into()); 500]
+            }
             "never-reads" => {
-                vec![Packet::Control(codec::frame(&Request::Say("/state".into())).into())]
+                vec![Packet::Control(request_frame(Request::Say("/state".into())).into())]
             }
             _ => Vec::new(),
         };

@@ -2,8 +2,9 @@
 
 use secondwind::{Command, ConnId, Host, Save, WorldSource};
 use secondwind_protocol::codec::{self, Frames};
-use secondwind_protocol::movement::Input;
+use secondwind_protocol::movement::{Aim, Input};
 use secondwind_protocol::*;
+use secondwind_tests::wire::request_frame;
 use std::collections::BTreeMap;
 
 /// A host, and all that it has sent.
@@ -33,7 +34,7 @@ impl Bench {
             self.host.connect(),
             Hello { version: VERSION, name: name.into(), secret: [secret; 32] },
         );
-        self.host.receive(conn, Packet::Control(codec::frame(&hello).into()));
+        self.host.receive(conn, Packet::Control(hello.frame_with(&Profile::default()).into()));
         conn
     }
 
@@ -51,24 +52,30 @@ impl Bench {
     }
 
     fn request(&mut self, conn: ConnId, request: &Request) {
-        self.host.receive(conn, Packet::Control(codec::frame(request).into()));
+        self.host.receive(conn, Packet::Control(request_frame(request.clone()).into()));
     }
 
     /// Sends a full datagram of sprinting along x.
     fn sprint(&mut self, conn: ConnId, teleport: u32, newest: u32) {
-        let inputs = vec![
-            Input { sprint: true, z: 0, x: i8::MAX, ..Input::default() };
-            limits::INPUTS_PER_DATAGRAM
-        ];
-        let datagram = Inputs { terrain_frames: 0, teleport, newest, inputs };
+        let input = Input { sprint: true, x: i8::MAX, ..Input::default() };
+        let inputs = vec![Controls::new(input, Aim::default()); limits::INPUTS_PER_DATAGRAM];
+        let datagram = InputBatch::builder()
+            .terrain_frames(0)
+            .teleport(teleport)
+            .newest(newest)
+            .inputs(inputs)
+            .build();
         self.host.receive(conn, Packet::Datagram(codec::encode(&datagram).into()));
     }
 
-    fn snapshots(&self, conn: ConnId) -> Vec<(Snapshot, Vec<Entity>)> {
+    fn snapshots(&self, conn: ConnId) -> Vec<(Snapshot, Vec<EntityState>)> {
         let decode = |packet: &Packet| match packet {
             Packet::Datagram(bytes) => {
                 assert!(bytes.len() <= limits::SNAPSHOT_BYTES);
-                Some(Snapshot::decode(bytes).unwrap())
+                match Datagram::decode(bytes).unwrap().unwrap() {
+                    Datagram::Snapshot(head, entities) => Some((head, entities)),
+                    _ => None,
+                }
             }
             _ => None,
         };
@@ -88,7 +95,10 @@ impl Bench {
     }
 
     fn messages(&self, conn: ConnId) -> Vec<Message> {
-        self.stream(conn, false).iter().map(|frame| codec::decode(frame).unwrap()).collect()
+        self.stream(conn, false)
+            .iter()
+            .map(|frame| codec::decode(frame).unwrap().unwrap())
+            .collect()
     }
 
     fn farewell(&self, conn: ConnId) -> Option<Farewell> {
@@ -251,11 +261,27 @@ fn in_a_crowd_the_squad_the_downed_and_the_nearest_stay_fresh_and_nobody_goes_st
 }
 
 #[test]
+fn a_crowd_fills_the_snapshot_to_its_real_size() {
+    let mut bench = Bench::new(&[]);
+    let ana = bench.join("ana");
+    let dummies = (0..200).map(|n| format!("summon dummy {} 64 {}", 3 + n % 20, n / 20));
+    let lines: Vec<String> = dummies.collect();
+    bench.run(&lines.iter().map(String::as_str).collect::<Vec<_>>());
+    (0..10).for_each(|_| bench.step());
+    let sizes = bench
+        .snapshots(ana)
+        .into_iter()
+        .map(|(head, entities)| Datagram::Snapshot(head, entities).encode().len());
+    let spare = limits::SNAPSHOT_BYTES - sizes.max().unwrap();
+    assert!(spare < 20, "{spare} bytes would hold another dummy");
+}
+
+#[test]
 fn terrain_comes_nearest_first_and_waits_for_a_client_that_does_not_read() {
     let mut bench = Bench::new(&[]);
     let ana = bench.join("ana");
     (0..20).for_each(|_| bench.step());
-    let distance = |frame: &Vec<u8>| match codec::decode(frame).unwrap() {
+    let distance = |frame: &Vec<u8>| match codec::decode(frame).unwrap().unwrap() {
         TerrainUpdate::Column(at, _) => at.x * at.x + at.z * at.z,
         other => panic!("{other:?}"),
     };
@@ -304,7 +330,8 @@ fn a_reload_sends_terrain_again_within_the_window() {
     let ana = bench.join("ana");
     let acknowledge = |bench: &mut Bench| {
         let terrain_frames = bench.stream(ana, true).len() as u32;
-        let inputs = Inputs { terrain_frames, teleport: 0, newest: 0, inputs: Vec::new() };
+        let mut inputs = InputBatch::default();
+        inputs.terrain_frames = terrain_frames;
         bench.host.receive(ana, Packet::Datagram(codec::encode(&inputs).into()));
         bench.step();
         bench.stream(ana, true).len()
@@ -353,7 +380,7 @@ fn a_recording_survives_requests_that_are_not_numbers() {
     host.receive(conn, Packet::Control(secondwind_tests::wire::hello(VERSION, "ana").into()));
     let mut recording = host.step().recording;
     for request in [Request::Shoot(DVec3::NAN), Request::Ping(Ping::Place(DVec3::INFINITY))] {
-        host.receive(conn, Packet::Control(codec::frame(&request).into()));
+        host.receive(conn, Packet::Control(request_frame(request).into()));
         recording.extend(host.step().recording);
     }
     let mut replay = secondwind::Replay::open(&recording[..]).unwrap();

@@ -2,9 +2,9 @@
 
 use rustix::process::Signal;
 use secondwind_protocol::limits::{CHAT_CHARS, CLIENT_FRAME_BYTES, NAME_CHARS, REQUEST_BURST};
-use secondwind_protocol::{Farewell, Goodbye, Request, VERSION, codec};
+use secondwind_protocol::{Farewell, Goodbye, Request, VERSION};
 use secondwind_sim::ActionError;
-use secondwind_tests::wire::{NETWORK, dial, goodbye, hello, say};
+use secondwind_tests::wire::{NETWORK, dial, goodbye, hello, request_frame, say};
 use secondwind_tests::{Player, Serve, finish, program, run, until};
 use serde_json::Value;
 use std::net::{TcpListener, UdpSocket};
@@ -86,7 +86,7 @@ fn rude_clients_are_dropped_with_a_reason_while_others_play_on() {
     let ana = Player::join(&server, "ana");
     let after_hello = |name, rest: &[u8]| say(&server, [&hello(VERSION, name), rest].concat());
     let oversized = (CLIENT_FRAME_BYTES as u32 + 1).to_le_bytes();
-    let flood = codec::frame(&Request::Release).repeat(2 * REQUEST_BURST as usize);
+    let flood = request_frame(Request::Release).repeat(2 * REQUEST_BURST as usize);
     let rude = [
         (say(&server, b"GET / HTTP/1.1\r\n\r\n".to_vec()), Farewell::Malformed),
         (after_hello("garbage", &[2, 0, 0, 0, 0xfe, 0xfe]), Farewell::Malformed),

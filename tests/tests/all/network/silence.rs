@@ -1,9 +1,9 @@
 //! Silence and rate limits follow real time, however fast or slowly the game is stepped.
 
 use secondwind::{Command, ConnId, Host, Save, WorldSource};
-use secondwind_protocol::{Farewell, Packet, Request, TICK, VERSION, codec};
+use secondwind_protocol::{Farewell, Packet, Request, TICK, VERSION};
 use secondwind_tests::Serve;
-use secondwind_tests::wire::{hello, say};
+use secondwind_tests::wire::{hello, request_frame, say};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -32,7 +32,7 @@ impl Lockstep {
     fn step(&mut self, elapsed: Duration, requests: usize) -> Option<Farewell> {
         self.host.pass_time(elapsed);
         for _ in 0..requests {
-            self.host.receive(self.conn, Packet::Control(codec::frame(&Request::Release).into()));
+            self.host.receive(self.conn, Packet::Control(request_frame(Request::Release).into()));
         }
         self.host.submit("test", Command::parse("tick step 1").unwrap());
         self.host.step().packets.into_iter().find_map(|(_, packet)| match packet {
