@@ -22,7 +22,8 @@ from cryptography.hazmat.primitives.serialization import (
 )
 
 import secondwind
-from secondwind import Disconnected, WrongFingerprint, _keyring
+from secondwind import Disconnected, WrongFingerprint
+from secondwind.net import _keyring
 from secondwind.pytest_plugin import Server
 
 PROGRAM = shutil.which(os.environ.get("SECONDWIND_BIN") or "secondwind")

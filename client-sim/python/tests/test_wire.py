@@ -9,12 +9,14 @@ from uuid import UUID
 
 import pytest
 
-from secondwind import Vec, _snapshot, _wire, events, hud, requests, words
-from secondwind._codec import U32, Choice, DecodeError, decode, encode
-from secondwind._prediction import Prediction
-from secondwind._session import Session
-from secondwind._terrain import Terrain
+from secondwind import Vec, events, hud, requests
 from secondwind.movement import Aim, Body, Gait, Input, step
+from secondwind.state import _snapshot
+from secondwind.state._prediction import Prediction
+from secondwind.state._session import Session
+from secondwind.state._terrain import Terrain
+from secondwind.wire import messages, words
+from secondwind.wire._codec import U32, Choice, DecodeError, decode, encode
 
 ROOT = Path(__file__).parents[3]
 GOLDEN = json.loads((ROOT / "protocol/tests/golden.json").read_text("utf-8"))
@@ -25,9 +27,11 @@ BRIEFING = {"border": 9, "items": dict.fromkeys("fedcba"), "npcs": dict.fromkeys
 
 def python_type(name):
     found = (
-        getattr(module, name) for module in (words, hud, _wire, _snapshot) if hasattr(module, name)
+        getattr(module, name)
+        for module in (words, hud, messages, _snapshot)
+        if hasattr(module, name)
     )
-    return {**RENAMED, "Outcome": _wire.Result}.get(name) or next(found)
+    return {**RENAMED, "Outcome": messages.Result}.get(name) or next(found)
 
 
 def variant_name(variant):
@@ -97,15 +101,15 @@ def test_an_offer_may_end_before_its_reason():
 
 def test_the_golden_hello_is_written():
     hello, profile = GOLDEN["hello"]["value"]
-    ours = _wire.Hello(_wire.VERSION, hello["name"], bytes(hello["secret"]))
-    written = encode(tuple[_wire.Hello, _wire.Profile], (ours, _wire.Profile(**profile)))
+    ours = messages.Hello(messages.VERSION, hello["name"], bytes(hello["secret"]))
+    written = encode(tuple[messages.Hello, messages.Profile], (ours, messages.Profile(**profile)))
     assert written.hex() == GOLDEN["hello"]["hex"]
 
 
 def session_after(name, form="hex"):
     """A session that has read a golden datagram, and that datagram's value."""
     session, vector = Session(), GOLDEN["datagrams"][name]
-    session.read_control(framed(encode(_wire.Message, _wire.Briefing(json.dumps(BRIEFING)))))
+    session.read_control(framed(encode(messages.Message, messages.Briefing(json.dumps(BRIEFING)))))
     session.read_datagram(bytes.fromhex(vector[form]))
     return session, vector["value"]
 
@@ -168,7 +172,7 @@ def test_an_aim_points_where_it_was_made_to():
 
 def test_limits_and_close_codes_are_those_of_the_page():
     numbers = {name: int(number) for name, number in re.findall(r"\| `(\S+)` \| (\d+) \|", PAGE)}
-    ours = {name: it for name, it in vars(_wire).items() if name.isupper() and type(it) is int}
+    ours = {name: it for name, it in vars(messages).items() if name.isupper() and type(it) is int}
     ours |= {f"Close.{word}": code for code, word in enumerate(get_args(words.Farewell))}
     assert ours.items() <= numbers.items()
 
@@ -181,7 +185,7 @@ def test_the_frame_on_the_page_is_right():
 def test_the_golden_column_unpacks():
     terrain = Terrain()
     terrain.border = 100
-    terrain.apply(_wire.Column(_wire.ColumnPos(-1, 0), bytes.fromhex(GOLDEN["column_lz4"])))
+    terrain.apply(messages.Column(messages.ColumnPos(-1, 0), bytes.fromhex(GOLDEN["column_lz4"])))
     found = [terrain.block(-15, y, 2) for y in (-1, 15, 16, 17, 320)]
     assert found == ["air", "stone", "gravestone", "air", "air"]
     assert terrain.block(-14, 16, 1) == "air"
@@ -222,7 +226,7 @@ def test_frames_and_datagrams_from_a_newer_server_are_skipped_and_frames_are_cou
     session.read_terrain(framed(UNKNOWN))
     session.read_datagram(UNKNOWN)
     assert (list(session.view.notices), list(session.events)) == (["hi"], [])
-    assert decode(_wire.InputBatch, session.datagram()).terrain_frames == 1
+    assert decode(messages.InputBatch, session.datagram()).terrain_frames == 1
 
 
 @pytest.mark.parametrize(
@@ -233,7 +237,7 @@ def test_an_unknown_word_is_read_as_its_stand_in_or_else_skipped(number, word):
     session = Session()
     session.results[5] = None
     session.read_control(framed(b"\x09" + record(b"\x05\x01", record(encode(U32, number)))))
-    assert session.results[5] == (word and _wire.Refused(word))
+    assert session.results[5] == (word and messages.Refused(word))
 
 
 def test_an_unknown_offer_or_cue_costs_only_itself():
@@ -290,12 +294,12 @@ def test_a_request_names_the_latest_snapshot_and_the_last_unapplied_input_that_m
     start = _snapshot.OwnBody(1, 0, 0, Body(Vec(0.5, 0, 0.5)), Gait(4, 6, True))
 
     def sent():
-        frame = decode(_wire.RequestFrame, session.request_frame(requests.GiveUp())[4:])
+        frame = decode(messages.RequestFrame, session.request_frame(requests.GiveUp())[4:])
         return frame.saw, frame.after_input
 
     own.reconcile(start)
     for x in 127, 127, 0:
-        own.push(_wire.Controls(x, 0, False, False, 0, 0))
+        own.push(messages.Controls(x, 0, False, False, 0, 0))
     assert sent() == (42, 2)
     own.reconcile(start._replace(input=1))
     assert sent() == (42, 2)

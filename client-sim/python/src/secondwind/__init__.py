@@ -1,7 +1,8 @@
 """Bots for the Secondwind game server. Start with `join`."""
 
 from . import events, hud, movement, requests
-from .bot import Bot, join
+from .client.bot import Bot, join
+from .client.lockstep import Lockstep
 from .errors import (
     ActionError,
     CommandError,
@@ -14,9 +15,8 @@ from .errors import (
     ServerError,
     WrongFingerprint,
 )
-from .lockstep import Lockstep
-from .space import Cell, Vec
-from .view import View
+from .state.view import View
+from .wire.space import Cell, Vec
 
 __all__ = [
     "ActionError",

@@ -1,6 +1,6 @@
 """How an action, a connection or a test's server ends, when it does not end well."""
 
-from .words import Farewell, Interruption, Refusal
+from .wire.words import Farewell, Interruption, Refusal
 
 
 class ActionError(Exception):

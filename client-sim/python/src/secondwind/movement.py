@@ -5,9 +5,9 @@ from itertools import product
 from math import atan2, cos, floor, hypot, inf, sin, sqrt, tau
 from typing import NamedTuple
 
-from ._codec import F32, I8, U8
-from .space import Vec
-from .words import Block
+from .wire._codec import F32, I8, U8
+from .wire.space import Vec
+from .wire.words import Block
 
 Blocks = Callable[[int, int, int], Block]
 """The block at x, y and z."""

@@ -6,9 +6,9 @@ from typing import Any
 
 import pytest
 
-from . import _report
 from .errors import CommandError, ServerError
-from .testing import Server, serve
+from .testing import _report
+from .testing.server import Server, serve
 
 __all__ = ["CommandError", "Server", "secondwind_server"]
 

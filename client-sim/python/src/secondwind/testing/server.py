@@ -8,13 +8,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ._admin import PATIENCE_SECONDS
+from ..client.bot import Bot, join
+from ..client.lockstep import Lockstep
+from ..errors import CommandError, ScriptFailed, ServerError
+from ..net._admin import PATIENCE_SECONDS
+from ..wire.messages import TICK_SECONDS
 from ._expect import Expectations
 from ._process import Process
-from ._wire import TICK_SECONDS
-from .bot import Bot, join
-from .errors import CommandError, ScriptFailed, ServerError
-from .lockstep import Lockstep
 
 _POLL_SECONDS = 0.005
 

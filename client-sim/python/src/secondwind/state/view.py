@@ -5,11 +5,9 @@ from collections import deque
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from . import _snapshot, _wire
-from ._prediction import Prediction
-from ._snapshot import Look
-from ._terrain import Terrain
-from .hud import (
+from ..movement import Aim
+from ..wire import messages
+from ..wire.hud import (
     Card,
     Circle,
     ClosingRing,
@@ -22,9 +20,12 @@ from .hud import (
     Status,
     Teammate,
 )
-from .movement import Aim
-from .space import Vec
-from .words import Block, Stance, WorkKind
+from ..wire.space import Vec
+from ..wire.words import Block, Stance, WorkKind
+from . import _snapshot
+from ._prediction import Prediction
+from ._snapshot import Look
+from ._terrain import Terrain
 
 
 class Flight(NamedTuple):
@@ -140,55 +141,55 @@ class View:
         card = self.players.get(player)
         return (self._display_names.get(card.id) if card else None) or player
 
-    def _hear(self, message: _wire.Message) -> None:
+    def _hear(self, message: messages.Message) -> None:
         match message:
-            case _wire.Briefing(text):
+            case messages.Briefing(text):
                 self.briefing = json.loads(text)
                 self._terrain.border = self.briefing["border"]
-            case _wire.Teleport(number, to):
+            case messages.Teleport(number, to):
                 self._own.teleport(number, to)
-            case _wire.Status(status):
+            case messages.Status(status):
                 self.status = status
-            case _wire.Player(card):
+            case messages.Player(card):
                 self.players[card.name] = card
-            case _wire.Npc(npc):
+            case messages.Npc(npc):
                 self.npcs[npc.tag] = npc
-            case _wire.Forget(gone):
+            case messages.Forget(gone):
                 self.players = {name: it for name, it in self.players.items() if it.id != gone}
                 self.npcs = {tag: it for tag, it in self.npcs.items() if it.id != gone}
                 self.teammates.pop(gone, None)
                 self._display_names.pop(gone, None)
-            case _wire.Round(round):
+            case messages.Round(round):
                 self.round = round
-            case _wire.Notice(text):
+            case messages.Notice(text):
                 self.notices.append(text)
-            case _wire.Offers(offers):
+            case messages.Offers(offers):
                 self.offers = offers
-            case _wire.DisplayName(id, display_name):
+            case messages.DisplayName(id, display_name):
                 self._display_names[id] = display_name
-            case _wire.Breath(ends):
+            case messages.Breath(ends):
                 self.breath_ends = ends
-            case _wire.Following(followed):
+            case messages.Following(followed):
                 self.following = followed
-            case _wire.Line(line):
+            case messages.Line(line):
                 self.line = line
-            case _wire.Hurt(hurt):
+            case messages.Hurt(hurt):
                 self.hurts.append(hurt)
-            case _wire.Lobby(lobby):
+            case messages.Lobby(lobby):
                 self.lobby = lobby
-            case _wire.Ring(ring):
+            case messages.Ring(ring):
                 self.ring = ring
-            case _wire.Leaders(leaders):
+            case messages.Leaders(leaders):
                 self.leaders = leaders
-            case _wire.Match(code):
+            case messages.Match(code):
                 self.match_code = code
 
-    def _add_cues(self, heard: _wire.Cues) -> None:
+    def _add_cues(self, heard: messages.Cues) -> None:
         # A datagram can come twice, and a tick has only one of these.
         if all(cue.tick != heard.tick for cue in self.cues):
             self.cues.extend(replace(cue, tick=heard.tick) for cue in heard.cues)
 
-    def _add_teammates(self, told: _wire.Teammates) -> None:
+    def _add_teammates(self, told: messages.Teammates) -> None:
         for teammate in told.teammates:
             known = self.teammates.get(teammate.id)
             if known is None or known.seen <= told.tick:
@@ -198,7 +199,7 @@ class View:
         self.tick = snapshot.tick
         if snapshot.own:
             self._own.reconcile(snapshot.own)
-        stale = self.tick - _wire.STALE_TICKS
+        stale = self.tick - messages.STALE_TICKS
         self.teammates = {id: it for id, it in self.teammates.items() if it.seen > stale}
         kept = () if snapshot.complete else self.entities.values()
         self.entities = {it.id: it for it in kept if it.seen > stale}

@@ -2,10 +2,10 @@
 
 from collections import deque
 
+from ..movement import Blocks, Body, Gait, Input, step
+from ..wire.messages import INPUTS_PER_DATAGRAM, INPUTS_QUEUED, Controls, InputBatch
+from ..wire.space import Vec
 from ._snapshot import OwnBody
-from ._wire import INPUTS_PER_DATAGRAM, INPUTS_QUEUED, Controls, InputBatch
-from .movement import Blocks, Body, Gait, Input, step
-from .space import Vec
 
 # With more inputs than this waiting at the server, a new one would only add delay.
 _EASE_OFF_ABOVE = 3

@@ -1,11 +1,11 @@
 """Which of the server's offers brings a downed player back, and where to stand for it."""
 
-from .errors import Refused
-from .hud import Card, Offer, RevivesOff
-from .movement import EYES
-from .requests import Break
-from .space import Vec
-from .view import View
+from ..errors import Refused
+from ..movement import EYES
+from ..state.view import View
+from ..wire.hud import Card, Offer, RevivesOff
+from ..wire.requests import Break
+from ..wire.space import Vec
 
 
 def place_of(view: View, patient: Card) -> Vec:

@@ -5,8 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from ._admin import PATIENCE_SECONDS
-from .errors import ServerError
+from ..errors import ServerError
+from ..net._admin import PATIENCE_SECONDS
 
 ANY_PORT = "127.0.0.1:0"
 

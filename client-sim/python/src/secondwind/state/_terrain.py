@@ -7,10 +7,10 @@ from typing import get_args
 
 import lz4.block
 
-from . import _wire
-from ._codec import DecodeError, decode, take
-from .space import Vec
-from .words import Block
+from ..wire import messages
+from ..wire._codec import DecodeError, decode, take
+from ..wire.space import Vec
+from ..wire.words import Block
 
 _BLOCKS: tuple[Block, ...] = get_args(Block)
 _SECTIONS = 20
@@ -44,13 +44,13 @@ class Terrain:
         wanted = ((x + east, z + south) for east, south in _IN_VIEW)
         return all((x, z) in self._columns for x, z in wanted if x in inside and z in inside)
 
-    def apply(self, update: _wire.TerrainUpdate) -> None:
+    def apply(self, update: messages.TerrainUpdate) -> None:
         match update:
-            case _wire.Column(at, compressed):
+            case messages.Column(at, compressed):
                 self._columns[at.x, at.z] = _decompress(compressed)
-            case _wire.Unload(at):
+            case messages.Unload(at):
                 self._columns.pop((at.x, at.z), None)
-            case _wire.Edits(edits):
+            case messages.Edits(edits):
                 for (x, y, z), block in edits:
                     column = self._columns.get((x >> 4, z >> 4))
                     if column and 0 <= y >> 4 < _SECTIONS:
@@ -68,11 +68,11 @@ def _index(x: int, y: int, z: int) -> int:
 
 def _decompress(compressed: bytes) -> list[bytes]:
     try:
-        record = lz4.block.decompress(compressed, _wire.SERVER_FRAME_BYTES)
+        record = lz4.block.decompress(compressed, messages.SERVER_FRAME_BYTES)
     except lz4.block.LZ4BlockError as error:
         raise DecodeError(f"a column is not an LZ4 block: {error}") from error
     source = BytesIO(decode(bytes, record))
-    return [_unpack(take(_wire.Section, source)) for _ in range(_SECTIONS)]
+    return [_unpack(take(messages.Section, source)) for _ in range(_SECTIONS)]
 
 
 @cache
@@ -80,7 +80,7 @@ def _filled(block: Block) -> bytes:
     return bytes([_BLOCKS.index(block)]) * _VOLUME
 
 
-def _unpack(section: _wire.Section) -> bytes:
+def _unpack(section: messages.Section) -> bytes:
     palette = bytes(_BLOCKS.index(block) for block in section.palette)
     bits = next((bits for bits in (0, 1, 2, 4) if len(palette) <= 1 << bits), 8)
     if not palette or len(section.indices) != bits * _VOLUME // 8:

@@ -7,11 +7,11 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from typing import Any, Self
 
-from ._admin import PATIENCE_SECONDS, Admin
-from ._link import Link
-from ._stepped_link import SteppedLink
-from ._turns import Turns
-from .errors import CommandError, ScriptFailed
+from ..errors import CommandError, ScriptFailed
+from ..net._admin import PATIENCE_SECONDS, Admin
+from ..net._link import Link
+from ..net._stepped_link import SteppedLink
+from ..net._turns import Turns
 
 # How long to wait for a packet before asking the server for another snapshot.
 _RETRY_SECONDS = 0.001

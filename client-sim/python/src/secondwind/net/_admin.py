@@ -6,7 +6,7 @@ from contextlib import suppress
 from io import BufferedReader
 from typing import Any, NamedTuple
 
-from .errors import CommandError
+from ..errors import CommandError
 
 PATIENCE_SECONDS = 30
 

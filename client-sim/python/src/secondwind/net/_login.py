@@ -3,10 +3,11 @@
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
-from . import _keyring, _wire
+from ..errors import Disconnected, WrongFingerprint
+from ..state._session import frame
+from ..wire import messages
+from . import _keyring
 from ._link import Link, dial, resolve
-from ._session import frame
-from .errors import Disconnected, WrongFingerprint
 
 
 @asynccontextmanager
@@ -15,7 +16,7 @@ async def log_in(
     name: str,
     pin: bytes | None,
     secret: bytes | None,
-    profile: _wire.Profile,
+    profile: messages.Profile,
     new_link: Callable[..., Link],
     frozen_timeout: float | None,
 ) -> AsyncIterator[Link]:
@@ -52,12 +53,14 @@ async def _dial_pinned(
 
 
 async def _say_hello(
-    link: Link, name: str, secret: bytes, profile: _wire.Profile, frozen_timeout: float | None
+    link: Link, name: str, secret: bytes, profile: messages.Profile, frozen_timeout: float | None
 ) -> Disconnected | None:
     """Returns a refusal as `wrong_secret`, and raises any other."""
-    hello = _wire.Hello(_wire.VERSION, name, secret)
+    hello = messages.Hello(messages.VERSION, name, secret)
     try:
-        await link.enter(frame(tuple[_wire.Hello, _wire.Profile], (hello, profile)), frozen_timeout)
+        await link.enter(
+            frame(tuple[messages.Hello, messages.Profile], (hello, profile)), frozen_timeout
+        )
     except Disconnected as refusal:
         if refusal.why != "wrong_secret":
             raise

@@ -5,10 +5,10 @@ from heapq import heappop, heappush
 from itertools import product
 from math import dist, hypot
 
-from ._prediction import Prediction
-from ._wire import TICK_SECONDS
-from .movement import LIQUID, NOT_SOLID, Blocks, Input
-from .space import Cell, Vec
+from ..movement import LIQUID, NOT_SOLID, Blocks, Input
+from ..state._prediction import Prediction
+from ..wire.messages import TICK_SECONDS
+from ..wire.space import Cell, Vec
 
 # The most cells that one search looks at. It runs on the event loop.
 _BUDGET = 3000

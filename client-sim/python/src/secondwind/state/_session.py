@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Generic, TypeVar
 
-from . import _wire
-from ._codec import DecodeError, UnknownVariant, decode, encode
+from ..wire import messages
+from ..wire._codec import DecodeError, UnknownVariant, decode, encode
+from ..wire.events import Event
+from ..wire.requests import Request
 from ._snapshot import Snapshot, read_snapshot
-from .events import Event
-from .requests import Request
 from .view import View
 
 T = TypeVar("T")
@@ -21,8 +21,8 @@ _SNAPSHOT, _CUES, _TEAMMATES = b"\0", b"\1", b"\2"
 
 def frame(kind: type[T], value: T) -> bytes:
     body = encode(kind, value)
-    if len(body) > _wire.CLIENT_FRAME_BYTES:
-        raise ValueError(f"{len(body)} bytes are over the limit of {_wire.CLIENT_FRAME_BYTES}")
+    if len(body) > messages.CLIENT_FRAME_BYTES:
+        raise ValueError(f"{len(body)} bytes are over the limit of {messages.CLIENT_FRAME_BYTES}")
     return len(body).to_bytes(4, "little") + body
 
 
@@ -38,7 +38,7 @@ class Lane(Generic[T]):
         self._buffer += piece
         while len(self._buffer) >= 4:
             length = int.from_bytes(self._buffer[:4], "little")
-            if length > _wire.SERVER_FRAME_BYTES:
+            if length > messages.SERVER_FRAME_BYTES:
                 raise DecodeError(f"a frame of {length} bytes is over the limit")
             if len(self._buffer) < 4 + length:
                 return
@@ -54,19 +54,19 @@ class Session:
         self.view = View()
         self.events: deque[Event] = deque(maxlen=1024)
         # The requests that someone is waiting for, by number, with their results once known.
-        self.results: dict[int, _wire.Result | None] = {}
+        self.results: dict[int, messages.Result | None] = {}
         self.snapshot: Snapshot | None = None
         # A frozen game repeats its tick as often as real time allows, which lockstep must not see.
         self.sees_repeats = True
-        self._control = Lane(_wire.Message)
-        self._terrain = Lane(_wire.TerrainUpdate)
+        self._control = Lane(messages.Message)
+        self._terrain = Lane(messages.TerrainUpdate)
 
     def read_control(self, piece: bytes) -> None:
         for message in self._control.read(piece):
             match message:
-                case _wire.Event(_wire.Stamped(tick, event)):
+                case messages.Event(messages.Stamped(tick, event)):
                     self.events.append(replace(event, tick=tick))
-                case _wire.Outcome(number, result) if number in self.results:
+                case messages.Outcome(number, result) if number in self.results:
                     self.results[number] = result
                 case _:
                     self.view._hear(message)
@@ -85,17 +85,19 @@ class Session:
                     self.view._see(snapshot)
                 self.snapshot = snapshot
         elif kind == _CUES:
-            self.view._add_cues(decode(_wire.Cues, rest))
+            self.view._add_cues(decode(messages.Cues, rest))
         elif kind == _TEAMMATES:
-            self.view._add_teammates(decode(_wire.Teammates, rest))
+            self.view._add_teammates(decode(messages.Teammates, rest))
 
     def request_frame(self, request: Request) -> bytes:
         """A bot acts on the latest snapshot as it is, so that snapshot's tick is what it saw."""
         saw = self.snapshot.tick if self.snapshot else None
-        return frame(_wire.RequestFrame, _wire.RequestFrame(request, saw, self.view._own.last_move))
+        return frame(
+            messages.RequestFrame, messages.RequestFrame(request, saw, self.view._own.last_move)
+        )
 
     def datagram(self) -> bytes:
-        return encode(_wire.InputBatch, self.view._own.datagram(self._terrain.frames))
+        return encode(messages.InputBatch, self.view._own.datagram(self._terrain.frames))
 
     def has_all_up_to(self, snapshot: Snapshot) -> bool:
         """Whether both streams have brought all that was sent before `snapshot`."""

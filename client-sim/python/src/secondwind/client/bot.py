@@ -7,17 +7,19 @@ from contextlib import asynccontextmanager
 from math import dist
 from typing import TypeVar
 
-from . import _aid, _keyring, _path, _wire, requests
-from ._codec import encode
-from ._link import Link
-from ._login import log_in
-from .errors import Interrupted, NoPath, Refused
-from .events import Event
-from .hud import Card
+from ..errors import Interrupted, NoPath, Refused
+from ..movement import Aim, Input, sees
+from ..net import _keyring
+from ..net._link import Link
+from ..net._login import log_in
+from ..state.view import View
+from ..wire import messages, requests
+from ..wire._codec import encode
+from ..wire.events import Event
+from ..wire.hud import Card
+from ..wire.space import Cell, Vec
+from . import _aid, _path
 from .lockstep import Lockstep
-from .movement import Aim, Input, sees
-from .space import Cell, Vec
-from .view import View
 
 E = TypeVar("E", bound=Event)
 
@@ -66,7 +68,7 @@ async def join(
     pin = None if fingerprint is None else _keyring.parse_hex(fingerprint, "a fingerprint")
     if secret is not None and len(secret) != 32:
         raise ValueError(f"a secret must be 32 bytes, not {len(secret)}")
-    profile = _wire.Profile(display_name, False, match, world, private, ticket)
+    profile = messages.Profile(display_name, False, match, world, private, ticket)
     new_link = lockstep._new_link if lockstep else Link
     login = log_in(address, name, pin, secret, profile, new_link, frozen_timeout)
     async with lockstep._seat(login) if lockstep else login as link:
@@ -128,9 +130,9 @@ class Bot:
             result = results.pop(number)
             if result is None and isinstance(request, _TIMED):
                 self._send(requests.Release())
-        if isinstance(result, _wire.Refused):
+        if isinstance(result, messages.Refused):
             raise Refused(result.reason)
-        if isinstance(result, _wire.Interrupted):
+        if isinstance(result, messages.Interrupted):
             raise Interrupted(result.reason)
 
     async def say(self, text: str) -> None:
@@ -182,8 +184,8 @@ class Bot:
         # A bad value must fail here, and not in the task that sends it.
         encode(Input, controls)
         x, z, facing, jump, sprint = controls
-        sent = _wire.Controls(x, z, jump, sprint, *(aim or Aim(facing * 256)))
-        encode(_wire.Controls, sent)
+        sent = messages.Controls(x, z, jump, sprint, *(aim or Aim(facing * 256)))
+        encode(messages.Controls, sent)
         await self._link.move(sent)
 
     async def goto(self, x: float, y: float, z: float, *, sprint: bool = False) -> None:

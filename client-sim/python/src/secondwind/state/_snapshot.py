@@ -3,10 +3,10 @@
 from io import BytesIO
 from typing import Literal, NamedTuple, get_args
 
-from ._codec import F32, I8, U8, U16, U32, U64, Fixed16, stand_in, take
-from .movement import Aim, Body, Gait
-from .space import Vec
-from .words import Stance, WorkKind
+from ..movement import Aim, Body, Gait
+from ..wire._codec import F32, I8, U8, U16, U32, U64, Fixed16, stand_in, take
+from ..wire.space import Vec
+from ..wire.words import Stance, WorkKind
 
 Look = Literal["player", "npc", "item", "projectile"]
 

@@ -8,7 +8,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from .errors import WrongFingerprint
+from ..errors import WrongFingerprint
 
 # The most pinned fingerprints that one login tries, since each costs a connection.
 _MOST_GUESSES = 8

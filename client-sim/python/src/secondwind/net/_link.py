@@ -15,10 +15,10 @@ from aioquic.quic import events as quic
 from aioquic.quic.configuration import QuicConfiguration
 from cryptography.hazmat.primitives.hashes import SHA256
 
-from ._session import Session
-from ._wire import SILENCE_SECONDS, TICK_SECONDS, Controls
-from .errors import Disconnected, Frozen
-from .words import Farewell
+from ..errors import Disconnected, Frozen
+from ..state._session import Session
+from ..wire.messages import SILENCE_SECONDS, TICK_SECONDS, Controls
+from ..wire.words import Farewell
 
 _CONTROL_STREAM = 0
 _CONNECTION_REFUSED = 2

@@ -1,0 +1,1 @@
+"""Bots, their actions, and running them in lockstep."""

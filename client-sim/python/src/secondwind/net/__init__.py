@@ -1,0 +1,1 @@
+"""Connections to a server: QUIC, logging in and the admin port."""

@@ -1,0 +1,1 @@
+"""What one connection knows, with no socket and no clock."""
