@@ -12,6 +12,7 @@ from .wire.words import Block
 Blocks = Callable[[int, int, int], Block]
 """The block at x, y and z."""
 
+TICK_SECONDS = 0.05
 EYES = 1.6
 LIQUID: frozenset[Block] = frozenset({"water", "lava"})
 NOT_SOLID: frozenset[Block] = LIQUID | {"air", "gravestone"}

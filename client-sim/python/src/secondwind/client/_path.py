@@ -5,9 +5,8 @@ from heapq import heappop, heappush
 from itertools import product
 from math import dist, hypot
 
-from ..movement import LIQUID, NOT_SOLID, Blocks, Input
+from ..movement import LIQUID, NOT_SOLID, TICK_SECONDS, Blocks, Input
 from ..state._prediction import Prediction
-from ..wire.messages import TICK_SECONDS
 from ..wire.space import Cell, Vec
 
 # The most cells that one search looks at. It runs on the event loop.

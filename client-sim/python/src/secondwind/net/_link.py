@@ -16,8 +16,9 @@ from aioquic.quic.configuration import QuicConfiguration
 from cryptography.hazmat.primitives.hashes import SHA256
 
 from ..errors import Disconnected, Frozen
+from ..movement import TICK_SECONDS
 from ..state._session import Session
-from ..wire.messages import SILENCE_SECONDS, TICK_SECONDS, Controls
+from ..wire.messages import SILENCE_SECONDS, Controls
 from ..wire.words import Farewell
 
 _CONTROL_STREAM = 0

@@ -9,8 +9,6 @@ from ..movement import Aim
 from ..wire import messages
 from ..wire.hud import (
     Card,
-    Circle,
-    ClosingRing,
     Cue,
     Hurt,
     Lobby,
@@ -20,7 +18,7 @@ from ..wire.hud import (
     Status,
     Teammate,
 )
-from ..wire.space import Vec
+from ..wire.space import Circle, ClosingRing, Vec
 from ..wire.words import Block, Stance, WorkKind
 from . import _snapshot
 from ._prediction import Prediction

@@ -11,8 +11,8 @@ from typing import Any
 from ..client.bot import Bot, join
 from ..client.lockstep import Lockstep
 from ..errors import CommandError, ScriptFailed, ServerError
+from ..movement import TICK_SECONDS
 from ..net._admin import PATIENCE_SECONDS
-from ..wire.messages import TICK_SECONDS
 from ._expect import Expectations
 from ._process import Process
 
