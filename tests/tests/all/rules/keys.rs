@@ -32,7 +32,8 @@ fn each_key_has_a_scenario_that_fails_without_it() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenarios/keys");
     assert!(keys().count() > TESTED_HERE.len());
     for key in keys().filter(|key| !TESTED_HERE.contains(key)) {
-        let file = folder.join(format!("{key}.toml"));
+        let (table, _) = key.split_once('.').unwrap();
+        let file = folder.join(table).join(format!("{key}.toml"));
         let text =
             std::fs::read_to_string(&file).unwrap_or_else(|_| panic!("{key} has no scenario"));
         let kept: Vec<&str> =
@@ -69,7 +70,7 @@ fn the_manual_lists_every_key_with_its_default() {
     }
 
     let example = std::fs::read_to_string(
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("scenarios/variants/buddy-system.toml"),
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("scenarios/variants/reviving/buddy-system.toml"),
     )
     .unwrap();
     assert!(prose.contains(&example), "the worked example is not the scenario that tests it");

@@ -26,13 +26,13 @@ fn every_scenario_passes_in_virtual_time() {
 #[test]
 fn a_real_server_gives_the_same_events_on_the_same_ticks() {
     for name in [
-        "gravestone/rescue.toml",
-        "gravestone/quit-and-rejoin.toml",
-        "gravestone/crash-doubles-nothing.toml",
-        "gravestone/two-graves-in-one-cell.toml",
-        "squad/interrupted-channel.toml",
-        "world/walking.toml",
-        "world/bounds.toml",
+        "gravestone/reviving/rescue.toml",
+        "gravestone/leaving/quit-and-rejoin.toml",
+        "gravestone/leaving/crash-doubles-nothing.toml",
+        "gravestone/graves/two-graves-in-one-cell.toml",
+        "squad/reviving/interrupted-channel.toml",
+        "world/terrain/walking.toml",
+        "world/terrain/bounds.toml",
     ] {
         let (memory, quic) = (load(name).run(), load(name).quic(true).run());
         assert_all_pass([quic.clone()]);
@@ -43,20 +43,20 @@ fn a_real_server_gives_the_same_events_on_the_same_ticks() {
 /// A real server counts silence in real time, so the test bed must slow down for it.
 #[test]
 fn a_bot_that_vanishes_is_dropped_over_quic_too() {
-    assert_all_pass([load("world/silence-is-leaving.toml").quic(true).run()]);
+    assert_all_pass([load("world/players/silence-is-leaving.toml").quic(true).run()]);
 }
 
 #[test]
 fn a_rescue_completes_on_every_link() {
     let links = [Link::LAN, Link::WIFI, Link::AWFUL];
-    for name in ["gravestone/rescue.toml", "gravestone/not-back-into-lava.toml"] {
+    for name in ["gravestone/reviving/rescue.toml", "gravestone/reviving/not-back-into-lava.toml"] {
         assert_all_pass(links.map(|link| load(name).link(link).run()));
     }
 }
 
 #[test]
 fn a_rescue_completes_over_quic_on_the_awful_link() {
-    assert_all_pass([load("gravestone/rescue.toml").link(Link::AWFUL).quic(true).run()]);
+    assert_all_pass([load("gravestone/reviving/rescue.toml").link(Link::AWFUL).quic(true).run()]);
 }
 
 /// The steps that take ana away, and those that bring her back.
