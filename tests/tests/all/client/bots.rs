@@ -266,8 +266,8 @@ fn a_demo_of_an_unknown_world_names_the_known_ones() {
     finish(program("secondwind-sim").args(["demo", "nowhere"])).failed(2, &["nowhere", "outpost"]);
 }
 
+/// The README's `demo`, as a user runs it. It plays for half a minute of real time.
 #[test]
-#[ignore = "plays for half a minute of real time"]
 fn the_demo_tells_the_story_of_a_gravestone() {
     let output = program("secondwind-sim").arg("demo").output().unwrap();
     let story = String::from_utf8_lossy(&output.stdout);

@@ -1,11 +1,12 @@
 //! Silence and rate limits follow real time, however fast or slowly the game is stepped.
 
 use secondwind::{Command, ConnId, Host, Save, WorldSource};
+use secondwind_protocol::limits::SILENCE_SECONDS;
 use secondwind_protocol::{Farewell, Packet, Request, TICK, VERSION};
 use secondwind_tests::Serve;
 use secondwind_tests::wire::{hello, request_frame, say};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// A host with one connection, which is stepped one tick at a time.
 struct Lockstep {
@@ -87,9 +88,23 @@ fn a_client_in_lockstep_may_send_as_fast_as_the_game_is_stepped() {
 fn a_live_server_counts_silence_on_its_clock() {
     let folder = tempfile::tempdir().unwrap();
     let server = Serve::start(folder.path(), "flat --frozen");
-    let began = std::time::Instant::now();
-    let _ana = say(&server, hello(VERSION, "ana"));
-    secondwind_tests::until("ana is in", || server.ctl("tick step 1")["online"] == 1);
-    let stayed = (0..250).all(|_| server.ctl("tick step 1")["online"] == 1);
-    assert!(stayed || began.elapsed() >= Duration::from_secs(10));
+    // A try proves something only if it ends inside the limit, so a slower one is made again.
+    let mut tries = 0;
+    secondwind_tests::until("250 steps take less than the limit on silence", || {
+        tries += 1;
+        let (name, began) = (format!("ana{tries}"), Instant::now());
+        let _silent = say(&server, hello(VERSION, &name));
+        let online = format!("state players.{name}.online");
+        let is_online = || server.admin().command(&online).is_ok_and(|it| it.result == true);
+        let step = || drop(server.ctl("tick step 1"));
+        secondwind_tests::until("the player is in", || {
+            step();
+            is_online()
+        });
+        (0..250).for_each(|_| step());
+        let stayed = is_online();
+        let is_inside_limit = began.elapsed() < Duration::from_secs(SILENCE_SECONDS.into());
+        assert!(stayed || !is_inside_limit, "steps were counted as if they were time");
+        is_inside_limit
+    });
 }

@@ -17,13 +17,13 @@ use tokio::net::UdpSocket;
 const CROWD: usize = 150;
 
 /// A server's endpoint with no game, which the test drives by hand.
-struct Bare {
-    endpoint: Endpoint,
+pub struct Bare {
+    pub endpoint: Endpoint,
     dialer: Dialer,
 }
 
 impl Bare {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let made = rcgen::generate_simple_self_signed(["a.test".into()]).unwrap();
         let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
         #[expect(deprecated, reason = "it has ring, the provider that the real server uses")]
@@ -39,7 +39,15 @@ impl Bare {
 
     /// Both ends of each of `count` new connections, in no particular order.
     fn connect(&mut self, count: usize) -> (Vec<ConnectionKey>, Vec<Wire>) {
-        let addr = self.endpoint.local_addr().unwrap();
+        self.connect_at(self.endpoint.local_addr().unwrap(), count)
+    }
+
+    /// Connects through another address, which relays to the endpoint.
+    pub fn connect_at(
+        &mut self,
+        addr: SocketAddr,
+        count: usize,
+    ) -> (Vec<ConnectionKey>, Vec<Wire>) {
         let dial = |dialer: Dialer| async move {
             let mut wire = dialer.dial(addr, None).await.unwrap().0;
             wire.send(Packet::Control("hello".into()));
@@ -58,7 +66,7 @@ impl Bare {
         (keys, dials.into_iter().map(|dial| NETWORK.block_on(dial).unwrap()).collect())
     }
 
-    fn drive_until(&mut self, what: &str, mut holds: impl FnMut(&Endpoint) -> bool) {
+    pub fn drive_until(&mut self, what: &str, mut holds: impl FnMut(&Endpoint) -> bool) {
         until(what, || {
             assert!(self.endpoint.read(TICK).is_empty());
             self.endpoint.flush();
