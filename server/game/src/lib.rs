@@ -7,8 +7,7 @@
 //! This crate is a part of `secondwind`, and its own API may change with any release. Depend on
 //! what that crate exports.
 
-// The parts, in layers from the top down. Each imports only from the layers below its own, and
-// `tests/layers.rs` holds them to that.
+// The parts, in layers from the top down. Each imports only from the layers below its own.
 
 mod game;
 
@@ -53,6 +52,9 @@ pub use tick::{
 };
 pub use view::{Census, CensusPlayer, CensusStack, Scene};
 pub use world::{Grid, Survey, Tile, TilePos};
+
+// The wire's word for a timed action is "work". The rules use their own word throughout.
+use secondwind_protocol::{WorkKind as TimedActionKind, hud::Work as TimedActionView};
 
 /// Rises whenever the same world and orders would give a different game, or a different
 /// [fingerprint](Game::fingerprint). A recording is verified only under its own.

@@ -10,10 +10,11 @@
 //! This file only keeps track of them. `life/interrupt.rs` starts and stops them, and `action/`
 //! says what each needs and does.
 
+use crate::TimedActionKind;
 use crate::entity::{BodyId, NpcId, PlayerId};
 use crate::hook::Topic;
 use crate::tick::Rewind;
-use secondwind_protocol::{Block, BlockPos, Method, Name, TICKS_PER_SECOND, Tick, Ticks, WorkKind};
+use secondwind_protocol::{Block, BlockPos, Method, Name, TICKS_PER_SECOND, Tick, Ticks};
 use std::collections::BTreeMap;
 
 /// A drag has no end to wait for, so a second carrier waits for this long.
@@ -65,21 +66,21 @@ pub(crate) struct Underway {
 pub(crate) struct TimedActions {
     by_actor: BTreeMap<BodyId, Underway>,
     /// For each patient, kind of action and actor who was turned away: when their wait is over.
-    waits: BTreeMap<(PlayerId, WorkKind, BodyId), Tick>,
+    waits: BTreeMap<(PlayerId, TimedActionKind, BodyId), Tick>,
     /// NPCs that were stopped short, and have yet to be told.
     interrupted_npcs: Vec<NpcId>,
 }
 
 impl TimedAction {
-    pub fn kind(&self) -> WorkKind {
+    pub fn kind(&self) -> TimedActionKind {
         match self {
-            Self::Dig(..) => WorkKind::Dig,
-            Self::Revive(_, Means::Kit) => WorkKind::SelfRevive,
-            Self::Revive(..) => WorkKind::Revive,
-            Self::Treat(..) => WorkKind::Treat,
-            Self::Finish(_) => WorkKind::Finish,
-            Self::Beacon(..) => WorkKind::Beacon,
-            Self::Drag(_) => WorkKind::Drag,
+            Self::Dig(..) => TimedActionKind::Dig,
+            Self::Revive(_, Means::Kit) => TimedActionKind::SelfRevive,
+            Self::Revive(..) => TimedActionKind::Revive,
+            Self::Treat(..) => TimedActionKind::Treat,
+            Self::Finish(_) => TimedActionKind::Finish,
+            Self::Beacon(..) => TimedActionKind::Beacon,
+            Self::Drag(_) => TimedActionKind::Drag,
         }
     }
 
@@ -102,7 +103,7 @@ impl TimedAction {
 
     /// The player whose kept progress it uses. A self-revive always starts afresh.
     pub fn rescued(&self) -> Option<PlayerId> {
-        self.patient().filter(|_| self.kind() == WorkKind::Revive)
+        self.patient().filter(|_| self.kind() == TimedActionKind::Revive)
     }
 
     /// Whether it is plain labour, which goes on through a hit.

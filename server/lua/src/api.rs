@@ -3,7 +3,7 @@
 use crate::arguments::Arguments;
 use crate::budget::charge;
 use crate::commands::COMMANDS;
-use crate::fault::error;
+use crate::error::error;
 use crate::timers;
 use crate::values::{to_json, to_lua};
 use mlua::{Lua, Value};

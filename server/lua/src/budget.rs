@@ -1,7 +1,7 @@
 //! What a script may use in one tick. It is counted in work and not in time, so a script that is
 //! stopped in a game is stopped on the same tick of its replay.
 
-use crate::fault::{SCRIPT, error};
+use crate::error::{SCRIPT, error};
 use mlua::{HookTriggers, Lua, VmState};
 
 const INSTRUCTIONS: u64 = 1_000_000;

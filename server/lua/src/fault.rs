@@ -1,9 +1,7 @@
 //! What went wrong in a script, and on which of its lines.
 
-/// What Lua calls a script in its messages. It is not the file's name, which Lua would shorten.
-pub(crate) const SCRIPT: &str = "<script>";
-/// What it calls this crate's own Lua.
-pub(crate) const LIBRARY: &str = "<library>";
+use crate::budget::out_of_bytes;
+use crate::error::{LIBRARY, SCRIPT};
 
 /// Why a script does not load, or has been stopped.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,16 +22,11 @@ impl Fault {
     }
 }
 
-/// A plain error, for Lua to carry up to the caller.
-pub(crate) fn error(why: impl ToString) -> mlua::Error {
-    mlua::Error::RuntimeError(why.to_string())
-}
-
 /// What went wrong, without where.
 pub(crate) fn cause(error: &mlua::Error) -> String {
     let text = match error {
         mlua::Error::CallbackError { cause: inner, .. } => return cause(inner),
-        mlua::Error::MemoryError(_) => return crate::budget::out_of_bytes(),
+        mlua::Error::MemoryError(_) => return out_of_bytes(),
         mlua::Error::SyntaxError { message, .. } | mlua::Error::RuntimeError(message) => {
             message.clone()
         }

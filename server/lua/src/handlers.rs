@@ -1,6 +1,6 @@
 //! The functions that a script's file hands to the game, and what calls each.
 
-use crate::fault::error;
+use crate::error::error;
 use mlua::{AppDataRef, Function, Lua, Value, Variadic};
 use secondwind_game::{ChatCommand, Topic};
 use secondwind_protocol::{Event, Ticks, limits};

@@ -1,6 +1,7 @@
 //! One script's Lua: running its file, and calling its handlers.
 
-use crate::fault::{self, Fault, LIBRARY, SCRIPT, error};
+use crate::error::{LIBRARY, SCRIPT, error};
+use crate::fault::{self, Fault};
 use crate::handlers::{self, DECLARATIONS, Handlers, Trigger};
 use crate::values::{sorted_keys, to_json};
 use crate::{api, budget, sandbox, upvalues};

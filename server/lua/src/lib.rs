@@ -6,20 +6,28 @@
 //!
 //! This crate is a part of `secondwind`, and its own API may change with any release.
 
+// The modules, in layers from the top down. Each imports only from the layers below its own.
+
+mod definitions;
+mod script;
+
+mod changes;
+mod interpreter;
+
 mod api;
+mod fault;
+mod sandbox;
+mod upvalues;
+
+mod commands;
+mod timers;
+mod values;
+
 mod arguments;
 mod budget;
-mod changes;
-mod commands;
-mod definitions;
-mod fault;
 mod handlers;
-mod interpreter;
-mod sandbox;
-mod script;
-mod timers;
-mod upvalues;
-mod values;
+
+mod error;
 
 pub use definitions::definitions;
 pub use fault::Fault;

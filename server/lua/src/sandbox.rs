@@ -1,7 +1,7 @@
 //! Makes the standard library that scripts get. `sandbox.lua` says what is in it.
 
 use crate::budget::charge;
-use crate::fault::LIBRARY;
+use crate::error::LIBRARY;
 use crate::values::sorted_keys;
 use mlua::{Lua, Table};
 

@@ -1,6 +1,7 @@
 //! A script as hooks: which of its handlers each call of the game's goes to, and with what.
 
-use crate::fault::{Fault, error};
+use crate::error::error;
+use crate::fault::Fault;
 use crate::handlers::Trigger;
 use crate::interpreter::{Answer, Interpreter};
 use crate::values::{to_json, to_lua};

@@ -1,7 +1,7 @@
 //! Lua's values as JSON, and back. Both ways are charged to the script's budget.
 
 use crate::budget::charge;
-use crate::fault::error;
+use crate::error::error;
 use mlua::{IntoLua, Lua, Table, Value};
 use serde_json::{Map, Number, Value as Json};
 

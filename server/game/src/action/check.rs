@@ -2,6 +2,7 @@
 
 use super::facts::Facts;
 use super::revive;
+use crate::TimedActionKind;
 use crate::config::WorldConfig;
 use crate::entity::{BodyId, PlayerId};
 use crate::life::{Comeback, Player, medical};
@@ -10,7 +11,7 @@ use crate::tick::require;
 use crate::timed_action::TimedAction;
 use glam::DVec3;
 use secondwind_protocol::Refusal::{self, *};
-use secondwind_protocol::{Block, Blocks, Ticks, WorkKind};
+use secondwind_protocol::{Block, Blocks, Ticks};
 
 /// Whether `actor` may do `action` now.
 pub(super) fn check(
@@ -37,7 +38,7 @@ pub(super) fn check_player(
     let Facts { config, field, .. } = facts;
     let rules = &config.rules;
     let player = &field.players[id];
-    if action.kind() != WorkKind::SelfRevive {
+    if action.kind() != TimedActionKind::SelfRevive {
         player.check_able()?;
     }
     let check_place =

@@ -3,6 +3,7 @@
 use super::check::check;
 use super::facts::Facts;
 use super::revive;
+use crate::TimedActionKind;
 use crate::body::History;
 use crate::entity::{BodyId, PlayerId};
 use crate::life::cycle::{self, Revival};
@@ -12,7 +13,7 @@ use crate::tick::Context;
 use crate::timed_action::{Means, TimedAction, Underway};
 use crate::world::{Ground, Stack, Terrain};
 use secondwind_protocol::{
-    Block, BlockPos, CueKind, DeathReason, Event, Interruption, Name, Outcome, Refusal, WorkKind,
+    Block, BlockPos, CueKind, DeathReason, Event, Interruption, Name, Outcome, Refusal,
 };
 
 /// Digging is heard once in this many ticks, counted back from when the block breaks.
@@ -28,7 +29,7 @@ pub(crate) fn complete_due(
     let actions = field.actions.iter();
     let mut actors: Vec<_> =
         actions.map(|(actor, underway)| (actor, underway.action.kind())).collect();
-    actors.sort_by_key(|&(_, kind)| kind == WorkKind::Finish);
+    actors.sort_by_key(|&(_, kind)| kind == TimedActionKind::Finish);
     for (actor, _) in actors {
         recheck(field, npcs, history, ctx, actor);
         sound_digging(field, ctx, actor);

@@ -1,5 +1,6 @@
 //! Moving players by their inputs.
 
+use crate::TimedActionKind;
 use crate::body::{Hit, LateInputs};
 use crate::config::Rules;
 use crate::entity::BodyId;
@@ -8,7 +9,7 @@ use crate::tick::{Context, Move};
 use crate::timed_action::{TimedAction, TimedActions};
 use crate::world::Terrain;
 use secondwind_protocol::movement::{self, Gait, Input};
-use secondwind_protocol::{BlockPos, Refusal, Tick, WorkKind};
+use secondwind_protocol::{BlockPos, Refusal, Tick};
 
 /// Applies at most one input to each body, so no client can make itself faster. Returns the hits
 /// that hazards dealt.
@@ -86,9 +87,9 @@ fn pull_dragged_bodies(
             let is_near = from.distance(to) <= rules.revive.range.get() + 1.0
                 && terrain.is_at_hand(to, BlockPos::of(from));
             // Otherwise a carrier could pull a body out of every rescuer's range.
-            let is_held_still = actions
-                .on(patient)
-                .any(|(_, action)| matches!(action.kind(), WorkKind::Revive | WorkKind::Treat));
+            let is_held_still = actions.on(patient).any(|(_, action)| {
+                matches!(action.kind(), TimedActionKind::Revive | TimedActionKind::Treat)
+            });
             if is_near && !is_held_still {
                 players[patient].body_mut().carry(to);
             }

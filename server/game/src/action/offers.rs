@@ -7,6 +7,7 @@ use super::check::{check_player, length};
 use super::facts::Facts;
 use super::talk::SIGHT;
 use super::{choose, revive};
+use crate::TimedActionKind;
 use crate::config::Item;
 use crate::entity::PlayerId;
 use crate::life::interrupt::{self, Start};
@@ -16,7 +17,7 @@ use crate::timed_action::{Means, TimedAction};
 use crate::world::Grid;
 use secondwind_protocol::hud::Offer;
 use secondwind_protocol::limits::OFFER_TARGETS;
-use secondwind_protocol::{EntityId, Name, Refusal, Request, WorkKind, sight};
+use secondwind_protocol::{EntityId, Name, Refusal, Request, sight};
 use std::collections::BTreeMap;
 
 /// For each player, the actions on offer that a hook would refuse them, and its reason for each.
@@ -216,7 +217,8 @@ impl<'a> Offers<'a> {
         let remedy = remedy.map(use_on);
         let offers = &mut all[first..];
         let raises = |offer: &Offer| {
-            matches!(offer.kind, WorkKind::Revive | WorkKind::Beacon) && offer.is_possible()
+            matches!(offer.kind, TimedActionKind::Revive | TimedActionKind::Beacon)
+                && offer.is_possible()
         };
         let is_remedy = |offer: &Offer| Some(&offer.request) == remedy.as_ref();
         if let Some(best) = offers.iter().position(raises).or(offers.iter().position(is_remedy)) {

@@ -1,6 +1,6 @@
 //! The commands that change what a player carries.
 
-use super::run::refuse_if;
+use super::refusal::refuse_if;
 use crate::action::items;
 use crate::entity::PlayerId;
 use crate::life::{Player, Playfield};

@@ -1,7 +1,12 @@
 //! Carrying out the admin commands that change the game.
 
+// The modules, in layers from the top down.
+
+mod run;
+
 mod items;
 mod names;
-mod run;
+
+mod refusal;
 
 pub(crate) use run::run;

@@ -2,6 +2,7 @@
 
 use super::items;
 use super::names::Names;
+use super::refusal::refuse_if;
 use crate::action::talk;
 use crate::body::Hit;
 use crate::combat::{Bodies, Combat};
@@ -171,10 +172,6 @@ pub(crate) fn run(
         }
     }
     Ok("done".to_owned())
-}
-
-pub(super) fn refuse_if(wrong: bool, why: impl ToString) -> Result<(), CommandError> {
-    if wrong { Err(CommandError::new(why)) } else { Ok(()) }
 }
 
 /// A place in the world at which a body can be put.

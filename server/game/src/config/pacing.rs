@@ -1,6 +1,5 @@
-//! The keys that shape a whole round: its lobby, its ring, and how it scales with the squad.
+//! The keys that shape a whole round: its ring, and how it scales with the squad.
 
-use super::rules::Rules;
 use super::value::*;
 
 /// A percentage of what the world file says.
@@ -29,29 +28,14 @@ tables! {
     }
 }
 
-impl Rules {
-    /// Whether players gather before a round, rather than start it by joining.
-    pub fn has_lobby(&self) -> bool {
-        let round = &self.round;
-        let waits = round.ready_seconds.nonzero().or(round.countdown_seconds.nonzero());
-        round.enabled && (round.min_players.get() > 0 || waits.is_some())
-    }
-
-    /// The most players in a team, if there is a limit.
-    pub fn team_size(&self) -> Option<u32> {
-        Some(self.round.team_size.get()).filter(|&size| size > 0 && self.round.enabled)
-    }
-
-    /// The lives that each team starts with, if there is a pool.
-    pub fn full_pool(&self, squad: u32) -> Option<u32> {
-        let pool = for_squad(&self.scaling.lives, squad).unwrap_or(self.lives.shared);
-        Some(pool.get()).filter(|&pool| pool > 0 && self.round.enabled)
-    }
-}
-
 impl Scaling {
     pub fn is_set(&self) -> bool {
         *self != Self::default()
+    }
+
+    /// The pool of lives for a squad of this size, if it is scaled.
+    pub fn lives(&self, squad: u32) -> Option<Count> {
+        for_squad(&self.lives, squad)
     }
 
     /// How many NPCs stand for `planned`. It is never none, so no phase is skipped.

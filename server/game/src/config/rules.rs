@@ -112,6 +112,26 @@ tables! {
     pub(crate) Accessibility { allowed: bool, bleed_out_factor: Number<1, 10> }
 }
 
+impl Rules {
+    /// Whether players gather before a round, rather than start it by joining.
+    pub fn has_lobby(&self) -> bool {
+        let round = &self.round;
+        let waits = round.ready_seconds.nonzero().or(round.countdown_seconds.nonzero());
+        round.enabled && (round.min_players.get() > 0 || waits.is_some())
+    }
+
+    /// The most players in a team, if there is a limit.
+    pub fn team_size(&self) -> Option<u32> {
+        Some(self.round.team_size.get()).filter(|&size| size > 0 && self.round.enabled)
+    }
+
+    /// The lives that each team starts with, if there is a pool.
+    pub fn full_pool(&self, squad: u32) -> Option<u32> {
+        let pool = self.scaling.lives(squad).unwrap_or(self.lives.shared);
+        Some(pool.get()).filter(|&pool| pool > 0 && self.round.enabled)
+    }
+}
+
 fn yes() -> bool {
     true
 }

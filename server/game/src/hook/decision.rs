@@ -1,8 +1,9 @@
 //! What hooks are asked before it takes effect.
 
+use crate::TimedActionKind;
 use crate::config::WorldConfig;
 use crate::tick::{Position, check_amount};
-use secondwind_protocol::{BodyZone, Cause, EndReason, Method, Name, WorkKind, limits};
+use secondwind_protocol::{BodyZone, Cause, EndReason, Method, Name, limits};
 use serde::{Deserialize, Serialize};
 
 /// The longest that a hook may make a timed action.
@@ -44,7 +45,13 @@ pub enum Decision {
     /// `by` is about to start any other timed action, on `player` unless it is digging. Change its
     /// `seconds`, which a drag does not have.
     #[non_exhaustive]
-    Action { action: WorkKind, player: Option<Name>, by: Name, item: Option<Name>, seconds: f64 },
+    Action {
+        action: TimedActionKind,
+        player: Option<Name>,
+        by: Name,
+        item: Option<Name>,
+        seconds: f64,
+    },
     /// A player has been revived by `method`, or with none has respawned. Change their `health`, or
     /// `place`, near which they are put somewhere safe. It cannot be refused.
     #[non_exhaustive]

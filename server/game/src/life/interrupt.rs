@@ -2,13 +2,14 @@
 
 use super::players::Players;
 use super::playfield::Playfield;
+use crate::TimedActionKind;
 use crate::entity::{BodyId, PlayerId};
 use crate::hook::Decision;
 use crate::tick::{Context, Rewind, require};
 use crate::timed_action::{TimedAction, Underway};
 use secondwind_protocol::{
     BlockPos, Event, Interruption, Name, Outcome, PlayerOption, Refusal, TICKS_PER_SECOND, Tick,
-    Ticks, WorkKind,
+    Ticks,
 };
 
 /// Every start and stop of an action on a player is told to their team and logged. So someone who
@@ -62,13 +63,13 @@ pub(crate) fn start(field: &mut Playfield, ctx: &mut Context, start: Start) -> R
     check_restarts(field, ctx.now, actor, &action)?;
     require(field.actions.take_turn(actor, &action, ctx.now), Refusal::Busy)?;
     stop(field, ctx, actor, Interruption::Released);
-    if action.kind() == WorkKind::Drag {
+    if action.kind() == TimedActionKind::Drag {
         take_over(field, ctx, actor, &action);
     }
 
     let down = action.rescued().and_then(|patient| field.players[patient].state().down());
     let left = total.scaled(1.0 - down.map_or(0.0, |down| down.progress()));
-    let ends = (action.kind() != WorkKind::Drag).then(|| ctx.now + left);
+    let ends = (action.kind() != TimedActionKind::Drag).then(|| ctx.now + left);
     let underway = Underway { action, by, ends, total, request, rewind };
     announce(&mut field.players, ctx, actor, &underway, None);
     field.actions.insert(actor, underway);
@@ -170,7 +171,7 @@ pub(super) fn abandon(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
 /// A player's state has changed: what is being done to them ends, and so does what they are doing.
 /// Only a treatment of them goes on, if its own check still passes.
 pub(super) fn end_actions_around(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
-    let others = field.actions.on(id).filter(|(_, action)| action.kind() != WorkKind::Treat);
+    let others = field.actions.on(id).filter(|(_, action)| action.kind() != TimedActionKind::Treat);
     let others: Vec<BodyId> = others.map(|(actor, _)| actor).collect();
     for actor in others {
         stop(field, ctx, actor, Interruption::Moot);

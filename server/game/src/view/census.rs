@@ -2,11 +2,12 @@
 
 use super::source::Parts;
 use super::{hud, lobby, round};
+use crate::TimedActionView;
 use crate::life::{Down, Player, timers};
 use crate::round::ring;
 use crate::timed_action::TimedAction;
 use glam::DVec3;
-use secondwind_protocol::hud::{ClosingRing, Lobby, Round, Stack, Work};
+use secondwind_protocol::hud::{ClosingRing, Lobby, Round, Stack};
 use secondwind_protocol::{Block, BlockPos, EntityId, LifeState, Name, Tick, Ticks};
 
 /// The game after one tick.
@@ -24,7 +25,7 @@ pub struct Census {
     /// Where the NPCs are.
     pub npcs: Vec<(EntityId, DVec3)>,
     /// The timed actions that are under way.
-    pub actions: Vec<Work>,
+    pub actions: Vec<TimedActionView>,
     /// A number that changes whenever the ground does.
     pub terrain_revision: u64,
     /// The round.
@@ -100,7 +101,8 @@ pub(crate) fn take(game: Parts) -> Census {
         pos: item.pos(),
         expires: item.expires(),
     });
-    let actions = game.field.actions.iter().map(|(actor, underway)| hud::work(actor, underway));
+    let actions =
+        game.field.actions.iter().map(|(actor, underway)| hud::action_view(actor, underway));
     let players = game.field.players.everyone().into_iter();
     Census {
         tick: game.now,

@@ -1,13 +1,12 @@
 //! What players are told about themselves, about each other and about tagged NPCs.
 
 use super::source::Parts;
+use crate::TimedActionView;
 use crate::entity::{BodyId, PlayerId};
 use crate::life::{Comeback, Down, Player, State, Timer, timers};
 use crate::npc::Npc;
 use crate::timed_action::Underway;
-use secondwind_protocol::hud::{
-    self, Card, Countdown, Marker, Mate, NpcCard, Page, Status, Stun, Work,
-};
+use secondwind_protocol::hud::{self, Card, Countdown, Marker, Mate, NpcCard, Page, Status, Stun};
 use secondwind_protocol::limits::LEADERS;
 use secondwind_protocol::{BlockPos, EntityId, Name, TICKS_PER_SECOND};
 use std::collections::BTreeMap;
@@ -29,7 +28,12 @@ pub(crate) fn status(game: Parts, player: &Player) -> Status {
         .health(player.health() as f32)
         .inventory(player.inventory().describe())
         .page(player.state().down().map(page))
-        .work(game.field.actions.of(player.id()).map(|underway| work(player.id().into(), underway)))
+        .work(
+            game.field
+                .actions
+                .of(player.id())
+                .map(|underway| action_view(player.id().into(), underway)),
+        )
         .invulnerable_until(effects.invulnerable_until)
         .wounded_until(effects.wounded_until)
         .attack_ready(effects.attack_ready)
@@ -43,18 +47,18 @@ pub(crate) fn status(game: Parts, player: &Player) -> Status {
 
 /// Every player who is present, as their own team knows them, lowest id first.
 pub(crate) fn cards(game: Parts<'_>) -> impl Iterator<Item = Card> {
-    let mut done_to = BTreeMap::<PlayerId, Vec<Work>>::new();
+    let mut done_to = BTreeMap::<PlayerId, Vec<TimedActionView>>::new();
     for (actor, underway) in game.field.actions.iter() {
         if let Some(patient) = underway.action.patient() {
-            done_to.entry(patient).or_default().push(work(actor, underway));
+            done_to.entry(patient).or_default().push(action_view(actor, underway));
         }
     }
     let players = game.field.players.present();
     players.map(move |player| card(game, player, done_to.remove(&player.id()).unwrap_or_default()))
 }
 
-/// `work` is what is being done to the player.
-pub(super) fn card(game: Parts, player: &Player, work: Vec<Work>) -> Card {
+/// `actions` are the timed actions that are being done to the player.
+pub(super) fn card(game: Parts, player: &Player, actions: Vec<TimedActionView>) -> Card {
     let rules = &game.config.rules;
     let state = player.state();
     let marker = state.open_down().map(|down| {
@@ -85,7 +89,7 @@ pub(super) fn card(game: Parts, player: &Player, work: Vec<Work>) -> Card {
         .mate(Some(
             Mate::builder()
                 .marker(marker)
-                .work(work)
+                .work(actions)
                 .vitals(vitals)
                 .comeback(comeback(state))
                 .build(),
@@ -130,8 +134,8 @@ pub(crate) fn npc_card(game: Parts, npc: &Npc) -> NpcCard {
     NpcCard::builder().id(npc.id().entity()).tag(npc.label()).target(target).build()
 }
 
-pub(super) fn work(by: BodyId, underway: &Underway) -> Work {
-    Work::builder()
+pub(super) fn action_view(by: BodyId, underway: &Underway) -> TimedActionView {
+    TimedActionView::builder()
         .kind(underway.action.kind())
         .by(by.entity())
         .target(underway.action.patient().map(PlayerId::entity))

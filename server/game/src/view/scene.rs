@@ -2,6 +2,7 @@
 
 use super::source::Parts;
 use super::{hud, lobby, round};
+use crate::TimedActionKind;
 use crate::config::{Attitude, NpcKind, Rules};
 use crate::entity::{BodyId, PlayerId};
 use crate::life::{Comeback, Down, Player};
@@ -11,7 +12,7 @@ use crate::timed_action::{TimedAction, Underway};
 use crate::world::TilePos;
 use glam::DVec3;
 use secondwind_protocol::hud::{ClosingRing, Countdown, Lobby, Round};
-use secondwind_protocol::{BlockPos, EntityId, LifeState, Name, Tick, Ticks, WorkKind};
+use secondwind_protocol::{BlockPos, EntityId, LifeState, Name, Tick, Ticks};
 use serde::Serialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -124,7 +125,7 @@ struct SeenKind {
 
 #[derive(Clone, Debug, Serialize)]
 struct SeenAction {
-    kind: WorkKind,
+    kind: TimedActionKind,
     by: EntityId,
     target: Option<EntityId>,
     /// The block being dug, or the pad.
