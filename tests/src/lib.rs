@@ -1,13 +1,17 @@
 //! What the end-to-end tests share: the real programs, and ways to talk to them.
 
-pub mod wire;
+// The modules, in layers from the top down. Each imports only from the layers below its own.
 
 mod browser;
 mod lockstep;
 mod player;
-mod program;
 mod scripted;
+
+pub mod wire;
+
 mod serve;
+
+mod program;
 
 pub use browser::Browser;
 pub use lockstep::Lockstep;

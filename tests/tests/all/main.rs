@@ -4,6 +4,7 @@ mod access;
 mod client;
 mod network;
 mod operating;
+mod repository;
 mod rules;
 mod scripting;
 mod storage;
