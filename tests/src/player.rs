@@ -18,7 +18,7 @@ impl Player {
         Self::join_with(server, name, |identity| identity)
     }
 
-    /// The same, with whatever `ask` adds to the identity.
+    /// Joins as [`Self::join`] does, with whatever `ask` adds to the identity.
     #[track_caller]
     pub fn join_with(server: &Serve, name: &str, ask: impl Fn(Identity) -> Identity) -> Self {
         let player = Self::knock_with(server, name, ask);
@@ -35,7 +35,7 @@ impl Player {
         Self::knock_with(server, name, |identity| identity)
     }
 
-    /// The same, with whatever `ask` adds to the identity.
+    /// Says hello as [`Self::knock`] does, with whatever `ask` adds to the identity.
     pub fn knock_with(server: &Serve, name: &str, ask: impl Fn(Identity) -> Identity) -> Self {
         Self::on(dial(server, &server.fingerprint).unwrap(), &ask(Identity::new(name, [7; 32])))
     }

@@ -46,7 +46,7 @@ pub(crate) fn isolated(mut command: Command) -> Command {
     command
 }
 
-/// What a program left behind.
+/// The exit status and the output of a program that has ended.
 #[derive(Debug)]
 pub struct Finished {
     /// Its exit status, unless a signal ended it.

@@ -35,12 +35,12 @@ impl Serve {
         Self::spawn(&mut Self::command(folder, args))
     }
 
-    /// What [`start`](Self::start) runs.
+    /// The command that [`start`](Self::start) runs.
     pub fn command(folder: &Path, args: &str) -> Command {
         Self::wrapped(&[], folder, args)
     }
 
-    /// The same, as the last arguments of the command `wrapper`, which must `exec` them.
+    /// The server's command as the last arguments of the command `wrapper`, which must `exec` them.
     pub fn wrapped(wrapper: &[&str], folder: &Path, args: &str) -> Command {
         let server = program::path("secondwind").to_str().unwrap();
         let words =

@@ -16,7 +16,7 @@ pub fn dial(server: &Serve, fingerprint: &str) -> Result<Wire, ConnectError> {
     dial_at(server.quic, fingerprint)
 }
 
-/// The same, by the server's address.
+/// Connects as [`dial`] does, by the server's address.
 pub fn dial_at(server: SocketAddr, fingerprint: &str) -> Result<Wire, ConnectError> {
     let pin = Some(fingerprint.parse().unwrap());
     NETWORK.block_on(async { Ok(Dialer::new()?.dial(server, pin).await?.0) })

@@ -103,7 +103,7 @@ class Feed {
         element("span", "", ...pieces),
       );
       if (this.onpick) {
-        // Whoever writes a scenario needs the event as `expect` spells it.
+        // A scenario's author needs the event as `expect` spells it.
         body.title = JSON.stringify(record);
         body.onclick = () => this.onpick(record);
       }

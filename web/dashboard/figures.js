@@ -123,7 +123,7 @@ class Figures {
     return glow;
   }
 
-  /** All that is outside it is tinted, and the circle that it will close to is dashed. */
+  /** Tints the land outside the ring, and dashes the circle that the ring will close to. */
   #ring(ring) {
     const { scale, width, height } = this.#camera;
     const [now, next] = [ringAt(ring, this.#scene.tick), ring.to];
@@ -154,11 +154,13 @@ class Figures {
     }
   }
 
-  /** What they sense all round, what they see ahead, and how far they will keep their targets. */
+  /**
+   * Draws each NPC's all-round sense, its cone of sight, and how far it tracks a target.
+   */
   #ranges(npcs, strength) {
     const [kinds, scale] = [this.#scene.kinds, this.#camera.scale];
     const wary = npcs.filter((npc) => kinds[npc.kind].hostile || npc.target !== null);
-    // They are one path, so that where many overlap the map does not drown.
+    // The ranges are one path, so that overlaps do not hide the map.
     const trace = (pen) => {
       for (const npc of wary) {
         const { sight_range: sight, sense_range: sense, view_degrees: view } = kinds[npc.kind];

@@ -109,7 +109,7 @@ class WorldMap {
   }
 
   /**
-   * Where the camera goes if those whom it follows have no body, until they have one again.
+   * Sets where the camera looks while the players whom it follows have no bodies.
    * @param {number[][]} spots
    */
   lookAt(spots) {

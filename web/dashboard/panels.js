@@ -108,7 +108,7 @@ function showTotals({ stats, counts, lobby }, time) {
  * @type {Map<number, HTMLElement>}
  */
 let rows = new Map();
-/** The search that chose those rows. */
+/** The search that chose the rows on show. */
 let rowsSearch = "";
 const isSquadPointedAt = watchPointer(byId("squad"));
 

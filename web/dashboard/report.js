@@ -1,4 +1,4 @@
-// Feeds the page from the reel that is embedded in it.
+// Feeds the page from the data that is embedded in it.
 
 /** @typedef {{ at: number, scene: Scene }} Frame */
 
@@ -9,21 +9,21 @@ const MARK_WIDTH = 12;
 // With no more events than this, the routine ones are listed from the start.
 const FEW_EVENTS = 200;
 
-const reel = JSON.parse(byId("reel").textContent);
+const report = JSON.parse(byId("report-data").textContent);
 const slider = byId("time");
-const end = reel.frames.at(-1)?.at ?? 0;
-/** The game's tick when the reel began. Every clock on the page runs on from it, and never back. */
-const origin = reel.frames[0]?.scene.tick ?? 0;
+const end = report.frames.at(-1)?.at ?? 0;
+/** The game's tick when the report began. The page's clocks run on from it, and never back. */
+const origin = report.frames[0]?.scene.tick ?? 0;
 /** Each record, oldest first, and its position. */
 const positions = new Map(
-  [...restarts(), ...reel.events].sort(([a], [b]) => a - b).map(([at, record]) => [record, at]),
+  [...restarts(), ...report.events].sort(([a], [b]) => a - b).map(([at, record]) => [record, at]),
 );
 const records = [...positions.keys()];
 
-/** Ticks since the reel began. */
+/** Ticks since the report began. */
 let position = 0;
 let playing = false;
-/** What is on the page: its position, its frame's index and its scene. */
+/** The position, frame index and scene that the page shows. */
 let shown = {};
 
 /**
@@ -38,9 +38,9 @@ function wentBack(frame, next) {
 
 /** @returns {[position: number, record: EventRecord][]} */
 function restarts() {
-  return reel.frames.slice(1).flatMap((next, index) => {
+  return report.frames.slice(1).flatMap((next, index) => {
     const record = { tick: next.scene.tick, event: "went_back" };
-    return wentBack(reel.frames[index], next) ? [[next.at, record]] : [];
+    return wentBack(report.frames[index], next) ? [[next.at, record]] : [];
   });
 }
 
@@ -55,10 +55,10 @@ function seek(to) {
   slider.value = Math.floor(position);
 }
 
-/** Each tile as it was at a frame. One that was filmed only later is shown as it first was. */
+/** Shows each tile as it was at a frame. A tile first recorded later is shown as it first was. */
 function layTerrain(index) {
   const tiles = new Map();
-  reel.frames.forEach((frame, at) => {
+  report.frames.forEach((frame, at) => {
     for (const tile of frame.tiles) {
       const key = `${tile.x},${tile.z}`;
       if (at <= index || !tiles.has(key)) tiles.set(key, tile);
@@ -74,7 +74,7 @@ function layTerrain(index) {
  */
 function lastPlaces(isWanted) {
   const bodies = ({ scene }) => scene.players.filter((player) => player.at && isWanted(player));
-  const frame = reel.frames.findLast((frame) => frame.at <= position && bodies(frame).length > 0);
+  const frame = report.frames.findLast((frame) => frame.at <= position && bodies(frame).length > 0);
   return frame ? bodies(frame) : [];
 }
 
@@ -83,7 +83,7 @@ function lastPlaces(isWanted) {
  * @param {EventRecord} record
  */
 function seekEvent(record) {
-  seek(reel.frames.find((frame) => frame.at >= positions.get(record)).at);
+  seek(report.frames.find((frame) => frame.at >= positions.get(record)).at);
 }
 
 /**
@@ -108,17 +108,17 @@ function openAtTheAction() {
   const hasBodies = ({ scene }) => scene.players.some((player) => player.at);
   const fall = lastOf("downed", "died");
   const isOver =
-    !hasBodies(reel.frames.at(-1)) || lastOf("downed", "died", "round_started") !== fall;
+    !hasBodies(report.frames.at(-1)) || lastOf("downed", "died", "round_started") !== fall;
   if (fall && isOver) seekEvent(fall);
   else seek(end);
   // The dead are not drawn, so the last death would leave nothing to look at.
-  const peopled = reel.frames.findLast((frame) => frame.at <= position && hasBodies(frame));
+  const peopled = report.frames.findLast((frame) => frame.at <= position && hasBodies(frame));
   if (peopled) seek(peopled.at);
 }
 
 function showPosition() {
-  const index = reel.frames.findLastIndex((frame) => frame.at <= position);
-  const [frame, next] = reel.frames.slice(index, index + 2);
+  const index = report.frames.findLastIndex((frame) => frame.at <= position);
+  const [frame, next] = report.frames.slice(index, index + 2);
   const scene =
     next && !wentBack(frame, next)
       ? between(frame.scene, next.scene, (position - frame.at) / (next.at - frame.at))
@@ -173,14 +173,18 @@ function newMark(group) {
 }
 
 document.body.dataset.mode = "report";
-document.title = `${reel.title} · Secondwind`;
-setText(byId("world"), reel.title);
-byId("world").title = reel.title;
+document.title = `${report.title} · Secondwind`;
+setText(byId("world"), report.title);
+byId("world").title = report.title;
 const leftOut =
-  reel.events_left_out > 0 && `${reel.events_left_out} later events did not fit in this report.`;
-showText(byId("note"), [reel.note, leftOut].filter(Boolean).join("\n"));
+  report.events_left_out > 0 &&
+  `${report.events_left_out} later events did not fit in this report.`;
+showText(byId("note"), [report.note, leftOut].filter(Boolean).join("\n"));
 // The squad keeps the room that it needs at its largest, so that the events below it stay put.
-const mostPlayers = reel.frames.reduce((most, { scene }) => Math.max(most, scene.players.length), 1);
+const mostPlayers = report.frames.reduce(
+  (most, { scene }) => Math.max(most, scene.players.length),
+  1,
+);
 byId("squad-panel").style.setProperty("--rows", mostPlayers);
 byId("all-events").ariaPressed = records.length <= FEW_EVENTS;
 byId("play").onclick = () => play(!playing);
@@ -190,7 +194,7 @@ feed.onpick = pick;
 feed.timeOf = (record) => origin + positions.get(record);
 feed.show(records);
 new ResizeObserver(markSlider).observe(byId("marks"));
-if (reel.frames.length > 0) {
+if (report.frames.length > 0) {
   openAtTheAction();
   drawReport(0, 0);
 }

@@ -59,7 +59,7 @@ function showText(node, text) {
 }
 
 /**
- * Makes `nodes` the children of `parent`. Those already in place keep their focus.
+ * Makes `nodes` the children of `parent`. A node that is already in place keeps its focus.
  * @param {Element} parent
  * @param {Element[]} nodes
  */

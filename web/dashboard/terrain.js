@@ -42,7 +42,7 @@ class Terrain {
     const tops = tile.runs.flatMap(([count, top]) => Array(count).fill(top));
     this.#tiles.set(`${tile.x},${tile.z}`, { tile, tops });
     this.unfinished = true;
-    // Its shadows fall on its neighbours.
+    // A tile's shadows fall on its neighbours.
     for (const [x, z] of [
       [0, 0],
       [1, 0],

@@ -1,4 +1,4 @@
-// One stay on the server. It joins the session to the controls, the picture, the HUD and the sound.
+// One visit to the server: joins the session to the controls, the picture, the HUD and the sound.
 
 import { Actions } from "./controls/actions.js";
 import { Camera, watchable } from "./game/camera.js";

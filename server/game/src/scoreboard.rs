@@ -9,13 +9,14 @@ use secondwind_protocol::{
 };
 use std::collections::{BTreeMap, BTreeSet};
 
-/// All that a new round forgets. A world without rounds has one that never starts or ends.
+/// The state that a new round resets. A world without rounds has one round that never starts or
+/// ends.
 #[derive(Debug, Default)]
 pub(crate) struct Scoreboard {
     /// How many rounds have started.
     number: u32,
     state: RoundState,
-    /// It is not saved, since everyone leaves the lobby when the server stops.
+    /// Not saved, since everyone leaves the lobby when the server stops.
     start: Start,
     /// When the round started.
     since: Option<Tick>,
@@ -56,7 +57,7 @@ pub(crate) enum RoundState {
 /// How near the lobby is to starting the round.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Start {
-    /// The round could not be played by those who are there.
+    /// The players who are present could not play a round.
     #[default]
     Unplanned,
     /// The countdown begins when everyone is ready, or else on this tick.
@@ -70,7 +71,7 @@ pub(crate) enum Start {
 pub(crate) enum Revives {
     #[default]
     On,
-    /// They stop on this tick, and everyone has been warned.
+    /// Revives stop on this tick, and everyone has been warned.
     Ending(Tick),
     Off,
 }
@@ -169,7 +170,7 @@ impl Scoreboard {
         add_one(&mut self.places_used);
     }
 
-    /// What deaths have left of a team's pool of lives, if there is one.
+    /// The lives left in a team's pool, if there is a pool.
     pub fn lives(&self, rules: &Rules, team: &str) -> Option<u32> {
         let count = |by_team: &BTreeMap<Name, u32>| by_team.get(team).copied().unwrap_or(0);
         let pool = rules.full_pool(self.squad)?.saturating_add(count(&self.extra_lives));

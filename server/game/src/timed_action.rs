@@ -49,11 +49,11 @@ pub(crate) enum Means {
 #[derive(Clone, Debug)]
 pub(crate) struct Underway {
     pub action: TimedAction,
-    /// What events call whoever is doing it.
+    /// The actor's name in events.
     pub by: Name,
     /// `None` for a drag, which lasts until it is let go.
     pub ends: Option<Tick>,
-    /// Its whole length, counting any progress kept from an earlier try.
+    /// The action's whole length, counting any progress kept from an earlier try.
     pub total: Ticks,
     /// The number of the request that is waiting for its outcome.
     pub request: Option<u32>,
@@ -84,7 +84,7 @@ impl TimedAction {
         }
     }
 
-    /// What hooks are asked before it starts.
+    /// The topic on which hooks are asked before the action starts.
     pub fn topic(&self) -> Topic {
         if matches!(self, Self::Revive(..)) { Topic::Revive } else { Topic::Action }
     }
@@ -119,7 +119,7 @@ impl TimedAction {
 }
 
 impl Means {
-    /// What events call it.
+    /// The word that events use for these means.
     pub fn method(&self) -> Method {
         match self {
             Self::Hands => Method::Channel,
@@ -184,7 +184,7 @@ impl TimedActions {
         Some(earlier.map_or(ends, |&earlier| ends.min(earlier)))
     }
 
-    /// Those other than `actor` whose actions clash with this one.
+    /// The other actors whose actions clash with this one.
     pub fn rivals(
         &self,
         actor: BodyId,

@@ -35,8 +35,8 @@ impl<'a> Arguments<'a> {
         self.optional(name)?.ok_or_else(|| self.blame(name, "it is nil"))
     }
 
-    /// Words to show. A number will do for those, and `nil` is none. They may hold a player's,
-    /// so too many are cut short rather than be an error.
+    /// Text to show. A number is converted, and `nil` is empty. The text may quote a player, so
+    /// text that is too long is cut short rather than refused.
     pub fn text(&mut self) -> Result<String, String> {
         match self.optional("text")? {
             Some(Value::String(text)) => Ok(text.chars().take(CHAT_CHARS).collect()),

@@ -62,7 +62,7 @@ pub(crate) fn add(lua: &Lua, work: u64) {
     }
 }
 
-/// The same, and fails if the budget is spent.
+/// Counts work as [`add`] does, and fails if the budget is spent.
 pub(crate) fn charge(lua: &Lua, work: u64) -> mlua::Result<()> {
     add(lua, work);
     let Some(mut budget) = lua.app_data_mut::<Budget>() else { return Ok(()) };

@@ -20,7 +20,7 @@ pub(crate) enum Trigger {
     Command(ChatCommand),
 }
 
-/// Those that the file declared when it was last run, in its order.
+/// The handlers that the file declared when it was last run, in order.
 #[derive(Default)]
 pub(crate) struct Handlers(Vec<(Trigger, Function)>);
 

@@ -10,7 +10,7 @@ use secondwind_protocol::Tick;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-/// Starting a timer copies those that wait, so there may be only so many.
+/// Starting a timer copies all waiting timers, so their number is limited.
 const MOST_WAITING: usize = 500;
 
 #[derive(Serialize, Deserialize)]
@@ -29,7 +29,7 @@ fn key(file: &str) -> String {
     format!(".timers of {file}")
 }
 
-/// Those of the script in `file`, with the first to be due first.
+/// The waiting timers of the script in `file`, the first due first.
 fn waiting(scope: &Scope, file: &str) -> Vec<Timer> {
     scope.recall(&key(file)).and_then(|timers| Vec::deserialize(timers).ok()).unwrap_or_default()
 }
@@ -64,7 +64,7 @@ pub(crate) fn start(
     Ok(())
 }
 
-/// Takes out those whose time has come.
+/// Takes out the timers that are due.
 pub(crate) fn take_due(scope: &mut Scope, file: &str) -> Vec<Timer> {
     let now = scope.now();
     let first_due = scope.recall(&key(file)).and_then(|timers| timers[0]["due"].as_u64());

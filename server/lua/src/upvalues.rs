@@ -36,7 +36,7 @@ struct Prototype {
 /// Whose variable an upvalue is.
 #[derive(Clone, Copy, PartialEq)]
 enum Owner {
-    /// It is the table of globals.
+    /// The upvalue is the table of globals.
     Globals,
     File,
     Function,
@@ -46,7 +46,8 @@ enum Owner {
 /// the file, or straight into a table that one of those holds.
 pub(crate) fn first_write(dump: &[u8]) -> Option<usize> {
     let file = Reader(dump.get(HEADER_BYTES..)?).prototype()?;
-    // The file may set up what it likes, but for the one thing that would outlast its next run.
+    // The file's top level may set up anything, but not replace the table of globals, which would
+    // outlast its next run.
     let replaces_globals = file.code.iter().position(|op| op & 0x7f == SET_UPVALUE);
     let own = replaces_globals.and_then(|at| file.lines.get(at).copied());
     own.or_else(|| file.in_children(&[Owner::Globals], Owner::File))

@@ -166,7 +166,7 @@ export class Actions {
   #begin(hold, item) {
     this.hold = hold;
     this.#session.request(hold.request, (outcome) => {
-      // One that was let go of, or gave way to another, ended as the player wished.
+      // A hold that was released, or replaced by another, ended as the player wished.
       if (this.hold !== hold) return;
       this.hold = null;
       if (outcome.is !== "Done") this.#digAt = performance.now() + RETRY_MS;

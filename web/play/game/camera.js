@@ -52,8 +52,8 @@ export class Camera {
 }
 
 /**
- * The players who can be watched. Unless the server has the view follow someone, it stays where the
- * player fell, and only those near that place are sent.
+ * The players who can be watched. Unless the server has the view follow someone, the view stays
+ * where the player fell, and only players near that place are sent.
  * @param {View} view
  */
 export function watchable(view) {

@@ -11,7 +11,10 @@ const STEADY = 1.005;
 /** The pace when it is more than FAR_BEHIND ticks behind, as after a stall. */
 const FAST = 1.1;
 const FAR_BEHIND = 4;
-/** It is never more than this many ticks behind the newest snapshot, nor more than this ahead. */
+/**
+ * The clock is never more than this many ticks behind the newest snapshot, nor more than this
+ * ahead.
+ */
 export const MOST_BEHIND = 10;
 export const MOST_AHEAD = 2;
 

@@ -12,7 +12,7 @@ import { directionOf, distance, dot, floorOf, length, subtract } from "./vector.
 const isOf = (offer, ...kinds) => kinds.includes(offer.kind);
 
 /**
- * One that would begin, or else one that a script has given its reason for refusing.
+ * An offer that would begin, or else an offer that a script refuses with a reason.
  * @type {(offers: Offer[]) => Offer | undefined}
  */
 const worthShowing = (offers) =>
@@ -56,7 +56,8 @@ export function bestHelp(view, target, isAimedAt) {
 }
 
 /**
- * Of the offers at hand: one that would begin, then one for the fallen, then the one most in front.
+ * The best offer at hand: first one that would begin, then one for a fallen player, then the one
+ * most in front.
  * @param {View} view
  * @param {Aim} aim
  * @param {Offer[]} offers

@@ -36,8 +36,8 @@ export function wayInto({ x, z, radius }, place) {
 }
 
 /**
- * The place by which the ring judges the player. It cannot hurt the dead or those who duel, and
- * someone in limbo is where their grave is.
+ * The place by which the ring judges the player. The ring cannot hurt a player who is dead or in a
+ * duel, and a player in limbo counts as being at their grave.
  * @param {View} view
  */
 export function exposedPlace({ me, position }) {

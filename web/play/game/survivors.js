@@ -3,7 +3,7 @@
 /** @import { Card } from "../wire/types.js" */
 
 /**
- * The downed count, since they may yet get up, and so do those who duel for their return.
+ * Downed and duelling players count as survivors, since they may yet return.
  * @param {Iterable<Card>} cards
  */
 export function survivors(cards) {

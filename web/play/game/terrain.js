@@ -31,7 +31,7 @@ export const isSolid = (block) =>
 export const cellIndex = (x, y, z) => ((y & 15) << 8) | ((z & 15) << 4) | (x & 15);
 
 /**
- * Most sections are all one block. Those share their cells until one of them is edited.
+ * Most sections are all one block. Such sections share their cells until they are edited.
  * @type {Uint8Array[]}
  */
 export const FILLED_WITH = [];

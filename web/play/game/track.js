@@ -50,7 +50,8 @@ export class Track {
       // A frozen game shows the same tick again, and an operator may have moved things meanwhile.
       this.#points.pop();
     } else {
-      // It has been drawn at a guess since its last sighting, and goes on from there with no jump.
+      // The entity has been drawn at a guess since its last sighting, and goes on from there with
+      // no jump.
       if (last.moment < shown && shown < tick) {
         this.#points.push({ ...last, ...this.poseAt(shown), moment: shown });
       }

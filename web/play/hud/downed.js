@@ -12,7 +12,7 @@ import { workText } from "./words.js";
 
 /** A teammate who nears by at least this many blocks in a tick is said to be coming. */
 const COMING_SPEED = 0.08;
-/** One who is nearer than this has arrived. */
+/** A rescuer who is nearer than this has arrived. */
 const BESIDE_BLOCKS = 1.5;
 
 /** @param {Hud} hud */

@@ -52,7 +52,7 @@ export function describeHud(hud) {
         patientPanel(hud),
       ];
   return [
-    veils(hud),
+    tints(hud),
     h(".play", {}, play),
     squadPanel(view),
     missionPanel(view, hud.isStalled),
@@ -101,23 +101,23 @@ export function describeHud(hud) {
 }
 
 /**
- * Tints at the edge of the screen. Each shows what a sound says, for those who do not hear it.
+ * Tints at the edge of the screen. Each shows what a sound says, for players who do not hear it.
  * @param {Hud} hud
  */
-function veils({ view, news, heartbeat }) {
+function tints({ view, news, heartbeat }) {
   const spent = peril(view);
   const hurt = news.hurts.shown(0.5).at(-1);
   const sting = news.sting.shown().at(0);
   return h(
-    ".veils",
+    ".tints",
     {},
     spent !== null &&
-      h(".veil.fading", {
+      h(".tint.fading", {
         "--strength": rounded(0.45 + 0.35 * spent),
         "--beat": rounded(heartbeat),
       }),
-    wayOutOfHarm(view) && h(".veil.outside"),
-    hurt && h(".veil.hit", { "--strength": rounded(0.6 * hurt.left) }),
-    sting && h(".veil.sting", { "--strength": rounded(sting.left) }),
+    wayOutOfHarm(view) && h(".tint.outside"),
+    hurt && h(".tint.hit", { "--strength": rounded(0.6 * hurt.left) }),
+    sting && h(".tint.sting", { "--strength": rounded(sting.left) }),
   );
 }

@@ -24,7 +24,7 @@ import { workText } from "./words.js";
 
 /** Out of view, a marker that clings goes round the middle at this share of the way to each edge. */
 const ORBIT = { x: 0.55, y: 0.4 };
-/** In a crowd, only the nearest teammates are marked, and the fallen before those who stand. */
+/** In a crowd, only the nearest teammates are marked, fallen teammates first. */
 const MOST_TEAMMATES = 12;
 
 /** @param {Hud} hud */

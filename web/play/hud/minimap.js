@@ -10,7 +10,9 @@ import { h } from "./dom.js";
 /** The map's radius and a dot's, in its own units. */
 const RADIUS = 50;
 const DOT = 2.5;
-/** It takes in the player and the next circle with this margin, and never fewer blocks than this. */
+/**
+ * The map shows the player and the next circle with this margin, and never fewer blocks than this.
+ */
 const MARGIN = 1.3;
 const LEAST_BLOCKS = 24;
 

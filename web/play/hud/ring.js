@@ -6,7 +6,7 @@ import { minutes } from "./words.js";
 /** @import { View } from "../game/view.js" */
 
 /**
- * Its phase, and how long until it moves or stops.
+ * The ring's phase, and how long until it moves or stops.
  * @param {View} view
  */
 export function ringText(view) {

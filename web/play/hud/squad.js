@@ -14,7 +14,7 @@ const MOST_ROWS = 8;
 /** @param {View} view */
 export function squadPanel(view) {
   const { squad } = view;
-  // Rows keep their places unless there are too many, and then those who need help come first.
+  // Rows keep their places unless there are too many, and then players who need help come first.
   /** @type {(card: Card) => number} */
   const rank = (card) =>
     card === view.me ? 0 : squad.length > MOST_ROWS && card.state === "downed" ? 1 : 2;

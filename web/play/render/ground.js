@@ -1,4 +1,4 @@
-// Keeps a mesh of each column on the graphics card, and draws those that are in view.
+// Keeps a mesh of each column on the graphics card, and draws the columns that are in view.
 
 import { BLOCK } from "../game/terrain.js";
 import { distance, subtract } from "../game/vector.js";
@@ -19,7 +19,7 @@ import { GRASS_SIDE, TILE_SIZE, paintTiles } from "./tiles.js";
  * @property {Vec} corner
  * @property {Vec} middle Of a ball that holds every face.
  * @property {number} radius
- * @property {number} solid How many faces are solid. Those of water follow them.
+ * @property {number} solid How many faces are solid. Water faces follow them.
  * @property {number} water
  */
 

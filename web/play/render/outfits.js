@@ -75,7 +75,8 @@ export function playerOutfit(view, card) {
 }
 
 /**
- * One that finishes the downed has horns, one that shoots has a wide hat, and the rest have hoods.
+ * An NPC that finishes the downed has horns, one that shoots has a wide hat, and the rest have
+ * hoods.
  * @param {Npc} npc
  * @returns {Outfit}
  */

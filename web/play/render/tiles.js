@@ -22,7 +22,7 @@ export const BLOCK_COLOURS = {
 };
 
 /**
- * The same number from -1 to 1 for the same two whole numbers.
+ * Repeatable noise from -1 to 1, for two whole numbers.
  * @type {(x: number, y: number) => number}
  */
 const noise = (x, y) => ((Math.abs(Math.sin(x * 127.1 + y * 311.7)) * 43758.5) % 2) - 1;

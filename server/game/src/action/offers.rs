@@ -30,7 +30,7 @@ pub struct Offers<'a> {
     /// Everyone for whom anything could be done, in order of team. Most ticks have nobody, and then
     /// cost nothing.
     patients: Vec<Patient<'a>>,
-    /// Those of them who are down, and so matter to other teams too.
+    /// The patients who are down. Other teams get offers for them too.
     downed: Grid<Patient<'a>>,
 }
 
@@ -43,11 +43,11 @@ struct Patient<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Need {
     Down,
-    /// They are dead, and wait to be called back.
+    /// The patient is dead, and waits to be called back.
     Beacon,
-    /// They stand, and triage calls for a treatment.
+    /// The patient stands, and triage calls for a treatment.
     Treatment,
-    /// They stand, with less than full health.
+    /// The patient stands, with less than full health.
     Health,
 }
 
@@ -104,7 +104,7 @@ impl<'a> Offers<'a> {
         offers
     }
 
-    /// What the actor would start by taking up each offer that is open to them, or soon could be.
+    /// The timed action behind each offer that the actor can take, or soon could.
     pub(crate) fn starts(&self, actor: &Player) -> Vec<Start> {
         let Facts { config, field, .. } = self.facts;
         let start = |offer: Offer| {
@@ -145,8 +145,8 @@ impl<'a> Offers<'a> {
         supplies
     }
 
-    /// Those whom the actor knows of, in the order in which they get a place: the actor, teammates
-    /// who are down or dead, enemies who are down, and teammates who stand.
+    /// The patients whom the actor knows of, most urgent first: the actor, teammates who are down
+    /// or dead, enemies who are down, and teammates who stand.
     fn patients_of(&self, actor: &Player, has_supplies: bool) -> impl Iterator<Item = Patient<'a>> {
         let first = self.patients.partition_point(|it| it.player.team() < actor.team());
         let team = self.patients[first..].iter().take_while(|it| it.player.team() == actor.team());

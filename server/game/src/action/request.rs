@@ -7,29 +7,29 @@ use crate::combat::{Bodies, Combat, attack};
 use crate::entity::PlayerId;
 use crate::life::interrupt::{self, Start};
 use crate::life::{Player, Playfield};
-use crate::npc::{Asker, Npcs};
+use crate::npc::{HookCaller, Npcs};
 use crate::tick::{Context, Orders, Rewind, require};
 use crate::timed_action::TimedAction;
 use secondwind_protocol::Refusal::{self, *};
 use secondwind_protocol::{Outcome, Request, Ticks, limits};
 use std::collections::BTreeMap;
 
-/// What comes of a request that is not refused.
+/// The result of a request that is not refused.
 enum Granted {
     Done,
-    /// It is a timed action of this length, which has yet to get its turn.
+    /// A timed action of this length, which has yet to get its turn.
     Timed(TimedAction, Ticks),
     /// The player dies later in the tick, unless they are revived first.
     GivesUp,
 }
 
-/// Takes a tick's requests, lowest player id first. Returns those who asked to give up.
+/// Takes a tick's requests, lowest player id first. Returns the players who asked to give up.
 pub(crate) fn take_all(
     field: &mut Playfield,
     combat: &mut Combat,
     npcs: &Npcs,
     ctx: &mut Context,
-    asker: &mut dyn Asker,
+    hooks: &mut dyn HookCaller,
     orders: &Orders,
 ) -> Vec<PlayerId> {
     let mut requests: Vec<_> = orders.requests.iter().collect();
@@ -45,7 +45,7 @@ pub(crate) fn take_all(
         let Some(id) = sender.map(Player::id) else { continue };
         let granted = if crowded_out.contains(&place) {
             Err(Cooldown)
-        } else if pass_to_hooks(field, npcs, ctx, asker, id, request) {
+        } else if pass_to_hooks(field, npcs, ctx, hooks, id, request) {
             Ok(Granted::Done)
         } else {
             grant(field, combat, npcs, ctx, id, request, rewind)
@@ -56,7 +56,7 @@ pub(crate) fn take_all(
                     let (actor, by) = (id.into(), field.players[id].name().clone());
                     let mut start =
                         Start { actor, by, action, total, request: Some(number), rewind };
-                    if let Err(reason) = asker.approve(field, npcs, ctx, &mut start) {
+                    if let Err(reason) = hooks.approve(field, npcs, ctx, &mut start) {
                         field.players[id].tell(ctx, reason);
                         return Err(NotAllowed);
                     }
@@ -81,14 +81,14 @@ fn pass_to_hooks(
     field: &Playfield,
     npcs: &Npcs,
     ctx: &Context,
-    asker: &mut dyn Asker,
+    hooks: &mut dyn HookCaller,
     id: PlayerId,
     request: &Request,
 ) -> bool {
     let Request::Say(line) = request else { return false };
     line.starts_with('/')
         && line.chars().count() <= limits::CHAT_CHARS
-        && asker.pass_command(field, npcs, ctx, field.players[id].name(), &talk::printable(line))
+        && hooks.pass_command(field, npcs, ctx, field.players[id].name(), &talk::printable(line))
 }
 
 fn grant(

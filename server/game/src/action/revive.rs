@@ -10,10 +10,10 @@ use secondwind_protocol::{Name, Ticks};
 
 pub(super) struct Terms {
     pub ticks: Ticks,
-    /// What it uses up.
+    /// The item that the revive uses up.
     pub item: Option<Name>,
     pub range: f64,
-    /// What it gives, if that is not `revive.health_percent`.
+    /// The health that the revive gives, if that is not `revive.health_percent`.
     pub health: Option<f64>,
 }
 

@@ -16,7 +16,7 @@ pub const SIGHT: f64 = 48.0;
 /// About how many bytes of chat and pings one tick passes on. Each goes to many clients, so without
 /// a bound a few senders could fill everyone's connection.
 const BYTES_PER_TICK: usize = 4096;
-/// What an event takes, apart from its text.
+/// The size of an event, apart from its text.
 const EVENT_BYTES: usize = 64;
 
 /// The places in `requests`, which are sorted by sender, of the chat and pings that do not fit in

@@ -37,7 +37,7 @@ pub(super) fn drop(
 ) -> Result<(), CommandError> {
     let player = &mut field.players[id];
     check_has(player, item, count)?;
-    // They may be in limbo or falling through the void, where nobody could pick it up.
+    // The player may be in limbo or falling through the void, where nobody could pick it up.
     let at = field.terrain.nearest_safe(player.rescue_point());
     items::lay_down(player, &mut field.ground, ctx, item, count, at);
     Ok(())

@@ -7,10 +7,10 @@ use crate::tick::Rewind;
 use glam::DVec3;
 use std::collections::VecDeque;
 
-/// It is not saved: after a restart nobody has seen anything yet.
+/// Where bodies were on recent ticks. It is not saved: after a restart no client has seen any.
 #[derive(Debug, Default)]
 pub(crate) struct History {
-    /// What each tick left, the latest first. Each is sorted by id.
+    /// The bodies of each tick, latest tick first, sorted by id.
     ticks: VecDeque<Vec<Footprint>>,
 }
 

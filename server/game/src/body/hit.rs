@@ -12,11 +12,11 @@ pub(crate) struct Hit {
     pub cause: Cause,
     pub zone: BodyZone,
     pub by: Option<Attacker>,
-    /// Which way it came from, as the target would point. A hazard comes from nowhere.
+    /// The direction from the target to the hit's source. A hazard has none.
     pub from: Option<DVec3>,
 }
 
-/// Who made a hit, as they were when they made it. They may die or change sides before it lands.
+/// The attacker at the time of the attack. They may die or change sides before the hit lands.
 #[derive(Clone, Debug)]
 pub(crate) struct Attacker {
     pub id: BodyId,
@@ -28,12 +28,12 @@ pub(crate) struct Attacker {
 #[derive(Clone, Debug)]
 pub(crate) enum Side {
     Team(Name),
-    /// It was made in a duel against this player.
+    /// The attack was made in a duel against this player.
     Duel(PlayerId),
     Npcs,
 }
 
-/// What is remembered of a hit, for a death to name.
+/// The cause and the attacker of a hit, kept so that a death can name them.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Blow {
     pub cause: Cause,

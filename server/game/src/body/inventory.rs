@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 #[derive(Debug, Default)]
 pub(crate) struct Inventory {
-    /// One a slot, with no gaps. Worn armour is among them, but takes none of the slots.
+    /// The slots in use, with no gaps. Worn armour is listed too, but counts as no slot.
     slots: Vec<Slot>,
     /// Every item that it has ever held.
     has_held: BTreeSet<Name>,

@@ -99,14 +99,14 @@ impl Body {
         mut hurt: impl FnMut(Cause, f64),
     ) {
         let fell = movement::step(terrain, &mut self.motion, input, gait);
-        // It is rounded, since a height summed over many ticks is never quite whole.
+        // The height is rounded, since a sum over many ticks is never quite whole.
         let too_far = (fell * 1e3).round() / 1e3 - rules.safe_fall.get();
         if too_far > 0.0 {
             hurt(Cause::Fall, too_far * rules.fall_damage.get());
         }
     }
 
-    /// One tick of whatever the body is in.
+    /// Applies one tick of damage from the hazards that the body is in.
     pub fn suffer_hazards(
         &mut self,
         terrain: &Terrain,

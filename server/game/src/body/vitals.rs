@@ -12,7 +12,7 @@ use strum::VariantArray;
 const FLOOR: f64 = 1.0;
 const PER_SECOND: f64 = TICKS_PER_SECOND as f64;
 
-/// What a body has lost, so that the default is a whole one under any rules.
+/// A body's losses, so that the default is an unhurt body under any rules.
 #[derive(Debug, Default)]
 pub(crate) struct Vitals {
     blood_lost: f64,

@@ -22,7 +22,7 @@ const SEARCH_BUDGET: usize = 50_000;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Warning {
-    /// Which kind it is.
+    /// The kind of warning.
     pub concern: Concern,
     /// What was found, with the figures.
     pub text: String,

@@ -45,7 +45,7 @@ impl<'a> Bodies<'a> {
         players.chain(self.npcs.iter().map(|npc| (npc.id().into(), npc.body())))
     }
 
-    /// What events call a player, or an NPC that is still there.
+    /// The name that events use for a player, or for an NPC that still exists.
     pub fn label(self, id: BodyId) -> Option<Name> {
         match id {
             BodyId::Player(id) => Some(self.players[id].name().clone()),
@@ -60,7 +60,8 @@ impl<'a> Bodies<'a> {
         }
     }
 
-    /// Whether the rules let an attack hurt a body at all. Shots pass through those they cannot.
+    /// Whether the rules let an attack hurt a body at all. A shot passes through a body that it
+    /// cannot hurt.
     pub fn may_hurt(self, rules: &Rules, attacker: &Attacker, target: BodyId) -> bool {
         let BodyId::Player(id) = target else {
             return attacker.id == target || matches!(attacker.side, Side::Team(_));

@@ -9,7 +9,7 @@ use crate::config::{Rules, WhenAlone};
 use crate::entity::{BodyId, PlayerId};
 use crate::hook::{Decision, Lethal, Topic};
 use crate::life::{Player, Playfield, cycle, duel, grave, interrupt, medical};
-use crate::npc::{self, Asker, Npcs};
+use crate::npc::{self, HookCaller, Npcs};
 use crate::tick::{Audience, Context};
 use secondwind_protocol::movement::{self, MIDDLE};
 use secondwind_protocol::{Cause, CueKind, DeathReason, Event, Interruption, Name};
@@ -19,7 +19,7 @@ pub(crate) fn deal(
     field: &mut Playfield,
     npcs: &mut Npcs,
     ctx: &mut Context,
-    asker: &mut dyn Asker,
+    hooks: &mut dyn HookCaller,
 ) {
     let mut hits = std::mem::take(&mut combat.hits);
     hits.sort_by_key(|hit| hit.target);
@@ -29,8 +29,8 @@ pub(crate) fn deal(
         let Some(target) = bodies.label(hit.target) else { continue };
         let pos = bodies.pos(hit.target);
         hit.amount = filter(field, npcs, ctx, &hit);
-        if hit.amount > 0.0 && hit.cause != Cause::Void && asker.wants(Topic::Damage) {
-            put_to_hooks(field, npcs, ctx, asker, &mut hit, target.clone());
+        if hit.amount > 0.0 && hit.cause != Cause::Void && hooks.wants(Topic::Damage) {
+            put_to_hooks(field, npcs, ctx, hooks, &mut hit, target.clone());
         }
         if hit.amount > 0.0 {
             let audience =
@@ -49,8 +49,8 @@ pub(crate) fn deal(
                 }
             }
             match hit.target {
-                BodyId::Player(id) => hurt_player(field, npcs, ctx, asker, id, &hit),
-                BodyId::Npc(id) => npc::death::hurt(npcs, field, ctx, asker, id, &hit),
+                BodyId::Player(id) => hurt_player(field, npcs, ctx, hooks, id, &hit),
+                BodyId::Npc(id) => npc::death::hurt(npcs, field, ctx, hooks, id, &hit),
             }
             // The ring never lets up, so nobody could be revived in it if it interrupted.
             if hit.cause != Cause::Ring {
@@ -111,14 +111,14 @@ fn put_to_hooks(
     field: &Playfield,
     npcs: &Npcs,
     ctx: &Context,
-    asker: &mut dyn Asker,
+    hooks: &mut dyn HookCaller,
     hit: &mut Hit,
     target: Name,
 ) {
     let Hit { amount, cause, zone, .. } = *hit;
     let angle = angle_of(Bodies::new(&field.players, npcs), hit);
     let asked = Decision::Damage { target, amount, cause, by: hit.blow().by, zone, angle };
-    match asker.ask(field, npcs, ctx, asked) {
+    match hooks.ask(field, npcs, ctx, asked) {
         Ok(Decision::Damage { amount, cause, zone, .. }) => {
             (hit.amount, hit.cause, hit.zone) = (amount, cause, zone);
         }
@@ -138,7 +138,7 @@ fn hurt_player(
     field: &mut Playfield,
     npcs: &Npcs,
     ctx: &mut Context,
-    asker: &mut dyn Asker,
+    hooks: &mut dyn HookCaller,
     id: PlayerId,
     hit: &Hit,
 ) {
@@ -177,7 +177,7 @@ fn hurt_player(
             kill(field, ctx, id, hit);
         }
     } else if is_lethal {
-        take_lethal_hit(field, npcs, ctx, asker, id, hit);
+        take_lethal_hit(field, npcs, ctx, hooks, id, hit);
     } else {
         player.lose_health(hit.amount);
     }
@@ -187,17 +187,17 @@ fn take_lethal_hit(
     field: &mut Playfield,
     npcs: &Npcs,
     ctx: &mut Context,
-    asker: &mut dyn Asker,
+    hooks: &mut dyn HookCaller,
     id: PlayerId,
     hit: &Hit,
 ) {
     let by_the_rules = decide(field, ctx.rules(), &field.players[id], hit.cause);
     let mut outcome = by_the_rules;
-    if hit.cause != Cause::Void && asker.wants(Topic::Lethal) {
+    if hit.cause != Cause::Void && hooks.wants(Topic::Lethal) {
         let (player, Hit { amount, cause, .. }) = (field.players[id].name().clone(), hit);
         let asked =
             Decision::Lethal { player, amount: *amount, cause: *cause, by: hit.blow().by, outcome };
-        outcome = match asker.ask(field, npcs, ctx, asked) {
+        outcome = match hooks.ask(field, npcs, ctx, asked) {
             Ok(Decision::Lethal { outcome, .. }) => outcome,
             _ => Lethal::Survive,
         };

@@ -14,7 +14,7 @@ use glam::DVec3;
 use secondwind_protocol::movement::{FASTEST_FALL, GRENADE_GRAVITY, HEIGHT, MIDDLE};
 use secondwind_protocol::{Cause, CueKind, Interruption, sight};
 
-/// What projectiles fly through, and what they have done so far.
+/// The world that projectiles fly through, and their effects so far in this tick.
 struct Airspace<'a> {
     terrain: &'a Terrain,
     rules: &'a Rules,
@@ -23,7 +23,7 @@ struct Airspace<'a> {
     /// The middle of each body.
     grid: Grid<BodyId>,
     hits: &'a mut Vec<Hit>,
-    /// Those whom a suppressing shot has just missed.
+    /// The bodies that a suppressing shot has just missed.
     suppressed: Vec<BodyId>,
     cues: Vec<(CueKind, DVec3)>,
 }
@@ -63,12 +63,12 @@ pub(crate) fn fly(combat: &mut Combat, field: &mut Playfield, npcs: &Npcs, ctx: 
 }
 
 impl Airspace<'_> {
-    /// One tick of flight. Returns whether there will be another.
+    /// Flies a projectile for one tick. Returns whether it is still in flight.
     fn advance(&mut self, projectile: &mut Projectile) -> bool {
         let from = projectile.pos;
         let mut path = projectile.velocity * projectile.flight.min(1.0);
         let wall = sight::obstruction(self.terrain, from, from + path);
-        // It stops just short, so that a blast starts outside the block.
+        // The projectile stops just short, so that a blast starts outside the block.
         path *= wall.map_or(1.0, |along| along * 0.999);
         projectile.flight -= 1.0;
         let is_spent = wall.is_some() || projectile.flight <= 0.0;

@@ -29,17 +29,18 @@ pub(crate) struct Projectile {
     pub flight: f64,
     pub by: Attacker,
     pub damage: f64,
-    /// It makes it a grenade.
+    /// Only a grenade has a blast radius.
     pub blast_radius: Option<f64>,
     pub suppresses: bool,
     /// The item that fired it, or the kind of NPC.
     pub fired_from: Name,
-    /// For all its flight it meets bodies where its shooter sees them, this far in the past.
+    /// Throughout its flight, the projectile is tested against where bodies were this long ago, as
+    /// its shooter saw them.
     pub rewind: Rewind,
 }
 
 impl Projectile {
-    /// What a weapon fires, if it is a ranged one. Each axis of `scatter` is from -1 to 1.
+    /// The projectile that a weapon fires, if it is ranged. Each axis of `scatter` is from -1 to 1.
     pub(super) fn launch(id: ProjectileId, launch: Launch, scatter: DVec3) -> Option<Self> {
         let Launch { by, from, at, weapon, fired_from, rewind } = launch;
         let shot = weapon.shot.as_ref()?;
@@ -55,7 +56,7 @@ impl Projectile {
             Some(_) => {
                 let distance = at.distance(pos).min(shot.range.get());
                 let ticks = (distance / speed).ceil().max(1.0);
-                // It is thrown upwards by as much as it will fall.
+                // A grenade is thrown upwards by as much as it will fall.
                 let lift = DVec3::Y * GRENADE_GRAVITY * (ticks - 1.0) / 2.0;
                 (direction * distance / ticks + lift, ticks)
             }

@@ -15,5 +15,5 @@ pub(crate) const FILL_CELLS: u64 = 1_000_000;
 pub(crate) const FILL_SECTIONS: u64 = 1_024;
 /// The most players who are not present that the whole state lists. A path finds any of them.
 pub(crate) const ABSENT_PLAYERS_LISTED: usize = 1_000;
-/// The most names that an error lists as those that there are.
+/// The most known names that an error lists.
 pub(crate) const NAMES_LISTED: usize = 30;

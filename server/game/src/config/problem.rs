@@ -9,7 +9,7 @@ use secondwind_protocol::{BlockPos, WORLD_HEIGHT};
 pub struct Problem {
     /// The keys at fault, such as `stages[1].phases[0].spawns[2].at`.
     pub keys: Vec<String>,
-    /// What is wrong with them.
+    /// Why the keys are refused.
     pub why: String,
 }
 

@@ -21,13 +21,13 @@ impl WorldConfig {
         &self.scripts
     }
 
-    /// Those files, once they have been read.
+    /// The world's scripts, once their files have been read.
     #[doc(hidden)]
     pub fn scripts(&self) -> &[Script] {
         &self.loaded_scripts
     }
 
-    /// Keeps what those files hold.
+    /// Stores the scripts that have been read from the world's files.
     #[doc(hidden)]
     pub fn load_scripts(&mut self, scripts: Vec<Script>) {
         self.loaded_scripts = scripts;

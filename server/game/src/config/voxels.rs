@@ -137,7 +137,7 @@ fn problem(key: &str, why: impl ToString) -> Problem {
     Problem { keys: vec![key.to_owned()], why: why.to_string() }
 }
 
-/// The commonest first, since those are the ones worth a block of their own.
+/// Lists the commonest colours first, since they most deserve a block of their own.
 fn list_unmapped(counts: &BTreeMap<Colour, usize>) -> String {
     let mut counts: Vec<_> = counts.iter().collect();
     counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));

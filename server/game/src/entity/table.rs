@@ -70,12 +70,12 @@ impl<I: TypedId, T> Table<I, T> {
         self.rows.values().map(|row| &*row.value)
     }
 
-    /// The ids of those that `wanted` accepts, for a loop that changes the game.
+    /// The ids of the entries that `wanted` accepts, for a loop that changes the game.
     pub fn ids(&self, wanted: impl Fn(&T) -> bool) -> Vec<I> {
         self.rows.iter().filter(|(_, row)| wanted(&row.value)).map(|(id, _)| id).collect()
     }
 
-    /// What has changed since the last call: `None` for what was removed.
+    /// The entries that changed since the last call, with `None` for a removed entry.
     pub fn take_changes(&mut self) -> impl Iterator<Item = (I, Option<&T>)> {
         let changed = self.rows.iter_mut().filter(|(_, row)| row.changed).map(|(id, row)| {
             row.changed = false;

@@ -5,7 +5,7 @@ use crate::admin;
 use crate::combat::{Combat, damage};
 use crate::hook::{Decision, HookSet, Moment, Topic};
 use crate::life::{Playfield, cycle};
-use crate::npc::{Asker, Npcs};
+use crate::npc::{HookCaller, Npcs};
 use crate::tick::{Audience, Context};
 use crate::view::Parts;
 use secondwind_protocol::{Event, Name};
@@ -30,7 +30,7 @@ fn at_this_moment<T>(
     call(Moment { config, now, state, is_trial: false })
 }
 
-impl Asker for HookSet {
+impl HookCaller for HookSet {
     fn wants(&self, topic: Topic) -> bool {
         HookSet::wants(self, topic)
     }

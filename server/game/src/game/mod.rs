@@ -35,7 +35,7 @@ pub struct Game {
     npcs: Npcs,
     combat: Combat,
     hooks: HookSet,
-    /// What the hooks would refuse of the offers that the latest tick left.
+    /// The offers of the latest tick that the hooks would refuse.
     refusals: Refusals,
     /// The seed in the world's file, if a reset has put another in its place.
     replaced_seed: Option<u64>,
@@ -151,7 +151,7 @@ impl Game {
         replies
     }
 
-    /// Each part on its own, so that a function can be given only those that it may change.
+    /// Borrows the parts separately, so that a function gets only the parts that it may change.
     fn parts_mut(&mut self) -> (&mut Playfield, &mut Npcs, &mut Combat, &mut HookSet, Context<'_>) {
         let ctx = Context::new(&self.config, self.now, &mut self.ids, &mut self.outbox);
         (&mut self.field, &mut self.npcs, &mut self.combat, &mut self.hooks, ctx)

@@ -42,7 +42,7 @@ impl Game {
     }
 
     /// Each player who may have gone down or got up since [`Game::take_changes`], with their name
-    /// if they are down now. Before the first call of that, it has all the downed.
+    /// if they are down now. Until that is first called, every downed player is listed.
     pub fn unsaved_downs(&self) -> impl Iterator<Item = (EntityId, Option<&Name>)> {
         self.field.players.unsaved().map(|(id, player)| {
             (
@@ -114,8 +114,8 @@ impl Game {
         view::round::free_places(self.parts())
     }
 
-    /// The names of those who are online, or have a body or a place kept for them. A world without
-    /// rounds keeps what everyone has left in it, so there it has the latest of them too.
+    /// The names of the players who are online, or have a body or a place kept for them. A world
+    /// without rounds keeps every player's belongings, so there the latest to leave are listed too.
     pub fn present_names(&self) -> impl Iterator<Item = &Name> {
         let players = &self.field.players;
         let kept = if self.config.rules.round.enabled { 0 } else { ABSENT_PLAYERS_LISTED };
@@ -147,7 +147,7 @@ impl Game {
         ring::current(&self.field.scoreboard, &self.config, self.now)
     }
 
-    /// For each team, those of it who have asked its bots to stay with them.
+    /// For each team, the members who have asked its bots to stay with them.
     pub fn leaders(&self) -> BTreeMap<Name, Vec<EntityId>> {
         view::hud::leaders(self.parts())
     }
@@ -172,7 +172,7 @@ impl Game {
         self.parts().player(name)
     }
 
-    /// The same for all who are online, or have a body or a place kept for them.
+    /// The state of every player who is online, or has a body or a place kept for them.
     pub fn players(&self) -> Vec<PlayerState> {
         self.parts().players()
     }
@@ -192,12 +192,12 @@ impl Game {
         self.hooks.has_acted()
     }
 
-    /// What the hooks let players type in chat.
+    /// The chat commands that the hooks declare.
     pub fn chat_commands(&self) -> impl Iterator<Item = &ChatCommand> {
         self.hooks.chat_commands()
     }
 
-    /// Whether a line of chat is one of those commands.
+    /// Whether a line of chat is one of [`Game::chat_commands`].
     pub fn is_chat_command(&self, line: &str) -> bool {
         self.hooks.has_command(line)
     }
@@ -216,7 +216,7 @@ impl Game {
         view::scene::take(self.parts())
     }
 
-    /// What it takes to draw a tile, or `None` beyond the border. It loads no column.
+    /// The data needed to draw a tile, or `None` beyond the border. No column is loaded.
     pub fn survey(&self, at: TilePos) -> Option<Survey> {
         self.field.terrain.survey(at)
     }

@@ -79,14 +79,14 @@ pub enum Decision {
 pub enum Lethal {
     /// The player goes down.
     Down,
-    /// They die outright.
+    /// The player dies outright.
     Die,
-    /// They stay standing, with one point of health.
+    /// The player stays standing, with one point of health.
     Survive,
 }
 
 impl Decision {
-    /// Which kind it is.
+    /// The kind of decision.
     pub fn topic(&self) -> Topic {
         self.into()
     }

@@ -12,7 +12,7 @@ pub(crate) struct Memory {
     bytes: usize,
 }
 
-/// What one entry counts for.
+/// The bytes that one entry counts for against the memory's limit.
 pub(super) fn size(key: &str, value: Option<&Value>) -> usize {
     value.map_or(0, |value| key.len() + value.to_string().len())
 }

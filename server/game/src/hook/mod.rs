@@ -21,7 +21,7 @@ use std::panic::RefUnwindSafe;
 /// saved, restored and replayed with the game. For the same reason a rule must not go by a clock,
 /// a file or dice of its own.
 pub trait Hooks: Send + Sync + RefUnwindSafe {
-    /// What messages call these rules.
+    /// The name that messages use for these rules.
     fn name(&self) -> &str {
         std::any::type_name::<Self>()
     }
@@ -67,7 +67,7 @@ impl fmt::Debug for dyn Hooks {
 pub struct ChatCommand {
     /// Without the slash.
     pub name: String,
-    /// What `/help` says of it.
+    /// The command's description in `/help`.
     pub help: String,
 }
 

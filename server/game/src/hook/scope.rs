@@ -29,17 +29,17 @@ pub(crate) trait State {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PlayerState {
-    /// Their name.
+    /// The player's name.
     pub name: Name,
-    /// Their team.
+    /// The player's team.
     pub team: Name,
     /// Standing, down or dead.
     pub state: LifeState,
     /// Whether they are connected.
     pub online: bool,
-    /// Their feet.
+    /// The position of the player's feet.
     pub pos: DVec3,
-    /// Their health.
+    /// The player's health.
     pub health: f64,
     /// The item in their hand.
     pub holding: Option<Name>,
@@ -55,10 +55,10 @@ pub struct Scope<'a> {
     pub(super) effects: Effects,
 }
 
-/// What a call has done so far.
+/// The effects of a hook's call so far.
 pub(super) struct Effects {
     pub writes: BTreeMap<String, Option<Value>>,
-    /// The size of the memory with those writes.
+    /// The size that the memory would have after the call's writes.
     pub bytes: usize,
     pub commands: Vec<Command>,
     pub log: Vec<String>,
@@ -87,12 +87,13 @@ impl Scope<'_> {
         self.state.player(name)
     }
 
-    /// Those who are online, or have a body or a place kept for them, in the order they first came.
+    /// The players who are online, or have a body or a place kept for them, in order of first
+    /// joining.
     pub fn players(&self) -> Vec<PlayerState> {
         self.state.players()
     }
 
-    /// What is remembered under a key. All of a game's hooks share one memory.
+    /// The value remembered under a key. All of a game's hooks share one memory.
     pub fn recall(&self, key: &str) -> Option<&Value> {
         match self.effects.writes.get(key) {
             Some(written) => written.as_ref(),
@@ -132,7 +133,7 @@ impl Scope<'_> {
             let sides = [x.abs_diff(x2), y.abs_diff(y2), z.abs_diff(z2)];
             let cells =
                 sides.iter().fold(1, |cells: u64, &side| cells.saturating_mul(u64::from(side) + 1));
-            // One that is too large is refused, and so costs no more than the largest.
+            // A fill that is too large is refused, and so costs no more than the largest allowed.
             self.spend((cells.min(FILL_CELLS) / CELLS_PER_COMMAND) as u32);
         }
         match command.check(self.config) {

@@ -19,9 +19,9 @@ const REPORT_CHARS: usize = 1000;
 pub(crate) struct HookSet {
     slots: Vec<Slot>,
     memory: Memory,
-    /// They are seeded afresh on each tick, so they need not be saved.
+    /// Seeded afresh on each tick, so the generator need not be saved.
     dice: Pcg32,
-    /// Those that have yet to run, each with the place of the slot that gave it.
+    /// Commands that have yet to run, each with the index of the slot that gave it.
     commands: VecDeque<(usize, Command)>,
     /// Events for operators that have yet to be told.
     reports: Vec<Event>,
@@ -130,7 +130,8 @@ impl HookSet {
                 if changed.topic() != topic {
                     scope.fail(format!("it turned a `{topic}` into another kind of decision"));
                 }
-                // What the rules put forward needs no check, and may be past what a hook can set.
+                // An unchanged decision needs no check, and may hold values that a hook could not
+                // set.
                 if answer.is_err() || changed != decision {
                     scope.check(&changed, answer.is_err());
                 }
@@ -229,7 +230,7 @@ impl HookSet {
 
         let Effects { writes, bytes, commands, log, spent, dice, failure } = scope.effects;
         if let Some(why) = failure {
-            // What it printed on the way is what tells its author why.
+            // Keep the failed call's output, which tells its author why it failed.
             log.iter().for_each(|line| self.log(place, line));
             return Err(why);
         }

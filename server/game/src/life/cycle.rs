@@ -58,7 +58,7 @@ fn bleed_out(player: &Player, rules: &Rules) -> Option<Ticks> {
 pub(crate) struct Revival {
     pub by: Option<PlayerId>,
     pub method: Method,
-    /// What a means with a result of its own gives, in place of `revive.health_percent`.
+    /// The health given in place of `revive.health_percent`, if the item or skill sets its own.
     pub health: Option<f64>,
 }
 
@@ -181,7 +181,7 @@ pub(crate) fn reschedule(field: &mut Playfield, ctx: &mut Context, id: PlayerId,
 /// How a player who died now would come back.
 pub(crate) fn comeback(player: &Player, scoreboard: &Scoreboard, ctx: &Context) -> Comeback {
     let rules = ctx.rules();
-    // It is never the tick of the death, which must be judged first: it may have wiped the team.
+    // Never on the tick of the death, which must be judged first: it may have wiped the team.
     let after = |wait: Ticks| ctx.now + wait.max(Ticks(1));
     match rules.death.respawn {
         _ if scoreboard.is_wiped(player.team()) => Comeback::Never,

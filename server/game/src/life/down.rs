@@ -20,7 +20,8 @@ pub(crate) struct Down {
     pool: Option<f64>,
     /// The share of a revive, from 0 to 1, kept from an interrupted try.
     progress: f64,
-    /// Whose try that was. It is not saved, so after a restart anyone can forfeit it.
+    /// The rescuer who made that progress. It is not saved, so after a restart anyone can forfeit
+    /// the progress.
     progress_by: Option<BodyId>,
     /// For how long revives have been under way, over all tries.
     helped_for: Ticks,

@@ -36,7 +36,7 @@ pub(crate) fn win_unopposed(field: &mut Playfield, ctx: &mut Context, id: Player
     cycle::respawn(field, ctx, id, None);
 }
 
-/// It does nothing to someone who is in no duel.
+/// Makes a player lose their duel. A player who is in no duel is left alone.
 pub(crate) fn lose(field: &mut Playfield, ctx: &mut Context, loser: PlayerId) {
     if let Some(opponent) = field.players[loser].state().opponent() {
         end(field, ctx, [loser, opponent], Some(opponent));

@@ -101,8 +101,8 @@ fn stone_cell(terrain: &Terrain, config: &WorldConfig, fall: DVec3) -> Option<Bl
     })
 }
 
-/// A free column for limbo, far enough from the fall that every NPC lets go by range alone.
-/// If the world is too small for that, the farthest that it has.
+/// A free column for limbo, far enough from the fall that every NPC loses its target by range
+/// alone. In a world too small for that, it is the farthest column.
 fn limbo_floor(terrain: &Terrain, config: &WorldConfig, fall: DVec3) -> Option<BlockPos> {
     let tracking = config.npcs.values().map(|kind| kind.tracking_range.get());
     let distance = 2.0 * tracking.fold(0.0, f64::max);

@@ -20,7 +20,7 @@ const RESTART_ALLOWANCE: Ticks = Ticks(5 * TICKS_PER_SECOND);
 /// A timed action that has passed its check.
 pub(crate) struct Start {
     pub actor: BodyId,
-    /// What events call the actor.
+    /// The actor's name in events.
     pub by: Name,
     pub action: TimedAction,
     /// How long all of it takes.
@@ -30,7 +30,7 @@ pub(crate) struct Start {
 }
 
 impl Start {
-    /// How it is put to the hooks.
+    /// Describes the start as a decision for the hooks.
     pub fn to_decision(&self, players: &Players) -> Decision {
         let name = |id: PlayerId| players[id].name().clone();
         let (by, seconds) = (self.by.clone(), self.total.seconds());
@@ -168,8 +168,8 @@ pub(super) fn abandon(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     stop(field, ctx, id.into(), Interruption::RescuerLost);
 }
 
-/// A player's state has changed: what is being done to them ends, and so does what they are doing.
-/// Only a treatment of them goes on, if its own check still passes.
+/// Ends the timed actions by and on a player whose state has changed. Only a treatment of the
+/// player goes on, if its own check still passes.
 pub(super) fn end_actions_around(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     let others = field.actions.on(id).filter(|(_, action)| action.kind() != TimedActionKind::Treat);
     let others: Vec<BodyId> = others.map(|(actor, _)| actor).collect();

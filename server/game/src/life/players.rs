@@ -17,20 +17,20 @@ use std::ops::{Index, IndexMut};
 #[derive(Debug, Default)]
 pub(crate) struct Players {
     present: Table<PlayerId, Player>,
-    /// Those who are not present.
+    /// The players who are not present.
     archive: BTreeMap<PlayerId, Player>,
     groups: BTreeMap<Group, BTreeSet<PlayerId>>,
-    /// Those of the archive who have changed since the last save, and in this tick.
+    /// The archived players who have changed since the last save, and in this tick.
     unsaved: BTreeSet<PlayerId>,
     touched: BTreeSet<PlayerId>,
-    /// Those who have been deleted since the last save.
+    /// The players deleted since the last save.
     deleted: Vec<PlayerId>,
     by_name: BTreeMap<Name, PlayerId>,
     /// Where the bodies stood after they last moved.
     grid: Grid<PlayerId>,
 }
 
-/// What an archived player still is to the round.
+/// The part that an archived player still has in the round.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Group {
     Away { downed: bool },
@@ -79,12 +79,12 @@ impl Players {
         self.present.iter()
     }
 
-    /// The ids of those present whom `wanted` accepts, for a loop that changes the game.
+    /// The ids of the present players whom `wanted` accepts, for a loop that changes the game.
     pub fn present_ids(&self, wanted: impl Fn(&Player) -> bool) -> Vec<PlayerId> {
         self.present.ids(wanted)
     }
 
-    /// Those who are connected, lowest id first. While a lobby is open, they are its members.
+    /// The connected players, lowest id first. While a lobby is open, they are its members.
     pub fn online(&self) -> impl Iterator<Item = &Player> {
         self.present().filter(|player| player.state().is_online())
     }
@@ -93,17 +93,19 @@ impl Players {
         self.online().next().is_some()
     }
 
-    /// Those whose bodies were within `radius` after they last moved, with each squared distance.
+    /// The players whose bodies were within `radius` after they last moved, each with its squared
+    /// distance.
     pub fn near(&self, centre: DVec3, radius: f64) -> impl Iterator<Item = (f64, &Player)> {
         self.grid.within(centre, radius).map(|(squared, &id)| (squared, &self[id]))
     }
 
-    /// Those who hold a place. Without rounds that is everyone, so a tick must not ask then.
+    /// The players who hold a place. Without rounds that is everyone, so a tick must not call this
+    /// then.
     pub fn holding_places(&self) -> Vec<&Player> {
         self.select(State::holds_place, |group| matches!(group, Group::Away { .. }))
     }
 
-    /// Those whose place a rule must reckon with. Without rounds, a place means nothing once its
+    /// The players whose places the rules count. Without rounds, a place means nothing once its
     /// holder is out of the world.
     pub fn taking_part(&self, rules: &Rules) -> Vec<&Player> {
         self.select(State::holds_place, |group| {
@@ -111,7 +113,7 @@ impl Players {
         })
     }
 
-    /// Those who have asked for a place in this round, whatever came of it.
+    /// The players who have asked for a place in this round, whether or not they got one.
     pub fn in_round(&self) -> Vec<&Player> {
         self.select(|_| true, |_| true)
     }
@@ -124,7 +126,7 @@ impl Players {
         )
     }
 
-    /// Those who were admitted to the round, but for any who have lapsed and will never return.
+    /// The players admitted to the round, except any whose place has lapsed for good.
     pub fn admitted_in(&self, is_team: impl Fn(&Name) -> bool) -> Vec<&Player> {
         let mut members = self.select(State::was_admitted, |group| match group {
             Group::Away { .. } => true,
@@ -143,7 +145,7 @@ impl Players {
         })
     }
 
-    /// Those who are not present. Unlike the other lists, it has the newest first.
+    /// The players who are not present. Unlike the other lists, this has the newest first.
     pub fn archived(&self) -> impl ExactSizeIterator<Item = &Player> {
         self.archive.values().rev()
     }
@@ -153,7 +155,8 @@ impl Players {
         in_order(self.present().chain(self.archive.values()))
     }
 
-    /// Those present whose state `present` accepts, and the archive's groups that `archived` does.
+    /// The present players whose state `present` accepts, and the archived groups that `archived`
+    /// accepts.
     fn select(
         &self,
         present: impl Fn(&State) -> bool,
@@ -200,7 +203,7 @@ impl Players {
         }
     }
 
-    /// Those who have been deleted since the last call.
+    /// The players deleted since the last call.
     pub fn take_deleted(&mut self) -> Vec<PlayerId> {
         std::mem::take(&mut self.deleted)
     }
@@ -262,19 +265,19 @@ impl Players {
         self.present().chain(self.touched.iter().filter_map(|id| self.archive.get(id)))
     }
 
-    /// Everyone who may have changed since the last save: `None` for those who were deleted.
+    /// Every player who may have changed since the last save, with `None` for a deleted player.
     pub fn unsaved(&self) -> impl Iterator<Item = (PlayerId, Option<&Player>)> {
         let archived = self.unsaved.iter().filter_map(|id| self.archive.get(id));
         let kept = self.present().chain(archived).map(|player| (player.id(), Some(player)));
         kept.chain(self.deleted.iter().map(|&id| (id, None)))
     }
 
-    /// Those who have changed since the last call.
+    /// The players who have changed since the last call.
     pub fn take_changes(&mut self) -> impl Iterator<Item = &Player> {
         let archive = &self.archive;
         let unsaved = std::mem::take(&mut self.unsaved).into_iter();
         let archived = unsaved.filter_map(|id| archive.get(&id));
-        // Whoever has left the table of the present is in the archive, not deleted.
+        // A player who has left the `present` table is archived, not deleted.
         self.present.take_changes().filter_map(|(_, player)| player).chain(archived)
     }
 }

@@ -45,7 +45,7 @@ pub(crate) fn join(field: &mut Playfield, ctx: &mut Context, name: &Name, team: 
     }
 }
 
-/// It does nothing to someone who is offline already.
+/// Takes a player offline. A player who is offline already is left alone.
 pub(crate) fn leave(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     let player = &field.players[id];
     if !player.state().is_online() {
@@ -95,7 +95,7 @@ fn find_place(field: &mut Playfield, ctx: &Context, id: PlayerId) -> Result<(), 
     require(has_team && !is_shut && !scoreboard.is_wiped(players[id].team()), Refusal::RoundFull)
 }
 
-/// Takes the places of those who have stayed offline for longer than a round reserves one.
+/// Frees the places of players who have been offline for longer than a round reserves a place.
 pub(super) fn lapse_reservations(field: &mut Playfield, ctx: &mut Context) {
     let rules = ctx.rules();
     let players = field.players.taking_part(rules);
@@ -104,7 +104,7 @@ pub(super) fn lapse_reservations(field: &mut Playfield, ctx: &mut Context) {
     let mut offline: Vec<(Tick, PlayerId)> = offline.collect();
     offline.sort();
 
-    // With too many kept, those with the least time left do not get all of it.
+    // When too many players are kept, the players with the least time left lapse early.
     let excess = players.len().saturating_sub(PLAYERS_KEPT);
     for (rank, (ends, id)) in offline.into_iter().enumerate() {
         if rank < excess || (rules.round.enabled && ends <= ctx.now) {
@@ -151,7 +151,7 @@ pub(crate) fn unseat(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     transition(field, ctx, id, Change::Unseat);
 }
 
-/// Takes those bodies out of the world that nothing keeps in it any longer.
+/// Removes offline players' bodies once no rule keeps them in the world.
 pub(crate) fn review_lingering(field: &mut Playfield, ctx: &mut Context) {
     for id in field.players.present_ids(|player| matches!(player.state(), State::Lingering { .. }))
     {

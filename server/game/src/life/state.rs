@@ -161,7 +161,7 @@ impl State {
         })
     }
 
-    /// The same presence, with another life.
+    /// This state with its life replaced, and its presence kept.
     fn with_life(&self, life: Life) -> State {
         match *self {
             State::Lingering { since, .. } => State::Lingering { since, life },
@@ -245,12 +245,12 @@ impl State {
         self.is_present() && matches!(self.life(), Some(Life::Alive))
     }
 
-    /// Their down, if they are lying in the world or in limbo.
+    /// The player's down, if they are lying in the world or in limbo.
     pub fn down(&self) -> Option<&Down> {
         self.open_down().filter(|_| self.is_present())
     }
 
-    /// Their down, even if it has left the world with them.
+    /// The player's down, even if it has left the world with them.
     pub fn open_down(&self) -> Option<&Down> {
         if let Some(Life::Downed(down)) = self.life() { Some(down) } else { None }
     }
@@ -283,7 +283,7 @@ impl State {
         }
     }
 
-    /// Who they are fighting, if they are in a duel.
+    /// The player's opponent, if they are in a duel.
     pub fn opponent(&self) -> Option<PlayerId> {
         if let State::Duelling { opponent, .. } = *self { Some(opponent) } else { None }
     }

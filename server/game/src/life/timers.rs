@@ -11,7 +11,7 @@ use crate::tick::Context;
 use crate::timed_action::{TimedAction, TimedActions, Underway};
 use secondwind_protocol::{DeathReason, Ticks};
 
-/// Kills those who asked to give up. Someone revived earlier in the tick has nothing to give up.
+/// Kills the players who asked to give up, unless they were revived earlier in the tick.
 pub(crate) fn give_up(field: &mut Playfield, ctx: &mut Context, asked: &[PlayerId]) {
     for &id in asked {
         if field.players[id].state().down().is_some() {
@@ -67,7 +67,7 @@ fn revives_of(actions: &TimedActions, id: PlayerId) -> impl Iterator<Item = &Und
     )
 }
 
-/// Respawns those whose time has come. Someone who is offline comes back when they do.
+/// Respawns the players whose wait is over. An offline player respawns on returning.
 pub(crate) fn respawn_due(field: &mut Playfield, ctx: &mut Context) {
     if field.scoreboard.is_over() {
         return;

@@ -26,7 +26,7 @@ const TRAPPED_TIME: Ticks = Ticks(2 * TICKS_PER_SECOND);
 /// A withdrawing NPC picks its way this many blocks at a time.
 const RETREAT_STEP: f64 = 8.0;
 
-/// It returns the NPC's input for this tick, or `None` to leave the choice to the next in the list.
+/// Returns the NPC's input for this tick, or `None` to leave the choice to the next behaviour.
 type Behaviour = fn(&mut Turn) -> Option<Input>;
 
 /// The most urgent comes first. An NPC to which none applies is [`idle`].
@@ -40,9 +40,9 @@ pub(super) struct Turn<'a, 'c> {
     pub field: &'a Playfield,
     pub ctx: &'a Context<'c>,
     pub pathfinder: &'a mut Pathfinder,
-    /// The player that it hunts, if it does. A passive NPC never has one.
+    /// The player that the NPC hunts. A passive NPC never has a target.
     pub target: Option<Target>,
-    /// What it does beside moving.
+    /// The NPC's action besides moving.
     pub intent: Option<Intent<'c>>,
 }
 
@@ -53,7 +53,7 @@ pub(super) struct Target {
     pub is_down: bool,
 }
 
-/// What a behaviour cannot do by itself. `turn.rs` carries it out.
+/// An action that a behaviour cannot take by itself. `turn.rs` carries it out.
 pub(super) enum Intent<'c> {
     Attack(Attack<'c>),
     /// Begins to execute this player.
@@ -82,13 +82,13 @@ pub(super) fn choose(turn: &mut Turn) -> Input {
     BEHAVIOURS.iter().find_map(|behaviour| behaviour(turn)).unwrap_or_else(|| idle(turn))
 }
 
-/// It stands still through the wind-up of its finisher.
+/// Stands still through the wind-up of a finisher.
 fn keep_finishing(turn: &mut Turn) -> Option<Input> {
     let target = turn.target?;
     turn.field.actions.of(turn.npc.id()).map(|_| turn.face(target.pos))
 }
 
-/// It closes in on a target that is out of its range or its sight.
+/// Closes in on a target that is out of range or out of sight.
 fn chase(turn: &mut Turn) -> Option<Input> {
     let target = turn.target?;
     let from = turn.npc.pos();
@@ -102,7 +102,7 @@ fn chase(turn: &mut Turn) -> Option<Input> {
     Some(turn.travel(goal).unwrap_or_else(|| turn.face(target.pos)))
 }
 
-/// It begins to execute a target who is down.
+/// Begins to execute a target who is down.
 fn finish(turn: &mut Turn) -> Option<Input> {
     let target = turn.target.filter(|&target| turn.would_finish(target))?;
     if turn.is_ready() {
@@ -111,7 +111,7 @@ fn finish(turn: &mut Turn) -> Option<Input> {
     Some(turn.face(target.pos))
 }
 
-/// It strikes or shoots its target, as often as its weapon allows.
+/// Strikes or shoots the target, as often as the weapon allows.
 fn attack(turn: &mut Turn) -> Option<Input> {
     let target = turn.target?;
     if let Some(weapon) = &turn.kind.weapon
@@ -129,7 +129,7 @@ fn attack(turn: &mut Turn) -> Option<Input> {
     Some(turn.face(target.pos))
 }
 
-/// It is put back at its home if it is shut in, or cannot walk there. A wall still holds it.
+/// Puts the NPC back at its home if it is shut in, or cannot walk there. A wall still holds it.
 fn escape_trap(turn: &mut Turn) -> Option<Input> {
     let route = &turn.npc.route;
     let is_trapped = route.is_shut_in() || (turn.npc.mind == Mind::Return && route.has_no_way());
@@ -141,13 +141,13 @@ fn escape_trap(turn: &mut Turn) -> Option<Input> {
     if !terrain.are_sealed_apart(BlockPos::of(turn.npc.pos()), BlockPos::of(home)) {
         turn.npc.relocate(home);
     } else {
-        // It makes its home here, rather than search for a way out for ever.
+        // The NPC makes its home here, rather than search for a way out for ever.
         turn.npc.relocate(turn.npc.pos());
     }
     None
 }
 
-/// It gets out of a threat's sight or range, recovers there, and then sets off home.
+/// Gets out of a threat's sight or range, recovers there, and then sets off home.
 fn withdraw(turn: &mut Turn) -> Option<Input> {
     let Mind::Withdraw { from, distance, until } = turn.npc.mind else { return None };
     let full = turn.kind.health.get();
@@ -168,7 +168,7 @@ fn withdraw(turn: &mut Turn) -> Option<Input> {
     Some(turn.travel(pos + away * RETREAT_STEP).unwrap_or_else(|| turn.face(from)))
 }
 
-/// It goes to where it last saw its target, and sets off home when its time is up.
+/// Goes to where the target was last seen, and sets off home when the search time is up.
 fn search(turn: &mut Turn) -> Option<Input> {
     let Mind::Search { at, until } = turn.npc.mind else { return None };
     let mut goal = at;
@@ -187,7 +187,7 @@ fn go_home(turn: &mut Turn) -> Option<Input> {
     Some(turn.travel(home).unwrap_or_else(|| turn.look_about()))
 }
 
-/// It looks about, unless it is of a kind that cannot move.
+/// Looks about, unless the NPC is of a kind that cannot move.
 fn idle(turn: &mut Turn) -> Input {
     turn.npc.change_mind(Mind::Idle);
     if turn.kind.speed.get() > 0.0 { turn.look_about() } else { Input::default() }
@@ -204,8 +204,8 @@ impl Turn<'_, '_> {
         Input { facing: self.npc.body.facing().wrapping_add(TURN_RATE), ..Input::default() }
     }
 
-    /// The input that takes it on towards `goal`, or `None` while it has no path to follow. It asks
-    /// for a new path when it needs one.
+    /// The input that moves the NPC towards `goal`, or `None` while it has no path. A new path is
+    /// requested when needed.
     fn travel(&mut self, goal: DVec3) -> Option<Input> {
         let pos = self.npc.pos();
         let input = self.npc.route.follow(&self.field.terrain, pos, goal);

@@ -1,6 +1,6 @@
 //! Hurting, killing and removing NPCs, and the loot that they leave.
 
-use super::asker::Asker;
+use super::hook_caller::HookCaller;
 use super::npcs::Npcs;
 use super::record::Npc;
 use super::targeting;
@@ -18,7 +18,7 @@ pub(crate) fn hurt(
     npcs: &mut Npcs,
     field: &mut Playfield,
     ctx: &mut Context,
-    asker: &mut dyn Asker,
+    hooks: &mut dyn HookCaller,
     id: NpcId,
     hit: &Hit,
 ) {
@@ -27,7 +27,7 @@ pub(crate) fn hurt(
     if npc.health() <= 0.0 {
         kill(npcs, field, ctx, id, hit.blow().by);
     } else if let Some(BodyId::Player(attacker)) = hit.attacker() {
-        targeting::react_to_hit(npcs, field, ctx, asker, id, attacker);
+        targeting::react_to_hit(npcs, field, ctx, hooks, id, attacker);
     }
 }
 

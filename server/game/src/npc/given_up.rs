@@ -35,8 +35,8 @@ impl GivenUp {
         self.0.push(Perch { player: player.id(), at, until: now + TRY_AGAIN_AFTER });
     }
 
-    /// Forgets those who have come down. Anywhere that leads back to a perch is out of reach too,
-    /// so pacing along a ledge changes nothing.
+    /// Forgets the players who have left their perch. Anywhere that leads back to a perch is out of
+    /// reach too, so pacing along a ledge changes nothing.
     pub fn review(&mut self, players: &Players, terrain: &Terrain, now: Tick) {
         self.0.retain_mut(|perch| {
             let player =

@@ -8,17 +8,18 @@ use secondwind_protocol::Tick;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Mind {
     Idle,
-    /// It chases the target, and attacks when near enough.
+    /// The NPC chases the target, and attacks when near enough.
     Hunt {
         target: PlayerId,
         last_seen: DVec3,
     },
-    /// It has lost its target, and looks where it last saw them.
+    /// The NPC has lost its target, and looks where it last saw them.
     Search {
         at: DVec3,
         until: Tick,
     },
-    /// It has met a threat that it cannot answer. It keeps `distance` from there, at least `until`.
+    /// The NPC has met a threat that it cannot fight back against. It keeps `distance` from the
+    /// threat, at least `until`.
     Withdraw {
         from: DVec3,
         distance: f64,

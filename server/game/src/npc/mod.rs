@@ -3,10 +3,10 @@
 //! An NPC's turn has three steps. `targeting.rs` reviews its target, `behaviour.rs` chooses an
 //! input, and the body moves by the players' physics.
 
-mod asker;
 mod behaviour;
 pub(crate) mod death;
 mod given_up;
+mod hook_caller;
 mod mind;
 mod npcs;
 mod pathfinder;
@@ -16,8 +16,8 @@ mod spacing;
 mod targeting;
 mod turn;
 
-pub(crate) use asker::Asker;
 pub(crate) use behaviour::{Attack, AttackKind};
+pub(crate) use hook_caller::HookCaller;
 pub(crate) use npcs::Npcs;
 pub(crate) use record::{Npc, Origin};
 pub(crate) use targeting::{evades, finishes, forget};

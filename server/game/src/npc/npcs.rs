@@ -64,7 +64,7 @@ impl Npcs {
         self.table.iter()
     }
 
-    /// The ids of those that `wanted` accepts, for a loop that changes the game.
+    /// The ids of the NPCs that `wanted` accepts, for a loop that changes the game.
     pub fn ids(&self, wanted: impl Fn(&Npc) -> bool) -> Vec<NpcId> {
         self.table.ids(wanted)
     }
@@ -110,7 +110,8 @@ impl Npcs {
         }
     }
 
-    /// Counts a kill, and plans the NPC's return if it has one. Returns which kill of its kind it is.
+    /// Counts a kill, and plans the NPC's respawn if it has one. Returns the number of kills of its
+    /// kind.
     pub(super) fn count_kill(&mut self, npc: &Npc, now: Tick) -> u32 {
         if let Origin::World(Some(wait)) | Origin::Stage(Some(wait)) = npc.origin() {
             self.respawns.push(PendingRespawn {
@@ -149,7 +150,7 @@ impl Npcs {
         self.respawns.clear();
     }
 
-    /// What has changed since the last call: `None` for those who have gone.
+    /// The NPCs that changed since the last call, with `None` for a removed NPC.
     pub fn take_changes(&mut self) -> impl Iterator<Item = (NpcId, Option<&Npc>)> {
         self.table.take_changes()
     }
@@ -169,7 +170,7 @@ impl Npcs {
         self.respawns.iter().map(row).collect()
     }
 
-    /// What a saved round remembers, with no NPC alive yet.
+    /// Restores a saved round's records, with no NPC alive yet.
     pub fn from_row(round: v1::Round) -> Self {
         let pending = |row: v1::NpcRespawn| PendingRespawn {
             due: row.due,

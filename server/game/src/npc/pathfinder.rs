@@ -1,6 +1,6 @@
 //! Finds all NPCs' paths, within a budget of cells for each tick.
 //!
-//! Everyone gets a quick search first. Those that get nowhere wait for a long one, which may take
+//! Every NPC gets a quick search first. If that fails, it waits for a long search, which may take
 //! several ticks and uses only what the quick ones leave of the budget.
 
 use super::record::Npc;
@@ -22,7 +22,7 @@ const LONG_BUDGET: usize = 8_000;
 
 #[derive(Debug, Default)]
 pub(super) struct Pathfinder {
-    /// Those who wait for each kind of search, longest first.
+    /// The NPCs that wait for each kind of search, longest wait first.
     quick: VecDeque<NpcId>,
     long: VecDeque<NpcId>,
     /// The search of the first in `long`, and the goal that it had when that began.
@@ -64,7 +64,7 @@ impl Pathfinder {
         let Some(id) = self.long.pop_front() else { return 0 };
         let running = self.running.take();
         let Some(npc) = npcs.get_mut(id) else { return 0 };
-        // It may have got there or changed its mind while it waited.
+        // The NPC may have arrived or changed its goal while it waited.
         if !npc.route.needs_long_search() {
             self.quick.push_back(id);
             return 0;
@@ -83,7 +83,8 @@ impl Pathfinder {
     }
 }
 
-/// It stops a little inside [`ARRIVED`], because a body is never exactly in the middle of its cell.
+/// A path ends a little inside [`ARRIVED`], because a body is never exactly in the middle of its
+/// cell.
 fn arrives_at(goal: DVec3) -> impl Fn(BlockPos) -> bool {
     move |cell| cell.feet().distance(goal) <= ARRIVED - 0.3
 }

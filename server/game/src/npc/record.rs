@@ -15,7 +15,7 @@ use std::mem::discriminant;
 #[derive(Debug)]
 pub(crate) struct Npc {
     id: NpcId,
-    /// It is always one that the world knows.
+    /// Always a kind that the world defines.
     kind: Name,
     tag: Option<Name>,
     pub(super) origin: Origin,
@@ -33,7 +33,7 @@ pub(crate) struct Npc {
 /// Why an NPC is in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Origin {
-    /// One of the world's own, which may come back this long after its death.
+    /// Spawned by the world file. It may respawn this long after its death.
     World(Option<Ticks>),
     /// Spawned by a phase. While that phase lasts, it may come back this long after its death.
     Stage(Option<Ticks>),
@@ -85,7 +85,7 @@ impl Npc {
         self.origin
     }
 
-    /// What events and commands call it.
+    /// The NPC's name in events and commands.
     pub fn label(&self) -> Name {
         self.tag.clone().unwrap_or_else(|| format!("{}#{}", self.kind, self.id.entity().0).into())
     }

@@ -11,7 +11,8 @@ use secondwind_protocol::{Tick, Ticks};
 pub(super) const ARRIVED: f64 = 1.2;
 /// The least time between an NPC's searches.
 const SEARCH_EVERY: Ticks = Ticks(10);
-/// The same after a long search has found nothing, because those cost the most.
+/// The time between searches after a long search has found nothing, since long searches cost the
+/// most.
 const RETRY_EVERY: Ticks = Ticks(60);
 /// A part of a path is worth walking if it ends at least this much nearer to the goal.
 const WORTHWHILE: f64 = 2.0;
@@ -20,7 +21,7 @@ const WORTHWHILE: f64 = 2.0;
 pub(super) struct Route {
     path: Path,
     goal: DVec3,
-    way: Way,
+    found: SearchResult,
     blocked_for: Ticks,
     /// Whether it must know if there is a way at all, rather than walk a part and see.
     urgent: bool,
@@ -29,9 +30,9 @@ pub(super) struct Route {
     next_search: Tick,
 }
 
-/// What the latest search found.
+/// The result of the latest search.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-enum Way {
+enum SearchResult {
     /// The path leads to the goal.
     #[default]
     Direct,
@@ -52,26 +53,26 @@ impl Route {
         self.goal
     }
 
-    /// For how many ticks it has travelled with no way to its goal, since it last had one.
+    /// How long the NPC has travelled without a path to its goal.
     pub fn blocked_for(&self) -> Ticks {
         self.blocked_for
     }
 
     pub fn has_no_way(&self) -> bool {
-        matches!(self.way, Way::NotFound | Way::ShutIn)
+        matches!(self.found, SearchResult::NotFound | SearchResult::ShutIn)
     }
 
     pub fn is_shut_in(&self) -> bool {
-        self.way == Way::ShutIn
+        self.found == SearchResult::ShutIn
     }
 
     pub fn needs_long_search(&self) -> bool {
-        !matches!(self.way, Way::Direct | Way::Partial)
+        !matches!(self.found, SearchResult::Direct | SearchResult::Partial)
     }
 
     /// Whether it has yet to find out if there is a way.
     pub fn is_unsure(&self) -> bool {
-        matches!(self.way, Way::Partial | Way::DeadEnd)
+        matches!(self.found, SearchResult::Partial | SearchResult::DeadEnd)
     }
 
     pub fn is_urgent_and_hopeless(&self) -> bool {
@@ -85,21 +86,21 @@ impl Route {
 
     /// The input that takes a body at `pos` along the path, unless that has run out.
     pub fn follow(&mut self, terrain: &Terrain, pos: DVec3, goal: DVec3) -> Option<Input> {
-        let is_blocked = self.way == Way::DeadEnd || self.has_no_way();
+        let is_blocked = self.found == SearchResult::DeadEnd || self.has_no_way();
         if is_blocked && pos.distance(goal) > ARRIVED {
             add_one(&mut self.blocked_for.0);
         }
         self.path.steer(terrain, pos)
     }
 
-    /// It is near enough to do what it came for.
+    /// Notes that the NPC is near enough to its goal.
     pub fn arrive(&mut self) {
-        self.way = Way::Direct;
+        self.found = SearchResult::Direct;
         self.urgent = false;
         self.blocked_for = Ticks::ZERO;
     }
 
-    /// It has another goal now, and may search for it at once.
+    /// Drops the route, so that the NPC may search for a new goal at once.
     pub fn forget(&mut self) {
         *self = Self { queued: self.queued, goal: self.goal, ..Self::default() };
     }
@@ -109,7 +110,7 @@ impl Route {
     pub fn wants_search(&mut self, pos: DVec3, goal: DVec3, now: Tick) -> bool {
         let is_lost = self.path.remaining().len() == 0 && pos.distance(goal) > ARRIVED;
         let has_moved = self.goal.distance(goal) > ARRIVED;
-        let must_know = self.urgent && self.way == Way::Partial;
+        let must_know = self.urgent && self.found == SearchResult::Partial;
         if !(is_lost || has_moved || must_know) || now < self.next_search {
             return false;
         }
@@ -122,7 +123,7 @@ impl Route {
         let end = path.remaining().last().map_or(pos, |cell| cell.feet());
         let gain = pos.distance(self.goal) - end.distance(self.goal);
         // On a detour, the part of a path that gets nearest leads back to the wall.
-        let on_detour = self.way == Way::Detour && self.path.remaining().len() > 0;
+        let on_detour = self.found == SearchResult::Detour && self.path.remaining().len() > 0;
         if path.is_complete() {
             self.arrive();
         } else if on_detour {
@@ -130,11 +131,11 @@ impl Route {
         } else if gain < WORTHWHILE || self.urgent {
             self.path = path;
             if !self.has_no_way() {
-                self.way = Way::DeadEnd;
+                self.found = SearchResult::DeadEnd;
             }
             return false;
         } else if !self.has_no_way() {
-            self.way = Way::Partial;
+            self.found = SearchResult::Partial;
         }
         self.settle(path, now + SEARCH_EVERY);
         true
@@ -144,10 +145,10 @@ impl Route {
     pub fn take_long_result(&mut self, path: Path, saw_all: bool, now: Tick) {
         if path.is_complete() {
             self.arrive();
-            self.way = Way::Detour;
+            self.found = SearchResult::Detour;
             self.settle(path, now + SEARCH_EVERY);
         } else {
-            self.way = if saw_all { Way::ShutIn } else { Way::NotFound };
+            self.found = if saw_all { SearchResult::ShutIn } else { SearchResult::NotFound };
             self.settle(path, now + RETRY_EVERY);
         }
     }

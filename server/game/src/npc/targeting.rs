@@ -1,6 +1,6 @@
 //! Whom an NPC goes after: a target must pass every filter of its kind.
 
-use super::asker::Asker;
+use super::hook_caller::HookCaller;
 use super::mind::Mind;
 use super::npcs::Npcs;
 use super::record::Npc;
@@ -17,12 +17,12 @@ use secondwind_protocol::{
 /// An NPC with no target looks for one once in this many ticks.
 const LOOK_EVERY: u64 = 4;
 
-/// How many of those whom it notices are put to the hooks, before it waits for its next look.
+/// The most candidate targets that are put to the hooks each time that an NPC looks around.
 const MOST_PUT_FORWARD: usize = 8;
 
 /// An NPC withdraws for at least this long after it was last threatened.
 const WITHDRAW_TIME: Ticks = Ticks(5 * TICKS_PER_SECOND);
-/// It goes at least this much farther than the threat was, since that was near enough to hurt it.
+/// An NPC withdraws this much farther than the threat's distance, from which it was hurt.
 const WITHDRAW_MARGIN: f64 = 8.0;
 
 /// Noticing a player takes more than keeping track of one.
@@ -45,7 +45,7 @@ pub(super) fn review(
     npcs: &mut Npcs,
     field: &mut Playfield,
     ctx: &mut Context,
-    asker: &mut dyn Asker,
+    hooks: &mut dyn HookCaller,
     id: NpcId,
     kind: &NpcKind,
 ) {
@@ -66,10 +66,10 @@ pub(super) fn review(
             give_up(npc, kind, &field.players[target], &field.terrain, ctx);
         }
     } else if looks {
-        let most = if asker.wants(Topic::Target) { MOST_PUT_FORWARD } else { 1 };
+        let most = if hooks.wants(Topic::Target) { MOST_PUT_FORWARD } else { 1 };
         let noticed: Vec<PlayerId> = senses.noticed(&field.players).take(most).collect();
         for player in noticed {
-            if go_after(npcs, field, ctx, asker, id, player) {
+            if go_after(npcs, field, ctx, hooks, id, player) {
                 break;
             }
         }
@@ -81,15 +81,15 @@ fn go_after(
     npcs: &mut Npcs,
     field: &Playfield,
     ctx: &mut Context,
-    asker: &mut dyn Asker,
+    hooks: &mut dyn HookCaller,
     id: NpcId,
     player: PlayerId,
 ) -> bool {
     let mut target = &field.players[player];
-    if asker.wants(Topic::Target) {
+    if hooks.wants(Topic::Target) {
         let npc = &npcs.table[id];
         let asked = Decision::Target { npc: npc.label(), player: target.name().clone() };
-        let Ok(Decision::Target { player, .. }) = asker.ask(field, npcs, ctx, asked) else {
+        let Ok(Decision::Target { player, .. }) = hooks.ask(field, npcs, ctx, asked) else {
             return false;
         };
         let senses =
@@ -112,7 +112,7 @@ pub(super) fn react_to_hit(
     npcs: &mut Npcs,
     field: &Playfield,
     ctx: &mut Context,
-    asker: &mut dyn Asker,
+    hooks: &mut dyn HookCaller,
     id: NpcId,
     attacker: PlayerId,
 ) {
@@ -136,9 +136,9 @@ pub(super) fn react_to_hit(
     match npc.target() {
         Some(target) if target == attacker.id() || is_finding_out => {}
         _ if may_chase => {
-            go_after(npcs, field, ctx, asker, id, attacker.id());
+            go_after(npcs, field, ctx, hooks, id, attacker.id());
         }
-        // It has someone else to fight, or its attacker is no longer on their feet.
+        // The NPC has another target, or its attacker is no longer standing.
         Some(_) => {}
         None if !attacker.state().stands() => {}
         None if must_flee => withdraw(npc, kind, attacker, ctx.now),
@@ -155,7 +155,7 @@ pub(super) fn react_to_hit(
     }
 }
 
-/// Whether an NPC takes no damage from a player, because it knows that it has no way to answer them.
+/// Whether an NPC takes no damage from a player, because it has found no way to fight back.
 pub(crate) fn evades(npc: &Npc, attacker: &Player, terrain: &Terrain, ctx: &Context) -> bool {
     let kind = npc.kind(ctx.config);
     if !kind.evades {
@@ -170,7 +170,7 @@ pub(crate) fn evades(npc: &Npc, attacker: &Player, terrain: &Terrain, ctx: &Cont
     senses.has_given_up(attacker) || (has_withdrawn && senses.cannot_answer(attacker))
 }
 
-/// It lets go of a target that it finds no way to. While it withdraws, it may notice another.
+/// Drops a target that the NPC finds no path to. While withdrawing, it may notice another.
 fn give_up(npc: &mut Npc, kind: &NpcKind, target: &Player, terrain: &Terrain, ctx: &mut Context) {
     lose(npc, kind, target, ctx, TargetLoss::OutOfRange);
     npc.given_up.add(target, terrain, ctx.now);

@@ -1,7 +1,7 @@
 //! The NPCs' phase of a tick.
 
-use super::asker::Asker;
 use super::behaviour::{self, Attack, Intent, Target, Turn};
+use super::hook_caller::HookCaller;
 use super::mind::Mind;
 use super::npcs::Npcs;
 use super::record::Npc;
@@ -22,7 +22,7 @@ pub(crate) fn run<'c>(
     npcs: &mut Npcs,
     field: &mut Playfield,
     ctx: &mut Context<'c>,
-    asker: &mut dyn Asker,
+    hooks: &mut dyn HookCaller,
 ) -> (Vec<Attack<'c>>, Vec<Hit>) {
     npcs.stagger_interrupted(&mut field.actions, ctx);
     npcs.respawn_due(&field.terrain, ctx);
@@ -31,7 +31,7 @@ pub(crate) fn run<'c>(
     let crowd = Crowd::of(npcs.iter());
     for id in npcs.ids(|_| true) {
         let kind = npcs.table[id].kind(ctx.config);
-        targeting::review(npcs, field, ctx, asker, id, kind);
+        targeting::review(npcs, field, ctx, hooks, id, kind);
         let npc = &mut npcs.table[id];
         let target = watch_target(npc, &field.players);
 
@@ -40,7 +40,7 @@ pub(crate) fn run<'c>(
         let mut input = behaviour::choose(&mut turn);
         match turn.intent {
             Some(Intent::Attack(attack)) => attacks.push(attack),
-            Some(Intent::Finish(victim)) => start_finisher(npcs, field, ctx, asker, id, victim),
+            Some(Intent::Finish(victim)) => start_finisher(npcs, field, ctx, hooks, id, victim),
             Some(Intent::Recover(amount)) => npc.heal(ctx, amount),
             None => {}
         }
@@ -58,7 +58,7 @@ fn start_finisher(
     npcs: &Npcs,
     field: &mut Playfield,
     ctx: &mut Context,
-    asker: &mut dyn Asker,
+    hooks: &mut dyn HookCaller,
     id: NpcId,
     victim: PlayerId,
 ) {
@@ -70,7 +70,7 @@ fn start_finisher(
         request: None,
         rewind: Rewind::NONE,
     };
-    if asker.approve(field, npcs, ctx, &mut start).is_ok() {
+    if hooks.approve(field, npcs, ctx, &mut start).is_ok() {
         // If another NPC is at it already, this one waits its turn.
         let _ = interrupt::start(field, ctx, start);
     }

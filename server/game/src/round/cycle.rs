@@ -5,7 +5,7 @@ use crate::action::complete;
 use crate::combat::Combat;
 use crate::entity::PlayerId;
 use crate::life::{Comeback, Player, Playfield, cycle, presence};
-use crate::npc::{self, Asker, Npcs, Origin};
+use crate::npc::{self, HookCaller, Npcs, Origin};
 use crate::scoreboard::RoundState;
 use crate::tick::Context;
 use crate::world::{Ground, Terrain};
@@ -26,7 +26,7 @@ pub(crate) fn judge(
     npcs: &mut Npcs,
     combat: &mut Combat,
     ctx: &mut Context,
-    asker: &mut dyn Asker,
+    hooks: &mut dyn HookCaller,
 ) {
     match field.scoreboard.state() {
         RoundState::Over { next, .. } if next <= ctx.now => next_round(field, npcs, combat, ctx),
@@ -40,13 +40,13 @@ pub(crate) fn judge(
         RoundState::Unstarted | RoundState::Running { .. } => {
             count_squad(field, ctx);
             let by_stage = stage::advance(field, npcs, ctx);
-            ending::propose(field, npcs, ctx, asker, by_stage);
+            ending::propose(field, npcs, ctx, hooks, by_stage);
             let by_wipe = wipe::judge_teams(field, ctx);
-            ending::propose(field, npcs, ctx, asker, by_wipe);
+            ending::propose(field, npcs, ctx, hooks, by_wipe);
             let by_grace = wipe::judge_consciousness(field, ctx);
-            ending::propose(field, npcs, ctx, asker, by_grace);
+            ending::propose(field, npcs, ctx, hooks, by_grace);
             let by_time = ending::call_time(&field.scoreboard, &field.players, ctx);
-            ending::propose(field, npcs, ctx, asker, by_time);
+            ending::propose(field, npcs, ctx, hooks, by_time);
         }
     }
     if field.scoreboard.stop_revives_if_due(ctx) {
@@ -77,8 +77,8 @@ fn next_round(field: &mut Playfield, npcs: &mut Npcs, combat: &mut Combat, ctx: 
 
 /// Starts a round, if anyone is waiting for it, and gives out its places.
 fn start(field: &mut Playfield, ctx: &mut Context, mut waiting: Vec<PlayerId>) {
-    // Those who had no place in the last round are first in line. Of all who get in, those who
-    // chose a team go before those who could fill it up.
+    // Players who had no place in the last round are first in line. Among the admitted, players who
+    // chose a team go before players who could fill it up.
     waiting.sort_by_key(|&id| field.players[id].had_place());
     let getting_in =
         ctx.config.places().map_or(usize::MAX, |places| places as usize).min(waiting.len());
@@ -92,7 +92,7 @@ fn start(field: &mut Playfield, ctx: &mut Context, mut waiting: Vec<PlayerId>) {
     count_squad(field, ctx);
 }
 
-/// Starts a round under rules that have changed, for those who play already or wait for no lobby.
+/// Starts a round after the rules have changed, for players who already play or who need no lobby.
 pub(crate) fn start_if_played(field: &mut Playfield, ctx: &mut Context) {
     if field.scoreboard.state() != RoundState::Unstarted {
         return;

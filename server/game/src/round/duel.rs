@@ -38,7 +38,7 @@ fn decide_on_health(field: &mut Playfield, ctx: &mut Context, fighters: [PlayerI
     }
 }
 
-/// Whoever has waited longest fights the next in line, one of another team if there is any.
+/// The player who has waited longest fights the next in line, from another team if possible.
 fn pair_the_waiting(field: &mut Playfield, ctx: &mut Context, room_is_free: bool) {
     if field.scoreboard.is_over() {
         return;

@@ -2,7 +2,7 @@
 
 use crate::hook::{Decision, Topic};
 use crate::life::{Players, Playfield};
-use crate::npc::{Asker, Npcs};
+use crate::npc::{HookCaller, Npcs};
 use crate::scoreboard::Scoreboard;
 use crate::tick::Context;
 use secondwind_protocol::{EndReason, Event, Name, RoundOutcome, Ticks};
@@ -49,13 +49,13 @@ pub(super) fn propose(
     field: &mut Playfield,
     npcs: &Npcs,
     ctx: &mut Context,
-    asker: &mut dyn Asker,
+    hooks: &mut dyn HookCaller,
     ending: Option<Ending>,
 ) {
     let Some(mut ending) = ending.filter(|_| field.scoreboard.is_running()) else { return };
-    if asker.wants(Topic::RoundEnd) {
+    if hooks.wants(Topic::RoundEnd) {
         let asked = Decision::RoundEnd { reason: ending.reason, team: ending.winner };
-        let Ok(Decision::RoundEnd { team, .. }) = asker.ask(field, npcs, ctx, asked) else {
+        let Ok(Decision::RoundEnd { team, .. }) = hooks.ask(field, npcs, ctx, asked) else {
             return;
         };
         ending.winner = team;

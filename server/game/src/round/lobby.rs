@@ -10,30 +10,30 @@ use crate::scoreboard::{Scoreboard, Start};
 use crate::tick::Context;
 use secondwind_protocol::Event;
 
-/// What a round cannot start without.
-pub(crate) enum Lack {
+/// The reason why a round cannot start yet.
+pub(crate) enum Shortfall {
     /// This many more players.
     Players(u32),
     /// Everyone has chosen the same team, in a round that teams fight out.
     Opponent,
 }
 
-pub(crate) fn lack(players: &Players, config: &WorldConfig) -> Option<Lack> {
+pub(crate) fn shortfall(players: &Players, config: &WorldConfig) -> Option<Shortfall> {
     let rules = &config.rules.round;
     let count = players.online().count() as u32;
     let missing = rules.min_players.get().max(1).saturating_sub(count);
     if missing > 0 {
-        return Some(Lack::Players(missing));
+        return Some(Shortfall::Players(missing));
     }
     let mut chosen = players.online().map(|player| player.choices().team.as_ref());
     let first = chosen.next().flatten().filter(|_| rules.last_team && rules.team_choice)?;
-    (count > 1 && chosen.all(|team| team == Some(first))).then_some(Lack::Opponent)
+    (count > 1 && chosen.all(|team| team == Some(first))).then_some(Shortfall::Opponent)
 }
 
 /// Moves the lobby on by a tick. Returns whether the round starts now.
 pub(super) fn advance(players: &Players, scoreboard: &mut Scoreboard, ctx: &mut Context) -> bool {
     let rules = &ctx.rules().round;
-    if lack(players, ctx.config).is_some() {
+    if shortfall(players, ctx.config).is_some() {
         if matches!(scoreboard.start(), Start::CountingDown(_)) {
             ctx.announce(Event::CountdownStopped);
         }

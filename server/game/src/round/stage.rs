@@ -84,7 +84,7 @@ fn begin_phase(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) {
     field.ground.lay_supplies(ctx, &phase.supplies);
 }
 
-/// Spawns again those of a phase's NPCs whose time has come round.
+/// Respawns the NPCs of a phase whose next wave is due.
 fn send_waves(field: &Playfield, npcs: &mut Npcs, ctx: &mut Context, phase: &Phase, since: Tick) {
     let age = since.until(ctx.now).0;
     let is_due = |spawn: &&Spawn| {

@@ -14,13 +14,13 @@ use std::collections::BTreeMap;
 /// A team's members in the round, counted. Being offline changes no count.
 #[derive(Default)]
 struct Headcount {
-    /// Those whose place has not lapsed, dead or alive.
+    /// Players whose place has not lapsed, dead or alive.
     placed: u32,
     standing: u32,
     down: u32,
-    /// Those of the downed who need nobody's help.
+    /// Downed players who can get up without help.
     can_rise: u32,
-    /// Those of the dead who will come back by themselves.
+    /// Dead players who will come back without help.
     returning: u32,
 }
 
@@ -135,7 +135,7 @@ fn announce_wipe(players: &mut Players, ctx: &mut Context, team: &Name, reason: 
     ctx.announce(event);
 }
 
-/// Whoever is in a wiped team dies, and does not come back.
+/// Kills every member of a wiped team, with no respawn.
 fn clear_wiped_teams(field: &mut Playfield, ctx: &mut Context) {
     let members = field.players.admitted_in(|team| field.scoreboard.is_wiped(team)).into_iter();
     let remaining = members.filter(|player| player.state().comeback() != Some(Comeback::Never));

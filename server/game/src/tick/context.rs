@@ -65,7 +65,7 @@ impl<'a> Context<'a> {
         self.outbox.totals()
     }
 
-    /// Makes a sound for those nearby.
+    /// Makes a sound that nearby players hear.
     pub fn cue(&mut self, kind: CueKind, at: DVec3, body: Option<BodyId>) {
         self.outbox.report.cues.push(Cue::new(kind, at.as_vec3(), body.map(BodyId::entity)));
     }

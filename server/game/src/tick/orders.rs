@@ -16,8 +16,8 @@ pub struct Orders {
     pub moves: Vec<Move>,
     /// Players' requests, each with the number that its outcome will carry.
     pub requests: Vec<(EntityId, u32, Request)>,
-    /// For some of those, by player and number: the moment that the player saw, in ticks. The host
-    /// has already held it to what their connection makes possible.
+    /// For some requests, by player and number: the moment that the player saw, in ticks. The host
+    /// has already limited it to what their connection makes possible.
     pub moments: Vec<(EntityId, u32, f64)>,
 }
 
@@ -61,7 +61,7 @@ pub enum Order {
 /// One tick of a player's controls.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Move {
-    /// Whose.
+    /// The player who sent the controls.
     pub player: EntityId,
     /// The latest teleport that they knew of. If there has been another, the input is dropped.
     pub teleport: u32,

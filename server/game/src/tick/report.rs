@@ -16,7 +16,7 @@ pub struct Report {
     pub replies: Vec<Result<String, CommandError>>,
     /// The requests that ended, by player and number.
     pub outcomes: Vec<(EntityId, u32, Outcome)>,
-    /// What could be heard.
+    /// The tick's sounds and flashes.
     pub cues: Vec<Cue>,
     /// Where each hit on a player came from.
     pub hurts: Vec<(EntityId, Hurt)>,
@@ -29,11 +29,11 @@ pub struct Report {
 /// The players who are told of an event. Operators see them all.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Audience {
-    /// All of them.
+    /// Every player.
     Everyone,
     /// One team, and one more player who had a part in it.
     Team(Name, Option<EntityId>),
-    /// Only those who had a part in it.
+    /// Only the players who had a part in the event.
     Parties(Option<EntityId>, Option<EntityId>),
 }
 

@@ -14,7 +14,7 @@ use secondwind_protocol::{Block, BlockPos, EntityId, LifeState, Name, Tick, Tick
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Census {
-    /// Which tick.
+    /// The tick on which the census was taken.
     pub tick: Tick,
     /// Everyone who has ever joined.
     pub players: Vec<CensusPlayer>,
@@ -40,11 +40,11 @@ pub struct Census {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CensusPlayer {
-    /// Their id.
+    /// The player's id.
     pub id: EntityId,
-    /// Their name.
+    /// The player's name.
     pub name: Name,
-    /// Their team.
+    /// The player's team.
     pub team: Name,
     /// Standing, down or dead.
     pub state: LifeState,
@@ -56,17 +56,17 @@ pub struct CensusPlayer {
     pub online: bool,
     /// Whether they have a body that others can see and hit.
     pub in_world: bool,
-    /// Their feet.
+    /// The position of the player's feet.
     pub pos: DVec3,
-    /// Their feet or, while they are in limbo, where they fell.
+    /// The position of the player's feet or, while they are in limbo, where they fell.
     pub place: DVec3,
     /// The block that they are digging.
     pub digs: Option<BlockPos>,
-    /// Their health.
+    /// The player's health.
     pub health: f64,
-    /// What is left of their down's timer.
+    /// The time left on the bleed-out timer.
     pub time_left: Option<Ticks>,
-    /// What that timer began with.
+    /// The bleed-out timer's whole length.
     pub timer_total: Option<Ticks>,
     /// Whether a revive is holding that timer still.
     pub paused: bool,
@@ -76,7 +76,7 @@ pub struct CensusPlayer {
     pub stone: Option<BlockPos>,
     /// The limbo floor that it owns.
     pub floor: Option<BlockPos>,
-    /// What they carry.
+    /// The items that the player carries.
     pub inventory: Vec<Stack>,
 }
 
@@ -84,7 +84,7 @@ pub struct CensusPlayer {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CensusStack {
-    /// What it is.
+    /// The item's name.
     pub item: Name,
     /// How many.
     pub count: u32,

@@ -117,7 +117,7 @@ fn comeback(state: &State) -> Option<hud::Comeback> {
     }
 }
 
-/// For each team, the first of those who have asked its bots to stay with them.
+/// For each team, the first few members who have asked its bots to stay with them.
 pub(crate) fn leaders(game: Parts) -> BTreeMap<Name, Vec<EntityId>> {
     let mut leaders = BTreeMap::<Name, Vec<EntityId>>::new();
     for player in game.field.players.present().filter(|player| player.choices().leads) {

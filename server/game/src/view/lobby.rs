@@ -2,7 +2,7 @@
 
 use super::source::Parts;
 use crate::life::Player;
-use crate::round::lobby::{self, Lack};
+use crate::round::lobby::{self, Shortfall};
 use crate::scoreboard::Start;
 use secondwind_protocol::Tick;
 use secondwind_protocol::hud::{Lobby, LobbyMember};
@@ -47,10 +47,10 @@ pub(super) fn starts(game: Parts) -> Option<Tick> {
 
 /// What the lobby is waiting for, in words.
 pub(super) fn why(game: Parts) -> String {
-    match (lobby::lack(&game.field.players, game.config), game.field.scoreboard.start()) {
-        (Some(Lack::Players(1)), _) => "the lobby needs 1 more player".into(),
-        (Some(Lack::Players(more)), _) => format!("the lobby needs {more} more players"),
-        (Some(Lack::Opponent), _) => "everyone has chosen the same team".into(),
+    match (lobby::shortfall(&game.field.players, game.config), game.field.scoreboard.start()) {
+        (Some(Shortfall::Players(1)), _) => "the lobby needs 1 more player".into(),
+        (Some(Shortfall::Players(more)), _) => format!("the lobby needs {more} more players"),
+        (Some(Shortfall::Opponent), _) => "everyone has chosen the same team".into(),
         (None, Start::CountingDown(_)) => "the round is about to start".into(),
         (None, _) => "not everyone is ready".into(),
     }

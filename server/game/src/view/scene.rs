@@ -42,7 +42,7 @@ pub struct Scene {
     /// Watchers come last, so that they are the first to be left out.
     players: Vec<SeenPlayer>,
     npcs: Vec<SeenNpc>,
-    /// The kinds of those NPCs.
+    /// The kinds of the NPCs in the scene.
     kinds: BTreeMap<Name, SeenKind>,
     #[serde(rename = "channels")]
     actions: Vec<SeenAction>,
@@ -74,7 +74,8 @@ struct SeenPlayer {
     name: Name,
     team: Name,
     online: bool,
-    /// They have no place in the round. Their `state` is then `dead`, as clients are told it.
+    /// Whether the player has no place in the round. Their `state` is then `dead`, as clients are
+    /// told.
     watching: bool,
     state: LifeState,
     /// For someone in limbo, their grave. The dead are nowhere.

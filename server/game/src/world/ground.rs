@@ -29,7 +29,7 @@ pub(crate) struct GroundItem {
 /// A limit on who may pick an item up.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Claim {
-    /// It was dropped for this player.
+    /// The stack was dropped for this player.
     Only(PlayerId),
     /// This player dropped it, and may not take it back before this tick.
     Not(PlayerId, Tick),
@@ -50,7 +50,8 @@ impl Ground {
         claim: Option<Claim>,
     ) {
         let DVec3 { x, y, z } = pos;
-        // Snapshots show it to those in sight. Telling anyone else would give a position away.
+        // Snapshots show the stack to players in sight. Telling anyone else would give a position
+        // away.
         let event = Event::Dropped { item: stack.item.clone(), count: stack.count, x, y, z };
         ctx.tell(Audience::Parties(None, None), event);
         let expires = Some(ctx.now + ctx.rules().ground.seconds.ticks());
@@ -102,7 +103,7 @@ impl Ground {
         self.items.remove_if(|_| true);
     }
 
-    /// What has changed since the last call: `None` for what has gone.
+    /// The stacks that changed since the last call, with `None` for a removed stack.
     pub fn take_changes(&mut self) -> impl Iterator<Item = (ItemId, Option<&GroundItem>)> {
         self.items.take_changes()
     }

@@ -23,7 +23,7 @@ pub(crate) struct Region<'a> {
     bounds: Option<Zone>,
     /// In the order found, with the walls that they touch.
     found: StableMap<BlockPos, ()>,
-    /// How many of those have had their neighbours looked at.
+    /// How many of the cells have had their neighbours looked at.
     explored: usize,
 }
 
@@ -72,7 +72,7 @@ impl Terrain {
         self.ground(cell) == Block::Bedrock
     }
 
-    /// All that a body in `origin` could walk, climb or dig its way to nearby.
+    /// The nearby cells that a body in `origin` could walk, climb or dig its way to.
     pub fn region(&self, origin: BlockPos) -> Region<'_> {
         Region { terrain: self, origin, bounds: None, found: StableMap::default(), explored: 0 }
     }

@@ -29,7 +29,7 @@ pub(crate) struct Terrain {
     overlays: StableMap<ColumnPos, StableMap<BlockPos, Block>>,
     unsaved: BTreeSet<SectionPos>,
     changes: StableMap<ColumnPos, ColumnChange>,
-    /// Counts changes to the ground, for those who draw it and for NPCs at rest.
+    /// Counts changes to the ground, for maps that draw it and for NPCs at rest.
     revision: u64,
 }
 

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 /// The side of a tile, in blocks.
 const SIDE: i32 = 64;
-/// The same in columns.
+/// The side of a tile, in columns.
 const COLUMNS: i32 = SIDE / 16;
 /// A map looks through this many blocks with room to stand under them, or it would show no doors.
 const THICKEST_ROOF: usize = 3;
@@ -26,7 +26,7 @@ pub struct TilePos {
     pub z: i32,
 }
 
-/// All that a tile's terrain depends on. Two that are equal give the same tile.
+/// The data that a tile is drawn from. Equal surveys give equal tiles.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Survey {
     at: TilePos,
@@ -61,7 +61,7 @@ impl TilePos {
 }
 
 impl Terrain {
-    /// What it takes to draw a tile, or `None` beyond the border. It loads no column.
+    /// The data needed to draw a tile, or `None` beyond the border. No column is loaded.
     pub fn survey(&self, at: TilePos) -> Option<Survey> {
         let border = self.border();
         let inside = (-border).div_euclid(SIDE)..=(border - 1).div_euclid(SIDE);

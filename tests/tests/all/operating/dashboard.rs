@@ -25,7 +25,7 @@ const PLAYER: [u8; 3] = [0x5c, 0xc8, 0xff];
 /// Whether the map's corner, where nobody stands, is a fiery colour.
 const LAVA_IN_THE_CORNER: &str =
     "$('#map').getContext('2d').getImageData(4, 4, 1, 1).data[0] > 150";
-/// The text of a report's events, but for those that are dimmed because they are yet to come.
+/// The text of a report's events, without the dimmed events that are yet to come.
 const PAST_EVENTS: &str =
     "[...$('#feed').querySelectorAll('li:not(.later)')].map((line) => line.textContent).join()";
 /// The names in the squad list, from the top.

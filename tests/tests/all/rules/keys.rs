@@ -5,8 +5,8 @@ use secondwind_protocol::{DVec3, Ticks};
 use secondwind_sim::testbed::{Scenario, Setup, Sim, WorldSource};
 use std::path::Path;
 
-/// What these change, no scenario step can see. They have the tests below, and those of `lag.rs`
-/// and `walls.rs`.
+/// Keys whose effect no scenario step can see. They are tested below, and in `client::lag` and
+/// `client::walls`.
 const TESTED_HERE: [&str; 5] = [
     "player.sprint_speed",
     "down.stun_pulse_seconds",

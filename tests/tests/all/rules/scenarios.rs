@@ -59,7 +59,7 @@ fn a_rescue_completes_over_quic_on_the_awful_link() {
     assert_all_pass([load("gravestone/reviving/rescue.toml").link(Link::AWFUL).quic(true).run()]);
 }
 
-/// The steps that take ana away, and those that bring her back.
+/// Each way of leaving: its name, the steps that take ana away, and the steps that bring her back.
 const WAYS_OUT: [(&str, &str, &str); 5] = [
     ("quit", "ana: quit; expect left player=ana", "ana: join"),
     ("vanish", "ana: vanish; expect left player=ana within 11s", "ana: join"),
@@ -68,7 +68,8 @@ const WAYS_OUT: [(&str, &str, &str); 5] = [
     ("second login", "ana: join; expect left player=ana", ""),
 ];
 
-/// What holds while she is away, and once she is back. Her timer is 30 s.
+/// Each disconnect policy, with the checks for while ana is away and once she is back. Her timer is
+/// 30 s.
 const POLICIES: [(&str, &str, &str); 4] = [
     (
         "die_on_return",

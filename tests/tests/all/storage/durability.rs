@@ -78,7 +78,8 @@ fn gather(server: &Serve, first_time: bool) -> Vec<Player> {
         NAMES.iter().for_each(|name| drop(server.ctl(&format!("give {name} arrow {ARROWS_EACH}"))));
         server.ctl("damage ana 500");
     }
-    // `reopen` applies its policy to those whom the save has online, so they must be saved as such.
+    // `reopen` applies its policy to the players whom the save has online, so they must be saved as
+    // such.
     server.ctl("save");
     players
 }

@@ -293,7 +293,7 @@ fn the_draft_of_a_backup_that_is_killed_goes_at_the_next_start() {
         });
     });
     server.wait();
-    // This one may be another server's, at work.
+    // This draft may be a backup that another server is still writing.
     fs::write(backups.join(".draft-other"), "").unwrap();
     let server = Serve::start(folder.path(), WORLD);
     assert!(files(&backups, ".draft").into_keys().eq([".draft-other"]));

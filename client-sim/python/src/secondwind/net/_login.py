@@ -69,7 +69,7 @@ async def _say_hello(
 
 
 def _earlier_fingerprints(refusal: Disconnected, host: str, port: int, found: bytes) -> list[bytes]:
-    """Those under which the name may have been claimed, the likeliest first."""
+    """The fingerprints under which the name may have been claimed, likeliest first."""
     named = []
     with suppress(ValueError):
         named.append(_keyring.parse_hex(refusal.text.rpartition(" ")[2], "a fingerprint"))

@@ -80,7 +80,7 @@ class View:
         self.players: dict[str, Card] = {}
         """By name, the bot's own included."""
         self.npcs: dict[str, NpcCard] = {}
-        """Those that have a tag, by tag."""
+        """The NPCs that have a tag, by tag."""
         self.entities: dict[int, Entity] = {}
         """All else that is near, by id."""
         self.notices: deque[str] = deque(maxlen=100)

@@ -13,16 +13,16 @@ use glam::DVec3;
 use secondwind_protocol::{BlockPos, Event, Name, PlayerOption, Refusal, Tick, Ticks};
 use std::collections::BTreeSet;
 
-/// The team of those who have been given no other.
+/// The team of a player who has been given no other.
 pub(crate) const DEFAULT_TEAM: &str = "players";
 
 #[derive(Debug)]
 pub(crate) struct Player {
     id: PlayerId,
     name: Name,
-    /// It is private to this folder, so `transition.rs` is the only code that can replace it.
+    /// Private to this folder, so that only `transition.rs` can replace the state.
     state: State,
-    /// One that they chose or an operator gave, in place of `player.class`.
+    /// A class that the player chose or an operator gave, in place of `player.class`.
     class: Option<Name>,
     options: BTreeSet<PlayerOption>,
     choices: Choices,
@@ -36,7 +36,7 @@ pub(crate) struct Player {
     straining: bool,
     /// When their chat or ping was last passed on.
     last_heard: Tick,
-    /// Each timed action that they drop puts this further ahead of the present.
+    /// Each timed action that the player abandons moves this tick further into the future.
     pub(super) restart_debt: Tick,
 
     pub(super) team: Name,
@@ -88,14 +88,14 @@ pub(crate) struct Effects {
     pub heal: Option<(Tick, f64)>,
 }
 
-/// What a respawn forgets.
+/// State that a respawn resets.
 #[derive(Debug, Default)]
 pub(super) struct ThisLife {
     pub downs: u32,
     pub second_chances_used: u32,
 }
 
-/// What a new round forgets.
+/// State that a new round resets.
 #[derive(Debug, Default)]
 pub(super) struct ThisRound {
     pub self_revives_used: u32,
@@ -105,7 +105,7 @@ pub(super) struct ThisRound {
     pub offline: Ticks,
 }
 
-// Who they are.
+// Identity.
 impl Player {
     /// Someone who has an account, but no body yet.
     pub(super) fn new(id: PlayerId, name: Name, config: &WorldConfig) -> Self {
@@ -158,7 +158,7 @@ impl Player {
         self.class = Some(class);
     }
 
-    /// Their class's revive at range, if it has one.
+    /// The ranged revive of the player's class, if it has one.
     pub fn cast<'a>(&self, config: &'a WorldConfig) -> Option<&'a Cast> {
         config.classes.get(&**self.class(&config.rules)?)?.revive.as_ref()
     }
@@ -238,13 +238,13 @@ impl Player {
     }
 }
 
-// Their body.
+// The body.
 impl Player {
     pub fn body(&self) -> &Body {
         &self.body
     }
 
-    /// Their body, if others can see and hit it. Limbo is out of the world.
+    /// The player's body, if others can see and hit it. Limbo is out of the world.
     pub fn body_in_world(&self) -> Option<&Body> {
         (self.state.has_body() && !self.state.in_limbo()).then_some(&self.body)
     }
@@ -297,7 +297,7 @@ impl Player {
         }
     }
 
-    /// Their down, to change what it holds. Only a transition can end it.
+    /// The player's down, to change its fields. Only a transition can end a down.
     pub fn down_mut(&mut self) -> Option<&mut Down> {
         self.state.open_down_mut()
     }
@@ -328,7 +328,7 @@ impl Player {
         }
     }
 
-    /// What their health will be once a revive's has arrived.
+    /// The player's health once a revive's delayed healing has arrived.
     pub fn health_to_come(&self) -> f64 {
         self.effects.heal.map_or(self.health(), |(_, level)| level.max(self.health()))
     }
@@ -371,7 +371,7 @@ impl Player {
     }
 }
 
-// Their timers and charges.
+// Timers and charges.
 impl Player {
     pub fn effects(&self) -> &Effects {
         &self.effects
@@ -385,7 +385,8 @@ impl Player {
         self.effects.cast_ready = until;
     }
 
-    /// They have dealt or taken a hit. Hits on a body that has been left do not keep it longer.
+    /// Notes that the player dealt or took a hit. Hits on an offline player's body do not keep it
+    /// in the world for longer.
     pub fn note_fight(&mut self, ctx: &Context) {
         if let Some(stay) = ctx.rules().combat.logout_seconds.nonzero()
             && self.state.is_online()
