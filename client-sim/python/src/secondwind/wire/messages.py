@@ -51,7 +51,7 @@ class Hello(NamedTuple):
     """How every version's first frame begins. It is always flat."""
 
     version: U32
-    """A `Version`'s number. It comes first in every version, so a mismatch can be named."""
+    """The client's `VERSION`. It comes first in every version, so a mismatch can be named."""
     name: str
     """The first login with a name claims it."""
     secret: Bytes32
@@ -238,7 +238,7 @@ class Interrupted(Result):
 
 
 class Profile(Record):
-    """The record that may follow a `Hello`, from version 2 on."""
+    """The record that may follow a `Hello`."""
 
     display_name: str | None
     """What others should see the player called, in any script."""
@@ -258,7 +258,7 @@ class Profile(Record):
 
 class RequestFrame(Record):
     """A request, and where the client stood in time when it was made. Every frame after the
-    hello is one of these, from version 2 on.
+    hello is one of these.
     """
 
     request: requests.Request
@@ -306,7 +306,7 @@ class TerrainUpdate(Choice):
 
 
 class Column(TerrainUpdate):
-    """A whole column, from `Column::compress_for`. It replaces any earlier copy."""
+    """A whole column, from `Column::compress`. It replaces any earlier copy."""
 
     at: ColumnPos
     compressed: bytes
