@@ -126,3 +126,17 @@ fn play_in_squad(turn: &mut Turn) -> Option<Intent> {
     let request = if has_hands_free { fight::fire_at_will(turn) } else { intent.request };
     Some(Intent { request, ..intent })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use strum::VariantNames;
+
+    #[test]
+    fn every_behaviour_but_idle_has_tactics() {
+        for &name in Behaviour::VARIANTS {
+            let agent = Agent::new(name.parse().unwrap(), Skill::NORMAL, 0);
+            assert_eq!(agent.tactics.is_empty(), name == "idle", "{name}");
+        }
+    }
+}

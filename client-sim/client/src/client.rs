@@ -172,7 +172,7 @@ impl<A: Autopilot> Client<A> {
         self.start(action)
     }
 
-    /// [`Self::act`], for a player who aimed at the places that [`View::position_at`] gave for `moment`.
+    /// [`Self::act`], for a player who aimed at bodies where they were drawn at `moment`.
     pub fn act_at(&mut self, moment: f64, action: Action) -> ActionId {
         self.stamp_requests(Some(moment));
         self.start(action)

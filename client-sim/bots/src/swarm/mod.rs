@@ -16,7 +16,8 @@ use std::time::Duration;
 use tokio::sync::{Semaphore, mpsc, watch};
 use tokio::task::JoinSet;
 
-/// How long to wait for the bots' goodbyes to be sent. After a slow round trip QUIC would wait far longer.
+/// How long to wait for the bots' goodbyes to be sent. After a slow round trip QUIC would wait far
+/// longer.
 const LINGER: Duration = Duration::from_secs(2);
 
 /// A load to put on a server.

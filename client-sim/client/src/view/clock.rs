@@ -1,8 +1,8 @@
 //! The moment of game time at which a client draws other bodies.
 //!
-//! The clock runs at the server's pace, just late enough that nineteen frames in twenty fall between two
-//! snapshots that have arrived. It finds that delay without measuring anything: it slows down a lot
-//! on a frame that is past the newest snapshot, and speeds up a little on any other.
+//! The clock runs at the server's pace, just late enough that nineteen frames in twenty fall
+//! between two snapshots that have arrived. It finds that delay without measuring anything: it slows
+//! down a lot on a frame that is past the newest snapshot, and speeds up a little on any other.
 
 use secondwind_protocol::{TICK, Tick};
 use std::time::Duration;
