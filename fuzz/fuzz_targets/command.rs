@@ -9,7 +9,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut session = None;
     for command in text.split('\n').flat_map(Command::parse) {
         let session = session.get_or_insert_with(|| Session::new(text.len() as u8));
-        session.host.submit("fuzz", command);
+        session.server.submit("fuzz", None, command);
         session.step();
     }
 });

@@ -24,14 +24,14 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
 
         let raw = || bytes.to_vec().into();
         let framed = || [&(bytes.len() as u32).to_le_bytes(), bytes].concat().into();
-        let Session { host, clients: [(_, ana), (bo, _)] } = &mut session;
+        let Session { server, clients: [(_, ana), (bo, _)] } = &mut session;
         match lane % 10 {
-            0 => host.receive(*bo, Packet::Control(framed())),
-            1 => host.receive(*bo, Packet::Control(raw())),
-            2 => host.receive(*bo, Packet::Datagram(raw())),
+            0 => server.receive(*bo, Packet::Control(framed())),
+            1 => server.receive(*bo, Packet::Control(raw())),
+            2 => server.receive(*bo, Packet::Datagram(raw())),
             3 => {
-                let stranger = host.connect();
-                host.receive(stranger, Packet::Control(framed()));
+                let stranger = server.connect(None);
+                server.receive(stranger, Packet::Control(framed()));
             }
             4 => ana.receive(Packet::Control(framed())),
             5 => ana.receive(Packet::Control(raw())),

@@ -1,11 +1,11 @@
 //! What the fuzz targets share: a game to feed, and a mutation that finds overflows.
 
-use secondwind::{Host, Save, WorldConfig, WorldSource};
+use secondwind::{ServerCore, Settings, World, WorldSource};
 use secondwind_sim::{Client, Identity};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 /// A small world under each kind of rules, with someone to fight and something to use.
-static WORLDS: LazyLock<[Arc<WorldConfig>; 3]> = LazyLock::new(|| {
+static WORLDS: LazyLock<[World; 3]> = LazyLock::new(|| {
     let content = r#"
         border = 16
         pads = []
@@ -15,13 +15,13 @@ static WORLDS: LazyLock<[Arc<WorldConfig>; 3]> = LazyLock::new(|| {
     "#;
     ["gravestone", "squad", "casualty"].map(|preset| {
         let flat = WorldSource::new("flat").overlay("fuzz", content);
-        Arc::new(flat.set(&format!("rules.preset={preset}")).load().unwrap())
+        World::load(flat.set(&format!("rules.preset={preset}"))).unwrap()
     })
 });
 
-/// A host, and the clients of ana and bo, who have joined it.
+/// A server, and the clients of ana and bo, who have joined it.
 pub struct Session {
-    pub host: Host,
+    pub server: ServerCore,
     pub clients: [(secondwind::ConnId, Client); 2],
 }
 
@@ -29,23 +29,23 @@ impl Session {
     /// `choice` picks the rules.
     pub fn new(choice: u8) -> Self {
         let world = WORLDS[usize::from(choice) % WORLDS.len()].clone();
-        let mut host = Host::new(world, &Save::default()).unwrap();
+        let mut server = ServerCore::new(Settings::new(world)).unwrap();
         let clients = ["ana", "bo"]
-            .map(|name| (host.connect(), Client::new(&Identity::new(name, [7; 32]), 0)));
-        let mut session = Self { host, clients };
+            .map(|name| (server.connect(None), Client::new(&Identity::new(name, [7; 32]), 0)));
+        let mut session = Self { server, clients };
         while !session.clients.iter().all(|(_, client)| client.is_playing()) {
             session.step();
         }
         session
     }
 
-    /// One step of the host and one tick of each client, over a perfect link.
+    /// One step of the server and one tick of each client, over a perfect link.
     pub fn step(&mut self) {
         for (conn, client) in &mut self.clients {
             client.tick();
-            client.transmit().into_iter().for_each(|packet| self.host.receive(*conn, packet));
+            client.transmit().into_iter().for_each(|packet| self.server.receive(*conn, packet));
         }
-        for (to, packet) in self.host.step().packets {
+        for (to, packet) in self.server.step().packets {
             if let Some((_, client)) = self.clients.iter_mut().find(|(conn, _)| *conn == to) {
                 client.receive(packet);
             }

@@ -54,6 +54,13 @@ impl Quota {
         Self { most, period, current: 0, used: BTreeMap::new() }
     }
 
+    /// How many uses an address has left.
+    pub fn left(&self, address: Address, now: Duration) -> usize {
+        let is_current = now.as_secs() / self.period.as_secs() == self.current;
+        let used = self.used.get(&address).filter(|_| is_current).copied().unwrap_or(0);
+        if address.is_limited() { (self.most - used) as usize } else { usize::MAX }
+    }
+
     /// Counts one use, unless the address has none left. `now` is the time since any fixed moment.
     pub fn try_use(&mut self, address: Address, now: Duration) -> bool {
         if !address.is_limited() {

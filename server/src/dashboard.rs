@@ -9,9 +9,9 @@ pub(crate) fn live() -> String {
     page(LIVE_SCRIPT, "'self'", "null")
 }
 
-/// The page that plays a reel, which is given as JSON.
-pub(crate) fn report(reel: &str) -> String {
-    page(REPORT_SCRIPT, "'none'", reel)
+/// The page that plays a report, which is given as JSON.
+pub(crate) fn report(report: &str) -> String {
+    page(REPORT_SCRIPT, "'none'", report)
 }
 
 /// Its policy lets nothing load or run but this style and this script, and lets no script turn a

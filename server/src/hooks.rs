@@ -1,6 +1,7 @@
 //! Rules of your own, in Rust. They are called inside the tick, just as a world's scripts are.
 //!
-//! Give them to [`ServerOptions::hooks`](crate::ServerOptions::hooks) or to
+//! Give them to [`ServerOptions::hooks`](crate::ServerOptions::hooks), to
+//! [`Settings::hooks`](crate::Settings::hooks) or to
 //! [`Host::add_hooks`](crate::Host::add_hooks).
 //!
 //! ```

@@ -1,7 +1,7 @@
 //! Serves one port's routes on a thread of their own, so that no HTTP client can slow the tick.
 
-use crate::Control;
 use crate::address::Address;
+use crate::control::Control;
 use crate::lock::lock;
 use axum::Router;
 use axum::http::{HeaderValue, header};

@@ -1,48 +1,71 @@
 //! A headless voxel game server over QUIC, in which being downed and revived is part of the engine.
 //!
 //! - [`WorldSource`] reads a world.
-//! - [`Host`] is the whole server as a pure state machine: packets and commands in; packets,
-//!   events and save batches out.
-//! - [`Store`] keeps those batches in SQLite.
-//! - [`Server`] drives a host from a real clock and real sockets, and [`Admin`] is a client of its
-//!   HTTP API.
+//! - [`Server`] is the dedicated server, and [`Admin`] is a client of its HTTP API.
+//! - [`ServerCore`] is that server without its clock, sockets, disk and threads: packets and
+//!   commands in; packets, events and save batches out. Each of its matches is a [`Host`].
 //! - [`Replay`] plays a recording again.
 //! - [`hooks`] adds rules of your own.
 
-pub mod hooks;
+// The parts, in layers from the top down. Each imports only from the layers below its own.
 
-mod address;
-mod admin;
-mod command;
-mod dashboard;
-mod host;
-mod http;
-mod live;
-mod lock;
-mod metrics;
-mod net;
+mod runtime;
+
 mod play;
-mod rate_limit;
-mod recording;
-mod reel;
-mod scripts;
+
+mod admin;
+mod net;
+
+mod http;
+mod server;
 mod store;
+
+mod control;
+mod save;
+
+mod accounts;
+mod router;
+
+mod host;
+mod settings;
+
+mod recording;
+mod report;
 mod world;
 
-pub use admin::{Admin, AdminError, Answer, Control};
-pub use command::{BadCommand, Chore, Command};
-pub use host::{Batch, ConnId, Host, Reply, Step, Ticket};
-pub use live::{ServeError, Server, ServerOptions};
+mod dashboard;
+mod scripts;
+
+mod command;
+mod metrics;
+
+mod address;
+mod handle;
+pub mod hooks;
+mod lock;
+mod names;
+mod rate_limit;
+
+pub use admin::Admin;
+pub use command::{BadCommand, Command, Reply};
+pub use control::{AdminError, Answer, Control};
+pub use handle::{CommandId, ConnId, MatchKey};
+pub use host::{Host, Step};
 pub use net::{Certificate, CertificateError};
 pub use recording::{Replay, ReplayError};
-pub use secondwind_game::{Concern, RestoreError, Save, Shelf, Warning, WorldConfig};
+pub use router::{FinishedTurn, Happening, ListedMatch, Listing, News, Turn};
+pub use runtime::{ServeError, Server, ServerOptions};
+pub use save::{Batch, ServerSave};
+pub use secondwind_game::{Concern, RestoreError, Save, Warning, WorldConfig};
 pub use secondwind_protocol as protocol;
+pub use server::{Answered, Output, ServerCore, Task};
+pub use settings::Settings;
 pub use store::{Store, StoreError, StoreFault};
-pub use world::{LoadError, WorldSource, init_world};
+pub use world::{LoadError, World, WorldSource, init_world};
 
 // What the test bed needs of the server's insides. It may change with any release.
 #[doc(hidden)]
 pub use {
-    reel::Reel,
+    report::ReportBuilder,
     secondwind_game::{Census, CensusPlayer, CensusStack, Game},
 };

@@ -6,8 +6,9 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 use secondwind_protocol::{Event, Farewell};
-use std::sync::Arc;
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// A server whose last step is older than this has stalled.
@@ -28,6 +29,8 @@ pub(crate) struct Metrics {
     pub ticks: Counter,
     pub skipped_ticks: Counter,
     matches: Family<[(&'static str, String); 1], Gauge>,
+    /// The same, so that a world whose last match has closed goes back to 0.
+    match_counts: Mutex<BTreeMap<String, i64>>,
     closed_matches: Counters,
     step_times: Histogram,
     phases: Timers,
@@ -73,6 +76,7 @@ impl Metrics {
                 Counter::default(),
             ),
             matches: add(r, "matches", "Matches that are running", Family::default()),
+            match_counts: Mutex::default(),
             closed_matches: add(
                 r,
                 "closed_matches",
@@ -176,12 +180,17 @@ impl Metrics {
         }
     }
 
-    pub fn match_opened(&self, world: &str) {
-        self.matches.get_or_create(&[("world", world.to_owned())]).inc();
+    /// Takes the world of each match that is running.
+    pub fn set_matches<'a>(&self, worlds: impl Iterator<Item = &'a str>) {
+        let mut counts = crate::lock::lock(&self.match_counts);
+        counts.values_mut().for_each(|count| *count = 0);
+        worlds.for_each(|world| *counts.entry(world.to_owned()).or_default() += 1);
+        for (world, &count) in &*counts {
+            self.matches.get_or_create(&[("world", world.clone())]).set(count);
+        }
     }
 
-    pub fn match_closed(&self, world: &str, reason: &str) {
-        self.matches.get_or_create(&[("world", world.to_owned())]).dec();
+    pub fn match_closed(&self, reason: &str) {
         self.closed_matches.get_or_create(&[("reason", reason.to_owned())]).inc();
     }
 

@@ -1,6 +1,6 @@
 //! The players' address: the page, and its WebSocket. It has nothing of the admin API.
 
-use crate::admin::directory::Directory;
+use crate::admin::Directory;
 use crate::net::{WebArrivals, web_socket};
 use axum::extract::{State, WebSocketUpgrade};
 use axum::http::{HeaderMap, StatusCode, Uri, header};
@@ -28,6 +28,7 @@ async fn matches(State(directory): State<Option<Directory>>) -> impl IntoRespons
     let mut listing = directory.map(|directory| directory.borrow().clone());
     if let Some(listing) = &mut listing {
         listing.matches.retain(|listed| !listed.private);
+        listing.sleeping.clear();
     }
     ([(header::CACHE_CONTROL, "no-store")], Json(listing))
 }

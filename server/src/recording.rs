@@ -82,7 +82,7 @@ pub(crate) fn write_header(
     save: &Save,
 ) {
     let versions = Versions { secondwind_recording: FORMAT, rules_version: RULES_VERSION };
-    write_line(out, &Header { versions, match_code: code.cloned(), world, save: save.game_only() });
+    write_line(out, &Header { versions, match_code: code.cloned(), world, save: save.clone() });
 }
 
 pub(crate) fn write_tick(out: &mut Vec<u8>, orders: Orders, game: &Game, report: &Report) {

@@ -1,6 +1,6 @@
 //! Starts a game's hooks: the world's scripts, and then any that the program has added.
 
-use crate::Command;
+use crate::command::Command;
 use secondwind_game::{Hooks, RestoreError, WorldConfig};
 use secondwind_lua::LuaHooks;
 use std::sync::Arc;

@@ -12,11 +12,13 @@ pub mod wire;
 mod serve;
 
 mod program;
+mod pure;
 
 pub use browser::Browser;
 pub use lockstep::Lockstep;
 pub use player::Player;
 pub use program::{Finished, finish, program, run};
+pub use pure::{Pure, Stepped};
 pub use scripted::Scripted;
 pub use serve::{Serve, http_agent};
 

@@ -1,6 +1,7 @@
-//! A host and its clients in one thread, with every packet in the test's hands.
+//! A server and its clients in one thread, with every packet in the test's hands.
 
-use secondwind::{Command, ConnId, Host, Save, WorldSource};
+use crate::Pure;
+use secondwind::{ConnId, Settings};
 use secondwind_protocol::{EntityId, Event, Packet, TICK};
 use secondwind_sim::{ActionError, Client, Identity, View};
 use std::collections::{BTreeMap, VecDeque};
@@ -8,10 +9,10 @@ use std::collections::{BTreeMap, VecDeque};
 /// Unlike the test bed, it never waits for the network, and each player has a delay of their own.
 pub struct Lockstep {
     /// The server.
-    pub host: Host,
+    pub server: Pure,
     /// Everything that has happened.
     pub events: Vec<Event>,
-    /// All that the host has recorded.
+    /// All that the server has recorded.
     pub recording: Vec<u8>,
     seats: BTreeMap<String, Seat>,
 }
@@ -19,7 +20,7 @@ pub struct Lockstep {
 struct Seat {
     conn: ConnId,
     client: Client,
-    /// What the host sent on each of the last few ticks, oldest first.
+    /// What the server sent on each of the last few ticks, oldest first.
     in_flight: VecDeque<Vec<Packet>>,
     delay: usize,
     /// What the client has sent while it is held back, or `None` while it is not.
@@ -29,10 +30,15 @@ struct Seat {
 impl Lockstep {
     /// The `flat` world with these settings, and these players in it.
     pub fn new(settings: &[&str], players: &[&str]) -> Self {
-        let world = settings.iter().fold(WorldSource::new("flat"), |world, it| world.set(it));
-        let host = Host::recorded(world.load().unwrap().into(), &Save::default()).unwrap();
+        Self::with(Pure::flat(settings), players)
+    }
+
+    /// A server with these settings, which records, and these players in it.
+    pub fn with(mut settings: Settings, players: &[&str]) -> Self {
+        settings.record = true;
+        let server = Pure::new(settings);
         let mut game =
-            Self { host, events: Vec::new(), recording: Vec::new(), seats: BTreeMap::new() };
+            Self { server, events: Vec::new(), recording: Vec::new(), seats: BTreeMap::new() };
         for name in players {
             game.join(&Identity::new(name, [0; 32]));
         }
@@ -41,17 +47,17 @@ impl Lockstep {
 
     /// Logs in, and runs until the terrain has come.
     pub fn join(&mut self, identity: &Identity) {
-        let (conn, client) = (self.host.connect(), Client::new(identity, 0));
+        let (conn, client) = (self.server.connect(None), Client::new(identity, 0));
         let seat = Seat { conn, client, in_flight: VecDeque::new(), delay: 0, held_back: None };
         self.seats.insert(identity.name().to_owned(), seat);
         self.run(4);
     }
 
-    /// Makes all that a player is sent come this many ticks late, and tells the host so.
+    /// Makes all that a player is sent come this many ticks late, and tells the server so.
     pub fn delay(&mut self, name: &str, ticks: u32) {
         let seat = self.seats.get_mut(name).unwrap();
         seat.delay = ticks as usize;
-        self.host.set_round_trip(seat.conn, TICK * ticks);
+        self.server.set_round_trip(seat.conn, TICK * ticks);
     }
 
     /// Keeps back the datagrams that a player sends, or lets them all arrive.
@@ -60,7 +66,7 @@ impl Lockstep {
         for packet in
             std::mem::replace(&mut seat.held_back, hold.then(Vec::new)).unwrap_or_default()
         {
-            self.host.receive(seat.conn, packet);
+            self.server.receive(seat.conn, packet);
         }
     }
 
@@ -72,11 +78,11 @@ impl Lockstep {
                 for packet in client.transmit() {
                     match (&packet, &mut *held_back) {
                         (Packet::Datagram(_), Some(held_back)) => held_back.push(packet),
-                        _ => self.host.receive(*conn, packet),
+                        _ => self.server.receive(*conn, packet),
                     }
                 }
             }
-            let step = self.host.step();
+            let step = self.server.step();
             for (_, reply) in step.replies {
                 reply.unwrap();
             }
@@ -96,7 +102,7 @@ impl Lockstep {
     /// Gives these commands, and runs one tick.
     pub fn command(&mut self, lines: &[&str]) {
         for line in lines {
-            self.host.submit("test", Command::parse(line).unwrap());
+            self.server.submit(line);
         }
         self.run(1);
     }
@@ -129,6 +135,6 @@ impl Lockstep {
 
     /// A number of the server's state.
     pub fn number(&self, path: &str) -> f64 {
-        self.host.lookup(path).unwrap().as_f64().unwrap()
+        self.server.lookup(path).unwrap().as_f64().unwrap()
     }
 }

@@ -240,8 +240,9 @@ let stream = null;
 async function followEvents() {
   if (matchList.isOpen) return;
   stream = new AbortController();
+  // A stream that names its match has one game's events, and ends with that game.
   const request = { headers: { "Last-Event-ID": "0" }, signal: stream.signal };
-  const response = await ask(inMatch("api/events"), request);
+  const response = await ask(`api/events?match=${encodeURIComponent(watched ?? "main")}`, request);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let [records, unfinished, happened] = [[], "", 0];
   feed.show(records);
@@ -250,9 +251,7 @@ async function followEvents() {
     const messages = (unfinished + read.value).split("\n\n");
     unfinished = messages.pop();
     for (const line of messages.flatMap((message) => message.split("\n"))) {
-      // Ids count from 1, so they also count what the server has dropped. But all matches share
-      // one count, so of one match's events only those that came can be counted.
-      if (line.startsWith("id:")) happened = watched ? happened + 1 : Number(line.slice(3));
+      if (line.startsWith("id:")) happened += 1;
       if (line.startsWith("data:")) records.push(JSON.parse(line.slice(5)));
     }
     const kept = new Set([

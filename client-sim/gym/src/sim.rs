@@ -44,7 +44,7 @@ impl Sim {
         let seed = seed.or_else(|| json!(setup.config())["seed"].as_u64()).unwrap_or_default();
         let mut game = setup.seed_all(seed)?.record(record).start()?;
         if report {
-            game.film()?;
+            game.start_report()?;
         }
         Ok(Self { game: Mutex::new(game), returned: 0, taken: BTreeSet::new() })
     }
@@ -157,7 +157,7 @@ impl Sim {
     }
 
     fn report(&mut self, title: &str, note: &str) -> Result<String, Error> {
-        let html = self.game().reel().map(|reel| reel.html(title, note));
+        let html = self.game().report().map(|report| report.html(title, note));
         html.ok_or_else(|| Error::State("a report needs `Sim(..., report=True)`".into()))
     }
 }

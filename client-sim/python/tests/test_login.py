@@ -73,9 +73,9 @@ async def test_a_name_that_rust_claimed_outlasts_two_new_certificates(tmp_path, 
 async def test_an_account_with_no_fingerprint_is_found_by_the_pin_that_was_deleted(tmp_path, home):
     with with_new_certificate(tmp_path) as server:
         await visit(server)
-    with closing(sqlite3.connect(tmp_path / "flat.sqlite")) as save, save:
+    with closing(sqlite3.connect(tmp_path / "server.save.sqlite")) as save, save:
         save.execute(
-            "UPDATE rows SET value = json_remove(value, '$.secret_for') WHERE shelf = 'account'"
+            "UPDATE accounts SET value = json_remove(value, '$.secret_for')"
         )
     with with_new_certificate(tmp_path) as server:
         # The port has changed, so the pin follows it.

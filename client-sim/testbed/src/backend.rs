@@ -1,7 +1,8 @@
 //! What a [`Sim`](super::Sim) needs of a server and the network to it.
 
-use super::Link;
-use secondwind::{Command, Host, Reel};
+use crate::events::EventLog;
+use crate::link::Link;
+use secondwind::{Command, ReportBuilder, ServerCore};
 use secondwind_protocol::{Goodbye, Packet, Stamped, Tick};
 use serde_json::Value;
 use std::error::Error;
@@ -46,7 +47,10 @@ pub(super) struct Faults {
     pub disk_full: bool,
 }
 
-/// A server whose game moves only when it is told to.
+/// The code of the only match of a server that has one.
+pub(super) const MAIN: &str = "main";
+
+/// A server whose matches move only when they are told to, and all together. Each `code` names one.
 pub(super) trait Backend: Send {
     fn connect(&mut self, conn: ConnectionId) -> Result<(), SimError>;
 
@@ -62,10 +66,10 @@ pub(super) trait Backend: Send {
     fn tick(&mut self) -> Result<Vec<String>, SimError>;
 
     /// Runs a command and returns its answer, or null if it has to wait for a tick.
-    fn submit(&mut self, command: Command) -> Result<Value, SimError>;
+    fn submit(&mut self, code: Option<&str>, command: Command) -> Result<Value, SimError>;
 
     /// The value at a state path, or the whole state.
-    fn state(&mut self, path: Option<&str>) -> Result<Value, SimError>;
+    fn state(&mut self, code: Option<&str>, path: Option<&str>) -> Result<Value, SimError>;
 
     /// How many players were connected at the last step, whether or not the game knows yet.
     fn online(&self) -> usize;
@@ -73,15 +77,24 @@ pub(super) trait Backend: Send {
     /// Stops or crashes the server, and starts it again from its save.
     fn restart(&mut self, crash: bool) -> Result<(), SimError>;
 
-    fn now(&self) -> Tick;
+    /// A match's latest tick, or 0 if it is not running.
+    fn now(&self, code: &str) -> Tick;
 
-    fn events(&self) -> &[Stamped];
+    fn events(&self) -> &EventLog;
 
-    /// Shows `reel` the game as it is now, and the events from the one at index `from` on.
-    fn film(&self, reel: &mut Reel, from: usize) -> Result<(), SimError>;
+    /// What the first script to fail since the last call said.
+    fn take_script_failure(&mut self) -> Option<String>;
 
-    /// The recording since the server last started, if one is being kept.
-    fn recording(&self) -> Option<&[u8]> {
+    /// Shows `report` a match as it is now, with these events.
+    fn capture(
+        &self,
+        code: &str,
+        report: &mut ReportBuilder,
+        events: &[Stamped],
+    ) -> Result<(), SimError>;
+
+    /// A match's recording since it last started, if one is being kept.
+    fn recording(&self, _code: &str) -> Option<&[u8]> {
         None
     }
 
@@ -91,8 +104,8 @@ pub(super) trait Backend: Send {
     /// What the network is like now.
     fn link(&self) -> Link;
 
-    /// The host, if it is in this thread.
-    fn host(&self) -> Option<&Host>;
+    /// The server, if it is in this thread.
+    fn server(&self) -> Option<&ServerCore>;
 
     /// The faults, if they can be changed as the game runs.
     fn faults(&mut self) -> Option<&mut Faults>;

@@ -25,15 +25,23 @@
 //!
 //! A [`Scenario`] is the same kind of test written as a TOML file, and a [`Soak`] makes up its own.
 
-mod backend;
-mod link;
+// The parts, in layers from the top down. Each imports only from the layers below its own.
+
+mod scenario;
+mod soak;
+
+mod setup;
+
+mod sim;
+
 mod live;
 mod memory;
+
+mod backend;
 mod proxy;
-mod scenario;
-mod setup;
-mod sim;
-mod soak;
+
+mod events;
+mod link;
 
 pub use backend::SimError;
 pub use link::{Link, ParseLinkError};

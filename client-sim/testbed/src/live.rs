@@ -1,11 +1,16 @@
 //! A real server on loopback: QUIC for the bots, and its HTTP API to step it.
 
-use super::backend::{Backend, ConnectionId, Faults, SimError, broken};
-use super::{Link, Setup, proxy};
+use crate::backend::{Backend, ConnectionId, Faults, MAIN, SimError, broken};
+use crate::events::EventLog;
+use crate::link::Link;
+use crate::proxy;
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
-use secondwind::{Admin, AdminError, Command, Host, Reel, Server, ServerOptions};
+use secondwind::{
+    Admin, AdminError, Command, ReportBuilder, Server, ServerCore, ServerOptions, Settings,
+};
 use secondwind_client::Dialer;
+use secondwind_protocol::event::Record;
 use secondwind_protocol::quic::Wire;
 use secondwind_protocol::{Packet, Stamped, TICK, Tick};
 use serde_json::Value;
@@ -25,7 +30,7 @@ const FLIGHT: Duration = Duration::from_micros(100);
 const EVENT_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(super) struct Live {
-    setup: Setup,
+    settings: Settings,
     link: Link,
     seeds: Pcg32,
     wires: BTreeMap<ConnectionId, Wire>,
@@ -33,9 +38,10 @@ pub(super) struct Live {
     quiet: BTreeSet<ConnectionId>,
     /// `None` only if a restart failed.
     running: Option<Running>,
-    now: Tick,
+    /// The latest tick of each match that is running, by its code in lowercase.
+    ticks: BTreeMap<String, Tick>,
     online: usize,
-    events: Vec<Stamped>,
+    events: EventLog,
     began: Instant,
     last_step: Instant,
     dialer: Dialer,
@@ -47,7 +53,7 @@ pub(super) struct Live {
 struct Running {
     server: Server,
     admin: Admin,
-    feed: Receiver<Result<Stamped, SimError>>,
+    feed: Receiver<Result<(u64, Record), AdminError>>,
     /// How many events have been taken from the feed.
     taken: u64,
 }
@@ -60,41 +66,38 @@ struct Stepped {
 }
 
 impl Running {
-    fn start(setup: &Setup, data: &Path) -> Result<Self, SimError> {
-        let mut options = ServerOptions::new(setup.world.clone(), data.to_owned());
-        options.hooks = setup.hooks.clone();
+    fn start(settings: &Settings, data: &Path) -> Result<Self, SimError> {
+        let mut options = ServerOptions::new(settings.world.source.clone(), data.to_owned());
+        options.hooks = settings.hooks.clone();
+        options.matches = settings.matches;
         options.bind = (Ipv4Addr::LOCALHOST, 0).into();
         options.admin = options.bind;
         options.frozen = true;
         let server = Server::start(options).map_err(broken)?;
         let admin = Admin::open(data).map_err(broken)?;
-        let stream = admin.events(0).map_err(broken)?;
+        let mut stream = admin.events(0).map_err(broken)?;
         let (sender, feed) = mpsc::channel();
         // The stream, and so the thread, ends with the server.
-        thread::spawn(move || {
-            let mut events =
-                stream.map(|item| Stamped::try_from(item.map_err(broken)?.1).map_err(broken));
-            events.try_for_each(|event| sender.send(event))
-        });
+        thread::spawn(move || stream.try_for_each(|event| sender.send(event)));
         Ok(Self { server, admin, feed, taken: 0 })
     }
 }
 
 impl Live {
-    pub fn start(setup: &Setup) -> Result<Self, SimError> {
+    pub fn start(settings: Settings, link: Link, seed: u64) -> Result<Self, SimError> {
         let runtime = runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
         let runtime = runtime.map_err(broken)?;
         let data = TempDir::new().map_err(broken)?;
         Ok(Self {
-            setup: setup.clone(),
-            link: setup.link,
-            seeds: Pcg32::seed_from_u64(setup.seed),
+            link,
+            seeds: Pcg32::seed_from_u64(seed),
             wires: BTreeMap::new(),
             quiet: BTreeSet::new(),
-            running: Some(Running::start(setup, data.path())?),
-            now: Tick(0),
+            running: Some(Running::start(&settings, data.path())?),
+            settings,
+            ticks: BTreeMap::new(),
             online: 0,
-            events: Vec::new(),
+            events: EventLog::default(),
             began: Instant::now(),
             last_step: Instant::now(),
             dialer: runtime.block_on(async { Dialer::new() }).map_err(broken)?,
@@ -104,19 +107,37 @@ impl Live {
     }
 
     /// Runs a command, and takes in every event up to its answer.
-    fn ask(&mut self, command: &str) -> Result<Value, SimError> {
+    fn ask(&mut self, code: Option<&str>, command: &str) -> Result<Value, SimError> {
         let running = self.running.as_mut().ok_or_else(stopped)?;
-        let answer = running.admin.command(command).map_err(|error| match error {
+        let admin = code.map_or_else(|| running.admin.clone(), |code| running.admin.in_match(code));
+        let answer = admin.command(command).map_err(|error| match error {
             AdminError::Refused(why) => SimError::Refused(why),
             other => broken(other),
         })?;
-        self.now = answer.tick;
+        self.ticks.extend(code.map(|code| (code.to_ascii_lowercase(), answer.tick)));
         while running.taken < answer.last_event {
-            let event = running.feed.recv_timeout(EVENT_TIMEOUT);
-            self.events.push(event.map_err(|_| SimError::Stalled("the server's events"))??);
+            let next = running.feed.recv_timeout(EVENT_TIMEOUT);
+            let (_, mut record) =
+                next.map_err(|_| SimError::Stalled("the server's events"))?.map_err(broken)?;
+            let code = record.fields.remove("match").unwrap_or_default();
+            let event = Stamped::try_from(record).map_err(broken)?;
+            self.events.add(code.as_str().unwrap_or(MAIN), vec![event]);
             running.taken += 1;
         }
         Ok(if answer.queued { Value::Null } else { answer.result })
+    }
+
+    /// The codes of the matches that are running.
+    fn running_matches(&mut self) -> Result<Vec<String>, SimError> {
+        if self.settings.matches.is_none() {
+            return Ok(vec![MAIN.into()]);
+        }
+        // The first line begins with how many run, and those are listed first.
+        let list = self.ask(None, "match list")?;
+        let mut words =
+            list.as_str().unwrap_or_default().lines().flat_map(|it| it.split(' ').next());
+        let count = words.next().unwrap_or_default().parse().map_err(broken)?;
+        Ok(words.take(count).map(str::to_ascii_lowercase).collect())
     }
 
     /// Has the server run `ticks` ticks. On a link with delays each step takes a tick's real time,
@@ -127,11 +148,17 @@ impl Live {
         let pace = if self.link == Link::PERFECT && !vanished { Duration::ZERO } else { TICK };
         thread::sleep(pace.saturating_sub(self.last_step.elapsed()).max(FLIGHT));
         self.last_step = Instant::now();
-        let answer = self.ask(&format!("tick step {ticks}"))?;
-        let Stepped { online, refused } = serde_json::from_value(answer).map_err(broken)?;
-        self.online = online;
+        let (codes, mut all_refused) = (self.running_matches()?, Vec::new());
+        self.ticks.retain(|code, _| codes.contains(code));
+        self.online = 0;
+        for code in codes {
+            let answer = self.ask(Some(&code), &format!("tick step {ticks}"))?;
+            let Stepped { online, refused } = serde_json::from_value(answer).map_err(broken)?;
+            self.online += online;
+            all_refused.extend(refused);
+        }
         thread::sleep(FLIGHT.max(pace / 2));
-        Ok(refused)
+        Ok(all_refused)
     }
 }
 
@@ -182,13 +209,13 @@ impl Backend for Live {
         Ok(refused)
     }
 
-    fn submit(&mut self, command: Command) -> Result<Value, SimError> {
-        self.ask(&command.to_string())
+    fn submit(&mut self, code: Option<&str>, command: Command) -> Result<Value, SimError> {
+        self.ask(code, &command.to_string())
     }
 
-    fn state(&mut self, path: Option<&str>) -> Result<Value, SimError> {
+    fn state(&mut self, code: Option<&str>, path: Option<&str>) -> Result<Value, SimError> {
         let words = ["state"].into_iter().chain(path);
-        self.ask(&shlex::try_join(words).map_err(broken)?)
+        self.ask(code, &shlex::try_join(words).map_err(broken)?)
     }
 
     fn online(&self) -> usize {
@@ -203,27 +230,39 @@ impl Backend for Live {
             server.stop().map_err(broken)?;
         }
         self.wires.clear();
-        self.running = Some(Running::start(&self.setup, self.data.path())?);
+        self.running = Some(Running::start(&self.settings, self.data.path())?);
         self.step()
     }
 
-    fn now(&self) -> Tick {
-        self.now
+    fn now(&self, code: &str) -> Tick {
+        self.ticks.get(&code.to_ascii_lowercase()).copied().unwrap_or(Tick(0))
     }
 
-    fn events(&self) -> &[Stamped] {
+    fn events(&self) -> &EventLog {
         &self.events
     }
 
-    fn film(&self, reel: &mut Reel, from: usize) -> Result<(), SimError> {
-        let control = self.running.as_ref().ok_or_else(stopped)?.server.control();
-        let mut lent = std::mem::take(reel);
-        let events = self.events[from..].to_vec();
+    fn take_script_failure(&mut self) -> Option<String> {
+        self.events.take_script_failure()
+    }
+
+    fn capture(
+        &self,
+        code: &str,
+        report: &mut ReportBuilder,
+        events: &[Stamped],
+    ) -> Result<(), SimError> {
+        // A look would wake a match that sleeps.
+        if code != MAIN && !self.ticks.contains_key(&code.to_ascii_lowercase()) {
+            return Ok(());
+        }
+        let control = self.running.as_ref().ok_or_else(stopped)?.server.control().in_match(code);
+        let (mut lent, events) = (std::mem::take(report), events.to_vec());
         let look = control.look(move |host| {
             lent.watch(host.game(), &events);
             lent
         });
-        *reel = self.runtime.block_on(look).map_err(broken)?;
+        *report = self.runtime.block_on(look).map_err(broken)?;
         Ok(())
     }
 
@@ -235,7 +274,7 @@ impl Backend for Live {
         self.link
     }
 
-    fn host(&self) -> Option<&Host> {
+    fn server(&self) -> Option<&ServerCore> {
         None
     }
 

@@ -1,92 +1,89 @@
 //! The server in this thread, in virtual time.
 
-use super::backend::{Backend, ConnectionId, Faults, SimError, broken};
-use super::link::Pipe;
-use super::{Link, Setup, WorldSource};
+use crate::backend::{Backend, ConnectionId, Faults, MAIN, SimError, broken};
+use crate::events::EventLog;
+use crate::link::{Link, Pipe};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
-use secondwind::hooks::Hooks;
 use secondwind::{
-    Chore, Command, ConnId, Host, Reel, Reply, Save, Step, Store, Ticket, WorldConfig,
+    Batch, Command, CommandId, ConnId, Happening, Host, Output, Reply, ReportBuilder, ServerCore,
+    Settings, Store, Task, World,
 };
 use secondwind_protocol::{Packet, Stamped, TICK, Tick};
 use serde_json::Value;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
-/// The host hands out work such as a save on one step, and answers the command on the next.
+/// The server may hand out a task such as a reload on one step, and answer the command on the next.
 const STEPS_TO_ANSWER: usize = 2;
 
 pub(super) struct Memory {
-    world: WorldSource,
-    hooks: Vec<Arc<dyn Hooks>>,
-    host: Host,
+    server: ServerCore,
     /// It is opened when it is first read, since most games never restart.
     store: Option<Store>,
     /// What counts as committed. SQLite is slow beside a tick, so it gets this only when it is read.
-    committed: Save,
+    committed: Batch,
     /// What a full disk has kept from being committed.
-    unsaved: Save,
+    unsaved: Batch,
     faults: Faults,
     seeds: Pcg32,
     connections: BTreeMap<ConnectionId, Connection>,
     clock: Duration,
-    replies: Vec<(Ticket, Reply)>,
-    events: Vec<Stamped>,
-    recording: Option<Vec<u8>>,
+    replies: Vec<(CommandId, Reply)>,
+    events: EventLog,
+    /// By each match's code in lowercase.
+    recordings: BTreeMap<String, Vec<u8>>,
 }
 
 struct Connection {
-    /// `None` once the host has closed it, or has been told that the client has.
+    /// `None` once the server has closed it, or has been told that the client has.
     id: Option<ConnId>,
     up: Pipe,
     down: Pipe,
 }
 
 impl Memory {
-    pub fn start(setup: &Setup) -> Result<Self, SimError> {
+    pub fn start(mut settings: Settings, link: Link, seed: u64) -> Result<Self, SimError> {
+        settings.code_seed[..8].copy_from_slice(&seed.to_le_bytes());
         Ok(Self {
-            world: setup.world.clone(),
-            hooks: setup.hooks.clone(),
-            host: start_host(setup.config.clone(), &Save::default(), &setup.hooks, setup.record)?,
+            server: ServerCore::new(settings).map_err(broken)?,
             store: None,
-            committed: Save::default(),
-            unsaved: Save::default(),
-            faults: Faults { link: setup.link, disk_full: false },
-            seeds: Pcg32::seed_from_u64(setup.seed),
+            committed: Batch::default(),
+            unsaved: Batch::default(),
+            faults: Faults { link, disk_full: false },
+            seeds: Pcg32::seed_from_u64(seed),
             connections: BTreeMap::new(),
             clock: Duration::ZERO,
             replies: Vec::new(),
-            events: Vec::new(),
-            recording: setup.record.then(Vec::new),
+            events: EventLog::default(),
+            recordings: BTreeMap::new(),
         })
     }
 
-    /// The host steps half way between two of the clients' turns, so a quick link costs no tick.
-    fn step_host(&mut self, frozen: bool) -> Result<(), SimError> {
+    /// The server steps half way between two of the clients' turns, so a quick link costs no tick.
+    fn step_server(&mut self, frozen: bool) {
         self.clock += TICK / 2;
+        self.server.set_wall_time(UNIX_EPOCH + self.clock);
         self.connections.retain(|_, Connection { id, up, .. }| {
             while let (Some(id), Some(packet)) = (*id, up.receive(self.clock)) {
                 let closed = matches!(packet, Packet::Close(_));
-                self.host.set_round_trip(id, self.faults.link.round_trip());
-                self.host.receive(id, packet);
+                self.server.set_round_trip(id, self.faults.link.round_trip());
+                self.server.receive(id, packet);
                 if closed {
                     return false;
                 }
             }
             true
         });
-        self.host.set_wall_time(UNIX_EPOCH + self.clock);
-        self.host.set_frozen(frozen);
-        let step = self.host.step();
-        self.carry_out(step)?;
+        self.server.set_frozen(frozen);
+        let output = self.server.step();
+        self.carry_out(output);
         self.clock += TICK / 2;
-        Ok(())
     }
 
-    fn carry_out(&mut self, step: Step) -> Result<(), SimError> {
-        for (to, packet) in step.packets {
+    fn carry_out(&mut self, Output { packets, news, save, answers, tasks, .. }: Output) {
+        for (to, packet) in packets {
             if let Some(connection) = self.connections.values_mut().find(|c| c.id == Some(to)) {
                 if matches!(packet, Packet::Close(_)) {
                     connection.id = None;
@@ -94,22 +91,41 @@ impl Memory {
                 connection.down.send(self.faults.link, self.clock, packet);
             }
         }
-        self.events.extend(step.events);
-        self.replies.extend(step.replies);
-        if let Some(recording) = &mut self.recording {
-            recording.extend(step.recording);
+        for news in news {
+            match news.what {
+                Happening::Started if self.server.settings().record => {
+                    self.recordings.insert(news.code.to_ascii_lowercase(), Vec::new());
+                }
+                Happening::Stepped { events, recording } => {
+                    self.events.add(&news.code, events);
+                    if !recording.is_empty() {
+                        let code = news.code.to_ascii_lowercase();
+                        self.recordings.entry(code).or_default().extend(recording);
+                    }
+                }
+                _ => {}
+            }
         }
-        if let Some(batch) = step.save {
-            self.unsaved.merge(batch.save);
-        }
-        if !self.faults.disk_full && self.unsaved.rows().next().is_some() {
+        self.unsaved.merge(save);
+        if !self.faults.disk_full {
             self.committed.merge(std::mem::take(&mut self.unsaved));
         }
-        for (ticket, chore) in step.chores {
-            let reply = self.chore(chore);
-            self.host.finish(ticket, reply.map(Value::from).map_err(|error| error.to_string()));
+        let answers = answers.into_iter().filter(|answer| !answer.queued);
+        self.replies.extend(answers.map(|answer| (answer.id, answer.reply)));
+        for (id, task) in tasks {
+            match task {
+                Task::Save { backup } => {
+                    let reply = self.save(backup).map(Value::from).map_err(|why| why.to_string());
+                    self.server.finish_save(id, reply);
+                }
+                Task::Load(sources) => {
+                    self.server.finish_load(id, sources.into_iter().map(World::load).collect());
+                }
+                _ => self
+                    .server
+                    .finish_save(id, Err("the test bed decides when its server stops".into())),
+            }
         }
-        Ok(())
     }
 
     /// The store, with all that has been committed.
@@ -120,39 +136,28 @@ impl Memory {
         Ok(store)
     }
 
-    fn chore(&mut self, chore: Chore) -> Result<&'static str, SimError> {
-        match chore {
-            Chore::Save if self.faults.disk_full => Err(broken("the disk is full")),
-            Chore::Save => Ok("saved"),
-            Chore::Backup(path) => {
-                self.store()?.backup(&path).map(|()| "backed up").map_err(broken)
-            }
-            Chore::Reload => {
-                let config = Arc::new(self.world.load().map_err(broken)?);
-                self.host.reload(config).map(|()| "reloaded").map_err(broken)
-            }
-            _ => Err(broken("the test bed decides when its server stops")),
+    fn save(&mut self, backup: Option<PathBuf>) -> Result<&'static str, SimError> {
+        match backup {
+            Some(path) => self.store()?.backup(&path).map(|()| "backed up").map_err(broken),
+            None if self.faults.disk_full => Err(broken("the disk is full")),
+            None => Ok("saved"),
         }
     }
-}
 
-fn start_host(
-    world: Arc<WorldConfig>,
-    save: &Save,
-    hooks: &[Arc<dyn Hooks>],
-    record: bool,
-) -> Result<Host, SimError> {
-    let start = if record { Host::recorded } else { Host::new };
-    let mut host = start(world, save).map_err(broken)?;
-    host.add_hooks(hooks).map_err(broken)?;
-    Ok(host)
+    /// A match's host. A command wakes a match that sleeps, and says why if there is no such match.
+    fn woken_host(&mut self, code: Option<&str>) -> Result<&Host, SimError> {
+        if self.server.host(code).is_none() {
+            self.submit(code, Command::parse("stats").map_err(broken)?)?;
+        }
+        self.server.host(code).ok_or(SimError::Stalled("a match to wake"))
+    }
 }
 
 impl Backend for Memory {
     fn connect(&mut self, conn: ConnectionId) -> Result<(), SimError> {
         let up = Pipe::new(&mut self.seeds);
         let down = Pipe::new(&mut self.seeds);
-        self.connections.insert(conn, Connection { id: Some(self.host.connect()), up, down });
+        self.connections.insert(conn, Connection { id: Some(self.server.connect(None)), up, down });
         Ok(())
     }
 
@@ -176,70 +181,91 @@ impl Backend for Memory {
     }
 
     fn step(&mut self) -> Result<(), SimError> {
-        self.step_host(true)
+        self.step_server(true);
+        Ok(())
     }
 
     fn tick(&mut self) -> Result<Vec<String>, SimError> {
-        self.step_host(false)?;
+        self.step_server(false);
         Ok(self.replies.drain(..).filter_map(|(_, reply)| reply.err()).collect())
     }
 
-    fn submit(&mut self, command: Command) -> Result<Value, SimError> {
+    fn submit(&mut self, code: Option<&str>, command: Command) -> Result<Value, SimError> {
         let waits = command.needs_tick();
-        let ticket = self.host.submit("testbed", command);
+        let id = self.server.submit("testbed", code, command);
         if waits {
             return Ok(Value::Null);
         }
         for _ in 0..STEPS_TO_ANSWER {
             self.step()?;
-            if let Some((_, reply)) = self.replies.extract_if(.., |(to, _)| *to == ticket).next() {
+            if let Some((_, reply)) = self.replies.extract_if(.., |(to, _)| *to == id).next() {
                 return reply.map_err(SimError::Refused);
             }
         }
         Err(SimError::Stalled("the answer to a command"))
     }
 
-    fn state(&mut self, path: Option<&str>) -> Result<Value, SimError> {
-        let Some(path) = path else { return Ok(self.host.state()) };
-        self.host.lookup(path).map_err(|missing| SimError::Refused(missing.to_string()))
+    fn state(&mut self, code: Option<&str>, path: Option<&str>) -> Result<Value, SimError> {
+        let host = self.woken_host(code)?;
+        let Some(path) = path else { return Ok(host.state()) };
+        host.lookup(path).map_err(|missing| SimError::Refused(missing.to_string()))
     }
 
     fn online(&self) -> usize {
-        self.host.online()
+        self.server.online()
     }
 
     fn restart(&mut self, crash: bool) -> Result<(), SimError> {
-        if !crash {
-            let last = self.host.stop();
-            self.carry_out(last)?;
+        let mut settings = self.server.settings().clone();
+        settings.frozen = true;
+        // Another seed, so that the codes which it makes up are new ones.
+        settings.code_seed[8..24].copy_from_slice(&self.clock.as_nanos().to_le_bytes());
+        // A real server would read the files that `main` has reloaded.
+        if let Some(main) = self.server.host(Some(MAIN)) {
+            settings.world.config = main.config().clone();
         }
-        self.unsaved = Save::default();
+        if !crash {
+            let last = self.server.stop();
+            self.carry_out(last);
+        }
+        self.unsaved = Batch::default();
         self.connections.clear();
         self.replies.clear();
+        self.recordings.clear();
         let save = self.store()?.load().map_err(broken)?;
-        self.host =
-            start_host(self.host.config().clone(), &save, &self.hooks, self.recording.is_some())?;
-        if let Some(recording) = &mut self.recording {
-            recording.clear();
+        self.server = ServerCore::restore(settings, save, World::load).map_err(broken)?;
+        // Every match that was running has its game again before anything looks at it.
+        for turn in self.server.take_turns() {
+            self.server.finish_turn(turn.run(|_| {}));
         }
         Ok(())
     }
 
-    fn now(&self) -> Tick {
-        self.host.now()
+    fn now(&self, code: &str) -> Tick {
+        self.server.host(Some(code)).map_or(Tick(0), Host::now)
     }
 
-    fn events(&self) -> &[Stamped] {
+    fn events(&self) -> &EventLog {
         &self.events
     }
 
-    fn film(&self, reel: &mut Reel, from: usize) -> Result<(), SimError> {
-        reel.watch(self.host.game(), &self.events[from..]);
+    fn take_script_failure(&mut self) -> Option<String> {
+        self.events.take_script_failure()
+    }
+
+    fn capture(
+        &self,
+        code: &str,
+        report: &mut ReportBuilder,
+        events: &[Stamped],
+    ) -> Result<(), SimError> {
+        self.server.host(Some(code)).inspect(|host| report.watch(host.game(), events));
         Ok(())
     }
 
-    fn recording(&self) -> Option<&[u8]> {
-        self.recording.as_deref()
+    fn recording(&self, code: &str) -> Option<&[u8]> {
+        let recording = self.recordings.get(&code.to_ascii_lowercase());
+        self.server.settings().record.then(|| recording.map_or(&[][..], Vec::as_slice))
     }
 
     fn clock(&self) -> Duration {
@@ -254,7 +280,7 @@ impl Backend for Memory {
         Some(&mut self.faults)
     }
 
-    fn host(&self) -> Option<&Host> {
-        Some(&self.host)
+    fn server(&self) -> Option<&ServerCore> {
+        Some(&self.server)
     }
 }

@@ -1,44 +1,43 @@
 //! The choices that are made before a [`Sim`] starts.
 
-use super::backend::Backend;
-use super::live::Live;
-use super::memory::Memory;
-use super::{Link, LoadError, Sim, SimError, WorldSource};
-use secondwind::WorldConfig;
+use crate::backend::{Backend, SimError};
+use crate::link::Link;
+use crate::live::Live;
+use crate::memory::Memory;
+use crate::sim::Sim;
 use secondwind::hooks::Hooks;
+use secondwind::{LoadError, Settings, World, WorldConfig, WorldSource};
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 /// A loaded world and how to reach it. Clone it to start many games without loading again.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Setup {
-    pub(super) world: WorldSource,
-    pub(super) config: Arc<WorldConfig>,
-    pub(super) hooks: Vec<Arc<dyn Hooks>>,
+    pub(super) settings: Settings,
     pub(super) seed: u64,
     pub(super) link: Link,
     pub(super) quic: bool,
-    pub(super) record: bool,
 }
 
 impl Setup {
     /// Loads `world`, to be played in memory over a perfect link with seed 0.
     pub fn new(world: WorldSource) -> Result<Self, LoadError> {
-        let config = Arc::new(world.load()?);
-        Ok(Self {
-            world,
-            config,
-            hooks: Vec::new(),
-            seed: 0,
-            link: Link::PERFECT,
-            quic: false,
-            record: false,
-        })
+        let mut settings = Settings::new(World::load(world)?);
+        settings.frozen = true;
+        Ok(Self { settings, seed: 0, link: Link::PERFECT, quic: false })
+    }
+
+    /// Gives the server room for this many matches, as `serve --matches` does. It then starts with
+    /// none. With 0, the default, it runs one game.
+    pub fn matches(mut self, most: usize) -> Self {
+        self.settings.matches = NonZeroUsize::new(most);
+        self
     }
 
     /// Adds rules in Rust, which are called after the world's scripts.
     pub fn hooks(mut self, hooks: impl Hooks + 'static) -> Self {
-        self.hooks.push(Arc::new(hooks));
+        self.settings.hooks.push(Arc::new(hooks));
         self
     }
 
@@ -49,21 +48,23 @@ impl Setup {
 
     /// Seeds the world as well as the bots and the link, as a scenario's `seed` does. It loads
     /// nothing again, and fails if `seed` is more than the world's key can hold.
-    pub fn seed_all(self, seed: u64) -> Result<Self, SimError> {
-        let config = self.config.reseeded(seed);
+    pub fn seed_all(mut self, seed: u64) -> Result<Self, SimError> {
+        let config = self.config().reseeded(seed);
         let config = config.map_err(|why| SimError::Refused(format!("seed: {why}")))?;
-        let world = self.world.set(&format!("seed={seed}"));
-        Ok(Self { world, config: Arc::new(config), seed, ..self })
+        let source = self.settings.world.source.set(&format!("seed={seed}"));
+        self.settings.world = World { source, config: Arc::new(config) };
+        Ok(self.seed(seed))
     }
 
     /// Whether to keep a [recording](Sim::recording), which slows each tick. QUIC keeps none.
-    pub fn record(self, record: bool) -> Self {
-        Self { record, ..self }
+    pub fn record(mut self, record: bool) -> Self {
+        self.settings.record = record;
+        self
     }
 
     /// The world, as it was loaded.
     pub fn config(&self) -> &WorldConfig {
-        &self.config
+        &self.settings.world.config
     }
 
     /// Puts `link` between each bot and the server.
@@ -79,8 +80,11 @@ impl Setup {
 
     /// Starts a fresh game with nobody in it.
     pub fn start(&self) -> Result<Sim, SimError> {
-        let backend: Box<dyn Backend> =
-            if self.quic { Box::new(Live::start(self)?) } else { Box::new(Memory::start(self)?) };
-        Ok(Sim::new(self, backend))
+        let (settings, link, seed) = (self.settings.clone(), self.link, self.seed);
+        let backend: Box<dyn Backend> = match self.quic {
+            true => Box::new(Live::start(settings, link, seed)?),
+            false => Box::new(Memory::start(settings, link, seed)?),
+        };
+        Ok(Sim::new(backend, seed, self.settings.matches.is_some()))
     }
 }

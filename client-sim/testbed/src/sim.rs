@@ -1,10 +1,10 @@
 //! Bots and a server, kept in step.
 
-use super::backend::{Backend, ConnectionId, SimError};
-use super::{Link, Setup};
+use crate::backend::{Backend, ConnectionId, MAIN, SimError};
+use crate::link::Link;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
-use secondwind::{Command, Host, Reel};
+use secondwind::{Command, Host, ReportBuilder};
 use secondwind_bots::Client;
 use secondwind_client::{Action, ActionError, ActionId, Identity, View};
 use secondwind_protocol::{Event, Farewell, Goodbye, Packet, Stamped, Tick, Ticks};
@@ -14,12 +14,15 @@ use std::time::Duration;
 /// How much of the network's time the two ends get to catch up with each other.
 const SETTLE_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// A running game and its bots. [`Setup::start`] makes one.
+/// A running game and its bots. [`Setup::start`](crate::Setup::start) makes one.
 ///
 /// The game moves only when a method here says so, and each says how many ticks it takes. Waiting
 /// for the network takes none, so a test counts the same ticks on every link, and over QUIC.
 ///
 /// "One tick" below means none while the game is [frozen](Self::freeze).
+///
+/// With [several matches](crate::Setup::matches), a tick moves them all. Commands, state, events and
+/// the time are those of the [selected](Self::select) one.
 pub struct Sim {
     pub(super) backend: Box<dyn Backend>,
     /// In the order in which they first joined.
@@ -27,8 +30,10 @@ pub struct Sim {
     seeds: Pcg32,
     connections_made: u32,
     frozen: bool,
-    /// The film, if one is being made, and how many events it has been shown.
-    reel: Option<(Reel, usize)>,
+    /// The code of the selected match. A server of many starts with none.
+    selected: Option<String>,
+    /// The report, if one is being made, and how many events it has been shown.
+    report: Option<(ReportBuilder, usize)>,
 }
 
 /// A client that a [`Sim`] drives, and its connection.
@@ -39,19 +44,54 @@ pub(super) struct SimBot {
 }
 
 impl Sim {
-    pub(super) fn new(setup: &Setup, backend: Box<dyn Backend>) -> Self {
-        // The link has another seed, so that the bots' choices are independent of packet loss.
-        let seeds = Pcg32::seed_from_u64(!setup.seed);
-        Self { backend, bots: Vec::new(), seeds, connections_made: 0, frozen: false, reel: None }
+    pub(super) fn new(backend: Box<dyn Backend>, seed: u64, has_many_matches: bool) -> Self {
+        Self {
+            backend,
+            bots: Vec::new(),
+            // The link has another seed, so that the bots' choices are independent of packet loss.
+            seeds: Pcg32::seed_from_u64(!seed),
+            connections_made: 0,
+            frozen: false,
+            selected: (!has_many_matches).then(|| MAIN.to_owned()),
+            report: None,
+        }
     }
 
     /// Logs a bot in, and returns when it can play. If it is connected already, this is a second
-    /// login, which replaces the first. One tick.
+    /// login, which replaces the first. Its match is selected, if none is yet. One tick.
     pub fn join(&mut self, name: &str) -> Result<(), SimError> {
-        let bot = self.connect(name)?;
-        self.wait_for("a welcome", bot, Client::is_welcomed)?;
+        self.join_with(name, |identity| identity)
+    }
+
+    /// The same, with the choices that `choose` adds, such as [`Identity::in_match`].
+    pub fn join_with(
+        &mut self,
+        name: &str,
+        choose: impl FnOnce(Identity) -> Identity,
+    ) -> Result<(), SimError> {
+        let bot = self.connect(name, choose)?;
+        self.wait_for("a welcome", bot, |client, _| client.is_welcomed())?;
         self.end_turn()?;
-        self.catch_up(bot)
+        self.catch_up(bot)?;
+        self.selected.get_or_insert(self.bots[bot].match_code().to_owned());
+        Ok(())
+    }
+
+    /// Makes the match with this code the one that commands, state and events are about. No tick.
+    pub fn select(&mut self, code: &str) {
+        self.selected = Some(code.to_owned());
+        let seen = self.events().len();
+        self.report.iter_mut().for_each(|(_, shown)| *shown = seen);
+    }
+
+    /// The code of the match that a bot last joined.
+    pub fn match_of(&self, name: &str) -> Result<&str, SimError> {
+        Ok(self.bots[self.find(name)?].match_code())
+    }
+
+    /// The code of the selected match, which is empty until there is one.
+    pub(super) fn selected(&self) -> &str {
+        self.selected.as_deref().unwrap_or_default()
     }
 
     /// Has a bot begin `action`, once its client has all that was sent so far, and waits until the
@@ -60,7 +100,7 @@ impl Sim {
         let bot = self.find(name)?;
         self.catch_up(bot)?;
         let id = self.bots[bot].client.act(action);
-        self.wait_for("the server to have a request", bot, Client::is_heard)?;
+        self.wait_for("the server to have a request", bot, |client, _| client.is_heard())?;
         self.end_turn()?;
         Ok(id)
     }
@@ -121,23 +161,22 @@ impl Sim {
         }
         // A perfect link has no delay, so over QUIC the tick waits for what is still on its way.
         let instant = self.backend.link() == Link::PERFECT;
-        if instant && self.backend.host().is_none() {
-            let heard = |client: &Client| client.is_heard() && client.are_inputs_heard();
+        if instant && self.backend.server().is_none() {
+            let heard = |client: &Client, _| client.is_heard() && client.are_inputs_heard();
             self.settle("the bots' moves", |sim| Ok(sim.all(heard)))?;
         }
         self.transmit();
-        let seen = self.events().len();
         let refused = self.backend.tick()?;
-        self.film_tick()?;
+        self.capture_tick()?;
         self.deliver();
         if instant {
-            let now = self.now();
-            self.settle("the tick's news", |sim| Ok(sim.all(|client| client.is_current(now))))?;
+            self.settle(
+                "the tick's news",
+                |sim| Ok(sim.all(|client, now| client.is_current(now))),
+            )?;
         }
-        for Stamped { event, .. } in &self.events()[seen..] {
-            if let Event::ScriptFailed { text, .. } = event {
-                return Err(SimError::Script(text.clone()));
-            }
+        if let Some(text) = self.backend.take_script_failure() {
+            return Err(SimError::Script(text));
         }
         if refused.is_empty() { Ok(()) } else { Err(SimError::Refused(refused.join("; "))) }
     }
@@ -184,22 +223,22 @@ impl Sim {
 
     /// The latest tick that has run.
     pub fn now(&self) -> Tick {
-        self.backend.now()
+        self.backend.now(self.selected())
     }
 
     /// Every event so far, from before restarts and crashes too.
     pub fn events(&self) -> &[Stamped] {
-        self.backend.events()
+        self.backend.events().of(self.selected())
     }
 
     /// The value at one of the server's state paths, such as `players.ana.health`.
     pub fn lookup(&mut self, path: &str) -> Result<Value, SimError> {
-        self.backend.state(Some(path))
+        self.backend.state(self.selected.as_deref(), Some(path))
     }
 
     /// The server's whole state.
     pub fn state(&mut self) -> Result<Value, SimError> {
-        self.backend.state(None)
+        self.backend.state(self.selected.as_deref(), None)
     }
 
     /// What a bot knows, once it has all that was sent so far or has lost its connection.
@@ -223,15 +262,15 @@ impl Sim {
         Ok(&mut self.bots[bot].client)
     }
 
-    /// The server itself, unless it is behind QUIC.
+    /// The selected match itself, unless it sleeps or is behind QUIC.
     pub fn host(&self) -> Option<&Host> {
-        self.backend.host()
+        self.backend.server()?.host(self.selected.as_deref())
     }
 
     /// The game since the server last started, as a file that `secondwind replay` plays. `None`
-    /// unless [`Setup::record`] asked for it.
+    /// unless [`Setup::record`](crate::Setup::record) asked for it.
     pub fn recording(&self) -> Option<&[u8]> {
-        self.backend.recording()
+        self.backend.recording(self.selected())
     }
 
     /// Changes every bot's link from now on. It is refused over QUIC. No tick.
@@ -241,24 +280,25 @@ impl Sim {
         Ok(())
     }
 
-    /// Films the game from now on, for [`reel`](Self::reel). No tick.
+    /// Captures the selected match from now on, for [`report`](Self::report). No tick.
     #[doc(hidden)]
-    pub fn film(&mut self) -> Result<(), SimError> {
-        self.reel = Some((Reel::default(), self.events().len()));
-        self.film_tick()
+    pub fn start_report(&mut self) -> Result<(), SimError> {
+        self.report = Some((ReportBuilder::default(), self.events().len()));
+        self.capture_tick()
     }
 
-    /// The film so far, from which [`Reel::html`] makes a page to watch it in.
+    /// What has been captured, from which [`ReportBuilder::html`] makes a page to watch it in.
     #[doc(hidden)]
-    pub fn reel(&self) -> Option<&Reel> {
-        self.reel.as_ref().map(|(reel, _)| reel)
+    pub fn report(&self) -> Option<&ReportBuilder> {
+        self.report.as_ref().map(|(report, _)| report)
     }
 
-    fn film_tick(&mut self) -> Result<(), SimError> {
-        let Some((reel, shown)) = &mut self.reel else { return Ok(()) };
-        let from = *shown;
-        *shown = self.backend.events().len();
-        self.backend.film(reel, from)
+    fn capture_tick(&mut self) -> Result<(), SimError> {
+        let (Some((report, shown)), Some(code)) = (&mut self.report, &self.selected) else {
+            return Ok(());
+        };
+        let events = self.backend.events().of(code);
+        self.backend.capture(code, report, &events[std::mem::replace(shown, events.len())..])
     }
 
     pub(super) fn is_frozen(&self) -> bool {
@@ -266,12 +306,16 @@ impl Sim {
     }
 
     /// Opens a connection for a new client, and returns its place among the bots.
-    pub(super) fn connect(&mut self, name: &str) -> Result<usize, SimError> {
+    pub(super) fn connect(
+        &mut self,
+        name: &str,
+        choose: impl FnOnce(Identity) -> Identity,
+    ) -> Result<usize, SimError> {
         self.connections_made += 1;
         let conn = ConnectionId(self.connections_made);
         self.backend.connect(conn)?;
         // Only this process can reach the server, so a fixed secret will do.
-        let client = Client::new(&Identity::new(name, [0; 32]), self.seeds.random());
+        let client = Client::new(&choose(Identity::new(name, [0; 32])), self.seeds.random());
         let bot = SimBot { name: name.to_owned(), client, conn };
         if let Ok(index) = self.find(name) {
             self.bots[index] = bot;
@@ -283,13 +327,20 @@ impl Sim {
 
     pub(super) fn submit(&mut self, text: &str) -> Result<Value, SimError> {
         let command = Command::parse(text).map_err(|bad| SimError::Refused(bad.to_string()))?;
-        if matches!(words(&command).first().map(String::as_str), Some("tick" | "stop")) {
+        let words = words(&command);
+        let (code, verb) = match Vec::from_iter(words.iter().map(String::as_str))[..] {
+            ["match", "run", code, verb, ..] => (Some(code), verb),
+            ["match", ..] | [] => (None, ""),
+            [verb, ..] => (self.selected.as_deref(), verb),
+        };
+        if matches!(verb, "tick" | "stop") {
             let why = "the test bed runs the clock: use `freeze`, `run`, `restart` or `crash`";
             return Err(SimError::Refused(why.into()));
         }
-        let resets = words(&command).first().is_some_and(|word| word == "reset");
-        let answer = self.backend.submit(command)?;
-        for bot in self.bots.iter_mut().filter(|_| resets) {
+        let answer = self.backend.submit(code, command)?;
+        let is_reset =
+            |own: &str| verb == "reset" && code.is_some_and(|it| it.eq_ignore_ascii_case(own));
+        for bot in self.bots.iter_mut().filter(|bot| is_reset(bot.match_code())) {
             bot.cut_off("the game was reset");
         }
         Ok(answer)
@@ -314,26 +365,27 @@ impl Sim {
         found.ok_or_else(|| SimError::NoSuchBot(name.to_owned()))
     }
 
-    fn all(&self, ready: impl Fn(&Client) -> bool) -> bool {
-        self.bots.iter().all(|bot| bot.client.goodbye().is_some() || ready(&bot.client))
+    /// Whether every connected bot is `ready`, which is given the time in the bot's match.
+    fn all(&self, ready: impl Fn(&Client, Tick) -> bool) -> bool {
+        let is_ready = |bot: &SimBot| ready(&bot.client, self.backend.now(bot.match_code()));
+        self.bots.iter().all(|bot| bot.client.goodbye().is_some() || is_ready(bot))
     }
 
     fn catch_up(&mut self, bot: usize) -> Result<(), SimError> {
-        let now = self.now();
-        self.wait_for("a bot to catch up", bot, |client| client.is_current(now))
+        self.wait_for("a bot to catch up", bot, |client, now| client.is_current(now))
     }
 
     fn wait_for(
         &mut self,
         what: &'static str,
         bot: usize,
-        ready: impl Fn(&Client) -> bool,
+        ready: impl Fn(&Client, Tick) -> bool,
     ) -> Result<(), SimError> {
         self.settle(what, |sim| {
-            let SimBot { name, client, .. } = &sim.bots[bot];
-            match client.goodbye() {
-                Some(goodbye) => Err(SimError::Disconnected(name.clone(), goodbye.clone())),
-                None => Ok(ready(client)),
+            let bot = &sim.bots[bot];
+            match bot.client.goodbye() {
+                Some(goodbye) => Err(SimError::Disconnected(bot.name.clone(), goodbye.clone())),
+                None => Ok(ready(&bot.client, sim.backend.now(bot.match_code()))),
             }
         })
     }
@@ -379,6 +431,11 @@ pub(super) fn words(command: &Command) -> Vec<String> {
 }
 
 impl SimBot {
+    /// The code of its match. A server of one game gives none.
+    pub fn match_code(&self) -> &str {
+        self.client.view().match_code().unwrap_or(MAIN)
+    }
+
     /// Ends the connection at this end only: the client sends nothing more.
     pub fn cut_off(&mut self, why: &str) {
         self.client.receive(Packet::Close(Goodbye::new(Farewell::Lost, why)));

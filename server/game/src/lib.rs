@@ -46,7 +46,7 @@ pub use check::Warning;
 pub use config::{Concern, Problem, Script, WorldConfig};
 pub use game::Game;
 pub use hook::{ChatCommand, Decision, Hooks, Lethal, PlayerState, Scope, Topic};
-pub use save::{RestoreError, Save, Shelf};
+pub use save::{RestoreError, RowKind, Save, SavedPlayer};
 pub use tick::{
     Audience, ColumnChange, Command, CommandError, Move, Order, Orders, Position, Report,
 };

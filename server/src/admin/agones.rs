@@ -1,8 +1,8 @@
 //! Reports to the Agones sidecar, through the REST API that Agones's `sdk.swagger.json` defines.
 
-use super::Control;
 use super::agones_list::MatchList;
-use super::directory::Directory;
+use super::api::Directory;
+use crate::control::Control;
 use crate::metrics::Metrics;
 use serde_json::json;
 use std::sync::Arc;

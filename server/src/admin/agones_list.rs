@@ -7,8 +7,8 @@
 //! capacity would be plainer, but some versions of Agones refuse that unless they have a list
 //! called `players`.
 
-use super::directory::Directory;
-use super::{AdminError, Control};
+use super::api::Directory;
+use crate::control::{AdminError, Control};
 use serde::Deserialize;
 use serde_json::json;
 use std::collections::BTreeSet;
@@ -105,19 +105,16 @@ impl MatchList {
         let create = async {
             let id = format!("--id={code}");
             let line = shlex::try_join(["match", "create", &world, "--private", &id]);
-            self.control
-                .command("agones", &line.map_err(|why| AdminError::Refused(why.to_string()))?)
-                .await
+            let line = line.map_err(|why| AdminError::Refused(why.to_string()))?;
+            let created = self.control.command("agones", &line).await;
+            // The match may be in the save, or a ticket may have started it. A look wakes it.
+            self.control.in_match(code).look(|_| ()).await.or(created.map(drop))
         };
         let runtime = tokio::runtime::Builder::new_current_thread().build();
         let created = runtime
             .map_err(|why| why.to_string())
             .and_then(|runtime| runtime.block_on(create).map_err(|why| why.to_string()));
-        // A player's ticket may have started it a moment ago.
-        let runs = self.directory.borrow().matches.iter().any(|it| *it.id == *code);
-        if let Err(why) = created
-            && !runs
-        {
+        if let Err(why) = created {
             tracing::warn!(code, why, "cannot start an allocated match");
         }
     }

@@ -1,8 +1,9 @@
 //! The other end of the HTTP API.
 
+use super::api::Order;
 use super::failure::Failure;
-use super::routes::Order;
-use super::{AdminError, Answer, token, watchdog};
+use super::{token, watchdog};
+use crate::control::{AdminError, Answer};
 use crate::store::folder::{ADMIN_ADDR, ADMIN_TOKEN};
 use secondwind_protocol::event::Record;
 use std::fmt::Display;

@@ -1,78 +1,149 @@
 //! The newest events, numbered from 1, for any number of readers who each go at their own pace.
+//!
+//! All matches share one ring, so that ids give the order of events across matches. An event that
+//! the ring drops stays with its own game for longer, so a busy match cannot cost a quiet one its
+//! events.
 
+use crate::handle::MatchKey;
 use futures_util::Stream;
 use secondwind_protocol::{Name, Stamped};
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use tokio::sync::watch;
 
 /// How many events are kept for readers who are behind.
 const KEPT: usize = 16_384;
+/// How many more are kept for each game in play.
+const KEPT_PER_GAME: usize = 512;
 
-/// An event, after the code of its match on a server of many.
-pub(crate) type Published = (Option<Name>, Stamped);
+#[derive(Clone)]
+pub(crate) struct Published {
+    pub id: u64,
+    /// The number of the game, which no other game has had. It is 0 once the match has closed.
+    game: u64,
+    pub code: Name,
+    pub event: Stamped,
+}
 
 #[derive(Default)]
 struct Ring {
     events: VecDeque<Published>,
     last_id: u64,
+    /// The games in play, by their numbers.
+    games: BTreeMap<u64, Game>,
+    last_game: u64,
+}
+
+struct Game {
+    code: Name,
+    /// Its events that have left the ring.
+    older: VecDeque<Published>,
 }
 
 impl Ring {
-    /// The oldest event kept that is newer than the id `seen`, with its id. There must be one.
-    fn next_after(&self, seen: u64) -> (u64, Published) {
-        let behind = self.events.len().min((self.last_id - seen) as usize);
-        (self.last_id + 1 - behind as u64, self.events[self.events.len() - behind].clone())
+    /// The oldest event kept that is newer than the id `seen`, and is of this `game` if one is given.
+    fn next_after(&self, seen: u64, game: Option<u64>) -> Option<&Published> {
+        let older = game.and_then(|game| self.games.get(&game)).map(|game| &game.older);
+        let newer = |events: &'_ VecDeque<Published>| events.partition_point(|it| it.id <= seen);
+        let mut events =
+            older.into_iter().chain([&self.events]).flat_map(|it| it.range(newer(it)..));
+        events.find(|event| game.is_none_or(|game| event.game == game))
     }
 }
 
-/// Where the game's thread publishes events. When it is dropped, readers get what is left and then
-/// end.
+/// Where the server's thread publishes events. When it is dropped, readers get what is left and
+/// then end.
 #[derive(Default)]
-pub(crate) struct EventBuffer(watch::Sender<Ring>);
+pub(crate) struct EventBuffer {
+    ring: watch::Sender<Ring>,
+    game_of: BTreeMap<MatchKey, u64>,
+}
 
 #[derive(Clone)]
 pub(crate) struct EventReader(watch::Receiver<Ring>);
 
 impl EventBuffer {
-    pub fn publish(&self, match_code: Option<&Name>, events: Vec<Stamped>) {
-        if events.is_empty() {
-            return;
+    /// A match has opened, woken or been reset. Its readers see nothing from before.
+    pub fn begin_game(&mut self, key: MatchKey, code: Name) {
+        self.end_game(key);
+        self.ring.send_modify(|ring| {
+            ring.last_game += 1;
+            ring.games.insert(ring.last_game, Game { code, older: VecDeque::new() });
+            self.game_of.insert(key, ring.last_game);
+        });
+    }
+
+    /// Ends the streams that follow a match's game, once they have had its events.
+    pub fn end_game(&mut self, key: MatchKey) {
+        if let Some(game) = self.game_of.remove(&key) {
+            self.ring.send_modify(|ring| _ = ring.games.remove(&game));
         }
-        self.0.send_modify(|ring| {
+    }
+
+    pub fn publish(&self, key: MatchKey, code: &Name, events: Vec<Stamped>) {
+        let game = self.game_of.get(&key).copied().unwrap_or(0);
+        self.ring.send_if_modified(|ring| {
+            let before = ring.last_id;
             for event in events {
-                if ring.events.len() == KEPT {
-                    ring.events.pop_front();
+                let is_full = ring.events.len() == KEPT;
+                if let Some(dropped) = ring.events.pop_front_if(|_| is_full)
+                    && let Some(Game { older, .. }) = ring.games.get_mut(&dropped.game)
+                {
+                    older.drain(..usize::from(older.len() == KEPT_PER_GAME));
+                    older.push_back(dropped);
                 }
-                ring.events.push_back((match_code.cloned(), event));
                 ring.last_id += 1;
+                ring.events.push_back(Published {
+                    id: ring.last_id,
+                    game,
+                    code: code.clone(),
+                    event,
+                });
             }
+            ring.last_id > before
         });
     }
 
     pub fn last_id(&self) -> u64 {
-        self.0.borrow().last_id
+        self.ring.borrow().last_id
     }
 
     pub fn reader(&self) -> EventReader {
-        EventReader(self.0.subscribe())
+        EventReader(self.ring.subscribe())
     }
 }
 
 impl EventReader {
-    /// The events after the one with id `after`, or else those from now on. A reader who is too far
-    /// behind finds a gap in the ids.
-    pub fn follow(self, after: Option<u64>) -> impl Stream<Item = (u64, Published)> {
-        let newest = self.0.borrow().last_id;
+    /// The events after the one with id `after`, or else those from now on. With a `code`, only
+    /// those of the game that this match is playing now. A reader who is too far behind finds a gap
+    /// in the ids.
+    pub fn follow(
+        mut self,
+        after: Option<u64>,
+        code: Option<&str>,
+    ) -> impl Stream<Item = Published> + use<> {
+        let find = |ring: &Ring, code| {
+            let mut games = ring.games.iter();
+            games.find(|(_, game)| game.code.eq_ignore_ascii_case(code)).map(|(&number, _)| number)
+        };
+        let ring = self.0.borrow_and_update();
+        // A match that has just closed has no game, so its stream ends at once.
+        let game = code.map(|code| find(&ring, code).unwrap_or(u64::MAX));
         let seen = match after {
-            None => newest,
+            None => ring.last_id,
             // An id that has not been given yet is from before a restart.
-            Some(after) if after > newest => 0,
+            Some(after) if after > ring.last_id => 0,
             Some(after) => after,
         };
-        futures_util::stream::unfold((self.0, seen), |(mut ring, seen)| async move {
-            let (id, event) =
-                ring.wait_for(|ring| ring.last_id > seen).await.ok()?.next_after(seen);
-            Some(((id, event), (ring, id)))
+        drop(ring);
+        futures_util::stream::unfold((self.0, seen), move |(mut ring, mut seen)| async move {
+            let mut next = None;
+            let has_news = |ring: &Ring| {
+                next = ring.next_after(seen, game).cloned();
+                seen = next.as_ref().map_or(ring.last_id, |next| next.id);
+                next.is_some() || game.is_some_and(|game| !ring.games.contains_key(&game))
+            };
+            ring.wait_for(has_news).await.ok()?;
+            Some((next?, (ring, seen)))
         })
     }
 }
@@ -86,14 +157,12 @@ mod tests {
     #[tokio::test]
     async fn a_reader_who_is_too_far_behind_gets_what_is_kept_with_its_true_ids() {
         let buffer = EventBuffer::default();
-        let events = buffer.reader().follow(Some(0));
+        let events = buffer.reader().follow(Some(0), None);
         let last = KEPT as u64 + 5;
-        buffer.publish(
-            None,
-            (1..=last).map(|n| Stamped { tick: Tick(n), event: Event::GraceReset }).collect(),
-        );
+        let stamped = (1..=last).map(|n| Stamped { tick: Tick(n), event: Event::GraceReset });
+        buffer.publish(MatchKey::default(), &"main".into(), stamped.collect());
         drop(buffer);
-        let read: Vec<_> = events.map(|(id, (_, event))| (id, event.tick.0)).collect().await;
+        let read: Vec<_> = events.map(|it| (it.id, it.event.tick.0)).collect().await;
         assert_eq!(read, (6..=last).map(|n| (n, n)).collect::<Vec<_>>());
     }
 }

@@ -1,6 +1,6 @@
 //! The body of an HTTP error.
 
-use super::AdminError;
+use crate::control::AdminError;
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};

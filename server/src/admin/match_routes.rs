@@ -1,9 +1,9 @@
 //! The routes that list, start and close matches.
 
-use super::AdminError;
-use super::directory::Listing;
+use super::api::{Api, read_json};
 use super::failure::Failure;
-use super::routes::{Api, read_json};
+use crate::control::AdminError;
+use crate::router::Listing;
 use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
 use axum::routing::{delete, get};

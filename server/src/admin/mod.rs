@@ -1,17 +1,22 @@
 //! How operators and their tools reach a live server.
 
+// The parts, in layers from the top down. Each imports only from the layers below its own.
+
 pub(crate) mod agones;
-mod agones_list;
 mod client;
-pub(crate) mod control;
-pub(crate) mod directory;
-pub(crate) mod events;
-mod failure;
-mod match_routes;
 pub(crate) mod routes;
-pub(crate) mod token;
+
+mod agones_list;
+mod match_routes;
 mod watch;
+
+mod api;
+
+mod failure;
+
+pub(crate) mod events;
+pub(crate) mod token;
 mod watchdog;
 
+pub(crate) use api::{Api, Directory};
 pub use client::Admin;
-pub use control::{AdminError, Answer, Control};

@@ -1,60 +1,27 @@
 //! The HTTP API. Its OpenAPI document is generated from the attributes here.
 
-use super::directory::Directory;
-use super::events::EventReader;
+use super::api::{Api, BODY_BYTES, InMatch, Order, read_json};
+use super::events::Published;
 use super::failure::Failure;
-use super::{Answer, Control, match_routes, watch};
-use crate::http::{READ_TIMEOUT, STREAMS, Slot};
-use crate::metrics::Metrics;
+use super::{match_routes, watch};
+use crate::control::Answer;
+use crate::http::{STREAMS, Slot};
 use axum::extract::rejection::QueryRejection;
-use axum::extract::{DefaultBodyLimit, FromRequest, Query, Request, State};
+use axum::extract::{DefaultBodyLimit, Query, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::sse::{self, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
-use bytes::Bytes;
 use futures_util::StreamExt;
 use secondwind_protocol::event::Record;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 use std::net::SocketAddr;
-use std::sync::Arc;
 use subtle::ConstantTimeEq;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::{IntoParams, OpenApi, ToSchema};
-
-/// The longest body of a request.
-const BODY_BYTES: usize = 16 * 1024;
-
-/// What the routes share.
-#[derive(Clone)]
-pub(crate) struct Api {
-    pub control: Control,
-    pub events: EventReader,
-    pub metrics: Arc<Metrics>,
-    pub token: Arc<str>,
-    /// Only a server of many matches has one.
-    pub directory: Option<Directory>,
-}
-
-/// The part of a query that names a match.
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(super) struct InMatch {
-    /// The code of a match, on a server of many.
-    #[serde(rename = "match")]
-    pub code: Option<String>,
-}
-
-impl Control {
-    /// The one for the match that a query names, if it names any.
-    pub(super) fn addressing(&self, code: Option<&str>) -> Self {
-        code.map_or_else(|| self.clone(), |code| self.in_match(code))
-    }
-}
+use utoipa::{IntoParams, OpenApi};
 
 pub(crate) fn router(api: Api) -> Router {
     Router::new()
@@ -175,7 +142,8 @@ async fn state(
 /// The game's events as they happen.
 ///
 /// Each has an `id`, counted from 1 since the server started, and one JSON object as its `data`.
-/// On a server of many matches that has the `match`, and with `?match=` the others' ids are skipped.
+/// On a server of many matches that has the `match`. With `?match=`, the stream has the events of the
+/// game that this match is playing now, and ends when the match closes or is reset.
 #[utoipa::path(get, path = "/api/events", security(("token" = [])),
     params(InMatch, ("Last-Event-ID" = Option<u64>, Header, description = "Begin after this event")),
     responses(
@@ -200,28 +168,14 @@ async fn events(
         Failure::new(StatusCode::SERVICE_UNAVAILABLE, why)
     })?;
     let after = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse().ok());
-    let events = api.events.follow(after).filter(move |(_, (own, _))| {
-        let is_wanted = code
-            .as_ref()
-            .zip(own.as_ref())
-            .is_none_or(|(code, own)| own.eq_ignore_ascii_case(code));
-        std::future::ready(is_wanted)
-    });
-    let events = events.map(|(id, (code, event))| {
+    let has_many_matches = api.directory.is_some();
+    let events = api.events.follow(after, code.as_deref());
+    let events = events.map(move |Published { id, code, event, .. }| {
         let mut record = Record::from(&event);
-        record.fields.extend(code.map(|code| ("match".into(), code.to_string().into())));
+        record.fields.extend(has_many_matches.then(|| ("match".into(), code.to_string().into())));
         sse::Event::default().id(id.to_string()).json_data(record)
     });
     Ok(Sse::new(events).keep_alive(KeepAlive::default()))
-}
-
-/// An admin command.
-#[derive(Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Order {
-    /// As it would be typed in the console.
-    #[schema(example = "list")]
-    pub command: String,
 }
 
 /// Runs an admin command.
@@ -245,20 +199,4 @@ async fn command(
     let control = api.control.addressing(code.as_deref());
     let answer = control.command(&format!("http:{}", peer.ip()), &command).await?;
     Ok((if answer.queued { StatusCode::ACCEPTED } else { StatusCode::OK }, Json(answer)))
-}
-
-/// Reads a request's body. An error shows the `example` of a good one.
-pub(super) async fn read_json<T: DeserializeOwned>(
-    request: Request,
-    example: &str,
-) -> Result<T, Failure> {
-    let body = tokio::time::timeout(READ_TIMEOUT, Bytes::from_request(request, &()))
-        .await
-        .map_err(|_| Failure::new(StatusCode::REQUEST_TIMEOUT, "the body came too slowly"))?
-        .map_err(|bad| {
-            Failure::new(bad.status(), format!("send a body of at most {BODY_BYTES} bytes"))
-        })?;
-    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
-    serde_json::from_slice(body)
-        .map_err(|error| Failure::new(StatusCode::BAD_REQUEST, format!("send {example}: {error}")))
 }

@@ -3,11 +3,12 @@
 //! However many people watch, the game is asked for at most one scene a tick and one survey at a
 //! time. Both are plain copies, and all the work on them is done on other threads.
 
-use super::Control;
+use super::api::InMatch;
 use super::failure::Failure;
-use super::routes::InMatch;
+use crate::control::Control;
+use crate::dashboard;
+use crate::host::Host;
 use crate::lock::lock;
-use crate::{Host, dashboard};
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Query, State};
 use axum::http::{StatusCode, header};

@@ -1,7 +1,7 @@
 //! `secondwind replay`.
 
 use super::{Failure, say};
-use secondwind::{Reel, Replay, ReplayError};
+use secondwind::{Replay, ReplayError, ReportBuilder};
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Write};
@@ -30,7 +30,7 @@ impl ReplayArgs {
             Replay::open(BufReader::new(source)).map_err(|why| bad(&self.file, why))?;
         let mut log = self.events.as_deref().map(|path| self.create(path)).transpose()?;
         let report = self.report.as_deref().map(|path| self.create(path)).transpose()?;
-        let mut report = report.map(|page| (page, Reel::default()));
+        let mut report = report.map(|page| (page, ReportBuilder::default()));
         let mut ticks = 0_u64;
 
         // What led up to a mismatch is written out too: it is what one wants to look at.
@@ -38,8 +38,8 @@ impl ReplayArgs {
             match replay.next_tick() {
                 Ok(Some(events)) => {
                     ticks += 1;
-                    if let Some((_, reel)) = &mut report {
-                        reel.watch(replay.game(), &events);
+                    if let Some((_, report)) = &mut report {
+                        report.watch(replay.game(), &events);
                     }
                     if let Some(log) = &mut log {
                         for event in &events {
@@ -75,9 +75,9 @@ impl ReplayArgs {
                 Ok(format!("verified {ticks} ticks, to tick {last}, hash {hash}{cut}"))
             }
         };
-        if let Some((mut page, reel)) = report {
+        if let Some((mut page, report)) = report {
             let (Ok(note) | Err(Failure::Runtime(note) | Failure::BadInput(note))) = &verdict;
-            page.write_all(reel.html(&self.file.to_string_lossy(), note).as_bytes())?;
+            page.write_all(report.html(&self.file.to_string_lossy(), note).as_bytes())?;
             page.flush()?;
         }
         say(io::stdout(), &verdict?);

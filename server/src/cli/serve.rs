@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
 
-/// Each match has a thread, and an Agones list holds no more than this.
+/// An Agones list holds no more than this.
 const MOST_MATCHES: i64 = 1000;
 
 #[derive(clap::Parser)]
@@ -41,7 +41,7 @@ pub struct Serve {
     /// Other worlds that players may start a match of. --set does not change them
     #[arg(long, value_name = "WORLD,...", value_delimiter = ',', requires = "matches")]
     worlds: Vec<String>,
-    /// Close a match this long after its last player has left [default: 30]
+    /// Close a match, or put it to sleep, this long after its last player has left [default: 30]
     #[arg(long, value_name = "SECONDS", requires = "matches")]
     close_when_empty: Option<u64>,
     /// Let in only those with a JWT that was signed for this public key, given as PEM
@@ -121,8 +121,7 @@ impl Serve {
         options.stop_when_empty = self.stop_when_empty.map(Duration::from_secs);
         options.certificate =
             self.cert.zip(self.key).map(|(chain, key)| Certificate::from_pem_files(chain, key));
-        let first_start =
-            options.world.is_built_in() && !data.join(format!("{}.sqlite", self.world)).exists();
+        let first_start = options.world.is_built_in() && !data.exists();
 
         // From here on a signal is held until the server is up, so even an early one ends in a
         // clean stop.

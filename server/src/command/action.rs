@@ -8,12 +8,17 @@ use std::time::Duration;
 /// The meaning of a command. Spellings that mean the same thing give the same value.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Action {
+    Match(MatchAction),
+    Server(ServerAction),
+}
+
+/// A command that one match carries out.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum MatchAction {
     /// Changes nothing.
     Query(Query),
     /// Changes the game, at the start of the next tick.
     Game(secondwind_game::Command),
-    /// Is about who may log in, chat or give commands.
-    Moderate(Moderation),
     /// Stops game time.
     Freeze,
     /// Runs this many ticks of a frozen game.
@@ -22,10 +27,20 @@ pub(crate) enum Action {
     Resume,
     /// Starts the world afresh, with this seed if there is one.
     Reset(Option<u64>),
-    /// Is handed to the host's driver.
-    Chore(Chore),
-    /// Is about the matches of a server that has many.
+}
+
+/// A command that needs the accounts, the other matches, files or the process.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum ServerAction {
+    /// Is about who may log in, chat or give commands.
+    Moderate(Moderation),
     Match(MatchCommand),
+    /// Saves every match, and copies the save to any `backup`.
+    Save {
+        backup: Option<PathBuf>,
+    },
+    Reload,
+    Stop,
 }
 
 /// A question about the game.
@@ -79,21 +94,4 @@ pub(crate) struct Terms {
     pub duration: Option<Duration>,
     /// Empty if none was given.
     pub reason: String,
-}
-
-/// A command that needs files or the process.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Chore {
-    /// Report once this step's batch has committed.
-    Save,
-    /// Copy the save, with this step's batch in it, to a new file.
-    Backup(PathBuf),
-    /// Load the world again and give it to [`Host::reload`](crate::Host::reload).
-    Reload,
-    /// Call [`Host::stop`](crate::Host::stop), and exit.
-    Stop,
-    /// Carry out this command for the whole server. Only a host that is one of many matches asks.
-    #[doc(hidden)]
-    Server(String),
 }

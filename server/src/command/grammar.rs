@@ -1,6 +1,6 @@
 //! How commands are typed. Each variant's doc comment is its help text.
 
-use super::action::{Action, Chore, Query};
+use super::action::{Action, MatchAction, Query, ServerAction};
 use super::game_grammar::GameSyntax;
 use super::match_grammar::MatchSyntax;
 use super::moderation_grammar::ModerationSyntax;
@@ -57,7 +57,7 @@ pub(super) fn parse(words: Vec<String>) -> Result<Action, String> {
     match matches.and_then(|matches| Syntax::from_arg_matches(&matches)) {
         Ok(syntax) => syntax.try_into(),
         Err(help) if help.kind() == ErrorKind::DisplayHelp => {
-            Ok(Action::Query(Query::Help(help.to_string().trim().to_owned())))
+            Ok(Action::Match(MatchAction::Query(Query::Help(help.to_string().trim().to_owned()))))
         }
         Err(error) => Err(shorten(&error.to_string())),
     }
@@ -144,25 +144,29 @@ impl TryFrom<Syntax> for Action {
     type Error = String;
 
     fn try_from(syntax: Syntax) -> Result<Self, String> {
+        let query = |query| Self::Match(MatchAction::Query(query));
+        let game = |command| Self::Match(MatchAction::Game(command));
         Ok(match syntax {
-            Syntax::State { path } => Self::Query(Query::State { path }),
-            Syntax::List => Self::Query(Query::List),
-            Syntax::Stats { player } => Self::Query(Query::Stats { player }),
-            Syntax::Game(command) => Self::Game(command.into()),
+            Syntax::State { path } => query(Query::State { path }),
+            Syntax::List => query(Query::List),
+            Syntax::Stats { player } => query(Query::Stats { player }),
+            Syntax::Game(command) => game(command.into()),
             Syntax::Mission(mission) | Syntax::Esc(Esc::Mission(mission)) => match mission {
-                Mission::Status => Self::Query(Query::MissionStatus),
-                Mission::Abandon => Self::Game(secondwind_game::Command::Abandon),
+                Mission::Status => query(Query::MissionStatus),
+                Mission::Abandon => game(secondwind_game::Command::Abandon),
             },
-            Syntax::Moderation(command) => Self::Moderate(command.try_into()?),
-            Syntax::Match(command) => Self::Match(command.try_into()?),
-            Syntax::Tick(Tick::Freeze) => Self::Freeze,
-            Syntax::Tick(Tick::Step { ticks }) => Self::RunTicks(ticks),
-            Syntax::Tick(Tick::Resume) => Self::Resume,
-            Syntax::Save => Self::Chore(Chore::Save),
-            Syntax::Backup { file } => Self::Chore(Chore::Backup(file)),
-            Syntax::Reload => Self::Chore(Chore::Reload),
-            Syntax::Reset { seed } => Self::Reset(seed),
-            Syntax::Stop => Self::Chore(Chore::Stop),
+            Syntax::Tick(Tick::Freeze) => Self::Match(MatchAction::Freeze),
+            Syntax::Tick(Tick::Step { ticks }) => Self::Match(MatchAction::RunTicks(ticks)),
+            Syntax::Tick(Tick::Resume) => Self::Match(MatchAction::Resume),
+            Syntax::Reset { seed } => Self::Match(MatchAction::Reset(seed)),
+            Syntax::Moderation(command) => {
+                Self::Server(ServerAction::Moderate(command.try_into()?))
+            }
+            Syntax::Match(command) => Self::Server(ServerAction::Match(command.try_into()?)),
+            Syntax::Save => Self::Server(ServerAction::Save { backup: None }),
+            Syntax::Backup { file } => Self::Server(ServerAction::Save { backup: Some(file) }),
+            Syntax::Reload => Self::Server(ServerAction::Reload),
+            Syntax::Stop => Self::Server(ServerAction::Stop),
         })
     }
 }

@@ -5,7 +5,7 @@ use super::{Command, values};
 
 #[derive(clap::Subcommand)]
 pub(super) enum MatchSyntax {
-    /// Show each match, with its world and players
+    /// Show each match, running or asleep, with its world and players
     List,
     /// Start a match, and answer with its code
     Create {

@@ -8,19 +8,20 @@ mod game_grammar;
 mod grammar;
 mod match_grammar;
 mod moderation_grammar;
+mod reply;
 mod values;
 
-pub use action::Chore;
-pub(crate) use action::{Action, MatchCommand, Moderation, Query, Terms};
+pub(crate) use action::{
+    Action, MatchAction, MatchCommand, Moderation, Query, ServerAction, Terms,
+};
 pub(crate) use grammar::prepare_grammar;
+pub use reply::Reply;
+pub(crate) use reply::{NO_MATCHES, chat_text, never_joined, old_rules_stay};
 
 use std::fmt;
 
 /// The longest command.
 const COMMAND_BYTES: usize = 2048;
-
-/// Why a server of one game refuses all that is about matches.
-pub(crate) const NO_MATCHES: &str = "this server runs one game; `serve --matches N` runs many";
 
 /// An admin command that has been understood, and may yet be refused.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,21 +70,35 @@ impl Command {
 
     /// Whether it changes the game, and so waits for a tick.
     pub fn needs_tick(&self) -> bool {
-        matches!(self.action, Action::Game(_))
+        match &self.action {
+            Action::Match(action) => matches!(action, MatchAction::Game(_)),
+            Action::Server(ServerAction::Match(MatchCommand::Run { command, .. })) => {
+                command.needs_tick()
+            }
+            Action::Server(_) => false,
+        }
     }
 
     pub(crate) fn action(&self) -> &Action {
         &self.action
     }
 
-    pub(crate) fn into_action(self) -> Action {
-        self.action
+    /// Logs that `by` has given it.
+    pub(crate) fn log(&self, by: &str) {
+        // Looking changes nothing, and a driver in lockstep steps many times a second.
+        match self.action {
+            Action::Match(MatchAction::Query(_) | MatchAction::RunTicks(_))
+            | Action::Server(ServerAction::Match(MatchCommand::List)) => {
+                tracing::debug!(by, command = self.line, "admin command");
+            }
+            _ => tracing::info!(by, command = self.line, "admin command"),
+        }
     }
 }
 
 impl From<secondwind_game::Command> for Command {
     fn from(command: secondwind_game::Command) -> Self {
-        Self { line: format!("{command:?}"), action: Action::Game(command) }
+        Self { line: format!("{command:?}"), action: Action::Match(MatchAction::Game(command)) }
     }
 }
 
@@ -128,7 +143,7 @@ mod tests {
 
     #[test]
     fn speech_is_taken_as_typed() {
-        let Action::Game(secondwind_game::Command::Say { text }) =
+        let Action::Match(MatchAction::Game(secondwind_game::Command::Say { text })) =
             Command::parse("say --don't  go").unwrap().action
         else {
             panic!("not speech")
@@ -141,7 +156,7 @@ mod tests {
         for line in ["mission abandon", "/esc mission abandon"] {
             assert!(matches!(
                 Command::parse(line).unwrap().action,
-                Action::Game(secondwind_game::Command::Abandon)
+                Action::Match(MatchAction::Game(secondwind_game::Command::Abandon))
             ));
         }
     }

@@ -1,233 +1,204 @@
-//! The server as a pure state machine: packets and commands in; packets, events and saves out.
+//! One match: a game, and the sessions of those who are connected to it.
 //!
-//! The dedicated server drives a [`Host`] from a clock and real sockets, and the test bed drives
-//! the same one in virtual time. A *tick* moves game time on. A *step* is one pass of the host's
-//! loop, and usually runs one tick.
-//!
-//! Only this file, `in_match` and `reset` see all the parts. Each keeps its state private, and
-//! imports only from its own line of this list or those below it:
-//!
-//! - what comes in: `reception`, `login`, `requests`, `player_commands`
-//! - admin commands: `operate`, `moderation`, `queries`, `queued`, `clock`, `replies`
-//! - who is there: `connections`, `connection`, `session`, `members`, `accounts`, `access`,
-//!   `ticket`
-//! - what goes out: `snapshot`, `scene`, `walls`, `cues`, `spectator`, `replicate`, `cards`,
-//!   `terrain`
-//! - queues: `orders`, `inputs`, `lane`, `save_schedule`
+//! A *tick* moves game time on. A *step* takes the inputs that have arrived, usually runs one tick,
+//! and writes what each client is sent. A host has no accounts, and knows of no other match.
 
-mod access;
-mod accounts;
-mod cards;
-mod clock;
-mod connection;
-mod connections;
-mod cues;
-mod downed;
-mod in_match;
-mod inputs;
-mod lane;
+// The parts, in layers from the top down. Each imports only from the layers below its own.
+
 mod login;
-mod members;
-mod moderation;
-mod operate;
-mod orders;
-mod player_commands;
-mod queries;
-mod queued;
-mod reception;
-mod replicate;
-mod replies;
 mod requests;
-mod reset;
-mod save_schedule;
-mod scene;
+
+mod step;
+
+mod commands;
+
 mod session;
-mod snapshot;
-mod spectator;
-mod terrain;
-mod ticket;
-mod walls;
 
-pub use connections::ConnId;
-pub use replies::{Reply, Ticket};
-pub(crate) use {
-    access::Access,
-    members::Members,
-    moderation::Roster,
-    reception::{Arrival, Reception},
-    ticket::TicketKey,
-};
+mod replication;
 
-use crate::command::{self, Chore, Command};
+mod downed;
+mod orders;
+mod save_schedule;
+
+pub(crate) use session::{Connection, Rights};
+pub use step::Step;
+pub(crate) use step::{Arrival, GameChanges, Input};
+
+use crate::command::{self, Action, Command, Reply};
+use crate::handle::{CommandId, ConnId};
 use crate::{recording, scripts};
-use cards::ReplicatedCards;
-use connection::{ClientMessage, Greeting};
-use connections::Connections;
+use commands::{Commands, Origin, ReplyTo};
 use downed::DownedList;
-use lane::Shared;
-use login::Login;
-use operate::Commands;
 use orders::PendingOrders;
-use replicate::TickUpdate;
+use replication::{ColumnEdit, ReplicatedCards, Scene, SceneMemory, SnapshotEncoder, TickUpdate};
 use save_schedule::SaveSchedule;
-use scene::{Scene, SceneMemory};
 use secondwind_game::{Game, Hooks, PlayerState, Report, RestoreError, Save, WorldConfig};
 use secondwind_protocol::state::NoSuchPath;
-use secondwind_protocol::{
-    EntityId, Farewell, Goodbye, Message, Name, Packet, Stamped, TICK, Tick,
-};
+use secondwind_protocol::{EntityId, Farewell, Goodbye, Message, Name, Packet, Tick};
 use serde_json::Value;
-use session::Session;
-use snapshot::SnapshotEncoder;
-use std::net::IpAddr;
+use session::{Session, Sessions};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
-use terrain::ColumnEdit;
-use uuid::Uuid;
+use std::time::Duration;
 
-/// What one step of a [`Host`] produced.
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct Step {
-    /// To be sent in this order. [`Packet::Close`] ends its connection.
-    pub packets: Vec<(ConnId, Packet)>,
-    /// Everything that happened.
-    pub events: Vec<Stamped>,
-    /// Answers to commands.
-    pub replies: Vec<(Ticket, Reply)>,
-    /// To be committed as one transaction, after any earlier batch.
-    pub save: Option<Batch>,
-    /// Commands that only the driver can carry out. It reports each to [`Host::finish`].
-    pub chores: Vec<(Ticket, Chore)>,
-    /// The next bytes of the recording, from a host made by [`Host::recorded`].
-    pub recording: Vec<u8>,
-}
-
-/// All that has changed since the last batch, as it stood after one tick.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Batch {
-    /// The rows.
-    pub save: Save,
-    /// Everyone who was down on that tick.
-    pub downed: Vec<Uuid>,
-}
-
-/// A game, and everyone who is connected to it.
+/// One match. A [`ServerCore`](crate::ServerCore) gives it players.
 #[derive(Debug)]
 pub struct Host {
     game: Game,
-    /// The hooks that it has beside the world's scripts.
+    /// The hooks in Rust, which follow the world's scripts.
     added_hooks: Vec<Arc<dyn Hooks>>,
-    /// The rows of a game that has been reset, which the next batch deletes.
-    to_delete: Save,
-    members: Members,
-    /// Its code, if it is one of a server's many matches.
-    match_code: Option<Name>,
-    connections: Connections,
+    sessions: Sessions,
     commands: Commands,
     orders: PendingOrders,
     cards: ReplicatedCards,
     scene_memory: SceneMemory,
-    briefing: Shared<Message>,
+    briefing: replication::Shared<Message>,
     downed: DownedList,
     saves: SaveSchedule,
-    /// `Some` while recording, with the bytes that the next step will hand over.
-    recording: Option<Vec<u8>>,
+    /// Players who are removed by the next tick, because their accounts have been deleted.
+    forgetting: Vec<Name>,
+    /// Players whom a tick has removed since the last save.
+    forgotten: Vec<Name>,
+    /// Whether the next tick lets in a player whom the game has never had.
+    has_newcomer: bool,
+    is_recorded: bool,
     overloaded: bool,
-    allows_spectators: bool,
-    /// Whether the driver has said how much real time comes before the next step.
-    time_passed: bool,
+    /// Output queued since the last step.
+    output: Step,
 }
 
 impl Host {
-    /// Plays on from `save`, or starts the world afresh if it is empty.
+    /// Plays on from `save`, or starts the world afresh if `save` is empty.
     pub fn new(world: Arc<WorldConfig>, save: &Save) -> Result<Self, RestoreError> {
         command::prepare_grammar();
-        let members = Members::restore(save)?;
-        let mut orders = PendingOrders::default();
-        for name in members.access.to_forget() {
-            orders.forget(name.into());
-        }
         let mut game = Game::restore(world.clone(), save)?;
         game.set_hooks(scripts::start(&world, &[])?);
         Ok(Self {
-            briefing: Shared::new(Message::Briefing(world.briefing())),
-            members,
-            match_code: None,
+            briefing: briefing_of(&world),
             game,
             added_hooks: Vec::new(),
-            to_delete: Save::default(),
-            connections: Connections::default(),
+            sessions: Sessions::default(),
             commands: Commands::default(),
-            orders,
+            orders: PendingOrders::default(),
             cards: ReplicatedCards::default(),
             scene_memory: SceneMemory::default(),
             downed: DownedList::default(),
             saves: SaveSchedule::default(),
-            recording: None,
+            forgetting: Vec::new(),
+            forgotten: Vec::new(),
+            has_newcomer: false,
+            is_recorded: false,
             overloaded: false,
-            allows_spectators: false,
-            time_passed: false,
+            output: Step::default(),
         })
     }
 
     /// [`Self::new`], but its steps also give a recording that [`Replay`](crate::Replay) plays.
     pub fn recorded(world: Arc<WorldConfig>, save: &Save) -> Result<Self, RestoreError> {
-        let mut host = Self::new(world.clone(), save)?;
-        recording::write_header(host.recording.insert(Vec::new()), None, world, save);
+        Self::recorded_as(None, world, save)
+    }
+
+    /// [`Self::recorded`], with a match's code in the recording.
+    pub(crate) fn recorded_as(
+        code: Option<&Name>,
+        world: Arc<WorldConfig>,
+        save: &Save,
+    ) -> Result<Self, RestoreError> {
+        let mut host = Self { is_recorded: true, ..Self::new(world.clone(), save)? };
+        recording::write_header(&mut host.output.recording, code, world, save);
         Ok(host)
     }
 
-    /// Adds rules of the program's own, which are called after the world's scripts. It fails if one
-    /// of their commands in chat is taken.
+    /// Adds rules in Rust, which are called after the world's scripts. It fails if one of their
+    /// chat commands is taken.
     pub fn add_hooks(&mut self, hooks: &[Arc<dyn Hooks>]) -> Result<(), RestoreError> {
         if hooks.is_empty() {
             return Ok(());
         }
         let added = [&self.added_hooks, hooks].concat();
         self.game.set_hooks(scripts::start(self.game.config(), &added)?);
-        if let Some(out) = &mut self.recording {
-            recording::write_hooks(out, &added);
-        }
+        self.record(|out| recording::write_hooks(out, &added));
         self.added_hooks = added;
         Ok(())
     }
 
-    /// Tells the host how much real time has passed since its last step began. A driver with a
-    /// clock calls this before it hands over the packets for the next step.
-    ///
-    /// Silence and rate limits are counted in this time. Without the call, a step takes one tick.
-    pub fn pass_time(&mut self, elapsed: Duration) {
-        self.connections.pass_time(elapsed);
-        self.time_passed = true;
+    /// Queues a command about the game, and logs that `by` gave it. A later step has the reply.
+    pub fn submit(&mut self, by: &str, command: Command) {
+        self.take(Input::Command(CommandId::default(), by.to_owned(), Box::new(command)));
     }
 
-    /// Tells the host the date and time, by which bans and mutes end. Until it is told, none ends,
-    /// and none can be given a duration.
-    pub fn set_wall_time(&mut self, now: SystemTime) {
-        self.members.access.set_time(now.duration_since(UNIX_EPOCH).unwrap_or_default());
+    /// Counts the real time since the last step. Call it before that time's inputs are taken.
+    pub(crate) fn pass_time(&mut self, elapsed: Duration) {
+        self.sessions.pass_time(elapsed);
     }
 
-    /// Tells the host its certificate's fingerprint, in lowercase hex. With that, players keep
-    /// their names when the certificate changes.
-    pub fn set_fingerprint(&mut self, fingerprint: &str) {
-        self.members.accounts.set_fingerprint(fingerprint);
+    /// Takes one input for the next step.
+    pub(crate) fn take(&mut self, input: Input) {
+        match input {
+            Input::Packet(conn, packet) => self.receive(conn, packet),
+            Input::Arrival(arrival) => self.admit(*arrival),
+            Input::RoundTrip(conn, time) => {
+                self.sessions.with(conn, |session| session.set_round_trip(time));
+            }
+            Input::Rights(conn, rights) => self.sessions.with(conn, |it| it.rights = rights),
+            Input::Notice(conn, text) => self.sessions.notify(conn, text),
+            Input::Command(id, by, command) => match command.action() {
+                Action::Match(action) => {
+                    let origin = Origin::new(&by, &command, ReplyTo::Server(id));
+                    self.commands.queue(origin, action.clone());
+                }
+                Action::Server(_) => {
+                    let why = "this is a command for a server, and not for one of its matches";
+                    self.commands.answer(ReplyTo::Server(id), Err(why.into()));
+                }
+            },
+            Input::Reload(id, world) => {
+                let reply = self.reload(world).map_err(command::old_rules_stay);
+                self.commands.answer(ReplyTo::Server(id), reply);
+            }
+            Input::Forget(name) => {
+                self.orders.forget(name.clone());
+                self.forgetting.push(name);
+            }
+            Input::Freeze(true) => self.commands.freeze(),
+            Input::Freeze(false) => self.commands.resume(),
+            Input::Overloaded(overloaded) => self.overloaded = overloaded,
+            Input::Announcement(text) => self.sessions.announce(text),
+        }
     }
 
-    /// Lets each IPv4 address or IPv6 /64, other than loopback, claim only so many new names in a
-    /// day of [wall time](Self::set_wall_time).
-    pub fn limit_new_names(&mut self, per_address: u32) {
-        self.members.accounts.limit_new_names(per_address);
+    fn admit(&mut self, arrival: Arrival) {
+        let conn = arrival.conn;
+        let (game, overloaded) = (&self.game, self.overloaded);
+        match login::check(&arrival, game, &self.cards, &self.sessions, &self.orders, overloaded) {
+            Ok(()) => {
+                let name = arrival.name.as_ref();
+                self.has_newcomer |= name.is_some_and(|name| game.player_id(name).is_none());
+                let Self { briefing, cards, sessions, orders, .. } = self;
+                login::start_session(arrival, briefing, cards, sessions, orders);
+                self.output.admitted.push(conn);
+                // Requests may have come in the same packet as the hello.
+                self.receive(conn, Packet::Control(Default::default()));
+            }
+            Err(goodbye) => self.output.refused.push((conn, goodbye)),
+        }
     }
 
-    pub(crate) fn members_mut(&mut self) -> &mut Members {
-        &mut self.members
-    }
-
-    /// Lets anyone watch without playing, or stops new ones from doing so. It starts off.
-    pub fn allow_spectators(&mut self, allowed: bool) {
-        self.allows_spectators = allowed;
+    /// A client that breaks the protocol is closed with the reason, and the game goes on.
+    fn receive(&mut self, conn: ConnId, packet: Packet) {
+        if matches!(packet, Packet::Close(_)) {
+            return self.sessions.remove(conn, &mut self.orders);
+        }
+        let Some(session) = self.sessions.get_mut(conn) else { return };
+        let has_requests = matches!(packet, Packet::Control(_));
+        let mut result = session.receive(packet);
+        if has_requests && result.is_ok() {
+            let (game, cards) = (&self.game, &self.cards);
+            let (commands, orders) = (&mut self.commands, &mut self.orders);
+            result = requests::route_all(conn, session, game, cards, commands, orders);
+        }
+        if let Err(goodbye) = result {
+            self.sessions.close(conn, goodbye, &mut self.orders);
+        }
     }
 
     /// Runs one step: one tick, or none while frozen, or several for a `tick step`. Snapshots go
@@ -237,219 +208,169 @@ impl Host {
     }
 
     /// [`Self::step`], telling `ended` as each phase ends, for a caller that has a clock.
-    pub fn step_timed(&mut self, mut ended: impl FnMut(&'static str)) -> Step {
-        if !std::mem::take(&mut self.time_passed) {
-            self.connections.pass_time(TICK);
+    pub(crate) fn step_timed(&mut self, mut ended: impl FnMut(&'static str)) -> Step {
+        self.output.ticks = self.commands.begin_step(&mut self.sessions, &mut self.orders);
+        self.sessions.begin_step(self.output.ticks > 0, &mut self.orders);
+        for _ in 0..self.output.ticks {
+            self.tick(&mut ended);
         }
-        let ticks = self.commands.begin_step(
-            self.match_code.is_none().then_some(&mut self.members),
-            &mut self.connections,
-            &mut self.orders,
-        );
-        self.connections.begin_step(ticks > 0, &mut self.orders);
-        let mut events = Vec::new();
-        for _ in 0..ticks {
-            self.tick(&mut events, &mut ended);
-        }
-        self.commands.finish_step(&self.game, &self.cards, &mut self.connections);
+        self.commands.finish_step(&self.game, &self.cards, self.sessions.online());
         for (reply_to, seed) in self.commands.take_resets() {
             let reply = self.reset(seed);
-            self.commands.answer(reply_to, reply, &mut self.connections);
+            self.commands.answer(reply_to, reply);
         }
-        let mut step = Step { events, ..self.take_output() };
+        self.deliver_replies();
 
         self.send_terrain();
         ended("terrain");
-        self.flush_sessions(&mut step.packets);
+        self.flush_sessions();
         ended("snapshots");
 
-        let urgent = self.members.has_changes();
-        // A chore such as `backup` must find everything up to this step in the save.
-        if self.saves.is_due(self.now()) || urgent || !step.chores.is_empty() {
-            step.save = Some(self.take_batch());
+        if self.saves.is_due(self.now()) {
+            self.save();
         }
         ended("save");
-        step
+        self.take_output()
     }
 
-    fn tick(&mut self, events: &mut Vec<Stamped>, ended: &mut impl FnMut(&'static str)) {
-        let moves = self.connections.sessions_mut().filter_map(|(_, session)| session.next_move());
+    fn tick(&mut self, ended: &mut impl FnMut(&'static str)) {
+        let moves = self.sessions.iter_mut().filter_map(|(_, session)| session.next_move());
         let moves = moves.collect();
         let has_requests = self.orders.has_requests();
         let inputs =
             if has_requests { self.by_player(Session::input_progress) } else { Vec::new() };
         let orders = self.orders.take(moves, &inputs, self.commands.is_frozen());
         let report = self.game.tick(&orders, &mut *ended);
-        self.members.access.note_tick();
-        if report.save_now {
+        if std::mem::take(&mut self.has_newcomer) || report.save_now || !self.forgetting.is_empty()
+        {
             self.saves.hurry();
         }
-        if let Some(out) = &mut self.recording {
-            recording::write_tick(out, orders, &self.game, &report);
+        self.forgotten.append(&mut self.forgetting);
+        if self.is_recorded {
+            recording::write_tick(&mut self.output.recording, orders, &self.game, &report);
         }
         self.replicate(&report);
         self.scene_memory.cues = report.cues;
-        self.commands.finish_tick(report.replies, &mut self.connections);
-        events.extend(report.events.into_iter().map(|(_, event)| event));
+        self.commands.finish_tick(report.replies);
+        self.output.events.extend(report.events.into_iter().map(|(_, event)| event));
         ended("replicate");
     }
 
     fn replicate(&mut self, report: &Report) {
         let update = TickUpdate::new(&self.game, report, &mut self.cards);
         let edits = ColumnEdit::all_in(report);
-        for (_, session) in self.connections.sessions_mut() {
+        for (_, session) in self.sessions.iter_mut() {
             session.replicate(&self.game, &update, &edits);
         }
     }
 
     fn send_terrain(&mut self) {
-        let sessions = self.connections.sessions_mut();
+        let sessions = self.sessions.iter_mut();
         let streams = sessions.filter_map(|(_, session)| session.centre_terrain(&self.game));
-        terrain::send_columns(&self.game, streams.collect(), self.overloaded);
+        replication::send_columns(&self.game, streams.collect(), self.overloaded);
     }
 
-    fn flush_sessions(&mut self, packets: &mut Vec<(ConnId, Packet)>) {
-        if self.connections.is_empty() {
+    fn flush_sessions(&mut self) {
+        if self.sessions.is_empty() {
             return;
         }
         let aims = self.by_player(Session::aim).into_iter().collect();
         let memory = &mut self.scene_memory;
         let scene = Scene::new(&self.game, &self.cards, &aims, memory, self.overloaded);
         let mut snapshots = SnapshotEncoder::new(scene);
-        for (conn, session) in self.connections.sessions_mut() {
+        let packets = &mut self.output.packets;
+        for (conn, session) in self.sessions.iter_mut() {
             session.flush(&self.game, &mut snapshots, |packet| packets.push((conn, packet)));
         }
     }
 
     /// One fact about each player who is logged in, lowest id first.
     fn by_player<T>(&self, fact: fn(&Session) -> Option<(EntityId, T)>) -> Vec<(EntityId, T)> {
-        let sessions = self.connections.sessions();
-        let mut facts: Vec<_> = sessions.filter_map(|(_, session)| fact(session)).collect();
+        let mut facts: Vec<_> = self.sessions.iter().filter_map(|(_, it)| fact(it)).collect();
         facts.sort_unstable_by_key(|&(player, _)| player);
         facts
     }
 
-    /// What the parts have put by for the driver since the last step.
-    fn take_output(&mut self) -> Step {
-        Step {
-            packets: self.connections.take_goodbyes(),
-            replies: self.commands.take_replies(),
-            chores: self.commands.take_chores(),
-            recording: self.recording.as_mut().map(std::mem::take).unwrap_or_default(),
-            ..Step::default()
-        }
-    }
-
-    pub(crate) fn take_batch(&mut self) -> Batch {
-        let downed = self.downed.update(&self.game, &self.members.accounts);
-        let mut save = std::mem::take(&mut self.to_delete);
-        save.merge(self.game.take_changes());
-        self.members.take_changes(&mut save);
-        self.saves.note_save(self.now(), save.rows().count());
-        Batch { save, downed }
-    }
-
-    /// A connection has been made. It has a few seconds to say hello.
-    pub fn connect(&mut self) -> ConnId {
-        self.connections.open(None)
-    }
-
-    /// [`Self::connect`], for a driver that knows the client's address. Bans of an address and
-    /// [`Self::limit_new_names`] apply only to these connections.
-    pub fn connect_from(&mut self, ip: IpAddr) -> ConnId {
-        self.connections.open(Some(ip.into()))
-    }
-
-    /// Tells the host how long a connection's round trip takes, as its transport has measured it.
-    /// It bounds how far into the past that player's attacks are judged. Until then it counts as 0.
-    pub fn set_round_trip(&mut self, conn: ConnId, round_trip: Duration) {
-        if let Some(session) = self.connections.session_mut(conn) {
-            session.set_round_trip(round_trip);
-        }
-    }
-
-    /// Takes what has arrived on a connection. One that breaks the protocol is closed with the
-    /// reason, and the game goes on.
-    pub fn receive(&mut self, conn: ConnId, packet: Packet) {
-        if matches!(packet, Packet::Close(_)) {
-            return self.connections.remove(conn, &mut self.orders);
-        }
-        let Some(connection) = self.connections.get_mut(conn) else { return };
-        let has_messages = matches!(packet, Packet::Control(_));
-        let result = connection
-            .receive(packet)
-            .and_then(|()| if has_messages { self.read_messages(conn) } else { Ok(()) });
-        if let Err(goodbye) = result {
-            self.connections.close(conn, goodbye, &mut self.orders);
-        }
-    }
-
-    fn read_messages(&mut self, conn: ConnId) -> Result<(), Goodbye> {
-        while let Some(connection) = self.connections.get_mut(conn)
-            && let Some(message) = connection.next_message()?
-        {
-            match message {
-                ClientMessage::Hello(mut greeting) => {
-                    self.members.read_ticket(&mut greeting)?;
-                    self.log_in(conn, *greeting, None)?;
-                }
-                ClientMessage::Request(request) => requests::route(
-                    conn,
-                    request,
-                    requests::Facts {
-                        game: &self.game,
-                        access: &self.members.access,
-                        cards: &self.cards,
-                    },
-                    &mut self.connections,
-                    &mut self.commands,
-                    &mut self.orders,
-                )?,
+    fn deliver_replies(&mut self) {
+        for (reply_to, reply) in self.commands.take_replies() {
+            match reply_to {
+                ReplyTo::Server(id) => self.output.replies.push((id, reply)),
+                ReplyTo::Chat(conn) => self.sessions.notify(conn, command::chat_text(reply)),
             }
         }
-        Ok(())
     }
 
-    /// `uuid` is the player's account, if they have been authenticated already.
-    fn log_in(
-        &mut self,
-        conn: ConnId,
-        greeting: Greeting,
-        uuid: Option<Uuid>,
-    ) -> Result<(), Goodbye> {
-        let login = Login {
-            game: &self.game,
-            briefing: &self.briefing,
-            match_code: self.match_code.as_ref(),
-            uuid,
-            overloaded: self.overloaded,
-            allows_spectators: self.allows_spectators,
-        };
-        let Self { members, cards, connections, orders, .. } = self;
-        login.log_in(conn, greeting, members, cards, connections, orders)
+    fn take_output(&mut self) -> Step {
+        Step {
+            goodbyes: self.sessions.take_goodbyes(),
+            queued: self.commands.take_newly_queued(),
+            for_server: self.commands.take_for_server(),
+            ..std::mem::take(&mut self.output)
+        }
     }
 
-    /// Who has logged in on a connection.
-    pub(crate) fn name_on(&self, conn: ConnId) -> Option<Name> {
-        self.connections.session(conn)?.name().cloned()
+    fn save(&mut self) {
+        let downed = self.downed.update(&self.game);
+        let rows = self.game.take_changes();
+        self.saves.note_save(self.now(), rows.rows().count());
+        let forgotten = std::mem::take(&mut self.forgotten);
+        self.output.save = Some(GameChanges { rows, downed, forgotten });
     }
 
-    /// Queues a command, and logs that `by` gave it. Its reply comes out of a later step.
-    pub fn submit(&mut self, by: &str, command: Command) -> Ticket {
-        self.commands.submit(by, command)
+    /// Adds all that is unsaved to `step`, which is this host's latest or an empty one.
+    pub(crate) fn save_into(&mut self, step: &mut Step) {
+        if step.save.is_none() {
+            self.save();
+            step.save = self.output.save.take();
+        }
     }
 
-    /// Reports how a [`Chore`] went.
-    pub fn finish(&mut self, ticket: Ticket, reply: Reply) {
-        self.commands.finish_chore(ticket, reply, &mut self.connections);
+    /// Refuses the commands that still wait, and makes the last save. Whoever is online counts as
+    /// having left when that save is restored.
+    pub(crate) fn stop(&mut self) -> Step {
+        self.commands.abandon_queued("the server stopped first");
+        self.deliver_replies();
+        self.save();
+        self.take_output()
     }
 
-    /// Stops game time or lets it run, as `tick freeze` and `tick resume` do.
-    pub fn set_frozen(&mut self, frozen: bool) {
-        if frozen {
-            self.commands.freeze();
-        } else {
-            self.commands.resume(&mut self.connections);
+    /// Plays on under new rules without dropping anyone. If it fails, nothing has changed.
+    fn reload(&mut self, world: Arc<WorldConfig>) -> Result<Value, RestoreError> {
+        let hooks = scripts::start(&world, &self.added_hooks)?;
+        self.game.reconfigure(world.clone())?;
+        self.game.set_hooks(hooks);
+        self.briefing = briefing_of(&world);
+        self.record(|out| recording::write_reload(out, world));
+        for (_, session) in self.sessions.iter_mut() {
+            session.resend_world(&self.briefing);
+        }
+        Ok("reloaded".into())
+    }
+
+    /// Starts the world afresh. Everyone is disconnected, since no client expects time to go back.
+    fn reset(&mut self, seed: Option<u64>) -> Reply {
+        let mut fresh = self.game.afresh(seed)?;
+        let hooks = scripts::start(fresh.config(), &self.added_hooks);
+        fresh.set_hooks(hooks.map_err(|why| why.to_string())?);
+
+        self.commands.abandon_queued("the game was reset first");
+        let goodbye = Goodbye::new(Farewell::Stopping, "the game has been reset: join it again");
+        self.sessions.close_all(&goodbye, &mut self.orders);
+        self.game = fresh;
+        self.orders = Default::default();
+        self.cards = Default::default();
+        self.scene_memory = Default::default();
+        self.downed = Default::default();
+        self.saves = Default::default();
+        self.forgetting.clear();
+        self.output.was_reset = true;
+        self.record(|out| recording::write_reset(out, seed));
+        Ok("reset".into())
+    }
+
+    fn record(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+        if self.is_recorded {
+            write(&mut self.output.recording);
         }
     }
 
@@ -458,49 +379,9 @@ impl Host {
         self.commands.is_frozen()
     }
 
-    /// Whether a frozen game has work waiting, for which a driver need not wait on its clock.
-    pub fn wants_step(&self) -> bool {
-        self.is_frozen() && self.commands.has_work()
-    }
-
-    /// Another name for [`Self::wants_step`].
-    pub fn wants_beat(&self) -> bool {
-        self.wants_step()
-    }
-
-    /// Says goodbye to everyone and makes the last save. The next start counts them as having left.
-    pub fn stop(&mut self) -> Step {
-        let goodbye = Goodbye::new(Farewell::Stopping, "the server is stopping");
-        self.commands.abandon_queued("the server stopped first", &mut self.connections);
-        self.connections.close_all(&goodbye, &mut self.orders);
-        Step { save: Some(self.take_batch()), ..self.take_output() }
-    }
-
-    /// Plays on under new rules without dropping anyone. If it fails, nothing has changed.
-    pub fn reload(&mut self, world: Arc<WorldConfig>) -> Result<(), RestoreError> {
-        let hooks = scripts::start(&world, &self.added_hooks)?;
-        self.game.reconfigure(world.clone())?;
-        self.game.set_hooks(hooks);
-        self.briefing = Shared::new(Message::Briefing(world.briefing()));
-        if let Some(out) = &mut self.recording {
-            recording::write_reload(out, world);
-        }
-        for (_, session) in self.connections.sessions_mut() {
-            session.resend_world(&self.briefing);
-        }
-        Ok(())
-    }
-
-    /// Tells the host whether its driver is short of time. While it is, clients see half as far,
-    /// terrain comes more slowly, and new players are refused with the reason. The game itself is
-    /// unchanged.
-    pub fn set_overloaded(&mut self, overloaded: bool) {
-        if overloaded && !self.overloaded {
-            tracing::warn!("overloaded: shedding distant updates and refusing logins");
-        } else if !overloaded && self.overloaded {
-            tracing::info!("no longer overloaded");
-        }
-        self.overloaded = overloaded;
+    /// Whether a `tick step` has ticks left, which need not wait for the clock.
+    pub(crate) fn has_ticks_to_run(&self) -> bool {
+        self.commands.has_ticks_to_run()
     }
 
     /// The latest tick that has run.
@@ -510,7 +391,7 @@ impl Host {
 
     /// How many players are logged in.
     pub fn online(&self) -> usize {
-        self.connections.online()
+        self.sessions.online()
     }
 
     /// The world being played.
@@ -543,4 +424,8 @@ impl Host {
     pub fn lookup(&self, path: &str) -> Result<Value, NoSuchPath> {
         self.game.lookup(path)
     }
+}
+
+fn briefing_of(world: &WorldConfig) -> replication::Shared<Message> {
+    replication::Shared::new(Message::Briefing(world.briefing()))
 }

@@ -21,14 +21,14 @@ const MOST_TICKS_HELD: u32 = 6;
 
 /// The numbers of a player's latest input to have been applied, and to have arrived.
 #[derive(Clone, Copy)]
-pub(super) struct InputProgress {
+pub struct InputProgress {
     pub applied: u32,
     pub arrived: u32,
 }
 
 /// The orders that have been gathered since the last tick.
 #[derive(Debug, Default)]
-pub(super) struct PendingOrders {
+pub struct PendingOrders {
     admin: Vec<Order>,
     requests: Vec<PendingRequest>,
 }

@@ -7,7 +7,6 @@ use crate::store::folder::Folder;
 use quinn_proto::crypto::rustls::QuicServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use secondwind_game::{Save, Shelf};
 use secondwind_protocol::quic::ALPN;
 use std::error::Error;
 use std::io;
@@ -62,13 +61,13 @@ pub(crate) struct Credentials {
 }
 
 impl Credentials {
-    /// Takes the operator's `own` certificate, or else the data folder's. It warns if the accounts
-    /// in `save` were used with another, which `saved` tells.
+    /// Takes the operator's `own` certificate, or else the data folder's. It warns if the save
+    /// `has_accounts` that were used with another, which `saved` tells.
     pub fn choose(
         own: Option<&Certificate>,
         data: &Folder,
         saved: Identity,
-        save: &Save,
+        has_accounts: bool,
     ) -> Result<Self, CertificateError> {
         let Identity { fingerprint: before, self_signed: mut carried } = saved;
         let mut is_new = false;
@@ -84,7 +83,7 @@ impl Credentials {
         };
         // A version 1 save does not know its fingerprint, but it cannot be one that was just made.
         let has_changed = before.as_ref().map_or(is_new, |before| *before != fingerprint);
-        if has_changed && save.rows().any(|(shelf, ..)| shelf == Shelf::Account) {
+        if has_changed && has_accounts {
             tracing::warn!(
                 before,
                 now = fingerprint,

@@ -6,14 +6,12 @@ mod handshakes;
 mod network;
 mod outcome;
 mod quic_connections;
-mod sink;
 mod web_connections;
 pub(crate) mod web_socket;
 
 pub(crate) use admission::ConnectionLimits;
 pub use certificate::{Certificate, CertificateError};
 pub(crate) use network::Network;
-pub(crate) use sink::PacketSink;
 pub(crate) use web_connections::WebConnections;
 pub(crate) use web_socket::WebArrivals;
 

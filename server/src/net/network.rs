@@ -1,17 +1,17 @@
-//! Every way in, under one set of limits. The host cannot tell them apart.
+//! Every way in, under one set of limits. The server cannot tell them apart.
 
-use super::PacketSink;
 use super::admission::{Admission, ConnectionLimits};
 use super::quic_connections::QuicConnections;
 use super::web_connections::WebConnections;
-use crate::ConnId;
+use crate::handle::ConnId;
 use crate::metrics::Metrics;
+use crate::server::ServerCore;
 use secondwind_protocol::Packet;
 use secondwind_protocol::quic::{Alarm, Endpoint, Wake};
 use std::sync::Arc;
 use std::time::Instant;
 
-/// Carries packets between clients and a host.
+/// Carries packets between clients and the server.
 pub(crate) struct Network {
     quic: QuicConnections,
     web: WebConnections,
@@ -40,7 +40,7 @@ impl Network {
         self.quic.next_wake()
     }
 
-    /// Reads, shakes hands, and sends what cannot wait. What is for the host waits for its step.
+    /// Reads, shakes hands, and sends what cannot wait. What is for the server waits for its step.
     pub fn work_between_steps(&mut self) {
         self.quic.work_between_steps(&mut self.admission);
     }
@@ -50,10 +50,10 @@ impl Network {
         self.quic.set_busy(is_busy);
     }
 
-    /// Tells `host` of new connections, and of all that has arrived on any up to this moment.
-    pub fn receive(&mut self, host: &mut impl PacketSink) {
-        self.quic.receive(host, &mut self.admission);
-        self.web.receive(host, &mut self.admission);
+    /// Tells `server` of new connections, and of all that has arrived on any up to this moment.
+    pub fn receive(&mut self, server: &mut ServerCore) {
+        self.quic.receive(server, &mut self.admission);
+        self.web.receive(server, &mut self.admission);
     }
 
     /// Sends a step's packets, and forgets the connections that they close.

@@ -1,13 +1,14 @@
 //! The open QUIC connections, which the step reads and writes without ever waiting.
 
-use super::PacketSink;
 use super::admission::{Admission, Slot};
 use super::handshakes::{Arrival, Handshakes};
 use super::outcome;
-use crate::ConnId;
+use crate::handle::ConnId;
 use crate::metrics::Metrics;
+use crate::server::ServerCore;
 use secondwind_protocol::quic::{Alarm, Connection, ConnectionKey, Endpoint, Wake};
-use secondwind_protocol::{Farewell, Goodbye, IdMap, Name, Packet};
+use secondwind_protocol::{Farewell, Goodbye, Name, Packet};
+use slotmap::SecondaryMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,11 +19,11 @@ const LONGEST_READ_IN_A_STEP: Duration = Duration::from_millis(25);
 /// Between steps, reading stops this often to see whether a step or a command is due.
 const LONGEST_READ: Duration = Duration::from_millis(1);
 
-/// Carries packets between QUIC and a host.
+/// Carries packets between QUIC and the server.
 pub(super) struct QuicConnections {
     endpoint: Endpoint,
     handshakes: Handshakes,
-    open: IdMap<ConnId, QuicConnection>,
+    open: SecondaryMap<ConnId, QuicConnection>,
     metrics: Arc<Metrics>,
 }
 
@@ -39,7 +40,7 @@ impl QuicConnections {
         Self {
             endpoint,
             handshakes: Handshakes::new(metrics.clone()),
-            open: IdMap::default(),
+            open: SecondaryMap::new(),
             metrics,
         }
     }
@@ -73,24 +74,24 @@ impl QuicConnections {
         self.handshakes.give_turns(&mut self.endpoint, admission);
     }
 
-    /// Tells `host` of new connections, and of all that has arrived on any up to this moment.
-    pub fn receive(&mut self, host: &mut impl PacketSink, admission: &mut Admission) {
+    /// Tells `server` of new connections, and of all that has arrived on any up to this moment.
+    pub fn receive(&mut self, server: &mut ServerCore, admission: &mut Admission) {
         self.read(LONGEST_READ_IN_A_STEP, admission);
         let arrivals = self.handshakes.take_arrivals(&mut self.endpoint, admission);
         for Arrival { key, slot, from } in arrivals {
             let connection = QuicConnection { key, slot, player: None, counted: [0; 5] };
-            self.open.insert(host.connect_from(from.ip()), connection);
+            self.open.insert(server.connect(Some(from.ip())), connection);
         }
         let mut ended = Vec::new();
         for (id, connection) in self.open.iter_mut() {
-            host.set_round_trip(id, self.endpoint.connection(&connection.key).round_trip());
+            server.set_round_trip(id, self.endpoint.connection(&connection.key).round_trip());
             self.endpoint.receive(&connection.key, |packet| {
                 if let Packet::Close(goodbye) = &packet {
                     ended.push((id, goodbye.clone()));
                 }
-                host.receive(id, packet);
+                server.receive(id, packet);
                 if connection.player.is_none() {
-                    connection.player = host.name_on(id);
+                    connection.player = server.name_on(id);
                 }
             });
         }

@@ -3,14 +3,14 @@
 //! TCP loses nothing, so a client that falls behind would get every old snapshot in turn. Its
 //! datagrams are dropped here instead, as a network would drop QUIC's.
 
-use super::PacketSink;
 use super::admission::{Admission, Slot};
 use super::outcome;
 use super::web_socket::{WebArrivals, WebSocket};
-use crate::ConnId;
+use crate::handle::ConnId;
 use crate::metrics::Metrics;
+use crate::server::ServerCore;
 use secondwind_protocol::{Farewell, Goodbye, Name, Packet};
-use std::collections::BTreeMap;
+use slotmap::SecondaryMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tokio::sync::mpsc;
@@ -25,10 +25,10 @@ const STALLED_AFTER_STEPS: u32 = 10;
 /// They also stop while a ping has gone unanswered for this long, since it is stuck in a queue.
 const CONGESTED_AFTER: Duration = Duration::from_secs(1);
 
-/// Carries packets between WebSockets and a host.
+/// Carries packets between WebSockets and the server.
 pub(crate) struct WebConnections {
     arrivals: mpsc::Receiver<WebSocket>,
-    open: BTreeMap<ConnId, WebConnection>,
+    open: SecondaryMap<ConnId, WebConnection>,
     metrics: Arc<Metrics>,
 }
 
@@ -36,28 +36,29 @@ struct WebConnection {
     socket: WebSocket,
     slot: Slot,
     player: Option<Name>,
-    /// The steps since its last datagram.
+    /// The steps of its own match since its last datagram. Another match may step far more often.
     quiet_steps: u32,
+    has_had_step: bool,
 }
 
 impl WebConnections {
     /// It has no connection until one is sent to the returned channel.
     pub fn new(metrics: Arc<Metrics>) -> (Self, WebArrivals) {
         let (sender, arrivals) = mpsc::channel(ARRIVALS_PER_STEP);
-        (Self { arrivals, open: BTreeMap::new(), metrics }, sender)
+        (Self { arrivals, open: SecondaryMap::new(), metrics }, sender)
     }
 
-    /// Tells `host` of new connections, and of all that has arrived on any.
-    pub(super) fn receive(&mut self, host: &mut impl PacketSink, admission: &mut Admission) {
+    /// Tells `server` of new connections, and of all that has arrived on any.
+    pub(super) fn receive(&mut self, server: &mut ServerCore, admission: &mut Admission) {
         for _ in 0..self.arrivals.len() {
             if let Ok(socket) = self.arrivals.try_recv() {
-                self.admit(socket, host, admission);
+                self.admit(socket, server, admission);
             }
         }
         let mut ended = Vec::new();
-        for (&id, connection) in &mut self.open {
-            if let Some(goodbye) = connection.receive(id, host) {
-                host.receive(id, Packet::Close(goodbye.clone()));
+        for (id, connection) in &mut self.open {
+            if let Some(goodbye) = connection.receive(id, server) {
+                server.receive(id, Packet::Close(goodbye.clone()));
                 ended.push((id, goodbye));
             }
         }
@@ -66,11 +67,20 @@ impl WebConnections {
         }
     }
 
-    fn admit(&mut self, socket: WebSocket, host: &mut impl PacketSink, admission: &mut Admission) {
+    fn admit(&mut self, socket: WebSocket, server: &mut ServerCore, admission: &mut Admission) {
         match admission.admit(socket.from.into(), Instant::now()) {
             Ok(slot) => {
-                let id = host.connect_from(socket.from);
-                self.open.insert(id, WebConnection { socket, slot, player: None, quiet_steps: 0 });
+                let id = server.connect(Some(socket.from));
+                self.open.insert(
+                    id,
+                    WebConnection {
+                        socket,
+                        slot,
+                        player: None,
+                        quiet_steps: 0,
+                        has_had_step: false,
+                    },
+                );
             }
             Err(why) => {
                 outcome::report_refusal(socket.from, why, &self.metrics);
@@ -80,7 +90,7 @@ impl WebConnections {
     }
 
     pub(super) fn has(&self, id: ConnId) -> bool {
-        self.open.contains_key(&id)
+        self.open.contains_key(id)
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -88,7 +98,8 @@ impl WebConnections {
     }
 
     pub(super) fn send(&mut self, id: ConnId, packet: Packet, admission: &mut Admission) {
-        let Some(connection) = self.open.get(&id) else { return };
+        let Some(connection) = self.open.get_mut(id) else { return };
+        connection.has_had_step = true;
         match packet {
             Packet::Close(goodbye) => self.end(id, goodbye, admission),
             Packet::Datagram(_) if connection.is_behind() => {
@@ -99,7 +110,7 @@ impl WebConnections {
     }
 
     fn end(&mut self, id: ConnId, goodbye: Goodbye, admission: &mut Admission) {
-        let Some(WebConnection { socket, slot, player, .. }) = self.open.remove(&id) else {
+        let Some(WebConnection { socket, slot, player, .. }) = self.open.remove(id) else {
             return;
         };
         outcome::report_end(player.as_ref(), socket.from, &goodbye, &self.metrics);
@@ -110,13 +121,14 @@ impl WebConnections {
 
 impl WebConnection {
     /// Returns why the connection has ended, if it has.
-    fn receive(&mut self, id: ConnId, host: &mut impl PacketSink) -> Option<Goodbye> {
+    fn receive(&mut self, id: ConnId, server: &mut ServerCore) -> Option<Goodbye> {
         let health = self.socket.health();
         if health.backlog_bytes > BACKLOG_BYTES {
             return Some(Goodbye::new(Farewell::NotReading, "too much was left unread"));
         }
-        host.set_round_trip(id, health.round_trip.unwrap_or_default());
-        self.quiet_steps = self.quiet_steps.saturating_add(1);
+        server.set_round_trip(id, health.round_trip.unwrap_or_default());
+        self.quiet_steps =
+            self.quiet_steps.saturating_add(std::mem::take(&mut self.has_had_step).into());
         let mut ended = None;
         self.socket.receive(|packet| match packet {
             _ if ended.is_some() => {}
@@ -125,11 +137,11 @@ impl WebConnection {
                 if matches!(packet, Packet::Datagram(_)) {
                     self.quiet_steps = 0;
                 }
-                host.receive(id, packet);
+                server.receive(id, packet);
             }
         });
         if self.player.is_none() {
-            self.player = host.name_on(id);
+            self.player = server.name_on(id);
         }
         ended
     }

@@ -36,6 +36,12 @@ pub enum StoreFault {
         "the -wal file beside it belongs to another save, or another state of this one; move that away"
     )]
     ForeignLog,
+    /// The file is named as a world's save, but the data folder's own save has that world already.
+    #[error(
+        "the folder's save is server.save.sqlite, and this is a second one; move this one away, or to \
+         restore it, move the other away with its -wal and -shm files"
+    )]
+    SecondSave,
 }
 
 impl From<io::Error> for StoreFault {

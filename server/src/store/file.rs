@@ -26,8 +26,12 @@ pub(super) fn index_of(path: &Path) -> PathBuf {
 }
 
 /// SQLite keeps its files beside the one that a link leads to.
-pub(super) fn beside(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()).into_os_string();
+fn beside(path: &Path, suffix: &str) -> PathBuf {
+    with_suffix(fs::canonicalize(path).as_deref().unwrap_or(path), suffix)
+}
+
+fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
 }
@@ -121,22 +125,23 @@ fn connect_without_log(path: &Path) -> rusqlite::Result<Connection> {
     Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)
 }
 
-/// A backup is not, so a log beside one is never its own.
-fn is_in_wal_mode(path: &Path) -> io::Result<bool> {
+/// A backup is not in WAL mode, so a log beside one is never its own.
+pub(super) fn is_in_wal_mode(path: &Path) -> io::Result<bool> {
     let mut header = [0; HEADER_BYTES];
     File::open(path)?.read_exact(&mut header)?;
     Ok(header[WRITE_VERSION_AT] != 1)
 }
 
 /// Clears the way for a new save at `path`. What is there of a save and its log is kept under a
-/// new name, which is returned.
-pub(super) fn set_aside(path: &Path) -> io::Result<Option<PathBuf>> {
-    let log = log_of(path);
-    folder::remove(&index_of(path))?;
+/// new name with this `label`, which is returned.
+pub(super) fn set_aside(path: &Path, label: &str) -> io::Result<Option<PathBuf>> {
+    // The log of a link stays beside the file that the link leads to.
+    let (log, index) = (with_suffix(path, "-wal"), with_suffix(path, "-shm"));
+    folder::remove(&index)?;
     if !path.try_exists()? && !log.try_exists()? {
         return Ok(None);
     }
-    let mut names = (1_u64..).map(|number| path.with_added_extension(format!("aside-{number}")));
+    let mut names = (1_u64..).map(|number| path.with_added_extension(format!("{label}-{number}")));
     let aside = names
         .find(|name| !name.exists() && !log_of(name).exists())
         .expect("a folder cannot hold every number");

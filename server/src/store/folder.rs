@@ -1,4 +1,4 @@
-//! The data folder: a server's saves, certificate and admin token.
+//! The data folder: a server's save, certificate and admin token.
 
 use super::draft::{self, Draft};
 use std::fs::{self, File, Metadata, TryLockError};
@@ -8,6 +8,8 @@ use std::sync::Mutex;
 
 pub(crate) const ADMIN_ADDR: &str = "admin.addr";
 pub(crate) const ADMIN_TOKEN: &str = "admin.token";
+/// No world can have a dot in its name, so no world's old `WORLD.sqlite` is called this.
+pub(crate) const SAVE: &str = "server.save.sqlite";
 pub(super) const DOWNED: &str = "downed-state.json";
 const LOCK: &str = "lock";
 

@@ -5,8 +5,9 @@
 
 use super::error::with_path;
 use super::folder::{self, Folder, is_same_file};
-use super::{Identity, Store, StoreError, file, schema};
-use secondwind_game::Save;
+use super::import::{self, Opened};
+use super::{Store, StoreError, file, schema};
+use crate::save::Batch;
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::Path;
@@ -22,17 +23,25 @@ pub(crate) struct GuardedStore {
 }
 
 impl GuardedStore {
-    /// Makes the first write to `store`, which holds `save`, and records `identity` with it.
-    pub fn new(
-        mut store: Store,
-        save: Save,
-        identity: &Identity,
-        folder: Arc<Folder>,
-    ) -> Result<Self, StoreError> {
+    /// Makes the first write to a save, which records its identity and completes any migration.
+    pub fn new(opened: Opened, folder: Arc<Folder>) -> Result<Self, StoreError> {
+        let Opened { mut store, save, identity, is_migrated, imported, .. } = opened;
+        let whole = Batch::from(save);
         let mut copy = Store::in_memory()?;
-        copy.commit(&save)?;
-        copy.write(|db| schema::write_identity(db, identity))?;
-        store.write(|db| schema::write_identity(db, identity))?;
+        copy.commit(&whole)?;
+        copy.write(|db| schema::write_identity(db, &identity))?;
+        store.write(|db| {
+            if is_migrated {
+                schema::clear(db)?;
+                schema::write(db, &whole)?;
+            }
+            schema::write_imported(db, &imported)?;
+            schema::write_identity(db, &identity)
+        })?;
+        if !imported.is_empty() {
+            import::retire(&folder, &imported)?;
+            store.write(|db| schema::write_imported(db, &[]))?;
+        }
         let files = with_path(&store.path, || Ok(Files::at(&store.path)?))?;
         Ok(Self { store, copy, folder, files })
     }
@@ -46,7 +55,7 @@ impl GuardedStore {
     }
 
     /// Returns once `changes` are in the file that the next start will open.
-    pub(super) fn commit(&mut self, changes: &Save) -> Result<(), StoreError> {
+    pub(super) fn commit(&mut self, changes: &Batch) -> Result<(), StoreError> {
         self.ensure_in_place()?;
         self.commit_to_file(changes)?;
         self.copy.commit(changes)?;
@@ -68,7 +77,7 @@ impl GuardedStore {
                 folder::remove(&file::log_of(&path))?;
             }
             self.store.abandon();
-            let aside = file::set_aside(&path)?;
+            let aside = file::set_aside(&path, "aside")?;
             draft.publish()?;
             Ok(aside)
         })?;
@@ -78,10 +87,10 @@ impl GuardedStore {
             "the save was deleted or changed under the server, and has been written again"
         );
         self.files = with_path(&path, || Ok(Files::at(&path)?))?;
-        self.commit_to_file(&Save::default())
+        self.commit_to_file(&Batch::default())
     }
 
-    fn commit_to_file(&mut self, changes: &Save) -> Result<(), StoreError> {
+    fn commit_to_file(&mut self, changes: &Batch) -> Result<(), StoreError> {
         let committed = self.store.commit(changes);
         // Even a commit that fails may have written to the files.
         if let Ok(now) = Files::at(&self.store.path)

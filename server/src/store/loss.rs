@@ -9,7 +9,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-fn record_of(path: &Path) -> PathBuf {
+pub(super) fn record_of(path: &Path) -> PathBuf {
     path.with_added_extension("last")
 }
 
@@ -27,7 +27,7 @@ fn recorded_commit(path: &Path) -> Option<i64> {
 
 /// Makes way for a new save at `path`, and warns if there has been one before.
 pub(super) fn warn_of_missing_save(path: &Path) -> std::io::Result<()> {
-    if let Some(aside) = file::set_aside(path)? {
+    if let Some(aside) = file::set_aside(path, "aside")? {
         tracing::warn!(
             save = ?path,
             log = ?file::log_of(&aside),

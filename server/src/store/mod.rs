@@ -1,25 +1,31 @@
-//! A world's save: one SQLite file, changed one whole tick at a time.
-//!
-//! - the save: `schema`, `file`, `loss`, `error`
-//! - a live server's use of it: `saver`, `guard`
-//! - the other files: `folder`, `draft`
+//! A data folder's save: one SQLite file, changed one whole batch at a time.
+
+// The parts, in layers from the top down. Each imports only from the layers below its own.
+
+pub(crate) mod saver;
+
+pub(crate) mod guard;
+
+pub(crate) mod import;
+
+mod legacy;
+mod loss;
+
+mod file;
+
+pub(crate) mod folder;
+mod schema;
 
 mod draft;
 mod error;
-mod file;
-pub(crate) mod folder;
-pub(crate) mod guard;
-mod loss;
-pub(crate) mod saver;
-mod schema;
 
 pub use error::{StoreError, StoreFault};
 pub(crate) use schema::{Identity, PemPair};
 
+use crate::save::{Batch, ServerSave};
 use draft::Draft;
 use error::{sql_fault, with_path};
 use rusqlite::{Connection, TransactionBehavior};
-use secondwind_game::Save;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -40,10 +46,10 @@ enum Database {
 }
 
 impl Store {
-    /// Opens the save at `path`, or makes an empty one. A save is not changed, nor migrated, until
-    /// the first commit. If it has lost commits, a warning is logged.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, StoreError> {
-        let mut path = path.as_ref().to_owned();
+    /// Opens the save at `path`, or makes an empty one. A save is not changed until the first
+    /// commit. If it has lost commits, a warning is logged.
+    fn open(path: &Path) -> Result<Self, StoreError> {
+        let mut path = path.to_owned();
         // SQLite keeps its log beside the file that a link leads to, so that is the one to watch.
         if path.is_symlink() {
             path = with_path(&path, || Ok(path.canonicalize()?))?;
@@ -75,17 +81,21 @@ impl Store {
     }
 
     /// All that has been committed.
-    pub fn load(&self) -> Result<Save, StoreError> {
-        self.read(schema::read_rows)
+    pub fn load(&self) -> Result<ServerSave, StoreError> {
+        self.read(schema::read)
     }
 
-    pub(crate) fn identity(&self) -> Result<Identity, StoreError> {
-        self.read(|db| schema::read_identity(db).map_err(sql_fault))
+    /// The same for a file of any version. Up to version 2, a file did not name its `world`.
+    fn load_as(&self, world: &str) -> Result<ServerSave, StoreError> {
+        self.read(|db| match schema::version(db).map_err(sql_fault)? {
+            schema::VERSION => schema::read(db),
+            _ => legacy::read(db, world),
+        })
     }
 
-    /// Writes all of `changes` or none, and returns once they are on the disk.
-    pub fn commit(&mut self, changes: &Save) -> Result<(), StoreError> {
-        self.write(|db| schema::write_rows(db, changes))
+    /// Writes all of `batch` or none, and returns once it is on the disk.
+    pub fn commit(&mut self, batch: &Batch) -> Result<(), StoreError> {
+        self.write(|db| schema::write(db, batch))
     }
 
     /// Copies all that has been committed to a new file, which appears whole or not at all. Only

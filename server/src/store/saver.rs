@@ -3,9 +3,9 @@
 use super::folder::{self, DOWNED, Readers};
 use super::guard::GuardedStore;
 use super::{Store, StoreError};
-use crate::Batch;
 use crate::lock::lock;
 use crate::metrics::Metrics;
+use crate::save::Batch;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
@@ -20,7 +20,7 @@ type AfterCommit = Box<dyn FnOnce(Result<&Store, &StoreError>) + Send>;
 /// What the thread has not yet taken. Batches merge, so it never outgrows the world.
 #[derive(Default)]
 struct Inbox {
-    batch: Option<Batch>,
+    batch: Batch,
     callbacks: Vec<AfterCommit>,
 }
 
@@ -39,16 +39,17 @@ impl Saver {
             store,
             metrics,
             inbox: inbox.clone(),
-            unsaved: None,
+            unsaved: Batch::default(),
             downed: None,
-            listed: None,
         };
         Self { inbox, wake_up, thread: thread::spawn(move || worker.run(&woken)) }
     }
 
     pub fn save(&self, batch: Batch) {
-        merge(&mut lock(&self.inbox).batch, batch);
-        self.wake();
+        if !batch.is_empty() {
+            lock(&self.inbox).batch.merge(batch);
+            self.wake();
+        }
     }
 
     /// Runs `callback` once all batches so far have been committed, or have failed to be.
@@ -62,15 +63,12 @@ impl Saver {
         let _ = self.wake_up.try_send(());
     }
 
-    /// Ends the thread. The last batch, and all that is unsaved, is committed; with no last batch
-    /// it is dropped, as a crash would.
-    pub fn finish(self, last: Option<Batch>) -> Result<(), StoreError> {
+    /// Ends the thread. All that is unsaved is committed or else dropped, as a crash would drop it.
+    pub fn finish(self, commits: bool) -> Result<(), StoreError> {
         drop(self.wake_up);
         let mut worker =
             self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        let Some(last) = last else { return Ok(()) };
-        merge(&mut lock(&self.inbox).batch, last);
-        worker.flush()
+        if commits { worker.flush() } else { Ok(()) }
     }
 }
 
@@ -80,11 +78,9 @@ struct Worker {
     metrics: Arc<Metrics>,
     inbox: Arc<Mutex<Inbox>>,
     /// What a failed commit left, with all that has come since.
-    unsaved: Option<Batch>,
-    /// Who was down in the last commit.
+    unsaved: Batch,
+    /// Who was down in the last commit, until the file says so.
     downed: Option<Vec<Uuid>>,
-    /// Who the file says was down.
-    listed: Option<Vec<Uuid>>,
 }
 
 impl Worker {
@@ -106,9 +102,7 @@ impl Worker {
 
     fn flush(&mut self) -> Result<(), StoreError> {
         let Inbox { batch, callbacks } = std::mem::take(&mut *lock(&self.inbox));
-        if let Some(batch) = batch {
-            merge(&mut self.unsaved, batch);
-        }
+        self.unsaved.merge(batch);
         let outcome = self.commit().inspect_err(|_| self.metrics.save_failed());
         self.list_the_downed();
         for callback in callbacks {
@@ -118,35 +112,24 @@ impl Worker {
     }
 
     fn commit(&mut self) -> Result<(), StoreError> {
-        let Some(batch) = &self.unsaved else { return self.store.ensure_in_place() };
+        if self.unsaved.is_empty() {
+            return self.store.ensure_in_place();
+        }
         let began = Instant::now();
-        self.store.commit(&batch.save)?;
-        self.downed = self.unsaved.take().map(|batch| batch.downed);
+        self.store.commit(&self.unsaved)?;
+        self.downed = std::mem::take(&mut self.unsaved).downed.or(self.downed.take());
         self.metrics.saved(began.elapsed());
         Ok(())
     }
 
     /// The database is the truth, so a list that cannot be written fails no save.
     fn list_the_downed(&mut self) {
-        if self.listed != self.downed {
-            let text = format!("{:#}\n", serde_json::json!(self.downed));
-            let file = self.store.folder().file(DOWNED);
-            match folder::replace(&file, &text, Readers::Anyone) {
-                Ok(()) => self.listed.clone_from(&self.downed),
-                Err(error) => {
-                    tracing::warn!(%error, ?file, "cannot list the downed");
-                }
-            }
+        let Some(downed) = &self.downed else { return };
+        let text = format!("{:#}\n", serde_json::json!(downed));
+        let file = self.store.folder().file(DOWNED);
+        match folder::replace(&file, &text, Readers::Anyone) {
+            Ok(()) => self.downed = None,
+            Err(error) => tracing::warn!(%error, ?file, "cannot list the downed"),
         }
-    }
-}
-
-fn merge(older: &mut Option<Batch>, newer: Batch) {
-    match older {
-        Some(older) => {
-            older.save.merge(newer.save);
-            older.downed = newer.downed;
-        }
-        None => *older = Some(newer),
     }
 }

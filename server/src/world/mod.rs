@@ -17,6 +17,7 @@ use serde::Deserialize;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 /// The longest world, preset, script or imported file.
 const FILE_BYTES: u64 = 1 << 20;
@@ -54,6 +55,26 @@ pub struct WorldSource {
     settings: Vec<(Place, String)>,
 }
 
+/// A world that has been loaded. All of its matches share it.
+#[derive(Clone, Debug)]
+pub struct World {
+    /// Where `reload` reads it again.
+    pub source: WorldSource,
+    /// What was read.
+    pub config: Arc<WorldConfig>,
+}
+
+impl World {
+    /// Reads a world's files as they are now.
+    pub fn load(source: WorldSource) -> Result<Self, LoadError> {
+        Ok(Self { config: Arc::new(source.load()?), source })
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.config.name()
+    }
+}
+
 /// A file's contents, and what messages call it.
 #[derive(Clone, Debug)]
 struct Text {
@@ -67,7 +88,7 @@ impl WorldSource {
         Self { world: world.to_owned(), overlays: Vec::new(), settings: Vec::new() }
     }
 
-    /// Lays a scenario file over the world: all its top-level keys but `world` and `steps`.
+    /// Lays a scenario file over the world: all its top-level keys but `world`, `matches` and `steps`.
     #[must_use]
     pub fn overlay(mut self, file_name: &str, text: &str) -> Self {
         self.overlays.push(Text { name: file_name.to_owned(), body: text.to_owned() });
@@ -143,6 +164,7 @@ impl WorldSource {
         for overlay in &self.overlays {
             let mut overlay = Node::parse(overlay, "")?;
             overlay.take(&["world"]);
+            overlay.take(&["matches"]);
             overlay.take(&["steps"]);
             world.merge(overlay);
         }

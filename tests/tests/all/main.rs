@@ -2,6 +2,7 @@
 
 mod access;
 mod client;
+mod matches;
 mod network;
 mod operating;
 mod repository;

@@ -122,7 +122,7 @@ impl Batch {
             Some(Ending::OutOfTime) => "The episode ran out of time.".into(),
         };
         let again = py.detach(move || Episode::replay(episode, Capture::Report))?;
-        Ok(again.reel().map(|reel| reel.html(&title, &note)).unwrap_or_default())
+        Ok(again.report().map(|report| report.html(&title, &note)).unwrap_or_default())
     }
 }
 

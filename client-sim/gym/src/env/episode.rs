@@ -63,7 +63,7 @@ impl Episode {
         let setup = plan.setup.clone().seed_all(seed)?;
         let mut sim = setup.record(capture == Some(Capture::Recording)).start()?;
         if capture == Some(Capture::Report) {
-            sim.film()?;
+            sim.start_report()?;
         }
         seat_players(&mut sim, &plan)?;
         stage(&mut sim, &plan, seed)?;

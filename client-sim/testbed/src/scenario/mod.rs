@@ -57,6 +57,7 @@ struct SourceStep {
 #[derive(Deserialize)]
 struct Header {
     world: Option<String>,
+    matches: Option<f64>,
     steps: Option<Vec<Spanned<String>>>,
 }
 
@@ -99,7 +100,7 @@ pub enum BadScenario {
 #[non_exhaustive]
 #[must_use]
 pub struct Run {
-    /// Every event, up to the end or the failure.
+    /// Every event, up to the end or the failure, one match after another.
     pub events: Vec<Stamped>,
     /// The step that failed, if one did.
     pub failure: Option<Failure>,
@@ -181,6 +182,7 @@ impl Scenario {
         let world = if beside.is_built_in() { WorldSource::new(&world) } else { beside };
         let setup = Setup::new(world.overlay(&file.to_string_lossy(), text))
             .map_err(|why| BadScenario::World { file: file.into(), why: why.into() })?;
+        let setup = setup.matches(header.matches.map_or(Ok(0), |most| count(file, most))?);
 
         let breaks: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
         let bad_step = |line, step: &str, why| BadScenario::Step {
@@ -196,7 +198,7 @@ impl Scenario {
             let step = text.parse().map_err(|why| bad_step(line, &text, why))?;
             steps.push(SourceStep { line, text, step });
         }
-        let known = KnownNames::new(&setup.config, steps.iter().map(|written| &written.step));
+        let known = KnownNames::new(setup.config(), steps.iter().map(|written| &written.step));
         let mut progress = names::Progress::default();
         for SourceStep { line, text, step } in &steps {
             known.validate(step, &mut progress).map_err(|why| bad_step(*line, text, why))?;
@@ -219,7 +221,7 @@ impl Scenario {
         Self { setup: self.setup.quic(quic), ..self }
     }
 
-    /// Whether to film it, for [`Run::report`].
+    /// Whether to capture it, for [`Run::report`].
     #[must_use]
     pub fn report(self, report: bool) -> Self {
         Self { report, ..self }
@@ -233,9 +235,10 @@ impl Scenario {
     /// The same, showing `watch` the game and the step that is running, before each step and
     /// after each tick that a step waits for.
     pub fn run_watched(&self, mut watch: impl FnMut(&super::Sim, &str)) -> Run {
-        let film =
-            |mut sim: super::Sim| if self.report { sim.film().map(|()| sim) } else { Ok(sim) };
-        let mut runner = match self.setup.start().and_then(film) {
+        let capture = |mut sim: super::Sim| {
+            if self.report { sim.start_report().map(|()| sim) } else { Ok(sim) }
+        };
+        let mut runner = match self.setup.start().and_then(capture) {
             Ok(sim) => play::Runner::new(sim),
             Err(error) => {
                 let mismatch = play::Mismatch::new("the server to start", error);
@@ -248,14 +251,14 @@ impl Scenario {
                 runner.play(&written.step, &mut |sim| watch(sim, &written.text)).err()?;
             Some(self.failure(written, mismatch, runner.sim.events()))
         });
-        let report = runner.sim.reel().map(|reel| {
+        let report = runner.sim.report().map(|report| {
             let verdict = failure.as_ref().map_or("Passed".into(), |failure| {
                 let Failure { line, step, expected, seen, .. } = failure;
                 format!("Failed at line {line}: {step}\nexpected: {expected}\nseen:     {seen}")
             });
-            reel.html(&self.file.to_string_lossy(), &verdict)
+            report.html(&self.file.to_string_lossy(), &verdict)
         });
-        Run { events: runner.sim.events().to_vec(), failure, report }
+        Run { events: runner.sim.backend.events().all(), failure, report }
     }
 
     fn failure(
@@ -305,6 +308,12 @@ fn located(file: &Path, why: &LoadError) -> String {
     let file = file.display().to_string();
     let why = why.to_string();
     if why.starts_with(&file) { why } else { format!("{file}: {why}") }
+}
+
+fn count(file: &Path, matches: f64) -> Result<usize, BadScenario> {
+    let is_count = matches.fract() == 0.0 && (1.0..=1000.0).contains(&matches);
+    let why = || bad_file(file, "`matches` is a whole number from 1 to 1000");
+    is_count.then_some(matches as usize).ok_or_else(why)
 }
 
 fn check_size(file: &Path, bytes: usize) -> Result<(), BadScenario> {

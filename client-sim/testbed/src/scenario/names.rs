@@ -7,6 +7,7 @@ use super::check::Check;
 use super::pattern::Field;
 use super::step::{BotStep, Step, When};
 use super::value::{number, unknown};
+use crate::backend::MAIN;
 use crate::sim::words;
 use secondwind::{Command, WorldConfig};
 use secondwind_client::Action;
@@ -31,6 +32,8 @@ pub(super) struct KnownNames {
     teams: Names,
     /// The names of stages and phases.
     stages: Names,
+    /// The codes that the steps give to matches, in lowercase.
+    matches: Names,
 }
 
 /// What the steps validated so far have done.
@@ -52,6 +55,7 @@ impl KnownNames {
             items: keys("items").collect(),
             teams: ["players".into()].into(),
             stages: Names::new(),
+            matches: [MAIN.into()].into(),
         };
         gather(&world, "tag", &mut known.npcs);
         // Any word that a script has in quotes may be a team or a tag that it brings in.
@@ -66,7 +70,7 @@ impl KnownNames {
         gather(&world["stages"], "name", &mut known.stages);
         for step in steps {
             match step {
-                Step::Bot(name, BotStep::Join) => {
+                Step::Bot(name, BotStep::Join(_)) => {
                     known.players.insert(name.clone());
                 }
                 Step::Command { command, .. } => known.learn(command),
@@ -81,11 +85,17 @@ impl KnownNames {
         known
     }
 
-    /// Adds the tag or the team that `command` introduces, if any.
+    /// Adds the match, the tag or the team that `command` introduces, if any.
     fn learn(&mut self, command: &Command) {
         // A tag is written `--tag TAG` or `--tag=TAG`.
         let words = words(command);
-        match &Vec::from_iter(words.iter().flat_map(|word| word.split('=')))[..] {
+        let words = Vec::from_iter(words.iter().flat_map(|word| word.split('=')));
+        let words = if let ["match", "run", _, inner @ ..] = &words[..] { inner } else { &words };
+        match words {
+            ["match", "create", rest @ ..] => {
+                let id = rest.windows(2).find(|pair| pair[0] == "--id");
+                self.matches.extend(id.map(|pair| pair[1].to_ascii_lowercase()));
+            }
             ["summon", rest @ ..] => {
                 if let Some(pair) = rest.windows(2).find(|pair| pair[0] == "--tag") {
                     self.npcs.insert(pair[1].into());
@@ -108,7 +118,7 @@ impl KnownNames {
             }
         };
         match step {
-            Step::Bot(name, BotStep::Join) => {
+            Step::Bot(name, BotStep::Join(_)) => {
                 progress.joined.insert(name.clone());
             }
             Step::Bot(name, bot_step) => {
@@ -122,6 +132,8 @@ impl KnownNames {
                     }
                 }
             }
+            Step::Select(code) => among("match", &code.to_ascii_lowercase(), &self.matches)?,
+            Step::SelectMatchOf(name) => joined(name)?,
             Step::Expect(_, When::After(_)) if !progress.expected => {
                 return Err("`after` counts from an earlier `expect`, and there is none".into());
             }

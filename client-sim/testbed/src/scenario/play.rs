@@ -2,11 +2,12 @@
 
 use super::check::Check;
 use super::pattern::Pattern;
-use super::step::{BotStep, Step, When};
+use super::step::{BotStep, Destination, Step, When};
 use crate::{Sim, SimError};
 use secondwind_client::ActionError;
 use secondwind_protocol::event::Record;
 use secondwind_protocol::{TICKS_PER_SECOND, Tick, Ticks};
+use std::collections::BTreeMap;
 
 /// How a step failed.
 pub(super) struct Mismatch {
@@ -34,7 +35,14 @@ type Watch<'a> = &'a mut dyn FnMut(&Sim);
 /// Runs the steps of one scenario.
 pub(super) struct Runner {
     pub sim: Sim,
-    /// One for each event so far. An `expect` takes its match out.
+    /// By each match's code in lowercase.
+    expectations: BTreeMap<String, Expectations>,
+}
+
+/// What the `expect`s have made of one match's events.
+#[derive(Default)]
+struct Expectations {
+    /// One for each event so far. An `expect` takes out the one that it finds.
     untaken: Vec<Option<Record>>,
     /// The tick of the event that was taken last.
     last_taken: Tick,
@@ -42,7 +50,15 @@ pub(super) struct Runner {
 
 impl Runner {
     pub fn new(sim: Sim) -> Self {
-        Self { sim, untaken: Vec::new(), last_taken: Tick(0) }
+        Self { sim, expectations: BTreeMap::new() }
+    }
+
+    /// Those of the selected match, with all its events so far.
+    fn expectations(&mut self) -> &mut Expectations {
+        let own = self.expectations.entry(self.sim.selected().to_ascii_lowercase()).or_default();
+        let fresh = &self.sim.events()[own.untaken.len()..];
+        own.untaken.extend(fresh.iter().map(|event| Some(event.into())));
+        own
     }
 
     pub fn play(&mut self, step: &Step, watch: Watch) -> Result<(), Mismatch> {
@@ -68,6 +84,11 @@ impl Runner {
                 }
             }
             Step::Check(check) => self.check(check, watch)?,
+            Step::Select(code) => self.sim.select(code),
+            Step::SelectMatchOf(name) => {
+                let code = self.sim.match_of(name)?.to_owned();
+                self.sim.select(&code);
+            }
             Step::Restart => self.sim.restart()?,
             Step::Crash => self.sim.crash()?,
         }
@@ -86,7 +107,11 @@ impl Runner {
 
     fn run_bot_step(&mut self, name: &str, bot_step: &BotStep) -> Result<(), Mismatch> {
         match bot_step {
-            BotStep::Join => self.sim.join(name)?,
+            BotStep::Join(destination) => self.sim.join_with(name, |bot| match destination {
+                Destination::Anywhere => bot,
+                Destination::Match(code) => bot.in_match(code),
+                Destination::Private => bot.in_private_match(),
+            })?,
             BotStep::Quit => self.sim.quit(name)?,
             BotStep::Vanish => self.sim.vanish(name)?,
             BotStep::Act(action) => {
@@ -105,7 +130,8 @@ impl Runner {
             When::Soon => (self.default_wait(), None),
             When::Within(time) => (time, None),
             When::After(time) => {
-                (self.sim.now().until(self.last_taken + time), Some(self.last_taken + time))
+                let due = self.expectations().last_taken + time;
+                (self.sim.now().until(due), Some(due))
             }
         };
         let expected = match due {
@@ -113,7 +139,8 @@ impl Runner {
             None => format!("`{pattern}` by tick {}", (self.sim.now() + time).0),
         };
         let Some(record) = self.take(pattern, time, watch)? else {
-            let near = self.untaken.iter().flatten().rfind(|record| record.event == pattern.event);
+            let mut untaken = self.expectations().untaken.iter().flatten();
+            let near = untaken.rfind(|record| record.event == pattern.event);
             let seen = near.map_or(format!("no untaken `{}`", pattern.event), |near| {
                 format!("no match; the latest of that name is {}", line(near))
             });
@@ -122,7 +149,7 @@ impl Runner {
         if due.is_some_and(|due| due != record.tick) {
             return Err(Mismatch::new(expected, line(&record)));
         }
-        self.last_taken = record.tick;
+        self.expectations().last_taken = record.tick;
         Ok(())
     }
 
@@ -134,8 +161,8 @@ impl Runner {
         watch: Watch,
     ) -> Result<Option<Record>, Mismatch> {
         let mut searched = 0;
-        self.poll(time, watch, |Runner { sim, untaken, .. }| {
-            untaken.extend(sim.events()[untaken.len()..].iter().map(|event| Some(event.into())));
+        self.poll(time, watch, |runner| {
+            let untaken = &mut runner.expectations().untaken;
             let from = std::mem::replace(&mut searched, untaken.len());
             Ok(untaken[from..].iter_mut().find_map(|slot| slot.take_if(|r| pattern.matches(r))))
         })

@@ -27,16 +27,28 @@ pub(super) enum Step {
     Expect(Pattern, When),
     ExpectNo(Pattern, Ticks),
     Check(Check),
+    /// `match CODE`.
+    Select(String),
+    /// `match of NAME`.
+    SelectMatchOf(String),
     Restart,
     Crash,
 }
 
 #[derive(Debug)]
 pub(super) enum BotStep {
-    Join,
+    Join(Destination),
     Quit,
     Vanish,
     Act(Action),
+}
+
+/// Where a bot asks to play.
+#[derive(Debug)]
+pub(super) enum Destination {
+    Anywhere,
+    Match(String),
+    Private,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -80,6 +92,9 @@ impl FromStr for Step {
         Ok(match (verb, words.as_slice()) {
             ("restart", []) => Step::Restart,
             ("crash", []) => Step::Crash,
+            ("match", ["of", name]) => Step::SelectMatchOf((*name).into()),
+            ("match", [code]) => check_name(code).map(|()| Step::Select((*code).into()))?,
+            ("match", _) => return Err("it is written `match CODE` or `match of NAME`".into()),
             ("wait", [time]) => Step::Wait(duration(time)?),
             ("wait", _) => return Err("it is written `wait 2.5s` or `wait 3t`".into()),
             ("check", words) => Step::Check(Check::parse(words)?),
@@ -96,7 +111,7 @@ impl FromStr for Step {
             ("expect", event) => Step::Expect(Pattern::parse(event)?, When::Soon),
             _ => {
                 return Err("a step is `/COMMAND`, `NAME: ACTION`, `wait`, `expect`, `check`, \
-                            `reject`, `restart` or `crash`"
+                            `reject`, `match`, `restart` or `crash`"
                     .into());
             }
         })
@@ -120,11 +135,14 @@ fn command(text: &str, reject: bool) -> Result<Step, String> {
 
 fn bot(name: &str, bot_step: &str) -> Result<Step, String> {
     check_name(name)?;
-    let bot_step = match bot_step {
-        "join" => BotStep::Join,
-        "quit" => BotStep::Quit,
-        "vanish" => BotStep::Vanish,
-        action => BotStep::Act(action.parse::<Action>().map_err(|bad| bad.to_string())?),
+    let bot_step = match Vec::from_iter(bot_step.split_whitespace())[..] {
+        ["join"] => BotStep::Join(Destination::Anywhere),
+        ["join", "--private"] => BotStep::Join(Destination::Private),
+        ["join", "--match", code] => BotStep::Join(Destination::Match(code.into())),
+        ["join", ..] => return Err("it is `join`, `join --match CODE` or `join --private`".into()),
+        ["quit"] => BotStep::Quit,
+        ["vanish"] => BotStep::Vanish,
+        _ => BotStep::Act(bot_step.parse::<Action>().map_err(|bad| bad.to_string())?),
     };
     Ok(Step::Bot(name.into(), bot_step))
 }

@@ -5,6 +5,7 @@ use super::invariants::Invariants;
 use super::room::Room;
 use super::{Checked, agreement, ensure};
 use crate::Sim;
+use crate::backend::MAIN;
 use secondwind::{Census, Game};
 use secondwind_protocol::{Event, TICKS_PER_SECOND, Tick};
 use serde_json::{Value, json};
@@ -121,7 +122,8 @@ impl Checker {
         let mut compared = 0;
         for bot in 0..sim.bots.len() {
             let name = sim.bots[bot].name.clone();
-            if sim.bots[bot].client.is_playing() && sim.client(&name)?.is_playing() {
+            let is_here = sim.bots[bot].match_code() == MAIN;
+            if is_here && sim.bots[bot].client.is_playing() && sim.client(&name)?.is_playing() {
                 agreement::check(game(sim), &name, sim.bots[bot].client.view())?;
                 compared += 1;
             }

@@ -7,6 +7,7 @@ mod draw;
 mod invariants;
 mod ledger;
 mod moves;
+mod neighbours;
 mod progress;
 mod room;
 mod rounds;

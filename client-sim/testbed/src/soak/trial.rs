@@ -3,9 +3,10 @@
 use super::checker::Checker;
 use super::draw::{self, pick};
 use super::moves::{self, Move};
+use super::neighbours::{HOME, Neighbours};
 use super::room::Room;
 use super::{Checked, Coverage, ensure};
-use crate::backend::Faults;
+use crate::backend::{Faults, MAIN};
 use crate::sim::SimBot;
 use crate::{Link, Sim, SimError};
 use rand::{RngExt, SeedableRng};
@@ -26,6 +27,8 @@ const RECOVERY_TICKS: u32 = 250;
 pub(super) struct Trial {
     sim: Sim,
     checker: Checker,
+    /// The other matches, unless the server runs one game.
+    neighbours: Option<Neighbours>,
     rng: Pcg32,
     world: String,
     rooms: Vec<Room>,
@@ -49,7 +52,14 @@ impl Trial {
         let mut rng = Pcg32::seed_from_u64(seed);
         let mut coverage = Coverage::default();
         let (setup, world, rooms) = draw::world(&mut rng, world, &mut coverage)?;
-        let mut sim = setup.seed(rng.random()).start()?;
+        let setup = setup.seed(rng.random());
+        let (mut sim, neighbours) = if seed % 2 == 1 {
+            let (sim, neighbours) = Neighbours::start(setup, Pcg32::seed_from_u64(!seed))?;
+            coverage.add("a server of several matches", 1);
+            (sim, Some(neighbours))
+        } else {
+            (setup.start()?, None)
+        };
         let mut behaviours = vec![Medic, Chaos];
         for _ in 0..rng.random_range(0..=3) {
             let others = [Chaos, Griefer, Griefer, Squad, Squad, Medic, Fighter, Wander];
@@ -59,7 +69,7 @@ impl Trial {
         let bots = NAMES.into_iter().zip(behaviours).map(bot_plan).collect();
         let checker = Checker::new(&mut sim, &rooms)?;
         let plan = VecDeque::new();
-        Ok(Self { sim, checker, rng, world, rooms, bots, plan, coverage })
+        Ok(Self { sim, checker, neighbours, rng, world, rooms, bots, plan, coverage })
     }
 
     pub fn play(&mut self) -> Checked<Coverage> {
@@ -74,7 +84,10 @@ impl Trial {
                 self.disturb_bot(index, elapsed)?;
             }
             self.disturb_server()?;
-            let command = self.next_move(command_gap);
+            let saves_work = !self.faults().disk_full;
+            let elsewhere =
+                self.neighbours.as_mut().map(|it| it.disturb(&mut self.sim, saves_work));
+            let command = elsewhere.transpose()?.flatten().or_else(|| self.next_move(command_gap));
             self.tick(command.as_deref())?;
         }
         self.recover()?;
@@ -110,6 +123,9 @@ impl Trial {
             match fault {
                 "quit" => bot.client.quit(),
                 "vanish" => bot.cut_off("it vanished"),
+                _ if self.neighbours.as_mut().is_some_and(Neighbours::lures_away) => {
+                    self.sim.connect(name, |bot| bot.in_match(HOME))?;
+                }
                 _ => self.connect(index)?,
             }
             self.note_fault(fault, name, down);
@@ -119,7 +135,10 @@ impl Trial {
 
     fn connect(&mut self, index: usize) -> Checked {
         let plan = &mut self.bots[index];
-        let place = self.sim.connect(plan.name)?;
+        let place = match self.neighbours {
+            Some(_) => self.sim.connect(plan.name, |bot| bot.in_match(MAIN))?,
+            None => self.sim.connect(plan.name, |bot| bot)?,
+        };
         self.sim.bots[place].client.act(plan.behaviour.into());
         plan.returns_at = None;
         Ok(())
@@ -210,6 +229,9 @@ impl Trial {
             Err(SimError::Refused(_)) => None,
             Err(error) => return Err(error.into()),
         };
+        if let Some(neighbours) = &mut self.neighbours {
+            neighbours.check(&self.sim, &mut self.coverage)?;
+        }
         let saves_work = !self.faults().disk_full;
         self.checker.check_tick(&mut self.sim, carried_out, saves_work)
     }
@@ -246,7 +268,8 @@ impl Trial {
                 ensure!(ended, "nothing can end {name}'s down");
             }
         }
-        let lost = self.sim.bots.iter().find_map(|bot| Some((&bot.name, bot.client.goodbye()?)));
+        let mut players = self.sim.bots.iter().filter(|bot| NAMES.contains(&&*bot.name));
+        let lost = players.find_map(|bot| Some((&bot.name, bot.client.goodbye()?)));
         ensure!(lost.is_none(), "with no fault, a bot was disconnected: {lost:?}");
         self.check_clients()
     }
@@ -272,7 +295,8 @@ impl Trial {
     }
 }
 
-/// A bot, if it is connected or believes that it is.
+/// A bot, if it is connected to the game under test or believes that it is.
 fn connected<'a>(sim: &'a mut Sim, name: &str) -> Option<&'a mut SimBot> {
-    sim.bots.iter_mut().find(|bot| bot.name == name && bot.client.goodbye().is_none())
+    let is_here = |bot: &SimBot| bot.client.goodbye().is_none() && bot.match_code() == MAIN;
+    sim.bots.iter_mut().find(|bot| bot.name == name && is_here(bot))
 }

@@ -154,6 +154,12 @@ impl WorldConfig {
         self.rules.player.sprint_speed.get().max(self.rules.player.walk_speed.get())
     }
 
+    /// Whether it is played in rounds, rather than being a world that goes on.
+    #[doc(hidden)]
+    pub fn has_rounds(&self) -> bool {
+        self.rules.round.enabled
+    }
+
     /// How many players a round has room for, if there is a limit.
     #[doc(hidden)]
     pub fn places(&self) -> Option<u32> {

@@ -9,7 +9,7 @@ use crate::hook::{HookSet, Memory};
 use crate::life::{Down, Player, Playfield, grave, presence};
 use crate::npc::{self, Npc, Npcs};
 use crate::round;
-use crate::save::{RestoreError, Save, Shelf, v1};
+use crate::save::{RestoreError, RowKind, Save, v1};
 use crate::scoreboard::Scoreboard;
 use crate::tick::{Outbox, Report, Stats};
 use crate::world::GroundItem;
@@ -28,18 +28,18 @@ impl Game {
     /// The rows that have changed since the last call. They all hold the state of this one tick.
     pub fn take_changes(&mut self) -> Save {
         let mut save = Save::default();
-        save.put(Shelf::World, "world", Some(&self.world_row()));
+        save.put(RowKind::World, "world", Some(&self.world_row()));
         for player in self.field.players.take_changes() {
-            save.put(Shelf::Player, player.id().entity().0, Some(&player.to_row()));
+            save.put(RowKind::Player, player.id().entity().0, Some(&player.to_row()));
         }
         for id in self.field.players.take_deleted() {
-            save.set(Shelf::Player, id.entity().0.to_string(), None);
+            save.set(RowKind::Player, id.entity().0.to_string(), None);
         }
         for (id, npc) in self.npcs.take_changes() {
-            save.put(Shelf::Npc, id.entity().0, npc.map(Npc::to_row).as_ref());
+            save.put(RowKind::Npc, id.entity().0, npc.map(Npc::to_row).as_ref());
         }
         for (id, item) in self.field.ground.take_changes() {
-            save.put(Shelf::Item, id.entity().0, item.map(GroundItem::to_row).as_ref());
+            save.put(RowKind::Item, id.entity().0, item.map(GroundItem::to_row).as_ref());
         }
         for place in self.field.terrain.take_unsaved() {
             save.put_section(place, self.field.terrain.edited().get(&place));
@@ -50,15 +50,15 @@ impl Game {
     /// Every row.
     pub fn save(&self) -> Save {
         let mut save = Save::default();
-        save.put(Shelf::World, "world", Some(&self.world_row()));
+        save.put(RowKind::World, "world", Some(&self.world_row()));
         for player in self.field.players.everyone() {
-            save.put(Shelf::Player, player.id().entity().0, Some(&player.to_row()));
+            save.put(RowKind::Player, player.id().entity().0, Some(&player.to_row()));
         }
         for npc in self.npcs.iter() {
-            save.put(Shelf::Npc, npc.id().entity().0, Some(&npc.to_row()));
+            save.put(RowKind::Npc, npc.id().entity().0, Some(&npc.to_row()));
         }
         for item in self.field.ground.iter() {
-            save.put(Shelf::Item, item.id().entity().0, Some(&item.to_row()));
+            save.put(RowKind::Item, item.id().entity().0, Some(&item.to_row()));
         }
         for (&place, section) in self.field.terrain.edited() {
             save.put_section(place, Some(section));
@@ -113,9 +113,9 @@ impl Game {
 
     /// Plays on from a save, or starts afresh from an empty one. Everyone who was online leaves.
     pub fn restore(config: Arc<WorldConfig>, save: &Save) -> Result<Self, RestoreError> {
-        let damaged = |why| RestoreError::damaged(Shelf::World, "world", why);
-        let Some((_, row)) = save.read::<v1::World>(Shelf::World).next().transpose()? else {
-            let has_game_rows = save.rows().any(|(shelf, ..)| shelf < Shelf::Account);
+        let damaged = |why| RestoreError::damaged(RowKind::World, "world", why);
+        let Some((_, row)) = save.read::<v1::World>(RowKind::World).next().transpose()? else {
+            let has_game_rows = save.rows().next().is_some();
             return if has_game_rows {
                 Err(damaged("it is missing"))
             } else {
@@ -160,6 +160,24 @@ impl Game {
         Ok(game)
     }
 
+    /// Checks that a save was made on the terrain of `config`, without restoring it.
+    pub fn check_terrain(config: &Arc<WorldConfig>, save: &Save) -> Result<(), RestoreError> {
+        // A damaged row is reported when the game is restored.
+        let Some(Ok((_, row))) = save.read::<v1::World>(RowKind::World).next() else {
+            return Ok(());
+        };
+        let config = with_seed_in_play(config.clone(), row.seed, row.replaced_seed);
+        check_same_terrain(row.seed, &row.terrain, &config)
+    }
+
+    /// Checks that games of the world `old` could go on in the world `new`.
+    pub fn check_reload(old: &WorldConfig, new: &WorldConfig) -> Result<(), RestoreError> {
+        if new.name() != old.name() {
+            return Err(RestoreError::OtherName);
+        }
+        check_same_terrain(old.seed.bits(), &terrain_row(old), new)
+    }
+
     /// A fresh game of the same world, with no hooks yet, and with another seed if one is given.
     pub fn afresh(&self, seed: Option<u64>) -> Result<Self, String> {
         let mut config = self.config.clone();
@@ -174,11 +192,8 @@ impl Game {
 
     /// Plays on under new rules. Downs, timers and effects keep the terms that they began with.
     pub fn reconfigure(&mut self, config: Arc<WorldConfig>) -> Result<(), RestoreError> {
-        if config.name() != self.config.name() {
-            return Err(RestoreError::OtherName);
-        }
         let config = with_seed_in_play(config, self.config.seed.bits(), self.replaced_seed);
-        check_same_terrain(self.config.seed.bits(), &terrain_row(&self.config), &config)?;
+        Self::check_reload(&self.config, &config)?;
         self.field.terrain.reshape(config.clone());
         self.config = config;
         self.fit_to_rules();
@@ -231,28 +246,28 @@ fn restore_entities(
     last_id: u32,
 ) -> Result<(), RestoreError> {
     let mut seen = BTreeSet::new();
-    let mut check = |shelf, id: EntityId, pos: DVec3| {
+    let mut check = |kind, id: EntityId, pos: DVec3| {
         if id.0 <= last_id && seen.insert(id) && BlockPos::of(pos).within_border(FARTHEST) {
             return Ok(());
         }
-        Err(RestoreError::damaged(shelf, id.0, "its id or position is impossible"))
+        Err(RestoreError::damaged(kind, id.0, "its id or position is impossible"))
     };
-    for row in save.read::<v1::Player>(Shelf::Player) {
+    for row in save.read::<v1::Player>(RowKind::Player) {
         let (_, row) = row?;
-        check(Shelf::Player, row.id, row.body.motion.pos)?;
+        check(RowKind::Player, row.id, row.body.motion.pos)?;
         let down = field.players.restore(row).state().down();
         for (cell, block) in down.into_iter().flat_map(Down::overlays) {
             field.terrain.put_overlay(cell, block);
         }
     }
-    for row in save.read::<v1::Npc>(Shelf::Npc) {
+    for row in save.read::<v1::Npc>(RowKind::Npc) {
         let (_, row) = row?;
-        check(Shelf::Npc, row.id, row.body.motion.pos)?;
+        check(RowKind::Npc, row.id, row.body.motion.pos)?;
         npcs.restore(row);
     }
-    for row in save.read::<v1::Item>(Shelf::Item) {
+    for row in save.read::<v1::Item>(RowKind::Item) {
         let (_, row) = row?;
-        check(Shelf::Item, row.id, row.pos)?;
+        check(RowKind::Item, row.id, row.pos)?;
         field.ground.restore(row);
     }
 
@@ -260,7 +275,7 @@ fn restore_entities(
     let opponents = field.players.present().filter_map(|player| player.state().opponent());
     let mut named = opponents.chain(npcs.iter().filter_map(Npc::target)).map(|id| id.entity());
     match named.find(|&id| field.players.get(id).is_none()) {
-        Some(id) => Err(RestoreError::damaged(Shelf::Player, id.0, "it is missing")),
+        Some(id) => Err(RestoreError::damaged(RowKind::Player, id.0, "it is missing")),
         None => Ok(()),
     }
 }

@@ -3,7 +3,6 @@
 use super::Game;
 use crate::action::{Facts, Offers};
 use crate::config::WorldConfig;
-use crate::config::limits::ABSENT_PLAYERS_LISTED;
 use crate::hook::{ChatCommand, PlayerState, State};
 use crate::life::Player;
 use crate::npc::Npc;
@@ -114,12 +113,9 @@ impl Game {
         view::round::free_places(self.parts())
     }
 
-    /// The names of the players who are online, or have a body or a place kept for them. A world
-    /// without rounds keeps every player's belongings, so there the latest to leave are listed too.
+    /// The names of the players who are online, or have a body or a place kept for them.
     pub fn present_names(&self) -> impl Iterator<Item = &Name> {
-        let players = &self.field.players;
-        let kept = if self.config.rules.round.enabled { 0 } else { ABSENT_PLAYERS_LISTED };
-        players.present().chain(players.archived().take(kept)).map(Player::name)
+        self.field.players.present().map(Player::name)
     }
 
     /// How the round stands, without the cost of describing it.

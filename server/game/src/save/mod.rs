@@ -6,8 +6,10 @@
 //!
 //! Timed actions, projectiles and paths are not saved, since a restart disconnects everyone.
 
+mod players;
 mod rows;
 mod section;
 pub(crate) mod v1;
 
-pub use rows::{RestoreError, Save, Shelf};
+pub use players::SavedPlayer;
+pub use rows::{RestoreError, RowKind, Save};

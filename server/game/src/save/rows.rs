@@ -21,7 +21,7 @@ use std::collections::BTreeMap;
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
-pub enum Shelf {
+pub enum RowKind {
     /// The clock, the round and the totals.
     World,
     /// By id.
@@ -32,38 +32,32 @@ pub enum Shelf {
     Item,
     /// Changed sections, by `x,y,z` in sections.
     Section,
-    /// Accounts, by name. They are the host's, and the game passes over them.
-    Account,
-    /// Operators, bans and the allowlist, which are the host's too.
-    Access,
-    /// The games of a server of many matches, which the game and the host both pass over.
-    Match,
 }
 
 /// Rows of one tick's state: all of them, or those that have changed. `None` deletes a row.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Save(BTreeMap<Shelf, BTreeMap<String, Option<String>>>);
+pub struct Save(BTreeMap<RowKind, BTreeMap<String, Option<String>>>);
 
 /// Why a save cannot be played on with.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RestoreError {
     /// A row is not what was written.
-    #[error("the save is damaged: {shelf} `{}`: {why}", key.escape_debug())]
+    #[error("the save is damaged: {kind} `{}`: {why}", key.escape_debug())]
     Damaged {
         /// The row's kind.
-        shelf: Shelf,
+        kind: RowKind,
         /// The row's key.
         key: String,
         /// What is wrong with it.
         why: String,
     },
     /// A save belongs to a world by its name.
-    #[error("a new `name` means another save, which takes a restart")]
+    #[error("a new `name` means another game, which takes a restart")]
     OtherName,
     /// The save holds only changes to the terrain, so it needs the terrain that it was made on.
     #[error(
-        "the game so far has {saved}, but the world now has {given}; change it back, or start in another data folder"
+        "the game so far has {saved}, but the world now has {given}; change it back, or give the world another `name`"
     )]
     OtherTerrain {
         /// The seed and terrain of the save.
@@ -77,58 +71,52 @@ pub enum RestoreError {
 }
 
 impl RestoreError {
-    pub(crate) fn damaged(shelf: Shelf, key: impl ToString, why: impl ToString) -> Self {
-        Self::Damaged { shelf, key: key.to_string(), why: why.to_string() }
+    pub(crate) fn damaged(kind: RowKind, key: impl ToString, why: impl ToString) -> Self {
+        Self::Damaged { kind, key: key.to_string(), why: why.to_string() }
     }
 }
 
 impl Save {
     /// Every row.
     #[doc(hidden)]
-    pub fn rows(&self) -> impl Iterator<Item = (Shelf, &str, Option<&str>)> {
-        let shelves = self.0.iter();
-        shelves.flat_map(|(&shelf, rows)| {
-            rows.iter().map(move |(key, row)| (shelf, &**key, row.as_deref()))
+    pub fn rows(&self) -> impl Iterator<Item = (RowKind, &str, Option<&str>)> {
+        let kinds = self.0.iter();
+        kinds.flat_map(|(&kind, rows)| {
+            rows.iter().map(move |(key, row)| (kind, &**key, row.as_deref()))
         })
     }
 
     /// Writes a row, or deletes it.
     #[doc(hidden)]
-    pub fn set(&mut self, shelf: Shelf, key: String, row: Option<String>) {
-        self.0.entry(shelf).or_default().insert(key, row);
-    }
-
-    /// The game's own rows, without the host's.
-    #[doc(hidden)]
-    pub fn game_only(&self) -> Save {
-        Save(self.0.range(..Shelf::Account).map(|(&shelf, rows)| (shelf, rows.clone())).collect())
+    pub fn set(&mut self, kind: RowKind, key: String, row: Option<String>) {
+        self.0.entry(kind).or_default().insert(key, row);
     }
 
     /// Lays a later save over this one.
     pub fn merge(&mut self, newer: Save) {
-        for (shelf, rows) in newer.0 {
-            self.0.entry(shelf).or_default().extend(rows);
+        for (kind, rows) in newer.0 {
+            self.0.entry(kind).or_default().extend(rows);
         }
     }
 
     /// Writes a value as a row, or deletes the row.
     #[doc(hidden)]
-    pub fn put(&mut self, shelf: Shelf, key: impl ToString, value: Option<&impl Serialize>) {
+    pub fn put(&mut self, kind: RowKind, key: impl ToString, value: Option<&impl Serialize>) {
         let text =
             |value| serde_json::to_string(value).expect("state has only keys that JSON can hold");
-        self.set(shelf, key.to_string(), value.map(text));
+        self.set(kind, key.to_string(), value.map(text));
     }
 
-    /// Reads the rows of one shelf.
+    /// Reads the rows of one kind.
     #[doc(hidden)]
     pub fn read<T: DeserializeOwned>(
         &self,
-        shelf: Shelf,
+        kind: RowKind,
     ) -> impl Iterator<Item = Result<(&str, T), RestoreError>> {
-        let rows = self.0.get(&shelf).into_iter().flatten();
+        let rows = self.0.get(&kind).into_iter().flatten();
         rows.filter_map(move |(key, row)| {
             let value = serde_json::from_str(row.as_ref()?)
-                .map_err(|why| RestoreError::damaged(shelf, key, why));
+                .map_err(|why| RestoreError::damaged(kind, key, why));
             Some(value.map(|value| (&**key, value)))
         })
     }

@@ -1,6 +1,6 @@
 //! Edited sections of terrain as rows.
 
-use super::rows::{RestoreError, Save, Shelf};
+use super::rows::{RestoreError, RowKind, Save};
 use super::v1;
 use crate::config::SectionPos;
 use secondwind_protocol::{Block, Column, ColumnPos, Section};
@@ -9,15 +9,15 @@ impl Save {
     /// Writes a section's row, or deletes it if the section is no longer edited.
     pub(crate) fn put_section(&mut self, place: SectionPos, section: Option<&Section>) {
         let (ColumnPos { x, z }, y) = place;
-        self.put(Shelf::Section, format!("{x},{y},{z}"), section.map(to_runs).as_ref());
+        self.put(RowKind::Section, format!("{x},{y},{z}"), section.map(to_runs).as_ref());
     }
 
     pub(crate) fn sections(
         &self,
     ) -> impl Iterator<Item = Result<(SectionPos, Section), RestoreError>> {
-        self.read::<v1::Section>(Shelf::Section).map(|row| {
+        self.read::<v1::Section>(RowKind::Section).map(|row| {
             let (key, runs) = row?;
-            let damaged = |why| RestoreError::damaged(Shelf::Section, key, why);
+            let damaged = |why| RestoreError::damaged(RowKind::Section, key, why);
             Ok((parse_key(key).map_err(damaged)?, from_runs(&runs).map_err(damaged)?))
         })
     }

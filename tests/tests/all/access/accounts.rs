@@ -1,23 +1,22 @@
-//! Names, bans and mutes, on a host that is given made-up addresses and times.
+//! Names, bans and mutes, on a server that is given made-up addresses and times.
 
-use secondwind::{Command, ConnId, Host, Save, Shelf, Step, WorldSource};
+use secondwind::{Command, ConnId, Settings};
 use secondwind_protocol::codec::{self, Frames};
 use secondwind_protocol::limits::SERVER_FRAME_BYTES;
 use secondwind_protocol::{Farewell, Goodbye, Hello, Message, Packet, Request, VERSION};
 use secondwind_tests::wire::request_frame;
-use serde_json::{Value, json};
+use secondwind_tests::{Pure, Stepped};
+use serde_json::Value;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
 const HOME: &str = "192.0.2.1";
 const ELSEWHERE: &str = "198.51.100.1";
 const HOUR: u64 = 60 * 60;
 
-/// A host, all that it has saved, and what it has told each connection.
+/// A server, and what it has told each connection.
 struct Rig {
-    host: Host,
-    save: Save,
+    server: Pure,
     goodbyes: BTreeMap<ConnId, Goodbye>,
     notices: BTreeMap<ConnId, Vec<String>>,
     chat: Vec<String>,
@@ -25,30 +24,27 @@ struct Rig {
 
 impl Rig {
     fn new() -> Self {
-        Self::open(Save::default())
+        Self::with(Pure::flat(&[]))
     }
 
-    fn open(save: Save) -> Self {
-        let world = Arc::new(WorldSource::new("flat").load().unwrap());
-        let host = Host::new(world, &save).unwrap();
-        let (goodbyes, notices) = Default::default();
-        let mut rig = Self { host, save, goodbyes, notices, chat: Vec::new() };
-        rig.set_time(0);
-        rig
+    fn with(settings: Settings) -> Self {
+        let (goodbyes, notices, chat) = Default::default();
+        Self { server: Pure::new(settings), goodbyes, notices, chat }
     }
 
     /// Starts again from what has been saved so far, as after a kill.
-    fn crash(self) -> Self {
-        Self::open(self.save)
+    fn crash(mut self) -> Self {
+        self.server.crash();
+        let (goodbyes, notices, chat) = Default::default();
+        Self { server: self.server, goodbyes, notices, chat }
     }
 
     fn set_time(&mut self, seconds: u64) {
-        self.host.set_wall_time(UNIX_EPOCH + Duration::from_secs(seconds));
+        self.server.set_wall_time(UNIX_EPOCH + Duration::from_secs(seconds));
     }
 
-    fn step(&mut self) -> Step {
-        let mut step = self.host.step();
-        self.save.merge(step.save.take().unwrap_or_default().save);
+    fn step(&mut self) -> Stepped {
+        let mut step = self.server.step();
         for stamped in &step.events {
             if let secondwind_protocol::Event::Chat { text, .. } = &stamped.event {
                 self.chat.push(text.clone());
@@ -73,9 +69,9 @@ impl Rig {
     }
 
     fn log_in_with(&mut self, secret: u8, name: &str, from: &str) -> Result<ConnId, Goodbye> {
-        let conn = self.host.connect_from(from.parse().unwrap());
+        let conn = self.server.connect(from.parse().ok());
         let hello = Hello { version: VERSION, name: name.into(), secret: [secret; 32] };
-        self.host.receive(conn, Packet::Control(hello.frame_with(&Default::default()).into()));
+        self.server.receive(conn, Packet::Control(hello.frame_with(&Default::default()).into()));
         self.step();
         self.goodbyes.remove(&conn).map_or(Ok(conn), Err)
     }
@@ -85,13 +81,14 @@ impl Rig {
     }
 
     fn command(&mut self, line: &str) -> Result<Value, String> {
-        self.host.submit("test", Command::parse(line).map_err(|why| why.to_string())?);
+        Command::parse(line).map_err(|why| why.to_string())?;
+        self.server.submit(line);
         self.step().replies.pop().unwrap().1
     }
 
     fn say(&mut self, conn: ConnId, text: &str) {
         let request = request_frame(Request::Say(text.into()));
-        self.host.receive(conn, Packet::Control(request.into()));
+        self.server.receive(conn, Packet::Control(request.into()));
         self.step();
     }
 
@@ -100,7 +97,7 @@ impl Rig {
     }
 
     fn has(&self, name: &str, item: &str) -> bool {
-        self.host.lookup(&format!("players.{name}")).unwrap().to_string().contains(item)
+        self.server.lookup(&format!("players.{name}")).unwrap().to_string().contains(item)
     }
 }
 
@@ -109,7 +106,7 @@ fn kicked(text: &str) -> Goodbye {
 }
 
 #[test]
-fn a_new_name_may_not_differ_from_another_only_by_case_but_a_saved_pair_stays() {
+fn a_new_name_may_not_differ_from_another_only_by_case() {
     let mut rig = Rig::new();
     rig.log_in("ilse", HOME).unwrap();
     let refusal = rig.log_in("Ilse", HOME).unwrap_err();
@@ -117,21 +114,15 @@ fn a_new_name_may_not_differ_from_another_only_by_case_but_a_saved_pair_stays() 
     assert!(refusal.text.contains("ilse is taken"), "{refusal}");
     assert!(rig.command("ban Ilse").unwrap_err().contains("spelt `ilse`"));
 
-    let row = rig.save.rows().find(|row| row.0 == Shelf::Account).unwrap().2.map(str::to_owned);
-    rig.save.set(Shelf::Account, "Ilse".into(), row);
-    let mut rig = rig.crash();
-    rig.log_in("Ilse", HOME).unwrap();
-    rig.log_in("ilse", HOME).unwrap();
-    rig.command("account delete Ilse").unwrap();
-    assert_eq!(rig.log_in("ILSE", HOME).unwrap_err().why, Farewell::BadName);
     rig.command("account delete ilse").unwrap();
     rig.log_in("ILSE", HOME).unwrap();
 }
 
 #[test]
 fn an_address_claims_only_so_many_names_a_day() {
-    let mut rig = Rig::new();
-    rig.host.limit_new_names(2);
+    let mut settings = Pure::flat(&[]);
+    settings.max_names_per_address = 2;
+    let mut rig = Rig::with(settings);
     rig.log_in("a", "2001:db8::1").unwrap();
     rig.log_in("A", "2001:db8::1").unwrap_err();
     rig.log_in("b", "2001:db8::2").unwrap();
@@ -174,7 +165,7 @@ fn whoever_takes_a_deleted_name_inherits_nothing() {
         for line in ["op ana", "allowlist add ana", "mute ana", "give ana bandage"] {
             rig.command(line).unwrap();
         }
-        rig.host.set_frozen(frozen);
+        rig.server.set_frozen(frozen);
         assert_eq!(rig.command("account delete ana").unwrap(), "deleted; the name ana is free");
         assert!(rig.goodbyes[&old].text.contains("deleted"));
         if crash {
@@ -182,7 +173,7 @@ fn whoever_takes_a_deleted_name_inherits_nothing() {
         }
 
         rig.log_in_with(2, "ana", ELSEWHERE).unwrap();
-        rig.host.set_frozen(false);
+        rig.server.set_frozen(false);
         rig.step();
         assert!(!rig.has("ana", "bandage"), "frozen {frozen}, crash {crash}");
         for line in ["deop ana", "allowlist remove ana", "unmute ana"] {
@@ -264,21 +255,6 @@ fn a_muted_player_is_told_why_and_is_not_heard_until_the_mute_ends() {
 }
 
 #[test]
-fn bans_that_were_saved_as_bare_names_hold_until_they_are_lifted() {
-    let mut save = Save::default();
-    let row = json!({ "operators": [], "banned": ["cy"], "allowed": [], "allowlist_on": false });
-    save.put(Shelf::Access, "access", Some(&row));
-    let mut rig = Rig::open(save);
-    assert_eq!(rig.log_in("cy", HOME), Err(kicked("cy is banned from this server")));
-    rig.command("ban di").unwrap();
-
-    let mut rig = rig.crash();
-    rig.log_in("cy", HOME).unwrap_err();
-    rig.command("unban cy").unwrap();
-    rig.crash().log_in("cy", HOME).unwrap();
-}
-
-#[test]
 fn terms_that_cannot_be_kept_are_refused() {
     let mut rig = Rig::new();
     for (line, why) in [
@@ -292,25 +268,25 @@ fn terms_that_cannot_be_kept_are_refused() {
     rig.set_time(HOUR);
     rig.command(&format!("ban cy --for {}s", u64::MAX)).unwrap();
     rig.log_in("cy", HOME).unwrap_err();
-
-    rig.host = Host::new(rig.host.config().clone(), &rig.save).unwrap();
-    assert!(rig.command("ban di --for 1h").unwrap_err().contains("needs a clock"));
 }
 
 #[test]
 fn a_player_who_is_deleted_while_frozen_is_gone_after_a_crash() {
     let mut rig = Rig::new();
     rig.log_in("ana", HOME).unwrap();
-    rig.host.set_frozen(true);
+    rig.server.set_frozen(true);
     rig.command("account delete ana").unwrap();
     let mut rig = rig.crash();
     rig.step();
-    assert!(rig.host.lookup("players.ana").is_err());
+    assert!(rig.server.lookup("players.ana").is_none());
 
     rig.log_in("ana", HOME).unwrap();
     let mut rig = rig.crash();
     rig.step();
-    assert!(rig.host.lookup("players.ana").is_ok(), "the next owner of the name was forgotten too");
+    assert!(
+        rig.server.lookup("players.ana").is_some(),
+        "the next owner of the name was forgotten too"
+    );
 }
 
 #[test]

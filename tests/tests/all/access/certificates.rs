@@ -49,7 +49,7 @@ fn a_backup_in_a_new_folder_brings_back_the_certificate_and_keeps_its_key_privat
     let server = Serve::start(new.path(), "flat");
     assert_eq!((&server.fingerprint, pair(&new)), (&fingerprint, pair(&old)));
     Player::join(&server, "ana");
-    for name in ["key.pem", "flat.sqlite", "flat.sqlite-wal"] {
+    for name in ["key.pem", "server.save.sqlite", "server.save.sqlite-wal"] {
         assert_eq!(mode(&file(&new, name)), 0o600, "{name}");
     }
     let log = stop(server);

@@ -43,9 +43,9 @@ fn start_with_new_certificate(folder: &Path) -> Serve {
 
 /// Leaves the accounts as the first release saved them, with no fingerprint.
 fn strip_fingerprints(folder: &Path) {
-    let save = Connection::open(folder.join("secondwind-data/flat.sqlite")).unwrap();
-    let strip = "UPDATE rows SET value = json_remove(value, '$.secret_for') \
-                 WHERE shelf = 'account' AND value LIKE '%secret_for%'";
+    let save = Connection::open(folder.join("secondwind-data/server.save.sqlite")).unwrap();
+    let strip = "UPDATE accounts SET value = json_remove(value, '$.secret_for') \
+                 WHERE value LIKE '%secret_for%'";
     assert_eq!(save.execute(strip, []).unwrap(), 1);
 }
 

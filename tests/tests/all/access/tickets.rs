@@ -84,7 +84,9 @@ fn a_bad_ticket_is_refused_with_its_fault() {
         );
     }
     assert!(
-        wire::goodbye(wire::say(&server, wire::hello(1, "ana"))).text.contains("needs a ticket")
+        wire::goodbye(wire::say(&server, wire::hello(secondwind_protocol::VERSION, "ana")))
+            .text
+            .contains("needs a ticket")
     );
     Player::join_with(&server, "ana", |it| it.with_ticket(&sign(&key, &good)));
 

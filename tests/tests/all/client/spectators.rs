@@ -2,16 +2,17 @@
 
 use secondwind_protocol::{Event, Farewell, Refusal};
 use secondwind_sim::{ActionError, Identity};
-use secondwind_tests::Lockstep;
+use secondwind_tests::{Lockstep, Pure};
 
 fn spectator() -> Identity {
     Identity::new("guest", [0; 32]).as_spectator()
 }
 
 fn watched() -> Lockstep {
-    let mut game = Lockstep::new(&[], &["ana", "bo"]);
+    let mut settings = Pure::flat(&[]);
+    settings.spectators = true;
+    let mut game = Lockstep::with(settings, &["ana", "bo"]);
     game.command(&["team bo blue", "tp bo 300.5 64 0.5"]);
-    game.host.allow_spectators(true);
     game.join(&spectator());
     game
 }
@@ -29,8 +30,8 @@ fn a_spectator_sees_what_the_followed_player_does_and_is_not_in_the_game() {
     let (ana, bo) = (game.id("ana"), game.id("bo"));
     assert_eq!(game.view("guest").following(), Some(ana));
     assert!(game.view("guest").entity(ana).is_some() && game.view("guest").entity(bo).is_none());
-    assert_eq!(game.host.online(), 2);
-    assert!(game.host.lookup("players.guest").is_err());
+    assert_eq!(game.server.online(), 2);
+    assert!(game.server.lookup("players.guest").is_none());
 
     game.act("guest", "follow bo");
     game.run(2);

@@ -1,52 +1,50 @@
 //! The limits that no other topic meets on its way.
 
-use secondwind::{Command, Host, Save, WorldSource};
 use secondwind_protocol::{Farewell, InputBatch, Packet, Request, TICK, VERSION, codec};
+use secondwind_tests::Pure;
 use secondwind_tests::wire::{dial, goodbye, hello, request_frame, say};
 use secondwind_tests::{Player, Serve, until};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tempfile::tempdir;
 
-fn frozen_host() -> Host {
-    let world = Arc::new(WorldSource::new("flat").load().unwrap());
-    let mut host = Host::new(world, &Save::default()).unwrap();
-    host.set_frozen(true);
-    host
+fn frozen_server() -> Pure {
+    let mut server = Pure::new(Pure::flat(&[]));
+    server.set_frozen(true);
+    server
 }
 
 /// Runs a step, and says whether it closed a connection for this reason.
-fn hangs_up(host: &mut Host, why: Farewell) -> bool {
-    let sent = host.step().packets;
+fn hangs_up(server: &mut Pure, why: Farewell) -> bool {
+    let sent = server.step().packets;
     sent.iter().any(|(_, packet)| matches!(packet, Packet::Close(bye) if bye.why == why))
 }
 
 #[test]
 fn player_4001_is_told_that_the_server_is_full() {
-    let mut host = frozen_host();
+    let mut server = frozen_server();
     let conns = (0..=4000).map(|n| {
-        let conn = host.connect();
-        host.receive(conn, Packet::Control(hello(VERSION, &format!("p{n}")).into()));
+        let conn = server.connect(None);
+        server.receive(conn, Packet::Control(hello(VERSION, &format!("p{n}")).into()));
         conn
     });
     let last = conns.collect::<Vec<_>>()[4000];
-    let closed = host.step().packets.into_iter().filter_map(|(conn, packet)| match packet {
+    let closed = server.step().packets.into_iter().filter_map(|(conn, packet)| match packet {
         Packet::Close(goodbye) => Some((conn, goodbye.why)),
         _ => None,
     });
     assert_eq!(closed.collect::<Vec<_>>(), [(last, Farewell::Full)]);
 }
 
-/// Logs a player in, and gives `host` each of `packets` from them with a step after it. Returns how
+/// Logs a player in, and gives `server` each of `packets` from them with a step after it. Returns how
 /// many it took before it hung up for flooding.
-fn floods_after(mut host: Host, packets: impl IntoIterator<Item = Vec<Packet>>) -> Option<usize> {
-    let conn = host.connect();
-    host.receive(conn, Packet::Control(hello(VERSION, "ana").into()));
-    host.submit("test", Command::parse("tick step 1").unwrap());
-    host.step();
+fn floods_after(mut server: Pure, packets: impl IntoIterator<Item = Vec<Packet>>) -> Option<usize> {
+    let conn = server.connect(None);
+    server.receive(conn, Packet::Control(hello(VERSION, "ana").into()));
+    server.submit("tick step 1");
+    server.step();
     packets.into_iter().position(|packets| {
-        packets.into_iter().for_each(|packet| host.receive(conn, packet));
-        hangs_up(&mut host, Farewell::Flooding)
+        packets.into_iter().for_each(|packet| server.receive(conn, packet));
+        hangs_up(&mut server, Farewell::Flooding)
     })
 }
 
@@ -56,36 +54,36 @@ fn a_client_may_send_a_burst_and_then_a_steady_rate_and_no_more() {
     let datagram = Packet::Datagram(codec::encode(&InputBatch::default()).into());
     for (packet, burst, each_tick) in [(&request, 200, 3), (&datagram, 2000, 20)] {
         let ticks = [burst, each_tick, each_tick, each_tick + 1].map(|n| vec![packet.clone(); n]);
-        assert_eq!(floods_after(frozen_host(), ticks), Some(3));
+        assert_eq!(floods_after(frozen_server(), ticks), Some(3));
     }
     let unending = std::iter::repeat_n(vec![request; 2], 60_000);
-    assert_eq!(floods_after(frozen_host(), unending), Some(50_000), "100,000 wait for a tick");
+    assert_eq!(floods_after(frozen_server(), unending), Some(50_000), "100,000 wait for a tick");
 }
 
 #[test]
 fn a_player_who_is_silent_for_ten_seconds_is_dropped() {
-    let mut host = frozen_host();
-    host.set_frozen(false);
-    let conn = host.connect();
-    host.receive(conn, Packet::Control(hello(VERSION, "ana").into()));
-    assert_eq!((0..400).position(|_| hangs_up(&mut host, Farewell::Silent)), Some(200));
+    let mut server = frozen_server();
+    server.set_frozen(false);
+    let conn = server.connect(None);
+    server.receive(conn, Packet::Control(hello(VERSION, "ana").into()));
+    assert_eq!((0..400).position(|_| hangs_up(&mut server, Farewell::Silent)), Some(200));
 }
 
 #[test]
 fn command_10001_that_waits_for_a_tick_is_refused() {
-    let (mut host, command) = (frozen_host(), Command::parse("say hello").unwrap());
-    let tickets: Vec<_> = (0..=10_000).map(|_| host.submit("test", command.clone())).collect();
+    let mut server = frozen_server();
+    let ids: Vec<_> = (0..=10_000).map(|_| server.submit("say hello")).collect();
     let refusal = Err("10000 commands already wait for a tick".into());
-    assert_eq!(host.step().replies, [(tickets[10_000], refusal)]);
+    assert_eq!(server.step().replies, [(ids[10_000], refusal)]);
 }
 
 #[test]
 fn logins_do_not_pile_up_in_a_frozen_game() {
-    let mut host = frozen_host();
+    let mut server = frozen_server();
     let refused = (0..20_000).position(|_| {
-        let conn = host.connect();
-        host.receive(conn, Packet::Control(hello(VERSION, "ana").into()));
-        hangs_up(&mut host, Farewell::Full)
+        let conn = server.connect(None);
+        server.receive(conn, Packet::Control(hello(VERSION, "ana").into()));
+        hangs_up(&mut server, Farewell::Full)
     });
     assert_eq!(refused, Some(10_001), "each but the first is a leave and a join");
 }

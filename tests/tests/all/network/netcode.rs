@@ -1,40 +1,36 @@
-//! The host against hand-made packets, and what each client is and is not sent.
+//! The server against hand-made packets, and what each client is and is not sent.
 
-use secondwind::{Command, ConnId, Host, Save, WorldSource};
+use secondwind::{ConnId, WorldSource};
 use secondwind_protocol::codec::{self, Frames};
 use secondwind_protocol::movement::{Aim, Input};
 use secondwind_protocol::*;
+use secondwind_tests::Pure;
 use secondwind_tests::wire::request_frame;
 use std::collections::BTreeMap;
 
-/// A host, and all that it has sent.
+/// A server, and all that it has sent.
 struct Bench {
-    host: Host,
+    server: Pure,
     sent: BTreeMap<ConnId, Vec<Packet>>,
 }
 
 impl Bench {
     fn new(settings: &[&str]) -> Self {
-        let world =
-            settings.iter().fold(WorldSource::new("flat"), |world, setting| world.set(setting));
-        Self {
-            host: Host::new(world.load().unwrap().into(), &Save::default()).unwrap(),
-            sent: BTreeMap::new(),
-        }
+        Self { server: Pure::new(Pure::flat(settings)), sent: BTreeMap::new() }
     }
 
     fn step(&mut self) {
-        for (conn, packet) in self.host.step().packets {
+        for (conn, packet) in self.server.step().packets {
             self.sent.entry(conn).or_default().push(packet);
         }
     }
 
     fn hello(&mut self, name: &str, secret: u8) -> ConnId {
         let (conn, hello) = (
-            self.host.connect(),
+            self.server.connect(None),
             Hello { version: VERSION, name: name.into(), secret: [secret; 32] },
         );
-        self.host.receive(conn, Packet::Control(hello.frame_with(&Profile::default()).into()));
+        self.server.receive(conn, Packet::Control(hello.frame_with(&Profile::default()).into()));
         conn
     }
 
@@ -46,13 +42,13 @@ impl Bench {
 
     fn run(&mut self, lines: &[&str]) {
         for line in lines {
-            self.host.submit("test", Command::parse(line).unwrap());
+            self.server.submit(line);
         }
         self.step();
     }
 
     fn request(&mut self, conn: ConnId, request: &Request) {
-        self.host.receive(conn, Packet::Control(request_frame(request.clone()).into()));
+        self.server.receive(conn, Packet::Control(request_frame(request.clone()).into()));
     }
 
     /// Sends a full datagram of sprinting along x.
@@ -65,7 +61,7 @@ impl Bench {
             .newest(newest)
             .inputs(inputs)
             .build();
-        self.host.receive(conn, Packet::Datagram(codec::encode(&datagram).into()));
+        self.server.receive(conn, Packet::Datagram(codec::encode(&datagram).into()));
     }
 
     fn snapshots(&self, conn: ConnId) -> Vec<(Snapshot, Vec<EntityState>)> {
@@ -110,7 +106,7 @@ impl Bench {
     }
 
     fn x(&self, name: &str) -> f64 {
-        self.host.lookup(&format!("players.{name}.x")).unwrap().as_f64().unwrap()
+        self.server.lookup(&format!("players.{name}.x")).unwrap().as_f64().unwrap()
     }
 }
 
@@ -290,12 +286,12 @@ fn terrain_comes_nearest_first_and_waits_for_a_client_that_does_not_read() {
 }
 
 #[test]
-fn an_overloaded_host_sheds_the_distant_refuses_logins_and_recovers() {
+fn an_overloaded_server_sheds_the_distant_refuses_logins_and_recovers() {
     let mut bench = Bench::new(&[]);
     let ana = bench.join("ana");
     bench.run(&["summon dummy 10 64 0", "summon dummy 40 64 0"]);
     for (overloaded, in_sight, farewell) in [(true, 1, Some(Farewell::Full)), (false, 3, None)] {
-        bench.host.set_overloaded(overloaded);
+        bench.server.set_overloaded(overloaded);
         let bo = bench.join("bo");
         assert_eq!(
             (bench.snapshots(ana).last().unwrap().1.len(), bench.farewell(bo)),
@@ -305,12 +301,12 @@ fn an_overloaded_host_sheds_the_distant_refuses_logins_and_recovers() {
 }
 
 #[test]
-fn an_overloaded_host_lets_a_player_back_to_the_body_that_they_left() {
+fn an_overloaded_server_lets_a_player_back_to_the_body_that_they_left() {
     let mut bench = Bench::new(&["rules.preset=casualty"]);
     let ana = bench.join("ana");
-    bench.host.receive(ana, Packet::Close(Goodbye::new(Farewell::Lost, "")));
+    bench.server.receive(ana, Packet::Close(Goodbye::new(Farewell::Lost, "")));
     bench.step();
-    bench.host.set_overloaded(true);
+    bench.server.set_overloaded(true);
     let [ana, bo] = ["ana", "bo"].map(|name| bench.join(name));
     assert_eq!([bench.farewell(ana), bench.farewell(bo)], [None, Some(Farewell::Full)]);
 }
@@ -319,9 +315,9 @@ fn an_overloaded_host_lets_a_player_back_to_the_body_that_they_left() {
 fn the_list_tells_those_who_watch_from_the_dead() {
     let mut bench = Bench::new(&["rules.preset=squad", "rules.admission.places=1"]);
     let _ = ["ana", "bo"].map(|name| bench.join(name));
-    let ticket = bench.host.submit("test", Command::parse("list").unwrap());
+    let id = bench.server.submit("list");
     let list = "2 online\nana (alive, team players)\nbo (watching, with no place in this round)";
-    assert_eq!(bench.host.step().replies, [(ticket, Ok(list.into()))]);
+    assert_eq!(bench.server.step().replies, [(id, Ok(list.into()))]);
 }
 
 #[test]
@@ -332,12 +328,12 @@ fn a_reload_sends_terrain_again_within_the_window() {
         let terrain_frames = bench.stream(ana, true).len() as u32;
         let mut inputs = InputBatch::default();
         inputs.terrain_frames = terrain_frames;
-        bench.host.receive(ana, Packet::Datagram(codec::encode(&inputs).into()));
+        bench.server.receive(ana, Packet::Datagram(codec::encode(&inputs).into()));
         bench.step();
         bench.stream(ana, true).len()
     };
     assert_eq!([(); 3].map(|()| acknowledge(&mut bench)), [64, 69, 69]);
-    bench.host.reload(bench.host.config().clone()).unwrap();
+    bench.run(&["reload"]);
     assert_eq!([(); 4].map(|()| acknowledge(&mut bench) - 69), [32, 64, 69, 69]);
     let frames = bench.stream(ana, true);
     assert_eq!(frames[69], frames[0], "the nearest comes first");
@@ -374,14 +370,15 @@ fn nobody_can_take_the_name_of_an_npc() {
 
 #[test]
 fn a_recording_survives_requests_that_are_not_numbers() {
-    let world = WorldSource::new("flat").load().unwrap().into();
-    let mut host = Host::recorded(world, &Save::default()).unwrap();
-    let conn = host.connect();
-    host.receive(conn, Packet::Control(secondwind_tests::wire::hello(VERSION, "ana").into()));
-    let mut recording = host.step().recording;
+    let mut settings = Pure::flat(&[]);
+    settings.record = true;
+    let mut server = Pure::new(settings);
+    let conn = server.connect(None);
+    server.receive(conn, Packet::Control(secondwind_tests::wire::hello(VERSION, "ana").into()));
+    let mut recording = server.step().recording;
     for request in [Request::Shoot(DVec3::NAN), Request::Ping(Ping::Place(DVec3::INFINITY))] {
-        host.receive(conn, Packet::Control(request_frame(request).into()));
-        recording.extend(host.step().recording);
+        server.receive(conn, Packet::Control(request_frame(request).into()));
+        recording.extend(server.step().recording);
     }
     let mut replay = secondwind::Replay::open(&recording[..]).unwrap();
     assert_eq!(std::iter::from_fn(|| replay.next_tick().unwrap()).count(), 3);
@@ -392,11 +389,11 @@ fn a_reload_strands_nobody_in_death_or_beyond_the_border() {
     let mut bench = Bench::new(&["rules.death.respawn=never"]);
     let _players = ["ana", "bo"].map(|name| bench.join(name));
     bench.run(&["kill ana", "tp bo 500 64 0", "summon dummy 500 64 0 --tag post"]);
-    let smaller = WorldSource::new("flat").set("border=410").load().unwrap();
-    bench.host.reload(smaller.into()).unwrap();
+    bench.server.edited_world = Some(WorldSource::new("flat").set("border=410"));
+    bench.run(&["reload"]);
     bench.step();
-    assert_eq!(bench.host.lookup("players.ana.state").unwrap(), "alive");
+    assert_eq!(bench.server.lookup("players.ana.state").unwrap(), "alive");
     for path in ["players.bo.x", "npcs.post.x"] {
-        assert!(bench.host.lookup(path).unwrap().as_f64() < Some(410.0), "{path}");
+        assert!(bench.server.lookup(path).unwrap().as_f64() < Some(410.0), "{path}");
     }
 }

@@ -1,42 +1,41 @@
 //! Silence and rate limits follow real time, however fast or slowly the game is stepped.
 
-use secondwind::{Command, ConnId, Host, Save, WorldSource};
+use secondwind::ConnId;
 use secondwind_protocol::limits::SILENCE_SECONDS;
 use secondwind_protocol::{Farewell, Packet, Request, TICK, VERSION};
+use secondwind_tests::Pure;
 use secondwind_tests::Serve;
 use secondwind_tests::wire::{hello, request_frame, say};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// A host with one connection, which is stepped one tick at a time.
+/// A server with one connection, which is stepped one tick at a time.
 struct Lockstep {
-    host: Host,
+    server: Pure,
     conn: ConnId,
 }
 
 impl Lockstep {
     fn connected() -> Self {
-        let world = Arc::new(WorldSource::new("flat").load().unwrap());
-        let mut host = Host::new(world, &Save::default()).unwrap();
-        host.set_frozen(true);
-        Self { conn: host.connect(), host }
+        let mut server = Pure::new(Pure::flat(&[]));
+        server.set_frozen(true);
+        Self { conn: server.connect(None), server }
     }
 
     fn logged_in() -> Self {
         let mut game = Self::connected();
-        game.host.receive(game.conn, Packet::Control(hello(VERSION, "ana").into()));
+        game.server.receive(game.conn, Packet::Control(hello(VERSION, "ana").into()));
         assert_eq!(game.step(Duration::ZERO, 0), None);
         game
     }
 
-    /// Lets `elapsed` pass, sends that many requests and runs a tick. Returns why the host hung up.
+    /// Lets `elapsed` pass, sends that many requests and runs a tick. Returns why the server hung up.
     fn step(&mut self, elapsed: Duration, requests: usize) -> Option<Farewell> {
-        self.host.pass_time(elapsed);
+        self.server.pass_time(elapsed);
         for _ in 0..requests {
-            self.host.receive(self.conn, Packet::Control(request_frame(Request::Release).into()));
+            self.server.receive(self.conn, Packet::Control(request_frame(Request::Release).into()));
         }
-        self.host.submit("test", Command::parse("tick step 1").unwrap());
-        self.host.step().packets.into_iter().find_map(|(_, packet)| match packet {
+        self.server.submit("tick step 1");
+        self.server.step().packets.into_iter().find_map(|(_, packet)| match packet {
             Packet::Close(goodbye) => Some(goodbye.why),
             _ => None,
         })

@@ -1,13 +1,14 @@
 //! Clients and servers of different ages, together.
 
-use secondwind::{Command, ConnId, Host, Save, WorldSource};
+use secondwind::ConnId;
 use secondwind_protocol::codec::{self, Frames};
 use secondwind_protocol::*;
 use secondwind_sim::{ActionError, Client, Identity};
+use secondwind_tests::Pure;
 
-/// A host with the latest client, Ana, whose packets a test may rewrite on their way down.
+/// A server with the latest client, Ana, whose packets a test may rewrite on their way down.
 struct Server {
-    host: Host,
+    server: Pure,
     conn: ConnId,
     ana: Client,
     /// What the other connections have been sent.
@@ -16,19 +17,18 @@ struct Server {
 
 impl Server {
     fn new(preset: &str) -> Self {
-        let world = WorldSource::new("flat").set(&format!("rules.preset={preset}"));
-        let mut host = Host::new(world.load().unwrap().into(), &Save::default()).unwrap();
+        let mut server = Pure::new(Pure::flat(&[&format!("rules.preset={preset}")]));
         let ana = Client::new(&Identity::new("ana", [0; 32]).with_display_name("Άννα"), 0);
-        Self { conn: host.connect(), host, ana, others: Vec::new() }
+        Self { conn: server.connect(None), server, ana, others: Vec::new() }
     }
 
     fn run_with(&mut self, ticks: u32, mut rewrite: impl FnMut(Packet) -> Vec<Packet>) {
         for _ in 0..ticks {
             self.ana.tick();
             for packet in self.ana.transmit() {
-                self.host.receive(self.conn, packet);
+                self.server.receive(self.conn, packet);
             }
-            for (to, packet) in self.host.step().packets {
+            for (to, packet) in self.server.step().packets {
                 if to == self.conn {
                     rewrite(packet).into_iter().for_each(|packet| self.ana.receive(packet));
                 } else {
@@ -43,12 +43,12 @@ impl Server {
     }
 
     fn command(&mut self, line: &str) {
-        self.host.submit("test", Command::parse(line).unwrap());
+        self.server.submit(line);
     }
 
     fn send_hex(&mut self, conn: ConnId, hex: &str) {
         let bytes = hex::decode(hex.replace(' ', "")).unwrap();
-        self.host.receive(conn, Packet::Control(bytes.into()));
+        self.server.receive(conn, Packet::Control(bytes.into()));
     }
 }
 
@@ -64,23 +64,23 @@ fn control_frames(packets: &[Packet]) -> Vec<Vec<u8>> {
 
 #[test]
 fn a_hello_of_version_1_is_told_that_its_version_is_wrong() {
-    let mut server = Server::new("squad");
-    let bo = server.host.connect();
-    server.send_hex(bo, &format!("24000000 01 02626f {}", "07".repeat(32)));
-    server.run(4);
+    let mut game = Server::new("squad");
+    let bo = game.server.connect(None);
+    game.send_hex(bo, &format!("24000000 01 02626f {}", "07".repeat(32)));
+    game.run(4);
     let why = "this server speaks protocol version 2, and the client version 1";
-    assert_eq!(server.others, [Packet::Close(Goodbye::new(Farewell::WrongVersion, why))]);
-    assert_eq!(server.host.game().player_id("bo"), None);
+    assert_eq!(game.others, [Packet::Close(Goodbye::new(Farewell::WrongVersion, why))]);
+    assert_eq!(game.server.host().game().player_id("bo"), None);
 }
 
 #[test]
 fn a_request_from_the_future_is_refused_and_the_connection_goes_on() {
-    let mut server = Server::new("squad");
-    server.run(4);
+    let mut game = Server::new("squad");
+    game.run(4);
     // Request 77 with three bytes of its own, and then `GiveUp` in a frame with a field too many.
-    server.send_hex(server.conn, "06000000 05 4d03010203  07000000 06 0b00 00 00 ffff");
+    game.send_hex(game.conn, "06000000 05 4d03010203  07000000 06 0b00 00 00 ffff");
     let mut sent = Vec::new();
-    server.run_with(1, |packet| {
+    game.run_with(1, |packet| {
         sent.push(packet);
         Vec::new()
     });
@@ -143,23 +143,23 @@ fn from_the_future(packet: Packet) -> Vec<Packet> {
 
 #[test]
 fn a_client_plays_on_with_a_server_from_the_future() {
-    let mut server = Server::new("squad");
-    server.run_with(4, from_the_future);
-    let bo = server.host.connect();
+    let mut game = Server::new("squad");
+    game.run_with(4, from_the_future);
+    let bo = game.server.connect(None);
     let hello = Hello { version: VERSION, name: "bo".into(), secret: [0; 32] };
-    server.host.receive(bo, Packet::Control(hello.frame_with(&Profile::default()).into()));
-    server.run_with(2, from_the_future);
-    server.command("tp bo 9.5 64 0.5");
-    server.ana.act(Request::GiveUp.into());
-    server.run_with(2, from_the_future);
-    assert_eq!(server.ana.take_finished()[0].1, Err(ActionError::Refused(Refusal::NotDowned)));
-    let seen: Vec<_> = server.ana.view().entities().map(|seen| (seen.pos.x, seen.amount)).collect();
+    game.server.receive(bo, Packet::Control(hello.frame_with(&Profile::default()).into()));
+    game.run_with(2, from_the_future);
+    game.command("tp bo 9.5 64 0.5");
+    game.ana.act(Request::GiveUp.into());
+    game.run_with(2, from_the_future);
+    assert_eq!(game.ana.take_finished()[0].1, Err(ActionError::Refused(Refusal::NotDowned)));
+    let seen: Vec<_> = game.ana.view().entities().map(|seen| (seen.pos.x, seen.amount)).collect();
     assert_eq!(seen, [(9.5, 100.0)]);
 
-    server.command("damage bo 500");
-    server.run_with(1, from_the_future);
-    server.ana.act("rescue bo".parse().unwrap());
-    server.run_with(170, from_the_future);
-    assert_eq!(server.ana.take_finished()[0].1, Ok(()));
-    assert_eq!((server.ana.goodbye(), server.ana.corrections()), (None, 0));
+    game.command("damage bo 500");
+    game.run_with(1, from_the_future);
+    game.ana.act("rescue bo".parse().unwrap());
+    game.run_with(170, from_the_future);
+    assert_eq!(game.ana.take_finished()[0].1, Ok(()));
+    assert_eq!((game.ana.goodbye(), game.ana.corrections()), (None, 0));
 }

@@ -1,7 +1,7 @@
 //! The dashboard and reports, in a real browser, and what they are drawn from.
 
 use rustix::process::Signal;
-use secondwind::{Command, Host, Reel, Save, WorldSource};
+use secondwind::{Command, Host, ReportBuilder, Save, WorldSource};
 use secondwind_protocol::Event;
 use secondwind_tests::{Browser, Player, Serve, finish, program, until};
 use serde_json::{Value, json};
@@ -391,7 +391,7 @@ fn each_scenario_gets_a_report_of_its_own_in_memory_and_over_quic() {
 fn a_long_game_is_thinned_but_keeps_its_ends_and_its_terrain_and_plays_the_same_unfilmed() {
     let start = || Host::new(WorldSource::new("flat").load().unwrap().into(), &Save::default());
     let (mut filmed, mut unfilmed) = (start().unwrap(), start().unwrap());
-    let (mut reel, mut told) = (Reel::default(), 0);
+    let (mut report, mut told) = (ReportBuilder::default(), 0);
     for tick in 1..=1501 {
         let line = match tick {
             ..=200 => format!("summon bear {} 64 {}", tick % 20, tick / 20),
@@ -406,12 +406,12 @@ fn a_long_game_is_thinned_but_keeps_its_ends_and_its_terrain_and_plays_the_same_
         }
         let events = filmed.step().events;
         assert_eq!(events, unfilmed.step().events);
-        reel.watch(filmed.game(), &events);
+        report.watch(filmed.game(), &events);
         told += events.len() as u64;
     }
     assert_eq!(filmed.state(), unfilmed.state());
 
-    let html = reel.html("long", "");
+    let html = report.html("long", "");
     assert!(html.len() < 9 << 20, "{} bytes", html.len());
     let film = film(&html);
     let frames = film["frames"].as_array().unwrap();

@@ -63,7 +63,7 @@ fn secrets_are_readable_by_their_owner_alone_and_a_supplied_token_is_kept() {
     fs::write(&file, "a-token-of-my-own\r\n").unwrap();
     let server = Serve::start(folder.path(), "flat");
     assert_eq!(post(&server, "Bearer a-token-of-my-own", r#"{"command":"list"}"#).0, 200);
-    for secret in ["admin.token", "key.pem", "flat.sqlite"] {
+    for secret in ["admin.token", "key.pem", "server.save.sqlite"] {
         let mode = fs::metadata(server.data.join(secret)).unwrap().permissions().mode();
         assert_eq!(mode & 0o777, 0o600, "{secret}");
     }

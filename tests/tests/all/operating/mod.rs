@@ -1,8 +1,7 @@
-//! Running a server: commands, the admin port, the dashboard and many matches.
+//! Running a server: commands, the admin port and the dashboard.
 
 mod dashboard;
 mod http;
-mod many_matches;
 mod operations;
 mod queued;
 mod reachable;

@@ -1,10 +1,9 @@
 //! No command that waits for a tick is lost, and no batch of them holds one tick up.
 
-use secondwind::{AdminError, Command, Host, Save, Server, ServerOptions, WorldSource};
-use secondwind_tests::Serve;
+use secondwind::{AdminError, Server, ServerOptions, WorldSource};
 use secondwind_tests::wire::NETWORK;
+use secondwind_tests::{Pure, Serve};
 use serde_json::json;
-use std::sync::Arc;
 use tempfile::tempdir;
 
 #[test]
@@ -49,20 +48,19 @@ fn a_queued_command_that_is_refused_is_reported_and_logged() {
     server.logged(&["refused", "say goodbye", "the server stopped first"]);
 }
 
-/// A frozen host that has been given these commands.
-fn given(lines: &[&str]) -> Host {
-    let world = Arc::new(WorldSource::new("flat").load().unwrap());
-    let mut host = Host::new(world, &Save::default()).unwrap();
-    host.set_frozen(true);
+/// A frozen server that has been given these commands.
+fn given(lines: &[&str]) -> Pure {
+    let mut server = Pure::new(Pure::flat(&[]));
+    server.set_frozen(true);
     for line in lines {
-        host.submit("test", Command::parse(line).unwrap());
+        server.submit(line);
     }
-    host
+    server
 }
 
 /// How many commands each of the next three steps answers.
-fn answered(host: &mut Host) -> [usize; 3] {
-    [(); 3].map(|()| host.step().replies.len())
+fn answered(server: &mut Pure) -> [usize; 3] {
+    [(); 3].map(|()| server.step().replies.len())
 }
 
 #[test]
@@ -76,9 +74,9 @@ fn a_long_queue_is_spread_over_ticks_by_a_resume_but_not_by_a_step() {
 fn large_fills_take_a_tick_each_and_keep_their_order() {
     let large = "fill 0 70 0 4799 70 0 stone";
     for go in ["tick resume", "tick step 3"] {
-        let mut host = given(&[large, large, large, "setblock 0 70 0 air", go]);
-        assert_eq!(answered(&mut host), [1, 1, 3]);
-        assert_eq!(host.lookup("blocks.0,70,0"), Ok(json!("air")));
+        let mut server = given(&[large, large, large, "setblock 0 70 0 air", go]);
+        assert_eq!(answered(&mut server), [1, 1, 3]);
+        assert_eq!(server.lookup("blocks.0,70,0"), Some(json!("air")));
     }
     let small = "fill 0 70 0 9 79 9 stone";
     assert_eq!(answered(&mut given(&[small, small, small, "tick resume"])), [4, 0, 0]);

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 const MOST_FILES: usize = 20;
 
 /// Folders that have yet to be split.
-const EXEMPT: &[&str] = &["server/src/host", "protocol/src/wire"];
+const EXEMPT: &[&str] = &["protocol/src/wire"];
 
 #[test]
 fn no_folder_holds_more_than_twenty_files() {

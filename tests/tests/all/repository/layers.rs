@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 const MARKER: &str = "layers from the top down";
 
 /// Crates that have yet to list their layers.
-const EXEMPT: &[&str] = &["server", "protocol", "client-sim/testbed"];
+const EXEMPT: &[&str] = &["protocol"];
 
 /// The modules that one file lists.
 struct Layers<'a> {

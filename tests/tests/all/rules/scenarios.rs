@@ -40,6 +40,12 @@ fn a_real_server_gives_the_same_events_on_the_same_ticks() {
     }
 }
 
+#[test]
+fn a_real_server_of_many_matches_is_stepped_like_the_one_in_memory() {
+    let files = Scenario::find(folder().join("matches")).unwrap();
+    assert_all_pass(files.iter().map(|file| load(&file.to_string_lossy()).quic(true).run()));
+}
+
 /// A real server counts silence in real time, so the test bed must slow down for it.
 #[test]
 fn a_bot_that_vanishes_is_dropped_over_quic_too() {

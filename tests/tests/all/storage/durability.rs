@@ -3,11 +3,12 @@
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
+use rusqlite::{Connection, OpenFlags};
 use rustix::process::Signal;
-use secondwind::{Admin, AdminError, Store};
+use secondwind::{Admin, AdminError};
 use secondwind_protocol::Farewell;
 use secondwind_tests::{Player, Serve, finish, run, until};
-use serde_json::{Value, json};
+use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, thread};
@@ -21,10 +22,10 @@ const CLOSED_WORLD: &str = "flat --frozen --set rules.death.lost_items=drop \
     --set rules.revive.invulnerable_seconds=0";
 
 pub fn save_in(folder: &Path) -> PathBuf {
-    folder.join("secondwind-data/flat.sqlite")
+    folder.join("secondwind-data/server.save.sqlite")
 }
 
-/// A folder whose save of `flat` is a copy of `save`.
+/// A folder whose save is a copy of `save`.
 pub fn folder_with(save: &Path) -> TempDir {
     let folder = tempdir().unwrap();
     fs::create_dir(folder.path().join("secondwind-data")).unwrap();
@@ -87,10 +88,10 @@ fn gather(server: &Serve, first_time: bool) -> Vec<Player> {
 /// Starts a frozen server on the save in `folder`, and checks that its state is that of one tick.
 /// Also returns how many stones stand.
 fn reopen(folder: &Path, on_disconnect: &str) -> (Serve, usize) {
-    let save = Store::open(save_in(folder)).unwrap().load().unwrap();
-    let rows = save.rows().filter(|(shelf, ..)| shelf.to_string() == "item");
-    let rows = rows.map(|(.., row)| serde_json::from_str::<Value>(row.unwrap()).unwrap());
-    let lying: u64 = rows.map(|item| item["stack"]["count"].as_u64().unwrap()).sum();
+    let items = "SELECT total(value ->> '$.stack.count') FROM games WHERE kind = 'item'";
+    // A connection that can only read leaves the files as the kill left them.
+    let save = Connection::open_with_flags(save_in(folder), OpenFlags::SQLITE_OPEN_READ_ONLY);
+    let lying = save.unwrap().query_row(items, [], |row| row.get::<_, f64>(0)).unwrap() as u64;
 
     let policy = format!("{CLOSED_WORLD} --set rules.down.on_disconnect={on_disconnect}");
     let server = Serve::start(folder, &policy);
@@ -211,7 +212,7 @@ fn opens_with_its_downed_player(version: u32) {
 #[test]
 fn a_damaged_or_newer_save_is_refused_and_left_as_it_is() {
     fn sql(file: &Path, statement: &str) {
-        rusqlite::Connection::open(file).unwrap().execute_batch(statement).unwrap();
+        Connection::open(file).unwrap().execute_batch(statement).unwrap();
     }
     fn bytes(file: &Path, change: impl FnOnce(&mut Vec<u8>)) {
         let mut bytes = fs::read(file).unwrap();
@@ -238,7 +239,8 @@ fn a_damaged_or_newer_save_is_refused_and_left_as_it_is() {
         sql(&file, "PRAGMA journal_mode = WAL");
         harm(&file);
         let before = fs::read(&file).unwrap();
-        finish(&mut Serve::command(folder.path(), "flat")).failed(2, &["flat.sqlite", cause]);
+        finish(&mut Serve::command(folder.path(), "flat"))
+            .failed(2, &["server.save.sqlite", cause]);
         assert!(fs::read(&file).unwrap() == before, "it was changed: {cause}");
     }
 }
@@ -248,7 +250,6 @@ fn a_folder_in_use_is_refused_and_its_server_plays_on() {
     let folder = tempdir().unwrap();
     let server = Serve::start(folder.path(), "flat");
     finish(&mut Serve::command(folder.path(), "arena")).failed(1, &["secondwind-data", "in use"]);
-    assert!(!server.data.join("arena.sqlite").exists());
     assert_eq!(server.ctl("save"), "saved");
 }
 
@@ -278,7 +279,7 @@ fn a_full_disk_is_reported_and_nothing_is_lost_once_there_is_room() {
     server.ctl("save");
 
     // Every commit adds to SQLite's write-ahead log, so none fits once that file cannot grow.
-    let log_bytes = fs::metadata(server.data.join("flat.sqlite-wal")).unwrap().len();
+    let log_bytes = fs::metadata(server.data.join("server.save.sqlite-wal")).unwrap().len();
     limit_file_size(&server, Some(log_bytes));
     server.ctl("fill 20 70 20 90 70 90 dirt");
     server.ctl("damage ana 500");

@@ -2,5 +2,6 @@
 
 mod absurd;
 pub(crate) mod durability;
+mod migration;
 mod replay;
 mod save_files;

@@ -3,7 +3,6 @@
 use crate::storage::durability::{folder_with, sample, save_in, stop};
 use rusqlite::Connection;
 use rustix::process::Signal;
-use secondwind::Store;
 use secondwind_tests::{Serve, finish, run, until};
 use std::collections::BTreeMap;
 use std::fs;
@@ -75,7 +74,7 @@ fn a_save_that_is_deleted_or_emptied_under_the_server_is_written_again() {
         let (folder, server) = started();
         harm(&save_in(folder.path()));
         build(&server, 1);
-        server.logged(&["ERROR", "flat.sqlite", "written again"]);
+        server.logged(&["ERROR", "server.save.sqlite", "written again"]);
         kill(server);
         assert_eq!(built(&Serve::start(folder.path(), WORLD)), 2);
     }
@@ -93,8 +92,8 @@ fn a_file_that_replaces_the_save_under_the_server_is_kept_beside_it() {
         let bytes = fs::read(save_in(other.path())).unwrap();
         replace(&save_in(other.path()), &save_in(folder.path()));
         build(&server, 1);
-        server.logged(&["ERROR", "flat.sqlite.aside-1"]);
-        let aside = files(&server.data, "flat.sqlite.aside");
+        server.logged(&["ERROR", "server.save.sqlite.aside-1"]);
+        let aside = files(&server.data, "server.save.sqlite.aside");
         assert!(aside.into_values().eq([bytes]), "the other file was changed");
         stop(server);
         assert_eq!(built(&Serve::start(folder.path(), WORLD)), 2);
@@ -185,8 +184,8 @@ fn a_missing_save_is_reported_and_its_log_is_kept() {
     let log = fs::read(log_of(&save)).unwrap();
     fs::remove_file(&save).unwrap();
     let server = Serve::start(folder.path(), WORLD);
-    server.logged(&["WARN", "the save is missing", "flat.sqlite.aside-1-wal"]);
-    assert!(fs::read(server.data.join("flat.sqlite.aside-1-wal")).unwrap() == log);
+    server.logged(&["WARN", "the save is missing", "server.save.sqlite.aside-1-wal"]);
+    assert!(fs::read(server.data.join("server.save.sqlite.aside-1-wal")).unwrap() == log);
     assert_eq!(built(&server), 0);
 
     stop(server);
@@ -217,28 +216,15 @@ fn a_refused_save_keeps_every_byte_of_its_log_and_index() {
         build(&server, 2);
         kill(server);
         harm(&save);
-        let before = files(&data, "flat");
-        assert!(before.contains_key("flat.sqlite-wal") && before.contains_key("flat.sqlite-shm"));
+        let before = files(&data, "server");
+        assert!(
+            before.contains_key("server.save.sqlite-wal")
+                && before.contains_key("server.save.sqlite-shm")
+        );
         let mut start = Serve::command(folder.path(), &format!("flat {setting}"));
-        finish(&mut start).failed(2, &["flat.sqlite", cause]);
-        assert!(files(&data, "flat") == before, "it was changed: {cause}");
+        finish(&mut start).failed(2, &["server.save.sqlite", cause]);
+        assert!(files(&data, "server") == before, "it was changed: {cause}");
     }
-}
-
-#[test]
-fn a_version_1_save_is_migrated_by_its_first_commit_and_keeps_every_row() {
-    let folder = sample(1);
-    let (data, save) = (folder.path().join("secondwind-data"), save_in(folder.path()));
-    let before = files(&data, "");
-    let mut store = Store::open(&save).unwrap();
-    let rows = store.load().unwrap();
-    assert!(files(&data, "") == before, "reading changed it");
-
-    store.commit(&Default::default()).unwrap();
-    assert_eq!(Store::open(&save).unwrap().load().unwrap(), rows);
-    drop(store);
-    let db = Connection::open(&save).unwrap();
-    assert_eq!(db.pragma_query_value(None, "user_version", |row| row.get(0)), Ok(2));
 }
 
 #[test]
@@ -247,7 +233,7 @@ fn a_locked_save_exits_1_and_opens_once_it_is_free() {
     stop(server);
     let other = Connection::open(save_in(folder.path())).unwrap();
     other.execute_batch("BEGIN EXCLUSIVE").unwrap();
-    finish(&mut Serve::command(folder.path(), WORLD)).failed(1, &["flat.sqlite", "locked"]);
+    finish(&mut Serve::command(folder.path(), WORLD)).failed(1, &["server.save.sqlite", "locked"]);
     drop(other);
     assert_eq!(built(&Serve::start(folder.path(), WORLD)), 1);
 }
@@ -255,7 +241,7 @@ fn a_locked_save_exits_1_and_opens_once_it_is_free() {
 #[test]
 fn a_first_write_that_fails_exits_1() {
     let no_room = ["sh", "-c", r#"trap '' XFSZ && ulimit -f 0 && exec "$@""#, "sh"];
-    for (folder, file) in [(tempdir().unwrap(), "flat.sqlite"), (sample(1), "key.pem")] {
+    for (folder, file) in [(tempdir().unwrap(), "server.save.sqlite"), (sample(1), "key.pem")] {
         finish(&mut Serve::wrapped(&no_room, folder.path(), WORLD)).failed(1, &[file]);
         assert!(!stop(Serve::start(folder.path(), WORLD)).contains("lost"));
     }

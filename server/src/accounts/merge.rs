@@ -1,0 +1,104 @@
+//! Makes one set of accounts from several saves, each of which had its own.
+//!
+//! Two rules settle every disagreement: nobody's player is lost, and nobody whom one of the saves
+//! shut out is let in.
+
+use super::SavedAccounts;
+use super::access::{AccessLists, Penalty};
+use crate::names::free_variant;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The players of one save who get another name, each after the name that they had.
+pub(crate) type Renames = BTreeMap<String, String>;
+
+/// Merges `saves`, each after the name of its file, and logs each disagreement. Of two people with
+/// one name, an operator keeps it, or else the one from the earlier save.
+///
+/// Secrets tell people apart, unless the server `uses_tickets`: then one name is one person.
+pub(crate) fn merge(
+    saves: &[(&str, &SavedAccounts)],
+    uses_tickets: bool,
+) -> (SavedAccounts, Vec<Renames>) {
+    let mut merged = SavedAccounts::default();
+    let mut renames = vec![Renames::new(); saves.len()];
+    let names: BTreeSet<&String> = saves.iter().flat_map(|(_, it)| it.by_name.keys()).collect();
+    let listed = saves.iter().flat_map(|(_, it)| it.access.bans.keys().chain(&it.access.allowed));
+    let mut taken: BTreeSet<_> =
+        names.iter().copied().chain(listed).map(|name| name.to_ascii_lowercase()).collect();
+    for name in names {
+        let mut owners: Vec<_> = (saves.iter().enumerate())
+            .filter_map(|(at, (file, save))| Some((at, file, save, save.by_name.get(name)?)))
+            .collect();
+        owners.sort_by_key(|(_, _, save, account)| {
+            (!save.access.operators.contains(name), account.secret_sha256.is_empty())
+        });
+        let kept_by = owners[0].1;
+        // The name that each secret has been given.
+        let mut given = BTreeMap::<&[u8], String>::new();
+        for (at, file, _, account) in owners {
+            let is_first = given.is_empty();
+            let secret = if uses_tickets { &[] } else { &account.secret_sha256[..] };
+            let new_name = given.entry(secret).or_insert_with(|| {
+                let mut account = account.clone();
+                let mut new_name = name.clone();
+                if !is_first {
+                    new_name = free_variant(name, |it| taken.insert(it.to_ascii_lowercase()));
+                    account.former_name = Some(name.clone());
+                    tracing::warn!(
+                        "two people are called {name}: the one in {kept_by} keeps the name, and \
+                         the one in {file} is now {new_name}, who logs in as before"
+                    );
+                }
+                merged.by_name.insert(new_name.clone(), account);
+                new_name
+            });
+            if new_name != name {
+                renames[at].insert(name.clone(), new_name.clone());
+            }
+        }
+    }
+    merged.access = merge_access(saves, &renames);
+    (merged, renames)
+}
+
+fn merge_access(saves: &[(&str, &SavedAccounts)], renames: &[Renames]) -> AccessLists {
+    let mut merged = AccessLists::default();
+    let mut trusted = Vec::new();
+    for ((_, save), own_renames) in saves.iter().zip(renames) {
+        let rename = |name: &String| own_renames.get(name).unwrap_or(name).clone();
+        let AccessLists { operators, allowed, allowlist_on, bans, mutes } = &save.access;
+        merged.operators.extend(operators.iter().map(rename));
+        merged.allowed.extend(allowed.iter().map(rename));
+        merged.allowlist_on |= allowlist_on;
+        trusted.push(BTreeSet::from_iter(operators.iter().chain(allowed).map(rename)));
+        for (name, ban) in bans {
+            // A ban shut out everyone who logged in with its name.
+            let namesakes = renames.iter().filter_map(|renames| renames.get(name));
+            namesakes.chain([name]).for_each(|name| add(&mut merged.bans, name.clone(), ban));
+        }
+        mutes.iter().for_each(|(name, mute)| add(&mut merged.mutes, rename(name), mute));
+    }
+    for ((file, save), trusted) in saves.iter().zip(trusted) {
+        if !save.access.allowlist_on || saves.len() == 1 {
+            continue;
+        }
+        tracing::warn!("the allowlist was on in {file}, so it is now on for every world");
+        for (list, role) in [(&mut merged.operators, "an operator"), (&mut merged.allowed, "on it")]
+        {
+            for name in list.extract_if(.., |name| !trusted.contains(name)) {
+                tracing::warn!("the allowlist of {file} shut out {name}, who is no longer {role}");
+            }
+        }
+    }
+    merged
+}
+
+/// Of two penalties for one name, keeps the one that ends later, and an address if either has one.
+fn add(penalties: &mut BTreeMap<String, Penalty>, name: String, new: &Penalty) {
+    let kept = penalties.entry(name).or_insert_with(|| new.clone());
+    let address = kept.address.or(new.address);
+    if new.until.unwrap_or(u64::MAX) > kept.until.unwrap_or(u64::MAX) {
+        *kept = new.clone();
+    }
+    kept.address = kept.address.or(address);
+}

@@ -1,0 +1,199 @@
+//! Who the server's players are, and whether they may come in, whichever match they play.
+//!
+//! A login has two halves. [`Accounts::check_login`] makes every check and changes no account. Only
+//! once a match has let the player in does [`Accounts::confirm_login`] claim a new name, so a login
+//! that is refused for any reason leaves nothing behind.
+
+// The parts, in layers from the top down. Each imports only from the layers below its own.
+
+mod merge;
+mod moderation;
+
+mod access;
+mod names;
+mod ticket;
+
+pub(crate) use access::{Access, AccessLists};
+pub(crate) use merge::merge;
+pub(crate) use moderation::Effect;
+pub(crate) use names::Account;
+pub(crate) use ticket::TicketKey;
+
+use crate::address::Address;
+use crate::command::Moderation;
+use crate::handle::{ConnId, MatchKey};
+use names::{Claim, Names};
+use secondwind_protocol::{Farewell, Goodbye, Hello, Name, Profile, limits};
+use std::collections::BTreeMap;
+use std::time::Duration;
+use uuid::Uuid;
+
+/// What a save holds of the accounts.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct SavedAccounts {
+    pub by_name: BTreeMap<String, Account>,
+    pub access: AccessLists,
+}
+
+/// What has changed of [`SavedAccounts`].
+#[derive(Clone, Debug, Default)]
+pub(crate) struct AccountChanges {
+    /// `None` deletes an account.
+    pub by_name: BTreeMap<String, Option<Account>>,
+    pub access: Option<AccessLists>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Accounts {
+    names: Names,
+    access: Access,
+    tickets: Option<TicketKey>,
+    /// The logins that wait for a match to let them in.
+    pending: BTreeMap<ConnId, (MatchKey, Claim)>,
+}
+
+/// A hello that has passed every check of the accounts.
+pub(crate) struct Login {
+    /// A spectator has none.
+    claim: Option<Claim>,
+    /// The match that the login's ticket names.
+    pub ticket_match: Option<String>,
+    /// The team that the login's ticket names.
+    pub team: Option<Name>,
+}
+
+impl Login {
+    /// The player's name. A spectator has none.
+    pub fn name(&self) -> Option<&Name> {
+        self.claim.as_ref().map(|claim| &claim.name)
+    }
+
+    pub fn uuid(&self) -> Uuid {
+        self.claim.as_ref().map_or(Uuid::nil(), Claim::uuid)
+    }
+}
+
+impl Accounts {
+    pub fn new(saved: SavedAccounts, new_names_per_address: u32) -> Self {
+        Self {
+            names: Names::new(saved.by_name, new_names_per_address),
+            access: Access::new(saved.access),
+            tickets: None,
+            pending: BTreeMap::new(),
+        }
+    }
+
+    pub fn access(&self) -> &Access {
+        &self.access
+    }
+
+    pub fn set_fingerprint(&mut self, fingerprint: &str) {
+        self.names.set_fingerprint(fingerprint);
+    }
+
+    /// Lets in only those who have a ticket that was signed for `key`.
+    pub fn require_tickets(&mut self, key: TicketKey) {
+        self.tickets = Some(key);
+    }
+
+    pub fn needs_tickets(&self) -> bool {
+        self.tickets.is_some()
+    }
+
+    pub fn uuid(&self, name: &str) -> Option<Uuid> {
+        self.names.uuid(name)
+    }
+
+    /// Takes the time since the Unix epoch. Returns whether a new second has begun.
+    pub fn set_time(&mut self, now: Duration) -> bool {
+        self.access.set_time(now)
+    }
+
+    /// Checks that a client is who it says, and may come in.
+    pub fn check_login(
+        &self,
+        hello: &Hello,
+        profile: &Profile,
+        from: Option<Address>,
+    ) -> Result<Login, Goodbye> {
+        let now = self.access.now();
+        let ticket = self.tickets.as_ref().map(|key| key.check(profile.ticket.as_deref(), now));
+        let ticket = ticket.transpose()?;
+        let ticket_name = ticket.as_ref().map(|ticket| &*ticket.name);
+        let claim = if profile.spectate {
+            self.access.check_bans(ticket_name, from)?;
+            None
+        } else {
+            let name =
+                ticket_name.unwrap_or_else(|| self.names.owned_by(&hello.name, &hello.secret));
+            self.check_name(name, profile.display_name.as_deref(), from)?;
+            let pending = self.pending.values().map(|(_, claim)| claim);
+            Some(self.names.check(name, hello, ticket.is_some(), from, now, pending)?)
+        };
+        let (ticket_match, team) = ticket.map(|it| (it.match_code, it.team)).unwrap_or_default();
+        Ok(Login { claim, ticket_match, team: team.map(Name::from) })
+    }
+
+    fn check_name(
+        &self,
+        name: &str,
+        display_name: Option<&str>,
+        from: Option<Address>,
+    ) -> Result<(), Goodbye> {
+        let bad_name = |why| Goodbye::new(Farewell::BadName, why);
+        limits::check_name(name).map_err(bad_name)?;
+        self.access.check_login(name, from)?;
+        if self.names.uuid(name).is_none() {
+            self.access.check_new_name(name)?;
+        }
+        let Some(display_name) = display_name else { return Ok(()) };
+        limits::check_display_name(display_name).map_err(bad_name)?;
+        // Nobody may pass for another player by being shown under that player's name.
+        let shown = &limits::visible_part(display_name);
+        let is_claimed =
+            self.names.uuid(shown).is_some() || self.names.in_another_case(shown).is_some();
+        if is_claimed && !shown.eq_ignore_ascii_case(name) {
+            return Err(bad_name(format!("the display name {shown} is another player's name")));
+        }
+        Ok(())
+    }
+
+    /// Holds a login's name against other newcomers, until the match `key` has answered.
+    pub fn begin_login(&mut self, conn: ConnId, key: MatchKey, login: Login) {
+        self.pending.extend(login.claim.map(|claim| (conn, (key, claim))));
+    }
+
+    /// Completes a login that a match has let in. Returns the player's name, unless the login is
+    /// a spectator's or an operator has reset or deleted its account meanwhile.
+    pub fn confirm_login(&mut self, conn: ConnId) -> Option<Name> {
+        let (_, claim) = self.pending.remove(&conn)?;
+        Some(self.names.confirm(claim, self.access.now()))
+    }
+
+    /// Drops a login that a match has refused.
+    pub fn cancel_login(&mut self, conn: ConnId) {
+        self.pending.remove(&conn);
+    }
+
+    /// Drops the logins that wait for a match which will never answer.
+    pub fn cancel_logins_to(&mut self, key: MatchKey) {
+        self.pending.retain(|_, (wanted, _)| *wanted != key);
+    }
+
+    /// Carries out a command. Returns its reply, and what has to happen to those who are online.
+    pub fn moderate(&mut self, command: Moderation) -> Result<(String, Effect), String> {
+        let (reply, effect) = moderation::carry_out(command, &mut self.names, &mut self.access)?;
+        if let Effect::Reset(name) | Effect::Deleted(name) = &effect {
+            self.pending.retain(|_, (_, claim)| *claim.name != **name);
+        }
+        Ok((reply, effect))
+    }
+
+    pub fn has_changes(&self) -> bool {
+        self.names.has_changes() || self.access.has_changes()
+    }
+
+    pub fn take_changes(&mut self) -> AccountChanges {
+        AccountChanges { by_name: self.names.take_changes(), access: self.access.take_changes() }
+    }
+}

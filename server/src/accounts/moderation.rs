@@ -1,0 +1,120 @@
+//! The commands about accounts, bans and operators.
+
+use super::access::Access;
+use super::names::Names;
+use crate::command::{Moderation, never_joined};
+
+/// What a command has to do to connections and matches, which the accounts cannot reach.
+pub(crate) enum Effect {
+    None,
+    /// Closes this player's connection, with this reason.
+    Kick(String, String),
+    /// Closes every connection that a ban now covers.
+    Banned,
+    /// Sends this player this notice.
+    Notice(String, String),
+    /// Closes this player's connection.
+    Reset(String),
+    /// Closes this player's connection, and removes the player from every match.
+    Deleted(String),
+}
+
+/// Returns the command's reply and its effect, or why it changed nothing.
+pub(super) fn carry_out(
+    command: Moderation,
+    names: &mut Names,
+    access: &mut Access,
+) -> Result<(String, Effect), String> {
+    let mut effect = Effect::None;
+    match command {
+        Moderation::Op(name) => {
+            names.uuid(&name).ok_or_else(|| never_joined(&name))?;
+            // Whoever next claims a name that has no owner must not become an operator by that.
+            require(!names.is_reset(&name), &name, "has not logged in since the reset")?;
+            access.edit().operators.insert(name);
+        }
+        Moderation::Deop(name) => {
+            require(access.edit().operators.remove(&name), &name, "is no operator")?;
+        }
+        Moderation::Kick { player, reason } => {
+            let colon = if reason.is_empty() { "" } else { ": " };
+            effect = Effect::Kick(player, format!("kicked by an operator{colon}{reason}"));
+        }
+        Moderation::Ban { player, terms, address_too } => {
+            check_spelling(&player, names)?;
+            // A ban that is given again keeps its address, since only `unban` should lift that.
+            let banned = access.lists().bans.get(&player).and_then(|ban| ban.address);
+            let address = names.address(&player).filter(|_| address_too).or(banned);
+            let why = "has not logged in since the server started, so their address is not known";
+            require(address.is_some() || !address_too, &player, why)?;
+            let ban = access.penalty(terms, address);
+            access.edit().bans.insert(player, ban);
+            effect = Effect::Banned;
+        }
+        Moderation::Unban(name) => {
+            require(access.edit().bans.remove(&name).is_some(), &name, "is not banned")?;
+        }
+        Moderation::Mute { player, terms } => {
+            names.uuid(&player).ok_or_else(|| never_joined(&player))?;
+            let mute = access.penalty(terms, None);
+            access.edit().mutes.insert(player.clone(), mute);
+            let notice = access.mute_notice(&player).unwrap_or_default();
+            effect = Effect::Notice(player, notice);
+        }
+        Moderation::Unmute(name) => {
+            require(access.edit().mutes.remove(&name).is_some(), &name, "is not muted")?;
+            effect = Effect::Notice(name, "you are no longer muted".into());
+        }
+        Moderation::ListBans => return Ok((access.describe_penalties(), effect)),
+        Moderation::ResetAccount(name) => return reset_account(name, names, access),
+        Moderation::DeleteAccount(name) => return delete_account(name, names, access),
+        Moderation::AllowlistOn => access.edit().allowlist_on = true,
+        Moderation::AllowlistOff => access.edit().allowlist_on = false,
+        Moderation::AllowlistAdd(name) => {
+            check_spelling(&name, names)?;
+            access.edit().allowed.insert(name);
+        }
+        Moderation::AllowlistRemove(name) => {
+            require(access.edit().allowed.remove(&name), &name, "is not on the allowlist")?;
+        }
+    }
+    Ok(("done".into(), effect))
+}
+
+/// Anyone may be the next to log in, so the name stops being an operator's.
+fn reset_account(
+    name: String,
+    names: &mut Names,
+    access: &mut Access,
+) -> Result<(String, Effect), String> {
+    names.reset(&name)?;
+    let note = if access.edit().operators.remove(&name) { ", and is no operator" } else { "" };
+    Ok((format!("the next login as {name} claims the account{note}"), Effect::Reset(name)))
+}
+
+/// A newcomer with the name inherits nothing. A ban stays, since only `unban` should lift one.
+fn delete_account(
+    name: String,
+    names: &mut Names,
+    access: &mut Access,
+) -> Result<(String, Effect), String> {
+    names.delete(&name)?;
+    let lists = access.edit();
+    lists.operators.remove(&name);
+    lists.allowed.remove(&name);
+    lists.mutes.remove(&name);
+    let state = if lists.bans.contains_key(&name) { "still banned" } else { "free" };
+    Ok((format!("deleted; the name {name} is {state}"), Effect::Deleted(name)))
+}
+
+/// Nobody can ever log in with a name that differs from a claimed one only by case.
+fn check_spelling(name: &str, names: &Names) -> Result<(), String> {
+    match names.in_another_case(name) {
+        Some(taken) => Err(format!("{}; the player is spelt `{taken}`", never_joined(name))),
+        None => Ok(()),
+    }
+}
+
+fn require(holds: bool, name: &str, otherwise: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(format!("{name} {otherwise}")) }
+}

@@ -1,0 +1,288 @@
+//! Who owns each name.
+
+use crate::address::{Address, Quota};
+use crate::command::never_joined;
+use ring::digest::{SHA256, digest};
+use ring::hmac;
+use secondwind_protocol::{Farewell, Goodbye, Hello, Name};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+use uuid::Uuid;
+
+/// The most names that can be claimed, since every account stays in memory.
+const MOST_ACCOUNTS: usize = 100_000;
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// The claimed names.
+#[derive(Debug)]
+pub(super) struct Names {
+    by_name: BTreeMap<String, Account>,
+    /// Each name after its lowercase form. An old save may have several names with the same one.
+    by_lowercase: BTreeSet<(String, String)>,
+    /// The names of the accounts that have a [`Account::former_name`].
+    renamed: Vec<String>,
+    unsaved: BTreeSet<String>,
+    /// The server's own, if the driver has a certificate.
+    fingerprint: Option<String>,
+    new_names: Quota,
+}
+
+/// A name's owner. Its fields are in users' saves.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Account {
+    pub(super) uuid: Uuid,
+    /// A secret is 32 random bytes, not a password, so a quick hash is enough. It is empty from
+    /// an `account reset` until the next login.
+    #[serde(with = "hex")]
+    pub(super) secret_sha256: Vec<u8>,
+    /// Clients derive a secret from the server's fingerprint, so they need to be told which one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    secret_for: Option<SecretFor>,
+    /// The name that the owner's client still logs in with. An account has one if two worlds' saves
+    /// gave that name to different people, and the other person kept it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) former_name: Option<String>,
+    /// Where the latest login came from. It is saved only as part of a ban.
+    #[serde(skip)]
+    address: Option<Address>,
+}
+
+/// The fingerprint that an account's secret belongs to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum SecretFor {
+    /// The secret itself logged in under this one.
+    Seen(String),
+    /// The account was saved without one, and this is the first that the server has had since.
+    Assumed(String),
+}
+
+/// A login's right to a name, which takes effect when it is [confirmed](Names::confirm).
+#[derive(Debug)]
+pub(super) struct Claim {
+    pub name: Name,
+    /// The account as the login will leave it.
+    account: Account,
+    is_new: bool,
+    /// The address whose quota of new names it uses.
+    charged_to: Option<Address>,
+}
+
+impl Claim {
+    pub fn uuid(&self) -> Uuid {
+        self.account.uuid
+    }
+}
+
+impl Names {
+    pub fn new(saved: BTreeMap<String, Account>, new_per_address: u32) -> Self {
+        let renamed = saved.iter().filter(|(_, account)| account.former_name.is_some());
+        Self {
+            renamed: renamed.map(|(name, _)| name.clone()).collect(),
+            by_lowercase: saved.keys().map(|it| (it.to_ascii_lowercase(), it.clone())).collect(),
+            by_name: saved,
+            unsaved: BTreeSet::new(),
+            fingerprint: None,
+            new_names: Quota::new(new_per_address, DAY),
+        }
+    }
+
+    pub fn set_fingerprint(&mut self, fingerprint: &str) {
+        self.fingerprint = Some(fingerprint.to_owned());
+        for (name, account) in self.by_name.iter_mut().filter(|(_, it)| it.secret_for.is_none()) {
+            account.secret_for = Some(SecretFor::Assumed(fingerprint.to_owned()));
+            self.unsaved.insert(name.clone());
+        }
+    }
+
+    /// The name of the account that a hello is for: `given`, unless its owner has been renamed.
+    pub fn owned_by<'a>(&'a self, given: &'a str, secret: &[u8; 32]) -> &'a str {
+        let is_theirs = |name: &&String| {
+            self.by_name.get(*name).is_some_and(|account| {
+                account.former_name.as_deref() == Some(given)
+                    && account.is_opened_by(secret, given, self.fingerprint.as_deref())
+            })
+        };
+        self.renamed.iter().find(is_theirs).map_or(given, String::as_str)
+    }
+
+    /// Checks a hello's secret for the account `name`, unless a ticket vouches for the name.
+    /// `pending` has the claims that have passed here and are not confirmed yet.
+    pub fn check<'a>(
+        &self,
+        name: &str,
+        hello: &Hello,
+        has_ticket: bool,
+        from: Option<Address>,
+        now: Duration,
+        pending: impl Iterator<Item = &'a Claim> + Clone,
+    ) -> Result<Claim, Goodbye> {
+        let fingerprint = self.fingerprint.as_deref();
+        let hash = digest(&SHA256, &hello.secret);
+        let is_new = !self.by_name.contains_key(name);
+        // A pending claim counts as made, so two newcomers cannot both get one name.
+        let earlier = pending.clone().find(|claim| *claim.name == *name);
+        let known = earlier.map(|claim| &claim.account).or(self.by_name.get(name));
+        let charged_to = from.filter(|_| is_new && !has_ticket);
+        if known.is_none() {
+            self.check_new_name(name, charged_to, now, pending.filter(|claim| claim.is_new))?;
+        }
+        let mut account = known.cloned().unwrap_or_else(|| Account::new(name, hash.as_ref()));
+        let is_unclaimed = account.secret_sha256.is_empty();
+        if has_ticket && known.is_some() {
+            // The ticket vouches for the name, and the account keeps the secret that it has.
+        } else if is_unclaimed || account.secret_sha256 == hash.as_ref() {
+            account.secret_sha256 = hash.as_ref().to_vec();
+            if fingerprint.is_some() || is_unclaimed {
+                account.secret_for = self.fingerprint.clone().map(SecretFor::Seen);
+            }
+        } else if !account.is_opened_by(&hello.secret, &hello.name, fingerprint) {
+            return Err(account.wrong_secret(name, fingerprint));
+        }
+        account.address = from;
+        Ok(Claim { name: name.into(), account, is_new, charged_to })
+    }
+
+    fn check_new_name<'a>(
+        &self,
+        name: &str,
+        from: Option<Address>,
+        now: Duration,
+        pending: impl Iterator<Item = &'a Claim> + Clone,
+    ) -> Result<(), Goodbye> {
+        let being_taken = pending.clone().map(|claim| &*claim.name);
+        let mut taken = self.in_another_case(name).into_iter().chain(being_taken);
+        if let Some(taken) = taken.find(|taken| taken.eq_ignore_ascii_case(name)) {
+            let why = format!("the name {taken} is taken, and {name} differs from it only by case");
+            return Err(Goodbye::new(Farewell::BadName, why));
+        }
+        if self.by_name.len() + pending.clone().count() >= MOST_ACCOUNTS {
+            let why = format!("the server has its {MOST_ACCOUNTS} names, and takes no new one");
+            return Err(Goodbye::new(Farewell::Full, why));
+        }
+        if let Some(from) = from
+            && pending.filter(|claim| claim.charged_to == Some(from)).count()
+                >= self.new_names.left(from, now)
+        {
+            let why = format!("{from} has claimed all the new names that one address may today");
+            return Err(Goodbye::new(Farewell::Full, why));
+        }
+        Ok(())
+    }
+
+    /// Makes the changes that a login brings, and returns its name.
+    pub fn confirm(&mut self, claim: Claim, now: Duration) -> Name {
+        let Claim { name, account, charged_to, .. } = claim;
+        let before = self.by_name.get(&*name);
+        if let (None, Some(from)) = (before, charged_to) {
+            self.new_names.try_use(from, now);
+        }
+        let is_same = |it: &Account| *it == Account { address: it.address, ..account.clone() };
+        if !before.is_some_and(is_same) {
+            self.unsaved.insert(name.to_string());
+        }
+        self.by_lowercase.insert((name.to_ascii_lowercase(), name.to_string()));
+        self.by_name.insert(name.to_string(), account);
+        name
+    }
+
+    /// The claimed name that keeps `name` from being claimed, if there is one.
+    pub fn in_another_case(&self, name: &str) -> Option<&str> {
+        let first = (name.to_ascii_lowercase(), String::new());
+        let (lowercase, taken) = self.by_lowercase.range(&first..).next()?;
+        (*lowercase == first.0 && !self.by_name.contains_key(name)).then_some(taken)
+    }
+
+    pub fn uuid(&self, name: &str) -> Option<Uuid> {
+        self.by_name.get(name).map(|account| account.uuid)
+    }
+
+    /// Where this player last logged in from, if they have since the server started.
+    pub fn address(&self, name: &str) -> Option<Address> {
+        self.by_name.get(name)?.address
+    }
+
+    /// Lets the next login with this name claim the account.
+    pub fn reset(&mut self, name: &str) -> Result<(), String> {
+        let account = self.by_name.get_mut(name).ok_or_else(|| never_joined(name))?;
+        account.secret_sha256.clear();
+        account.former_name = None;
+        self.unsaved.insert(name.to_owned());
+        Ok(())
+    }
+
+    pub fn is_reset(&self, name: &str) -> bool {
+        self.by_name.get(name).is_some_and(|account| account.secret_sha256.is_empty())
+    }
+
+    pub fn delete(&mut self, name: &str) -> Result<(), String> {
+        self.by_name.remove(name).ok_or_else(|| never_joined(name))?;
+        self.by_lowercase.remove(&(name.to_ascii_lowercase(), name.to_owned()));
+        self.unsaved.insert(name.to_owned());
+        Ok(())
+    }
+
+    pub fn has_changes(&self) -> bool {
+        !self.unsaved.is_empty()
+    }
+
+    /// Each account that has changed since the last call, or `None` for one that has been deleted.
+    pub fn take_changes(&mut self) -> BTreeMap<String, Option<Account>> {
+        let unsaved = std::mem::take(&mut self.unsaved).into_iter();
+        unsaved.map(|name| (name.clone(), self.by_name.get(&name).cloned())).collect()
+    }
+}
+
+impl Account {
+    /// An account with no secret yet. The UUID is a hash, so that the server needs no randomness.
+    fn new(name: &str, seed: &[u8]) -> Self {
+        let mixed = digest(&SHA256, &[name.as_bytes(), seed].concat());
+        let bytes = std::array::from_fn(|at| mixed.as_ref()[at]);
+        let uuid = uuid::Builder::from_random_bytes(bytes).into_uuid();
+        Self { uuid, secret_sha256: Vec::new(), secret_for: None, former_name: None, address: None }
+    }
+
+    /// Whether `offered` is this account's secret, plain or masked for this `name` and `fingerprint`.
+    fn is_opened_by(&self, offered: &[u8; 32], name: &str, fingerprint: Option<&str>) -> bool {
+        let is_secret = |secret: &[u8]| self.secret_sha256 == digest(&SHA256, secret).as_ref();
+        let unmask = |fingerprint| {
+            let key = hmac::Key::new(hmac::HMAC_SHA256, &self.secret_sha256);
+            let mask = hmac::sign(&key, format!("{fingerprint} {name}").as_bytes());
+            Vec::from_iter(offered.iter().zip(mask.as_ref()).map(|(a, b)| a ^ b))
+        };
+        is_secret(offered) || fingerprint.map(unmask).is_some_and(|secret| is_secret(&secret))
+    }
+
+    /// Clients read the fingerprint from the last word. Naming the server's own tells them to stop
+    /// trying, so that is done only when it is certain.
+    fn wrong_secret(&self, name: &str, own: Option<&str>) -> Goodbye {
+        let under = match &self.secret_for {
+            Some(SecretFor::Assumed(assumed)) if Some(assumed.as_str()) == own => String::new(),
+            Some(SecretFor::Seen(fingerprint) | SecretFor::Assumed(fingerprint)) => {
+                format!(", under the fingerprint {fingerprint}")
+            }
+            None => String::new(),
+        };
+        let why = format!("the name {name} was claimed with another secret{under}");
+        Goodbye::new(Farewell::WrongSecret, why)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use secondwind_protocol::VERSION;
+
+    #[test]
+    fn once_all_names_are_claimed_only_their_owners_get_in() {
+        let mut names = Names::new(BTreeMap::new(), 0);
+        let mut log_in = |number| {
+            let hello = Hello { version: VERSION, name: format!("p{number}"), secret: [0; 32] };
+            let claim = names.check(&hello.name, &hello, false, None, DAY, [].iter());
+            claim.map(|claim| names.confirm(claim, DAY)).err().map(|goodbye| goodbye.why)
+        };
+        assert!((0..MOST_ACCOUNTS).all(|number| log_in(number).is_none()));
+        assert_eq!([log_in(MOST_ACCOUNTS), log_in(0)], [Some(Farewell::Full), None]);
+    }
+}

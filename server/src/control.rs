@@ -1,0 +1,153 @@
+//! How other threads reach the one that runs the server.
+
+use crate::command::Command;
+use crate::host::Host;
+use crate::router::Look;
+use secondwind_protocol::{Name, Tick};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::sync::{mpsc, oneshot, watch};
+
+/// How many calls may wait for the tick's thread. More wait in their own.
+const WAITING_CALLS: usize = 64;
+
+/// What came of an admin command.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[non_exhaustive]
+pub struct Answer {
+    /// A string is text for people. Anything else is data.
+    pub result: Value,
+    /// The game is frozen, so the command has not run yet: it waits for the next tick.
+    pub queued: bool,
+    /// The game's time when it answered.
+    #[schema(value_type = u64)]
+    pub tick: Tick,
+    /// The id of the newest event by then, or 0.
+    pub last_event: u64,
+}
+
+/// Why an admin command had no [`Answer`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum AdminError {
+    /// The command is wrong, or cannot be carried out now.
+    #[error("{0}")]
+    Refused(String),
+    /// The server is not running, does not answer or does not take the token.
+    #[error("{0}")]
+    Unreachable(String),
+}
+
+impl AdminError {
+    fn stopped() -> Self {
+        Self::Unreachable("the server has stopped".into())
+    }
+}
+
+/// Where the answer to a command goes.
+pub(crate) type AnswerSender = oneshot::Sender<Result<Answer, String>>;
+
+/// Something that another thread asks of the server's.
+pub(crate) enum Call {
+    Command { by: String, command: Command, reply_to: AnswerSender },
+    Look(Look),
+}
+
+/// A call, after the code of the match that it is for, if it names one.
+pub(crate) type Addressed = (Option<Name>, Call);
+
+/// How a server is to end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Halt {
+    Stop,
+    Crash,
+}
+
+/// Commands a server that runs in this process, from any thread.
+#[derive(Clone, Debug)]
+pub struct Control {
+    calls: mpsc::Sender<Addressed>,
+    match_code: Option<Name>,
+    halt: watch::Sender<Option<Halt>>,
+}
+
+impl Control {
+    pub(crate) fn new() -> (Self, mpsc::Receiver<Addressed>) {
+        let (calls, called) = mpsc::channel(WAITING_CALLS);
+        (Self { calls, match_code: None, halt: watch::Sender::new(None) }, called)
+    }
+
+    /// The same, for one match of a server that has many. Its commands and looks go to that match.
+    #[must_use]
+    pub fn in_match(&self, code: &str) -> Self {
+        Self { match_code: Some(code.into()), ..self.clone() }
+    }
+
+    /// Runs an admin command, which is logged as done by `by`. Any executor can await it.
+    pub async fn command(&self, by: &str, line: &str) -> Result<Answer, AdminError> {
+        let command = Command::parse(line).map_err(|bad| AdminError::Refused(bad.to_string()))?;
+        self.run(by, command).await
+    }
+
+    /// The same for a command that is a value already, such as a [`hooks::Command`](crate::hooks::Command).
+    pub async fn run(&self, by: &str, command: impl Into<Command>) -> Result<Answer, AdminError> {
+        let command = command.into();
+        let answer =
+            self.call(|reply_to| Call::Command { by: by.to_owned(), command, reply_to }).await?;
+        answer.map_err(AdminError::Refused)
+    }
+
+    /// Asks the server to save, tell its clients and stop. It does not wait for that.
+    pub fn stop(&self) {
+        self.halt(Halt::Stop);
+    }
+
+    /// Whether the server has been asked to stop, or has stopped.
+    pub fn is_stopping(&self) -> bool {
+        self.halt.borrow().is_some()
+    }
+
+    /// Runs `look` between two ticks. The game waits for it, so it must be quick.
+    pub async fn look<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&Host) -> T + Send + 'static,
+    ) -> Result<T, AdminError> {
+        self.call(|reply_to| {
+            Call::Look(Box::new(move |host| {
+                let _ = reply_to.send(host.map(look));
+            }))
+        })
+        .await?
+        .map_err(AdminError::Refused)
+    }
+
+    async fn call<T>(
+        &self,
+        call: impl FnOnce(oneshot::Sender<T>) -> Call,
+    ) -> Result<T, AdminError> {
+        let (reply_to, answer) = oneshot::channel();
+        self.calls
+            .send((self.match_code.clone(), call(reply_to)))
+            .await
+            .map_err(|_| AdminError::stopped())?;
+        answer.await.map_err(|_| match &self.match_code {
+            Some(code) if !self.is_stopping() => {
+                AdminError::Refused(format!("the match `{code}` has ended"))
+            }
+            _ => AdminError::stopped(),
+        })
+    }
+
+    /// Tells the server how to end. Only the first call counts.
+    pub(crate) fn halt(&self, how: Halt) {
+        self.halt.send_modify(|order| *order = order.or(Some(how)));
+    }
+
+    pub(crate) async fn halted(&self) -> Halt {
+        let mut orders = self.halt.subscribe();
+        match orders.wait_for(Option::is_some).await {
+            Ok(order) => order.unwrap_or(Halt::Stop),
+            Err(_) => Halt::Stop,
+        }
+    }
+}

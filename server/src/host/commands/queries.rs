@@ -1,0 +1,45 @@
+//! The answers to commands that only look at the game.
+
+use crate::command::{Query, Reply, never_joined};
+use crate::host::replication::ReplicatedCards;
+use secondwind_game::Game;
+use secondwind_protocol::hud::Card;
+
+pub(super) fn answer(game: &Game, cards: &ReplicatedCards, query: Query) -> Reply {
+    match query {
+        Query::Help(text) => Ok(text.into()),
+        Query::State { path: None } => Ok(game.state()),
+        Query::State { path: Some(path) } => game.lookup(&path).map_err(|why| why.to_string()),
+        Query::List => Ok(list(game, cards).into()),
+        Query::Stats { player } => {
+            game.stats(player.as_deref()).ok_or_else(|| never_joined(&player.unwrap_or_default()))
+        }
+        Query::MissionStatus => Ok(mission_status(game).into()),
+    }
+}
+
+fn list(game: &Game, cards: &ReplicatedCards) -> String {
+    let online = game.cards().filter(|card| card.online);
+    let lines: Vec<String> =
+        online.map(|card| format!("\n{}", describe_player(game, cards, &card))).collect();
+    format!("{} online{}", lines.len(), lines.concat())
+}
+
+pub(super) fn describe_player(game: &Game, cards: &ReplicatedCards, card: &Card) -> String {
+    // A complaint gives the display name, and `kick` and `ban` need the name.
+    let shown = cards.display_name(card.id).map(|shown| format!(", shown as {shown:?}"));
+    let shown = shown.unwrap_or_default();
+    if game.is_in_lobby() {
+        format!("{} (in the lobby){shown}", card.name)
+    } else if game.status(card.id).is_some_and(|status| status.watching) {
+        format!("{} (watching, with no place in this round){shown}", card.name)
+    } else {
+        format!("{} ({}, team {}){shown}", card.name, card.state, card.team)
+    }
+}
+
+pub(super) fn mission_status(game: &Game) -> String {
+    let (round, _) = game.round();
+    let left = round.ends.map(|ends| format!(" ({} s left)", game.now().until(ends).seconds()));
+    format!("{}: {}{}", round.status, round.why, left.unwrap_or_default())
+}

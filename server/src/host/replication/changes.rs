@@ -1,0 +1,214 @@
+//! The control lane: what each client must reliably know after a tick.
+//!
+//! State is derived afresh and compared with what was last sent, so no rule has to remember to
+//! tell anyone. A message for many is encoded once.
+
+use super::cards::{CardChanges, ReplicatedCards};
+use super::lane::{Lane, Shared};
+use secondwind_game::{Audience, Game, Offers, Report};
+use secondwind_protocol::hud::{Card, ClosingRing, Lobby, Offer, Round, Status};
+use secondwind_protocol::{EntityId, Event, Message, Name, Stamped, Tick};
+use std::collections::BTreeMap;
+
+/// What one tick has for the clients, worked out once for all of them.
+pub struct TickUpdate<'a> {
+    game: &'a Game,
+    report: &'a Report,
+    cards: &'a ReplicatedCards,
+    card_changes: CardChanges,
+    round: Round,
+    /// The lives that are left to each team that shares a pool of them.
+    team_lives: BTreeMap<Name, u32>,
+    lobby: Option<Box<Lobby>>,
+    ring: Option<Box<ClosingRing>>,
+    leaders: BTreeMap<Name, Vec<EntityId>>,
+    offers: Offers<'a>,
+    events: Vec<(&'a Audience, Shared<Message>)>,
+}
+
+impl<'a> TickUpdate<'a> {
+    /// Brings `cards` up to date, so the result must be sent to every client.
+    pub fn new(game: &'a Game, report: &'a Report, cards: &'a mut ReplicatedCards) -> Self {
+        let card_changes = cards.update(game);
+        let (round, team_lives) = game.round();
+        let events = report
+            .events
+            .iter()
+            .map(|(audience, event)| (audience, Shared::new(Message::Event(event.clone()))))
+            .collect();
+        Self {
+            game,
+            report,
+            cards,
+            card_changes,
+            round,
+            team_lives,
+            lobby: game.lobby().map(Box::new),
+            ring: game.ring().map(Box::new),
+            leaders: game.leaders(),
+            offers: game.offers(),
+            events,
+        }
+    }
+
+    pub fn cards(&self) -> &ReplicatedCards {
+        self.cards
+    }
+}
+
+/// What one client was last sent, so that only changes are.
+#[derive(Debug, Default)]
+pub struct ReplicatedState {
+    teleport: Option<u32>,
+    status: Option<Status>,
+    breath: Option<Tick>,
+    following: Option<EntityId>,
+    line: Option<String>,
+    offers: Vec<Offer>,
+    round: Option<Round>,
+    lobby: Option<Box<Lobby>>,
+    ring: Option<Box<ClosingRing>>,
+    leaders: Vec<EntityId>,
+    team: Option<Name>,
+}
+
+impl ReplicatedState {
+    /// The number of the latest teleport that the client was sent.
+    pub fn teleport(&self) -> Option<u32> {
+        self.teleport
+    }
+
+    pub fn team(&self) -> Option<&Name> {
+        self.team.as_ref()
+    }
+
+    /// The order is the protocol's: the teleport, then state, then events, then outcomes. Offers
+    /// come before cards, so that whoever reads of a down already knows what to do about it.
+    pub fn send(
+        &mut self,
+        lane: &mut Lane,
+        update: &TickUpdate,
+        card: &Card,
+        following: Option<EntityId>,
+    ) {
+        let (player, team) = (card.id, &card.team);
+        self.send_teleport(lane, update.game, player);
+        self.send_status(lane, update.game, player);
+        send_if_new(lane, &mut self.breath, &update.game.breath_ends(player), Message::Breath);
+        send_if_new(lane, &mut self.following, &following, Message::Following);
+        send_if_new(lane, &mut self.line, &update.game.line(player).cloned(), Message::Line);
+        send_if_new(lane, &mut self.offers, &update.offers.to(player), Message::Offers);
+        self.send_cards(lane, update, team);
+        self.send_round(lane, update, team);
+        for &(_, hurt) in update.report.hurts.iter().filter(|(target, _)| *target == player) {
+            lane.send(&Message::Hurt(hurt));
+        }
+        for (audience, event) in &update.events {
+            if is_in_audience(audience, player, team) {
+                lane.share(event);
+            }
+        }
+        for &(sender, number, outcome) in &update.report.outcomes {
+            if sender == player {
+                lane.send(&Message::Outcome(number, outcome));
+            }
+        }
+    }
+
+    /// A spectator is shown the team of whoever they follow, but not what it says in private.
+    pub fn send_to_spectator(
+        &mut self,
+        lane: &mut Lane,
+        update: &TickUpdate,
+        following: Option<EntityId>,
+    ) {
+        let followed = following.and_then(|id| update.cards.player(id));
+        // No team has an empty name.
+        let team = followed.map_or_else(|| "".into(), |card| card.team.clone());
+        send_if_new(lane, &mut self.following, &following, Message::Following);
+        self.send_cards(lane, update, &team);
+        self.send_round(lane, update, &team);
+        for (audience, message) in &update.events {
+            let is_private = matches!(
+                message.value(),
+                Message::Event(Stamped { event: Event::TeamChat { .. }, .. })
+            );
+            let is_heard = match audience {
+                Audience::Everyone => true,
+                Audience::Team(theirs, _) => *theirs == team && !is_private,
+                Audience::Parties(..) => false,
+            };
+            if is_heard {
+                lane.share(message);
+            }
+        }
+    }
+
+    fn send_teleport(&mut self, lane: &mut Lane, game: &Game, player: EntityId) {
+        if let Some(own) = game.own_body(player)
+            && self.teleport != Some(own.teleport)
+        {
+            lane.send(&Message::Teleport { number: own.teleport, to: own.body.pos });
+            self.teleport = Some(own.teleport);
+        }
+    }
+
+    fn send_status(&mut self, lane: &mut Lane, game: &Game, player: EntityId) {
+        if let Some(status) = game.status(player)
+            && self.status.as_ref() != Some(&status)
+        {
+            lane.send(&Message::Status(Box::new(status.clone())));
+            self.status = Some(status);
+        }
+    }
+
+    /// A card shows more to its own team, so whoever is new or has changed teams gets them all.
+    fn send_cards(&mut self, lane: &mut Lane, update: &TickUpdate, team: &Name) {
+        if self.team.as_ref() == Some(team) {
+            update.cards.send_changed_players(lane, team, &update.card_changes);
+        } else {
+            update.cards.send_all(lane, team);
+            self.team = Some(team.clone());
+        }
+        update.card_changes.send_shared(lane);
+    }
+
+    fn send_round(&mut self, lane: &mut Lane, update: &TickUpdate, team: &Name) {
+        let round = match update.team_lives.get(team) {
+            Some(&lives) => &{
+                let mut round = update.round.clone();
+                round.lives = Some(lives);
+                round
+            },
+            None => &update.round,
+        };
+        if self.round.as_ref() != Some(round) {
+            lane.send(&Message::Round(Box::new(round.clone())));
+            self.round = Some(round.clone());
+        }
+        send_if_new(lane, &mut self.lobby, &update.lobby, Message::Lobby);
+        send_if_new(lane, &mut self.ring, &update.ring, Message::Ring);
+        let leaders = update.leaders.get(team);
+        send_if_new(lane, &mut self.leaders, leaders.unwrap_or(&Vec::new()), Message::Leaders);
+    }
+}
+
+fn send_if_new<T: Clone + PartialEq>(
+    lane: &mut Lane,
+    sent: &mut T,
+    now: &T,
+    message: fn(T) -> Message,
+) {
+    if sent != now {
+        lane.send(&message(now.clone()));
+        sent.clone_from(now);
+    }
+}
+
+fn is_in_audience(audience: &Audience, player: EntityId, team: &Name) -> bool {
+    match audience {
+        Audience::Everyone => true,
+        Audience::Team(theirs, outsider) => theirs == team || *outsider == Some(player),
+        Audience::Parties(a, b) => *a == Some(player) || *b == Some(player),
+    }
+}

@@ -1,0 +1,195 @@
+//! The terrain lane: columns nearest first, and the edits to those that a client has.
+
+use super::lane::{Lane, Shared};
+use bytes::Bytes;
+use secondwind_game::{ColumnChange, Game, Report};
+use secondwind_protocol::{ColumnPos, TerrainUpdate};
+use std::{cell::OnceCell, sync::LazyLock};
+
+/// A client is sent the columns within this many of its own.
+const VIEW_RADIUS: i32 = 4;
+/// It keeps them until they are this far, so that walking to and fro over a boundary costs nothing.
+const KEEP_RADIUS: i32 = VIEW_RADIUS + 2;
+/// The most frames sent and not acknowledged, so that terrain never piles up ahead of an edit.
+const WINDOW_FRAMES: u32 = 32;
+/// The most columns sent in one step, to all clients. Making one takes time from the tick.
+const COLUMNS_PER_STEP: usize = 400;
+
+/// The offsets of the columns in view from a client's own.
+static NEAREST_FIRST: LazyLock<Vec<(i32, i32)>> = LazyLock::new(|| {
+    let mut disc = Vec::new();
+    for z in -VIEW_RADIUS..=VIEW_RADIUS {
+        for x in -VIEW_RADIUS..=VIEW_RADIUS {
+            if x * x + z * z <= VIEW_RADIUS * (VIEW_RADIUS + 1) {
+                disc.push((x, z));
+            }
+        }
+    }
+    disc.sort_by_key(|(x, z)| x * x + z * z);
+    disc
+});
+
+/// Shares out a step's columns one at a time. Those who have the least terrain go first.
+pub fn send_columns(game: &Game, mut streams: Vec<&mut TerrainStream>, overloaded: bool) {
+    streams.retain(|stream| stream.wants_columns());
+    streams.sort_by_key(|stream| stream.checked);
+    let mut budget = if overloaded { COLUMNS_PER_STEP / 8 } else { COLUMNS_PER_STEP };
+    while !streams.is_empty() {
+        streams.retain_mut(|stream| {
+            let sent = budget > 0 && stream.send_next(game);
+            if sent {
+                budget -= 1;
+            }
+            sent
+        });
+    }
+}
+
+fn whole_column(game: &Game, at: ColumnPos) -> Option<TerrainUpdate> {
+    game.column(at).map(|bytes| TerrainUpdate::Column(at, bytes.to_vec()))
+}
+
+/// One column's change in a tick. It is encoded once, and only if someone has the column.
+pub struct ColumnEdit<'a> {
+    at: ColumnPos,
+    change: &'a ColumnChange,
+    update: OnceCell<Option<Shared<TerrainUpdate>>>,
+}
+
+impl<'a> ColumnEdit<'a> {
+    pub fn all_in(report: &'a Report) -> Vec<Self> {
+        report
+            .terrain
+            .iter()
+            .map(|(&at, change)| Self { at, change, update: OnceCell::new() })
+            .collect()
+    }
+
+    fn update(&self, game: &Game) -> Option<&Shared<TerrainUpdate>> {
+        let update = || match self.change {
+            ColumnChange::Cells(cells) => Some(TerrainUpdate::Edits(cells.clone())),
+            ColumnChange::Whole => whole_column(game, self.at),
+        };
+        self.update.get_or_init(|| update().map(Shared::new)).as_ref()
+    }
+}
+
+/// One client's terrain.
+#[derive(Debug)]
+pub struct TerrainStream {
+    lane: Lane,
+    acknowledged: u32,
+    /// The columns that it has been sent, sorted.
+    loaded: Vec<ColumnPos>,
+    /// Those of them that were sent before the world's files changed, nearest last.
+    outdated: Vec<ColumnPos>,
+    centre: Option<ColumnPos>,
+    /// How many of [`NEAREST_FIRST`] it is known to have.
+    checked: usize,
+}
+
+impl TerrainStream {
+    pub fn new() -> Self {
+        Self {
+            lane: Lane::default(),
+            acknowledged: 0,
+            loaded: Vec::new(),
+            outdated: Vec::new(),
+            centre: None,
+            checked: 0,
+        }
+    }
+
+    /// How many frames have ever been written to the lane.
+    pub fn frames(&self) -> u32 {
+        self.lane.frames()
+    }
+
+    pub fn take_unsent(&mut self) -> impl Iterator<Item = Bytes> + use<> {
+        self.lane.take_unsent()
+    }
+
+    /// Notes how many frames the client says it has read. It cannot have read more than were sent.
+    pub fn acknowledge(&mut self, frames: u32) {
+        self.acknowledged = self.acknowledged.max(frames.min(self.lane.frames()));
+    }
+
+    pub fn send_edits(&mut self, game: &Game, edits: &[ColumnEdit]) {
+        for edit in edits {
+            if self.has(edit.at)
+                && let Some(update) = edit.update(game)
+            {
+                self.lane.share(update);
+            }
+        }
+    }
+
+    /// Queues all that the client has to be sent again, since the world's files have changed.
+    pub fn resend_all(&mut self) {
+        let Some(centre) = self.centre else { return };
+        self.checked = 0;
+        self.outdated = self.loaded.clone();
+        self.outdated.sort_by_key(|at| -(at.x - centre.x).pow(2) - (at.z - centre.z).pow(2));
+    }
+
+    /// Follows the player to a column, and unloads those that are now too far away.
+    pub fn move_to(&mut self, centre: ColumnPos) {
+        if self.centre == Some(centre) {
+            return;
+        }
+        self.centre = Some(centre);
+        self.checked = 0;
+        let distance = |at: ColumnPos| (at.x - centre.x).abs().max((at.z - centre.z).abs());
+        for at in self.loaded.extract_if(.., |at| distance(*at) > KEEP_RADIUS) {
+            self.lane.send(&TerrainUpdate::Unload(at));
+        }
+    }
+
+    fn has(&self, at: ColumnPos) -> bool {
+        self.loaded.binary_search(&at).is_ok()
+    }
+
+    fn wants_columns(&self) -> bool {
+        self.checked < NEAREST_FIRST.len() || !self.outdated.is_empty()
+    }
+
+    /// The nearest column that is missing, or else the nearest that is outdated.
+    fn next_wanted(&mut self) -> Option<ColumnPos> {
+        let centre = self.centre?;
+        while let Some((x, z)) = NEAREST_FIRST.get(self.checked) {
+            self.checked += 1;
+            let at = ColumnPos { x: centre.x + x, z: centre.z + z };
+            if !self.has(at) {
+                return Some(at);
+            }
+        }
+        while let Some(at) = self.outdated.pop() {
+            if self.has(at) {
+                return Some(at);
+            }
+        }
+        None
+    }
+
+    /// Sends one column. Returns false if none is wanted, or the window is full.
+    fn send_next(&mut self, game: &Game) -> bool {
+        while self.lane.frames().wrapping_sub(self.acknowledged) < WINDOW_FRAMES
+            && let Some(at) = self.next_wanted()
+        {
+            let found = self.loaded.binary_search(&at);
+            if let Some(column) = whole_column(game, at) {
+                if let Err(index) = found {
+                    self.loaded.insert(index, at);
+                }
+                self.lane.send(&column);
+                return true;
+            }
+            // The column is beyond the border. The client has it only if the border has moved in.
+            if let Ok(index) = found {
+                self.loaded.remove(index);
+                self.lane.send(&TerrainUpdate::Unload(at));
+            }
+        }
+        false
+    }
+}

@@ -1,0 +1,112 @@
+//! Every session of a match. However one ends, its player's leave is ordered here.
+
+use super::state::Session;
+use crate::handle::ConnId;
+use crate::host::orders::PendingOrders;
+use secondwind_protocol::{Goodbye, IdMap, Message};
+use std::time::Duration;
+
+#[derive(Debug, Default)]
+pub struct Sessions {
+    /// A match has few of the server's connections, so a table with a slot for each would be
+    /// mostly empty.
+    open: IdMap<ConnId, Box<Session>>,
+    /// How many of them are players' rather than spectators'.
+    online: usize,
+    /// The sessions that the host has ended since the previous step.
+    goodbyes: Vec<(ConnId, Goodbye)>,
+}
+
+impl Sessions {
+    pub fn insert(&mut self, conn: ConnId, session: Session) {
+        self.online += usize::from(session.name().is_some());
+        self.open.insert(conn, Box::new(session));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    /// How many players are logged in.
+    pub fn online(&self) -> usize {
+        self.online
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (ConnId, &Session)> {
+        self.open.iter().map(|(conn, session)| (conn, &**session))
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (ConnId, &mut Session)> {
+        self.open.iter_mut().map(|(conn, session)| (conn, &mut **session))
+    }
+
+    pub fn get_mut(&mut self, conn: ConnId) -> Option<&mut Session> {
+        self.open.get_mut(conn).map(Box::as_mut)
+    }
+
+    /// Changes a session, unless it has ended.
+    pub fn with(&mut self, conn: ConnId, change: impl FnOnce(&mut Session)) {
+        if let Some(session) = self.get_mut(conn) {
+            change(session);
+        }
+    }
+
+    /// The connection on which this player is logged in.
+    pub fn find_player(&self, name: &str) -> Option<ConnId> {
+        let is_theirs = |session: &Session| session.name().is_some_and(|own| **own == *name);
+        self.iter().find(|(_, session)| is_theirs(session)).map(|(conn, _)| conn)
+    }
+
+    pub fn notify(&mut self, conn: ConnId, text: String) {
+        self.with(conn, |session| session.send(&Message::Notice(text)));
+    }
+
+    /// Sends everyone a notice.
+    pub fn announce(&mut self, text: &str) {
+        let notice = Message::Notice(text.to_owned());
+        self.iter_mut().for_each(|(_, session)| session.send(&notice));
+    }
+
+    pub fn pass_time(&mut self, elapsed: Duration) {
+        self.iter_mut().for_each(|(_, session)| session.connection.pass_time(elapsed));
+    }
+
+    /// Begins a step for every connection, and closes those that have been silent for too long.
+    pub fn begin_step(&mut self, time_runs: bool, orders: &mut PendingOrders) {
+        let mut silent = Vec::new();
+        for (conn, session) in self.iter_mut() {
+            if let Err(goodbye) = session.connection.begin_step(time_runs) {
+                silent.push((conn, goodbye));
+            }
+        }
+        for (conn, goodbye) in silent {
+            self.close(conn, goodbye, orders);
+        }
+    }
+
+    /// Ends a session, and has the server tell the client why.
+    pub fn close(&mut self, conn: ConnId, goodbye: Goodbye, orders: &mut PendingOrders) {
+        self.remove(conn, orders);
+        self.goodbyes.push((conn, goodbye));
+    }
+
+    pub fn close_all(&mut self, goodbye: &Goodbye, orders: &mut PendingOrders) {
+        for conn in self.open.ids().to_vec() {
+            self.close(conn, goodbye.clone(), orders);
+        }
+    }
+
+    /// Ends a session whose connection has gone.
+    pub fn remove(&mut self, conn: ConnId, orders: &mut PendingOrders) {
+        if let Some(session) = self.open.remove(conn)
+            && let Some(name) = session.name()
+        {
+            self.online -= 1;
+            orders.leave(name.clone(), session.player());
+        }
+    }
+
+    pub fn take_goodbyes(&mut self) -> Vec<(ConnId, Goodbye)> {
+        std::mem::take(&mut self.goodbyes)
+    }
+}

@@ -1,0 +1,237 @@
+//! What the host keeps for one logged-in player, or one spectator. Every part of it is bounded.
+
+use super::connection::Connection;
+use super::inputs::InputQueue;
+use crate::host::orders::InputProgress;
+use crate::host::replication::{
+    self, ColumnEdit, Lane, ReplicatedCards, ReplicatedState, Shared, SnapshotEncoder,
+    TerrainStream, TickUpdate, Viewer, ViewerMemory, Viewpoint, Watcher,
+};
+use secondwind_game::{Game, Move};
+use secondwind_protocol::movement::{Aim, Body};
+use secondwind_protocol::{
+    BlockPos, EntityId, Goodbye, Message, Name, OwnBody, Packet, Refusal, RequestFrame, Snapshot,
+    TICK, Tick,
+};
+use std::time::Duration;
+
+/// A client draws other bodies between two snapshots, and has to allow for one that is late. So it
+/// may see this many ticks further into the past than its round trip explains.
+const INTERPOLATION_TICKS: f64 = 2.0;
+
+/// What the server has said that a player may do.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Rights {
+    pub is_operator: bool,
+    /// What a muted player is told for trying to chat.
+    pub mute_notice: Option<String>,
+}
+
+/// A logged-in player's side of a connection: what they have sent, and their three lanes.
+#[derive(Debug)]
+pub struct Session {
+    pub(super) connection: Connection,
+    pub rights: Rights,
+    /// A spectator has none.
+    name: Option<Name>,
+    /// Known from the tick on which the game lets the player in.
+    player: Option<EntityId>,
+    round_trip: Duration,
+    inputs: InputQueue,
+    requests_received: u32,
+    control: Lane,
+    replicated: ReplicatedState,
+    terrain: TerrainStream,
+    snapshots_sent: u32,
+    viewpoint: Viewpoint,
+    viewer_memory: ViewerMemory,
+}
+
+impl Session {
+    pub fn new(connection: Connection, name: Option<Name>, rights: Rights) -> Self {
+        Self {
+            connection,
+            rights,
+            name,
+            player: None,
+            round_trip: Duration::ZERO,
+            inputs: InputQueue::default(),
+            requests_received: 0,
+            control: Lane::default(),
+            replicated: ReplicatedState::default(),
+            terrain: TerrainStream::new(),
+            snapshots_sent: 0,
+            viewpoint: Viewpoint::default(),
+            viewer_memory: ViewerMemory::default(),
+        }
+    }
+
+    pub fn name(&self) -> Option<&Name> {
+        self.name.as_ref()
+    }
+
+    pub fn player(&self) -> Option<EntityId> {
+        self.player
+    }
+
+    pub fn set_round_trip(&mut self, round_trip: Duration) {
+        self.round_trip = round_trip;
+    }
+
+    /// As much as is possible of the moment that a request, arriving `now`, claims to have seen.
+    pub fn believe(&self, claim: f64, now: Tick) -> Option<f64> {
+        let now = now.0 as f64;
+        let earliest = now - self.round_trip.div_duration_f64(TICK) - INTERPOLATION_TICKS;
+        claim.is_finite().then(|| claim.clamp(earliest, now))
+    }
+
+    /// Has a spectator see through any player's eyes, or a dead player through a teammate's.
+    pub fn follow(
+        &mut self,
+        other: EntityId,
+        game: &Game,
+        cards: &ReplicatedCards,
+    ) -> Result<(), Refusal> {
+        let watcher = self.watcher(cards).ok_or(Refusal::NotAllowed)?;
+        self.viewpoint.choose(watcher, cards.player(other), game)
+    }
+
+    /// `None` for a player whom the game has not let in yet.
+    fn watcher<'a>(&self, cards: &'a ReplicatedCards) -> Option<Watcher<'a>> {
+        match self.name {
+            Some(_) => cards.player(self.player?).map(Watcher::Player),
+            None => Some(Watcher::Spectator),
+        }
+    }
+
+    /// Takes a datagram, or keeps bytes of the control stream for [`Self::next_request`].
+    pub fn receive(&mut self, packet: Packet) -> Result<(), Goodbye> {
+        let Some(datagram) = self.connection.receive(packet)? else { return Ok(()) };
+        self.terrain.acknowledge(datagram.terrain_frames);
+        // A spectator has no body to apply inputs to.
+        if self.name.is_some() { self.inputs.accept(&datagram) } else { Ok(()) }
+    }
+
+    /// The number of the next request that has arrived whole, and the request itself unless this
+    /// server is too old to know it.
+    pub fn next_request(&mut self) -> Result<Option<(u32, Option<RequestFrame>)>, Goodbye> {
+        let Some(request) = self.connection.next_request()? else { return Ok(None) };
+        self.requests_received = self.requests_received.wrapping_add(1);
+        Ok(Some((self.requests_received, request)))
+    }
+
+    /// The player's one input for the coming tick, if any waits.
+    pub fn next_move(&mut self) -> Option<Move> {
+        let player = self.player?;
+        let teleport = self.replicated.teleport()?;
+        let input = self.inputs.next(teleport)?;
+        Some(Move { player, teleport, input })
+    }
+
+    /// The player, and how far their inputs have got.
+    pub fn input_progress(&self) -> Option<(EntityId, InputProgress)> {
+        let (applied, arrived) = (self.inputs.applied(), self.inputs.arrived());
+        Some((self.player?, InputProgress { applied, arrived }))
+    }
+
+    /// The player, and which way they last looked.
+    pub fn aim(&self) -> Option<(EntityId, Aim)> {
+        Some((self.player?, self.inputs.aim()))
+    }
+
+    /// Writes a message to the control lane.
+    pub fn send(&mut self, message: &Message) {
+        self.control.send(message);
+    }
+
+    /// The same for one that other clients get too.
+    pub fn share(&mut self, message: &Shared<Message>) {
+        self.control.share(message);
+    }
+
+    /// Writes what a tick has changed, once the player is in the game.
+    pub fn replicate(&mut self, game: &Game, update: &TickUpdate, edits: &[ColumnEdit]) {
+        if let (Some(name), None) = (&self.name, self.player) {
+            self.player = game.player_id(name);
+        }
+        let Some(watcher) = self.watcher(update.cards()) else { return };
+        self.viewpoint.update(watcher, game, update.cards());
+        let following = self.viewpoint.followed();
+        match watcher {
+            Watcher::Player(own) => self.replicated.send(&mut self.control, update, own, following),
+            Watcher::Spectator => {
+                self.replicated.send_to_spectator(&mut self.control, update, following);
+            }
+        }
+        self.terrain.send_edits(game, edits);
+    }
+
+    /// Sends again all that depends on the world's files.
+    pub fn resend_world(&mut self, briefing: &Shared<Message>) {
+        self.share(briefing);
+        self.terrain.resend_all();
+    }
+
+    /// Centres the terrain stream on the player and returns it, if they are anywhere yet.
+    pub fn centre_terrain(&mut self, game: &Game) -> Option<&mut TerrainStream> {
+        let own = self.own_body(game)?;
+        self.terrain.move_to(BlockPos::of(own.body.pos).column());
+        Some(&mut self.terrain)
+    }
+
+    /// Ends the step for this client: its lanes' new bytes, then the snapshot that counts them.
+    pub fn flush(
+        &mut self,
+        game: &Game,
+        snapshots: &mut SnapshotEncoder,
+        mut send: impl FnMut(Packet),
+    ) {
+        self.control.take_unsent().map(Packet::Control).for_each(&mut send);
+        self.terrain.take_unsent().map(Packet::Terrain).for_each(&mut send);
+        self.snapshots_sent = self.snapshots_sent.wrapping_add(1);
+        let header = Snapshot::builder()
+            .number(self.snapshots_sent)
+            .tick(game.now())
+            .control_frames(self.control.frames())
+            .terrain_frames(self.terrain.frames())
+            .requests(self.requests_received)
+            .own(self.own_body(game))
+            .complete(true)
+            .build();
+        let viewer = Viewer {
+            player: self.player,
+            team: self.replicated.team(),
+            feet: header
+                .own
+                .filter(|_| self.viewpoint != Viewpoint::Nowhere)
+                .map(|own| own.body.pos),
+            lead: match self.viewpoint {
+                Viewpoint::OwnBody => replication::lead(game.config().top_speed(), self.round_trip),
+                // Whoever follows does not predict, and must learn no more than the one followed.
+                _ => 0.0,
+            },
+            memory: &mut self.viewer_memory,
+        };
+        snapshots.encode(header, viewer, |datagram| send(Packet::Datagram(datagram)));
+    }
+
+    /// Whoever follows a player is shown as being where that player is.
+    fn own_body(&self, game: &Game) -> Option<OwnBody> {
+        let followed = self.viewpoint.followed().and_then(|id| game.own_body(id));
+        let mut own = match self.player {
+            Some(player) => game.own_body(player)?,
+            None => {
+                let mut own = followed?;
+                own.teleport = 0;
+                own.gait = None;
+                own
+            }
+        };
+        own.input = self.inputs.applied();
+        own.queued = self.inputs.len() as u8;
+        if let Some(followed) = followed {
+            own.body = Body::at(followed.body.pos);
+        }
+        Some(own)
+    }
+}

@@ -1,0 +1,85 @@
+//! What a match is given before a step, and what the step gives back.
+
+use super::session::{Connection, Rights};
+use crate::command::{Command, Reply};
+use crate::handle::{CommandId, ConnId};
+use secondwind_game::{Save, WorldConfig};
+use secondwind_protocol::{Goodbye, Name, Packet, Stamped};
+use std::sync::Arc;
+use std::time::Duration;
+use uuid::Uuid;
+
+/// Something that the server tells a match.
+#[derive(Debug)]
+pub(crate) enum Input {
+    Arrival(Box<Arrival>),
+    /// [`Packet::Close`] ends the session, whichever end closed the connection.
+    Packet(ConnId, Packet),
+    /// It bounds how far into the past that player's attacks are judged.
+    RoundTrip(ConnId, Duration),
+    Rights(ConnId, Rights),
+    Notice(ConnId, String),
+    /// A notice for everyone.
+    Announcement(&'static str),
+    /// A command, after the name of whoever gave it.
+    Command(CommandId, String, Box<Command>),
+    /// The world as `reload` has read it again.
+    Reload(CommandId, Arc<WorldConfig>),
+    /// This player's account has been deleted.
+    Forget(Name),
+    Freeze(bool),
+    /// While the server is short of time, clients see half as far, terrain comes more slowly and
+    /// newcomers are refused. The rules do not change.
+    Overloaded(bool),
+}
+
+/// A connection whose hello the server has accepted. The match may still have no room for it.
+#[derive(Debug)]
+pub(crate) struct Arrival {
+    pub conn: ConnId,
+    pub connection: Connection,
+    /// A spectator has none.
+    pub name: Option<Name>,
+    pub uuid: Uuid,
+    pub display_name: Option<String>,
+    /// The team that the player's ticket names.
+    pub team: Option<Name>,
+    pub rights: Rights,
+    /// The code to tell the client, by which it can come back to this match.
+    pub match_code: Option<Name>,
+}
+
+/// What one step of a [`Host`](super::Host) produced.
+#[derive(Debug, Default)]
+pub struct Step {
+    /// Everything that happened.
+    pub events: Vec<Stamped>,
+    /// The replies to commands.
+    pub replies: Vec<(CommandId, Reply)>,
+    /// The next bytes of the recording, if the host keeps one.
+    pub recording: Vec<u8>,
+    pub(crate) ticks: u32,
+    pub(crate) packets: Vec<(ConnId, Packet)>,
+    /// The arrivals that got a session, and those that did not.
+    pub(crate) admitted: Vec<ConnId>,
+    pub(crate) refused: Vec<(ConnId, Goodbye)>,
+    /// The sessions that the match has ended.
+    pub(crate) goodbyes: Vec<(ConnId, Goodbye)>,
+    /// Commands that wait for a frozen game to tick. Their replies come when it does.
+    pub(crate) queued: Vec<CommandId>,
+    /// Commands from operators' chat that only the server can carry out.
+    pub(crate) for_server: Vec<(ConnId, Name, Command)>,
+    /// Whether the game was thrown away, so that `save` holds the whole of a new one.
+    pub(crate) was_reset: bool,
+    pub(crate) save: Option<GameChanges>,
+}
+
+/// All of a game that has changed since its last save, as it stood after one tick.
+#[derive(Debug)]
+pub(crate) struct GameChanges {
+    pub rows: Save,
+    /// Everyone who was down on that tick.
+    pub downed: Vec<Name>,
+    /// The players of [`Input::Forget`] whom these rows delete.
+    pub forgotten: Vec<Name>,
+}

@@ -1,0 +1,514 @@
+//! The server's matches: who goes where, and when a match opens, sleeps and closes.
+//!
+//! ```text
+//!             a login, `match create`              its round's players have left, `match close`
+//!   nothing ───────────────────────────▶ running ───────────────────────────────────────────▶ deleted
+//!                                        │     ▲                                                 ▲
+//!      empty with no rounds, drained,    ▼     │ a login or a command                            │
+//!      or its room is needed             asleep ─────────────────────────────────────────────────┘
+//!                                                             `match close`
+//! ```
+//!
+//! A server without `--matches` has the one match `main`, to which every login and command goes.
+
+// The parts, in layers from the top down. Each imports only from the layers below its own.
+
+mod pacing;
+mod placement;
+
+mod slot;
+
+mod running;
+
+mod codes;
+mod news;
+mod record;
+mod turn;
+
+pub use news::{Happening, ListedMatch, Listing, News};
+pub(crate) use placement::Wish;
+pub(crate) use record::{Entry, MAIN, MatchChanges, MatchRecord, SavedMatch};
+pub(crate) use running::{Cause, Running};
+pub(crate) use slot::Ending;
+pub(crate) use turn::Look;
+pub use turn::{FinishedTurn, Turn};
+
+use crate::address::Quota;
+use crate::handle::{ConnId, MatchKey};
+use crate::host::{Host, Input};
+use crate::settings::Settings;
+use crate::world::{LoadError, World, WorldSource};
+use secondwind_game::{Game, RestoreError, Save};
+use secondwind_protocol::{Goodbye, Name, Tick};
+use slot::{GameState, Match};
+use slotmap::SlotMap;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+/// The most matches in a save, running or asleep. Each sleeping match's rows stay in memory.
+const MOST_MATCHES: usize = 2000;
+/// The most of those that are one player's private matches.
+const MOST_PER_OPENER: usize = 4;
+/// How many matches the logins from one address may start in a minute.
+const NEW_MATCHES_PER_MINUTE: u32 = 6;
+
+pub(crate) struct Router {
+    settings: Settings,
+    matches: SlotMap<MatchKey, Match>,
+    /// The match of every login and command, on a server without `--matches`.
+    default: Option<MatchKey>,
+    last_number: u64,
+    codes_made: u64,
+    logins: u64,
+    latest_save: u64,
+    new_matches: Quota,
+    is_overloaded: bool,
+    is_draining: bool,
+    is_stopped: bool,
+    /// Output queued for the server.
+    unsaved: BTreeMap<u64, MatchChanges>,
+    has_new_downs: bool,
+    news: Vec<News>,
+    ended: Vec<Ended>,
+}
+
+/// A match that has stopped running, whose connections and commands the server has yet to end.
+pub(crate) struct Ended {
+    pub key: MatchKey,
+    pub goodbye: Goodbye,
+    /// Why its commands are refused.
+    pub refusal: String,
+    /// The arrivals that it will never answer, or `None` if that is all of them.
+    pub unanswered: Option<Vec<ConnId>>,
+}
+
+impl Router {
+    /// Wakes the saved matches that were running, as many as fit. `load` is given each world that
+    /// an operator chose for a match and the server does not offer.
+    pub fn new(
+        settings: Settings,
+        saved: BTreeMap<u64, SavedMatch>,
+        mut load: impl FnMut(WorldSource) -> Result<World, LoadError>,
+    ) -> Result<Self, RestoreError> {
+        let mut router = Self {
+            settings,
+            matches: SlotMap::default(),
+            default: None,
+            last_number: saved.keys().max().copied().unwrap_or(0),
+            codes_made: 0,
+            logins: 0,
+            latest_save: 0,
+            new_matches: Quota::new(NEW_MATCHES_PER_MINUTE, Duration::from_secs(60)),
+            is_overloaded: false,
+            is_draining: false,
+            is_stopped: false,
+            unsaved: BTreeMap::new(),
+            has_new_downs: true,
+            news: Vec::new(),
+            ended: Vec::new(),
+        };
+        let mut loaded = BTreeMap::new();
+        for (number, saved) in saved {
+            let world = router.world_of(&saved, |source| {
+                let load = || load(WorldSource::new(source)).map_err(|why| why.to_string());
+                loaded.entry(source.to_owned()).or_insert_with(load).clone()
+            })?;
+            router.matches.insert(Match::new(number, saved, world));
+        }
+        router.wake_at_start();
+        Ok(router)
+    }
+
+    /// The world of a saved match, or why the match cannot run. It fails if a world that the server
+    /// offers no longer has the terrain that the match was played on.
+    fn world_of(
+        &self,
+        SavedMatch { record, game }: &SavedMatch,
+        load: impl FnOnce(&str) -> Result<World, String>,
+    ) -> Result<Result<World, String>, RestoreError> {
+        if record.is_main() && record.world != self.settings.world.name() {
+            return Ok(Err("its world is not the server's own".into()));
+        }
+        if self.settings.matches.is_none() && !record.is_main() {
+            return Ok(Err("the server was started without --matches".into()));
+        }
+        let source = record.source.as_deref();
+        match (self.settings.offered(source.unwrap_or(&record.world)), source) {
+            (Some(world), _) => {
+                Game::check_terrain(&world.config, game).map(|()| Ok(world.clone()))
+            }
+            (None, Some(source)) => Ok(load(source)),
+            (None, None) => Ok(Err(format!("the server does not offer `{}`", record.world))),
+        }
+    }
+
+    /// `main` comes first, and then the newest.
+    fn wake_at_start(&mut self) {
+        let mut main = self.find(MAIN);
+        if self.settings.matches.is_none() {
+            let world = self.settings.world.clone();
+            let record = MatchRecord::new(MAIN, world.name(), Entry::Public);
+            main = main.or_else(|| Some(self.insert(record, world)));
+            self.default = main;
+        }
+        let was_running =
+            |it: &Match| !it.record.asleep && !it.record.is_main() && it.world.is_ok();
+        let others = self.matches.iter().filter(|(_, it)| was_running(it)).map(|(key, _)| key);
+        let others: Vec<_> = others.collect();
+        for key in main.into_iter().chain(others.into_iter().rev()).take(self.limit()) {
+            self.run(key, Cause::Woken);
+        }
+        let waiting = self.matches.len() - self.running_count();
+        if waiting > 0 {
+            tracing::info!(waiting, "the save has more matches; `match list` shows them");
+        }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn default_match(&self) -> Option<MatchKey> {
+        self.default
+    }
+
+    /// The match with this code, in any case.
+    pub fn find(&self, code: &str) -> Option<MatchKey> {
+        let mut matches = self.matches.iter().filter(|(_, it)| self.is_listed(it));
+        matches.find(|(_, it)| it.record.code.eq_ignore_ascii_case(code)).map(|(key, _)| key)
+    }
+
+    /// Each world has a `main`, and only that of the server's own world goes by the code.
+    fn is_listed(&self, it: &Match) -> bool {
+        !it.record.is_main() || it.record.world == self.settings.world.name()
+    }
+
+    pub fn code(&self, key: MatchKey) -> Option<&Name> {
+        Some(&self.matches.get(key)?.record.code)
+    }
+
+    /// A match's world, or why the match cannot run.
+    pub fn world(&self, key: MatchKey) -> Result<&World, String> {
+        let it = self.matches.get(key).ok_or("the match has ended")?;
+        let code = &it.record.code;
+        it.world.as_ref().map_err(|why| format!("the match `{code}` cannot run: {why}"))
+    }
+
+    /// A match's latest tick, or 0 if it is not running.
+    pub fn tick(&self, key: MatchKey) -> Tick {
+        self.matches.get(key).and_then(|it| it.running.as_ref()).map_or(Tick(0), |it| it.tick)
+    }
+
+    pub fn running(&mut self, key: MatchKey) -> Option<&mut Running> {
+        self.matches.get_mut(key)?.running.as_deref_mut()
+    }
+
+    fn all_running(&mut self) -> impl Iterator<Item = &mut Running> {
+        self.matches.values_mut().filter_map(|it| it.running.as_deref_mut())
+    }
+
+    pub fn running_count(&self) -> usize {
+        self.matches.values().filter(|it| it.running.is_some()).count()
+    }
+
+    pub fn is_frozen(&self) -> bool {
+        self.matches.values().flat_map(|it| &it.running).all(|running| running.is_frozen)
+    }
+
+    /// How many players are connected to any match.
+    pub fn online(&self) -> usize {
+        self.matches.values().map(Match::online).sum()
+    }
+
+    /// A match's host, unless the match sleeps or a turn has it.
+    pub fn host(&self, key: MatchKey) -> Option<&Host> {
+        let it = self.matches.get(key).filter(|it| !it.must_stop)?;
+        if let GameState::Host(host) = &it.game { Some(host) } else { None }
+    }
+
+    /// Whether a match has a game in play, or in a turn.
+    pub fn has_game(&self, key: MatchKey) -> bool {
+        let game = self.matches.get(key).map(|it| &it.game);
+        matches!(game, Some(GameState::Host(_) | GameState::Away))
+    }
+
+    fn limit(&self) -> usize {
+        self.settings.matches.map_or(1, Into::into)
+    }
+
+    pub fn new_code(&mut self) -> Name {
+        loop {
+            self.codes_made += 1;
+            let code = codes::nth(&self.settings.code_seed, self.codes_made);
+            if self.find(&code).is_none() {
+                return code.into();
+            }
+        }
+    }
+
+    /// Starts a new match. It takes arrivals at once, and gets to them when its game is built.
+    pub fn open(
+        &mut self,
+        record: MatchRecord,
+        world: World,
+        cause: Cause,
+    ) -> Result<MatchKey, String> {
+        let code = &record.code;
+        if self.find(code).is_some() {
+            return Err(format!("there is a match `{code}` already"));
+        }
+        if record.is_main()
+            && (record.source.is_some() || world.name() != self.settings.world.name())
+        {
+            return Err(format!("only a match of the server's own world may be called `{code}`"));
+        }
+        let spare = self.find_room_to_run()?;
+        let oldest = self.find_room_in_save(record.opener.as_ref())?;
+        for (key, deletes) in [(oldest, true), (spare, false)] {
+            key.inspect(|&key| self.end(key, Ending::empty(deletes)));
+        }
+        let key = self.insert(record, world);
+        self.run(key, cause);
+        Ok(key)
+    }
+
+    /// Has a match run, if it is asleep.
+    pub fn wake(&mut self, key: MatchKey) -> Result<(), String> {
+        self.world(key)?;
+        if self.matches[key].running.is_none() {
+            if let Some(spare) = self.find_room_to_run()? {
+                self.end(spare, Ending::empty(false));
+            }
+            self.run(key, Cause::Woken);
+        }
+        Ok(())
+    }
+
+    /// Checks that one more match can run, and returns any that must first fall asleep for it. So
+    /// empty matches never keep anyone out, however many one player opens or visits.
+    fn find_room_to_run(&self) -> Result<Option<MatchKey>, String> {
+        if self.is_draining || self.is_stopped {
+            return Err("the server is stopping, and starts no new match".into());
+        }
+        if self.running_count() < self.limit() {
+            return Ok(None);
+        }
+        let spare = self.matches.iter().filter(|(_, it)| it.is_spare());
+        let idlest = spare.max_by_key(|(_, it)| it.running.as_ref().map(|it| it.idle_ticks));
+        let full = || format!("the server has its {} matches", self.limit());
+        idlest.map(|(key, _)| Some(key)).ok_or_else(full)
+    }
+
+    /// Checks that the save can hold one more match of this `opener`, and returns any that must
+    /// first be deleted. That is only ever a round which has no player.
+    fn find_room_in_save(&self, opener: Option<&Name>) -> Result<Option<MatchKey>, String> {
+        let is_theirs = |it: &Match| opener.is_some() && it.record.opener.as_ref() == opener;
+        let theirs: Vec<_> = self.matches.iter().filter(|(_, it)| is_theirs(it)).collect();
+        let (rivals, why) = if theirs.len() >= MOST_PER_OPENER {
+            let codes = Vec::from_iter(theirs.iter().map(|(_, it)| &*it.record.code)).join(", ");
+            (theirs, format!("you have opened all the private matches that one name may: {codes}"))
+        } else if self.matches.len() >= MOST_MATCHES {
+            (self.matches.iter().collect(), format!("the save has its {MOST_MATCHES} matches"))
+        } else {
+            return Ok(None);
+        };
+        let is_idle = |it: &Match| it.is_spare() || (it.running.is_none() && !it.record.is_main());
+        let idle = rivals.into_iter().filter(|(_, it)| it.has_rounds() && is_idle(it));
+        idle.min_by_key(|(_, it)| it.number).map(|(key, _)| Some(key)).ok_or(why)
+    }
+
+    fn insert(&mut self, record: MatchRecord, world: World) -> MatchKey {
+        self.last_number += 1;
+        let saved = SavedMatch { record, game: Save::default() };
+        let key = self.matches.insert(Match::new(self.last_number, saved, Ok(world)));
+        self.save_record(key);
+        key
+    }
+
+    fn run(&mut self, key: MatchKey, cause: Cause) {
+        let it = &mut self.matches[key];
+        let places = it.world.as_ref().ok().and_then(|world| world.config.places());
+        let mut running = Running::new(cause, places, self.settings.frozen, self.latest_save);
+        running.queue(Input::Overloaded(self.is_overloaded));
+        it.record.to_forget.iter().for_each(|name| running.queue(Input::Forget(name.clone())));
+        it.running = Some(Box::new(running));
+        if self.default.is_none() {
+            let (id, world) = (&*it.record.code, &it.record.world);
+            tracing::info!(id, world, "a match has opened");
+            it.span = tracing::error_span!("match", id);
+        }
+        if std::mem::take(&mut it.record.asleep) {
+            self.save_record(key);
+        }
+        self.tell(key, Happening::Opened);
+    }
+
+    /// Puts a match to sleep, or deletes it. A world's `main` is never deleted.
+    pub fn end(&mut self, key: MatchKey, Ending { reason, goodbye, deletes }: Ending) {
+        let Some(it) = self.matches.get_mut(key) else { return };
+        let deletes = deletes && !it.record.is_main();
+        let running = it.running.take();
+        let was_running = running.is_some();
+        let arrivals = running.into_iter().flat_map(|running| running.into_inbox());
+        let arrivals = arrivals.filter_map(|input| match input {
+            Input::Arrival(arrival) => Some(arrival.conn),
+            _ => None,
+        });
+        let refusal = match &it.world {
+            Ok(_) if self.is_stopped => "the server stopped first".into(),
+            Ok(_) => format!("the match `{}` has ended", it.record.code),
+            Err(why) => why.clone(),
+        };
+        let unanswered = (!deletes && it.world.is_ok()).then(|| arrivals.collect());
+        self.ended.push(Ended { key, goodbye, refusal, unanswered });
+        it.must_stop |= was_running && matches!(it.game, GameState::Host(_) | GameState::Away);
+        // A match that has failed, or stops with the server, starts again with the server.
+        it.record.asleep |= it.world.is_ok() && !self.is_stopped;
+        if !self.is_stopped {
+            let now = if deletes { "deleted" } else { "asleep" };
+            tracing::info!(id = &*it.record.code, reason, now, "a match has closed");
+        }
+        if was_running {
+            self.tell(key, Happening::Closed(reason));
+        }
+        if !deletes {
+            self.save_record(key);
+        } else if let Some(it) = self.matches.remove(key) {
+            let deleted =
+                MatchChanges { record: Some(None), clears_game: true, ..Default::default() };
+            self.unsaved.insert(it.number, deleted);
+            self.has_new_downs |= !it.downed.is_empty();
+        }
+    }
+
+    /// Ends every match, and starts no more.
+    pub fn stop(&mut self) {
+        self.is_stopped = true;
+        let running = self.matches.iter().filter(|(_, it)| it.running.is_some());
+        for key in running.map(|(key, _)| key).collect::<Vec<_>>() {
+            self.end(key, Ending::stopping("stopping", false));
+        }
+    }
+
+    /// Starts no new match, and ends the others as their players leave.
+    pub fn drain(&mut self) {
+        self.is_draining = true;
+    }
+
+    pub fn is_drained(&self) -> bool {
+        self.is_draining && self.running_count() == 0
+    }
+
+    /// Notes that a match has let a player in.
+    pub fn note_login(&mut self, key: MatchKey, name: Name) {
+        let Some(it) = self.matches.get_mut(key) else { return };
+        self.logins += 1;
+        if let Some(running) = &mut it.running {
+            running.was_joined = true;
+            let present = running.present.as_mut().filter(|present| !present.contains(&name));
+            present.into_iter().for_each(|present| present.push(name.clone()));
+        }
+        it.players.insert(name, self.logins);
+    }
+
+    /// Removes a player whose account has been deleted from every match. A match that is asleep,
+    /// or is killed first, does so on its next tick.
+    pub fn forget(&mut self, name: &Name) {
+        for key in self.matches.keys().collect::<Vec<_>>() {
+            let it = &mut self.matches[key];
+            let was_opener = it.record.opener.take_if(|opener| opener == name).is_some();
+            // A game in play may have let the player in on a turn that has not come back.
+            let may_know = it.players.remove(name).is_some() || matches!(it.game, GameState::Away);
+            if may_know {
+                it.record.to_forget.insert(name.clone());
+                it.downed.retain(|downed| downed != name);
+            }
+            if let Some(running) = &mut it.running {
+                running.queue(Input::Forget(name.clone()));
+            }
+            if may_know || was_opener {
+                self.save_record(key);
+            }
+        }
+        self.has_new_downs = true;
+    }
+
+    /// Offers these worlds in place of those with their names, to new and sleeping matches. If one
+    /// has another name or terrain, nothing changes.
+    pub fn replace_worlds(&mut self, worlds: Vec<World>) -> Result<(), RestoreError> {
+        for (old, new) in self.settings.worlds().zip(&worlds) {
+            Game::check_reload(&old.config, &new.config)?;
+        }
+        for own in self.matches.values_mut().flat_map(|it| &mut it.world) {
+            let is_same =
+                |new: &&World| (new.name(), new.source.given()) == (own.name(), own.source.given());
+            if let Some(new) = worlds.iter().find(is_same) {
+                *own = new.clone();
+            }
+        }
+        let offered =
+            std::iter::once(&mut self.settings.world).chain(&mut self.settings.more_worlds);
+        offered.zip(worlds).for_each(|(old, new)| *old = new);
+        Ok(())
+    }
+
+    pub fn set_frozen(&mut self, frozen: bool) {
+        if std::mem::replace(&mut self.settings.frozen, frozen) != frozen {
+            self.all_running().for_each(|running| running.queue(Input::Freeze(frozen)));
+        }
+    }
+
+    /// Returns whether that is a change.
+    pub fn set_overloaded(&mut self, overloaded: bool) -> bool {
+        let is_change = std::mem::replace(&mut self.is_overloaded, overloaded) != overloaded;
+        if is_change {
+            self.all_running().for_each(|running| running.queue(Input::Overloaded(overloaded)));
+        }
+        is_change
+    }
+
+    pub fn listing(&self, tickets: bool) -> Listing {
+        let mut all: Vec<_> = self.matches.values().filter(|it| self.is_listed(it)).collect();
+        all.sort_by_key(|it| it.number);
+        let describe = |is_running| {
+            let some = all.iter().filter(|it| it.running.is_some() == is_running);
+            some.map(|it| it.describe()).collect()
+        };
+        Listing {
+            limit: self.limit(),
+            free: if self.is_draining { 0 } else { self.limit() - self.running_count() },
+            draining: self.is_draining,
+            tickets,
+            worlds: self.settings.worlds().map(|world| world.name().to_owned()).collect(),
+            matches: describe(true),
+            sleeping: describe(false),
+        }
+    }
+
+    fn save_record(&mut self, key: MatchKey) {
+        let it = &self.matches[key];
+        self.unsaved.entry(it.number).or_default().record = Some(Some(it.record.clone()));
+    }
+
+    fn tell(&mut self, key: MatchKey, what: Happening) {
+        self.news.push(News { key, code: self.matches[key].record.code.clone(), what });
+    }
+
+    pub fn take_changes(&mut self) -> BTreeMap<u64, MatchChanges> {
+        std::mem::take(&mut self.unsaved)
+    }
+
+    /// Who is down in any match that can run, if that has changed since the last call.
+    pub fn take_downed(&mut self) -> Option<impl Iterator<Item = &Name>> {
+        let can_run = self.matches.values().filter(|it| it.world.is_ok());
+        std::mem::take(&mut self.has_new_downs).then(|| can_run.flat_map(|it| &it.downed))
+    }
+
+    pub fn take_news(&mut self) -> Vec<News> {
+        std::mem::take(&mut self.news)
+    }
+
+    pub fn take_ended(&mut self) -> Vec<Ended> {
+        std::mem::take(&mut self.ended)
+    }
+}

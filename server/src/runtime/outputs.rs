@@ -1,0 +1,97 @@
+//! Where the server's output goes, other than to the clients.
+
+use super::recorder::Recorder;
+use crate::admin::events::EventBuffer;
+use crate::command::Reply;
+use crate::control::{Answer, AnswerSender};
+use crate::handle::CommandId;
+use crate::metrics::Metrics;
+use crate::router::{Happening, News};
+use crate::server::Answered;
+use crate::store::StoreError;
+use crate::store::saver::Saver;
+use secondwind_protocol::Tick;
+use slotmap::SecondaryMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub(super) struct Outputs {
+    pub saver: Saver,
+    pub events: EventBuffer,
+    pub recorder: Option<Recorder>,
+    pub metrics: Arc<Metrics>,
+    /// Where each command's answer goes.
+    pub askers: SecondaryMap<CommandId, AnswerSender>,
+    /// Those who asked for `stop`.
+    pub awaiting_stop: Vec<AnswerSender>,
+}
+
+impl Outputs {
+    /// Returns whether the list of matches has changed.
+    pub fn take_news(&mut self, News { key, code, what }: News) -> bool {
+        match what {
+            Happening::Stepped { events, recording } => {
+                self.events.publish(key, &code, events);
+                if let Some(recorder) = &mut self.recorder {
+                    recorder.write(key, recording);
+                }
+                return false;
+            }
+            Happening::Started => self.recorder.iter_mut().for_each(|it| it.start(key, &code)),
+            Happening::Opened | Happening::Reset => self.events.begin_game(key, code),
+            Happening::Closed(reason) => {
+                self.events.end_game(key);
+                self.metrics.match_closed(reason);
+            }
+        }
+        true
+    }
+
+    /// Call it once the events and the save that came with the answer have been handed on.
+    pub fn answer(&mut self, Answered { id, reply, queued, tick, waits_for_save }: Answered) {
+        let Some(asker) = self.askers.remove(id) else { return };
+        let last_event = self.events.last_id();
+        let answer = reply.map(|result| Answer { result, queued, tick, last_event });
+        if waits_for_save {
+            self.saver.then(move |_| _ = asker.send(answer));
+        } else {
+            let _ = asker.send(answer);
+        }
+    }
+
+    /// Tells `done` once all batches so far are on the disk, and have been copied to any `backup`.
+    pub fn save(&self, backup: Option<PathBuf>, done: impl FnOnce(Reply) + Send + 'static) {
+        self.saver.then(move |store| {
+            let unsaved =
+                |error: &StoreError| format!("cannot save, and will keep trying: {error}");
+            done(store.map_err(unsaved).and_then(|store| {
+                let Some(file) = backup else { return Ok("saved".into()) };
+                let file = std::path::absolute(&file).unwrap_or(file);
+                store.backup(&file).map_err(|error| error.to_string())?;
+                Ok(format!("backed up to {}", file.display()).into())
+            }));
+        });
+    }
+
+    /// Makes the last save, if it `saves`, and calls `release_folder`. Only then is `stop` answered,
+    /// so that whoever asked can start another server at once.
+    pub fn finish(
+        self,
+        saves: bool,
+        tick: Tick,
+        release_folder: impl FnOnce(),
+    ) -> Result<(), StoreError> {
+        self.recorder.into_iter().for_each(Recorder::finish);
+        let saved = self.saver.finish(saves);
+        release_folder();
+        let last_event = self.events.last_id();
+        let reply = match &saved {
+            Ok(()) => Ok(Answer { result: "stopped".into(), queued: false, tick, last_event }),
+            Err(error) => Err(format!("stopped, but the last save failed: {error}")),
+        };
+        for asker in self.awaiting_stop {
+            let _ = asker.send(reply.clone());
+        }
+        saved
+    }
+}

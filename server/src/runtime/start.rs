@@ -1,0 +1,205 @@
+//! Starts a server from its options, runs it until it halts, and cleans up after it.
+
+use super::driver::{Driver, Halted};
+use super::options::{ServeError, ServerOptions};
+use super::outputs::Outputs;
+use super::recorder::Recorder;
+use crate::accounts::TicketKey;
+use crate::admin::agones::Agones;
+use crate::admin::events::EventBuffer;
+use crate::admin::{Api, routes, token};
+use crate::control::{Control, Halt};
+use crate::http::HttpListener;
+use crate::metrics::Metrics;
+use crate::net::certificate::Credentials;
+use crate::net::{self, ConnectionLimits, Network, WebConnections};
+use crate::play;
+use crate::server::ServerCore;
+use crate::settings::Settings;
+use crate::store::folder::{self, ADMIN_ADDR, ADMIN_TOKEN, Folder, Readers};
+use crate::store::guard::GuardedStore;
+use crate::store::import;
+use crate::store::saver::Saver;
+use crate::world::World;
+use quinn_proto::crypto::rustls::QuicServerConfig;
+use std::fs::TryLockError;
+use std::io;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::{Arc, mpsc};
+use tokio::sync::watch;
+
+/// What is known once logins work.
+pub(super) struct Ready {
+    pub quic: SocketAddr,
+    pub admin: SocketAddr,
+    pub play: Option<SocketAddr>,
+    pub fingerprint: String,
+    pub token: String,
+    pub control: Control,
+}
+
+/// What a data folder has been read into.
+struct Restored {
+    server: ServerCore,
+    store: GuardedStore,
+    tls: QuicServerConfig,
+    fingerprint: String,
+}
+
+/// Announces the server once logins work.
+pub(super) fn run(
+    options: ServerOptions,
+    announce: &mpsc::Sender<Ready>,
+) -> Result<(), ServeError> {
+    let settings = settings_of(&options)?;
+    let world = settings.world.name().to_owned();
+    let data = Arc::new(Folder::lock(&options.data).map_err(|error| match error {
+        TryLockError::WouldBlock => ServeError::InUse(options.data.clone()),
+        TryLockError::Error(error) => ServeError::File(options.data.clone(), error),
+    })?);
+    let Restored { server, store, tls, fingerprint } = restore(settings, &options, &data)?;
+
+    let no_quic = |error| ServeError::Listen { what: "players (UDP)", addr: options.bind, error };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.map_err(no_quic)?;
+    let endpoint = net::listen(options.bind, tls).map_err(no_quic)?;
+    let quic = endpoint.local_addr().map_err(no_quic)?;
+    let (listener, admin) = listen("admins (TCP)", options.admin)?;
+    let browsers = options.play.map(|addr| listen("browsers (TCP)", addr));
+    let (play_listener, play) = browsers.transpose()?.unzip();
+    let (token_file, addr_file) = (data.file(ADMIN_TOKEN), data.file(ADMIN_ADDR));
+    let token =
+        token::read_or_create(&token_file).map_err(|error| ServeError::File(token_file, error))?;
+    folder::replace(&addr_file, &local(admin).to_string(), Readers::Anyone)
+        .map_err(|error| ServeError::File(addr_file.clone(), error))?;
+    let has_many = options.matches.is_some();
+    let recorder = options.record.as_ref().map(|path| {
+        Recorder::create(path, has_many).map_err(|error| ServeError::File(path.clone(), error))
+    });
+    let recorder = recorder.transpose()?;
+
+    let metrics = Arc::new(Metrics::new());
+    let (listing, directory) = watch::channel(server.listing());
+    let directory = has_many.then_some(directory);
+    let events = EventBuffer::default();
+    let (control, calls) = Control::new();
+    let api = Api {
+        control: control.clone(),
+        events: events.reader(),
+        metrics: metrics.clone(),
+        token: token.as_str().into(),
+        directory: directory.clone(),
+    };
+    let http = listener.serve(routes::router(api), control.clone());
+    let (web, arrivals) = WebConnections::new(metrics.clone());
+    let play_http = play_listener
+        .map(|listener| listener.serve(play::router(arrivals, directory.clone()), control.clone()));
+    let matches = directory.map(|directory| (control.clone(), directory));
+    let agones = options
+        .agones
+        .map(|port| Agones::start(port, fingerprint.clone(), metrics.clone(), matches));
+    let limits = ConnectionLimits {
+        total: options.max_connections,
+        per_address: options.max_connections_per_address,
+        handshakes_per_address: options.max_handshakes_per_address,
+    };
+    let network = Network::new(endpoint, web, limits, metrics.clone());
+    let saver = Saver::start(store, metrics.clone());
+    let (askers, awaiting_stop) = Default::default();
+    let outputs = Outputs { saver, events, recorder, metrics, askers, awaiting_stop };
+
+    tracing::info!(world, tick = server.tick().0, matches = options.matches, %quic, %admin, "serving");
+    let ready = Ready { quic, admin, play, fingerprint, token, control: control.clone() };
+    let driver = Driver::new(server, network, outputs, control, listing, options.stop_when_empty);
+    let _ = announce.send(ready);
+    let Halted { halt, outputs, tick, failure } = runtime.block_on(driver.run(calls));
+    drop(runtime);
+
+    let saved = outputs.finish(halt == Halt::Stop, tick, || {
+        if data.is_ours() {
+            // A stale address would do no more harm than the one that a kill leaves.
+            let _ = std::fs::remove_file(addr_file);
+        }
+        drop(data);
+    });
+    [http].into_iter().chain(play_http).for_each(|http| http.finish());
+    if let Some(agones) = agones.filter(|_| halt == Halt::Stop) {
+        agones.shut_down();
+    }
+    saved.map_err(ServeError::Unsaved)?;
+    failure.map_or(Ok(()), |why| Err(ServeError::MatchFailed(why)))
+}
+
+/// Loads the worlds, and warns of settings that are likely to be mistakes.
+fn settings_of(options: &ServerOptions) -> Result<Settings, ServeError> {
+    let more_worlds = options.more_worlds.iter().cloned().map(World::load);
+    let mut settings = Settings {
+        hooks: options.hooks.clone(),
+        matches: options.matches,
+        close_empty_after: options.close_empty_after,
+        frozen: options.frozen,
+        spectators: options.spectators,
+        record: options.record.is_some(),
+        max_names_per_address: options.max_names_per_address,
+        ..Settings::new(World::load(options.world.clone())?)
+    };
+    settings.more_worlds = more_worlds.collect::<Result<_, _>>()?;
+    getrandom::fill(&mut settings.code_seed)
+        .map_err(|error| ServeError::File(options.data.clone(), io::Error::other(error)))?;
+    for (at, world) in settings.worlds().enumerate() {
+        if settings.worlds().take(at).any(|other| other.name() == world.name()) {
+            return Err(ServeError::SameWorld(world.name().into()));
+        }
+        if let Some(warning) = world.config.unread_round_keys().filter(|it| it.accepted.is_none()) {
+            tracing::warn!("{}", warning.text);
+        }
+        if options.spectators && world.config.walls_hide_enemies() {
+            tracing::warn!("a player can also connect as a spectator, and so see through walls");
+        }
+    }
+    Ok(settings)
+}
+
+/// Reads the data folder. Nothing is written until the save and the worlds are known to fit.
+fn restore(
+    settings: Settings,
+    options: &ServerOptions,
+    data: &Arc<Folder>,
+) -> Result<Restored, ServeError> {
+    let worlds: Vec<_> = settings.worlds().map(World::name).collect();
+    let mut opened = import::open(data, &worlds, options.ticket_key.is_some())?;
+    let mut server = ServerCore::restore(settings, opened.save.clone(), World::load)
+        .map_err(|error| ServeError::Restore(opened.source.clone(), error))?;
+    let has_accounts = !opened.save.accounts.by_name.is_empty();
+    let Credentials { tls, fingerprint, identity } =
+        Credentials::choose(options.certificate.as_ref(), data, opened.identity, has_accounts)?;
+    opened.identity = identity;
+    server.set_fingerprint(&fingerprint);
+    if let Some(file) = &options.ticket_key {
+        let pem =
+            std::fs::read_to_string(file).map_err(|why| ServeError::File(file.clone(), why))?;
+        let audience = options.ticket_audience.as_deref().unwrap_or(&fingerprint);
+        let key = TicketKey::from_pem(&pem, audience);
+        server.require_tickets(key.map_err(|why| ServeError::TicketKey(file.clone(), why.into()))?);
+    }
+    Ok(Restored { server, store: GuardedStore::new(opened, data.clone())?, tls, fingerprint })
+}
+
+fn listen(what: &'static str, addr: SocketAddr) -> Result<(HttpListener, SocketAddr), ServeError> {
+    let failed = |error| ServeError::Listen { what, addr, error };
+    let listener = HttpListener::bind(addr).map_err(failed)?;
+    let bound = listener.addr().map_err(failed)?;
+    Ok((listener, bound))
+}
+
+/// The address at which this machine reaches a socket that is bound to `addr`.
+pub(super) fn local(mut addr: SocketAddr) -> SocketAddr {
+    if addr.ip().is_unspecified() {
+        addr.set_ip(if addr.is_ipv4() {
+            Ipv4Addr::LOCALHOST.into()
+        } else {
+            Ipv6Addr::LOCALHOST.into()
+        });
+    }
+    addr
+}

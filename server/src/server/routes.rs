@@ -1,0 +1,150 @@
+//! Every connection, and the match that its packets go to.
+
+use crate::address::Address;
+use crate::handle::{ConnId, MatchKey};
+use crate::host::{Connection, Input, Rights};
+use crate::router::Router;
+use secondwind_protocol::{Farewell, Goodbye, Name, Packet};
+use slotmap::SlotMap;
+use std::time::Duration;
+
+/// The most bytes of one client's requests that wait for a match which is behind.
+const QUEUED_BYTES: usize = 256 * 1024;
+/// A match is told of a round trip again only once it has changed by this much.
+const ROUND_TRIP_STEP: Duration = Duration::from_millis(1);
+
+#[derive(Default)]
+pub(super) struct Routes {
+    open: SlotMap<ConnId, Route>,
+    /// The connections that have ended, and the last packet of each that the server has ended. Their
+    /// handles are freed only when the driver is told, so that no table of its has two in one slot.
+    closed: Vec<(ConnId, Option<Goodbye>)>,
+}
+
+pub(super) enum Route {
+    AwaitingHello(Box<Connection>, Option<Address>),
+    InMatch(Seat),
+    Closed,
+}
+
+/// A connection whose hello has been accepted.
+pub(super) struct Seat {
+    pub key: MatchKey,
+    /// A spectator has none.
+    pub name: Option<Name>,
+    pub address: Option<Address>,
+    /// Whether the match has let it in.
+    pub is_admitted: bool,
+    /// What the match has been told.
+    pub rights: Rights,
+    pub round_trip: Duration,
+    pub queued_bytes: usize,
+}
+
+impl Routes {
+    pub fn open(&mut self, from: Option<Address>) -> ConnId {
+        self.open.insert(Route::AwaitingHello(Box::new(Connection::new()), from))
+    }
+
+    pub fn get_mut(&mut self, conn: ConnId) -> Option<&mut Route> {
+        self.open.get_mut(conn)
+    }
+
+    pub fn seat(&self, conn: ConnId) -> Option<&Seat> {
+        if let Route::InMatch(seat) = self.open.get(conn)? { Some(seat) } else { None }
+    }
+
+    pub fn seats(&self) -> impl Iterator<Item = (ConnId, &Seat)> {
+        self.open.keys().filter_map(|conn| Some((conn, self.seat(conn)?)))
+    }
+
+    /// The connections of those seats that are `wanted`.
+    pub fn find(&self, wanted: impl Fn(&Seat) -> bool) -> Vec<ConnId> {
+        self.seats().filter(|(_, seat)| wanted(seat)).map(|(conn, _)| conn).collect()
+    }
+
+    /// The connections that have yet to say hello.
+    pub fn awaiting_hello(&mut self) -> impl Iterator<Item = (ConnId, &mut Connection)> {
+        self.open.iter_mut().filter_map(|(conn, route)| match route {
+            Route::AwaitingHello(connection, _) => Some((conn, &mut **connection)),
+            _ => None,
+        })
+    }
+
+    /// Queues an input for the match that a connection is in.
+    pub fn tell_match(&self, conn: ConnId, input: Input, router: &mut Router) {
+        if let Some(running) = self.seat(conn).and_then(|seat| router.running(seat.key)) {
+            running.queue(input);
+        }
+    }
+
+    pub fn set_round_trip(&mut self, conn: ConnId, round_trip: Duration, router: &mut Router) {
+        if let Some(Route::InMatch(seat)) = self.open.get_mut(conn)
+            && seat.round_trip.abs_diff(round_trip) >= ROUND_TRIP_STEP
+            && let Some(running) = router.running(seat.key).filter(|it| !it.is_behind())
+        {
+            seat.round_trip = round_trip;
+            running.queue(Input::RoundTrip(conn, round_trip));
+        }
+    }
+
+    /// Tells the matches of each player whose rights are no longer what `rights_of` gives.
+    pub fn update_rights(&mut self, rights_of: impl Fn(&str) -> Rights, router: &mut Router) {
+        for (conn, route) in &mut self.open {
+            if let Route::InMatch(Seat { key, name: Some(name), rights, .. }) = route
+                && std::mem::replace(rights, rights_of(name)) != *rights
+                && let Some(running) = router.running(*key)
+            {
+                running.queue(Input::Rights(conn, rights.clone()));
+            }
+        }
+    }
+
+    /// Ends a connection, and tells its match. The client is told why, unless it `has_gone`.
+    pub fn close(&mut self, conn: ConnId, goodbye: Goodbye, has_gone: bool, router: &mut Router) {
+        let Some(route) = self.open.get_mut(conn) else { return };
+        match std::mem::replace(route, Route::Closed) {
+            Route::Closed => return,
+            Route::AwaitingHello(..) => {}
+            Route::InMatch(seat) => {
+                if let Some(running) = router.running(seat.key) {
+                    running.queue(Input::Packet(conn, Packet::Close(goodbye.clone())));
+                    seat.name.inspect(|_| running.count_leave());
+                }
+            }
+        }
+        self.closed.push((conn, (!has_gone).then_some(goodbye)));
+    }
+
+    /// The last packet of each connection that the server has ended since the last call.
+    pub fn take_goodbyes(&mut self) -> Vec<(ConnId, Packet)> {
+        let goodbyes = self.closed.drain(..).filter_map(|(conn, goodbye)| {
+            self.open.remove(conn);
+            Some((conn, Packet::Close(goodbye?)))
+        });
+        goodbyes.collect()
+    }
+}
+
+impl Seat {
+    /// Queues a packet for the match. A host limits what it is given, but one that is behind does
+    /// not look, so its queue is limited here.
+    pub fn forward(
+        &mut self,
+        conn: ConnId,
+        packet: Packet,
+        router: &mut Router,
+    ) -> Result<(), Goodbye> {
+        let Some(running) = router.running(self.key) else { return Ok(()) };
+        match &packet {
+            _ if !running.is_behind() => self.queued_bytes = 0,
+            Packet::Control(bytes) | Packet::Terrain(bytes) => self.queued_bytes += bytes.len(),
+            _ => return Ok(()),
+        }
+        if self.queued_bytes > QUEUED_BYTES {
+            return Err(Goodbye::new(Farewell::Flooding, "too many requests wait for this match"));
+        }
+        running.queue(Input::Packet(conn, packet));
+        Ok(())
+    }
+}

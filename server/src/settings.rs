@@ -1,0 +1,62 @@
+//! What a pure server is started with.
+
+use crate::world::World;
+use secondwind_game::Hooks;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// How to run a [`ServerCore`](crate::ServerCore). Each field that
+/// [`ServerOptions`](crate::ServerOptions) also has means the same there.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The server's own world.
+    pub world: World,
+    /// The other worlds that players may start a match of.
+    pub more_worlds: Vec<World>,
+    /// Rules in Rust, for every match.
+    pub hooks: Vec<Arc<dyn Hooks>>,
+    /// The most matches to run at once. With `None`, everyone plays the one match `main`.
+    pub matches: Option<NonZeroUsize>,
+    /// How much game time a match runs on for once its last player has left.
+    pub close_empty_after: Duration,
+    /// Whether each match starts as after `tick freeze`.
+    pub frozen: bool,
+    /// Whether anyone may watch without playing.
+    pub spectators: bool,
+    /// Whether each match is recorded.
+    pub record: bool,
+    /// The most new names that one address claims in a day.
+    pub max_names_per_address: u32,
+    /// The secret from which matches' codes are made. Whoever knows it can guess private codes.
+    pub code_seed: [u8; 32],
+}
+
+impl Settings {
+    /// One match of `world`, with time running.
+    pub fn new(world: World) -> Self {
+        Self {
+            world,
+            more_worlds: Vec::new(),
+            hooks: Vec::new(),
+            matches: None,
+            close_empty_after: Duration::from_secs(30),
+            frozen: false,
+            spectators: false,
+            record: false,
+            max_names_per_address: 64,
+            code_seed: [0; 32],
+        }
+    }
+
+    /// The worlds that players may start a match of. The first is the server's own.
+    pub(crate) fn worlds(&self) -> impl Iterator<Item = &World> + Clone {
+        std::iter::once(&self.world).chain(&self.more_worlds)
+    }
+
+    /// One of those worlds, by its name or by what the server was given to load it.
+    pub(crate) fn offered(&self, name: &str) -> Option<&World> {
+        self.worlds().find(|world| world.name() == name || world.source.given() == name)
+    }
+}

@@ -1,0 +1,5 @@
+//! A server of many matches: in virtual time, and as a real process.
+
+mod live;
+mod logins;
+mod sleep;
