@@ -74,9 +74,7 @@ async def test_an_account_with_no_fingerprint_is_found_by_the_pin_that_was_delet
     with with_new_certificate(tmp_path) as server:
         await visit(server)
     with closing(sqlite3.connect(tmp_path / "server.save.sqlite")) as save, save:
-        save.execute(
-            "UPDATE accounts SET value = json_remove(value, '$.secret_for')"
-        )
+        save.execute("UPDATE accounts SET value = json_remove(value, '$.secret_for')")
     with with_new_certificate(tmp_path) as server:
         # The port has changed, so the pin follows it.
         (old_pin,) = (home / "servers").iterdir()
