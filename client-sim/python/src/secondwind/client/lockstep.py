@@ -28,10 +28,11 @@ class Lockstep:
     each, every bot's view is up to date. Its methods block; a `with` closes it.
 
     `admin_address` is on the server's `ready` line, and `token` is in its `admin.token` file.
+    On a server of many, `match` is the code of the match to step, which its bots must join.
     """
 
-    def __init__(self, admin_address: str, token: str) -> None:
-        self._admin = Admin(admin_address, token.strip())
+    def __init__(self, admin_address: str, token: str, *, match: str | None = None) -> None:
+        self._admin = Admin(admin_address, token.strip(), match)
         self._turns = Turns(self.step)
         self._links: list[SteppedLink] = []
         self._tick = 0

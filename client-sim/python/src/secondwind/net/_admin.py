@@ -5,6 +5,7 @@ import socket
 from contextlib import suppress
 from io import BufferedReader
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from ..errors import CommandError
 
@@ -19,8 +20,9 @@ class Answer(NamedTuple):
 class Admin:
     """It speaks bare HTTP/1.0, since `http.client` would take longer than the tick it asks for."""
 
-    def __init__(self, address: str, token: str) -> None:
-        # Every event up to the latest answer.
+    def __init__(self, address: str, token: str, match: str | None = None) -> None:
+        self.match = match
+        # Every event up to the latest answer, of `match` if there is one.
         self.events: list[dict[str, Any]] = []
         self._token = token
         self._stream: BufferedReader | None = None
@@ -45,7 +47,8 @@ class Admin:
 
     def command(self, line: str) -> Answer:
         body = json.dumps({"command": line})
-        with self._ask("POST /api/command", f"Content-Length: {len(body)}", body) as reply:
+        request = "POST /api/command" + (f"?match={quote(self.match)}" if self.match else "")
+        with self._ask(request, f"Content-Length: {len(body)}", body) as reply:
             text = reply.read().partition(b"\r\n\r\n")[2]
         if not text:
             raise ConnectionError(f"{line}: the server stopped before it answered")
@@ -68,7 +71,9 @@ class Admin:
             if field == b"id":
                 number = int(value)
             elif field == b"data":
-                self.events.append(json.loads(value))
+                event = json.loads(value)
+                if not self.match or event.get("match", "main").lower() == self.match.lower():
+                    self.events.append(event)
                 self._last_event = number
 
     def _ask(self, request: str, header: str, body: str = "") -> BufferedReader:

@@ -1,5 +1,6 @@
 """A real server for a test or an experiment. It needs no pytest: start one with `serve`."""
 
+import copy
 import secrets
 import time
 from collections.abc import Iterator
@@ -30,9 +31,24 @@ class Server:
         self._frozen = frozen
         self._process = process
         self._secret = secrets.token_bytes(32)
-        self._lockstep = Lockstep(self.admin_address, (data / "admin.token").read_text())
+        # This and all that `in_match` has given, which share one process.
+        self._views = [self]
+        self._connect(None)
+
+    def _connect(self, match: str | None) -> None:
+        token = (self.data / "admin.token").read_text()
+        self._lockstep = Lockstep(self.admin_address, token, match=match)
         self._admin = self._lockstep._admin
         self._expectations = Expectations(self._admin.events)
+
+    def in_match(self, code: str) -> "Server":
+        """The same server, with every method about the match that has this code."""
+        if found := next((view for view in self._views if view._admin.match == code), None):
+            return found
+        view = copy.copy(self)
+        view._connect(code)
+        self._views.append(view)
+        return view
 
     def join(
         self,
@@ -54,7 +70,7 @@ class Server:
             fingerprint=self.fingerprint,
             secret=self._secret,
             display_name=display_name,
-            match=match,
+            match=match or self._admin.match,
             world=world,
             private=private,
             ticket=ticket,
@@ -126,13 +142,15 @@ class Server:
         if status := self._stop():
             log = self._process.log.read_text()
             raise ServerError(f"the server stopped with status {status}:\n{log}")
-        self._lockstep._see_all_off()
+        for view in self._views:
+            view._lockstep._see_all_off()
         try:
             ready_line = self._process.start(self.address)
         except ServerError:
             ready_line = self._process.start()
-        self._read_addresses(ready_line)
-        self._admin.connect(self.admin_address)
+        for view in self._views:
+            view._read_addresses(ready_line)
+            view._admin.connect(self.admin_address)
 
     def _read_addresses(self, ready_line: str) -> None:
         ready = dict(word.split("=") for word in ready_line.split()[1:])
@@ -200,8 +218,6 @@ def serve(
 
     Raises `ServerError` if it does not start.
     """
-    if frozen and matches is not None:
-        raise ServerError("`frozen` is for a server of one game, so it cannot go with `matches`")
     arguments = [str(world), *(f"--set={setting}" for setting in settings)]
     if seed is not None:
         arguments.append(f"--set=seed={seed}")
@@ -215,8 +231,11 @@ def serve(
         process = Process(folder, arguments)
         try:
             server = Server(process.data, process.start(), frozen=frozen, process=process)
-            with server._lockstep:
+            try:
                 yield server
+            finally:
+                for view in server._views:
+                    view._admin.close()
         finally:
             # Its save is of no further use, so it need not stop cleanly.
             process.kill()
