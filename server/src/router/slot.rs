@@ -128,6 +128,12 @@ impl Match {
             // The login that opened it was refused.
             return Some(Ending::empty(true));
         }
+        // Whoever steps a match by hand is using it, even before any player has come.
+        let has_ticks_to_run =
+            matches!(&self.game, GameState::Host(host) if host.has_ticks_to_run());
+        if has_ticks_to_run || (is_untouched && running.is_frozen) {
+            return None;
+        }
         running.has_waited(wait).then(|| Ending::empty(self.has_rounds() && !is_unused))
     }
 
