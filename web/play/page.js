@@ -20,7 +20,7 @@ import { LobbyScreen } from "./screens/lobby.js";
 import { Menu } from "./screens/menu.js";
 import { ShareBox } from "./screens/share.js";
 import { Synth } from "./sound/synth.js";
-import { accountFor, changeSettings, noAccount, tab } from "./storage.js";
+import { accountFor, changeSettings, noAccount, settings, tab } from "./storage.js";
 
 /** @import { Command } from "./controls/input.js" */
 /** @import { MatchChoice } from "./screens/join.js" */
@@ -124,7 +124,10 @@ export class Page {
   #join(typed, choice, pauses) {
     const { ticket } = tab;
     const hasAccount = !isSpectator && ticket === null;
-    const account = hasAccount ? accountFor(typed) : noAccount();
+    // A spectator is known by the name that this browser last played under, as an allowlist needs.
+    const known = isSpectator && ticket === null && settings.name ? settings.name : null;
+    const name = hasAccount ? typed : known;
+    const account = name === null ? noAccount() : accountFor(name);
     const display_name = hasAccount && account.name !== typed ? typed : null;
     const profile = { display_name, spectate: isSpectator, ticket, ...choice };
     for (const box of this.#shareBoxes) box.show(null);

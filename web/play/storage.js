@@ -86,7 +86,7 @@ export function accountFor(typed) {
 }
 
 /**
- * For a spectator, or the holder of a ticket. The server does not ask who they say they are.
+ * For the holder of a ticket, or a spectator who has never played here.
  * @returns {Account}
  */
 export const noAccount = () => ({ name: "", secret: randomBytes(32) });

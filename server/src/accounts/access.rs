@@ -69,18 +69,18 @@ impl Access {
         self.now
     }
 
-    /// Whether the lists let this player log in.
-    pub(super) fn check_login(&self, name: &str, from: Option<Address>) -> Result<(), Goodbye> {
-        self.check_bans(Some(name), from)?;
-        if self.lists.allowlist_on && !self.lists.trusts(name) {
-            let why = format!("{name} is not on this server's allowlist");
+    /// Whether the lists let in a player or a spectator. A spectator may have proved no name.
+    pub fn check_entry(&self, name: Option<&str>, from: Option<Address>) -> Result<(), Goodbye> {
+        self.check_bans(name, from)?;
+        if self.lists.allowlist_on && !name.is_some_and(|name| self.lists.trusts(name)) {
+            let who = name.unwrap_or("a spectator who logs in with no name of their own");
+            let why = format!("{who} is not on this server's allowlist");
             return Err(Goodbye::new(Farewell::Kicked, why));
         }
         Ok(())
     }
 
-    /// A spectator has no name, so only a ban of the spectator's address applies.
-    pub fn check_bans(&self, name: Option<&str>, from: Option<Address>) -> Result<(), Goodbye> {
+    fn check_bans(&self, name: Option<&str>, from: Option<Address>) -> Result<(), Goodbye> {
         let refuse = |who: &str, ban| {
             let why = format!("{who} is banned from this server{}", self.terms(ban));
             Err(Goodbye::new(Farewell::Kicked, why))

@@ -5,6 +5,7 @@
 
 use super::SavedAccounts;
 use super::access::{AccessLists, Penalty};
+use super::names::check_not_reserved;
 use crate::names::free_variant;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -36,17 +37,19 @@ pub(crate) fn merge(
         // The name that each secret has been given.
         let mut given = BTreeMap::<&[u8], String>::new();
         for (at, file, _, account) in owners {
-            let is_first = given.is_empty();
+            let taken_by = (!given.is_empty()).then(|| {
+                format!("two people are called {name}, and the one in {kept_by} keeps the name")
+            });
+            let obstacle = check_not_reserved(name).err().or(taken_by);
             let secret = if uses_tickets { &[] } else { &account.secret_sha256[..] };
             let new_name = given.entry(secret).or_insert_with(|| {
                 let mut account = account.clone();
                 let mut new_name = name.clone();
-                if !is_first {
+                if let Some(why) = obstacle {
                     new_name = free_variant(name, |it| taken.insert(it.to_ascii_lowercase()));
                     account.former_name = Some(name.clone());
                     tracing::warn!(
-                        "two people are called {name}: the one in {kept_by} keeps the name, and \
-                         the one in {file} is now {new_name}, who logs in as before"
+                        "{why}: {name} of {file} is now {new_name}, who logs in as before"
                     );
                 }
                 merged.by_name.insert(new_name.clone(), account);

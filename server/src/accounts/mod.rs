@@ -22,7 +22,7 @@ pub(crate) use ticket::TicketKey;
 use crate::address::Address;
 use crate::command::Moderation;
 use crate::handle::{ConnId, MatchKey};
-use names::{Claim, Names};
+use names::{Claim, Names, check_not_reserved};
 use secondwind_protocol::{Farewell, Goodbye, Hello, Name, Profile, limits};
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -56,6 +56,8 @@ pub(crate) struct Accounts {
 pub(crate) struct Login {
     /// A spectator has none.
     claim: Option<Claim>,
+    /// The name that bans and the allowlist go by. A spectator has one only by proving it.
+    pub identity: Option<Name>,
     /// The match that the login's ticket names.
     pub ticket_match: Option<String>,
     /// The team that the login's ticket names.
@@ -120,18 +122,20 @@ impl Accounts {
         let ticket = self.tickets.as_ref().map(|key| key.check(profile.ticket.as_deref(), now));
         let ticket = ticket.transpose()?;
         let ticket_name = ticket.as_ref().map(|ticket| &*ticket.name);
-        let claim = if profile.spectate {
-            self.access.check_bans(ticket_name, from)?;
-            None
+        let name = ticket_name.unwrap_or_else(|| self.names.owned_by(&hello.name, &hello.secret));
+        let (identity, claim) = if profile.spectate {
+            let is_proved = ticket.is_some() || self.names.could_log_in(name, hello);
+            self.access.check_new_name(name)?;
+            self.access.check_entry(is_proved.then_some(name), from)?;
+            (is_proved.then(|| name.into()), None)
         } else {
-            let name =
-                ticket_name.unwrap_or_else(|| self.names.owned_by(&hello.name, &hello.secret));
             self.check_name(name, profile.display_name.as_deref(), from)?;
             let pending = self.pending.values().map(|(_, claim)| claim);
-            Some(self.names.check(name, hello, ticket.is_some(), from, now, pending)?)
+            let claim = self.names.check(name, hello, ticket.is_some(), from, now, pending)?;
+            (Some(name.into()), Some(claim))
         };
         let (ticket_match, team) = ticket.map(|it| (it.match_code, it.team)).unwrap_or_default();
-        Ok(Login { claim, ticket_match, team: team.map(Name::from) })
+        Ok(Login { claim, identity, ticket_match, team: team.map(Name::from) })
     }
 
     fn check_name(
@@ -142,7 +146,8 @@ impl Accounts {
     ) -> Result<(), Goodbye> {
         let bad_name = |why| Goodbye::new(Farewell::BadName, why);
         limits::check_name(name).map_err(bad_name)?;
-        self.access.check_login(name, from)?;
+        check_not_reserved(name).map_err(bad_name)?;
+        self.access.check_entry(Some(name), from)?;
         if self.names.uuid(name).is_none() {
             self.access.check_new_name(name)?;
         }
@@ -150,6 +155,7 @@ impl Accounts {
         limits::check_display_name(display_name).map_err(bad_name)?;
         // Nobody may pass for another player by being shown under that player's name.
         let shown = &limits::visible_part(display_name);
+        check_not_reserved(shown).map_err(bad_name)?;
         let is_claimed =
             self.names.uuid(shown).is_some() || self.names.in_another_case(shown).is_some();
         if is_claimed && !shown.eq_ignore_ascii_case(name) {

@@ -4,13 +4,12 @@ use super::access::Access;
 use super::names::Names;
 use crate::command::{Moderation, never_joined};
 
-/// What a command has to do to connections and matches, which the accounts cannot reach.
+/// What a command has to do to connections and matches, which the accounts cannot reach. After
+/// any command, whoever the lists no longer let in is disconnected as well.
 pub(crate) enum Effect {
     None,
     /// Closes this player's connection, with this reason.
     Kick(String, String),
-    /// Closes every connection that a ban now covers.
-    Banned,
     /// Sends this player this notice.
     Notice(String, String),
     /// Closes this player's connection.
@@ -49,7 +48,6 @@ pub(super) fn carry_out(
             require(address.is_some() || !address_too, &player, why)?;
             let ban = access.penalty(terms, address);
             access.edit().bans.insert(player, ban);
-            effect = Effect::Banned;
         }
         Moderation::Unban(name) => {
             require(access.edit().bans.remove(&name).is_some(), &name, "is not banned")?;

@@ -4,7 +4,7 @@ use crate::address::{Address, Quota};
 use crate::command::never_joined;
 use ring::digest::{SHA256, digest};
 use ring::hmac;
-use secondwind_protocol::{Farewell, Goodbye, Hello, Name};
+use secondwind_protocol::{Farewell, Goodbye, Hello, Name, limits};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -13,6 +13,14 @@ use uuid::Uuid;
 /// The most names that can be claimed, since every account stays in memory.
 const MOST_ACCOUNTS: usize = 100_000;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// Clients show the server's own chat as said by "Server", so no player may be called that.
+pub(super) fn check_not_reserved(name: &str) -> Result<(), String> {
+    match name.eq_ignore_ascii_case("server") {
+        true => Err(format!("the name {name} is the server's own")),
+        false => Ok(()),
+    }
+}
 
 /// The claimed names.
 #[derive(Debug)]
@@ -39,8 +47,8 @@ pub(crate) struct Account {
     /// Clients derive a secret from the server's fingerprint, so they need to be told which one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     secret_for: Option<SecretFor>,
-    /// The name that the owner's client still logs in with. An account has one if two worlds' saves
-    /// gave that name to different people, and the other person kept it.
+    /// The name that the owner's client still logs in with. An account has one if a migration could
+    /// not leave it that name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) former_name: Option<String>,
     /// Where the latest login came from. It is saved only as part of a ban.
@@ -105,6 +113,15 @@ impl Names {
             })
         };
         self.renamed.iter().find(is_theirs).map_or(given, String::as_str)
+    }
+
+    /// Whether a hello has the secret of the account `name`, or anyone could claim that name.
+    pub fn could_log_in(&self, name: &str, hello: &Hello) -> bool {
+        let fingerprint = self.fingerprint.as_deref();
+        match self.by_name.get(name) {
+            Some(account) => account.is_opened_by(&hello.secret, &hello.name, fingerprint),
+            None => limits::check_name(name).is_ok(),
+        }
     }
 
     /// Checks a hello's secret for the account `name`, unless a ticket vouches for the name.

@@ -258,15 +258,6 @@ impl ServerCore {
                     return Err(format!("{name} is not online"));
                 }
             }
-            Effect::Banned => {
-                let access = self.accounts.access();
-                let banned = self.routes.seats().filter_map(|(conn, seat)| {
-                    Some((conn, access.check_bans(seat.name.as_deref(), seat.address).err()?))
-                });
-                for (conn, goodbye) in banned.collect::<Vec<_>>() {
-                    self.close(conn, goodbye);
-                }
-            }
             Effect::Notice(name, text) => {
                 for conn in self.routes.find(|seat| seat.name.as_deref() == Some(&name)) {
                     self.notify(conn, text.clone());
@@ -280,7 +271,7 @@ impl ServerCore {
                 self.router.forget(&name.into());
             }
         }
-        self.update_rights();
+        self.enforce_access();
         if self.accounts.has_changes() {
             // An operator who then kills the server expects to find the games as they were now.
             self.router.ask_for_save();
@@ -290,7 +281,7 @@ impl ServerCore {
 
     /// Returns whether the player was online.
     fn kick(&mut self, name: &str, why: &str) -> bool {
-        let is_theirs = |seat: &Seat| seat.name.as_deref() == Some(name);
+        let is_theirs = |seat: &Seat| seat.identity.as_deref() == Some(name);
         self.close_seats(is_theirs, &Goodbye::new(Farewell::Kicked, why)) > 0
     }
 

@@ -35,6 +35,7 @@ impl ServerCore {
         let seat = Route::InMatch(Seat {
             key,
             name: name.clone(),
+            identity: login.identity.clone(),
             address: from,
             is_admitted: false,
             rights: rights.clone(),
@@ -68,6 +69,18 @@ impl ServerCore {
             seat.is_admitted = true;
         }
         self.router.note_login(key, name);
+    }
+
+    /// Disconnects whoever the bans and the allowlist no longer let in, and updates the others' rights.
+    pub(super) fn enforce_access(&mut self) {
+        let access = self.accounts.access();
+        let shut_out = self.routes.seats().filter_map(|(conn, seat)| {
+            Some((conn, access.check_entry(seat.identity.as_deref(), seat.address).err()?))
+        });
+        for (conn, goodbye) in shut_out.collect::<Vec<_>>() {
+            self.close(conn, goodbye);
+        }
+        self.update_rights();
     }
 
     /// Tells the matches of any change in who may give commands and chat.

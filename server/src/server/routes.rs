@@ -32,6 +32,8 @@ pub(super) struct Seat {
     pub key: MatchKey,
     /// A spectator has none.
     pub name: Option<Name>,
+    /// The name that bans and the allowlist go by.
+    pub identity: Option<Name>,
     pub address: Option<Address>,
     /// Whether the match has let it in.
     pub is_admitted: bool,

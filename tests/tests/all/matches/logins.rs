@@ -176,3 +176,35 @@ fn an_account_that_is_deleted_as_it_logs_in_stays_deleted() {
     let has_ana = |code: &String| rig.host(code).player("ana").is_some();
     assert!(!rig.running().iter().any(has_ana));
 }
+
+#[test]
+fn bans_and_the_allowlist_shut_out_spectators_and_those_who_are_online() {
+    let mut settings = many(0, &[]);
+    settings.spectators = true;
+    let mut rig = Rig::new(settings);
+    for name in ["ana", "bo", "cy"] {
+        rig.join(name, |it| it).unwrap();
+    }
+    let watchers = [("ana", 1), ("bo", 1), ("cy", 1), ("ana", 2), ("", 2)];
+    let watchers = watchers.map(|(name, secret)| Identity::new(name, [secret; 32]).as_spectator());
+    watchers.iter().for_each(|watcher| drop(rig.log_in(watcher).unwrap()));
+    for (line, stay) in [
+        ("allowlist add ana", "111 11111"),
+        ("ban cy", "110 11011"),
+        ("allowlist on", "100 10000"),
+        ("allowlist remove ana", "000 00000"),
+    ] {
+        rig.command(line).unwrap();
+        let digit = |is_in: bool| if is_in { '1' } else { '0' };
+        let online: String = (0..8).map(|login| digit(rig.outcome(login).is_ok())).collect();
+        let again: String = watchers.iter().map(|it| digit(rig.log_in(it).is_ok())).collect();
+        assert_eq!((online, &*again), (stay.replace(' ', ""), &stay[4..]), "{line}");
+    }
+}
+
+#[test]
+fn nobody_is_called_server() {
+    let mut rig = Rig::new(many(0, &[]));
+    assert_eq!(rig.join("sErver", |it| it).unwrap_err().why, Farewell::BadName);
+    assert_eq!(rig.join("ana", shown_as("Ser\u{200b}ver ")).unwrap_err().why, Farewell::BadName);
+}

@@ -130,6 +130,16 @@ fn two_people_with_one_name_each_keep_their_player() {
 }
 
 #[test]
+fn a_player_who_was_called_server_gets_another_name() {
+    let folder = tempdir().unwrap();
+    let rename = r#"UPDATE rows SET key = 'Server' WHERE key = 'ana';
+        UPDATE rows SET value = replace(value, '"ana"', '"Server"');"#;
+    put(&folder, "flat", 2, rename);
+    let server = Serve::start(folder.path(), "flat --set rules.down.on_disconnect=keep_body");
+    Player::join(&server, "Server").sees("players.Server-2.items.arrow", 9);
+}
+
+#[test]
 fn nobody_whom_one_worlds_allowlist_shut_out_is_let_in() {
     let folder = tempdir().unwrap();
     put(&folder, "flat", 2, &access(r#"{"allowed":["cy","di"]}"#));
