@@ -11,15 +11,16 @@
 //!
 //! [`codec`] turns them into bytes and back.
 
+// The modules, in layers from the top down. Each imports only from the layers below its own.
+
 #[cfg(feature = "quic")]
 pub mod quic;
+mod simulation;
 pub mod state;
+
+mod id_map;
 #[doc(hidden)]
 pub mod text;
-
-// Imports run one way: `simulation` and `quic` use `wire`, and neither uses the other.
-mod id_map;
-mod simulation;
 mod wire;
 
 pub use glam::{DVec3, Vec3};

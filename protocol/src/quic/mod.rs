@@ -4,22 +4,26 @@
 //! the terrain lane. A [`Wire`] has no task of its own: its owner polls it once a tick, which
 //! costs no wake-up per packet and can never make the tick wait.
 
-// The server and the bots share one driver. Each file imports only from those after it:
-// `wire`, `alarm`, `endpoint`, `schedule`, `connection`, `stream`, `socket`, `inbox`, `outbox`,
-// `sendmmsg`, `config`, `window`.
+// The server and the bots share one driver. Its modules, in layers from the top down:
+
+mod wire;
+
 mod alarm;
-mod config;
-mod connection;
+
 mod endpoint;
+
+mod connection;
+mod schedule;
+mod socket;
+
+mod config;
 mod inbox;
 mod outbox;
-mod schedule;
+mod stream;
+
 #[cfg(target_os = "linux")]
 mod sendmmsg;
-mod socket;
-mod stream;
 mod window;
-mod wire;
 
 pub use wire::Wire;
 

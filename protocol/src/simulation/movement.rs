@@ -4,11 +4,11 @@
 //! There is no sideways momentum: a standing body that gets no input for a tick stays put, so a
 //! late input delays a walk but does not change where it ends.
 
-use crate::wire::space::floor;
+use crate::wire::value::space::floor;
 use crate::wire::{BlockPos, Blocks, TICKS_PER_SECOND, Zone};
 use glam::DVec3;
 
-pub use crate::wire::body::{Aim, Body, Gait, Input, direction_of, facing_of};
+pub use crate::wire::value::body::{Aim, Body, Gait, Input, direction_of, facing_of};
 
 /// A body's width, in blocks.
 pub const WIDTH: f64 = 0.6;

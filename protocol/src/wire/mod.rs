@@ -2,47 +2,31 @@
 //!
 //! It imports nothing from the simulation or from QUIC. The crate root exports all of it.
 
-pub mod codec;
-pub mod event;
-pub mod hud;
-pub mod limits;
+// The modules, in layers from the top down: what each of the three lanes carries, then how that
+// becomes bytes, then the values that all lanes share.
 
-pub(crate) mod body;
-pub(crate) mod space;
-
-mod block;
-mod column;
+mod control;
 mod datagram;
-mod entity;
-mod field;
-mod hello;
-mod id;
-mod inputs;
-mod lobby;
-mod message;
-mod numbering;
-mod offer;
-mod packet;
-mod request;
-mod ring;
-mod section;
-mod snapshot;
-mod time;
-mod words;
+mod terrain;
 
-pub use block::{Block, Blocks};
-pub use column::{Column, TerrainUpdate};
-pub use datagram::{Cue, Cues, Datagram, Teammate, Teammates};
-pub use entity::{EntityState, Flight, Look};
-pub use event::{Event, Stamped};
-pub use hello::{Hello, Profile, VERSION};
-pub use id::{EntityId, Name};
-pub use inputs::{Controls, InputBatch};
-pub use message::{Message, Outcome};
+pub mod codec;
+mod packet;
+
+pub mod limits;
+pub(crate) mod value;
+
+pub use control::{
+    Event, Hello, Message, Outcome, Ping, Profile, Request, RequestFrame, Stamped, VERSION, event,
+    hud,
+};
+pub use datagram::{
+    Controls, Cue, Cues, Datagram, EntityState, Flight, InputBatch, Look, OwnBody, Snapshot,
+    Teammate, Teammates,
+};
 pub use packet::{Farewell, Goodbye, Packet};
-pub use request::{Ping, Request, RequestFrame};
-pub use section::Section;
-pub use snapshot::{OwnBody, Snapshot};
-pub use space::{BlockPos, ColumnPos, WORLD_HEIGHT, Zone};
-pub use time::{TICK, TICKS_PER_SECOND, Tick, Ticks};
-pub use words::*;
+pub use terrain::{Column, Section, TerrainUpdate};
+pub use value::words::*;
+pub use value::{
+    Block, BlockPos, Blocks, ColumnPos, EntityId, Name, TICK, TICKS_PER_SECOND, Tick, Ticks,
+    WORLD_HEIGHT, Zone,
+};

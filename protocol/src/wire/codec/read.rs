@@ -1,7 +1,7 @@
 //! Bytes to values. No length is believed until the bytes that it announces are there.
 
 use super::{DecodeError, EIGHT_BYTES, FOUR_BYTES, Layout, TWO_BYTES};
-use crate::wire::numbering;
+use crate::wire::value::numbering;
 use serde::de::{self, Deserialize, DeserializeSeed, IntoDeserializer, Visitor};
 
 type Result<T> = std::result::Result<T, DecodeError>;

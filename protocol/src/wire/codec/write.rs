@@ -1,7 +1,7 @@
 //! Values to bytes.
 
 use super::{EIGHT_BYTES, FOUR_BYTES, Layout, TWO_BYTES};
-use crate::wire::numbering;
+use crate::wire::value::numbering;
 use serde::ser::{self, Serialize};
 use std::fmt::Error;
 

@@ -1,8 +1,8 @@
 //! The head of a snapshot.
 
-use super::Tick;
-use super::body::{Body, Gait};
-use super::codec::{self, DecodeError, flat};
+use crate::wire::codec::{self, DecodeError, flat};
+use crate::wire::value::Tick;
+use crate::wire::value::body::{Body, Gait};
 use serde::{Deserialize, Serialize};
 use typed_builder::TypedBuilder;
 

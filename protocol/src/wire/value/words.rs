@@ -21,9 +21,9 @@ macro_rules! words {
         #[non_exhaustive]
         pub enum $name { $($(#[$doc])* $word,)* }
 
-        impl $crate::wire::field::Field for $name {
-            const KIND: $crate::wire::field::FieldKind =
-                $crate::wire::field::FieldKind::Word(<Self as strum::VariantNames>::VARIANTS);
+        impl $crate::wire::value::field::Field for $name {
+            const KIND: $crate::wire::value::field::FieldKind =
+                $crate::wire::value::field::FieldKind::Word(<Self as strum::VariantNames>::VARIANTS);
         }
         )*
     };

@@ -1,6 +1,6 @@
 //! The ring that closes on a round.
 
-use super::Tick;
+use crate::wire::value::Tick;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 

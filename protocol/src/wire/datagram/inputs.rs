@@ -1,6 +1,6 @@
 //! The datagram that a client sends.
 
-use super::body::{Aim, Input};
+use crate::wire::value::body::{Aim, Input};
 use serde::{Deserialize, Serialize};
 use typed_builder::TypedBuilder;
 

@@ -1,14 +1,14 @@
 //! What happens in a game, as logs, scenarios, the admin API and clients all see it.
 
-use super::field::Field;
-use super::{
+use crate::wire::value::field::Field;
+use crate::wire::value::{
     Cause, DeathReason, EndReason, Interruption, Method, Name, PingKind, Refusal, RoundOutcome,
     TargetLoss, Tick,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-pub use super::field::FieldKind;
+pub use crate::wire::value::field::FieldKind;
 
 /// The `action`s of a `refused` event.
 const ACTIONS: FieldKind = FieldKind::Word(&[

@@ -1,6 +1,6 @@
 //! What a player can ask for.
 
-use super::{Block, BlockPos, EntityId, Name, PlayerOption};
+use crate::wire::value::{Block, BlockPos, EntityId, Name, PlayerOption};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,6 @@
 //! A cube of 16³ blocks, stored as a palette and packed indices.
 
-use super::{Block, BlockPos};
+use crate::wire::value::{Block, BlockPos};
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 

@@ -5,7 +5,7 @@
 pub use super::lobby::{Lobby, LobbyMember};
 pub use super::offer::Offer;
 pub use super::ring::{Circle, ClosingRing};
-use super::{
+use crate::wire::value::{
     BlockPos, BodyZone, EntityId, LifeState, Name, PlayerOption, RoundStatus, Tick, Ticks,
     WorkKind, Zone,
 };

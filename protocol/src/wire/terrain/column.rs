@@ -1,7 +1,9 @@
 //! Columns of sections, and the terrain lane that carries them.
 
-use super::codec::{self, DecodeError};
-use super::{Block, BlockPos, ColumnPos, Section, WORLD_HEIGHT, limits};
+use super::Section;
+use crate::wire::codec::{self, DecodeError};
+use crate::wire::limits;
+use crate::wire::value::{Block, BlockPos, ColumnPos, WORLD_HEIGHT};
 use serde::{Deserialize, Serialize};
 
 /// 16 × 16 blocks from the bottom of the world to the top.
@@ -34,7 +36,7 @@ impl Column {
         section.map_or(Block::Air, |section| section.get(Section::cell(pos)))
     }
 
-    /// What [`Blocks::pillar`](super::Blocks::pillar) gives for a cell of this column.
+    /// What [`Blocks::pillar`](crate::Blocks::pillar) gives for a cell of this column.
     #[doc(hidden)]
     #[inline]
     pub fn pillar(&self, feet: BlockPos) -> [Block; 3] {

@@ -1,7 +1,9 @@
 //! The control lane: all that the server says reliably.
 
+use super::Stamped;
 use super::hud::{Card, ClosingRing, Hurt, Lobby, NpcCard, Offer, Round, Status};
-use super::{EntityId, Interruption, Name, Refusal, Stamped, Tick, codec};
+use crate::wire::codec;
+use crate::wire::value::{EntityId, Interruption, Name, Refusal, Tick};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;

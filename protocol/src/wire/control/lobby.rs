@@ -1,6 +1,6 @@
 //! The lobby, in which players gather and choose before a round.
 
-use super::{EntityId, Name, Tick};
+use crate::wire::value::{EntityId, Name, Tick};
 use serde::{Deserialize, Serialize};
 
 /// The lobby, while it is open. Nobody has a body until it closes.

@@ -1,6 +1,6 @@
 //! The first frame that a client sends.
 
-use super::codec::{self, DecodeError, flat};
+use crate::wire::codec::{self, DecodeError, flat};
 use serde::{Deserialize, Serialize};
 
 /// The version of the protocol that this crate speaks.

@@ -1,6 +1,7 @@
 //! What the server tells a player that they can do.
 
-use super::{BlockPos, EntityId, Name, Refusal, Request, WorkKind};
+use super::Request;
+use crate::wire::value::{BlockPos, EntityId, Name, Refusal, WorkKind};
 use serde::{Deserialize, Serialize};
 
 /// A timed action on a player, and what the server would answer if it were asked for now.

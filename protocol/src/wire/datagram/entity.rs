@@ -1,8 +1,8 @@
 //! The entities of a snapshot. Each is packed by hand, since a snapshot has no room to spare.
 
-use super::body::Aim;
-use super::codec::{self, DecodeError, flat};
-use super::{EntityId, Stance, WorkKind, numbering};
+use crate::wire::codec::{self, DecodeError, flat};
+use crate::wire::value::body::Aim;
+use crate::wire::value::{EntityId, Stance, WorkKind, numbering};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;

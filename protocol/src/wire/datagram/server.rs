@@ -1,8 +1,9 @@
 //! The datagrams that a server sends. None depends on an earlier one, so a loss needs no repair.
 
-use super::codec::{self, DecodeError};
 use super::snapshot::SNAPSHOT;
-use super::{CueKind, EntityId, EntityState, Snapshot, Tick};
+use super::{EntityState, Snapshot};
+use crate::wire::codec::{self, DecodeError};
+use crate::wire::value::{CueKind, EntityId, Tick};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
