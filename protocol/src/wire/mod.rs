@@ -25,6 +25,8 @@ pub use datagram::{
 };
 pub use packet::{Farewell, Goodbye, Packet};
 pub use terrain::{Column, Section, TerrainUpdate};
+#[doc(hidden)]
+pub use value::numbering::number_of;
 pub use value::words::*;
 pub use value::{
     Block, BlockPos, Blocks, ColumnPos, EntityId, Name, TICK, TICKS_PER_SECOND, Tick, Ticks,

@@ -122,6 +122,28 @@ fn a_length_that_the_bytes_cannot_hold_is_refused() {
 }
 
 #[test]
+fn a_hello_whose_name_claims_more_bytes_than_it_has_is_refused() {
+    for length in [1 << 40, u64::MAX] {
+        let read = Hello::decode(&flat::encode(&(VERSION, length, [7_u8; 32])));
+        assert_eq!(read.err(), Some(DecodeError::Malformed("it ends too soon".into())));
+    }
+}
+
+#[test]
+fn an_integer_may_be_sent_wider_than_its_type_but_must_fit_in_it() {
+    let wide = |number: u64| codec::decode::<u16>(&[&[253], &number.to_le_bytes()[..]].concat());
+    assert_eq!(wide(300), Ok(Some(300)));
+    assert!(wide(70_000).is_err());
+}
+
+/// The hashes in recordings are of flat bytes, so these may not change either.
+#[test]
+fn a_word_is_written_as_its_number_in_a_flat_value_too() {
+    let words = (Cause::Admin, Cause::Ring, Outcome::Refused(Refusal::TeamFull));
+    assert_eq!(flat::encode(&words), [7, 105, 1, 218]);
+}
+
+#[test]
 fn frames_come_out_whole_however_the_stream_is_cut() {
     for_all((any::<u64>(), 1..40_usize), |(seed, piece)| {
         let sent: [Request; 8] = Arbitrary::new(seed).make();

@@ -26,7 +26,8 @@ pub fn grown_datagram(mut bytes: &[u8]) -> Vec<u8> {
     }
     let mut grown = Vec::new();
     while !bytes.is_empty() {
-        let (number, mut fields): (u32, Vec<u8>) = flat::take(&mut bytes).unwrap();
+        let (number, fields): (u32, &[u8]) = flat::take(&mut bytes).unwrap();
+        let mut fields = fields.to_vec();
         // New fields come after the zeros that were left out, and no known record is this long.
         fields.resize(100, 0);
         fields.extend(NEW_FIELDS);
@@ -68,8 +69,7 @@ fn formats(fields: &[Named<Format>]) -> impl Iterator<Item = &Format> {
 }
 
 fn grown_record(fields: impl IntoIterator<Item = &'static Format>, bytes: &mut &[u8]) -> Vec<u8> {
-    let contents: Vec<u8> = flat::take(bytes).unwrap();
-    let mut rest = &contents[..];
+    let mut rest: &[u8] = flat::take(bytes).unwrap();
     let grown = in_order(fields, &mut rest);
     assert!(rest.is_empty(), "a record has bytes that its shape does not");
     record(&[&grown, NEW_FIELDS].concat())
@@ -93,7 +93,7 @@ fn value(format: &'static Format, bytes: &mut &[u8]) -> Vec<u8> {
         Format::U16 | Format::U32 | Format::U64 | Format::I32 => {
             flat::encode(&flat::take::<u64>(bytes).unwrap())
         }
-        Format::Str | Format::Bytes => record(&flat::take::<Vec<u8>>(bytes).unwrap()),
+        Format::Str | Format::Bytes => record(flat::take(bytes).unwrap()),
         // An option is laid out as a list of none or one.
         Format::Option(item) | Format::Seq(item) => counted(&[item], bytes),
         Format::Map { key, value } => counted(&[key, value], bytes),

@@ -5,7 +5,7 @@
 //! `GOLDEN=write cargo test -p secondwind-protocol` and read the diff: it must only add.
 
 use crate::arbitrary::Arbitrary;
-use crate::{future, samples, shapes};
+use crate::{future, samples};
 use secondwind_protocol::*;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
@@ -139,7 +139,7 @@ fn describe(datagram: &Datagram) -> Value {
 /// For each enum that has been met, the numbers of its variants by name.
 fn numbers(arbitrary: &Arbitrary) -> BTreeMap<&'static str, BTreeMap<&'static str, u32>> {
     let numbered = |list, names: &'static [&'static str]| {
-        let number = |(place, &name)| (name, shapes::number_of(list, place, name));
+        let number = |(place, &name)| (name, number_of(list, place, name));
         (0..).zip(names).map(number).collect()
     };
     arbitrary.enums.iter().map(|(&list, &names)| (list, numbered(list, names))).collect()

@@ -51,7 +51,7 @@ fn rows_of(name: &'static str, container: &'static ContainerFormat) -> Vec<Row> 
             if words.values().all(|it| it.value == VariantFormat::Unit) =>
         {
             let words = words.iter().map(|(&place, word)| {
-                format!("{} `{}`", shapes::number_of(name, place, &word.name), word.name)
+                format!("{} `{}`", number_of(name, place, &word.name), word.name)
             });
             Vec::from_iter(words).join(", ")
         }
@@ -63,7 +63,7 @@ fn rows_of(name: &'static str, container: &'static ContainerFormat) -> Vec<Row> 
                     VariantFormat::Struct(fields) => named(fields),
                     _ => String::new(),
                 };
-                let number = shapes::number_of(name, place, &variant.name);
+                let number = number_of(name, place, &variant.name);
                 let layout = format!("**{number}** {}", record(fields));
                 (format!("{name}.{}", variant.name), layout.trim_end().to_owned())
             };

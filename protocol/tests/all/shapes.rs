@@ -2,7 +2,6 @@
 
 use secondwind_protocol::hud::{Comeback, Countdown, Goal, Revives};
 use secondwind_protocol::*;
-use serde::{Serialize, Serializer};
 use serde_reflection::{Registry, Samples, Tracer, TracerConfig};
 
 /// Tracing fails, naming the enum, if one is not listed.
@@ -31,17 +30,4 @@ fn trace_all() -> Registry {
     // A made-up section would not be a valid one, so this type is traced from a value.
     tracer.trace_value(&mut Samples::new(), &crate::samples::column()).unwrap();
     tracer.registry().unwrap()
-}
-
-/// The number on the wire of the variant or word `name`, which has this place in `list`.
-pub fn number_of(list: &'static str, place: u32, name: &'static str) -> u32 {
-    struct Variant(&'static str, u32, &'static str);
-
-    impl Serialize for Variant {
-        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-            to.serialize_unit_variant(self.0, self.1, self.2)
-        }
-    }
-
-    codec::flat::take(&mut &codec::encode(&Variant(list, place, name))[..]).unwrap()
 }

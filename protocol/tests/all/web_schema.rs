@@ -2,7 +2,7 @@
 //! follows, and `types.d.ts`, against which its source is checked.
 
 use crate::shapes;
-use secondwind_protocol::{Farewell, VERSION, limits};
+use secondwind_protocol::{Farewell, VERSION, limits, number_of};
 use serde_json::{Value, json};
 use serde_reflection::{ContainerFormat, Format, Named, VariantFormat};
 use std::collections::BTreeMap;
@@ -72,7 +72,7 @@ fn choices(list: &'static str, variants: &'static Variants) -> Described {
     let are_words = variants.values().all(|variant| variant.value == VariantFormat::Unit);
     let (mut shapes, mut types) = (Vec::new(), Vec::new());
     for (&place, Named { name, value }) in variants {
-        let mut shape = json!({ "name": name, "number": shapes::number_of(list, place, name) });
+        let mut shape = json!({ "name": name, "number": number_of(list, place, name) });
         let holds = match value {
             VariantFormat::NewType(inner) => Some(format(inner)),
             VariantFormat::Tuple(parts) => Some(tuple(parts)),

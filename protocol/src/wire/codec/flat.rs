@@ -1,7 +1,9 @@
-//! Flat values, which are only their fields in order. The hello and a snapshot's fields are flat.
+//! Flat values, which are only their fields in order: bincode's standard encoding.
+//!
+//! The hello and the fields of a snapshot are flat.
 
-use super::{DecodeError, Layout, Reader, Writer};
-use serde::{Serialize, de::DeserializeOwned};
+use super::{BINCODE, DecodeError, Sink};
+use serde::{Deserialize, Serialize};
 
 /// The bytes of `value`.
 pub fn encode<T: Serialize>(value: &T) -> Vec<u8> {
@@ -11,14 +13,20 @@ pub fn encode<T: Serialize>(value: &T) -> Vec<u8> {
 }
 
 /// Adds the bytes of `value` to `out`.
+#[inline]
 pub fn append<T: Serialize>(out: &mut Vec<u8>, value: &T) {
-    Writer::new(out, Layout::Flat).put(value);
+    bincode::serde::encode_into_writer(value, Sink(out), BINCODE)
+        .expect("every list on the wire knows its length");
 }
 
 /// Reads a value from the front of `bytes`, and leaves the rest.
-pub fn take<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T, DecodeError> {
-    let mut reader = Reader::new(bytes, Layout::Flat);
-    let value = T::deserialize(&mut reader)?;
-    *bytes = reader.rest();
+///
+/// The value must be `Copy`, so take text as `&str` and bytes as `&[u8]`. For a `String`, bincode
+/// would allocate whatever length the peer claimed, before checking that the bytes are there.
+#[inline]
+pub fn take<'a, T: Deserialize<'a> + Copy>(bytes: &mut &'a [u8]) -> Result<T, DecodeError> {
+    let (value, length) = bincode::serde::borrow_decode_from_slice(bytes, BINCODE)
+        .map_err(DecodeError::of_bincode)?;
+    *bytes = &bytes[length..];
     Ok(value)
 }

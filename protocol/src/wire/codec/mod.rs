@@ -1,7 +1,11 @@
 //! Turns values into bytes and back. `docs/program/protocol.md` has the format.
 //!
-//! The fields of a struct or a variant are a record: they follow their length in bytes, so that a
-//! reader can pass over fields that a newer peer has added. [`flat`] leaves those lengths out.
+//! bincode writes and reads every number, and whole values that are [`flat`]. This module adds the
+//! two things that let the protocol grow:
+//!
+//! - The fields of a struct or a variant are a *record*: they follow their length in bytes, so that
+//!   a reader can skip fields that a newer peer has added.
+//! - A word or a variant that the reader does not know is read as its *stand-in*.
 //!
 //! On a stream, each message is a frame: its length as four little-endian bytes, then its bytes.
 
@@ -10,28 +14,30 @@ pub mod flat;
 mod read;
 mod write;
 
-pub(crate) use read::{Reader, known_items};
-pub(crate) use write::Writer;
+pub(crate) use read::known_items;
 
+use bincode::config::Configuration;
+use bincode::error::EncodeError;
 use bytes::{Buf, BytesMut};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use read::Reader;
+use serde::{Serialize, de::DeserializeOwned};
+use write::Writer;
 
-/// The first byte of a whole number that follows in two, four or eight bytes. A lower byte is the
-/// number itself.
-const TWO_BYTES: u8 = 251;
-const FOUR_BYTES: u8 = 252;
-const EIGHT_BYTES: u8 = 253;
+/// Little-endian, with variable-length integers.
+const BINCODE: Configuration = bincode::config::standard();
 
-/// A message is begun with this much room, which is enough for most.
+/// The initial capacity of a message's buffer, which is enough for most messages.
 const USUAL_BYTES: usize = 128;
 
-/// How the fields of a struct or a variant are laid out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Layout {
-    /// One after another.
-    Flat,
-    /// After their length in bytes, so that a reader can pass over those that it does not know.
-    Records,
+/// Lets bincode append to an existing buffer.
+struct Sink<'a>(&'a mut Vec<u8>);
+
+impl bincode::enc::write::Writer for Sink<'_> {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> Result<(), EncodeError> {
+        self.0.extend_from_slice(bytes);
+        Ok(())
+    }
 }
 
 /// Why bytes are not a message.
@@ -63,6 +69,31 @@ impl DecodeError {
     pub(crate) fn malformed(cause: impl ToString) -> Self {
         Self::Malformed(cause.to_string())
     }
+
+    #[cold]
+    fn too_short() -> Self {
+        Self::malformed("it ends too soon")
+    }
+
+    #[cold]
+    fn too_large() -> Self {
+        Self::malformed("a number is too large for its field")
+    }
+
+    /// The peer is shown this error, and bincode's own text is only a debug print.
+    #[cold]
+    fn of_bincode(error: bincode::error::DecodeError) -> Self {
+        use bincode::error::DecodeError as Bincode;
+        match error {
+            Bincode::UnexpectedEnd { .. } => Self::too_short(),
+            Bincode::InvalidIntegerType { .. } => Self::too_large(),
+            Bincode::InvalidBooleanValue(byte) => {
+                Self::malformed(format!("{byte} is neither 0 nor 1"))
+            }
+            Bincode::Utf8 { inner } => Self::malformed(inner),
+            other => Self::malformed(other),
+        }
+    }
 }
 
 /// The bytes of `message`.
@@ -74,7 +105,7 @@ pub fn encode<T: Serialize>(message: &T) -> Vec<u8> {
 
 /// Adds the bytes of `message` to `out`.
 pub fn append<T: Serialize>(out: &mut Vec<u8>, message: &T) {
-    Writer::new(out, Layout::Records).put(message);
+    message.serialize(&mut Writer::new(out)).expect("every list on the wire knows its length");
 }
 
 /// `message` as one frame of a stream.
@@ -94,7 +125,7 @@ pub(crate) fn framed(write: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
 
 /// Reads a frame or a datagram. `None` is something that a newer peer has added: skip it.
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<Option<T>, DecodeError> {
-    match T::deserialize(&mut Reader::new(bytes, Layout::Records)) {
+    match T::deserialize(&mut Reader::new(bytes)) {
         Ok(message) => Ok(Some(message)),
         Err(DecodeError::Unknown { .. }) => Ok(None),
         Err(error) => Err(error),
@@ -118,9 +149,7 @@ const PACKED_BYTES: usize = 96;
 
 /// Reads a packed record from the front of `bytes`: its number, and its fields with zeros after them.
 pub(crate) fn take_packed(bytes: &mut &[u8]) -> Result<(u32, [u8; PACKED_BYTES]), DecodeError> {
-    let mut reader = Reader::new(bytes, Layout::Flat);
-    let (number, sent) = <(u32, &[u8])>::deserialize(&mut reader)?;
-    *bytes = reader.rest();
+    let (number, sent): (u32, &[u8]) = flat::take(bytes)?;
     let mut fields = [0; PACKED_BYTES];
     let known = sent.len().min(PACKED_BYTES);
     fields[..known].copy_from_slice(&sent[..known]);

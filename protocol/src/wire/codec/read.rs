@@ -1,15 +1,14 @@
-//! Bytes to values. No length is believed until the bytes that it announces are there.
+//! Bytes to values. Every length is checked against the bytes that remain before it is used.
 
-use super::{DecodeError, EIGHT_BYTES, FOUR_BYTES, Layout, TWO_BYTES};
+use super::{BINCODE, DecodeError};
 use crate::wire::value::numbering;
 use serde::de::{self, Deserialize, DeserializeSeed, IntoDeserializer, Visitor};
 
 type Result<T> = std::result::Result<T, DecodeError>;
 
 /// Takes values from the front of some bytes.
-pub(crate) struct Reader<'de> {
+pub(super) struct Reader<'de> {
     bytes: &'de [u8],
-    layout: Layout,
 }
 
 impl de::Error for DecodeError {
@@ -34,49 +33,34 @@ pub(crate) fn known_items<'de, D: de::Deserializer<'de>, T: Deserialize<'de>>(
 }
 
 impl<'de> Reader<'de> {
-    pub fn new(bytes: &'de [u8], layout: Layout) -> Self {
-        Self { bytes, layout }
+    pub fn new(bytes: &'de [u8]) -> Self {
+        Self { bytes }
     }
 
-    pub fn rest(&self) -> &'de [u8] {
-        self.bytes
-    }
-
+    /// Reads a number or a bool.
     #[inline]
-    fn raw<const N: usize>(&mut self) -> Result<[u8; N]> {
-        let (&taken, rest) = self.bytes.split_first_chunk().ok_or_else(too_short)?;
-        self.bytes = rest;
-        Ok(taken)
+    fn scalar<T: bincode::Decode<()>>(&mut self) -> Result<T> {
+        let (value, length) =
+            bincode::decode_from_slice(self.bytes, BINCODE).map_err(DecodeError::of_bincode)?;
+        self.bytes = &self.bytes[length..];
+        Ok(value)
     }
 
+    /// Integers are read at full width and then narrowed, because a peer may send one in more
+    /// bytes than its type has.
     #[inline]
-    fn whole<T: TryFrom<u64>>(&mut self) -> Result<T> {
-        let number = match self.raw()? {
-            [small @ ..TWO_BYTES] => small.into(),
-            [TWO_BYTES] => u16::from_le_bytes(self.raw()?).into(),
-            [FOUR_BYTES] => u32::from_le_bytes(self.raw()?).into(),
-            [EIGHT_BYTES] => u64::from_le_bytes(self.raw()?),
-            _ => return Err(too_large()),
-        };
-        number.try_into().map_err(|_| too_large())
+    fn unsigned<T: TryFrom<u64>>(&mut self) -> Result<T> {
+        self.scalar::<u64>()?.try_into().map_err(|_| DecodeError::too_large())
     }
 
     fn signed<T: TryFrom<i64>>(&mut self) -> Result<T> {
-        let zigzag: u64 = self.whole()?;
-        ((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64)).try_into().map_err(|_| too_large())
-    }
-
-    fn flag(&mut self) -> Result<bool> {
-        match self.raw()? {
-            [byte @ (0 | 1)] => Ok(byte == 1),
-            [byte] => Err(DecodeError::malformed(format!("{byte} is neither 0 nor 1"))),
-        }
+        self.scalar::<i64>()?.try_into().map_err(|_| DecodeError::too_large())
     }
 
     /// A length in bytes, or a count of items that each take at least one.
     fn length(&mut self) -> Result<usize> {
-        let length = self.whole()?;
-        if length > self.bytes.len() { Err(too_short()) } else { Ok(length) }
+        let length = self.unsigned()?;
+        if length > self.bytes.len() { Err(DecodeError::too_short()) } else { Ok(length) }
     }
 
     fn counted_bytes(&mut self) -> Result<&'de [u8]> {
@@ -86,36 +70,22 @@ impl<'de> Reader<'de> {
         Ok(taken)
     }
 
-    /// Has `read` read the fields of a struct or a variant. What it leaves of a record is passed over.
+    /// Calls `read` on the fields of a record, and skips the bytes that it leaves.
     #[inline]
     fn record<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        match self.layout {
-            Layout::Flat => read(self),
-            Layout::Records => read(&mut Self::new(self.counted_bytes()?, Layout::Records)),
-        }
+        read(&mut Self::new(self.counted_bytes()?))
     }
 
     #[inline]
     fn fields<V: Visitor<'de>>(&mut self, count: usize, visitor: V) -> Result<V::Value> {
         // A record from an older peer ends early, and the fields that it lacks take their defaults.
-        let may_end = self.layout == Layout::Records;
-        self.record(|reader| visitor.visit_seq(Items { reader, left: count, may_end }))
+        self.record(|reader| visitor.visit_seq(Items { reader, left: count, may_end: true }))
     }
 
     #[inline]
     fn items(&mut self, count: usize) -> Items<'_, 'de> {
         Items { reader: self, left: count, may_end: false }
     }
-}
-
-#[cold]
-fn too_short() -> DecodeError {
-    DecodeError::malformed("it ends too soon")
-}
-
-#[cold]
-fn too_large() -> DecodeError {
-    DecodeError::malformed("a number is too large for its field")
 }
 
 macro_rules! plain {
@@ -132,17 +102,17 @@ impl<'de> de::Deserializer<'de> for &mut Reader<'de> {
     type Error = DecodeError;
 
     plain! { reader;
-        deserialize_bool => visit_bool(reader.flag()?),
-        deserialize_u8 => visit_u8(u8::from_le_bytes(reader.raw()?)),
-        deserialize_i8 => visit_i8(i8::from_le_bytes(reader.raw()?)),
-        deserialize_u16 => visit_u16(reader.whole()?),
-        deserialize_u32 => visit_u32(reader.whole()?),
-        deserialize_u64 => visit_u64(reader.whole()?),
+        deserialize_bool => visit_bool(reader.scalar()?),
+        deserialize_u8 => visit_u8(reader.scalar()?),
+        deserialize_i8 => visit_i8(reader.scalar()?),
+        deserialize_u16 => visit_u16(reader.unsigned()?),
+        deserialize_u32 => visit_u32(reader.unsigned()?),
+        deserialize_u64 => visit_u64(reader.unsigned()?),
         deserialize_i16 => visit_i16(reader.signed()?),
         deserialize_i32 => visit_i32(reader.signed()?),
         deserialize_i64 => visit_i64(reader.signed()?),
-        deserialize_f32 => visit_f32(f32::from_le_bytes(reader.raw()?)),
-        deserialize_f64 => visit_f64(f64::from_le_bytes(reader.raw()?)),
+        deserialize_f32 => visit_f32(reader.scalar()?),
+        deserialize_f64 => visit_f64(reader.scalar()?),
         deserialize_bytes => visit_borrowed_bytes(reader.counted_bytes()?),
         deserialize_byte_buf => visit_borrowed_bytes(reader.counted_bytes()?),
     }
@@ -163,7 +133,7 @@ impl<'de> de::Deserializer<'de> for &mut Reader<'de> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        if self.flag()? { visitor.visit_some(self) } else { visitor.visit_none() }
+        if self.scalar()? { visitor.visit_some(self) } else { visitor.visit_none() }
     }
 
     fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
@@ -217,10 +187,10 @@ impl<'de> de::Deserializer<'de> for &mut Reader<'de> {
         names: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value> {
-        let number = self.whole()?;
-        let place = numbering::place_of(list, names, number)
+        let number = self.unsigned()?;
+        let position = numbering::position_of(list, names, number)
             .ok_or(DecodeError::Unknown { list, number })?;
-        visitor.visit_enum(Variant { reader: self, list, place })
+        visitor.visit_enum(Variant { reader: self, list, position })
     }
 
     fn is_human_readable(&self) -> bool {
@@ -268,7 +238,7 @@ impl<'de> de::MapAccess<'de> for Items<'_, 'de> {
 struct Variant<'r, 'de> {
     reader: &'r mut Reader<'de>,
     list: &'static str,
-    place: u32,
+    position: u32,
 }
 
 impl<'de> de::EnumAccess<'de> for Variant<'_, 'de> {
@@ -276,8 +246,8 @@ impl<'de> de::EnumAccess<'de> for Variant<'_, 'de> {
     type Variant = Self;
 
     fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self)> {
-        let place: de::value::U32Deserializer<DecodeError> = self.place.into_deserializer();
-        Ok((seed.deserialize(place)?, self))
+        let position: de::value::U32Deserializer<DecodeError> = self.position.into_deserializer();
+        Ok((seed.deserialize(position)?, self))
     }
 }
 
@@ -285,7 +255,7 @@ impl<'de> de::VariantAccess<'de> for Variant<'_, 'de> {
     type Error = DecodeError;
 
     fn unit_variant(self) -> Result<()> {
-        if self.reader.layout == Layout::Flat || numbering::is_word(self.list) {
+        if numbering::is_word(self.list) {
             return Ok(());
         }
         self.reader.record(|_| Ok(()))

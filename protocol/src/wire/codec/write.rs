@@ -1,67 +1,48 @@
 //! Values to bytes.
 
-use super::{EIGHT_BYTES, FOUR_BYTES, Layout, TWO_BYTES};
+use super::{BINCODE, Sink, flat};
 use crate::wire::value::numbering;
 use serde::ser::{self, Serialize};
 use std::fmt::Error;
 
+/// The largest integer that bincode writes as one byte.
+const ONE_BYTE_MAX: usize = 250;
+
 /// Adds values to the end of a buffer.
-pub(crate) struct Writer<'a> {
+pub(super) struct Writer<'a> {
     out: &'a mut Vec<u8>,
-    layout: Layout,
 }
 
 /// The fields of one value, as they are written.
-pub(crate) struct Fields<'w, 'a> {
+pub(super) struct Fields<'w, 'a> {
     writer: &'w mut Writer<'a>,
     /// Where the length of their record goes, if they are in one.
     length_at: Option<usize>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(out: &'a mut Vec<u8>, layout: Layout) -> Self {
-        Self { out, layout }
+    pub fn new(out: &'a mut Vec<u8>) -> Self {
+        Self { out }
     }
 
-    pub fn put<T: Serialize + ?Sized>(mut self, value: &T) {
-        value.serialize(&mut self).expect("every list on the wire knows its length");
-    }
-
+    /// Writes a value that has no records in it.
     #[inline]
-    fn raw(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        self.out.extend_from_slice(bytes);
-        Ok(())
+    fn flat(&mut self, value: impl bincode::Encode) -> Result<(), Error> {
+        bincode::encode_into_writer(value, Sink(self.out), BINCODE).map_err(|_| Error)
     }
 
-    #[inline]
-    fn whole(&mut self, number: u64) -> Result<(), Error> {
-        let [a, b, c, d, e, f, g, h] = number.to_le_bytes();
-        // Each arm copies a fixed number of bytes, which needs no call.
-        match number {
-            ..251 => self.raw(&[a]),
-            251..=0xffff => self.raw(&[TWO_BYTES, a, b]),
-            0x1_0000..=0xffff_ffff => self.raw(&[FOUR_BYTES, a, b, c, d]),
-            _ => self.raw(&[EIGHT_BYTES, a, b, c, d, e, f, g, h]),
-        }
-    }
-
+    /// Begins fields that have no length in front.
     #[inline]
     fn bare(&mut self) -> Fields<'_, 'a> {
         Fields { writer: self, length_at: None }
     }
 
-    /// Most records are short, so one byte is kept for the length, and more are put in if need be.
+    /// Begins a record. Most are short, so one byte is reserved for the length.
     #[inline]
     fn record(&mut self) -> Fields<'_, 'a> {
-        let length_at = (self.layout == Layout::Records).then(|| {
-            self.out.push(0);
-            self.out.len() - 1
-        });
+        let length_at = Some(self.out.len());
+        self.out.push(0);
         Fields { writer: self, length_at }
-    }
-
-    fn variant(&mut self, list: &str, place: u32, name: &str) -> Result<(), Error> {
-        self.whole(numbering::number_of(list, place, name).into())
     }
 }
 
@@ -76,28 +57,22 @@ impl Fields<'_, '_> {
         let Some(at) = self.length_at else { return Ok(()) };
         let out = &mut *self.writer.out;
         let length = out.len() - at - 1;
-        if length < TWO_BYTES.into() {
+        if length <= ONE_BYTE_MAX {
             out[at] = length as u8;
         } else {
-            out.splice(at..=at, super::flat::encode(&length));
+            out.splice(at..=at, flat::encode(&length));
         }
         Ok(())
     }
 }
 
-macro_rules! numbers {
-    ($($method:ident($value:ident: $type:ty) => $write:ident($bytes:expr),)*) => {$(
+macro_rules! left_to_bincode {
+    ($($method:ident($type:ty),)*) => {$(
         #[inline]
-        fn $method(self, $value: $type) -> Result<(), Error> {
-            self.$write($bytes)
+        fn $method(self, value: $type) -> Result<(), Error> {
+            self.flat(value)
         }
     )*};
-}
-
-/// Maps 0, -1, 1, -2 and so on to 0, 1, 2, 3, so that a small negative number stays short.
-#[inline]
-fn zigzag(number: i64) -> u64 {
-    (number << 1 ^ number >> 63) as u64
 }
 
 impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
@@ -111,36 +86,29 @@ impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
     type SerializeStruct = Fields<'w, 'a>;
     type SerializeStructVariant = Fields<'w, 'a>;
 
-    numbers! {
-        serialize_bool(value: bool) => raw(&[value.into()]),
-        serialize_u8(value: u8) => raw(&[value]),
-        serialize_i8(value: i8) => raw(&value.to_le_bytes()),
-        serialize_u16(value: u16) => whole(value.into()),
-        serialize_u32(value: u32) => whole(value.into()),
-        serialize_u64(value: u64) => whole(value),
-        serialize_i16(value: i16) => whole(zigzag(value.into())),
-        serialize_i32(value: i32) => whole(zigzag(value.into())),
-        serialize_i64(value: i64) => whole(zigzag(value)),
-        serialize_f32(value: f32) => raw(&value.to_le_bytes()),
-        serialize_f64(value: f64) => raw(&value.to_le_bytes()),
-        serialize_char(value: char) => raw(value.encode_utf8(&mut [0; 4]).as_bytes()),
-    }
-
-    fn serialize_str(self, text: &str) -> Result<(), Error> {
-        self.serialize_bytes(text.as_bytes())
-    }
-
-    fn serialize_bytes(self, bytes: &[u8]) -> Result<(), Error> {
-        self.whole(bytes.len() as u64)?;
-        self.raw(bytes)
+    left_to_bincode! {
+        serialize_bool(bool),
+        serialize_u8(u8),
+        serialize_u16(u16),
+        serialize_u32(u32),
+        serialize_u64(u64),
+        serialize_i8(i8),
+        serialize_i16(i16),
+        serialize_i32(i32),
+        serialize_i64(i64),
+        serialize_f32(f32),
+        serialize_f64(f64),
+        serialize_char(char),
+        serialize_str(&str),
+        serialize_bytes(&[u8]),
     }
 
     fn serialize_none(self) -> Result<(), Error> {
-        self.raw(&[0])
+        self.flat(false)
     }
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<(), Error> {
-        self.raw(&[1])?;
+        self.flat(true)?;
         value.serialize(self)
     }
 
@@ -160,9 +128,9 @@ impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
         value.serialize(self)
     }
 
-    fn serialize_unit_variant(self, list: &str, place: u32, name: &str) -> Result<(), Error> {
-        self.variant(list, place, name)?;
-        if self.layout == Layout::Flat || numbering::is_word(list) {
+    fn serialize_unit_variant(self, list: &str, number: u32, _: &str) -> Result<(), Error> {
+        self.flat(number)?;
+        if numbering::is_word(list) {
             return Ok(());
         }
         self.record().finish()
@@ -170,19 +138,19 @@ impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
         self,
-        list: &str,
-        place: u32,
-        name: &str,
+        _: &str,
+        number: u32,
+        _: &str,
         value: &T,
     ) -> Result<(), Error> {
-        self.variant(list, place, name)?;
+        self.flat(number)?;
         let mut fields = self.record();
         fields.put(value)?;
         fields.finish()
     }
 
     fn serialize_seq(self, count: Option<usize>) -> Result<Fields<'w, 'a>, Error> {
-        self.whole(count.ok_or(Error)? as u64)?;
+        self.flat(count.ok_or(Error)? as u64)?;
         Ok(self.bare())
     }
 
@@ -207,23 +175,23 @@ impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
 
     fn serialize_tuple_variant(
         self,
-        list: &str,
-        place: u32,
-        name: &str,
+        _: &str,
+        number: u32,
+        _: &str,
         _: usize,
     ) -> Result<Fields<'w, 'a>, Error> {
-        self.variant(list, place, name)?;
+        self.flat(number)?;
         Ok(self.record())
     }
 
     fn serialize_struct_variant(
         self,
-        list: &str,
-        place: u32,
-        name: &str,
+        _: &str,
+        number: u32,
+        _: &str,
         _: usize,
     ) -> Result<Fields<'w, 'a>, Error> {
-        self.variant(list, place, name)?;
+        self.flat(number)?;
         Ok(self.record())
     }
 

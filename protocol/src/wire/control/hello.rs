@@ -48,7 +48,8 @@ impl Hello {
 
     /// Reads a first frame. Check its leading `version` first: another version's may differ.
     pub fn decode(mut frame: &[u8]) -> Result<(Self, Profile), DecodeError> {
-        let hello = flat::take(&mut frame)?;
+        let (version, name, secret): (u32, &str, _) = flat::take(&mut frame)?;
+        let hello = Self { version, name: name.to_owned(), secret };
         let profile = if frame.is_empty() { None } else { codec::decode(frame)? };
         Ok((hello, profile.unwrap_or_default()))
     }

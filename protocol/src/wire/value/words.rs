@@ -13,13 +13,24 @@ macro_rules! words {
         $(#[$meta])*
         #[derive(
             Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash,
-            serde::Serialize, serde::Deserialize,
+            serde::Deserialize,
             strum::Display, strum::EnumString, strum::VariantNames, strum::VariantArray,
         )]
         #[serde(rename_all = "snake_case")]
         #[strum(serialize_all = "snake_case")]
         #[non_exhaustive]
         pub enum $name { $($(#[$doc])* $word,)* }
+
+        /// Gives a format the word's number in place of its position, so that bincode and the
+        /// codec both write the number.
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+                let (list, position) = (stringify!($name), *self as u32);
+                let name = <Self as strum::VariantNames>::VARIANTS[position as usize];
+                let number = $crate::wire::value::numbering::number_of(list, position, name);
+                to.serialize_unit_variant(list, number, name)
+            }
+        }
 
         impl $crate::wire::value::field::Field for $name {
             const KIND: $crate::wire::value::field::FieldKind =
