@@ -1,4 +1,4 @@
-//! A map for ids that rise.
+//! A map keyed by ids that are handed out in increasing order.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -9,10 +9,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 /// quick, but any other change moves all that follows, so large values belong in boxes.
 #[derive(Debug)]
 pub struct IdMap<I, T> {
-    /// They are apart from the values so that a search reads little.
+    /// The ids are stored apart from the values, so that a search touches little memory.
     ids: Vec<I>,
     values: Vec<T>,
-    /// Only a guess, which is checked. It is atomic so that threads can share the map.
+    /// The index that the last search found, as a hint. It is atomic so that threads can share the map.
     latest: AtomicUsize,
 }
 
@@ -31,12 +31,12 @@ impl<I: Copy + Ord, T> FromIterator<(I, T)> for IdMap<I, T> {
 }
 
 impl<I: Copy + Ord, T> IdMap<I, T> {
-    /// How many values it has.
+    /// The number of values.
     pub fn len(&self) -> usize {
         self.ids.len()
     }
 
-    /// Whether it has none.
+    /// Whether the map has no values.
     pub fn is_empty(&self) -> bool {
         self.ids.is_empty()
     }
@@ -47,7 +47,7 @@ impl<I: Copy + Ord, T> IdMap<I, T> {
         Some(&self.values[self.place_of(id).ok()?])
     }
 
-    /// As [`get`](Self::get), to change it.
+    /// The value with this id, mutably.
     #[inline]
     pub fn get_mut(&mut self, id: I) -> Option<&mut T> {
         let place = self.place_of(id).ok()?;
@@ -74,7 +74,7 @@ impl<I: Copy + Ord, T> IdMap<I, T> {
         Some(self.values.remove(place))
     }
 
-    /// Drops every value for which `keep` is false. It is asked once for each, lowest id first.
+    /// Drops every value for which `keep` is false. `keep` is called once for each, lowest id first.
     pub fn retain(&mut self, mut keep: impl FnMut(I, &T) -> bool) {
         let (mut asked, mut kept) = (0, 0);
         self.values.retain(|value| {
@@ -103,12 +103,12 @@ impl<I: Copy + Ord, T> IdMap<I, T> {
         self.ids.iter().copied().zip(&self.values)
     }
 
-    /// As [`iter`](Self::iter), to change the values.
+    /// Every id and its value, mutably, lowest id first.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (I, &mut T)> {
         self.ids.iter().copied().zip(&mut self.values)
     }
 
-    /// Where an id is, or else where it would go.
+    /// The index of an id, or else the index at which to insert it.
     #[inline]
     fn place_of(&self, id: I) -> Result<usize, usize> {
         let latest = self.latest.load(Relaxed);

@@ -14,7 +14,8 @@ pub fn escape_controls(text: &str) -> String {
     escaped
 }
 
-/// The same for text that must stay on one line: line feeds and tabs become `\n` and `\t`.
+/// Escapes control characters in text that must stay on one line: line feeds and tabs become `\n`
+/// and `\t`.
 pub fn escape_to_one_line(text: &str) -> String {
     escape_controls(text).replace('\n', "\\n").replace('\t', "\\t")
 }

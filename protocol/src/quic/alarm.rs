@@ -41,7 +41,7 @@ impl Alarm {
 
 async fn until(time: Option<Instant>) {
     match time {
-        // A timer would round even this up to the next millisecond.
+        // A timer would round even a deadline in the past up to the next millisecond.
         Some(time) if time <= Instant::now() => tokio::task::yield_now().await,
         Some(time) => tokio::time::sleep_until(time.into()).await,
         None => std::future::pending().await,
@@ -56,7 +56,7 @@ async fn packet_on(watched: Option<&tokio::net::UdpSocket>) {
         let _ = socket
             .try_io(Interest::READABLE, || io::Result::<()>::Err(ErrorKind::WouldBlock.into()));
     } else {
-        // A program that has run out of file descriptors can still look every so often.
+        // A program that has run out of file descriptors falls back to polling.
         tokio::time::sleep(READ_SOON).await;
     }
 }

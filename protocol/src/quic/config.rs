@@ -34,7 +34,7 @@ pub(super) fn server(tls: Arc<dyn crypto::ServerConfig>) -> ServerConfig {
     let mut config = ServerConfig::with_crypto(tls);
     config
         .transport_config(Arc::new(transport(Side::Server)))
-        // quinn ignores clients past this number. The spare room lets the server refuse them aloud.
+        // quinn ignores clients past this number. The spare room lets the server send them a refusal.
         .max_incoming(2 * WAITING_HANDSHAKES)
         .incoming_buffer_size(16 * 1024)
         .incoming_buffer_size_total(4 << 20);

@@ -19,13 +19,13 @@ pub struct Connection {
     pub(super) quic: quinn_proto::Connection,
     has_shaken_hands: bool,
     control: Outgoing,
-    /// Only the server's end writes to it.
+    /// The terrain stream, for writing. Only the server's end writes to it.
     terrain_out: Outgoing,
-    /// Only the client's end has one.
+    /// The terrain stream, for reading. Only the client's end has one.
     terrain_in: Option<StreamId>,
     /// Whether a stream may have something to read. On most ticks none has.
     streams_readable: bool,
-    /// Only the server's end has one.
+    /// Pauses the congestion window's trickle. Only the server's end has one.
     pause: Option<Pause>,
     goodbye: Option<Goodbye>,
 }
@@ -44,7 +44,7 @@ impl Connection {
         }
     }
 
-    /// Whether its handshake has succeeded.
+    /// Whether the handshake has succeeded.
     pub fn has_shaken_hands(&self) -> bool {
         self.has_shaken_hands
     }
@@ -54,7 +54,7 @@ impl Connection {
         self.control.id.is_some()
     }
 
-    /// Why it ended, once it has.
+    /// Why the connection ended, if it has.
     pub fn goodbye(&self) -> Option<&Goodbye> {
         self.goodbye.as_ref()
     }
@@ -69,7 +69,7 @@ impl Connection {
         self.quic.rtt()
     }
 
-    /// What it has sent, received and lost so far.
+    /// Counts of what the connection has sent, received and lost.
     pub fn stats(&self) -> ConnectionStats {
         self.quic.stats()
     }
@@ -88,14 +88,14 @@ impl Connection {
             }
             Packet::Terrain(_) => {}
             Packet::Datagram(bytes) => {
-                // One that the peer cannot take is lost, as any datagram may be.
+                // A datagram that the peer cannot take is dropped, as any datagram may be.
                 let _ = self.quic.datagrams().send(bytes, true);
             }
             Packet::Close(goodbye) => self.close(goodbye),
         }
     }
 
-    /// Hands over all that has arrived, and says whether that leaves something to transmit.
+    /// Delivers every packet that has arrived. Returns whether there is now something to transmit.
     pub(super) fn receive(&mut self, mut deliver: impl FnMut(Packet)) -> bool {
         let mut must_transmit = false;
         if std::mem::take(&mut self.streams_readable) {
@@ -190,7 +190,7 @@ fn goodbye(error: ConnectionError) -> Goodbye {
         ConnectionError::ConnectionClosed(close)
             if close.error_code == TransportErrorCode::CONNECTION_REFUSED =>
         {
-            // QUIC's refusal has no room for a reason, so these are all that a server can have.
+            // QUIC's refusal has no room for a reason, so list every reason that a server can have.
             let text = "the server refused the connection: it is full or overloaded, or this \
                         address is at its limit";
             Goodbye::new(Farewell::Full, text)

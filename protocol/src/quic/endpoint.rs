@@ -45,13 +45,13 @@ pub struct Endpoint {
 
 struct Entry {
     connection: Connection,
-    /// Whether its last flush sent more than [`BURST_BYTES`].
+    /// Whether the connection's last flush sent more than [`BURST_BYTES`].
     is_bursting: bool,
     is_released: bool,
 }
 
 impl Entry {
-    /// Whether it loses nothing by waiting for its owner's next tick.
+    /// Whether the connection can wait for the owner's next tick at no cost.
     fn can_wait(&self) -> bool {
         self.connection.has_lanes() && !self.is_released && !self.is_bursting
     }
@@ -81,7 +81,7 @@ impl Endpoint {
         })
     }
 
-    /// The address that it is bound to.
+    /// The address that the socket is bound to.
     pub fn local_addr(&self) -> io::Result<SocketAddr> {
         self.socket.udp().local_addr()
     }
@@ -159,7 +159,7 @@ impl Endpoint {
         ConnectionKey(index)
     }
 
-    /// A connection, to look at.
+    /// The connection with this key.
     pub fn connection(&self, key: &ConnectionKey) -> &Connection {
         &self.entries[key.0].as_ref().expect("an entry outlives its key").connection
     }
@@ -175,7 +175,7 @@ impl Endpoint {
         self.schedule.make_due(key.0);
     }
 
-    /// Hands over all that has been read for a connection. Once that has ended, the last packet
+    /// Delivers every packet read for a connection. Once the connection has ended, the last packet
     /// is a [`Packet::Close`].
     pub fn receive(&mut self, key: &ConnectionKey, deliver: impl FnMut(Packet)) {
         if self.entry(key).connection.receive(deliver) {
@@ -183,7 +183,7 @@ impl Endpoint {
         }
     }
 
-    /// Lets go of a connection, and closes it if it is open. It is forgotten once its goodbye has
+    /// Releases a connection, and closes it if it is open. It is forgotten once its goodbye has
     /// had time to arrive.
     pub fn release(&mut self, key: ConnectionKey) {
         self.send(&key, Packet::Close(Goodbye::new(Farewell::Quit, "")));
@@ -214,7 +214,7 @@ impl Endpoint {
         for Datagram { header, arrived, bytes } in self.inbox.datagrams() {
             count += 1;
             let ecn = header.ecn.and_then(|ecn| EcnCodepoint::from_bits(ecn as u8));
-            // Each gets a buffer of its own, so that one which is kept holds on to no others.
+            // Each datagram gets its own buffer, so that keeping one does not keep the others alive.
             let bytes = BytesMut::from(bytes);
             self.outgoing.clear();
             let event = self.quic.handle(
@@ -280,7 +280,8 @@ impl Endpoint {
         entry.connection.handle_events();
         let quic = &mut entry.connection.quic;
         while let Some(event) = quic.poll_endpoint_events() {
-            // quinn gives a drained connection's handle to the next. That waits for the key, below.
+            // quinn gives a drained connection's handle to the next. So the handle is freed only
+            // once its key is released, below.
             if !event.is_drained()
                 && let Some(answer) = self.quic.handle_event(handle, event)
             {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 /// The largest datagram that a peer is told it may send.
 const DATAGRAM_BYTES: usize = 1472;
-/// The system stamps arrivals with the date and time, which can be set. A longer wait than this
+/// The system stamps arrivals with the wall clock, which can jump. A longer wait than this
 /// counts as this long.
 const LONGEST_WAIT: Duration = Duration::from_millis(250);
 
@@ -21,13 +21,13 @@ pub(super) struct Inbox {
 
 pub(super) struct Datagram<'a> {
     pub header: &'a RecvMeta,
-    /// When it reached this machine, so that its wait to be read is no part of a round trip. Where
+    /// When the datagram reached this machine, so that round trips exclude its wait to be read. Where
     /// the system does not say, it is when it was read.
     pub arrived: Instant,
     pub bytes: &'a [u8],
 }
 
-/// One moment on both clocks.
+/// The same moment on the wall clock and on the monotonic clock.
 #[derive(Clone, Copy)]
 struct ReadTime {
     instant: Instant,
@@ -37,7 +37,7 @@ struct ReadTime {
 impl Inbox {
     pub fn new(state: &UdpSocketState) -> Self {
         Self {
-            // The system may join several datagrams from one peer in each place of a batch.
+            // The system may join several datagrams from one peer in each slot of a batch.
             bytes: vec![0; BATCH_SIZE * state.gro_segments() * DATAGRAM_BYTES],
             headers: [RecvMeta::default(); BATCH_SIZE],
             filled: 0,
@@ -56,7 +56,7 @@ impl Inbox {
         self.read_at = ReadTime::now();
         match received {
             Ok(count) => count == BATCH_SIZE,
-            // Windows reports here that an earlier datagram found nobody, which anyone can forge.
+            // Windows reports here that an earlier datagram was unreachable, which anyone can forge.
             Err(error) => error.kind() == ErrorKind::ConnectionReset,
         }
     }
@@ -82,7 +82,7 @@ impl Inbox {
 
 impl ReadTime {
     fn now() -> Self {
-        // In this order, being held up in between makes an arrival seem later, and never too early.
+        // In this order, a delay between the two readings can only make an arrival seem later.
         let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         Self { instant: Instant::now(), since_epoch }
     }

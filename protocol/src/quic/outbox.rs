@@ -6,13 +6,13 @@ use quinn_proto::Transmit;
 use quinn_udp::{EcnCodepoint, UdpSocketState};
 use std::net::UdpSocket;
 
-/// More to a system call would save little, and would hold back the first of them.
+/// The most datagrams in one system call. More would save little, and would delay the first.
 const BATCH: usize = 32;
 
 #[derive(Debug, Default)]
 pub(super) struct Outbox {
     transmits: Vec<Transmit>,
-    /// Their contents, one after another.
+    /// The contents of the queued datagrams, one after another.
     bytes: Vec<u8>,
     is_blocked: bool,
 }
@@ -27,12 +27,12 @@ impl Outbox {
         self.transmits.len() >= BATCH
     }
 
-    /// Whether the system had no room for some, which still wait.
+    /// Whether datagrams are still queued because the system had no room.
     pub fn is_blocked(&self) -> bool {
         self.is_blocked
     }
 
-    /// Sends them in order, until the system has no more room.
+    /// Sends the queued datagrams in order, until the system has no more room.
     pub fn send(&mut self, udp: &UdpSocket, state: &UdpSocketState) {
         let mut rest = &self.bytes[..];
         let datagrams: Vec<_> = (self.transmits.iter())
@@ -66,7 +66,7 @@ fn send_all(udp: &UdpSocket, state: &UdpSocketState, datagrams: &[quinn_udp::Tra
     done
 }
 
-/// Other systems take one at a time.
+/// Systems other than Linux take one datagram at a time.
 #[cfg(not(target_os = "linux"))]
 fn send_together(_: &UdpSocket, _: &[quinn_udp::Transmit]) -> usize {
     0

@@ -26,7 +26,7 @@ const USUAL_DATAGRAMS: usize = 2;
 #[derive(Clone, Copy, Debug)]
 pub struct Wake {
     pub(super) at: Option<Instant>,
-    /// Whether a packet that arrives before then is reason enough.
+    /// Whether to wake early if a packet arrives.
     pub(super) on_packet: bool,
 }
 
@@ -36,11 +36,11 @@ pub(super) struct Schedule {
     due: Vec<Option<Instant>>,
     connections: usize,
     last_read: Instant,
-    /// Whether that read ran out of time.
+    /// Whether the last read ran out of time.
     has_unread: bool,
     /// How many datagrams may be left to gather in the socket.
     room: usize,
-    /// Until when it reads soon whatever the room.
+    /// Until this time the endpoint reads often, however much room the socket has.
     hurry_until: Instant,
 }
 
@@ -80,7 +80,7 @@ impl Schedule {
         self.connections -= 1;
     }
 
-    /// Has the next flush attend to a connection. Any time in the past does that.
+    /// Makes a connection due for the next flush, by giving it a time in the past.
     pub fn make_due(&mut self, index: usize) {
         self.due[index] = Some(self.last_read);
     }
@@ -89,7 +89,7 @@ impl Schedule {
         self.due[index].is_some_and(|due| due <= now)
     }
 
-    /// Has the endpoint read soon for a while, because an answer is expected that cannot wait.
+    /// Makes the endpoint read often for a while, because an urgent answer is expected.
     pub fn hurry(&mut self, now: Instant) {
         self.hurry_until = self.hurry_until.max(now + TICK);
     }
@@ -98,20 +98,20 @@ impl Schedule {
         let gathered_for = (now - self.last_read).max(READ_SOON);
         self.last_read = now;
         self.has_unread = has_unread;
-        // A flood is judged by its rate, because reads that it has hurried each find only a little.
+        // A flood is judged by its rate, because frequent reads each find only a few datagrams.
         let each_tick = datagrams as f64 * TICK.div_duration_f64(gathered_for);
         if each_tick > self.room.max(USUAL_DATAGRAMS * self.connections) as f64 {
             self.hurry(now);
         }
     }
 
-    /// A connection has been given a datagram, which it may have to answer.
+    /// Notes that a connection has received a datagram, which it may have to answer.
     pub fn note_arrival(&mut self, index: usize, arrived: Instant, can_wait: bool) {
         let due = arrived + self.slack(can_wait);
         self.due[index] = Some(self.due[index].map_or(due, |old| old.min(due)));
     }
 
-    /// A connection has sent all that it may, and its next timer ends at `timeout`.
+    /// Notes that a connection has sent all that it may, and its next timer ends at `timeout`.
     pub fn note_flush(
         &mut self,
         index: usize,
@@ -160,7 +160,7 @@ impl Schedule {
 mod tests {
     use super::*;
 
-    /// A server's, with room for this many datagrams, just after a tick with nothing to hurry for.
+    /// A server's schedule just after a quiet tick, with room for this many datagrams.
     fn after_a_tick(connections: usize, room: usize, now: Instant) -> Schedule {
         let mut schedule = Schedule::new(now);
         schedule.leave_reading_to_ticks(room * BUFFER_BYTES_EACH);

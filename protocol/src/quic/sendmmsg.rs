@@ -28,7 +28,7 @@ pub(super) fn send_together(udp: &UdpSocket, datagrams: &[Transmit]) -> usize {
     } else {
         ControlMessage::Ipv6TClass(&class)
     }];
-    // The system reads all of this room as options, so it must be exactly what they take.
+    // The system reads this whole buffer as options, so its size must be exact.
     let mut control_bytes = cmsg_space::<i32>();
     // An answer must come from the address that the peer wrote to, on a machine that has several.
     let (source_v4, source_v6);

@@ -16,7 +16,7 @@ const MOST_SEGMENTS: usize = 10;
 pub(super) struct Socket {
     udp: Arc<UdpSocket>,
     state: UdpSocketState,
-    /// Whether it is bound to one address, rather than to all that the machine has.
+    /// Whether the socket is bound to one address, rather than to all of the machine's.
     has_one_address: bool,
     outbox: Outbox,
 }
@@ -38,7 +38,7 @@ impl Socket {
         let _ = options.set_send_buffer_size(bytes);
     }
 
-    /// The size of the smaller of its two buffers.
+    /// The size of the smaller of the send and receive buffers.
     pub fn buffer_bytes(&self) -> io::Result<usize> {
         let options = socket2::SockRef::from(&*self.udp);
         let reported = options.recv_buffer_size()?.min(options.send_buffer_size()?);
@@ -50,7 +50,7 @@ impl Socket {
         &self.udp
     }
 
-    /// Whether the system may split datagrams, which would mislead the search for a path's limit.
+    /// Whether the system may fragment datagrams, which would mislead path MTU discovery.
     pub fn may_fragment(&self) -> bool {
         self.state.may_fragment()
     }

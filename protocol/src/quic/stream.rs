@@ -36,7 +36,7 @@ impl Outgoing {
     }
 }
 
-/// Hands over all that has arrived on a stream, and says whether the peer must be told that it
+/// Delivers the bytes that have arrived on a stream. Returns whether the peer must be told that it
 /// may send more.
 pub(super) fn read(quic: &mut Connection, id: StreamId, mut deliver: impl FnMut(Bytes)) -> bool {
     let mut stream = quic.recv_stream(id);

@@ -25,7 +25,8 @@ const USUAL_WAIT: Duration = Duration::from_millis(250);
 #[derive(Debug)]
 pub(super) struct Pause {
     shared: Arc<AtomicBool>,
-    /// The same again. It is set on every tick and seldom changes, so this saves a cache miss.
+    /// A local copy of the shared flag, which is set every tick and seldom changes. It saves a
+    /// cache miss.
     is_paused: bool,
 }
 

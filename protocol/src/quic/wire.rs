@@ -25,19 +25,19 @@ struct Shared {
     endpoint: Mutex<Endpoint>,
     /// Tells the task that there is something to send.
     has_work: Notify,
-    /// Tells those who wait that the task has read and flushed.
+    /// Tells waiting callers that the task has read and flushed.
     has_run: Notify,
     /// Whether the [`ClientEndpoint`] has been dropped, so that no new connection can come.
     is_abandoned: AtomicBool,
 }
 
-/// One end of a connection. Dropping it closes that.
+/// One end of a connection. Dropping it closes the connection.
 #[derive(Debug)]
 pub struct Wire {
     shared: Arc<Shared>,
-    /// `None` only while it is dropped.
+    /// `None` only during `drop`.
     key: Option<ConnectionKey>,
-    /// Packets wait here until the lock is free, so that whoever gets them may use other wires.
+    /// Packets wait here until the lock is free, so that the callback may use other wires.
     arrived: Vec<Packet>,
 }
 
@@ -64,7 +64,7 @@ impl ClientEndpoint {
         let key = key.map_err(|error| Goodbye::new(Farewell::Lost, error))?;
         let wire = Wire { shared: self.0.clone(), key: Some(key), arrived: Vec::new() };
         self.0.has_work.notify_one();
-        // One that ends just after its handshake gives its goodbye in `receive`, as any other does.
+        // A connection that ends just after its handshake still gives its goodbye in `receive`.
         let outcome = |connection: &Connection| match connection.goodbye() {
             _ if connection.has_shaken_hands() => Some(Ok(())),
             goodbye => goodbye.cloned().map(Err),
@@ -111,7 +111,7 @@ impl Shared {
         }
     }
 
-    /// Waits for something that only the task can bring about.
+    /// Waits for a condition that only the endpoint's task can change.
     async fn wait_for<T>(&self, outcome: impl Fn() -> Option<T>) -> T {
         loop {
             let has_run = self.has_run.notified();
@@ -130,8 +130,8 @@ impl Wire {
         self.shared.has_work.notify_one();
     }
 
-    /// Hands over all that has arrived, without waiting. After a [`Packet::Close`] the wire is of
-    /// no more use.
+    /// Delivers every packet that has arrived, without waiting. After a [`Packet::Close`] the wire
+    /// is of no more use.
     pub fn receive(&mut self, deliver: impl FnMut(Packet)) {
         let Some(key) = &self.key else { return };
         self.shared.endpoint().receive(key, |packet| self.arrived.push(packet));
@@ -142,7 +142,7 @@ impl Wire {
         self.arrived.drain(..).for_each(deliver);
     }
 
-    /// Looks at the connection itself, for its address, round trip or goodbye.
+    /// Inspects the connection, for its address, round trip or goodbye.
     #[doc(hidden)]
     pub fn look<T>(&self, look: impl FnOnce(&Connection) -> T) -> T {
         look(self.shared.endpoint().connection(self.key()))

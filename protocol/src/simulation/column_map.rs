@@ -1,4 +1,4 @@
-//! Something for each loaded column, found quickly.
+//! A map from loaded columns to values.
 
 use crate::StableMap;
 use crate::wire::ColumnPos;
@@ -9,7 +9,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 #[derive(Debug)]
 pub struct ColumnMap<T> {
     columns: StableMap<ColumnPos, T>,
-    /// Only a guess, which is checked. It is atomic so that threads can share the map.
+    /// The index of the last column looked up, as a hint. It is atomic so that threads can share
+    /// the map.
     latest: AtomicUsize,
 }
 
@@ -20,13 +21,13 @@ impl<T> Default for ColumnMap<T> {
 }
 
 impl<T> ColumnMap<T> {
-    /// What is kept for a column, if it is loaded.
+    /// A column's value, if the column is loaded.
     #[inline]
     pub fn get(&self, at: ColumnPos) -> Option<&T> {
         Some(&self.columns[self.index_of(at)?])
     }
 
-    /// As [`get`](Self::get), to change it.
+    /// A column's value, mutably.
     #[inline]
     pub fn get_mut(&mut self, at: ColumnPos) -> Option<&mut T> {
         let index = self.index_of(at)?;

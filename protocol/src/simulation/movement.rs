@@ -26,7 +26,7 @@ pub const NECK: f64 = 1.5;
 pub const HALF_CHEST: f64 = 0.18;
 /// How much faster a body falls each tick, in blocks per tick.
 pub const GRAVITY: f64 = 0.08;
-/// The same for a grenade. Other projectiles fly straight.
+/// How much faster a grenade falls each tick. Other projectiles fly straight.
 pub const GRENADE_GRAVITY: f64 = 0.04;
 /// No body moves further in a tick than this, which is the speed of the fastest fall.
 #[doc(hidden)]
@@ -40,7 +40,7 @@ const SINK: f64 = 0.1;
 const LOWEST: f64 = -64.0;
 /// A body that touches a cell by less than this is not in it. It absorbs rounding.
 const SKIN: f64 = 1e-6;
-/// The axes, by their places in a vector.
+/// The axes, as indices into a vector.
 const X: usize = 0;
 const Y: usize = 1;
 const Z: usize = 2;
@@ -82,7 +82,7 @@ pub fn step(blocks: &impl Blocks, body: &mut Body, input: Input, gait: Gait) -> 
     } else if jumps && body.rise == 0.0 && on_ground(blocks, body.pos) {
         body.rise = JUMP;
     } else {
-        // No body rises that fast, but a damaged save could say so, and a sweep costs its length.
+        // No body rises that fast, but a damaged save could, and a long sweep is slow.
         body.rise = (body.rise.min(FASTEST_FALL) - GRAVITY).max(-FASTEST_FALL);
     }
 

@@ -73,7 +73,8 @@ impl Search {
         Self { toward, seen, open, best: (u32::MAX, 0), complete: false, searched: 0 }
     }
 
-    /// Looks at up to `budget` more cells for one that `arrived` accepts. Returns how many it did.
+    /// Looks at up to `budget` more cells for one that `arrived` accepts. Returns how many it
+    /// looked at.
     pub fn advance(
         &mut self,
         blocks: &impl Blocks,
@@ -114,17 +115,17 @@ impl Search {
         spent
     }
 
-    /// Whether it has arrived, or has looked at every cell that can be walked to.
+    /// Whether the search has arrived, or has looked at every cell that can be walked to.
     pub fn is_over(&self) -> bool {
         self.open.is_empty()
     }
 
-    /// How many cells it has looked at in all.
+    /// How many cells the search has looked at in all.
     pub fn searched(&self) -> usize {
         self.searched
     }
 
-    /// The path to where it arrived, or else to the cell found nearest to where it is heading.
+    /// The path to the accepted cell, or else to the cell found nearest to `toward`.
     pub fn path(&self) -> Path {
         let mut ahead = Vec::new();
         let mut index = self.best.1;
@@ -156,7 +157,7 @@ impl Path {
         search.path()
     }
 
-    /// Whether it ends at a cell that the search accepted.
+    /// Whether the path ends at a cell that the search accepted.
     pub fn is_complete(&self) -> bool {
         self.complete
     }
@@ -197,7 +198,7 @@ impl Path {
     }
 }
 
-/// Tells `visit` of each cell that is one move from `cell`, and what the move costs.
+/// Calls `visit` with each cell that is one move from `cell`, and the cost of that move.
 fn for_each_move(blocks: &impl Blocks, cell: BlockPos, mut visit: impl FnMut(BlockPos, u32)) {
     let sides = [(1, 0), (0, 1), (-1, 0), (0, -1)];
     let mut level = [false; 4];
@@ -236,7 +237,7 @@ fn for_each_move(blocks: &impl Blocks, cell: BlockPos, mut visit: impl FnMut(Blo
     }
 }
 
-/// What it adds to a move to end in this [pillar](Blocks::pillar), if a body can stay there.
+/// The extra cost of a move that ends in this [pillar](Blocks::pillar), if a body can stay there.
 fn cost_of_standing(pillar @ [under, feet, _]: [Block; 3]) -> Option<u32> {
     if feet == Block::Water {
         fits(pillar).then_some(SWIM)

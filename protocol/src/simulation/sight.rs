@@ -8,7 +8,7 @@ use glam::DVec3;
 /// The cell it starts in does not count. The cost grows with the line's length.
 pub fn obstruction(blocks: &impl Blocks, from: DVec3, to: DVec3) -> Option<f64> {
     let start = BlockPos::of(from);
-    // Taking an axis of a vector is a branch, which the processor cannot foresee here.
+    // Indexing a vector by axis is a branch, which the processor would mispredict here.
     let (line, from) = ((to - from).to_array(), from.to_array());
     let mut cell = [start.x, start.y, start.z];
     let crossing = |axis: usize, cell: i32| match line[axis] {

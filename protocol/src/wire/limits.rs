@@ -72,7 +72,7 @@ pub fn visible_part(text: &str) -> String {
     text.replace(is_invisible, "").trim().to_owned()
 }
 
-/// Whether a character could break a line, steer a terminal or turn the text round.
+/// Whether a character could break a line, control a terminal or change the direction of text.
 #[doc(hidden)]
 pub fn steers_text(char: char) -> bool {
     char.is_control() || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

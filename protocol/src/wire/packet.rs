@@ -23,9 +23,9 @@ pub enum Packet {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{} ({why})", text.escape_debug().to_string().replace("\\'", "'"))]
 pub struct Goodbye {
-    /// For programs.
+    /// The reason as a code, for programs.
     pub why: Farewell,
-    /// For people.
+    /// The reason in words, for people.
     pub text: String,
 }
 

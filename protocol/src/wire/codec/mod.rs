@@ -58,7 +58,7 @@ pub enum DecodeError {
     /// The bytes have a word or a variant that this build does not know.
     #[error("malformed message: {list} has no number {number}")]
     Unknown {
-        /// The type.
+        /// The name of the enum.
         list: &'static str,
         /// The number that was read.
         number: u32,
@@ -113,7 +113,7 @@ pub fn frame<T: Serialize>(message: &T) -> Vec<u8> {
     framed(|out| append(out, message))
 }
 
-/// All that `write` adds, as one frame.
+/// Makes one frame of the bytes that `write` appends.
 pub(crate) fn framed(write: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(USUAL_BYTES);
     bytes.extend([0; 4]);
@@ -144,7 +144,7 @@ pub(crate) fn append_packed(out: &mut Vec<u8>, number: u8, write: impl FnOnce(&m
     out[start - 1] = kept as u8;
 }
 
-/// As many bytes as the fields of any packed record that this build knows.
+/// The most bytes in the fields of any packed record that this build knows.
 const PACKED_BYTES: usize = 96;
 
 /// Reads a packed record from the front of `bytes`: its number, and its fields with zeros after them.
@@ -174,7 +174,7 @@ impl Frames {
         self.buffer.extend_from_slice(bytes);
     }
 
-    /// The next whole frame, if it has arrived. One that is too long is refused by its length
+    /// The next whole frame, if it has arrived. An oversized frame is refused by its length
     /// alone, before the rest of it is kept.
     pub fn pop(&mut self) -> Result<Option<BytesMut>, DecodeError> {
         let Some(&len) = self.buffer.first_chunk() else { return Ok(None) };

@@ -34,7 +34,7 @@ macro_rules! events {
     ($($(#[$doc:meta])* $name:ident $({ $($field:ident: $type:ty $(=> $kind:expr)?),* })?,)*) => {
         /// Something that happened. `player` is whom it happened to, and `by` is who did it.
         ///
-        /// On the wire an event is its place in this list, so new ones go at the end.
+        /// On the wire an event is its position in this list, so new ones go at the end.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantNames)]
         #[serde(rename_all = "snake_case")]
         #[strum(serialize_all = "snake_case")]
@@ -43,7 +43,7 @@ macro_rules! events {
         pub enum Event { $($(#[$doc])* $name $({ $($field: $type),* })?,)* }
 
         impl Event {
-            /// Its name, as in `revive_started`.
+            /// The event's name, as in `revive_started`.
             pub fn name(&self) -> &'static str {
                 self.into()
             }
@@ -69,11 +69,11 @@ events! {
     Downed { player: Name, cause: Cause, by: Option<Name>, x: f64, y: f64, z: f64 },
     /// A downed player's stone appeared in this cell.
     GravestonePlaced { player: Name, x: i32, y: i32, z: i32 },
-    /// The stone went.
+    /// A gravestone was removed from this cell.
     GravestoneRemoved { player: Name, x: i32, y: i32, z: i32 },
     /// A timed revive of any kind began.
     ReviveStarted { player: Name, by: Name },
-    /// It stopped short.
+    /// A revive was interrupted.
     ReviveInterrupted { player: Name, by: Name, reason: Interruption },
     /// A player got up, after `seconds` down.
     Revived { player: Name, by: Option<Name>, method: Method, seconds: f64 },
@@ -87,15 +87,15 @@ events! {
     NpcDied { npc: Name, by: Option<Name> },
     /// A finisher's wind-up began.
     FinisherStarted { player: Name, by: Name },
-    /// It stopped short.
+    /// A finisher was interrupted.
     FinisherInterrupted { player: Name, by: Name, reason: Interruption },
     /// A treatment began.
     TreatmentStarted { player: Name, by: Name, item: Name => FieldKind::Item },
-    /// It stopped short.
+    /// A treatment was interrupted.
     TreatmentInterrupted {
         player: Name, by: Name, item: Name => FieldKind::Item, reason: Interruption
     },
-    /// It was applied.
+    /// A treatment was applied.
     Treated { player: Name, by: Name, item: Name => FieldKind::Item },
     /// A charge kept a player standing.
     SecondChance { player: Name },
@@ -105,13 +105,13 @@ events! {
     RevivesDisabled,
     /// Revives work again.
     RevivesEnabled,
-    /// The count to an all-unconscious failure began.
+    /// Everyone is unconscious, and the grace period before the round fails began.
     GraceStarted,
-    /// That count was broken.
+    /// The grace period was cancelled.
     GraceReset,
     /// A round began.
     RoundStarted,
-    /// A round ended. `team` is the winner, and `left_behind` those of it who were not standing.
+    /// A round ended. `team` is the winner, and `left_behind` its members who were not standing.
     RoundEnded {
         outcome: RoundOutcome, reason: EndReason, team: Option<Name> => FieldKind::Text,
         left_behind: Vec<Name>
@@ -138,11 +138,11 @@ events! {
     Wiped { team: Name => FieldKind::Text, reason: EndReason },
     /// A body is being dragged.
     DragStarted { player: Name, by: Name },
-    /// It was set down.
+    /// A dragged body was set down.
     DragEnded { player: Name, by: Name, reason: Interruption },
     /// A dead player is being called back at the pad in this cell.
     BeaconStarted { player: Name, by: Name, x: i32, y: i32, z: i32 },
-    /// The call stopped short.
+    /// A beacon call was interrupted.
     BeaconInterrupted { player: Name, by: Name, reason: Interruption },
     /// Two of the dead began to fight for their return.
     DuelStarted { player: Name, opponent: Name },
@@ -154,7 +154,7 @@ events! {
     TeamChat { player: Name, text: String },
     /// The lobby's countdown began. The round starts in `seconds`.
     CountdownStarted { seconds: f64 },
-    /// It stopped, because the round could no longer be played.
+    /// The countdown stopped, because the round could no longer be played.
     CountdownStopped,
     /// The ring began to shrink to this circle. Phases count from 1.
     RingClosing { phase: u32, x: f64, z: f64, radius: f64 },
@@ -180,20 +180,20 @@ impl Event {
 /// An event and the tick it happened on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stamped {
-    /// When.
+    /// The tick on which the event happened.
     pub tick: Tick,
-    /// What.
+    /// The event.
     pub event: Event,
 }
 
 /// An event as one flat JSON object: `{"tick":412,"event":"downed","player":"ana",…}`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
-    /// When.
+    /// The tick on which the event happened.
     pub tick: Tick,
     /// The event's name.
     pub event: String,
-    /// Its fields.
+    /// The event's fields.
     #[serde(flatten)]
     pub fields: Map<String, Value>,
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// The version of the protocol that this crate speaks.
 pub const VERSION: u32 = 2;
 
-/// How every version's first frame begins. It is always flat.
+/// The start of a client's first frame. It is flat, and the same in every version.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hello {
     /// The client's [`VERSION`]. It comes first in every version, so a mismatch can be named.
@@ -30,7 +30,7 @@ pub struct Profile {
     pub match_code: Option<String>,
     /// The world that the server should choose a match of. With none, it is the server's own.
     pub world: Option<String>,
-    /// Asks for a new match of that world, which only those who are told its code can join.
+    /// Asks for a new match of that world, which can be joined only by its code.
     pub private: bool,
     /// A signed JWT, for a server that asks for one. It says who the player is, and may say
     /// their match and team.

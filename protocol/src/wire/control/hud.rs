@@ -1,6 +1,6 @@
 //! What the server tells a client so that it can draw a HUD.
 //!
-//! Times are the ticks on which things end, not time left, so they need no resending as they run.
+//! A timer is the tick on which it ends, rather than the time left, so it need not be sent every tick.
 
 pub use super::lobby::{Lobby, LobbyMember};
 pub use super::offer::Offer;
@@ -51,11 +51,11 @@ pub struct Status {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TypedBuilder)]
 #[non_exhaustive]
 pub struct Hurt {
-    /// When it landed.
+    /// The tick of the hit.
     pub tick: Tick,
     /// The unit vector from the player towards the attacker or the blast.
     pub direction: Vec3,
-    /// Where it landed.
+    /// The part of the body that was hit.
     pub zone: BodyZone,
 }
 
@@ -63,11 +63,11 @@ pub struct Hurt {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TypedBuilder)]
 #[non_exhaustive]
 pub struct Stack {
-    /// What they are.
+    /// The item's name.
     pub item: Name,
-    /// How many.
+    /// The number of items.
     pub count: u32,
-    /// What is left of a tool, weapon or piece of armour.
+    /// The durability left in a tool, weapon or piece of armour.
     pub durability: Option<u32>,
     /// Whether it is worn, for armour, or in the hand, for anything else.
     pub equipped: bool,
@@ -79,7 +79,7 @@ pub struct Stack {
 pub struct Page {
     /// The countdown, rounded up and so refreshed once a second. `None` if there is no timer.
     pub seconds_left: Option<u32>,
-    /// Whether it has a give-up button.
+    /// Whether the page has a give-up button.
     pub give_up: bool,
 }
 
@@ -87,7 +87,7 @@ pub struct Page {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TypedBuilder)]
 #[non_exhaustive]
 pub struct Work {
-    /// What it does.
+    /// The kind of action.
     pub kind: WorkKind,
     /// Who is doing it.
     pub by: EntityId,
@@ -125,7 +125,7 @@ pub struct Card {
     pub downs: u32,
     /// All their deaths.
     pub deaths: u32,
-    /// What only their own team is sent.
+    /// The facts that only their own team is sent.
     pub mate: Option<Mate>,
 }
 
@@ -175,16 +175,16 @@ pub struct Marker {
 /// A bleed-out timer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Countdown {
-    /// It is running.
+    /// The timer is running.
     Running {
         /// When it runs out.
         ends: Tick,
         /// Its whole length.
         total: Ticks,
     },
-    /// It stands still.
+    /// The timer is paused.
     Paused {
-        /// What is left.
+        /// The time left.
         left: Ticks,
         /// Its whole length.
         total: Ticks,
@@ -213,7 +213,7 @@ pub struct Vitals {
     pub resilience: f32,
     /// Blood lost per second, over all zones.
     pub bleeding: f32,
-    /// What is left of each zone.
+    /// The health left in each zone.
     pub zones: BTreeMap<BodyZone, f32>,
     /// Blood that treatments have still to give.
     pub blood_due: f32,
@@ -243,7 +243,7 @@ pub struct NpcCard {
     pub id: EntityId,
     /// Its tag.
     pub tag: Name,
-    /// The player it is after.
+    /// The player whom the NPC is targeting.
     pub target: Option<Name>,
 }
 
@@ -253,7 +253,7 @@ pub struct NpcCard {
 pub struct Round {
     /// Counts rounds from 1. It stays 0 in a world without them.
     pub number: u32,
-    /// How it stands.
+    /// The round's status.
     pub status: RoundStatus,
     /// Why that status holds, in words.
     pub why: String,
@@ -273,15 +273,15 @@ pub struct Round {
 /// Whether revives work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Revives {
-    /// They do.
+    /// Revives work.
     On,
-    /// They do, until this tick.
+    /// Revives work until this tick.
     Ending(Tick),
-    /// They do not.
+    /// Revives do not work.
     Off,
 }
 
-/// The present phase of the present stage.
+/// The current phase of the current stage.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TypedBuilder)]
 #[non_exhaustive]
 pub struct Objective {

@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Lobby {
-    /// How many players are in it.
+    /// How many players are in the lobby.
     pub players: u32,
-    /// How many a round needs.
+    /// How many players a round needs.
     pub needed: u32,
     /// When the round starts at the latest. It is not known until there are enough players.
     pub starts: Option<Tick>,
-    /// Whether that is the countdown, which waits for nobody to be ready.
+    /// Whether the final countdown is running. It does not wait for players to be ready.
     pub counting_down: bool,
     /// Whether players are asked to say that they are ready.
     pub asks_ready: bool,

@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 /// A frame that the server sends on the control lane.
 ///
-/// One that holds state replaces the last of its kind, and is sent when it differs from that.
+/// A message that holds state replaces the last of its kind, and is sent when the state changes.
 /// A tick's teleport comes first, then that state, then the tick's events,
 /// then its outcomes: whoever reads an event already knows the state it led to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,7 +62,7 @@ pub enum Message {
     Lobby(Option<Box<Lobby>>),
     /// The phase that the ring is in, while there is one.
     Ring(Option<Box<ClosingRing>>),
-    /// Those of the player's team who have asked its bots to stay with them.
+    /// The members of the player's team who have asked its bots to stay with them.
     Leaders(Vec<EntityId>),
     /// The code of the match that the player is in. Only a server of many sends it.
     Match(Name),
@@ -73,10 +73,10 @@ pub enum Message {
 /// How a request ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
-    /// It was carried out.
+    /// The request was carried out.
     Done,
-    /// It never began.
+    /// The request was refused before it began.
     Refused(Refusal),
-    /// It was timed, and stopped short.
+    /// The timed request began, and was interrupted.
     Interrupted(Interruption),
 }

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Offer {
-    /// What to send.
+    /// The request that begins the action.
     pub request: Request,
-    /// What it does.
+    /// The kind of action.
     pub kind: WorkKind,
     /// The player it is done to.
     pub target: EntityId,
@@ -20,9 +20,9 @@ pub struct Offer {
     pub cell: Option<BlockPos>,
     /// How near to be, in blocks.
     pub range: f32,
-    /// Why it would be refused. With none, it would begin.
+    /// Why the request would be refused. With none, the action would begin.
     pub refusal: Option<Refusal>,
-    /// Whether it is the help that the target needs first. At most one of a target's offers is.
+    /// Whether this is the help that the target needs first. Each target has at most one advised offer.
     pub advised: bool,
     /// With the refusal `not_allowed`: why a script would refuse it, in the script's own words.
     #[serde(default)]
@@ -46,7 +46,7 @@ impl Offer {
         }
     }
 
-    /// Whether nothing stands in its way but distance, or someone else who is doing it.
+    /// Whether the action could begin, apart from distance or another player already doing it.
     pub fn is_possible(&self) -> bool {
         matches!(self.refusal, None | Some(Refusal::OutOfReach | Refusal::Busy))
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 /// What a client sends on the control lane after its hello.
 ///
 /// Requests are numbered from 1 in the order sent, and each gets exactly one
-/// [`Outcome`](crate::Outcome). A timed one is held until it completes, is interrupted, is
+/// [`Outcome`](crate::Outcome). A timed request is held until it completes, is interrupted, is
 /// released, or gives way to another timed request or an attack.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -56,12 +56,12 @@ pub enum Request {
     Lead(bool),
 }
 
-/// A request, and where the client stood in time when it was made. Every frame after the hello is
+/// A request, with the client's timing when it was made. Every frame after the hello is
 /// one of these.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RequestFrame {
-    /// What is asked.
+    /// The request.
     pub request: Request,
     /// The moment at which the client showed other bodies, in ticks. The server judges range and
     /// aim against where they were then, as far back as it allows.

@@ -11,17 +11,17 @@ use serde::{Deserialize, Serialize};
 pub struct ClosingRing {
     /// Which phase, from 1.
     pub phase: u32,
-    /// How many there are.
+    /// The number of phases.
     pub phases: u32,
-    /// Where it is until `closes`.
+    /// The ring's circle until `closes`.
     pub from: Circle,
-    /// Where it is from `closed` on.
+    /// The ring's circle from `closed` on.
     pub to: Circle,
-    /// When it begins to shrink.
+    /// When the ring begins to shrink.
     pub closes: Tick,
-    /// When it has shrunk.
+    /// When the ring stops shrinking.
     pub closed: Tick,
-    /// The damage that it deals each second.
+    /// The damage each second to a player outside the ring.
     pub damage: f64,
 }
 
@@ -37,7 +37,7 @@ pub struct Circle {
 }
 
 impl ClosingRing {
-    /// Where it is on a tick of this phase.
+    /// The ring's circle on a tick of this phase.
     pub fn at(&self, now: Tick) -> Circle {
         if now >= self.closed {
             return self.to;
@@ -54,7 +54,7 @@ impl ClosingRing {
 }
 
 impl Circle {
-    /// How far inside it a position is. It is 0 or less for one that is outside.
+    /// How far inside the circle a position is: 0 or less if it is outside.
     pub fn depth(&self, pos: DVec3) -> f64 {
         self.radius - DVec3::new(self.x, pos.y, self.z).distance(pos)
     }

@@ -23,38 +23,38 @@ const PROJECTILE: u8 = 3;
 pub enum Look {
     /// A player. Their card has the rest.
     Player,
-    /// An NPC, by its kind's place among the briefing's `npcs` in byte order of name.
+    /// An NPC, by its kind's index among the briefing's `npcs` in byte order of name.
     Npc(u16),
-    /// A stack on the ground, by its item's place among the briefing's `items` likewise.
+    /// A stack on the ground, by its item's index among the briefing's `items` likewise.
     Item(u16),
     /// An arrow, bullet or grenade in flight.
     Projectile,
 }
 
-/// Something in sight.
+/// An entity in a client's sight.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct EntityState {
-    /// Which one.
+    /// The entity's id.
     pub id: EntityId,
-    /// What it is.
+    /// The kind of entity.
     pub look: Look,
-    /// Where it is.
+    /// The position.
     pub pos: DVec3,
     /// A body's health, or the size of a stack on the ground.
     pub amount: f32,
     /// Which way a body looks.
     pub aim: Aim,
-    /// Changes whenever a body is put somewhere at once. It did not travel between two sightings
-    /// that differ in this.
+    /// Changes whenever the body is teleported. Do not interpolate between two sightings that
+    /// differ in this.
     pub teleports: u8,
-    /// The item in a player's hand, by its place among the briefing's `items`.
+    /// The item in a player's hand, by its index among the briefing's `items`.
     pub held: Option<u16>,
-    /// How a body holds itself.
+    /// A body's posture.
     pub stance: Stance,
     /// The timed action that a body is doing.
     pub work: Option<WorkKind>,
-    /// What only a projectile has.
+    /// A projectile's weapon, owner and velocity.
     pub flight: Option<Flight>,
 }
 
@@ -78,7 +78,7 @@ impl Flight {
 }
 
 impl EntityState {
-    /// One that stands, holds nothing and does nothing.
+    /// An entity that is standing, empty-handed and idle.
     pub fn new(id: EntityId, look: Look, pos: DVec3) -> Self {
         Self {
             id,
@@ -94,12 +94,12 @@ impl EntityState {
         }
     }
 
-    /// `pos` as others are sent it.
+    /// Rounds `pos` to the precision of a snapshot.
     pub fn round(pos: DVec3) -> DVec3 {
         (pos * STEPS_PER_BLOCK).round() / STEPS_PER_BLOCK
     }
 
-    /// Adds its bytes to a snapshot.
+    /// Adds the entity's bytes to a snapshot.
     pub fn append(&self, out: &mut Vec<u8>) {
         let (number, kind) = match self.look {
             Look::Player => (PLAYER, None),
@@ -193,8 +193,8 @@ fn append_flight(out: &mut Vec<u8>, Flight { weapon, owner, velocity }: Flight) 
 
 fn take_flight(fields: &mut &[u8]) -> Result<Flight, DecodeError> {
     let (weapon, owner, speed, yaw, pitch): (u32, _, u8, _, _) = flat::take(fields)?;
-    let place = (weapon / 2) as u16;
-    let weapon = if weapon % 2 == 0 { Look::Item(place) } else { Look::Npc(place) };
+    let index = (weapon / 2) as u16;
+    let weapon = if weapon % 2 == 0 { Look::Item(index) } else { Look::Npc(index) };
     let direction = Aim { yaw: u16::from_le_bytes(yaw), pitch }.direction();
     Ok(Flight { weapon, owner, velocity: direction * f64::from(speed) })
 }

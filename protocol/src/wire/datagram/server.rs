@@ -21,7 +21,7 @@ pub enum Datagram {
     Snapshot(Snapshot, Vec<EntityState>),
     /// What could be heard on one tick.
     Cues(Cues),
-    /// Where teammates are who may be out of sight.
+    /// The positions of teammates, who may be out of sight.
     Teammates(Teammates),
 }
 
@@ -29,9 +29,9 @@ pub enum Datagram {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Cues {
-    /// When.
+    /// The tick.
     pub tick: Tick,
-    /// The nearest, if there were many.
+    /// The cues, or the nearest of them if there were many.
     #[serde(deserialize_with = "codec::known_items")]
     pub cues: Vec<Cue>,
 }
@@ -40,21 +40,21 @@ pub struct Cues {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Cue {
-    /// What it is.
+    /// The kind of cue.
     pub kind: CueKind,
-    /// Where.
+    /// The position.
     pub at: Vec3,
     /// The body that made it or, for a `hit`, took it.
     pub body: Option<EntityId>,
 }
 
-/// Where some of a team were on one tick. A large team takes turns.
+/// The positions of a team's members on one tick. A large team is sent a part at a time.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Teammates {
-    /// When.
+    /// The tick.
     pub tick: Tick,
-    /// Those with a body in the world. The player may be among them.
+    /// The teammates who have a body in the world. The player may be among them.
     pub teammates: Vec<Teammate>,
 }
 
@@ -62,11 +62,11 @@ pub struct Teammates {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Teammate {
-    /// Whose.
+    /// The teammate's id.
     pub id: EntityId,
-    /// Where.
+    /// The position.
     pub pos: Vec3,
-    /// Its health.
+    /// The teammate's health.
     pub health: f32,
 }
 
@@ -84,7 +84,7 @@ impl From<&EntityState> for Teammate {
 }
 
 impl Datagram {
-    /// Its bytes.
+    /// The datagram's bytes.
     pub fn encode(&self) -> Vec<u8> {
         match self {
             Self::Snapshot(head, entities) => {

@@ -34,7 +34,7 @@ pub struct Snapshot {
     pub requests: u32,
     /// The player's own body, once the game has let them in.
     pub own: Option<OwnBody>,
-    /// Whether every other entity in sight follows. If not, the rest take turns, and one that
+    /// Whether every other entity in sight follows. If not, the others take turns, and an entity that
     /// has not come for [`STALE_TICKS`](crate::limits::STALE_TICKS) has gone.
     pub complete: bool,
 }
@@ -51,7 +51,7 @@ pub struct OwnBody {
     pub queued: u8,
     /// The body after that input, at full precision.
     pub body: Body,
-    /// How it may move. `None` holds it still, gravity included.
+    /// How the body may move. `None` holds it still, gravity included.
     pub gait: Option<Gait>,
 }
 

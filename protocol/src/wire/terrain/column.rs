@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 /// 16 × 16 blocks from the bottom of the world to the top.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Column {
-    /// Lowest first.
+    /// The sections, lowest first.
     pub sections: [Section; Column::SECTIONS],
 }
 

@@ -4,7 +4,7 @@ use crate::wire::value::{Block, BlockPos};
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
-/// It lies in the section itself, so reading a block follows one pointer at the most.
+/// The palette is stored inline, so reading a block follows at most one pointer.
 type Palette = SmallVec<[Block; 16]>;
 
 /// 16 × 16 × 16 blocks.
@@ -56,7 +56,7 @@ impl Section {
         self.set_index(cell, index);
     }
 
-    /// Adds a palette entry, widening the indices if they could not name it.
+    /// Adds a palette entry, widening the indices if they are too narrow for it.
     fn add(&mut self, block: Block) -> usize {
         let before = self.clone();
         self.palette.push(block);

@@ -17,7 +17,7 @@ words! {
         Lava,
         /// Solid and unbreakable.
         Bedrock,
-        /// Marks where a player went down. It stops nothing.
+        /// Marks where a player went down. It is not solid.
         Gravestone,
         /// Solid.
         Grass,

@@ -11,7 +11,7 @@ pub struct Body {
     pub pos: DVec3,
     /// Upward speed, in blocks per tick.
     pub rise: f64,
-    /// How far it has dropped since it last stood or swam.
+    /// How far the body has dropped since it last stood or swam.
     pub fallen: f64,
 }
 
@@ -20,7 +20,7 @@ pub struct Body {
 pub struct Input {
     /// How hard to go along x, in 127ths of full speed. Together with `z`, at most full speed.
     pub x: i8,
-    /// The same along z.
+    /// How hard to go along z, in the same units.
     pub z: i8,
     /// Which way to face, in 256ths of a turn from +x towards +z.
     pub facing: u8,
@@ -46,7 +46,7 @@ pub struct Gait {
     pub walk: f32,
     /// Blocks per second when sprinting.
     pub sprint: f32,
-    /// Whether it can jump and swim up.
+    /// Whether the body can jump and swim up.
     pub jumps: bool,
 }
 
@@ -79,14 +79,14 @@ impl Aim {
         Self { yaw: yaw.round() as i32 as u16, pitch: pitch.round() as i8 }
     }
 
-    /// The unit vector that it points along.
+    /// The aim as a unit vector.
     pub fn direction(self) -> DVec3 {
         let (sin, cos) = libm::sincos(f64::from(self.yaw) / 65_536.0 * TAU);
         let (up, level) = libm::sincos(f64::from(self.pitch) / 127.0 * FRAC_PI_2);
         DVec3::new(cos * level, up, sin * level)
     }
 
-    /// The facing nearest to it.
+    /// The facing nearest to this aim.
     pub fn facing(self) -> u8 {
         (self.yaw.wrapping_add(128) >> 8) as u8
     }

@@ -1,4 +1,4 @@
-//! The closed sets of words that events, commands and files use.
+//! Words: the enums without fields that events, commands and files use.
 //!
 //! New words go at the end of their lists. One that older clients must not skip also needs a
 //! number in `numbering.rs`.
@@ -76,9 +76,9 @@ words! {
 
     /// The part of a body that a hit lands on.
     BodyZone {
-        /// Emptying it would be lethal.
+        /// A vital zone: losing all its health is lethal.
         Head,
-        /// Emptying it would be lethal.
+        /// A vital zone: losing all its health is lethal.
         Torso,
         /// A limb.
         LeftArm,
@@ -104,7 +104,7 @@ words! {
         Item,
         /// Someone used their class's cast.
         Skill,
-        /// They came round.
+        /// They regained consciousness.
         Woke,
         /// The squad reached a checkpoint.
         Stage,
@@ -134,19 +134,19 @@ words! {
 
     /// Why a timed action stopped short.
     Interruption {
-        /// Whoever was doing it was hit.
+        /// The actor was hit.
         Damaged,
-        /// They let go, or began something else.
+        /// The actor let go, or began something else.
         Released,
-        /// They are too far, or out of sight.
+        /// The target is too far, or out of sight.
         OutOfRange,
-        /// They went down, died or left.
+        /// The actor went down, died or left.
         RescuerLost,
         /// A no-revive phase began.
         RevivesDisabled,
-        /// A suppressing shot just missed them.
+        /// A suppressing shot just missed the actor.
         Suppressed,
-        /// It no longer applies: the target got up or died, or the item or block has gone.
+        /// The action no longer applies: the target got up or died, or the item or block has gone.
         Moot,
     }
 
@@ -214,17 +214,17 @@ words! {
     RoundStatus {
         /// Nobody is online, or the lobby is open.
         Waiting,
-        /// It is being played.
+        /// The round is being played.
         Active,
         /// Everyone is unconscious, but someone is being treated or is getting better.
         Recovering,
         /// The only conscious players are disconnected, and may come back.
         AwaitingReconnect,
-        /// Everyone is unconscious, and the count to failure is running.
+        /// Everyone is unconscious, and the grace period is running.
         Grace,
-        /// Over.
+        /// The round is over, and a team won.
         Won,
-        /// Over.
+        /// The round is over, and nobody won.
         Failed,
     }
 
@@ -248,7 +248,7 @@ words! {
         LeftBehind,
         /// Everyone stayed unconscious for the whole grace period.
         AllUnconscious,
-        /// No body and no place is left.
+        /// No player has a body, and the round has no free place.
         AdmissionExhausted,
         /// An operator gave the round up.
         Abandoned,
@@ -296,13 +296,13 @@ words! {
         Drag,
     }
 
-    /// How a body holds itself.
+    /// A body's posture.
     Stance {
         /// On its feet.
         Standing,
         /// Down, and able to move.
         Crawling,
-        /// Down, and not able to.
+        /// Down, and unable to move.
         Lying,
         /// Down, and being pulled along.
         Dragged,
