@@ -20,7 +20,7 @@ from secondwind.wire._codec import U32, Choice, DecodeError, decode, encode
 
 ROOT = Path(__file__).parents[3]
 GOLDEN = json.loads((ROOT / "protocol/tests/golden.json").read_text("utf-8"))
-PAGE = (ROOT / "docs/program/protocol.md").read_text("utf-8")
+PAGE = (ROOT / "docs/program/protocol-reference.md").read_text("utf-8")
 RENAMED = {"Request": requests.Request, "Event": events.Event, "Ping": requests.Mark}
 BRIEFING = {"border": 9, "items": dict.fromkeys("fedcba"), "npcs": dict.fromkeys("zyx")}
 

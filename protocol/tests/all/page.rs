@@ -1,4 +1,4 @@
-//! Holds the tables and examples of `docs/program/protocol.md` to the code.
+//! Holds the tables and examples of `docs/program/protocol-reference.md` to the code.
 //!
 //! A row that starts with a name in backticks has its second cell derived here, and the rest
 //! written by hand. `GOLDEN=write cargo test -p secondwind-protocol` brings the pages up to date.
@@ -9,7 +9,7 @@ use secondwind_protocol::*;
 use serde_reflection::{ContainerFormat, Format, Named, VariantFormat};
 use std::{env, fs};
 
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/program/protocol.md");
+const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/program/protocol-reference.md");
 
 /// A row's name and its second cell.
 type Row = (String, String);

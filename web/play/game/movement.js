@@ -1,4 +1,4 @@
-// The movement step of docs/program/protocol.md. The order of the arithmetic is part of the protocol, since
+// The movement step of docs/program/protocol-reference.md. The order of the arithmetic is part of the protocol, since
 // it must give the same bits as the server's.
 
 import { TICKS_PER_SECOND } from "../wire/schema.js";

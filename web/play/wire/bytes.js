@@ -1,4 +1,4 @@
-// Reads and writes the protocol's primitives. docs/program/protocol.md describes them under "Bytes".
+// Reads and writes the protocol's primitives. docs/program/protocol-reference.md describes them under "Bytes".
 
 const utf8 = { decoder: new TextDecoder("utf-8", { ignoreBOM: true }), encoder: new TextEncoder() };
 

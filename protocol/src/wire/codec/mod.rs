@@ -1,4 +1,4 @@
-//! Turns values into bytes and back. `docs/program/protocol.md` has the format.
+//! Turns values into bytes and back. `docs/program/protocol-reference.md` has the format.
 //!
 //! bincode writes and reads every number, and whole values that are [`flat`]. This module adds the
 //! two things that let the protocol grow:
