@@ -257,19 +257,23 @@ fn in_a_crowd_the_squad_the_downed_and_the_nearest_stay_fresh_and_nobody_goes_st
 }
 
 #[test]
-fn a_crowd_fills_the_snapshot_to_its_real_size() {
+fn a_snapshot_of_a_crowd_has_room_for_as_many_of_the_longest_entity_as_fit() {
     let mut bench = Bench::new(&[]);
     let ana = bench.join("ana");
     let dummies = (0..200).map(|n| format!("summon dummy {} 64 {}", 3 + n % 20, n / 20));
     let lines: Vec<String> = dummies.collect();
     bench.run(&lines.iter().map(String::as_str).collect::<Vec<_>>());
     (0..10).for_each(|_| bench.step());
-    let sizes = bench
-        .snapshots(ana)
-        .into_iter()
-        .map(|(head, entities)| Datagram::Snapshot(head, entities).encode().len());
-    let spare = limits::SNAPSHOT_BYTES - sizes.max().unwrap();
-    assert!(spare < 20, "{spare} bytes would hold another dummy");
+    let entity_bytes = |entity: EntityState| {
+        let mut bytes = Vec::new();
+        entity.append(&mut bytes);
+        bytes.len()
+    };
+    let longest = bench.server.host().game().entities().map(entity_bytes).max().unwrap();
+    let snapshots = bench.snapshots(ana).into_iter();
+    let (head, entities) = snapshots.max_by_key(|(_, entities)| entities.len()).unwrap();
+    let head_bytes = Datagram::Snapshot(head, Vec::new()).encode().len();
+    assert_eq!(entities.len(), (limits::SNAPSHOT_BYTES - head_bytes) / longest);
 }
 
 #[test]
