@@ -5,9 +5,6 @@ use std::collections::BTreeMap;
 
 const MOST_FILES: usize = 20;
 
-/// Folders that have yet to be split.
-const EXEMPT: &[&str] = &["protocol/src/wire"];
-
 #[test]
 fn no_folder_holds_more_than_twenty_files() {
     let mut counts = BTreeMap::new();
@@ -15,6 +12,6 @@ fn no_folder_holds_more_than_twenty_files() {
         *counts.entry(file.parent().unwrap().display().to_string()).or_insert(0) += 1;
     }
     assert!(counts.contains_key("tests/tests/all/repository"), "the walk found {counts:?}");
-    counts.retain(|folder, count| *count > MOST_FILES && !EXEMPT.contains(&folder.as_str()));
+    counts.retain(|_, count| *count > MOST_FILES);
     assert!(counts.is_empty(), "split these folders: {counts:?}");
 }

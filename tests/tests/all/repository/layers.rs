@@ -10,9 +10,6 @@ use std::path::{Path, PathBuf};
 
 const MARKER: &str = "layers from the top down";
 
-/// Crates that have yet to list their layers.
-const EXEMPT: &[&str] = &["protocol"];
-
 /// The modules that one file lists.
 struct Layers<'a> {
     /// The path of the listing module itself, from `crate`.
@@ -104,10 +101,7 @@ fn each_module_imports_only_from_the_layers_below_it() {
 fn every_library_of_several_modules_lists_its_layers() {
     let mut libraries = sources();
     libraries.retain(|(file, text)| {
-        let is_exempt = EXEMPT.iter().any(|name| *file == Path::new(name).join("src/lib.rs"));
-        file.ends_with("lib.rs")
-            && text.lines().filter_map(declared_module).count() > 1
-            && !is_exempt
+        file.ends_with("lib.rs") && text.lines().filter_map(declared_module).count() > 1
     });
     assert!(libraries.iter().any(|(file, _)| file.starts_with("server/game")));
     for (file, text) in libraries {
