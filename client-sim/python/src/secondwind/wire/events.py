@@ -16,7 +16,7 @@ from .space import BareCell, Vec
 class Event(Choice):
     """Something that happened. `player` is whom it happened to, and `by` is who did it.
 
-    On the wire an event is its place in this list, so new ones go at the end.
+    On the wire an event is its position in this list, so new ones go at the end.
     """
 
     tick: int = field(default=0, kw_only=True, compare=False)
@@ -75,7 +75,7 @@ class GravestonePlaced(Event):
 
 
 class GravestoneRemoved(Event):
-    """The stone went."""
+    """A gravestone was removed from this cell."""
 
     player: str
     at: BareCell
@@ -89,7 +89,7 @@ class ReviveStarted(Event):
 
 
 class ReviveInterrupted(Event):
-    """It stopped short."""
+    """A revive was interrupted."""
 
     player: str
     by: str
@@ -144,7 +144,7 @@ class FinisherStarted(Event):
 
 
 class FinisherInterrupted(Event):
-    """It stopped short."""
+    """A finisher was interrupted."""
 
     player: str
     by: str
@@ -160,7 +160,7 @@ class TreatmentStarted(Event):
 
 
 class TreatmentInterrupted(Event):
-    """It stopped short."""
+    """A treatment was interrupted."""
 
     player: str
     by: str
@@ -169,7 +169,7 @@ class TreatmentInterrupted(Event):
 
 
 class Treated(Event):
-    """It was applied."""
+    """A treatment was applied."""
 
     player: str
     by: str
@@ -195,11 +195,11 @@ class RevivesEnabled(Event):
 
 
 class GraceStarted(Event):
-    """The count to an all-unconscious failure began."""
+    """Everyone is unconscious, and the grace period before the round fails began."""
 
 
 class GraceReset(Event):
-    """That count was broken."""
+    """The grace period was cancelled."""
 
 
 class RoundStarted(Event):
@@ -207,7 +207,7 @@ class RoundStarted(Event):
 
 
 class RoundEnded(Event):
-    """A round ended. `team` is the winner, and `left_behind` those of it who were not standing."""
+    """A round ended. `team` is the winner, and `left_behind` its members who were not standing."""
 
     outcome: words.RoundOutcome
     reason: words.EndReason
@@ -298,7 +298,7 @@ class DragStarted(Event):
 
 
 class DragEnded(Event):
-    """It was set down."""
+    """A dragged body was set down."""
 
     player: str
     by: str
@@ -314,7 +314,7 @@ class BeaconStarted(Event):
 
 
 class BeaconInterrupted(Event):
-    """The call stopped short."""
+    """A beacon call was interrupted."""
 
     player: str
     by: str
@@ -356,7 +356,7 @@ class CountdownStarted(Event):
 
 
 class CountdownStopped(Event):
-    """It stopped, because the round could no longer be played."""
+    """The countdown stopped, because the round could no longer be played."""
 
 
 class RingClosing(Event):

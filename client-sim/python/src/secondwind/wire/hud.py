@@ -45,7 +45,7 @@ class Card(Record):
     deaths: U32
     """All their deaths."""
     mate: Mate | None
-    """What only their own team is sent."""
+    """The facts that only their own team is sent."""
 
 
 class Comeback(Choice):
@@ -75,7 +75,7 @@ class Countdown(Choice):
 
 
 class CountdownRunning(Countdown):
-    """It is running."""
+    """The timer is running."""
 
     ends: U64
     """When it runs out."""
@@ -84,10 +84,10 @@ class CountdownRunning(Countdown):
 
 
 class CountdownPaused(Countdown):
-    """It stands still."""
+    """The timer is paused."""
 
     left: U32
-    """What is left."""
+    """The time left."""
     total: U32
     """Its whole length."""
 
@@ -96,9 +96,9 @@ class Cue(Record):
     """A sound, or a flash."""
 
     kind: words.CueKind
-    """What it is."""
+    """The kind of cue."""
     at: Vec32
-    """Where."""
+    """The position."""
     body: U32 | None
     """The body that made it or, for a `hit`, took it."""
     tick: int = field(default=0, kw_only=True)
@@ -135,24 +135,24 @@ class Hurt(Record):
     """Where a hit on the player came from."""
 
     tick: U64
-    """When it landed."""
+    """The tick of the hit."""
     direction: Vec32
     """The unit vector from the player towards the attacker or the blast."""
     zone: words.BodyZone
-    """Where it landed."""
+    """The part of the body that was hit."""
 
 
 class Lobby(Record):
     """The lobby, while it is open. Nobody has a body until it closes."""
 
     players: U32
-    """How many players are in it."""
+    """How many players are in the lobby."""
     needed: U32
-    """How many a round needs."""
+    """How many players a round needs."""
     starts: U64 | None
     """When the round starts at the latest. It is not known until there are enough players."""
     counting_down: bool
-    """Whether that is the countdown, which waits for nobody to be ready."""
+    """Whether the final countdown is running. It does not wait for players to be ready."""
     asks_ready: bool
     """Whether players are asked to say that they are ready."""
     teams: list[str]
@@ -216,11 +216,11 @@ class NpcCard(Record):
     tag: str
     """Its tag."""
     target: str | None
-    """The player it is after."""
+    """The player whom the NPC is targeting."""
 
 
 class Objective(Record):
-    """The present phase of the present stage."""
+    """The current phase of the current stage."""
 
     stage: str
     """The stage's name."""
@@ -234,9 +234,9 @@ class Offer(Record):
     """A timed action on a player, and what the server would answer if it were asked for now."""
 
     request: requests.Request
-    """What to send."""
+    """The request that begins the action."""
     kind: words.WorkKind
-    """What it does."""
+    """The kind of action."""
     target: U32
     """The player it is done to."""
     item: str | None
@@ -246,9 +246,11 @@ class Offer(Record):
     range: F32
     """How near to be, in blocks."""
     refusal: words.Refusal | None
-    """Why it would be refused. With none, it would begin."""
+    """Why the request would be refused. With none, the action would begin."""
     advised: bool
-    """Whether it is the help that the target needs first. At most one of a target's offers is."""
+    """Whether this is the help that the target needs first. Each target has at most one advised
+    offer.
+    """
     reason: Annotated[str | None, added_later(str)] = None
     """With the refusal `not_allowed`: why a script would refuse it, in the script's own words."""
 
@@ -270,7 +272,7 @@ class Page(Record):
     seconds_left: U32 | None
     """The countdown, rounded up and so refreshed once a second. `None` if there is no timer."""
     give_up: bool
-    """Whether it has a give-up button."""
+    """Whether the page has a give-up button."""
 
 
 class Revives(Choice):
@@ -278,17 +280,17 @@ class Revives(Choice):
 
 
 class RevivesOn(Revives):
-    """They do."""
+    """Revives work."""
 
 
 class RevivesEnding(Revives):
-    """They do, until this tick."""
+    """Revives work until this tick."""
 
     tick: U64
 
 
 class RevivesOff(Revives):
-    """They do not."""
+    """Revives do not work."""
 
 
 class Round(Record):
@@ -297,7 +299,7 @@ class Round(Record):
     number: U32
     """Counts rounds from 1. It stays 0 in a world without them."""
     status: words.RoundStatus
-    """How it stands."""
+    """The round's status."""
     why: str
     """Why that status holds, in words."""
     ends: U64 | None
@@ -318,11 +320,11 @@ class Stack(Record):
     """Items of one kind in one slot."""
 
     item: str
-    """What they are."""
+    """The item's name."""
     count: U32
-    """How many."""
+    """The number of items."""
     durability: U32 | None
-    """What is left of a tool, weapon or piece of armour."""
+    """The durability left in a tool, weapon or piece of armour."""
     equipped: bool
     """Whether it is worn, for armour, or in the hand, for anything else."""
 
@@ -373,11 +375,11 @@ class Teammate(Record):
     """A teammate's body, at any distance."""
 
     id: U32
-    """Whose."""
+    """The teammate's id."""
     pos: Vec32
-    """Where."""
+    """The position."""
     health: F32
-    """Its health."""
+    """The teammate's health."""
     seen: int = field(default=0, kw_only=True)
     """The tick on which they were there."""
 
@@ -394,7 +396,7 @@ class Vitals(Record):
     bleeding: F32
     """Blood lost per second, over all zones."""
     zones: dict[words.BodyZone, F32]
-    """What is left of each zone."""
+    """The health left in each zone."""
     blood_due: F32
     """Blood that treatments have still to give."""
     dosed: bool
@@ -405,7 +407,7 @@ class Work(Record):
     """A timed action under way."""
 
     kind: words.WorkKind
-    """What it does."""
+    """The kind of action."""
     by: U32
     """Who is doing it."""
     target: U32 | None

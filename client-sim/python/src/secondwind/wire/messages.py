@@ -42,13 +42,13 @@ class Cues(Record):
     """What could be heard on one tick."""
 
     tick: U64
-    """When."""
+    """The tick."""
     cues: Annotated[list[hud.Cue], known_items(hud.Cue)]
-    """The nearest, if there were many."""
+    """The cues, or the nearest of them if there were many."""
 
 
 class Hello(NamedTuple):
-    """How every version's first frame begins. It is always flat."""
+    """The start of a client's first frame. It is flat, and the same in every version."""
 
     version: U32
     """The client's `VERSION`. It comes first in every version, so a mismatch can be named."""
@@ -76,9 +76,9 @@ class InputBatch(Record):
 class Message(Choice):
     """A frame that the server sends on the control lane.
 
-    One that holds state replaces the last of its kind, and is sent when it differs from that.
-    A tick's teleport comes first, then that state, then the tick's events, then its outcomes:
-    whoever reads an event already knows the state it led to.
+    A message that holds state replaces the last of its kind, and is sent when the state
+    changes. A tick's teleport comes first, then that state, then the tick's events, then its
+    outcomes: whoever reads an event already knows the state it led to.
     """
 
 
@@ -200,7 +200,7 @@ class Ring(Message):
 
 
 class Leaders(Message):
-    """Those of the player's team who have asked its bots to stay with them."""
+    """The members of the player's team who have asked its bots to stay with them."""
 
     ids: list[U32]
 
@@ -222,17 +222,17 @@ class Result(Choice):
 
 
 class Done(Result):
-    """It was carried out."""
+    """The request was carried out."""
 
 
 class Refused(Result):
-    """It never began."""
+    """The request was refused before it began."""
 
     reason: words.Refusal
 
 
 class Interrupted(Result):
-    """It was timed, and stopped short."""
+    """The timed request began, and was interrupted."""
 
     reason: words.Interruption
 
@@ -249,7 +249,7 @@ class Profile(Record):
     world: str | None
     """The world that the server should choose a match of. With none, it is the server's own."""
     private: bool
-    """Asks for a new match of that world, which only those who are told its code can join."""
+    """Asks for a new match of that world, which can be joined only by its code."""
     ticket: str | None
     """A signed JWT, for a server that asks for one. It says who the player is, and may say their
     match and team.
@@ -257,12 +257,12 @@ class Profile(Record):
 
 
 class RequestFrame(Record):
-    """A request, and where the client stood in time when it was made. Every frame after the
-    hello is one of these.
+    """A request, with the client's timing when it was made. Every frame after the hello is one
+    of these.
     """
 
     request: requests.Request
-    """What is asked."""
+    """The request."""
     saw: float | None
     """The moment at which the client showed other bodies, in ticks. The server judges range and
     aim against where they were then, as far back as it allows.
@@ -287,18 +287,18 @@ class Stamped(Record):
     """An event and the tick it happened on."""
 
     tick: U64
-    """When."""
+    """The tick on which the event happened."""
     event: events.Event
-    """What."""
+    """The event."""
 
 
 class Teammates(Record):
-    """Where some of a team were on one tick. A large team takes turns."""
+    """The positions of a team's members on one tick. A large team is sent a part at a time."""
 
     tick: U64
-    """When."""
+    """The tick."""
     teammates: list[hud.Teammate]
-    """Those with a body in the world. The player may be among them."""
+    """The teammates who have a body in the world. The player may be among them."""
 
 
 class TerrainUpdate(Choice):

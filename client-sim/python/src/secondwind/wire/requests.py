@@ -35,8 +35,8 @@ class Request(Choice):
     """What a client sends on the control lane after its hello.
 
     Requests are numbered from 1 in the order sent, and each gets exactly one `Outcome`. A
-    timed one is held until it completes, is interrupted, is released, or gives way to another
-    timed request or an attack.
+    timed request is held until it completes, is interrupted, is released, or gives way to
+    another timed request or an attack.
     """
 
 

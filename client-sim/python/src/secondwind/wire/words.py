@@ -92,7 +92,7 @@ RoundStatus = Literal[
 """How a round stands."""
 
 Stance = Literal["standing", "crawling", "lying", "dragged"]
-"""How a body holds itself."""
+"""A body's posture."""
 
 TargetLoss = Literal["out_of_range", "life_state", "leash", "gone"]
 """The filter that a held target failed."""
