@@ -23,7 +23,8 @@ async def test_a_private_match_is_joined_by_its_code_until_it_closes(server):
 @pytest.mark.secondwind(matches=2, frozen=True)
 async def test_each_match_is_stepped_in_lockstep_on_its_own(server):
     red, blue = (
-        server.in_match(server.command(f"match create flat --id {code}")) for code in ("red", "blue")
+        server.in_match(server.command(f"match create flat --id {code}"))
+        for code in ("red", "blue")
     )
     async with red.join("ana") as ana, blue.join("ben"):
         red.command("damage ana 500")
