@@ -1,7 +1,6 @@
 //! Who may come in, chat and give commands.
 
 use crate::address::Address;
-use crate::command::Terms;
 use secondwind_protocol::{Farewell, Goodbye};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -140,9 +139,14 @@ impl Access {
     }
 
     /// A penalty that begins now.
-    pub(super) fn penalty(&self, terms: Terms, address: Option<Address>) -> Penalty {
-        let until = terms.duration.map(|duration| self.now.saturating_add(duration).as_secs());
-        Penalty { reason: terms.reason, until, address }
+    pub(super) fn penalty(
+        &self,
+        lasts: Option<Duration>,
+        reason: String,
+        address: Option<Address>,
+    ) -> Penalty {
+        let until = lasts.map(|lasts| self.now.saturating_add(lasts).as_secs());
+        Penalty { reason, until, address }
     }
 
     pub(super) fn lists(&self) -> &AccessLists {

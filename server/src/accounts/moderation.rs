@@ -2,7 +2,12 @@
 
 use super::access::Access;
 use super::names::Names;
-use crate::command::{Moderation, never_joined};
+use crate::command::AccountCommand::{Delete, Reset};
+use crate::command::AllowlistCommand::{Add, Off, On, Remove};
+use crate::command::{Moderation, Player, Terms, never_joined};
+
+/// The longest reason. It must fit in the one packet that closes a connection.
+const REASON_BYTES: usize = 512;
 
 /// What a command has to do to connections and matches, which the accounts cannot reach. After
 /// any command, whoever the lists no longer let in is disconnected as well.
@@ -26,53 +31,54 @@ pub(super) fn carry_out(
 ) -> Result<(String, Effect), String> {
     let mut effect = Effect::None;
     match command {
-        Moderation::Op(name) => {
+        Moderation::Op(Player { name }) => {
             names.uuid(&name).ok_or_else(|| never_joined(&name))?;
             // Whoever next claims a name that has no owner must not become an operator by that.
             require(!names.is_reset(&name), &name, "has not logged in since the reset")?;
             access.edit().operators.insert(name);
         }
-        Moderation::Deop(name) => {
+        Moderation::Deop(Player { name }) => {
             require(access.edit().operators.remove(&name), &name, "is no operator")?;
         }
         Moderation::Kick { player, reason } => {
+            let reason = join(&reason)?;
             let colon = if reason.is_empty() { "" } else { ": " };
             effect = Effect::Kick(player, format!("kicked by an operator{colon}{reason}"));
         }
-        Moderation::Ban { player, terms, address_too } => {
+        Moderation::Ban { terms: Terms { player, duration, reason }, address: address_too } => {
             check_spelling(&player, names)?;
             // A ban that is given again keeps its address, since only `unban` should lift that.
             let banned = access.lists().bans.get(&player).and_then(|ban| ban.address);
             let address = names.address(&player).filter(|_| address_too).or(banned);
             let why = "has not logged in since the server started, so their address is not known";
             require(address.is_some() || !address_too, &player, why)?;
-            let ban = access.penalty(terms, address);
+            let ban = access.penalty(duration, join(&reason)?, address);
             access.edit().bans.insert(player, ban);
         }
-        Moderation::Unban(name) => {
+        Moderation::Unban(Player { name }) => {
             require(access.edit().bans.remove(&name).is_some(), &name, "is not banned")?;
         }
-        Moderation::Mute { player, terms } => {
+        Moderation::Mute(Terms { player, duration, reason }) => {
             names.uuid(&player).ok_or_else(|| never_joined(&player))?;
-            let mute = access.penalty(terms, None);
+            let mute = access.penalty(duration, join(&reason)?, None);
             access.edit().mutes.insert(player.clone(), mute);
             let notice = access.mute_notice(&player).unwrap_or_default();
             effect = Effect::Notice(player, notice);
         }
-        Moderation::Unmute(name) => {
+        Moderation::Unmute(Player { name }) => {
             require(access.edit().mutes.remove(&name).is_some(), &name, "is not muted")?;
             effect = Effect::Notice(name, "you are no longer muted".into());
         }
-        Moderation::ListBans => return Ok((access.describe_penalties(), effect)),
-        Moderation::ResetAccount(name) => return reset_account(name, names, access),
-        Moderation::DeleteAccount(name) => return delete_account(name, names, access),
-        Moderation::AllowlistOn => access.edit().allowlist_on = true,
-        Moderation::AllowlistOff => access.edit().allowlist_on = false,
-        Moderation::AllowlistAdd(name) => {
+        Moderation::Bans => return Ok((access.describe_penalties(), effect)),
+        Moderation::Account(Reset(Player { name })) => return reset_account(name, names, access),
+        Moderation::Account(Delete(Player { name })) => return delete_account(name, names, access),
+        Moderation::Allowlist(On) => access.edit().allowlist_on = true,
+        Moderation::Allowlist(Off) => access.edit().allowlist_on = false,
+        Moderation::Allowlist(Add(Player { name })) => {
             check_spelling(&name, names)?;
             access.edit().allowed.insert(name);
         }
-        Moderation::AllowlistRemove(name) => {
+        Moderation::Allowlist(Remove(Player { name })) => {
             require(access.edit().allowed.remove(&name), &name, "is not on the allowlist")?;
         }
     }
@@ -115,4 +121,9 @@ fn check_spelling(name: &str, names: &Names) -> Result<(), String> {
 
 fn require(holds: bool, name: &str, otherwise: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(format!("{name} {otherwise}")) }
+}
+
+fn join(reason: &[String]) -> Result<String, String> {
+    let reason = Some(reason.join(" ")).filter(|reason| reason.len() <= REASON_BYTES);
+    reason.ok_or_else(|| format!("a reason is at most {REASON_BYTES} bytes"))
 }

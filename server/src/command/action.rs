@@ -1,9 +1,10 @@
-//! What a command asks for, sorted by which part of the server carries it out.
+//! What a command asks for, sorted by which part of the server carries it out. Doc comments on
+//! variants and fields are the commands' help text.
 
-use super::Command;
-use secondwind_protocol::Name;
+use super::moderation::Moderation;
+use super::values::name;
+use clap::Subcommand;
 use std::path::PathBuf;
-use std::time::Duration;
 
 /// The meaning of a command. Spellings that mean the same thing give the same value.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,85 +14,94 @@ pub(crate) enum Action {
 }
 
 /// A command that one match carries out.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Subcommand)]
 pub(crate) enum MatchAction {
-    /// Changes nothing.
+    #[command(flatten)]
     Query(Query),
     /// Changes the game, at the start of the next tick.
+    #[command(skip)]
     Game(secondwind_game::Command),
-    /// Stops game time.
-    Freeze,
-    /// Runs this many ticks of a frozen game.
-    RunTicks(u32),
-    /// Lets game time run.
-    Resume,
-    /// Starts the world afresh, with this seed if there is one.
-    Reset(Option<u64>),
-}
-
-/// A command that needs the accounts, the other matches, files or the process.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum ServerAction {
-    /// Is about who may log in, chat or give commands.
-    Moderate(Moderation),
-    Match(MatchCommand),
-    /// Saves every match, and copies the save to any `backup`.
-    Save {
-        backup: Option<PathBuf>,
+    /// Stop game time, or move it by hand
+    #[command(subcommand)]
+    Tick(TickCommand),
+    /// Throw the game away and start the world afresh. Everyone must join again, and accounts stay
+    Reset {
+        /// Start it with this seed, in place of the one it has
+        #[arg(long, value_name = "N")]
+        seed: Option<u64>,
     },
-    Reload,
-    Stop,
 }
 
-/// A question about the game.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A question about the game, which changes nothing.
+#[derive(Clone, Debug, PartialEq, Subcommand)]
 pub(crate) enum Query {
-    State {
-        path: Option<String>,
-    },
+    /// Show the state as JSON, or one path of it such as players.ana.health
+    State { path: Option<String> },
+    /// Show who is online
     List,
-    Stats {
-        player: Option<String>,
-    },
+    /// Show totals of downs, revives and deaths
+    Stats { player: Option<String> },
+    #[command(skip)]
     MissionStatus,
     /// The grammar has already written the answer.
+    #[command(skip)]
     Help(String),
 }
 
-/// A command about accounts and what they may do. Each lone string is a player's name.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Moderation {
-    Op(String),
-    Deop(String),
-    Kick { player: String, reason: String },
-    Ban { player: String, terms: Terms, address_too: bool },
-    Unban(String),
-    Mute { player: String, terms: Terms },
-    Unmute(String),
-    ListBans,
-    ResetAccount(String),
-    DeleteAccount(String),
-    AllowlistOn,
-    AllowlistOff,
-    AllowlistAdd(String),
-    AllowlistRemove(String),
+#[derive(Clone, Debug, PartialEq, Subcommand)]
+pub(crate) enum TickCommand {
+    /// Stop game time. Connections stay up, and commands and requests wait
+    Freeze,
+    /// Run this many ticks of a frozen game
+    Step {
+        #[arg(default_value_t = 1, value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+        ticks: u32,
+    },
+    /// Let game time run
+    Resume,
 }
 
-/// A command about matches. Each lone string is a match's code.
-#[derive(Clone, Debug, PartialEq)]
+/// A command that needs the accounts, the other matches, files or the process.
+#[derive(Clone, Debug, PartialEq, Subcommand)]
+pub(crate) enum ServerAction {
+    #[command(flatten)]
+    Moderate(Moderation),
+    /// List, start or close matches, on a server started with --matches
+    #[command(subcommand)]
+    Match(MatchCommand),
+    /// Save now, and answer once it is on disk
+    Save,
+    /// Write a consistent copy of the save to a new file
+    Backup { file: PathBuf },
+    /// Read the world's files again, keeping the old rules if they are bad
+    Reload,
+    /// Save, tell the clients and exit
+    Stop,
+}
+
+#[derive(Clone, Debug, PartialEq, Subcommand)]
 pub(crate) enum MatchCommand {
+    /// Show each match, running or asleep, with its world and players
     List,
-    Create { world: String, id: Option<Name>, private: bool },
-    Close(String),
-    Run { id: String, command: Box<Command> },
+    /// Start a match, and answer with its code
+    Create {
+        /// A built-in world, or a folder on the server's machine
+        world: String,
+        /// Its code [default: one is made up]
+        #[arg(long, value_parser = name)]
+        id: Option<String>,
+        /// Let players in only by its code, or where tickets are needed, by one that names it
+        #[arg(long)]
+        private: bool,
+    },
+    /// End a match, tell its players and delete its save
+    Close { id: String },
+    /// Run a command in one match
+    Run {
+        id: String,
+        #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+        command: Vec<String>,
+    },
+    /// Start no new match, and stop once the others have ended
     Drain,
-}
-
-/// How long a ban or a mute lasts, and why it was given.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Terms {
-    /// `None` is until it is lifted.
-    pub duration: Option<Duration>,
-    /// Empty if none was given.
-    pub reason: String,
 }

@@ -14,20 +14,11 @@ pub(super) enum GameSyntax {
         to: Coordinates,
     },
     /// Put items in a player's inventory
-    Give {
-        #[command(flatten)]
-        items: Items,
-    },
+    Give(Items),
     /// Take items out of a player's inventory
-    Take {
-        #[command(flatten)]
-        items: Items,
-    },
+    Take(Items),
     /// Put a player's items on the ground
-    Drop {
-        #[command(flatten)]
-        items: Items,
-    },
+    Drop(Items),
     /// Change one block
     Setblock {
         x: i32,
@@ -173,15 +164,9 @@ impl From<GameSyntax> for Command {
     fn from(syntax: GameSyntax) -> Self {
         match syntax {
             GameSyntax::Tp { who, to } => Self::Tp { who, to: to.into() },
-            GameSyntax::Give { items: Items { player, item, count } } => {
-                Self::Give { player, item, count }
-            }
-            GameSyntax::Take { items: Items { player, item, count } } => {
-                Self::Take { player, item, count }
-            }
-            GameSyntax::Drop { items: Items { player, item, count } } => {
-                Self::Drop { player, item, count }
-            }
+            GameSyntax::Give(Items { player, item, count }) => Self::Give { player, item, count },
+            GameSyntax::Take(Items { player, item, count }) => Self::Take { player, item, count },
+            GameSyntax::Drop(Items { player, item, count }) => Self::Drop { player, item, count },
             GameSyntax::Setblock { x, y, z, block } => Self::Setblock { x, y, z, block },
             GameSyntax::Fill { x, y, z, x2, y2, z2, block } => {
                 Self::Fill { x, y, z, x2, y2, z2, block }

@@ -1,14 +1,11 @@
-//! How commands are typed. Each variant's doc comment is its help text.
+//! Reads a command's words, with one grammar for all commands.
 
 use super::action::{Action, MatchAction, Query, ServerAction};
 use super::game_grammar::GameSyntax;
-use super::match_grammar::MatchSyntax;
-use super::moderation_grammar::ModerationSyntax;
 use crate::lock::lock;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use std::path::PathBuf;
-use std::sync::{LazyLock, Mutex, MutexGuard};
+use std::sync::{LazyLock, Mutex};
 
 /// Building the grammar costs far more than parsing a line, so it is built once. clap needs `&mut`
 /// to parse, hence the lock, which is held only while one line is read.
@@ -37,10 +34,6 @@ fn all_commands(parent: &clap::Command) -> Vec<Vec<String>> {
     paths
 }
 
-fn grammar() -> MutexGuard<'static, clap::Command> {
-    lock(&GRAMMAR)
-}
-
 /// Builds the grammar now, so that the first command in chat does not build it on the game's time.
 pub(crate) fn prepare_grammar() {
     LazyLock::force(&GRAMMAR);
@@ -48,14 +41,14 @@ pub(crate) fn prepare_grammar() {
 
 /// The first word of every command.
 pub(super) fn names() -> Vec<String> {
-    grammar().get_subcommands().map(|verb| verb.get_name().to_owned()).collect()
+    lock(&GRAMMAR).get_subcommands().map(|verb| verb.get_name().to_owned()).collect()
 }
 
 /// What a line's words ask for, or what is wrong with them.
 pub(super) fn parse(words: Vec<String>) -> Result<Action, String> {
-    let matches = grammar().try_get_matches_from_mut(words);
+    let matches = lock(&GRAMMAR).try_get_matches_from_mut(words);
     match matches.and_then(|matches| Syntax::from_arg_matches(&matches)) {
-        Ok(syntax) => syntax.try_into(),
+        Ok(syntax) => Ok(syntax.into()),
         Err(help) if help.kind() == ErrorKind::DisplayHelp => {
             Ok(Action::Match(MatchAction::Query(Query::Help(help.to_string().trim().to_owned()))))
         }
@@ -74,12 +67,8 @@ fn shorten(message: &str) -> String {
 #[command(multicall = true, color = clap::ColorChoice::Never, help_template = "{about}\n\n{all-args}")]
 #[command(subcommand_help_heading = "Commands", subcommand_value_name = "COMMAND")]
 enum Syntax {
-    /// Show the state as JSON, or one path of it such as players.ana.health
-    State { path: Option<String> },
-    /// Show who is online
-    List,
-    /// Show totals of downs, revives and deaths
-    Stats { player: Option<String> },
+    #[command(flatten)]
+    Match(MatchAction),
     #[command(flatten)]
     Game(GameSyntax),
     /// Ask how the round stands, or give it up
@@ -89,27 +78,7 @@ enum Syntax {
     #[command(subcommand)]
     Esc(Esc),
     #[command(flatten)]
-    Moderation(ModerationSyntax),
-    /// List, start or close matches, on a server started with --matches
-    #[command(subcommand)]
-    Match(MatchSyntax),
-    /// Stop game time, or move it by hand
-    #[command(subcommand)]
-    Tick(Tick),
-    /// Save now, and answer once it is on disk
-    Save,
-    /// Write a consistent copy of the save to a new file
-    Backup { file: PathBuf },
-    /// Read the world's files again, keeping the old rules if they are bad
-    Reload,
-    /// Throw the game away and start the world afresh. Everyone must join again, and accounts stay
-    Reset {
-        /// Start it with this seed, in place of the one it has
-        #[arg(long, value_name = "N")]
-        seed: Option<u64>,
-    },
-    /// Save, tell the clients and exit
-    Stop,
+    Server(ServerAction),
 }
 
 #[derive(Subcommand)]
@@ -127,46 +96,16 @@ enum Esc {
     Mission(Mission),
 }
 
-#[derive(Subcommand)]
-enum Tick {
-    /// Stop game time. Connections stay up, and commands and requests wait
-    Freeze,
-    /// Run this many ticks of a frozen game
-    Step {
-        #[arg(default_value_t = 1, value_parser = clap::value_parser!(u32).range(..=1_000_000))]
-        ticks: u32,
-    },
-    /// Let game time run
-    Resume,
-}
-
-impl TryFrom<Syntax> for Action {
-    type Error = String;
-
-    fn try_from(syntax: Syntax) -> Result<Self, String> {
-        let query = |query| Self::Match(MatchAction::Query(query));
-        let game = |command| Self::Match(MatchAction::Game(command));
-        Ok(match syntax {
-            Syntax::State { path } => query(Query::State { path }),
-            Syntax::List => query(Query::List),
-            Syntax::Stats { player } => query(Query::Stats { player }),
-            Syntax::Game(command) => game(command.into()),
+impl From<Syntax> for Action {
+    fn from(syntax: Syntax) -> Self {
+        Self::Match(match syntax {
+            Syntax::Match(action) => action,
+            Syntax::Game(command) => MatchAction::Game(command.into()),
             Syntax::Mission(mission) | Syntax::Esc(Esc::Mission(mission)) => match mission {
-                Mission::Status => query(Query::MissionStatus),
-                Mission::Abandon => game(secondwind_game::Command::Abandon),
+                Mission::Status => MatchAction::Query(Query::MissionStatus),
+                Mission::Abandon => MatchAction::Game(secondwind_game::Command::Abandon),
             },
-            Syntax::Tick(Tick::Freeze) => Self::Match(MatchAction::Freeze),
-            Syntax::Tick(Tick::Step { ticks }) => Self::Match(MatchAction::RunTicks(ticks)),
-            Syntax::Tick(Tick::Resume) => Self::Match(MatchAction::Resume),
-            Syntax::Reset { seed } => Self::Match(MatchAction::Reset(seed)),
-            Syntax::Moderation(command) => {
-                Self::Server(ServerAction::Moderate(command.try_into()?))
-            }
-            Syntax::Match(command) => Self::Server(ServerAction::Match(command.try_into()?)),
-            Syntax::Save => Self::Server(ServerAction::Save { backup: None }),
-            Syntax::Backup { file } => Self::Server(ServerAction::Save { backup: Some(file) }),
-            Syntax::Reload => Self::Server(ServerAction::Reload),
-            Syntax::Stop => Self::Server(ServerAction::Stop),
+            Syntax::Server(action) => return Self::Server(action),
         })
     }
 }

@@ -1,20 +1,19 @@
 //! The one parser of admin commands. The console, `ctl`, HTTP, chat and scenarios all use it.
-//!
-//! `grammar` says how a command is typed, and `action` what it means. Nothing outside this folder
-//! sees the grammar.
+
+// The parts, in layers from the top down. Each imports only from the layers below its own.
+mod grammar;
 
 mod action;
 mod game_grammar;
-mod grammar;
-mod match_grammar;
-mod moderation_grammar;
+
+mod moderation;
+
 mod reply;
 mod values;
 
-pub(crate) use action::{
-    Action, MatchAction, MatchCommand, Moderation, Query, ServerAction, Terms,
-};
+pub(crate) use action::{Action, MatchAction, MatchCommand, Query, ServerAction, TickCommand};
 pub(crate) use grammar::prepare_grammar;
+pub(crate) use moderation::{AccountCommand, AllowlistCommand, Moderation, Player, Terms};
 pub use reply::Reply;
 pub(crate) use reply::{NO_MATCHES, chat_text, never_joined, old_rules_stay};
 
@@ -60,7 +59,20 @@ impl Command {
             return Err(BadCommand(format!("`{first}` is no command; `help` lists them")));
         }
         let action = grammar::parse(words).map_err(BadCommand)?;
+        if let Action::Server(ServerAction::Match(MatchCommand::Run { command, .. })) = &action {
+            Self::for_one_match(command)?;
+        }
         Ok(Self { line: line.to_owned(), action })
+    }
+
+    /// Reads the words that follow `match run ID`.
+    pub(crate) fn for_one_match(words: &[String]) -> Result<Self, BadCommand> {
+        let quoted = shlex::try_join(words.iter().map(String::as_str));
+        match words[0].trim_start_matches('/') {
+            "match" => Err(BadCommand("`match run` takes a command for one game".into())),
+            "say" => Self::parse(&words.join(" ")),
+            _ => Self::parse(&quoted.map_err(|why| BadCommand(why.to_string()))?),
+        }
     }
 
     /// The first word of every command.
@@ -73,7 +85,7 @@ impl Command {
         match &self.action {
             Action::Match(action) => matches!(action, MatchAction::Game(_)),
             Action::Server(ServerAction::Match(MatchCommand::Run { command, .. })) => {
-                command.needs_tick()
+                Self::for_one_match(command).is_ok_and(|command| command.needs_tick())
             }
             Action::Server(_) => false,
         }
@@ -87,7 +99,7 @@ impl Command {
     pub(crate) fn log(&self, by: &str) {
         // Looking changes nothing, and a driver in lockstep steps many times a second.
         match self.action {
-            Action::Match(MatchAction::Query(_) | MatchAction::RunTicks(_))
+            Action::Match(MatchAction::Query(_) | MatchAction::Tick(TickCommand::Step { .. }))
             | Action::Server(ServerAction::Match(MatchCommand::List)) => {
                 tracing::debug!(by, command = self.line, "admin command");
             }

@@ -36,7 +36,7 @@ enum Awaits {
     /// The reply of its match.
     Match,
     /// The world of `match create`.
-    NewWorld { code: Option<Name>, entry: Entry },
+    NewWorld { code: Option<String>, entry: Entry },
     /// The worlds of `reload`.
     Reloaded,
 }
@@ -120,11 +120,8 @@ impl ServerCore {
             ServerAction::Moderate(command) => done(self.moderate(command)?),
             ServerAction::Match(_) if !self.has_many_matches() => Err(NO_MATCHES.into()),
             ServerAction::Match(command) => self.start_match_command(id, by, command),
-            ServerAction::Save { backup } => {
-                let number = self.router.ask_for_save();
-                self.saves.push(PendingSave { id, number, backup, steps_left: SAVE_PATIENCE });
-                Ok(None)
-            }
+            ServerAction::Save => self.save(id, None),
+            ServerAction::Backup { file } => self.save(id, Some(file)),
             ServerAction::Reload => {
                 let sources = match target {
                     Some(key) => vec![self.router.world(key)?.source.clone()],
@@ -134,6 +131,12 @@ impl ServerCore {
             }
             ServerAction::Stop => self.hand_to_driver(id, Awaits::Server, Task::Stop),
         }
+    }
+
+    fn save(&mut self, id: CommandId, backup: Option<PathBuf>) -> Progress {
+        let number = self.router.ask_for_save();
+        self.saves.push(PendingSave { id, number, backup, steps_left: SAVE_PATIENCE });
+        Ok(None)
     }
 
     fn hand_to_match(&mut self, id: CommandId, input: Input) -> Progress {
@@ -153,7 +156,8 @@ impl ServerCore {
             MatchCommand::List => done(self.list_matches()),
             MatchCommand::Run { id: code, command } => {
                 let target = self.addressee(Some(&code))?;
-                self.start(id, by, target, *command)
+                let command = Command::for_one_match(&command).map_err(|bad| bad.to_string())?;
+                self.start(id, by, target, command)
             }
             MatchCommand::Create { world, id: code, private } => {
                 let entry = match (private, self.accounts.needs_tickets()) {
@@ -167,7 +171,7 @@ impl ServerCore {
                 let load = Task::Load(vec![WorldSource::new(&world)]);
                 self.hand_to_driver(id, Awaits::NewWorld { code, entry }, load)
             }
-            MatchCommand::Close(code) => {
+            MatchCommand::Close { id: code } => {
                 let key = self.addressee(Some(&code))?.ok_or(NAME_A_MATCH)?;
                 let text = "an operator has closed this match";
                 self.router.end(key, Ending::new("operator", Farewell::MatchClosed, text, true));
@@ -189,12 +193,12 @@ impl ServerCore {
     fn create(
         &mut self,
         id: CommandId,
-        code: Option<Name>,
+        code: Option<String>,
         entry: Entry,
         world: World,
         source: Option<String>,
     ) -> Progress {
-        let code = code.unwrap_or_else(|| self.router.new_code());
+        let code = code.map_or_else(|| self.router.new_code(), Name::from);
         let record = MatchRecord { source, ..MatchRecord::new(&code, world.name(), entry) };
         let key = self.router.open(record, world, Cause::Booked)?;
         (self.waiting[id].target, self.waiting[id].awaits) = (Some(key), Awaits::Match);

@@ -14,7 +14,7 @@ pub(super) use player_commands::answer as answer_player;
 use super::orders::PendingOrders;
 use super::replication::ReplicatedCards;
 use super::session::Sessions;
-use crate::command::{Action, Command, MatchAction, Query, Reply};
+use crate::command::{Action, Command, MatchAction, Query, Reply, TickCommand};
 use crate::handle::{CommandId, ConnId};
 use clock::Clock;
 use queued::QueuedCommands;
@@ -86,16 +86,18 @@ impl Commands {
                 self.awaiting_tick.push(origin)?;
                 orders.command(command);
             }
-            MatchAction::Freeze => {
+            MatchAction::Tick(TickCommand::Freeze) => {
                 self.freeze();
                 self.answer(reply_to, Ok("done".into()));
             }
-            MatchAction::Resume => {
+            MatchAction::Tick(TickCommand::Resume) => {
                 self.resume();
                 self.awaiting_tick.watch(reply_to);
             }
-            MatchAction::RunTicks(ticks) => self.clock.queue_run(ticks, reply_to)?,
-            MatchAction::Reset(seed) => self.resets.push((reply_to, seed)),
+            MatchAction::Tick(TickCommand::Step { ticks }) => {
+                self.clock.queue_run(ticks, reply_to)?
+            }
+            MatchAction::Reset { seed } => self.resets.push((reply_to, seed)),
         }
         Ok(())
     }
