@@ -67,10 +67,10 @@ pub(super) fn start_session(
         orders.join(name.clone(), team);
     }
     let mut session = Session::new(connection, name, rights);
-    session.send(&Message::Welcome { uuid });
-    session.share(briefing);
+    session.control.send(&Message::Welcome { uuid });
+    session.control.share(briefing);
     if let Some(code) = match_code {
-        session.send(&Message::Match(code));
+        session.control.send(&Message::Match(code));
     }
     sessions.insert(conn, session);
 }

@@ -37,6 +37,7 @@ use secondwind_protocol::state::NoSuchPath;
 use secondwind_protocol::{EntityId, Farewell, Goodbye, Message, Name, Packet, Tick};
 use serde_json::Value;
 use session::{Session, Sessions};
+use std::mem::take;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -136,9 +137,7 @@ impl Host {
         match input {
             Input::Packet(conn, packet) => self.receive(conn, packet),
             Input::Arrival(arrival) => self.admit(*arrival),
-            Input::RoundTrip(conn, time) => {
-                self.sessions.with(conn, |session| session.set_round_trip(time));
-            }
+            Input::RoundTrip(conn, time) => self.sessions.with(conn, |it| it.round_trip = time),
             Input::Rights(conn, rights) => self.sessions.with(conn, |it| it.rights = rights),
             Input::Notice(conn, text) => self.sessions.notify(conn, text),
             Input::Command(id, by, command) => match command.action() {
@@ -159,7 +158,7 @@ impl Host {
                 self.orders.forget(name.clone());
                 self.forgetting.push(name);
             }
-            Input::Freeze(true) => self.commands.freeze(),
+            Input::Freeze(true) => self.commands.clock.freeze(),
             Input::Freeze(false) => self.commands.resume(),
             Input::Overloaded(overloaded) => self.overloaded = overloaded,
             Input::Announcement(text) => self.sessions.announce(text),
@@ -215,7 +214,7 @@ impl Host {
             self.tick(&mut ended);
         }
         self.commands.finish_step(&self.game, &self.cards, self.sessions.online());
-        for (reply_to, seed) in self.commands.take_resets() {
+        for (reply_to, seed) in take(&mut self.commands.resets) {
             let reply = self.reset(seed);
             self.commands.answer(reply_to, reply);
         }
@@ -239,10 +238,9 @@ impl Host {
         let has_requests = self.orders.has_requests();
         let inputs =
             if has_requests { self.by_player(Session::input_progress) } else { Vec::new() };
-        let orders = self.orders.take(moves, &inputs, self.commands.is_frozen());
+        let orders = self.orders.take(moves, &inputs, self.commands.clock.is_frozen());
         let report = self.game.tick(&orders, &mut *ended);
-        if std::mem::take(&mut self.has_newcomer) || report.save_now || !self.forgetting.is_empty()
-        {
+        if take(&mut self.has_newcomer) || report.save_now || !self.forgetting.is_empty() {
             self.saves.hurry();
         }
         self.forgotten.append(&mut self.forgetting);
@@ -292,7 +290,7 @@ impl Host {
     }
 
     fn deliver_replies(&mut self) {
-        for (reply_to, reply) in self.commands.take_replies() {
+        for (reply_to, reply) in take(&mut self.commands.replies) {
             match reply_to {
                 ReplyTo::Server(id) => self.output.replies.push((id, reply)),
                 ReplyTo::Chat(conn) => self.sessions.notify(conn, command::chat_text(reply)),
@@ -302,10 +300,10 @@ impl Host {
 
     fn take_output(&mut self) -> Step {
         Step {
-            goodbyes: self.sessions.take_goodbyes(),
+            goodbyes: take(&mut self.sessions.goodbyes),
             queued: self.commands.take_newly_queued(),
-            for_server: self.commands.take_for_server(),
-            ..std::mem::take(&mut self.output)
+            for_server: take(&mut self.commands.for_server),
+            ..take(&mut self.output)
         }
     }
 
@@ -313,7 +311,7 @@ impl Host {
         let downed = self.downed.update(&self.game);
         let rows = self.game.take_changes();
         self.saves.note_save(self.now(), rows.rows().count());
-        let forgotten = std::mem::take(&mut self.forgotten);
+        let forgotten = take(&mut self.forgotten);
         self.output.save = Some(GameChanges { rows, downed, forgotten });
     }
 
@@ -376,12 +374,12 @@ impl Host {
 
     /// Whether game time stands still.
     pub fn is_frozen(&self) -> bool {
-        self.commands.is_frozen()
+        self.commands.clock.is_frozen()
     }
 
     /// Whether a `tick step` has ticks left, which need not wait for the clock.
     pub(crate) fn has_ticks_to_run(&self) -> bool {
-        self.commands.has_ticks_to_run()
+        self.commands.clock.has_runs()
     }
 
     /// The latest tick that has run.

@@ -20,7 +20,9 @@ pub(super) fn route_all(
 ) -> Result<(), Goodbye> {
     while let Some((number, frame)) = session.next_request()? {
         let Some(mut frame) = frame else {
-            session.send(&Message::Outcome(number, Outcome::Refused(Refusal::UnknownRequest)));
+            session
+                .control
+                .send(&Message::Outcome(number, Outcome::Refused(Refusal::UnknownRequest)));
             continue;
         };
         let outcome = answer_without_tick(conn, &frame.request, session, game, cards, commands);
@@ -35,7 +37,7 @@ pub(super) fn route_all(
                 continue;
             }
         };
-        session.send(&Message::Outcome(number, outcome));
+        session.control.send(&Message::Outcome(number, outcome));
     }
     Ok(())
 }
@@ -59,7 +61,7 @@ fn answer_without_tick(
         Request::Say(line)
             if let Some(text) = commands::answer_player(line, is_operator, game, cards) =>
         {
-            session.send(&Message::Notice(text));
+            session.control.send(&Message::Notice(text));
             Some(Outcome::Done)
         }
         Request::Say(line) if is_operator && is_command(line) && !game.is_chat_command(line) => {
@@ -68,7 +70,7 @@ fn answer_without_tick(
         }
         Request::Say(_) | Request::SayToTeam(_) => {
             let notice = session.rights.mute_notice.clone()?;
-            session.send(&Message::Notice(notice));
+            session.control.send(&Message::Notice(notice));
             Some(Outcome::Refused(Refusal::NotAllowed))
         }
         _ => None,

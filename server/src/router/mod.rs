@@ -65,11 +65,11 @@ pub(crate) struct Router {
     is_overloaded: bool,
     is_draining: bool,
     is_stopped: bool,
-    /// Output queued for the server.
-    unsaved: BTreeMap<u64, MatchChanges>,
     has_new_downs: bool,
-    news: Vec<News>,
-    ended: Vec<Ended>,
+    /// These three are output, which the server takes.
+    pub unsaved: BTreeMap<u64, MatchChanges>,
+    pub news: Vec<News>,
+    pub ended: Vec<Ended>,
 }
 
 /// A match that has stopped running, whose connections and commands the server has yet to end.
@@ -199,6 +199,16 @@ impl Router {
         self.matches.get(key).and_then(|it| it.running.as_ref()).map_or(Tick(0), |it| it.tick)
     }
 
+    /// The latest tick of a server's only match, or 0 on a server of many.
+    pub fn default_tick(&self) -> Tick {
+        self.default.map_or(Tick(0), |key| self.tick(key))
+    }
+
+    /// Why a server's only match has failed, if it has. The server then has nothing left to serve.
+    pub fn failure(&self) -> Option<String> {
+        self.world(self.default?).err()
+    }
+
     pub fn running(&mut self, key: MatchKey) -> Option<&mut Running> {
         self.matches.get_mut(key)?.running.as_deref_mut()
     }
@@ -211,6 +221,7 @@ impl Router {
         self.matches.values().filter(|it| it.running.is_some()).count()
     }
 
+    /// Whether every running match is frozen, so that the clock does not set the load.
     pub fn is_frozen(&self) -> bool {
         self.matches.values().flat_map(|it| &it.running).all(|running| running.is_frozen)
     }
@@ -349,7 +360,7 @@ impl Router {
         let deletes = deletes && !it.record.is_main();
         let running = it.running.take();
         let was_running = running.is_some();
-        let arrivals = running.into_iter().flat_map(|running| running.into_inbox());
+        let arrivals = running.into_iter().flat_map(|running| running.inbox);
         let arrivals = arrivals.filter_map(|input| match input {
             Input::Arrival(arrival) => Some(arrival.conn),
             _ => None,
@@ -458,13 +469,15 @@ impl Router {
         }
     }
 
-    /// Returns whether that is a change.
-    pub fn set_overloaded(&mut self, overloaded: bool) -> bool {
-        let is_change = std::mem::replace(&mut self.is_overloaded, overloaded) != overloaded;
-        if is_change {
-            self.all_running().for_each(|running| running.queue(Input::Overloaded(overloaded)));
+    pub fn set_overloaded(&mut self, overloaded: bool) {
+        match (std::mem::replace(&mut self.is_overloaded, overloaded), overloaded) {
+            (false, true) => {
+                tracing::warn!("overloaded: shedding distant updates and refusing logins")
+            }
+            (true, false) => tracing::info!("no longer overloaded"),
+            _ => return,
         }
-        is_change
+        self.all_running().for_each(|running| running.queue(Input::Overloaded(overloaded)));
     }
 
     pub fn listing(&self, tickets: bool) -> Listing {
@@ -494,21 +507,9 @@ impl Router {
         self.news.push(News { key, code: self.matches[key].record.code.clone(), what });
     }
 
-    pub fn take_changes(&mut self) -> BTreeMap<u64, MatchChanges> {
-        std::mem::take(&mut self.unsaved)
-    }
-
     /// Who is down in any match that can run, if that has changed since the last call.
     pub fn take_downed(&mut self) -> Option<impl Iterator<Item = &Name>> {
         let can_run = self.matches.values().filter(|it| it.world.is_ok());
         std::mem::take(&mut self.has_new_downs).then(|| can_run.flat_map(|it| &it.downed))
-    }
-
-    pub fn take_news(&mut self) -> Vec<News> {
-        std::mem::take(&mut self.news)
-    }
-
-    pub fn take_ended(&mut self) -> Vec<Ended> {
-        std::mem::take(&mut self.ended)
     }
 }

@@ -16,20 +16,22 @@ const REMIND_EVERY: u32 = 30 * TICKS_PER_SECOND;
 const FIRST_WAIT: Duration = Duration::from_secs(120);
 
 /// Why a match is running.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Cause {
     /// An operator or a matchmaker has opened it, for players who have yet to come.
     Booked,
     /// A login has opened it.
     Login,
     /// It has come from the save.
+    #[default]
     Woken,
 }
 
+#[derive(Default)]
 pub(crate) struct Running {
     pub(super) cause: Cause,
-    inbox: Vec<Input>,
-    looks: Vec<Look>,
+    pub(super) inbox: Vec<Input>,
+    pub looks: Vec<Look>,
     /// The real time since its last step.
     elapsed: Duration,
     steps_due: u32,
@@ -50,7 +52,7 @@ pub(crate) struct Running {
     /// Those who are online or have a place kept in the round.
     pub(super) present: Option<Vec<Name>>,
     /// Players who are connected, with those whom the match has yet to let in.
-    pub(super) online: usize,
+    pub online: usize,
     pub(super) was_joined: bool,
     /// The ticks since a player was last online. Counting game time keeps a frozen match open.
     pub(super) idle_ticks: u32,
@@ -60,27 +62,7 @@ pub(crate) struct Running {
 
 impl Running {
     pub(super) fn new(cause: Cause, places: Option<u32>, is_frozen: bool, saved: u64) -> Self {
-        Self {
-            cause,
-            inbox: Vec::new(),
-            looks: Vec::new(),
-            elapsed: Duration::ZERO,
-            steps_due: 0,
-            steps_away: 0,
-            steps_until_reminder: 0,
-            has_command: false,
-            saved,
-            round: None,
-            tick: Tick(0),
-            is_frozen,
-            free_places: places,
-            unplaced: 0,
-            present: None,
-            online: 0,
-            was_joined: false,
-            idle_ticks: 0,
-            has_played_out: false,
-        }
+        Self { cause, saved, is_frozen, free_places: places, ..Self::default() }
     }
 
     /// Keeps an input for the match's next step.
@@ -94,19 +76,6 @@ impl Running {
             _ => {}
         }
         self.inbox.push(input);
-    }
-
-    /// Counts the end of a player's connection.
-    pub fn count_leave(&mut self) {
-        self.online -= 1;
-    }
-
-    pub fn queue_look(&mut self, look: Look) {
-        self.looks.push(look);
-    }
-
-    pub(super) fn into_inbox(self) -> Vec<Input> {
-        self.inbox
     }
 
     pub(super) fn pass_time(&mut self, elapsed: Duration) {

@@ -4,13 +4,12 @@
 use super::outputs::Outputs;
 use super::overload::{self, Overload};
 use super::turns::Turns;
-use crate::command::Reply;
 use crate::control::{Addressed, Call, Control, Halt};
 use crate::handle::CommandId;
 use crate::net::Network;
 use crate::router::Listing;
 use crate::server::{Output, ServerCore, Task};
-use crate::world::{LoadError, World};
+use crate::world::World;
 use secondwind_protocol::{TICK, TICKS_PER_SECOND, Tick};
 use std::time::{Duration, SystemTime};
 use tokio::sync::{mpsc, watch};
@@ -29,14 +28,11 @@ enum Wake {
     Turns,
     Network,
     Call(Addressed),
-    TaskDone(CommandId, TaskResult),
+    TaskDone(TaskResult),
 }
 
-/// What a task that ran on another thread hands back.
-enum TaskResult {
-    Saved(Reply),
-    Loaded(Result<Vec<World>, LoadError>),
-}
+/// Hands the server the result of a task that ran on another thread.
+type TaskResult = Box<dyn FnOnce(&mut ServerCore) + Send>;
 
 /// Joins the pure server to the clock, the network, the disk and threads.
 pub(super) struct Driver {
@@ -47,8 +43,8 @@ pub(super) struct Driver {
     control: Control,
     listing: watch::Sender<Listing>,
     /// Each task answers one command, so these are as few as the commands that wait.
-    task_sender: mpsc::UnboundedSender<(CommandId, TaskResult)>,
-    task_results: mpsc::UnboundedReceiver<(CommandId, TaskResult)>,
+    task_sender: mpsc::UnboundedSender<TaskResult>,
+    task_results: mpsc::UnboundedReceiver<TaskResult>,
     overload: Overload,
     stop_when_empty: Option<Duration>,
     last_occupied: Option<Instant>,
@@ -111,16 +107,16 @@ impl Driver {
         let mut alarm = self.network.alarm();
         self.exchange();
         let halt = loop {
-            let (away, resting_since) = (self.server.turns_away(), Instant::now());
+            let (away, resting_since) = (self.server.router().turns_away(), Instant::now());
             let wake = tokio::select! {
                 halt = control.halted() => break halt,
                 () = tokio::time::sleep_until(due) => Wake::Step,
-                () = async {}, if self.server.wants_step() => Wake::EarlyStep,
-                () = async {}, if self.server.has_turns() => Wake::Turns,
+                () = async {}, if self.server.router().wants_step() => Wake::EarlyStep,
+                () = async {}, if self.server.router().has_turns() => Wake::Turns,
                 () = self.turns.wait(self.last_exchange), if away > 0 => Wake::Turns,
                 () = alarm.wait(self.network.next_wake()) => Wake::Network,
                 Some(call) = calls.recv() => Wake::Call(call),
-                Some((id, result)) = self.task_results.recv() => Wake::TaskDone(id, result),
+                Some(result) = self.task_results.recv() => Wake::TaskDone(result),
             };
             if self.are_few(away) {
                 // Time past `due` is no rest: the thread was kept waiting for a core.
@@ -136,15 +132,14 @@ impl Driver {
                 Wake::Turns => {}
                 Wake::Network => self.work_between_steps(),
                 Wake::Call(call) => self.take_call(call),
-                Wake::TaskDone(id, TaskResult::Saved(reply)) => self.server.finish_save(id, reply),
-                Wake::TaskDone(id, TaskResult::Loaded(it)) => self.server.finish_load(id, it),
+                Wake::TaskDone(result) => result(&mut self.server),
             }
             if !is_network {
                 self.exchange();
             }
             tokio::task::yield_now().await;
         };
-        let (tick, failure) = (self.server.tick(), self.server.failure());
+        let (tick, failure) = (self.server.router().default_tick(), self.server.router().failure());
         if halt == Halt::Stop {
             self.stop_matches().await;
             self.network.close(&mut alarm).await;
@@ -155,19 +150,19 @@ impl Driver {
     /// A few slow matches do not mean that the server is short of time, so nobody is turned away
     /// for them.
     fn are_few(&self, turns_away: usize) -> bool {
-        turns_away == 0 || turns_away <= self.server.running() / 10 + 1
+        turns_away == 0 || turns_away <= self.server.router().running_count() / 10 + 1
     }
 
     /// Whether all but a few slow matches have taken the latest step.
     fn has_stepped(&self) -> bool {
-        let away = self.server.turns_away();
-        away == 0 || (away < self.server.running() && self.are_few(away))
+        let away = self.server.router().turns_away();
+        away == 0 || (away < self.server.router().running_count() && self.are_few(away))
     }
 
     /// Begins the step that was `due`, and returns when the next is.
     fn begin_step(&mut self, mut due: Instant) -> Instant {
         let players = self.server.online();
-        let is_crowded = players >= overload::CROWD && !self.server.is_frozen();
+        let is_crowded = players >= overload::CROWD && !self.server.router().is_frozen();
         due = self.overload.catch_up(due, is_crowded);
         self.time_step();
         self.step_began = Some(Instant::now());
@@ -185,10 +180,8 @@ impl Driver {
             self.network.count_traffic();
             self.publish();
         }
-        if self.has_been_left(players)
-            || self.server.is_drained()
-            || self.server.failure().is_some()
-        {
+        let router = self.server.router();
+        if router.is_drained() || router.failure().is_some() || self.has_been_left(players) {
             self.control.stop();
         }
         due + TICK
@@ -253,16 +246,16 @@ impl Driver {
 
     fn begin_task(&mut self, id: CommandId, task: Task) {
         let results = self.task_sender.clone();
-        let done = move |result| _ = results.send((id, result));
+        let done = move |result: TaskResult| _ = results.send(result);
         match task {
-            Task::Save { backup } => {
-                self.outputs.save(backup, move |it| done(TaskResult::Saved(it)))
-            }
+            Task::Save { backup } => self.outputs.save(backup, move |reply| {
+                done(Box::new(move |server| server.finish_save(id, reply)));
+            }),
             Task::Load(sources) => {
-                let load = move || {
-                    done(TaskResult::Loaded(sources.into_iter().map(World::load).collect()))
-                };
-                tokio::task::spawn_blocking(load);
+                tokio::task::spawn_blocking(move || {
+                    let worlds = sources.into_iter().map(World::load).collect();
+                    done(Box::new(move |server| server.finish_load(id, worlds)));
+                });
             }
             Task::Stop => {
                 self.outputs.awaiting_stop.extend(self.outputs.askers.remove(id));
@@ -276,7 +269,7 @@ impl Driver {
         self.outputs.metrics.set_matches(listing.matches.iter().map(|listed| &*listed.world));
         self.listing.send_replace(listing);
         if let Some(recorder) = &mut self.outputs.recorder {
-            recorder.retain(|key| self.server.has_game(key));
+            recorder.retain(|key| self.server.router().has_game(key));
         }
     }
 
@@ -296,11 +289,11 @@ impl Driver {
         self.server.begin_stop();
         let deadline = Instant::now() + STOP_PATIENCE;
         self.exchange();
-        while self.server.turns_away() > 0 && Instant::now() < deadline {
+        while self.server.router().turns_away() > 0 && Instant::now() < deadline {
             self.turns.wait(self.last_exchange).await;
             self.exchange();
         }
-        if self.server.turns_away() > 0 {
+        if self.server.router().turns_away() > 0 {
             tracing::error!("a match did not stop in time, and keeps only its last save");
         }
     }

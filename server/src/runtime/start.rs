@@ -108,7 +108,7 @@ pub(super) fn run(
     let (askers, awaiting_stop) = Default::default();
     let outputs = Outputs { saver, events, recorder, metrics, askers, awaiting_stop };
 
-    tracing::info!(world, tick = server.tick().0, matches = options.matches, %quic, %admin, "serving");
+    tracing::info!(world, tick = server.router().default_tick().0, matches = options.matches, %quic, %admin, "serving");
     let ready = Ready { quic, admin, play, fingerprint, token, control: control.clone() };
     let driver = Driver::new(server, network, outputs, control, listing, options.stop_when_empty);
     let _ = announce.send(ready);

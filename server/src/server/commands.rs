@@ -175,12 +175,11 @@ impl ServerCore {
                 let key = self.addressee(Some(&code))?.ok_or(NAME_A_MATCH)?;
                 let text = "an operator has closed this match";
                 self.router.end(key, Ending::new("operator", Farewell::MatchClosed, text, true));
-                let is_kept = self.router.code(key).is_some();
-                done(if is_kept {
-                    "closed; `main` is never deleted, but `reset` wipes it"
-                } else {
-                    "closed"
-                })
+                let kept = self
+                    .router
+                    .code(key)
+                    .map(|_| "; `main` is never deleted, but `reset` wipes it");
+                done(format!("closed{}", kept.unwrap_or_default()))
             }
             MatchCommand::Drain => {
                 self.router.drain();
@@ -331,13 +330,8 @@ impl ServerCore {
             Some(conn) => self.notify(conn, command::chat_text(reply)),
             None => {
                 let tick = target.map_or(Tick(0), |key| self.router.tick(key));
-                self.output.answers.push(Answered {
-                    id,
-                    reply,
-                    queued: false,
-                    tick,
-                    waits_for_save,
-                });
+                let answered = Answered { id, reply, queued: false, tick, waits_for_save };
+                self.output.answers.push(answered);
             }
         }
     }

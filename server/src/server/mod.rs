@@ -23,9 +23,10 @@ use crate::world::{LoadError, World, WorldSource};
 use commands::{PendingSave, Waiting};
 use routes::{Route, Routes, Seat};
 use secondwind_game::RestoreError;
-use secondwind_protocol::{Farewell, Goodbye, Name, Packet, TICK, Tick};
+use secondwind_protocol::{Farewell, Goodbye, Name, Packet, TICK};
 use slotmap::{SecondaryMap, SlotMap};
 use std::collections::BTreeSet;
+use std::mem::take;
 use std::net::IpAddr;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -160,13 +161,7 @@ impl ServerCore {
     /// Says whether the driver is short of time. While it is, clients see half as far, terrain
     /// comes more slowly, and new players are refused with the reason. The rules do not change.
     pub fn set_overloaded(&mut self, overloaded: bool) {
-        match (self.router.set_overloaded(overloaded), overloaded) {
-            (true, true) => {
-                tracing::warn!("overloaded: shedding distant updates and refusing logins")
-            }
-            (true, false) => tracing::info!("no longer overloaded"),
-            (false, _) => {}
-        }
+        self.router.set_overloaded(overloaded);
     }
 
     /// Runs one step of every match on this thread, and returns all output so far.
@@ -203,31 +198,16 @@ impl ServerCore {
         skipped
     }
 
-    /// Whether a frozen match has a command, for which a driver need not wait on its clock.
-    pub fn wants_step(&self) -> bool {
-        self.router.wants_step()
-    }
-
-    /// Makes a step due in only those matches.
-    pub fn begin_early_step(&mut self) {
+    /// Makes a step due in only the frozen matches that have a command, which need not wait.
+    pub(crate) fn begin_early_step(&mut self) {
         self.time_passed = false;
         self.router.hurry();
-    }
-
-    /// Whether [`Self::take_turns`] would give any.
-    pub fn has_turns(&self) -> bool {
-        self.router.has_turns()
     }
 
     /// One turn for each match that has work, and no turn away already. Each must come back through
     /// [`Self::finish_turn`] or [`Self::fail`].
     pub fn take_turns(&mut self) -> Vec<Turn> {
         self.router.take_turns()
-    }
-
-    /// How many turns have not come back.
-    pub fn turns_away(&self) -> usize {
-        self.router.turns_away()
     }
 
     /// Takes back a turn that has been run.
@@ -268,7 +248,7 @@ impl ServerCore {
 
     /// Says goodbye to everyone, and gives each match a last turn, which makes its last save. The
     /// next start counts those who were online as having left.
-    pub fn begin_stop(&mut self) {
+    pub(crate) fn begin_stop(&mut self) {
         let goodbye = Goodbye::new(Farewell::Stopping, "the server is stopping");
         for conn in Vec::from_iter(self.routes.awaiting_hello().map(|(conn, _)| conn)) {
             self.close(conn, goodbye.clone());
@@ -277,7 +257,7 @@ impl ServerCore {
         self.clear_ended_matches();
     }
 
-    /// [`Self::begin_stop`], with the last turns run on this thread. Returns all output so far.
+    /// Says goodbye to everyone, and makes the last save. Returns all output so far.
     pub fn stop(&mut self) -> Output {
         self.begin_stop();
         self.run_turns();
@@ -291,14 +271,11 @@ impl ServerCore {
             let uuids: BTreeSet<_> = names.filter_map(|name| self.accounts.uuid(name)).collect();
             uuids.into_iter().collect()
         });
-        let (accounts, matches) = (self.accounts.take_changes(), self.router.take_changes());
-        let mut output = std::mem::take(&mut self.output);
-        output.packets.extend(self.routes.take_goodbyes());
-        Output {
-            news: self.router.take_news(),
-            save: Batch { accounts, matches, downed },
-            ..output
-        }
+        let (accounts, matches) = (self.accounts.take_changes(), take(&mut self.router.unsaved));
+        self.output.save = Batch { accounts, matches, downed };
+        self.output.news = take(&mut self.router.news);
+        self.output.packets.extend(self.routes.take_goodbyes());
+        take(&mut self.output)
     }
 
     fn close(&mut self, conn: ConnId, goodbye: Goodbye) {
@@ -315,7 +292,7 @@ impl ServerCore {
     /// Ends the connections, logins and commands of each match that has stopped running. It follows
     /// every call that may end one, before that match can be woken again.
     fn clear_ended_matches(&mut self) {
-        for ended in self.router.take_ended() {
+        for ended in take(&mut self.router.ended) {
             self.close_seats(|seat| seat.key == ended.key, &ended.goodbye);
             match ended.unanswered {
                 Some(conns) => conns.into_iter().for_each(|conn| self.accounts.cancel_login(conn)),
@@ -328,7 +305,7 @@ impl ServerCore {
     /// Has `look` called with a match's host, in that match's next turn.
     pub(crate) fn look(&mut self, code: Option<&str>, look: Look) {
         match self.addressee(code).and_then(|target| self.wake(target)) {
-            Ok(running) => running.queue_look(look),
+            Ok(running) => running.looks.push(look),
             Err(why) => look(Err(why)),
         }
     }
@@ -339,14 +316,9 @@ impl ServerCore {
         self.router.host(self.addressee(code).ok()??)
     }
 
-    /// The latest tick of a server's only match, or 0 on a server of many.
-    pub(crate) fn tick(&self) -> Tick {
-        self.router.default_match().map_or(Tick(0), |key| self.router.tick(key))
-    }
-
-    /// Whether a match may have another turn without being woken first.
-    pub(crate) fn has_game(&self, key: MatchKey) -> bool {
-        self.router.has_game(key)
+    /// How the matches stand, for a driver that paces them itself.
+    pub(crate) fn router(&self) -> &Router {
+        &self.router
     }
 
     /// Who has logged in on a connection.
@@ -359,32 +331,12 @@ impl ServerCore {
         self.router.online()
     }
 
-    /// How many matches are running.
-    pub(crate) fn running(&self) -> usize {
-        self.router.running_count()
-    }
-
     /// The matches, running and asleep.
     pub fn listing(&self) -> Listing {
         self.router.listing(self.accounts.needs_tickets())
     }
 
-    /// Whether every match that runs is frozen, so that the clock does not set the server's load.
-    pub(crate) fn is_frozen(&self) -> bool {
-        self.router.is_frozen()
-    }
-
     fn has_many_matches(&self) -> bool {
         self.router.default_match().is_none()
-    }
-
-    /// Whether a `match drain` has ended every match.
-    pub fn is_drained(&self) -> bool {
-        self.router.is_drained()
-    }
-
-    /// Why a server's only match has failed, if it has. The server then has nothing left to serve.
-    pub fn failure(&self) -> Option<String> {
-        self.router.world(self.router.default_match()?).err()
     }
 }

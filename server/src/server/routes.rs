@@ -45,7 +45,7 @@ pub(super) struct Seat {
 
 impl Routes {
     pub fn open(&mut self, from: Option<Address>) -> ConnId {
-        self.open.insert(Route::AwaitingHello(Box::new(Connection::new()), from))
+        self.open.insert(Route::AwaitingHello(Box::default(), from))
     }
 
     pub fn get_mut(&mut self, conn: ConnId) -> Option<&mut Route> {
@@ -111,7 +111,7 @@ impl Routes {
             Route::InMatch(seat) => {
                 if let Some(running) = router.running(seat.key) {
                     running.queue(Input::Packet(conn, Packet::Close(goodbye.clone())));
-                    seat.name.inspect(|_| running.count_leave());
+                    running.online -= usize::from(seat.name.is_some());
                 }
             }
         }

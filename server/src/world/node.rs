@@ -3,7 +3,6 @@
 
 use super::{LoadError, Text};
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::{fmt, sync::Arc};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -122,11 +121,9 @@ impl Node {
         match (&mut self.value, over.value) {
             (Value::Table(mine), Value::Table(theirs)) => {
                 for (name, node) in theirs {
-                    match mine.entry(name) {
-                        Entry::Occupied(mut entry) => entry.get_mut().merge(node),
-                        Entry::Vacant(entry) => {
-                            entry.insert(node);
-                        }
+                    match mine.get_mut(&name) {
+                        Some(own) => own.merge(node),
+                        None => _ = mine.insert(name, node),
                     }
                 }
             }
@@ -140,11 +137,9 @@ impl Node {
             return;
         };
         for (name, node) in theirs {
-            match mine.entry(name) {
-                Entry::Occupied(mut entry) => entry.get_mut().underlay(node),
-                Entry::Vacant(entry) => {
-                    entry.insert(node);
-                }
+            match mine.get_mut(&name) {
+                Some(own) => own.underlay(node),
+                None => _ = mine.insert(name, node),
             }
         }
     }

@@ -8,14 +8,14 @@ const MOST_TICKS_PER_STEP: u32 = 100;
 
 /// Decides how many ticks each step runs.
 #[derive(Debug, Default)]
-pub(super) struct Clock {
+pub struct Clock {
     /// `Some` while frozen, with the `tick step`s that have not finished, oldest first.
     frozen: Option<VecDeque<TickRun>>,
 }
 
 /// A `tick step` command that has been accepted.
 #[derive(Debug)]
-pub(super) struct TickRun {
+pub struct TickRun {
     pub reply_to: ReplyTo,
     /// Why each command that its ticks refused was refused.
     pub refused: Vec<String>,

@@ -30,11 +30,11 @@ pub(super) struct Commands {
     /// Queries, which are answered once this step's ticks have run.
     queries: Vec<(ReplyTo, Query)>,
     /// Each `reset` and its seed. The host carries them out after the queries.
-    resets: Vec<(ReplyTo, Option<u64>)>,
+    pub resets: Vec<(ReplyTo, Option<u64>)>,
     awaiting_tick: QueuedCommands,
-    for_server: Vec<(ConnId, Name, Command)>,
-    clock: Clock,
-    replies: Vec<(ReplyTo, Reply)>,
+    pub for_server: Vec<(ConnId, Name, Command)>,
+    pub clock: Clock,
+    pub replies: Vec<(ReplyTo, Reply)>,
 }
 
 impl Commands {
@@ -58,14 +58,14 @@ impl Commands {
 
     /// Starts each queued command, and returns how many ticks the step runs.
     pub fn begin_step(&mut self, sessions: &mut Sessions, orders: &mut PendingOrders) -> u32 {
-        let was_frozen = self.is_frozen();
+        let was_frozen = self.clock.is_frozen();
         for (origin, action) in std::mem::take(&mut self.inbox) {
             let reply_to = origin.reply_to;
             if let Err(why) = self.start(origin, action, orders) {
                 self.answer(reply_to, Err(why));
             }
         }
-        match (was_frozen, self.is_frozen()) {
+        match (was_frozen, self.clock.is_frozen()) {
             (false, true) => sessions.announce("an operator has frozen this match"),
             (true, false) => sessions.announce("this match is running again"),
             _ => {}
@@ -87,7 +87,7 @@ impl Commands {
                 orders.command(command);
             }
             MatchAction::Tick(TickCommand::Freeze) => {
-                self.freeze();
+                self.clock.freeze();
                 self.answer(reply_to, Ok("done".into()));
             }
             MatchAction::Tick(TickCommand::Resume) => {
@@ -146,38 +146,14 @@ impl Commands {
         self.replies.push((reply_to, reply));
     }
 
-    pub fn freeze(&mut self) {
-        self.clock.freeze();
-    }
-
     pub fn resume(&mut self) {
         for run in self.clock.resume() {
             self.answer(run.reply_to, Err("game time was resumed first".into()));
         }
     }
 
-    pub fn is_frozen(&self) -> bool {
-        self.clock.is_frozen()
-    }
-
-    pub fn has_ticks_to_run(&self) -> bool {
-        self.clock.has_runs()
-    }
-
-    pub fn take_resets(&mut self) -> Vec<(ReplyTo, Option<u64>)> {
-        std::mem::take(&mut self.resets)
-    }
-
-    pub fn take_replies(&mut self) -> Vec<(ReplyTo, Reply)> {
-        std::mem::take(&mut self.replies)
-    }
-
-    pub fn take_for_server(&mut self) -> Vec<(ConnId, Name, Command)> {
-        std::mem::take(&mut self.for_server)
-    }
-
     /// A frozen game may never tick again, so each command that waits for a tick is reported once.
     pub fn take_newly_queued(&mut self) -> Vec<CommandId> {
-        if self.is_frozen() { self.awaiting_tick.take_unreported() } else { Vec::new() }
+        if self.clock.is_frozen() { self.awaiting_tick.take_unreported() } else { Vec::new() }
     }
 }

@@ -6,7 +6,6 @@
 use super::queries;
 use crate::host::replication::ReplicatedCards;
 use secondwind_game::Game;
-use secondwind_protocol::hud::Card;
 
 /// The most players that `/who` names.
 const NAMES_LISTED: usize = 50;
@@ -28,10 +27,10 @@ pub fn answer(
 ) -> Option<String> {
     let words: Vec<&str> = line.strip_prefix('/')?.split_whitespace().collect();
     match words[..] {
-        ["who"] => Some(who(game, cards)),
+        ["who"] => Some(queries::list(game, cards, NAMES_LISTED)),
         // An operator gets the admin commands of these names, which say more.
         _ if is_operator => None,
-        ["list"] => Some(who(game, cards)),
+        ["list"] => Some(queries::list(game, cards, NAMES_LISTED)),
         ["help"] => Some(help(game)),
         ["mission", "status"] | ["esc", "mission", "status"] => Some(queries::mission_status(game)),
         _ => None,
@@ -42,15 +41,4 @@ fn help(game: &Game) -> String {
     let of_hooks =
         game.chat_commands().map(|command| format!("\n/{}: {}", command.name, command.help));
     HELP.chars().chain(String::from_iter(of_hooks).chars()).take(HELP_CHARS).collect()
-}
-
-fn who(game: &Game, cards: &ReplicatedCards) -> String {
-    let online = || cards.players().filter(|card| card.online);
-    let line = |card: &Card| format!("\n{}", queries::describe_player(game, cards, card));
-    let lines: String = online().take(NAMES_LISTED).map(line).collect();
-    let count = online().count();
-    match count.saturating_sub(NAMES_LISTED) {
-        0 => format!("{count} online{lines}"),
-        more => format!("{count} online{lines}\nand {more} more"),
-    }
 }

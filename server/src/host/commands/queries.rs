@@ -10,7 +10,7 @@ pub(super) fn answer(game: &Game, cards: &ReplicatedCards, query: Query) -> Repl
         Query::Help(text) => Ok(text.into()),
         Query::State { path: None } => Ok(game.state()),
         Query::State { path: Some(path) } => game.lookup(&path).map_err(|why| why.to_string()),
-        Query::List => Ok(list(game, cards).into()),
+        Query::List => Ok(list(game, cards, usize::MAX).into()),
         Query::Stats { player } => {
             game.stats(player.as_deref()).ok_or_else(|| never_joined(&player.unwrap_or_default()))
         }
@@ -18,14 +18,19 @@ pub(super) fn answer(game: &Game, cards: &ReplicatedCards, query: Query) -> Repl
     }
 }
 
-fn list(game: &Game, cards: &ReplicatedCards) -> String {
-    let online = game.cards().filter(|card| card.online);
-    let lines: Vec<String> =
-        online.map(|card| format!("\n{}", describe_player(game, cards, &card))).collect();
-    format!("{} online{}", lines.len(), lines.concat())
+/// Who is online, naming at most `most_named` of them.
+pub(super) fn list(game: &Game, cards: &ReplicatedCards, most_named: usize) -> String {
+    let online = || cards.players().filter(|card| card.online);
+    let line = |card: &Card| format!("\n{}", describe_player(game, cards, card));
+    let lines: String = online().take(most_named).map(line).collect();
+    let count = online().count();
+    match count.saturating_sub(most_named) {
+        0 => format!("{count} online{lines}"),
+        more => format!("{count} online{lines}\nand {more} more"),
+    }
 }
 
-pub(super) fn describe_player(game: &Game, cards: &ReplicatedCards, card: &Card) -> String {
+fn describe_player(game: &Game, cards: &ReplicatedCards, card: &Card) -> String {
     // A complaint gives the display name, and `kick` and `ban` need the name.
     let shown = cards.display_name(card.id).map(|shown| format!(", shown as {shown:?}"));
     let shown = shown.unwrap_or_default();

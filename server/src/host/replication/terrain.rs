@@ -1,7 +1,6 @@
 //! The terrain lane: columns nearest first, and the edits to those that a client has.
 
 use super::lane::{Lane, Shared};
-use bytes::Bytes;
 use secondwind_game::{ColumnChange, Game, Report};
 use secondwind_protocol::{ColumnPos, TerrainUpdate};
 use std::{cell::OnceCell, sync::LazyLock};
@@ -75,9 +74,9 @@ impl<'a> ColumnEdit<'a> {
 }
 
 /// One client's terrain.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct TerrainStream {
-    lane: Lane,
+    pub lane: Lane,
     acknowledged: u32,
     /// The columns that it has been sent, sorted.
     loaded: Vec<ColumnPos>,
@@ -89,26 +88,6 @@ pub struct TerrainStream {
 }
 
 impl TerrainStream {
-    pub fn new() -> Self {
-        Self {
-            lane: Lane::default(),
-            acknowledged: 0,
-            loaded: Vec::new(),
-            outdated: Vec::new(),
-            centre: None,
-            checked: 0,
-        }
-    }
-
-    /// How many frames have ever been written to the lane.
-    pub fn frames(&self) -> u32 {
-        self.lane.frames()
-    }
-
-    pub fn take_unsent(&mut self) -> impl Iterator<Item = Bytes> + use<> {
-        self.lane.take_unsent()
-    }
-
     /// Notes how many frames the client says it has read. It cannot have read more than were sent.
     pub fn acknowledge(&mut self, frames: u32) {
         self.acknowledged = self.acknowledged.max(frames.min(self.lane.frames()));

@@ -33,8 +33,8 @@ struct Silence {
     since_last_step: bool,
 }
 
-impl Connection {
-    pub fn new() -> Self {
+impl Default for Connection {
+    fn default() -> Self {
         Self {
             frames: Frames::new(limits::CLIENT_FRAME_BYTES),
             has_said_hello: false,
@@ -43,7 +43,9 @@ impl Connection {
             datagrams: RateLimit::new(DATAGRAMS_PER_SECOND, DATAGRAM_BURST),
         }
     }
+}
 
+impl Connection {
     /// Decodes a datagram, or buffers bytes of the control stream until their frame is whole.
     pub fn receive(&mut self, packet: Packet) -> Result<Option<InputBatch>, Goodbye> {
         match packet {

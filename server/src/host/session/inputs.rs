@@ -8,9 +8,12 @@ use std::collections::VecDeque;
 #[derive(Debug, Default)]
 pub(super) struct InputQueue {
     waiting: VecDeque<QueuedInput>,
-    newest: u32,
-    applied: u32,
-    aim: Aim,
+    /// The number of the latest input to have arrived.
+    pub arrived: u32,
+    /// The number of the latest input to have left the queue.
+    pub applied: u32,
+    /// Which way the player looked in the latest input that was applied.
+    pub aim: Aim,
 }
 
 #[derive(Debug)]
@@ -31,8 +34,8 @@ impl InputQueue {
         let mut number = datagram.newest - count as u32;
         for &controls in &datagram.inputs {
             number += 1;
-            if number > self.newest {
-                self.newest = number;
+            if number > self.arrived {
+                self.arrived = number;
                 self.waiting.push_back(QueuedInput {
                     number,
                     teleport: datagram.teleport,
@@ -55,21 +58,6 @@ impl InputQueue {
             }
         }
         None
-    }
-
-    /// The number of the latest input to have left the queue.
-    pub fn applied(&self) -> u32 {
-        self.applied
-    }
-
-    /// The number of the latest input to have arrived.
-    pub fn arrived(&self) -> u32 {
-        self.newest
-    }
-
-    /// Which way the player looked in the latest input that was applied.
-    pub fn aim(&self) -> Aim {
-        self.aim
     }
 
     pub fn len(&self) -> usize {
@@ -106,7 +94,7 @@ mod tests {
         queue.accept(&datagram(0, 2, 2)).unwrap();
         queue.accept(&datagram(1, 3, 1)).unwrap();
         assert!(queue.next(1).is_some());
-        assert_eq!(queue.applied(), 3);
+        assert_eq!(queue.applied, 3);
     }
 
     #[test]

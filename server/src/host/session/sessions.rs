@@ -14,7 +14,7 @@ pub struct Sessions {
     /// How many of them are players' rather than spectators'.
     online: usize,
     /// The sessions that the host has ended since the previous step.
-    goodbyes: Vec<(ConnId, Goodbye)>,
+    pub goodbyes: Vec<(ConnId, Goodbye)>,
 }
 
 impl Sessions {
@@ -58,13 +58,13 @@ impl Sessions {
     }
 
     pub fn notify(&mut self, conn: ConnId, text: String) {
-        self.with(conn, |session| session.send(&Message::Notice(text)));
+        self.with(conn, |session| session.control.send(&Message::Notice(text)));
     }
 
     /// Sends everyone a notice.
     pub fn announce(&mut self, text: &str) {
         let notice = Message::Notice(text.to_owned());
-        self.iter_mut().for_each(|(_, session)| session.send(&notice));
+        self.iter_mut().for_each(|(_, session)| session.control.send(&notice));
     }
 
     pub fn pass_time(&mut self, elapsed: Duration) {
@@ -104,9 +104,5 @@ impl Sessions {
             self.online -= 1;
             orders.leave(name.clone(), session.player());
         }
-    }
-
-    pub fn take_goodbyes(&mut self) -> Vec<(ConnId, Goodbye)> {
-        std::mem::take(&mut self.goodbyes)
     }
 }

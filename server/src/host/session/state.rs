@@ -28,7 +28,7 @@ pub struct Rights {
 }
 
 /// A logged-in player's side of a connection: what they have sent, and their three lanes.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Session {
     pub(super) connection: Connection,
     pub rights: Rights,
@@ -36,10 +36,10 @@ pub struct Session {
     name: Option<Name>,
     /// Known from the tick on which the game lets the player in.
     player: Option<EntityId>,
-    round_trip: Duration,
+    pub round_trip: Duration,
     inputs: InputQueue,
     requests_received: u32,
-    control: Lane,
+    pub control: Lane,
     replicated: ReplicatedState,
     terrain: TerrainStream,
     snapshots_sent: u32,
@@ -49,21 +49,7 @@ pub struct Session {
 
 impl Session {
     pub fn new(connection: Connection, name: Option<Name>, rights: Rights) -> Self {
-        Self {
-            connection,
-            rights,
-            name,
-            player: None,
-            round_trip: Duration::ZERO,
-            inputs: InputQueue::default(),
-            requests_received: 0,
-            control: Lane::default(),
-            replicated: ReplicatedState::default(),
-            terrain: TerrainStream::new(),
-            snapshots_sent: 0,
-            viewpoint: Viewpoint::default(),
-            viewer_memory: ViewerMemory::default(),
-        }
+        Self { connection, rights, name, ..Self::default() }
     }
 
     pub fn name(&self) -> Option<&Name> {
@@ -72,10 +58,6 @@ impl Session {
 
     pub fn player(&self) -> Option<EntityId> {
         self.player
-    }
-
-    pub fn set_round_trip(&mut self, round_trip: Duration) {
-        self.round_trip = round_trip;
     }
 
     /// As much as is possible of the moment that a request, arriving `now`, claims to have seen.
@@ -130,23 +112,13 @@ impl Session {
 
     /// The player, and how far their inputs have got.
     pub fn input_progress(&self) -> Option<(EntityId, InputProgress)> {
-        let (applied, arrived) = (self.inputs.applied(), self.inputs.arrived());
+        let (applied, arrived) = (self.inputs.applied, self.inputs.arrived);
         Some((self.player?, InputProgress { applied, arrived }))
     }
 
     /// The player, and which way they last looked.
     pub fn aim(&self) -> Option<(EntityId, Aim)> {
-        Some((self.player?, self.inputs.aim()))
-    }
-
-    /// Writes a message to the control lane.
-    pub fn send(&mut self, message: &Message) {
-        self.control.send(message);
-    }
-
-    /// The same for one that other clients get too.
-    pub fn share(&mut self, message: &Shared<Message>) {
-        self.control.share(message);
+        Some((self.player?, self.inputs.aim))
     }
 
     /// Writes what a tick has changed, once the player is in the game.
@@ -168,7 +140,7 @@ impl Session {
 
     /// Sends again all that depends on the world's files.
     pub fn resend_world(&mut self, briefing: &Shared<Message>) {
-        self.share(briefing);
+        self.control.share(briefing);
         self.terrain.resend_all();
     }
 
@@ -187,13 +159,13 @@ impl Session {
         mut send: impl FnMut(Packet),
     ) {
         self.control.take_unsent().map(Packet::Control).for_each(&mut send);
-        self.terrain.take_unsent().map(Packet::Terrain).for_each(&mut send);
+        self.terrain.lane.take_unsent().map(Packet::Terrain).for_each(&mut send);
         self.snapshots_sent = self.snapshots_sent.wrapping_add(1);
         let header = Snapshot::builder()
             .number(self.snapshots_sent)
             .tick(game.now())
             .control_frames(self.control.frames())
-            .terrain_frames(self.terrain.frames())
+            .terrain_frames(self.terrain.lane.frames())
             .requests(self.requests_received)
             .own(self.own_body(game))
             .complete(true)
@@ -227,7 +199,7 @@ impl Session {
                 own
             }
         };
-        own.input = self.inputs.applied();
+        own.input = self.inputs.applied;
         own.queued = self.inputs.len() as u8;
         if let Some(followed) = followed {
             own.body = Body::at(followed.body.pos);
