@@ -7,9 +7,20 @@ local function set_shield(player, strength)
   game.line(player, strength and string.format("Shield: %.0f", strength))
 end
 
+-- The memory outlasts a round, so every way in which a down can end must take the shield away.
+local function drop_shield(player)
+  if game.memory["shield_" .. player] then set_shield(player, nil) end
+end
+
 game.on("downed", function(event) set_shield(event.player, STRENGTH) end)
-game.on("revived", function(event) set_shield(event.player, nil) end)
-game.on("died", function(event) set_shield(event.player, nil) end)
+for _, name in ipairs({ "revived", "died", "respawned", "joined" }) do
+  game.on(name, function(event)
+    if game.get("players." .. event.player .. ".state") ~= "downed" then drop_shield(event.player) end
+  end)
+end
+game.on("round_ended", function()
+  for _, player in ipairs(game.players()) do drop_shield(player) end
+end)
 
 game.before("damage", function(hit)
   local strength = game.memory["shield_" .. hit.target]

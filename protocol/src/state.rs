@@ -101,7 +101,8 @@ fn place(out: &mut Value, body: Option<(DVec3, f32)>) {
 }
 
 /// Widens without the noise that a plain cast leaves in the last digits.
-fn number(value: f32) -> Value {
+#[doc(hidden)]
+pub fn number(value: f32) -> Value {
     ((f64::from(value) * 1e4).round() / 1e4).into()
 }
 

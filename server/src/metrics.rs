@@ -52,6 +52,7 @@ pub(crate) struct Metrics {
     interruptions: Counters,
     deaths: Counters,
     wipes: Counter,
+    pub script_failures: Counter,
 }
 
 impl Metrics {
@@ -153,6 +154,12 @@ impl Metrics {
             ),
             deaths: add(r, "deaths", "Players who died", Counters::default()),
             wipes: add(r, "wipes", "Teams wiped", Counter::default()),
+            script_failures: add(
+                r,
+                "script_failures",
+                "Calls to scripts that failed and were undone",
+                Counter::default(),
+            ),
             registry,
         }
     }

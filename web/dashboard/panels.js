@@ -89,7 +89,7 @@ function showRing({ ring, tick }) {
  * @param {Scene} scene
  * @param {number} time
  */
-function showTotals({ stats, counts, lobby }, time) {
+function showTotals({ stats, counts, lobby, script_failures }, time) {
   const totals = {
     Time: clock(time),
     Players: lobby?.players ?? counts.playing,
@@ -97,6 +97,7 @@ function showTotals({ stats, counts, lobby }, time) {
     Downs: stats.downs,
     Revives: stats.revives,
     Deaths: stats.deaths,
+    ...(script_failures && { "Script failures": script_failures }),
   };
   const total = ([name, value]) =>
     element("div", "", element("dt", "", name), element("dd", "", value));

@@ -59,7 +59,7 @@ const NOTABLE = {
   banner: ["talk", "Banner[ for {player}]: {text}"],
   told: ["talk", "{player} was told: {text}"],
   script_log: ["", "{script}: {text}"],
-  script_failed: ["bad alarm", "The script {script} failed, and has been stopped: {text}"],
+  script_failed: ["bad alarm", "A call to {script} failed, and was undone: {text}"],
   // The game has no such event. A report adds it where the game's ticks go back.
   went_back: ["warn", "The server restarted from its last save, or the game was reset"],
 };

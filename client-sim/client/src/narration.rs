@@ -90,7 +90,7 @@ pub fn narrate(event: &Event) -> Option<String> {
         Event::Banner { text, .. } => text.clone(),
         Event::Told { player, text } => format!("to {player}: {text}"),
         Event::ScriptLog { script, text } => format!("{script}: {text}"),
-        Event::ScriptFailed { script, text } => format!("{script} has been stopped: {text}"),
+        Event::ScriptFailed { script, text } => format!("a call to {script} failed: {text}"),
         _ => return None,
     };
     Some(escape_to_one_line(&line))

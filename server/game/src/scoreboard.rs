@@ -81,6 +81,17 @@ impl Scoreboard {
         self.number
     }
 
+    /// Rises when a round ends, and again when the world is reset. A lobby counts as a part of the
+    /// round that it leads to.
+    pub fn period(&self) -> u64 {
+        let running = 2 * u64::from(self.number);
+        match self.state {
+            RoundState::Running { .. } => running,
+            RoundState::Over { .. } => running + 1,
+            RoundState::Unstarted => running + 2,
+        }
+    }
+
     pub fn state(&self) -> RoundState {
         self.state
     }

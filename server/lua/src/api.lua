@@ -1,6 +1,6 @@
 -- The `game` table, and the two ways in: running a script's file, and calling one of its handlers.
 
-local library, declare, declarations, functions = ...
+local library, meter, forget_cursors, declare, declarations, functions = ...
 
 -- These are set only while a handler runs. `bridge` calls into the game.
 local bridge, loaded, is_loaded
@@ -81,11 +81,13 @@ local function run_file(file)
   for name in next, globals do
     globals[name] = nil
   end
-  file()
+  forget_cursors()
+  return file(meter)
 end
 
 local function call(new_bridge, handler, ...)
   bridge, loaded, is_loaded = new_bridge, {}, {}
+  forget_cursors()
   local allowed, reason = handler(...)
   if next(is_loaded) == nil then
     return allowed, reason

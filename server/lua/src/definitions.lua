@@ -87,7 +87,7 @@ function game.every(seconds, handler) end
 ---@param handler fun(data: any)
 function game.timer(name, handler) end
 
----Starts a timer. Its handler is given the data.
+---Starts a timer, which ends with the round. Its handler is given the data.
 ---@param seconds number
 ---@param name string
 ---@param data? any

@@ -3,7 +3,7 @@
 use crate::budget::out_of_bytes;
 use crate::error::{LIBRARY, SCRIPT};
 
-/// Why a script does not load, or has been stopped.
+/// Why a script does not load, or a call to it has failed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{line}: {why}")]
 pub struct Fault {

@@ -41,9 +41,8 @@ impl Handlers {
         self.0.iter().map(|(trigger, _)| trigger.clone()).collect()
     }
 
-    pub fn matching(&self, is_wanted: impl Fn(&Trigger) -> bool) -> Vec<Function> {
-        let wanted = self.0.iter().filter(|(trigger, _)| is_wanted(trigger));
-        wanted.map(|(_, function)| function.clone()).collect()
+    pub fn function(&self, index: usize) -> Option<Function> {
+        self.0.get(index).map(|(_, function)| function.clone())
     }
 }
 

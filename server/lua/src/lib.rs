@@ -17,7 +17,7 @@ mod interpreter;
 mod api;
 mod fault;
 mod sandbox;
-mod upvalues;
+mod source;
 
 mod commands;
 mod timers;

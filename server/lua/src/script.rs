@@ -4,6 +4,7 @@ use crate::error::error;
 use crate::fault::Fault;
 use crate::handlers::Trigger;
 use crate::interpreter::{Answer, Interpreter};
+use crate::source::tags;
 use crate::values::{to_json, to_lua};
 use crate::{changes, timers};
 use mlua::{Function, Value, Variadic};
@@ -11,13 +12,14 @@ use secondwind_game::{ChatCommand, Decision, Hooks, Scope, Script, Topic};
 use secondwind_protocol::event::Record;
 use secondwind_protocol::{Event, Name, Stamped};
 use serde_json::{Value as Json, json};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// One script, ready to be one game's hooks.
 pub struct LuaHooks {
     file: String,
     /// A file cannot read the game as it runs, so it declares the same handlers every time.
     triggers: Vec<Trigger>,
+    tags: Vec<String>,
     interpreter: Mutex<Interpreter>,
 }
 
@@ -25,26 +27,30 @@ impl LuaHooks {
     /// Compiles a script and runs its file, which declares its handlers.
     pub fn load(script: &Script) -> Result<Self, Fault> {
         let interpreter = Interpreter::load(&script.text)?;
-        let triggers = interpreter.triggers();
-        Ok(Self { file: script.file.clone(), triggers, interpreter: interpreter.into() })
+        let (triggers, tags) = (interpreter.triggers(), tags::find(&script.text));
+        Ok(Self { file: script.file.clone(), triggers, tags, interpreter: interpreter.into() })
     }
 
-    /// Has `run` call each handler whose trigger is wanted, until it returns a value. A fault
-    /// fails the scope.
+    fn interpreter(&self) -> MutexGuard<'_, Interpreter> {
+        self.interpreter.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Has `run` call each handler whose trigger is wanted, until it returns a value. Each is a
+    /// call of its own, so one that fails is undone alone.
     fn each_handler<T>(
         &self,
         scope: &mut Scope,
         is_wanted: impl Fn(&Trigger) -> bool,
         mut run: impl FnMut(&Interpreter, &mut Scope, &Function) -> mlua::Result<Option<T>>,
     ) -> Option<T> {
-        if !self.triggers.iter().any(&is_wanted) {
-            return None;
-        }
-        let mut interpreter = self.interpreter.lock().unwrap_or_else(PoisonError::into_inner);
-        let now = scope.now();
-        let result =
-            interpreter.each_handler(now, is_wanted, |lua, handler| run(lua, scope, handler));
-        result.inspect_err(|fault| scope.fail(format!("{}:{fault}", self.file))).ok()?
+        let mut wanted = self.triggers.iter().enumerate().filter(|(_, trigger)| is_wanted(trigger));
+        wanted.find_map(|(index, _)| {
+            scope.separately(|scope| {
+                let result =
+                    self.interpreter().with_handler(index, |lua, handler| run(lua, scope, handler));
+                result.inspect_err(|fault| scope.fail(format!("{}:{fault}", self.file))).ok()?
+            })?
+        })
     }
 
     /// Calls each handler that is wanted, with a copy of its own of what `args` gives.
@@ -68,10 +74,13 @@ impl Hooks for LuaHooks {
     }
 
     fn tick(&self, scope: &mut Scope) {
+        self.interpreter().begin_tick();
         let now = scope.now().0;
         let has_come_round = |trigger: &Trigger| matches!(trigger, Trigger::Every(span) if now.is_multiple_of(span.0.into()));
         self.tell(scope, has_come_round, Vec::new);
-        for timer in timers::take_due(scope, &self.file) {
+        for timer in
+            scope.separately(|scope| timers::take_due(scope, &self.file)).unwrap_or_default()
+        {
             let is_its =
                 |trigger: &Trigger| matches!(trigger, Trigger::Timer(name) if *name == timer.name);
             self.tell(scope, is_its, || vec![timer.data.clone()]);
@@ -101,12 +110,18 @@ impl Hooks for LuaHooks {
                 let before = json!(decision);
                 let table = to_lua(lua, &before)?;
                 let refusal = refusal(interpreter.call(scope, &self.file, handler, &table)?)?;
-                let untouched = decision.clone();
-                changes::apply(decision, &before, &to_json(lua, &table)?).map_err(error)?;
-                if refusal.is_some() || *decision != untouched {
-                    scope.check(decision, refusal.is_some());
+                let (mut changed, after) = (decision.clone(), to_json(lua, &table)?);
+                if after != before {
+                    changes::apply(&mut changed, &before, &after).map_err(error)?;
                 }
-                scope.take_failure().map_or(Ok(refusal), |why| Err(error(why)))
+                if refusal.is_some() || changed != *decision {
+                    scope.check(&changed, refusal.is_some());
+                }
+                if let Some(why) = scope.take_failure() {
+                    return Err(error(why));
+                }
+                *decision = changed;
+                Ok(refusal)
             },
         );
         refusal.map_or(Ok(()), Err)
@@ -118,6 +133,10 @@ impl Hooks for LuaHooks {
             _ => None,
         };
         self.triggers.iter().filter_map(command).collect()
+    }
+
+    fn tags(&self) -> Vec<String> {
+        self.tags.clone()
     }
 
     fn obey(&self, scope: &mut Scope, player: &Name, command: &str, text: &str) {

@@ -1,8 +1,8 @@
 //! Timers that run once. A function cannot be saved, so one that waits is kept as a name and some
-//! data, in the game's memory.
+//! data, in an entry of the game's memory. The keys sort by script, period, due tick and order of
+//! starting, so the next timer is always the first.
 
 use crate::arguments::Arguments;
-use crate::budget;
 use crate::handlers::{self, Handlers, Trigger};
 use mlua::Lua;
 use secondwind_game::Scope;
@@ -10,8 +10,8 @@ use secondwind_protocol::Tick;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-/// Starting a timer copies all waiting timers, so their number is limited.
-const MOST_WAITING: usize = 500;
+/// The most of one script's timers that run, or are dropped, in one tick. The rest are late.
+const MOST_IN_A_TICK: usize = 1000;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Timer {
@@ -20,22 +20,22 @@ pub(crate) struct Timer {
     pub data: Value,
 }
 
-/// Whether a key of the memory is kept for timers, and so is not a script's to see.
-pub(crate) fn is_key(key: &str) -> bool {
-    key.starts_with('.')
+/// What the keys of all of a script's timers start with.
+fn script_prefix(file: &str) -> String {
+    format!(".timer of {file}:")
 }
 
-fn key(file: &str) -> String {
-    format!(".timers of {file}")
+/// What the keys of the timers that may still run start with. The others' round is over.
+fn current_prefix(scope: &Scope, file: &str) -> String {
+    format!("{}{:011}:", script_prefix(file), scope.period())
 }
 
-/// The waiting timers of the script in `file`, the first due first.
-fn waiting(scope: &Scope, file: &str) -> Vec<Timer> {
-    scope.recall(&key(file)).and_then(|timers| Vec::deserialize(timers).ok()).unwrap_or_default()
-}
-
-fn keep(scope: &mut Scope, file: &str, timers: &[Timer]) {
-    scope.remember(&key(file), (!timers.is_empty()).then(|| json!(timers)));
+fn add(scope: &mut Scope, file: &str, timer: &Timer) {
+    let prefix = format!("{}{:016}:", current_prefix(scope, file), timer.due.0);
+    let last = scope.keys_under(&prefix).next_back();
+    let last = last.and_then(|key| key[prefix.len()..].parse::<u32>().ok());
+    let number = last.map_or(0, |last| last.saturating_add(1));
+    scope.remember(&format!("{prefix}{number:07}"), json!(timer));
 }
 
 /// `game.after`.
@@ -51,28 +51,34 @@ pub(crate) fn start(
     if !Handlers::of(lua).has(&Trigger::Timer(name.clone())) {
         return Err(args.blame("name", format!("the file has no `game.timer(\"{name}\", …)`")));
     }
-    let bytes = scope.recall(&key(file)).map_or(0, |timers| timers.to_string().len());
-    budget::add(lua, bytes as u64 / 4);
-    let mut timers = waiting(scope, file);
-    if timers.len() >= MOST_WAITING {
-        return Err(format!("{MOST_WAITING} timers are waiting already, which is the most"));
-    }
-    let due = scope.now() + wait;
-    let place = timers.partition_point(|timer| timer.due <= due);
-    timers.insert(place, Timer { due, name, data: args.optional("data")?.unwrap_or_default() });
-    keep(scope, file, &timers);
+    let data = args.optional("data")?.unwrap_or_default();
+    add(scope, file, &Timer { due: scope.now() + wait, name, data });
     Ok(())
 }
 
-/// Takes out the timers that are due.
+/// Takes out the timers that are due, and drops those of an earlier period.
 pub(crate) fn take_due(scope: &mut Scope, file: &str) -> Vec<Timer> {
-    let now = scope.now();
-    let first_due = scope.recall(&key(file)).and_then(|timers| timers[0]["due"].as_u64());
-    if first_due.is_none_or(|due| due > now.0) {
-        return Vec::new();
+    adopt_saved_list(scope, file);
+    let (of_script, current) = (script_prefix(file), current_prefix(scope, file));
+    let outlived = scope.keys_under(&of_script).take_while(|key| !key.starts_with(&current));
+    for key in Vec::from_iter(outlived.take(MOST_IN_A_TICK).map(String::from)) {
+        scope.remember(&key, Value::Null);
     }
-    let mut due = waiting(scope, file);
-    let later = due.split_off(due.partition_point(|timer| timer.due <= now));
-    keep(scope, file, &later);
-    due
+
+    let first_later = format!("{current}{:016}", scope.now().0 + 1);
+    let due = scope.keys_under(&current).take_while(|&key| key < first_later.as_str());
+    let keys = Vec::from_iter(due.take(MOST_IN_A_TICK).map(String::from));
+    keys.iter().filter_map(|key| take(scope, key)).collect()
+}
+
+/// A save older than version 3 has all of a script's timers in one list.
+fn adopt_saved_list(scope: &mut Scope, file: &str) {
+    let timers: Option<Vec<Timer>> = take(scope, &format!(".timers of {file}"));
+    timers.iter().flatten().for_each(|timer| add(scope, file, timer));
+}
+
+fn take<T: for<'de> Deserialize<'de>>(scope: &mut Scope, key: &str) -> Option<T> {
+    let value = T::deserialize(scope.recall(key)?).ok();
+    scope.remember(key, Value::Null);
+    value
 }

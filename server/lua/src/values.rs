@@ -1,6 +1,6 @@
 //! Lua's values as JSON, and back. Both ways are charged to the script's budget.
 
-use crate::budget::charge;
+use crate::budget::{charge, weigh};
 use crate::error::error;
 use mlua::{IntoLua, Lua, Table, Value};
 use serde_json::{Map, Number, Value as Json};
@@ -20,7 +20,10 @@ pub(crate) fn to_lua(lua: &Lua, json: &Json) -> mlua::Result<Value> {
             Some(whole) => whole.into_lua(lua),
             None => number.as_f64().into_lua(lua),
         },
-        Json::String(text) => text.as_str().into_lua(lua),
+        Json::String(text) => {
+            weigh(lua, text.as_bytes())?;
+            text.as_str().into_lua(lua)
+        }
         Json::Array(items) => {
             let items = items.iter().map(|item| to_lua(lua, item)).collect::<Result<Vec<_>, _>>();
             lua.create_sequence_from(items?).map(Value::Table)
@@ -28,6 +31,7 @@ pub(crate) fn to_lua(lua: &Lua, json: &Json) -> mlua::Result<Value> {
         Json::Object(fields) => {
             let table = lua.create_table_with_capacity(0, fields.len())?;
             for (key, value) in fields {
+                weigh(lua, key.as_bytes())?;
                 table.raw_set(key.as_str(), to_lua(lua, value)?)?;
             }
             Ok(Value::Table(table))

@@ -240,6 +240,7 @@ impl Host {
             if has_requests { self.by_player(Session::input_progress) } else { Vec::new() };
         let orders = self.orders.take(moves, &inputs, self.commands.clock.is_frozen());
         let report = self.game.tick(&orders, &mut *ended);
+        self.output.script_failures += u64::from(report.script_failures);
         if take(&mut self.has_newcomer) || report.save_now || !self.forgetting.is_empty() {
             self.saves.hurry();
         }

@@ -59,6 +59,8 @@ pub struct Step {
     /// The next bytes of the recording, if the host keeps one.
     pub recording: Vec<u8>,
     pub(crate) ticks: u32,
+    /// How many calls to scripts failed. Only a few of them are events.
+    pub(crate) script_failures: u64,
     pub(crate) packets: Vec<(ConnId, Packet)>,
     /// The arrivals that got a session, and those that did not.
     pub(crate) admitted: Vec<ConnId>,

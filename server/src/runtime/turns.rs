@@ -85,6 +85,7 @@ fn run(turn: Turn, metrics: &Arc<Metrics>) -> Returned {
     let turn = catch_unwind(AssertUnwindSafe(|| turn.run(metrics.time_phases(began)))).ok();
     if let Some(step) = turn.as_ref().map(FinishedTurn::step) {
         metrics.ticks.inc_by(step.ticks.into());
+        metrics.script_failures.inc_by(step.script_failures);
         for stamped in &step.events {
             span.in_scope(|| journal::write(stamped));
             metrics.count(&stamped.event);

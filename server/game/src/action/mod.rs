@@ -13,5 +13,5 @@ mod revive;
 pub(crate) mod talk;
 
 pub(crate) use facts::Facts;
+pub(crate) use offers::Foreseen;
 pub use offers::Offers;
-pub(crate) use offers::Refusals;

@@ -9,7 +9,6 @@ use super::talk::SIGHT;
 use super::{choose, revive};
 use crate::TimedActionKind;
 use crate::config::Item;
-use crate::entity::PlayerId;
 use crate::life::interrupt::{self, Start};
 use crate::life::{Comeback, Player, medical};
 use crate::tick::Rewind;
@@ -20,13 +19,16 @@ use secondwind_protocol::limits::OFFER_TARGETS;
 use secondwind_protocol::{EntityId, Name, Refusal, Request, sight};
 use std::collections::BTreeMap;
 
-/// For each player, the actions on offer that a hook would refuse them, and its reason for each.
-pub(crate) type Refusals = BTreeMap<PlayerId, Vec<(TimedAction, String)>>;
+/// Each online player's offers, as they were worked out with the hooks.
+pub(crate) type Foreseen = BTreeMap<EntityId, Vec<Offer>>;
+
+/// Gives the reason for which the hooks would refuse an actor a timed action, if they would.
+type Veto<'v> = &'v mut dyn FnMut(&TimedAction) -> Option<String>;
 
 /// Makes the offers of one tick.
 pub struct Offers<'a> {
     facts: Facts<'a>,
-    refusals: &'a Refusals,
+    foreseen: &'a Foreseen,
     /// Everyone for whom anything could be done, in order of team. Most ticks have nobody, and then
     /// cost nothing.
     patients: Vec<Patient<'a>>,
@@ -55,7 +57,7 @@ enum Need {
 type Supply<'a> = (&'a Name, &'a Item);
 
 impl<'a> Offers<'a> {
-    pub(crate) fn new(facts: Facts<'a>, refusals: &'a Refusals) -> Self {
+    pub(crate) fn new(facts: Facts<'a>, foreseen: &'a Foreseen) -> Self {
         let rules = &facts.config.rules;
         let patients = facts.field.players.present().filter_map(|player| {
             let state = player.state();
@@ -74,17 +76,27 @@ impl<'a> Offers<'a> {
         patients.sort_by_key(|patient| patient.player.team());
         let downed = patients.iter().filter(|patient| patient.need == Need::Down);
         let downed = downed.map(|&patient| (patient.player.rescue_point(), patient)).collect();
-        Self { facts, refusals, patients, downed }
+        Self { facts, foreseen, patients, downed }
     }
 
     /// One player's offers, in order of their targets' ids.
     pub fn to(&self, player: EntityId) -> Vec<Offer> {
-        if self.patients.is_empty() {
+        self.foreseen.get(&player).cloned().unwrap_or_else(|| self.work_out(player, &mut |_| None))
+    }
+
+    /// Whether nobody is offered anything.
+    pub(crate) fn are_none(&self) -> bool {
+        self.patients.is_empty()
+    }
+
+    /// Works out a player's offers. `veto` is asked about each that they can take, or soon could.
+    pub(crate) fn work_out(&self, player: EntityId, veto: Veto) -> Vec<Offer> {
+        if self.are_none() {
             return Vec::new();
         }
         let Some(actor) = self.facts.field.players.get(player) else { return Vec::new() };
         if actor.state().down().is_some() {
-            return self.self_revive(actor).into_iter().collect();
+            return self.self_revive(actor, veto).into_iter().collect();
         }
         if !actor.state().stands() {
             return Vec::new();
@@ -97,25 +109,21 @@ impl<'a> Offers<'a> {
                 break;
             }
             let before = offers.len();
-            self.add_offers(patient, actor, &supplies, &mut offers);
+            self.add_offers(patient, actor, &supplies, veto, &mut offers);
             others += usize::from(offers.len() > before && patient.player.id() != actor.id());
         }
         offers.sort_by_key(|offer| offer.target);
         offers
     }
 
-    /// The timed action behind each offer that the actor can take, or soon could.
-    pub(crate) fn starts(&self, actor: &Player) -> Vec<Start> {
-        let Facts { config, field, .. } = self.facts;
-        let start = |offer: Offer| {
-            let action = self.action(actor, field.players.get(offer.target)?, &offer.request)?;
-            let total = length(config, actor, &action)?;
-            let (by, rewind) = (actor.name().clone(), Rewind::NONE);
-            Some(Start { actor: actor.id().into(), by, action, total, request: None, rewind })
-        };
-        let offers = self.to(actor.id().entity()).into_iter().filter(Offer::is_possible);
-        let starts = offers.filter_map(start);
-        starts.filter(|start| !field.actions.is_doing(start.actor, &start.action)).collect()
+    /// How a timed action would start, unless the actor is doing it already.
+    pub(crate) fn start(&self, actor: &Player, action: &TimedAction) -> Option<Start> {
+        if self.facts.field.actions.is_doing(actor.id().into(), action) {
+            return None;
+        }
+        let total = length(self.facts.config, actor, action)?;
+        let (by, action, rewind) = (actor.name().clone(), action.clone(), Rewind::NONE);
+        Some(Start { actor: actor.id().into(), by, action, total, request: None, rewind })
     }
 
     fn action(&self, actor: &Player, patient: &Player, request: &Request) -> Option<TimedAction> {
@@ -126,10 +134,10 @@ impl<'a> Offers<'a> {
         }
     }
 
-    fn self_revive(&self, actor: &Player) -> Option<Offer> {
+    fn self_revive(&self, actor: &Player, veto: Veto) -> Option<Offer> {
         let rules = &self.facts.config.rules.self_revive;
         let kit = rules.item.get().filter(|_| rules.charges.get() > 0)?;
-        self.offer(actor, actor, Request::Use(kit.get().clone(), None))
+        self.offer(actor, actor, Request::Use(kit.get().clone(), None), veto)
     }
 
     /// Each item that the actor carries and could use on someone, once.
@@ -179,6 +187,7 @@ impl<'a> Offers<'a> {
         Patient { player: patient, need }: Patient,
         actor: &Player,
         supplies: &[Supply<'a>],
+        veto: Veto,
         all: &mut Vec<Offer>,
     ) {
         let id = patient.id().entity();
@@ -187,7 +196,7 @@ impl<'a> Offers<'a> {
         let revives = |kind: &Item| need == Need::Down && kind.revive.is_some();
         let treats = |kind: &Item| !revives(kind) && kind.treatment.is_some();
         let first = all.len();
-        let mut add = |request| all.extend(self.offer(actor, patient, request));
+        let mut add = |request| all.extend(self.offer(actor, patient, request, veto));
 
         if let Some(stone) = patient.stone() {
             add(Request::Break(stone));
@@ -239,7 +248,13 @@ impl<'a> Offers<'a> {
     }
 
     /// `None` if the rules never let this actor do that to this patient.
-    fn offer(&self, actor: &Player, patient: &Player, request: Request) -> Option<Offer> {
+    fn offer(
+        &self,
+        actor: &Player,
+        patient: &Player,
+        request: Request,
+        veto: Veto,
+    ) -> Option<Offer> {
         let Facts { config, now, field, .. } = self.facts;
         let action = self.action(actor, patient, &request)?;
         let refusal = check_player(self.facts, actor.id(), &action)
@@ -250,10 +265,11 @@ impl<'a> Offers<'a> {
         }
         let mut offer = Offer::new(request, action.kind(), patient.id().entity());
         offer.refusal = refusal;
-        let mut by_hooks = self.refusals.get(&actor.id()).into_iter().flatten();
-        if let Some((_, reason)) = by_hooks.find(|(refused, _)| *refused == action) {
+        if offer.is_possible()
+            && let Some(reason) = veto(&action)
+        {
             offer.refusal = Some(Refusal::NotAllowed);
-            offer.reason = Some(reason.clone()).filter(|reason| !reason.is_empty());
+            offer.reason = Some(reason).filter(|reason| !reason.is_empty());
         }
         offer.range = config.rules.revive.range.get() as f32;
         match action {

@@ -1,6 +1,7 @@
 //! Finding whom a command names.
 
 use crate::entity::{BodyId, PlayerId};
+use crate::hook::Namesakes;
 use crate::life::Players;
 use crate::npc::{Npc, Npcs};
 use crate::tick::{CommandError, unknown};
@@ -9,16 +10,23 @@ use crate::tick::{CommandError, unknown};
 pub(super) struct Names<'a> {
     pub players: &'a Players,
     pub npcs: &'a Npcs,
+    /// The names that mean an NPC to whoever gave the command, even when the NPC is not there.
+    pub namesakes: &'a Namesakes,
 }
 
 impl Names<'_> {
+    /// A tag goes before a player's name, so that no player can stand in for an NPC.
     pub fn find(self, who: &str) -> Option<BodyId> {
-        let player = self.players.named(who).map(BodyId::Player);
-        player.or_else(|| self.npcs.labelled(who).map(|npc| npc.id().into()))
+        let npc = self.npcs.labelled(who).map(|npc| npc.id().into());
+        npc.or_else(|| self.find_player(who).map(BodyId::Player))
+    }
+
+    fn find_player(self, name: &str) -> Option<PlayerId> {
+        self.players.named(name).filter(|_| !self.namesakes.contains(name))
     }
 
     pub fn player(self, name: &str) -> Result<PlayerId, CommandError> {
-        self.players.named(name).ok_or_else(|| unknown("player", name, self.players.names()))
+        self.find_player(name).ok_or_else(|| unknown("player", name, self.players.names()))
     }
 
     pub fn online(self, name: &str) -> Result<PlayerId, CommandError> {

@@ -8,6 +8,7 @@ use crate::body::Hit;
 use crate::combat::{Bodies, Combat};
 use crate::config::limits::{FILL_CELLS, FILL_SECTIONS, NPCS};
 use crate::entity::{BodyId, PlayerId};
+use crate::hook::Namesakes;
 use crate::life::cycle::{self, Revival};
 use crate::life::{Life, Player, Playfield, State, duel};
 use crate::npc::{self, Npcs, Origin};
@@ -29,9 +30,10 @@ pub(crate) fn run(
     combat: &mut Combat,
     ctx: &mut Context,
     command: &Command,
+    namesakes: &Namesakes,
 ) -> Result<String, CommandError> {
     command.check(ctx.config)?;
-    let names = Names { players: &field.players, npcs };
+    let names = Names { players: &field.players, npcs, namesakes };
     match *command {
         Command::Tp { ref who, to } => {
             let id = names.embodied(who)?;
@@ -139,7 +141,7 @@ pub(crate) fn run(
             let id = player.as_deref().map(|player| names.player(player)).transpose()?;
             let audience =
                 id.map_or(Audience::Everyone, |id| Audience::Parties(Some(id.entity()), None));
-            let player = player.as_deref().map(Name::from);
+            let player = id.map(|id| field.players[id].name().clone());
             ctx.tell(audience, Event::Banner { player, text: talk::printable(text) });
         }
         Command::Line { ref player, ref text } => {

@@ -49,7 +49,7 @@ impl<'a> Bodies<'a> {
     pub fn label(self, id: BodyId) -> Option<Name> {
         match id {
             BodyId::Player(id) => Some(self.players[id].name().clone()),
-            BodyId::Npc(id) => self.npcs.get(id).map(Npc::label),
+            BodyId::Npc(id) => self.npcs.get(id).map(Npc::distinct_label),
         }
     }
 

@@ -1,14 +1,14 @@
 //! Joins the hooks to the parts: what they read, when they hear, and how their commands run.
 
-use crate::action::{Facts, Offers, Refusals};
 use crate::admin;
 use crate::combat::{Combat, damage};
-use crate::hook::{Decision, HookSet, Moment, Topic};
+use crate::hook::{Decision, HookSet, Moment, Queued, Topic};
 use crate::life::{Playfield, cycle};
 use crate::npc::{HookCaller, Npcs};
-use crate::tick::{Audience, Context};
+use crate::tick::{Audience, Command, Context};
 use crate::view::Parts;
 use secondwind_protocol::{Event, Name};
+use std::collections::VecDeque;
 
 /// Whether the tick's damage has been dealt. A hook's hit must not be left for the next tick.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,7 +18,7 @@ pub(super) enum Damage {
 }
 
 /// Calls `call` with the game as it stands.
-fn at_this_moment<T>(
+pub(super) fn at_this_moment<T>(
     field: &Playfield,
     npcs: &Npcs,
     ctx: &Context,
@@ -27,7 +27,7 @@ fn at_this_moment<T>(
     let (config, now) = (ctx.config, ctx.now);
     // No state path shows a projectile.
     let state = &Parts { config, now, field, npcs, projectiles: &[], totals: ctx.totals() };
-    call(Moment { config, now, state, is_trial: false })
+    call(Moment { config, now, state })
 }
 
 impl HookCaller for HookSet {
@@ -57,8 +57,21 @@ impl HookCaller for HookSet {
     }
 }
 
-pub(super) fn tick(hooks: &mut HookSet, field: &Playfield, npcs: &Npcs, ctx: &Context) {
+pub(super) fn tick(hooks: &mut HookSet, field: &Playfield, npcs: &mut Npcs, ctx: &Context) {
+    find_namesakes(hooks, field, npcs);
     at_this_moment(field, npcs, ctx, |moment| hooks.tick(moment));
+}
+
+/// Finds the tags that are also players' names, so that neither is taken for the other.
+fn find_namesakes(hooks: &mut HookSet, field: &Playfield, npcs: &mut Npcs) {
+    let is_player = |name: &str| field.players.named(name).is_some();
+    hooks.find_namesakes(is_player);
+    for id in npcs.ids(|npc| npc.tag().is_some_and(|tag| is_player(tag))) {
+        if let Some(npc) = npcs.get_mut(id) {
+            npc.note_namesake();
+            hooks.add_namesake(&npc.label());
+        }
+    }
 }
 
 /// Runs the hooks' commands and tells them each new event, until neither is left.
@@ -76,24 +89,48 @@ pub(super) fn settle(
     if hooks.is_empty() {
         return;
     }
+    // For each event that the hooks have yet to hear, the chain of their commands that caused it.
+    let mut causes = VecDeque::new();
     loop {
-        tell_reports(hooks, ctx);
-        if hooks.run_next(|command| admin::run(field, npcs, combat, ctx, command)) {
-            continue;
-        }
-        if damage == Damage::Dealt && combat.has_hits() {
+        causes.resize(ctx.unheard(), hooks.cause());
+        if let Some(queued) = hooks.next_queued() {
+            carry_out(queued, hooks, field, npcs, combat, ctx);
+        } else if damage == Damage::Dealt && combat.has_hits() {
             damage::deal(combat, field, npcs, ctx, hooks);
-            continue;
+        } else if let Some(event) = ctx.next_unheard() {
+            hooks.set_cause(causes.pop_front().flatten());
+            review_stand_up(hooks, field, npcs, ctx, &event);
+            at_this_moment(field, npcs, ctx, |moment| hooks.hear(moment, &event));
+        } else {
+            return hooks.set_cause(None);
         }
-        let Some(event) = ctx.next_unheard() else { return };
-        review_stand_up(hooks, field, npcs, ctx, &event);
-        at_this_moment(field, npcs, ctx, |moment| hooks.hear(moment, &event));
     }
 }
 
-fn tell_reports(hooks: &mut HookSet, ctx: &mut Context) {
-    for report in hooks.take_reports() {
-        ctx.tell(Audience::OPERATORS, report);
+fn carry_out(
+    queued: Queued,
+    hooks: &mut HookSet,
+    field: &mut Playfield,
+    npcs: &mut Npcs,
+    combat: &mut Combat,
+    ctx: &mut Context,
+) {
+    let (slot, command) = match queued {
+        Queued::Report(event) => return ctx.tell(Audience::OPERATORS, event),
+        Queued::Command(slot, command) => (slot, command),
+    };
+    let namesake = match &command {
+        Command::Summon { tag: Some(tag), .. } => field.players.named(tag).map(|_| tag),
+        _ => None,
+    };
+    if let Some(tag) = namesake {
+        hooks.add_namesake(tag);
+    }
+    if let Err(why) = admin::run(field, npcs, combat, ctx, &command, hooks.namesakes()) {
+        hooks.log_refusal(slot, &command, &why);
+    }
+    if namesake.is_some() {
+        find_namesakes(hooks, field, npcs);
     }
 }
 
@@ -122,33 +159,4 @@ fn review_stand_up(
             cycle::put_near(&mut field.players[id], &field.terrain, place.into());
         }
     }
-}
-
-/// Puts all that players would be offered to the hooks. It is done inside the tick, and for every
-/// player, so that a replay with no clients runs the hooks just as the game did.
-pub(super) fn foresee_refusals(
-    hooks: &mut HookSet,
-    field: &Playfield,
-    npcs: &Npcs,
-    combat: &Combat,
-    ctx: &mut Context,
-) -> Refusals {
-    let mut refusals = Refusals::default();
-    if !hooks.wants(Topic::Revive) && !hooks.wants(Topic::Action) {
-        return refusals;
-    }
-    let none = Refusals::default();
-    let offers = Offers::new(Facts::of_next_tick(ctx.config, ctx.now, field, combat), &none);
-    for player in field.players.online() {
-        for start in offers.starts(player) {
-            let decision = start.to_decision(&field.players);
-            let try_out =
-                |moment: Moment| hooks.decide(Moment { is_trial: true, ..moment }, decision);
-            if let Err(reason) = at_this_moment(field, npcs, ctx, try_out) {
-                refusals.entry(player.id()).or_default().push((start.action, reason));
-            }
-        }
-    }
-    tell_reports(hooks, ctx);
-    refusals
 }

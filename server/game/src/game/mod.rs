@@ -1,20 +1,22 @@
 //! The parts of a game, and the order in which a tick changes them.
 
+mod foresight;
 mod hooking;
 mod saving;
 mod showing;
 #[cfg(test)]
 mod tests;
 
-use crate::action::{Refusals, complete, items, movement, request};
+use crate::action::{complete, items, movement, request};
 use crate::combat::{Bodies, Combat, attack, damage, flight};
 use crate::config::WorldConfig;
 use crate::entity::Ids;
-use crate::hook::{HookSet, Hooks, Memory};
+use crate::hook::{HookSet, Hooks, Memory, Namesakes};
 use crate::life::{Playfield, medical, presence, timers};
 use crate::npc::{self, Npcs};
 use crate::tick::{CommandError, Context, Order, Orders, Outbox, Report};
 use crate::{admin, round};
+use foresight::Foresight;
 use hooking::{Damage, settle};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
@@ -35,8 +37,7 @@ pub struct Game {
     npcs: Npcs,
     combat: Combat,
     hooks: HookSet,
-    /// The offers of the latest tick that the hooks would refuse.
-    refusals: Refusals,
+    foresight: Foresight,
     /// The seed in the world's file, if a reset has put another in its place.
     replaced_seed: Option<u64>,
 }
@@ -52,7 +53,7 @@ impl Game {
             npcs: Npcs::default(),
             combat: Combat::new(Pcg32::seed_from_u64(config.seed.bits())),
             hooks: HookSet::new(Memory::default()),
-            refusals: Refusals::default(),
+            foresight: Foresight::default(),
             replaced_seed: None,
             config,
         };
@@ -64,6 +65,7 @@ impl Game {
     /// Gives the game these hooks, in place of any that it had. They are called in this order.
     pub fn set_hooks(&mut self, hooks: Vec<Arc<dyn Hooks>>) {
         self.hooks.replace(hooks);
+        self.foresight.forget_trials();
     }
 
     /// Runs one tick. `ended` is told as each phase ends, for a caller that has a clock.
@@ -76,6 +78,7 @@ impl Game {
         self.field.players.begin_tick();
         self.hooks.begin_tick(self.config.seed.bits(), self.now);
         let replies = self.obey(&orders.admin);
+        let mut foresight = std::mem::take(&mut self.foresight);
         let (field, npcs, combat, hooks, ref mut ctx) = self.parts_mut();
         hooking::tick(hooks, field, npcs, ctx);
         settle(hooks, field, npcs, combat, ctx, Damage::ToCome);
@@ -117,10 +120,12 @@ impl Game {
             field.terrain.unload_unused();
         }
         let terrain = field.terrain.take_changes();
-        self.refusals = hooking::foresee_refusals(hooks, field, npcs, combat, ctx);
+        foresight.update(hooks, field, npcs, combat, ctx);
+        self.foresight = foresight;
         ended("round");
 
-        Report { replies, terrain, ..self.outbox.take_report() }
+        let script_failures = self.hooks.failures_this_tick();
+        Report { replies, terrain, script_failures, ..self.outbox.take_report() }
     }
 
     /// Carries out joins, leaves and commands, and returns each command's reply.
@@ -143,9 +148,14 @@ impl Game {
                         presence::forget(field, ctx, id);
                     }
                 }
-                Order::Command(command) => {
-                    replies.push(admin::run(field, npcs, combat, ctx, command))
-                }
+                Order::Command(command) => replies.push(admin::run(
+                    field,
+                    npcs,
+                    combat,
+                    ctx,
+                    command,
+                    &Namesakes::default(),
+                )),
             }
         }
         replies

@@ -1,7 +1,7 @@
 //! The game as rows to be stored, and back; and playing on under rules that have changed.
 
 use super::Game;
-use crate::action::Refusals;
+use super::foresight::Foresight;
 use crate::combat::Combat;
 use crate::config::{Landscape, Relief, WorldConfig};
 use crate::entity::Ids;
@@ -41,6 +41,9 @@ impl Game {
         for (id, item) in self.field.ground.take_changes() {
             save.put(RowKind::Item, id.entity().0, item.map(GroundItem::to_row).as_ref());
         }
+        for (key, value) in self.hooks.memory_mut().take_changes() {
+            save.put(RowKind::Memory, key, value);
+        }
         for place in self.field.terrain.take_unsaved() {
             save.put_section(place, self.field.terrain.edited().get(&place));
         }
@@ -60,6 +63,9 @@ impl Game {
         for item in self.field.ground.iter() {
             save.put(RowKind::Item, item.id().entity().0, Some(&item.to_row()));
         }
+        for (key, value) in self.hooks.memory().entries() {
+            save.put(RowKind::Memory, key, Some(value));
+        }
         for (&place, section) in self.field.terrain.edited() {
             save.put_section(place, Some(section));
         }
@@ -67,7 +73,7 @@ impl Game {
     }
 
     /// The state that the latest tick left and what it reported, as bytes to be hashed. Of the
-    /// terrain and of the players who are not present, it has only what the tick changed.
+    /// terrain, the memory and the players who are not present, it has only what the tick changed.
     pub fn fingerprint(&self, report: &Report) -> Vec<u8> {
         let mut bytes = flat::encode(&(self.world_row(), &report.outcomes));
         for player in self.field.players.touched() {
@@ -84,6 +90,9 @@ impl Game {
         }
         for (actor, underway) in self.field.actions.iter() {
             flat::append(&mut bytes, &(actor.entity(), underway.ends));
+        }
+        for entry in self.hooks.memory().changed_this_tick() {
+            bytes.extend(serde_json::json!(entry).to_string().into_bytes());
         }
         for (_, event) in &report.events {
             flat::append(&mut bytes, event);
@@ -106,7 +115,7 @@ impl Game {
                 .scoreboard
                 .to_row(self.npcs.kills().clone(), self.npcs.respawn_rows()),
             stats: self.outbox.totals().to_row(),
-            memory: self.hooks.memory().values().clone(),
+            memory: serde_json::Map::new(),
             replaced_seed: self.replaced_seed,
         }
     }
@@ -130,6 +139,8 @@ impl Game {
         {
             return Err(damaged("its tick, last id or stage is impossible"));
         }
+        let memory =
+            save.read(RowKind::Memory).map(|row| row.map(|(key, it)| (key.to_owned(), it)));
         let scoreboard = Scoreboard::from_row(&row.round, row.tick);
         let mut game = Self {
             now: row.tick,
@@ -138,8 +149,8 @@ impl Game {
             field: Playfield { scoreboard, ..Playfield::new(config.clone()) },
             npcs: Npcs::from_row(row.round),
             combat: Combat::new(row.aim),
-            hooks: HookSet::new(Memory::new(row.memory)),
-            refusals: Refusals::default(),
+            hooks: HookSet::new(Memory::restore(memory.collect::<Result<_, _>>()?, row.memory)),
+            foresight: Foresight::default(),
             replaced_seed: row.replaced_seed,
             config,
         };

@@ -87,7 +87,7 @@ impl Game {
     pub fn offers(&self) -> Offers<'_> {
         Offers::new(
             Facts::of_next_tick(&self.config, self.now, &self.field, &self.combat),
-            &self.refusals,
+            self.foresight.offers(),
         )
     }
 
@@ -154,6 +154,9 @@ impl Game {
         if let Some(Ok(memory)) = self.hooks.memory().lookup("memory").filter(|_| self.has_hooks())
         {
             state["memory"] = memory;
+            if let left_out @ 1.. = self.hooks.memory().left_out() {
+                state["memory_left_out"] = left_out.into();
+            }
         }
         state
     }
@@ -178,7 +181,7 @@ impl Game {
         self.field.players.get(id)?.choices().line.as_ref()
     }
 
-    /// Whether it has hooks, running or stopped.
+    /// Whether it has hooks.
     pub fn has_hooks(&self) -> bool {
         !self.hooks.is_empty()
     }
@@ -209,7 +212,7 @@ impl Game {
 
     /// What a map shows now, but for the terrain: see [`Game::survey`].
     pub fn scene(&self) -> Scene {
-        view::scene::take(self.parts())
+        view::scene::take(self.parts(), self.hooks.total_failures())
     }
 
     /// The data needed to draw a tile, or `None` beyond the border. No column is loaded.

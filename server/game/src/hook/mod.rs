@@ -1,15 +1,21 @@
 //! The seam for rules of people's own: one trait, which the game calls inside the tick.
 
 mod decision;
+mod failures;
+mod ledger;
 mod memory;
+mod namesakes;
+mod reads;
 mod scope;
 mod set;
 
 pub use decision::{Decision, Lethal, Topic};
+pub(crate) use ledger::Queued;
 pub(crate) use memory::Memory;
-pub(crate) use scope::State;
+pub(crate) use namesakes::Namesakes;
+pub(crate) use scope::{Moment, State};
 pub use scope::{PlayerState, Scope};
-pub(crate) use set::{HookSet, Moment};
+pub(crate) use set::{HookSet, PathValues, Trial};
 
 use secondwind_protocol::{Event, Name};
 use std::fmt;
@@ -40,7 +46,8 @@ pub trait Hooks: Send + Sync + RefUnwindSafe {
     /// Changes a decision before it takes effect, or refuses it with a reason for the player.
     ///
     /// Timed actions are also put to it when nobody has asked for them, to work out what players
-    /// are offered. Whatever it remembers or commands then is thrown away.
+    /// are offered. Whatever it remembers or commands then is thrown away, and it is asked again
+    /// only once something that it read from the scope has changed.
     fn decide(&self, _scope: &mut Scope, _decision: &mut Decision) -> Result<(), String> {
         Ok(())
     }
@@ -50,8 +57,14 @@ pub trait Hooks: Send + Sync + RefUnwindSafe {
         Vec::new()
     }
 
-    /// Carries out one of those commands. `text` is what the player typed after its name. If it
-    /// fails, the call is undone and the player is told, but these hooks are not stopped.
+    /// The tags that these rules give to NPCs. It is asked once. To hooks, a player who has one of
+    /// them as a name is `@name`, and so is never taken for the NPC.
+    fn tags(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Carries out one of the chat commands. `text` is what the player typed after its name. If it
+    /// fails, the call is undone and the player is told.
     fn obey(&self, _scope: &mut Scope, _player: &Name, _command: &str, _text: &str) {}
 }
 

@@ -1,28 +1,43 @@
 //! All that a hook can see and do in one call.
 
 use super::Decision;
-use super::memory::{self, Memory};
+use super::failures::Source;
+use super::ledger::{Ledger, Queued, REPORT_CHARS, one_line};
+use super::memory::MOST_BYTES;
+use super::reads::Reads;
 use crate::config::WorldConfig;
 use crate::config::limits::FILL_CELLS;
 use crate::tick::Command;
 use glam::DVec3;
 use rand::RngExt;
 use rand_pcg::Pcg32;
-use secondwind_protocol::{LifeState, Name, Tick};
+use secondwind_protocol::{Event, LifeState, Name, Tick};
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::cell::RefCell;
 
-/// The most commands and lines of the log that one set of hooks gives in a tick. It ends any chain
-/// of commands that cause events that cause commands.
+/// The most commands and lines of the log that one call gives. All the calls that follow from them
+/// in that tick share as many again, which ends any chain of commands that cause commands.
 const MOST_COMMANDS: u32 = 1000;
 /// A `fill` counts once more for this many cells, since it may change a million.
 const CELLS_PER_COMMAND: u64 = 2000;
+/// The most lines that a failed call leaves in the log.
+const LINES_KEPT: usize = 10;
 
 /// The game as a hook reads it. The part that sees all the others implements it.
 pub(crate) trait State {
     fn get(&self, path: &str) -> Option<Value>;
     fn player(&self, name: &str) -> Option<PlayerState>;
     fn players(&self) -> Vec<PlayerState>;
+    /// See [`Scope::period`].
+    fn period(&self) -> u64;
+}
+
+/// The game at the point of a call.
+#[derive(Clone, Copy)]
+pub(crate) struct Moment<'a> {
+    pub config: &'a WorldConfig,
+    pub now: Tick,
+    pub state: &'a dyn State,
 }
 
 /// The main facts about a player. State paths give the rest.
@@ -48,79 +63,207 @@ pub struct PlayerState {
 /// A hook's hold on the game for one call. What it remembers and commands is kept only if the call
 /// ends without [failing](Self::fail).
 pub struct Scope<'a> {
-    pub(super) config: &'a WorldConfig,
-    pub(super) now: Tick,
-    pub(super) state: &'a dyn State,
-    pub(super) memory: &'a Memory,
-    pub(super) effects: Effects,
+    moment: Moment<'a>,
+    ledger: &'a mut Ledger,
+    /// The index and the name of the hooks that are called.
+    slot: usize,
+    name: &'a str,
+    purpose: Purpose<'a>,
+    call: Call,
 }
 
-/// The effects of a hook's call so far.
-pub(super) struct Effects {
-    pub writes: BTreeMap<String, Option<Value>>,
-    /// The size that the memory would have after the call's writes.
-    pub bytes: usize,
-    pub commands: Vec<Command>,
-    pub log: Vec<String>,
-    /// How much of this tick's [`MOST_COMMANDS`] the hook has used.
-    pub spent: u32,
-    pub dice: Pcg32,
-    pub failure: Option<String>,
+/// Why hooks are called.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose<'a> {
+    Rule,
+    ChatCommand {
+        player: &'a Name,
+        name: &'a str,
+    },
+    /// Only to learn what they would answer, so nothing of the call is kept.
+    Trial(&'a RefCell<Reads>),
 }
 
-impl Scope<'_> {
+/// What a call has done so far, and how to undo it.
+struct Call {
+    /// The old value of each entry of the memory that was written, oldest first.
+    overwritten: Vec<(String, Option<Value>)>,
+    dice_before: Pcg32,
+    commands: Vec<Command>,
+    log: Vec<String>,
+    /// How much of [`MOST_COMMANDS`] the call has used.
+    spent: u32,
+    failure: Option<String>,
+}
+
+impl Call {
+    fn new(ledger: &Ledger) -> Self {
+        Self {
+            overwritten: Vec::new(),
+            dice_before: ledger.dice.clone(),
+            commands: Vec::new(),
+            log: Vec::new(),
+            spent: 0,
+            failure: None,
+        }
+    }
+}
+
+impl<'a> Scope<'a> {
+    /// Makes one call to the hooks in `slot`. Returns `None` if the call fails.
+    pub(super) fn run<T>(
+        moment: Moment<'a>,
+        ledger: &'a mut Ledger,
+        (slot, name): (usize, &'a str),
+        purpose: Purpose<'a>,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> Option<T> {
+        let mut scope = Self { call: Call::new(ledger), moment, ledger, slot, name, purpose };
+        let answer = scope.separately(run);
+        // Only a trial has left anything here.
+        let Self { mut call, ledger, .. } = scope;
+        if matches!(purpose, Purpose::Trial(_)) {
+            undo(ledger, &mut call);
+        }
+        answer
+    }
+
+    /// Runs a part of this call as a call of its own, which has its own budget of commands and is
+    /// kept or undone by itself. Returns `None` if that part fails.
+    pub fn separately<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let outer = std::mem::replace(&mut self.call, Call::new(self.ledger));
+        let answer = run(self);
+        let mut call = std::mem::replace(&mut self.call, outer);
+        let is_trial = matches!(self.purpose, Purpose::Trial(_));
+        if !is_trial {
+            for (key, _) in &call.overwritten {
+                self.ledger.memory.mark_changed(key.clone());
+            }
+        }
+        if let Some(why) = call.failure.take() {
+            undo(self.ledger, &mut call);
+            self.report(&why, &call.log);
+            return None;
+        }
+        if is_trial {
+            self.call.overwritten.append(&mut call.overwritten);
+            return Some(answer);
+        }
+        if let Some(chain) = self.ledger.cause {
+            self.ledger.chains[chain.0] += call.spent;
+        }
+        let log = call.log.iter().map(|line| Queued::log(self.name, line));
+        let commands = call.commands.into_iter().map(|it| Queued::Command(self.slot, it));
+        self.ledger.enqueue(log.chain(commands).collect());
+        Some(answer)
+    }
+
+    /// Counts a failure, and tells operators of it unless they have been told lately.
+    fn report(&mut self, why: &str, log: &[String]) {
+        let is_chat_command = matches!(self.purpose, Purpose::ChatCommand { .. });
+        let source = Source { slot: self.slot, is_chat_command };
+        let mut output = Vec::new();
+        if self.ledger.failures.count(source, why, self.moment.now) {
+            // The call's last lines tell its author why it failed.
+            let last_lines = &log[log.len().saturating_sub(LINES_KEPT)..];
+            output.extend(last_lines.iter().map(|line| Queued::log(self.name, line)));
+            output.push(match self.purpose {
+                Purpose::ChatCommand { player, name } => {
+                    Queued::log(self.name, &format!("`/{name}` from {player} failed: {why}"))
+                }
+                _ => Queued::Report(Event::ScriptFailed {
+                    script: self.name.to_owned(),
+                    text: one_line(why, REPORT_CHARS),
+                }),
+            });
+        }
+        if let Purpose::ChatCommand { player, name } = self.purpose {
+            let (player, text) = (player.to_string(), format!("/{name} did not work"));
+            output.push(Queued::Command(self.slot, Command::Tell { player, text }));
+        }
+        self.ledger.enqueue(output);
+    }
+
+    fn note_read(&self, note: impl FnOnce(&mut Reads)) {
+        if let Purpose::Trial(reads) = self.purpose {
+            note(&mut reads.borrow_mut());
+        }
+    }
+
     /// The tick that is running.
     pub fn now(&self) -> Tick {
-        self.now
+        self.note_read(|reads| reads.is_untracked = true);
+        self.moment.now
+    }
+
+    /// A number that rises when a round ends, and again when the world is reset for the next.
+    pub fn period(&self) -> u64 {
+        self.note_read(|reads| reads.is_untracked = true);
+        self.moment.state.period()
     }
 
     /// The value at a state path, such as `players.ana.health`, if there is one.
     pub fn get(&self, path: &str) -> Option<Value> {
-        match path.strip_prefix("memory.") {
-            Some(keys) => self.memory.get(keys).cloned(),
-            None => self.state.get(path),
+        if let Some(keys) = path.strip_prefix("memory.") {
+            self.note_read(|reads| reads.has_read_memory = true);
+            return self.ledger.memory.get(keys).cloned();
         }
+        let value = self.ledger.namesakes.get(path, |path| self.moment.state.get(path));
+        self.note_read(|reads| reads.add_path(path, value.as_ref()));
+        value
     }
 
     /// The player of this name, if they have ever joined.
     pub fn player(&self, name: &str) -> Option<PlayerState> {
-        self.state.player(name)
+        self.note_read(|reads| reads.is_untracked = true);
+        let namesakes = &self.ledger.namesakes;
+        let mut player = self.moment.state.player(name).filter(|_| !namesakes.contains(name))?;
+        namesakes.rename(&mut player.name);
+        Some(player)
     }
 
     /// The players who are online, or have a body or a place kept for them, in order of first
     /// joining.
     pub fn players(&self) -> Vec<PlayerState> {
-        self.state.players()
+        self.note_read(|reads| reads.is_untracked = true);
+        let mut players = self.moment.state.players();
+        players.iter_mut().for_each(|player| self.ledger.namesakes.rename(&mut player.name));
+        players
     }
 
     /// The value remembered under a key. All of a game's hooks share one memory.
     pub fn recall(&self, key: &str) -> Option<&Value> {
-        match self.effects.writes.get(key) {
-            Some(written) => written.as_ref(),
-            None => self.memory.values().get(key),
-        }
+        self.note_read(|reads| reads.has_read_memory = true);
+        self.ledger.memory.entry(key)
     }
 
-    /// The keys under which something was remembered when this call began, in order.
+    /// The keys under which something is remembered, in order. Keys that start with a dot are
+    /// private, and are left out.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.memory.values().keys().map(String::as_str)
+        self.note_read(|reads| reads.has_read_memory = true);
+        self.ledger.memory.listed().map(|(key, _)| key.as_str())
+    }
+
+    /// The keys that start with `prefix`, in order, whether or not they are private.
+    pub fn keys_under(&self, prefix: &str) -> impl DoubleEndedIterator<Item = &str> {
+        self.note_read(|reads| reads.has_read_memory = true);
+        self.ledger.memory.keys_under(prefix)
     }
 
     /// Remembers a value under a key, or with null forgets it. It fails the call if the memory
-    /// would be over 64 KB.
+    /// would grow past 64 MB.
     pub fn remember(&mut self, key: &str, value: impl Into<Value>) {
         let value = Some(value.into()).filter(|value| !value.is_null());
-        let old = self.recall(key);
-        if old == value.as_ref() {
+        if self.recall(key) == value.as_ref() {
             return;
         }
-        let bytes = self.effects.bytes - memory::size(key, old) + memory::size(key, value.as_ref());
-        if bytes > memory::MOST_BYTES {
-            let most = memory::MOST_BYTES;
-            return self.fail(format!("the memory would be {bytes} bytes, and the most is {most}"));
+        let memory = &mut self.ledger.memory;
+        let before = memory.bytes();
+        self.call.overwritten.push((key.to_owned(), memory.replace(key, value)));
+        let bytes = memory.bytes();
+        if bytes > MOST_BYTES.max(before) {
+            self.fail(format!("the memory would be {bytes} bytes, and the most is {MOST_BYTES}"));
         }
-        self.effects.bytes = bytes;
-        self.effects.writes.insert(key.to_owned(), value);
     }
 
     /// Gives a command, which runs later in this tick: state read in this call does not show it.
@@ -136,8 +279,8 @@ impl Scope<'_> {
             // A fill that is too large is refused, and so costs no more than the largest allowed.
             self.spend((cells.min(FILL_CELLS) / CELLS_PER_COMMAND) as u32);
         }
-        match command.check(self.config) {
-            Ok(()) => self.effects.commands.push(command),
+        match command.check(self.moment.config) {
+            Ok(()) => self.call.commands.push(command),
             Err(why) => self.fail(why),
         }
     }
@@ -145,37 +288,52 @@ impl Scope<'_> {
     /// Makes a `script_log` event, which only operators see.
     pub fn log(&mut self, text: impl ToString) {
         self.spend(1);
-        self.effects.log.push(text.to_string());
+        self.call.log.push(text.to_string());
     }
 
     /// A number from 0 to just under 1, by the world's seed.
     pub fn random(&mut self) -> f64 {
-        self.effects.dice.random()
+        self.note_read(|reads| reads.is_untracked = true);
+        self.ledger.dice.random()
     }
 
     /// Fails the call if the rules could not carry out a decision as it now stands. The game checks
     /// that anyway, so this is only for a hook that wants to say where it went wrong.
     pub fn check(&mut self, decision: &Decision, is_refused: bool) {
-        if let Err(why) = decision.check(is_refused, self.config) {
+        if let Err(why) = decision.check(is_refused, self.moment.config) {
             self.fail(why);
         }
     }
 
-    /// Undoes this call, and stops these hooks until the next reload or restart. The game makes a
-    /// `script_failed` event, and goes on.
+    /// Undoes this call. The hooks are called again as usual. The game counts the failure, and makes
+    /// a `script_failed` event, at most once a minute for the same text before the first `: `.
     pub fn fail(&mut self, why: impl ToString) {
-        self.effects.failure.get_or_insert_with(|| why.to_string());
+        self.call.failure.get_or_insert_with(|| why.to_string());
     }
 
     /// Takes back the reason for which the call has failed, if it has, to fail with a fuller one.
     pub fn take_failure(&mut self) -> Option<String> {
-        self.effects.failure.take()
+        self.call.failure.take()
+    }
+
+    /// How much of its budget of commands this call has used.
+    pub fn commands_spent(&self) -> u32 {
+        self.call.spent
     }
 
     fn spend(&mut self, cost: u32) {
-        self.effects.spent = self.effects.spent.saturating_add(cost);
-        if self.effects.spent > MOST_COMMANDS {
-            self.fail(format!("it is over its budget of {MOST_COMMANDS} commands in one tick"));
+        self.call.spent = self.call.spent.saturating_add(cost);
+        let by_chain = self.ledger.cause.map_or(0, |chain| self.ledger.chains[chain.0]);
+        if self.call.spent.saturating_add(by_chain) > MOST_COMMANDS {
+            let whose = if by_chain > 0 { ", with the calls that led to it" } else { "" };
+            self.fail(format!("it is over its budget of {MOST_COMMANDS} commands{whose}"));
         }
     }
+}
+
+fn undo(ledger: &mut Ledger, call: &mut Call) {
+    for (key, old) in call.overwritten.drain(..).rev() {
+        ledger.memory.replace(&key, old);
+    }
+    ledger.dice = call.dice_before.clone();
 }

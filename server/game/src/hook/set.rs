@@ -1,30 +1,27 @@
 //! The hooks of a running game. Each call to one is kept whole, or not at all.
 
+use super::ledger::{Chain, Ledger, Queued, one_line};
 use super::memory::Memory;
-use super::scope::{Effects, Scope, State};
+use super::namesakes::Namesakes;
+use super::reads::Reads;
+use super::scope::{Moment, Purpose, Scope};
 use super::{ChatCommand, Decision, Hooks, Topic};
-use crate::config::WorldConfig;
 use crate::tick::{Command, CommandError};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
-use secondwind_protocol::{Event, Name, Tick, limits, text};
-use std::collections::{BTreeMap, VecDeque};
+use secondwind_protocol::{Event, Name, StableMap, Tick, limits};
+use serde_json::Value;
+use std::cell::RefCell;
 use std::sync::Arc;
 use strum::VariantArray;
 
-/// The longest text of a `script_failed` or `script_log` event.
-const REPORT_CHARS: usize = 1000;
+/// Starts the keys of the memory that record which players' names hooks have used as tags.
+const NAMESAKE_KEY: &str = ".tag ";
 
 #[derive(Debug)]
 pub(crate) struct HookSet {
     slots: Vec<Slot>,
-    memory: Memory,
-    /// Seeded afresh on each tick, so the generator need not be saved.
-    dice: Pcg32,
-    /// Commands that have yet to run, each with the index of the slot that gave it.
-    commands: VecDeque<(usize, Command)>,
-    /// Events for operators that have yet to be told.
-    reports: Vec<Event>,
+    ledger: Ledger,
     has_acted: bool,
 }
 
@@ -33,30 +30,25 @@ struct Slot {
     hooks: Arc<dyn Hooks>,
     topics: Vec<Topic>,
     chat_commands: Vec<ChatCommand>,
-    is_stopped: bool,
-    spent: u32,
+    tags: Vec<String>,
 }
 
-/// The game at the point of a call.
-#[derive(Clone, Copy)]
-pub(crate) struct Moment<'a> {
-    pub config: &'a WorldConfig,
-    pub now: Tick,
-    pub state: &'a dyn State,
-    /// Whether the call is only to learn what a hook would answer, so that nothing of it is kept.
-    pub is_trial: bool,
+/// What the hooks would answer to a decision, and what that answer depends on.
+#[derive(Debug)]
+pub(crate) struct Trial {
+    pub decision: Decision,
+    pub refusal: Option<String>,
+    reads: Reads,
+    memory_revision: u64,
+    namesakes: usize,
 }
+
+/// The values at the state paths that have been looked up at one moment.
+pub(crate) type PathValues = StableMap<String, Option<Value>>;
 
 impl HookSet {
     pub fn new(memory: Memory) -> Self {
-        Self {
-            slots: Vec::new(),
-            memory,
-            dice: Pcg32::seed_from_u64(0),
-            commands: VecDeque::new(),
-            reports: Vec::new(),
-            has_acted: false,
-        }
+        Self { slots: Vec::new(), ledger: Ledger::new(memory), has_acted: false }
     }
 
     /// Puts these in place of the hooks that there were. The memory stays.
@@ -64,11 +56,14 @@ impl HookSet {
         let slot = |hooks: Arc<dyn Hooks>| Slot {
             topics: Topic::VARIANTS.iter().copied().filter(|&topic| hooks.wants(topic)).collect(),
             chat_commands: hooks.chat_commands(),
-            is_stopped: false,
-            spent: 0,
+            tags: hooks.tags(),
             hooks,
         };
         self.slots = hooks.into_iter().map(slot).collect();
+        let Ledger { memory, failures, namesakes, .. } = &mut self.ledger;
+        failures.forget_places();
+        *namesakes = Namesakes::default();
+        memory.keys_under(NAMESAKE_KEY).for_each(|key| namesakes.add(&key[NAMESAKE_KEY.len()..]));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -76,7 +71,11 @@ impl HookSet {
     }
 
     pub fn memory(&self) -> &Memory {
-        &self.memory
+        &self.ledger.memory
+    }
+
+    pub fn memory_mut(&mut self) -> &mut Memory {
+        &mut self.ledger.memory
     }
 
     /// Whether a hook has given a command, or changed or refused a decision, in the latest tick.
@@ -84,48 +83,116 @@ impl HookSet {
         self.has_acted
     }
 
+    pub fn failures_this_tick(&self) -> u32 {
+        self.ledger.failures.this_tick
+    }
+
+    /// How many calls have failed since the game was started or restored.
+    pub fn total_failures(&self) -> u64 {
+        self.ledger.failures.total
+    }
+
     pub fn wants(&self, topic: Topic) -> bool {
-        self.running().any(|slot| slot.topics.contains(&topic))
+        self.slots.iter().any(|slot| slot.topics.contains(&topic))
     }
 
     pub fn chat_commands(&self) -> impl Iterator<Item = &ChatCommand> {
-        self.running().flat_map(|slot| &slot.chat_commands)
+        self.slots.iter().flat_map(|slot| &slot.chat_commands)
     }
 
-    fn running(&self) -> impl Iterator<Item = &Slot> {
-        self.slots.iter().filter(|slot| !slot.is_stopped)
+    pub fn namesakes(&self) -> &Namesakes {
+        &self.ledger.namesakes
     }
 
-    /// Renews every budget and the dice.
-    pub fn begin_tick(&mut self, seed: u64, now: Tick) {
-        self.dice = Pcg32::seed_from_u64(seed ^ now.0.rotate_left(32));
-        self.has_acted = false;
-        for slot in &mut self.slots {
-            slot.spent = 0;
+    /// Finds the players whose names are among the tags that the hooks declare.
+    pub fn find_namesakes(&mut self, is_player: impl Fn(&str) -> bool) {
+        let declared = self.slots.iter().flat_map(|slot| &slot.tags);
+        declared.filter(|tag| is_player(tag)).for_each(|tag| self.ledger.namesakes.add(tag));
+    }
+
+    /// Notes that a player's name is in use as a tag. That is saved, since a hook may go on using
+    /// the tag after its NPC has gone.
+    pub fn add_namesake(&mut self, tag: &str) {
+        if !self.is_empty() && !self.ledger.namesakes.contains(tag) {
+            self.ledger.namesakes.add(tag);
+            let key = format!("{NAMESAKE_KEY}{tag}");
+            self.ledger.memory.replace(&key, Some(true.into()));
+            self.ledger.memory.mark_changed(key);
         }
     }
 
+    /// Renews the dice, and forgets the last tick's counts.
+    pub fn begin_tick(&mut self, seed: u64, now: Tick) {
+        self.has_acted = false;
+        self.ledger.dice = Pcg32::seed_from_u64(seed ^ now.0.rotate_left(32));
+        self.ledger.chains.clear();
+        self.ledger.failures.this_tick = 0;
+        self.ledger.memory.begin_tick();
+    }
+
     pub fn tick(&mut self, moment: Moment) {
-        for place in 0..self.slots.len() {
-            self.call(place, moment, |hooks, scope| hooks.tick(scope));
+        for slot in 0..self.slots.len() {
+            self.call(slot, moment, Purpose::Rule, |hooks, scope| hooks.tick(scope));
         }
     }
 
     pub fn hear(&mut self, moment: Moment, event: &Event) {
-        for place in 0..self.slots.len() {
-            self.call(place, moment, |hooks, scope| hooks.hear(scope, event));
+        let renamed = self.ledger.namesakes.renamed_event(event);
+        let event = renamed.as_ref().unwrap_or(event);
+        for slot in 0..self.slots.len() {
+            self.call(slot, moment, Purpose::Rule, |hooks, scope| hooks.hear(scope, event));
         }
     }
 
     /// Puts a decision to each hook in turn, until one refuses it.
-    pub fn decide(&mut self, moment: Moment, mut decision: Decision) -> Result<Decision, String> {
+    pub fn decide(&mut self, moment: Moment, decision: Decision) -> Result<Decision, String> {
+        self.ask(moment, Purpose::Rule, decision)
+    }
+
+    /// Learns whether the hooks would refuse a decision. Nothing that they do is kept.
+    pub fn try_out(&mut self, moment: Moment, decision: Decision) -> Trial {
+        let reads = RefCell::default();
+        let refusal = self.ask(moment, Purpose::Trial(&reads), decision.clone()).err();
+        Trial {
+            decision,
+            refusal,
+            reads: reads.into_inner(),
+            memory_revision: self.ledger.memory.revision(),
+            namesakes: self.ledger.namesakes.count(),
+        }
+    }
+
+    /// Whether all that a trial read is unchanged, so that the hooks would answer the same again.
+    pub fn still_holds(&self, trial: &Trial, moment: Moment, known: &mut PathValues) -> bool {
+        let Ledger { memory, namesakes, .. } = &self.ledger;
+        let is_unchanged = |(path, then): &(String, Option<Value>)| {
+            known.get(path).map(|now| now == then).unwrap_or_else(|| {
+                let now = namesakes.get(path, |path| moment.state.get(path));
+                let is_same = now == *then;
+                known.insert(path.clone(), now);
+                is_same
+            })
+        };
+        !trial.reads.is_untracked
+            && trial.namesakes == namesakes.count()
+            && (!trial.reads.has_read_memory || trial.memory_revision == memory.revision())
+            && trial.reads.paths.iter().all(is_unchanged)
+    }
+
+    fn ask(
+        &mut self,
+        moment: Moment,
+        purpose: Purpose,
+        mut decision: Decision,
+    ) -> Result<Decision, String> {
         let topic = decision.topic();
-        for place in 0..self.slots.len() {
-            if !self.slots[place].topics.contains(&topic) {
+        self.ledger.namesakes.rename_in_decision(&mut decision);
+        for slot in 0..self.slots.len() {
+            if !self.slots[slot].topics.contains(&topic) {
                 continue;
             }
             let mut changed = decision.clone();
-            let answer = self.call(place, moment, |hooks, scope| {
+            let answer = self.call(slot, moment, purpose, |hooks, scope| {
                 let answer = hooks.decide(scope, &mut changed);
                 if changed.topic() != topic {
                     scope.fail(format!("it turned a `{topic}` into another kind of decision"));
@@ -138,7 +205,8 @@ impl HookSet {
                 answer
             });
             let Some(answer) = answer else { continue };
-            self.has_acted |= !moment.is_trial && (answer.is_err() || changed != decision);
+            let is_real = matches!(purpose, Purpose::Rule);
+            self.has_acted |= is_real && (answer.is_err() || changed != decision);
             answer.map_err(|why| one_line(&why, limits::CHAT_CHARS))?;
             decision = changed;
         }
@@ -147,15 +215,10 @@ impl HookSet {
 
     /// Passes a line of chat to the first hook whose command it is. Returns whether there was one.
     pub fn obey(&mut self, moment: Moment, player: &Name, line: &str) -> bool {
-        let Some((place, name, text)) = self.find_command(line) else { return false };
-        // No player may stop a hook for everyone by what they type.
-        if let Err(why) =
-            self.try_call(place, moment, |hooks, scope| hooks.obey(scope, player, name, text))
-        {
-            self.log(place, &format!("`/{name}` from {player} failed: {why}"));
-            let text = format!("/{name} did not work");
-            self.commands.push_back((place, Command::Tell { player: player.to_string(), text }));
-        }
+        let Some((slot, name, text)) = self.find_command(line) else { return false };
+        let player = &self.ledger.namesakes.for_hooks(player);
+        let purpose = Purpose::ChatCommand { player, name };
+        self.call(slot, moment, purpose, |hooks, scope| hooks.obey(scope, player, name, text));
         true
     }
 
@@ -166,91 +229,45 @@ impl HookSet {
     fn find_command<'l>(&self, line: &'l str) -> Option<(usize, &'l str, &'l str)> {
         let line = line.strip_prefix('/')?;
         let (name, text) = line.split_once(' ').unwrap_or((line, ""));
-        let has_it = |slot: &Slot| {
-            !slot.is_stopped && slot.chat_commands.iter().any(|command| command.name == name)
-        };
+        let has_it = |slot: &Slot| slot.chat_commands.iter().any(|command| command.name == name);
         Some((self.slots.iter().position(has_it)?, name, text.trim()))
     }
 
-    /// Has `run` carry out the oldest command that waits. Returns whether there was one.
-    pub fn run_next(&mut self, run: impl FnOnce(&Command) -> Result<String, CommandError>) -> bool {
-        let Some((place, command)) = self.commands.pop_front() else { return false };
-        self.has_acted = true;
-        if let Err(why) = run(&command) {
-            let name: &str = (&command).into();
-            self.log(place, &format!("`{name}` was refused: {why}"));
-        }
-        true
+    /// Takes the oldest command or report that waits. Its chain becomes the [cause](Self::cause).
+    pub fn next_queued(&mut self) -> Option<Queued> {
+        let (chain, queued) = self.ledger.queue.pop_front()?;
+        self.ledger.cause = Some(chain);
+        self.has_acted |= matches!(queued, Queued::Command(..));
+        Some(queued)
     }
 
-    pub fn take_reports(&mut self) -> Vec<Event> {
-        std::mem::take(&mut self.reports)
+    /// Tells operators that the game refused a command of the hooks in `slot`.
+    pub fn log_refusal(&mut self, slot: usize, command: &Command, why: &CommandError) {
+        let name: &str = command.into();
+        let line =
+            Queued::log(self.slots[slot].hooks.name(), &format!("`{name}` was refused: {why}"));
+        self.ledger.enqueue(vec![line]);
     }
 
-    /// `None` if the hook has been stopped, or fails now.
+    /// The chain that caused what is now happening, if the hooks caused it.
+    pub fn cause(&self) -> Option<Chain> {
+        self.ledger.cause
+    }
+
+    pub fn set_cause(&mut self, cause: Option<Chain>) {
+        self.ledger.cause = cause;
+    }
+
+    /// `None` if the call fails.
     fn call<T>(
         &mut self,
-        place: usize,
+        slot: usize,
         moment: Moment,
+        purpose: Purpose,
         run: impl FnOnce(&dyn Hooks, &mut Scope) -> T,
     ) -> Option<T> {
-        if self.slots[place].is_stopped {
-            return None;
-        }
-        let result = self.try_call(place, moment, run);
-        if let Err(why) = &result {
-            let slot = &mut self.slots[place];
-            slot.is_stopped = true;
-            let (script, text) = (slot.hooks.name().to_owned(), one_line(why, REPORT_CHARS));
-            self.reports.push(Event::ScriptFailed { script, text });
-        }
-        result.ok()
+        let hooks = &*self.slots[slot].hooks;
+        let caller = (slot, hooks.name());
+        Scope::run(moment, &mut self.ledger, caller, purpose, |scope| run(hooks, scope))
     }
-
-    /// Keeps what a call does, or else returns why it failed.
-    fn try_call<T>(
-        &mut self,
-        place: usize,
-        moment: Moment,
-        run: impl FnOnce(&dyn Hooks, &mut Scope) -> T,
-    ) -> Result<T, String> {
-        let slot = &mut self.slots[place];
-        let effects = Effects {
-            writes: BTreeMap::new(),
-            bytes: self.memory.bytes(),
-            commands: Vec::new(),
-            log: Vec::new(),
-            spent: slot.spent,
-            dice: self.dice.clone(),
-            failure: None,
-        };
-        let Moment { config, now, state, is_trial } = moment;
-        let mut scope = Scope { config, now, state, memory: &self.memory, effects };
-        let answer = run(&*slot.hooks, &mut scope);
-
-        let Effects { writes, bytes, commands, log, spent, dice, failure } = scope.effects;
-        if let Some(why) = failure {
-            // Keep the failed call's output, which tells its author why it failed.
-            log.iter().for_each(|line| self.log(place, line));
-            return Err(why);
-        }
-        if !is_trial {
-            slot.spent = spent;
-            self.dice = dice;
-            self.memory.write(writes, bytes);
-            self.commands.extend(commands.into_iter().map(|command| (place, command)));
-            log.iter().for_each(|line| self.log(place, line));
-        }
-        Ok(answer)
-    }
-
-    fn log(&mut self, place: usize, text: &str) {
-        let script = self.slots[place].hooks.name().to_owned();
-        self.reports.push(Event::ScriptLog { script, text: one_line(text, REPORT_CHARS) });
-    }
-}
-
-/// A hook's text may hold a player's, so it gets no more trust than that.
-fn one_line(text: &str, most: usize) -> String {
-    text::escape_to_one_line(&text.chars().take(most).collect::<String>())
 }

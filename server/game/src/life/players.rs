@@ -56,8 +56,9 @@ impl Group {
 
 // Finding players. Every list has the lowest id first.
 impl Players {
+    /// `@name` finds the player too. That is how a player is told from an NPC with the same name.
     pub fn named(&self, name: &str) -> Option<PlayerId> {
-        self.by_name.get(name).copied()
+        self.by_name.get(name.strip_prefix('@').unwrap_or(name)).copied()
     }
 
     /// Every name, in order.

@@ -48,6 +48,7 @@ impl Npcs {
 
     /// The NPC that goes by this [label](Npc::label).
     pub fn labelled(&self, label: &str) -> Option<&Npc> {
+        let label = label.strip_prefix('#').unwrap_or(label);
         let Some((_, number)) = label.split_once('#') else {
             return self.iter().find(|npc| npc.tag().is_some_and(|tag| **tag == *label));
         };

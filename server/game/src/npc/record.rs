@@ -18,6 +18,8 @@ pub(crate) struct Npc {
     /// Always a kind that the world defines.
     kind: Name,
     tag: Option<Name>,
+    /// Whether a player has its tag as a name. It is worked out on each tick, so it is not saved.
+    has_namesake: bool,
     pub(super) origin: Origin,
     pub(super) home: DVec3,
     pub(super) body: Body,
@@ -53,6 +55,7 @@ impl Npc {
             id,
             kind,
             tag,
+            has_namesake: false,
             origin,
             home,
             body: Body::at(home),
@@ -90,8 +93,17 @@ impl Npc {
         self.tag.clone().unwrap_or_else(|| format!("{}#{}", self.kind, self.id.entity().0).into())
     }
 
+    /// Its name in a field that could also hold a player's: `#tag` if a player is called the same.
+    pub fn distinct_label(&self) -> Name {
+        if self.has_namesake { format!("#{}", self.label()).into() } else { self.label() }
+    }
+
+    pub fn note_namesake(&mut self) {
+        self.has_namesake = true;
+    }
+
     pub fn as_attacker(&self) -> Attacker {
-        Attacker { id: self.id.into(), label: self.label(), side: Side::Npcs }
+        Attacker { id: self.id.into(), label: self.distinct_label(), side: Side::Npcs }
     }
 
     pub fn body(&self) -> &Body {
@@ -124,7 +136,7 @@ impl Npc {
 
     fn raise_health(&mut self, ctx: &mut Context, level: f64, most: f64) {
         if let Some(amount) = self.health.raise_to(level, most) {
-            let event = Event::Healed { target: self.label(), amount, by: None };
+            let event = Event::Healed { target: self.distinct_label(), amount, by: None };
             ctx.tell(Audience::Parties(Some(self.id.entity()), None), event);
         }
     }

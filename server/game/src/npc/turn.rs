@@ -64,7 +64,7 @@ fn start_finisher(
 ) {
     let mut start = Start {
         actor: id.into(),
-        by: npcs.table[id].label(),
+        by: npcs.table[id].distinct_label(),
         action: TimedAction::Finish(victim),
         total: ctx.rules().finisher.windup_seconds.ticks(),
         request: None,

@@ -30,6 +30,8 @@ pub enum RowKind {
     Npc,
     /// Items on the ground, by id.
     Item,
+    /// What hooks remember, by its key.
+    Memory,
     /// Changed sections, by `x,y,z` in sections.
     Section,
 }

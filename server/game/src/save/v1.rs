@@ -35,7 +35,7 @@ rows! {
         pub aim: Pcg32,
         pub round: Round,
         pub stats: Stats,
-        /// What hooks remember.
+        /// What hooks remember, in a save older than version 3. Each entry is now a `memory` row.
         #[serde(default, skip_serializing_if = "Map::is_empty")]
         pub memory: Map<String, Value>,
         /// The seed in the world's file, if `reset` has put `seed` in its place.

@@ -54,6 +54,11 @@ impl<'a> Context<'a> {
         self.outbox.report.events.push((audience, Stamped { tick: self.now, event }));
     }
 
+    /// How many events [`Context::next_unheard`] has yet to give.
+    pub fn unheard(&self) -> usize {
+        self.outbox.report.events.len() - self.outbox.heard
+    }
+
     /// The oldest event of this tick that this has not given yet.
     pub fn next_unheard(&mut self) -> Option<Event> {
         let (_, stamped) = self.outbox.report.events.get(self.outbox.heard)?;

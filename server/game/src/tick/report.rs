@@ -24,6 +24,8 @@ pub struct Report {
     pub terrain: StableMap<ColumnPos, ColumnChange>,
     /// Whether someone went down, got up or died, which must be saved at once.
     pub save_now: bool,
+    /// How many calls to hooks failed. Only a few of them are events.
+    pub script_failures: u32,
 }
 
 /// The players who are told of an event. Operators see them all.

@@ -93,9 +93,29 @@ fn main_facts(game: Parts, player: &Player) -> PlayerState {
     }
 }
 
+/// The paths that hooks read most, without describing the whole player. `None` for any other.
+fn common_fact(game: Parts, path: &str) -> Option<Value> {
+    let (name, field) = path.strip_prefix("players.")?.split_once('.')?;
+    let player = &game.field.players[game.field.players.named(name)?];
+    Some(match field {
+        "health" => state::number(player.health() as f32),
+        "state" => json!(player.state().life_state()),
+        "team" => json!(player.team()),
+        "online" => player.state().is_online().into(),
+        "x" => player.pos().x.into(),
+        "y" => player.pos().y.into(),
+        "z" => player.pos().z.into(),
+        _ => return None,
+    })
+}
+
 impl State for Parts<'_> {
     fn get(&self, path: &str) -> Option<Value> {
-        lookup(*self, path).ok()
+        common_fact(*self, path).or_else(|| lookup(*self, path).ok())
+    }
+
+    fn period(&self) -> u64 {
+        self.field.scoreboard.period()
     }
 
     fn player(&self, name: &str) -> Option<PlayerState> {

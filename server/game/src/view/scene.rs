@@ -37,6 +37,9 @@ pub struct Scene {
     ring: Option<ClosingRing>,
     team_lives: BTreeMap<Name, u32>,
     stats: Value,
+    /// How many calls to scripts have failed since the game was started or restored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    script_failures: Option<u64>,
     full_health: f64,
     counts: Counts,
     /// Watchers come last, so that they are the first to be left out.
@@ -135,7 +138,7 @@ struct SeenAction {
     total: Ticks,
 }
 
-pub(crate) fn take(game: Parts) -> Scene {
+pub(crate) fn take(game: Parts, script_failures: u64) -> Scene {
     let Parts { config, field, .. } = game;
     let npcs = first(game.npcs.iter().map(SeenNpc::from));
     let mut kinds = BTreeMap::new();
@@ -157,6 +160,7 @@ pub(crate) fn take(game: Parts) -> Scene {
         ring: ring::current(&field.scoreboard, config, game.now),
         team_lives,
         stats: game.totals.describe(),
+        script_failures: Some(script_failures).filter(|&count| count > 0),
         full_health: config.rules.player.health.get(),
         counts: Counts {
             playing,

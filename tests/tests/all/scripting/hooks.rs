@@ -59,7 +59,7 @@ fn hooks_and_a_bot_of_ones_own_work_in_memory_and_over_quic() {
 }
 
 #[test]
-fn a_decision_that_the_rules_could_not_carry_out_stops_the_hook_and_is_undone() {
+fn a_decision_that_the_rules_could_not_carry_out_is_undone() {
     struct Absurd;
     impl Hooks for Absurd {
         fn decide(&self, _: &mut Scope, decision: &mut Decision) -> Result<(), String> {

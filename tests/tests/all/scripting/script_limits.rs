@@ -59,15 +59,39 @@ fn a_function_may_change_its_own_variables_and_the_file_may_set_up_its_own() {
 }
 
 #[test]
-fn a_script_that_errs_or_runs_away_is_stopped_with_its_line_and_its_call_is_undone() {
+fn a_script_that_errs_or_runs_away_is_told_its_line_and_its_call_is_undone() {
     for (third_line, why) in [
         ("error('on purpose')", "on purpose"),
         ("while true do end", "instructions"),
         ("local function f() return 1 + f() end f()", "budget"),
-        ("local s = 'x' while true do s = s .. s end", "MB in one tick"),
+        ("local s = 'x' while true do s = s .. s end", "MB in one call"),
         ("local t = {} while true do t[#t + 1] = {} end", "budget"),
         ("local a, b = ('x'):rep(9e5), ('x'):rep(9e5) while a == b do end", "instructions"),
-        ("string.find('', ('['):rep(2e5))", "at most 256 bytes"),
+        ("string.find('', ('['):rep(2e5))", "missing ']'"),
+        ("string.find('[' .. ('a'):rep(60), '[[]a*a*a*a*a*a*a*a*a*a*a*a*]')", "instructions"),
+        ("local s = ('1'):rep(15000) for _ = 1, 100 do tonumber(s) end", "instructions"),
+        ("local s = ('a'):rep(15000) for _ = 1, 100 do s:gsub('a', '') end", "instructions"),
+        ("local _ = ('a'):rep(3000):gsub('.', ('b'):rep(3000))", "budget"),
+        ("string.find(('a'):rep(1e5), ('a'):rep(5e4) .. 'b', 1, true)", "instructions"),
+        (
+            "local s = ' ' for _ = 1, 13 do s = s .. s end s = s .. 0 for _ = 1, 2e4 do for _ = 1, s do end end",
+            "instructions",
+        ),
+        (
+            "local s = '\\0' for _ = 1, 13 do s = s .. s end for _ = 1, 2e4 do local _ = s < s end",
+            "instructions",
+        ),
+        ("for _ = 1, 1e4 do string.format('%.99f', 1e308) end", "instructions"),
+        ("table.move({}, 1, 1e15, 2)", "instructions"),
+        (
+            "local t = { ('x'):rep(999):byte(1, -1) } for _ = 1, 2000 do table.remove(t, 1) t[999] = 1 end",
+            "instructions",
+        ),
+        (
+            "local t = { ('x'):rep(999):byte(1, -1) } for _ = 1, 50 do table.sort(t) end",
+            "instructions",
+        ),
+        ("local _ = 'by ' .. hit.by", "field 'by'"),
         ("for _ = 1, 3 do game.fill(-50, 0, -50, 49, 99, 49, 'air') end", "1000 commands"),
         ("game.banner(hit.by, 'secret')", "it is nil"),
         ("string.rep('', 1e15)", "instructions"),
@@ -81,7 +105,6 @@ fn a_script_that_errs_or_runs_away_is_stopped_with_its_line_and_its_call_is_undo
         ("game.on('joined', print)", "top of the file"),
         ("game.memory[1] = 1", "must be text"),
         ("string.format('%p', hit)", "address"),
-        ("game.memory.big = ('x'):rep(70000)", "the most is 65536"),
         ("game.memory.f = print", "`game.memory.f`: a function cannot be kept"),
         ("local t = {} t.t = t game.memory.t = t", "hold themselves"),
         ("hit.ammount = 1", "`ammount` is not a field"),

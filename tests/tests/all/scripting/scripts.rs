@@ -248,6 +248,7 @@ fn a_server_reports_a_fault_once_and_its_recording_replays_without_the_files() {
     ana.act("say /roll 20").unwrap();
     assert!(server.state("memory.roll").as_u64().unwrap().abs_diff(23) <= 3);
     assert_eq!(server.log().matches("script_failed").count(), 1);
+    assert_eq!(server.metric("script_failures_total"), 3.0);
     server.ctl("stop");
     server.wait();
 
@@ -276,4 +277,48 @@ fn a_fault_fails_a_scenario_with_its_line() {
     write("case.toml", "scripts = ['rule.lua']\nsteps = ['ana: join', 'expect joined']");
     let scenario = Scenario::load(Path::new(world.0.path()).join("case.toml")).unwrap();
     assert!(scenario.run().failure.unwrap().to_string().contains("rule.lua:2: no"));
+}
+
+#[test]
+fn a_timer_runs_only_in_the_round_or_the_pause_that_started_it() {
+    let script = r#"game.timer("ring", function(name) game.memory.rang = (game.memory.rang or "") .. name end)
+        game.on("downed", function() game.after(1, "ring", "round ") end)
+        game.on("round_ended", function()
+          game.after(1, "ring", "pause ")
+          game.after(1, "ring", "again ")
+          game.after(3, "ring", "late ")
+        end)"#;
+    let mut sim = Scripted::new(script, "round.restart_seconds = 2").start();
+    commands(&mut sim, &["damage ana 500", "win players"]);
+    sim.run(Ticks(100)).unwrap();
+    assert_eq!(get(&mut sim, "memory.rang"), "pause again ");
+    let save = sim.host().unwrap().game().save();
+    assert!(save.rows().all(|(_, key, _)| !key.contains("timer")));
+}
+
+#[test]
+fn a_tag_that_is_computed_stays_the_npcs_after_its_death_and_a_restart() {
+    let script = r#"game.on("chat", function(event) game.summon("dummy", 5, 64, 5, event.text) end)
+        game.on("damaged", function(event)
+          game.memory.seen = { event.target, game.players(), game.get("players.ana.health") == nil }
+        end)"#;
+    let mut sim = Scripted::new(script, "").start();
+    commands(&mut sim, &["say ana", "kill ana", "save"]);
+    sim.restart().unwrap();
+    sim.join("ana").unwrap();
+    commands(&mut sim, &["damage ana 1"]);
+    let seen = get(&mut sim, "memory.seen");
+    assert_eq!((&seen[0], &seen[1][0], &seen[2]), (&json!("@ana"), &json!("@ana"), &json!(true)));
+}
+
+#[test]
+fn a_script_reads_the_same_state_as_an_operator() {
+    let script = r#"game.on("downed", function()
+        local each = {}
+        for field in pairs(game.get("players.bo")) do each[field] = game.get("players.bo." .. field) end
+        game.memory.bo = each
+    end)"#;
+    let mut sim = Scripted::new(script, "").start();
+    commands(&mut sim, &["damage bo 33.3", "damage ana 500"]);
+    assert_eq!(get(&mut sim, "memory.bo"), get(&mut sim, "players.bo"));
 }

@@ -1,9 +1,13 @@
-//! Makes the standard library that scripts get. `sandbox.lua` says what is in it.
+//! Makes the standard library that scripts get. `library.lua` says what is in it.
 
-use crate::budget::charge;
+mod search;
+
+mod pattern;
+
+use crate::budget::{self, SHORT_BYTES, charge};
 use crate::error::LIBRARY;
 use crate::values::sorted_keys;
-use mlua::{Lua, Table};
+use mlua::{Function, Lua, LuaString, Table};
 
 type Maths = fn(f64) -> f64;
 
@@ -17,8 +21,9 @@ const MATHS: [(&str, Maths); 6] = [
     ("tan", libm::tan),
 ];
 
-/// The names that every script has, as a table.
-pub(crate) fn library(lua: &Lua) -> mlua::Result<Table> {
+/// The names that every script has, the [meter](crate::source::metering) of its `..`, and a function
+/// to call before each handler.
+pub(crate) fn library(lua: &Lua) -> mlua::Result<(Table, Table, Function)> {
     let maths = lua.create_table()?;
     for (name, function) in MATHS {
         maths.set(name, lua.create_function(move |_, x: f64| Ok(function(x)))?)?;
@@ -37,5 +42,7 @@ pub(crate) fn library(lua: &Lua) -> mlua::Result<Table> {
 
     let keys = lua.create_function(|lua, table: Table| sorted_keys(lua, &table))?;
     let pay = lua.create_function(|lua, work: f64| charge(lua, work as u64))?;
-    lua.load(include_str!("sandbox.lua")).set_name(format!("={LIBRARY}")).call((maths, keys, pay))
+    let weigh = lua.create_function(|lua, text: LuaString| budget::weigh(lua, &text.as_bytes()))?;
+    let parts = (maths, search::functions(lua)?, keys, pay, weigh, SHORT_BYTES);
+    lua.load(include_str!("library.lua")).set_name(format!("={LIBRARY}")).call(parts)
 }

@@ -1,4 +1,4 @@
-//! Finds where a function changes a variable of its file, by reading the file's bytecode.
+//! Reads a file's bytecode, for its constants and for where a function changes a variable of the file.
 //!
 //! A file is run afresh for each tick, so such a change cannot break a replay. But it would be
 //! lost without a word, and a counter at the top of a file is the first thing that people write.
@@ -25,8 +25,8 @@ struct Prototype {
     code: Vec<u32>,
     /// The line of each instruction.
     lines: Vec<usize>,
-    /// For each constant, whether it is `insert`, the name of the function that adds to a list.
-    is_insert: Vec<bool>,
+    /// The bytes of each constant.
+    constants: Vec<Vec<u8>>,
     /// For each upvalue: whether it is a local of the enclosing function, or else which of that
     /// function's upvalues it is.
     upvalues: Vec<(bool, usize)>,
@@ -51,6 +51,17 @@ pub(crate) fn first_write(dump: &[u8]) -> Option<usize> {
     let replaces_globals = file.code.iter().position(|op| op & 0x7f == SET_UPVALUE);
     let own = replaces_globals.and_then(|at| file.lines.get(at).copied());
     own.or_else(|| file.in_children(&[Owner::Globals], Owner::File))
+}
+
+/// The bytes of every constant in this dump of a file.
+pub(crate) fn constants(dump: &[u8]) -> Vec<Vec<u8>> {
+    let file = dump.get(HEADER_BYTES..).and_then(|body| Reader(body).prototype());
+    let (mut functions, mut constants) = (Vec::from_iter(file), Vec::new());
+    while let Some(function) = functions.pop() {
+        constants.extend(function.constants);
+        functions.extend(function.children);
+    }
+    constants
 }
 
 impl Prototype {
@@ -85,8 +96,8 @@ impl Prototype {
             };
             // Any other instruction may write to its first register and to those above it.
             holding.retain(|&register| register < a);
-            let is_changer =
-                op & 0x7f == GET_BY_NAME && self.is_insert.get((op >> 24) as usize) == Some(&true);
+            let is_changer = op & 0x7f == GET_BY_NAME
+                && self.constants.get((op >> 24) as usize).is_some_and(|name| name == b"insert");
             changer = if is_changer { Some(a) } else { changer.filter(|&register| register < a) };
             holding.extend(is_loaded.then_some(a));
             false
@@ -137,7 +148,7 @@ impl<'a> Reader<'a> {
         let (_source, mut line, _last_line) = (self.text()?, self.number()?, self.number()?);
         let _parameters_and_stack = self.bytes(3)?;
         let code = self.list(|it| Some(u32::from_ne_bytes(it.bytes(4)?.try_into().ok()?)))?;
-        let is_insert = self.list(|it| Some(it.constant()? == b"insert"))?;
+        let constants = self.list(|it| Some(it.constant()?.to_vec()))?;
         let upvalues = self.list(|it| it.bytes(3).map(|bytes| (bytes[0] == 1, bytes[1].into())))?;
         let children = self.list(Self::prototype)?;
 
@@ -153,6 +164,6 @@ impl<'a> Reader<'a> {
         let lines = lines.collect::<Option<_>>()?;
         let _locals = self.list(|it| Some((it.text()?, it.number()?, it.number()?)))?;
         let _upvalue_names = self.list(Self::text)?;
-        Some(Prototype { code, lines, is_insert, upvalues, children })
+        Some(Prototype { code, lines, constants, upvalues, children })
     }
 }
