@@ -21,7 +21,7 @@ pub enum SimError {
     /// The bot's connection has ended, or the server never let it in.
     #[error("{0} is not connected: {1}")]
     Disconnected(String, Goodbye),
-    /// A script or a hook went wrong, and has been stopped. The game can go on without it.
+    /// A call to a script or a hook failed, and was undone. The game can go on.
     #[error("{0}")]
     Script(String),
     /// The bots and the server never caught up with each other.

@@ -154,7 +154,7 @@ impl Sim {
     }
 
     /// Runs one tick, frozen or not. Each bot makes one move. It fails if the tick refuses a
-    /// command that was waiting for it, or stops a script.
+    /// command that was waiting for it, or reports that a script failed.
     pub fn tick(&mut self) -> Result<(), SimError> {
         for bot in &mut self.bots {
             bot.client.tick();

@@ -6,12 +6,14 @@ use mlua::{HookTriggers, Lua, VmState};
 
 /// Lua runs this many instructions between two checks.
 const CHECK_EVERY: u32 = 100;
-/// One instruction can copy any number of arguments, and allocate nothing. So once a call has made
+/// One instruction can rebuild a whole table, and leave it no larger. So once a call has made
 /// something large, each of its instructions counts once more for this many bytes of it.
 const BYTES_PER_INSTRUCTION: usize = 16 << 10;
 /// One instruction can also compare two strings, or read a number from one. So each counts once
 /// more for this much of the [`heft`] of the call's heaviest string.
 const HEFT_PER_INSTRUCTION: usize = 2 << 10;
+/// Each also counts once more for this many values in the longest list that was unpacked.
+const ARGUMENTS_PER_INSTRUCTION: u64 = 128;
 /// A string no longer than this is too light to be worth weighing.
 pub(crate) const SHORT_BYTES: usize = 64;
 /// Garbage is collected between calls, once there is this much, and more than there is live data.
@@ -36,8 +38,8 @@ impl Limits {
 pub(crate) struct Usage {
     pub instructions: u64,
     pub bytes: usize,
-    /// How many more times each instruction counts, for the heaviest string so far.
-    pub string_weight: u64,
+    /// How many more times each instruction counts, for the heaviest string or list so far.
+    pub weight: u64,
 }
 
 struct Budget {
@@ -53,8 +55,8 @@ pub(crate) fn out_of_bytes() -> String {
     format!("it is over its budget of {} MB in one call", Limits::FULL.bytes >> 20)
 }
 
-/// Starts the budget of a new call, which can already reach strings of `string_weight`.
-pub(crate) fn renew(lua: &Lua, limits: Limits, string_weight: u64) -> mlua::Result<()> {
+/// Starts the budget of a new call, which can already reach strings of `weight`.
+pub(crate) fn renew(lua: &Lua, limits: Limits, weight: u64) -> mlua::Result<()> {
     let mut live = lua.app_data_ref::<Budget>().map_or(0, |budget| budget.bytes_after_collection);
     if lua.used_memory() > live + live.max(GARBAGE_BYTES) {
         lua.gc_collect()?;
@@ -63,7 +65,7 @@ pub(crate) fn renew(lua: &Lua, limits: Limits, string_weight: u64) -> mlua::Resu
     // With the collector stopped, the bytes in use count all that the call has allocated.
     lua.gc_stop();
     let bytes_at_start = lua.used_memory();
-    let used = Usage { string_weight, ..Usage::default() };
+    let used = Usage { weight, ..Usage::default() };
     let (largest_step, bytes_after_collection) = (0, live);
     lua.set_app_data(Budget { limits, used, bytes_at_start, largest_step, bytes_after_collection });
     // One instruction can ask for any amount, so there is also a limit that the allocator holds.
@@ -71,7 +73,7 @@ pub(crate) fn renew(lua: &Lua, limits: Limits, string_weight: u64) -> mlua::Resu
     // Setting the hook again restarts its count.
     lua.set_global_hook(HookTriggers::new().every_nth_instruction(CHECK_EVERY), |lua, _| {
         let extra = lua.app_data_ref::<Budget>().map_or(0, |budget| {
-            budget.used.string_weight + (budget.largest_step / BYTES_PER_INSTRUCTION) as u64
+            budget.used.weight + (budget.largest_step / BYTES_PER_INSTRUCTION) as u64
         });
         charge(lua, u64::from(CHECK_EVERY) * (1 + extra)).map(|()| VmState::Continue)
     })
@@ -119,10 +121,20 @@ pub(crate) fn weigh(lua: &Lua, text: &[u8]) -> mlua::Result<()> {
     if text.len() <= SHORT_BYTES {
         return Ok(());
     }
-    if let Some(mut budget) = lua.app_data_mut::<Budget>() {
-        budget.used.string_weight = budget.used.string_weight.max(string_weight(text));
-    }
-    charge(lua, text.len() as u64 / 16)
+    charge(lua, text.len() as u64 / 16 + raise_weight(lua, string_weight(text)))
+}
+
+/// Charges for a list of this many arguments, which one instruction can copy.
+pub(crate) fn weigh_arguments(lua: &Lua, count: u64) -> mlua::Result<()> {
+    charge(lua, count.saturating_add(raise_weight(lua, count / ARGUMENTS_PER_INSTRUCTION)))
+}
+
+/// Returns what that adds to the instructions before the next check, which are paid for at once.
+fn raise_weight(lua: &Lua, weight: u64) -> u64 {
+    let Some(mut budget) = lua.app_data_mut::<Budget>() else { return 0 };
+    let rise = weight.saturating_sub(budget.used.weight);
+    budget.used.weight += rise;
+    rise.saturating_mul(CHECK_EVERY.into())
 }
 
 /// How many more times each instruction counts in a call that can reach this string.
@@ -138,7 +150,9 @@ fn heft(text: &[u8]) -> usize {
         byte.is_ascii_hexdigit()
             || matches!(byte, b'\t'..=b'\r' | b' ' | b'.' | b'+' | b'-' | b'x' | b'X' | b'p' | b'P')
     };
-    let longest_numeral = text.split(|byte| !fits_numeral(byte)).map(<[u8]>::len).max();
+    let runs = text.split(|byte| !fits_numeral(byte));
+    let longest_numeral =
+        runs.filter(|run| run.iter().any(u8::is_ascii_digit)).map(<[u8]>::len).max();
     let zeros = text.iter().filter(|&&byte| byte == 0).count();
     text.len() + SLOW_BYTE * (zeros + longest_numeral.unwrap_or(0))
 }

@@ -49,10 +49,10 @@ class CommandError(Exception):
 
 
 class ScriptFailed(Exception):
-    """One of the world's scripts has a fault, and the server has stopped it."""
+    """A call to one of the world's scripts failed, and the server has undone it."""
 
     def __init__(self, script: str, text: str) -> None:
-        super().__init__(f"{script} has been stopped: {text}")
+        super().__init__(f"a call to {script} failed: {text}")
         self.script = script
         self.text = text
 

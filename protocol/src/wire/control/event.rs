@@ -166,7 +166,7 @@ events! {
     Told { player: Name, text: String },
     /// A script printed something, or one of its commands was refused. No player is sent it.
     ScriptLog { script: String, text: String },
-    /// A script went wrong, and has been stopped. No player is sent it.
+    /// A call to a script failed, and was undone. No player is sent it.
     ScriptFailed { script: String, text: String },
 }
 

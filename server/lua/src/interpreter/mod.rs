@@ -86,7 +86,7 @@ impl Interpreter {
             .and_then(|()| self.run_file.call::<()>(&self.file))
             .map_err(|why| Fault::new(&why, 1))?;
         let used = budget::used(&self.lua);
-        self.file_weight = Some(used.string_weight);
+        self.file_weight = Some(used.weight);
         Ok(used)
     }
 
@@ -106,26 +106,25 @@ impl Interpreter {
         index: usize,
         run: impl FnOnce(&Self, &Function) -> mlua::Result<T>,
     ) -> Result<T, Fault> {
-        let string_weight = match self.file_weight {
+        let weight = match self.file_weight {
             Some(weight) => weight,
             None => {
                 let used = self.run_afresh()?;
                 self.count(index, used);
-                used.string_weight
+                used.weight
             }
         };
         let has_share = self.has_share(index);
         let limits = if has_share { Limits::FULL } else { Limits::REDUCED };
         let handler = Handlers::of(&self.lua).function(index);
         let handler = handler.ok_or_else(|| Fault::new(&error("its handlers have changed"), 1))?;
-        let result =
-            budget::renew(&self.lua, limits, string_weight).and_then(|()| run(self, &handler));
+        let result = budget::renew(&self.lua, limits, weight).and_then(|()| run(self, &handler));
 
         let used = budget::used(&self.lua);
         self.count(index, used);
         // The file's tables may hold half of a failed call's work, or a string that would make
         // the next call slower than it is charged for.
-        if has_share && (result.is_err() || used.string_weight > string_weight) {
+        if has_share && (result.is_err() || used.weight > weight) {
             self.file_weight = None;
         }
         result.map_err(|why| Fault::new(&why, handler.info().line_defined.unwrap_or(1)))

@@ -7,7 +7,7 @@ end
 return count, next(seen)
 
 local big, sum = {}, 0
-for at = 1, 5000 do big["k" .. at] = at end
+for at = 1, 1000 do big["k" .. at] = at end
 for _, value in next, big do sum = sum + value end
 return sum
 
@@ -21,7 +21,7 @@ return pairs_seen, step(state, first), step(state, first), step(state, 1), step(
 return select("#", assert(1)), select("#", assert(1, nil, nil)), math.max(1, assert(tonumber("7")))
 
 local list = {}
-for at = 1, 1000 do list[at] = at * 7919 % 1009 end
+for at = 1, 500 do list[at] = at * 7919 % 1009 end
 table.sort(list, function(a, b) return a > b end)
 return list
 

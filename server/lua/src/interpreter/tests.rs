@@ -9,6 +9,8 @@ use std::collections::BTreeSet;
 const LEFT_OUT: &str = "_G collectgarbage coroutine dofile getmetatable io load loadfile os package \
     pcall rawequal rawget rawlen rawset require setmetatable utf8 warn xpcall \
     math.randomseed string.dump string.pack string.packsize string.unpack";
+/// Lua 5.4 has dropped these, though this build of it keeps them.
+const DEPRECATED: [&str; 8] = ["atan2", "cosh", "frexp", "ldexp", "log10", "pow", "sinh", "tanh"];
 /// These need a game, so the tests of scripts have them.
 const OF_THE_GAME: [&str; 2] = ["print", "math.random"];
 
@@ -73,7 +75,8 @@ fn real_names() -> Vec<String> {
     for library in ["math", "string", "table"] {
         let inner = keys(lua.globals().get(library).unwrap());
         names.retain(|name| name != library);
-        names.extend(inner.iter().map(|name| format!("{library}.{name}")));
+        let current = inner.iter().filter(|name| !DEPRECATED.contains(&name.as_str()));
+        names.extend(current.map(|name| format!("{library}.{name}")));
     }
     names
 }
@@ -85,7 +88,8 @@ fn is_left_out(name: &str) -> bool {
 #[test]
 fn scripts_have_every_name_of_luas_but_those_that_the_manual_lists() {
     for name in real_names() {
-        let (ours, real) = Twins::new(&format!("return {name}")).call(());
+        let (ours, real) =
+            Twins::new(&format!("return type({name}) == 'table' or {name}")).call(());
         assert_eq!(ours, if is_left_out(&name) { Some("Nil".into()) } else { real }, "{name}");
     }
 }

@@ -2,7 +2,7 @@
 -- budget or differ between two runs. What loops in C is charged for, since no instruction is counted there.
 
 local math, string, table = math, string, table
-local own_maths, search, sorted_keys, charge, weigh, SHORT_BYTES = ...
+local own_maths, search, sorted_keys, charge, weigh, weigh_arguments, SHORT_BYTES = ...
 
 local function copy(from, names, to)
   for name in names:gmatch("%S+") do
@@ -129,15 +129,15 @@ library.math = copy(
 
 library.string = copy(search, "find gsub match", copy(string, "len lower reverse sub upper", {}))
 
-local function charged_by_count(...)
+local function weighed_arguments(...)
   if select("#", ...) > 8 then
-    charge(select("#", ...))
+    weigh_arguments(select("#", ...))
   end
   return ...
 end
 
 function library.string.byte(...)
-  return charged_by_count(string.byte(...))
+  return weighed_arguments(string.byte(...))
 end
 
 function library.string.char(...)
@@ -189,7 +189,7 @@ function library.table.concat(list, between, first, last)
 end
 
 function library.table.unpack(list, first, last)
-  charge_for_range(first or 1, last or #list, 1)
+  weigh_arguments((last or #list) + 1.0 - (first or 1))
   return table.unpack(list, first, last)
 end
 

@@ -43,6 +43,8 @@ pub(crate) fn library(lua: &Lua) -> mlua::Result<(Table, Table, Function)> {
     let keys = lua.create_function(|lua, table: Table| sorted_keys(lua, &table))?;
     let pay = lua.create_function(|lua, work: f64| charge(lua, work as u64))?;
     let weigh = lua.create_function(|lua, text: LuaString| budget::weigh(lua, &text.as_bytes()))?;
-    let parts = (maths, search::functions(lua)?, keys, pay, weigh, SHORT_BYTES);
+    let weigh_arguments =
+        lua.create_function(|lua, count: f64| budget::weigh_arguments(lua, count as u64))?;
+    let parts = (maths, search::functions(lua)?, keys, pay, weigh, weigh_arguments, SHORT_BYTES);
     lua.load(include_str!("library.lua")).set_name(format!("={LIBRARY}")).call(parts)
 }

@@ -82,6 +82,10 @@ fn a_script_that_errs_or_runs_away_is_told_its_line_and_its_call_is_undone() {
             "instructions",
         ),
         ("for _ = 1, 1e4 do string.format('%.99f', 1e308) end", "instructions"),
+        (
+            "local function f(...) for _ = 1, 5e4 do select(1, ...) end end f(table.unpack({}, 1, 999))",
+            "instructions",
+        ),
         ("table.move({}, 1, 1e15, 2)", "instructions"),
         (
             "local t = { ('x'):rep(999):byte(1, -1) } for _ = 1, 2000 do table.remove(t, 1) t[999] = 1 end",

@@ -396,7 +396,7 @@ class ScriptLog(Event):
 
 
 class ScriptFailed(Event):
-    """A script went wrong, and has been stopped. No player is sent it."""
+    """A call to a script failed, and was undone. No player is sent it."""
 
     script: str
     text: str
