@@ -183,7 +183,9 @@ impl KnownNames {
     }
 
     fn anyone(&self, who: &str) -> Result<(), String> {
-        if self.players.contains(who) || self.npcs.contains(kind_of(who)) {
+        // An NPC whose tag is also a player's name is `#tag`.
+        let npc = who.strip_prefix('#').unwrap_or(kind_of(who));
+        if self.players.contains(who) || self.npcs.contains(npc) {
             return Ok(());
         }
         Err(unknown(

@@ -45,18 +45,21 @@ impl Twins {
         budget::renew(&self.sandbox.lua, Limits::FULL, 0).unwrap();
         let outcome = |function: &Function| {
             let values: MultiValue = function.call(args).ok()?;
-            Some(Vec::from_iter(values.iter().map(describe)).join(", "))
+            Some(Vec::from_iter(values.iter().map(|value| describe(value, 0))).join(", "))
         };
         (outcome(&self.ours), outcome(&self.real))
     }
 }
 
-fn describe(value: &Value) -> String {
+fn describe(value: &Value, depth: usize) -> String {
     match value {
+        // A table may hold itself.
+        Value::Table(_) if depth == 4 => "table".into(),
         Value::Table(table) => {
             let pairs = table.pairs::<Value, Value>().map(Result::unwrap);
-            let pairs =
-                pairs.map(|(key, value)| format!("{}={}", describe(&key), describe(&value)));
+            let pairs = pairs.map(|(key, value)| {
+                format!("{}={}", describe(&key, depth + 1), describe(&value, depth + 1))
+            });
             format!("{{{}}}", Vec::from_iter(BTreeSet::from_iter(pairs)).join(" "))
         }
         Value::Function(_) => "function".into(),
