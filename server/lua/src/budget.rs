@@ -15,7 +15,7 @@ const HEFT_PER_INSTRUCTION: usize = 2 << 10;
 /// Each also counts once more for this many values in the longest list that was unpacked.
 const ARGUMENTS_PER_INSTRUCTION: u64 = 128;
 /// A string no longer than this is too light to be worth weighing.
-pub(crate) const SHORT_BYTES: usize = 64;
+pub(crate) const SHORT_BYTES: usize = 24;
 /// Garbage is collected between calls, once there is this much, and more than there is live data.
 const GARBAGE_BYTES: usize = 256 << 10;
 
@@ -145,7 +145,8 @@ pub(crate) fn string_weight(text: &[u8]) -> u64 {
 /// A string's length, with more for the bytes that are slow: `<` stops at each zero, and any run
 /// that could be a numeral may be cut out and read as one.
 fn heft(text: &[u8]) -> usize {
-    const SLOW_BYTE: usize = 16;
+    const NUMERAL_BYTE: usize = 32;
+    const ZERO_BYTE: usize = 128;
     let fits_numeral = |byte: &u8| {
         byte.is_ascii_hexdigit()
             || matches!(byte, b'\t'..=b'\r' | b' ' | b'.' | b'+' | b'-' | b'x' | b'X' | b'p' | b'P')
@@ -154,7 +155,7 @@ fn heft(text: &[u8]) -> usize {
     let longest_numeral =
         runs.filter(|run| run.iter().any(u8::is_ascii_digit)).map(<[u8]>::len).max();
     let zeros = text.iter().filter(|&&byte| byte == 0).count();
-    text.len() + SLOW_BYTE * (zeros + longest_numeral.unwrap_or(0))
+    text.len() + ZERO_BYTE * zeros + NUMERAL_BYTE * longest_numeral.unwrap_or(0)
 }
 
 /// The innermost line of the script itself that is running.
