@@ -288,7 +288,9 @@ fn a_quiet_match_keeps_its_events_and_a_new_game_has_none_of_the_last_ones() {
         server.ctl(&format!("match run quiet say {text}"));
         server.ctl("match run quiet tick step 1");
     };
-    ["match create flat --id quiet", "match create loud --id loud"].map(|line| server.ctl(line));
+    for line in ["match create flat --id quiet", "match create loud --id loud"] {
+        server.ctl(line);
+    }
     begin("first");
     assert!(server.admin().command("match run loud tick step 17000").unwrap().last_event > 17_000);
     assert_eq!(events_of(&server, "quiet"), ["first"]);
@@ -296,7 +298,9 @@ fn a_quiet_match_keeps_its_events_and_a_new_game_has_none_of_the_last_ones() {
     server.ctl("match run quiet reset");
     begin("second");
     assert_eq!(events_of(&server, "quiet"), ["second"]);
-    ["match close quiet", "match create flat --id quiet"].map(|line| server.ctl(line));
+    for line in ["match close quiet", "match create flat --id quiet"] {
+        server.ctl(line);
+    }
     begin("third");
     assert_eq!(events_of(&server, "quiet"), ["third"]);
 }

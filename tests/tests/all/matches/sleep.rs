@@ -51,7 +51,9 @@ fn main_starts_before_all_others_and_those_that_do_not_fit_wake_later() {
     let mut rig = Rig::new(Pure::flat(&[]));
     rig.join("ana", |it| it).unwrap();
     rig.restart_with(many(3, &[])).unwrap();
-    ["a", "b"].map(|code| rig.command(&format!("match create flat --id {code}")).unwrap());
+    for code in ["a", "b"] {
+        rig.command(&format!("match create flat --id {code}")).unwrap();
+    }
     rig.restart_with(many(2, &[])).unwrap();
     assert_eq!(
         (rig.running(), rig.sleeping()),
@@ -137,7 +139,9 @@ fn the_downed_of_every_match_are_listed_while_it_runs_or_sleeps() {
 #[test]
 fn one_match_is_frozen_and_stepped_while_another_runs() {
     let mut rig = Rig::new(many(2, &[]));
-    ["a", "b"].map(|code| rig.command(&format!("match create flat --id {code}")).unwrap());
+    for code in ["a", "b"] {
+        rig.command(&format!("match create flat --id {code}")).unwrap();
+    }
     rig.command("match run a tick freeze").unwrap();
     let now = |rig: &Rig| ["a", "b"].map(|code| rig.host(code).now().0);
     let [a, b] = now(&rig);

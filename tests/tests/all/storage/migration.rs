@@ -50,7 +50,9 @@ fn another_world_in_the_same_folder_has_the_same_accounts_and_bans() {
         let folder = tempdir().unwrap();
         let server = Serve::start(folder.path(), &format!("flat {flags}"));
         Player::join(&server, "ana");
-        ["op ana", "ban cy", "allowlist on"].map(|line| server.ctl(line));
+        for line in ["op ana", "ban cy", "allowlist on"] {
+            server.ctl(line);
+        }
         server.ctl("stop");
         let server = Serve::start(folder.path(), &format!("arena {flags}"));
         assert_eq!(stranger(&server, "ana").goodbye().why, Farewell::WrongSecret);
@@ -150,7 +152,9 @@ fn nobody_whom_one_worlds_allowlist_shut_out_is_let_in() {
         refusal(&server, "di").contains("allowlist")
             && refusal(&server, "ana").contains("allowlist")
     );
-    ["bo", "cy"].map(|name| Player::join(&server, name));
+    for name in ["bo", "cy"] {
+        Player::join(&server, name);
+    }
 }
 
 #[test]
@@ -168,7 +172,9 @@ fn the_matches_of_an_old_save_come_back_without_the_players_whose_accounts_were_
     server.logged(&["WARN", "code den is taken", "now den-2"]);
     assert_eq!(server.ctl("match run den state blocks.3,64,3"), "dirt");
     // An old save may have two names that differ only by case.
-    ["bo", "Bo"].map(|name| Player::join_with(&server, name, |it| it.in_match("den")));
+    for name in ["bo", "Bo"] {
+        Player::join_with(&server, name, |it| it.in_match("den"));
+    }
     Player::join_with(&server, "ana", |it| it.in_match("den")).sees("players.ana.items.arrow", 0);
 }
 
