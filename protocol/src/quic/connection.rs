@@ -33,7 +33,7 @@ pub struct Connection {
 impl Connection {
     pub(super) fn new(quic: quinn_proto::Connection) -> Self {
         Self {
-            pause: if quic.side().is_server() { Pause::of(&quic) } else { None },
+            pause: quic.side().is_server().then(Pause::default),
             quic,
             has_shaken_hands: false,
             control: Outgoing::default(),
@@ -114,7 +114,7 @@ impl Connection {
             heard = true;
         }
         if let Some(pause) = &mut self.pause {
-            pause.set(!heard);
+            pause.set(&self.quic, !heard);
         }
         if let Some(goodbye) = &self.goodbye {
             deliver(Packet::Close(goodbye.clone()));

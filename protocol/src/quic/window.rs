@@ -22,26 +22,21 @@ const USUAL_WAIT: Duration = Duration::from_millis(250);
 /// If the server spoke first after an outage, it could acknowledge a packet from before it. The
 /// client would take the whole outage for a round trip, and one with no trickle of its own would
 /// then wait too long to probe.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Pause {
-    shared: Arc<AtomicBool>,
-    /// A local copy of the shared flag, which is set every tick and seldom changes. It saves a
-    /// cache miss.
     is_paused: bool,
 }
 
 impl Pause {
-    pub fn of(connection: &Connection) -> Option<Self> {
-        let controller = connection.congestion_state().clone_box();
-        Some(Self {
-            shared: controller.into_any().downcast::<Trickle>().ok()?.paused,
-            is_paused: false,
-        })
-    }
-
-    pub fn set(&mut self, paused: bool) {
-        if std::mem::replace(&mut self.is_paused, paused) != paused {
-            self.shared.store(paused, Relaxed);
+    /// A client that moves to another address gets a new controller, so the controller is looked
+    /// up each time. That is skipped in the usual case, of a client that goes on being heard.
+    pub fn set(&mut self, connection: &Connection, paused: bool) {
+        let was_paused = std::mem::replace(&mut self.is_paused, paused);
+        if (paused || was_paused)
+            && let Ok(trickle) =
+                connection.congestion_state().clone_box().into_any().downcast::<Trickle>()
+        {
+            trickle.paused.store(paused, Relaxed);
         }
     }
 }

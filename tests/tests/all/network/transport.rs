@@ -148,11 +148,11 @@ fn whoever_receives_from_one_wire_may_send_on_another_of_the_same_socket() {
     assert_eq!(goodbye(second.remove(0)), kicked);
 }
 
-/// Relays one client's packets to `server` and back. Once `moved`, it uses another port, and the
-/// first hears no more.
-fn moving_relay(server: SocketAddr, moved: Arc<AtomicBool>) -> SocketAddr {
-    let bind = || NETWORK.block_on(UdpSocket::bind("127.0.0.1:0")).unwrap();
-    let [front, before, after] = [(); 3].map(|()| bind());
+/// Relays one client's packets to `server` and back. Once `moved`, it uses a port of the address
+/// `to`, and the first port hears no more.
+fn moving_relay(server: SocketAddr, to: &str, moved: Arc<AtomicBool>) -> SocketAddr {
+    let bind = |ip| NETWORK.block_on(UdpSocket::bind((ip, 0))).unwrap();
+    let [front, before, after] = ["127.0.0.1", "127.0.0.1", to].map(bind);
     let addr = front.local_addr().unwrap();
     NETWORK.spawn(async move {
         let [mut up, mut down] = [[0; 2048]; 2];
@@ -176,12 +176,33 @@ fn a_player_whose_port_changes_plays_on() {
     let folder = tempdir().unwrap();
     let mut server = Serve::start(folder.path(), "flat");
     let moved = Arc::new(AtomicBool::new(false));
-    server.quic = moving_relay(server.quic, moved.clone());
+    server.quic = moving_relay(server.quic, "127.0.0.1", moved.clone());
     let ana = Player::join(&server, "ana");
     moved.store(true, Relaxed);
     ana.act("goto 3.5 64 0.5").unwrap();
     assert_eq!(ana.act("say still here"), Ok(()));
     assert!(server.state("players.ana.x").as_f64().unwrap() > 2.0);
+}
+
+#[test]
+fn after_a_client_has_moved_the_server_still_trickles_only_in_answer() {
+    let (mut bare, moved) = (Bare::new(), Arc::new(AtomicBool::new(false)));
+    let relay = moving_relay(bare.endpoint.local_addr().unwrap(), "127.0.0.2", moved.clone());
+    let (keys, mut wires) = bare.connect_at(relay, 1);
+    moved.store(true, Relaxed);
+    bare.drive_until("it has moved", |endpoint| {
+        wires[0].send(Packet::Datagram("an input".into()));
+        endpoint.connection(&keys[0]).remote_address().ip().to_string() == "127.0.0.2"
+    });
+
+    // The socket is read no more, so nothing is acknowledged, and only a trickle opens the window.
+    let window = |bare: &Bare| bare.endpoint.connection(&keys[0]).stats().path.cwnd;
+    bare.endpoint.receive(&keys[0], drop);
+    let usual = window(&bare);
+    until("the window opens for a client that was heard", || window(&bare) > usual + 1000);
+    let open = window(&bare);
+    bare.endpoint.receive(&keys[0], drop);
+    assert!(window(&bare) < open);
 }
 
 #[test]
