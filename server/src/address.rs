@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt;
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::time::Duration;
 
 /// An IPv4 address, or an IPv6 /64, since one machine can use every address in that.
@@ -11,6 +11,14 @@ use std::time::Duration;
 pub(crate) struct Address(IpAddr);
 
 impl Address {
+    /// Stands for every client of a proxy that does not say who they are.
+    pub const BEHIND_PROXY: IpAddr = IpAddr::V4(Ipv4Addr::UNSPECIFIED);
+
+    /// Whether it stands for a proxy's clients, so that to ban it would be to ban them all.
+    pub fn is_shared(self) -> bool {
+        self.0 == Self::BEHIND_PROXY
+    }
+
     /// Whether limits apply. The server's own machine has none, so tests and relays work.
     pub fn is_limited(self) -> bool {
         !self.0.is_loopback()
@@ -32,6 +40,7 @@ impl From<IpAddr> for Address {
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
+            Self::BEHIND_PROXY => f.write_str("this server's proxy"),
             IpAddr::V6(ip) if !ip.is_loopback() => write!(f, "{ip}/64"),
             ip => ip.fmt(f),
         }

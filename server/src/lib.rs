@@ -51,6 +51,7 @@ pub use command::{BadCommand, Command, Reply};
 pub use control::{AdminError, Answer, Control};
 pub use handle::{CommandId, ConnId, MatchKey};
 pub use host::{Host, Step};
+pub use ipnet::IpNet;
 pub use net::{Certificate, CertificateError};
 pub use recording::{Replay, ReplayError};
 pub use router::{FinishedTurn, Happening, ListedMatch, Listing, News, Turn};

@@ -7,7 +7,7 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 use secondwind_protocol::{Event, Farewell};
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -26,6 +26,7 @@ pub(crate) struct Metrics {
     registry: Registry,
     started: Instant,
     last_step_ms: AtomicU64,
+    are_saves_failing: AtomicBool,
     pub ticks: Counter,
     pub skipped_ticks: Counter,
     matches: Family<[(&'static str, String); 1], Gauge>,
@@ -69,6 +70,7 @@ impl Metrics {
         Self {
             started: Instant::now(),
             last_step_ms: AtomicU64::new(0),
+            are_saves_failing: AtomicBool::new(false),
             ticks: add(r, "ticks", "Ticks of game time", Counter::default()),
             skipped_ticks: add(
                 r,
@@ -214,8 +216,15 @@ impl Metrics {
         self.saves.observe(took.as_secs_f64());
     }
 
-    pub fn save_failed(&self) {
-        self.save_failures.inc();
+    /// Takes the outcome of an attempt to save.
+    pub fn set_saves_failing(&self, has_failed: bool) {
+        self.save_failures.inc_by(has_failed.into());
+        self.are_saves_failing.store(has_failed, Ordering::Relaxed);
+    }
+
+    /// Whether the latest attempt failed, so that some state is only in memory.
+    pub fn are_saves_failing(&self) -> bool {
+        self.are_saves_failing.load(Ordering::Relaxed)
     }
 
     pub fn count(&self, event: &Event) {

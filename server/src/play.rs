@@ -1,6 +1,7 @@
 //! The players' address: the page, and its WebSocket. It has nothing of the admin API.
 
 use crate::admin::Directory;
+use crate::http::{Proxies, Slot};
 use crate::net::{WebArrivals, web_socket};
 use axum::extract::{State, WebSocketUpgrade};
 use axum::http::{HeaderMap, StatusCode, Uri, header};
@@ -8,19 +9,24 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Json, Router};
 use secondwind_web::play::FILES;
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
+use std::sync::Arc;
 
 /// The page may load only its own files, and talk only to its own server.
 const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; \
                       form-action 'none'; require-trusted-types-for 'script'";
 
 /// Only a server of many matches has a `directory`.
-pub(crate) fn router(arrivals: WebArrivals, directory: Option<Directory>) -> Router {
+pub(crate) fn router(
+    arrivals: WebArrivals,
+    proxies: Proxies,
+    directory: Option<Directory>,
+) -> Router {
     Router::new()
         .route("/ws", get(upgrade))
         .route("/matches", get(matches).with_state(directory))
         .fallback(get(file))
-        .with_state(arrivals)
+        .with_state((arrivals, Arc::new(proxies)))
 }
 
 /// The matches that anyone may join, or null from a server that runs one game.
@@ -61,34 +67,11 @@ async fn file(uri: Uri) -> Response {
 }
 
 async fn upgrade(
-    State(arrivals): State<WebArrivals>,
+    State((arrivals, proxies)): State<(WebArrivals, Arc<Proxies>)>,
     Extension(peer): Extension<SocketAddr>,
+    Extension(slot): Extension<Slot>,
     headers: HeaderMap,
     upgrade: WebSocketUpgrade,
 ) -> Response {
-    web_socket::accept(upgrade, client_address(peer.ip(), &headers), arrivals)
-}
-
-/// Anyone can write `X-Forwarded-For`, so it is believed only from a proxy on this machine, and only
-/// its last entry, which that proxy added.
-fn client_address(peer: IpAddr, headers: &HeaderMap) -> IpAddr {
-    let forwarded = || {
-        let last = headers.get_all("x-forwarded-for").iter().next_back()?;
-        last.to_str().ok()?.rsplit(',').next()?.trim().parse().ok()
-    };
-    if peer.to_canonical().is_loopback() { forwarded().unwrap_or(peer) } else { peer }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_proxy_on_this_machine_can_name_the_client() {
-        let mut headers = HeaderMap::new();
-        headers.insert("x-forwarded-for", "127.0.0.1, 192.0.2.7".parse().unwrap());
-        let found = |peer: &str| client_address(peer.parse().unwrap(), &headers).to_string();
-        assert_eq!(found("127.0.0.1"), "192.0.2.7");
-        assert_eq!(found("198.51.100.1"), "198.51.100.1");
-    }
+    web_socket::accept(upgrade, proxies.client(peer.ip(), &headers), slot, arrivals)
 }

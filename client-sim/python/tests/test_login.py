@@ -109,7 +109,7 @@ async def test_a_ticket_gives_the_name_and_the_match(tmp_path):
     pem.write_bytes(key.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo))
     with with_new_certificate(tmp_path, "--matches=2", f"--ticket-key={pem}") as server:
         claims = {"sub": "ana", "match": "final", "aud": server.fingerprint}
-        ticket = sign(key, claims | {"exp": int(time.time()) + 600})
+        ticket = sign(key, claims | {"exp": int(time.time()) + 600, "groups": "g" * 8000})
         async with server.join("", ticket=ticket) as bot:
             assert (bot.view.me.name, bot.view.match_code) == ("ana", "final")
         with pytest.raises(Disconnected, match="bad_ticket"):

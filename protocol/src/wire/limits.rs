@@ -1,6 +1,8 @@
 //! The bounds that both ends of a connection rely on.
 
-/// The longest frame a client may send.
+/// The longest first frame, which has room for a ticket with many claims.
+pub const HELLO_FRAME_BYTES: usize = 16 * 1024;
+/// The longest later frame a client may send.
 pub const CLIENT_FRAME_BYTES: usize = 2048;
 /// The longest frame a server sends.
 pub const SERVER_FRAME_BYTES: usize = 128 * 1024;

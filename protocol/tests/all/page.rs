@@ -79,6 +79,7 @@ fn rows() -> Vec<Row> {
         ($($name:ident)*) => { [$((stringify!($name).to_owned(), limits::$name.to_string())),*] };
     }
     let limits = limits!(
+        HELLO_FRAME_BYTES
         CLIENT_FRAME_BYTES SERVER_FRAME_BYTES SNAPSHOT_BYTES NAME_CHARS DISPLAY_NAME_CHARS
         CHAT_CHARS INPUTS_PER_DATAGRAM INPUTS_QUEUED REQUESTS_PER_SECOND REQUEST_BURST
         HELLO_SECONDS SILENCE_SECONDS STALE_TICKS OFFER_TARGETS LOBBY_MEMBERS LEADERS

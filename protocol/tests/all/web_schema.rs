@@ -122,7 +122,7 @@ fn schema() -> String {
     }
     let limits = limits!(
         SERVER_FRAME_BYTES NAME_CHARS DISPLAY_NAME_CHARS CHAT_CHARS INPUTS_PER_DATAGRAM
-        INPUTS_QUEUED SILENCE_SECONDS STALE_TICKS CLIENT_FRAME_BYTES
+        INPUTS_QUEUED SILENCE_SECONDS STALE_TICKS CLIENT_FRAME_BYTES HELLO_FRAME_BYTES
     );
     let closes = (0..).map_while(Farewell::from_repr).map(|why| why.to_string());
     let types = types().map(|(name, it)| format!("    {name:?}: {}", it.shape));

@@ -13,6 +13,8 @@ mod access;
 mod names;
 mod ticket;
 
+mod subjects;
+
 pub(crate) use access::{Access, AccessLists};
 pub(crate) use merge::merge;
 pub(crate) use moderation::Effect;
@@ -121,8 +123,10 @@ impl Accounts {
         let now = self.access.now();
         let ticket = self.tickets.as_ref().map(|key| key.check(profile.ticket.as_deref(), now));
         let ticket = ticket.transpose()?;
-        let ticket_name = ticket.as_ref().map(|ticket| &*ticket.name);
-        let name = ticket_name.unwrap_or_else(|| self.names.owned_by(&hello.name, &hello.secret));
+        let subject = ticket.as_ref().map(|ticket| &*ticket.subject);
+        let held = subject.map(|subject| self.name_of_holder(subject, hello)).transpose()?;
+        let name =
+            held.as_deref().unwrap_or_else(|| self.names.owned_by(&hello.name, &hello.secret));
         let (identity, claim) = if profile.spectate {
             let is_proved = ticket.is_some() || self.names.could_log_in(name, hello);
             self.access.check_new_name(name)?;
@@ -131,11 +135,25 @@ impl Accounts {
         } else {
             self.check_name(name, profile.display_name.as_deref(), from)?;
             let pending = self.pending.values().map(|(_, claim)| claim);
-            let claim = self.names.check(name, hello, ticket.is_some(), from, now, pending)?;
+            let claim = self.names.check(name, hello, subject, from, now, pending)?;
             (Some(name.into()), Some(claim))
         };
         let (ticket_match, team) = ticket.map(|it| (it.match_code, it.team)).unwrap_or_default();
         Ok(Login { claim, identity, ticket_match, team: team.map(Name::from) })
+    }
+
+    fn name_of_holder(&self, subject: &str, hello: &Hello) -> Result<String, Goodbye> {
+        let name =
+            self.names.held_by(subject, hello, self.pending.values().map(|(_, claim)| claim));
+        if name != subject && self.names.may_await_link(subject) {
+            // Another name must be no way round a ban.
+            self.access.check_new_name(subject)?;
+            tracing::warn!(
+                "the account {subject} is not linked to tickets, so the holder of one for {subject} \
+                 is called {name}; if it is theirs, run `account link {subject} {subject}`"
+            );
+        }
+        Ok(name)
     }
 
     fn check_name(

@@ -2,7 +2,7 @@
 
 use super::access::Access;
 use super::names::Names;
-use crate::command::AccountCommand::{Delete, Reset};
+use crate::command::AccountCommand::{Delete, Link, LinkAll, Reset};
 use crate::command::AllowlistCommand::{Add, Off, On, Remove};
 use crate::command::{Moderation, Player, Terms, never_joined};
 
@@ -52,8 +52,13 @@ pub(super) fn carry_out(
             let address = names.address(&player).filter(|_| address_too).or(banned);
             let why = "has not logged in since the server started, so their address is not known";
             require(address.is_some() || !address_too, &player, why)?;
-            let ban = access.penalty(duration, join(&reason)?, address);
-            access.edit().bans.insert(player, ban);
+            let own = address.filter(|address| !address.is_shared()).or(banned);
+            let ban = access.penalty(duration, join(&reason)?, own);
+            access.edit().bans.insert(player.clone(), ban);
+            if own != address {
+                let why = "they came from this machine, or through a proxy that does not give it";
+                return Ok((format!("banned {player}, but not their address: {why}"), effect));
+            }
         }
         Moderation::Unban(Player { name }) => {
             require(access.edit().bans.remove(&name).is_some(), &name, "is not banned")?;
@@ -72,6 +77,10 @@ pub(super) fn carry_out(
         Moderation::Bans => return Ok((access.describe_penalties(), effect)),
         Moderation::Account(Reset(Player { name })) => return reset_account(name, names, access),
         Moderation::Account(Delete(Player { name })) => return delete_account(name, names, access),
+        Moderation::Account(Link { player, subject }) => names.link(&player, &subject)?,
+        Moderation::Account(LinkAll) => {
+            return Ok((format!("linked {} accounts", names.link_all()), effect));
+        }
         Moderation::Allowlist(On) => access.edit().allowlist_on = true,
         Moderation::Allowlist(Off) => access.edit().allowlist_on = false,
         Moderation::Allowlist(Add(Player { name })) => {

@@ -1,7 +1,9 @@
 //! Who owns each name.
 
+use super::subjects::{is_usable_as_name, made_up_name};
 use crate::address::{Address, Quota};
 use crate::command::never_joined;
+use crate::names::free_variant;
 use ring::digest::{SHA256, digest};
 use ring::hmac;
 use secondwind_protocol::{Farewell, Goodbye, Hello, Name, limits};
@@ -13,6 +15,8 @@ use uuid::Uuid;
 /// The most names that can be claimed, since every account stays in memory.
 const MOST_ACCOUNTS: usize = 100_000;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+/// The hash in an account that a ticket made. No secret has it.
+const NO_SECRET: [u8; 32] = [0; 32];
 
 /// Clients show the server's own chat as said by "Server", so no player may be called that.
 pub(super) fn check_not_reserved(name: &str) -> Result<(), String> {
@@ -28,6 +32,8 @@ pub(super) struct Names {
     by_name: BTreeMap<String, Account>,
     /// Each name after its lowercase form. An old save may have several names with the same one.
     by_lowercase: BTreeSet<(String, String)>,
+    /// The name of each account that has an [`Account::subject`].
+    by_subject: BTreeMap<String, String>,
     /// The names of the accounts that have a [`Account::former_name`].
     renamed: Vec<String>,
     unsaved: BTreeSet<String>,
@@ -51,6 +57,9 @@ pub(crate) struct Account {
     /// not leave it that name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) former_name: Option<String>,
+    /// The `sub` of the tickets that open the account.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    subject: Option<String>,
     /// Where the latest login came from. It is saved only as part of a ban.
     #[serde(skip)]
     address: Option<Address>,
@@ -86,7 +95,10 @@ impl Claim {
 impl Names {
     pub fn new(saved: BTreeMap<String, Account>, new_per_address: u32) -> Self {
         let renamed = saved.iter().filter(|(_, account)| account.former_name.is_some());
+        let linked =
+            saved.iter().filter_map(|(name, it)| Some((it.subject.clone()?, name.clone())));
         Self {
+            by_subject: linked.collect(),
             renamed: renamed.map(|(name, _)| name.clone()).collect(),
             by_lowercase: saved.keys().map(|it| (it.to_ascii_lowercase(), it.clone())).collect(),
             by_name: saved,
@@ -115,6 +127,46 @@ impl Names {
         self.renamed.iter().find(is_theirs).map_or(given, String::as_str)
     }
 
+    /// The name of the account that a ticket for `subject` opens, or will make. Having a subject
+    /// like an account's name is not enough to get that account: the hello needs its secret too.
+    pub fn held_by<'a>(
+        &self,
+        subject: &str,
+        hello: &Hello,
+        pending: impl Iterator<Item = &'a Claim> + Clone,
+    ) -> String {
+        if let Some(name) = self.by_subject.get(subject) {
+            return name.clone();
+        }
+        let is_theirs = |claim: &&Claim| claim.account.subject.as_deref() == Some(subject);
+        if let Some(claim) = pending.clone().find(is_theirs) {
+            return claim.name.to_string();
+        }
+        let is_available = |name: &str| {
+            let is_pending = pending.clone().any(|claim| claim.name.eq_ignore_ascii_case(name));
+            let is_open = match self.by_name.get(name) {
+                Some(it) => {
+                    it.subject.is_none() && (self.is_reset(name) || self.could_log_in(name, hello))
+                }
+                None => self.in_another_case(name).is_none() && check_not_reserved(name).is_ok(),
+            };
+            is_open && !is_pending
+        };
+        let plain = self.owned_by(subject, &hello.secret);
+        if (self.by_name.contains_key(plain) || is_usable_as_name(plain)) && is_available(plain) {
+            return plain.to_owned();
+        }
+        let made_up = made_up_name(subject);
+        if is_available(&made_up) { made_up } else { free_variant(&made_up, is_available) }
+    }
+
+    /// Whether an account is named `subject`, and neither has been linked to anything. The two may
+    /// be one person's, since older saves do not say which accounts tickets made.
+    pub fn may_await_link(&self, subject: &str) -> bool {
+        !self.by_subject.contains_key(subject)
+            && self.by_name.get(subject).is_some_and(|account| account.subject.is_none())
+    }
+
     /// Whether a hello has the secret of the account `name`, or anyone could claim that name.
     pub fn could_log_in(&self, name: &str, hello: &Hello) -> bool {
         let fingerprint = self.fingerprint.as_deref();
@@ -124,13 +176,13 @@ impl Names {
         }
     }
 
-    /// Checks a hello's secret for the account `name`, unless a ticket vouches for the name.
+    /// Checks a hello's secret for the account `name`, unless that is [held by](Self::held_by) a ticket's `subject`.
     /// `pending` has the claims that have passed here and are not confirmed yet.
     pub fn check<'a>(
         &self,
         name: &str,
         hello: &Hello,
-        has_ticket: bool,
+        subject: Option<&str>,
         from: Option<Address>,
         now: Duration,
         pending: impl Iterator<Item = &'a Claim> + Clone,
@@ -141,14 +193,19 @@ impl Names {
         // A pending claim counts as made, so two newcomers cannot both get one name.
         let earlier = pending.clone().find(|claim| *claim.name == *name);
         let known = earlier.map(|claim| &claim.account).or(self.by_name.get(name));
-        let charged_to = from.filter(|_| is_new && !has_ticket);
+        let charged_to = from.filter(|_| is_new && subject.is_none());
         if known.is_none() {
             self.check_new_name(name, charged_to, now, pending.filter(|claim| claim.is_new))?;
         }
-        let mut account = known.cloned().unwrap_or_else(|| Account::new(name, hash.as_ref()));
+        let seed = subject.map_or(hash.as_ref(), str::as_bytes);
+        let mut account = known.cloned().unwrap_or_else(|| Account::new(name, seed));
+        account.subject = subject.map(str::to_owned);
         let is_unclaimed = account.secret_sha256.is_empty();
-        if has_ticket && known.is_some() {
-            // The ticket vouches for the name, and the account keeps the secret that it has.
+        if subject.is_some() {
+            // Beside a ticket a client may send any secret, even one that everybody knows.
+            if is_unclaimed {
+                account.secret_sha256 = NO_SECRET.to_vec();
+            }
         } else if is_unclaimed || account.secret_sha256 == hash.as_ref() {
             account.secret_sha256 = hash.as_ref().to_vec();
             if fingerprint.is_some() || is_unclaimed {
@@ -157,7 +214,7 @@ impl Names {
         } else if !account.is_opened_by(&hello.secret, &hello.name, fingerprint) {
             return Err(account.wrong_secret(name, fingerprint));
         }
-        account.address = from;
+        account.address = from.or(Some(Address::BEHIND_PROXY.into()));
         Ok(Claim { name: name.into(), account, is_new, charged_to })
     }
 
@@ -190,11 +247,19 @@ impl Names {
 
     /// Makes the changes that a login brings, and returns its name.
     pub fn confirm(&mut self, claim: Claim, now: Duration) -> Name {
-        let Claim { name, account, charged_to, .. } = claim;
+        let Claim { name, mut account, charged_to, .. } = claim;
+        // Whoever claims a reset account by a secret may not be its tickets' holder.
+        if account.subject.is_none() && self.is_reset(&name) {
+            self.unlink(&name);
+        }
         let before = self.by_name.get(&*name);
         if let (None, Some(from)) = (before, charged_to) {
             self.new_names.try_use(from, now);
         }
+        // An `account link` may have come since the claim was checked.
+        let claimed = account.subject.take().filter(|it| !self.by_subject.contains_key(it));
+        account.subject = before.and_then(|it| it.subject.clone()).or(claimed);
+        self.by_subject.extend(account.subject.clone().map(|it| (it, name.to_string())));
         let is_same = |it: &Account| *it == Account { address: it.address, ..account.clone() };
         if !before.is_some_and(is_same) {
             self.unsaved.insert(name.to_string());
@@ -233,7 +298,36 @@ impl Names {
         self.by_name.get(name).is_some_and(|account| account.secret_sha256.is_empty())
     }
 
+    /// Lets tickets for `subject` open the account `name`, in place of any that they opened before.
+    pub fn link(&mut self, name: &str, subject: &str) -> Result<(), String> {
+        self.uuid(name).ok_or_else(|| never_joined(name))?;
+        self.unlink(name);
+        if let Some(earlier) = self.by_subject.get(subject).cloned() {
+            self.unlink(&earlier);
+        }
+        self.by_subject.insert(subject.to_owned(), name.to_owned());
+        self.by_name.entry(name.to_owned()).and_modify(|it| it.subject = Some(subject.to_owned()));
+        self.unsaved.insert(name.to_owned());
+        Ok(())
+    }
+
+    /// Links each account that has a secret and no subject to its own name. Returns how many.
+    pub fn link_all(&mut self) -> usize {
+        let is_wanted = |it: &Account| it.subject.is_none() && it.secret_sha256 != NO_SECRET;
+        let wanted = self.by_name.iter().filter(|(_, account)| is_wanted(account));
+        let wanted: Vec<_> = wanted.map(|(name, _)| name.clone()).collect();
+        wanted.iter().filter(|name| self.link(name, name).is_ok()).count()
+    }
+
+    fn unlink(&mut self, name: &str) {
+        if let Some(subject) = self.by_name.get_mut(name).and_then(|it| it.subject.take()) {
+            self.by_subject.remove(&subject);
+            self.unsaved.insert(name.to_owned());
+        }
+    }
+
     pub fn delete(&mut self, name: &str) -> Result<(), String> {
+        self.unlink(name);
         self.by_name.remove(name).ok_or_else(|| never_joined(name))?;
         self.by_lowercase.remove(&(name.to_ascii_lowercase(), name.to_owned()));
         self.unsaved.insert(name.to_owned());
@@ -257,7 +351,14 @@ impl Account {
         let mixed = digest(&SHA256, &[name.as_bytes(), seed].concat());
         let bytes = std::array::from_fn(|at| mixed.as_ref()[at]);
         let uuid = uuid::Builder::from_random_bytes(bytes).into_uuid();
-        Self { uuid, secret_sha256: Vec::new(), secret_for: None, former_name: None, address: None }
+        Self {
+            uuid,
+            secret_sha256: Vec::new(),
+            secret_for: None,
+            former_name: None,
+            subject: None,
+            address: None,
+        }
     }
 
     /// Whether `offered` is this account's secret, plain or masked for this `name` and `fingerprint`.
@@ -274,6 +375,10 @@ impl Account {
     /// Clients read the fingerprint from the last word. Naming the server's own tells them to stop
     /// trying, so that is done only when it is certain.
     fn wrong_secret(&self, name: &str, own: Option<&str>) -> Goodbye {
+        if self.secret_sha256 == NO_SECRET {
+            let why = format!("the name {name} was claimed with a ticket, and has no secret");
+            return Goodbye::new(Farewell::WrongSecret, why);
+        }
         let under = match &self.secret_for {
             Some(SecretFor::Assumed(assumed)) if Some(assumed.as_str()) == own => String::new(),
             Some(SecretFor::Seen(fingerprint) | SecretFor::Assumed(fingerprint)) => {
@@ -296,7 +401,7 @@ mod tests {
         let mut names = Names::new(BTreeMap::new(), 0);
         let mut log_in = |number| {
             let hello = Hello { version: VERSION, name: format!("p{number}"), secret: [0; 32] };
-            let claim = names.check(&hello.name, &hello, false, None, DAY, [].iter());
+            let claim = names.check(&hello.name, &hello, None, None, DAY, [].iter());
             claim.map(|claim| names.confirm(claim, DAY)).err().map(|goodbye| goodbye.why)
         };
         assert!((0..MOST_ACCOUNTS).all(|number| log_in(number).is_none()));

@@ -83,11 +83,17 @@ impl Sidecar {
     }
 
     fn report(&mut self) -> Result<(), ureq::Error> {
+        // Agones deletes an unhealthy server, and with it all that is unsaved. So failing saves are
+        // no reason to withhold this.
         if !self.metrics.has_stalled() {
             self.post("health")?;
         }
         if let Some(list) = &mut self.matches {
             list.update(&self.agent)?;
+            // Agones has marked the server as allocated, even though no match came of it.
+            if list.take_failure() && list.is_empty() && self.stage == Stage::Ready {
+                self.stage = Stage::Allocated;
+            }
         }
         if self.stage == Stage::Starting {
             // A matchmaker needs it, to tell clients whom to trust.
@@ -102,9 +108,10 @@ impl Sidecar {
             self.post("allocate")?;
             self.stage = Stage::Allocated;
         }
-        // With its last match gone it may be scaled away, or allocated afresh.
+        // With its last match gone it may be scaled away, or allocated afresh, once all is saved.
         if self.stage == Stage::Allocated
             && has_match == Some(false)
+            && !self.metrics.are_saves_failing()
             && !self.matches.as_ref().is_some_and(MatchList::is_draining)
         {
             self.post("ready")?;

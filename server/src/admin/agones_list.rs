@@ -26,6 +26,8 @@ pub(super) struct MatchList {
     /// The listed values that the server knows of. Any other is a new allocation's code.
     known: BTreeSet<String>,
     is_refused: bool,
+    /// Whether an allocation has failed to start its match.
+    has_failed_start: bool,
 }
 
 /// A list as the sidecar gives it. It writes 64-bit numbers as text.
@@ -39,7 +41,14 @@ struct List {
 impl MatchList {
     pub fn new(port: u16, control: Control, directory: Directory) -> Self {
         let url = format!("http://localhost:{port}/v1beta1/lists/matches");
-        Self { url, control, directory, known: BTreeSet::new(), is_refused: false }
+        Self {
+            url,
+            control,
+            directory,
+            known: BTreeSet::new(),
+            is_refused: false,
+            has_failed_start: false,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -48,6 +57,11 @@ impl MatchList {
 
     pub fn is_draining(&self) -> bool {
         self.directory.borrow().draining
+    }
+
+    /// Whether an allocation has failed to start its match since the last call.
+    pub fn take_failure(&mut self) -> bool {
+        std::mem::take(&mut self.has_failed_start)
     }
 
     /// A sidecar that refuses the list's calls is reported, and does not stop the server's others.
@@ -100,7 +114,7 @@ impl MatchList {
     }
 
     /// Starts the match that an allocation has asked for.
-    fn start(&self, code: &str) {
+    fn start(&mut self, code: &str) {
         let world = self.directory.borrow().worlds[0].clone();
         let create = async {
             let id = format!("--id={code}");
@@ -116,6 +130,7 @@ impl MatchList {
             .and_then(|runtime| runtime.block_on(create).map_err(|why| why.to_string()));
         if let Err(why) = created {
             tracing::warn!(code, why, "cannot start an allocated match");
+            self.has_failed_start = true;
         }
     }
 }

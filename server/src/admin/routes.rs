@@ -5,7 +5,7 @@ use super::events::Published;
 use super::failure::Failure;
 use super::{match_routes, watch};
 use crate::control::Answer;
-use crate::http::{STREAMS, Slot};
+use crate::http::Slot;
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{DefaultBodyLimit, Query, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
@@ -26,6 +26,7 @@ use utoipa::{IntoParams, OpenApi};
 pub(crate) fn router(api: Api) -> Router {
     Router::new()
         .route("/healthz", get(health))
+        .route("/livez", get(liveness))
         .route("/metrics", get(metrics))
         .route("/openapi.json", get(openapi))
         .route("/api/state", get(state))
@@ -44,6 +45,7 @@ pub(crate) fn router(api: Api) -> Router {
     info(title = "Secondwind admin API"),
     paths(
         health,
+        liveness,
         metrics,
         openapi,
         state,
@@ -75,12 +77,27 @@ async fn guard(State(api): State<Api>, request: Request, next: Next) -> Response
         .into_response()
 }
 
-/// Whether the server is ticking.
+/// Whether the server is ticking, and its saves work.
 #[utoipa::path(get, path = "/healthz", responses(
+    (status = 200, description = "All is well", body = String),
+    (status = 503, description = "The tick has stalled, or saves fail", body = String),
+))]
+async fn health(State(api): State<Api>) -> (StatusCode, &'static str) {
+    if api.metrics.are_saves_failing() {
+        return (
+            StatusCode::SERVICE_UNAVAILABLE,
+            "saves fail; make room or a backup before a restart\n",
+        );
+    }
+    liveness(State(api)).await
+}
+
+/// Whether the server is ticking. Unlike `/healthz`, it fails only when a restart would help.
+#[utoipa::path(get, path = "/livez", responses(
     (status = 200, description = "It is, or it is frozen and still answers", body = String),
     (status = 503, description = "The tick has stalled", body = String),
 ))]
-async fn health(State(api): State<Api>) -> (StatusCode, &'static str) {
+async fn liveness(State(api): State<Api>) -> (StatusCode, &'static str) {
     if api.metrics.has_stalled() {
         (StatusCode::SERVICE_UNAVAILABLE, "the tick has stalled\n")
     } else {
@@ -163,8 +180,8 @@ async fn events(
         // Following a match that does not exist would look like a quiet one.
         api.control.addressing(code.as_deref()).look(|_| ()).await?;
     }
-    slot.become_stream().map_err(|_| {
-        let why = format!("{STREAMS} event streams are open already");
+    slot.become_stream().map_err(|open| {
+        let why = format!("{open} event streams are open already");
         Failure::new(StatusCode::SERVICE_UNAVAILABLE, why)
     })?;
     let after = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse().ok());
@@ -175,7 +192,8 @@ async fn events(
         record.fields.extend(has_many_matches.then(|| ("match".into(), code.to_string().into())));
         sse::Event::default().id(id.to_string()).json_data(record)
     });
-    Ok(Sse::new(events).keep_alive(KeepAlive::default()))
+    // Without this header, nginx holds events back until it has a buffer full of them.
+    Ok(([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::default())))
 }
 
 /// Runs an admin command.

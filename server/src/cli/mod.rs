@@ -43,8 +43,8 @@ enum Job {
     /// Run a server (the default)
     ///
     /// Once logins work it prints `ready quic=ADDR admin=ADDR fingerprint=HEX`. It reads admin
-    /// commands from standard input. Ctrl-C or SIGTERM saves, tells the clients and stops it.
-    /// With --matches, SIGTERM first lets the matches end.
+    /// commands from standard input. Ctrl-C, SIGTERM or SIGHUP saves, tells the clients and stops it.
+    /// Under Agones, with --matches, SIGTERM first lets the matches end.
     Serve(Box<serve::Serve>),
     /// Write a world folder to edit, with every rule listed and explained
     Init {

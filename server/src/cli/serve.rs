@@ -4,9 +4,9 @@ use super::console::Console;
 use super::signals::{Signal, Signals};
 use super::{DEFAULT_WORLD, Data, Failure, Settings, WORLD_HELP, log, say};
 use clap::value_parser;
-use secondwind::{Certificate, ServeError, Server, ServerOptions, WorldSource};
+use secondwind::{Certificate, IpNet, ServeError, Server, ServerOptions, WorldSource};
 use std::io::{self, IsTerminal};
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::thread;
@@ -30,6 +30,9 @@ pub struct Serve {
     /// Also serve the players' page at http://ADDR/, and its WebSocket at /ws
     #[arg(long, value_name = "ADDR", value_parser = address)]
     play: Option<SocketAddr>,
+    /// Believe X-Forwarded-For from these addresses, as from loopback. It may be repeated
+    #[arg(long, value_name = "CIDR", value_parser = address_range)]
+    trusted_proxy: Vec<IpNet>,
     /// Let anyone watch through the players' eyes, as at http://ADDR/?spectate
     #[arg(long)]
     spectators: bool,
@@ -44,7 +47,7 @@ pub struct Serve {
     /// Close a match, or put it to sleep, this long after its last player has left [default: 30]
     #[arg(long, value_name = "SECONDS", requires = "matches")]
     close_when_empty: Option<u64>,
-    /// Let in only those with a JWT that was signed for this public key, given as PEM
+    /// Let in only those with a JWT that was signed for one of the public keys in this PEM file
     #[arg(long, value_name = "FILE")]
     ticket_key: Option<PathBuf>,
     /// The `aud` that a ticket must have [default: the certificate's fingerprint]
@@ -90,6 +93,22 @@ fn address(text: &str) -> Result<SocketAddr, String> {
     found.ok_or_else(|| "expected a host and a port, as in 127.0.0.1:5520".into())
 }
 
+fn address_range(text: &str) -> Result<IpNet, &'static str> {
+    let range = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+    range.map_err(|_| "expected an address or a range, as in 10.0.0.7 or 10.0.0.0/8")
+}
+
+/// Each browser takes a file descriptor, and the usual soft limit is 1,024. If this fails, the
+/// server keeps within the limit that it has.
+fn raise_descriptor_limit() {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+        let maximum = getrlimit(Resource::Nofile).maximum;
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+    }
+}
+
 impl From<ServeError> for Failure {
     fn from(error: ServeError) -> Self {
         let why = error.to_string();
@@ -104,6 +123,7 @@ impl Serve {
         options.bind = self.bind;
         options.admin = self.admin;
         options.play = self.play;
+        options.trusted_proxies = self.trusted_proxy;
         options.spectators = self.spectators;
         options.frozen = self.frozen;
         options.agones = self.agones;
@@ -129,6 +149,7 @@ impl Serve {
         let mut signal = signals.block_on(async { Signals::listen() })?;
         let (mut console, _terminal) = Console::open();
         let _log = log::start(self.log_format, console.log());
+        raise_descriptor_limit();
         let server = Server::start(options)?;
 
         let quic = server.quic_addr();
@@ -156,10 +177,12 @@ impl Serve {
         let ready = format!("ready quic={quic} admin={admin} fingerprint={fingerprint}{play}");
         say(io::stdout(), &ready);
 
+        // Docker and systemd kill a server that takes long to stop. A fleet can be told to wait.
+        let drains = self.matches.is_some() && self.agones.is_some();
         let control = server.control();
         thread::spawn(move || {
             signals.block_on(async {
-                if signal.next().await == Signal::Terminate && self.matches.is_some() {
+                if signal.next().await == Signal::Terminate && drains {
                     tracing::info!(
                         "letting the matches end; another signal stops the server at once"
                     );

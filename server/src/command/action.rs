@@ -2,7 +2,7 @@
 //! variants and fields are the commands' help text.
 
 use super::moderation::Moderation;
-use super::values::name;
+use super::values::code;
 use clap::Subcommand;
 use std::path::PathBuf;
 
@@ -88,7 +88,7 @@ pub(crate) enum MatchCommand {
         /// A built-in world, or a folder on the server's machine
         world: String,
         /// Its code [default: one is made up]
-        #[arg(long, value_parser = name)]
+        #[arg(long, value_parser = code)]
         id: Option<String>,
         /// Let players in only by its code, or where tickets are needed, by one that names it
         #[arg(long)]

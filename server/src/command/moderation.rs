@@ -1,7 +1,7 @@
 //! The commands about accounts, bans and operators. Doc comments on variants and fields are the
 //! commands' help text.
 
-use super::values::{duration, name};
+use super::values::{duration, name, subject};
 use clap::{Args, Subcommand};
 use std::time::Duration;
 
@@ -37,7 +37,7 @@ pub(crate) enum Moderation {
     /// Admit only listed players and operators
     #[command(subcommand)]
     Allowlist(AllowlistCommand),
-    /// Reset a lost secret, or free a name
+    /// Reset a lost secret, free a name, or link accounts to tickets
     #[command(subcommand)]
     Account(AccountCommand),
 }
@@ -60,6 +60,15 @@ pub(crate) enum AccountCommand {
     Reset(Player),
     /// Forget the player and all that they have, and free the name
     Delete(Player),
+    /// Give the account, with its rights, to the holder of tickets with this `sub`
+    Link {
+        #[arg(value_parser = name)]
+        player: String,
+        #[arg(value_parser = subject, allow_hyphen_values = true)]
+        subject: String,
+    },
+    /// Link each account that has a secret and no subject to its own name
+    LinkAll,
 }
 
 #[derive(Clone, Debug, PartialEq, Args)]

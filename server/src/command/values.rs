@@ -23,6 +23,18 @@ pub(super) fn name(text: &str) -> Result<String, String> {
     Ok(text.to_owned())
 }
 
+/// The code of a match.
+pub(super) fn code(text: &str) -> Result<String, String> {
+    crate::names::check_code(text)?;
+    Ok(text.to_owned())
+}
+
+/// The `sub` of a ticket.
+pub(super) fn subject(text: &str) -> Result<String, String> {
+    crate::names::check_subject(text)?;
+    Ok(text.to_owned())
+}
+
 pub(super) fn coordinate(text: &str) -> Result<f64, &'static str> {
     match text.parse::<f64>() {
         Ok(value) if value.is_finite() => Ok(value),

@@ -22,13 +22,15 @@ pub(super) enum Refused {
     MaxHandshakesPerAddress,
     /// Too many wait for their turn to shake hands, or its own did not come in time.
     Overloaded,
+    /// The process may open no more sockets.
+    Descriptors,
 }
 
 impl Refused {
     /// The reason, for the person who was refused.
     pub fn explanation(self) -> &'static str {
         match self {
-            Self::MaxConnections => "the server is full",
+            Self::MaxConnections | Self::Descriptors => "the server is full",
             Self::MaxConnectionsPerAddress => "this address has too many connections already",
             Self::MaxHandshakesPerAddress => "this address has connected too often; wait a minute",
             Self::Overloaded => "the server is overloaded; try again later",

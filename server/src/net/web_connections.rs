@@ -3,7 +3,7 @@
 //! TCP loses nothing, so a client that falls behind would get every old snapshot in turn. Its
 //! datagrams are dropped here instead, as a network would drop QUIC's.
 
-use super::admission::{Admission, Slot};
+use super::admission::{Admission, Refused, Slot};
 use super::outcome;
 use super::web_socket::{WebArrivals, WebSocket};
 use crate::handle::ConnId;
@@ -11,6 +11,7 @@ use crate::metrics::Metrics;
 use crate::server::ServerCore;
 use secondwind_protocol::{Farewell, Goodbye, Name, Packet};
 use slotmap::SecondaryMap;
+use std::net::{IpAddr, Ipv4Addr};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tokio::sync::mpsc;
@@ -24,12 +25,15 @@ const BACKLOG_BYTES: usize = 1 << 20;
 const STALLED_AFTER_STEPS: u32 = 10;
 /// They also stop while a ping has gone unanswered for this long, since it is stuck in a queue.
 const CONGESTED_AFTER: Duration = Duration::from_secs(1);
+/// How often the log says that the file descriptors have run out.
+const WARN_EVERY: Duration = Duration::from_secs(60);
 
 /// Carries packets between WebSockets and the server.
 pub(crate) struct WebConnections {
     arrivals: mpsc::Receiver<WebSocket>,
     open: SecondaryMap<ConnId, WebConnection>,
     metrics: Arc<Metrics>,
+    last_warning: Option<Instant>,
 }
 
 struct WebConnection {
@@ -45,7 +49,7 @@ impl WebConnections {
     /// It has no connection until one is sent to the returned channel.
     pub fn new(metrics: Arc<Metrics>) -> (Self, WebArrivals) {
         let (sender, arrivals) = mpsc::channel(ARRIVALS_PER_STEP);
-        (Self { arrivals, open: SecondaryMap::new(), metrics }, sender)
+        (Self { arrivals, open: SecondaryMap::new(), metrics, last_warning: None }, sender)
     }
 
     /// Tells `server` of new connections, and of all that has arrived on any.
@@ -68,9 +72,13 @@ impl WebConnections {
     }
 
     fn admit(&mut self, socket: WebSocket, server: &mut ServerCore, admission: &mut Admission) {
-        match admission.admit(socket.from.into(), Instant::now()) {
+        let admitted = match socket.can_stay {
+            true => admission.admit(address_of(&socket).into(), Instant::now()),
+            false => Err(self.refuse_for_descriptors()),
+        };
+        match admitted {
             Ok(slot) => {
-                let id = server.connect(Some(socket.from));
+                let id = server.connect(socket.from);
                 self.open.insert(
                     id,
                     WebConnection {
@@ -83,10 +91,21 @@ impl WebConnections {
                 );
             }
             Err(why) => {
-                outcome::report_refusal(socket.from, why, &self.metrics);
+                outcome::report_refusal(address_of(&socket), why, &self.metrics);
                 socket.send(Packet::Close(Goodbye::new(Farewell::Full, why.explanation())));
             }
         }
+    }
+
+    fn refuse_for_descriptors(&mut self) -> Refused {
+        if self.last_warning.is_none_or(|at| at.elapsed() >= WARN_EVERY) {
+            self.last_warning = Some(Instant::now());
+            tracing::warn!(
+                browsers = self.open.len(),
+                "refusing browsers, for want of file descriptors; raise the limit on open files"
+            );
+        }
+        Refused::Descriptors
     }
 
     pub(super) fn has(&self, id: ConnId) -> bool {
@@ -113,10 +132,14 @@ impl WebConnections {
         let Some(WebConnection { socket, slot, player, .. }) = self.open.remove(id) else {
             return;
         };
-        outcome::report_end(player.as_ref(), socket.from, &goodbye, &self.metrics);
+        outcome::report_end(player.as_ref(), address_of(&socket), &goodbye, &self.metrics);
         socket.send(Packet::Close(goodbye));
         admission.release(slot);
     }
+}
+
+fn address_of(socket: &WebSocket) -> IpAddr {
+    socket.from.unwrap_or(Ipv4Addr::LOCALHOST.into())
 }
 
 impl WebConnection {

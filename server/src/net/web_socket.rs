@@ -1,6 +1,7 @@
 //! One WebSocket. A task on the players' HTTP thread moves its bytes, so the step only has queues
 //! to read and write.
 
+use crate::http::Slot;
 use crate::lock::lock;
 use crate::rate_limit::RateLimit;
 use axum::extract::ws::{CloseFrame, Message, WebSocket as Socket, WebSocketUpgrade};
@@ -8,6 +9,7 @@ use axum::response::Response;
 use bytes::Bytes;
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
+use secondwind_protocol::limits::HELLO_FRAME_BYTES;
 use secondwind_protocol::{Farewell, Goodbye, Packet};
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -24,6 +26,8 @@ const FIRST_CLOSE_CODE: u16 = 4000;
 const REASON_BYTES: usize = 123;
 /// The longest message from a client.
 const MESSAGE_BYTES: usize = 8 * 1024;
+/// The first may hold a hello as well.
+const FIRST_MESSAGE_BYTES: usize = HELLO_FRAME_BYTES + MESSAGE_BYTES;
 /// The most messages from a client that wait for a step. TCP holds back the rest.
 const WAITING_MESSAGES: usize = 64;
 /// The most bytes that wait to be written. The library answers pings by itself, so without this
@@ -41,7 +45,10 @@ pub(crate) type WebArrivals = mpsc::Sender<WebSocket>;
 
 /// The step's end of a WebSocket. Dropping it ends the task.
 pub(crate) struct WebSocket {
-    pub(super) from: IpAddr,
+    /// `None` on the server's own machine.
+    pub(super) from: Option<IpAddr>,
+    /// Whether there is a file descriptor to spare for it. If not, it has to be refused.
+    pub(super) can_stay: bool,
     incoming: mpsc::Receiver<Packet>,
     outgoing: mpsc::UnboundedSender<Message>,
     health: Shared,
@@ -92,21 +99,28 @@ impl WebSocket {
 }
 
 /// Answers an HTTP request for a WebSocket, and then carries that for as long as it lasts.
-pub(crate) fn accept(upgrade: WebSocketUpgrade, from: IpAddr, arrivals: WebArrivals) -> Response {
+pub(crate) fn accept(
+    upgrade: WebSocketUpgrade,
+    from: Option<IpAddr>,
+    slot: Slot,
+    arrivals: WebArrivals,
+) -> Response {
     upgrade
         .read_buffer_size(MESSAGE_BYTES)
-        .max_frame_size(MESSAGE_BYTES)
-        .max_message_size(MESSAGE_BYTES)
+        .max_frame_size(FIRST_MESSAGE_BYTES)
+        .max_message_size(FIRST_MESSAGE_BYTES)
         .max_write_buffer_size(WRITE_BUFFER_BYTES)
-        .on_upgrade(move |socket| carry(socket, from, arrivals))
+        .on_upgrade(move |socket| carry(socket, from, slot, arrivals))
 }
 
-async fn carry(socket: Socket, from: IpAddr, arrivals: WebArrivals) {
+async fn carry(socket: Socket, from: Option<IpAddr>, slot: Slot, arrivals: WebArrivals) {
     let (deliver, incoming) = mpsc::channel(WAITING_MESSAGES);
     let (outgoing, to_send) = mpsc::unbounded_channel();
     let (in_use, let_go) = oneshot::channel();
     let health = Shared::default();
-    let end = WebSocket { from, incoming, outgoing, health: health.clone(), _in_use: in_use };
+    let can_stay = slot.become_stream().is_ok();
+    let end =
+        WebSocket { from, can_stay, incoming, outgoing, health: health.clone(), _in_use: in_use };
     if let Err(refused) = arrivals.try_send(end) {
         let goodbye = Goodbye::new(Farewell::Full, "the server is taking nobody just now");
         refused.into_inner().send(Packet::Close(goodbye));
@@ -121,6 +135,7 @@ async fn carry(socket: Socket, from: IpAddr, arrivals: WebArrivals) {
     tokio::select! {
         _ = both_ways => {}
         () = deadline => {}
+        () = slot.evicted() => {}
     }
 }
 
@@ -128,9 +143,16 @@ async fn carry(socket: Socket, from: IpAddr, arrivals: WebArrivals) {
 async fn read(mut stream: SplitStream<Socket>, deliver: mpsc::Sender<Packet>, health: &Shared) {
     let mut pings = RateLimit::new(PINGS_PER_SECOND, PINGS_AT_ONCE);
     let mut last_ping = Instant::now();
+    let mut longest = FIRST_MESSAGE_BYTES;
     let goodbye = loop {
         let packet = match stream.next().await {
-            Some(Ok(Message::Binary(bytes))) => decode(&bytes),
+            Some(Ok(Message::Binary(bytes))) if bytes.len() > longest => {
+                malformed(&format!("Message too long: {} > {longest}", bytes.len()))
+            }
+            Some(Ok(Message::Binary(bytes))) => {
+                longest = MESSAGE_BYTES;
+                decode(&bytes)
+            }
             Some(Ok(Message::Text(_))) => malformed("a message must be binary"),
             Some(Ok(message @ (Message::Ping(_) | Message::Pong(_)))) => {
                 if matches!(message, Message::Pong(_)) {

@@ -52,6 +52,9 @@ const MOST_PER_OPENER: usize = 4;
 /// How many matches the logins from one address may start in a minute.
 const NEW_MATCHES_PER_MINUTE: u32 = 6;
 
+const DRAIN_NOTICE: &str =
+    "the server is stopping once its matches have ended, and starts no new round";
+
 pub(crate) struct Router {
     settings: Settings,
     matches: SlotMap<MatchKey, Match>,
@@ -403,7 +406,14 @@ impl Router {
 
     /// Starts no new match, and ends the others as their players leave.
     pub fn drain(&mut self) {
-        self.is_draining = true;
+        if !std::mem::replace(&mut self.is_draining, true) {
+            self.all_running().for_each(|running| running.queue(Input::Announcement(DRAIN_NOTICE)));
+        }
+    }
+
+    /// What to tell a player who arrives while the server drains.
+    pub fn drain_notice(&self) -> Option<&'static str> {
+        self.is_draining.then_some(DRAIN_NOTICE)
     }
 
     pub fn is_drained(&self) -> bool {

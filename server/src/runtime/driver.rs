@@ -162,6 +162,7 @@ impl Driver {
     /// Begins the step that was `due`, and returns when the next is.
     fn begin_step(&mut self, mut due: Instant) -> Instant {
         let players = self.server.online();
+        self.last_occupied = (players > 0).then(Instant::now).or(self.last_occupied);
         let is_crowded = players >= overload::CROWD && !self.server.router().is_frozen();
         due = self.overload.catch_up(due, is_crowded);
         self.time_step();
@@ -181,7 +182,10 @@ impl Driver {
             self.publish();
         }
         let router = self.server.router();
-        if router.is_drained() || router.failure().is_some() || self.has_been_left(players) {
+        // To stop while saves fail would throw away what a backup can still rescue.
+        let is_finished = !self.outputs.metrics.are_saves_failing()
+            && (router.is_drained() || self.has_been_left(players));
+        if is_finished || router.failure().is_some() {
             self.control.stop();
         }
         due + TICK
@@ -274,8 +278,7 @@ impl Driver {
     }
 
     /// Whether the server has had players, and has then been empty for `--stop-when-empty`.
-    fn has_been_left(&mut self, players: usize) -> bool {
-        self.last_occupied = (players > 0).then(Instant::now).or(self.last_occupied);
+    fn has_been_left(&self, players: usize) -> bool {
         let waited = self.last_occupied.filter(|_| players == 0).zip(self.stop_when_empty);
         let has_been_left = waited.is_some_and(|(last, limit)| last.elapsed() >= limit);
         if has_been_left {

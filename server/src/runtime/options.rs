@@ -3,6 +3,7 @@
 use crate::net::{Certificate, CertificateError};
 use crate::store::{StoreError, StoreFault};
 use crate::world::{LoadError, WorldSource};
+use ipnet::IpNet;
 use secondwind_game::{Hooks, RestoreError};
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
@@ -27,6 +28,8 @@ pub struct ServerOptions {
     pub admin: SocketAddr,
     /// The TCP address for the players' page and its WebSocket, if they are to be served.
     pub play: Option<SocketAddr>,
+    /// The proxies, beside those on this machine, whose `X-Forwarded-For` is believed there.
+    pub trusted_proxies: Vec<IpNet>,
     /// Whether anyone may watch without playing.
     pub spectators: bool,
     /// A new file to record the game to or, with [`Self::matches`], a folder for a file of each.
@@ -37,7 +40,7 @@ pub struct ServerOptions {
     pub more_worlds: Vec<WorldSource>,
     /// How much game time a match runs on for once its last player has left.
     pub close_empty_after: Duration,
-    /// A public key in PEM. With one, a login needs a ticket that was signed for it.
+    /// A file of public keys in PEM. With it, a login needs a ticket that was signed for one of them.
     pub ticket_key: Option<PathBuf>,
     /// The `aud` that a ticket must have. By default it is the certificate's fingerprint.
     pub ticket_audience: Option<String>,
@@ -69,6 +72,7 @@ impl ServerOptions {
             bind: (Ipv4Addr::LOCALHOST, 5520).into(),
             admin: (Ipv4Addr::LOCALHOST, 5521).into(),
             play: None,
+            trusted_proxies: Vec::new(),
             spectators: false,
             record: None,
             matches: None,

@@ -53,23 +53,24 @@ impl Outputs {
         let last_event = self.events.last_id();
         let answer = reply.map(|result| Answer { result, queued, tick, last_event });
         if waits_for_save {
-            self.saver.then(move |_| _ = asker.send(answer));
+            self.saver.then(move |_, _| _ = asker.send(answer));
         } else {
             let _ = asker.send(answer);
         }
     }
 
-    /// Tells `done` once all batches so far are on the disk, and have been copied to any `backup`.
+    /// Tells `done` once all batches so far are on the disk or, for a `backup`, in that file.
     pub fn save(&self, backup: Option<PathBuf>, done: impl FnOnce(Reply) + Send + 'static) {
-        self.saver.then(move |store| {
-            let unsaved =
-                |error: &StoreError| format!("cannot save, and will keep trying: {error}");
-            done(store.map_err(unsaved).and_then(|store| {
-                let Some(file) = backup else { return Ok("saved".into()) };
-                let file = std::path::absolute(&file).unwrap_or(file);
-                store.backup(&file).map_err(|error| error.to_string())?;
-                Ok(format!("backed up to {}", file.display()).into())
-            }));
+        self.saver.then(move |store, saved| {
+            done(match (backup, saved) {
+                (None, Ok(())) => Ok("saved".into()),
+                (None, Err(error)) => Err(format!("cannot save, and will keep trying: {error}")),
+                (Some(file), _) => {
+                    let file = std::path::absolute(&file).unwrap_or(file);
+                    let reply = format!("backed up to {}", file.display());
+                    store.backup(&file).map(|()| reply.into()).map_err(|error| error.to_string())
+                }
+            });
         });
     }
 

@@ -9,7 +9,7 @@ use crate::admin::agones::Agones;
 use crate::admin::events::EventBuffer;
 use crate::admin::{Api, routes, token};
 use crate::control::{Control, Halt};
-use crate::http::HttpListener;
+use crate::http::{Descriptors, HttpListener, Proxies};
 use crate::metrics::Metrics;
 use crate::net::certificate::Credentials;
 use crate::net::{self, ConnectionLimits, Network, WebConnections};
@@ -90,10 +90,14 @@ pub(super) fn run(
         token: token.as_str().into(),
         directory: directory.clone(),
     };
-    let http = listener.serve(routes::router(api), control.clone());
+    let descriptors = share_descriptors(&options);
+    let http = listener.serve(routes::router(api), descriptors.admin, control.clone());
     let (web, arrivals) = WebConnections::new(metrics.clone());
-    let play_http = play_listener
-        .map(|listener| listener.serve(play::router(arrivals, directory.clone()), control.clone()));
+    let play_http = play_listener.map(|listener| {
+        let proxies = Proxies::new(options.trusted_proxies.clone());
+        let routes = play::router(arrivals, proxies, directory.clone());
+        listener.serve(routes, descriptors.play, control.clone())
+    });
     let matches = directory.map(|directory| (control.clone(), directory));
     let agones = options
         .agones
@@ -180,9 +184,19 @@ fn restore(
             std::fs::read_to_string(file).map_err(|why| ServeError::File(file.clone(), why))?;
         let audience = options.ticket_audience.as_deref().unwrap_or(&fingerprint);
         let key = TicketKey::from_pem(&pem, audience);
-        server.require_tickets(key.map_err(|why| ServeError::TicketKey(file.clone(), why.into()))?);
+        server.require_tickets(key.map_err(|why| ServeError::TicketKey(file.clone(), why))?);
     }
     Ok(Restored { server, store: GuardedStore::new(opened, data.clone())?, tls, fingerprint })
+}
+
+fn share_descriptors(options: &ServerOptions) -> Descriptors {
+    let recordings = options.matches.filter(|_| options.record.is_some()).map_or(0, Into::into);
+    let descriptors = Descriptors::share_out(recordings);
+    let browsers = descriptors.play.streams;
+    if options.play.is_some() && browsers < options.max_connections {
+        tracing::warn!(browsers, "the limit on open files has room for only this many browsers");
+    }
+    descriptors
 }
 
 fn listen(what: &'static str, addr: SocketAddr) -> Result<(HttpListener, SocketAddr), ServeError> {

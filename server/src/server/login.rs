@@ -69,6 +69,9 @@ impl ServerCore {
             seat.is_admitted = true;
         }
         self.router.note_login(key, name);
+        if let Some(notice) = self.router.drain_notice() {
+            self.routes.tell_match(conn, Input::Notice(conn, notice.into()), &mut self.router);
+        }
     }
 
     /// Disconnects whoever the bans and the allowlist no longer let in, and updates the others' rights.

@@ -3,6 +3,7 @@
 //! SQLite goes on writing to a file that has been deleted or replaced, and reports success. So the
 //! files are looked at around every commit, and written again from a copy in memory if need be.
 
+use super::draft::Draft;
 use super::error::with_path;
 use super::folder::{self, Folder, is_same_file};
 use super::import::{self, Opened};
@@ -16,7 +17,8 @@ use std::sync::Arc;
 /// A save that is known to be at its path.
 pub(crate) struct GuardedStore {
     store: Store,
-    /// All that has been committed. A file that is copied over the save leaves nothing to read.
+    /// Every batch so far, even one that the file has refused. A file that is copied over the save
+    /// leaves nothing to read.
     copy: Store,
     folder: Arc<Folder>,
     files: Files,
@@ -46,8 +48,13 @@ impl GuardedStore {
         Ok(Self { store, copy, folder, files })
     }
 
-    pub(super) fn store(&self) -> &Store {
-        &self.store
+    /// Copies every batch so far to a new file. It needs nothing of the data folder's disk.
+    pub fn backup(&mut self, to: &Path) -> Result<(), StoreError> {
+        self.copy.write(|db| schema::mark_commit(db, true).map(drop))?;
+        // Without room for the note, a kill would at worst leave the draft behind.
+        let draft = Draft::noted(to, &self.store.path).or_else(|_| Draft::of(to));
+        let draft = self.copy.copy_into(with_path(to, || Ok(draft?))?, to)?;
+        with_path(to, || Ok(draft.publish()?))
     }
 
     pub(super) fn folder(&self) -> &Folder {
@@ -56,9 +63,9 @@ impl GuardedStore {
 
     /// Returns once `changes` are in the file that the next start will open.
     pub(super) fn commit(&mut self, changes: &Batch) -> Result<(), StoreError> {
+        self.copy.commit(changes)?;
         self.ensure_in_place()?;
         self.commit_to_file(changes)?;
-        self.copy.commit(changes)?;
         self.ensure_in_place()
     }
 

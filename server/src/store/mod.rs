@@ -106,10 +106,11 @@ impl Store {
     }
 
     fn draft_copy(&self, to: &Path) -> Result<Draft, StoreError> {
-        let draft = with_path(to, || match self.db {
-            Database::Writing(_) => Ok(Draft::noted(to, &self.path)?),
-            Database::Memory(_) | Database::Untouched => Ok(Draft::of(to)?),
-        })?;
+        self.copy_into(with_path(to, || Ok(Draft::of(to)?))?, to)
+    }
+
+    /// Fills an empty draft of the file `to`.
+    fn copy_into(&self, draft: Draft, to: &Path) -> Result<Draft, StoreError> {
         let name = draft.path().as_os_str().as_encoded_bytes();
         let copied = self.read(|db| Ok(db.execute("VACUUM INTO CAST(? AS TEXT)", [name])))?;
         with_path(to, || {

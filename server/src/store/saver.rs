@@ -1,8 +1,8 @@
 //! Commits a live server's batches on a thread of their own, so that the tick never waits.
 
+use super::StoreError;
 use super::folder::{self, DOWNED, Readers};
 use super::guard::GuardedStore;
-use super::{Store, StoreError};
 use crate::lock::lock;
 use crate::metrics::Metrics;
 use crate::save::Batch;
@@ -14,8 +14,8 @@ use uuid::Uuid;
 
 const RETRY: Duration = Duration::from_secs(1);
 
-/// Work that waits for a commit. It is given the store, or why the commit failed.
-type AfterCommit = Box<dyn FnOnce(Result<&Store, &StoreError>) + Send>;
+/// Work that waits for a commit. It is given the store, and the commit's outcome.
+type AfterCommit = Box<dyn FnOnce(&mut GuardedStore, &Result<(), StoreError>) + Send>;
 
 /// What the thread has not yet taken. Batches merge, so it never outgrows the world.
 #[derive(Default)]
@@ -53,7 +53,10 @@ impl Saver {
     }
 
     /// Runs `callback` once all batches so far have been committed, or have failed to be.
-    pub fn then(&self, callback: impl FnOnce(Result<&Store, &StoreError>) + Send + 'static) {
+    pub fn then(
+        &self,
+        callback: impl FnOnce(&mut GuardedStore, &Result<(), StoreError>) + Send + 'static,
+    ) {
         lock(&self.inbox).callbacks.push(Box::new(callback));
         self.wake();
     }
@@ -103,10 +106,11 @@ impl Worker {
     fn flush(&mut self) -> Result<(), StoreError> {
         let Inbox { batch, callbacks } = std::mem::take(&mut *lock(&self.inbox));
         self.unsaved.merge(batch);
-        let outcome = self.commit().inspect_err(|_| self.metrics.save_failed());
+        let outcome = self.commit();
+        self.metrics.set_saves_failing(outcome.is_err());
         self.list_the_downed();
         for callback in callbacks {
-            callback(outcome.as_ref().map(|()| self.store.store()));
+            callback(&mut self.store, &outcome);
         }
         outcome
     }

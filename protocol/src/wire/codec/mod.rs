@@ -169,6 +169,11 @@ impl Frames {
         Self { buffer: BytesMut::new(), limit }
     }
 
+    /// Changes the limit, for the frames that have yet to be popped.
+    pub fn set_limit(&mut self, limit: usize) {
+        self.limit = limit;
+    }
+
     /// Takes the next piece of the stream.
     pub fn push(&mut self, bytes: &[u8]) {
         self.buffer.extend_from_slice(bytes);

@@ -36,7 +36,7 @@ struct Silence {
 impl Default for Connection {
     fn default() -> Self {
         Self {
-            frames: Frames::new(limits::CLIENT_FRAME_BYTES),
+            frames: Frames::new(limits::HELLO_FRAME_BYTES),
             has_said_hello: false,
             silence: Silence::default(),
             requests: RateLimit::new(limits::REQUESTS_PER_SECOND, limits::REQUEST_BURST),
@@ -78,6 +78,7 @@ impl Connection {
             return Err(Goodbye::new(Farewell::WrongVersion, why));
         }
         self.has_said_hello = true;
+        self.frames.set_limit(limits::CLIENT_FRAME_BYTES);
         Hello::decode(&frame).map(Some).map_err(malformed)
     }
 

@@ -3,9 +3,29 @@
 use jsonwebtoken::{Algorithm, EncodingKey, Header, encode, get_current_timestamp};
 use rcgen::{KeyPair, PKCS_ECDSA_P256_SHA256, PKCS_ED25519};
 use secondwind_protocol::Farewell;
+use secondwind_sim::Identity;
 use secondwind_tests::{Player, Serve, run, wire};
 use serde_json::{Value, json};
+use std::path::Path;
 use tempfile::tempdir;
+
+const RSA_1024: &str = "-----BEGIN PUBLIC KEY-----
+MIGfMA0GCSqGSIb3DQEBAQUAA4GNADCBiQKBgQDsfDgGuiJmp2PvwZXqDde+jQ+I
+kslnkkpOa3FMdu143c/Cfq3NUjrPY6hsGA50lz50NAjfFLerVxsDKoAF9qGhX+/t
+0Tyt8eilg6os58NflY7zHisVC79ZaZGoYO/Pz5D5mCcQPoyPL/S3HuAQrKY5ZTSG
+S2JTxIV1DfCokJbUzwIDAQAB
+-----END PUBLIC KEY-----
+";
+const RSA_2048: &str = "-----BEGIN PUBLIC KEY-----
+MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEAucs7LmvEpd1h+DGnkmfW
+3I9uy7Rz8iyblTQ0CMpRqrev5Pyct+rFJoWld4si6lx55eklDGG6+Is58bEOnxFA
+ye800Q9k2kavTGc1JhLkASRYA7MoBv9Joq8UH2d2GxzJcjAjgNJe1eDEnybNLvzK
+TNxLXTYiMT+7CdnE+2GmELmDH5GSs8uGWX9gJp8RXHGTEBYFWcz2+Lk05z1QdRah
+aOFuyYjAsCulAgQnajk6YTYrWNoUcmkoQWOhSfeNivsZjd9y6+BYsuoPGZJ2Pnog
+5v9wONJ4x7yeMQDHOP3/gcwgkODJK++X6IY6NjkhInG2icgUtJg2Q05epaSsqAmJ
+0QIDAQAB
+-----END PUBLIC KEY-----
+";
 
 fn claims(name: &str, audience: &str) -> Value {
     json!({ "sub": name, "aud": audience, "exp": get_current_timestamp() + 600 })
@@ -71,6 +91,8 @@ fn a_bad_ticket_is_refused_with_its_fault() {
         ),
         ("nonsense".into(), "not a signed JWT"),
         (with("exp", json!(get_current_timestamp() - 5)), "expired"),
+        (with("exp", json!(get_current_timestamp() * 1000)), "milliseconds"),
+        (with("sub", json!("")), "`sub` is bad"),
         (with("exp", Value::Null), "`exp`"),
         (with("nbf", json!(get_current_timestamp() + 500)), "not valid yet"),
         (with("aud", json!("eu-2")), "for another server; this one's `aud` is eu-1"),
@@ -93,4 +115,98 @@ fn a_bad_ticket_is_refused_with_its_fault() {
     std::fs::write(folder.path().join("private.pem"), key.serialize_pem()).unwrap();
     let line = "serve flat --data other --ticket-key private.pem";
     run(folder.path(), line).failed(2, &["private.pem", "give the public one"]);
+}
+
+/// A server that takes the tickets of `key`.
+fn serve_for(folder: &Path, key: &KeyPair) -> Serve {
+    std::fs::write(folder.join("key.pem"), key.public_key_pem()).unwrap();
+    Serve::start(folder, "flat --ticket-key key.pem")
+}
+
+/// Says hello with a ticket for `subject`, and a secret that is all this one byte.
+fn knock(server: &Serve, key: &KeyPair, subject: &str, secret: u8) -> Player {
+    let ticket = sign(key, &claims(subject, &server.fingerprint));
+    Player::knock_with(server, "", |_| Identity::new("", [secret; 32]).with_ticket(&ticket))
+}
+
+/// The name under which that login plays.
+fn name_for(server: &Serve, key: &KeyPair, subject: &str, secret: u8) -> String {
+    let player = knock(server, key, subject, secret);
+    secondwind_tests::until("it plays", || player.client().is_playing());
+    player.client().view().me().unwrap().name.to_string()
+}
+
+#[test]
+fn every_key_in_the_file_counts_and_none_may_be_weak() {
+    let folder = tempdir().unwrap();
+    let keys = [&PKCS_ED25519, &PKCS_ECDSA_P256_SHA256, &PKCS_ED25519];
+    let keys = keys.map(|kind| KeyPair::generate_for(kind).unwrap());
+    let pem = keys.each_ref().map(KeyPair::public_key_pem).join("# the next key\n");
+    std::fs::write(folder.path().join("keys.pem"), format!("{RSA_2048}{pem}")).unwrap();
+    let server = Serve::start(folder.path(), "flat --ticket-key keys.pem");
+    for key in &keys {
+        let mut long = claims("ana", &server.fingerprint);
+        long["groups"] = json!(vec!["a-group-with-a-long-name"; 400]);
+        Player::join_with(&server, "ana", |it| it.with_ticket(&sign(key, &long)));
+    }
+
+    std::fs::write(folder.path().join("weak.pem"), format!("{pem}{RSA_1024}")).unwrap();
+    let line = "serve flat --data other --ticket-key weak.pem";
+    run(folder.path(), line).failed(2, &["weak.pem", "key 4", "1024 bits"]);
+}
+
+#[test]
+fn any_subject_gets_a_name_of_its_own_and_keeps_it() {
+    let (folder, key) = (tempdir().unwrap(), KeyPair::generate_for(&PKCS_ED25519).unwrap());
+    let server = serve_for(folder.path(), &key);
+    let uuid = "550e8400-e29b-41d4-a716-446655440000";
+    let subjects = ["ana", "Ana", "auth0|123", "auth0:123", uuid, "日本", "Server", "none"];
+    let names = subjects.map(|subject| name_for(&server, &key, subject, 1));
+    assert_eq!(names[0], "ana");
+    assert!(names[2].starts_with("auth0-"), "{names:?}");
+    assert_eq!(std::collections::BTreeSet::from_iter(&names).len(), names.len());
+    server.ctl("stop");
+    server.wait().ok();
+
+    let server = serve_for(folder.path(), &key);
+    assert_eq!(subjects.map(|subject| name_for(&server, &key, subject, 2)), names);
+    server.ctl(&format!("account delete {}", names[2]));
+    assert_ne!(name_for(&server, &key, &names[2], 1), names[2]);
+    assert_eq!(name_for(&server, &key, "auth0|123", 1), names[2]);
+    server.ctl("stop");
+    server.wait().ok();
+
+    let server = Serve::start(folder.path(), "flat");
+    let without_ticket = Player::knock_with(&server, "", |_| Identity::new("ana", [1; 32]));
+    assert_eq!(without_ticket.goodbye().why, Farewell::WrongSecret);
+    server.ctl("account reset ana");
+    Player::join(&server, "ana");
+}
+
+#[test]
+fn an_older_account_opens_to_a_ticket_only_with_its_secret_or_an_operators_word() {
+    let (folder, key) = (tempdir().unwrap(), KeyPair::generate_for(&PKCS_ED25519).unwrap());
+    let server = Serve::start(folder.path(), "flat");
+    for name in ["boss", "bo", "cy", "di", "eve"] {
+        Player::join_with(&server, name, |_| Identity::new(name, [7; 32]));
+    }
+    for line in ["op boss", "ban eve", "stop"] {
+        server.ctl(line);
+    }
+    server.wait().ok();
+
+    let server = serve_for(folder.path(), &key);
+    let name_for = |subject, secret| name_for(&server, &key, subject, secret);
+    let stranger = name_for("boss", 1);
+    assert_ne!(stranger, "boss");
+    server.logged(&["WARN", "account link boss boss"]);
+    assert_eq!(knock(&server, &key, "eve", 1).goodbye().why, Farewell::Kicked);
+    assert_eq!([name_for("bo", 7), name_for("bo", 1)], ["bo", "bo"]);
+    server.ctl("account link boss auth0|1");
+    assert_eq!(name_for("auth0|1", 1), "boss");
+
+    assert_ne!(name_for("cy", 1), "cy");
+    assert_eq!(server.ctl("account link-all"), "linked 3 accounts");
+    assert_eq!([name_for("cy", 1), name_for("di", 1)], ["cy", "di"]);
+    assert_eq!(name_for("boss", 7), stranger);
 }

@@ -364,12 +364,15 @@ fn under_agones_the_list_follows_the_matches_and_sigterm_lets_them_end() {
     until("it is ready", || calls() == "POST /ready");
     assert_eq!(available(), 3);
 
-    agones.lock().unwrap().0.extend(["booked".to_owned(), "not a code".to_owned()]);
-    until("the allocation has a match", || {
-        ids(&listing(&server)) == ["booked"] && values() == ["booked"]
-    });
+    agones.lock().unwrap().0.insert("not a code".to_owned());
+    until("it is handed back", || values().is_empty() && calls() == "POST /ready, POST /ready");
+
+    let uuid = "550e8400-e29b-41d4-a716-446655440000";
+    agones.lock().unwrap().0.insert(uuid.to_owned());
+    until("the allocation has a match", || ids(&listing(&server)) == [uuid] && values() == [uuid]);
     until("it is allocated", || calls().ends_with("allocate"));
-    server.ctl("match close booked");
+    assert_eq!(Player::join_with(&server, "cy", |it| it.in_match(uuid)).match_code(), uuid);
+    server.ctl(&format!("match close {uuid}"));
     until("it is handed back", || {
         values().is_empty() && calls().ends_with("allocate, POST /ready")
     });
@@ -378,12 +381,14 @@ fn under_agones_the_list_follows_the_matches_and_sigterm_lets_them_end() {
     until("the match is listed", || values() == [code.clone()] && calls().ends_with("allocate"));
 
     server.signal(Signal::TERM);
+    ana.is_told("the server is stopping");
     until("it has no room", || available() == 0);
     assert_eq!(values(), [&*code]);
     assert_eq!(Player::knock(&server, "bo").goodbye().why, Farewell::Stopping);
     run(folder.path(), "ctl match create flat").failed(1, &["stopping"]);
     assert_eq!(Player::join(&server, "ana").match_code(), code);
     let ana = Player::join(&server, "ana");
+    ana.is_told("the server is stopping");
     server.ctl(&format!("match run {code} mission abandon"));
     assert_eq!(ana.goodbye().why, Farewell::Stopping);
     server.wait().ok();

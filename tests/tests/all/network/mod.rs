@@ -1,9 +1,11 @@
 //! Transports and the protocol, with good clients, bad clients and bad links.
 
+mod descriptors;
 mod limits;
 mod netcode;
 mod outage;
 mod programs;
+mod proxies;
 mod silence;
 mod transport;
 mod versions;

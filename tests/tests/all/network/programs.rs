@@ -133,12 +133,21 @@ fn a_rush_of_more_handshakes_than_run_at_once_all_get_their_turn() {
 fn each_way_to_stop_saves_tells_the_clients_and_exits_with_success() {
     let folder = tempdir().unwrap();
     let mut fingerprints = Vec::new();
-    for (stops, signal) in [Some(Signal::TERM), Some(Signal::INT), None].into_iter().enumerate() {
-        let server = Serve::start(folder.path(), "flat");
+    let (term, one, many) = (Some(Signal::TERM), "flat", "flat --matches 2");
+    let ways = [
+        (term, one),
+        (Some(Signal::INT), one),
+        (None, one),
+        (Some(Signal::HUP), one),
+        (term, many),
+    ];
+    for (stops, (signal, args)) in ways.into_iter().enumerate() {
+        let server = Serve::start(folder.path(), args);
         fingerprints.push(server.fingerprint.clone());
         let ana = Player::join(&server, "ana");
-        assert_eq!(server.state("players.ana.items.arrow"), stops);
-        server.ctl("give ana arrow");
+        let main = server.admin().in_match("main");
+        assert_eq!(main.command("state players.ana.items.arrow").unwrap().result, stops);
+        main.command("give ana arrow").unwrap();
         match signal {
             Some(signal) => server.signal(signal),
             None => assert_eq!(run(folder.path(), "ctl stop").ok(), "stopped\n"),
@@ -148,8 +157,16 @@ fn each_way_to_stop_saves_tells_the_clients_and_exits_with_success() {
     }
     run(folder.path(), "ctl list").failed(1, &["no running server"]);
     let server = Serve::start(folder.path(), "flat");
-    assert_eq!(server.state("players.ana.items.arrow"), 3);
+    assert_eq!(server.state("players.ana.items.arrow"), 5);
     assert!(fingerprints.iter().all(|old| *old == server.fingerprint));
+}
+
+#[test]
+fn a_server_under_nohup_outlives_its_terminal() {
+    let folder = tempdir().unwrap();
+    let server = Serve::spawn(&mut Serve::wrapped(&["nohup"], folder.path(), "flat"));
+    server.signal(Signal::HUP);
+    Player::join(&server, "ana").act("say still here").unwrap();
 }
 
 #[test]

@@ -8,10 +8,10 @@ use tempfile::tempdir;
 use tungstenite::client::IntoClientRequest;
 use tungstenite::{Message, WebSocket};
 
-const PLAY: &str = "flat --play 127.0.0.1:0";
+pub const PLAY: &str = "flat --play 127.0.0.1:0";
 
 /// A client on a WebSocket, which does nothing unless the test drives it.
-struct Tab {
+pub struct Tab {
     socket: WebSocket<TcpStream>,
     client: Client,
 }
@@ -19,22 +19,29 @@ struct Tab {
 impl Tab {
     /// Connects as a proxy would for a client at `from`.
     fn open(server: &Serve, name: &str, from: &str) -> Self {
-        let addr = server.play.unwrap();
+        let stream = TcpStream::connect(server.play.unwrap()).unwrap();
+        Self::on(stream, name, &[("x-forwarded-for", from)])
+    }
+
+    /// Asks for a WebSocket on `stream`, with these extra headers.
+    pub fn on(stream: TcpStream, name: &str, headers: &[(&'static str, &str)]) -> Self {
+        let addr = stream.peer_addr().unwrap();
         let mut request = format!("ws://{addr}/ws").into_client_request().unwrap();
-        request.headers_mut().insert("x-forwarded-for", from.parse().unwrap());
-        let stream = TcpStream::connect(addr).unwrap();
+        for &(name, value) in headers {
+            request.headers_mut().insert(name, value.parse().unwrap());
+        }
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         let socket = tungstenite::client(request, stream).unwrap().0;
         Self { socket, client: Client::new(&Identity::new(name, [7; 32]), 0) }
     }
 
-    fn join(server: &Serve, name: &str, from: &str) -> Self {
+    pub fn join(server: &Serve, name: &str, from: &str) -> Self {
         let mut tab = Self::open(server, name, from);
         tab.play_until(Client::is_playing);
         tab
     }
 
-    fn play_until(&mut self, holds: impl Fn(&Client) -> bool) {
+    pub fn play_until(&mut self, holds: impl Fn(&Client) -> bool) {
         while !holds(&self.client) {
             assert_eq!(self.client.goodbye(), None);
             self.client.tick();
@@ -64,7 +71,7 @@ impl Tab {
         packet
     }
 
-    fn goodbye(&mut self) -> Goodbye {
+    pub fn goodbye(&mut self) -> Goodbye {
         self.play_until(|client| client.goodbye().is_some());
         self.client.goodbye().cloned().unwrap()
     }
@@ -104,6 +111,31 @@ fn limits_and_bans_follow_the_address_that_a_proxy_gives() {
     assert_eq!(ana.goodbye().why, Farewell::Kicked);
     assert_eq!(Tab::open(&server, "bo", "192.0.2.1").goodbye().why, Farewell::Kicked);
     Tab::join(&server, "bo", "192.0.2.2");
+}
+
+#[test]
+fn a_tab_that_may_have_come_through_a_local_relay_is_never_banned_by_its_address() {
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), PLAY);
+    let join = |name| {
+        let mut tab = Tab::on(TcpStream::connect(server.play.unwrap()).unwrap(), name, &[]);
+        tab.play_until(Client::is_playing);
+        tab
+    };
+    let (mut ana, _local) = (join("ana"), Player::join(&server, "local"));
+    server.ctl("ban ana --address");
+    server.ctl("ban local --address");
+    assert_eq!(ana.goodbye().why, Farewell::Kicked);
+    join("bo");
+}
+
+#[test]
+fn a_first_message_has_room_for_a_long_ticket() {
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), PLAY);
+    let mut tab = Tab::open(&server, "ana", "192.0.2.1");
+    tab.client = Client::new(&Identity::new("ana", [7; 32]).with_ticket(&"a".repeat(16_000)), 0);
+    tab.play_until(Client::is_playing);
 }
 
 #[test]

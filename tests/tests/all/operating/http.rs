@@ -94,7 +94,7 @@ fn a_frozen_server_is_driven_in_lockstep_and_its_events_can_be_replayed() {
 }
 
 #[test]
-fn long_and_slow_requests_are_cut_off_and_others_wait_their_turn() {
+fn long_and_slow_requests_are_cut_off_and_make_way_for_others() {
     let folder = tempdir().unwrap();
     let server = Serve::start(folder.path(), "flat");
     let bearer = format!("Bearer {}", server.token());
@@ -109,13 +109,11 @@ fn long_and_slow_requests_are_cut_off_and_others_wait_their_turn() {
     let head = format!(
         "POST /api/command HTTP/1.1\r\nAuthorization: {bearer}\r\nContent-Length: 9\r\n\r\n"
     );
-    let began = std::time::Instant::now();
     let no_body = begin(&server, &head);
     let slow: Vec<_> = (1..256).map(|_| begin(&server, "GET /healthz HT")).collect();
     let next = begin(&server, "GET /healthz HTTP/1.1\r\nHost: a\r\n\r\n");
     ana.act("say the game goes on").unwrap();
     assert!(rest(next).starts_with("HTTP/1.1 200"));
-    assert!(began.elapsed().as_secs() >= 5, "it was served before a place came free");
     assert!(rest(no_body).starts_with("HTTP/1.1 408"));
     assert!(slow.into_iter().all(|stream| !rest(stream).contains("200 OK")));
 }

@@ -287,12 +287,14 @@ fn a_full_disk_is_reported_and_nothing_is_lost_once_there_is_room() {
     assert!(refusal.contains("disk I/O error"), "{refusal}");
     server.logged(&["ERROR", "cannot save", "disk I/O error"]);
     assert!(server.metric("save_failures_total") > 0.0);
+    assert_eq!([server.get("/healthz").0, server.get("/livez").0], [503, 200]);
     assert!(downed_listed(&server).is_empty());
     ana.sees("players.ana.state", "downed");
     server.ctl("setblock 20 70 20 stone");
 
     limit_file_size(&server, None);
     server.logged(&["saving works again"]);
+    assert_eq!(server.get("/healthz").0, 200);
     assert_eq!(downed_listed(&server).len(), 1);
     server.ctl("backup copy.sqlite");
     server.signal(Signal::TERM);
@@ -303,4 +305,30 @@ fn a_full_disk_is_reported_and_nothing_is_lost_once_there_is_room() {
     let kept =
         ["blocks.20,70,20", "blocks.90,70,90", "players.ana.state"].map(|path| server.state(path));
     assert_eq!(kept, ["stone", "dirt", "downed"]);
+}
+
+#[test]
+fn while_saves_fail_an_empty_server_stays_up_and_a_backup_has_what_is_unsaved() {
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), "flat --stop-when-empty 0");
+    let (admin, ana) = (server.admin(), Player::join(&server, "ana"));
+    // With a file in the data folder's place, nothing at all can be written there.
+    until("the folder is a file", || {
+        let _ = fs::remove_dir_all(&server.data);
+        fs::write(&server.data, "").is_ok()
+    });
+    admin.command("give ana arrow 7").unwrap();
+    admin.command("save").unwrap_err();
+    ana.client().quit();
+    until("ana has left", || admin.command("list").unwrap().result == "0 online");
+    admin.command("setblock 20 70 20 stone").unwrap();
+    admin.command("backup copy.sqlite").unwrap();
+
+    let restored = folder_with(&folder.path().join("copy.sqlite"));
+    let copy = Serve::start(restored.path(), "flat");
+    assert_eq!(copy.state("blocks.20,70,20"), "stone");
+    assert_eq!(copy.state("players.ana.items.arrow"), 7);
+    assert_eq!(copy.fingerprint, server.fingerprint);
+    fs::remove_file(&server.data).unwrap();
+    server.wait().ok();
 }

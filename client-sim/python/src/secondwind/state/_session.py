@@ -19,10 +19,10 @@ T = TypeVar("T")
 _SNAPSHOT, _CUES, _TEAMMATES = b"\0", b"\1", b"\2"
 
 
-def frame(kind: type[T], value: T) -> bytes:
+def frame(kind: type[T], value: T, limit: int = messages.CLIENT_FRAME_BYTES) -> bytes:
     body = encode(kind, value)
-    if len(body) > messages.CLIENT_FRAME_BYTES:
-        raise ValueError(f"{len(body)} bytes are over the limit of {messages.CLIENT_FRAME_BYTES}")
+    if len(body) > limit:
+        raise ValueError(f"{len(body)} bytes are over the limit of {limit}")
     return len(body).to_bytes(4, "little") + body
 
 
