@@ -60,7 +60,9 @@ def recordings():
     save = sqlite3.connect(
         f"{(ROOT / 'tests/saves/version-1.sqlite').as_uri()}?immutable=1", uri=True
     )
-    for shelf, key, row in save.execute("SELECT * FROM rows"):
+    # Accounts and access belong to the server, so a recording has neither.
+    game_rows = "SELECT * FROM rows WHERE shelf NOT IN ('account', 'access')"
+    for shelf, key, row in save.execute(game_rows):
         header["save"].setdefault(shelf, {})[key] = row
     start = json.loads(header["save"]["world"]["world"])["tick"]
     ticks = [entry["tick"] for entry in entries if "tick" in entry]
