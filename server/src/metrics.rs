@@ -5,6 +5,7 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
+use quinn_proto::ConnectionStats;
 use secondwind_protocol::{Event, Farewell};
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -14,6 +15,8 @@ use std::time::{Duration, Instant};
 /// A server whose last step is older than this has stalled.
 const STALL: Duration = Duration::from_secs(2);
 
+/// The totals of one connection that have been counted.
+pub(crate) type Traffic = [u64; 5];
 type Counters = Family<[(&'static str, String); 1], Counter>;
 type Timers = Family<[(&'static str, &'static str); 1], Histogram, fn() -> Histogram>;
 
@@ -38,15 +41,15 @@ pub(crate) struct Metrics {
     pub overloaded_ticks: Counter,
     pub players: Gauge,
     pub connections: Gauge,
-    pub sent_bytes: Counter,
-    pub received_bytes: Counter,
-    pub sent_packets: Counter,
-    pub received_packets: Counter,
+    sent_bytes: Counter,
+    received_bytes: Counter,
+    sent_packets: Counter,
+    received_packets: Counter,
     pub lost_packets: Counter,
     pub failed_handshakes: Counter,
     refused_connections: Counters,
     disconnects: Counters,
-    saves: Histogram,
+    pub saves: Histogram,
     save_failures: Counter,
     downs: Counter,
     revives: Counters,
@@ -56,112 +59,57 @@ pub(crate) struct Metrics {
     pub script_failures: Counter,
 }
 
+/// Registers a metric that starts at zero.
+fn add<M: Metric + Clone + Default>(to: &mut Registry, name: &str, help: &str) -> M {
+    let metric = M::default();
+    to.register(name, help, metric.clone());
+    metric
+}
+
 impl Metrics {
     pub fn new() -> Self {
-        fn add<M: Metric + Clone>(to: &mut Registry, name: &str, help: &str, metric: M) -> M {
-            to.register(name, help, metric.clone());
-            metric
-        }
         let mut registry = Registry::with_prefix("secondwind");
         let r = &mut registry;
         // From 0.1 ms to over a second, in steps small enough to read a percentile from.
         let step_times = Histogram::new(exponential_buckets(0.0001, 1.2, 52));
-        let phases = Timers::new_with_constructor(timer);
+        let (phases, saves) = (Timers::new_with_constructor(timer), timer());
+        r.register(
+            "tick_seconds",
+            "Time that a tick took, with QUIC's work since the last",
+            step_times.clone(),
+        );
+        r.register("tick_phase_seconds", "Time that each phase of a tick took", phases.clone());
+        r.register("save_seconds", "Time that a committed save took", saves.clone());
         Self {
             started: Instant::now(),
             last_step_ms: AtomicU64::new(0),
             are_saves_failing: AtomicBool::new(false),
-            ticks: add(r, "ticks", "Ticks of game time", Counter::default()),
-            skipped_ticks: add(
-                r,
-                "skipped_match_ticks",
-                "Ticks that matches skipped because they were behind",
-                Counter::default(),
-            ),
-            matches: add(r, "matches", "Matches that are running", Family::default()),
+            ticks: add(r, "ticks", "Ticks of game time"),
+            skipped_ticks: add(r, "skipped_match_ticks", "Ticks skipped by slow matches"),
+            matches: add(r, "matches", "Matches that are running"),
             match_counts: Mutex::default(),
-            closed_matches: add(
-                r,
-                "closed_matches",
-                "Matches that have closed",
-                Counters::default(),
-            ),
-            step_times: add(
-                r,
-                "tick_seconds",
-                "Time that a tick took, with QUIC's work since the last",
-                step_times,
-            ),
-            phases: add(r, "tick_phase_seconds", "Time that each phase of a tick took", phases),
-            overloaded_ticks: add(
-                r,
-                "overloaded_ticks",
-                "Ticks that shed load",
-                Counter::default(),
-            ),
-            players: add(r, "players", "Players online", Gauge::default()),
-            connections: add(r, "connections", "Connections, logged in or not", Gauge::default()),
-            sent_bytes: add(r, "sent_bytes", "UDP payload sent to clients", Counter::default()),
-            received_bytes: add(
-                r,
-                "received_bytes",
-                "UDP payload from clients",
-                Counter::default(),
-            ),
-            sent_packets: add(r, "sent_packets", "UDP packets sent to clients", Counter::default()),
-            received_packets: add(
-                r,
-                "received_packets",
-                "UDP packets from clients",
-                Counter::default(),
-            ),
-            lost_packets: add(
-                r,
-                "lost_packets",
-                "Packets dropped on the way to clients",
-                Counter::default(),
-            ),
-            failed_handshakes: add(
-                r,
-                "failed_handshakes",
-                "Refused or broken handshakes",
-                Counter::default(),
-            ),
-            refused_connections: add(
-                r,
-                "refused_connections",
-                "Connections refused before their handshake",
-                Counters::default(),
-            ),
-            disconnects: add(
-                r,
-                "disconnects",
-                "Connections that ended or were dropped",
-                Counters::default(),
-            ),
-            saves: add(r, "save_seconds", "Time that a committed save took", timer()),
-            save_failures: add(
-                r,
-                "save_failures",
-                "Attempts to save that failed",
-                Counter::default(),
-            ),
-            downs: add(r, "downs", "Players downed", Counter::default()),
-            revives: add(r, "revives", "Players revived", Counters::default()),
-            interruptions: add(
-                r,
-                "revive_interruptions",
-                "Revives that stopped short",
-                Counters::default(),
-            ),
-            deaths: add(r, "deaths", "Players who died", Counters::default()),
-            wipes: add(r, "wipes", "Teams wiped", Counter::default()),
-            script_failures: add(
-                r,
-                "script_failures",
-                "Calls to scripts that failed and were undone",
-                Counter::default(),
-            ),
+            closed_matches: add(r, "closed_matches", "Matches that have closed"),
+            step_times,
+            phases,
+            overloaded_ticks: add(r, "overloaded_ticks", "Ticks that shed load"),
+            players: add(r, "players", "Players online"),
+            connections: add(r, "connections", "Connections, logged in or not"),
+            sent_bytes: add(r, "sent_bytes", "UDP payload sent to clients"),
+            received_bytes: add(r, "received_bytes", "UDP payload from clients"),
+            sent_packets: add(r, "sent_packets", "UDP packets sent to clients"),
+            received_packets: add(r, "received_packets", "UDP packets from clients"),
+            lost_packets: add(r, "lost_packets", "Packets lost on the way to clients"),
+            failed_handshakes: add(r, "failed_handshakes", "Refused or broken handshakes"),
+            refused_connections: add(r, "refused_connections", "Connections turned away"),
+            disconnects: add(r, "disconnects", "Connections that ended or were dropped"),
+            saves,
+            save_failures: add(r, "save_failures", "Attempts to save that failed"),
+            downs: add(r, "downs", "Players downed"),
+            revives: add(r, "revives", "Players revived"),
+            interruptions: add(r, "revive_interruptions", "Revives that stopped short"),
+            deaths: add(r, "deaths", "Players who died"),
+            wipes: add(r, "wipes", "Teams wiped"),
+            script_failures: add(r, "script_failures", "Calls to scripts that failed"),
             registry,
         }
     }
@@ -199,6 +147,20 @@ impl Metrics {
         }
     }
 
+    /// Adds a connection's traffic since it was last `counted`.
+    pub fn count_traffic(&self, stats: &ConnectionStats, counted: &mut Traffic) {
+        let totals = [
+            (&self.sent_bytes, stats.udp_tx.bytes),
+            (&self.received_bytes, stats.udp_rx.bytes),
+            (&self.sent_packets, stats.udp_tx.datagrams),
+            (&self.received_packets, stats.udp_rx.datagrams),
+            (&self.lost_packets, stats.path.lost_packets),
+        ];
+        for ((counter, total), counted) in totals.into_iter().zip(counted) {
+            counter.inc_by(total.saturating_sub(std::mem::replace(counted, total)));
+        }
+    }
+
     pub fn match_closed(&self, reason: &str) {
         self.closed_matches.get_or_create(&[("reason", reason.to_owned())]).inc();
     }
@@ -210,10 +172,6 @@ impl Metrics {
 
     pub fn disconnected(&self, why: Farewell) {
         self.disconnects.get_or_create(&[("reason", why.to_string())]).inc();
-    }
-
-    pub fn saved(&self, took: Duration) {
-        self.saves.observe(took.as_secs_f64());
     }
 
     /// Takes the outcome of an attempt to save.

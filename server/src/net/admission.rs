@@ -1,7 +1,9 @@
 //! Which connections are let in. It has no socket and no clock.
 
 use crate::address::{Address, Quota};
+use crate::metrics::Metrics;
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::time::{Duration, Instant};
 
 /// How many connections a server takes.
@@ -27,6 +29,13 @@ pub(super) enum Refused {
 }
 
 impl Refused {
+    /// Tells the log and the metrics.
+    pub fn report(self, from: impl Display, metrics: &Metrics) {
+        let reason: &str = self.into();
+        tracing::debug!(%from, reason, "a connection was refused");
+        metrics.refused_connection(reason);
+    }
+
     /// The reason, for the person who was refused.
     pub fn explanation(self) -> &'static str {
         match self {

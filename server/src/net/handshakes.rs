@@ -1,7 +1,6 @@
 //! A connection's way from its first packet to its first bytes.
 
 use super::admission::{Admission, Refused, Slot};
-use super::outcome;
 use crate::metrics::Metrics;
 use quinn_proto::Incoming;
 use secondwind_protocol::limits::HELLO_SECONDS;
@@ -59,17 +58,18 @@ enum Stage {
 }
 
 /// The connections that the host has not been told of yet.
-pub(super) struct Handshakes {
+pub(crate) struct Handshakes {
     waiting: VecDeque<Waiting>,
     begun: Vec<Begun>,
-    is_busy: bool,
+    /// Whether the server is short of time, which makes newcomers wait a little.
+    pub is_busy: bool,
     /// When a busy server next hands newcomers to the host.
     next_arrivals: Instant,
     metrics: Arc<Metrics>,
 }
 
 impl Handshakes {
-    pub fn new(metrics: Arc<Metrics>) -> Self {
+    pub(super) fn new(metrics: Arc<Metrics>) -> Self {
         Self {
             waiting: VecDeque::new(),
             begun: Vec::new(),
@@ -79,12 +79,8 @@ impl Handshakes {
         }
     }
 
-    pub fn set_busy(&mut self, is_busy: bool) {
-        self.is_busy = is_busy;
-    }
-
     /// Puts a new client in the queue, or refuses it.
-    pub fn enqueue(
+    pub(super) fn enqueue(
         &mut self,
         client: Incoming,
         endpoint: &mut Endpoint,
@@ -100,7 +96,7 @@ impl Handshakes {
     }
 
     /// Refuses those who have waited too long, and begins the handshakes whose turn has come.
-    pub fn give_turns(&mut self, endpoint: &mut Endpoint, admission: &mut Admission) {
+    pub(super) fn give_turns(&mut self, endpoint: &mut Endpoint, admission: &mut Admission) {
         let now = Instant::now();
         while let Some(late) = self.waiting.pop_front_if(|next| now - next.since >= TURN_TIME) {
             admission.release(late.slot);
@@ -133,7 +129,7 @@ impl Handshakes {
 
     /// Takes the connections whose clients have begun to speak, and drops those that have ended or
     /// taken too long.
-    pub fn take_arrivals(
+    pub(super) fn take_arrivals(
         &mut self,
         endpoint: &mut Endpoint,
         admission: &mut Admission,
@@ -156,12 +152,10 @@ impl Handshakes {
             }
             let ended = connection.goodbye().map(|goodbye| goodbye.why);
             let Arrival { key, from, .. } = &begun.arrival;
+            let limit =
+                if begun.stage == Stage::ShakingHands { HANDSHAKE_TIME } else { HELLO_TIME };
             match (begun.stage, ended) {
-                (Stage::ShakingHands, None) if now - begun.since < HANDSHAKE_TIME => {
-                    self.begun.push(begun);
-                    continue;
-                }
-                (Stage::AwaitingHello, None) if now - begun.since < HELLO_TIME => {
+                (_, None) if now - begun.since < limit => {
                     self.begun.push(begun);
                     continue;
                 }
@@ -181,7 +175,12 @@ impl Handshakes {
     }
 
     /// Turns away all who are still arriving.
-    pub fn close(&mut self, goodbye: &Goodbye, endpoint: &mut Endpoint, admission: &mut Admission) {
+    pub(super) fn close(
+        &mut self,
+        goodbye: &Goodbye,
+        endpoint: &mut Endpoint,
+        admission: &mut Admission,
+    ) {
         for Waiting { client, slot, .. } in self.waiting.drain(..) {
             endpoint.refuse(client);
             admission.release(slot);
@@ -199,7 +198,7 @@ impl Handshakes {
     }
 
     fn refuse(&self, client: Incoming, why: Refused, endpoint: &mut Endpoint) {
-        outcome::report_refusal(client.remote_address(), why, &self.metrics);
+        why.report(client.remote_address(), &self.metrics);
         endpoint.refuse(client);
     }
 }
@@ -308,7 +307,7 @@ mod tests {
     fn a_busy_server_makes_clients_wait_but_not_for_ever() {
         let mut rush = Rush::of_three();
         let mut begun_after = |is_busy, first_has_waited| {
-            rush.handshakes.set_busy(is_busy);
+            rush.handshakes.is_busy = is_busy;
             for waiting in &mut rush.handshakes.waiting {
                 waiting.since = Instant::now();
             }
@@ -332,7 +331,7 @@ mod tests {
             rush.give_turns();
             rush.trade_packets();
         }
-        rush.handshakes.set_busy(true);
+        rush.handshakes.is_busy = true;
         rush.handshakes.next_arrivals = rush.deadline;
         assert_eq!(rush.take_arrivals().len(), 0);
         let due = Instant::now();

@@ -4,15 +4,12 @@ mod admission;
 pub(crate) mod certificate;
 mod handshakes;
 mod network;
-mod outcome;
-mod quic_connections;
-mod web_connections;
+mod web_connection;
 pub(crate) mod web_socket;
 
 pub(crate) use admission::ConnectionLimits;
 pub use certificate::{Certificate, CertificateError};
 pub(crate) use network::Network;
-pub(crate) use web_connections::WebConnections;
 pub(crate) use web_socket::WebArrivals;
 
 use quinn_proto::crypto::rustls::QuicServerConfig;

@@ -1,80 +1,209 @@
-//! Every way in, under one set of limits. The server cannot tell them apart.
+//! Every way in, under one set of limits. A step reads and writes the connections without ever
+//! waiting, and the server cannot tell QUIC from a WebSocket.
 
-use super::admission::{Admission, ConnectionLimits};
-use super::quic_connections::QuicConnections;
-use super::web_connections::WebConnections;
+use super::admission::{Admission, ConnectionLimits, Refused, Slot};
+use super::handshakes::{Arrival, Handshakes};
+use super::web_connection::WebConnection;
+use super::web_socket::WebSocket;
 use crate::handle::ConnId;
-use crate::metrics::Metrics;
+use crate::metrics::{Metrics, Traffic};
 use crate::server::ServerCore;
-use secondwind_protocol::Packet;
-use secondwind_protocol::quic::{Alarm, Endpoint, Wake};
+use secondwind_protocol::quic::{Alarm, ConnectionKey, Endpoint};
+use secondwind_protocol::{Farewell, Goodbye, Name, Packet};
+use slotmap::SecondaryMap;
+use std::net::Ipv4Addr;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+use tokio::sync::mpsc;
+
+/// How long a stopping server lets its goodbyes travel.
+const LINGER: Duration = Duration::from_millis(500);
+/// A flood must not hold a step up for longer than this.
+const LONGEST_READ_IN_A_STEP: Duration = Duration::from_millis(25);
+/// Between steps, reading stops this often to see whether a step or a command is due.
+const LONGEST_READ: Duration = Duration::from_millis(1);
+/// How often the log says that the file descriptors have run out.
+const WARN_EVERY: Duration = Duration::from_secs(60);
 
 /// Carries packets between clients and the server.
 pub(crate) struct Network {
-    quic: QuicConnections,
-    web: WebConnections,
+    pub endpoint: Endpoint,
+    pub handshakes: Handshakes,
+    web_arrivals: mpsc::Receiver<WebSocket>,
+    open: SecondaryMap<ConnId, Connection>,
     admission: Admission,
+    last_warning: Option<Instant>,
     metrics: Arc<Metrics>,
+}
+
+struct Connection {
+    transport: Transport,
+    slot: Slot,
+    /// Who has logged in, for the log.
+    player: Option<Name>,
+}
+
+enum Transport {
+    /// With the traffic that the metrics have been told of.
+    Quic(ConnectionKey, Traffic),
+    Web(Box<WebConnection>),
 }
 
 impl Network {
     pub fn new(
         endpoint: Endpoint,
-        web: WebConnections,
+        web_arrivals: mpsc::Receiver<WebSocket>,
         limits: ConnectionLimits,
         metrics: Arc<Metrics>,
     ) -> Self {
-        let quic = QuicConnections::new(endpoint, metrics.clone());
-        Self { quic, web, admission: Admission::new(limits, Instant::now()), metrics }
-    }
-
-    /// What waits for [`Self::next_wake`].
-    pub fn alarm(&self) -> Alarm {
-        self.quic.alarm()
-    }
-
-    /// When to call [`Self::work_between_steps`], unless a step comes first.
-    pub fn next_wake(&self) -> Wake {
-        self.quic.next_wake()
+        let (handshakes, open) = (Handshakes::new(metrics.clone()), SecondaryMap::new());
+        let admission = Admission::new(limits, Instant::now());
+        Self { endpoint, handshakes, web_arrivals, open, admission, last_warning: None, metrics }
     }
 
     /// Reads, shakes hands, and sends what cannot wait. What is for the server waits for its step.
     pub fn work_between_steps(&mut self) {
-        self.quic.work_between_steps(&mut self.admission);
+        self.read(LONGEST_READ);
+        self.send(Vec::new());
     }
 
-    /// Says whether the server is short of time, which makes QUIC's newcomers wait a little.
-    pub fn set_busy(&mut self, is_busy: bool) {
-        self.quic.set_busy(is_busy);
+    fn read(&mut self, limit: Duration) {
+        for client in self.endpoint.read(limit) {
+            self.handshakes.enqueue(client, &mut self.endpoint, &mut self.admission);
+        }
     }
 
     /// Tells `server` of new connections, and of all that has arrived on any up to this moment.
     pub fn receive(&mut self, server: &mut ServerCore) {
-        self.quic.receive(server, &mut self.admission);
-        self.web.receive(server, &mut self.admission);
-    }
-
-    /// Sends a step's packets, and forgets the connections that they close.
-    pub fn send(&mut self, mut packets: Vec<(ConnId, Packet)>) {
-        if !self.web.is_empty() {
-            let for_web: Vec<_> = packets.extract_if(.., |(id, _)| self.web.has(*id)).collect();
-            for (id, packet) in for_web {
-                self.web.send(id, packet, &mut self.admission);
+        self.read(LONGEST_READ_IN_A_STEP);
+        let arrivals = self.handshakes.take_arrivals(&mut self.endpoint, &mut self.admission);
+        for Arrival { key, slot, from } in arrivals {
+            let transport = Transport::Quic(key, Traffic::default());
+            self.open.insert(
+                server.connect(Some(from.ip())),
+                Connection { transport, slot, player: None },
+            );
+        }
+        for _ in 0..self.web_arrivals.len() {
+            if let Ok(socket) = self.web_arrivals.try_recv() {
+                self.admit_browser(socket, server);
             }
         }
-        self.quic.send(packets, &mut self.admission);
+        let mut ended = Vec::new();
+        for (id, Connection { transport, player, .. }) in &mut self.open {
+            let round_trip = match transport {
+                Transport::Quic(key, _) => self.endpoint.connection(key).round_trip(),
+                Transport::Web(web) => web.socket.health().round_trip.unwrap_or_default(),
+            };
+            server.set_round_trip(id, round_trip);
+            let deliver = |packet| {
+                if let Packet::Close(goodbye) = &packet {
+                    ended.push((id, goodbye.clone()));
+                }
+                server.receive(id, packet);
+                if player.is_none() {
+                    *player = server.name_on(id);
+                }
+            };
+            match transport {
+                Transport::Quic(key, _) => self.endpoint.receive(key, deliver),
+                Transport::Web(web) => web.receive(deliver),
+            }
+        }
+        ended.into_iter().for_each(|(id, goodbye)| self.end(id, goodbye));
+    }
+
+    fn admit_browser(&mut self, socket: WebSocket, server: &mut ServerCore) {
+        let address = socket.from.unwrap_or(Ipv4Addr::LOCALHOST.into());
+        if !socket.can_stay && self.last_warning.is_none_or(|at| at.elapsed() >= WARN_EVERY) {
+            self.last_warning = Some(Instant::now());
+            tracing::warn!(
+                "refusing browsers, for want of file descriptors; raise the limit on open files"
+            );
+        }
+        let admitted = match socket.can_stay {
+            true => self.admission.admit(address.into(), Instant::now()),
+            false => Err(Refused::Descriptors),
+        };
+        match admitted {
+            Ok(slot) => {
+                let id = server.connect(socket.from);
+                let transport = Transport::Web(Box::new(WebConnection::new(socket)));
+                self.open.insert(id, Connection { transport, slot, player: None });
+            }
+            Err(why) => {
+                why.report(address, &self.metrics);
+                socket.send(Packet::Close(Goodbye::new(Farewell::Full, why.explanation())));
+            }
+        }
+    }
+
+    /// Sends a step's packets, and forgets the connections that they close. All are queued before
+    /// any leaves, so those for one player share a UDP packet if they fit.
+    pub fn send(&mut self, packets: Vec<(ConnId, Packet)>) {
+        for (id, packet) in packets {
+            match (self.open.get_mut(id).map(|it| &mut it.transport), packet) {
+                (_, Packet::Close(goodbye)) => self.end(id, goodbye),
+                (Some(Transport::Quic(key, _)), packet) => self.endpoint.send(key, packet),
+                (Some(Transport::Web(web)), packet) => web.send(packet, &self.metrics),
+                (None, _) => {}
+            }
+        }
+        // Handshakes begin only once the players' packets have left.
+        self.endpoint.flush();
+        self.handshakes.give_turns(&mut self.endpoint, &mut self.admission);
+    }
+
+    /// Reports a connection's end, tells the client unless it knows, and frees its place.
+    fn end(&mut self, id: ConnId, goodbye: Goodbye) {
+        let Some(Connection { transport, slot, player }) = self.open.remove(id) else { return };
+        self.admission.release(slot);
+        let from = match transport {
+            Transport::Quic(key, mut counted) => {
+                let quic = self.endpoint.connection(&key);
+                let from = quic.remote_address().to_string();
+                self.metrics.count_traffic(&quic.stats(), &mut counted);
+                self.endpoint.send(&key, Packet::Close(goodbye.clone()));
+                self.endpoint.release(key);
+                from
+            }
+            Transport::Web(web) => {
+                web.socket.send(Packet::Close(goodbye.clone()));
+                web.socket.from.unwrap_or(Ipv4Addr::LOCALHOST.into()).to_string()
+            }
+        };
+        let (Goodbye { why, text }, player) = (goodbye, player.as_deref());
+        self.metrics.disconnected(why);
+        if matches!(why, Farewell::Quit | Farewell::Stopping) {
+            tracing::debug!(player, %from, reason = %why, text, "a connection ended");
+        } else {
+            tracing::info!(player, %from, reason = %why, text, "a connection was dropped");
+        }
     }
 
     /// Brings the traffic metrics up to date.
     pub fn count_traffic(&mut self) {
-        self.quic.count_traffic();
+        for connection in self.open.values_mut() {
+            if let Transport::Quic(key, counted) = &mut connection.transport {
+                self.metrics.count_traffic(&self.endpoint.connection(key).stats(), counted);
+            }
+        }
         self.metrics.connections.set(self.admission.connections() as i64);
     }
 
     /// Turns away those who are still arriving, and waits briefly for the goodbyes to go out.
     pub async fn close(&mut self, alarm: &mut Alarm) {
-        self.quic.close(alarm, &mut self.admission).await;
+        let goodbye = Goodbye::new(Farewell::Stopping, "the server is stopping");
+        self.handshakes.close(&goodbye, &mut self.endpoint, &mut self.admission);
+        let linger = async {
+            while !self.endpoint.is_idle() {
+                alarm.wait(self.endpoint.next_wake()).await;
+                for client in self.endpoint.read(LONGEST_READ) {
+                    self.endpoint.refuse(client);
+                }
+                self.endpoint.flush();
+            }
+        };
+        let _ = tokio::time::timeout(LINGER, linger).await;
     }
 }

@@ -10,6 +10,7 @@ use crate::net::Network;
 use crate::router::Listing;
 use crate::server::{Output, ServerCore, Task};
 use crate::world::World;
+use secondwind_protocol::quic::Alarm;
 use secondwind_protocol::{TICK, TICKS_PER_SECOND, Tick};
 use std::time::{Duration, SystemTime};
 use tokio::sync::{mpsc, watch};
@@ -104,7 +105,7 @@ impl Driver {
     pub async fn run(mut self, mut calls: mpsc::Receiver<Addressed>) -> Halted {
         let mut due = Instant::now();
         let control = self.control.clone();
-        let mut alarm = self.network.alarm();
+        let mut alarm = Alarm::new(&self.network.endpoint);
         self.exchange();
         let halt = loop {
             let (away, resting_since) = (self.server.router().turns_away(), Instant::now());
@@ -114,7 +115,7 @@ impl Driver {
                 () = async {}, if self.server.router().wants_step() => Wake::EarlyStep,
                 () = async {}, if self.server.router().has_turns() => Wake::Turns,
                 () = self.turns.wait(self.last_exchange), if away > 0 => Wake::Turns,
-                () = alarm.wait(self.network.next_wake()) => Wake::Network,
+                () = alarm.wait(self.network.endpoint.next_wake()) => Wake::Network,
                 Some(call) = calls.recv() => Wake::Call(call),
                 Some(result) = self.task_results.recv() => Wake::TaskDone(result),
             };
@@ -169,7 +170,7 @@ impl Driver {
         self.step_began = Some(Instant::now());
         let is_overloaded = self.overload.is_overloaded_after_step(is_crowded);
         self.server.set_overloaded(is_overloaded);
-        self.network.set_busy(self.overload.is_busy());
+        self.network.handshakes.is_busy = self.overload.is_busy();
         self.receive();
         let skipped = self.server.begin_step();
 

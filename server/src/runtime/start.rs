@@ -12,7 +12,7 @@ use crate::control::{Control, Halt};
 use crate::http::{Descriptors, HttpListener, Proxies};
 use crate::metrics::Metrics;
 use crate::net::certificate::Credentials;
-use crate::net::{self, ConnectionLimits, Network, WebConnections};
+use crate::net::{self, ConnectionLimits, Network};
 use crate::play;
 use crate::server::ServerCore;
 use crate::settings::Settings;
@@ -27,6 +27,9 @@ use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::{Arc, mpsc};
 use tokio::sync::watch;
+
+/// The most new WebSockets that wait for a step.
+const BROWSERS_PER_STEP: usize = 256;
 
 /// What is known once logins work.
 pub(super) struct Ready {
@@ -92,7 +95,7 @@ pub(super) fn run(
     };
     let descriptors = share_descriptors(&options);
     let http = listener.serve(routes::router(api), descriptors.admin, control.clone());
-    let (web, arrivals) = WebConnections::new(metrics.clone());
+    let (arrivals, web) = tokio::sync::mpsc::channel(BROWSERS_PER_STEP);
     let play_http = play_listener.map(|listener| {
         let proxies = Proxies::new(options.trusted_proxies.clone());
         let routes = play::router(arrivals, proxies, directory.clone());

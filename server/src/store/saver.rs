@@ -122,7 +122,7 @@ impl Worker {
         let began = Instant::now();
         self.store.commit(&self.unsaved)?;
         self.downed = std::mem::take(&mut self.unsaved).downed.or(self.downed.take());
-        self.metrics.saved(began.elapsed());
+        self.metrics.saves.observe(began.elapsed().as_secs_f64());
         Ok(())
     }
 
