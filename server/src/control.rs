@@ -38,12 +38,6 @@ pub enum AdminError {
     Unreachable(String),
 }
 
-impl AdminError {
-    fn stopped() -> Self {
-        Self::Unreachable("the server has stopped".into())
-    }
-}
-
 /// Where the answer to a command goes.
 pub(crate) type AnswerSender = oneshot::Sender<Result<Answer, String>>;
 
@@ -91,10 +85,8 @@ impl Control {
 
     /// The same for a command that is a value already, such as a [`hooks::Command`](crate::hooks::Command).
     pub async fn run(&self, by: &str, command: impl Into<Command>) -> Result<Answer, AdminError> {
-        let command = command.into();
-        let answer =
-            self.call(|reply_to| Call::Command { by: by.to_owned(), command, reply_to }).await?;
-        answer.map_err(AdminError::Refused)
+        let (reply_to, answer) = oneshot::channel();
+        self.call(Call::Command { by: by.into(), command: command.into(), reply_to }, answer).await
     }
 
     /// Asks the server to save, tell its clients and stop. It does not wait for that.
@@ -112,30 +104,24 @@ impl Control {
         &self,
         look: impl FnOnce(&Host) -> T + Send + 'static,
     ) -> Result<T, AdminError> {
-        self.call(|reply_to| {
-            Call::Look(Box::new(move |host| {
-                let _ = reply_to.send(host.map(look));
-            }))
-        })
-        .await?
-        .map_err(AdminError::Refused)
+        let (reply_to, answer) = oneshot::channel();
+        self.call(Call::Look(Box::new(|host| _ = reply_to.send(host.map(look)))), answer).await
     }
 
     async fn call<T>(
         &self,
-        call: impl FnOnce(oneshot::Sender<T>) -> Call,
+        call: Call,
+        answer: oneshot::Receiver<Result<T, String>>,
     ) -> Result<T, AdminError> {
-        let (reply_to, answer) = oneshot::channel();
-        self.calls
-            .send((self.match_code.clone(), call(reply_to)))
-            .await
-            .map_err(|_| AdminError::stopped())?;
-        answer.await.map_err(|_| match &self.match_code {
-            Some(code) if !self.is_stopping() => {
-                AdminError::Refused(format!("the match `{code}` has ended"))
+        // A call that cannot be sent is dropped here, and so has no answer.
+        let is_sent = self.calls.send((self.match_code.clone(), call)).await.is_ok();
+        match (answer.await, &self.match_code) {
+            (Ok(answer), _) => answer.map_err(AdminError::Refused),
+            (Err(_), Some(code)) if is_sent && !self.is_stopping() => {
+                Err(AdminError::Refused(format!("the match `{code}` has ended")))
             }
-            _ => AdminError::stopped(),
-        })
+            (Err(_), _) => Err(AdminError::Unreachable("the server has stopped".into())),
+        }
     }
 
     /// Tells the server how to end. Only the first call counts.

@@ -41,7 +41,7 @@ struct Header {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-enum Entry {
+pub(crate) enum Entry {
     Tick {
         n: Tick,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -65,7 +65,7 @@ enum Entry {
     Hooks(Vec<String>),
 }
 
-fn write_line(out: &mut Vec<u8>, line: &impl Serialize) {
+pub(crate) fn write_line(out: &mut Vec<u8>, line: &impl Serialize) {
     serde_json::to_writer(&mut *out, line).expect("a Vec takes every write, and every key is text");
     out.push(b'\n');
 }
@@ -91,22 +91,8 @@ pub(crate) fn write_tick(out: &mut Vec<u8>, orders: Orders, game: &Game, report:
     };
     let Orders { admin, moves, requests, moments, .. } = orders;
     let moves = moves.iter().map(pack).collect();
-    write_line(
-        out,
-        &Entry::Tick { n: game.now(), admin, moves, requests, moments, hash: hash(game, report) },
-    );
-}
-
-pub(crate) fn write_reload(out: &mut Vec<u8>, world: Arc<WorldConfig>) {
-    write_line(out, &Entry::Reload(world));
-}
-
-pub(crate) fn write_reset(out: &mut Vec<u8>, seed: Option<u64>) {
-    write_line(out, &Entry::Reset(seed));
-}
-
-pub(crate) fn write_hooks(out: &mut Vec<u8>, hooks: &[Arc<dyn Hooks>]) {
-    write_line(out, &Entry::Hooks(hooks.iter().map(|hooks| hooks.name().to_owned()).collect()));
+    let (n, hash) = (game.now(), hash(game, report));
+    write_line(out, &Entry::Tick { n, admin, moves, requests, moments, hash });
 }
 
 /// Why a recording does not play.
@@ -180,10 +166,8 @@ impl<R: BufRead> Replay<R> {
     pub fn open(mut source: R) -> Result<Self, ReplayError> {
         let start = source.fill_buf()?;
         if start.is_empty() || !MAGIC.starts_with(&start[..start.len().min(MAGIC.len())]) {
-            return Err(ReplayError::Bad {
-                line: 1,
-                why: "this is not a Secondwind recording".into(),
-            });
+            let why = "this is not a Secondwind recording".into();
+            return Err(ReplayError::Bad { line: 1, why });
         }
         let mut lines = Lines { source, number: 0, text: Vec::new() };
         if !lines.advance()? {
@@ -248,11 +232,8 @@ impl<R: BufRead> Replay<R> {
                     self.start_hooks()?;
                 }
                 Entry::Tick { n, .. } if n.0.checked_sub(1) != Some(self.game.now().0) => {
-                    return Err(self.lines.bad(format!(
-                        "tick {} cannot follow tick {}",
-                        n.0,
-                        self.game.now().0
-                    )));
+                    let why = format!("tick {} cannot follow tick {}", n.0, self.game.now().0);
+                    return Err(self.lines.bad(why));
                 }
                 Entry::Tick { n: tick, admin, moves, requests, moments, hash: recorded } => {
                     let unpack = |(player, teleport, x, z, facing, jump, sprint)| Move {
@@ -269,11 +250,8 @@ impl<R: BufRead> Replay<R> {
                     self.hash = hex::encode(hash(&self.game, &report));
                     let recorded = hex::encode(recorded);
                     if self.hash != recorded && self.other_rules().is_none() {
-                        return Err(ReplayError::Differs {
-                            tick,
-                            recorded,
-                            got: self.hash.clone(),
-                        });
+                        let got = self.hash.clone();
+                        return Err(ReplayError::Differs { tick, recorded, got });
                     }
                     return Ok(Some(report.events.into_iter().map(|(_, event)| event).collect()));
                 }

@@ -89,13 +89,8 @@ impl ReportBuilder {
             events: &'a [(u64, Box<RawValue>)],
             events_left_out: u64,
         }
-        let report = Report {
-            title,
-            note,
-            frames: &self.frames,
-            events: &self.events,
-            events_left_out: self.events_left_out,
-        };
+        let Self { frames, events, .. } = self;
+        let report = Report { title, note, frames, events, events_left_out: self.events_left_out };
         dashboard::report(raw(&report).get())
     }
 

@@ -51,7 +51,7 @@ impl Access {
 
     /// Lifts the bans and mutes that have run out. They end on whole seconds, so it returns whether
     /// a new second has begun.
-    pub(super) fn set_time(&mut self, now: Duration) -> bool {
+    pub fn set_time(&mut self, now: Duration) -> bool {
         let is_new_second = std::mem::replace(&mut self.now, now).as_secs() != now.as_secs();
         let has_run_out = |it: &Penalty| it.until.is_some_and(|until| until <= now.as_secs());
         let mut penalties = self.lists.bans.values().chain(self.lists.mutes.values());

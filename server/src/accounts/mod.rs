@@ -27,7 +27,6 @@ use crate::handle::{ConnId, MatchKey};
 use names::{Claim, Names, check_not_reserved};
 use secondwind_protocol::{Farewell, Goodbye, Hello, Name, Profile, limits};
 use std::collections::BTreeMap;
-use std::time::Duration;
 use uuid::Uuid;
 
 /// What a save holds of the accounts.
@@ -48,8 +47,9 @@ pub(crate) struct AccountChanges {
 #[derive(Debug)]
 pub(crate) struct Accounts {
     names: Names,
-    access: Access,
-    tickets: Option<TicketKey>,
+    pub access: Access,
+    /// With a key, only the holders of tickets that were signed for it get in.
+    pub tickets: Option<TicketKey>,
     /// The logins that wait for a match to let them in.
     pending: BTreeMap<ConnId, (MatchKey, Claim)>,
 }
@@ -87,30 +87,12 @@ impl Accounts {
         }
     }
 
-    pub fn access(&self) -> &Access {
-        &self.access
-    }
-
     pub fn set_fingerprint(&mut self, fingerprint: &str) {
         self.names.set_fingerprint(fingerprint);
     }
 
-    /// Lets in only those who have a ticket that was signed for `key`.
-    pub fn require_tickets(&mut self, key: TicketKey) {
-        self.tickets = Some(key);
-    }
-
-    pub fn needs_tickets(&self) -> bool {
-        self.tickets.is_some()
-    }
-
     pub fn uuid(&self, name: &str) -> Option<Uuid> {
         self.names.uuid(name)
-    }
-
-    /// Takes the time since the Unix epoch. Returns whether a new second has begun.
-    pub fn set_time(&mut self, now: Duration) -> bool {
-        self.access.set_time(now)
     }
 
     /// Checks that a client is who it says, and may come in.

@@ -92,12 +92,8 @@ impl EventBuffer {
                     older.push_back(dropped);
                 }
                 ring.last_id += 1;
-                ring.events.push_back(Published {
-                    id: ring.last_id,
-                    game,
-                    code: code.clone(),
-                    event,
-                });
+                let (id, code) = (ring.last_id, code.clone());
+                ring.events.push_back(Published { id, game, code, event });
             }
             ring.last_id > before
         });

@@ -53,11 +53,8 @@ impl DashboardState {
         let mut all = lock(&self.watched);
         all.retain(|_, watched| watched.used.elapsed() < KEEP_FOR);
         let used = Instant::now();
-        let watched = all.entry(code).or_insert_with(|| Watched {
-            scene: Arc::default(),
-            surveying: Arc::default(),
-            used,
-        });
+        let new = || Watched { scene: Arc::default(), surveying: Arc::default(), used };
+        let watched = all.entry(code).or_insert_with(new);
         watched.used = used;
         (control, watched.clone())
     }

@@ -1,76 +1,77 @@
 //! Whether a match has room for an arrival, and the start of the arrival's session.
 
-use super::orders::PendingOrders;
-use super::replication::{ReplicatedCards, Shared};
-use super::session::{Session, Sessions};
+use super::Host;
+use super::session::Session;
 use super::step::Arrival;
-use secondwind_game::Game;
-use secondwind_protocol::{Farewell, Goodbye, Message, limits};
+use secondwind_protocol::{Farewell, Goodbye, Message, Packet, limits};
 
 /// The most players that are logged in to one match.
 const MOST_PLAYERS: usize = 4000;
 
-/// Makes every check that can refuse an arrival, and changes nothing.
-pub(super) fn check(
-    arrival: &Arrival,
-    game: &Game,
-    cards: &ReplicatedCards,
-    sessions: &Sessions,
-    orders: &PendingOrders,
-    overloaded: bool,
-) -> Result<(), Goodbye> {
-    let refuse = |why, text: &str| Err(Goodbye::new(why, text));
-    // A player who still has a body or a place in the game may always come back to it.
-    if overloaded && !arrival.name.as_ref().is_some_and(|name| cards.has_player(name)) {
-        return refuse(Farewell::Full, "the server is overloaded; try again later");
-    }
-    let Some(name) = &arrival.name else { return Ok(()) };
-    if game.player_id(name).is_none() && game.is_tag(name) {
-        return refuse(Farewell::BadName, "an NPC has that name");
-    }
-    if sessions.online() >= MOST_PLAYERS && sessions.find_player(name).is_none() {
-        return refuse(Farewell::Full, &format!("the server has its {MOST_PLAYERS} players"));
-    }
-    if !orders.has_room_for_login() {
-        return refuse(Farewell::Full, "too many logins wait for a frozen game");
-    }
-    // Nobody may pass for another player by taking that player's display name.
-    let shown = arrival.display_name.as_deref().map(limits::visible_part);
-    let Some(shown) = shown.filter(|shown| !shown.eq_ignore_ascii_case(name)) else {
-        return Ok(());
-    };
-    let wanted = shown.to_lowercase();
-    let is_same = |other| limits::visible_part(other).to_lowercase() == wanted;
-    if cards.display_names_of_others(name).any(is_same) {
-        return refuse(Farewell::BadName, &format!("another player here is called {shown}"));
-    }
-    Ok(())
-}
-
-/// Starts a session, in place of any that the player already has in this match.
-pub(super) fn start_session(
-    arrival: Arrival,
-    briefing: &Shared<Message>,
-    cards: &mut ReplicatedCards,
-    sessions: &mut Sessions,
-    orders: &mut PendingOrders,
-) {
-    let Arrival { conn, connection, name, uuid, display_name, team, rights, match_code } = arrival;
-    if let Some(name) = &name {
-        if let Some(earlier) = sessions.find_player(name) {
-            let goodbye = Goodbye::new(Farewell::Replaced, "this player has logged in again");
-            sessions.close(earlier, goodbye, orders);
+impl Host {
+    pub(super) fn admit(&mut self, arrival: Arrival) {
+        let conn = arrival.conn;
+        if let Err(goodbye) = self.check_arrival(&arrival) {
+            return self.output.refused.push((conn, goodbye));
         }
-        // A display name is speech too.
-        let is_muted = rights.mute_notice.is_some();
-        cards.set_display_name(name.clone(), display_name.filter(|_| !is_muted));
-        orders.join(name.clone(), team);
+        self.start_session(arrival);
+        self.output.admitted.push(conn);
+        // Requests may have come in the same packet as the hello.
+        self.receive(conn, Packet::Control(Default::default()));
     }
-    let mut session = Session::new(connection, name, rights);
-    session.control.send(&Message::Welcome { uuid });
-    session.control.share(briefing);
-    if let Some(code) = match_code {
-        session.control.send(&Message::Match(code));
+
+    /// Makes every check that can refuse an arrival, and changes nothing.
+    fn check_arrival(&self, arrival: &Arrival) -> Result<(), Goodbye> {
+        let refuse = |why, text: &str| Err(Goodbye::new(why, text));
+        // A player who still has a body or a place in the game may always come back to it.
+        if self.overloaded && !arrival.name.as_ref().is_some_and(|name| self.cards.has_player(name))
+        {
+            return refuse(Farewell::Full, "the server is overloaded; try again later");
+        }
+        let Some(name) = &arrival.name else { return Ok(()) };
+        if self.game.player_id(name).is_none() && self.game.is_tag(name) {
+            return refuse(Farewell::BadName, "an NPC has that name");
+        }
+        if self.sessions.online() >= MOST_PLAYERS && self.sessions.find_player(name).is_none() {
+            return refuse(Farewell::Full, &format!("the server has its {MOST_PLAYERS} players"));
+        }
+        if !self.orders.has_room_for_login() {
+            return refuse(Farewell::Full, "too many logins wait for a frozen game");
+        }
+        // Nobody may pass for another player by taking that player's display name.
+        let shown = arrival.display_name.as_deref().map(limits::visible_part);
+        let Some(shown) = shown.filter(|shown| !shown.eq_ignore_ascii_case(name)) else {
+            return Ok(());
+        };
+        let wanted = shown.to_lowercase();
+        let is_same = |other| limits::visible_part(other).to_lowercase() == wanted;
+        if self.cards.display_names_of_others(name).any(is_same) {
+            return refuse(Farewell::BadName, &format!("another player here is called {shown}"));
+        }
+        Ok(())
     }
-    sessions.insert(conn, session);
+
+    /// Starts a session, in place of any that the player already has in this match.
+    fn start_session(&mut self, arrival: Arrival) {
+        let Arrival { conn, connection, name, uuid, display_name, team, rights, match_code } =
+            arrival;
+        if let Some(name) = &name {
+            if let Some(earlier) = self.sessions.find_player(name) {
+                let goodbye = Goodbye::new(Farewell::Replaced, "this player has logged in again");
+                self.sessions.close(earlier, goodbye, &mut self.orders);
+            }
+            // A display name is speech too.
+            let is_muted = rights.mute_notice.is_some();
+            self.cards.set_display_name(name.clone(), display_name.filter(|_| !is_muted));
+            self.has_newcomer |= self.game.player_id(name).is_none();
+            self.orders.join(name.clone(), team);
+        }
+        let mut session = Session::new(connection, name, rights);
+        session.control.send(&Message::Welcome { uuid });
+        session.control.share(&self.briefing);
+        if let Some(code) = match_code {
+            session.control.send(&Message::Match(code));
+        }
+        self.sessions.insert(conn, session);
+    }
 }

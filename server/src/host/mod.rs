@@ -25,8 +25,9 @@ pub use step::Step;
 pub(crate) use step::{Arrival, GameChanges, Input};
 
 use crate::command::{self, Action, Command, Reply};
-use crate::handle::{CommandId, ConnId};
-use crate::{recording, scripts};
+use crate::handle::CommandId;
+use crate::recording::{self, Entry};
+use crate::scripts;
 use commands::{Commands, Origin, ReplyTo};
 use downed::DownedList;
 use orders::PendingOrders;
@@ -34,7 +35,7 @@ use replication::{ColumnEdit, ReplicatedCards, Scene, SceneMemory, SnapshotEncod
 use save_schedule::SaveSchedule;
 use secondwind_game::{Game, Hooks, PlayerState, Report, RestoreError, Save, WorldConfig};
 use secondwind_protocol::state::NoSuchPath;
-use secondwind_protocol::{EntityId, Farewell, Goodbye, Message, Name, Packet, Tick};
+use secondwind_protocol::{EntityId, Farewell, Goodbye, Message, Name, Tick};
 use serde_json::Value;
 use session::{Session, Sessions};
 use std::mem::take;
@@ -117,7 +118,7 @@ impl Host {
         }
         let added = [&self.added_hooks, hooks].concat();
         self.game.set_hooks(scripts::start(self.game.config(), &added)?);
-        self.record(|out| recording::write_hooks(out, &added));
+        self.record(Entry::Hooks(added.iter().map(|hooks| hooks.name().to_owned()).collect()));
         self.added_hooks = added;
         Ok(())
     }
@@ -162,41 +163,6 @@ impl Host {
             Input::Freeze(false) => self.commands.resume(),
             Input::Overloaded(overloaded) => self.overloaded = overloaded,
             Input::Announcement(text) => self.sessions.announce(text),
-        }
-    }
-
-    fn admit(&mut self, arrival: Arrival) {
-        let conn = arrival.conn;
-        let (game, overloaded) = (&self.game, self.overloaded);
-        match login::check(&arrival, game, &self.cards, &self.sessions, &self.orders, overloaded) {
-            Ok(()) => {
-                let name = arrival.name.as_ref();
-                self.has_newcomer |= name.is_some_and(|name| game.player_id(name).is_none());
-                let Self { briefing, cards, sessions, orders, .. } = self;
-                login::start_session(arrival, briefing, cards, sessions, orders);
-                self.output.admitted.push(conn);
-                // Requests may have come in the same packet as the hello.
-                self.receive(conn, Packet::Control(Default::default()));
-            }
-            Err(goodbye) => self.output.refused.push((conn, goodbye)),
-        }
-    }
-
-    /// A client that breaks the protocol is closed with the reason, and the game goes on.
-    fn receive(&mut self, conn: ConnId, packet: Packet) {
-        if matches!(packet, Packet::Close(_)) {
-            return self.sessions.remove(conn, &mut self.orders);
-        }
-        let Some(session) = self.sessions.get_mut(conn) else { return };
-        let has_requests = matches!(packet, Packet::Control(_));
-        let mut result = session.receive(packet);
-        if has_requests && result.is_ok() {
-            let (game, cards) = (&self.game, &self.cards);
-            let (commands, orders) = (&mut self.commands, &mut self.orders);
-            result = requests::route_all(conn, session, game, cards, commands, orders);
-        }
-        if let Err(goodbye) = result {
-            self.sessions.close(conn, goodbye, &mut self.orders);
         }
     }
 
@@ -339,7 +305,7 @@ impl Host {
         self.game.reconfigure(world.clone())?;
         self.game.set_hooks(hooks);
         self.briefing = briefing_of(&world);
-        self.record(|out| recording::write_reload(out, world));
+        self.record(Entry::Reload(world));
         for (_, session) in self.sessions.iter_mut() {
             session.resend_world(&self.briefing);
         }
@@ -363,13 +329,13 @@ impl Host {
         self.saves = Default::default();
         self.forgetting.clear();
         self.output.was_reset = true;
-        self.record(|out| recording::write_reset(out, seed));
+        self.record(Entry::Reset(seed));
         Ok("reset".into())
     }
 
-    fn record(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+    fn record(&mut self, entry: Entry) {
         if self.is_recorded {
-            write(&mut self.output.recording);
+            recording::write_line(&mut self.output.recording, &entry);
         }
     }
 

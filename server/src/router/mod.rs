@@ -163,7 +163,7 @@ impl Router {
         }
         let waiting = self.matches.len() - self.running_count();
         if waiting > 0 {
-            tracing::info!(waiting, "the save has more matches; `match list` shows them");
+            tracing::info!(waiting, "the save keeps other matches, which are not running");
         }
     }
 

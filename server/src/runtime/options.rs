@@ -155,14 +155,7 @@ impl ServeError {
 /// Whether the system failed, rather than a path or a file's text being wrong.
 fn is_passing(error: &io::Error) -> bool {
     use io::ErrorKind::*;
-    let wrong_path = matches!(
-        error.kind(),
-        NotFound
-            | PermissionDenied
-            | AlreadyExists
-            | NotADirectory
-            | IsADirectory
-            | InvalidFilename
-    );
-    error.raw_os_error().is_some() && !wrong_path
+    let wrong_paths =
+        [NotFound, PermissionDenied, AlreadyExists, NotADirectory, IsADirectory, InvalidFilename];
+    error.raw_os_error().is_some() && !wrong_paths.contains(&error.kind())
 }

@@ -66,7 +66,7 @@ impl ServerCore {
     pub(super) fn submit_from_chat(&mut self, key: MatchKey, chat: (ConnId, Name, Command)) {
         let (conn, name, command) = chat;
         // The match may not have heard yet of a `deop`.
-        if self.accounts.access().is_operator(&name) {
+        if self.accounts.access.is_operator(&name) {
             let waiting = Waiting { chat: Some(conn), target: None, awaits: Awaits::Server };
             let id = self.waiting.insert(waiting);
             let progress = self.start(id, &name, Some(key), command);
@@ -160,7 +160,7 @@ impl ServerCore {
                 self.start(id, by, target, command)
             }
             MatchCommand::Create { world, id: code, private } => {
-                let entry = match (private, self.accounts.needs_tickets()) {
+                let entry = match (private, self.accounts.tickets.is_some()) {
                     (false, _) => Entry::Public,
                     (true, false) => Entry::ByCode,
                     (true, true) => Entry::ByTicket,

@@ -27,10 +27,10 @@ impl ServerCore {
         }
         let (name, ticket_match) = (login.name().cloned(), login.ticket_match.as_deref());
         let wish = Wish { name: name.as_ref(), profile: &profile, ticket_match, from };
-        let key = self.router.place(&wish, self.accounts.access().now())?;
+        let key = self.router.place(&wish, self.accounts.access.now())?;
         self.clear_ended_matches();
 
-        let rights = name.as_ref().map(|name| rights_of(name, self.accounts.access()));
+        let rights = name.as_ref().map(|name| rights_of(name, &self.accounts.access));
         let rights = rights.unwrap_or_default();
         let seat = Route::InMatch(Seat {
             key,
@@ -76,7 +76,7 @@ impl ServerCore {
 
     /// Disconnects whoever the bans and the allowlist no longer let in, and updates the others' rights.
     pub(super) fn enforce_access(&mut self) {
-        let access = self.accounts.access();
+        let access = &self.accounts.access;
         let shut_out = self.routes.seats().filter_map(|(conn, seat)| {
             Some((conn, access.check_entry(seat.identity.as_deref(), seat.address).err()?))
         });
@@ -88,7 +88,7 @@ impl ServerCore {
 
     /// Tells the matches of any change in who may give commands and chat.
     pub(super) fn update_rights(&mut self) {
-        let access = self.accounts.access();
+        let access = &self.accounts.access;
         self.routes.update_rights(|name| rights_of(name, access), &mut self.router);
     }
 }

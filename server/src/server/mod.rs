@@ -100,7 +100,7 @@ impl ServerCore {
     }
 
     pub(crate) fn require_tickets(&mut self, key: TicketKey) {
-        self.accounts.require_tickets(key);
+        self.accounts.tickets = Some(key);
     }
 
     /// A connection has been made. It has a few seconds to say hello. Bans of an address and the
@@ -148,7 +148,7 @@ impl ServerCore {
 
     /// Takes the date and time, by which bans, mutes and tickets end. It starts at the Unix epoch.
     pub fn set_wall_time(&mut self, now: SystemTime) {
-        if self.accounts.set_time(now.duration_since(UNIX_EPOCH).unwrap_or_default()) {
+        if self.accounts.access.set_time(now.duration_since(UNIX_EPOCH).unwrap_or_default()) {
             self.update_rights();
         }
     }
@@ -333,7 +333,7 @@ impl ServerCore {
 
     /// The matches, running and asleep.
     pub fn listing(&self) -> Listing {
-        self.router.listing(self.accounts.needs_tickets())
+        self.router.listing(self.accounts.tickets.is_some())
     }
 
     fn has_many_matches(&self) -> bool {

@@ -1,6 +1,5 @@
 //! Why a save could not be read or written.
 
-use rusqlite::ErrorCode;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -51,12 +50,15 @@ impl From<io::Error> for StoreFault {
 }
 
 /// Sorts SQLite's errors into those of the file and those of the disk.
-pub(super) fn sql_fault(error: rusqlite::Error) -> StoreFault {
-    match error.sqlite_error_code() {
-        None | Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) => {
-            StoreFault::Damaged(error.to_string())
+impl From<rusqlite::Error> for StoreFault {
+    fn from(error: rusqlite::Error) -> Self {
+        use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase, Unknown};
+        match error.sqlite_error_code() {
+            None | Some(DatabaseCorrupt | NotADatabase | Unknown) => {
+                Self::Damaged(error.to_string())
+            }
+            Some(_) => Self::Disk(io::Error::other(error)),
         }
-        Some(_) => StoreFault::Disk(io::Error::other(error)),
     }
 }
 

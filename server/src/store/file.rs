@@ -1,6 +1,6 @@
 //! The files of one save, and the ways to connect to them.
 
-use super::error::{StoreFault, sql_fault};
+use super::error::StoreFault;
 use super::folder::{self, Readers};
 use super::schema;
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
@@ -47,10 +47,10 @@ pub(super) fn reader(path: &Path) -> Result<Connection, StoreFault> {
         |error: rusqlite::Error| error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy);
     if connect_alone(path).is_err_and(is_busy) {
         // Whoever has the save open keeps its index, and a reader has to share that.
-        return connect(path).map_err(sql_fault);
+        return connect(path).map_err(Into::into);
     }
     if !fs::metadata(log_of(path)).is_ok_and(|log| log.len() > 0) {
-        return connect_alone(path).map_err(sql_fault);
+        return connect_alone(path).map_err(Into::into);
     }
     // SQLite plays any log into any file, which would mix two states. These look at the main file
     // now, because closing it drops all the locks that this process has on it.
@@ -58,7 +58,7 @@ pub(super) fn reader(path: &Path) -> Result<Connection, StoreFault> {
         return Err(StoreFault::ForeignLog);
     }
     let in_main = connect_without_log(path).and_then(|db| schema::last_commit(&db));
-    let db = connect_alone(path).map_err(sql_fault)?;
+    let db = connect_alone(path)?;
     // A kill during a checkpoint may leave a main file that cannot be read without its log.
     if let (Ok(in_main), Ok(in_log)) = (in_main, schema::last_commit(&db))
         && !(in_log.follows_ms..=in_log.saved_at_ms).contains(&in_main.saved_at_ms)

@@ -1,7 +1,7 @@
 //! Opens a data folder's save, and takes into it each `WORLD.sqlite` that it finds beside it: the
 //! saves that each world had up to version 2, or a backup that has been put there to be restored.
 
-use super::error::{StoreError, StoreFault, sql_fault, with_path};
+use super::error::{StoreError, StoreFault, with_path};
 use super::folder::{self, Folder, SAVE};
 use super::schema::{self, Identity};
 use super::{Store, file, loss};
@@ -72,8 +72,8 @@ pub(crate) fn open(
 }
 
 fn read(store: &Store, name: String, world: &str) -> Result<Found, StoreError> {
-    let identity = store.read(|db| schema::read_identity(db).map_err(sql_fault))?;
-    let is_old = store.read(|db| schema::version(db).map_err(sql_fault))? < schema::VERSION;
+    let identity = store.read(|db| schema::read_identity(db).map_err(Into::into))?;
+    let is_old = store.read(|db| schema::version(db).map_err(Into::into))? < schema::VERSION;
     Ok(Found { name, save: store.load_as(world)?, identity, is_old })
 }
 

@@ -24,7 +24,7 @@ pub(crate) use schema::{Identity, PemPair};
 
 use crate::save::{Batch, ServerSave};
 use draft::Draft;
-use error::{sql_fault, with_path};
+use error::with_path;
 use rusqlite::{Connection, TransactionBehavior};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -64,7 +64,7 @@ impl Store {
         let store = Self { path: path.to_owned(), db: Database::Untouched };
         store.read(|db| {
             schema::check(db)?;
-            loss::warn_of_lost_commits(path, db, has_log).map_err(sql_fault)
+            loss::warn_of_lost_commits(path, db, has_log).map_err(Into::into)
         })?;
         Ok(store)
     }
@@ -73,9 +73,9 @@ impl Store {
     pub fn in_memory() -> Result<Self, StoreError> {
         let path = Path::new(":memory:");
         with_path(path, || {
-            let db = Connection::open_in_memory().map_err(sql_fault)?;
-            db.pragma_update(None, "application_id", schema::APPLICATION_ID).map_err(sql_fault)?;
-            schema::migrate(&db).map_err(sql_fault)?;
+            let db = Connection::open_in_memory()?;
+            db.pragma_update(None, "application_id", schema::APPLICATION_ID)?;
+            schema::migrate(&db)?;
             Ok(Self { path: path.to_owned(), db: Database::Memory(db) })
         })
     }
@@ -87,7 +87,7 @@ impl Store {
 
     /// The same for a file of any version. Up to version 2, a file did not name its `world`.
     fn load_as(&self, world: &str) -> Result<ServerSave, StoreError> {
-        self.read(|db| match schema::version(db).map_err(sql_fault)? {
+        self.read(|db| match schema::version(db)? {
             schema::VERSION => schema::read(db),
             _ => legacy::read(db, world),
         })
@@ -118,9 +118,9 @@ impl Store {
             marked.map_err(|error| match error {
                 // SQLite's own message may name the draft, but that of its code does not.
                 rusqlite::Error::SqliteFailure(code, _) => {
-                    sql_fault(rusqlite::Error::SqliteFailure(code, None))
+                    StoreFault::from(rusqlite::Error::SqliteFailure(code, None))
                 }
-                error => sql_fault(error),
+                error => StoreFault::from(error),
             })
         })?;
         Ok(draft)
@@ -142,7 +142,7 @@ impl Store {
         change: impl FnOnce(&Connection) -> rusqlite::Result<()>,
     ) -> Result<(), StoreError> {
         let written = self.db.write(&self.path, change);
-        with_path(&self.path, || written.map_err(sql_fault))
+        with_path(&self.path, || written.map_err(Into::into))
     }
 
     /// Lets go of the files without writing to them or deleting any, since they may not be ours.

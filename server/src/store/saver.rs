@@ -35,13 +35,8 @@ impl Saver {
     pub fn start(store: GuardedStore, metrics: Arc<Metrics>) -> Self {
         let inbox = Arc::<Mutex<Inbox>>::default();
         let (wake_up, woken) = mpsc::sync_channel(1);
-        let worker = Worker {
-            store,
-            metrics,
-            inbox: inbox.clone(),
-            unsaved: Batch::default(),
-            downed: None,
-        };
+        let (unsaved, downed) = Default::default();
+        let worker = Worker { store, metrics, inbox: inbox.clone(), unsaved, downed };
         Self { inbox, wake_up, thread: thread::spawn(move || worker.run(&woken)) }
     }
 

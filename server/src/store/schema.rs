@@ -1,6 +1,6 @@
 //! The tables of a save, and the SQL that reads and writes them.
 
-use super::error::{StoreFault, sql_fault};
+use super::error::StoreFault;
 use crate::router::{MatchChanges, SavedMatch};
 use crate::save::{Batch, ServerSave};
 use rusqlite::{Connection, Row};
@@ -74,15 +74,14 @@ pub(super) fn version(db: &Connection) -> rusqlite::Result<u32> {
 /// Checks that a save is ours, is not too new, and is whole.
 pub(super) fn check(db: &Connection) -> Result<(), StoreFault> {
     let id = db.pragma_query_value(None, "application_id", |row| row.get::<_, i32>(0));
-    if id.map_err(sql_fault)? != APPLICATION_ID {
+    if id? != APPLICATION_ID {
         return Err(StoreFault::Damaged("it is empty, or not a Secondwind save".into()));
     }
-    let version = version(db).map_err(sql_fault)?;
+    let version = version(db)?;
     if version > VERSION {
         return Err(StoreFault::Newer(version));
     }
-    let verdict: String =
-        db.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0)).map_err(sql_fault)?;
+    let verdict: String = db.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
     if verdict == "ok" { Ok(()) } else { Err(StoreFault::Damaged(verdict)) }
 }
 
@@ -100,8 +99,8 @@ pub(super) fn select<T>(db: &Connection, sql: &str) -> Result<Vec<T>, StoreFault
 where
     T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>,
 {
-    let mut query = db.prepare(sql).map_err(sql_fault)?;
-    query.query_map([], |row| row.try_into()).and_then(Iterator::collect).map_err(sql_fault)
+    let mut query = db.prepare(sql)?;
+    query.query_map([], |row| row.try_into()).and_then(Iterator::collect).map_err(Into::into)
 }
 
 /// Reads a row's JSON. An error says `what` the row is.
@@ -180,7 +179,7 @@ pub(super) fn write(db: &Connection, batch: &Batch) -> rusqlite::Result<()> {
 
 /// The files whose contents this save has taken in, and which have yet to be moved out of the way.
 pub(super) fn read_imported(db: &Connection) -> Result<Vec<String>, StoreFault> {
-    if version(db).map_err(sql_fault)? < VERSION {
+    if version(db)? < VERSION {
         return Ok(Vec::new());
     }
     Ok(select(db, "SELECT file FROM imported")?.into_iter().map(|(file,)| file).collect())

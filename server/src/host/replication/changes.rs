@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 pub struct TickUpdate<'a> {
     game: &'a Game,
     report: &'a Report,
-    cards: &'a ReplicatedCards,
+    pub cards: &'a ReplicatedCards,
     card_changes: CardChanges,
     round: Round,
     /// The lives that are left to each team that shares a pool of them.
@@ -50,16 +50,13 @@ impl<'a> TickUpdate<'a> {
             events,
         }
     }
-
-    pub fn cards(&self) -> &ReplicatedCards {
-        self.cards
-    }
 }
 
 /// What one client was last sent, so that only changes are.
 #[derive(Debug, Default)]
 pub struct ReplicatedState {
-    teleport: Option<u32>,
+    /// The number of the latest teleport.
+    pub teleport: Option<u32>,
     status: Option<Status>,
     breath: Option<Tick>,
     following: Option<EntityId>,
@@ -69,19 +66,10 @@ pub struct ReplicatedState {
     lobby: Option<Box<Lobby>>,
     ring: Option<Box<ClosingRing>>,
     leaders: Vec<EntityId>,
-    team: Option<Name>,
+    pub team: Option<Name>,
 }
 
 impl ReplicatedState {
-    /// The number of the latest teleport that the client was sent.
-    pub fn teleport(&self) -> Option<u32> {
-        self.teleport
-    }
-
-    pub fn team(&self) -> Option<&Name> {
-        self.team.as_ref()
-    }
-
     /// The order is the protocol's: the teleport, then state, then events, then outcomes. Offers
     /// come before cards, so that whoever reads of a down already knows what to do about it.
     pub fn send(

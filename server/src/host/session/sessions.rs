@@ -19,7 +19,7 @@ pub struct Sessions {
 
 impl Sessions {
     pub fn insert(&mut self, conn: ConnId, session: Session) {
-        self.online += usize::from(session.name().is_some());
+        self.online += usize::from(session.name.is_some());
         self.open.insert(conn, Box::new(session));
     }
 
@@ -53,7 +53,7 @@ impl Sessions {
 
     /// The connection on which this player is logged in.
     pub fn find_player(&self, name: &str) -> Option<ConnId> {
-        let is_theirs = |session: &Session| session.name().is_some_and(|own| **own == *name);
+        let is_theirs = |session: &Session| session.name.as_deref() == Some(name);
         self.iter().find(|(_, session)| is_theirs(session)).map(|(conn, _)| conn)
     }
 
@@ -99,10 +99,10 @@ impl Sessions {
     /// Ends a session whose connection has gone.
     pub fn remove(&mut self, conn: ConnId, orders: &mut PendingOrders) {
         if let Some(session) = self.open.remove(conn)
-            && let Some(name) = session.name()
+            && let Some(name) = session.name
         {
             self.online -= 1;
-            orders.leave(name.clone(), session.player());
+            orders.leave(name, session.player);
         }
     }
 }

@@ -33,9 +33,9 @@ pub struct Session {
     pub(super) connection: Connection,
     pub rights: Rights,
     /// A spectator has none.
-    name: Option<Name>,
+    pub name: Option<Name>,
     /// Known from the tick on which the game lets the player in.
-    player: Option<EntityId>,
+    pub player: Option<EntityId>,
     pub round_trip: Duration,
     inputs: InputQueue,
     requests_received: u32,
@@ -50,14 +50,6 @@ pub struct Session {
 impl Session {
     pub fn new(connection: Connection, name: Option<Name>, rights: Rights) -> Self {
         Self { connection, rights, name, ..Self::default() }
-    }
-
-    pub fn name(&self) -> Option<&Name> {
-        self.name.as_ref()
-    }
-
-    pub fn player(&self) -> Option<EntityId> {
-        self.player
     }
 
     /// As much as is possible of the moment that a request, arriving `now`, claims to have seen.
@@ -105,7 +97,7 @@ impl Session {
     /// The player's one input for the coming tick, if any waits.
     pub fn next_move(&mut self) -> Option<Move> {
         let player = self.player?;
-        let teleport = self.replicated.teleport()?;
+        let teleport = self.replicated.teleport?;
         let input = self.inputs.next(teleport)?;
         Some(Move { player, teleport, input })
     }
@@ -126,8 +118,8 @@ impl Session {
         if let (Some(name), None) = (&self.name, self.player) {
             self.player = game.player_id(name);
         }
-        let Some(watcher) = self.watcher(update.cards()) else { return };
-        self.viewpoint.update(watcher, game, update.cards());
+        let Some(watcher) = self.watcher(update.cards) else { return };
+        self.viewpoint.update(watcher, game, update.cards);
         let following = self.viewpoint.followed();
         match watcher {
             Watcher::Player(own) => self.replicated.send(&mut self.control, update, own, following),
@@ -172,7 +164,7 @@ impl Session {
             .build();
         let viewer = Viewer {
             player: self.player,
-            team: self.replicated.team(),
+            team: self.replicated.team.as_ref(),
             feet: header
                 .own
                 .filter(|_| self.viewpoint != Viewpoint::Nowhere)
