@@ -22,7 +22,6 @@ pub(crate) use names::Account;
 pub(crate) use ticket::TicketKey;
 
 use crate::address::Address;
-use crate::command::Moderation;
 use crate::handle::{ConnId, MatchKey};
 use names::{Claim, Names, check_not_reserved};
 use secondwind_protocol::{Farewell, Goodbye, Hello, Name, Profile, limits};
@@ -184,15 +183,6 @@ impl Accounts {
     /// Drops the logins that wait for a match which will never answer.
     pub fn cancel_logins_to(&mut self, key: MatchKey) {
         self.pending.retain(|_, (wanted, _)| *wanted != key);
-    }
-
-    /// Carries out a command. Returns its reply, and what has to happen to those who are online.
-    pub fn moderate(&mut self, command: Moderation) -> Result<(String, Effect), String> {
-        let (reply, effect) = moderation::carry_out(command, &mut self.names, &mut self.access)?;
-        if let Effect::Reset(name) | Effect::Deleted(name) = &effect {
-            self.pending.retain(|_, (_, claim)| *claim.name != **name);
-        }
-        Ok((reply, effect))
     }
 
     pub fn has_changes(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The commands about accounts, bans and operators.
 
-use super::access::Access;
+use super::Accounts;
 use super::names::Names;
 use crate::command::AccountCommand::{Delete, Link, LinkAll, Reset};
 use crate::command::AllowlistCommand::{Add, Off, On, Remove};
@@ -23,101 +23,97 @@ pub(crate) enum Effect {
     Deleted(String),
 }
 
-/// Returns the command's reply and its effect, or why it changed nothing.
-pub(super) fn carry_out(
-    command: Moderation,
-    names: &mut Names,
-    access: &mut Access,
-) -> Result<(String, Effect), String> {
-    let mut effect = Effect::None;
-    match command {
-        Moderation::Op(Player { name }) => {
-            names.uuid(&name).ok_or_else(|| never_joined(&name))?;
-            // Whoever next claims a name that has no owner must not become an operator by that.
-            require(!names.is_reset(&name), &name, "has not logged in since the reset")?;
-            access.edit().operators.insert(name);
-        }
-        Moderation::Deop(Player { name }) => {
-            require(access.edit().operators.remove(&name), &name, "is no operator")?;
-        }
-        Moderation::Kick { player, reason } => {
-            let reason = join(&reason)?;
-            let colon = if reason.is_empty() { "" } else { ": " };
-            effect = Effect::Kick(player, format!("kicked by an operator{colon}{reason}"));
-        }
-        Moderation::Ban { terms: Terms { player, duration, reason }, address: address_too } => {
-            check_spelling(&player, names)?;
-            // A ban that is given again keeps its address, since only `unban` should lift that.
-            let banned = access.lists().bans.get(&player).and_then(|ban| ban.address);
-            let address = names.address(&player).filter(|_| address_too).or(banned);
-            let why = "has not logged in since the server started, so their address is not known";
-            require(address.is_some() || !address_too, &player, why)?;
-            let own = address.filter(|address| !address.is_shared()).or(banned);
-            let ban = access.penalty(duration, join(&reason)?, own);
-            access.edit().bans.insert(player.clone(), ban);
-            if own != address {
-                let why = "they came from this machine, or through a proxy that does not give it";
-                return Ok((format!("banned {player}, but not their address: {why}"), effect));
+impl Accounts {
+    /// Returns the command's reply and its effect, or why it changed nothing.
+    pub fn moderate(&mut self, command: Moderation) -> Result<(String, Effect), String> {
+        let Self { names, access, .. } = self;
+        let mut effect = Effect::None;
+        match command {
+            Moderation::Op(Player { name }) => {
+                names.uuid(&name).ok_or_else(|| never_joined(&name))?;
+                // Whoever next claims a name that has no owner must not become an operator by that.
+                require(!names.is_reset(&name), &name, "has not logged in since the reset")?;
+                access.edit().operators.insert(name);
+            }
+            Moderation::Deop(Player { name }) => {
+                require(access.edit().operators.remove(&name), &name, "is no operator")?;
+            }
+            Moderation::Kick { player, reason } => {
+                let reason = join(&reason)?;
+                let colon = if reason.is_empty() { "" } else { ": " };
+                effect = Effect::Kick(player, format!("kicked by an operator{colon}{reason}"));
+            }
+            Moderation::Ban { terms: Terms { player, duration, reason }, address: address_too } => {
+                check_spelling(&player, names)?;
+                // A ban that is given again keeps its address, since only `unban` should lift that.
+                let banned = access.lists().bans.get(&player).and_then(|ban| ban.address);
+                let address = names.address(&player).filter(|_| address_too).or(banned);
+                let why =
+                    "has not logged in since the server started, so their address is not known";
+                require(address.is_some() || !address_too, &player, why)?;
+                let own = address.filter(|address| !address.is_shared()).or(banned);
+                let ban = access.penalty(duration, join(&reason)?, own);
+                access.edit().bans.insert(player.clone(), ban);
+                if own != address {
+                    let why =
+                        "they came from this machine, or through a proxy that does not give it";
+                    return Ok((format!("banned {player}, but not their address: {why}"), effect));
+                }
+            }
+            Moderation::Unban(Player { name }) => {
+                require(access.edit().bans.remove(&name).is_some(), &name, "is not banned")?;
+            }
+            Moderation::Mute(Terms { player, duration, reason }) => {
+                names.uuid(&player).ok_or_else(|| never_joined(&player))?;
+                let mute = access.penalty(duration, join(&reason)?, None);
+                access.edit().mutes.insert(player.clone(), mute);
+                let notice = access.mute_notice(&player).unwrap_or_default();
+                effect = Effect::Notice(player, notice);
+            }
+            Moderation::Unmute(Player { name }) => {
+                require(access.edit().mutes.remove(&name).is_some(), &name, "is not muted")?;
+                effect = Effect::Notice(name, "you are no longer muted".into());
+            }
+            Moderation::Bans => return Ok((access.describe_penalties(), effect)),
+            Moderation::Account(Reset(Player { name })) => return self.reset(name),
+            Moderation::Account(Delete(Player { name })) => return self.delete(name),
+            Moderation::Account(Link { player, subject }) => names.link(&player, &subject)?,
+            Moderation::Account(LinkAll) => {
+                return Ok((format!("linked {} accounts", names.link_all()), effect));
+            }
+            Moderation::Allowlist(On) => access.edit().allowlist_on = true,
+            Moderation::Allowlist(Off) => access.edit().allowlist_on = false,
+            Moderation::Allowlist(Add(Player { name })) => {
+                check_spelling(&name, names)?;
+                access.edit().allowed.insert(name);
+            }
+            Moderation::Allowlist(Remove(Player { name })) => {
+                require(access.edit().allowed.remove(&name), &name, "is not on the allowlist")?;
             }
         }
-        Moderation::Unban(Player { name }) => {
-            require(access.edit().bans.remove(&name).is_some(), &name, "is not banned")?;
-        }
-        Moderation::Mute(Terms { player, duration, reason }) => {
-            names.uuid(&player).ok_or_else(|| never_joined(&player))?;
-            let mute = access.penalty(duration, join(&reason)?, None);
-            access.edit().mutes.insert(player.clone(), mute);
-            let notice = access.mute_notice(&player).unwrap_or_default();
-            effect = Effect::Notice(player, notice);
-        }
-        Moderation::Unmute(Player { name }) => {
-            require(access.edit().mutes.remove(&name).is_some(), &name, "is not muted")?;
-            effect = Effect::Notice(name, "you are no longer muted".into());
-        }
-        Moderation::Bans => return Ok((access.describe_penalties(), effect)),
-        Moderation::Account(Reset(Player { name })) => return reset_account(name, names, access),
-        Moderation::Account(Delete(Player { name })) => return delete_account(name, names, access),
-        Moderation::Account(Link { player, subject }) => names.link(&player, &subject)?,
-        Moderation::Account(LinkAll) => {
-            return Ok((format!("linked {} accounts", names.link_all()), effect));
-        }
-        Moderation::Allowlist(On) => access.edit().allowlist_on = true,
-        Moderation::Allowlist(Off) => access.edit().allowlist_on = false,
-        Moderation::Allowlist(Add(Player { name })) => {
-            check_spelling(&name, names)?;
-            access.edit().allowed.insert(name);
-        }
-        Moderation::Allowlist(Remove(Player { name })) => {
-            require(access.edit().allowed.remove(&name), &name, "is not on the allowlist")?;
-        }
+        Ok(("done".into(), effect))
     }
-    Ok(("done".into(), effect))
-}
 
-/// Anyone may be the next to log in, so the name stops being an operator's.
-fn reset_account(
-    name: String,
-    names: &mut Names,
-    access: &mut Access,
-) -> Result<(String, Effect), String> {
-    names.reset(&name)?;
-    let note = if access.edit().operators.remove(&name) { ", and is no operator" } else { "" };
-    Ok((format!("the next login as {name} claims the account{note}"), Effect::Reset(name)))
-}
+    /// Anyone may be the next to log in, so the name stops being an operator's.
+    fn reset(&mut self, name: String) -> Result<(String, Effect), String> {
+        self.names.reset(&name)?;
+        self.pending.retain(|_, (_, claim)| *claim.name != *name);
+        let note =
+            if self.access.edit().operators.remove(&name) { ", and is no operator" } else { "" };
+        Ok((format!("the next login as {name} claims the account{note}"), Effect::Reset(name)))
+    }
 
-/// A newcomer with the name inherits nothing. A ban stays, since only `unban` should lift one.
-fn delete_account(
-    name: String,
-    names: &mut Names,
-    access: &mut Access,
-) -> Result<(String, Effect), String> {
-    names.delete(&name)?;
-    let lists = access.edit();
-    lists.operators.remove(&name);
-    lists.allowed.remove(&name);
-    lists.mutes.remove(&name);
-    let state = if lists.bans.contains_key(&name) { "still banned" } else { "free" };
-    Ok((format!("deleted; the name {name} is {state}"), Effect::Deleted(name)))
+    /// A newcomer with the name inherits nothing. A ban stays, since only `unban` should lift one.
+    fn delete(&mut self, name: String) -> Result<(String, Effect), String> {
+        self.names.delete(&name)?;
+        self.pending.retain(|_, (_, claim)| *claim.name != *name);
+        let lists = self.access.edit();
+        lists.operators.remove(&name);
+        lists.allowed.remove(&name);
+        lists.mutes.remove(&name);
+        let state = if lists.bans.contains_key(&name) { "still banned" } else { "free" };
+        Ok((format!("deleted; the name {name} is {state}"), Effect::Deleted(name)))
+    }
 }
 
 /// Nobody can ever log in with a name that differs from a claimed one only by case.

@@ -51,9 +51,8 @@ pub(super) enum GameSyntax {
     Remove { who: String },
     /// Deal ordinary damage
     Damage {
-        who: String,
-        #[arg(value_parser = amount)]
-        amount: f64,
+        #[command(flatten)]
+        dealt: Amount,
         #[arg(long, default_value = "melee", value_parser = word::<Cause>())]
         cause: Cause,
         #[arg(long, default_value = "torso", value_parser = word::<BodyZone>())]
@@ -63,17 +62,9 @@ pub(super) enum GameSyntax {
         by: Option<String>,
     },
     /// Restore health
-    Heal {
-        who: String,
-        #[arg(value_parser = amount)]
-        amount: f64,
-    },
+    Heal(Amount),
     /// Set health. An NPC's may be more than its kind starts with
-    Health {
-        who: String,
-        #[arg(value_parser = amount)]
-        amount: f64,
-    },
+    Health(Amount),
     /// Kill outright, whatever protects them
     Kill { who: String },
     /// Stand a downed player up, even in a no-revive phase
@@ -145,6 +136,13 @@ pub(super) struct Items {
 }
 
 #[derive(Args)]
+pub(super) struct Amount {
+    who: String,
+    #[arg(value_parser = amount)]
+    amount: f64,
+}
+
+#[derive(Args)]
 pub(super) struct Coordinates {
     #[arg(value_parser = coordinate)]
     x: f64,
@@ -173,11 +171,11 @@ impl From<GameSyntax> for Command {
             }
             GameSyntax::Summon { kind, at, tag } => Self::Summon { kind, at: at.into(), tag },
             GameSyntax::Remove { who } => Self::Remove { who },
-            GameSyntax::Damage { who, amount, cause, zone, by } => {
+            GameSyntax::Damage { dealt: Amount { who, amount }, cause, zone, by } => {
                 Self::Damage { who, amount, cause, zone, by }
             }
-            GameSyntax::Heal { who, amount } => Self::Heal { who, amount },
-            GameSyntax::Health { who, amount } => Self::Health { who, amount },
+            GameSyntax::Heal(Amount { who, amount }) => Self::Heal { who, amount },
+            GameSyntax::Health(Amount { who, amount }) => Self::Health { who, amount },
             GameSyntax::Respawn { player } => Self::Respawn { player },
             GameSyntax::Lives { team, count } => Self::Lives { team, count },
             GameSyntax::Win { team } => Self::Win { team },

@@ -16,23 +16,22 @@ mod session;
 
 mod replication;
 
-mod downed;
 mod orders;
-mod save_schedule;
+mod saves;
 
+pub(crate) use saves::GameChanges;
 pub(crate) use session::{Connection, Rights};
 pub use step::Step;
-pub(crate) use step::{Arrival, GameChanges, Input};
+pub(crate) use step::{Arrival, Input};
 
 use crate::command::{self, Action, Command, Reply};
 use crate::handle::CommandId;
 use crate::recording::{self, Entry};
 use crate::scripts;
 use commands::{Commands, Origin, ReplyTo};
-use downed::DownedList;
 use orders::PendingOrders;
 use replication::{ColumnEdit, ReplicatedCards, Scene, SceneMemory, SnapshotEncoder, TickUpdate};
-use save_schedule::SaveSchedule;
+use saves::Saves;
 use secondwind_game::{Game, Hooks, PlayerState, Report, RestoreError, Save, WorldConfig};
 use secondwind_protocol::state::NoSuchPath;
 use secondwind_protocol::{EntityId, Farewell, Goodbye, Message, Name, Tick};
@@ -54,12 +53,9 @@ pub struct Host {
     cards: ReplicatedCards,
     scene_memory: SceneMemory,
     briefing: replication::Shared<Message>,
-    downed: DownedList,
-    saves: SaveSchedule,
+    saves: Saves,
     /// Players who are removed by the next tick, because their accounts have been deleted.
     forgetting: Vec<Name>,
-    /// Players whom a tick has removed since the last save.
-    forgotten: Vec<Name>,
     /// Whether the next tick lets in a player whom the game has never had.
     has_newcomer: bool,
     is_recorded: bool,
@@ -83,10 +79,8 @@ impl Host {
             orders: PendingOrders::default(),
             cards: ReplicatedCards::default(),
             scene_memory: SceneMemory::default(),
-            downed: DownedList::default(),
-            saves: SaveSchedule::default(),
+            saves: Saves::default(),
             forgetting: Vec::new(),
-            forgotten: Vec::new(),
             has_newcomer: false,
             is_recorded: false,
             overloaded: false,
@@ -192,7 +186,7 @@ impl Host {
         ended("snapshots");
 
         if self.saves.is_due(self.now()) {
-            self.save();
+            self.output.save = Some(self.saves.take(&mut self.game));
         }
         ended("save");
         self.take_output()
@@ -207,10 +201,9 @@ impl Host {
         let orders = self.orders.take(moves, &inputs, self.commands.clock.is_frozen());
         let report = self.game.tick(&orders, &mut *ended);
         self.output.script_failures += u64::from(report.script_failures);
-        if take(&mut self.has_newcomer) || report.save_now || !self.forgetting.is_empty() {
-            self.saves.hurry();
-        }
-        self.forgotten.append(&mut self.forgetting);
+        self.saves.is_urgent |=
+            take(&mut self.has_newcomer) || report.save_now || !self.forgetting.is_empty();
+        self.saves.forgotten.append(&mut self.forgetting);
         if self.is_recorded {
             recording::write_tick(&mut self.output.recording, orders, &self.game, &report);
         }
@@ -274,20 +267,9 @@ impl Host {
         }
     }
 
-    fn save(&mut self) {
-        let downed = self.downed.update(&self.game);
-        let rows = self.game.take_changes();
-        self.saves.note_save(self.now(), rows.rows().count());
-        let forgotten = take(&mut self.forgotten);
-        self.output.save = Some(GameChanges { rows, downed, forgotten });
-    }
-
     /// Adds all that is unsaved to `step`, which is this host's latest or an empty one.
     pub(crate) fn save_into(&mut self, step: &mut Step) {
-        if step.save.is_none() {
-            self.save();
-            step.save = self.output.save.take();
-        }
+        step.save.get_or_insert_with(|| self.saves.take(&mut self.game));
     }
 
     /// Refuses the commands that still wait, and makes the last save. Whoever is online counts as
@@ -295,7 +277,7 @@ impl Host {
     pub(crate) fn stop(&mut self) -> Step {
         self.commands.abandon_queued("the server stopped first");
         self.deliver_replies();
-        self.save();
+        self.output.save = Some(self.saves.take(&mut self.game));
         self.take_output()
     }
 
@@ -325,7 +307,6 @@ impl Host {
         self.orders = Default::default();
         self.cards = Default::default();
         self.scene_memory = Default::default();
-        self.downed = Default::default();
         self.saves = Default::default();
         self.forgetting.clear();
         self.output.was_reset = true;

@@ -1,9 +1,10 @@
 //! What a match is given before a step, and what the step gives back.
 
+use super::saves::GameChanges;
 use super::session::{Connection, Rights};
 use crate::command::{Command, Reply};
 use crate::handle::{CommandId, ConnId};
-use secondwind_game::{Save, WorldConfig};
+use secondwind_game::WorldConfig;
 use secondwind_protocol::{Goodbye, Name, Packet, Stamped};
 use std::sync::Arc;
 use std::time::Duration;
@@ -74,14 +75,4 @@ pub struct Step {
     /// Whether the game was thrown away, so that `save` holds the whole of a new one.
     pub(crate) was_reset: bool,
     pub(crate) save: Option<GameChanges>,
-}
-
-/// All of a game that has changed since its last save, as it stood after one tick.
-#[derive(Debug)]
-pub(crate) struct GameChanges {
-    pub rows: Save,
-    /// Everyone who was down on that tick.
-    pub downed: Vec<Name>,
-    /// The players of [`Input::Forget`] whom these rows delete.
-    pub forgotten: Vec<Name>,
 }

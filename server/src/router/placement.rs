@@ -22,12 +22,8 @@ pub(crate) struct Wish<'a> {
 
 enum Placement {
     Existing(MatchKey),
-    /// A new match of the world with this name. A ticket gives it its code.
-    New {
-        code: Option<Name>,
-        world: String,
-        entry: Entry,
-    },
+    /// A new match. Its code is empty, unless a ticket has given it one.
+    New(MatchRecord),
 }
 
 impl Router {
@@ -47,17 +43,19 @@ impl Router {
         }
         match placement {
             Placement::Existing(key) => self.wake(key).map(|()| key).map_err(refuse),
-            Placement::New { code, world, entry } => {
+            Placement::New(mut record) => {
                 // A ticket's match is the matchmaker's doing, and not the player's.
-                let charged = wish.from.filter(|_| code.is_none());
+                let charged = wish.from.filter(|_| record.code.is_empty());
                 if let Some(from) = charged.filter(|&from| self.new_matches.left(from, now) == 0) {
                     let why = "has started all the matches that one address may in a minute";
                     return Err(refuse(format!("{from} {why}")));
                 }
-                let code = code.unwrap_or_else(|| self.new_code());
-                let opener = (entry == Entry::ByCode).then(|| name.clone());
-                let record = MatchRecord { opener, ..MatchRecord::new(&code, &world, entry) };
-                let world = self.settings.offered(&world).unwrap_or(&self.settings.world).clone();
+                if record.code.is_empty() {
+                    record.code = self.new_code();
+                }
+                record.opener = (record.entry == Entry::ByCode).then(|| name.clone());
+                let world =
+                    self.settings.offered(&record.world).unwrap_or(&self.settings.world).clone();
                 let key = self.open(record, world, Cause::Login).map_err(refuse)?;
                 charged.map(|from| self.new_matches.try_use(from, now));
                 Ok(key)
@@ -77,8 +75,8 @@ impl Router {
             return self.existing(main);
         }
         if let Some(code) = ticket_match {
-            let (world, entry) = (self.settings.world.name().to_owned(), Entry::ByTicket);
-            let new = Placement::New { code: Some(code.into()), world, entry };
+            let new =
+                Placement::New(MatchRecord::new(code, self.settings.world.name(), Entry::ByTicket));
             return self.find(code).map_or(Ok(new), |key| self.existing(key));
         }
         if let Some(code) = &profile.match_code {
@@ -88,7 +86,7 @@ impl Router {
         }
 
         let world = self.wanted_world(profile)?;
-        let new = |entry| Placement::New { code: None, world: world.to_owned(), entry };
+        let new = |entry| Placement::New(MatchRecord::new("", world, entry));
         let is_wanted = |it: &Match| profile.world.is_none() || it.record.world == world;
         let wanted = self.matches.iter().filter(|(_, it)| it.world.is_ok() && is_wanted(it));
         let public = wanted.clone().filter(|(_, it)| it.record.entry == Entry::Public);

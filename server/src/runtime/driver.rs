@@ -11,7 +11,7 @@ use crate::router::Listing;
 use crate::server::{Output, ServerCore, Task};
 use crate::world::World;
 use secondwind_protocol::quic::Alarm;
-use secondwind_protocol::{TICK, TICKS_PER_SECOND, Tick};
+use secondwind_protocol::{TICK, TICKS_PER_SECOND};
 use std::time::{Duration, SystemTime};
 use tokio::sync::{mpsc, watch};
 use tokio::time::Instant;
@@ -59,15 +59,6 @@ pub(super) struct Driver {
     steps: u32,
 }
 
-/// A server that has halted, and whose network has gone.
-pub(super) struct Halted {
-    pub halt: Halt,
-    pub outputs: Outputs,
-    pub tick: Tick,
-    /// Why the server's only match failed, if it did.
-    pub failure: Option<String>,
-}
-
 impl Driver {
     pub fn new(
         server: ServerCore,
@@ -101,8 +92,11 @@ impl Driver {
         driver
     }
 
-    /// Runs the server until it is told to halt.
-    pub async fn run(mut self, mut calls: mpsc::Receiver<Addressed>) -> Halted {
+    /// Runs the server until it is told to halt. The network ends with it.
+    pub async fn run(
+        mut self,
+        mut calls: mpsc::Receiver<Addressed>,
+    ) -> (Halt, ServerCore, Outputs) {
         let mut due = Instant::now();
         let control = self.control.clone();
         let mut alarm = Alarm::new(&self.network.endpoint);
@@ -140,12 +134,11 @@ impl Driver {
             }
             tokio::task::yield_now().await;
         };
-        let (tick, failure) = (self.server.router().default_tick(), self.server.router().failure());
         if halt == Halt::Stop {
             self.stop_matches().await;
             self.network.close(&mut alarm).await;
         }
-        Halted { halt, outputs: self.outputs, tick, failure }
+        (halt, self.server, self.outputs)
     }
 
     /// A few slow matches do not mean that the server is short of time, so nobody is turned away

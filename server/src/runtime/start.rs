@@ -1,6 +1,6 @@
 //! Starts a server from its options, runs it until it halts, and cleans up after it.
 
-use super::driver::{Driver, Halted};
+use super::driver::Driver;
 use super::options::{ServeError, ServerOptions};
 use super::outputs::Outputs;
 use super::recorder::Recorder;
@@ -21,7 +21,6 @@ use crate::store::guard::GuardedStore;
 use crate::store::import;
 use crate::store::saver::Saver;
 use crate::world::World;
-use quinn_proto::crypto::rustls::QuicServerConfig;
 use std::fs::TryLockError;
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -41,14 +40,6 @@ pub(super) struct Ready {
     pub control: Control,
 }
 
-/// What a data folder has been read into.
-struct Restored {
-    server: ServerCore,
-    store: GuardedStore,
-    tls: QuicServerConfig,
-    fingerprint: String,
-}
-
 /// Announces the server once logins work.
 pub(super) fn run(
     options: ServerOptions,
@@ -60,7 +51,7 @@ pub(super) fn run(
         TryLockError::WouldBlock => ServeError::InUse(options.data.clone()),
         TryLockError::Error(error) => ServeError::File(options.data.clone(), error),
     })?);
-    let Restored { server, store, tls, fingerprint } = restore(settings, &options, &data)?;
+    let (server, store, Credentials { tls, fingerprint, .. }) = restore(settings, &options, &data)?;
 
     let no_quic = |error| ServeError::Listen { what: "players (UDP)", addr: options.bind, error };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
@@ -119,10 +110,10 @@ pub(super) fn run(
     let ready = Ready { quic, admin, play, fingerprint, token, control: control.clone() };
     let driver = Driver::new(server, network, outputs, control, listing, options.stop_when_empty);
     let _ = announce.send(ready);
-    let Halted { halt, outputs, tick, failure } = runtime.block_on(driver.run(calls));
+    let (halt, server, outputs) = runtime.block_on(driver.run(calls));
     drop(runtime);
 
-    let saved = outputs.finish(halt == Halt::Stop, tick, || {
+    let saved = outputs.finish(halt == Halt::Stop, server.router().default_tick(), || {
         if data.is_ours() {
             // A stale address would do no more harm than the one that a kill leaves.
             let _ = std::fs::remove_file(addr_file);
@@ -134,7 +125,7 @@ pub(super) fn run(
         agones.shut_down();
     }
     saved.map_err(ServeError::Unsaved)?;
-    failure.map_or(Ok(()), |why| Err(ServeError::MatchFailed(why)))
+    server.router().failure().map_or(Ok(()), |why| Err(ServeError::MatchFailed(why)))
 }
 
 /// Loads the worlds, and warns of settings that are likely to be mistakes.
@@ -172,24 +163,24 @@ fn restore(
     settings: Settings,
     options: &ServerOptions,
     data: &Arc<Folder>,
-) -> Result<Restored, ServeError> {
+) -> Result<(ServerCore, GuardedStore, Credentials), ServeError> {
     let worlds: Vec<_> = settings.worlds().map(World::name).collect();
     let mut opened = import::open(data, &worlds, options.ticket_key.is_some())?;
     let mut server = ServerCore::restore(settings, opened.save.clone(), World::load)
         .map_err(|error| ServeError::Restore(opened.source.clone(), error))?;
     let has_accounts = !opened.save.accounts.by_name.is_empty();
-    let Credentials { tls, fingerprint, identity } =
+    let credentials =
         Credentials::choose(options.certificate.as_ref(), data, opened.identity, has_accounts)?;
-    opened.identity = identity;
-    server.set_fingerprint(&fingerprint);
+    opened.identity = credentials.identity.clone();
+    server.set_fingerprint(&credentials.fingerprint);
     if let Some(file) = &options.ticket_key {
         let pem =
             std::fs::read_to_string(file).map_err(|why| ServeError::File(file.clone(), why))?;
-        let audience = options.ticket_audience.as_deref().unwrap_or(&fingerprint);
+        let audience = options.ticket_audience.as_deref().unwrap_or(&credentials.fingerprint);
         let key = TicketKey::from_pem(&pem, audience);
         server.require_tickets(key.map_err(|why| ServeError::TicketKey(file.clone(), why))?);
     }
-    Ok(Restored { server, store: GuardedStore::new(opened, data.clone())?, tls, fingerprint })
+    Ok((server, GuardedStore::new(opened, data.clone())?, credentials))
 }
 
 fn share_descriptors(options: &ServerOptions) -> Descriptors {

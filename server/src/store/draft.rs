@@ -41,10 +41,6 @@ impl Draft {
         self.file.path()
     }
 
-    pub fn write(&mut self, text: &str) -> io::Result<()> {
-        self.file.as_file_mut().write_all(text.as_bytes())
-    }
-
     /// Puts it in place of any file that has its name.
     pub fn replace(self) -> io::Result<()> {
         self.file.as_file().sync_all()?;

@@ -77,8 +77,8 @@ pub(crate) fn create(path: &Path, text: &str, readers: Readers) -> io::Result<()
 }
 
 fn draft_with(path: &Path, text: &str, readers: Readers) -> io::Result<Draft> {
-    let mut draft = Draft::of(path)?;
-    draft.write(text)?;
+    let draft = Draft::of(path)?;
+    fs::write(draft.path(), text)?;
     restrict(draft.path(), readers)?;
     Ok(draft)
 }

@@ -73,13 +73,10 @@ impl Sessions {
 
     /// Begins a step for every connection, and closes those that have been silent for too long.
     pub fn begin_step(&mut self, time_runs: bool, orders: &mut PendingOrders) {
-        let mut silent = Vec::new();
-        for (conn, session) in self.iter_mut() {
-            if let Err(goodbye) = session.connection.begin_step(time_runs) {
-                silent.push((conn, goodbye));
-            }
-        }
-        for (conn, goodbye) in silent {
+        let silent = self
+            .iter_mut()
+            .filter_map(|(conn, it)| Some((conn, it.connection.begin_step(time_runs).err()?)));
+        for (conn, goodbye) in silent.collect::<Vec<_>>() {
             self.close(conn, goodbye, orders);
         }
     }
