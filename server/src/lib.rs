@@ -40,6 +40,7 @@ mod command;
 mod metrics;
 
 mod address;
+mod dice;
 mod handle;
 pub mod hooks;
 mod lock;

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 /// The layout of the file. It changes only if an older build could not read a newer file. Every
 /// earlier format is this one with less in it.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 /// The longest line. The first holds a whole save.
 const LINE_BYTES: u64 = 1 << 30;
 /// How every recording starts, so that any other file is refused by its first bytes.
@@ -61,6 +61,8 @@ pub(crate) enum Entry {
     Reload(Arc<WorldConfig>),
     /// The seed, if the reset gave one.
     Reset(Option<u64>),
+    /// The seed of the game's own dice, unless it has some.
+    Dice(u64),
     /// The names of the hooks in Rust that the game has from here on.
     Hooks(Vec<String>),
 }
@@ -221,6 +223,7 @@ impl<R: BufRead> Replay<R> {
                     self.game = self.game.afresh(seed).map_err(|why| self.lines.bad(why))?;
                     self.start_hooks()?;
                 }
+                Entry::Dice(seed) => self.game.give_dice(seed),
                 Entry::Hooks(names) if names.len() > self.added_hooks.len() => {
                     return Err(self.lines.bad(format!(
                         "the game had hooks in Rust, {names:?}, so only a program that gives them to \

@@ -31,6 +31,9 @@ pub struct Settings {
     pub max_names_per_address: u32,
     /// The secret from which matches' codes are made. Whoever knows it can guess private codes.
     pub code_seed: [u8; 32],
+    /// The secret from which each game that starts unfrozen gets dice of its own. With `None`, the
+    /// world's `seed` throws them, and every run is the same.
+    pub dice_seed: Option<[u8; 32]>,
 }
 
 impl Settings {
@@ -47,6 +50,7 @@ impl Settings {
             record: false,
             max_names_per_address: 64,
             code_seed: [0; 32],
+            dice_seed: None,
         }
     }
 

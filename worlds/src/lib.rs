@@ -3,6 +3,12 @@
 /// Every rule, with its default and a line that explains it.
 pub const DEFAULTS: &str = include_str!("../defaults.toml");
 
+/// The rules whose default differs where `combat.pvp` is on.
+pub const PVP_DEFAULTS: &str = include_str!("../pvp.toml");
+
+/// The keys whose default differs for an NPC kind that has a weapon.
+pub const ARMED_NPC_DEFAULTS: &str = include_str!("../armed.toml");
+
 /// The items, NPC kinds and classes that every world knows.
 pub const CONTENT: &str = include_str!("../content.toml");
 

@@ -58,4 +58,4 @@ use secondwind_protocol::{WorkKind as TimedActionKind, hud::Work as TimedActionV
 
 /// Rises whenever the same world and orders would give a different game, or a different
 /// [fingerprint](Game::fingerprint). A recording is verified only under its own.
-pub const RULES_VERSION: u32 = 2;
+pub const RULES_VERSION: u32 = 3;

@@ -20,6 +20,8 @@ pub(crate) struct Scoreboard {
     start: Start,
     /// When the round started.
     since: Option<Tick>,
+    /// The game's own dice as they were then, so that the ring never jumps.
+    dice: Option<u64>,
     /// The size that `scaling` goes by.
     squad: u32,
     places_used: u32,
@@ -126,6 +128,18 @@ impl Scoreboard {
         Some(self.running_since()? + rules.round.limit_seconds.nonzero()?)
     }
 
+    /// The phases whose NPCs and supplies this round has had.
+    pub fn begun_phases<'a>(&self, config: &'a WorldConfig) -> impl Iterator<Item = &'a Phase> {
+        let earlier = config.stages.iter().take(self.stage).flat_map(|stage| &stage.phases);
+        let present = config.stages.get(self.stage).into_iter().flat_map(|stage| &stage.phases);
+        earlier.chain(present.take(self.phase + usize::from(self.phase_since.is_some())))
+    }
+
+    /// What decides this round's chances.
+    pub fn seed(&self, config: &WorldConfig) -> u64 {
+        self.dice.unwrap_or(config.seed.bits()) ^ u64::from(self.number) << 53
+    }
+
     pub fn squad(&self) -> u32 {
         self.squad
     }
@@ -142,6 +156,7 @@ impl Scoreboard {
             add_one(&mut self.number);
             self.start = Start::Unplanned;
             self.since = Some(ctx.now);
+            self.dice = ctx.dice;
             self.set_status(RoundStatus::Active, None);
             ctx.announce(Event::RoundStarted);
         }
@@ -325,6 +340,7 @@ impl Scoreboard {
             kills,
             npc_respawns,
             since: self.since,
+            dice: self.dice,
             squad: self.squad,
             extra_lives: self.extra_lives.clone(),
         }
@@ -345,6 +361,7 @@ impl Scoreboard {
             },
             start: Start::Unplanned,
             since: row.since.or(matches!(row.state, v1::RoundState::Running { .. }).then_some(now)),
+            dice: row.dice,
             squad: row.squad,
             places_used: row.places_used,
             deaths: row.deaths.clone(),

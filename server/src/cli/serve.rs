@@ -71,6 +71,9 @@ pub struct Serve {
     /// Start with time stopped, to be driven by `tick step`
     #[arg(long)]
     frozen: bool,
+    /// Set the world's seed and throw every game's dice with it, so that a test repeats
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    seed: Option<i64>,
     /// How to write the log. RUST_LOG=secondwind=debug adds every hit and refusal
     #[arg(long, value_name = "FORMAT", value_enum, default_value = "text")]
     log_format: log::Format,
@@ -125,6 +128,10 @@ impl Serve {
         options.play = self.play;
         options.trusted_proxies = self.trusted_proxy;
         options.spectators = self.spectators;
+        if let Some(seed) = self.seed {
+            options.world = options.world.set_by("--seed", &format!("seed={seed}"));
+            options.seeded_dice = true;
+        }
         options.frozen = self.frozen;
         options.agones = self.agones;
         options.record = self.record;

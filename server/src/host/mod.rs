@@ -25,6 +25,7 @@ pub use step::Step;
 pub(crate) use step::{Arrival, Input};
 
 use crate::command::{self, Action, Command, Reply};
+use crate::dice::DiceSource;
 use crate::handle::CommandId;
 use crate::recording::{self, Entry};
 use crate::scripts;
@@ -47,6 +48,7 @@ pub struct Host {
     game: Game,
     /// The hooks in Rust, which follow the world's scripts.
     added_hooks: Vec<Arc<dyn Hooks>>,
+    dice: Option<DiceSource>,
     sessions: Sessions,
     commands: Commands,
     orders: PendingOrders,
@@ -74,6 +76,7 @@ impl Host {
             briefing: briefing_of(&world),
             game,
             added_hooks: Vec::new(),
+            dice: None,
             sessions: Sessions::default(),
             commands: Commands::default(),
             orders: PendingOrders::default(),
@@ -115,6 +118,21 @@ impl Host {
         self.record(Entry::Hooks(added.iter().map(|hooks| hooks.name().to_owned()).collect()));
         self.added_hooks = added;
         Ok(())
+    }
+
+    /// Gives this game, and each that a `reset` starts, dice of its own from `source`.
+    pub(crate) fn use_dice(&mut self, source: Option<DiceSource>) {
+        self.dice = source;
+        self.offer_dice();
+    }
+
+    /// A game that has dice keeps them. A frozen one is a test, which must repeat exactly.
+    fn offer_dice(&mut self) {
+        if let Some(source) = self.dice.as_mut().filter(|_| !self.commands.clock.is_frozen()) {
+            let seed = source.next_seed();
+            self.game.give_dice(seed);
+            self.record(Entry::Dice(seed));
+        }
     }
 
     /// Queues a command about the game, and logs that `by` gave it. A later step has the reply.
@@ -284,6 +302,7 @@ impl Host {
     /// Plays on under new rules without dropping anyone. If it fails, nothing has changed.
     fn reload(&mut self, world: Arc<WorldConfig>) -> Result<Value, RestoreError> {
         let hooks = scripts::start(&world, &self.added_hooks)?;
+        let deferred = self.game.deferred_changes(&world);
         self.game.reconfigure(world.clone())?;
         self.game.set_hooks(hooks);
         self.briefing = briefing_of(&world);
@@ -291,7 +310,10 @@ impl Host {
         for (_, session) in self.sessions.iter_mut() {
             session.resend_world(&self.briefing);
         }
-        Ok("reloaded".into())
+        if deferred.is_empty() {
+            return Ok("reloaded".into());
+        }
+        Ok(format!("reloaded, but {}", deferred.join(", and ")).into())
     }
 
     /// Starts the world afresh. Everyone is disconnected, since no client expects time to go back.
@@ -311,6 +333,7 @@ impl Host {
         self.forgetting.clear();
         self.output.was_reset = true;
         self.record(Entry::Reset(seed));
+        self.offer_dice();
         Ok("reset".into())
     }
 

@@ -34,6 +34,7 @@ pub(crate) use turn::Look;
 pub use turn::{FinishedTurn, Turn};
 
 use crate::address::Quota;
+use crate::dice::DiceSource;
 use crate::handle::{ConnId, MatchKey};
 use crate::host::{Host, Input};
 use crate::settings::Settings;
@@ -62,6 +63,7 @@ pub(crate) struct Router {
     default: Option<MatchKey>,
     last_number: u64,
     codes_made: u64,
+    dice: Option<DiceSource>,
     logins: u64,
     latest_save: u64,
     new_matches: Quota,
@@ -94,6 +96,7 @@ impl Router {
         mut load: impl FnMut(WorldSource) -> Result<World, LoadError>,
     ) -> Result<Self, RestoreError> {
         let mut router = Self {
+            dice: settings.dice_seed.map(DiceSource::new),
             settings,
             matches: SlotMap::default(),
             default: None,

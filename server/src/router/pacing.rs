@@ -6,6 +6,7 @@ use super::record::MatchChanges;
 use super::running::Cause;
 use super::slot::{Ending, GameState, Match};
 use super::turn::{FinishedTurn, Start, Turn, TurnResult, Work};
+use crate::dice::DiceSource;
 use crate::handle::MatchKey;
 use crate::host::{GameChanges, Step};
 use secondwind_game::RestoreError;
@@ -98,6 +99,7 @@ impl Router {
                 rows,
                 hooks: self.settings.hooks.clone(),
                 frozen: self.settings.frozen,
+                dice: self.dice.as_mut().map(DiceSource::split),
                 record: self.settings.record,
                 code: self.default.is_none().then(|| it.record.code.clone()),
             })),

@@ -3,6 +3,7 @@
 //! A turn owns all that it touches. So a driver may run it at once or on any thread, and the server
 //! goes on meanwhile, queueing whatever arrives for that match.
 
+use crate::dice::DiceSource;
 use crate::handle::MatchKey;
 use crate::host::{Host, Input, Step};
 use secondwind_game::{Hooks, RestoreError, Save, WorldConfig};
@@ -38,6 +39,7 @@ pub(super) struct Start {
     pub rows: Save,
     pub hooks: Vec<Arc<dyn Hooks>>,
     pub frozen: bool,
+    pub dice: Option<DiceSource>,
     pub record: bool,
     /// The code that a recording gives.
     pub code: Option<Name>,
@@ -140,6 +142,7 @@ impl Start {
         };
         host.add_hooks(&self.hooks)?;
         host.take(Input::Freeze(self.frozen));
+        host.use_dice(self.dice);
         Ok(Box::new(host))
     }
 }

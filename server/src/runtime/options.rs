@@ -54,6 +54,8 @@ pub struct ServerOptions {
     pub max_names_per_address: u32,
     /// Whether to start as after `tick freeze`.
     pub frozen: bool,
+    /// Whether the world's `seed` throws every game's dice, so that a test repeats.
+    pub seeded_dice: bool,
     /// The operator's certificate. Without it, a self-signed one is kept in the data folder.
     pub certificate: Option<Certificate>,
     /// The HTTP port of an Agones sidecar on this machine, to report to.
@@ -85,6 +87,7 @@ impl ServerOptions {
             max_handshakes_per_address: 120,
             max_names_per_address: 64,
             frozen: false,
+            seeded_dice: false,
             certificate: None,
             agones: None,
             stop_when_empty: None,

@@ -143,7 +143,9 @@ fn settings_of(options: &ServerOptions) -> Result<Settings, ServeError> {
     };
     settings.more_worlds = more_worlds.collect::<Result<_, _>>()?;
     getrandom::fill(&mut settings.code_seed)
+        .and_then(|()| getrandom::fill(settings.dice_seed.insert([0; 32])))
         .map_err(|error| ServeError::File(options.data.clone(), io::Error::other(error)))?;
+    settings.dice_seed.take_if(|_| options.seeded_dice);
     for (at, world) in settings.worlds().enumerate() {
         if settings.worlds().take(at).any(|other| other.name() == world.name()) {
             return Err(ServeError::SameWorld(world.name().into()));

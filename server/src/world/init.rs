@@ -13,10 +13,6 @@ use std::path::{Path, PathBuf};
 const SCHEMA_FILE: &str = "world.schema.json";
 const DEFINITIONS_FILE: &str = "secondwind.d.lua";
 
-/// The key's default is 0, so that older worlds play as they did. A new world starts with this.
-const NEW_WORLD_REWIND_SECONDS: f64 = 0.25;
-const REWIND_KEY: &str = "rules.combat.rewind_seconds";
-
 const SCRIPTS_HINT: &str = "\
 # For rules of your own, in Lua:
 # scripts = [\"rule.lua\"]
@@ -122,9 +118,6 @@ fn rules(own: &Node, merged: &Node) -> String {
             return line.to_owned();
         };
         let key = format!("rules.{rule}");
-        if key == REWIND_KEY && set(&key).is_none() && merged.nearest(&key).to_string() == "0" {
-            return format!("{rule} = {NEW_WORLD_REWIND_SECONDS}");
-        }
         let comment = if set(&key).is_some() { "" } else { "# " };
         format!("{comment}{rule} = {}", merged.nearest(&key))
     }));

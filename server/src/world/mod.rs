@@ -9,10 +9,10 @@ mod vox;
 
 pub use init::init_world;
 
-use node::{Node, Place};
+use node::{Node, Place, Value};
 use secondwind_game::{Problem, WorldConfig};
 use secondwind_protocol::limits::check_name;
-use secondwind_worlds::{CONTENT, DEFAULTS, PRESETS, WORLDS};
+use secondwind_worlds::{ARMED_NPC_DEFAULTS, CONTENT, DEFAULTS, PRESETS, PVP_DEFAULTS, WORLDS};
 use serde::Deserialize;
 use std::fs::File;
 use std::io::{self, Read};
@@ -192,10 +192,17 @@ impl WorldSource {
             next = preset.take(&["extends"]);
             world.underlay(preset.under("rules"));
         }
-        let built_in = |name, body| Text { name: format!("<built-in {name}>"), body };
-        world
-            .underlay(Node::parse(&built_in("defaults", DEFAULTS.into()), "rules")?.under("rules"));
-        world.underlay(Node::parse(&built_in("content", CONTENT.into()), "")?);
+        let built_in = |name: &str, body: &str, key: &str| {
+            Node::parse(&Text { name: format!("<built-in {name}>"), body: body.into() }, key)
+        };
+        if matches!(world.nearest("rules.combat.pvp").value, Value::Bool(true)) {
+            world.underlay(built_in("defaults", PVP_DEFAULTS, "rules")?.under("rules"));
+        }
+        world.underlay(built_in("defaults", DEFAULTS, "rules")?.under("rules"));
+        world.underlay(built_in("content", CONTENT, "")?);
+        for kind in world.entries_mut("npcs").filter(|kind| kind.has("weapon")) {
+            kind.underlay(built_in("defaults", ARMED_NPC_DEFAULTS, &kind.key)?);
+        }
         Ok(world)
     }
 
@@ -230,6 +237,7 @@ impl WorldSource {
         }
         world.validate().map_err(blame)?;
         self.read_scripts(tree, &mut world)?;
+        world.check_rivals().map_err(blame)?;
         Ok(world)
     }
 

@@ -154,6 +154,21 @@ impl Node {
         }
     }
 
+    /// Whether this is a table that has the key `name`.
+    pub fn has(&self, name: &str) -> bool {
+        matches!(&self.value, Value::Table(entries) if entries.contains_key(name))
+    }
+
+    /// The values of the table that this one has under `name`.
+    pub fn entries_mut(&mut self, name: &str) -> impl Iterator<Item = &mut Node> {
+        let inner = self.table_mut().and_then(|table| table.get_mut(name)?.table_mut());
+        inner.into_iter().flat_map(BTreeMap::values_mut)
+    }
+
+    fn table_mut(&mut self) -> Option<&mut BTreeMap<String, Node>> {
+        if let Value::Table(entries) = &mut self.value { Some(entries) } else { None }
+    }
+
     /// The node at `key`, or else the deepest on the way to it.
     pub fn nearest(&self, key: &str) -> &Node {
         let mut node = self;

@@ -133,7 +133,7 @@ fn grant(
         Request::Ping(ping) => {
             talk::ping(player, Bodies::new(&field.players, npcs), &field.terrain, ctx, ping)?
         }
-        Request::Say(ref text) => talk::say(player, ctx, text)?,
+        Request::Say(ref text) => talk::say(field, player, ctx, text)?,
         Request::SayToTeam(ref text) => talk::say_to_team(player, ctx, text)?,
         Request::Option(option, on) => {
             require(!on || ctx.rules().accessibility.allowed, NotAllowed)?;

@@ -57,6 +57,7 @@ pub(super) fn check(
     require(rules.revive.by != Rescuers::Nobody, NotAllowed)?;
     let terms = terms(config, rescuer, means).ok_or(NotAllowed)?;
     let down = patient.state().down().ok_or(NotDowned)?;
+    require(!patient.state().is_doomed(rules), NotAllowed)?;
     require(rules.revive.by == Rescuers::Anyone || rescuer.team() == patient.team(), NotTeammate)?;
     require(*means != Means::Kit || rescuer.self_revives_left(rules) > 0, NoCharges)?;
     require(terms.item.is_none_or(|item| rescuer.inventory().has(&item)), NoItem)?;

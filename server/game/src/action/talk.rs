@@ -1,8 +1,8 @@
 //! Chat and pings.
 
 use crate::combat::Bodies;
-use crate::life::{Player, Players};
-use crate::tick::{Context, require};
+use crate::life::{Comeback, Player, Players, Playfield};
+use crate::tick::{Audience, Context, require};
 use crate::world::Terrain;
 use glam::DVec3;
 use secondwind_protocol::Refusal::{self, *};
@@ -59,12 +59,29 @@ pub(super) fn crowded_out(
     crowded_out
 }
 
-pub(super) fn say(player: &Player, ctx: &mut Context, text: &str) -> Result<(), Refusal> {
+pub(super) fn say(
+    field: &Playfield,
+    player: &Player,
+    ctx: &mut Context,
+    text: &str,
+) -> Result<(), Refusal> {
     // The host keeps an operator's commands, so one that gets here is someone else's.
     require(!text.starts_with('/'), NotOperator)?;
     require(text.chars().count() <= limits::CHAT_CHARS, NotAllowed)?;
-    ctx.announce(Event::Chat { player: Some(player.name().clone()), text: printable(text) });
+    let event = Event::Chat { player: Some(player.name().clone()), text: printable(text) };
+    ctx.tell(audience_of(field, ctx, player), event);
     Ok(())
+}
+
+/// A player who is out of a contest between teams may watch it, so only other onlookers hear them.
+fn audience_of(field: &Playfield, ctx: &Context, speaker: &Player) -> Audience {
+    let is_out = |player: &Player| player.state().comeback() == Some(Comeback::Never);
+    let has_rivals = ctx.rules().combat.pvp || field.scoreboard.is_wiped(speaker.team());
+    if !(field.scoreboard.is_running() && has_rivals && is_out(speaker)) {
+        return Audience::Everyone;
+    }
+    let onlookers = field.players.online().filter(|player| is_out(player));
+    Audience::Onlookers(onlookers.map(|player| player.id().entity()).collect())
 }
 
 pub(super) fn say_to_team(player: &Player, ctx: &mut Context, text: &str) -> Result<(), Refusal> {

@@ -2,7 +2,7 @@
 
 use super::validate::{Checked, known};
 use crate::body::Inventory;
-use crate::config::{Point, Ration, WorldConfig, refuse_if};
+use crate::config::{Concern, Point, Problem, Ration, WorldConfig, refuse_if};
 use crate::life::DEFAULT_TEAM;
 use secondwind_protocol::BlockPos;
 
@@ -12,6 +12,44 @@ const RING_PHASES: usize = 32;
 const CHOICES: usize = 64;
 
 impl WorldConfig {
+    /// Refuses rules between players that could never apply. It is no part of [`Self::validate`],
+    /// since a recording of such a world must still read.
+    #[doc(hidden)]
+    pub fn check_rivals(&self) -> Result<(), Problem> {
+        let combat = &self.rules.combat;
+        refuse_if(
+            combat.friendly_fire && !combat.pvp,
+            &["rules.combat.friendly_fire", "rules.combat.pvp"],
+            "no player can hurt another without `combat.pvp = true`",
+        )?;
+        let Some((key, fault)) = self.lack_of_rivals() else { return Ok(()) };
+        let why = format!(
+            "{fault}. List two or more, as `teams = [{{ name = \"red\" }}, {{ name = \"blue\" }}]`. \
+             If tickets, hooks or an operator give out the teams, say so under \
+             [accepted_warnings], as `one_team = \"REASON\"`"
+        );
+        refuse_if(!self.accepted_warnings.contains_key(&Concern::OneTeam), &[key, "teams"], why)
+    }
+
+    /// The key that needs a second team and what goes wrong, if the world gives out only one.
+    pub(super) fn lack_of_rivals(&self) -> Option<(&'static str, &'static str)> {
+        let (combat, round) = (&self.rules.combat, &self.rules.round);
+        // No script can change a player's team without this word.
+        let script_has_teams = self.scripts().iter().any(|script| script.text.contains("team"));
+        if self.teams.len() > 1 || script_has_teams {
+            None
+        } else if combat.pvp && !combat.friendly_fire {
+            let fault = "every player joins the same team, so combat.pvp lets nobody hurt anyone \
+                         without combat.friendly_fire";
+            Some(("rules.combat.pvp", fault))
+        } else if round.enabled && round.last_team {
+            let fault = "every player joins the same team, so round.last_team never ends a round";
+            Some(("rules.round.last_team", fault))
+        } else {
+            None
+        }
+    }
+
     pub(super) fn check_round(&self) -> Checked {
         let round = &self.rules.round;
         for (at, class) in round.class_choice.iter().enumerate() {

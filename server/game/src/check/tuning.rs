@@ -45,7 +45,8 @@ impl WorldConfig {
         ];
         let warn = |(concern, text): (Concern, Option<String>)| Some(self.warning(concern, text?));
         let about_downs = found.into_iter().filter(|_| self.rules.down.enabled);
-        about_downs.filter_map(warn).chain(self.unread_round_keys()).collect()
+        let one_team = (Concern::OneTeam, self.lack_of_rivals().map(|(_, fault)| fault.into()));
+        about_downs.chain([one_team]).filter_map(warn).chain(self.unread_round_keys()).collect()
     }
 
     /// The one warning that is about a mistake rather than a taste, so a server gives it too.

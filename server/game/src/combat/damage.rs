@@ -52,6 +52,13 @@ pub(crate) fn deal(
                 BodyId::Player(id) => hurt_player(field, npcs, ctx, hooks, id, &hit),
                 BodyId::Npc(id) => npc::death::hurt(npcs, field, ctx, hooks, id, &hit),
             }
+            // A hazard starts no fight, but leaving must not be a way out of it either.
+            if let Some(id) = hit.target.player()
+                && !hit.is_violent()
+                && field.players[id].state().stands()
+            {
+                field.players[id].note_fight(ctx);
+            }
             // The ring never lets up, so nobody could be revived in it if it interrupted.
             if hit.cause != Cause::Ring {
                 interrupt::flinch(field, ctx, hit.target, Interruption::Damaged);

@@ -31,6 +31,10 @@ impl Combat {
         Self { projectiles: Vec::new(), hits: Vec::new(), history: History::default(), rng }
     }
 
+    pub fn reseed(&mut self, rng: Pcg32) {
+        self.rng = rng;
+    }
+
     pub fn rng(&self) -> &Pcg32 {
         &self.rng
     }

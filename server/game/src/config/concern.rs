@@ -29,4 +29,6 @@ pub enum Concern {
     UnannouncedFinisher,
     /// Keys that only a round reads are set, and there are no rounds.
     UnreadRoundKeys,
+    /// Rules need two teams, and the world gives out one. It is refused unless it is accepted.
+    OneTeam,
 }

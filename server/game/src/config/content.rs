@@ -100,16 +100,18 @@ tables! {
         #[serde(default = "Seconds::new::<3>")]
         search_seconds: Seconds,
         /// How long it goes on after a target that it finds no way to. It then takes another, or
-        /// withdraws. With 0 it never gives up.
+        /// withdraws. With 0 it never gives up. With a weapon the default is 3.
         #[serde(default)]
         patience_seconds: Seconds,
-        /// The share of its full health that it regains each second while it has withdrawn.
+        /// The share of its full health that it regains each second while it has withdrawn. With a
+        /// weapon the default is 10.
         #[serde(default = "Percent::new::<0>")]
         recovery_percent: Percent,
-        /// Whether it takes no damage from a player that it finds no way to, or may not chase.
+        /// Whether it takes no damage from a player that it finds no way to, or may not chase. With a
+        /// weapon the default is true.
         #[serde(default)]
         evades: bool,
-        /// How far it keeps from other NPCs.
+        /// How far it keeps from other NPCs. With a weapon the default is 0.8.
         #[serde(default = "Number::<0, 2>::new::<0>")]
         spacing: Number<0, 2>,
         /// Whether it executes the downed, where `finisher.by_npcs` is on.

@@ -8,12 +8,13 @@ mod showing;
 mod tests;
 
 use crate::action::{complete, items, movement, request};
-use crate::combat::{Bodies, Combat, attack, damage, flight};
+use crate::combat::{Bodies, Combat, attack, damage, danger, flight};
 use crate::config::WorldConfig;
 use crate::entity::Ids;
 use crate::hook::{HookSet, Hooks, Memory, Namesakes};
 use crate::life::{Playfield, medical, presence, timers};
 use crate::npc::{self, Npcs};
+use crate::save::v1;
 use crate::tick::{CommandError, Context, Order, Orders, Outbox, Report};
 use crate::{admin, round};
 use foresight::Foresight;
@@ -40,6 +41,10 @@ pub struct Game {
     foresight: Foresight,
     /// The seed in the world's file, if a reset has put another in its place.
     replaced_seed: Option<u64>,
+    /// The seed of this game's own dice. Without one, the world's `seed` throws them.
+    dice: Option<u64>,
+    /// The `placed` row as it was last saved.
+    saved_placed: Option<v1::Placed>,
 }
 
 impl Game {
@@ -55,11 +60,22 @@ impl Game {
             hooks: HookSet::new(Memory::default()),
             foresight: Foresight::default(),
             replaced_seed: None,
+            dice: None,
+            saved_placed: None,
             config,
         };
         let (field, npcs, _, _, mut ctx) = game.parts_mut();
-        round::cycle::populate(npcs, &mut field.ground, &field.terrain, &mut ctx);
+        round::cycle::populate(field, npcs, &mut ctx);
         game
+    }
+
+    /// Gives the game dice of its own, unless it has some. They decide where shots land, what
+    /// hooks draw, and the rings of the rounds that start from now on.
+    pub fn give_dice(&mut self, seed: u64) {
+        if self.dice.is_none() {
+            self.dice = Some(seed);
+            self.combat.reseed(Pcg32::seed_from_u64(seed));
+        }
     }
 
     /// Gives the game these hooks, in place of any that it had. They are called in this order.
@@ -76,7 +92,7 @@ impl Game {
     pub fn tick(&mut self, orders: &Orders, mut ended: impl FnMut(&'static str)) -> Report {
         self.now.0 += 1;
         self.field.players.begin_tick();
-        self.hooks.begin_tick(self.config.seed.bits(), self.now);
+        self.hooks.begin_tick(self.dice.unwrap_or(self.config.seed.bits()), self.now);
         let replies = self.obey(&orders.admin);
         let mut foresight = std::mem::take(&mut self.foresight);
         let (field, npcs, combat, hooks, ref mut ctx) = self.parts_mut();
@@ -138,6 +154,7 @@ impl Game {
                 Order::JoinTeam(name, team) => presence::join(field, ctx, name, Some(team)),
                 Order::Leave(name) => {
                     if let Some(id) = field.players.named(name) {
+                        danger::note_danger(&mut field.players, npcs, ctx, id);
                         presence::leave(field, ctx, id);
                     }
                 }
@@ -163,7 +180,7 @@ impl Game {
 
     /// Borrows the parts separately, so that a function gets only the parts that it may change.
     fn parts_mut(&mut self) -> (&mut Playfield, &mut Npcs, &mut Combat, &mut HookSet, Context<'_>) {
-        let ctx = Context::new(&self.config, self.now, &mut self.ids, &mut self.outbox);
+        let ctx = Context::new(&self.config, self.now, self.dice, &mut self.ids, &mut self.outbox);
         (&mut self.field, &mut self.npcs, &mut self.combat, &mut self.hooks, ctx)
     }
 }

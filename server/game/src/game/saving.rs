@@ -45,7 +45,13 @@ impl Game {
             save.put(RowKind::Memory, key, value);
         }
         for place in self.field.terrain.take_unsaved() {
-            save.put_section(place, self.field.terrain.edited().get(&place));
+            let edits = self.field.terrain.edited().get(&place);
+            save.put_section(place, edits.map(|edits| edits.cells().collect()));
+        }
+        let placed = Some(self.placed_row());
+        if placed != self.saved_placed {
+            save.put(RowKind::Placed, "placed", placed.as_ref());
+            self.saved_placed = placed;
         }
         save
     }
@@ -66,9 +72,10 @@ impl Game {
         for (key, value) in self.hooks.memory().entries() {
             save.put(RowKind::Memory, key, Some(value));
         }
-        for (&place, section) in self.field.terrain.edited() {
-            save.put_section(place, Some(section));
+        for (&place, edits) in self.field.terrain.edited() {
+            save.put_section(place, Some(edits.cells().collect()));
         }
+        save.put(RowKind::Placed, "placed", Some(&self.placed_row()));
         save
     }
 
@@ -117,6 +124,14 @@ impl Game {
             stats: self.outbox.totals().to_row(),
             memory: serde_json::Map::new(),
             replaced_seed: self.replaced_seed,
+            dice: self.dice,
+        }
+    }
+
+    fn placed_row(&self) -> v1::Placed {
+        v1::Placed {
+            spawns: self.npcs.placed().to_vec(),
+            supplies: self.field.ground.placed().to_vec(),
         }
     }
 
@@ -152,6 +167,8 @@ impl Game {
             hooks: HookSet::new(Memory::restore(memory.collect::<Result<_, _>>()?, row.memory)),
             foresight: Foresight::default(),
             replaced_seed: row.replaced_seed,
+            dice: row.dice,
+            saved_placed: None,
             config,
         };
         for section in save.sections() {
@@ -159,6 +176,13 @@ impl Game {
             game.field.terrain.restore(place, section);
         }
         restore_entities(&mut game.field, &mut game.npcs, save, row.last_id)?;
+        if let Some((_, placed)) = save.read::<v1::Placed>(RowKind::Placed).next().transpose()? {
+            game.npcs.restore_placed(placed.spawns);
+            game.field.ground.restore_placed(placed.supplies);
+        } else {
+            game.npcs.infer_placed(&game.config.spawns);
+            game.field.ground.infer_placed(&game.config.supplies);
+        }
         game.fit_to_rules();
 
         let (field, _, _, _, ref mut ctx) = game.parts_mut();
@@ -189,7 +213,8 @@ impl Game {
         check_same_terrain(old.seed.bits(), &terrain_row(old), new)
     }
 
-    /// A fresh game of the same world, with no hooks yet, and with another seed if one is given.
+    /// A fresh game of the same world, with no hooks yet. A seed that is given shapes its terrain
+    /// and is its dice for good.
     pub fn afresh(&self, seed: Option<u64>) -> Result<Self, String> {
         let mut config = self.config.clone();
         let mut replaced_seed = self.replaced_seed;
@@ -198,7 +223,33 @@ impl Game {
             config = Arc::new(config.reseeded(seed).map_err(|why| format!("the seed: {why}"))?);
             config.validate().map_err(|why| format!("with seed {seed}, {why}"))?;
         }
-        Ok(Self { replaced_seed, ..Self::new(config) })
+        Ok(Self { replaced_seed, dice: seed, ..Self::new(config) })
+    }
+
+    /// What a change to `new` would not bring about at once in this game, each in a few words.
+    pub fn deferred_changes(&self, new: &WorldConfig) -> Vec<&'static str> {
+        let (old, Playfield { players, scoreboard, .. }) = (&*self.config, &self.field);
+        let has_players = !players.holding_places().is_empty();
+        let begun = |config| scoreboard.begun_phases(config).map(|it| (&it.spawns, &it.supplies));
+        let has_other_health = |npc: &Npc| {
+            new.npcs.get(&**npc.kind_name()).is_some_and(|kind| kind.health != npc.kind(old).health)
+        };
+        let changes = [
+            (
+                !begun(old).eq(begun(new)),
+                "phases that have begun keep the NPCs and supplies that they began with",
+            ),
+            (
+                has_players && !old.all_loadouts().eq(new.all_loadouts()),
+                "players who have been issued a loadout keep it",
+            ),
+            (
+                has_players && old.team_names() != new.team_names(),
+                "players who are in a team stay in it",
+            ),
+            (self.npcs.iter().any(has_other_health), "NPCs that are alive keep their health"),
+        ];
+        changes.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect()
     }
 
     /// Plays on under new rules. Downs, timers and effects keep the terms that they began with.
@@ -214,12 +265,13 @@ impl Game {
         Ok(())
     }
 
-    /// Lets go of what the rules in force have no place for.
+    /// Lets go of what the world in force has no place for, and adds what is new in it.
     fn fit_to_rules(&mut self) {
         let (field, npcs, _, _, ref mut ctx) = self.parts_mut();
         for id in npcs.ids(|npc| !ctx.config.has_npc(npc.kind_name())) {
             npc::death::remove(npcs, field, ctx, id);
         }
+        round::cycle::populate(field, npcs, ctx);
         round::cycle::release_the_waiting(field, ctx);
         free_the_walled_in(field, npcs);
     }

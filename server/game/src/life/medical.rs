@@ -42,7 +42,9 @@ fn faint_or_wake(field: &mut Playfield, ctx: &mut Context, rules: &Medical, id: 
             cycle::go_down(field, ctx, id, blow);
         }
         Some(Life::Downed(_))
-            if player.vitals.can_wake(rules) && field.scoreboard.revives_work() =>
+            if player.vitals.can_wake(rules)
+                && !player.state().is_doomed(ctx.rules())
+                && field.scoreboard.revives_work() =>
         {
             cycle::revive(field, ctx, id, Revival::unaided(Method::Woke));
         }

@@ -12,7 +12,13 @@ use crate::config::OnDisconnect;
 use crate::config::limits::PLAYERS_KEPT;
 use crate::entity::{BodyId, PlayerId};
 use crate::tick::{Context, require};
-use secondwind_protocol::{DeathReason, Event, Interruption, Name, Refusal, Tick};
+use secondwind_protocol::{
+    DeathReason, Event, Interruption, Name, Refusal, TICKS_PER_SECOND, Tick, Ticks,
+};
+
+/// The longest that a fight keeps a down whose owner will die on return. That is time enough for a
+/// finisher, and it does not draw rescuers to someone whom they cannot help.
+const DOOMED_STAY: Ticks = Ticks(5 * TICKS_PER_SECOND);
 
 /// A `team` is theirs for any new place. Someone who comes back to a place stays in its team.
 pub(crate) fn join(field: &mut Playfield, ctx: &mut Context, name: &Name, team: Option<&Name>) {
@@ -25,16 +31,16 @@ pub(crate) fn join(field: &mut Playfield, ctx: &mut Context, name: &Name, team: 
     ctx.announce(Event::Joined { player: name.clone() });
 
     let state = field.players[id].state();
+    let is_doomed = state.is_doomed(ctx.rules());
     let brings_down_back = state.open_down().is_some() && !state.is_present();
     transition(field, ctx, id, Change::Connect);
     field.players[id].choices_mut().give_team(team.cloned());
     // The place may have been built over or flooded while they were gone.
     grave::move_out_of_harm(&mut field.players[id], &field.terrain);
-    if brings_down_back {
-        match ctx.rules().down.on_disconnect {
-            OnDisconnect::DieOnReturn => cycle::die(field, ctx, id, DeathReason::Rejoined, None),
-            _ => grave::place(&mut field.players[id], &mut field.terrain, ctx),
-        }
+    if is_doomed {
+        cycle::die(field, ctx, id, DeathReason::Rejoined, None);
+    } else if brings_down_back {
+        grave::place(&mut field.players[id], &mut field.terrain, ctx);
     }
     if field.scoreboard.is_in_lobby(ctx.rules()) {
         return;
@@ -54,6 +60,9 @@ pub(crate) fn leave(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     let is_down = player.state().down().is_some();
     ctx.announce(Event::Left { player: player.name().clone() });
     duel::lose(field, ctx, id);
+    if is_down && ctx.rules().down.on_disconnect == OnDisconnect::DieOnReturn {
+        field.players[id].shorten_fight(ctx.rules(), DOOMED_STAY);
+    }
     transition(field, ctx, id, Change::Disconnect);
     if is_down && ctx.rules().down.on_disconnect == OnDisconnect::Die {
         cycle::die(field, ctx, id, DeathReason::Disconnected, None);

@@ -31,7 +31,7 @@
 use super::down::Down;
 use crate::config::{OnDisconnect, Rules};
 use crate::entity::PlayerId;
-use secondwind_protocol::{LifeState, Tick};
+use secondwind_protocol::{LifeState, Tick, Ticks};
 
 /// A player's life, presence and place in the round. Without rounds, all who join hold a place.
 #[derive(Clone, Debug, PartialEq)]
@@ -131,6 +131,10 @@ impl State {
             {
                 Away { since: now, life: Downed(Box::new(down.without_grave())) }
             }
+            // A restart leaves on the tick that was saved, which may be the tick of the down.
+            (Change::Disconnect, Playing(life @ Downed(down)), _) => {
+                Lingering { since: now.max(down.since() + Ticks(1)), life: life.clone() }
+            }
             (Change::Disconnect, Playing(life), _) => Lingering { since: now, life: life.clone() },
             (Change::Lapse, Lingering { .. } | Away { .. }, Some(Dead(back))) => Lapsed(*back),
 
@@ -140,9 +144,8 @@ impl State {
             }
             (Change::Unseat, ..) if self.is_online() => Watching { online: true },
             (Change::Unseat, ..) => Absent,
-            (Change::Review, Lingering { since, life: Downed(down) }, _) => {
-                // A down that began after its owner had left is nobody's way out of a fight.
-                if in_fight || !down_leaves_too(rules) || *since <= down.since() {
+            (Change::Review, Lingering { life: Downed(down), .. }, _) => {
+                if in_fight || !down_leaves_too(rules) || !self.left_while_down() {
                     return None;
                 }
                 Away { since: now, life: Downed(Box::new(down.without_grave())) }
@@ -270,8 +273,21 @@ impl State {
 
     /// Whether they are down and may yet get up, even if their body has left the world for now.
     pub fn awaits_help(&self, rules: &Rules) -> bool {
-        let doomed = !self.is_present() && rules.down.on_disconnect == OnDisconnect::DieOnReturn;
-        self.open_down().is_some() && !doomed
+        self.open_down().is_some() && !self.is_doomed(rules)
+    }
+
+    /// Whether they left while down, and will die for it even if their body is still in the world.
+    pub fn is_doomed(&self, rules: &Rules) -> bool {
+        rules.down.on_disconnect == OnDisconnect::DieOnReturn && self.left_while_down()
+    }
+
+    /// A down that began after its owner had left is nobody's way out of a fight.
+    fn left_while_down(&self) -> bool {
+        match self {
+            State::Lingering { since, life: Life::Downed(down) } => down.since() < *since,
+            State::Away { life: Life::Downed(_), .. } => true,
+            _ => false,
+        }
     }
 
     /// How they come back, if they have no life and no duel.

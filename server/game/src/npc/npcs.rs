@@ -18,17 +18,19 @@ pub(crate) struct Npcs {
     pub(super) pathfinder: Pathfinder,
     /// How many of each kind have been killed in this round.
     kills: BTreeMap<Name, u32>,
-    respawns: Vec<PendingRespawn>,
+    pub(super) respawns: Vec<PendingRespawn>,
+    /// The world's `spawns` that this round has placed, each with a number of its own.
+    pub(super) placed: Vec<(u32, v1::Spawn)>,
 }
 
 /// A dead NPC that will come back.
 #[derive(Debug)]
-struct PendingRespawn {
+pub(super) struct PendingRespawn {
     due: Tick,
-    kind: Name,
-    tag: Option<Name>,
-    origin: Origin,
-    home: DVec3,
+    pub kind: Name,
+    pub tag: Option<Name>,
+    pub origin: Origin,
+    pub home: DVec3,
 }
 
 impl Npcs {
@@ -114,7 +116,8 @@ impl Npcs {
     /// Counts a kill, and plans the NPC's respawn if it has one. Returns the number of kills of its
     /// kind.
     pub(super) fn count_kill(&mut self, npc: &Npc, now: Tick) -> u32 {
-        if let Origin::World(Some(wait)) | Origin::Stage(Some(wait)) = npc.origin() {
+        if let Origin::World { respawn: Some(wait), .. } | Origin::Stage(Some(wait)) = npc.origin()
+        {
             self.respawns.push(PendingRespawn {
                 due: now + wait,
                 kind: npc.kind_name().clone(),
@@ -146,7 +149,8 @@ impl Npcs {
     }
 
     /// A new round has no kills, and nobody from the old one comes back.
-    pub fn forget_the_dead(&mut self) {
+    pub fn forget_round(&mut self) {
+        self.placed.clear();
         self.kills.clear();
         self.respawns.clear();
     }

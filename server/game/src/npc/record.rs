@@ -35,8 +35,13 @@ pub(crate) struct Npc {
 /// Why an NPC is in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Origin {
-    /// Spawned by the world file. It may respawn this long after its death.
-    World(Option<Ticks>),
+    /// Spawned by the world file.
+    World {
+        /// The number of its entry among those placed. An older save does not say.
+        entry: Option<u32>,
+        /// How long after its death it comes back, if it does.
+        respawn: Option<Ticks>,
+    },
     /// Spawned by a phase. While that phase lasts, it may come back this long after its death.
     Stage(Option<Ticks>),
     Summoned,
@@ -192,7 +197,8 @@ impl Npc {
 impl Origin {
     pub(super) fn to_row(self) -> v1::Origin {
         match self {
-            Self::World(wait) => v1::Origin::World(wait),
+            Self::World { entry: Some(entry), respawn } => v1::Origin::Placed { entry, respawn },
+            Self::World { entry: None, respawn } => v1::Origin::World(respawn),
             Self::Stage(None) => v1::Origin::Stage,
             Self::Stage(Some(wait)) => v1::Origin::Wave(wait),
             Self::Summoned => v1::Origin::Summoned,
@@ -201,7 +207,8 @@ impl Origin {
 
     pub(super) fn from_row(row: &v1::Origin) -> Self {
         match *row {
-            v1::Origin::World(wait) => Self::World(wait),
+            v1::Origin::Placed { entry, respawn } => Self::World { entry: Some(entry), respawn },
+            v1::Origin::World(respawn) => Self::World { entry: None, respawn },
             v1::Origin::Stage => Self::Stage(None),
             v1::Origin::Wave(wait) => Self::Stage(Some(wait)),
             v1::Origin::Summoned => Self::Summoned,

@@ -5,19 +5,17 @@ use crate::action::complete;
 use crate::combat::Combat;
 use crate::entity::PlayerId;
 use crate::life::{Comeback, Player, Playfield, cycle, presence};
-use crate::npc::{self, HookCaller, Npcs, Origin};
+use crate::npc::{self, HookCaller, Npcs};
 use crate::scoreboard::RoundState;
 use crate::tick::Context;
-use crate::world::{Ground, Terrain};
 use secondwind_protocol::{Event, Name};
 use std::collections::BTreeMap;
 
-/// Puts a fresh world's NPCs and supplies in it.
-pub(crate) fn populate(npcs: &mut Npcs, ground: &mut Ground, terrain: &Terrain, ctx: &mut Context) {
-    for spawn in &ctx.config.spawns {
-        npcs.spawn(terrain, ctx, spawn, spawn.count.get(), Origin::World(spawn.respawn_wait()));
-    }
-    ground.lay_supplies(ctx, &ctx.config.supplies);
+/// Brings the world's NPCs and supplies in line with its file. An entry that is new is placed, and
+/// one that has gone takes what is left of it along. The others stay as play has left them.
+pub(crate) fn populate(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) {
+    npc::placed::follow_file(npcs, field, ctx);
+    field.ground.follow_file(ctx);
 }
 
 /// The last phase of a tick. A win is looked for before a wipe.
@@ -63,13 +61,13 @@ fn next_round(field: &mut Playfield, npcs: &mut Npcs, combat: &mut Combat, ctx: 
     for id in npcs.ids(|_| true) {
         npc::death::remove(npcs, field, ctx, id);
     }
-    npcs.forget_the_dead();
+    npcs.forget_round();
     combat.clear_projectiles();
     field.ground.clear();
     field.terrain.reset();
     field.scoreboard.reset();
 
-    populate(npcs, &mut field.ground, &field.terrain, ctx);
+    populate(field, npcs, ctx);
     if !ctx.rules().has_lobby() {
         start(field, ctx, waiting);
     }

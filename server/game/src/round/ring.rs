@@ -1,6 +1,6 @@
 //! The ring that closes on a round, and hurts whoever is outside it.
 //!
-//! It has no state of its own. The keys, the seed, the round's number and its age say where it is.
+//! It has no state of its own. The keys, the round's seed and its age say where it is.
 
 use crate::body::Hit;
 use crate::config::WorldConfig;
@@ -20,7 +20,7 @@ pub(crate) fn current(
 ) -> Option<ClosingRing> {
     let rules = &config.rules.ring;
     let mut begins = scoreboard.running_since()?;
-    let mut rng = Pcg32::seed_from_u64(config.seed.bits() ^ u64::from(scoreboard.number()) << 53);
+    let mut rng = Pcg32::seed_from_u64(scoreboard.seed(config));
     let centre = rules.centre.get().unwrap_or(&config.spawn).get();
     let mut from = Circle { x: centre.x, z: centre.z, radius: config.ring_radius() };
     let mut ring = None;

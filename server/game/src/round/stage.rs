@@ -81,7 +81,9 @@ fn begin_phase(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) {
     for spawn in &phase.spawns {
         spawn_for_squad(field, npcs, ctx, spawn);
     }
-    field.ground.lay_supplies(ctx, &phase.supplies);
+    for supply in &phase.supplies {
+        field.ground.lay_supply(ctx, supply);
+    }
 }
 
 /// Respawns the NPCs of a phase whose next wave is due.

@@ -13,3 +13,4 @@ pub(crate) mod v1;
 
 pub use players::SavedPlayer;
 pub use rows::{RestoreError, RowKind, Save};
+pub(crate) use section::SavedSection;

@@ -34,6 +34,8 @@ pub enum RowKind {
     Memory,
     /// Changed sections, by `x,y,z` in sections.
     Section,
+    /// The world's `spawns` and `supplies` that have been put in it.
+    Placed,
 }
 
 /// Rows of one tick's state: all of them, or those that have changed. `None` deletes a row.

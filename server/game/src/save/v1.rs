@@ -21,8 +21,41 @@ macro_rules! rows {
     )*};
 }
 
-/// A section as runs of one block, in cell order.
-pub(crate) type Section = Vec<(Block, u16)>;
+/// A `section` row. Either kind is runs of cells, in cell order.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged, expecting = "it is not runs of blocks")]
+pub(crate) enum Section {
+    /// The cells that were changed in play. `None` leaves a cell as the map has it.
+    Edits { edits: Vec<(Option<Block>, u16)> },
+    /// Every cell, as save versions 1 and 2 have it.
+    Whole(Vec<(Block, u16)>),
+}
+
+// The one `placed` row: the entries of the world file that have been put in the world.
+rows! {
+    #[derive(Clone, PartialEq)]
+    pub(crate) struct Placed {
+        pub spawns: Vec<(u32, Spawn)>,
+        /// Each with its stack, unless that is unknown. The stack may have been taken since.
+        pub supplies: Vec<(Option<EntityId>, Supply)>,
+    }
+
+    #[derive(Clone, PartialEq)]
+    pub(crate) struct Spawn {
+        pub npc: Name,
+        pub at: DVec3,
+        pub count: u32,
+        pub tag: Option<Name>,
+        pub respawn: Option<Ticks>,
+    }
+
+    #[derive(Clone, PartialEq)]
+    pub(crate) struct Supply {
+        pub item: Name,
+        pub at: DVec3,
+        pub count: u32,
+    }
+}
 
 // The one `world` row.
 rows! {
@@ -41,6 +74,9 @@ rows! {
         /// The seed in the world's file, if `reset` has put `seed` in its place.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub replaced_seed: Option<u64>,
+        /// The seed of the game's own dice.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub dice: Option<u64>,
     }
 
     #[derive(PartialEq)]
@@ -70,6 +106,8 @@ rows! {
         pub npc_respawns: Vec<NpcRespawn>,
         #[serde(default)]
         pub since: Option<Tick>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub dice: Option<u64>,
         #[serde(default)]
         pub squad: u32,
         #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -286,6 +324,8 @@ rows! {
         /// Spawned by the present phase, and back this long after its death.
         Wave(Ticks),
         Summoned,
+        /// `World`, with the number that its entry has in the `placed` row.
+        Placed { entry: u32, respawn: Option<Ticks> },
     }
 
     pub(crate) enum Mind {

@@ -12,6 +12,8 @@ use secondwind_protocol::{BodyZone, Cue, CueKind, Event, Outcome, Refusal, Stamp
 pub(crate) struct Context<'a> {
     pub config: &'a WorldConfig,
     pub now: Tick,
+    /// The seed of the game's own dice, if it has any.
+    pub dice: Option<u64>,
     ids: &'a mut Ids,
     outbox: &'a mut Outbox,
 }
@@ -29,10 +31,11 @@ impl<'a> Context<'a> {
     pub fn new(
         config: &'a WorldConfig,
         now: Tick,
+        dice: Option<u64>,
         ids: &'a mut Ids,
         outbox: &'a mut Outbox,
     ) -> Self {
-        Self { config, now, ids, outbox }
+        Self { config, now, dice, ids, outbox }
     }
 
     /// The keys under `[rules]`. Holding them does not borrow the context.

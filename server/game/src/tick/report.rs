@@ -37,6 +37,8 @@ pub enum Audience {
     Team(Name, Option<EntityId>),
     /// Only the players who had a part in the event.
     Parties(Option<EntityId>, Option<EntityId>),
+    /// The players who are out of the round, lowest id first, and the spectators.
+    Onlookers(Vec<EntityId>),
 }
 
 impl Audience {

@@ -7,13 +7,15 @@ use crate::entity::{ItemId, PlayerId, Table, TypedId};
 use crate::save::v1;
 use crate::tick::{Audience, Context};
 use glam::DVec3;
-use secondwind_protocol::{BlockPos, Event, Tick};
-use std::collections::BTreeSet;
+use secondwind_protocol::{BlockPos, EntityId, Event, Tick};
+use std::collections::{BTreeSet, VecDeque};
 
 /// Every stack on the ground.
 #[derive(Debug, Default)]
 pub(crate) struct Ground {
     items: Table<ItemId, GroundItem>,
+    /// The world's `supplies` that this round has placed, each with its stack if that is known.
+    placed: Vec<(Option<EntityId>, v1::Supply)>,
 }
 
 #[derive(Debug)]
@@ -70,13 +72,46 @@ impl Ground {
         }
     }
 
-    pub fn lay_supplies(&mut self, ctx: &mut Context, supplies: &[Supply]) {
-        for supply in supplies {
-            let id = ctx.new_id();
-            let stack = Stack::new(ctx.config, supply.item.get(), supply.count.get());
-            let item = GroundItem { id, stack, pos: supply.at.get(), expires: None, claim: None };
-            self.items.insert(id, item);
+    /// Puts down a stack that never expires.
+    pub fn lay_supply(&mut self, ctx: &mut Context, supply: &Supply) -> ItemId {
+        let id = ctx.new_id();
+        let stack = Stack::new(ctx.config, supply.item.get(), supply.count.get());
+        let item = GroundItem { id, stack, pos: supply.at.get(), expires: None, claim: None };
+        self.items.insert(id, item);
+        id
+    }
+
+    /// Lays each of the world's `supplies` that is new, and removes those that it no longer has.
+    pub fn follow_file(&mut self, ctx: &mut Context) {
+        let mut gone = VecDeque::from(std::mem::take(&mut self.placed));
+        for supply in &ctx.config.supplies {
+            let row = row_of(supply);
+            let kept = take_match(&mut gone, &row);
+            let entry = kept.unwrap_or_else(|| (Some(self.lay_supply(ctx, supply).entity()), row));
+            self.placed.push(entry);
         }
+        let gone: BTreeSet<EntityId> = gone.into_iter().filter_map(|(stack, _)| stack).collect();
+        self.items.remove_if(|item| gone.contains(&item.id.entity()));
+    }
+
+    pub fn placed(&self) -> &[(Option<EntityId>, v1::Supply)] {
+        &self.placed
+    }
+
+    pub fn restore_placed(&mut self, placed: Vec<(Option<EntityId>, v1::Supply)>) {
+        self.placed = placed;
+    }
+
+    /// Works out what a save with no `placed` row had placed. A supply that is not there is taken
+    /// to have been picked up.
+    pub fn infer_placed(&mut self, supplies: &[Supply]) {
+        let lasting = self.iter().filter(|item| item.expires.is_none());
+        let mut lying: VecDeque<_> =
+            lasting.map(|item| (item.id.entity(), (item.stack.item.clone(), item.pos))).collect();
+        let with_stack = |row: v1::Supply| {
+            (take_match(&mut lying, &(row.item.clone(), row.at)).map(|(id, _)| id), row)
+        };
+        self.placed = supplies.iter().map(row_of).map(with_stack).collect();
     }
 
     /// A stack to take from. Once it is empty, [`Self::remove_spent`] clears it away.
@@ -101,6 +136,7 @@ impl Ground {
 
     pub fn clear(&mut self) {
         self.items.remove_if(|_| true);
+        self.placed.clear();
     }
 
     /// The stacks that changed since the last call, with `None` for a removed stack.
@@ -117,6 +153,18 @@ impl Ground {
         let stack = Stack::from_row(row.stack);
         self.items.insert(id, GroundItem { id, stack, pos: row.pos, expires: row.expires, claim });
     }
+}
+
+/// Takes out the first entry with this value. That is quick while two lists have the same order.
+pub(crate) fn take_match<K, V: PartialEq>(
+    entries: &mut VecDeque<(K, V)>,
+    wanted: &V,
+) -> Option<(K, V)> {
+    entries.remove(entries.iter().position(|(_, value)| value == wanted)?)
+}
+
+fn row_of(supply: &Supply) -> v1::Supply {
+    v1::Supply { item: supply.item.get().clone(), at: supply.at.get(), count: supply.count.get() }
 }
 
 impl GroundItem {

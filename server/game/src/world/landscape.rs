@@ -1,6 +1,6 @@
 //! Terrain before anyone has touched it: a pure function of the world file and the position.
 //!
-//! Saves hold only changed sections, so what this makes must never change. A test pins its hash.
+//! Saves hold only changed cells, so what this makes must never change. A test pins its hash.
 
 use crate::config::{Landscape, Relief, Seed, WorldConfig};
 use fastnoise_lite::{FastNoiseLite, FractalType};
@@ -149,7 +149,7 @@ mod tests {
         })
     }
 
-    /// Saves hold only changed sections. If this fails, every save's terrain has changed with it.
+    /// Saves hold only changed cells. If this fails, every save's terrain has changed with it.
     #[test]
     fn the_terrain_is_pinned() {
         assert_eq!(fnv(&strip(7)), 8_263_060_505_118_161_919);

@@ -1,5 +1,6 @@
 //! The world without anyone in it: terrain, overlays, items on the ground, and safe places.
 
+mod edits;
 mod grid;
 mod ground;
 mod landscape;
@@ -10,7 +11,7 @@ mod terrain;
 mod tile;
 
 pub use grid::Grid;
-pub(crate) use ground::{Claim, Ground, GroundItem};
+pub(crate) use ground::{Claim, Ground, GroundItem, take_match};
 pub(crate) use safety::around;
 pub(crate) use stack::Stack;
 pub(crate) use terrain::Terrain;

@@ -1,7 +1,9 @@
 //! The world's blocks, in three layers: what is generated, what was edited, and overlays.
 
+use super::edits::Edits;
 use super::landscape;
 use crate::config::{OutOfBounds, SectionPos, WorldConfig};
+use crate::save::SavedSection;
 use crate::tick::ColumnChange;
 use glam::DVec3;
 use secondwind_protocol::{
@@ -25,7 +27,7 @@ const MOST_EDITS: usize = 256;
 pub(crate) struct Terrain {
     config: Arc<WorldConfig>,
     loaded: RefCell<ColumnMap<Loaded>>,
-    edited: BTreeMap<SectionPos, Section>,
+    edited: BTreeMap<SectionPos, Edits>,
     overlays: StableMap<ColumnPos, StableMap<BlockPos, Block>>,
     unsaved: BTreeSet<SectionPos>,
     changes: StableMap<ColumnPos, ColumnChange>,
@@ -36,6 +38,8 @@ pub(crate) struct Terrain {
 #[derive(Debug)]
 struct Loaded {
     column: Box<Column>,
+    /// The column as it was generated, once it has been edited.
+    unedited: Option<Box<Column>>,
     /// As clients are sent it, overlays included.
     compressed: Option<Arc<[u8]>>,
     used: bool,
@@ -114,25 +118,44 @@ impl Terrain {
         self.with_column(pos.column(), |loaded| loaded.column.get(pos))
     }
 
-    /// Changes the ground of a zone that is in bounds.
+    /// Changes the ground of a zone that is in bounds. A cell that is put back as the map has it
+    /// counts as unchanged again.
     pub fn fill(&mut self, zone: Zone, block: Block) {
         self.revision += 1;
         let (low, high) = (zone.min.column(), zone.max.column());
         for at in (low.z..=high.z).flat_map(|z| (low.x..=high.x).map(move |x| ColumnPos { x, z })) {
             let part = zone.overlap(at.zone());
-            let sections = self.with_column(at, |loaded| {
-                part.cells().for_each(|cell| loaded.column.set(cell, block));
-                loaded.overlaid = self.overlaid(at, &loaded.column);
-                let indices = part.min.y as usize / 16..=part.max.y as usize / 16;
-                indices
-                    .map(|index| (index, loaded.column.sections[index].clone()))
-                    .collect::<Vec<_>>()
-            });
-            for (index, section) in sections {
-                self.edited.insert((at, index), section);
-                self.unsaved.insert((at, index));
+            for index in part.min.y as usize / 16..=part.max.y as usize / 16 {
+                self.fill_section((at, index), part, block);
             }
+            self.with_column(at, |loaded| loaded.overlaid = self.overlaid(at, &loaded.column));
             part.cells().take(MOST_EDITS + 1).for_each(|cell| self.note_change(cell));
+        }
+    }
+
+    /// Fills one section's share of a zone that lies within its column.
+    fn fill_section(&mut self, place: SectionPos, Zone { min, max }: Zone, block: Block) {
+        let bottom = place.1 as i32 * 16;
+        let min = BlockPos { y: min.y.max(bottom), ..min };
+        let max = BlockPos { y: max.y.min(bottom + 15), ..max };
+        // Loading a column reads its edits, so they stay where they are until it has been loaded.
+        let mut edits = self.edited.get(&place).cloned().unwrap_or_default();
+        self.with_column(place.0, |Loaded { column, unedited, .. }| {
+            let unedited = unedited.get_or_insert_with(|| column.clone());
+            for cell in Zone::between(min, max).cells() {
+                column.set(cell, block);
+                edits.set(Section::cell(cell), (unedited.get(cell) != block).then_some(block));
+            }
+        });
+        self.put_edits(place, edits);
+        self.unsaved.insert(place);
+    }
+
+    fn put_edits(&mut self, place: SectionPos, edits: Edits) {
+        if edits.is_empty() {
+            self.edited.remove(&place);
+        } else {
+            self.edited.insert(place, edits);
         }
     }
 
@@ -224,12 +247,12 @@ impl Terrain {
         std::mem::take(&mut self.changes)
     }
 
-    pub fn edited(&self) -> &BTreeMap<SectionPos, Section> {
+    pub fn edited(&self) -> &BTreeMap<SectionPos, Edits> {
         &self.edited
     }
 
     /// The edited sections of one column.
-    pub fn edited_in(&self, at: ColumnPos) -> impl Iterator<Item = (&SectionPos, &Section)> {
+    pub fn edited_in(&self, at: ColumnPos) -> impl Iterator<Item = (&SectionPos, &Edits)> {
         self.edited.range((at, 0)..(at, Column::SECTIONS))
     }
 
@@ -241,9 +264,19 @@ impl Terrain {
         std::mem::take(&mut self.unsaved)
     }
 
-    /// Puts back a saved section, before any column is loaded.
-    pub fn restore(&mut self, place: SectionPos, section: Section) {
-        self.edited.insert(place, section);
+    /// Puts back a saved section, before any column is loaded. Of a whole one, the cells that differ
+    /// from today's map are taken to be the edits, and are saved as such.
+    pub fn restore(&mut self, place: SectionPos, SavedSection { cells, is_whole }: SavedSection) {
+        let map = is_whole.then(|| landscape::generate(&self.config, place.0));
+        let mut edits = Edits::default();
+        for (cell, block) in cells.into_iter().enumerate() {
+            let mapped = map.as_ref().map(|column| column.sections[place.1].get(cell));
+            edits.set(cell, block.filter(|_| block != mapped));
+        }
+        self.put_edits(place, edits);
+        if is_whole {
+            self.unsaved.insert(place);
+        }
     }
 
     fn note_change(&mut self, cell: BlockPos) {
@@ -271,11 +304,13 @@ impl Terrain {
     #[cold]
     fn load<'a>(&self, at: ColumnPos, into: &'a mut ColumnMap<Loaded>) -> &'a mut Loaded {
         let mut column = Box::new(landscape::generate(&self.config, at));
-        for (&(_, index), section) in self.edited_in(at) {
-            column.sections[index] = section.clone();
+        let mut unedited = None;
+        for (&(_, index), edits) in self.edited_in(at) {
+            unedited.get_or_insert_with(|| column.clone());
+            edits.apply(&mut column.sections[index]);
         }
         let overlaid = self.overlaid(at, &column);
-        into.insert(at, Loaded { column, compressed: None, used: true, overlaid });
+        into.insert(at, Loaded { column, unedited, compressed: None, used: true, overlaid });
         into.get_mut(at).expect("it has just been inserted")
     }
 }

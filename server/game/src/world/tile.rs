@@ -3,6 +3,7 @@
 //! Generating and scanning columns is too slow for a tick to wait for. So the game only copies out
 //! a tile's edits, as a [`Survey`], and any thread can work out the [`Tile`] from that.
 
+use super::edits::Edits;
 use super::landscape;
 use super::terrain::Terrain;
 use crate::config::{SectionPos, WorldConfig};
@@ -30,7 +31,7 @@ pub struct TilePos {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Survey {
     at: TilePos,
-    edited: BTreeMap<SectionPos, Section>,
+    edited: BTreeMap<SectionPos, Edits>,
     config: Arc<WorldConfig>,
 }
 
@@ -69,7 +70,7 @@ impl Terrain {
             return None;
         }
         let sections = at.columns().flat_map(|column| self.edited_in(column));
-        let edited = sections.map(|(&place, section)| (place, section.clone())).collect();
+        let edited = sections.map(|(&place, edits)| (place, edits.clone())).collect();
         Some(Survey { at, edited, config: self.config().clone() })
     }
 }
@@ -81,8 +82,8 @@ impl Survey {
         let air = Section::filled(Block::Air);
         for at in self.at.columns() {
             let mut column = landscape::generate(&self.config, at);
-            for (&(_, index), section) in self.edited.range((at, 0)..(at, Column::SECTIONS)) {
-                column.sections[index] = section.clone();
+            for (&(_, index), edits) in self.edited.range((at, 0)..(at, Column::SECTIONS)) {
+                edits.apply(&mut column.sections[index]);
             }
             let highest = column.sections.iter().rposition(|section| *section != air).unwrap_or(0);
             let corner = at.zone().min.offset(0, highest as i32 * 16 + 15, 0);

@@ -122,7 +122,7 @@ impl ReplicatedState {
                 Message::Event(Stamped { event: Event::TeamChat { .. }, .. })
             );
             let is_heard = match audience {
-                Audience::Everyone => true,
+                Audience::Everyone | Audience::Onlookers(_) => true,
                 Audience::Team(theirs, _) => *theirs == team && !is_private,
                 Audience::Parties(..) => false,
             };
@@ -198,5 +198,6 @@ fn is_in_audience(audience: &Audience, player: EntityId, team: &Name) -> bool {
         Audience::Everyone => true,
         Audience::Team(theirs, outsider) => theirs == team || *outsider == Some(player),
         Audience::Parties(a, b) => *a == Some(player) || *b == Some(player),
+        Audience::Onlookers(players) => players.binary_search(&player).is_ok(),
     }
 }

@@ -1,6 +1,6 @@
 //! Interpolation, lag compensation and late inputs.
 
-use secondwind::{Replay, WorldSource, init_world};
+use secondwind::{Replay, WorldSource};
 use secondwind_protocol::movement::{Input, MIDDLE};
 use secondwind_protocol::{DVec3, Event, Refusal, Request, TICK};
 use secondwind_sim::ActionError;
@@ -40,7 +40,8 @@ fn shot_hits(settings: &[&str], ticks_earlier: f64) -> (bool, Lockstep) {
 #[test]
 fn a_shot_hits_what_its_player_saw_if_the_rules_rewind_that_far() {
     assert!(shot_hits(&[REWIND], 0.0).0);
-    assert!(!shot_hits(&[], 0.0).0);
+    assert!(shot_hits(&[], 0.0).0);
+    assert!(!shot_hits(&["rules.combat.rewind_seconds=0"], 0.0).0);
     assert!(!shot_hits(&["rules.combat.rewind_seconds=0.1"], 0.0).0);
 }
 
@@ -180,17 +181,4 @@ fn a_walker_is_drawn_smoothly_on_a_bad_link_and_never_between_the_ends_of_a_tele
         let even = strides.iter().filter(|stride| (0.85..1.15).contains(*stride)).count();
         assert!(even >= strides.len() * 97 / 100, "{link}: {even} of {}", strides.len());
     }
-}
-
-#[test]
-fn a_new_world_rewinds_and_an_old_one_does_not() {
-    let rewind = |world: &str| {
-        let briefing = WorldSource::new(world).load().unwrap().briefing();
-        let briefing: serde_json::Value = serde_json::from_str(&briefing).unwrap();
-        briefing["rules"]["combat"]["rewind_seconds"].as_f64()
-    };
-    let folder = tempfile::tempdir().unwrap();
-    let world = folder.path().join("new");
-    init_world(&world, "outpost", None).unwrap();
-    assert_eq!([rewind(world.to_str().unwrap()), rewind("outpost")], [Some(0.25), Some(0.0)]);
 }

@@ -1,6 +1,8 @@
 //! The game's rules, as scenarios, seeded properties and whole matches.
 
 mod casualty;
+mod defaults;
+mod dice;
 mod fair_play;
 mod fairness;
 mod keys;

@@ -11,7 +11,7 @@ fn committed(file: &str) -> PathBuf {
 
 /// The recording that was made under today's rules version.
 fn current() -> String {
-    std::fs::read_to_string(committed("v2.jsonl")).unwrap()
+    std::fs::read_to_string(committed("v3.jsonl")).unwrap()
 }
 
 fn ticks(recording: &str) -> usize {
@@ -54,7 +54,7 @@ fn a_live_game_of_twenty_bots_replays_to_the_same_hash() {
 #[test]
 fn the_committed_recording_replays() {
     if std::env::var_os("SECONDWIND_BLESS").is_some() {
-        std::fs::write(committed("v2.jsonl"), first_recording_under_todays_rules()).unwrap();
+        std::fs::write(committed("v3.jsonl"), first_recording_under_todays_rules()).unwrap();
     }
     let text = current();
     assert!(replay(&text).ok().contains(&format!("verified {} ticks", ticks(&text))));
@@ -78,13 +78,17 @@ fn first_recording_under_todays_rules() -> String {
 }
 
 #[test]
-fn a_recording_of_rules_version_1_is_read_to_its_end_and_says_that_it_is_not_verified() {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::copy(committed("v1.jsonl"), folder.path().join("old.jsonl")).unwrap();
-    run(folder.path(), "replay old.jsonl --events events.jsonl")
-        .failed(2, &["made under rules version 1", "166 ticks", "cannot be verified"]);
-    let events = std::fs::read_to_string(folder.path().join("events.jsonl")).unwrap();
-    assert_eq!(events, std::fs::read_to_string(committed("v1.events.jsonl")).unwrap());
+fn a_recording_of_earlier_rules_is_read_to_its_end_and_says_that_it_is_not_verified() {
+    for version in 1..=2 {
+        let folder = tempfile::tempdir().unwrap();
+        let file = committed(&format!("v{version}.jsonl"));
+        std::fs::copy(file, folder.path().join("old.jsonl")).unwrap();
+        let made_under = format!("made under rules version {version}");
+        run(folder.path(), "replay old.jsonl --events events.jsonl")
+            .failed(2, &[&made_under, "166 ticks", "cannot be verified"]);
+        let events = std::fs::read_to_string(folder.path().join("events.jsonl")).unwrap();
+        assert_eq!(events, std::fs::read_to_string(committed("v1.events.jsonl")).unwrap());
+    }
 }
 
 #[test]
@@ -112,7 +116,7 @@ fn a_recording_that_was_cut_short_plays_to_its_last_whole_tick() {
 
 #[test]
 fn other_rules_are_named_rather_than_reported_as_a_mismatch() {
-    let text = current().replacen(r#""rules_version":2"#, r#""rules_version":0"#, 1);
+    let text = current().replacen(r#""rules_version":3"#, r#""rules_version":0"#, 1);
     replay(&text.replace(r#""walk_speed":4.0"#, r#""walk_speed":5.0"#))
         .failed(2, &["rules version 0"]);
 }

@@ -12,7 +12,7 @@ fn play(soak: &Soak, seeds: Range<u64>) -> Coverage {
 
 #[test]
 fn the_invariants_hold_through_every_kind_of_fault() {
-    let coverage = play(&Soak::new(), 0..30);
+    let coverage = play(&Soak::new(), 0..50);
     for path in [
         "fault crash while down",
         "fault restart while down",

@@ -134,9 +134,7 @@ fn init_copies_each_world_exactly_and_its_commented_rules_are_those_in_force() {
         let folder = tempdir().unwrap();
         run(folder.path(), &format!("init copy --from {world}")).ok();
         let file = folder.path().join("copy/world.toml");
-        // Only a new world has lag compensation without asking for it.
-        let original = WorldSource::new(world).set("rules.combat.rewind_seconds=0.25");
-        let original = original.set("name=copy").load().unwrap();
+        let original = WorldSource::new(world).set("name=copy").load().unwrap();
         assert_eq!(source(&file).load().unwrap(), original);
 
         let text = fs::read_to_string(&file).unwrap();

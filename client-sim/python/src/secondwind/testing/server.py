@@ -220,7 +220,7 @@ def serve(
     """
     arguments = [str(world), *(f"--set={setting}" for setting in settings)]
     if seed is not None:
-        arguments.append(f"--set=seed={seed}")
+        arguments.append(f"--seed={seed}")
     if matches is not None:
         arguments.append(f"--matches={matches}")
     if frozen:

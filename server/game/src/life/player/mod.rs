@@ -385,14 +385,20 @@ impl Player {
         self.effects.cast_ready = until;
     }
 
-    /// Notes that the player dealt or took a hit. Hits on an offline player's body do not keep it
-    /// in the world for longer.
+    /// Notes that the player dealt or took a hit, or is in danger. Hits on an offline player's body
+    /// do not keep it in the world for longer.
     pub fn note_fight(&mut self, ctx: &Context) {
         if let Some(stay) = ctx.rules().combat.logout_seconds.nonzero()
             && self.state.is_online()
         {
             self.effects.fight_until = ctx.now + stay;
         }
+    }
+
+    /// Ends their fight at most `longest` after its last hit.
+    pub(super) fn shorten_fight(&mut self, rules: &Rules, longest: Ticks) {
+        let excess = rules.combat.logout_seconds.ticks().0.saturating_sub(longest.0);
+        self.effects.fight_until.0 = self.effects.fight_until.0.saturating_sub(excess.into());
     }
 
     /// When they lose their place in a round, if they hold one and are offline.
