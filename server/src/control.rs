@@ -11,7 +11,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 /// How many calls may wait for the tick's thread. More wait in their own.
 const WAITING_CALLS: usize = 64;
 
-/// What came of an admin command.
+/// The result of an admin command.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 #[non_exhaustive]
 pub struct Answer {
@@ -71,7 +71,7 @@ impl Control {
         (Self { calls, match_code: None, halt: watch::Sender::new(None) }, called)
     }
 
-    /// The same, for one match of a server that has many. Its commands and looks go to that match.
+    /// A handle whose commands and looks go to one match of a server that has many.
     #[must_use]
     pub fn in_match(&self, code: &str) -> Self {
         Self { match_code: Some(code.into()), ..self.clone() }
@@ -83,7 +83,7 @@ impl Control {
         self.run(by, command).await
     }
 
-    /// The same for a command that is a value already, such as a [`hooks::Command`](crate::hooks::Command).
+    /// Runs a command that needs no parsing, such as a [`hooks::Command`](crate::hooks::Command).
     pub async fn run(&self, by: &str, command: impl Into<Command>) -> Result<Answer, AdminError> {
         let (reply_to, answer) = oneshot::channel();
         self.call(Call::Command { by: by.into(), command: command.into(), reply_to }, answer).await

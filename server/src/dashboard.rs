@@ -14,7 +14,7 @@ pub(crate) fn report(report: &str) -> String {
     page(REPORT_SCRIPT, "'none'", report)
 }
 
-/// Its policy lets nothing load or run but this style and this script, and lets no script turn a
+/// The page's policy lets only this style and this script load or run, and lets no script turn a
 /// string into markup.
 fn page(script: &str, may_reach: &str, json: &str) -> String {
     // A browser hashes what it has parsed, and a checkout may have CRLF.

@@ -33,7 +33,7 @@ pub(crate) struct Metrics {
     pub ticks: Counter,
     pub skipped_ticks: Counter,
     matches: Family<[(&'static str, String); 1], Gauge>,
-    /// The same, so that a world whose last match has closed goes back to 0.
+    /// The counts in `matches`, so that a world whose last match has closed goes back to 0.
     match_counts: Mutex<BTreeMap<String, i64>>,
     closed_matches: Counters,
     step_times: Histogram,

@@ -21,7 +21,7 @@ const LINE_BYTES: u64 = 1 << 30;
 /// How every recording starts, so that any other file is refused by its first bytes.
 const MAGIC: &[u8] = br#"{"secondwind_recording":"#;
 
-/// What every format and rules version has in its first line.
+/// The fields that begin the first line in every format.
 #[derive(Serialize, Deserialize)]
 struct Versions {
     secondwind_recording: u32,
@@ -101,10 +101,10 @@ pub(crate) fn write_tick(out: &mut Vec<u8>, orders: Orders, game: &Game, report:
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReplayError {
-    /// It cannot be read.
+    /// The file cannot be read.
     #[error(transparent)]
     Read(#[from] io::Error),
-    /// It is not a recording, or is a damaged one.
+    /// The file is not a recording, or is a damaged one.
     #[error("line {line}: {why}")]
     Bad {
         /// From 1.
@@ -269,7 +269,7 @@ impl<R: BufRead> Replay<R> {
         &self.game
     }
 
-    /// That tick's state hash, in hex.
+    /// The latest tick's state hash, in hex.
     pub fn hash(&self) -> &str {
         &self.hash
     }

@@ -33,7 +33,7 @@ impl ServerSave {
 }
 
 impl Batch {
-    /// Whether it changes nothing.
+    /// Whether the batch changes nothing.
     pub fn is_empty(&self) -> bool {
         let AccountChanges { by_name, access } = &self.accounts;
         by_name.is_empty() && access.is_none() && self.matches.is_empty() && self.downed.is_none()

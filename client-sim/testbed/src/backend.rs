@@ -40,7 +40,7 @@ pub(super) fn broken(error: impl Into<Box<dyn Error + Send + Sync>>) -> SimError
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct ConnectionId(pub u32);
 
-/// What is wrong with an in-memory server's surroundings.
+/// The faults injected into an in-memory server's surroundings.
 pub(super) struct Faults {
     pub link: Link,
     /// While this is set, no save commits.
@@ -62,7 +62,7 @@ pub(super) trait Backend: Send {
     /// Lets packets travel and the server answer them, while the game stands still.
     fn step(&mut self) -> Result<(), SimError>;
 
-    /// The same with one tick. Returns what it said to the waiting commands that it refused.
+    /// Runs one tick. Returns the reason for each waiting command that the tick refused.
     fn tick(&mut self) -> Result<Vec<String>, SimError>;
 
     /// Runs a command and returns its answer, or null if it has to wait for a tick.
@@ -82,7 +82,7 @@ pub(super) trait Backend: Send {
 
     fn events(&self) -> &EventLog;
 
-    /// What the first script to fail since the last call said.
+    /// The error of the first script to fail since the last call.
     fn take_script_failure(&mut self) -> Option<String>;
 
     /// Shows `report` a match as it is now, with these events.

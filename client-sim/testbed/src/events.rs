@@ -6,7 +6,7 @@ use secondwind_protocol::{Event, Stamped};
 pub(super) struct EventLog {
     /// Each match's code and events, in the order in which they were first heard from.
     by_match: Vec<(String, Vec<Stamped>)>,
-    /// What the first script to fail since the last look said.
+    /// The error of the first script to fail since this was last taken.
     script_failure: Option<String>,
 }
 

@@ -54,7 +54,7 @@ impl Link {
         Link { name, delay_ms, jitter_ms, lost, doubled, overtaken }
     }
 
-    /// What a transport would measure as its round trip.
+    /// The round trip that a transport would measure.
     pub(super) fn round_trip(self) -> Duration {
         Duration::from_millis((2 * self.delay_ms).into())
     }

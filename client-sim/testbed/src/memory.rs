@@ -20,11 +20,11 @@ const STEPS_TO_ANSWER: usize = 2;
 
 pub(super) struct Memory {
     server: ServerCore,
-    /// It is opened when it is first read, since most games never restart.
+    /// Opened on the first read, since most games never restart.
     store: Option<Store>,
-    /// What counts as committed. SQLite is slow beside a tick, so it gets this only when it is read.
+    /// The committed changes. SQLite is slow beside a tick, so they reach the store only on a read.
     committed: Batch,
-    /// What a full disk has kept from being committed.
+    /// The changes that a full disk has kept from being committed.
     unsaved: Batch,
     faults: Faults,
     seeds: Pcg32,

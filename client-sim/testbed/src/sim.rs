@@ -287,7 +287,7 @@ impl Sim {
         self.capture_tick()
     }
 
-    /// What has been captured, from which [`ReportBuilder::html`] makes a page to watch it in.
+    /// The captured game, from which [`ReportBuilder::html`] makes a page.
     #[doc(hidden)]
     pub fn report(&self) -> Option<&ReportBuilder> {
         self.report.as_ref().map(|(report, _)| report)

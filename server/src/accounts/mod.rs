@@ -35,7 +35,7 @@ pub(crate) struct SavedAccounts {
     pub access: AccessLists,
 }
 
-/// What has changed of [`SavedAccounts`].
+/// The changes to [`SavedAccounts`] since the last save.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct AccountChanges {
     /// `None` deletes an account.

@@ -51,7 +51,7 @@ impl Admin {
         Ok(Self { agent, addr, authorization: format!("Bearer {token}"), match_code: None })
     }
 
-    /// The same, for one match of a server that has many. Its commands go to that match.
+    /// A client whose commands go to one match of a server that has many.
     #[must_use]
     pub fn in_match(&self, code: &str) -> Self {
         Self { match_code: Some(code.to_owned()), ..self.clone() }

@@ -35,7 +35,7 @@ struct Ring {
 
 struct Game {
     code: Name,
-    /// Its events that have left the ring.
+    /// The game's events that have left the ring.
     older: VecDeque<Published>,
 }
 

@@ -37,9 +37,9 @@ struct NewMatch {
     /// A built-in world, or a folder on the server's machine.
     #[schema(example = "outpost")]
     world: String,
-    /// Its code. Without one, the server makes one up.
+    /// The match's code. Without one, the server makes one up.
     id: Option<String>,
-    /// Whether it can be joined only by its code.
+    /// Whether the match can be joined only by its code.
     #[serde(default)]
     private: bool,
 }
@@ -47,7 +47,7 @@ struct NewMatch {
 /// A match that has started.
 #[derive(Serialize, ToSchema)]
 struct Started {
-    /// Its code.
+    /// The match's code.
     #[schema(value_type = String)]
     id: Value,
 }

@@ -37,7 +37,7 @@ struct DashboardState {
     watched: Arc<std::sync::Mutex<BTreeMap<Option<String>, Watched>>>,
 }
 
-/// What is kept for those who watch one game. A match that is slow holds only its own locks.
+/// The cache and locks for one game's viewers, so that a slow match blocks no other.
 #[derive(Clone)]
 struct Watched {
     /// The latest scene as JSON, and when it was taken.
@@ -87,7 +87,7 @@ struct LiveScene {
     scene: Scene,
 }
 
-/// What the dashboard's map shows, at most 50 ms old.
+/// The scene for the dashboard's map, at most 50 ms old.
 ///
 /// It has the round, and up to 1,000 each of `players`, `npcs`, `channels`, `items` and `shots`.
 /// `counts` says how many players and NPCs there are in all.
@@ -122,7 +122,7 @@ async fn scene(
 struct TileQuery {
     /// The x of the tile's first block, divided by 64.
     x: i32,
-    /// The same for z.
+    /// The z of the tile's first block, divided by 64.
     z: i32,
     /// The code of a match, on a server of many.
     #[serde(rename = "match")]

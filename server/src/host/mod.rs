@@ -379,7 +379,7 @@ impl Host {
         self.game.player(name)
     }
 
-    /// The same for all who are online, or have a body or a place kept for them.
+    /// The main facts about each player who is online, or whose body or place is kept.
     pub fn players(&self) -> Vec<PlayerState> {
         self.game.players()
     }

@@ -9,7 +9,7 @@ const SAVE_EVERY: Ticks = Ticks(5 * TICKS_PER_SECOND);
 /// A save holds every NPC that has moved, so in a big battle one for each down would cost more than
 /// the game. An urgent save therefore holds the next off for a tick for each this many of its rows.
 const ROWS_PER_TICK: usize = 100;
-/// It does so for no longer than this.
+/// The longest that an urgent save is held off.
 const LONGEST_HOLD: Ticks = Ticks(TICKS_PER_SECOND);
 
 /// All of a game that has changed since its last save, as it stood after one tick.

@@ -16,7 +16,7 @@ pub(crate) enum Input {
     Arrival(Box<Arrival>),
     /// [`Packet::Close`] ends the session, whichever end closed the connection.
     Packet(ConnId, Packet),
-    /// It bounds how far into the past that player's attacks are judged.
+    /// A connection's round trip, which bounds how far into the past its attacks are judged.
     RoundTrip(ConnId, Duration),
     Rights(ConnId, Rights),
     Notice(ConnId, String),

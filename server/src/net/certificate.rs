@@ -52,11 +52,11 @@ fn fingerprint_of(certificate: &CertificateDer) -> String {
     hex::encode(ring::digest::digest(&ring::digest::SHA256, certificate))
 }
 
-/// What a server shows its players.
+/// The certificate that a server presents, ready for use.
 pub(crate) struct Credentials {
     pub tls: QuicServerConfig,
     pub fingerprint: String,
-    /// What the save is to remember of them.
+    /// The part that the save keeps.
     pub identity: Identity,
 }
 

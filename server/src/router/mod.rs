@@ -71,7 +71,7 @@ pub(crate) struct Router {
     is_draining: bool,
     is_stopped: bool,
     has_new_downs: bool,
-    /// These three are output, which the server takes.
+    /// Output, with `news` and `ended`, until the server takes it.
     pub unsaved: BTreeMap<u64, MatchChanges>,
     pub news: Vec<News>,
     pub ended: Vec<Ended>,

@@ -22,18 +22,18 @@ pub struct News {
 pub enum Happening {
     /// The match is new, or has woken.
     Opened,
-    /// Its game has been built or restored, so a new recording begins.
+    /// The match's game has been built or restored, so a new recording begins.
     Started,
-    /// It has run a step.
+    /// The match has run a step.
     Stepped {
         /// The game's events.
         events: Vec<Stamped>,
         /// The next bytes of the recording, if the server records.
         recording: Vec<u8>,
     },
-    /// Its game has been thrown away for a fresh one.
+    /// The match's game has been thrown away for a fresh one.
     Reset,
-    /// It has fallen asleep or been deleted, for this reason.
+    /// The match has fallen asleep or been deleted, for this reason.
     Closed(&'static str),
 }
 
@@ -61,20 +61,20 @@ pub struct Listing {
 #[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
 #[non_exhaustive]
 pub struct ListedMatch {
-    /// Its code.
+    /// The match's code.
     #[schema(value_type = String)]
     pub id: Name,
     /// The name of its world.
     pub world: String,
-    /// Whether it can be joined only by its code.
+    /// Whether the match can be joined only by its code.
     pub private: bool,
     /// How many players are online.
     pub players: usize,
     /// How many more would get a place, or null if there is no limit or the match sleeps.
     pub free_places: Option<u32>,
-    /// Its round's status, or `starting`, `frozen`, `slow`, `asleep` or `unavailable`.
+    /// The round's status, or `starting`, `frozen`, `slow`, `asleep` or `unavailable`.
     pub status: String,
-    /// Its game time, or 0 while it sleeps.
+    /// The game time, or 0 while the match sleeps.
     #[schema(value_type = u64)]
     pub tick: Tick,
 }

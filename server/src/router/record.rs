@@ -29,7 +29,7 @@ pub(crate) struct MatchRecord {
     pub entry: Entry,
     /// The player who opened it, if it is a player's private match.
     pub opener: Option<Name>,
-    /// Whether it was asleep, and so does not start again with the server.
+    /// Whether the match was asleep, and so does not start again with the server.
     pub asleep: bool,
     /// Players whose accounts have been deleted, and whom the saved game still has.
     pub to_forget: BTreeSet<Name>,
@@ -61,7 +61,7 @@ pub(crate) struct SavedMatch {
     pub game: Save,
 }
 
-/// What has changed of one match.
+/// One match's changes since the last save.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct MatchChanges {
     /// `Some(None)` deletes the match.

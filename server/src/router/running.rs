@@ -22,7 +22,7 @@ pub(crate) enum Cause {
     Booked,
     /// A login has opened it.
     Login,
-    /// It has come from the save.
+    /// The match has come from the save.
     #[default]
     Woken,
 }
@@ -49,7 +49,7 @@ pub(crate) struct Running {
     free_places: Option<u32>,
     /// Arrivals that `free_places` has yet to take into account.
     unplaced: u32,
-    /// Those who are online or have a place kept in the round.
+    /// The players who are online or have a place kept in the round.
     pub(super) present: Option<Vec<Name>>,
     /// Players who are connected, with those whom the match has yet to let in.
     pub online: usize,
@@ -98,12 +98,12 @@ impl Running {
         skips
     }
 
-    /// Whether it has just told its players that it is slow.
+    /// Whether the players have just been told that the match is slow.
     pub(super) fn has_just_reminded(&self) -> bool {
         self.steps_until_reminder == REMIND_EVERY
     }
 
-    /// Whether it is frozen and has a command, so that a step should come before the clock's next.
+    /// Whether the match is frozen and has a command, which need not wait for the clock.
     pub(super) fn wants_step(&self) -> bool {
         self.is_frozen && self.has_command && self.steps_due == 0
     }
@@ -144,7 +144,7 @@ impl Running {
         self.has_played_out |= is_draining && self.is_between_rounds();
     }
 
-    /// Whether it is so far behind that it skips steps.
+    /// Whether the match is so far behind that it skips steps.
     pub(super) fn is_slow(&self) -> bool {
         self.steps_due >= MOST_STEPS_DUE
     }
@@ -164,7 +164,7 @@ impl Running {
         Some(self.free_places?.saturating_sub(self.unplaced))
     }
 
-    /// Whether it has had no player for `limit`.
+    /// Whether the match has had no player for `limit`.
     pub(super) fn has_waited(&self, limit: Duration) -> bool {
         let limit = if self.was_joined { limit } else { limit.max(FIRST_WAIT) };
         self.online == 0 && TICK * self.idle_ticks >= limit

@@ -12,10 +12,10 @@ use std::time::Duration;
 use tracing::Span;
 
 pub(super) struct Match {
-    /// Its number in the save. A newer match has a higher one.
+    /// The match's number in the save. A newer match has a higher one.
     pub number: u64,
     pub record: MatchRecord,
-    /// Its world, or why it cannot run until the server starts again.
+    /// The world, or why the match cannot run until the server starts again.
     pub world: Result<World, String>,
     /// Everyone whom its game knows, and the number of each one's latest login to it. Logins from
     /// before the server started have the number 0.
@@ -98,7 +98,7 @@ impl Match {
         self.players.contains_key(name) && present.is_none_or(|present| present.contains(name))
     }
 
-    /// Whether it may be put to sleep early, to make room for another match.
+    /// Whether the match may be put to sleep early, to make room for another.
     pub fn is_spare(&self) -> bool {
         let is_spare = |it: &Running| {
             it.online == 0 && !it.is_behind() && (it.was_joined || it.cause != Cause::Booked)
@@ -106,7 +106,7 @@ impl Match {
         !self.record.is_main() && self.running.as_deref().is_some_and(is_spare)
     }
 
-    /// How it ends, if it should now. A round that its players have left is over for good, but a
+    /// The ending that is due, if any. A round that its players have left is over for good, but a
     /// world without rounds is theirs to come back to, as is any match that nobody has touched
     /// since it came from the save.
     pub fn ending(&self, wait: Duration, is_draining: bool) -> Option<Ending> {

@@ -82,7 +82,7 @@ pub(super) struct Status {
     pub free_places: Option<u32>,
     /// How many arrivals that figure has newly taken into account.
     pub placed: u32,
-    /// Those who are online or have a place kept in the round, if that may have changed.
+    /// The players who are online or have a place kept in the round, if that may have changed.
     pub present: Option<Vec<Name>>,
     /// The number of the `save` whose rows the turn has handed over.
     pub saved: Option<u64>,
@@ -127,7 +127,7 @@ impl FinishedTurn {
         self.key
     }
 
-    /// What its step produced, if it ran one.
+    /// The output of the turn's step, if it ran one.
     pub(crate) fn step(&self) -> &Step {
         &self.step
     }

@@ -22,7 +22,7 @@ pub(super) struct Outputs {
     pub metrics: Arc<Metrics>,
     /// Where each command's answer goes.
     pub askers: SecondaryMap<CommandId, AnswerSender>,
-    /// Those who asked for `stop`.
+    /// Where the answers to `stop` go.
     pub awaiting_stop: Vec<AnswerSender>,
 }
 

@@ -10,7 +10,7 @@ const CATCH_UP: Duration = Duration::from_secs(1);
 pub(super) const CROWD: usize = 128;
 /// A server is overloaded once it rests for less than this share of the time.
 const OVERLOADED_BELOW: f64 = 0.03;
-/// It stays overloaded until it rests for this share, so that it does not flip to and fro.
+/// A server stays overloaded until it rests for this share, so that it does not flip to and fro.
 const RECOVERED_AT: f64 = 0.2;
 /// How many steps that share is averaged over.
 const AVERAGED_STEPS: f64 = 40.0;

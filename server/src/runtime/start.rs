@@ -30,7 +30,7 @@ use tokio::sync::watch;
 /// The most new WebSockets that wait for a step.
 const BROWSERS_PER_STEP: usize = 256;
 
-/// What is known once logins work.
+/// A server's addresses and secrets, which are known once logins work.
 pub(super) struct Ready {
     pub quic: SocketAddr,
     pub admin: SocketAddr,

@@ -14,7 +14,7 @@ pub(super) const PATIENCE: Duration = Duration::from_millis(5);
 
 pub(super) struct Job {
     pub run: Box<dyn FnOnce() + Send>,
-    /// Whether it is expected to outlast [`PATIENCE`], so that nobody waits to find out.
+    /// Whether the job is expected to outlast [`PATIENCE`], so that nobody waits to find out.
     pub is_slow: bool,
 }
 

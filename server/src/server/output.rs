@@ -40,7 +40,7 @@ impl Output {
 pub struct Answered {
     /// The command.
     pub id: CommandId,
-    /// Its result, or why it was refused.
+    /// The command's result, or why it was refused.
     pub reply: Reply,
     /// The match is frozen, so the command has not run yet. A second answer comes when it has.
     pub queued: bool,

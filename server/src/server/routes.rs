@@ -37,7 +37,7 @@ pub(super) struct Seat {
     pub address: Option<Address>,
     /// Whether the match has let it in.
     pub is_admitted: bool,
-    /// What the match has been told.
+    /// These two as the match was last told them.
     pub rights: Rights,
     pub round_trip: Duration,
     pub queued_bytes: usize,

@@ -25,7 +25,7 @@ impl Draft {
         Ok(Self { file, target: target.to_owned(), _note: None })
     }
 
-    /// The same, with a note beside `save` by which [`sweep`] finds it after a kill.
+    /// A draft of `target`, with a note beside `save` by which [`sweep`] finds it after a kill.
     pub fn noted(target: &Path, save: &Path) -> io::Result<Self> {
         let folder = folder_of(target)?;
         let mut names = Builder::new();
@@ -59,7 +59,7 @@ impl Draft {
 }
 
 /// Deletes the drafts that a kill has left in `folder`, and those elsewhere that it has notes of.
-/// One that cannot be deleted does no harm.
+/// A draft that cannot be deleted does no harm.
 pub(super) fn sweep(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let name = entry.file_name();

@@ -85,7 +85,7 @@ impl Store {
         self.read(schema::read)
     }
 
-    /// The same for a file of any version. Up to version 2, a file did not name its `world`.
+    /// Loads a file of any version. Up to version 2, a file did not name its `world`.
     fn load_as(&self, world: &str) -> Result<ServerSave, StoreError> {
         self.read(|db| match schema::version(db)? {
             schema::VERSION => schema::read(db),

@@ -17,7 +17,7 @@ const RETRY: Duration = Duration::from_secs(1);
 /// Work that waits for a commit. It is given the store, and the commit's outcome.
 type AfterCommit = Box<dyn FnOnce(&mut GuardedStore, &Result<(), StoreError>) + Send>;
 
-/// What the thread has not yet taken. Batches merge, so it never outgrows the world.
+/// Work that the thread has yet to take. Batches merge, so the inbox never outgrows the world.
 #[derive(Default)]
 struct Inbox {
     batch: Batch,
@@ -75,7 +75,7 @@ struct Worker {
     store: GuardedStore,
     metrics: Arc<Metrics>,
     inbox: Arc<Mutex<Inbox>>,
-    /// What a failed commit left, with all that has come since.
+    /// The batch of a failed commit, with all later batches merged in.
     unsaved: Batch,
     /// Who was down in the last commit, until the file says so.
     downed: Option<Vec<Uuid>>,

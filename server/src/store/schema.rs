@@ -61,7 +61,7 @@ pub(crate) struct PemPair {
 pub(super) struct LastCommit {
     /// When it was made, in milliseconds since 1970.
     pub saved_at_ms: i64,
-    /// The same for the last commit that the main file was known to hold by then.
+    /// The time of the last commit that the main file was known to hold by then.
     pub follows_ms: i64,
     /// Whether the file has not been closed since, and so should have a log beside it.
     pub open: bool,

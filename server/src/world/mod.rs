@@ -113,7 +113,7 @@ impl WorldSource {
         &self.world
     }
 
-    /// The same, in a form that finds it from any working folder.
+    /// The folder or the name, in a form that works from any working folder.
     pub(crate) fn absolute(&self) -> String {
         let path = self.file().and_then(|file| std::path::absolute(file).ok());
         path.map_or_else(|| self.world.clone(), |path| path.to_string_lossy().into_owned())

@@ -42,7 +42,7 @@ impl WorldSource {
         Ok(())
     }
 
-    /// It is beside the scenario or the world that names it. With neither, as when `--set` names it
+    /// A script is beside the scenario or world that names it. With neither, as when `--set` names it
     /// for a built-in world, it is in the working folder.
     fn script_path(&self, mention: &Node, file: &str) -> PathBuf {
         let scenario = self.overlays.iter().find(|overlay| mention.place.is_in(&overlay.name));

@@ -45,7 +45,7 @@ impl Check {
         Ok(Self { bot, path, operator, orders, value })
     }
 
-    /// It is an error, and so never a pass, to compare things of different kinds.
+    /// Comparing values of different kinds is an error, and so never a pass.
     pub fn holds(&self, seen: &Value) -> Result<bool, String> {
         match (seen.as_f64(), self.operator) {
             (Some(seen), _) => Ok(self.orders.contains(&order(seen, number(&self.value)?))),

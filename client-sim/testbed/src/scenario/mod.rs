@@ -65,7 +65,7 @@ struct Header {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum BadScenario {
-    /// It cannot be read, is not TOML, or tests nothing.
+    /// The file cannot be read, is not TOML, or tests nothing.
     #[error("{}: {why}", file.display())]
     File {
         /// Which file.
@@ -85,7 +85,7 @@ pub enum BadScenario {
         /// What is wrong with it.
         why: String,
     },
-    /// Its world cannot be loaded.
+    /// The scenario's world cannot be loaded.
     #[error("{}", located(file, why))]
     World {
         /// Which file.
@@ -95,7 +95,7 @@ pub enum BadScenario {
     },
 }
 
-/// What came of running a scenario.
+/// The result of running a scenario.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[must_use]
@@ -121,7 +121,7 @@ pub struct Failure {
     pub step: String,
     /// What should have happened.
     pub expected: String,
-    /// What did.
+    /// What happened instead.
     pub seen: String,
     /// The events that led up to it.
     pub last_events: Vec<Stamped>,

@@ -36,7 +36,7 @@ pub(super) struct KnownNames {
     matches: Names,
 }
 
-/// What the steps validated so far have done.
+/// The effects of the steps validated so far.
 #[derive(Default)]
 pub(super) struct Progress {
     joined: Names,

@@ -39,10 +39,10 @@ pub(super) struct Runner {
     expectations: BTreeMap<String, Expectations>,
 }
 
-/// What the `expect`s have made of one match's events.
+/// One match's events, less those that an `expect` has matched.
 #[derive(Default)]
 struct Expectations {
-    /// One for each event so far. An `expect` takes out the one that it finds.
+    /// A slot for each event so far. An `expect` empties the slot that it matches.
     untaken: Vec<Option<Record>>,
     /// The tick of the event that was taken last.
     last_taken: Tick,
@@ -53,7 +53,7 @@ impl Runner {
         Self { sim, expectations: BTreeMap::new() }
     }
 
-    /// Those of the selected match, with all its events so far.
+    /// The selected match's expectations, with all its events so far.
     fn expectations(&mut self) -> &mut Expectations {
         let own = self.expectations.entry(self.sim.selected().to_ascii_lowercase()).or_default();
         let fresh = &self.sim.events()[own.untaken.len()..];

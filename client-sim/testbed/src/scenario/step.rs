@@ -60,7 +60,7 @@ pub(super) enum When {
 }
 
 impl Step {
-    /// Whether it is there to test something, rather than to make something happen.
+    /// Whether the step is an assertion, rather than an action.
     pub fn asserts(&self) -> bool {
         use Step::{Check, Command, Expect, ExpectNo};
         matches!(self, Expect(..) | ExpectNo(..) | Check(_) | Command { reject: true, .. })

@@ -37,7 +37,7 @@ impl Change<'_> {
         self.player(name).map(|(_, player)| player.id)
     }
 
-    /// Those who were dragging `body` when the tick began.
+    /// The players who were dragging `body` when the tick began.
     pub fn carriers(
         &self,
         body: &CensusPlayer,

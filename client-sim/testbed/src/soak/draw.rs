@@ -17,7 +17,7 @@ const DRAWS: u32 = 200;
 /// refusals, fewer keys are changed.
 const EASE_EVERY: u32 = 40;
 
-/// What to try for each key that is no switch, and that the usual numbers do not suit.
+/// Values to try for the keys that take neither a switch nor an ordinary number.
 const CHOICES: [(&str, &[&str]); 21] = [
     ("death.lost_items", &["destroy", "drop"]),
     ("death.respawn", &["timer", "never", "beacon", "duel"]),

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 /// An item that the soak adds to every world. It has no use and fills one stack, so what a death
 /// should cost can be worked out exactly.
 pub(super) const COIN: &str = "soak_coin";
-/// The same with durability.
+/// An item whose count is tracked too, and which has durability.
 pub(super) const RELIC: &str = "soak_relic";
 
 pub(super) struct Ledger {

@@ -65,7 +65,7 @@ pub struct Violation {
     pub repeat: String,
 }
 
-/// What was wrong, before it is known under which seed.
+/// A failed check, without the seed that it failed under.
 struct CheckFailed(String);
 
 impl From<SimError> for CheckFailed {

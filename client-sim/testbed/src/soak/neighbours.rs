@@ -26,7 +26,7 @@ static HOME_WORLD: LazyLock<World> = LazyLock::new(|| {
 });
 
 pub(super) struct Neighbours {
-    /// Its own generator, so that a seed's `main` draws the same with and without neighbours.
+    /// A separate generator, so that a seed's `main` draws the same with and without neighbours.
     rng: Pcg32,
     /// How many blocks of a row in `home` a finished `save` has covered.
     saved_blocks: u32,

@@ -66,7 +66,7 @@ pub enum RestoreError {
     OtherTerrain {
         /// The seed and terrain of the save.
         saved: String,
-        /// Those of the world.
+        /// The terrain settings that the world has now.
         given: String,
     },
     /// The hooks cannot be started. It names the script, and the line if there is one.

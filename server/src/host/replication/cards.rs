@@ -18,7 +18,7 @@ pub struct ReplicatedCards {
     bundles: OnceCell<CardBundles>,
     npcs: BTreeMap<EntityId, NpcCard>,
     display_names: BTreeMap<EntityId, String>,
-    /// What those who have logged in since the last tick asked to be called.
+    /// The display names of the players who have logged in since the last tick.
     new_display_names: Vec<(Name, Option<String>)>,
 }
 
@@ -26,7 +26,7 @@ pub struct ReplicatedCards {
 #[derive(Debug)]
 struct EncodedCard {
     card: Card,
-    /// These are boxed so that the cards, which every tick compares, lie close together.
+    /// The messages are boxed so that the cards, which every tick compares, lie close together.
     for_team: Box<Shared<Message>>,
     for_others: Box<Shared<Message>>,
 }
@@ -80,7 +80,7 @@ impl ReplicatedCards {
         self.players.values().map(|encoded| &encoded.card)
     }
 
-    /// What a player asked to be called, if that is not their name.
+    /// A player's display name, if it differs from their name.
     pub fn display_name(&self, id: EntityId) -> Option<&str> {
         self.display_names.get(&id).map(String::as_str)
     }

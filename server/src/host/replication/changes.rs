@@ -10,7 +10,7 @@ use secondwind_protocol::hud::{Card, ClosingRing, Lobby, Offer, Round, Status};
 use secondwind_protocol::{EntityId, Event, Message, Name, Stamped, Tick};
 use std::collections::BTreeMap;
 
-/// What one tick has for the clients, worked out once for all of them.
+/// One tick's changes, worked out once for all clients.
 pub struct TickUpdate<'a> {
     game: &'a Game,
     report: &'a Report,
@@ -52,7 +52,7 @@ impl<'a> TickUpdate<'a> {
     }
 }
 
-/// What one client was last sent, so that only changes are.
+/// The state that one client was last sent, so that only changes are sent.
 #[derive(Debug, Default)]
 pub struct ReplicatedState {
     /// The number of the latest teleport.

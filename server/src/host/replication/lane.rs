@@ -54,7 +54,7 @@ impl Bundle {
 /// The frames written to a stream. They leave together at the end of the step.
 #[derive(Debug, Default)]
 pub struct Lane {
-    /// What has been written since the last step: these pieces, and then `unsent`.
+    /// The bytes written since the last step: these pieces, and then `unsent`.
     pieces: Vec<Bytes>,
     unsent: Vec<u8>,
     frames: u32,
@@ -92,7 +92,7 @@ impl Lane {
         self.frames
     }
 
-    /// What has been written since the last call, in order.
+    /// The bytes written since the last call, in order.
     pub fn take_unsent(&mut self) -> impl Iterator<Item = Bytes> + use<> {
         std::mem::take(&mut self.pieces).into_iter().chain(self.take_last_piece())
     }

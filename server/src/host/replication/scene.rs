@@ -69,7 +69,7 @@ pub struct SceneEntity<'a> {
     pub has_turn: bool,
 }
 
-/// What could give a body away.
+/// How an enemy could see or hear a body.
 pub struct Giveaway {
     pub eyes: Eyes,
     /// How far it is heard on this tick, in blocks.
@@ -79,7 +79,7 @@ pub struct Giveaway {
 #[derive(Default)]
 pub struct Team {
     pub members: Vec<usize>,
-    /// Those whose turn it is on this step to be sent at any distance, and their datagram.
+    /// The positions of the members who are sent at any distance on this step, and their datagram.
     pub roll_call: Option<(Vec<DVec3>, Bytes)>,
 }
 

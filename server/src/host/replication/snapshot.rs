@@ -13,7 +13,7 @@ use secondwind_protocol::{Blocks, DVec3, Datagram, EntityId, Look, Name, Snapsho
 const SQUAD_SIZE: usize = 8;
 /// In a crowd, the downed count as this many times nearer.
 const DOWNED_NEARER: f64 = 8.0;
-/// Those whose turn it is leave room for this many of the nearest, or for half if there is little room.
+/// Rotation leaves room for this many of the nearest entities, or for half of a small snapshot.
 const KEPT_FOR_NEAREST: usize = 10;
 /// Items on the ground get the room that all else leaves, but never less than this.
 const KEPT_FOR_ITEMS: usize = 4;
@@ -21,7 +21,7 @@ const KEPT_FOR_ITEMS: usize = 4;
 const SQUAD_RANK: f64 = -2.0;
 const TURN_RANK: f64 = -1.0;
 
-/// What is kept for one client, to make its next snapshot cheaper.
+/// Hints that make one client's next snapshot cheaper.
 #[derive(Debug)]
 pub struct ViewerMemory {
     /// How far away there were about as many actors, and items, as a snapshot holds. Looking no
@@ -41,7 +41,7 @@ impl Default for ViewerMemory {
 pub struct Viewer<'a> {
     pub player: Option<EntityId>,
     pub team: Option<&'a Name>,
-    /// Where it sees from, if from anywhere.
+    /// The position that the client sees from, if it has one.
     pub feet: Option<DVec3>,
     /// How far from there it may be by the time that it shows the snapshot.
     pub lead: f64,
@@ -57,7 +57,7 @@ pub struct SnapshotEncoder<'a> {
     datagram: Vec<u8>,
 }
 
-/// What one layer's entities are chosen for.
+/// The viewer and the room that one layer's entities are chosen for.
 struct Choice<'a> {
     player: Option<EntityId>,
     /// The player's own body, which is never chosen.

@@ -62,7 +62,7 @@ impl Viewpoint {
 }
 
 impl Watcher<'_> {
-    /// Whoever fights a duel counts as dead, but has a body to see from.
+    /// A player in a duel counts as dead, but has a body to see from.
     fn must_follow(self, game: &Game) -> bool {
         let Self::Player(card) = self else { return true };
         game.config().walls_hide_enemies() && card.state == LifeState::Dead && card.duel.is_none()

@@ -7,7 +7,7 @@ use std::{cell::OnceCell, sync::LazyLock};
 
 /// A client is sent the columns within this many of its own.
 const VIEW_RADIUS: i32 = 4;
-/// It keeps them until they are this far, so that walking to and fro over a boundary costs nothing.
+/// A column is unloaded at this distance, so that walking to and fro over a boundary costs nothing.
 const KEEP_RADIUS: i32 = VIEW_RADIUS + 2;
 /// The most frames sent and not acknowledged, so that terrain never piles up ahead of an edit.
 const WINDOW_FRAMES: u32 = 32;
@@ -78,12 +78,12 @@ impl<'a> ColumnEdit<'a> {
 pub struct TerrainStream {
     pub lane: Lane,
     acknowledged: u32,
-    /// The columns that it has been sent, sorted.
+    /// The columns that the client has been sent, sorted.
     loaded: Vec<ColumnPos>,
-    /// Those of them that were sent before the world's files changed, nearest last.
+    /// The loaded columns that were sent before the world's files changed, nearest last.
     outdated: Vec<ColumnPos>,
     centre: Option<ColumnPos>,
-    /// How many of [`NEAREST_FIRST`] it is known to have.
+    /// How many of [`NEAREST_FIRST`] the client is known to have.
     checked: usize,
 }
 

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 /// An enemy who was seen or heard goes on being sent for this long, so that none flickers.
 const LINGER: Ticks = Ticks(10);
-/// One who is in sight is looked for again after this long.
+/// An enemy in sight is checked again after this long.
 const RECHECK: Ticks = Ticks(7);
 /// How far to either side an enemy is looked for: half a body, and a couple of ticks of running.
 const ENEMY_LEAD: f64 = 1.0;
@@ -25,7 +25,7 @@ const HIDDEN_PER_TICK: u32 = 8;
 /// The most enemies that are looked for in one snapshot. The rest stay as they were.
 const CHECKS_PER_SNAPSHOT: u32 = 64;
 
-/// What one client has been found to see, and not to.
+/// Which enemies one client was last found to see.
 #[derive(Debug, Default)]
 pub struct Sightings {
     by_enemy: StableMap<EntityId, Sighting>,
@@ -54,7 +54,7 @@ struct Leads {
     above: DVec3,
 }
 
-/// One client's look round, for one snapshot.
+/// The line-of-sight checks for one client's snapshot.
 pub struct Survey<'a, B> {
     blocks: &'a B,
     now: Tick,

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 /// How many datagrams a client may send on average. It needs only one a tick.
 const DATAGRAMS_PER_SECOND: u32 = 400;
-/// How many it may send at once.
+/// How many datagrams a client may send at once.
 const DATAGRAM_BURST: u32 = 2000;
 
 /// The receiving end of a connection. The server reads the hello, and a match reads the rest.

@@ -19,7 +19,7 @@ use std::time::Duration;
 /// may see this many ticks further into the past than its round trip explains.
 const INTERPOLATION_TICKS: f64 = 2.0;
 
-/// What the server has said that a player may do.
+/// A player's rights, as the server last told the match.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rights {
     pub is_operator: bool,
@@ -179,7 +179,7 @@ impl Session {
         snapshots.encode(header, viewer, |datagram| send(Packet::Datagram(datagram)));
     }
 
-    /// Whoever follows a player is shown as being where that player is.
+    /// The client's own body. A client that follows a player is placed where that player is.
     fn own_body(&self, game: &Game) -> Option<OwnBody> {
         let followed = self.viewpoint.followed().and_then(|id| game.own_body(id));
         let mut own = match self.player {
