@@ -11,7 +11,7 @@ use std::cmp::Reverse;
 use std::time::Duration;
 
 /// What a login asks for.
-pub(crate) struct Wish<'a> {
+pub(crate) struct JoinRequest<'a> {
     /// A spectator has none.
     pub name: Option<&'a Name>,
     pub profile: &'a Profile,
@@ -28,14 +28,14 @@ enum Placement {
 
 impl Router {
     /// Finds a login its match, which it wakes or opens if need be. `now` is the wall time.
-    pub fn place(&mut self, wish: &Wish, now: Duration) -> Result<MatchKey, Goodbye> {
-        let placement = self.choose(wish)?;
+    pub fn place(&mut self, request: &JoinRequest, now: Duration) -> Result<MatchKey, Goodbye> {
+        let placement = self.choose(request)?;
         if let Placement::Existing(key) = placement
             && self.matches[key].running.is_some()
         {
             return Ok(key);
         }
-        let Some(name) = wish.name else { return Err(missing("there is no match to watch")) };
+        let Some(name) = request.name else { return Err(missing("there is no match to watch")) };
         let kind = if self.is_draining { Farewell::Stopping } else { Farewell::Full };
         let refuse = |why: String| Goodbye::new(kind, why);
         if self.is_overloaded {
@@ -45,7 +45,7 @@ impl Router {
             Placement::Existing(key) => self.wake(key).map(|()| key).map_err(refuse),
             Placement::New(mut record) => {
                 // A ticket's match is the matchmaker's doing, and not the player's.
-                let charged = wish.from.filter(|_| record.code.is_empty());
+                let charged = request.from.filter(|_| record.code.is_empty());
                 if let Some(from) = charged.filter(|&from| self.new_matches.left(from, now) == 0) {
                     let why = "has started all the matches that one address may in a minute";
                     return Err(refuse(format!("{from} {why}")));
@@ -66,8 +66,8 @@ impl Router {
     /// The first of these that applies: the match that the ticket names, the one that the login
     /// names, a new private one, the one that keeps a place for the player, the fullest that has
     /// room, or a new one.
-    fn choose(&self, wish: &Wish) -> Result<Placement, Goodbye> {
-        let Wish { name, profile, ticket_match, .. } = *wish;
+    fn choose(&self, request: &JoinRequest) -> Result<Placement, Goodbye> {
+        let JoinRequest { name, profile, ticket_match, .. } = *request;
         if let Some(main) = self.default {
             if profile.match_code.is_some() || profile.private {
                 return Err(missing("this server runs one game, and has no matches"));

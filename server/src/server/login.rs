@@ -6,7 +6,7 @@ use super::routes::{Route, Seat};
 use crate::accounts::Access;
 use crate::handle::{ConnId, MatchKey};
 use crate::host::{Arrival, Input, Rights};
-use crate::router::Wish;
+use crate::router::JoinRequest;
 use secondwind_protocol::{Farewell, Goodbye, Hello, Profile};
 use std::time::Duration;
 
@@ -26,8 +26,8 @@ impl ServerCore {
             return Err(Goodbye::new(Farewell::Kicked, "this server does not allow spectators"));
         }
         let (name, ticket_match) = (login.name().cloned(), login.ticket_match.as_deref());
-        let wish = Wish { name: name.as_ref(), profile: &profile, ticket_match, from };
-        let key = self.router.place(&wish, self.accounts.access.now())?;
+        let request = JoinRequest { name: name.as_ref(), profile: &profile, ticket_match, from };
+        let key = self.router.place(&request, self.accounts.access.now())?;
         self.clear_ended_matches();
 
         let rights = name.as_ref().map(|name| rights_of(name, &self.accounts.access));
