@@ -1,7 +1,7 @@
 // The list of matches, which a server of many shows until one of them is opened.
 
 /**
- * A match, as `server/src/admin/directory.rs` describes one.
+ * A match, as `server/src/router/news.rs` describes one.
  * @typedef {object} ListedMatch
  * @property {string} id
  * @property {string} world
@@ -12,7 +12,13 @@
  * @property {number} tick
  */
 
-/** @typedef {{ limit: number, draining: boolean, matches: ListedMatch[] }} Listing */
+/**
+ * @typedef {object} Listing
+ * @property {number} limit
+ * @property {boolean} draining
+ * @property {ListedMatch[]} matches
+ * @property {ListedMatch[]} sleeping
+ */
 
 const MOST_MATCH_ROWS = 200;
 
@@ -52,7 +58,7 @@ class MatchList {
   /** @param {Listing} listing */
   show(listing) {
     this.#listing = listing;
-    const { matches, limit, draining } = listing;
+    const { matches, sleeping, limit, draining } = listing;
     const terms = byId("match-filter").value.toLowerCase().split(/\s+/);
     const wanted = matches.filter((match) => {
       const text = [match.id, match.world, statusOf(match), entryOf(match)].join(" ");
@@ -64,7 +70,9 @@ class MatchList {
 
     const players = matches.reduce((sum, match) => sum + match.players, 0);
     const totals = [`${matches.length} of ${limit} matches`, `${players} online`];
-    setText(byId("match-totals"), [...totals, ...(draining ? ["draining"] : [])].join(" · "));
+    if (sleeping.length > 0) totals.push(`${sleeping.length} asleep`);
+    if (draining) totals.push("draining");
+    setText(byId("match-totals"), totals.join(" · "));
     const unlisted = wanted.length - listed.length;
     const none = matches.length === 0 ? "No match is running." : "The filter finds no match.";
     const more = unlisted > 0 && `And ${unlisted} more that the filter can find.`;

@@ -188,6 +188,11 @@ fn a_version_2_save_opens_with_its_downed_player() {
     opens_with_its_downed_player(2);
 }
 
+#[test]
+fn a_version_3_save_opens_with_its_downed_player() {
+    opens_with_its_downed_player(3);
+}
+
 fn opens_with_its_downed_player(version: u32) {
     let folder = sample(version);
     let server =
