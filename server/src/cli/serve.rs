@@ -71,7 +71,7 @@ pub struct Serve {
     /// Start with time stopped, to be driven by `tick step`
     #[arg(long)]
     frozen: bool,
-    /// Set the world's seed and throw every game's dice with it, so that a test repeats
+    /// Set the world's seed and throw each new game's dice with it, so that a test repeats
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<i64>,
     /// How to write the log. RUST_LOG=secondwind=debug adds every hit and refusal

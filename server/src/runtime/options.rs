@@ -54,7 +54,7 @@ pub struct ServerOptions {
     pub max_names_per_address: u32,
     /// Whether to start as after `tick freeze`.
     pub frozen: bool,
-    /// Whether the world's `seed` throws every game's dice, so that a test repeats.
+    /// Whether the world's `seed` throws each new game's dice, so that a test repeats.
     pub seeded_dice: bool,
     /// The operator's certificate. Without it, a self-signed one is kept in the data folder.
     pub certificate: Option<Certificate>,

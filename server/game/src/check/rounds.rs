@@ -34,8 +34,8 @@ impl WorldConfig {
     /// The key that needs a second team and what goes wrong, if the world gives out only one.
     pub(super) fn lack_of_rivals(&self) -> Option<(&'static str, &'static str)> {
         let (combat, round) = (&self.rules.combat, &self.rules.round);
-        // No script can change a player's team without this word.
-        let script_has_teams = self.scripts().iter().any(|script| script.text.contains("team"));
+        let sets_teams = |text: &str| text.contains("game.team") || text.contains(".team(");
+        let script_has_teams = self.scripts().iter().any(|script| sets_teams(&script.text));
         if self.teams.len() > 1 || script_has_teams {
             None
         } else if combat.pvp && !combat.friendly_fire {

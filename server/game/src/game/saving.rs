@@ -188,6 +188,8 @@ impl Game {
         let (field, _, _, _, ref mut ctx) = game.parts_mut();
         round::duel::call_a_draw(field, ctx);
         for id in field.players.present_ids(|player| player.state().is_online()) {
+            // They did not choose to leave, and cannot come back at once to defend themselves.
+            field.players[id].end_fight();
             presence::leave(field, ctx, id);
         }
         // With nobody online the round waits, so this cannot end it.

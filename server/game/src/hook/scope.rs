@@ -291,7 +291,7 @@ impl<'a> Scope<'a> {
         self.call.log.push(text.to_string());
     }
 
-    /// A number from 0 to just under 1, by the world's seed.
+    /// A number from 0 to just under 1, from the game's dice.
     pub fn random(&mut self) -> f64 {
         self.note_read(|reads| reads.is_untracked = true);
         self.ledger.dice.random()

@@ -33,10 +33,13 @@ pub(crate) fn join(field: &mut Playfield, ctx: &mut Context, name: &Name, team: 
     let state = field.players[id].state();
     let is_doomed = state.is_doomed(ctx.rules());
     let brings_down_back = state.open_down().is_some() && !state.is_present();
+    let was_away = !state.is_present();
     transition(field, ctx, id, Change::Connect);
     field.players[id].choices_mut().give_team(team.cloned());
-    // The place may have been built over or flooded while they were gone.
-    grave::move_out_of_harm(&mut field.players[id], &field.terrain);
+    if was_away {
+        // The place may have been built over or flooded while they were gone.
+        grave::move_out_of_harm(&mut field.players[id], &field.terrain);
+    }
     if is_doomed {
         cycle::die(field, ctx, id, DeathReason::Rejoined, None);
     } else if brings_down_back {
@@ -48,6 +51,22 @@ pub(crate) fn join(field: &mut Playfield, ctx: &mut Context, name: &Name, team: 
     field.scoreboard.start_round(ctx);
     if field.players[id].state().is_watching() {
         admit(field, ctx, id);
+    } else if !ctx.rules().round.enabled {
+        take_listed_team(field, ctx, id);
+    }
+}
+
+/// Without rounds a place is for good, so a player from before the world listed teams gets one here.
+fn take_listed_team(field: &mut Playfield, ctx: &Context, id: PlayerId) {
+    let Playfield { players, scoreboard, .. } = field;
+    let is_default = |team: &Name| **team == *DEFAULT_TEAM;
+    let lists_default = ctx.config.teams.iter().any(|team| is_default(team.name.get()));
+    if is_default(players[id].team())
+        && !lists_default
+        && players[id].choices().given_team().is_none()
+        && let Some(team) = teams::team_for(players, scoreboard, ctx.config, id)
+    {
+        players.set_team(id, team);
     }
 }
 

@@ -22,9 +22,6 @@ pub(crate) fn follow_file(npcs: &mut Npcs, field: &mut Playfield, ctx: &mut Cont
             None => new.push(spawn),
         }
     }
-    if gone.is_empty() && new.is_empty() {
-        return;
-    }
 
     let kept: BTreeSet<u32> = npcs.placed.iter().map(|&(entry, _)| entry).collect();
     let is_stale = |origin| match origin {

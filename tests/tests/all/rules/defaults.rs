@@ -95,3 +95,18 @@ fn whoever_is_out_of_a_round_is_heard_only_by_others_who_are_out() {
     sim.command("kill bo").unwrap();
     assert_eq!(hearers(&mut sim, "ana"), names, "the round is over");
 }
+
+#[test]
+fn saved_players_get_teams_once_the_world_lists_some() {
+    let folder = tempfile::tempdir().unwrap();
+    let teams_under = |flags: &str| {
+        let server = Serve::start(folder.path(), &format!("flat {flags}"));
+        let names = ["ana", "bo"];
+        let _players = names.map(|name| secondwind_tests::Player::join(&server, name));
+        let teams = names.map(|name| server.state(&format!("players.{name}.team")));
+        server.ctl("stop");
+        teams
+    };
+    assert_eq!(teams_under(""), ["players", "players"]);
+    assert_eq!(teams_under("--set teams=[{name='red'},{name='blue'}]"), ["red", "blue"]);
+}

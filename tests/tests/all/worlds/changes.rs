@@ -142,3 +142,13 @@ fn a_reload_names_what_it_could_not_bring_about_at_once() {
     let reply = server.ctl("reload").to_string();
     assert!(reply.contains("phases that have begun") && reply.contains("a loadout"), "{reply}");
 }
+
+#[test]
+fn a_spawn_that_was_removed_under_the_last_release_goes_too() {
+    let mut server = Pure::new(Pure::flat(&[THREE_POSTS]));
+    server.step();
+    let old = ServerSave::of_game("flat", as_released(&server.host().game().save(), &[]));
+    let mut server = Pure::restore(Pure::flat(&[]), old).unwrap();
+    server.step();
+    assert!(npcs(&server).is_empty());
+}

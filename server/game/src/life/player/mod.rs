@@ -395,6 +395,11 @@ impl Player {
         }
     }
 
+    /// Lets the player's body leave the world as if there had been no fight.
+    pub fn end_fight(&mut self) {
+        self.effects.fight_until = Tick(0);
+    }
+
     /// Ends their fight at most `longest` after its last hit.
     pub(super) fn shorten_fight(&mut self, rules: &Rules, longest: Ticks) {
         let excess = rules.combat.logout_seconds.ticks().0.saturating_sub(longest.0);
