@@ -60,14 +60,25 @@ pub(crate) fn merge(
             }
         }
     }
-    merged.access = merge_access(saves, &renames);
+    merged.access = merge_access(saves, &renames, &merged, taken);
     (merged, renames)
 }
 
-fn merge_access(saves: &[(&str, &SavedAccounts)], renames: &[Renames]) -> AccessLists {
+fn merge_access(
+    saves: &[(&str, &SavedAccounts)],
+    renames: &[Renames],
+    accounts: &SavedAccounts,
+    mut taken: BTreeSet<String>,
+) -> AccessLists {
     let mut merged = AccessLists::default();
     let mut trusted = Vec::new();
-    for ((_, save), own_renames) in saves.iter().zip(renames) {
+    // Each account, and the name that its owner logs in with, after that name in lowercase.
+    let mut spellings = BTreeMap::<String, Vec<(&String, &String)>>::new();
+    for (name, account) in &accounts.by_name {
+        let given = account.former_name.as_ref().unwrap_or(name);
+        spellings.entry(given.to_ascii_lowercase()).or_default().push((name, given));
+    }
+    for ((file, save), own_renames) in saves.iter().zip(renames) {
         let rename = |name: &String| own_renames.get(name).unwrap_or(name).clone();
         let AccessLists { operators, allowed, allowlist_on, bans, mutes } = &save.access;
         merged.operators.extend(operators.iter().map(rename));
@@ -75,9 +86,22 @@ fn merge_access(saves: &[(&str, &SavedAccounts)], renames: &[Renames]) -> Access
         merged.allowlist_on |= allowlist_on;
         trusted.push(BTreeSet::from_iter(operators.iter().chain(allowed).map(rename)));
         for (name, ban) in bans {
-            // A ban shut out everyone who logged in with its name.
-            let namesakes = renames.iter().filter_map(|renames| renames.get(name));
-            namesakes.chain([name]).for_each(|name| add(&mut merged.bans, name.clone(), ban));
+            // A ban shut out everyone who logged in with its name, and in any case that was free.
+            for &(other, given) in spellings.get(&name.to_ascii_lowercase()).into_iter().flatten() {
+                if other != name && (given == name || !save.by_name.contains_key(given)) {
+                    tracing::warn!(
+                        "the ban of {name} in {file} shut out {other}, who is banned too"
+                    );
+                    add(&mut merged.bans, other.clone(), ban);
+                }
+            }
+            add(&mut merged.bans, name.clone(), ban);
+            // A ban holds one address, so a second needs a name of its own.
+            if ban.address.is_some() && merged.bans[name].address != ban.address {
+                let other = free_variant(name, |it| taken.insert(it.to_ascii_lowercase()));
+                tracing::warn!("the address that {file} banned with {name} is banned as {other}");
+                merged.bans.insert(other, ban.clone());
+            }
         }
         mutes.iter().for_each(|(name, mute)| add(&mut merged.mutes, rename(name), mute));
     }
@@ -96,12 +120,12 @@ fn merge_access(saves: &[(&str, &SavedAccounts)], renames: &[Renames]) -> Access
     merged
 }
 
-/// Of two penalties for one name, keeps the one that ends later, and an address if either has one.
+/// Of two penalties for one name, keeps the one that ends later, and the first address.
 fn add(penalties: &mut BTreeMap<String, Penalty>, name: String, new: &Penalty) {
     let kept = penalties.entry(name).or_insert_with(|| new.clone());
     let address = kept.address.or(new.address);
     if new.until.unwrap_or(u64::MAX) > kept.until.unwrap_or(u64::MAX) {
         *kept = new.clone();
     }
-    kept.address = kept.address.or(address);
+    kept.address = address;
 }

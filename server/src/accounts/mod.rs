@@ -71,6 +71,11 @@ impl Login {
         self.claim.as_ref().map(|claim| &claim.name)
     }
 
+    /// The code of the match that the player's previous login went to.
+    pub fn last_match(&self) -> Option<&Name> {
+        self.claim.as_ref()?.account.last_match.as_ref()
+    }
+
     pub fn uuid(&self) -> Uuid {
         self.claim.as_ref().map_or(Uuid::nil(), Claim::uuid)
     }
@@ -164,8 +169,11 @@ impl Accounts {
     }
 
     /// Holds a login's name against other newcomers, until the match `key` has answered.
-    pub fn begin_login(&mut self, conn: ConnId, key: MatchKey, login: Login) {
-        self.pending.extend(login.claim.map(|claim| (conn, (key, claim))));
+    pub fn begin_login(&mut self, conn: ConnId, key: MatchKey, code: Option<Name>, login: Login) {
+        if let Some(mut claim) = login.claim {
+            claim.account.last_match = code;
+            self.pending.insert(conn, (key, claim));
+        }
     }
 
     /// Completes a login that a match has let in. Returns the player's name, unless the login is

@@ -60,6 +60,9 @@ pub(crate) struct Account {
     /// The `sub` of the tickets that open the account.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     subject: Option<String>,
+    /// The code of the match that the latest login went to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) last_match: Option<Name>,
     /// Where the latest login came from. It is saved only as part of a ban.
     #[serde(skip)]
     address: Option<Address>,
@@ -80,7 +83,7 @@ enum SecretFor {
 pub(super) struct Claim {
     pub name: Name,
     /// The account as the login will leave it.
-    account: Account,
+    pub account: Account,
     is_new: bool,
     /// The address whose quota of new names it uses.
     charged_to: Option<Address>,
@@ -356,6 +359,7 @@ impl Account {
             secret_sha256: Vec::new(),
             secret_for: None,
             former_name: None,
+            last_match: None,
             subject: None,
             address: None,
         }

@@ -292,8 +292,8 @@ impl Host {
 
     /// Refuses the commands that still wait, and makes the last save. Whoever is online counts as
     /// having left when that save is restored.
-    pub(crate) fn stop(&mut self) -> Step {
-        self.commands.abandon_queued("the server stopped first");
+    pub(crate) fn stop(&mut self, why: &str) -> Step {
+        self.commands.abandon_queued(why);
         self.deliver_replies();
         self.output.save = Some(self.saves.take(&mut self.game));
         self.take_output()
@@ -306,6 +306,7 @@ impl Host {
         self.game.reconfigure(world.clone())?;
         self.game.set_hooks(hooks);
         self.briefing = briefing_of(&world);
+        self.output.reloaded = Some(world.clone());
         self.record(Entry::Reload(world));
         for (_, session) in self.sessions.iter_mut() {
             session.resend_world(&self.briefing);

@@ -74,5 +74,7 @@ pub struct Step {
     pub(crate) for_server: Vec<(ConnId, Name, Command)>,
     /// Whether the game was thrown away, so that `save` holds the whole of a new one.
     pub(crate) was_reset: bool,
+    /// The world that a `reload` has put in play.
+    pub(crate) reloaded: Option<Arc<WorldConfig>>,
     pub(crate) save: Option<GameChanges>,
 }

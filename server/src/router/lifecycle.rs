@@ -13,7 +13,9 @@ use secondwind_protocol::Name;
 
 /// The most matches in a save, running or asleep. Each sleeping match's rows stay in memory.
 const MOST_MATCHES: usize = 2000;
-/// The most of those that are one player's private matches.
+/// The most of those that players have opened as private, which leaves room for public ones.
+const MOST_PRIVATE: usize = 1500;
+/// The most of those that are one player's.
 const MOST_PER_OPENER: usize = 4;
 
 impl Router {
@@ -65,7 +67,9 @@ impl Router {
             return Ok(None);
         }
         let spare = self.matches.iter().filter(|(_, it)| it.is_spare());
-        let idlest = spare.max_by_key(|(_, it)| it.running.as_ref().map(|it| it.idle_ticks));
+        let idlest = spare.max_by_key(|(_, it)| {
+            (!it.record.is_main(), it.running.as_ref().map(|it| it.idle_ticks))
+        });
         let full = || format!("the server has its {} matches", self.limit());
         idlest.map(|(key, _)| Some(key)).ok_or_else(full)
     }
@@ -75,15 +79,18 @@ impl Router {
     fn find_room_in_save(&self, opener: Option<&Name>) -> Result<Option<MatchKey>, String> {
         let is_theirs = |it: &Match| opener.is_some() && it.record.opener.as_ref() == opener;
         let theirs: Vec<_> = self.matches.iter().filter(|(_, it)| is_theirs(it)).collect();
+        let private = || self.matches.iter().filter(|(_, it)| it.record.opener.is_some());
         let (rivals, why) = if theirs.len() >= MOST_PER_OPENER {
             let codes = Vec::from_iter(theirs.iter().map(|(_, it)| &*it.record.code)).join(", ");
             (theirs, format!("you have opened all the private matches that one name may: {codes}"))
+        } else if opener.is_some() && private().count() >= MOST_PRIVATE {
+            (private().collect(), format!("the save has its {MOST_PRIVATE} private matches"))
         } else if self.matches.len() >= MOST_MATCHES {
             (self.matches.iter().collect(), format!("the save has its {MOST_MATCHES} matches"))
         } else {
             return Ok(None);
         };
-        let is_idle = |it: &Match| it.is_spare() || (it.running.is_none() && !it.record.is_main());
+        let is_idle = |it: &Match| !it.record.is_main() && (it.is_spare() || it.running.is_none());
         let idle = rivals.into_iter().filter(|(_, it)| it.has_rounds() && is_idle(it));
         idle.min_by_key(|(_, it)| it.number).map(|(key, _)| Some(key)).ok_or(why)
     }
@@ -102,6 +109,7 @@ impl Router {
         let mut running = Running::new(cause, places, self.settings.frozen, self.latest_save);
         running.queue(Input::Overloaded(self.is_overloaded));
         it.record.to_forget.iter().for_each(|name| running.queue(Input::Forget(name.clone())));
+        running.present = it.record.places.take();
         it.running = Some(Box::new(running));
         if self.default.is_none() {
             let (id, world) = (&*it.record.code, &it.record.world);
@@ -120,6 +128,9 @@ impl Router {
         let deletes = deletes && !it.record.is_main();
         let running = it.running.take();
         let was_running = running.is_some();
+        if let Some(running) = running.as_ref().filter(|_| it.world.is_ok() && !self.is_stopped) {
+            it.record.places = running.present.clone();
+        }
         let arrivals = running.into_iter().flat_map(|running| running.inbox);
         let arrivals = arrivals.filter_map(|input| match input {
             Input::Arrival(arrival) => Some(arrival.conn),

@@ -129,11 +129,9 @@ impl Router {
                 }
                 GameState::Host(host)
             }
-            TurnResult::Asleep { rows, players, world } => {
+            TurnResult::Asleep { rows, players } => {
                 let kept = players.into_iter().filter(|name| !it.record.to_forget.contains(name));
                 kept.for_each(|name| _ = it.players.entry(name).or_insert(0));
-                // The match may have had a `reload` of its own.
-                it.world.iter_mut().for_each(|own| own.config = world.clone());
                 it.must_stop = false;
                 GameState::Rows(rows)
             }
@@ -142,6 +140,9 @@ impl Router {
                 GameState::Gone
             }
         };
+        if let (Ok(world), Some(reloaded)) = (&mut it.world, step.reloaded.take()) {
+            world.config = reloaded;
+        }
         if has_started {
             self.tell(key, Happening::Started);
         }

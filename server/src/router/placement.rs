@@ -17,6 +17,7 @@ pub(crate) struct JoinRequest<'a> {
     pub profile: &'a Profile,
     /// The match that the login's ticket names.
     pub ticket_match: Option<&'a str>,
+    pub last_match: Option<&'a Name>,
     pub from: Option<Address>,
 }
 
@@ -99,7 +100,9 @@ impl Router {
             return Ok(new(Entry::ByCode));
         }
         let theirs = wanted.filter(|(_, it)| it.keeps_place_for(name));
-        if let Some((key, _)) = theirs.max_by_key(|(_, it)| (it.players[name], it.number)) {
+        let recency =
+            |it: &Match| (request.last_match == Some(&it.record.code), it.players[name], it.number);
+        if let Some((key, _)) = theirs.max_by_key(|(_, it)| recency(it)) {
             return Ok(Placement::Existing(key));
         }
         if self.is_draining {

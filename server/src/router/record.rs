@@ -31,6 +31,9 @@ pub(crate) struct MatchRecord {
     pub opener: Option<Name>,
     /// Whether the match was asleep, and so does not start again with the server.
     pub asleep: bool,
+    /// Who has a place in the round, while a match with rounds is asleep.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub places: Option<Vec<Name>>,
     /// Players whose accounts have been deleted, and whom the saved game still has.
     pub to_forget: BTreeSet<Name>,
 }
@@ -45,6 +48,7 @@ impl MatchRecord {
             entry,
             opener: None,
             asleep: false,
+            places: None,
             to_forget: BTreeSet::new(),
         }
     }

@@ -8,8 +8,8 @@ use crate::world::World;
 use secondwind_game::{Game, RestoreError};
 
 impl Router {
-    /// The world of a saved match, or why the match cannot run. It fails if a world that the server
-    /// offers no longer has the terrain that the match was played on.
+    /// The world of a saved match, or why the match cannot run. It fails if that world no
+    /// longer has the terrain that the match was played on.
     pub(super) fn world_of(
         &self,
         SavedMatch { record, game }: &SavedMatch,
@@ -22,12 +22,24 @@ impl Router {
             return Ok(Err("the server was started without --matches".into()));
         }
         let source = record.source.as_deref();
-        match (self.settings.offered(source.unwrap_or(&record.world)), source) {
-            (Some(world), _) => {
-                Game::check_terrain(&world.config, game).map(|()| Ok(world.clone()))
+        let world = match (self.settings.offered(source.unwrap_or(&record.world)), source) {
+            (Some(world), _) => Ok(world.clone()),
+            (None, Some(source)) => load(source),
+            (None, None) => Err(format!("the server does not offer `{}`", record.world)),
+        };
+        let Ok(found) = &world else { return Ok(world) };
+        match Game::check_terrain(&found.config, game) {
+            Ok(()) => Ok(world),
+            // The folder now holds another world, so the match waits for its own.
+            Err(why) if found.name() != record.world => Ok(Err(why.to_string())),
+            Err(why) => {
+                tracing::error!(
+                    id = &*record.code,
+                    world = record.world,
+                    "this match's terrain has changed"
+                );
+                Err(why)
             }
-            (None, Some(source)) => Ok(load(source)),
-            (None, None) => Ok(Err(format!("the server does not offer `{}`", record.world))),
         }
     }
 

@@ -94,16 +94,18 @@ impl Match {
     /// Whether a login that names no match belongs here: the player has a body or a place in the
     /// round, or, with no round under way, has played here.
     pub fn keeps_place_for(&self, name: &Name) -> bool {
-        let present = self.running.as_ref().and_then(|running| running.present.as_ref());
-        self.players.contains_key(name) && present.is_none_or(|present| present.contains(name))
+        let present = self.running.as_ref().map_or(&self.record.places, |running| &running.present);
+        self.players.contains_key(name)
+            && present.as_ref().is_none_or(|present| present.contains(name))
     }
 
     /// Whether the match may be put to sleep early, to make room for another.
     pub fn is_spare(&self) -> bool {
-        let is_spare = |it: &Running| {
-            it.online == 0 && !it.is_behind() && (it.was_joined || it.cause != Cause::Booked)
-        };
-        !self.record.is_main() && self.running.as_deref().is_some_and(is_spare)
+        self.running.as_deref().is_some_and(|it| {
+            let is_awaited = !it.was_joined && it.cause == Cause::Booked;
+            // A frozen match may hold commands that wait for its next tick.
+            it.online == 0 && !it.is_behind() && !is_awaited && !it.is_frozen
+        })
     }
 
     /// The ending that is due, if any. A round that its players have left is over for good, but a

@@ -66,7 +66,7 @@ pub struct FinishedTurn {
 
 pub(super) enum TurnResult {
     Running(Box<Host>, Status),
-    Asleep { rows: Save, players: Vec<Name>, world: Arc<WorldConfig> },
+    Asleep { rows: Save, players: Vec<Name> },
     Stopped,
     CannotStart(RestoreError),
 }
@@ -113,7 +113,11 @@ impl Turn {
                 running(host, &play, &step, false)
             }
             Work::Stop { mut host, sleeps } => {
-                step = host.stop();
+                step = host.stop(if sleeps {
+                    "the match fell asleep first"
+                } else {
+                    "the server stopped first"
+                });
                 if sleeps { asleep(&host) } else { TurnResult::Stopped }
             }
         };
@@ -188,5 +192,5 @@ fn running(host: Box<Host>, play: &Play, step: &Step, has_started: bool) -> Turn
 fn asleep(host: &Host) -> TurnResult {
     let rows = host.game().save();
     let players = rows.players().map(|player| player.name).collect();
-    TurnResult::Asleep { rows, players, world: host.config().clone() }
+    TurnResult::Asleep { rows, players }
 }

@@ -26,7 +26,13 @@ impl ServerCore {
             return Err(Goodbye::new(Farewell::Kicked, "this server does not allow spectators"));
         }
         let (name, ticket_match) = (login.name().cloned(), login.ticket_match.as_deref());
-        let request = JoinRequest { name: name.as_ref(), profile: &profile, ticket_match, from };
+        let request = JoinRequest {
+            name: name.as_ref(),
+            profile: &profile,
+            ticket_match,
+            last_match: login.last_match(),
+            from,
+        };
         let key = self.router.place(&request, self.accounts.access.now())?;
         self.clear_ended_matches();
 
@@ -54,7 +60,7 @@ impl ServerCore {
             rights,
             match_code: self.router.code(key).filter(|_| self.has_many_matches()).cloned(),
         };
-        self.accounts.begin_login(conn, key, login);
+        self.accounts.begin_login(conn, key, self.router.code(key).cloned(), login);
         self.routes.tell_match(conn, Input::Arrival(Box::new(arrival)), &mut self.router);
         Ok(())
     }

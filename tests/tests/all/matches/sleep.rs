@@ -149,3 +149,56 @@ fn one_match_is_frozen_and_stepped_while_another_runs() {
     rig.run(9);
     assert_eq!(now(&rig), [a + 50, b + 10]);
 }
+
+#[test]
+fn after_a_restart_a_player_goes_to_the_match_that_they_last_played_in() {
+    let mut rig = Rig::new(many(4, &[]));
+    let own = rig.join("ana", Identity::in_private_match).unwrap();
+    let newer = rig.join("bo", Identity::in_private_match).unwrap();
+    for code in [&newer, &own] {
+        rig.join("ana", |it| it.in_match(code)).unwrap();
+    }
+    rig.command("save").unwrap();
+    rig.crash();
+    assert_eq!(rig.join("ana", |it| it).unwrap(), own);
+}
+
+#[test]
+fn a_sleeping_round_takes_back_only_those_who_have_a_place_in_it() {
+    let mut rig = Rig::new(many(2, &[ROUNDS, "rules.admission.reserve_seconds=200"]));
+    let code = rig.join("bo", Identity::in_private_match).unwrap();
+    rig.join("ana", |it| it.in_match(&code)).unwrap();
+    rig.quit("ana");
+    rig.run(4 * MINUTE);
+    rig.command("save").unwrap();
+    rig.crash();
+    rig.run(3 * MINUTE);
+    rig.crash();
+    assert_eq!(rig.sleeping(), [&*code]);
+    assert_ne!(rig.join("ana", |it| it).unwrap(), code);
+    assert_eq!(rig.join("bo", |it| it).unwrap(), code);
+}
+
+#[test]
+fn a_match_that_falls_asleep_after_a_reload_wakes_with_the_new_rules() {
+    let mut rig = Rig::new(many(2, &[]));
+    let code = rig.join("ana", |it| it).unwrap();
+    rig.server.edited_world = Some(WorldSource::new("flat").set("rules.player.health=70"));
+    rig.command("reload").unwrap();
+    rig.quit("ana");
+    rig.run(MINUTE);
+    rig.join("bo", |it| it.in_match(&code)).unwrap();
+    assert_eq!(rig.host(&code).lookup("players.bo.health").unwrap(), 70.0);
+}
+
+#[test]
+fn an_empty_main_gives_up_its_place_but_a_frozen_match_does_not() {
+    let mut rig = Rig::new(Pure::flat(&[]));
+    rig.join("ana", |it| it).unwrap();
+    rig.restart_with(many(1, &[])).unwrap();
+    let code = rig.join("bo", Identity::in_private_match).unwrap();
+    assert_eq!(rig.sleeping(), ["main"]);
+    rig.command(&format!("match run {code} tick freeze")).unwrap();
+    rig.quit("bo");
+    assert_eq!(rig.join("ana", |it| it).unwrap_err().why, Farewell::Full);
+}

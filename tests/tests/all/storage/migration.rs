@@ -210,3 +210,34 @@ fn a_migration_that_is_refused_or_cut_short_changes_nothing_twice() {
     assert_eq!(Serve::start(folder.path(), "flat").ctl("bans"), "0 banned, 0 muted");
     assert!(!flat.exists());
 }
+
+#[test]
+fn a_ban_keeps_out_every_spelling_and_address_that_it_kept_out_before() {
+    let folder = tempdir().unwrap();
+    let ban = |name, address| {
+        access(&format!(r#"{{"bans":{{"{name}":{{"reason":"","address":"{address}"}}}}}}"#))
+    };
+    let no_ana = "DELETE FROM rows WHERE shelf = 'account' AND key = 'ana';";
+    put(&folder, "flat", 2, &(ban("ANA", "192.0.2.1") + no_ana));
+    put(&folder, "yard", 2, &ban("ANA", "192.0.2.2"));
+    let server = Serve::start(folder.path(), "flat --frozen");
+    assert!(refusal(&server, "ana").contains("banned"));
+    let bans = server.ctl("bans").to_string();
+    assert!(bans.contains("192.0.2.1") && bans.contains("192.0.2.2"), "{bans}");
+}
+
+#[test]
+fn a_changed_seed_is_refused_for_a_match_of_a_folder_too() {
+    let folder = tempdir().unwrap();
+    let world = secondwind::init_world(&folder.path().join("w"), "flat", None).unwrap();
+    let server = Serve::start(folder.path(), "flat --matches 2");
+    server.ctl("match create w --id den");
+    stop(server);
+    set_seed(&world, 9);
+    finish(&mut Serve::command(folder.path(), "flat --matches 2")).failed(2, &["den", "seed"]);
+}
+
+fn set_seed(world: &Path, seed: u64) {
+    let text = fs::read_to_string(world).unwrap().replace("\nseed =", "\n# seed =");
+    fs::write(world, format!("seed = {seed}\n{text}")).unwrap();
+}
