@@ -55,12 +55,6 @@ pub fn init_world(folder: &Path, from: &str, import: Option<&Path>) -> Result<Pa
     let mut map: toml_edit::DocumentMut =
         body.parse().map_err(|error| LoadError::new(origin, error))?;
     map.remove("rules");
-    if source.is_built_in()
-        && let Some(accepted) = map.get_mut("accepted_warnings")
-    {
-        // It is there for tests, which give out their own teams.
-        accepted.as_table_like_mut().map(|accepted| accepted.remove("one_team"));
-    }
     if let Some(old) = map["name"].as_value_mut() {
         *old = name_after(&name).into();
     }

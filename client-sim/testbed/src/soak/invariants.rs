@@ -115,7 +115,9 @@ fn no_body_is_left_inside_a_block(
     let CensusPlayer { name, pos, .. } = after;
     let revived = |event: &Event| matches!(event, Event::Revived { player, .. } if player == name);
     let is_new = change.admits(before, after) || change.respawns(name) || change.starts_duel(name);
-    let is_back = change.joins(name) || change.has(revived);
+    // A body that stayed in the world is not moved by a join, or a login would be a way out of lava.
+    let reappears = change.joins(name) && !before.is_some_and(|before| before.in_world);
+    let is_back = reappears || change.has(revived);
     // Later in the same tick, an operator or a carrier may have undone what the rules did.
     if !(after.in_world && (is_new || is_back))
         || change.operator_built

@@ -106,7 +106,7 @@ fn one_name_cannot_hold_every_match_or_fill_the_save() {
 #[test]
 fn a_full_save_refuses_a_new_match_until_one_is_closed() {
     let mut rig = Rig::new(many(2, &[]));
-    let codes: Vec<_> = (0..2000)
+    let codes: Vec<_> = (0..1500)
         .map(|n| {
             let code = rig.join(&format!("p{}", n / 4), Identity::in_private_match).unwrap();
             rig.quit(&format!("p{}", n / 4));
@@ -114,7 +114,17 @@ fn a_full_save_refuses_a_new_match_until_one_is_closed() {
         })
         .collect();
     let refusal = rig.join("ana", Identity::in_private_match).unwrap_err();
-    assert_eq!((refusal.why, &*refusal.text), (Farewell::Full, "the save has its 2000 matches"));
+    assert_eq!(
+        (refusal.why, &*refusal.text),
+        (Farewell::Full, "the save has its 1500 private matches")
+    );
+    // Operators can still start matches, up to the bound on all of them.
+    for number in 0..500 {
+        rig.command(&format!("match create flat --id m{number}")).unwrap();
+        rig.join("bo", |it| it.in_match(&format!("m{number}"))).unwrap();
+        rig.quit("bo");
+    }
+    assert_eq!(rig.command("match create flat").unwrap_err(), "the save has its 2000 matches");
     rig.command(&format!("match close {}", codes[0])).unwrap();
     rig.join("ana", Identity::in_private_match).unwrap();
 }
