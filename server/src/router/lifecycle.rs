@@ -66,7 +66,9 @@ impl Router {
         if self.running_count() < self.limit() {
             return Ok(None);
         }
-        let spare = self.matches.iter().filter(|(_, it)| it.is_spare());
+        // `main` keeps its place, unless that would leave a server with no player full.
+        let may_go = |it: &Match| it.is_spare() && (!it.record.is_main() || self.online() == 0);
+        let spare = self.matches.iter().filter(|(_, it)| may_go(it));
         let idlest = spare.max_by_key(|(_, it)| {
             (!it.record.is_main(), it.running.as_ref().map(|it| it.idle_ticks))
         });

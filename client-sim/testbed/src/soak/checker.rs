@@ -36,7 +36,7 @@ pub(super) struct Checker {
 }
 
 fn game(sim: &Sim) -> &Game {
-    sim.host().expect("a soak runs in memory").game()
+    sim.host().expect("a soak runs in memory, and its `main` never sleeps").game()
 }
 
 fn probe(sim: &mut Sim) -> Checked<Value> {

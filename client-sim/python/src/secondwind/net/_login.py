@@ -57,9 +57,10 @@ async def _say_hello(
 ) -> Disconnected | None:
     """Returns a refusal as `wrong_secret`, and raises any other."""
     hello = messages.Hello(messages.VERSION, name, secret)
-    kind = tuple[messages.Hello, messages.Profile]
+    limit = messages.HELLO_FRAME_BYTES
+    first = frame(tuple[messages.Hello, messages.Profile], (hello, profile), limit)
     try:
-        await link.enter(frame(kind, (hello, profile), messages.HELLO_FRAME_BYTES), frozen_timeout)
+        await link.enter(first, frozen_timeout)
     except Disconnected as refusal:
         if refusal.why != "wrong_secret":
             raise
