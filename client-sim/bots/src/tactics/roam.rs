@@ -14,6 +14,8 @@ const DETOUR: f64 = 14.0;
 const CLOSE: f64 = 8.0;
 /// How far from home a stroll ends, along each axis.
 const STROLL: f64 = 16.0;
+/// How long a bot with no enemy in sight keeps to the middle, and then to the far side.
+const SEARCH_TICKS: u64 = 600;
 
 /// How far inside the ring a bot keeps.
 const RING_MARGIN: f64 = 3.0;
@@ -101,7 +103,8 @@ pub fn flee_ring(turn: &mut Turn) -> Option<Intent> {
 }
 
 /// Strolls about where the bot began. Under a ring it keeps to the next circle. Where players fight
-/// and there is no ring, it strolls about the spawn, so that the teams meet.
+/// and there is no ring, it strolls about the spawn, so that the teams meet. By turns it searches
+/// the side opposite its start, since walls hide an enemy who stays there.
 pub fn wander(turn: &mut Turn) -> Option<Intent> {
     let briefing = turn.view.briefing();
     let memory = &mut *turn.memory;
@@ -111,7 +114,9 @@ pub fn wander(turn: &mut Turn) -> Option<Intent> {
         let centre = DVec3::new(ring.x, turn.pos.y, ring.z);
         centre + (turn.pos - centre).clamp_length_max((ring.radius - 1.5 * STROLL).max(0.0))
     } else if briefing.rules.combat.pvp {
-        briefing.spawn
+        let start = *memory.home.get_or_insert(turn.pos);
+        let is_searching = turn.now.0 / SEARCH_TICKS % 2 == 1;
+        if is_searching { 2.0 * briefing.spawn - start } else { briefing.spawn }
     } else {
         *memory.home.get_or_insert(turn.pos)
     };
