@@ -14,6 +14,7 @@ pub const FILES: &[(&str, &str)] = files![
     "game/briefing.js",
     "game/camera.js",
     "game/clock.js",
+    "game/input-clock.js",
     "game/movement.js",
     "game/offers.js",
     "game/prediction.js",

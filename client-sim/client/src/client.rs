@@ -110,7 +110,7 @@ impl<A: Autopilot> Client<A> {
         if !std::mem::take(&mut self.time_passed) {
             self.view.clock.advance(TICK);
         }
-        if self.is_playing() && self.view.prediction.should_make_input() {
+        if self.view.prediction.begin_tick() && self.is_playing() {
             self.stamp_requests(None);
             self.think();
             let wanted = self.advance();
@@ -120,6 +120,12 @@ impl<A: Autopilot> Client<A> {
             let aim = self.look.unwrap_or(Aim::level(input.facing));
             self.view.prediction.push(&self.view.terrain, Controls::new(input, aim));
         }
+    }
+
+    /// How long after this [`tick`](Self::tick) was due the next one is. An owner who plays in real
+    /// time waits that long, so that inputs reach the server just before its ticks.
+    pub fn tick_length(&mut self) -> Duration {
+        self.view.prediction.tick_length()
     }
 
     /// Has `brain` choose the client's actions from now on, or with `None` leaves them to the owner.

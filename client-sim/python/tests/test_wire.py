@@ -118,7 +118,7 @@ either_form = pytest.mark.parametrize("form", ["hex", "future"])
 
 
 @either_form
-@pytest.mark.parametrize("name", ["joining", "held_still", "every_look"])
+@pytest.mark.parametrize("name", ["joining", "held_still", "timed", "every_look"])
 def test_the_head_of_a_golden_snapshot_is_read(name, form):
     session, value = session_after(name, form)
     head = session.snapshot._asdict()
@@ -291,17 +291,17 @@ def test_a_request_names_the_latest_snapshot_and_the_last_unapplied_input_that_m
     session = Session()
     session.read_datagram(snapshot(42))
     own = session.view._own = Prediction(lambda x, y, z: "stone" if y < 0 else "air")
-    start = _snapshot.OwnBody(1, 0, 0, Body(Vec(0.5, 0, 0.5)), Gait(4, 6, True))
+    start = _snapshot.OwnBody(1, 0, 0, Body(Vec(0.5, 0, 0.5)), Gait(4, 6, True), 0, 0)
 
     def sent():
         frame = decode(messages.RequestFrame, session.request_frame(requests.GiveUp())[4:])
         return frame.saw, frame.after_input
 
-    own.reconcile(start)
+    own.reconcile(start, 42)
     for x in 127, 127, 0:
         own.push(messages.Controls(x, 0, False, False, 0, 0))
     assert sent() == (42, 2)
-    own.reconcile(start._replace(input=1))
+    own.reconcile(start._replace(input=1), 42)
     assert sent() == (42, 2)
-    own.reconcile(start._replace(input=2))
+    own.reconcile(start._replace(input=2), 42)
     assert sent() == (42, 0)

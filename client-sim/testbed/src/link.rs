@@ -155,10 +155,9 @@ impl Pipe {
         }
     }
 
-    /// The next packet that has arrived by `now`.
-    pub fn receive(&mut self, now: Duration) -> Option<Packet> {
-        let (_, packet) = self.in_flight.pop_front_if(|(arrives, _)| *arrives <= now)?;
-        Some(packet)
+    /// The next packet that has arrived by `now`, after the time at which it did.
+    pub fn receive(&mut self, now: Duration) -> Option<(Duration, Packet)> {
+        self.in_flight.pop_front_if(|(arrives, _)| *arrives <= now)
     }
 }
 
@@ -180,7 +179,7 @@ mod tests {
                 wrap(number.to_le_bytes().to_vec().into()),
             );
         }
-        let numbers = std::iter::from_fn(|| match pipe.receive(Duration::MAX)? {
+        let numbers = std::iter::from_fn(|| match pipe.receive(Duration::MAX)?.1 {
             Packet::Control(bytes) | Packet::Datagram(bytes) => Some([bytes[0], bytes[1]]),
             other => panic!("{other:?} was never sent"),
         });

@@ -66,10 +66,10 @@ impl Memory {
         self.clock += TICK / 2;
         self.server.set_wall_time(UNIX_EPOCH + self.clock);
         self.connections.retain(|_, Connection { id, up, .. }| {
-            while let (Some(id), Some(packet)) = (*id, up.receive(self.clock)) {
+            while let (Some(id), Some((arrived, packet))) = (*id, up.receive(self.clock)) {
                 let closed = matches!(packet, Packet::Close(_));
                 self.server.set_round_trip(id, self.faults.link.round_trip());
-                self.server.receive(id, packet);
+                self.server.receive_timed(id, packet, self.clock - arrived);
                 if closed {
                     return false;
                 }
@@ -169,7 +169,7 @@ impl Backend for Memory {
 
     fn receive(&mut self, deliver: &mut dyn FnMut(ConnectionId, Packet)) {
         self.connections.retain(|&conn, connection| {
-            while let Some(packet) = connection.down.receive(self.clock) {
+            while let Some((_, packet)) = connection.down.receive(self.clock) {
                 let closed = matches!(packet, Packet::Close(_));
                 deliver(conn, packet);
                 if closed {

@@ -47,14 +47,22 @@ pub(super) fn client(tls: Arc<dyn crypto::ClientConfig>) -> ClientConfig {
     config
 }
 
+/// How many bytes of datagrams may wait for a connection's owner. Past that the oldest go.
+pub(super) fn datagram_bytes(side: Side) -> usize {
+    match side {
+        Side::Server => 8 * 1024,
+        Side::Client => 64 * 1024,
+    }
+}
+
 fn transport(side: Side) -> TransportConfig {
     let (two_way_streams, one_way_streams): (u8, u8) = match side {
         Side::Server => (1, 0),
         Side::Client => (0, 1),
     };
-    let (window, datagram_bytes): (u32, usize) = match side {
-        Side::Server => (64 * 1024, 8 * 1024),
-        Side::Client => (256 * 1024, 64 * 1024),
+    let window: u32 = match side {
+        Side::Server => 64 * 1024,
+        Side::Client => 256 * 1024,
     };
     let mut config = TransportConfig::default();
     config
@@ -63,7 +71,7 @@ fn transport(side: Side) -> TransportConfig {
         .stream_receive_window(window.into())
         .receive_window((2 * window).into())
         .send_window(128 * 1024)
-        .datagram_receive_buffer_size(Some(datagram_bytes))
+        .datagram_receive_buffer_size(Some(datagram_bytes(side)))
         // A snapshot that has to queue is stale: keep a few, and let newer ones push them out.
         .datagram_send_buffer_size(4 * 1024)
         .congestion_controller_factory(Arc::new(TrickleFactory))

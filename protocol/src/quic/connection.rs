@@ -1,11 +1,14 @@
 //! One end of a connection: QUIC's state machine, and the three lanes on top of it.
 
+use super::arrivals::Arrivals;
+use super::config;
 use super::stream::{self, Outgoing};
 use super::window::Pause;
 use crate::wire::{Farewell, Goodbye, Packet};
 use bytes::Bytes;
 use quinn_proto::{
-    ConnectionError, ConnectionStats, Dir, Event, Side, StreamEvent, StreamId, TransportErrorCode,
+    ConnectionError, ConnectionEvent, ConnectionStats, Dir, Event, Side, StreamEvent, StreamId,
+    TransportErrorCode,
 };
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
@@ -25,6 +28,11 @@ pub struct Connection {
     terrain_in: Option<StreamId>,
     /// Whether a stream may have something to read. On most ticks none has.
     streams_readable: bool,
+    datagrams: Arrivals,
+    /// When the latest UDP packet came.
+    heard_at: Instant,
+    /// A copy of quinn's figure, which is asked for on every tick and lies in other cache lines.
+    round_trip: Duration,
     /// Pauses the congestion window's trickle. Only the server's end has one.
     pause: Option<Pause>,
     goodbye: Option<Goodbye>,
@@ -34,6 +42,9 @@ impl Connection {
     pub(super) fn new(quic: quinn_proto::Connection) -> Self {
         Self {
             pause: quic.side().is_server().then(Pause::default),
+            datagrams: Arrivals::new(config::datagram_bytes(quic.side())),
+            heard_at: Instant::now(),
+            round_trip: quic.rtt(),
             quic,
             has_shaken_hands: false,
             control: Outgoing::default(),
@@ -66,7 +77,7 @@ impl Connection {
 
     /// QUIC's smoothed round-trip time.
     pub fn round_trip(&self) -> Duration {
-        self.quic.rtt()
+        self.round_trip
     }
 
     /// Counts of what the connection has sent, received and lost.
@@ -95,29 +106,41 @@ impl Connection {
         }
     }
 
-    /// Delivers every packet that has arrived. Returns whether there is now something to transmit.
-    pub(super) fn receive(&mut self, mut deliver: impl FnMut(Packet)) -> bool {
+    /// Takes a UDP packet that the endpoint has found to be this connection's.
+    pub(super) fn handle_packet(&mut self, packet: ConnectionEvent, arrived: Instant) {
+        self.quic.handle_event(packet);
+        self.handle_events();
+        while let Some(datagram) = self.quic.datagrams().recv() {
+            self.datagrams.push(datagram, arrived);
+        }
+        (self.heard_at, self.round_trip) = (arrived, self.quic.rtt());
+    }
+
+    /// Delivers every packet that has arrived, with the time by which it had. Returns whether there
+    /// is now something to transmit.
+    pub(super) fn receive(&mut self, mut deliver: impl FnMut(Packet, Instant)) -> bool {
         let mut must_transmit = false;
+        let heard_at = self.heard_at;
         if std::mem::take(&mut self.streams_readable) {
             if let Some(id) = self.control.id {
-                must_transmit |=
-                    stream::read(&mut self.quic, id, |bytes| deliver(Packet::Control(bytes)));
+                let deliver = |bytes| deliver(Packet::Control(bytes), heard_at);
+                must_transmit |= stream::read(&mut self.quic, id, deliver);
             }
             if let Some(id) = self.terrain_in {
-                must_transmit |=
-                    stream::read(&mut self.quic, id, |bytes| deliver(Packet::Terrain(bytes)));
+                let deliver = |bytes| deliver(Packet::Terrain(bytes), heard_at);
+                must_transmit |= stream::read(&mut self.quic, id, deliver);
             }
         }
         let mut heard = false;
-        while let Some(bytes) = self.quic.datagrams().recv() {
-            deliver(Packet::Datagram(bytes));
+        while let Some((bytes, arrived)) = self.datagrams.pop() {
+            deliver(Packet::Datagram(bytes), arrived);
             heard = true;
         }
         if let Some(pause) = &mut self.pause {
             pause.set(&self.quic, !heard);
         }
         if let Some(goodbye) = &self.goodbye {
-            deliver(Packet::Close(goodbye.clone()));
+            deliver(Packet::Close(goodbye.clone()), heard_at);
         }
         must_transmit
     }

@@ -175,9 +175,9 @@ impl Endpoint {
         self.schedule.make_due(key.0);
     }
 
-    /// Delivers every packet read for a connection. Once the connection has ended, the last packet
-    /// is a [`Packet::Close`].
-    pub fn receive(&mut self, key: &ConnectionKey, deliver: impl FnMut(Packet)) {
+    /// Delivers every packet read for a connection, with the time at which it reached this machine.
+    /// Once the connection has ended, the last packet is a [`Packet::Close`].
+    pub fn receive(&mut self, key: &ConnectionKey, deliver: impl FnMut(Packet, Instant)) {
         if self.entry(key).connection.receive(deliver) {
             self.schedule.make_due(key.0);
         }
@@ -230,8 +230,7 @@ impl Endpoint {
                     if let Some(Some(entry)) = self.entries.get_mut(index)
                         && !entry.connection.quic.is_drained()
                     {
-                        entry.connection.quic.handle_event(event);
-                        entry.connection.handle_events();
+                        entry.connection.handle_packet(event, arrived);
                         self.schedule.note_arrival(index, arrived, entry.can_wait());
                     }
                     None

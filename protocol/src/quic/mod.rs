@@ -16,6 +16,7 @@ mod connection;
 mod schedule;
 mod socket;
 
+mod arrivals;
 mod config;
 mod inbox;
 mod outbox;

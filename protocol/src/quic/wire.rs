@@ -134,7 +134,7 @@ impl Wire {
     /// is of no more use.
     pub fn receive(&mut self, deliver: impl FnMut(Packet)) {
         let Some(key) = &self.key else { return };
-        self.shared.endpoint().receive(key, |packet| self.arrived.push(packet));
+        self.shared.endpoint().receive(key, |packet, _| self.arrived.push(packet));
         if self.arrived.iter().any(|packet| !matches!(packet, Packet::Datagram(_))) {
             // Reading a stream makes room in it, which the peer has to be told.
             self.shared.has_work.notify_one();

@@ -90,6 +90,9 @@ fn datagrams() -> BTreeMap<&'static str, Value> {
     held_still.complete = false;
     let own = held_still.own.as_mut().unwrap();
     (own.gait, own.body) = (None, Default::default());
+    let mut timed = head.clone();
+    let own = timed.own.as_mut().unwrap();
+    (own.early, own.dropped) = (3500, 2);
     let mut cues = Cues::default();
     cues.tick = head.tick;
     cues.cues.push(Cue::new(CueKind::Shot, Vec3::new(1.5, 65.0, -2.25), Some(EntityId(7))));
@@ -102,6 +105,7 @@ fn datagrams() -> BTreeMap<&'static str, Value> {
     let datagrams = [
         ("joining", alone(joining)),
         ("held_still", alone(held_still)),
+        ("timed", alone(timed)),
         ("every_look", Datagram::Snapshot(head, samples::entities())),
         ("cues", Datagram::Cues(cues)),
         ("teammates", Datagram::Teammates(teammates)),

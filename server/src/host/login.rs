@@ -2,7 +2,7 @@
 
 use super::Host;
 use super::session::Session;
-use super::step::Arrival;
+use super::step::{Arrival, Input};
 use secondwind_protocol::{Farewell, Goodbye, Message, Packet, limits};
 
 /// The most players that are logged in to one match.
@@ -17,7 +17,7 @@ impl Host {
         self.start_session(arrival);
         self.output.admitted.push(conn);
         // Requests may have come in the same packet as the hello.
-        self.receive(conn, Packet::Control(Default::default()));
+        self.take(Input::Packet(conn, Packet::Control(Default::default()), Default::default()));
     }
 
     /// Makes every check that can refuse an arrival, and changes nothing.

@@ -148,7 +148,12 @@ impl Host {
     /// Takes one input for the next step.
     pub(crate) fn take(&mut self, input: Input) {
         match input {
-            Input::Packet(conn, packet) => self.receive(conn, packet),
+            Input::Packet(conn, packet, early) => {
+                if let Err(goodbye) = self.receive(conn, packet, early) {
+                    self.sessions.close(conn, goodbye, &mut self.orders);
+                }
+            }
+            Input::Closed(conn) => self.sessions.remove(conn, &mut self.orders),
             Input::Arrival(arrival) => self.admit(*arrival),
             Input::RoundTrip(conn, time) => self.sessions.with(conn, |it| it.round_trip = time),
             Input::Rights(conn, rights) => self.sessions.with(conn, |it| it.rights = rights),

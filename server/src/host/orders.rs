@@ -19,10 +19,10 @@ const MOST_SECTIONS_PER_TICK: u64 = 512;
 /// The longest that a request waits for the input that it was made after.
 const MOST_TICKS_HELD: u32 = 6;
 
-/// The numbers of a player's latest input to have been applied, and to have arrived.
+/// The numbers of a player's latest input to have been applied or dropped, and to have arrived.
 #[derive(Clone, Copy)]
 pub struct InputProgress {
-    pub applied: u32,
+    pub taken: u32,
     pub arrived: u32,
 }
 
@@ -110,8 +110,8 @@ impl PendingOrders {
         let mut held_up = BTreeMap::new();
         let is_due = |request: &mut PendingRequest| {
             let found = inputs.binary_search_by_key(&request.player, |&(player, _)| player);
-            if let Ok(InputProgress { applied, arrived }) = found.map(|at| inputs[at].1)
-                && applied < request.frame.after_input
+            if let Ok(InputProgress { taken, arrived }) = found.map(|at| inputs[at].1)
+                && taken < request.frame.after_input
                 && request.ticks_held < MOST_TICKS_HELD
             {
                 held_up.entry(request.player).or_insert(arrived < request.frame.after_input);
@@ -174,8 +174,8 @@ mod tests {
         (frame.saw, frame.after_input) = (Some(100.0), 9);
         let mut orders = PendingOrders::default();
         orders.request(player, 1, frame).unwrap();
-        let mut ticks = (6..).map(|applied| {
-            let inputs = InputProgress { applied: arrived.min(applied), arrived };
+        let mut ticks = (6..).map(|taken| {
+            let inputs = InputProgress { taken: arrived.min(taken), arrived };
             orders.take(Vec::new(), &[(player, inputs)], false)
         });
         ticks.find_map(|mut tick| tick.moments.pop()).unwrap().2

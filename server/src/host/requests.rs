@@ -4,24 +4,21 @@ use super::Host;
 use super::commands;
 use crate::handle::ConnId;
 use secondwind_protocol::{Goodbye, Message, Outcome, Packet, Refusal, Request, limits};
+use std::time::Duration;
 
 impl Host {
-    /// A client that breaks the protocol is closed with the reason, and the game goes on.
-    pub(super) fn receive(&mut self, conn: ConnId, packet: Packet) {
-        if matches!(packet, Packet::Close(_)) {
-            self.sessions.remove(conn, &mut self.orders);
-        } else if let Err(goodbye) = self.route_requests(conn, packet) {
-            self.sessions.close(conn, goodbye, &mut self.orders);
-        }
-    }
-
     /// Numbers each request that has now arrived whole, and passes it on. A request that no tick
-    /// will see gets its outcome at once.
-    fn route_requests(&mut self, conn: ConnId, packet: Packet) -> Result<(), Goodbye> {
+    /// will see gets its outcome at once. It fails if the client has broken the protocol.
+    pub(super) fn receive(
+        &mut self,
+        conn: ConnId,
+        packet: Packet,
+        early: Duration,
+    ) -> Result<(), Goodbye> {
         let Self { game, cards, sessions, commands, orders, .. } = self;
         let Some(session) = sessions.get_mut(conn) else { return Ok(()) };
         let has_requests = matches!(packet, Packet::Control(_));
-        session.receive(packet)?;
+        session.receive(packet, early)?;
         while has_requests && let Some((number, frame)) = session.next_request()? {
             let Some(mut frame) = frame else {
                 session

@@ -14,8 +14,10 @@ use uuid::Uuid;
 #[derive(Debug)]
 pub(crate) enum Input {
     Arrival(Box<Arrival>),
-    /// [`Packet::Close`] ends the session, whichever end closed the connection.
-    Packet(ConnId, Packet),
+    /// A packet, and how long before the step it arrived.
+    Packet(ConnId, Packet, Duration),
+    /// Either end has closed the connection.
+    Closed(ConnId),
     /// A connection's round trip, which bounds how far into the past its attacks are judged.
     RoundTrip(ConnId, Duration),
     Rights(ConnId, Rights),

@@ -75,6 +75,7 @@ impl Network {
 
     /// Tells `server` of new connections, and of all that has arrived on any up to this moment.
     pub fn receive(&mut self, server: &mut ServerCore) {
+        let began = Instant::now();
         self.read(LONGEST_READ_IN_A_STEP);
         let arrivals = self.handshakes.take_arrivals(&mut self.endpoint, &mut self.admission);
         for Arrival { key, slot, from } in arrivals {
@@ -96,11 +97,11 @@ impl Network {
                 Transport::Web(web) => web.socket.health().round_trip.unwrap_or_default(),
             };
             server.set_round_trip(id, round_trip);
-            let deliver = |packet| {
+            let deliver = |packet, arrived| {
                 if let Packet::Close(goodbye) = &packet {
                     ended.push((id, goodbye.clone()));
                 }
-                server.receive(id, packet);
+                server.receive_timed(id, packet, began.saturating_duration_since(arrived));
                 if player.is_none() {
                     *player = server.name_on(id);
                 }

@@ -6,7 +6,7 @@
 use super::web_socket::WebSocket;
 use crate::metrics::Metrics;
 use secondwind_protocol::{Farewell, Goodbye, Packet};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// The most bytes that wait for a client that is not reading, beyond the system's own buffer.
 const BACKLOG_BYTES: usize = 1 << 20;
@@ -29,18 +29,18 @@ impl WebConnection {
     }
 
     /// Hands over what has arrived, or a close if the client has stopped reading.
-    pub fn receive(&mut self, mut deliver: impl FnMut(Packet)) {
+    pub fn receive(&mut self, mut deliver: impl FnMut(Packet, Instant)) {
         if self.socket.health().backlog_bytes > BACKLOG_BYTES {
             let goodbye = Goodbye::new(Farewell::NotReading, "too much was left unread");
-            return deliver(Packet::Close(goodbye));
+            return deliver(Packet::Close(goodbye), Instant::now());
         }
         let steps = std::mem::take(&mut self.has_had_step).into();
         self.quiet_steps = self.quiet_steps.saturating_add(steps);
-        self.socket.receive(|packet| {
+        self.socket.receive(|packet, arrived| {
             if matches!(packet, Packet::Datagram(_)) {
                 self.quiet_steps = 0;
             }
-            deliver(packet);
+            deliver(packet, arrived);
         });
     }
 

@@ -49,7 +49,7 @@ pub(crate) struct WebSocket {
     pub(super) from: Option<IpAddr>,
     /// Whether there is a file descriptor to spare for it. If not, it has to be refused.
     pub(super) can_stay: bool,
-    incoming: mpsc::Receiver<Packet>,
+    incoming: mpsc::Receiver<(Packet, Instant)>,
     outgoing: mpsc::UnboundedSender<Message>,
     health: Shared,
     _in_use: oneshot::Sender<()>,
@@ -80,11 +80,11 @@ impl WebSocket {
         *self.health.lock()
     }
 
-    /// Hands over what had arrived when it was called. The last packet of all is a close.
-    pub(super) fn receive(&mut self, mut deliver: impl FnMut(Packet)) {
+    /// Hands over what has arrived so far, and when. The last packet of all is a close.
+    pub(super) fn receive(&mut self, mut deliver: impl FnMut(Packet, Instant)) {
         for _ in 0..self.incoming.len() {
-            if let Ok(packet) = self.incoming.try_recv() {
-                deliver(packet);
+            if let Ok((packet, arrived)) = self.incoming.try_recv() {
+                deliver(packet, arrived);
             }
         }
     }
@@ -140,7 +140,11 @@ async fn carry(socket: Socket, from: Option<IpAddr>, slot: Slot, arrivals: WebAr
 }
 
 /// Reads to the very end, because closing a socket with bytes unread could lose its goodbye.
-async fn read(mut stream: SplitStream<Socket>, deliver: mpsc::Sender<Packet>, health: &Shared) {
+async fn read(
+    mut stream: SplitStream<Socket>,
+    deliver: mpsc::Sender<(Packet, Instant)>,
+    health: &Shared,
+) {
     let mut pings = RateLimit::new(PINGS_PER_SECOND, PINGS_AT_ONCE);
     let mut last_ping = Instant::now();
     let mut longest = FIRST_MESSAGE_BYTES;
@@ -169,9 +173,9 @@ async fn read(mut stream: SplitStream<Socket>, deliver: mpsc::Sender<Packet>, he
             Some(Err(error)) => break Goodbye::new(Farewell::Lost, error),
             None => break Goodbye::new(Farewell::Lost, "the connection broke"),
         };
-        let _ = deliver.send(packet).await;
+        let _ = deliver.send((packet, Instant::now())).await;
     };
-    let _ = deliver.send(Packet::Close(goodbye)).await;
+    let _ = deliver.send((Packet::Close(goodbye), Instant::now())).await;
 }
 
 /// Writes until the step lets go of the connection, or the socket fails.

@@ -118,11 +118,19 @@ impl ServerCore {
     /// Takes what has arrived on a connection. A client that breaks the protocol is closed with the
     /// reason, and the server goes on.
     pub fn receive(&mut self, conn: ConnId, packet: Packet) {
+        self.receive_timed(conn, packet, TICK / 2);
+    }
+
+    /// [`Self::receive`], for a driver that knows how `early` the packet was for the coming step.
+    /// Clients are told, and time their inputs by it.
+    pub fn receive_timed(&mut self, conn: ConnId, packet: Packet, early: Duration) {
         let result = match (self.routes.get_mut(conn), packet) {
             (_, Packet::Close(goodbye)) => {
                 return self.routes.close(conn, goodbye, true, &mut self.router);
             }
-            (Some(Route::InMatch(seat)), packet) => seat.forward(conn, packet, &mut self.router),
+            (Some(Route::InMatch(seat)), packet) => {
+                seat.forward(conn, packet, early, &mut self.router)
+            }
             (Some(Route::AwaitingHello(connection, _)), packet) => {
                 match connection.receive(packet).and_then(|_| connection.hello()) {
                     Ok(Some((hello, profile))) => self.log_in(conn, &hello, profile),

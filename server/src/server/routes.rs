@@ -110,7 +110,7 @@ impl Routes {
             Route::AwaitingHello(..) => {}
             Route::InMatch(seat) => {
                 if let Some(running) = router.running(seat.key) {
-                    running.queue(Input::Packet(conn, Packet::Close(goodbye.clone())));
+                    running.queue(Input::Closed(conn));
                     running.online -= usize::from(seat.name.is_some());
                 }
             }
@@ -135,6 +135,7 @@ impl Seat {
         &mut self,
         conn: ConnId,
         packet: Packet,
+        early: Duration,
         router: &mut Router,
     ) -> Result<(), Goodbye> {
         let Some(running) = router.running(self.key) else { return Ok(()) };
@@ -146,7 +147,7 @@ impl Seat {
         if self.queued_bytes > QUEUED_BYTES {
             return Err(Goodbye::new(Farewell::Flooding, "too many requests wait for this match"));
         }
-        running.queue(Input::Packet(conn, packet));
+        running.queue(Input::Packet(conn, packet, early));
         Ok(())
     }
 }

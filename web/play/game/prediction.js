@@ -1,6 +1,7 @@
 // The player's own body: moved at once by each input, and put right by each snapshot.
 
 import { limits } from "../wire/schema.js";
+import { InputClock } from "./input-clock.js";
 import { step } from "./movement.js";
 import { add, between, distance, length, scale, subtract } from "./vector.js";
 
@@ -9,8 +10,8 @@ import { add, between, distance, length, scale, subtract } from "./vector.js";
 /** @import { Blocks } from "./movement.js" */
 /** @import { Vec } from "./vector.js" */
 
-/** With more inputs than this waiting at the server, a new one would only add delay. */
-const EASE_OFF_ABOVE = 3;
+/** No link needs more inputs than this to wait at the server. They pile up in a stall or a freeze. */
+const MOST_QUEUED = 3;
 /** A correction of up to this many blocks is hidden, by letting it fade over about this long. */
 const LONGEST_GLIDE = 3;
 const GLIDE_SECONDS = 0.08;
@@ -26,6 +27,7 @@ export class Prediction {
   #newest = 0;
   #teleport = 0;
   #queued = 0;
+  #clock = new InputClock();
   /** @type {Vec} How the body moved on the latest tick. */
   stride = [0, 0, 0];
   /** @type {Vec} What is left to fade of past corrections. */
@@ -74,14 +76,20 @@ export class Prediction {
   push(input) {
     const before = this.body;
     this.stride = [0, 0, 0];
-    if (this.#queued > EASE_OFF_ABOVE) {
+    if (this.#queued > MOST_QUEUED) {
       this.#queued -= 1;
     } else if (before && this.#unapplied.length < limits.INPUTS_QUEUED) {
       const body = this.#after(before, input);
       this.#newest += 1;
+      this.#clock.noteInput(this.#newest);
       this.#unapplied.push({ input, body });
       this.stride = subtract(body.pos, before.pos);
     }
+  }
+
+  /** Returns how many milliseconds after this tick the next one is. */
+  endTick() {
+    return this.#clock.endTick(this.#newest + 1);
   }
 
   /**
@@ -100,10 +108,12 @@ export class Prediction {
   /**
    * Starts again from the server's body, and replays the inputs that it has yet to apply.
    * @param {Own} own
+   * @param {number} tick
    */
-  reconcile(own) {
+  reconcile(own, tick) {
     this.teleport(own.teleport, own.body.pos);
     if (own.teleport < this.#teleport) return;
+    this.#clock.noteReport(own.input, own.early, tick);
     const predicted = (this.body ?? own.body).pos;
     const waiting = Math.max(this.#newest - own.input, 0);
     this.#unapplied.splice(0, Math.max(this.#unapplied.length - waiting, 0));

@@ -4,6 +4,7 @@ import { decode, encode } from "../wire/codec.js";
 import { decodeDatagram } from "../wire/datagram.js";
 import { LANE, Link } from "../wire/link.js";
 import { TICKS_PER_SECOND, limits, schema } from "../wire/schema.js";
+import { TICK_MS } from "./input-clock.js";
 import { View } from "./view.js";
 
 /** @import { Goodbye } from "../wire/link.js" */
@@ -32,8 +33,12 @@ export class Session {
   /** @type {Map<number, (outcome: Wire.Outcome) => void>} */
   #awaited = new Map();
   #advancedAt = performance.now();
-  /** How far the present tick has run, from 0 to 1. */
-  tickShare = 0;
+  /** How long the present tick lasts, and how much of it has run, in milliseconds. */
+  #tickLength = TICK_MS;
+  #intoTick = 0;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #nextTick;
+  #isClosed = false;
 
   /**
    * @param {{ name: string, secret: number[], profile: Wire.Profile }} login
@@ -47,6 +52,7 @@ export class Session {
       onOpen: () => this.#link.sendFrame(encode({ tuple: ["Hello", "Profile"] }, hello)),
       onPacket: (lane, bytes) => this.#receive(lane, bytes),
       onClose: (goodbye) => {
+        this.#isClosed = true;
         clearInterval(this.#watchdog);
         listener.onClose(goodbye);
       },
@@ -62,6 +68,11 @@ export class Session {
   /** Whether the server has said nothing for long enough that the player should be told. */
   get isStalled() {
     return this.#silentSeconds >= 2;
+  }
+
+  /** How far the present tick has run, from 0 to 1. */
+  get tickShare() {
+    return this.#intoTick / this.#tickLength;
   }
 
   leave() {
@@ -88,12 +99,18 @@ export class Session {
     const { clock, prediction } = this.view;
     clock.advance(seconds * TICKS_PER_SECOND);
     prediction.fadeCorrections(seconds);
-    this.tickShare = Math.min(this.tickShare + seconds * TICKS_PER_SECOND, MOST_TICKS_AT_ONCE);
-    if (this.tickShare < 1) return;
-    for (; this.tickShare >= 1; this.tickShare--) {
+    this.#intoTick = Math.min(this.#intoTick + seconds * 1000, MOST_TICKS_AT_ONCE * TICK_MS);
+    const hasTicked = this.#intoTick >= this.#tickLength;
+    while (this.#intoTick >= this.#tickLength) {
+      this.#intoTick -= this.#tickLength;
       if (!this.view.isSpectator) prediction.push(this.#listener.controls());
+      this.#tickLength = prediction.endTick();
     }
-    if (!this.#isWelcome) return;
+    // The next frame could be 16 ms too late for the server's tick.
+    clearTimeout(this.#nextTick);
+    const wait = Math.ceil(this.#tickLength - this.#intoTick);
+    if (!this.#isClosed) this.#nextTick = setTimeout(() => this.advance(), wait);
+    if (!hasTicked || !this.#isWelcome) return;
     const batch = { terrain_frames: this.#terrainFrames, ...prediction.batch() };
     this.#link.sendDatagram(encode("InputBatch", batch));
   }

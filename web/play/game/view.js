@@ -197,7 +197,7 @@ export class View {
     if (head.number <= this.#snapshot) return;
     this.#snapshot = head.number;
     this.clock.hear(head.tick);
-    if (head.own) this.prediction.reconcile(head.own);
+    if (head.own) this.prediction.reconcile(head.own, head.tick);
     for (const entity of entities) {
       const track = this.tracks.get(entity.id);
       if (track) track.extend(entity, head.tick, this.clock.moment);

@@ -9,7 +9,8 @@ import { wordsOf } from "./schema.js";
 /**
  * @typedef {{ pos: DVec3, rise: number, fallen: number }} Body
  * @typedef {{ walk: number, sprint: number, jumps: boolean }} Gait
- * @typedef {{ teleport: number, input: number, queued: number, gait: Gait | null, body: Body }} Own
+ * @typedef {{ teleport: number, input: number, queued: number, gait: Gait | null, body: Body,
+ *   early: number, dropped: number }} Own
  * @typedef {ReturnType<typeof readHead>} Head
  * @typedef {{ head: Head, entities: Entity[] }} Snapshot
  * @typedef {{ is: "Snapshot", value: Snapshot }
@@ -104,6 +105,8 @@ function readOwn(from, flags) {
     queued: from.u8(),
     gait: flags & FLAGS.gait ? { walk: from.f32(), sprint: from.f32(), jumps } : null,
     body: { pos: [from.f64(), from.f64(), from.f64()], rise: from.f64(), fallen: from.f64() },
+    early: from.unsigned(),
+    dropped: from.unsigned(),
   };
 }
 

@@ -28,6 +28,7 @@ const own = (x, input, teleport = 1) => ({
   teleport,
   input,
   queued: 0,
+  early: 0,
   gait: { walk: 5, sprint: 6, jumps: true },
   body: { pos: [x, 10, 0.5], rise: 0, fallen: 0 },
 });

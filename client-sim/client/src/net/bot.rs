@@ -8,9 +8,9 @@ use secondwind_protocol::quic::Wire;
 use secondwind_protocol::{Goodbye, Stamped, TICK};
 use std::collections::VecDeque;
 use std::time::Duration;
-use tokio::time::{Interval, MissedTickBehavior};
+use tokio::time::Instant;
 
-/// A [`Client`] on a connection, ticking 20 times a second.
+/// A [`Client`] on a connection, ticking 20 times a second in step with the server.
 ///
 /// A bot has no task of its own, and plays only while one of its methods is being awaited. So its view
 /// holds still between awaits, and a bot that is left alone for ten seconds is dropped as silent.
@@ -19,7 +19,8 @@ use tokio::time::{Interval, MissedTickBehavior};
 pub struct Bot<A> {
     client: Client<A>,
     wire: Wire,
-    clock: Interval,
+    /// When the next tick is.
+    due: Instant,
     events: VecDeque<Stamped>,
 }
 
@@ -27,9 +28,7 @@ impl<A: Autopilot> Bot<A> {
     /// Puts a new client on a connection from [`Dialer::dial`](super::Dialer::dial). It must be
     /// called inside a tokio runtime.
     pub fn new(client: Client<A>, wire: Wire) -> Self {
-        let mut clock = tokio::time::interval(TICK);
-        clock.set_missed_tick_behavior(MissedTickBehavior::Skip);
-        Self { client, wire, clock, events: VecDeque::new() }
+        Self { client, wire, due: Instant::now(), events: VecDeque::new() }
     }
 
     /// All that the bot has been told.
@@ -50,10 +49,15 @@ impl<A: Autopilot> Bot<A> {
 
     /// Plays one tick.
     pub async fn tick(&mut self) -> Result<(), Goodbye> {
-        self.clock.tick().await;
+        tokio::time::sleep_until(self.due).await;
         self.wire.receive(|packet| self.client.receive(packet));
         self.client.tick();
         self.flush();
+        self.due += self.client.tick_length();
+        // Ticks that were missed are skipped whole, which keeps the rest in step.
+        while self.due < Instant::now() {
+            self.due += TICK;
+        }
         match self.client.goodbye() {
             Some(goodbye) => Err(goodbye.clone()),
             None => Ok(()),

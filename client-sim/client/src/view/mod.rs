@@ -1,6 +1,7 @@
 //! Everything that a client has been told.
 
 mod clock;
+mod input_clock;
 mod prediction;
 pub mod rescue;
 mod terrain;
@@ -345,7 +346,7 @@ impl View {
         self.now = self.now.max(tick);
         self.clock.note_snapshot(tick);
         if let Some(own) = snapshot.own {
-            self.prediction.reconcile(&self.terrain, own);
+            self.prediction.reconcile(&self.terrain, own, tick);
             self.terrain.note_place(own.body.pos);
         }
         let shown = self.clock.moment();

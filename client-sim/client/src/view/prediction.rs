@@ -1,13 +1,15 @@
 //! The player's own body: moved at once by each input, and corrected by each snapshot.
 
+use super::input_clock::InputClock;
 use super::terrain::Terrain;
 use secondwind_protocol::limits::{INPUTS_PER_DATAGRAM, INPUTS_QUEUED};
 use secondwind_protocol::movement::{self, Body, Gait};
-use secondwind_protocol::{Blocks, Controls, DVec3, InputBatch, OwnBody};
+use secondwind_protocol::{Blocks, Controls, DVec3, InputBatch, OwnBody, Tick};
 use std::collections::VecDeque;
+use std::time::Duration;
 
-/// With more inputs than this waiting at the server, a new one would only add delay.
-const EASE_OFF_ABOVE: u8 = 3;
+/// No link needs more inputs than this to wait at the server. They pile up in a stall or a freeze.
+const MOST_QUEUED: u8 = 3;
 
 #[derive(Debug, Default)]
 pub(crate) struct Prediction {
@@ -21,6 +23,7 @@ pub(crate) struct Prediction {
     newest: u32,
     teleport: u32,
     queued: u8,
+    clock: InputClock,
     /// The terrain's revision when the unapplied inputs were last replayed.
     replayed_on: u64,
 }
@@ -55,20 +58,26 @@ impl Prediction {
         self.unapplied.len() <= self.queued.into()
     }
 
-    /// Whether to make an input on this tick. Each tick that is skipped shortens the server's
-    /// queue by one.
-    pub fn should_make_input(&mut self) -> bool {
-        let easing = self.queued > EASE_OFF_ABOVE;
-        if easing {
+    /// Begins a tick, and says whether to make an input on it. Each tick that is skipped shortens
+    /// the server's queue by one.
+    pub fn begin_tick(&mut self) -> bool {
+        self.clock.begin_tick();
+        if self.queued > MOST_QUEUED {
             self.queued -= 1;
             return false;
         }
-        self.unapplied.len() < INPUTS_QUEUED
+        self.unapplied.len() < INPUTS_QUEUED && !self.clock.is_a_tick_early(self.newest + 1)
+    }
+
+    /// How long the present tick should last.
+    pub fn tick_length(&mut self) -> Duration {
+        self.clock.stretch_for(self.newest + 1)
     }
 
     pub fn push(&mut self, blocks: &impl Blocks, input: Controls) {
         let Some(body) = self.body() else { return };
         self.newest += 1;
+        self.clock.note_input(self.newest);
         self.unapplied.push_back((input, stepped(blocks, body, input, self.gait)));
     }
 
@@ -82,11 +91,12 @@ impl Prediction {
     }
 
     /// Starts again from the server's body, and replays the inputs that it has yet to apply.
-    pub fn reconcile(&mut self, terrain: &Terrain, own: OwnBody) {
+    pub fn reconcile(&mut self, terrain: &Terrain, own: OwnBody, tick: Tick) {
         self.teleport(own.teleport, own.body.pos);
         if own.teleport < self.teleport {
             return;
         }
+        self.clock.note_report(own.input, own.early, tick);
         let waiting = self.newest.saturating_sub(own.input) as usize;
         let applied = self.unapplied.len().saturating_sub(waiting);
         let predicted = self.unapplied.drain(..applied).next_back();

@@ -1,10 +1,9 @@
 //! The bots of a benchmark, and their counts.
 //!
-//! Thousands must fit on one core, so they share one loop. Real players' ticks fall anywhere in the
-//! server's, so the loop takes the bots in groups, evenly through each tick. The floor is measured
-//! with the same loop.
+//! Thousands must fit on one core, so they share one loop. Each ticks by its own clock, as a real
+//! client does. The floor is measured with the same loop.
 
-use super::latency::InputClock;
+use super::latency::InputTimer;
 use super::load::Load;
 use secondwind_bots::Tally;
 use secondwind_sim::protocol::quic::Wire;
@@ -18,10 +17,11 @@ use tokio::task::JoinSet;
 
 /// Bots that only walk have no use for entities, so just one in this many keeps track of them.
 const WATCHERS: u32 = 20;
-/// How many groups take their turn in each tick. It shares no factor with the other two numbers,
-/// so every group has its share of watchers and timed bots.
-const GROUPS: u32 = 11;
-/// One bot in this many times its inputs. To see snapshots soon, it reads on every group's turn.
+/// How long the loop rests when no bot is due. The timer rounds it up to its next millisecond.
+const REST: Duration = Duration::from_micros(100);
+/// The sockets' tasks send after this many bots' ticks, rather than after the whole crowd's.
+const TICKS_AT_ONCE: u32 = 32;
+/// One bot in this many times its inputs. To see snapshots soon, it reads on every pass of the loop.
 const TIMED: u32 = 5;
 
 /// Whether the bots play a game, or only exchange datagrams.
@@ -36,8 +36,6 @@ pub enum Role {
 pub struct Crowd {
     role: Role,
     bots: Vec<Bot>,
-    /// When the next group's turn is.
-    due: Instant,
     sample: Sample,
     /// Who joined and who failed, over the whole run rather than one sample.
     pub logins: Tally,
@@ -45,10 +43,12 @@ pub struct Crowd {
 
 struct Bot {
     number: u32,
+    /// When its next tick is.
+    due: Instant,
     wire: Wire,
     client: Box<Client>,
-    /// Only timed bots have a clock.
-    clock: Option<InputClock>,
+    /// Only timed bots have a timer.
+    timer: Option<InputTimer>,
     /// The number of the newest snapshot.
     latest: u32,
     played: u32,
@@ -91,13 +91,8 @@ impl Crowd {
     /// Returns once every bot has had its first snapshot, or has failed.
     pub async fn join(server: SocketAddr, count: u32, role: Role) -> anyhow::Result<Self> {
         let dialers = Dialer::pool(server, count)?;
-        let mut crowd = Self {
-            role,
-            bots: Vec::new(),
-            due: Instant::now(),
-            sample: Sample::default(),
-            logins: Tally::default(),
-        };
+        let mut crowd =
+            Self { role, bots: Vec::new(), sample: Sample::default(), logins: Tally::default() };
         let mut to_dial = (0..count).zip(dialers.into_iter().cycle());
         let mut dialling = JoinSet::<Result<_, ConnectError>>::new();
         loop {
@@ -108,7 +103,7 @@ impl Crowd {
             if waiting == 0 && dialling.is_empty() {
                 return Ok(crowd);
             }
-            crowd.tick().await;
+            crowd.pass().await;
             while let Some(dialled) = dialling.try_join_next() {
                 match dialled? {
                     Ok((number, wire)) => crowd.bots.push(Bot::new(number, wire)),
@@ -120,10 +115,10 @@ impl Crowd {
 
     /// Plays for this long, and adds the counts to `so_far`.
     pub async fn play(&mut self, time: Duration, so_far: Sample) -> Sample {
-        let end = self.due + time;
+        let end = Instant::now() + time;
         self.sample = so_far;
-        while self.due < end {
-            self.tick().await;
+        while Instant::now() < end {
+            self.pass().await;
         }
         std::mem::take(&mut self.sample)
     }
@@ -135,42 +130,47 @@ impl Crowd {
         }
     }
 
-    async fn tick(&mut self) {
-        for group in 0..GROUPS {
-            // The sockets' tasks send and read meanwhile, even if the turn is already late.
-            tokio::task::yield_now().await;
-            tokio::time::sleep_until(self.due.into()).await;
-            // One late tick is made up for. More are lost, and show as inputs that were not sent.
-            self.due = (self.due + TICK / GROUPS).max(Instant::now() - TICK);
-            self.take_turn(group);
-        }
-    }
-
-    fn take_turn(&mut self, group: u32) {
-        self.bots.retain_mut(|bot| {
-            let has_turn = bot.number % GROUPS == group;
-            if !has_turn && bot.clock.is_none() {
-                return true;
+    /// Ticks each bot that is due, or rests if none is.
+    async fn pass(&mut self) {
+        let (mut ticked, mut at, now) = (0, 0, Instant::now());
+        while let Some(bot) = self.bots.get_mut(at) {
+            at += 1;
+            let is_due = bot.due <= now;
+            if !is_due && bot.timer.is_none() {
+                continue;
             }
             let was_in = bot.latest > 0;
             let ended = bot.receive(self.role, &mut self.sample);
             self.logins.joined += u32::from(!was_in && bot.latest > 0);
-            if has_turn {
-                bot.send(self.role, &mut self.sample);
-            }
-            if let Some(why) = &ended {
+            if let Some(why) = ended {
                 self.logins.add_failure(why);
+                at -= 1;
+                self.bots.remove(at);
+            } else if is_due {
+                bot.send(self.role, &mut self.sample);
+                // One late tick is made up for. More are lost, and show as inputs that were not sent.
+                bot.due = (bot.due + bot.client.tick_length()).max(now - TICK);
+                ticked += 1;
+                if ticked % TICKS_AT_ONCE == 0 {
+                    tokio::task::yield_now().await;
+                }
             }
-            ended.is_none()
-        });
+        }
+        if ticked == 0 {
+            tokio::time::sleep_until((now + REST).into()).await;
+        } else {
+            tokio::task::yield_now().await;
+        }
     }
 }
 
 impl Bot {
     fn new(number: u32, wire: Wire) -> Self {
         let client = Client::new(&Identity::new(&format!("bot{number}"), [0; 32]), number.into());
-        let clock = number.is_multiple_of(TIMED).then(InputClock::default);
-        Self { number, wire, client: Box::new(client), clock, latest: 0, played: 0 }
+        let timer = number.is_multiple_of(TIMED).then(InputTimer::default);
+        // Until the server has told them otherwise, players tick anywhere in its tick.
+        let due = Instant::now() + TICK * (number % 51) / 51;
+        Self { number, due, wire, client: Box::new(client), timer, latest: 0, played: 0 }
     }
 
     fn watches(&self) -> bool {
@@ -197,8 +197,8 @@ impl Bot {
                     sample.tally.snapshots_received += u64::from(number > self.latest);
                     self.latest = self.latest.max(number);
                     sample.snapshot_bytes += bytes.len() as u64;
-                    if let Some(clock) = &mut self.clock {
-                        clock.note_snapshot(bytes, &mut sample.input_delays);
+                    if let Some(timer) = &mut self.timer {
+                        timer.note_snapshot(bytes, &mut sample.input_delays);
                     }
                     if !needs_entities {
                         bytes.truncate(bytes.len() - entities.len());
@@ -231,8 +231,8 @@ impl Bot {
             if let Packet::Datagram(bytes) = &packet {
                 sample.inputs += 1;
                 sample.input_bytes += bytes.len() as u64;
-                if let Some(clock) = &mut self.clock {
-                    clock.note_inputs(bytes);
+                if let Some(timer) = &mut self.timer {
+                    timer.note_inputs(bytes);
                 }
             }
             self.wire.send(packet);

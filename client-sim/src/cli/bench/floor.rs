@@ -54,7 +54,7 @@ impl Floor {
     /// Discards a client's packets, and sends the client a numbered datagram.
     fn exchange(&self, client: &mut Client, endpoint: &mut Endpoint) {
         if endpoint.connection(&client.key).has_lanes() {
-            endpoint.receive(&client.key, drop);
+            endpoint.receive(&client.key, |_, _| {});
             client.datagrams_sent += 1;
             let mut datagram = codec::flat::encode(&client.datagrams_sent);
             datagram.resize(datagram.len().max(self.bytes.into()), 0);

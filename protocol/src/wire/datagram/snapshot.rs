@@ -47,12 +47,18 @@ pub struct OwnBody {
     pub teleport: u32,
     /// The number of the last input applied.
     pub input: u32,
-    /// How many inputs are waiting. A client that sees this grow should ease off.
+    /// How many more inputs are waiting.
     pub queued: u8,
     /// The body after that input, at full precision.
     pub body: Body,
     /// How the body may move. `None` holds it still, gravity included.
     pub gait: Option<Gait>,
+    /// How long before this tick `input` arrived, in microseconds. 0 if the tick applied no input.
+    #[builder(default)]
+    pub early: u32,
+    /// How many of the connection's inputs were thrown away or never came, and will not be applied.
+    #[builder(default)]
+    pub dropped: u32,
 }
 
 impl Snapshot {
@@ -67,12 +73,14 @@ impl Snapshot {
             | bit(JUMPS, gait.is_some_and(|gait| gait.jumps));
         codec::append_packed(out, SNAPSHOT, |out| {
             flat::append(out, &(number, tick, control_frames, terrain_frames, requests, flags));
-            let Some(OwnBody { teleport, input, queued, body, .. }) = own else { return };
+            let Some(OwnBody { teleport, input, queued, body, early, dropped, .. }) = own else {
+                return;
+            };
             flat::append(out, &(teleport, input, queued));
             if let Some(gait) = gait {
                 flat::append(out, &(gait.walk, gait.sprint));
             }
-            flat::append(out, &body);
+            flat::append(out, &(body, early, dropped));
         });
     }
 
@@ -90,7 +98,8 @@ impl Snapshot {
                 let (walk, sprint) = flat::take(fields)?;
                 gait = Some(Gait { walk, sprint, jumps: flags & JUMPS != 0 });
             }
-            own = Some(OwnBody { teleport, input, queued, body: flat::take(fields)?, gait });
+            let (body, early, dropped) = flat::take(fields)?;
+            own = Some(OwnBody { teleport, input, queued, body, gait, early, dropped });
         }
         let complete = flags & COMPLETE != 0;
         Ok(Self { number, tick, control_frames, terrain_frames, requests, own, complete })

@@ -79,11 +79,11 @@ impl Session {
     }
 
     /// Takes a datagram, or keeps bytes of the control stream for [`Self::next_request`].
-    pub fn receive(&mut self, packet: Packet) -> Result<(), Goodbye> {
+    pub fn receive(&mut self, packet: Packet, early: Duration) -> Result<(), Goodbye> {
         let Some(datagram) = self.connection.receive(packet)? else { return Ok(()) };
         self.terrain.acknowledge(datagram.terrain_frames);
         // A spectator has no body to apply inputs to.
-        if self.name.is_some() { self.inputs.accept(&datagram) } else { Ok(()) }
+        if self.name.is_some() { self.inputs.accept(&datagram, early) } else { Ok(()) }
     }
 
     /// The number of the next request that has arrived whole, and the request itself unless this
@@ -104,8 +104,7 @@ impl Session {
 
     /// The player, and how far their inputs have got.
     pub fn input_progress(&self) -> Option<(EntityId, InputProgress)> {
-        let (applied, arrived) = (self.inputs.applied, self.inputs.arrived);
-        Some((self.player?, InputProgress { applied, arrived }))
+        Some((self.player?, self.inputs.progress()))
     }
 
     /// The player, and which way they last looked.
@@ -127,6 +126,7 @@ impl Session {
                 self.replicated.send_to_spectator(&mut self.control, update, following);
             }
         }
+        self.inputs.end_tick(self.replicated.teleport);
         self.terrain.send_edits(game, edits);
     }
 
@@ -191,8 +191,7 @@ impl Session {
                 own
             }
         };
-        own.input = self.inputs.applied;
-        own.queued = self.inputs.len() as u8;
+        self.inputs.report(&mut own);
         if let Some(followed) = followed {
             own.body = Body::at(followed.body.pos);
         }

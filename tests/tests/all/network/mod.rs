@@ -1,6 +1,7 @@
 //! Transports and the protocol, with good clients, bad clients and bad links.
 
 mod descriptors;
+mod input_clock;
 mod limits;
 mod netcode;
 mod outage;

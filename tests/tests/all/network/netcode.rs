@@ -137,6 +137,33 @@ fn inputs_from_before_a_teleport_are_dropped_and_disconnect_nobody() {
 }
 
 #[test]
+fn an_input_that_was_dropped_is_not_reported_as_applied() {
+    let mut bench = Bench::new(&[]);
+    let ana = bench.join("ana");
+    let report = |bench: &Bench| {
+        let own = bench.snapshots(ana).last().unwrap().0.own.unwrap();
+        (own.input, own.queued, own.dropped, own.early)
+    };
+    let first = bench.teleport(ana);
+    bench.sprint(ana, first, 8);
+    bench.sprint(ana, first, 8);
+    bench.step();
+    assert_eq!(report(&bench), (1, 7, 0, 25_000), "an input that comes twice is queued once");
+    bench.step();
+    assert_eq!(report(&bench), (2, 6, 0, 75_000));
+    bench.run(&["tp ana 50.5 64 0.5"]);
+    assert_eq!(report(&bench), (2, 5, 1, 0), "the teleport undid its own tick's input");
+    bench.step();
+    assert_eq!(report(&bench), (2, 0, 6, 0));
+    bench.sprint(ana, bench.teleport(ana), 20);
+    bench.step();
+    assert_eq!(report(&bench), (13, 7, 10, 25_000), "9 to 12 never came");
+    bench.sprint(ana, bench.teleport(ana), 7);
+    bench.step();
+    assert_eq!(bench.farewell(ana), Some(Farewell::Malformed), "eight inputs cannot end at 7");
+}
+
+#[test]
 fn wild_requests_are_each_refused_once() {
     let mut bench = Bench::new(&[]);
     let ana = bench.join("ana");

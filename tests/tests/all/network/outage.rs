@@ -66,7 +66,7 @@ fn a_client_goes_on_sending_after_an_outage_has_filled_its_congestion_window() {
     until("all that was sent has arrived", || {
         bare.drive_until("the socket is read", |_| true);
         wires[0].send(Packet::Datagram("an input".into()));
-        bare.endpoint.receive(&keys[0], |packet| match packet {
+        bare.endpoint.receive(&keys[0], |packet, _| match packet {
             Packet::Control(bytes) => arrived.extend(bytes),
             Packet::Close(goodbye) => panic!("{goodbye:?}"),
             _ => {}

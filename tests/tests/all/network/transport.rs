@@ -197,11 +197,11 @@ fn after_a_client_has_moved_the_server_still_trickles_only_in_answer() {
 
     // The socket is read no more, so nothing is acknowledged, and only a trickle opens the window.
     let window = |bare: &Bare| bare.endpoint.connection(&keys[0]).stats().path.cwnd;
-    bare.endpoint.receive(&keys[0], drop);
+    bare.endpoint.receive(&keys[0], |_, _| {});
     let usual = window(&bare);
     until("the window opens for a client that was heard", || window(&bare) > usual + 1000);
     let open = window(&bare);
-    bare.endpoint.receive(&keys[0], drop);
+    bare.endpoint.receive(&keys[0], |_, _| {});
     assert!(window(&bare) < open);
 }
 

@@ -114,7 +114,7 @@ class Link(QuicConnectionProtocol):
             await self.until_received(lambda: self.session.has_all_up_to(snapshot))
 
     async def move(self, controls: Controls) -> None:
-        """Makes this tick's input, or else the next tick's."""
+        """Makes the input of the next tick to begin. Made later, it would wait for a whole tick."""
         self.check_open()
         own = self.session.view._own
         await self.until(lambda: self._may_move and own.has_room())
@@ -126,7 +126,7 @@ class Link(QuicConnectionProtocol):
         self.transmit()
 
     async def _send_inputs(self) -> None:
-        """Sends a datagram every tick."""
+        """Sends a datagram every tick, in step with the server's."""
         loop = asyncio.get_running_loop()
         due = loop.time()
         while not self._ended:
@@ -134,8 +134,12 @@ class Link(QuicConnectionProtocol):
             self._wake()
             # Lets a waiting `move` put its input into this datagram.
             await asyncio.sleep(0)
+            self._may_move = False
             self.send_datagram()
-            due = max(due + TICK_SECONDS, loop.time())
+            due += self.session.view._own.end_tick()
+            # Ticks that were missed are skipped whole, which keeps the rest in step.
+            while due < loop.time():
+                due += TICK_SECONDS
             await asyncio.sleep(due - loop.time())
 
     def end(self, why: Farewell, text: str) -> None:

@@ -5,10 +5,11 @@ from collections import deque
 from ..movement import Blocks, Body, Gait, Input, step
 from ..wire.messages import INPUTS_PER_DATAGRAM, INPUTS_QUEUED, Controls, InputBatch
 from ..wire.space import Vec
+from ._input_clock import InputClock
 from ._snapshot import OwnBody
 
-# With more inputs than this waiting at the server, a new one would only add delay.
-_EASE_OFF_ABOVE = 3
+# No link needs more inputs than this to wait at the server. They pile up in a stall or a freeze.
+_MOST_QUEUED = 3
 
 
 class Prediction:
@@ -22,12 +23,18 @@ class Prediction:
         self._newest = 0
         self._teleport = -1
         self._queued = 0
+        self._clock = InputClock()
 
     def has_room(self) -> bool:
-        return self._queued <= _EASE_OFF_ABOVE and len(self.unapplied) < INPUTS_QUEUED
+        return self._queued <= _MOST_QUEUED and len(self.unapplied) < INPUTS_QUEUED
+
+    def end_tick(self) -> float:
+        """Returns how many seconds after this tick the next one is."""
+        return self._clock.end_tick(self._newest + 1)
 
     def push(self, controls: Controls) -> None:
         self._newest += 1
+        self._clock.note_input(self._newest)
         self.unapplied.append(controls)
         self._step(self._newest, controls)
 
@@ -38,9 +45,10 @@ class Prediction:
             self.unapplied.clear()
             self.last_move = 0
 
-    def reconcile(self, own: OwnBody) -> None:
+    def reconcile(self, own: OwnBody, tick: int) -> None:
         self.teleport(own.teleport, own.body.pos)
         if own.teleport == self._teleport:
+            self._clock.note_report(own.input, own.early, tick)
             while len(self.unapplied) > max(self._newest - own.input, 0):
                 self.unapplied.popleft()
             self.body, self.gait, self._queued = own.body, own.gait, own.queued

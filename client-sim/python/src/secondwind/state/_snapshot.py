@@ -27,6 +27,8 @@ class OwnBody(NamedTuple):
     queued: int
     body: Body
     gait: Gait | None
+    early: int
+    dropped: int
 
 
 class Entry(NamedTuple):
@@ -96,7 +98,8 @@ def _own_body(fields: BytesIO, flags: int) -> OwnBody:
     if flags & _HAS_GAIT:
         walk, sprint = take(tuple[F32, F32], fields)
         gait = Gait(walk, sprint, bool(flags & _JUMPS))
-    return OwnBody(teleport, applied, queued, take(Body, fields), gait)
+    body, early, dropped = take(tuple[Body, U32, U32], fields)
+    return OwnBody(teleport, applied, queued, body, gait, early, dropped)
 
 
 def _entity(look: Look, fields: BytesIO, near: Vec) -> Entity:

@@ -196,7 +196,7 @@ class View:
     def _see(self, snapshot: _snapshot.Snapshot) -> None:
         self.tick = snapshot.tick
         if snapshot.own:
-            self._own.reconcile(snapshot.own)
+            self._own.reconcile(snapshot.own, snapshot.tick)
         stale = self.tick - messages.STALE_TICKS
         self.teammates = {id: it for id, it in self.teammates.items() if it.seen > stale}
         kept = () if snapshot.complete else self.entities.values()
