@@ -145,7 +145,7 @@ pub(crate) fn append_packed(out: &mut Vec<u8>, number: u8, write: impl FnOnce(&m
 }
 
 /// The most bytes in the fields of any packed record that this build knows.
-const PACKED_BYTES: usize = 96;
+const PACKED_BYTES: usize = 100;
 
 /// Reads a packed record from the front of `bytes`: its number, and its fields with zeros after them.
 pub(crate) fn take_packed(bytes: &mut &[u8]) -> Result<(u32, [u8; PACKED_BYTES]), DecodeError> {
