@@ -24,6 +24,12 @@ pub fn player(now: Tick, card: &Card, body: Option<(DVec3, f32)>, own: Option<&S
         "downs": card.downs, "deaths": card.deaths, "second_chances": card.second_chances,
     });
     place(&mut out, body);
+    if let Some(score) = card.score {
+        out["kills"] = score.kills.into();
+        out["revives"] = score.revives.into();
+        out["round_downs"] = score.downs.into();
+        out["round_deaths"] = score.deaths.into();
+    }
     if let Some(mate) = &card.mate {
         let countdown = mate.marker.and_then(|marker| marker.countdown);
         let left = countdown.map_or(0.0, |countdown| countdown.left_of_total(now).0.seconds());

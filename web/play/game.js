@@ -3,7 +3,6 @@
 import { Actions } from "./controls/actions.js";
 import { Camera, watchable } from "./game/camera.js";
 import { Session } from "./game/session.js";
-import { Tally } from "./game/tally.js";
 import { aimOf, distance, raised, subtract } from "./game/vector.js";
 import { goalPlace } from "./hud/markers.js";
 import { News } from "./hud/news.js";
@@ -26,7 +25,11 @@ export class Game {
   camera = new Camera();
   effects = new Effects();
   news = new News();
-  tally = new Tally();
+  /**
+   * How the round ended, if the page was there to hear it.
+   * @type {Extract<Wire.Event, { is: "round_ended" }>["value"] | null}
+   */
+  ending = null;
   /** Whether the view has become ready, and the player has been let in. */
   hasBegun = false;
   #mustFaceTheAction = true;
@@ -133,7 +136,8 @@ export class Game {
   /** @param {Wire.Event} event */
   #hearEvent(event) {
     const { view, effects } = this;
-    this.tally.count(event);
+    if (event.is === "round_started") this.ending = null;
+    if (event.is === "round_ended") this.ending = event.value;
     this.news.hear(view, event);
     this.sounds.hearEvent(view, event);
     if (event.is === "npc_died") {

@@ -245,14 +245,14 @@ export class Page {
     if (game.view.lobby) return this.#showLobby(game, game.view.lobby);
     if (this.#lobby.isOpen) this.#leaveLobby();
 
-    const { view, camera, effects, actions, news, tally } = game;
+    const { view, camera, effects, actions, news, ending } = game;
     const lens = new Lens(camera, innerWidth / innerHeight);
     const outlined = view.hasBody ? actions.blockInReach?.cell : undefined;
     const drawCalls = this.#renderer.draw({ view, lens, effects }, outlined, frameMs);
     const hud = describeHud({
       view,
       camera,
-      tally,
+      ending,
       lens,
       actions,
       news,

@@ -22,7 +22,6 @@ pub const FILES: &[(&str, &str)] = files![
     "game/session.js",
     "game/sight.js",
     "game/survivors.js",
-    "game/tally.js",
     "game/terrain.js",
     "game/timers.js",
     "game/track.js",

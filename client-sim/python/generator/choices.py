@@ -85,7 +85,7 @@ FIELD_NAMES = {
 DEFAULT_TO_NONE = {"Request.Use.target"}
 """Optional fields that a caller may leave out."""
 
-ADDED_LATER = {"Offer.reason"}
+ADDED_LATER = {"Card.score", "Offer.reason"}
 """Optional fields that an older server's record ends before."""
 
 KNOWN_ITEMS = {"Message.Offers.offers", "Cues.cues"}

@@ -147,6 +147,13 @@ fn a_record_may_end_before_its_optional_fields_and_nowhere_else() {
 }
 
 #[test]
+fn a_card_from_an_older_server_has_no_score() {
+    let fields = b"\x07\x03ana\x03red\x01\x00\x00\x00\x00\x00\x02\x01\x00";
+    let card: hud::Card = codec::decode(&record(fields)).unwrap().unwrap();
+    assert_eq!((card.downs, card.deaths, card.score), (2, 1, None));
+}
+
+#[test]
 fn a_profile_that_ends_after_spectate_asks_for_no_match_and_shows_no_ticket() {
     let mut profile = Profile::default();
     profile.display_name = Some("A".into());

@@ -22,8 +22,13 @@ pub(crate) struct Scoreboard {
     since: Option<Tick>,
     /// The game's own dice as they were then, so that the ring never jumps.
     dice: Option<u64>,
-    /// The size that `scaling` goes by.
+    /// The size that enemies are scaled for.
     squad: u32,
+    /// The size that the pool of lives is scaled for.
+    largest_squad: u32,
+    /// Whether the ring has closed to nothing, so that nobody comes back.
+    is_sudden_death: bool,
+    /// How many newcomers have been given a place.
     places_used: u32,
     /// Deaths by team. The pool of lives is worked out from them.
     deaths: BTreeMap<Name, u32>,
@@ -144,10 +149,23 @@ impl Scoreboard {
         self.squad
     }
 
-    /// A round's squad never shrinks, so that nobody can weaken an enemy by leaving, nor take
-    /// lives from the pool.
     pub fn count_squad(&mut self, size: u32) {
-        self.squad = if self.is_running() { self.squad.max(size) } else { size };
+        self.squad = size;
+        self.largest_squad = if self.is_running() { self.largest_squad.max(size) } else { size };
+    }
+
+    /// The lives that each team starts with, if there is a pool. It never shrinks within a round,
+    /// so that nobody can end one by leaving.
+    pub fn full_pool(&self, rules: &Rules) -> Option<u32> {
+        rules.full_pool(self.largest_squad)
+    }
+
+    pub fn is_sudden_death(&self) -> bool {
+        self.is_sudden_death
+    }
+
+    pub fn set_sudden_death(&mut self, on: bool) {
+        self.is_sudden_death = on;
     }
 
     /// Starts the round, unless it has started or the rules have none.
@@ -180,12 +198,7 @@ impl Scoreboard {
     pub fn cancel_round(&mut self) {
         self.state = RoundState::Unstarted;
         self.wiped.clear();
-    }
-
-    /// Whether every one of `admission.places` has been given out in this round.
-    pub fn is_full(&self, config: &WorldConfig) -> bool {
-        let places = config.rules.admission.places.get();
-        config.rules.round.enabled && places > 0 && self.places_used >= places
+        self.is_sudden_death = false;
     }
 
     pub fn places_used(&self) -> u32 {
@@ -199,7 +212,7 @@ impl Scoreboard {
     /// The lives left in a team's pool, if there is a pool.
     pub fn lives(&self, rules: &Rules, team: &str) -> Option<u32> {
         let count = |by_team: &BTreeMap<Name, u32>| by_team.get(team).copied().unwrap_or(0);
-        let pool = rules.full_pool(self.squad)?.saturating_add(count(&self.extra_lives));
+        let pool = self.full_pool(rules)?.saturating_add(count(&self.extra_lives));
         Some(pool.saturating_sub(count(&self.deaths)))
     }
 
@@ -215,12 +228,21 @@ impl Scoreboard {
         }
     }
 
+    /// Whether anyone has died in this round, or any team is out of it.
+    pub fn has_losses(&self) -> bool {
+        !self.deaths.is_empty() || !self.wiped.is_empty()
+    }
+
     pub fn last_cause(&self, team: &str) -> Option<Cause> {
         self.last_cause.get(team).copied()
     }
 
     pub fn is_wiped(&self, team: &str) -> bool {
         self.wiped.contains(team)
+    }
+
+    pub fn wiped_teams(&self) -> impl Iterator<Item = &Name> {
+        self.wiped.iter()
     }
 
     /// Marks a team as wiped. Returns whether that is new.
@@ -341,7 +363,8 @@ impl Scoreboard {
             npc_respawns,
             since: self.since,
             dice: self.dice,
-            squad: self.squad,
+            squad: self.largest_squad,
+            sudden_death: self.is_sudden_death,
             extra_lives: self.extra_lives.clone(),
         }
     }
@@ -363,6 +386,8 @@ impl Scoreboard {
             since: row.since.or(matches!(row.state, v1::RoundState::Running { .. }).then_some(now)),
             dice: row.dice,
             squad: row.squad,
+            largest_squad: row.squad,
+            is_sudden_death: row.sudden_death,
             places_used: row.places_used,
             deaths: row.deaths.clone(),
             extra_lives: row.extra_lives.clone(),

@@ -21,6 +21,8 @@ pub(crate) enum Effect {
     Reset(String),
     /// Closes this player's connection, and removes the player from every match.
     Deleted(String),
+    /// Frees this player's place in every round.
+    Banned(String),
 }
 
 impl Accounts {
@@ -54,6 +56,7 @@ impl Accounts {
                 let own = address.filter(|address| !address.is_shared()).or(banned);
                 let ban = access.penalty(duration, join(&reason)?, own);
                 access.edit().bans.insert(player.clone(), ban);
+                effect = Effect::Banned(player.clone());
                 if own != address {
                     let why =
                         "they came from this machine, or through a proxy that does not give it";

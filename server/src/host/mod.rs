@@ -172,6 +172,7 @@ impl Host {
                 let reply = self.reload(world).map_err(command::old_rules_stay);
                 self.commands.answer(ReplyTo::Server(id), reply);
             }
+            Input::Expel(name) => self.orders.expel(name),
             Input::Forget(name) => {
                 self.orders.forget(name.clone());
                 self.forgetting.push(name);

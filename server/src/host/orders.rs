@@ -64,6 +64,10 @@ impl PendingOrders {
         self.admin.push(Order::Forget(name));
     }
 
+    pub fn expel(&mut self, name: Name) {
+        self.admin.push(Order::Expel(name));
+    }
+
     pub fn command(&mut self, command: Command) {
         self.admin.push(Order::Command(command));
     }

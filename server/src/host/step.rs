@@ -30,6 +30,8 @@ pub(crate) enum Input {
     Reload(CommandId, Arc<WorldConfig>),
     /// This player's account has been deleted.
     Forget(Name),
+    /// This player has been banned.
+    Expel(Name),
     Freeze(bool),
     /// While the server is short of time, clients see half as far, terrain comes more slowly and
     /// newcomers are refused. The rules do not change.

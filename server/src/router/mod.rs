@@ -254,6 +254,13 @@ impl Router {
         it.players.insert(name, self.logins);
     }
 
+    /// Frees a banned player's place in every match that is running.
+    pub fn expel(&mut self, name: &Name) {
+        for running in self.matches.values_mut().filter_map(|it| it.running.as_mut()) {
+            running.queue(Input::Expel(name.clone()));
+        }
+    }
+
     /// Removes a player whose account has been deleted from every match. A match that is asleep,
     /// or is killed first, does so on its next tick.
     pub fn forget(&mut self, name: &Name) {

@@ -269,6 +269,7 @@ impl ServerCore {
             Effect::Reset(name) => {
                 self.kick(&name, "an operator has reset this account; log in again to claim it");
             }
+            Effect::Banned(name) => self.router.expel(&name.into()),
             Effect::Deleted(name) => {
                 self.kick(&name, "an operator has deleted this account");
                 self.router.forget(&name.into());

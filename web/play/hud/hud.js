@@ -21,7 +21,7 @@ import { key, rounded } from "./widgets.js";
  * @typedef {object} Hud All that the HUD is worked out from.
  * @property {import("../game/view.js").View} view
  * @property {import("../game/camera.js").Camera} camera
- * @property {import("../game/tally.js").Tally} tally
+ * @property {Extract<import("../wire/types.js").Event, { is: "round_ended" }>["value"] | null} ending
  * @property {import("../render/lens.js").Lens} lens
  * @property {import("../controls/input.js").Input} input
  * @property {import("../controls/actions.js").Actions} actions

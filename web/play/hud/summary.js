@@ -10,27 +10,28 @@ const COLUMNS = /** @type {const} */ (["kills", "revives", "downs", "deaths"]);
 const MOST_ROWS = 10;
 
 /** @param {Hud} hud */
-export function summaryPanel({ view, tally }) {
+export function summaryPanel({ view, ending }) {
   const { round } = view;
   if (round?.status !== "won" && round?.status !== "failed") return null;
-  const { ending } = tally;
   const winner = ending?.team ?? null;
-  const isOurs = round.status === "won" && (winner === null || winner === view.me?.team);
+  // A page that was loaded after the end does not know which of several teams won.
+  const isUnknown = !ending && view.rules.round.last_team;
+  const isOurs = round.status === "won" && (ending ? winner === view.me?.team : !isUnknown);
   const isOnCount = ending?.reason === "time_limit" && view.rules.round.last_team;
-  const unwon = isOnCount ? "Nobody wins" : "Defeat";
-  const title = isOurs ? "Victory" : round.status === "won" ? `Team ${winner} wins` : unwon;
+  const unwon = isOnCount || ending?.reason === "last_team" ? "Nobody wins" : "Defeat";
+  const lost = isUnknown ? "The round is over" : winner ? `Team ${winner} wins` : unwon;
+  const title = isOurs ? "Victory" : lost;
   const next = hasLobby(view.rules) ? "Back to the lobby" : "Next round";
   // The player comes first, so that a large squad never pushes them off their own summary.
   const squad = view.squad.sort((a, b) => Number(b === view.me) - Number(a === view.me));
-  const rows = squad.slice(0, MOST_ROWS).map((card) => {
-    const counts = tally.of(card.name);
-    return h(
+  const rows = squad.slice(0, MOST_ROWS).map(({ id, score }) =>
+    h(
       "tr",
       {},
-      h("th", {}, view.label(card.id)),
-      COLUMNS.map((column) => h("td", {}, counts[column])),
-    );
-  });
+      h("th", {}, view.label(id)),
+      COLUMNS.map((column) => h("td", {}, score?.[column] ?? 0)),
+    ),
+  );
   const leftBehind = ending?.left_behind.map((name) => view.label(name)).join(", ");
   return h(
     "section.summary",
@@ -51,7 +52,6 @@ export function summaryPanel({ view, tally }) {
       rows,
     ),
     squad.length > MOST_ROWS && h("p", {}, `and ${squad.length - MOST_ROWS} more`),
-    !tally.isWhole && h("small", {}, "Counted since you joined"),
     round.ends !== null &&
       h("p.next", {}, `${next} in ${Math.ceil(view.secondsUntil(round.ends))} s`),
   );

@@ -16,6 +16,10 @@ pub(super) struct Change<'a> {
     pub operator_built: bool,
     /// Whether an operator changed anyone's team or class.
     pub reassigned: bool,
+    /// Whether an operator finished a stage.
+    pub operator_staged: bool,
+    /// Two players who were each dealt a lethal hit by the other.
+    pub trade: Option<&'a [Name; 2]>,
     /// The game as the tick left it.
     pub game: &'a Game,
     pub border: i32,

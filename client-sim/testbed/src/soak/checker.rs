@@ -7,7 +7,7 @@ use super::{Checked, agreement, ensure};
 use crate::Sim;
 use crate::backend::MAIN;
 use secondwind::{Census, Game};
-use secondwind_protocol::{Event, TICKS_PER_SECOND, Tick};
+use secondwind_protocol::{Event, Name, TICKS_PER_SECOND, Tick};
 use serde_json::{Value, json};
 use std::collections::VecDeque;
 
@@ -26,6 +26,8 @@ pub(super) struct Checker {
     border: i32,
     /// Whether the rules let players shoot at each other.
     pub pvp: bool,
+    /// Two players who deal each other a lethal hit on the coming tick.
+    pub trade: Option<[Name; 2]>,
     /// The game and the probe after each tick, from tick 0.
     history: Vec<(Census, Value)>,
     /// The latest tick that must be on the disk.
@@ -50,6 +52,7 @@ impl Checker {
             invariants: Invariants::new(&world, rooms),
             border: world["border"].as_i64().unwrap_or_default() as i32,
             pvp: world["rules"]["combat"]["pvp"] == true,
+            trade: None,
             history: vec![(game(sim).census(), probe(sim)?)],
             durable: Tick(0),
             checked: 0,
@@ -76,6 +79,7 @@ impl Checker {
         };
         let (before, _) = &self.history[self.history.len() - 1];
         let after = game(sim).census();
+        let trade = self.trade.take();
         let change = Change {
             before,
             events: &sim.events()[self.checked..],
@@ -84,6 +88,8 @@ impl Checker {
             teleported: if let ["tp", who, ..] = words[..] { Some(who) } else { None },
             operator_built: matches!(words[..], ["fill" | "setblock", ..]),
             reassigned: matches!(words[..], ["team" | "class", ..]) || game(sim).hooks_acted(),
+            operator_staged: matches!(words[..], ["stage", ..]),
+            trade: trade.as_ref(),
             game: game(sim),
             border: self.border,
         };

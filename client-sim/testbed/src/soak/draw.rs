@@ -35,6 +35,7 @@ const CHOICES: [(&str, &[&str]); 21] = [
         &[
             "[{wait_seconds=1,close_seconds=6,radius=6,damage=10}]",
             "[{wait_seconds=0,close_seconds=4,radius=8,damage=5},{wait_seconds=3,close_seconds=0,radius=0,damage=60}]",
+            "[{wait_seconds=1,close_seconds=1,radius=0,damage=5}]",
         ],
     ),
     ("ring.radius", &["0", "10", "30"]),

@@ -5,6 +5,7 @@ use super::ledger::Ledger;
 use super::progress::Progress;
 use super::room::Room;
 use super::rounds::Rounds;
+use super::scores::Scores;
 use super::walls::Walls;
 use super::{Checked, ensure};
 use secondwind::{Census, CensusPlayer};
@@ -20,6 +21,7 @@ pub(super) struct Invariants {
     ledger: Ledger,
     progress: Progress,
     rounds: Rounds,
+    scores: Scores,
     walls: Walls,
 }
 
@@ -31,6 +33,7 @@ impl Invariants {
             ledger: Ledger::new(world),
             progress: Progress::new(world),
             rounds: Rounds::new(world),
+            scores: Scores::new(world),
             walls: Walls::new(rooms),
         }
     }
@@ -59,6 +62,7 @@ impl Invariants {
             return Ok(());
         }
         rounds?;
+        self.scores.check(change)?;
         if !change.game.has_hooks() {
             self.progress.every_rescuer_succeeds(change)?;
         }
@@ -146,6 +150,11 @@ fn each_down_has_one_outcome(
     let name = &after.name;
     // A first body comes with no event, and a standing one goes with none when the round does.
     let newcomer = !before.is_some_and(|before| before.admitted);
+    // A watcher who gets a place at the end of the tick, from the lobby or a leaver, respawns.
+    let joins_with_body = newcomer
+        && after.admitted
+        && !change.leaves_lobby()
+        && (change.is_new_round() || !change.respawns(name));
     let swept = change.is_new_round();
     let mut state = before.map_or(Dead, |before| before.state);
     for Stamped { event, .. } in change.events {
@@ -157,9 +166,7 @@ fn each_down_has_one_outcome(
             }
             Event::Respawned { player } if swept => (player, &[Alive, Dead], Alive),
             Event::Respawned { player } => (player, &[Dead], Alive),
-            Event::Joined { player } if newcomer && after.admitted && !change.leaves_lobby() => {
-                (player, &[Dead, Alive], Alive)
-            }
+            Event::Joined { player } if joins_with_body => (player, &[Dead, Alive], Alive),
             _ => continue,
         };
         if player == name {

@@ -11,6 +11,7 @@ mod neighbours;
 mod progress;
 mod room;
 mod rounds;
+mod scores;
 mod trial;
 mod walls;
 

@@ -15,6 +15,8 @@ use secondwind_protocol::{BlockPos, DVec3, LifeState, Name, Request, WorkKind, Z
 pub(super) enum Move {
     Command(String),
     Act(Name, Action),
+    /// Two players deal each other a lethal hit.
+    Trade([Name; 2]),
 }
 
 /// A random player who is present and whose state is `wanted`.
@@ -153,6 +155,20 @@ pub(super) fn visit_to_room(rng: &mut Pcg32, census: &Census, rooms: &[Room]) ->
         _ => Move::Act(name.clone(), Behaviour::Griefer.into()),
     };
     Some([Move::Command(format!("give {name} dirt 7")), teleport(name, spot.feet()), next])
+}
+
+/// Has the two who are in a duel, or now and then any two who stand, kill each other on one tick.
+pub(super) fn trade(rng: &mut Pcg32, census: &Census) -> Option<Move> {
+    let duellists = census.players.iter().filter(|player| player.opponent.is_some());
+    let pair = match duellists.collect::<Vec<_>>()[..] {
+        [first, second] => [first, second],
+        _ if rng.random_ratio(1, 30) => {
+            let mut standing = || anyone(rng, census, |state| state == LifeState::Alive);
+            [standing()?, standing()?]
+        }
+        _ => return None,
+    };
+    Some(Move::Trade(pair.map(|player| player.name.clone())))
 }
 
 /// Builds over the spot of someone who is offline.

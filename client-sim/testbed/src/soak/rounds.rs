@@ -1,9 +1,11 @@
-//! A round starts when it should, admits whom it should, and ends in time.
+//! A round starts when it should, admits whom it should, ends in time, and is won fairly.
 
 use super::change::{Change, is_over};
 use super::{Checked, ensure};
-use secondwind::Census;
-use secondwind_protocol::{Cause, Event, LifeState, Name, Stamped, Tick, Ticks};
+use secondwind::{Census, CensusPlayer};
+use secondwind_protocol::{
+    Cause, Event, LifeState, Method, Name, Stamped, TICKS_PER_SECOND, Tick, Ticks,
+};
 use serde_json::Value;
 
 /// The keys of a world's rounds, and when each of them started.
@@ -11,7 +13,13 @@ pub(super) struct Rounds {
     late_join: bool,
     limit: Ticks,
     team_size: usize,
+    places: usize,
+    last_team: bool,
+    /// How long revives go on after their end has been announced.
+    warning: Ticks,
     starts: Vec<Tick>,
+    /// Since when the ring has been closed, and nothing has switched revives back on.
+    closed_since: Option<Tick>,
     /// Whether an operator has put anyone in a team, which no limit binds.
     reassigned: bool,
 }
@@ -24,7 +32,16 @@ impl Rounds {
             late_join: round["late_join"] == true,
             limit: Ticks::from_seconds(number("limit_seconds").unwrap_or(0.0)),
             team_size: number("team_size").unwrap_or(0.0) as usize,
+            places: world["rules"]["admission"]["places"]
+                .as_u64()
+                .filter(|_| round["enabled"] == true)
+                .unwrap_or(0) as usize,
+            last_team: round["last_team"] == true && round["enabled"] == true,
+            warning: Ticks::from_seconds(
+                world["rules"]["revive"]["warning_seconds"].as_f64().unwrap_or(0.0),
+            ),
             starts: Vec::new(),
+            closed_since: None,
             reassigned: false,
         }
     }
@@ -32,6 +49,7 @@ impl Rounds {
     /// Forgets the rounds that started after the save.
     pub fn restart(&mut self, restored: Tick) {
         self.starts.retain(|&tick| tick <= restored);
+        self.closed_since = None;
     }
 
     pub fn check(&mut self, change: &Change) -> Checked {
@@ -39,6 +57,9 @@ impl Rounds {
             self.starts.push(change.after.tick);
         }
         self.reassigned |= change.reassigned;
+        self.a_closed_ring_ends_the_round(change)?;
+        the_winner_is_present(change)?;
+        join_order_decides_no_trade(change)?;
         the_lobby_keeps_its_word(change)?;
         the_ring_hurts_only_those_outside(change)?;
         self.only_those_with_a_place_get_in(change)?;
@@ -57,14 +78,94 @@ impl Rounds {
         for (_, player) in change.players().filter(|&(was, is)| change.admits(was, is)) {
             let name = &player.name;
             ensure!(self.late_join || !has_started, "{name} got into a round that had started");
+            let is_too_late = self.last_team && has_started && has_cost_a_life(change.before);
+            ensure!(
+                !is_too_late || self.reassigned,
+                "{name} got into a fight that had cost a life"
+            );
             let playing =
                 change.after.players.iter().filter(|it| it.admitted && it.state != LifeState::Dead);
             let size = playing.filter(|other| other.team == player.team).count();
             let fits = self.team_size == 0 || size <= self.team_size || self.reassigned;
             ensure!(fits, "{name} was put in a team of {size}");
         }
+        let held = change.after.players.iter().filter(|player| player.has_place).count();
+        ensure!(self.places == 0 || held <= self.places, "{held} players hold a place");
         Ok(())
     }
+
+    /// A game is too short to wait for the end. But it must come if the ring spares nobody, nobody
+    /// gets up or comes back, and the round does not go on without bodies.
+    fn a_closed_ring_ends_the_round(&mut self, change: &Change) -> Checked {
+        let now = change.after.tick;
+        let is_closed = |census: &Census| {
+            census.ring.is_some_and(|ring| ring.at(census.tick).radius <= 0.0 && ring.damage > 0.0)
+        };
+        if !is_closed(change.before) || !is_closed(change.after) {
+            self.closed_since = None;
+            return Ok(());
+        }
+        if change.has(|event| *event == Event::RevivesEnabled) {
+            self.closed_since = Some(now + Ticks(1));
+        }
+        let revives_end = *self.closed_since.get_or_insert(now) + self.warning;
+        let is_second = |start: &Tick| start.until(now).0.is_multiple_of(TICKS_PER_SECOND);
+        let ring_hits = self.starts.last().is_some_and(is_second);
+
+        for (before, after) in change.players() {
+            let name = &after.name;
+            let comes_in = change.admits(before, after) || change.respawns(name);
+            ensure!(!comes_in, "{name} got a new body in a closed ring");
+            let is_revived = change.has(|event| match event {
+                Event::Revived { method: Method::Admin | Method::Stage, .. } => false,
+                event => matches!(event, Event::Revived { player, .. } if player == name),
+            });
+            ensure!(!is_revived || now <= revives_end, "{name} was revived in a closed ring");
+            let stands = |it: &CensusPlayer| it.in_world && it.state == LifeState::Alive;
+            let is_hurt = |event: &Event| matches!(event, Event::Damaged { target, cause: Cause::Ring, .. } if target == name);
+            let is_spared =
+                ring_hits && before.is_some_and(stands) && stands(after) && !change.has(is_hurt);
+            ensure!(!is_spared, "a closed ring spared {name}");
+        }
+        let players = &change.after.players;
+        let is_played_out = players.iter().all(|player| player.state == LifeState::Dead);
+        let is_watched = players.iter().any(|player| player.online);
+        ensure!(!(is_played_out && is_watched), "the round goes on with no body left");
+        Ok(())
+    }
+}
+
+/// Whether two teams are in the round, and one of their players has died in it.
+fn has_cost_a_life(census: &Census) -> bool {
+    let admitted = || census.players.iter().filter(|player| player.admitted);
+    admitted().any(|it| it.score.deaths > 0 && admitted().any(|other| other.team != it.team))
+}
+
+/// A team that wins has a player online, and did not fall on the same tick as its last rival.
+fn the_winner_is_present(change: &Change) -> Checked {
+    for Stamped { event, .. } in change.events.iter().filter(|_| !change.operator_staged) {
+        if let Event::RoundEnded { team: Some(winner), .. } = event {
+            let mut members = change.after.players.iter().filter(|it| it.team == *winner);
+            ensure!(members.any(|it| it.has_place && it.online), "{winner} won with nobody online");
+            let is_wiped = change.game.is_wiped(winner);
+            ensure!(!is_wiped, "{winner} won, though it is wiped");
+        }
+    }
+    Ok(())
+}
+
+/// A duel in which each fighter deals the other a lethal hit on one tick has no winner.
+fn join_order_decides_no_trade(change: &Change) -> Checked {
+    let Some(pair) = change.trade else { return Ok(()) };
+    let was_duelling = |name| {
+        change.player(name).is_some_and(|(was, _)| was.is_some_and(|it| it.opponent.is_some()))
+    };
+    let forfeits = |event: &Event| matches!(event, Event::Left { player } if pair.contains(player));
+    if pair.iter().all(was_duelling) && !change.has(forfeits) {
+        let is_draw = change.has(|event| *event == Event::DuelEnded { player: None });
+        ensure!(is_draw, "{} and {} traded lethal hits, and it was no draw", pair[0], pair[1]);
+    }
+    Ok(())
 }
 
 /// Nobody in it has a body, a start that it has named is never put off, and it starts a round only

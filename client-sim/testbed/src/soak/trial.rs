@@ -12,7 +12,7 @@ use crate::{Link, Sim, SimError};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use secondwind_client::{ActionError, Behaviour};
-use secondwind_protocol::{Event, LifeState, Tick};
+use secondwind_protocol::{Event, LifeState, Name, Tick};
 use std::collections::VecDeque;
 
 const NAMES: [&str; 5] = ["ana", "bo", "cy", "di", "ed"];
@@ -66,7 +66,13 @@ impl Trial {
             behaviours.push(pick(&mut rng, &others));
         }
         let bot_plan = |(name, behaviour)| BotPlan { name, behaviour, returns_at: Some(0) };
-        let bots = NAMES.into_iter().zip(behaviours).map(bot_plan).collect();
+        let mut bots: Vec<_> = NAMES.into_iter().zip(behaviours).map(bot_plan).collect();
+        if let [_, _, .., latecomer] = &mut bots[..]
+            && rng.random_ratio(1, 3)
+        {
+            latecomer.returns_at = Some(rng.random_range(0..FAULT_TICKS));
+            coverage.add("a latecomer", 1);
+        }
         let checker = Checker::new(&mut sim, &rooms)?;
         let plan = VecDeque::new();
         Ok(Self { sim, checker, neighbours, rng, world, rooms, bots, plan, coverage })
@@ -205,7 +211,13 @@ impl Trial {
         if rng.random_ratio(1, 100) {
             self.plan.extend(moves::bury(rng, census, &self.rooms));
         }
+        if rng.random_ratio(1, 10)
+            && let Some(trade) = moves::trade(rng, census)
+        {
+            self.plan.push_front(trade);
+        }
         match self.plan.pop_front()? {
+            Move::Trade(pair) => self.trade(pair),
             Move::Command(command) => Some(command),
             Move::Act(name, action) => {
                 self.checker.log(format!("{name}: {action:?}"));
@@ -213,6 +225,18 @@ impl Trial {
                 None
             }
         }
+    }
+
+    /// Queues one player's lethal hit on the other, and returns the command for the hit back.
+    fn trade(&mut self, pair: [Name; 2]) -> Option<String> {
+        let hit = |on, by| format!("damage {on} 5000 --by {by}");
+        let [first, second] = [hit(&pair[0], &pair[1]), hit(&pair[1], &pair[0])];
+        self.checker.log(format!("/{first}"));
+        self.sim.submit(&first).ok()?;
+        let is_duel = self.checker.census().players.iter().any(|it| it.opponent.is_some());
+        self.coverage.add(if is_duel { "a trade in a duel" } else { "a trade" }, 1);
+        self.checker.trade = Some(pair);
+        Some(second)
     }
 
     /// Runs and checks one tick. The command may be refused.

@@ -127,6 +127,24 @@ pub struct Card {
     pub deaths: u32,
     /// The facts that only their own team is sent.
     pub mate: Option<Mate>,
+    /// What they have done in this round. An older server does not send it.
+    #[serde(default)]
+    #[builder(default)]
+    pub score: Option<Score>,
+}
+
+/// What a player has done in this round. It is final once the round has ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TypedBuilder)]
+#[non_exhaustive]
+pub struct Score {
+    /// The deaths of enemy players and of NPCs that are credited to them.
+    pub kills: u32,
+    /// How often they got another player up.
+    pub revives: u32,
+    /// How often they went down.
+    pub downs: u32,
+    /// How often they died.
+    pub deaths: u32,
 }
 
 /// A cue that pulses on a downed player and on their gravestone.

@@ -83,7 +83,10 @@ fn sound_digging(field: &Playfield, ctx: &mut Context, actor: BodyId) {
 /// Carries out an action that has just passed its check.
 fn complete(field: &mut Playfield, ctx: &mut Context, actor: BodyId, action: TimedAction) {
     match (action, actor.player()) {
-        (TimedAction::Finish(victim), by) => finish(field, ctx, by, victim),
+        (TimedAction::Finish(victim), Some(by)) => cycle::execute(field, ctx, by, victim),
+        (TimedAction::Finish(victim), None) => {
+            cycle::die(field, ctx, victim, DeathReason::Finished, None)
+        }
         (TimedAction::Dig(cell, block), Some(by)) => {
             dig(&mut field.players[by], &mut field.terrain, &mut field.ground, ctx, cell, block)
         }
@@ -151,18 +154,4 @@ fn treat(players: &mut Players, ctx: &mut Context, by: PlayerId, patient: Player
     let event = Event::Treated { player: patient.name().clone(), by: medic.clone(), item };
     patient.tell_team(ctx, Some(by.into()), event);
     medical::treat(patient, ctx, (by, medic), treatment);
-}
-
-/// `by` is the player who scores for it, unless an NPC did it.
-fn finish(field: &mut Playfield, ctx: &mut Context, by: Option<PlayerId>, victim: PlayerId) {
-    cycle::die(field, ctx, victim, DeathReason::Finished, None);
-    let points = ctx.rules().finisher.points.get();
-    if let Some(by) = by
-        && points > 0
-    {
-        let target = field.players[victim].name().clone();
-        let scorer = &mut field.players[by];
-        scorer.score(points);
-        ctx.announce(Event::Scored { player: scorer.name().clone(), target, points });
-    }
 }

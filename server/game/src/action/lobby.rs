@@ -1,7 +1,7 @@
 //! What a player may ask for in the lobby: to be ready, and for a team and a class.
 
 use crate::entity::PlayerId;
-use crate::life::{Player, Players};
+use crate::life::{Player, Players, admission};
 use crate::scoreboard::Scoreboard;
 use crate::tick::{Context, require};
 use secondwind_protocol::Name;
@@ -30,9 +30,7 @@ pub(super) fn choose_team(
     check_open(scoreboard, ctx)?;
     if let Some(team) = team {
         require(ctx.config.team(team).is_some(), NoTarget)?;
-        let others = players.online().filter(|other| other.id() != id);
-        let taken = others.filter(|other| other.choices().team.as_ref() == Some(team)).count();
-        require(ctx.rules().team_size().is_none_or(|size| taken < size as usize), TeamFull)?;
+        require(admission::has_room_in_lobby(players, ctx.rules(), &players[id], team), TeamFull)?;
     }
     players[id].choices_mut().team = team.cloned();
     Ok(())

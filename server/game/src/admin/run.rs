@@ -119,7 +119,7 @@ pub(crate) fn run(
             field.players.set_team(id, team.as_str().into());
             // The start of the round would otherwise put them in another.
             if field.scoreboard.is_in_lobby(ctx.rules()) {
-                field.players[id].choices_mut().give_team(Some(team.as_str().into()));
+                field.players[id].choices_mut().give_team(team.as_str().into());
             }
         }
         Command::Class { ref player, ref class } => {
@@ -154,7 +154,7 @@ pub(crate) fn run(
         }
         Command::Lives { ref team, count } => {
             refuse_if(!field.scoreboard.is_running(), NO_ROUND)?;
-            let pools = wipe::lives_left(&field.players, &field.scoreboard, ctx.rules());
+            let pools = wipe::lives_left(field, ctx.rules(), ctx.now);
             if !pools.contains_key(team.as_str()) {
                 return Err(unknown("team with a pool of lives", team, pools.keys()));
             }

@@ -120,8 +120,15 @@ impl Vitals {
         }
     }
 
-    /// Applies a hit. One that would have killed knocks the body out instead.
-    pub fn wound(&mut self, health: &mut HitPoints, hit: &Hit, now: Tick, rules: &Medical) {
+    /// Applies a hit. One that would have killed knocks the body out instead. A faint will name `blow`.
+    pub fn wound(
+        &mut self,
+        health: &mut HitPoints,
+        hit: &Hit,
+        blow: Blow,
+        now: Tick,
+        rules: &Medical,
+    ) {
         let zone_health = rules.zone_health.get();
         let wound = self.wounds.entry(hit.zone).or_default();
         let is_vital = matches!(hit.zone, BodyZone::Head | BodyZone::Torso);
@@ -137,7 +144,7 @@ impl Vitals {
         let shock = if is_lethal { f64::INFINITY } else { hit.amount };
         self.resilience_lost = (self.resilience_lost + shock).min(rules.resilience.get());
         self.knocked_out |= is_lethal;
-        self.last_hit = Some((now, hit.blow()));
+        self.last_hit = Some((now, blow));
     }
 
     /// Treats the wound that bleeds most, or else the deepest.
@@ -283,6 +290,7 @@ mod tests {
         vitals.wound(
             &mut health,
             &Hit { target, amount, cause, zone, by: None, from: None },
+            Blow::NONE,
             Tick(0),
             rules,
         );

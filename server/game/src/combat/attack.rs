@@ -79,7 +79,7 @@ pub(crate) fn shoot(
     Ok(())
 }
 
-/// Charges the wait, the wear, the ammunition and any timed action being held.
+/// Charges the wait, the wear, the ammunition, a revive's protection and any timed action being held.
 fn pay_for_attack(
     field: &mut Playfield,
     ctx: &mut Context,
@@ -91,6 +91,7 @@ fn pay_for_attack(
     let ammo = weapon.and_then(|weapon| weapon.ammo.as_ref());
     require(ammo.is_none_or(|ammo| player.inventory().has(ammo.get())), NoItem)?;
     require(player.effects().attack_ready <= ctx.now, Cooldown)?;
+    player.end_invulnerability();
     player.start_attack_cooldown(ctx.now + wait.max(Ticks(1)));
     if weapon.is_some() && player.state().down().is_none() {
         player.inventory_mut().wear_weapon(ctx.config);

@@ -1,10 +1,11 @@
 //! The damage pipeline: gather → filter → hooks → lethal decision → apply → react.
 //!
-//! Anything that hurts only adds a [`Hit`]. They are all dealt in one phase, by [`deal`].
+//! Anything that hurts only adds a [`Hit`]. They are all dealt in one phase, by [`deal`]. They
+//! land together: who joined first decides nothing, so lethal hits that are traded are a draw.
 
 use super::bodies::Bodies;
 use super::state::Combat;
-use crate::body::Hit;
+use crate::body::{Blow, Hit};
 use crate::config::{Rules, WhenAlone};
 use crate::entity::{BodyId, PlayerId};
 use crate::hook::{Decision, Lethal, Topic};
@@ -12,7 +13,8 @@ use crate::life::{Player, Playfield, cycle, duel, grave, interrupt, medical};
 use crate::npc::{self, HookCaller, Npcs};
 use crate::tick::{Audience, Context};
 use secondwind_protocol::movement::{self, MIDDLE};
-use secondwind_protocol::{Cause, CueKind, DeathReason, Event, Interruption, Name};
+use secondwind_protocol::{Cause, CueKind, DeathReason, Event, Interruption, Name, Tick};
+use std::cmp::Ordering;
 
 pub(crate) fn deal(
     combat: &mut Combat,
@@ -22,7 +24,15 @@ pub(crate) fn deal(
     hooks: &mut dyn HookCaller,
 ) {
     let mut hits = std::mem::take(&mut combat.hits);
-    hits.sort_by_key(|hit| hit.target);
+    if hits.is_empty() {
+        return;
+    }
+    hits.sort_by(|a, b| a.target.cmp(&b.target).then_with(|| precedence(a, b, ctx.now)));
+    // What a hit depends on in other players is read before any of them can fall.
+    for hit in &mut hits {
+        weaken(field, ctx, hit);
+    }
+    let standing = standing_helpers(field, ctx.rules());
     for mut hit in hits {
         let bodies = Bodies::new(&field.players, npcs);
         // An earlier hit may have killed an NPC.
@@ -49,7 +59,7 @@ pub(crate) fn deal(
                 }
             }
             match hit.target {
-                BodyId::Player(id) => hurt_player(field, npcs, ctx, hooks, id, &hit),
+                BodyId::Player(id) => hurt_player(field, npcs, ctx, hooks, id, &hit, &standing),
                 BodyId::Npc(id) => npc::death::hurt(npcs, field, ctx, hooks, id, &hit),
             }
             // A hazard starts no fight, but leaving must not be a way out of it either.
@@ -64,6 +74,52 @@ pub(crate) fn deal(
                 interrupt::flinch(field, ctx, hit.target, Interruption::Damaged);
             }
         }
+    }
+    end_duel_if_beaten(field, ctx);
+}
+
+/// Which of two hits on one target is dealt first, and so has the first claim to a down or a kill.
+/// Players' hits come before all others, the hardest first. Equal ones go by name, in an order that
+/// turns round on every tick so that no name is better.
+fn precedence(a: &Hit, b: &Hit, now: Tick) -> Ordering {
+    let player = |hit: &Hit| {
+        hit.by.as_ref().filter(|by| by.id.player().is_some()).map(|by| by.label.clone())
+    };
+    match (player(a), player(b)) {
+        (Some(first), Some(second)) => {
+            let by_name = first.cmp(&second);
+            let by_name = if now.0.is_multiple_of(2) { by_name } else { by_name.reverse() };
+            b.amount.total_cmp(&a.amount).then(by_name)
+        }
+        (first, second) => second.is_some().cmp(&first.is_some()),
+    }
+}
+
+/// Takes off a hit what its attacker's wounds cost.
+fn weaken(field: &Playfield, ctx: &Context, hit: &mut Hit) {
+    // Timers expire after this phase, so an effect still holds on its last tick.
+    if let Some(BodyId::Player(attacker)) = hit.attacker()
+        && ctx.now <= field.players[attacker].effects().wounded_until
+    {
+        hit.amount -= ctx.rules().revive.wounded_damage_percent.of(hit.amount);
+    }
+}
+
+/// The players who are online and standing, if `down.when_alone` needs to know them.
+fn standing_helpers(field: &Playfield, rules: &Rules) -> Vec<PlayerId> {
+    if rules.down.when_alone != WhenAlone::Die {
+        return Vec::new();
+    }
+    field.players.present_ids(|player| player.state().is_online() && player.state().stands())
+}
+
+/// A fighter with no health left loses, and if both have none it is a draw.
+fn end_duel_if_beaten(field: &mut Playfield, ctx: &mut Context) {
+    let is_beaten = |player: &Player| player.state().opponent().is_some() && player.health() <= 0.0;
+    match field.players.present_ids(is_beaten)[..] {
+        [loser] => duel::lose(field, ctx, loser),
+        [first, second] => duel::end(field, ctx, [first, second], None),
+        _ => {}
     }
 }
 
@@ -82,13 +138,6 @@ fn filter(field: &Playfield, npcs: &Npcs, ctx: &Context, hit: &Hit) -> f64 {
         return 0.0;
     }
     let mut amount = hit.amount;
-    // Timers expire after this phase, so an effect still holds on its last tick.
-    if let Some(BodyId::Player(attacker)) = hit.attacker()
-        && ctx.now <= field.players[attacker].effects().wounded_until
-    {
-        amount -= rules.revive.wounded_damage_percent.of(amount);
-    }
-
     let squad = field.scoreboard.squad();
     let BodyId::Player(target) = hit.target else {
         let is_by_player = matches!(hit.attacker(), Some(BodyId::Player(_)));
@@ -103,10 +152,8 @@ fn filter(field: &Playfield, npcs: &Npcs, ctx: &Context, hit: &Hit) -> f64 {
             && !rules.downed_keep_health()
             && !matches!(hit.cause, Cause::Void | Cause::Ring)
     });
-    if !player.state().has_body()
-        || has_nothing_to_lose
-        || ctx.now <= player.effects().invulnerable_until
-    {
+    let is_immune = ctx.now <= player.effects().invulnerable_until && hit.cause != Cause::Ring;
+    if !player.state().has_body() || has_nothing_to_lose || is_immune {
         return 0.0;
     }
     let armour = if hit.is_violent() { player.inventory().protection(ctx.config) } else { 0.0 };
@@ -148,9 +195,13 @@ fn hurt_player(
     hooks: &mut dyn HookCaller,
     id: PlayerId,
     hit: &Hit,
+    standing: &[PlayerId],
 ) {
     let rules = ctx.rules();
     let player = &mut field.players[id];
+    if let Some(attacker) = &hit.by {
+        player.note_attacker(&attacker.label, ctx.now);
+    }
     if player.state().stands() && hit.is_violent() {
         player.inventory_mut().wear_armour(ctx.config);
     }
@@ -159,7 +210,7 @@ fn hurt_player(
     let skips_the_down = rules.down.skip_causes.contains(&hit.cause);
 
     if player.state().opponent().is_some() {
-        if is_lethal { duel::lose(field, ctx, id) } else { player.lose_health(hit.amount) }
+        player.lose_health(hit.amount.min(player.health()));
     } else if is_down && hit.cause == Cause::Void {
         // Nobody could reach a body in the void, so it is never left there.
         if skips_the_down {
@@ -171,7 +222,8 @@ fn hurt_player(
         if is_lethal && skips_the_down {
             kill(field, ctx, id, hit)
         } else {
-            medical::wound(field, ctx, medical, id, hit)
+            let blow = blow_of(field, ctx, id, hit);
+            medical::wound(field, ctx, medical, id, hit, blow)
         }
     } else if let Some(down) = player.down_mut() {
         // Only the ring gets to a down that has no pool. It takes the same share of the timer as it
@@ -184,7 +236,7 @@ fn hurt_player(
             kill(field, ctx, id, hit);
         }
     } else if is_lethal {
-        take_lethal_hit(field, npcs, ctx, hooks, id, hit);
+        take_lethal_hit(field, npcs, ctx, hooks, id, hit, standing);
     } else {
         player.lose_health(hit.amount);
     }
@@ -197,13 +249,20 @@ fn take_lethal_hit(
     hooks: &mut dyn HookCaller,
     id: PlayerId,
     hit: &Hit,
+    standing: &[PlayerId],
 ) {
-    let by_the_rules = decide(field, ctx.rules(), &field.players[id], hit.cause);
+    let blow = blow_of(field, ctx, id, hit);
+    let by_the_rules = decide(field, ctx.rules(), &field.players[id], hit.cause, standing);
     let mut outcome = by_the_rules;
     if hit.cause != Cause::Void && hooks.wants(Topic::Lethal) {
         let (player, Hit { amount, cause, .. }) = (field.players[id].name().clone(), hit);
-        let asked =
-            Decision::Lethal { player, amount: *amount, cause: *cause, by: hit.blow().by, outcome };
+        let asked = Decision::Lethal {
+            player,
+            amount: *amount,
+            cause: *cause,
+            by: blow.by.clone(),
+            outcome,
+        };
         outcome = match hooks.ask(field, npcs, ctx, asked) {
             Ok(Decision::Lethal { outcome, .. }) => outcome,
             _ => Lethal::Survive,
@@ -222,17 +281,21 @@ fn take_lethal_hit(
         }
         Lethal::Down => {
             player.survive_lethal_hit();
-            cycle::go_down(field, ctx, id, hit.blow());
+            cycle::go_down(field, ctx, id, blow);
         }
     }
 }
 
 /// The lethal decision. It spends at most one thing.
-fn decide(field: &Playfield, rules: &Rules, player: &Player, cause: Cause) -> Lethal {
-    let could_help = |other: &Player| {
-        let is_teammate = other.id() != player.id() && other.team() == player.team();
-        is_teammate && other.state().is_online() && other.state().stands()
-    };
+fn decide(
+    field: &Playfield,
+    rules: &Rules,
+    player: &Player,
+    cause: Cause,
+    standing: &[PlayerId],
+) -> Lethal {
+    let could_help =
+        |&id: &PlayerId| id != player.id() && field.players[id].team() == player.team();
     if rules.down.skip_causes.contains(&cause) {
         Lethal::Die
     } else if player.second_chances_left(rules) > 0 {
@@ -240,7 +303,7 @@ fn decide(field: &Playfield, rules: &Rules, player: &Player, cause: Cause) -> Le
     } else if !rules.down.enabled
         || !field.scoreboard.revives_work()
         || !player.has_downs_left(rules)
-        || (rules.down.when_alone == WhenAlone::Die && !field.players.present().any(could_help))
+        || (rules.down.when_alone == WhenAlone::Die && !standing.iter().any(could_help))
     {
         Lethal::Die
     } else {
@@ -250,6 +313,16 @@ fn decide(field: &Playfield, rules: &Rules, player: &Player, cause: Cause) -> Le
 
 fn kill(field: &mut Playfield, ctx: &mut Context, id: PlayerId, hit: &Hit) {
     let is_down = field.players[id].state().down().is_some();
+    let is_self_inflicted = hit.attacker().is_none_or(|attacker| attacker == id.into());
+    if is_self_inflicted && cycle::concede(field, ctx, id) {
+        return;
+    }
     let reason = if is_down { DeathReason::Finished } else { DeathReason::Outright };
-    cycle::die(field, ctx, id, reason, Some(hit.blow()));
+    let blow = blow_of(field, ctx, id, hit);
+    cycle::die(field, ctx, id, reason, Some(blow));
+}
+
+/// A hit on a player, with the attacker who gets the credit for it.
+fn blow_of(field: &Playfield, ctx: &Context, id: PlayerId, hit: &Hit) -> Blow {
+    field.players[id].credit(hit.blow(), ctx.now)
 }

@@ -10,6 +10,12 @@ impl Rules {
         self.medical.enabled.then_some(&self.medical)
     }
 
+    /// Whether each of `admission.places` is given out only once in a round. Where nobody can be
+    /// killed, a fresh body for each leaver would be a way round every wound.
+    pub fn uses_up_places(&self) -> bool {
+        self.medical.enabled
+    }
+
     /// Whether the downed keep their health, so that they can be hurt, healed and treated.
     pub fn downed_keep_health(&self) -> bool {
         self.medical.enabled

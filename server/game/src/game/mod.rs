@@ -88,7 +88,7 @@ impl Game {
     ///
     /// The order settles every race. A revive beats a finisher or a bleed-out on the same tick, a
     /// rescuer who is downed on that tick revives nobody, and the round is judged on what is left.
-    /// Within a phase, the lower id goes first. After each, the hooks hear of it and act.
+    /// Hits land together, and in any other phase the lower id goes first. After each, the hooks hear of it and act.
     pub fn tick(&mut self, orders: &Orders, mut ended: impl FnMut(&'static str)) -> Report {
         self.now.0 += 1;
         self.field.players.begin_tick();
@@ -158,6 +158,11 @@ impl Game {
                         presence::leave(field, ctx, id);
                     }
                 }
+                Order::Expel(name) => {
+                    if let Some(id) = field.players.named(name) {
+                        presence::expel(field, ctx, id);
+                    }
+                }
                 Order::Forget(name) => {
                     if let Some(id) = field.players.named(name) {
                         npc::forget(npcs, &field.players[id], ctx);
@@ -180,7 +185,9 @@ impl Game {
 
     /// Borrows the parts separately, so that a function gets only the parts that it may change.
     fn parts_mut(&mut self) -> (&mut Playfield, &mut Npcs, &mut Combat, &mut HookSet, Context<'_>) {
-        let ctx = Context::new(&self.config, self.now, self.dice, &mut self.ids, &mut self.outbox);
+        let mut ctx =
+            Context::new(&self.config, self.now, self.dice, &mut self.ids, &mut self.outbox);
+        ctx.set_counting(!self.field.scoreboard.is_over());
         (&mut self.field, &mut self.npcs, &mut self.combat, &mut self.hooks, ctx)
     }
 }

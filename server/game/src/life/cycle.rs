@@ -1,20 +1,21 @@
 //! Going down, being revived, dying and respawning: what each does beside its transition.
 
 use super::down::{Down, Timer};
-use super::grave;
 use super::player::transition::transition;
 use super::player::{Player, ThisLife};
 use super::playfield::Playfield;
 use super::state::{Change, Comeback, Life};
+use super::{grave, interrupt, score};
 use crate::body::{Blow, HitPoints};
 use crate::config::{LostItems, Respawn, Rules};
 use crate::entity::{BodyId, PlayerId};
 use crate::scoreboard::Scoreboard;
 use crate::tick::{Context, add_one};
+use crate::timed_action::TimedAction;
 use crate::world::{Stack, Terrain};
 use glam::DVec3;
 use secondwind_protocol::{
-    DeathReason, Event, LifeState, Method, PlayerOption, Tick, Ticks, WORLD_HEIGHT,
+    DeathReason, Event, LifeState, Method, Outcome, PlayerOption, Tick, Ticks, WORLD_HEIGHT,
 };
 use std::cell::LazyCell;
 
@@ -35,7 +36,8 @@ pub(crate) fn go_down(field: &mut Playfield, ctx: &mut Context, id: PlayerId, bl
         y,
         z,
     };
-    player.count(&event);
+    score::count(&mut field.players, ctx, &event);
+    let player = &field.players[id];
     player.tell_team(ctx, attacker.map(BodyId::Player), event);
 
     let down = Down::new(ctx.now, blow, player.pos(), timer, ctx.rules().down_pool());
@@ -73,7 +75,7 @@ impl Revival {
 pub(crate) fn revive(field: &mut Playfield, ctx: &mut Context, id: PlayerId, revival: Revival) {
     let Revival { by, method, health } = revival;
     let rescuer = by.map(|by| (by, field.players[by].name().clone()));
-    let player = &mut field.players[id];
+    let player = &field.players[id];
     let Some(down) = player.state().open_down() else { return };
     let event = Event::Revived {
         player: player.name().clone(),
@@ -81,7 +83,7 @@ pub(crate) fn revive(field: &mut Playfield, ctx: &mut Context, id: PlayerId, rev
         method,
         seconds: down.since().until(ctx.now).seconds(),
     };
-    player.count(&event);
+    score::count(&mut field.players, ctx, &event);
     ctx.announce(event);
     transition(field, ctx, id, Change::Revive);
 
@@ -117,6 +119,10 @@ pub(crate) fn die(
     reason: DeathReason,
     blow: Option<Blow>,
 ) {
+    use DeathReason::{Disconnected, GaveUp, Rejoined};
+    if matches!(reason, GaveUp | Disconnected | Rejoined) && concede(field, ctx, id) {
+        return;
+    }
     let player = &field.players[id];
     let Blow { cause, by } = match player.state().life() {
         Some(Life::Alive) => blow.unwrap_or(Blow::NONE),
@@ -127,11 +133,37 @@ pub(crate) fn die(
     transition(field, ctx, id, Change::Die(back));
     apply_losses(field, ctx, id);
 
-    let player = &mut field.players[id];
+    let player = &field.players[id];
     field.scoreboard.count_death(player.team(), cause);
     let event = Event::Died { player: player.name().clone(), cause, by, reason };
-    player.count(&event);
+    score::count(&mut field.players, ctx, &event);
     ctx.announce(event);
+}
+
+/// A player executes someone who is down, and scores for it.
+pub(crate) fn execute(field: &mut Playfield, ctx: &mut Context, by: PlayerId, victim: PlayerId) {
+    let player = field.players[by].name().clone();
+    field.players[victim].note_attacker(&player, ctx.now);
+    die(field, ctx, victim, DeathReason::Finished, None);
+    let points = ctx.rules().finisher.points.get();
+    if points > 0 && ctx.is_counting() {
+        field.players[by].add_points(points);
+        let target = field.players[victim].name().clone();
+        ctx.announce(Event::Scored { player, target, points });
+    }
+}
+
+/// Completes a player's execution of someone who would otherwise cheat it by dying first. Returns
+/// whether one was under way.
+pub(crate) fn concede(field: &mut Playfield, ctx: &mut Context, victim: PlayerId) -> bool {
+    let executions =
+        field.actions.iter().filter(|(_, it)| it.action == TimedAction::Finish(victim));
+    let by_players = executions.filter_map(|(actor, it)| Some((it.ends, actor.player()?)));
+    let Some((_, by)) = by_players.min() else { return false };
+    let request = field.actions.take_unfinished(by.into()).and_then(|underway| underway.request);
+    execute(field, ctx, by, victim);
+    interrupt::answer(ctx, by.into(), request, Outcome::Done);
+    true
 }
 
 /// Takes a body out of the game with no death, so with no losses and no life spent.
@@ -184,7 +216,7 @@ pub(crate) fn comeback(player: &Player, scoreboard: &Scoreboard, ctx: &Context) 
     // Never on the tick of the death, which must be judged first: it may have wiped the team.
     let after = |wait: Ticks| ctx.now + wait.max(Ticks(1));
     match rules.death.respawn {
-        _ if scoreboard.is_wiped(player.team()) => Comeback::Never,
+        _ if scoreboard.is_wiped(player.team()) || scoreboard.is_sudden_death() => Comeback::Never,
         Respawn::Timer => Comeback::At(after(rules.death.respawn_seconds.ticks())),
         Respawn::Beacon => Comeback::Beacon,
         Respawn::Duel if player.this_round.duelled && rules.round.enabled => Comeback::Never,

@@ -5,7 +5,7 @@ use crate::entity::BodyId;
 use crate::save::v1;
 use crate::tick::add_one;
 use glam::DVec3;
-use secondwind_protocol::{Block, BlockPos, Tick, Ticks};
+use secondwind_protocol::{Block, BlockPos, Name, Tick, Ticks};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Down {
@@ -25,6 +25,8 @@ pub(crate) struct Down {
     progress_by: Option<BodyId>,
     /// For how long revives have been under way, over all tries.
     helped_for: Ticks,
+    /// Who gets the revive if the player wakes.
+    medic: Option<Name>,
     stone: Option<BlockPos>,
     limbo: Option<Limbo>,
 }
@@ -61,6 +63,7 @@ impl Down {
             progress: 0.0,
             progress_by: None,
             helped_for: Ticks::ZERO,
+            medic: None,
             stone: None,
             limbo: None,
         }
@@ -72,6 +75,18 @@ impl Down {
 
     pub fn blow(&self) -> &Blow {
         &self.blow
+    }
+
+    pub(super) fn set_blow(&mut self, blow: Blow) {
+        self.blow = blow;
+    }
+
+    pub(super) fn medic(&self) -> Option<&Name> {
+        self.medic.as_ref()
+    }
+
+    pub(super) fn set_medic(&mut self, medic: Name) {
+        self.medic = Some(medic);
     }
 
     pub fn fell_at(&self) -> DVec3 {
@@ -198,6 +213,7 @@ impl Down {
             pool: self.pool,
             progress: self.progress,
             helped_for: self.helped_for,
+            medic: self.medic.clone(),
             stone: self.stone,
             limbo: self.limbo.map(|Limbo { floor }| v1::Limbo { floor }),
         }
@@ -214,6 +230,7 @@ impl Down {
             progress: row.progress,
             progress_by: None,
             helped_for: row.helped_for,
+            medic: row.medic,
             stone: row.stone,
             limbo: row.limbo.map(|v1::Limbo { floor }| Limbo { floor }),
         }

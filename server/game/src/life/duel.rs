@@ -52,7 +52,7 @@ pub(crate) fn end(
 ) {
     ctx.announce(Event::DuelEnded { player: winner.map(|id| field.players[id].name().clone()) });
     for id in fighters {
-        let back = if Some(id) == winner {
+        let back = if Some(id) == winner && !field.scoreboard.is_sudden_death() {
             Comeback::At(ctx.now)
         } else if ctx.rules().round.enabled {
             Comeback::Never

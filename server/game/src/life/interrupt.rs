@@ -66,6 +66,11 @@ pub(crate) fn start(field: &mut Playfield, ctx: &mut Context, start: Start) -> R
     if action.kind() == TimedActionKind::Drag {
         take_over(field, ctx, actor, &action);
     }
+    if let (BodyId::Player(id), &TimedAction::Finish(victim)) = (actor, &action) {
+        field.players[id].end_invulnerability();
+        // So that the victim cannot take their body out of the world by leaving.
+        field.players[victim].note_fight(ctx);
+    }
 
     let down = action.rescued().and_then(|patient| field.players[patient].state().down());
     let left = total.scaled(1.0 - down.map_or(0.0, |down| down.progress()));
@@ -213,7 +218,7 @@ fn announce(
         (Beacon(_, BlockPos { x, y, z }), None) => Event::BeaconStarted { player, by, x, y, z },
         (Beacon(..), Some(reason)) => Event::BeaconInterrupted { player, by, reason },
     };
-    patient.count(&event);
+    patient.count(ctx, &event);
     match underway.action {
         Beacon(..) => ctx.announce(event),
         _ => patient.tell_team(ctx, Some(actor), event),

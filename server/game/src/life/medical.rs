@@ -17,9 +17,10 @@ pub(crate) fn wound(
     rules: &Medical,
     id: PlayerId,
     hit: &Hit,
+    blow: Blow,
 ) {
     let player = &mut field.players[id];
-    player.vitals.wound(&mut player.health, hit, ctx.now, rules);
+    player.vitals.wound(&mut player.health, hit, blow, ctx.now, rules);
     faint_or_wake(field, ctx, rules, id);
 }
 
@@ -41,12 +42,13 @@ fn faint_or_wake(field: &mut Playfield, ctx: &mut Context, rules: &Medical, id: 
             let blow = player.vitals.last_blow().cloned().unwrap_or(Blow::NONE);
             cycle::go_down(field, ctx, id, blow);
         }
-        Some(Life::Downed(_))
+        Some(Life::Downed(down))
             if player.vitals.can_wake(rules)
                 && !player.state().is_doomed(ctx.rules())
                 && field.scoreboard.revives_work() =>
         {
-            cycle::revive(field, ctx, id, Revival::unaided(Method::Woke));
+            let by = down.medic().and_then(|medic| field.players.named(medic));
+            cycle::revive(field, ctx, id, Revival { by, ..Revival::unaided(Method::Woke) });
         }
         _ => {}
     }
@@ -90,6 +92,14 @@ pub(crate) fn treat(
     by: (PlayerId, Name),
     treatment: &Treatment,
 ) {
+    // A treatment that the patient did not need takes the revive from nobody.
+    let is_needed = triage(patient, ctx.rules()).is_some_and(|needs| needs(treatment));
+    let can_wake = treatment.blood.is_some() || treatment.resilience.is_some();
+    if let Some(down) = patient.down_mut()
+        && (is_needed || (can_wake && down.medic().is_none()))
+    {
+        down.set_medic(by.1.clone());
+    }
     patient.vitals.dress_worst_wound(treatment);
     if ctx.rules().medical().is_some() {
         patient.vitals.infuse(treatment);

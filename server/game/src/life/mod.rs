@@ -1,6 +1,7 @@
 //! Players, and their life cycle. Every mode is the one state machine in `state.rs`; only the keys
 //! differ.
 
+pub(crate) mod admission;
 pub(crate) mod cycle;
 mod down;
 pub(crate) mod duel;
@@ -11,13 +12,15 @@ mod player;
 mod players;
 mod playfield;
 pub(crate) mod presence;
+mod roster;
+pub(crate) mod score;
 mod state;
 mod state_row;
-mod teams;
 pub(crate) mod timers;
 
 pub(crate) use down::{Down, Timer};
 pub(crate) use player::{DEFAULT_TEAM, Player};
 pub(crate) use players::Players;
 pub(crate) use playfield::Playfield;
+pub(crate) use roster::{Headcount, Roster};
 pub(crate) use state::{Comeback, Life, State};

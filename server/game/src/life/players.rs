@@ -44,7 +44,7 @@ impl Group {
             State::Away { life, .. } => {
                 Some(Group::Away { downed: matches!(life, Life::Downed(_)) })
             }
-            State::Lapsed(back) => Some(Group::Lapsed {
+            State::Lapsed { back, online: false } => Some(Group::Lapsed {
                 team: player.team().clone(),
                 may_return: *back != Comeback::Never,
             }),
@@ -115,7 +115,7 @@ impl Players {
     }
 
     /// The players who have asked for a place in this round, whether or not they got one.
-    pub fn in_round(&self) -> Vec<&Player> {
+    pub fn entrants(&self) -> Vec<&Player> {
         self.select(|_| true, |_| true)
     }
 
@@ -140,10 +140,12 @@ impl Players {
 
     /// The teams in which someone's place has lapsed.
     pub fn lapsed_teams(&self) -> impl Iterator<Item = &Name> {
-        self.groups.keys().filter_map(|group| match group {
+        let offline = self.groups.keys().filter_map(|group| match group {
             Group::Lapsed { team, .. } => Some(team),
             _ => None,
-        })
+        });
+        let online = self.present().filter(|it| matches!(it.state(), State::Lapsed { .. }));
+        offline.chain(online.map(Player::team))
     }
 
     /// The players who are not present. Unlike the other lists, this has the newest first.

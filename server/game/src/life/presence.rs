@@ -3,18 +3,20 @@
 //! Quitting, silence, a second login, a restart and a crash are all the same [`leave`].
 
 use super::player::transition::transition;
-use super::player::{DEFAULT_TEAM, ThisRound};
+use super::player::{DEFAULT_TEAM, Player, ThisRound};
 use super::playfield::Playfield;
+use super::roster::Roster;
 use super::state::{Change, State};
-use super::{cycle, duel, grave, interrupt, teams};
+use super::{admission, cycle, duel, grave, interrupt};
 use crate::body::Inventory;
 use crate::config::OnDisconnect;
 use crate::config::limits::PLAYERS_KEPT;
 use crate::entity::{BodyId, PlayerId};
-use crate::tick::{Context, require};
+use crate::tick::Context;
 use secondwind_protocol::{
-    DeathReason, Event, Interruption, Name, Refusal, TICKS_PER_SECOND, Tick, Ticks,
+    DeathReason, EndReason, Event, Interruption, Name, TICKS_PER_SECOND, Tick, Ticks,
 };
+use std::cell::LazyCell;
 
 /// The longest that a fight keeps a down whose owner will die on return. That is time enough for a
 /// finisher, and it does not draw rescuers to someone whom they cannot help.
@@ -35,7 +37,7 @@ pub(crate) fn join(field: &mut Playfield, ctx: &mut Context, name: &Name, team: 
     let brings_down_back = state.open_down().is_some() && !state.is_present();
     let was_away = !state.is_present();
     transition(field, ctx, id, Change::Connect);
-    field.players[id].choices_mut().give_team(team.cloned());
+    review_team_choice(field, ctx, id, team);
     if was_away {
         // The place may have been built over or flooded while they were gone.
         grave::move_out_of_harm(&mut field.players[id], &field.terrain);
@@ -56,17 +58,36 @@ pub(crate) fn join(field: &mut Playfield, ctx: &mut Context, name: &Name, team: 
     }
 }
 
+/// A team that was chosen or given outlasts the connection, unless a ticket now names another.
+fn review_team_choice(field: &mut Playfield, ctx: &Context, id: PlayerId, ticket: Option<&Name>) {
+    let (players, rules) = (&mut field.players, ctx.rules());
+    if let Some(team) = ticket {
+        players[id].choices_mut().give_team(team.clone());
+    } else if !field.scoreboard.is_in_lobby(rules) {
+        // A team that was given binds no later than the round that it was given for.
+        players[id].choices_mut().is_team_given = false;
+    } else if let Some(team) = &players[id].choices().team
+        && !players[id].choices().is_team_given
+        && (ctx.config.team(team).is_none()
+            || !admission::has_room_in_lobby(players, rules, &players[id], team))
+    {
+        players[id].choices_mut().team = None;
+    }
+}
+
 /// Without rounds a place is for good, so a player from before the world listed teams gets one here.
 fn take_listed_team(field: &mut Playfield, ctx: &Context, id: PlayerId) {
-    let Playfield { players, scoreboard, .. } = field;
+    let player = &field.players[id];
     let is_default = |team: &Name| **team == *DEFAULT_TEAM;
     let lists_default = ctx.config.teams.iter().any(|team| is_default(team.name.get()));
-    if is_default(players[id].team())
+    if is_default(player.team())
         && !lists_default
-        && players[id].choices().given_team().is_none()
-        && let Some(team) = teams::team_for(players, scoreboard, ctx.config, id)
+        && !ctx.config.teams.is_empty()
+        && player.choices().given_team().is_none()
+        && let roster = Roster::of(field, ctx.rules(), ctx.now)
+        && let Some(team) = admission::team_for(field, ctx.config, &roster, player)
     {
-        players.set_team(id, team);
+        field.players.set_team(id, team);
     }
 }
 
@@ -88,12 +109,58 @@ pub(crate) fn leave(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     }
 }
 
-/// Gives a watcher a place and a new body, or else tells them why not. Returns whether it did.
+/// Gives a watcher a place, or else tells them why not. Returns whether they have a new body.
 pub(crate) fn admit(field: &mut Playfield, ctx: &mut Context, id: PlayerId) -> bool {
-    if let Err(reason) = find_place(field, ctx, id) {
-        field.players[id].refuse(ctx, "join", reason);
+    let player = &field.players[id];
+    let roster = LazyCell::new(|| Roster::of(field, ctx.rules(), ctx.now));
+    let place = admission::place_for(field, ctx, &roster, player);
+    drop(roster);
+    match place {
+        Ok(team) => seat(field, ctx, id, team),
+        Err(reason) => {
+            player.refuse(ctx, "join", reason);
+            // Someone who is in none of the teams cannot watch one and tell on it.
+            let has_teams = !ctx.config.teams.is_empty() || player.choices().is_team_given;
+            if has_teams && !player.state().was_admitted() {
+                field.players.set_team(id, DEFAULT_TEAM.into());
+            }
+            false
+        }
+    }
+}
+
+/// Gives the places that have come free to the watchers who are first in line.
+pub(crate) fn admit_watchers(field: &mut Playfield, ctx: &mut Context) {
+    let is_waiting = |player: &Player| player.state().is_watching();
+    let mut line = field.players.present_ids(is_waiting);
+    line.sort_by_key(|&id| field.players[id].had_place());
+    let mut line = line.into_iter();
+    while let Some((id, team)) = next_with_place(field, ctx, &mut line) {
+        if seat(field, ctx, id, team) {
+            ctx.announce(Event::Respawned { player: field.players[id].name().clone() });
+        }
+    }
+}
+
+fn next_with_place(
+    field: &Playfield,
+    ctx: &Context,
+    line: &mut impl Iterator<Item = PlayerId>,
+) -> Option<(PlayerId, Name)> {
+    let roster = LazyCell::new(|| Roster::of(field, ctx.rules(), ctx.now));
+    line.find_map(|id| {
+        Some((id, admission::place_for(field, ctx, &roster, &field.players[id]).ok()?))
+    })
+}
+
+/// Gives a watcher a place in a team. Returns whether they have a new body, which someone whose
+/// place had lapsed does not: they come back as the dead do.
+fn seat(field: &mut Playfield, ctx: &mut Context, id: PlayerId, team: Name) -> bool {
+    if field.players[id].state().was_admitted() {
+        transition(field, ctx, id, Change::Reclaim);
         return false;
     }
+    field.players.set_team(id, team);
     field.scoreboard.use_place();
     let player = &mut field.players[id];
     player.this_round = ThisRound::default();
@@ -102,25 +169,6 @@ pub(crate) fn admit(field: &mut Playfield, ctx: &mut Context, id: PlayerId) -> b
     let spawn = field.scoreboard.spawn_of(ctx.config, player.team());
     cycle::stand_up(field, ctx, id, spawn);
     true
-}
-
-/// Puts a player in a team, and checks that the round has a place for them there.
-fn find_place(field: &mut Playfield, ctx: &Context, id: PlayerId) -> Result<(), Refusal> {
-    let Playfield { players, scoreboard, .. } = field;
-    let has_started = scoreboard.running_since().is_some_and(|since| since < ctx.now);
-    let is_too_late = has_started && !ctx.rules().round.late_join;
-    let mut has_team = true;
-    let given = players[id].choices().given_team().cloned();
-    if given.is_some() || !ctx.config.teams.is_empty() {
-        let team = given.or_else(|| teams::team_for(players, scoreboard, ctx.config, id));
-        let team = team.filter(|_| !is_too_late);
-        has_team = team.is_some();
-        // Someone who is in none of the world's teams cannot watch one and tell on it.
-        players.set_team(id, team.unwrap_or_else(|| DEFAULT_TEAM.into()));
-    }
-    require(!is_too_late, Refusal::RoundUnderway)?;
-    let is_shut = scoreboard.is_full(ctx.config) || scoreboard.is_over();
-    require(has_team && !is_shut && !scoreboard.is_wiped(players[id].team()), Refusal::RoundFull)
 }
 
 /// Frees the places of players who have been offline for longer than a round reserves a place.
@@ -136,11 +184,23 @@ pub(super) fn lapse_reservations(field: &mut Playfield, ctx: &mut Context) {
     let excess = players.len().saturating_sub(PLAYERS_KEPT);
     for (rank, (ends, id)) in offline.into_iter().enumerate() {
         if rank < excess || (rules.round.enabled && ends <= ctx.now) {
-            give_up_body(field, ctx, id);
-            if rules.round.enabled {
-                transition(field, ctx, id, Change::Lapse);
-            }
+            lapse(field, ctx, id);
         }
+    }
+}
+
+/// Takes a banned player out of the round at once, since a place reserved for them would be wasted.
+pub(crate) fn expel(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
+    leave(field, ctx, id);
+    if ctx.rules().round.enabled {
+        lapse(field, ctx, id);
+    }
+}
+
+fn lapse(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
+    give_up_body(field, ctx, id);
+    if ctx.rules().round.enabled {
+        transition(field, ctx, id, Change::Lapse);
     }
 }
 
@@ -162,8 +222,18 @@ pub(crate) fn forget(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     for actor in helpers {
         interrupt::stop(field, ctx, actor, Interruption::Moot);
     }
+    let player = &field.players[id];
+    let team = player.state().was_admitted().then(|| player.team().clone());
     transition(field, ctx, id, Change::Unseat);
     field.players.delete(id);
+    // With no trace left of the team, its rivals would never be the last of two.
+    if let Some(team) =
+        team.filter(|_| ctx.rules().round.last_team && field.scoreboard.is_running())
+        && Roster::of(field, ctx.rules(), ctx.now).team(&team).placed == 0
+        && field.scoreboard.wipe(&team)
+    {
+        ctx.announce(Event::Wiped { team, reason: EndReason::AllDead });
+    }
 }
 
 /// Ends a player's part in a round that is over.
@@ -176,6 +246,7 @@ pub(crate) fn unseat(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     player.had_place = player.state().was_admitted();
     player.choices_mut().ready = false;
     player.inventory = Inventory::default();
+    player.this_round = ThisRound::default();
     transition(field, ctx, id, Change::Unseat);
 }
 

@@ -24,6 +24,8 @@
 //!                                            Connect, from any of the three
 //! ```
 //!
+//! From `Lapsed` that takes a `Reclaim` too, which needs a free place.
+//!
 //! At the end of a round, `Unseat` takes everyone back to `Watching` or `Absent`.
 //!
 //! [`State::after`] is pure. `player/transition.rs` applies it, and does the clean-up.
@@ -48,8 +50,9 @@ pub(crate) enum State {
     Lingering { since: Tick, life: Life },
     /// Offline and out of the world, where the body's timers stand still.
     Away { since: Tick, life: Life },
-    /// Dead, and offline for longer than a place is reserved. The place is used up.
-    Lapsed(Comeback),
+    /// Dead, and offline for longer than a place is reserved, so the place is lost. Someone who has
+    /// come back watches until there is room for them.
+    Lapsed { back: Comeback, online: bool },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -88,6 +91,8 @@ pub(super) enum Change {
     Disconnect,
     /// The reservation of a dead player's place has run out.
     Lapse,
+    /// A player whose place had lapsed gets one again.
+    Reclaim,
     /// The round has ended.
     Unseat,
     /// Time has passed or the rules have changed, so a lingering body may no longer be kept.
@@ -113,7 +118,7 @@ impl State {
             (Change::Revive, _, Some(Downed(_))) => self.with_life(Alive),
             (Change::Die(back), _, Some(Alive | Downed(_))) => self.with_life(Dead(back)),
             (Change::Reschedule(back), _, Some(Dead(_))) => self.with_life(Dead(back)),
-            (Change::Reschedule(back), Lapsed(_), _) => Lapsed(back),
+            (Change::Reschedule(back), &Lapsed { online, .. }, _) => Lapsed { back, online },
 
             (Change::StartDuel { opponent, ends }, Playing(Dead(_)), _) => {
                 Duelling { opponent, ends }
@@ -124,7 +129,11 @@ impl State {
             (Change::Connect, Lingering { life, .. } | Away { life, .. }, _) => {
                 Playing(life.clone())
             }
-            (Change::Connect, Lapsed(back), _) => Playing(Dead(*back)),
+            (Change::Connect, &Lapsed { back, online: false }, _) => Lapsed { back, online: true },
+            (Change::Reclaim, &Lapsed { back, online: true }, _) => Playing(Dead(back)),
+            (Change::Disconnect, &Lapsed { back, online: true }, _) => {
+                Lapsed { back, online: false }
+            }
             (Change::Disconnect, Watching { online: true }, _) => Watching { online: false },
             (Change::Disconnect, Playing(Downed(down)), _)
                 if down_leaves_too(rules) && !in_fight =>
@@ -136,7 +145,9 @@ impl State {
                 Lingering { since: now.max(down.since() + Ticks(1)), life: life.clone() }
             }
             (Change::Disconnect, Playing(life), _) => Lingering { since: now, life: life.clone() },
-            (Change::Lapse, Lingering { .. } | Away { .. }, Some(Dead(back))) => Lapsed(*back),
+            (Change::Lapse, Lingering { .. } | Away { .. }, Some(Dead(back))) => {
+                Lapsed { back: *back, online: false }
+            }
 
             // A down or a duel must have had its outcome first.
             (Change::Unseat, Duelling { .. }, _) | (Change::Unseat, _, Some(Downed(_))) => {
@@ -203,7 +214,10 @@ impl State {
     pub fn is_online(&self) -> bool {
         matches!(
             self,
-            State::Playing(_) | State::Duelling { .. } | State::Watching { online: true }
+            State::Playing(_)
+                | State::Duelling { .. }
+                | State::Watching { online: true }
+                | State::Lapsed { online: true, .. }
         )
     }
 
@@ -212,12 +226,13 @@ impl State {
         self.is_online() || matches!(self, State::Lingering { .. })
     }
 
+    /// Whether they have asked for a place in this round, and have none.
     pub fn is_watching(&self) -> bool {
-        matches!(self, State::Watching { .. })
+        matches!(self, State::Watching { .. } | State::Lapsed { online: true, .. })
     }
 
     pub fn holds_place(&self) -> bool {
-        !matches!(self, State::Absent | State::Watching { .. } | State::Lapsed(_))
+        !matches!(self, State::Absent | State::Watching { .. } | State::Lapsed { .. })
     }
 
     /// Whether they were given a place in this round, even if it has lapsed since.
@@ -294,7 +309,7 @@ impl State {
     pub fn comeback(&self) -> Option<Comeback> {
         match (self, self.life()) {
             (State::Absent | State::Watching { .. }, _) => Some(Comeback::Never),
-            (State::Lapsed(back), _) | (_, Some(Life::Dead(back))) => Some(*back),
+            (State::Lapsed { back, .. }, _) | (_, Some(Life::Dead(back))) => Some(*back),
             _ => None,
         }
     }
@@ -348,8 +363,13 @@ mod tests {
         let changes = [Change::GoDown(down()), Change::Disconnect, Change::Connect];
         assert_eq!(after("", changes), Some(State::Playing(Life::Downed(down()))));
 
-        let changes =
-            [Change::Die(Comeback::Beacon), Change::Disconnect, Change::Lapse, Change::Connect];
+        let changes = [
+            Change::Die(Comeback::Beacon),
+            Change::Disconnect,
+            Change::Lapse,
+            Change::Connect,
+            Change::Reclaim,
+        ];
         let state = after("round.enabled = true", changes);
         assert_eq!(state, Some(State::Playing(Life::Dead(Comeback::Beacon))));
     }

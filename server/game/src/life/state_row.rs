@@ -27,7 +27,10 @@ impl State {
             State::Away { since, ref life } => {
                 (Presence::Away { since }, Seat::Held, life.to_row())
             }
-            State::Lapsed(back) => (gone, Seat::Lapsed, v1::Life::Dead(back.to_row())),
+            State::Lapsed { back, online } => {
+                let presence = if online { Presence::Online } else { gone };
+                (presence, Seat::Lapsed, v1::Life::Dead(back.to_row()))
+            }
         }
     }
 
@@ -41,7 +44,9 @@ impl State {
             }
             (v1::Life::Dead(_), Seat::None) if !online => return State::Absent,
             (v1::Life::Dead(_), Seat::None | Seat::Watching) => return State::Watching { online },
-            (v1::Life::Dead(back), Seat::Lapsed) => return State::Lapsed(Comeback::from_row(back)),
+            (v1::Life::Dead(back), Seat::Lapsed) => {
+                return State::Lapsed { back: Comeback::from_row(back), online };
+            }
             (v1::Life::Dead(back), Seat::Held) => Life::Dead(Comeback::from_row(back)),
             (v1::Life::Downed(down), _) => Life::Downed(Box::new(Down::from_row(down))),
             (v1::Life::Alive, _) => Life::Alive,

@@ -7,7 +7,7 @@ use super::targeting;
 use crate::body::Hit;
 use crate::config::Loot;
 use crate::entity::{BodyId, NpcId};
-use crate::life::{Players, Playfield, interrupt};
+use crate::life::{Players, Playfield, interrupt, score};
 use crate::tick::Context;
 use crate::world::{Claim, Ground, Stack};
 use glam::DVec3;
@@ -39,7 +39,9 @@ pub(crate) fn kill(
     by: Option<Name>,
 ) {
     let Some(label) = npcs.get(id).map(Npc::label) else { return };
-    ctx.announce(Event::NpcDied { npc: label, by });
+    let event = Event::NpcDied { npc: label, by };
+    score::count(&mut field.players, ctx, &event);
+    ctx.announce(event);
     let Some(npc) = remove(npcs, field, ctx, id) else { return };
     let kill = npcs.count_kill(&npc, ctx.now);
     for loot in &ctx.config.drops {

@@ -1,15 +1,14 @@
 //! Judging a round at the end of each tick, and giving the next one a fresh world.
 
-use super::{ending, lobby, stage, wipe};
+use super::{duel, ending, lobby, ring, stage, wipe};
 use crate::action::complete;
 use crate::combat::Combat;
 use crate::entity::PlayerId;
-use crate::life::{Comeback, Player, Playfield, cycle, presence};
+use crate::life::{Comeback, Player, Playfield, Roster, cycle, presence};
 use crate::npc::{self, HookCaller, Npcs};
 use crate::scoreboard::RoundState;
 use crate::tick::Context;
-use secondwind_protocol::{Event, Name};
-use std::collections::BTreeMap;
+use secondwind_protocol::Event;
 
 /// Brings the world's NPCs and supplies in line with its file. An entry that is new is placed, and
 /// one that has gone takes what is left of it along. The others stay as play has left them.
@@ -43,8 +42,12 @@ pub(crate) fn judge(
             ending::propose(field, npcs, ctx, hooks, by_wipe);
             let by_grace = wipe::judge_consciousness(field, ctx);
             ending::propose(field, npcs, ctx, hooks, by_grace);
-            let by_time = ending::call_time(&field.scoreboard, &field.players, ctx);
+            let by_time = ending::call_time(field, ctx);
             ending::propose(field, npcs, ctx, hooks, by_time);
+            if field.scoreboard.is_running() {
+                ring::enforce_sudden_death(field, ctx);
+                presence::admit_watchers(field, ctx);
+            }
         }
     }
     if field.scoreboard.stop_revives_if_due(ctx) {
@@ -54,7 +57,8 @@ pub(crate) fn judge(
 
 fn next_round(field: &mut Playfield, npcs: &mut Npcs, combat: &mut Combat, ctx: &mut Context) {
     let waiting = field.players.present_ids(|player| player.state().is_online());
-    for id in ids(field.players.in_round(), |_| true) {
+    duel::call_a_draw(field, ctx);
+    for id in ids(field.players.entrants(), |_| true) {
         presence::unseat(field, ctx, id);
     }
     field.scoreboard.set_revives(ctx, true);
@@ -66,6 +70,7 @@ fn next_round(field: &mut Playfield, npcs: &mut Npcs, combat: &mut Combat, ctx: 
     field.ground.clear();
     field.terrain.reset();
     field.scoreboard.reset();
+    ctx.set_counting(true);
 
     populate(field, npcs, ctx);
     if !ctx.rules().has_lobby() {
@@ -105,16 +110,11 @@ pub(crate) fn start_if_played(field: &mut Playfield, ctx: &mut Context) {
     }
 }
 
-/// The squad that `scaling` goes by is the largest team.
 fn count_squad(field: &mut Playfield, ctx: &Context) {
-    if !ctx.rules().scaling.is_set() {
-        return;
+    if ctx.rules().scaling.is_set() {
+        let squad = Roster::of(field, ctx.rules(), ctx.now).squad();
+        field.scoreboard.count_squad(squad);
     }
-    let mut sizes = BTreeMap::<&Name, u32>::new();
-    for player in field.players.taking_part(ctx.rules()) {
-        *sizes.entry(player.team()).or_default() += 1;
-    }
-    field.scoreboard.count_squad(sizes.into_values().max().unwrap_or(0));
 }
 
 /// Under rules that have no rounds there is no next one, so nobody may be left waiting for it.
@@ -124,13 +124,12 @@ pub(crate) fn release_the_waiting(field: &mut Playfield, ctx: &mut Context) {
     }
     if field.scoreboard.state() != RoundState::Unstarted {
         field.scoreboard.cancel_round();
-        for id in ids(field.players.in_round(), |player| player.state().comeback().is_some()) {
+        for id in ids(field.players.entrants(), |player| player.state().comeback().is_some()) {
             let state = field.players[id].state();
             if state.is_watching() && state.is_online() {
                 presence::admit(field, ctx, id);
-            } else {
-                cycle::reschedule(field, ctx, id, Comeback::At(ctx.now));
             }
+            cycle::reschedule(field, ctx, id, Comeback::At(ctx.now));
         }
     }
     presence::review_lingering(field, ctx);

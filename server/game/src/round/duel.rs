@@ -14,7 +14,7 @@ pub(crate) fn run(field: &mut Playfield, ctx: &mut Context) {
     }
 }
 
-/// Both fighters leave at once when the server stops, so neither wins.
+/// Ends the duel with no winner, because both fighters are taken out of it at once.
 pub(crate) fn call_a_draw(field: &mut Playfield, ctx: &mut Context) {
     if let Some((fighters, _)) = current(&field.players) {
         duel::end(field, ctx, fighters, None);

@@ -1,12 +1,10 @@
 //! The one way in which a round ends, and the limit on its time.
 
 use crate::hook::{Decision, Topic};
-use crate::life::{Players, Playfield};
+use crate::life::{Playfield, Roster};
 use crate::npc::{HookCaller, Npcs};
-use crate::scoreboard::Scoreboard;
 use crate::tick::Context;
 use secondwind_protocol::{EndReason, Event, Name, RoundOutcome, Ticks};
-use std::collections::BTreeMap;
 
 /// Why a round is to end. A `winner` makes it a win.
 #[must_use]
@@ -21,24 +19,15 @@ impl Ending {
     }
 }
 
-/// The end of a round whose time is up. Where teams fight it out, the one with most players standing
-/// wins, unless another has as many.
-pub(super) fn call_time(
-    scoreboard: &Scoreboard,
-    players: &Players,
-    ctx: &Context,
-) -> Option<Ending> {
-    scoreboard.deadline(ctx.rules()).filter(|&deadline| deadline <= ctx.now)?;
-    let mut standing = BTreeMap::<&Name, u32>::new();
-    for player in players.holding_places() {
-        // A body that has been left behind wins nothing.
-        let counts = player.state().stands() && player.state().is_online();
-        *standing.entry(player.team()).or_default() += u32::from(counts);
-    }
-    let most = standing.values().copied().max();
-    let leading = standing.iter().filter(|&(_, &count)| Some(count) == most);
-    let winner = match leading.map(|(&team, _)| team).collect::<Vec<_>>()[..] {
-        [team] if ctx.rules().round.last_team && standing.len() > 1 => Some(team.clone()),
+/// The end of a round whose time is up. Where teams fight it out, the one with most players online and
+/// standing wins, unless another has as many.
+pub(super) fn call_time(field: &Playfield, ctx: &Context) -> Option<Ending> {
+    field.scoreboard.deadline(ctx.rules()).filter(|&deadline| deadline <= ctx.now)?;
+    let roster = Roster::of(field, ctx.rules(), ctx.now);
+    let most = roster.teams().map(|(_, count)| count.standing_online).max();
+    let leading = roster.teams().filter(|(_, count)| Some(count.standing_online) == most);
+    let winner = match leading.collect::<Vec<_>>()[..] {
+        [(team, _)] if ctx.rules().round.last_team && roster.has_rivals() => Some(team.clone()),
         _ => None,
     };
     Some(Ending { reason: EndReason::TimeLimit, winner })
@@ -76,9 +65,10 @@ pub(crate) fn end_round(
     let outcome = if winner.is_some() { RoundOutcome::Won } else { RoundOutcome::Failed };
     let next = ctx.now + ctx.rules().round.restart_seconds.ticks().max(Ticks(1));
     scoreboard.end_round(outcome, reason, next);
+    ctx.set_counting(false);
     ctx.save_now();
     let left_behind = players
-        .in_round()
+        .entrants()
         .into_iter()
         .filter(|player| Some(player.team()) == winner.as_ref())
         .filter(|player| player.state().was_admitted() && !player.state().stands())

@@ -1,10 +1,10 @@
 //! The ring that closes on a round, and hurts whoever is outside it.
 //!
-//! It has no state of its own. The keys, the round's seed and its age say where it is.
+//! The keys, the round's seed and its age say where it is.
 
 use crate::body::Hit;
 use crate::config::WorldConfig;
-use crate::life::{Player, Players};
+use crate::life::{Comeback, Player, Players, Playfield, cycle};
 use crate::scoreboard::Scoreboard;
 use crate::tick::Context;
 use rand::{RngExt, SeedableRng};
@@ -75,6 +75,23 @@ pub(crate) fn close(players: &Players, scoreboard: &Scoreboard, ctx: &mut Contex
         .filter(|player| circle.depth(player.rescue_point()) <= 0.0)
         .map(|player| Hit::from_hazard(player.id().into(), Cause::Ring, ring.damage))
         .collect()
+}
+
+/// Once the ring has closed to nothing, revives stop and nobody comes back. Otherwise players who
+/// revive each other, or respawn in turn, could outlast it for ever.
+pub(super) fn enforce_sudden_death(field: &mut Playfield, ctx: &mut Context) {
+    let ring = current(&field.scoreboard, ctx.config, ctx.now);
+    let has_closed = ring.is_some_and(|ring| ring.at(ctx.now).radius <= 0.0 && ring.damage > 0.0);
+    if has_closed && !field.scoreboard.is_sudden_death() {
+        let members = field.players.admitted_in(|_| true);
+        for id in members.into_iter().map(Player::id).collect::<Vec<_>>() {
+            cycle::reschedule(field, ctx, id, Comeback::Never);
+        }
+    }
+    field.scoreboard.set_sudden_death(has_closed);
+    if has_closed {
+        field.scoreboard.set_revives(ctx, false);
+    }
 }
 
 #[cfg(test)]

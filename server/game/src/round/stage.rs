@@ -5,10 +5,11 @@ use crate::config::limits::{NPCS, NPCS_BEFORE_WAVE};
 use crate::config::{OnStageChange, Phase, Spawn, Until, WorldConfig};
 use crate::entity::PlayerId;
 use crate::life::cycle::{self, Revival};
-use crate::life::{DEFAULT_TEAM, Player, Players, Playfield};
+use crate::life::{DEFAULT_TEAM, Player, Players, Playfield, Roster};
 use crate::npc::{Npc, Npcs, Origin};
 use crate::tick::Context;
-use secondwind_protocol::{BlockPos, EndReason, Event, Method, Tick};
+use secondwind_protocol::{BlockPos, EndReason, Event, Method, Name, Tick};
+use std::cmp::Reverse;
 
 /// Begins the first phase once someone stands, and the next once this one's goal is met.
 pub(super) fn advance(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) -> Option<Ending> {
@@ -18,6 +19,10 @@ pub(super) fn advance(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context)
             begin_phase(field, npcs, ctx)
         }
         Some(since) if is_met(&phase.until, since, &field.players, npcs, ctx) => {
+            // A squad that has quit gets no further, even if its time to hold out runs on.
+            if field.scoreboard.is_running() && leading_team(field, ctx).is_none() {
+                return None;
+            }
             field.scoreboard.finish_phase();
             npcs.end_phase();
             match field.scoreboard.phase(ctx.config) {
@@ -64,11 +69,18 @@ pub(crate) fn next_stage(
     None
 }
 
-/// The win goes to the team of the first player who stands, or else of the first with a body.
+/// Of the teams that are not wiped and have someone online, the one with most players standing.
+fn leading_team(field: &Playfield, ctx: &Context) -> Option<Name> {
+    let roster = Roster::of(field, ctx.rules(), ctx.now);
+    let playing =
+        roster.teams().filter(|(team, it)| it.online > 0 && !field.scoreboard.is_wiped(team));
+    let leader = playing.min_by_key(|(_, count)| Reverse((count.standing_online, count.online)));
+    leader.map(|(team, _)| team.clone())
+}
+
 fn win(field: &mut Playfield, ctx: &mut Context) -> Ending {
-    let bodies = field.players.present().filter(|player| player.state().has_body());
-    let winner = bodies.min_by_key(|player| !player.state().stands());
-    let team = winner.map_or(DEFAULT_TEAM.into(), |player| player.team().clone());
+    // Only an operator can finish the last stage with no team there to win it.
+    let team = leading_team(field, ctx).unwrap_or(DEFAULT_TEAM.into());
     field.scoreboard.set_revives(ctx, true);
     Ending { reason: EndReason::Objective, winner: Some(team) }
 }

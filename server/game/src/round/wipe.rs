@@ -2,73 +2,27 @@
 
 use super::ending::Ending;
 use crate::body::Blow;
-use crate::config::{Rescuers, Rules, SpendOn};
+use crate::config::{Rules, SpendOn};
 use crate::life::{
-    Comeback, Life, Player, Players, Playfield, State, cycle, duel, medical, timers,
+    Comeback, Headcount, Player, Players, Playfield, Roster, State, admission, cycle, duel, timers,
 };
-use crate::scoreboard::{RoundState, Scoreboard};
+use crate::scoreboard::RoundState;
 use crate::tick::Context;
-use secondwind_protocol::{DeathReason, EndReason, Event, Name, RoundStatus};
+use secondwind_protocol::{DeathReason, EndReason, Event, Name, RoundStatus, Tick};
 use std::collections::BTreeMap;
-
-/// A team's members in the round, counted. Being offline changes no count.
-#[derive(Default)]
-struct Headcount {
-    /// Players whose place has not lapsed, dead or alive.
-    placed: u32,
-    standing: u32,
-    down: u32,
-    /// Downed players who can get up without help.
-    can_rise: u32,
-    /// Dead players who will come back without help.
-    returning: u32,
-}
-
-/// Counts each team that has had a member in this round.
-fn count_teams(
-    players: &Players,
-    scoreboard: &Scoreboard,
-    rules: &Rules,
-) -> BTreeMap<Name, Headcount> {
-    let mut teams: BTreeMap<_, _> =
-        players.lapsed_teams().map(|team| (team.clone(), Headcount::default())).collect();
-    for player in players.holding_places() {
-        let state = player.state();
-        let is_down = state.awaits_help(rules);
-        let team = teams.entry(player.team().clone()).or_default();
-        team.placed += 1;
-        team.standing += u32::from(state.life() == Some(&Life::Alive));
-        team.down += u32::from(is_down);
-        team.can_rise +=
-            u32::from(is_down && scoreboard.revives_work() && can_rise_alone(player, rules));
-        team.returning +=
-            u32::from(matches!(state.comeback(), Some(Comeback::At(_) | Comeback::Duel(_))));
-    }
-    teams
-}
-
-fn can_rise_alone(player: &Player, rules: &Rules) -> bool {
-    let has_kit = rules.self_revive.item.get().is_some_and(|kit| player.inventory().has(kit.get()));
-    let may_use_kit = player.self_revives_left(rules) > 0 && rules.revive.by != Rescuers::Nobody;
-    (has_kit && may_use_kit) || medical::will_wake(player, rules)
-}
 
 /// The lives that each team has left, if there is a pool. Under `spend_on = "down"` each open down
 /// has borrowed one, which its end either gives back or turns into a death.
-pub(crate) fn lives_left(
-    players: &Players,
-    scoreboard: &Scoreboard,
-    rules: &Rules,
-) -> BTreeMap<Name, u32> {
-    if rules.full_pool(scoreboard.squad()).is_none() {
+pub(crate) fn lives_left(field: &Playfield, rules: &Rules, now: Tick) -> BTreeMap<Name, u32> {
+    if field.scoreboard.full_pool(rules).is_none() {
         return BTreeMap::new();
     }
-    let left = |(team, count): (Name, Headcount)| {
+    let left = |(team, count): (&Name, Headcount)| {
         let borrowed = if rules.lives.spend_on == SpendOn::Down { count.down } else { 0 };
-        let left = scoreboard.lives(rules, &team)?.saturating_sub(borrowed);
-        Some((team, left))
+        let left = field.scoreboard.lives(rules, team)?.saturating_sub(borrowed);
+        Some((team.clone(), left))
     };
-    count_teams(players, scoreboard, rules).into_iter().filter_map(left).collect()
+    Roster::of(field, rules, now).teams().filter_map(left).collect()
 }
 
 /// Wipes the teams that are out, and returns the round's end if that decides it.
@@ -77,19 +31,19 @@ pub(super) fn judge_teams(field: &mut Playfield, ctx: &mut Context) -> Option<En
         return None;
     }
     let rules = ctx.rules();
-    let teams = count_teams(&field.players, &field.scoreboard, rules);
+    let roster = Roster::of(field, rules, ctx.now);
     let anyone_online = field.players.anyone_online();
-    let is_empty = |team: &Headcount| team.standing + team.down + team.returning == 0;
-    if !anyone_online && teams.values().all(is_empty) && rules.admission.places.get() > 0 {
+    let is_empty = |(_, team): (_, Headcount)| team.standing + team.down + team.returning == 0;
+    if !anyone_online && roster.teams().all(is_empty) && rules.admission.places.get() > 0 {
         // A place that is still free could bring a new body.
-        let is_full = field.scoreboard.is_full(ctx.config);
+        let is_full = admission::is_full(&field.scoreboard, rules, &&roster);
         return is_full.then(|| Ending::failed(EndReason::AdmissionExhausted));
     }
 
     let mut last_wipe = None;
-    for (team, count) in &teams {
+    for (team, count) in roster.teams() {
         let is_out_of_lives = field.scoreboard.lives(rules, team) == Some(0);
-        if let Some(reason) = wipe_reason(count, is_out_of_lives, anyone_online, rules)
+        if let Some(reason) = wipe_reason(&count, is_out_of_lives, anyone_online, rules)
             && field.scoreboard.wipe(team)
         {
             announce_wipe(&mut field.players, ctx, team, reason);
@@ -98,15 +52,18 @@ pub(super) fn judge_teams(field: &mut Playfield, ctx: &mut Context) -> Option<En
     }
     clear_wiped_teams(field, ctx);
 
-    let left: Vec<&Name> = teams.keys().filter(|team| !field.scoreboard.is_wiped(team)).collect();
-    let (reason, winner) = match left[..] {
-        [] => (last_wipe.unwrap_or(EndReason::AllDead), None),
-        [winner] if rules.round.last_team && teams.len() > 1 => {
-            (EndReason::LastTeam, Some(winner.clone()))
+    let left: Vec<_> =
+        roster.teams().filter(|(team, _)| !field.scoreboard.is_wiped(team)).collect();
+    match left[..] {
+        [] => Some(Ending::failed(last_wipe.unwrap_or(EndReason::AllDead))),
+        [(team, count)] if rules.round.last_team && roster.has_rivals() => {
+            // A team that has quit wins nothing, but one that has just dropped out is waited for.
+            let winner = (count.online > 0).then(|| team.clone());
+            let is_decided = winner.is_some() || count.expected == 0;
+            is_decided.then_some(Ending { reason: EndReason::LastTeam, winner })
         }
-        _ => return None,
-    };
-    Some(Ending { reason, winner })
+        _ => None,
+    }
 }
 
 /// Why a team is out, if it is.
@@ -130,7 +87,7 @@ fn wipe_reason(
 fn announce_wipe(players: &mut Players, ctx: &mut Context, team: &Name, reason: EndReason) {
     let event = Event::Wiped { team: team.clone(), reason };
     for id in players.present_ids(|player| player.team() == team) {
-        players[id].count(&event);
+        players[id].count(ctx, &event);
     }
     ctx.announce(event);
 }
@@ -144,6 +101,11 @@ fn clear_wiped_teams(field: &mut Playfield, ctx: &mut Context) {
         field.scoreboard.last_cause(player.team()).map(|cause| Blow { cause, by: None })
     };
     let remaining: Vec<_> = remaining.map(|player| (player.id(), blow(player))).collect();
+    let duellists =
+        remaining.iter().filter(|&&(id, _)| field.players[id].state().opponent().is_some());
+    if duellists.count() == 2 {
+        super::duel::call_a_draw(field, ctx);
+    }
     for (id, blow) in remaining {
         duel::lose(field, ctx, id);
         cycle::die(field, ctx, id, DeathReason::Wiped, blow);
@@ -203,7 +165,7 @@ mod tests {
     fn a_team_is_out_for_the_first_reason_that_holds() {
         let rules = example("round.enabled = true\nwipe.when_all_down = true").rules;
         let reason = |standing, down, can_rise, deaths| {
-            let team = Headcount { placed: 2, standing, down, can_rise, returning: 0 };
+            let team = Headcount { placed: 2, standing, down, can_rise, ..Headcount::default() };
             wipe_reason(&team, deaths >= 2, true, &rules)
         };
         assert_eq!(reason(1, 1, 0, 1), None);

@@ -112,6 +112,8 @@ rows! {
         pub squad: u32,
         #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
         pub extra_lives: BTreeMap<Name, u32>,
+        #[serde(default)]
+        pub sudden_death: bool,
     }
 
     pub(crate) enum RoundState {
@@ -171,6 +173,12 @@ rows! {
         pub effects: Effects,
         pub this_life: ThisLife,
         pub this_round: ThisRound,
+        #[serde(default)]
+        pub chosen_team: Option<Name>,
+        #[serde(default)]
+        pub is_team_given: bool,
+        #[serde(default)]
+        pub had_place: bool,
     }
 
     pub(crate) enum Presence {
@@ -212,6 +220,8 @@ rows! {
         pub helped_for: Ticks,
         pub stone: Option<BlockPos>,
         pub limbo: Option<Limbo>,
+        #[serde(default)]
+        pub medic: Option<Name>,
     }
 
     pub(crate) struct Blow {
@@ -287,6 +297,8 @@ rows! {
         #[serde(default)]
         pub fight_until: Tick,
         pub heal: Option<(Tick, f64)>,
+        #[serde(default)]
+        pub last_attacker: Option<(Tick, Name)>,
     }
 
     pub(crate) struct ThisLife {
@@ -300,6 +312,16 @@ rows! {
         pub duelled: bool,
         #[serde(default)]
         pub offline: Ticks,
+        #[serde(default)]
+        pub score: Score,
+    }
+
+    #[derive(Default)]
+    pub(crate) struct Score {
+        pub kills: u32,
+        pub revives: u32,
+        pub downs: u32,
+        pub deaths: u32,
     }
 }
 

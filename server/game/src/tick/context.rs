@@ -14,6 +14,7 @@ pub(crate) struct Context<'a> {
     pub now: Tick,
     /// The seed of the game's own dice, if it has any.
     pub dice: Option<u64>,
+    is_counting: bool,
     ids: &'a mut Ids,
     outbox: &'a mut Outbox,
 }
@@ -35,12 +36,21 @@ impl<'a> Context<'a> {
         ids: &'a mut Ids,
         outbox: &'a mut Outbox,
     ) -> Self {
-        Self { config, now, dice, ids, outbox }
+        Self { config, now, dice, is_counting: true, ids, outbox }
     }
 
     /// The keys under `[rules]`. Holding them does not borrow the context.
     pub fn rules(&self) -> &'a Rules {
         &self.config.rules
+    }
+
+    /// Whether events add to scores and totals. None does once the round has ended.
+    pub fn is_counting(&self) -> bool {
+        self.is_counting
+    }
+
+    pub fn set_counting(&mut self, on: bool) {
+        self.is_counting = on;
     }
 
     pub fn new_id<I: TypedId>(&mut self) -> I {
@@ -53,7 +63,9 @@ impl<'a> Context<'a> {
     }
 
     pub fn tell(&mut self, audience: Audience, event: Event) {
-        self.outbox.totals.count(&event);
+        if self.is_counting {
+            self.outbox.totals.count(&event);
+        }
         self.outbox.report.events.push((audience, Stamped { tick: self.now, event }));
     }
 

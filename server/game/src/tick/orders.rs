@@ -56,6 +56,8 @@ pub enum Order {
     Forget(Name),
     /// This player has logged in, with a ticket that names their team.
     JoinTeam(Name, Name),
+    /// This player has been banned, so no place is reserved for them.
+    Expel(Name),
 }
 
 /// One tick of a player's controls.

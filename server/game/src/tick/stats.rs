@@ -5,7 +5,7 @@ use secondwind_protocol::{DeathReason, Event, Method};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-/// Totals for a world or for one player, over all rounds.
+/// Totals for a world or for one player, over all rounds but for the pauses between them.
 #[derive(Debug, Default)]
 pub(crate) struct Stats {
     downs: u32,

@@ -3,11 +3,12 @@
 use super::source::Parts;
 use super::{hud, lobby, round};
 use crate::TimedActionView;
+use crate::entity::PlayerId;
 use crate::life::{Down, Player, timers};
 use crate::round::ring;
 use crate::timed_action::TimedAction;
 use glam::DVec3;
-use secondwind_protocol::hud::{ClosingRing, Lobby, Round, Stack};
+use secondwind_protocol::hud::{ClosingRing, Lobby, Round, Score, Stack};
 use secondwind_protocol::{Block, BlockPos, EntityId, LifeState, Name, Tick, Ticks};
 
 /// The game after one tick.
@@ -50,6 +51,14 @@ pub struct CensusPlayer {
     pub state: LifeState,
     /// Whether they have been given a body in this round.
     pub admitted: bool,
+    /// Whether they hold a place in the round now.
+    pub has_place: bool,
+    /// Whom they are fighting in a duel.
+    pub opponent: Option<EntityId>,
+    /// What they have done in this round.
+    pub score: Score,
+    /// The points that they have scored in this round.
+    pub points: u32,
     /// Whether they are disconnected and out of the world.
     pub away: bool,
     /// Whether they are connected.
@@ -132,6 +141,10 @@ fn describe(game: Parts, player: &Player) -> CensusPlayer {
         team: player.team().clone(),
         state: state.life_state(),
         admitted: state.was_admitted(),
+        has_place: state.holds_place(),
+        opponent: state.opponent().map(PlayerId::entity),
+        score: player.score(),
+        points: player.points(),
         away: !state.is_present(),
         online: state.is_online(),
         in_world: player.body_in_world().is_some(),

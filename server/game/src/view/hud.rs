@@ -94,6 +94,7 @@ pub(super) fn card(game: Parts, player: &Player, actions: Vec<TimedActionView>) 
                 .comeback(comeback(state))
                 .build(),
         ))
+        .score(Some(player.score()))
         .build()
 }
 

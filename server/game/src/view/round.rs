@@ -3,12 +3,13 @@
 use super::lobby;
 use super::source::Parts;
 use crate::config::{Respawn, Until};
-use crate::life::Playfield;
+use crate::life::{Playfield, Roster, admission};
 use crate::round::{stage, wipe};
 use crate::scoreboard::{Revives, RoundState};
 use crate::timed_action::TimedAction;
 use secondwind_protocol::hud::{self, Goal, Objective, Pad};
 use secondwind_protocol::{BlockPos, Name, RoundOutcome, RoundStatus, Tick};
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 /// The round as it is for everyone, and each team's lives where there is a pool.
@@ -23,7 +24,7 @@ pub(crate) fn describe(game: Parts) -> (hud::Round, BTreeMap<Name, u32>) {
         .why(why(game, status))
         .ends(ends)
         // A team with no member yet has the whole pool.
-        .lives(rules.full_pool(scoreboard.squad()))
+        .lives(scoreboard.full_pool(rules))
         .revives(match scoreboard.revives() {
             Revives::On => hud::Revives::On,
             Revives::Ending(tick) => hud::Revives::Ending(tick),
@@ -32,7 +33,7 @@ pub(crate) fn describe(game: Parts) -> (hud::Round, BTreeMap<Name, u32>) {
         .objective(objective(game))
         .pads(pads.map(|at| pad(game, at)).collect())
         .build();
-    (round, wipe::lives_left(&game.field.players, scoreboard, rules))
+    (round, wipe::lives_left(game.field, rules, game.now))
 }
 
 /// How many more players would get a place, now or when the next round starts.
@@ -43,15 +44,17 @@ pub(crate) fn free_places(game: Parts) -> Option<u32> {
         let online = players.online().count();
         return Some(game.config.places()?.saturating_sub(online as u32));
     }
-    if !rules.round.late_join {
+    let roster = LazyCell::new(|| Roster::of(game.field, rules, game.now));
+    if !admission::takes_latecomers(scoreboard, rules, &roster) {
         return Some(0);
     }
-    // One of `admission.places` is used up for the round, but a place in a team comes free again.
+    let places = game.config.places()?;
+    // A place in a team always comes free again.
     let taken = match rules.admission.places.get() {
-        0 => players.holding_places().len() as u32,
-        _ => scoreboard.places_used(),
+        0 => roster.places_held(),
+        _ => admission::places_taken(scoreboard, rules, &roster),
     };
-    Some(game.config.places()?.saturating_sub(taken))
+    Some(places.saturating_sub(taken))
 }
 
 /// The status, and when it ends if it is counting down.

@@ -5,16 +5,22 @@ pub(super) mod transition;
 
 use super::down::Down;
 use super::state::{Life, State};
-use crate::body::{Attacker, Body, HitPoints, Inventory, LateInputs, Side, Vitals};
+use crate::body::{Attacker, Blow, Body, HitPoints, Inventory, LateInputs, Side, Vitals};
 use crate::config::{Cast, Rules, WorldConfig};
 use crate::entity::{BodyId, PlayerId};
 use crate::tick::{Audience, Context, Stats, add_one};
 use glam::DVec3;
-use secondwind_protocol::{BlockPos, Event, Name, PlayerOption, Refusal, Tick, Ticks};
+use secondwind_protocol::hud::Score;
+use secondwind_protocol::{
+    BlockPos, Event, Name, PlayerOption, Refusal, TICKS_PER_SECOND, Tick, Ticks,
+};
 use std::collections::BTreeSet;
 
 /// The team of a player who has been given no other.
 pub(crate) const DEFAULT_TEAM: &str = "players";
+
+/// How long after a hit its attacker gets the credit for a down or a death that is nobody else's.
+const CREDIT_LASTS: Ticks = Ticks(10 * TICKS_PER_SECOND);
 
 #[derive(Debug)]
 pub(crate) struct Player {
@@ -49,8 +55,7 @@ pub(crate) struct Player {
     pub(super) this_round: ThisRound,
 }
 
-/// What a player has asked for or been given on this connection. Leaving forgets it, so it is not
-/// saved.
+/// What a player has asked for or been given. Only the team outlasts their connection, and is saved.
 #[derive(Debug, Default)]
 pub(crate) struct Choices {
     /// Whether they are ready for the next round to start.
@@ -65,9 +70,14 @@ pub(crate) struct Choices {
 }
 
 impl Choices {
-    pub fn give_team(&mut self, team: Option<Name>) {
-        self.is_team_given = team.is_some();
-        self.team = team;
+    pub fn give_team(&mut self, team: Name) {
+        self.is_team_given = true;
+        self.team = Some(team);
+    }
+
+    fn forget_connection(&mut self) {
+        *self =
+            Self { team: self.team.take(), is_team_given: self.is_team_given, ..Self::default() };
     }
 
     pub fn given_team(&self) -> Option<&Name> {
@@ -86,6 +96,8 @@ pub(crate) struct Effects {
     pub fight_until: Tick,
     /// When a revive's health arrives, and what it raises health to.
     pub heal: Option<(Tick, f64)>,
+    /// Who else last hurt them, and until when that earns the credit for a down or a death.
+    pub last_attacker: Option<(Tick, Name)>,
 }
 
 /// State that a respawn resets.
@@ -100,6 +112,7 @@ pub(super) struct ThisLife {
 pub(super) struct ThisRound {
     pub self_revives_used: u32,
     pub points: u32,
+    pub score: Score,
     pub duelled: bool,
     /// How much of `admission.reserve_seconds` their earlier absences have used.
     pub offline: Ticks,
@@ -197,8 +210,10 @@ impl Player {
     }
 
     /// Adds an event that concerns them to their totals.
-    pub fn count(&mut self, event: &Event) {
-        self.stats.count(event);
+    pub fn count(&mut self, ctx: &Context, event: &Event) {
+        if ctx.is_counting() {
+            self.stats.count(event);
+        }
     }
 
     pub fn last_heard(&self) -> Tick {
@@ -395,6 +410,36 @@ impl Player {
         }
     }
 
+    /// Notes who has hurt the player. A down that was nobody else's doing becomes theirs.
+    pub fn note_attacker(&mut self, attacker: &Name, now: Tick) {
+        if *attacker == self.name {
+            return;
+        }
+        self.effects.last_attacker = Some((now + CREDIT_LASTS, attacker.clone()));
+        if let Some(blow) = self.state.open_down().map(|down| self.credit(down.blow().clone(), now))
+            && let Some(down) = self.down_mut()
+        {
+            down.set_blow(blow);
+        }
+    }
+
+    /// A blow as a down or a death names it. A hazard or the player's own weapon is put down to
+    /// whoever hurt them just before.
+    pub fn credit(&self, blow: Blow, now: Tick) -> Blow {
+        let is_unclaimed = blow.by.as_ref().is_none_or(|by| *by == self.name);
+        match &self.effects.last_attacker {
+            Some((until, attacker)) if is_unclaimed && now <= *until => {
+                Blow { by: Some(attacker.clone()), ..blow }
+            }
+            _ => blow,
+        }
+    }
+
+    /// A revive protects a player only until they attack or start an execution.
+    pub fn end_invulnerability(&mut self) {
+        self.effects.invulnerable_until = Tick(0);
+    }
+
     /// Lets the player's body leave the world as if there had been no fight.
     pub fn end_fight(&mut self) {
         self.effects.fight_until = Tick(0);
@@ -439,7 +484,11 @@ impl Player {
         self.this_round.points
     }
 
-    pub fn score(&mut self, points: u32) {
+    pub fn score(&self) -> Score {
+        self.this_round.score
+    }
+
+    pub(super) fn add_points(&mut self, points: u32) {
         self.this_round.points = self.this_round.points.saturating_add(points);
     }
 
@@ -458,12 +507,16 @@ impl Player {
             cast_ready,
             fight_until,
             heal,
+            last_attacker,
         } = &mut self.effects;
         for ends in [invulnerable_until, wounded_until, attack_ready, cast_ready, fight_until] {
             postpone(ends);
         }
         if let Some((due, _)) = heal {
             postpone(due);
+        }
+        if let Some((until, _)) = last_attacker {
+            postpone(until);
         }
         if let Some(down) = self.down_mut() {
             down.postpone(since, by);

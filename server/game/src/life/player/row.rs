@@ -7,6 +7,7 @@ use crate::life::state::State;
 use crate::save::v1;
 use crate::tick::Stats;
 use secondwind_protocol::Tick;
+use secondwind_protocol::hud::Score;
 
 impl Player {
     pub fn to_row(&self) -> v1::Player {
@@ -18,9 +19,12 @@ impl Player {
             cast_ready,
             fight_until,
             heal,
+            ref last_attacker,
         } = self.effects;
         let ThisLife { downs, second_chances_used } = self.this_life;
-        let ThisRound { self_revives_used, points, duelled, offline } = self.this_round;
+        let ThisRound { self_revives_used, points, score, duelled, offline } = self.this_round;
+        let Score { kills, revives, downs: round_downs, deaths, .. } = score;
+        let score = v1::Score { kills, revives, downs: round_downs, deaths };
         v1::Player {
             id: self.id.entity(),
             name: self.name.clone(),
@@ -43,9 +47,13 @@ impl Player {
                 cast_ready,
                 fight_until,
                 heal,
+                last_attacker: last_attacker.clone(),
             },
             this_life: v1::ThisLife { downs, second_chances_used },
-            this_round: v1::ThisRound { self_revives_used, points, duelled, offline },
+            this_round: v1::ThisRound { self_revives_used, points, duelled, offline, score },
+            chosen_team: self.choices.team.clone(),
+            is_team_given: self.choices.is_team_given,
+            had_place: self.had_place,
         }
     }
 
@@ -57,17 +65,28 @@ impl Player {
             cast_ready,
             fight_until,
             heal,
+            last_attacker,
         } = row.effects;
         let v1::ThisLife { downs, second_chances_used } = row.this_life;
-        let v1::ThisRound { self_revives_used, points, duelled, offline } = row.this_round;
+        let v1::ThisRound { self_revives_used, points, duelled, offline, score } = row.this_round;
+        let score = Score::builder()
+            .kills(score.kills)
+            .revives(score.revives)
+            .downs(score.downs)
+            .deaths(score.deaths)
+            .build();
         Self {
             id: PlayerId::unchecked(row.id),
             name: row.name,
             state: State::from_row(row.presence, row.seat, row.life),
             class: row.class,
             options: row.options,
-            choices: Choices::default(),
-            had_place: false,
+            choices: Choices {
+                team: row.chosen_team,
+                is_team_given: row.is_team_given,
+                ..Choices::default()
+            },
+            had_place: row.had_place,
             stats: Stats::from_row(row.stats),
             teleport: row.teleport,
             late_inputs: LateInputs::default(),
@@ -86,9 +105,10 @@ impl Player {
                 cast_ready,
                 fight_until,
                 heal,
+                last_attacker,
             },
             this_life: ThisLife { downs, second_chances_used },
-            this_round: ThisRound { self_revives_used, points, duelled, offline },
+            this_round: ThisRound { self_revives_used, points, score, duelled, offline },
         }
     }
 }

@@ -4,7 +4,7 @@
 //! exit can forget its clean-up, and a down has exactly one outcome: `revived`, `died`, or
 //! `removed` when the round is over.
 
-use super::{Choices, Effects, Player};
+use super::{Effects, Player};
 use crate::body::{HitPoints, Vitals};
 use crate::entity::PlayerId;
 use crate::life::playfield::Playfield;
@@ -20,8 +20,10 @@ pub(in crate::life) fn transition(
     id: PlayerId,
     change: Change,
 ) {
-    let is_about_life =
-        !matches!(change, Change::Connect | Change::Disconnect | Change::Lapse | Change::Review);
+    let is_about_life = !matches!(
+        change,
+        Change::Connect | Change::Disconnect | Change::Lapse | Change::Reclaim | Change::Review
+    );
     let player = &field.players[id];
     let in_fight = ctx.now < player.effects.fight_until;
     let Some(next) = player.state.after(change, ctx.rules(), ctx.now, in_fight) else { return };
@@ -62,7 +64,7 @@ impl Player {
             }
         }
         if !self.state.is_online() {
-            self.choices = Choices::default();
+            self.choices.forget_connection();
         }
         if self.state.comeback().is_some() {
             self.health = HitPoints::default();

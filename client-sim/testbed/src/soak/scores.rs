@@ -1,0 +1,72 @@
+//! Each score is the sum of the round's events, and is final once the round has ended.
+
+use super::change::{Change, is_over};
+use super::{Checked, ensure};
+use secondwind::CensusPlayer;
+use secondwind_protocol::hud::Score;
+use secondwind_protocol::{Event, Name, Stamped};
+use serde_json::Value;
+
+pub(super) struct Scores {
+    /// Whether the world has no two teams, so that a teammate's death is a kill too.
+    all_against_all: bool,
+}
+
+impl Scores {
+    pub fn new(world: &Value) -> Self {
+        Self { all_against_all: world["teams"].as_array().is_none_or(|teams| teams.len() < 2) }
+    }
+
+    pub fn check(&self, change: &Change) -> Checked {
+        // It is then unclear who were teammates at the moment of a death.
+        let teams_changed =
+            change.players().any(|(was, is)| was.is_some_and(|was| was.team != is.team));
+        for (before, after) in change.players() {
+            let CensusPlayer { name, score, points, .. } = after;
+            if change.is_new_round() {
+                let has_played = after.admitted || before.is_some_and(|before| before.admitted);
+                let is_clear = (*score, *points) == (Score::default(), 0);
+                ensure!(is_clear || !has_played, "{name} took {score:?} into a new round");
+            } else if let Some(before) = before.filter(|_| !change.admits(before, after)) {
+                let (mut sum, sum_of_points) = self.add_up(change, before);
+                if teams_changed {
+                    sum.kills = score.kills;
+                }
+                ensure!(
+                    (sum, sum_of_points) == (*score, *points),
+                    "{name} has {score:?} and {points} points, and the round's events make \
+                     {sum:?} and {sum_of_points}"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// The score and the points that a player should have after the tick.
+    fn add_up(&self, change: &Change, before: &CensusPlayer) -> (Score, u32) {
+        let CensusPlayer { ref name, ref team, mut score, mut points, .. } = *before;
+        let is_rival = |other: &Name| {
+            let is_enemy = change.player(other).is_some_and(|(_, other)| other.team != *team);
+            other != name && (is_enemy || self.all_against_all)
+        };
+        let events = change.events.iter().map(|Stamped { event, .. }| event);
+        let in_round =
+            |event: &&Event| !is_over(change.before) && !matches!(event, Event::RoundEnded { .. });
+        for event in events.take_while(in_round) {
+            match event {
+                Event::Downed { player, .. } if player == name => score.downs += 1,
+                Event::Died { player, .. } if player == name => score.deaths += 1,
+                Event::Died { player, by: Some(by), .. } if by == name && is_rival(player) => {
+                    score.kills += 1;
+                }
+                Event::NpcDied { by: Some(by), .. } if by == name => score.kills += 1,
+                Event::Revived { player, by: Some(by), .. } if by == name && player != name => {
+                    score.revives += 1;
+                }
+                Event::Scored { player, points: more, .. } if player == name => points += more,
+                _ => {}
+            }
+        }
+        (score, points)
+    }
+}

@@ -1,0 +1,92 @@
+//! Who is in the round, team by team. Admission, scaling, wipes and wins all count from here.
+//!
+//! A player is in the round while they hold a place. A place that is reserved for a leaver stays
+//! taken, and the leaver's body keeps their team from a wipe. But a leaver wins nothing, evens no
+//! team, and soon stops making enemies tougher.
+
+use super::medical;
+use super::player::Player;
+use super::playfield::Playfield;
+use super::state::{Comeback, Life};
+use crate::config::{Rescuers, Rules};
+use secondwind_protocol::{Name, TICKS_PER_SECOND, Tick, Ticks};
+use std::collections::BTreeMap;
+
+/// How long a leaver is expected back. It is time enough to reload a page or reconnect.
+const RECONNECT_GRACE: Ticks = Ticks(15 * TICKS_PER_SECOND);
+
+/// Each team that has had a member in this round.
+pub(crate) struct Roster(BTreeMap<Name, Headcount>);
+
+/// A team's members who hold a place, counted.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Headcount {
+    /// All of them, dead or alive, online or not.
+    pub placed: u32,
+    /// The members who are online, or have only just left.
+    pub expected: u32,
+    pub online: u32,
+    pub standing_online: u32,
+    pub standing: u32,
+    pub down: u32,
+    /// Downed players who can get up without help.
+    pub can_rise: u32,
+    /// Dead players who will come back without help.
+    pub returning: u32,
+}
+
+impl Roster {
+    pub fn of(field: &Playfield, rules: &Rules, now: Tick) -> Self {
+        let Playfield { players, scoreboard, .. } = field;
+        let former = players.lapsed_teams().chain(scoreboard.wiped_teams());
+        let mut teams: BTreeMap<_, _> =
+            former.map(|team| (team.clone(), Headcount::default())).collect();
+        for player in players.taking_part(rules) {
+            let state = player.state();
+            let is_expected = state.offline_since().is_none_or(|left| now < left + RECONNECT_GRACE);
+            let stands = state.life() == Some(&Life::Alive);
+            let is_down = state.awaits_help(rules);
+            let team = teams.entry(player.team().clone()).or_default();
+            team.placed += 1;
+            team.expected += u32::from(is_expected);
+            team.online += u32::from(state.is_online());
+            team.standing_online += u32::from(stands && state.is_online());
+            team.standing += u32::from(stands);
+            team.down += u32::from(is_down);
+            team.can_rise +=
+                u32::from(is_down && scoreboard.revives_work() && can_rise_alone(player, rules));
+            team.returning +=
+                u32::from(matches!(state.comeback(), Some(Comeback::At(_) | Comeback::Duel(_))));
+        }
+        Self(teams)
+    }
+
+    /// The teams, in the order of their names.
+    pub fn teams(&self) -> impl Iterator<Item = (&Name, Headcount)> {
+        self.0.iter().map(|(name, &count)| (name, count))
+    }
+
+    pub fn team(&self, name: &str) -> Headcount {
+        self.0.get(name).copied().unwrap_or_default()
+    }
+
+    /// Whether two or more teams have been in the round.
+    pub fn has_rivals(&self) -> bool {
+        self.0.len() > 1
+    }
+
+    pub fn places_held(&self) -> u32 {
+        self.0.values().map(|team| team.placed).sum()
+    }
+
+    /// The size of the largest team, which `scaling` goes by.
+    pub fn squad(&self) -> u32 {
+        self.0.values().map(|team| team.expected).max().unwrap_or(0)
+    }
+}
+
+fn can_rise_alone(player: &Player, rules: &Rules) -> bool {
+    let has_kit = rules.self_revive.item.get().is_some_and(|kit| player.inventory().has(kit.get()));
+    let may_use_kit = player.self_revives_left(rules) > 0 && rules.revive.by != Rescuers::Nobody;
+    (has_kit && may_use_kit) || medical::will_wake(player, rules)
+}

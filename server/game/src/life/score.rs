@@ -1,0 +1,54 @@
+//! The one tally of what each player has done in a round. It is counted from events.
+
+use super::players::Players;
+use crate::entity::PlayerId;
+use crate::tick::{Context, add_one};
+use secondwind_protocol::{Event, Name};
+
+/// Adds a down, a revive or a death to the scores and totals of the players whom it names.
+pub(crate) fn count(players: &mut Players, ctx: &Context, event: &Event) {
+    if !ctx.is_counting() {
+        return;
+    }
+    let (name, by) = match event {
+        Event::Downed { player, by, .. }
+        | Event::Revived { player, by, .. }
+        | Event::Died { player, by, .. } => (Some(player), by),
+        Event::NpcDied { by, .. } => (None, by),
+        _ => return,
+    };
+    let find = |name: Option<&Name>| players.named(name?);
+    let subject = find(name);
+    let other = find(by.as_ref()).filter(|&other| Some(other) != subject);
+    let earns_kill = other.is_some_and(|killer| is_fair_game(players, ctx, killer, subject));
+
+    if let Some(id) = subject {
+        let player = &mut players[id];
+        player.count(ctx, event);
+        match event {
+            Event::Downed { .. } => add_one(&mut player.this_round.score.downs),
+            Event::Died { .. } => add_one(&mut player.this_round.score.deaths),
+            _ => {}
+        }
+    }
+    if let Some(id) = other {
+        let score = &mut players[id].this_round.score;
+        match event {
+            Event::Revived { .. } => add_one(&mut score.revives),
+            Event::Died { .. } | Event::NpcDied { .. } if earns_kill => add_one(&mut score.kills),
+            _ => {}
+        }
+    }
+}
+
+/// A teammate's death is no kill, unless the world has no other team and all fight all. A `victim`
+/// of `None` is an NPC.
+fn is_fair_game(
+    players: &Players,
+    ctx: &Context,
+    killer: PlayerId,
+    victim: Option<PlayerId>,
+) -> bool {
+    let is_teammate = victim.is_some_and(|id| players[id].team() == players[killer].team());
+    !is_teammate || ctx.config.teams.len() < 2
+}
