@@ -6,7 +6,7 @@ export type BlockPos = { x: number; y: number; z: number };
 
 export type BodyZone = "head" | "torso" | "left_arm" | "right_arm" | "left_leg" | "right_leg";
 
-export type Card = { id: EntityId; name: string; team: string; online: boolean; state: LifeState; stun: Stun | null; duel: EntityId | null; second_chances: number; points: number; downs: number; deaths: number; mate: Mate | null };
+export type Card = { id: EntityId; name: string; team: string; online: boolean; state: LifeState; stun: Stun | null; duel: EntityId | null; second_chances: number; points: number; downs: number; deaths: number; mate: Mate | null; score: Score | null };
 
 export type Cause = "melee" | "projectile" | "explosion" | "fall" | "lava" | "drowning" | "void" | "admin" | "ring";
 
@@ -202,6 +202,8 @@ export type Round = { number: number; status: RoundStatus; why: string; ends: Ti
 export type RoundOutcome = "won" | "failed";
 
 export type RoundStatus = "waiting" | "active" | "recovering" | "awaiting_reconnect" | "grace" | "won" | "failed";
+
+export type Score = { kills: number; revives: number; downs: number; deaths: number };
 
 export type Section = { palette: Array<Block>; indices: Uint8Array };
 
