@@ -46,6 +46,8 @@ class Card(Record):
     """All their deaths."""
     mate: Mate | None
     """The facts that only their own team is sent."""
+    score: Annotated[Score | None, added_later(Score)] = None
+    """What they have done in this round. An older server does not send it."""
 
 
 class Comeback(Choice):
@@ -314,6 +316,19 @@ class Round(Record):
     """What to do next, in a world with stages."""
     pads: list[Pad]
     """The pads not yet used, where the dead come back by beacon."""
+
+
+class Score(Record):
+    """What a player has done in this round. It is final once the round has ended."""
+
+    kills: U32
+    """The deaths of enemy players and of NPCs that are credited to them."""
+    revives: U32
+    """How often they got another player up."""
+    downs: U32
+    """How often they went down."""
+    deaths: U32
+    """How often they died."""
 
 
 class Stack(Record):
