@@ -72,17 +72,15 @@ impl Quota {
 
     /// Counts one use, unless the address has none left. `now` is the time since any fixed moment.
     pub fn try_use(&mut self, address: Address, now: Duration) -> bool {
-        if !address.is_limited() {
-            return true;
-        }
         let period = now.as_secs() / self.period.as_secs();
         if period != self.current {
             self.current = period;
             self.used.clear();
         }
-        let used = self.used.entry(address).or_default();
-        let allowed = *used < self.most;
-        *used += u32::from(allowed);
+        let allowed = self.left(address, now) > 0;
+        if allowed && address.is_limited() {
+            *self.used.entry(address).or_default() += 1;
+        }
         allowed
     }
 }

@@ -45,12 +45,10 @@ pub(crate) struct AccountChanges {
 
 #[derive(Debug)]
 pub(crate) struct Accounts {
-    names: Names,
+    pub names: Names,
     pub access: Access,
     /// With a key, only the holders of tickets that were signed for it get in.
     pub tickets: Option<TicketKey>,
-    /// The logins that wait for a match to let them in.
-    pending: BTreeMap<ConnId, (MatchKey, Claim)>,
 }
 
 /// A hello that has passed every check of the accounts.
@@ -77,7 +75,7 @@ impl Login {
     }
 
     pub fn uuid(&self) -> Uuid {
-        self.claim.as_ref().map_or(Uuid::nil(), Claim::uuid)
+        self.claim.as_ref().map_or(Uuid::nil(), |claim| claim.account.uuid)
     }
 }
 
@@ -87,16 +85,7 @@ impl Accounts {
             names: Names::new(saved.by_name, new_names_per_address),
             access: Access::new(saved.access),
             tickets: None,
-            pending: BTreeMap::new(),
         }
-    }
-
-    pub fn set_fingerprint(&mut self, fingerprint: &str) {
-        self.names.set_fingerprint(fingerprint);
-    }
-
-    pub fn uuid(&self, name: &str) -> Option<Uuid> {
-        self.names.uuid(name)
     }
 
     /// Checks that a client is who it says, and may come in.
@@ -120,8 +109,7 @@ impl Accounts {
             (is_proved.then(|| name.into()), None)
         } else {
             self.check_name(name, profile.display_name.as_deref(), from)?;
-            let pending = self.pending.values().map(|(_, claim)| claim);
-            let claim = self.names.check(name, hello, subject, from, now, pending)?;
+            let claim = self.names.check(name, hello, subject, from, now)?;
             (Some(name.into()), Some(claim))
         };
         let (ticket_match, team) = ticket.map(|it| (it.match_code, it.team)).unwrap_or_default();
@@ -129,8 +117,7 @@ impl Accounts {
     }
 
     fn name_of_holder(&self, subject: &str, hello: &Hello) -> Result<String, Goodbye> {
-        let name =
-            self.names.held_by(subject, hello, self.pending.values().map(|(_, claim)| claim));
+        let name = self.names.held_by(subject, hello);
         if name != subject && self.names.may_await_link(subject) {
             // Another name must be no way round a ban.
             self.access.check_new_name(subject)?;
@@ -172,25 +159,25 @@ impl Accounts {
     pub fn begin_login(&mut self, conn: ConnId, key: MatchKey, code: Option<Name>, login: Login) {
         if let Some(mut claim) = login.claim {
             claim.account.last_match = code;
-            self.pending.insert(conn, (key, claim));
+            self.names.pending.insert(conn, (key, claim));
         }
     }
 
     /// Completes a login that a match has let in. Returns the player's name, unless the login is
     /// a spectator's or an operator has reset or deleted its account meanwhile.
     pub fn confirm_login(&mut self, conn: ConnId) -> Option<Name> {
-        let (_, claim) = self.pending.remove(&conn)?;
+        let (_, claim) = self.names.pending.remove(&conn)?;
         Some(self.names.confirm(claim, self.access.now()))
     }
 
     /// Drops a login that a match has refused.
     pub fn cancel_login(&mut self, conn: ConnId) {
-        self.pending.remove(&conn);
+        self.names.pending.remove(&conn);
     }
 
     /// Drops the logins that wait for a match which will never answer.
     pub fn cancel_logins_to(&mut self, key: MatchKey) {
-        self.pending.retain(|_, (wanted, _)| *wanted != key);
+        self.names.pending.retain(|_, (wanted, _)| *wanted != key);
     }
 
     pub fn has_changes(&self) -> bool {

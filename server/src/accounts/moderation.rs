@@ -100,7 +100,6 @@ impl Accounts {
     /// Anyone may be the next to log in, so the name stops being an operator's.
     fn reset(&mut self, name: String) -> Result<(String, Effect), String> {
         self.names.reset(&name)?;
-        self.pending.retain(|_, (_, claim)| *claim.name != *name);
         let note =
             if self.access.edit().operators.remove(&name) { ", and is no operator" } else { "" };
         Ok((format!("the next login as {name} claims the account{note}"), Effect::Reset(name)))
@@ -109,7 +108,6 @@ impl Accounts {
     /// A newcomer with the name inherits nothing. A ban stays, since only `unban` should lift one.
     fn delete(&mut self, name: String) -> Result<(String, Effect), String> {
         self.names.delete(&name)?;
-        self.pending.retain(|_, (_, claim)| *claim.name != *name);
         let lists = self.access.edit();
         lists.operators.remove(&name);
         lists.allowed.remove(&name);

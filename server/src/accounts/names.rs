@@ -3,6 +3,7 @@
 use super::subjects::{is_usable_as_name, made_up_name};
 use crate::address::{Address, Quota};
 use crate::command::never_joined;
+use crate::handle::{ConnId, MatchKey};
 use crate::names::free_variant;
 use ring::digest::{SHA256, digest};
 use ring::hmac;
@@ -26,9 +27,9 @@ pub(super) fn check_not_reserved(name: &str) -> Result<(), String> {
     }
 }
 
-/// The claimed names.
+/// The names that are claimed, or about to be.
 #[derive(Debug)]
-pub(super) struct Names {
+pub(crate) struct Names {
     by_name: BTreeMap<String, Account>,
     /// Each name after its lowercase form. An old save may have several names with the same one.
     by_lowercase: BTreeSet<(String, String)>,
@@ -36,6 +37,8 @@ pub(super) struct Names {
     by_subject: BTreeMap<String, String>,
     /// The names of the accounts that have a [`Account::former_name`].
     renamed: Vec<String>,
+    /// The logins that wait for a match to let them in.
+    pub(super) pending: BTreeMap<ConnId, (MatchKey, Claim)>,
     unsaved: BTreeSet<String>,
     /// The server's own, if the driver has a certificate.
     fingerprint: Option<String>,
@@ -43,7 +46,7 @@ pub(super) struct Names {
 }
 
 /// A name's owner. Its fields are in users' saves.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Account {
     pub(super) uuid: Uuid,
     /// A secret is 32 random bytes, not a password, so a quick hash is enough. It is empty from
@@ -89,12 +92,6 @@ pub(super) struct Claim {
     charged_to: Option<Address>,
 }
 
-impl Claim {
-    pub fn uuid(&self) -> Uuid {
-        self.account.uuid
-    }
-}
-
 impl Names {
     pub fn new(saved: BTreeMap<String, Account>, new_per_address: u32) -> Self {
         let renamed = saved.iter().filter(|(_, account)| account.former_name.is_some());
@@ -105,6 +102,7 @@ impl Names {
             renamed: renamed.map(|(name, _)| name.clone()).collect(),
             by_lowercase: saved.keys().map(|it| (it.to_ascii_lowercase(), it.clone())).collect(),
             by_name: saved,
+            pending: BTreeMap::new(),
             unsaved: BTreeSet::new(),
             fingerprint: None,
             new_names: Quota::new(new_per_address, DAY),
@@ -132,21 +130,16 @@ impl Names {
 
     /// The name of the account that a ticket for `subject` opens, or will make. Having a subject
     /// like an account's name is not enough to get that account: the hello needs its secret too.
-    pub fn held_by<'a>(
-        &self,
-        subject: &str,
-        hello: &Hello,
-        pending: impl Iterator<Item = &'a Claim> + Clone,
-    ) -> String {
+    pub fn held_by(&self, subject: &str, hello: &Hello) -> String {
         if let Some(name) = self.by_subject.get(subject) {
             return name.clone();
         }
         let is_theirs = |claim: &&Claim| claim.account.subject.as_deref() == Some(subject);
-        if let Some(claim) = pending.clone().find(is_theirs) {
+        if let Some(claim) = self.claims().find(is_theirs) {
             return claim.name.to_string();
         }
         let is_available = |name: &str| {
-            let is_pending = pending.clone().any(|claim| claim.name.eq_ignore_ascii_case(name));
+            let is_pending = self.claims().any(|claim| claim.name.eq_ignore_ascii_case(name));
             let is_open = match self.by_name.get(name) {
                 Some(it) => {
                     it.subject.is_none() && (self.is_reset(name) || self.could_log_in(name, hello))
@@ -161,6 +154,10 @@ impl Names {
         }
         let made_up = made_up_name(subject);
         if is_available(&made_up) { made_up } else { free_variant(&made_up, is_available) }
+    }
+
+    fn claims(&self) -> impl Iterator<Item = &Claim> {
+        self.pending.values().map(|(_, claim)| claim)
     }
 
     /// Whether an account is named `subject`, and neither has been linked to anything. The two may
@@ -180,25 +177,23 @@ impl Names {
     }
 
     /// Checks a hello's secret for the account `name`, unless that is [held by](Self::held_by) a ticket's `subject`.
-    /// `pending` has the claims that have passed here and are not confirmed yet.
-    pub fn check<'a>(
+    pub(super) fn check(
         &self,
         name: &str,
         hello: &Hello,
         subject: Option<&str>,
         from: Option<Address>,
         now: Duration,
-        pending: impl Iterator<Item = &'a Claim> + Clone,
     ) -> Result<Claim, Goodbye> {
         let fingerprint = self.fingerprint.as_deref();
         let hash = digest(&SHA256, &hello.secret);
         let is_new = !self.by_name.contains_key(name);
         // A pending claim counts as made, so two newcomers cannot both get one name.
-        let earlier = pending.clone().find(|claim| *claim.name == *name);
+        let earlier = self.claims().find(|claim| *claim.name == *name);
         let known = earlier.map(|claim| &claim.account).or(self.by_name.get(name));
         let charged_to = from.filter(|_| is_new && subject.is_none());
         if known.is_none() {
-            self.check_new_name(name, charged_to, now, pending.filter(|claim| claim.is_new))?;
+            self.check_new_name(name, charged_to, now)?;
         }
         let seed = subject.map_or(hash.as_ref(), str::as_bytes);
         let mut account = known.cloned().unwrap_or_else(|| Account::new(name, seed));
@@ -221,25 +216,25 @@ impl Names {
         Ok(Claim { name: name.into(), account, is_new, charged_to })
     }
 
-    fn check_new_name<'a>(
+    fn check_new_name(
         &self,
         name: &str,
         from: Option<Address>,
         now: Duration,
-        pending: impl Iterator<Item = &'a Claim> + Clone,
     ) -> Result<(), Goodbye> {
-        let being_taken = pending.clone().map(|claim| &*claim.name);
+        let new_claims = || self.claims().filter(|claim| claim.is_new);
+        let being_taken = new_claims().map(|claim| &*claim.name);
         let mut taken = self.in_another_case(name).into_iter().chain(being_taken);
         if let Some(taken) = taken.find(|taken| taken.eq_ignore_ascii_case(name)) {
             let why = format!("the name {taken} is taken, and {name} differs from it only by case");
             return Err(Goodbye::new(Farewell::BadName, why));
         }
-        if self.by_name.len() + pending.clone().count() >= MOST_ACCOUNTS {
+        if self.by_name.len() + new_claims().count() >= MOST_ACCOUNTS {
             let why = format!("the server has its {MOST_ACCOUNTS} names, and takes no new one");
             return Err(Goodbye::new(Farewell::Full, why));
         }
         if let Some(from) = from
-            && pending.filter(|claim| claim.charged_to == Some(from)).count()
+            && new_claims().filter(|claim| claim.charged_to == Some(from)).count()
                 >= self.new_names.left(from, now)
         {
             let why = format!("{from} has claimed all the new names that one address may today");
@@ -249,7 +244,7 @@ impl Names {
     }
 
     /// Makes the changes that a login brings, and returns its name.
-    pub fn confirm(&mut self, claim: Claim, now: Duration) -> Name {
+    pub(super) fn confirm(&mut self, claim: Claim, now: Duration) -> Name {
         let Claim { name, mut account, charged_to, .. } = claim;
         // Whoever claims a reset account by a secret may not be its tickets' holder.
         if account.subject.is_none() && self.is_reset(&name) {
@@ -293,6 +288,7 @@ impl Names {
         let account = self.by_name.get_mut(name).ok_or_else(|| never_joined(name))?;
         account.secret_sha256.clear();
         account.former_name = None;
+        self.pending.retain(|_, (_, claim)| *claim.name != *name);
         self.unsaved.insert(name.to_owned());
         Ok(())
     }
@@ -333,6 +329,7 @@ impl Names {
         self.unlink(name);
         self.by_name.remove(name).ok_or_else(|| never_joined(name))?;
         self.by_lowercase.remove(&(name.to_ascii_lowercase(), name.to_owned()));
+        self.pending.retain(|_, (_, claim)| *claim.name != *name);
         self.unsaved.insert(name.to_owned());
         Ok(())
     }
@@ -354,15 +351,7 @@ impl Account {
         let mixed = digest(&SHA256, &[name.as_bytes(), seed].concat());
         let bytes = std::array::from_fn(|at| mixed.as_ref()[at]);
         let uuid = uuid::Builder::from_random_bytes(bytes).into_uuid();
-        Self {
-            uuid,
-            secret_sha256: Vec::new(),
-            secret_for: None,
-            former_name: None,
-            last_match: None,
-            subject: None,
-            address: None,
-        }
+        Self { uuid, ..Self::default() }
     }
 
     /// Whether `offered` is this account's secret, plain or masked for this `name` and `fingerprint`.
@@ -405,7 +394,7 @@ mod tests {
         let mut names = Names::new(BTreeMap::new(), 0);
         let mut log_in = |number| {
             let hello = Hello { version: VERSION, name: format!("p{number}"), secret: [0; 32] };
-            let claim = names.check(&hello.name, &hello, None, None, DAY, [].iter());
+            let claim = names.check(&hello.name, &hello, None, None, DAY);
             claim.map(|claim| names.confirm(claim, DAY)).err().map(|goodbye| goodbye.why)
         };
         assert!((0..MOST_ACCOUNTS).all(|number| log_in(number).is_none()));

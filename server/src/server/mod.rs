@@ -91,7 +91,7 @@ impl ServerCore {
     /// Takes the fingerprint of the driver's certificate, in lowercase hex. With that, players keep
     /// their names when the certificate changes.
     pub fn set_fingerprint(&mut self, fingerprint: &str) {
-        self.accounts.set_fingerprint(fingerprint);
+        self.accounts.names.set_fingerprint(fingerprint);
     }
 
     /// The settings, with the worlds as the latest `reload` has left them.
@@ -276,7 +276,8 @@ impl ServerCore {
     pub fn take_output(&mut self) -> Output {
         self.hand_over_saves();
         let downed = self.router.take_downed().map(|names| {
-            let uuids: BTreeSet<_> = names.filter_map(|name| self.accounts.uuid(name)).collect();
+            let uuids: BTreeSet<_> =
+                names.filter_map(|name| self.accounts.names.uuid(name)).collect();
             uuids.into_iter().collect()
         });
         let (accounts, matches) = (self.accounts.take_changes(), take(&mut self.router.unsaved));
