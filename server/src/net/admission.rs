@@ -2,8 +2,10 @@
 
 use crate::address::{Address, Quota};
 use crate::metrics::Metrics;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 /// How many connections a server takes.
@@ -51,48 +53,56 @@ impl Refused {
 #[derive(Debug)]
 pub(super) struct Admission {
     limits: ConnectionLimits,
-    total: usize,
-    by_address: BTreeMap<Address, usize>,
+    taken: Rc<RefCell<Taken>>,
     handshakes: Quota,
     started: Instant,
 }
 
-/// One connection's place.
+#[derive(Debug, Default)]
+struct Taken {
+    total: usize,
+    by_address: BTreeMap<Address, usize>,
+}
+
+/// One connection's place, until it is dropped.
 #[derive(Debug)]
-#[must_use = "a place is taken until it is released"]
-pub(super) struct Slot(Address);
+pub(super) struct Slot(Address, Rc<RefCell<Taken>>);
 
 impl Admission {
     pub fn new(limits: ConnectionLimits, started: Instant) -> Self {
         let handshakes = Quota::new(limits.handshakes_per_address, Duration::from_secs(60));
-        Self { limits, total: 0, by_address: BTreeMap::new(), handshakes, started }
+        Self { limits, taken: Rc::default(), handshakes, started }
     }
 
     pub fn admit(&mut self, address: Address, now: Instant) -> Result<Slot, Refused> {
-        if self.total >= self.limits.total {
+        let mut taken = self.taken.borrow_mut();
+        if taken.total >= self.limits.total {
             return Err(Refused::MaxConnections);
         }
-        let held = self.by_address.get(&address).copied().unwrap_or(0);
+        let held = taken.by_address.get(&address).copied().unwrap_or(0);
         if address.is_limited() && held >= self.limits.per_address {
             return Err(Refused::MaxConnectionsPerAddress);
         }
         if !self.handshakes.try_use(address, now - self.started) {
             return Err(Refused::MaxHandshakesPerAddress);
         }
-        self.total += 1;
-        self.by_address.insert(address, held + 1);
-        Ok(Slot(address))
-    }
-
-    pub fn release(&mut self, Slot(address): Slot) {
-        self.total -= 1;
-        if let Some(held @ 2..) = self.by_address.remove(&address) {
-            self.by_address.insert(address, held - 1);
-        }
+        taken.total += 1;
+        taken.by_address.insert(address, held + 1);
+        Ok(Slot(address, self.taken.clone()))
     }
 
     pub fn connections(&self) -> usize {
-        self.total
+        self.taken.borrow().total
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        let mut taken = self.1.borrow_mut();
+        taken.total -= 1;
+        if let Some(held @ 2..) = taken.by_address.remove(&self.0) {
+            taken.by_address.insert(self.0, held - 1);
+        }
     }
 }
 
@@ -117,20 +127,17 @@ mod tests {
         let third = admit(&mut admission, "2001:db8::3", 0);
         assert_eq!(third.err(), Some(Refused::MaxConnectionsPerAddress));
         let other = admit(&mut admission, "2001:db8:0:1::1", 0).unwrap();
-        admission.release(first);
+        drop(first);
         let third = admit(&mut admission, "2001:db8::3", 0).unwrap();
-        for slot in [second, third, other] {
-            admission.release(slot);
-        }
-        assert!(admission.by_address.is_empty());
+        drop([second, third, other]);
+        assert!(admission.taken.borrow().by_address.is_empty());
     }
 
     #[test]
     fn an_address_that_keeps_reconnecting_waits_for_the_next_minute() {
         let mut admission = Admission::new(LIMITS, Instant::now());
-        let refusals = [0, 1, 2, 59, 60].map(|second| {
-            admit(&mut admission, "192.0.2.1", second).map(|slot| admission.release(slot)).err()
-        });
+        let refusals =
+            [0, 1, 2, 59, 60].map(|second| admit(&mut admission, "192.0.2.1", second).err());
         assert_eq!(refusals, [None, None, None, Some(Refused::MaxHandshakesPerAddress), None]);
     }
 

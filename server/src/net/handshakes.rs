@@ -96,10 +96,9 @@ impl Handshakes {
     }
 
     /// Refuses those who have waited too long, and begins the handshakes whose turn has come.
-    pub(super) fn give_turns(&mut self, endpoint: &mut Endpoint, admission: &mut Admission) {
+    pub(super) fn give_turns(&mut self, endpoint: &mut Endpoint) {
         let now = Instant::now();
         while let Some(late) = self.waiting.pop_front_if(|next| now - next.since >= TURN_TIME) {
-            admission.release(late.slot);
             self.refuse(late.client, Refused::Overloaded, endpoint);
         }
         if self.waiting.is_empty() {
@@ -119,21 +118,14 @@ impl Handshakes {
                     self.begun.push(Begun { arrival, stage: Stage::ShakingHands, since: now });
                     turns += 1;
                 }
-                None => {
-                    admission.release(slot);
-                    self.count_failure(from);
-                }
+                None => self.count_failure(from),
             }
         }
     }
 
     /// Takes the connections whose clients have begun to speak, and drops those that have ended or
     /// taken too long.
-    pub(super) fn take_arrivals(
-        &mut self,
-        endpoint: &mut Endpoint,
-        admission: &mut Admission,
-    ) -> Vec<Arrival> {
+    pub(super) fn take_arrivals(&mut self, endpoint: &mut Endpoint) -> Vec<Arrival> {
         let now = Instant::now();
         if self.is_busy && now < self.next_arrivals {
             return Vec::new();
@@ -169,26 +161,18 @@ impl Handshakes {
                 }
             }
             endpoint.release(begun.arrival.key);
-            admission.release(begun.arrival.slot);
         }
         arrivals
     }
 
     /// Turns away all who are still arriving.
-    pub(super) fn close(
-        &mut self,
-        goodbye: &Goodbye,
-        endpoint: &mut Endpoint,
-        admission: &mut Admission,
-    ) {
-        for Waiting { client, slot, .. } in self.waiting.drain(..) {
+    pub(super) fn close(&mut self, goodbye: &Goodbye, endpoint: &mut Endpoint) {
+        for Waiting { client, .. } in self.waiting.drain(..) {
             endpoint.refuse(client);
-            admission.release(slot);
         }
         for Begun { arrival, .. } in self.begun.drain(..) {
             endpoint.send(&arrival.key, Packet::Close(goodbye.clone()));
             endpoint.release(arrival.key);
-            admission.release(arrival.slot);
         }
     }
 
@@ -289,17 +273,9 @@ mod tests {
             self.server.flush();
         }
 
-        fn give_turns(&mut self) {
-            self.handshakes.give_turns(&mut self.server, &mut self.admission);
-        }
-
         fn have_spoken(&self) -> usize {
             let begun = self.handshakes.begun.iter();
             begun.filter(|it| self.server.connection(&it.arrival.key).has_lanes()).count()
-        }
-
-        fn take_arrivals(&mut self) -> Vec<Arrival> {
-            self.handshakes.take_arrivals(&mut self.server, &mut self.admission)
         }
     }
 
@@ -314,7 +290,7 @@ mod tests {
             rush.handshakes.waiting[0].since -= first_has_waited;
             // One call may run out of time.
             for _ in 0..10 {
-                rush.give_turns();
+                rush.handshakes.give_turns(&mut rush.server);
             }
             rush.handshakes.begun.len()
         };
@@ -328,15 +304,15 @@ mod tests {
         let mut rush = Rush::of_three();
         while rush.have_spoken() < 3 {
             assert!(Instant::now() < rush.deadline, "the clients never spoke");
-            rush.give_turns();
+            rush.handshakes.give_turns(&mut rush.server);
             rush.trade_packets();
         }
         rush.handshakes.is_busy = true;
         rush.handshakes.next_arrivals = rush.deadline;
-        assert_eq!(rush.take_arrivals().len(), 0);
+        assert_eq!(rush.handshakes.take_arrivals(&mut rush.server).len(), 0);
         let due = Instant::now();
         rush.handshakes.next_arrivals = due;
-        assert_eq!(rush.take_arrivals().len(), 3);
+        assert_eq!(rush.handshakes.take_arrivals(&mut rush.server).len(), 3);
         assert!(rush.handshakes.next_arrivals >= due + ARRIVE_EVERY_WHEN_BUSY);
     }
 }

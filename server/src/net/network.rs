@@ -38,7 +38,7 @@ pub(crate) struct Network {
 
 struct Connection {
     transport: Transport,
-    slot: Slot,
+    _slot: Slot,
     /// Who has logged in, for the log.
     player: Option<Name>,
 }
@@ -77,13 +77,9 @@ impl Network {
     pub fn receive(&mut self, server: &mut ServerCore) {
         let began = Instant::now();
         self.read(LONGEST_READ_IN_A_STEP);
-        let arrivals = self.handshakes.take_arrivals(&mut self.endpoint, &mut self.admission);
-        for Arrival { key, slot, from } in arrivals {
-            let transport = Transport::Quic(key, Traffic::default());
-            self.open.insert(
-                server.connect(Some(from.ip())),
-                Connection { transport, slot, player: None },
-            );
+        for Arrival { key, slot, from } in self.handshakes.take_arrivals(&mut self.endpoint) {
+            let id = server.connect(Some(from.ip()));
+            self.add(id, Transport::Quic(key, Traffic::default()), slot);
         }
         for _ in 0..self.web_arrivals.len() {
             if let Ok(socket) = self.web_arrivals.try_recv() {
@@ -114,6 +110,10 @@ impl Network {
         ended.into_iter().for_each(|(id, goodbye)| self.end(id, goodbye));
     }
 
+    fn add(&mut self, id: ConnId, transport: Transport, slot: Slot) {
+        self.open.insert(id, Connection { transport, _slot: slot, player: None });
+    }
+
     fn admit_browser(&mut self, socket: WebSocket, server: &mut ServerCore) {
         let address = socket.from.unwrap_or(Ipv4Addr::LOCALHOST.into());
         if !socket.can_stay && self.last_warning.is_none_or(|at| at.elapsed() >= WARN_EVERY) {
@@ -129,8 +129,7 @@ impl Network {
         match admitted {
             Ok(slot) => {
                 let id = server.connect(socket.from);
-                let transport = Transport::Web(Box::new(WebConnection::new(socket)));
-                self.open.insert(id, Connection { transport, slot, player: None });
+                self.add(id, Transport::Web(Box::new(WebConnection::new(socket))), slot);
             }
             Err(why) => {
                 why.report(address, &self.metrics);
@@ -152,13 +151,12 @@ impl Network {
         }
         // Handshakes begin only once the players' packets have left.
         self.endpoint.flush();
-        self.handshakes.give_turns(&mut self.endpoint, &mut self.admission);
+        self.handshakes.give_turns(&mut self.endpoint);
     }
 
     /// Reports a connection's end, tells the client unless it knows, and frees its place.
     fn end(&mut self, id: ConnId, goodbye: Goodbye) {
-        let Some(Connection { transport, slot, player }) = self.open.remove(id) else { return };
-        self.admission.release(slot);
+        let Some(Connection { transport, player, .. }) = self.open.remove(id) else { return };
         let from = match transport {
             Transport::Quic(key, mut counted) => {
                 let quic = self.endpoint.connection(&key);
@@ -195,7 +193,7 @@ impl Network {
     /// Turns away those who are still arriving, and waits briefly for the goodbyes to go out.
     pub async fn close(&mut self, alarm: &mut Alarm) {
         let goodbye = Goodbye::new(Farewell::Stopping, "the server is stopping");
-        self.handshakes.close(&goodbye, &mut self.endpoint, &mut self.admission);
+        self.handshakes.close(&goodbye, &mut self.endpoint);
         let linger = async {
             while !self.endpoint.is_idle() {
                 alarm.wait(self.endpoint.next_wake()).await;

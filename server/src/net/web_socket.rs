@@ -12,7 +12,7 @@ use futures_util::{SinkExt, StreamExt};
 use secondwind_protocol::limits::HELLO_FRAME_BYTES;
 use secondwind_protocol::{Farewell, Goodbye, Packet};
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use tokio::sync::{mpsc, oneshot};
 
@@ -51,7 +51,7 @@ pub(crate) struct WebSocket {
     pub(super) can_stay: bool,
     incoming: mpsc::Receiver<(Packet, Instant)>,
     outgoing: mpsc::UnboundedSender<Message>,
-    health: Shared,
+    health: Arc<Mutex<Health>>,
     _in_use: oneshot::Sender<()>,
 }
 
@@ -66,18 +66,9 @@ pub(super) struct Health {
     pub pinged_at: Option<Instant>,
 }
 
-#[derive(Clone, Default)]
-struct Shared(Arc<Mutex<Health>>);
-
-impl Shared {
-    fn lock(&self) -> MutexGuard<'_, Health> {
-        lock(&self.0)
-    }
-}
-
 impl WebSocket {
     pub(super) fn health(&self) -> Health {
-        *self.health.lock()
+        *lock(&self.health)
     }
 
     /// Hands over what has arrived so far, and when. The last packet of all is a close.
@@ -92,7 +83,7 @@ impl WebSocket {
     /// Queues a packet without waiting.
     pub(super) fn send(&self, packet: Packet) {
         let message = encode(packet);
-        self.health.lock().backlog_bytes += payload_bytes(&message);
+        lock(&self.health).backlog_bytes += payload_bytes(&message);
         // If the task has ended, its close is waiting in `incoming`.
         let _ = self.outgoing.send(message);
     }
@@ -117,7 +108,7 @@ async fn carry(socket: Socket, from: Option<IpAddr>, slot: Slot, arrivals: WebAr
     let (deliver, incoming) = mpsc::channel(WAITING_MESSAGES);
     let (outgoing, to_send) = mpsc::unbounded_channel();
     let (in_use, let_go) = oneshot::channel();
-    let health = Shared::default();
+    let health = Arc::<Mutex<Health>>::default();
     let can_stay = slot.become_stream().is_ok();
     let end =
         WebSocket { from, can_stay, incoming, outgoing, health: health.clone(), _in_use: in_use };
@@ -143,7 +134,7 @@ async fn carry(socket: Socket, from: Option<IpAddr>, slot: Slot, arrivals: WebAr
 async fn read(
     mut stream: SplitStream<Socket>,
     deliver: mpsc::Sender<(Packet, Instant)>,
-    health: &Shared,
+    health: &Mutex<Health>,
 ) {
     let mut pings = RateLimit::new(PINGS_PER_SECOND, PINGS_AT_ONCE);
     let mut last_ping = Instant::now();
@@ -160,7 +151,7 @@ async fn read(
             Some(Ok(Message::Text(_))) => malformed("a message must be binary"),
             Some(Ok(message @ (Message::Ping(_) | Message::Pong(_)))) => {
                 if matches!(message, Message::Pong(_)) {
-                    health.lock().note_pong();
+                    lock(health).note_pong();
                 }
                 pings.refill(last_ping.elapsed(), true);
                 last_ping = Instant::now();
@@ -182,17 +173,17 @@ async fn read(
 async fn write(
     mut sink: SplitSink<Socket, Message>,
     mut to_send: mpsc::UnboundedReceiver<Message>,
-    health: &Shared,
+    health: &Mutex<Health>,
 ) -> Result<(), axum::Error> {
     let mut last_ping = Instant::now();
     while let Some(message) = to_send.recv().await {
         let bytes = payload_bytes(&message);
         let is_last = matches!(message, Message::Close(_));
         sink.feed(message).await?;
-        health.lock().backlog_bytes -= bytes;
-        if !is_last && last_ping.elapsed() >= PING_EVERY && health.lock().pinged_at.is_none() {
+        lock(health).backlog_bytes -= bytes;
+        if !is_last && last_ping.elapsed() >= PING_EVERY && lock(health).pinged_at.is_none() {
             last_ping = Instant::now();
-            health.lock().pinged_at = Some(last_ping);
+            lock(health).pinged_at = Some(last_ping);
             sink.feed(Message::Ping(Bytes::new())).await?;
         }
         if to_send.is_empty() {
