@@ -1,6 +1,6 @@
 //! How other threads reach the one that runs the server.
 
-use crate::command::Command;
+use crate::command::{BadCommand, Command};
 use crate::host::Host;
 use crate::router::Look;
 use secondwind_protocol::{Name, Tick};
@@ -36,6 +36,12 @@ pub enum AdminError {
     /// The server is not running, does not answer or does not take the token.
     #[error("{0}")]
     Unreachable(String),
+}
+
+impl From<BadCommand> for AdminError {
+    fn from(bad: BadCommand) -> Self {
+        Self::Refused(bad.to_string())
+    }
 }
 
 /// Where the answer to a command goes.
@@ -79,8 +85,7 @@ impl Control {
 
     /// Runs an admin command, which is logged as done by `by`. Any executor can await it.
     pub async fn command(&self, by: &str, line: &str) -> Result<Answer, AdminError> {
-        let command = Command::parse(line).map_err(|bad| AdminError::Refused(bad.to_string()))?;
-        self.run(by, command).await
+        self.run(by, Command::parse(line)?).await
     }
 
     /// Runs a command that needs no parsing, such as a [`hooks::Command`](crate::hooks::Command).

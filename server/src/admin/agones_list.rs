@@ -8,7 +8,8 @@
 //! called `players`.
 
 use super::api::Directory;
-use crate::control::{AdminError, Control};
+use crate::command::Command;
+use crate::control::Control;
 use serde::Deserialize;
 use serde_json::json;
 use std::collections::BTreeSet;
@@ -118,9 +119,8 @@ impl MatchList {
         let world = self.directory.borrow().worlds[0].clone();
         let create = async {
             let id = format!("--id={code}");
-            let line = shlex::try_join(["match", "create", &world, "--private", &id]);
-            let line = line.map_err(|why| AdminError::Refused(why.to_string()))?;
-            let created = self.control.command("agones", &line).await;
+            let command = Command::from_words(&["match", "create", &world, "--private", &id])?;
+            let created = self.control.run("agones", command).await;
             // The match may be in the save, or a ticket may have started it. A look wakes it.
             self.control.in_match(code).look(|_| ()).await.or(created.map(drop))
         };

@@ -2,6 +2,7 @@
 
 use super::api::{Api, read_json};
 use super::failure::Failure;
+use crate::command::{Command, NO_MATCHES};
 use crate::control::AdminError;
 use crate::router::Listing;
 use axum::extract::{Path, Request, State};
@@ -26,7 +27,7 @@ pub(super) fn router() -> Router<Api> {
     (status = 404, description = "The server runs one game", body = Failure),
 ))]
 async fn list(State(api): State<Api>) -> Result<Json<Listing>, Failure> {
-    let missing = || Failure::new(StatusCode::NOT_FOUND, crate::command::NO_MATCHES);
+    let missing = || Failure::new(StatusCode::NOT_FOUND, NO_MATCHES);
     Ok(Json(api.directory.ok_or_else(missing)?.borrow().clone()))
 }
 
@@ -93,6 +94,5 @@ async fn close(
 
 /// These routes are the admin commands of the same names, so they are checked and logged alike.
 async fn run(api: &Api, peer: SocketAddr, words: Vec<&str>) -> Result<Value, AdminError> {
-    let line = shlex::try_join(words).map_err(|why| AdminError::Refused(why.to_string()))?;
-    Ok(api.control.command(&format!("http:{}", peer.ip()), &line).await?.result)
+    Ok(api.control.run(&format!("http:{}", peer.ip()), Command::from_words(&words)?).await?.result)
 }

@@ -164,29 +164,25 @@ fn init(dir: &Path, from: &str, import: Option<&Path>) -> Result<(), Failure> {
     let _log = log::start(log::Format::Text, io::stderr());
     let file = secondwind::init_world(dir, from, import)?;
     let file = file.display();
-    let dir = quoted(&dir.to_string_lossy());
+    let dir = dir.to_string_lossy();
+    let dir = shlex::try_quote(&dir).expect("a path holds no NUL");
     say(io::stderr(), &format!("Wrote {file}. Edit it, then run: secondwind serve {dir}"));
     Ok(())
 }
 
 fn ctl(data: &Path, match_code: Option<&str>, words: &[String]) -> Result<(), Failure> {
     // One word is a whole line. Several have been split by the shell, and must stay as it left them.
-    let line = match words {
-        [line] => line.clone(),
-        [verb, ..] if verb == "say" => words.join(" "),
-        words => words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "),
+    let command = match words {
+        [line] => Command::parse(line),
+        words => Command::from_words(words),
     };
-    Command::parse(&line).map_err(|bad| Failure::BadInput(bad.to_string()))?;
+    let line = command.map_err(|bad| Failure::BadInput(bad.to_string()))?.to_string();
     let mut admin = Admin::open(data)?;
     if let Some(code) = match_code {
         admin = admin.in_match(code);
     }
     say(io::stdout(), &render(&admin.command(&line)?));
     Ok(())
-}
-
-fn quoted(word: &str) -> String {
-    shlex::try_quote(word).expect("arguments and paths hold no NUL").into_owned()
 }
 
 /// An answer as text for a terminal.

@@ -2,7 +2,8 @@
 //! variants and fields are the commands' help text.
 
 use super::moderation::Moderation;
-use super::values::code;
+use super::values::checked;
+use crate::names::check_code;
 use clap::Subcommand;
 use std::path::PathBuf;
 
@@ -88,7 +89,7 @@ pub(crate) enum MatchCommand {
         /// A built-in world, or a folder on the server's machine
         world: String,
         /// Its code [default: one is made up]
-        #[arg(long, value_parser = code)]
+        #[arg(long, value_parser = checked(check_code))]
         id: Option<String>,
         /// Let players in only by its code, or where tickets are needed, by one that names it
         #[arg(long)]

@@ -1,8 +1,9 @@
 //! How the commands that change the game are typed. Each variant's doc comment is its help text.
 
-use super::values::{amount, coordinate, name, on_or_off, word};
+use super::values::{amount, checked, coordinate, on_or_off, word};
 use clap::{ArgAction, Args, Subcommand};
 use secondwind_game::{Command, Position};
+use secondwind_protocol::limits::check_name;
 use secondwind_protocol::{Block, BodyZone, Cause};
 
 #[derive(Subcommand)]
@@ -44,7 +45,7 @@ pub(super) enum GameSyntax {
         #[command(flatten)]
         at: Coordinates,
         /// Its name in commands and events
-        #[arg(long, value_parser = name)]
+        #[arg(long, value_parser = checked(check_name))]
         tag: Option<String>,
     },
     /// Delete a body
@@ -79,13 +80,13 @@ pub(super) enum GameSyntax {
     },
     /// End the round as a win for a team
     Win {
-        #[arg(value_parser = name)]
+        #[arg(value_parser = checked(check_name))]
         team: String,
     },
     /// Put a player in a team
     Team {
         player: String,
-        #[arg(value_parser = name)]
+        #[arg(value_parser = checked(check_name))]
         team: String,
     },
     /// Give a player a class

@@ -11,28 +11,10 @@ use std::sync::{LazyLock, Mutex};
 /// to parse, hence the lock, which is held only while one line is read.
 static GRAMMAR: LazyLock<Mutex<clap::Command>> = LazyLock::new(|| {
     let mut grammar = Syntax::command().mut_subcommands(|verb| verb.allow_negative_numbers(true));
-    // clap finishes building each command when a line first reaches it, so reach them all now.
-    // Its own `build` would do that too, but also changes what `help help` says.
-    for mut words in all_commands(&grammar) {
-        words.push("--help".into());
-        let _ = grammar.try_get_matches_from_mut(words);
-    }
+    // clap would otherwise finish building each command when a line first reaches it.
+    grammar.build();
     Mutex::new(grammar)
 });
-
-/// The words that lead to each command under `parent`, at any depth.
-fn all_commands(parent: &clap::Command) -> Vec<Vec<String>> {
-    let mut paths = Vec::new();
-    for command in parent.get_subcommands() {
-        let name = command.get_name().to_owned();
-        for mut path in all_commands(command) {
-            path.insert(0, name.clone());
-            paths.push(path);
-        }
-        paths.push(vec![name]);
-    }
-    paths
-}
 
 /// Builds the grammar now, so that the first command in chat does not build it on the game's time.
 pub(crate) fn prepare_grammar() {

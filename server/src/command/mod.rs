@@ -65,13 +65,20 @@ impl Command {
         Ok(Self { line: line.to_owned(), action })
     }
 
+    /// Reads a command that is already split into words, as by a shell.
+    pub fn from_words(words: &[impl AsRef<str>]) -> Result<Self, BadCommand> {
+        let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
+        match words[..] {
+            ["say" | "/say", ..] => Self::parse(&words.join(" ")),
+            _ => Self::parse(&shlex::try_join(words).map_err(|why| BadCommand(why.to_string()))?),
+        }
+    }
+
     /// Reads the words that follow `match run ID`.
     pub(crate) fn for_one_match(words: &[String]) -> Result<Self, BadCommand> {
-        let quoted = shlex::try_join(words.iter().map(String::as_str));
         match words[0].trim_start_matches('/') {
             "match" => Err(BadCommand("`match run` takes a command for one game".into())),
-            "say" => Self::parse(&words.join(" ")),
-            _ => Self::parse(&quoted.map_err(|why| BadCommand(why.to_string()))?),
+            _ => Self::from_words(words),
         }
     }
 

@@ -1,8 +1,10 @@
 //! The commands about accounts, bans and operators. Doc comments on variants and fields are the
 //! commands' help text.
 
-use super::values::{duration, name, subject};
+use super::values::{checked, duration};
+use crate::names::check_subject;
 use clap::{Args, Subcommand};
+use secondwind_protocol::limits::check_name;
 use std::time::Duration;
 
 #[derive(Clone, Debug, PartialEq, Subcommand)]
@@ -13,7 +15,7 @@ pub(crate) enum Moderation {
     Deop(Player),
     /// Disconnect a player
     Kick {
-        #[arg(value_parser = name)]
+        #[arg(value_parser = checked(check_name))]
         player: String,
         /// What the player is told
         reason: Vec<String>,
@@ -62,9 +64,9 @@ pub(crate) enum AccountCommand {
     Delete(Player),
     /// Give the account, with its rights, to the holder of tickets with this `sub`
     Link {
-        #[arg(value_parser = name)]
+        #[arg(value_parser = checked(check_name))]
         player: String,
-        #[arg(value_parser = subject, allow_hyphen_values = true)]
+        #[arg(value_parser = checked(check_subject), allow_hyphen_values = true)]
         subject: String,
     },
     /// Link each account that has a secret and no subject to its own name
@@ -73,14 +75,14 @@ pub(crate) enum AccountCommand {
 
 #[derive(Clone, Debug, PartialEq, Args)]
 pub(crate) struct Player {
-    #[arg(value_name = "PLAYER", value_parser = name)]
+    #[arg(value_name = "PLAYER", value_parser = checked(check_name))]
     pub name: String,
 }
 
 /// Who is banned or muted, for how long and why.
 #[derive(Clone, Debug, PartialEq, Args)]
 pub(crate) struct Terms {
-    #[arg(value_parser = name)]
+    #[arg(value_parser = checked(check_name))]
     pub player: String,
     /// How long it lasts, such as 30m, 12h or 7d [default: until it is lifted]
     #[arg(long = "for", value_name = "TIME", value_parser = duration)]

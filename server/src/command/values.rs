@@ -1,7 +1,6 @@
 //! The kinds of value that a command's arguments take.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use secondwind_protocol::limits;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -17,22 +16,11 @@ pub(super) fn on_or_off() -> impl TypedValueParser<Value = bool> {
     PossibleValuesParser::new(["on", "off"]).map(|word| word == "on")
 }
 
-/// The name of a player, a team or an NPC.
-pub(super) fn name(text: &str) -> Result<String, String> {
-    limits::check_name(text)?;
-    Ok(text.to_owned())
-}
-
-/// The code of a match.
-pub(super) fn code(text: &str) -> Result<String, String> {
-    crate::names::check_code(text)?;
-    Ok(text.to_owned())
-}
-
-/// The `sub` of a ticket.
-pub(super) fn subject(text: &str) -> Result<String, String> {
-    crate::names::check_subject(text)?;
-    Ok(text.to_owned())
+/// Text that passes `check`, such as a name or a match's code.
+pub(super) fn checked(
+    check: fn(&str) -> Result<(), String>,
+) -> impl TypedValueParser<Value = String> {
+    move |text: &str| check(text).map(|()| text.to_owned())
 }
 
 pub(super) fn coordinate(text: &str) -> Result<f64, &'static str> {
