@@ -79,12 +79,12 @@ fn hash(game: &Game, report: &Report) -> [u8; 8] {
 
 pub(crate) fn write_header(
     out: &mut Vec<u8>,
-    code: Option<&Name>,
+    match_code: Option<Name>,
     world: Arc<WorldConfig>,
     save: &Save,
 ) {
     let versions = Versions { secondwind_recording: FORMAT, rules_version: RULES_VERSION };
-    write_line(out, &Header { versions, match_code: code.cloned(), world, save: save.clone() });
+    write_line(out, &Header { versions, match_code, world, save: save.clone() });
 }
 
 pub(crate) fn write_tick(out: &mut Vec<u8>, orders: Orders, game: &Game, report: &Report) {

@@ -51,14 +51,14 @@ impl Host {
         Ok(())
     }
 
-    /// Starts a session, in place of any that the player already has in this match.
+    /// Starts a session, in place of any that the player already has in this match. The server
+    /// closes the earlier connection, whichever match that is in.
     fn start_session(&mut self, arrival: Arrival) {
         let Arrival { conn, connection, name, uuid, display_name, team, rights, match_code } =
             arrival;
         if let Some(name) = &name {
             if let Some(earlier) = self.sessions.find_player(name) {
-                let goodbye = Goodbye::new(Farewell::Replaced, "this player has logged in again");
-                self.sessions.close(earlier, goodbye, &mut self.orders);
+                self.sessions.remove(earlier, &mut self.orders);
             }
             // A display name is speech too.
             let is_muted = rights.mute_notice.is_some();

@@ -93,18 +93,15 @@ impl Host {
 
     /// [`Self::new`], but its steps also give a recording that [`Replay`](crate::Replay) plays.
     pub fn recorded(world: Arc<WorldConfig>, save: &Save) -> Result<Self, RestoreError> {
-        Self::recorded_as(None, world, save)
+        let mut host = Self::new(world, save)?;
+        host.start_recording(None, save);
+        Ok(host)
     }
 
-    /// [`Self::recorded`], with a match's code in the recording.
-    pub(crate) fn recorded_as(
-        code: Option<&Name>,
-        world: Arc<WorldConfig>,
-        save: &Save,
-    ) -> Result<Self, RestoreError> {
-        let mut host = Self { is_recorded: true, ..Self::new(world.clone(), save)? };
-        recording::write_header(&mut host.output.recording, code, world, save);
-        Ok(host)
+    /// Begins the recording of a host that has just been made from `save`, for the match `code`.
+    pub(crate) fn start_recording(&mut self, code: Option<Name>, save: &Save) {
+        self.is_recorded = true;
+        recording::write_header(&mut self.output.recording, code, self.game.config().clone(), save);
     }
 
     /// Adds rules in Rust, which are called after the world's scripts. It fails if one of their

@@ -23,7 +23,6 @@ mod slot;
 
 mod running;
 
-mod codes;
 mod news;
 mod record;
 mod turn;
@@ -61,7 +60,7 @@ pub(crate) struct Router {
     /// The match of every login and command, on a server without `--matches`.
     default: Option<MatchKey>,
     last_number: u64,
-    codes_made: u64,
+    codes: DiceSource,
     dice: Option<DiceSource>,
     logins: u64,
     latest_save: u64,
@@ -96,11 +95,11 @@ impl Router {
     ) -> Result<Self, RestoreError> {
         let mut router = Self {
             dice: settings.dice_seed.map(DiceSource::new),
+            codes: DiceSource::new(settings.code_seed),
             settings,
             matches: SlotMap::default(),
             default: None,
             last_number: saved.keys().max().copied().unwrap_or(0),
-            codes_made: 0,
             logins: 0,
             latest_save: 0,
             new_matches: Quota::new(NEW_MATCHES_PER_MINUTE, Duration::from_secs(60)),
@@ -209,8 +208,7 @@ impl Router {
 
     pub fn new_code(&mut self) -> Name {
         loop {
-            self.codes_made += 1;
-            let code = codes::nth(&self.settings.code_seed, self.codes_made);
+            let code = self.codes.next_code();
             if self.find(&code).is_none() {
                 return code.into();
             }

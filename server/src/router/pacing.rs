@@ -23,10 +23,7 @@ impl Router {
         let (mut skipped, mut stuck) = (0, Vec::new());
         for (key, Match { running, span, .. }) in &mut self.matches {
             let Some(running) = running else { continue };
-            skipped += u64::from(running.fall_due());
-            if running.has_just_reminded() {
-                tracing::warn!(parent: &*span, "this match cannot keep up, and is skipping ticks");
-            }
+            skipped += u64::from(running.fall_due(span));
             stuck.extend(running.is_stuck().then_some(key));
         }
         for key in stuck {
@@ -87,9 +84,8 @@ impl Router {
         let it = self.matches.get_mut(key)?;
         let game = std::mem::replace(&mut it.game, GameState::Away);
         let work = match (game, &mut it.running, &it.world) {
-            (GameState::Host(host), ..) if it.must_stop => {
-                Work::Stop { host, sleeps: !self.is_stopped }
-            }
+            (GameState::Host(host), ..) if it.must_stop && self.is_stopped => Work::Stop(host),
+            (GameState::Host(host), ..) if it.must_stop => Work::Sleep(host),
             (GameState::Host(host), Some(running), _) => {
                 let play = running.take_work(host.has_ticks_to_run(), self.latest_save);
                 Work::Play(host, play)

@@ -4,6 +4,7 @@ use super::turn::{Look, Play, Status};
 use crate::host::Input;
 use secondwind_protocol::{Name, RoundStatus, TICK, TICKS_PER_SECOND, Tick};
 use std::time::Duration;
+use tracing::Span;
 
 /// The most steps that wait for a match. It makes up for that many, and skips any more.
 const MOST_STEPS_DUE: u32 = 5;
@@ -83,7 +84,7 @@ impl Running {
     }
 
     /// Counts one step of the server's clock. Returns whether the match has to skip it.
-    pub(super) fn fall_due(&mut self) -> bool {
+    pub(super) fn fall_due(&mut self, span: &Span) -> bool {
         self.steps_away += 1;
         self.steps_until_reminder = self.steps_until_reminder.saturating_sub(1);
         let skips = self.is_slow() && !self.is_frozen;
@@ -91,16 +92,12 @@ impl Running {
         self.steps_due = if self.is_frozen { 1 } else { MOST_STEPS_DUE.min(self.steps_due + 1) };
         if skips && self.steps_until_reminder == 0 {
             self.steps_until_reminder = REMIND_EVERY;
+            tracing::warn!(parent: span, "this match cannot keep up, and is skipping ticks");
             self.queue(Input::Announcement(
                 "this match is running slowly, because the server cannot keep up with it",
             ));
         }
         skips
-    }
-
-    /// Whether the players have just been told that the match is slow.
-    pub(super) fn has_just_reminded(&self) -> bool {
-        self.steps_until_reminder == REMIND_EVERY
     }
 
     /// Whether the match is frozen and has a command, which need not wait for the clock.

@@ -26,11 +26,10 @@ pub struct Turn {
 pub(super) enum Work {
     Start(Box<Start>),
     Play(Box<Host>, Play),
-    /// Makes the last save. A match that falls asleep also hands back every row.
-    Stop {
-        host: Box<Host>,
-        sleeps: bool,
-    },
+    /// Makes the last save.
+    Stop(Box<Host>),
+    /// Makes the last save, and hands back every row.
+    Sleep(Box<Host>),
 }
 
 /// All that a host is built from.
@@ -112,13 +111,13 @@ impl Turn {
                 step = play.run(&mut host, ended);
                 running(host, &play, &step, false)
             }
-            Work::Stop { mut host, sleeps } => {
-                step = host.stop(if sleeps {
-                    "the match fell asleep first"
-                } else {
-                    "the server stopped first"
-                });
-                if sleeps { asleep(&host) } else { TurnResult::Stopped }
+            Work::Sleep(mut host) => {
+                step = host.stop("the match fell asleep first");
+                asleep(&host)
+            }
+            Work::Stop(mut host) => {
+                step = host.stop("the server stopped first");
+                TurnResult::Stopped
             }
         };
         FinishedTurn { key: self.key, step, result }
@@ -139,11 +138,10 @@ impl FinishedTurn {
 
 impl Start {
     fn build(self) -> Result<Box<Host>, RestoreError> {
-        let mut host = if self.record {
-            Host::recorded_as(self.code.as_ref(), self.world, &self.rows)?
-        } else {
-            Host::new(self.world, &self.rows)?
-        };
+        let mut host = Host::new(self.world, &self.rows)?;
+        if self.record {
+            host.start_recording(self.code, &self.rows);
+        }
         host.add_hooks(&self.hooks)?;
         host.take(Input::Freeze(self.frozen));
         host.use_dice(self.dice);
