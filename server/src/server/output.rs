@@ -2,10 +2,10 @@
 
 use crate::command::Reply;
 use crate::handle::{CommandId, ConnId};
-use crate::router::{Happening, News};
+use crate::router::News;
 use crate::save::Batch;
 use crate::world::WorldSource;
-use secondwind_protocol::{Packet, Stamped, Tick};
+use secondwind_protocol::{Packet, Tick};
 use std::path::PathBuf;
 
 /// Output queued since the driver last asked. The driver acts on the fields in their order.
@@ -22,16 +22,6 @@ pub struct Output {
     pub answers: Vec<Answered>,
     /// Work that needs files or the process, for these commands.
     pub tasks: Vec<(CommandId, Task)>,
-}
-
-impl Output {
-    /// The events of every match.
-    pub fn events(&self) -> impl Iterator<Item = &Stamped> {
-        self.news.iter().flat_map(|news| match &news.what {
-            Happening::Stepped { events, .. } => events.as_slice(),
-            _ => &[],
-        })
-    }
 }
 
 /// The answer to a command.

@@ -4,7 +4,7 @@
 use super::error::{StoreError, StoreFault, with_path};
 use super::folder::{self, Folder, SAVE};
 use super::schema::{self, Identity};
-use super::{Store, file, loss};
+use super::{Store, file, legacy, loss};
 use crate::accounts;
 use crate::names::free_variant;
 use crate::router::{MAIN, SavedMatch};
@@ -71,10 +71,14 @@ pub(crate) fn open(
     Ok(Opened { store, save, identity, is_migrated, imported, source })
 }
 
+/// Reads a file of any version. Up to version 2, a file did not name its `world`.
 fn read(store: &Store, name: String, world: &str) -> Result<Found, StoreError> {
-    let identity = store.read(|db| schema::read_identity(db).map_err(Into::into))?;
-    let is_old = store.read(|db| schema::version(db).map_err(Into::into))? < schema::VERSION;
-    Ok(Found { name, save: store.load_as(world)?, identity, is_old })
+    store.read(|db| {
+        let identity = schema::read_identity(db)?;
+        let is_old = schema::version(db)? < schema::VERSION;
+        let save = if is_old { legacy::read(db, world)? } else { schema::read(db)? };
+        Ok(Found { name, save, identity, is_old })
+    })
 }
 
 /// The worlds that have a file in the folder, with the server's own first.

@@ -85,14 +85,6 @@ impl Store {
         self.read(schema::read)
     }
 
-    /// Loads a file of any version. Up to version 2, a file did not name its `world`.
-    fn load_as(&self, world: &str) -> Result<ServerSave, StoreError> {
-        self.read(|db| match schema::version(db)? {
-            schema::VERSION => schema::read(db),
-            _ => legacy::read(db, world),
-        })
-    }
-
     /// Writes all of `batch` or none, and returns once it is on the disk.
     pub fn commit(&mut self, batch: &Batch) -> Result<(), StoreError> {
         self.write(|db| schema::write(db, batch))
