@@ -75,7 +75,8 @@ pub(super) fn check_player(
             require(waits && !field.scoreboard.is_over(), NotAllowed)?;
             require(dead.team() == player.team(), NotTeammate)?;
             let is_free = field.scoreboard.free_pads(config).any(|free| free == pad);
-            require(dead.state().is_online() && is_free, NoTarget)?;
+            let is_playing = dead.state().is_online() && dead.state().holds_place();
+            require(is_playing && is_free, NoTarget)?;
             check_place(pad.feet())
         }
         TimedAction::Drag(patient) => {
