@@ -69,5 +69,5 @@ pub use world::{LoadError, World, WorldSource, init_world};
 #[doc(hidden)]
 pub use {
     report::ReportBuilder,
-    secondwind_game::{Census, CensusPlayer, CensusStack, Game},
+    secondwind_game::{Census, CensusPlayer, CensusStack, Game, Viewpoint},
 };

@@ -110,9 +110,7 @@ export class Game {
   #watchNext() {
     const choices = watchable(this.view);
     const next = choices.at((choices.indexOf(this.camera.subject ?? -1) + 1) % choices.length);
-    if (next === undefined) return;
-    if (this.view.following === null) this.camera.subject = next;
-    else this.actions.send({ is: "Follow", value: next });
+    if (next !== undefined) this.actions.send({ is: "Follow", value: next });
   }
 
   /** The server does not say which way a player starts, so they face the goal or the map's middle. */

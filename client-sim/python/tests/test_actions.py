@@ -212,6 +212,22 @@ async def test_a_rescue_uses_what_the_rescuer_has(server, ana, ben, command, met
     assert (await ana.next_event(events.Revived)).method == method
 
 
+@rules("rules.preset=squad", "rules.revive.channel_seconds=2")
+async def test_a_rescue_that_is_refused_as_busy_waits_for_its_turn(server, ana, ben):
+    async with server.join("cat") as cat:
+        server.command("damage ana 500")
+        await cat.next_event(events.Downed)
+        hogging = asyncio.create_task(cat.revive("ana"))
+        await ben.next_event(events.ReviveStarted)
+        rescuing = asyncio.create_task(ben.rescue("ana"))
+        assert (await ben.next_event(events.Refused)).reason == "busy"
+        await cat.request(requests.Release())
+        with pytest.raises(Interrupted):
+            await hogging
+        await rescuing
+        assert (await ana.next_event(events.Revived)).by == "ben"
+
+
 @SQUAD
 async def test_a_rescue_that_the_rules_do_not_allow_says_why(server, ana, ben):
     server.command("team ana red")

@@ -88,7 +88,7 @@ async def test_only_the_team_hears_team_chat(server, ana, ben):
         assert await cat.next_event((events.TeamChat, events.Chat)) == events.Chat("ben", "hello")
 
 
-@rules("rules.visibility.walls=true", "rules.death.respawn_seconds=60")
+@rules("rules.death.respawn_seconds=60")
 async def test_the_dead_follow_the_teammate_they_choose(server, ana, ben):
     async with server.join("cat") as cat:
         server.command("tp cat 100.5 64 0.5")

@@ -25,6 +25,8 @@ mod npc;
 
 mod life;
 
+mod ring;
+
 mod body;
 mod scoreboard;
 mod timed_action;
@@ -46,6 +48,7 @@ pub use check::Warning;
 pub use config::{Concern, Problem, Script, WorldConfig};
 pub use game::Game;
 pub use hook::{ChatCommand, Decision, Hooks, Lethal, PlayerState, Scope, Topic};
+pub use life::{Viewpoint, Watching};
 pub use save::{RestoreError, RowKind, Save, SavedPlayer};
 pub use tick::{
     Audience, ColumnChange, Command, CommandError, Move, Order, Orders, Position, Report,

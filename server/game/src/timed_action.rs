@@ -17,7 +17,7 @@ use crate::tick::Rewind;
 use secondwind_protocol::{Block, BlockPos, Method, Name, TICKS_PER_SECOND, Tick, Ticks};
 use std::collections::BTreeMap;
 
-/// A drag has no end to wait for, so a second carrier waits for this long.
+/// A drag has no end to wait for, so carriers queue, and each has the body for this long.
 const DRAG_TURN: Ticks = Ticks(5 * TICKS_PER_SECOND);
 
 /// What a body is doing.
@@ -163,7 +163,8 @@ impl TimedActions {
     ///
     /// The first try has its patient to itself. But whoever is turned away waits only until a try
     /// that they met would have ended, and may then work beside any others. So no number of players
-    /// who start and let go can keep them out for longer.
+    /// who start and let go can keep them out for longer. A body has only one carrier, so those who
+    /// are turned away from a drag queue for it.
     pub fn take_turn(&mut self, actor: BodyId, action: &TimedAction, now: Tick) -> bool {
         if let (Some(wait), Some(patient)) = (self.wait(actor, action, now), action.patient()) {
             self.waits.insert((patient, action.kind(), actor), wait);
@@ -178,10 +179,43 @@ impl TimedActions {
 
     /// When an actor's wait is over, if anyone is in their way.
     fn wait(&self, actor: BodyId, action: &TimedAction, now: Tick) -> Option<Tick> {
-        let rivals = self.rivals(actor, action);
-        let ends = rivals.map(|(_, rival)| rival.ends.unwrap_or(now + DRAG_TURN)).min()?;
-        let earlier = self.waits.get(&(action.patient()?, action.kind(), actor));
-        Some(earlier.map_or(ends, |&earlier| ends.min(earlier)))
+        let soonest = self.rivals(actor, action).map(|(_, rival)| rival.ends).min()?;
+        let patient = action.patient()?;
+        let earlier = self.waits.get(&(patient, action.kind(), actor)).copied();
+        Some(match (soonest, earlier) {
+            (Some(ends), _) => earlier.map_or(ends, |earlier| ends.min(earlier)),
+            (None, Some(earlier)) => earlier,
+            (None, None) => {
+                let last = self.drag_queue(patient).last().map_or(now, |&(turn, _)| turn);
+                last.max(now) + DRAG_TURN
+            }
+        })
+    }
+
+    /// The actors who wait to drag a patient, in order, each after the tick on which their wait is over.
+    fn drag_queue(&self, patient: PlayerId) -> Vec<(Tick, BodyId)> {
+        let waits = self.waits.iter();
+        let drags =
+            waits.filter(|&(&(on, kind, _), _)| (on, kind) == (patient, TimedActionKind::Drag));
+        let mut queue: Vec<_> = drags.map(|(&(.., actor), &turn)| (turn, actor)).collect();
+        queue.sort();
+        queue
+    }
+
+    /// `carrier` has begun a drag. If their turn had come, they keep the body for the whole of it:
+    /// those behind them move up, and those ahead have let their own turns go by.
+    pub fn begin_drag(&mut self, carrier: BodyId, patient: PlayerId, now: Tick) {
+        let queue = self.drag_queue(patient);
+        let has_turn = |&(turn, actor): &(Tick, BodyId)| actor == carrier && turn < now;
+        let Some(place) = queue.iter().position(has_turn) else { return };
+        for &(_, actor) in &queue[..=place] {
+            self.waits.remove(&(patient, TimedActionKind::Drag, actor));
+        }
+        let mut turn = now;
+        for &(_, actor) in &queue[place + 1..] {
+            turn = turn + DRAG_TURN;
+            self.waits.insert((patient, TimedActionKind::Drag, actor), turn);
+        }
     }
 
     /// The other actors whose actions clash with this one.
@@ -196,7 +230,7 @@ impl TimedActions {
     }
 
     /// An actor has had their turn at this action, so another clash means another wait.
-    pub fn end_turn(&mut self, actor: BodyId, action: &TimedAction) {
+    fn end_turn(&mut self, actor: BodyId, action: &TimedAction) {
         if let Some(patient) = action.patient() {
             self.waits.remove(&(patient, action.kind(), actor));
         }

@@ -28,9 +28,9 @@ impl Host {
             };
             let is_operator = session.rights.is_operator;
             let outcome = match (&frame.request, session.name.clone(), session.player) {
-                (&Request::Follow(other), ..) => session
-                    .follow(other, game, cards)
-                    .map_or_else(Outcome::Refused, |()| Outcome::Done),
+                (&Request::Follow(other), ..) => {
+                    session.follow(other, game).map_or_else(Outcome::Refused, |()| Outcome::Done)
+                }
                 (Request::Say(line), Some(_), _)
                     if let Some(text) = commands::answer_player(line, is_operator, game, cards) =>
                 {

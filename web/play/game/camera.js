@@ -40,9 +40,7 @@ export class Camera {
       this.eye = raised(feet, eyes + (DOWNED_EYES - eyes) * this.#sunk);
       return;
     }
-    const choices = watchable(view);
-    const kept = choices.find((id) => id === this.subject);
-    this.subject = view.following ?? kept ?? choices[0] ?? null;
+    this.subject = view.following;
     const track = view.tracks.get(this.subject ?? -1);
     const pivot = raised(track?.poseAt(view.clock.moment).pos ?? feet, eyes + 0.7);
     const back = scale(directionOf(aim), -1);
@@ -52,23 +50,12 @@ export class Camera {
 }
 
 /**
- * The players who can be watched. Unless the server has the view follow someone, the view stays
- * where the player fell, and only players near that place are sent.
+ * The players who can be followed. The server keeps a player to their own team while that still
+ * plays, so one whom it has shown another team may follow anyone, as a spectator may.
  * @param {View} view
  */
 export function watchable(view) {
-  const cards = mayWatchAnyone(view) ? [...view.cards.values()] : view.squad;
-  const playing = cards.filter((card) => card.state !== "dead" && card.online);
-  return playing.map(({ id }) => id).filter((id) => view.following !== null || view.tracks.has(id));
-}
-
-/**
- * A spectator may, and so may a team that is out. This goes by state and not by the `wiped` event,
- * which a player who has reloaded never heard.
- * @param {View} view
- */
-function mayWatchAnyone(view) {
-  if (view.isSpectator) return true;
-  if (view.following !== null) return view.cards.get(view.following)?.team !== view.me?.team;
-  return view.squad.every((card) => card.mate?.comeback?.is === "Never");
+  const isKeptToTeam = view.me && view.cards.get(view.following ?? -1)?.team === view.me.team;
+  const cards = view.following === null || isKeptToTeam ? view.squad : [...view.cards.values()];
+  return cards.filter((card) => card.state !== "dead" && card.online).map(({ id }) => id);
 }

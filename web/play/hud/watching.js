@@ -14,12 +14,7 @@ export function watchingPanel({ view, camera, news }) {
   if (view.hasBody) return null;
   const help = helpFor(view.me);
   const isWaiting = view.isSpectator || view.status?.watching;
-  // Someone with no place may have no team either.
-  const nobody = view.isSpectator
-    ? "Nobody is playing"
-    : isWaiting
-      ? "There is nobody whom you may watch"
-      : "No teammate is in sight";
+  const nobody = isWaiting ? "Nobody is playing" : "There is no teammate to watch";
   return h(
     "section.watching",
     {},

@@ -90,6 +90,19 @@ test("a spectator follows one player and then another, and has no body", async (
   assert.deepEqual(Object.keys(await server.state("players")).sort(), ["ana1", "bo1"]);
 });
 
+test("a latecomer follows the players of a full round, however far apart they are", async (t) => {
+  const server = await Server.start(t, { rules: { preset: "squad", "admission.places": 2 } });
+  for (const name of ["ana", "bo"]) {
+    server.addBots(1, "idle", name);
+    await until(async () => `${name}1` in (await server.state("players")));
+    await server.command(`tp ${name}1 ${name === "ana" ? 200 : -200} 64 0`);
+  }
+  const cy = await Person.join(t, server, "cy");
+  await cy.sees(".watching", "Watching ana1");
+  await cy.keyboard.press("Space");
+  await cy.sees(".watching", "Watching bo1");
+});
+
 test("a spectator who is not allowed, and a browser with no WebGL 2, are told so", async (t) => {
   const server = await Server.start(t);
   const spectator = await Person.open(t, server.ready.play, { query: "?spectate" });

@@ -65,8 +65,7 @@ test("the dead watch other teams only once their own is out", () => {
   const [playing, out] = [viewOfTheDead("alive"), viewOfTheDead("dead")];
   playing.receive({ is: "Following", value: 1 });
   assert.deepEqual(watchable(playing), [1]);
-  out.tracks.set(3, {});
-  assert.deepEqual(watchable(out), [3], "without walls, only those who are near are sent");
+  assert.deepEqual(watchable(out), [], "the server has shown them nobody yet");
   out.receive({ is: "Following", value: 2 });
   assert.deepEqual(watchable(out), [2, 3]);
 });

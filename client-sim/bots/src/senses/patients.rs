@@ -13,8 +13,8 @@ const LAST_CHANCE_SECONDS: f64 = 8.0;
 /// With no bleed-out to force it, a rescue is risked after this long, or a bot could hide for ever.
 const LONGEST_WAIT_SECONDS: f64 = 20.0;
 
-/// The place of the nearest downed teammate who is being helped, or could be.
-pub fn nearest_place(view: &View) -> Option<DVec3> {
+/// The place of the nearest `wanted` downed teammate who is being helped, or could be.
+pub fn nearest_place(view: &View, wanted: impl Fn(&Card) -> bool) -> Option<DVec3> {
     let can_recover = |card: &&Card| {
         let is_mending =
             rescue::vitals_of(card).is_some_and(|body| body.dosed || body.blood_due > 0.0);
@@ -22,7 +22,7 @@ pub fn nearest_place(view: &View) -> Option<DVec3> {
             || rescue::aid_for(card).next().is_some()
             || Interaction::helping(view, card).is_some()
     };
-    let downed = view.teammates().filter(|card| card.state == LifeState::Downed);
+    let downed = view.teammates().filter(|card| card.state == LifeState::Downed && wanted(card));
     let places = downed.filter(can_recover).filter_map(|card| rescue::place_of(view, card));
     let reachable = places.filter(|&place| !ring::is_far_outside(view, place));
     nearest(view.position(), reachable, |&place| place)

@@ -19,6 +19,10 @@ const COVER_RANGE: f64 = 8.0;
 const LONG_REVIVE_SECONDS: f64 = 5.0;
 /// A call at a pad is long, so it is begun only after this much quiet.
 const QUIET_FOR_BEACON: Ticks = Ticks(80);
+/// How long another may take to drag a patient to cover and revive them there.
+const LONGEST_DRAG: Ticks = Ticks(400);
+/// Help that is begun again within this time counts as one try.
+const LONGEST_BREAK: Ticks = Ticks(30);
 
 /// Helps the nearest patient, whatever the danger.
 pub fn help_anyone(turn: &mut Turn) -> Option<Intent> {
@@ -76,33 +80,56 @@ pub fn call_back(turn: &mut Turn) -> Option<Intent> {
 
 /// Comes near enough to a patient to fight off their attackers.
 pub fn close_on_patient(turn: &mut Turn) -> Option<Intent> {
-    let place = patients::nearest_place(turn.view)
-        .filter(|place| place.distance(turn.pos) > 2.0 * COVER_RANGE)?;
+    let place =
+        turn.nearest_patient().filter(|place| place.distance(turn.pos) > 2.0 * COVER_RANGE)?;
     turn.approach(place, COVER_RANGE)
 }
 
-/// Goes on helping the present patient, or else takes the nearest whom nobody is helping. Downed
-/// patients come before the others.
+/// Goes on helping the present patient, or else takes the nearest who is not in good hands. Downed
+/// patients come before the others, and those to whom the bot has found no way come last.
 fn help(turn: &mut Turn, should_go: fn(&Turn, &Card, &Interaction) -> bool) -> Option<Intent> {
     let view = turn.view;
-    let me = turn.me.id;
-    let free = |card: &&Card| card.id != me && aid_for(card).all(|work| work.by == me);
-    let advice = view.offers().iter().filter(|offer| offer.advised);
-    let patients = advice.filter_map(|offer| view.card(offer.target)).filter(free);
-    let interactions = patients.filter_map(|card| Some((card, Interaction::helping(view, card)?)));
-    let mut urgent = Vec::new();
-    let mut others = Vec::new();
-    for (patient, interaction) in interactions {
+    let advice = view.offers().iter().filter(|offer| offer.advised && offer.target != turn.me.id);
+    let patients: Vec<&Card> = advice.filter_map(|offer| view.card(offer.target)).collect();
+    turn.memory.patients.retain(|&key, _| patients.iter().any(|card| (card.id, card.downs) == key));
+
+    let mut choices = Vec::new();
+    for patient in patients {
+        let Some(interaction) = Interaction::helping(view, patient) else { continue };
+        if is_in_good_hands(turn, patient) {
+            continue;
+        }
         if turn.held == Some(&interaction.request) {
             return Some(Intent::ask(interaction.request));
         }
-        if should_go(turn, patient, &interaction) {
-            let list = if patient.state == LifeState::Downed { &mut urgent } else { &mut others };
-            list.push(interaction);
+        let has_hope = !turn.passes_over(patient) || interaction.is_in_range(view);
+        if has_hope && should_go(turn, patient, &interaction) {
+            let rank = (turn.note_on(patient).dead_ends, patient.state != LifeState::Downed);
+            choices.push((rank, patient, interaction));
         }
     }
-    let interactions = if urgent.is_empty() { others } else { urgent };
-    turn.run(nearest(turn.pos, interactions, |interaction| interaction.place)?)
+    let first_rank = choices.iter().map(|&(rank, ..)| rank).min()?;
+    let best = choices.into_iter().filter(|&(rank, ..)| rank == first_rank);
+    let (_, patient, interaction) = nearest(turn.pos, best, |(.., interaction)| interaction.place)?;
+    let (intent, now) = (turn.run(interaction), turn.now);
+    if intent.is_none() {
+        turn.note_on(patient).note_dead_end(now);
+    }
+    intent
+}
+
+/// Whether someone else is helping a patient. A revive or a drag that has gone on for too long, by
+/// being begun again and again, is no help. Treatments rightly come one after another.
+fn is_in_good_hands(turn: &mut Turn, patient: &Card) -> bool {
+    let (me, now) = (turn.me.id, turn.now);
+    aid_for(patient).filter(|work| work.by != me).any(|work| {
+        let note = turn.note_on(patient);
+        if note.help_lapses < now {
+            note.help_due = work.ends.map_or(now + LONGEST_DRAG, |ends| ends + work.total);
+        }
+        note.help_lapses = now + LONGEST_BREAK;
+        work.kind == WorkKind::Treat || now <= note.help_due
+    })
 }
 
 /// Drags a downed teammate who is in range out of the enemy's sight, once for each down, unless
@@ -158,12 +185,12 @@ pub fn patch_up(turn: &mut Turn) -> Option<Intent> {
 
 /// Stays by a teammate who is being helped or is coming round, rather than leave them behind.
 pub fn stand_by(turn: &mut Turn) -> Option<Intent> {
-    footwork::stay_near(turn, patients::nearest_place(turn.view)?, COVER_RANGE)
+    footwork::stay_near(turn, turn.nearest_patient()?, COVER_RANGE)
 }
 
 /// Stands by. If an enemy can hit the patient, it goes right up to them to get that enemy in sight.
 pub fn guard_patient(turn: &mut Turn) -> Option<Intent> {
-    let place = patients::nearest_place(turn.view)?;
+    let place = turn.nearest_patient()?;
     let is_at_risk = danger::at(turn.view, place) > 0;
     footwork::stay_near(turn, place, if is_at_risk { 1.5 } else { COVER_RANGE })
 }

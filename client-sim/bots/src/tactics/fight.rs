@@ -1,7 +1,7 @@
 //! Choosing an enemy, closing in, and attacking.
 
 use super::footwork;
-use crate::senses::{danger, enemies, nearest, patients, teammates, weapons};
+use crate::senses::{danger, enemies, nearest, teammates, weapons};
 use crate::turn::{Errand, Turn};
 use rand::RngExt;
 use secondwind_client::briefing::Weapon;
@@ -27,7 +27,7 @@ fn target<'a>(turn: &Turn<'a>) -> Option<&'a Seen> {
 
 /// A marked enemy comes first, and then the enemy nearest to the bot or to a downed teammate.
 fn first_in_sight<'a>(turn: &Turn<'a>, range: f64) -> Option<&'a Seen> {
-    let patient = patients::nearest_place(turn.view).unwrap_or(turn.pos);
+    let patient = turn.nearest_patient().unwrap_or(turn.pos);
     let errand = turn.memory.errand(turn.now);
     let urgency = |seen: &Seen| {
         let is_marked = matches!(errand, Some(Errand::Attack(marked)) if marked == seen.id);

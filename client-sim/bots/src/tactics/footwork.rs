@@ -1,6 +1,6 @@
 //! Short steps that need no path: dodging, backing off, and keeping apart from teammates.
 
-use crate::senses::{danger, enemies, patients, teammates};
+use crate::senses::{danger, enemies, teammates};
 use crate::turn::{Plan, Turn};
 use rand::RngExt;
 use secondwind_client::{Intent, Seen};
@@ -16,17 +16,18 @@ const BACK_OFF: f64 = 7.0;
 /// How far a fight may carry a bot from its patient or its anchor.
 const TETHER: f64 = 7.0;
 
-/// Sidesteps during a fight, to places from which the bot can still hit its target.
+/// Sidesteps during a fight, to places from which the bot can still hit its target. A bot that
+/// fights hand to hand stands still: no step dodges a blow, and each may cost the bot one of its own.
 pub fn sidestep(turn: &mut Turn, target: &Seen, can_hit: impl Fn(DVec3) -> bool) -> Option<Input> {
-    let shoots = turn.view.weapon().is_some_and(|weapon| weapon.shot.is_some());
+    turn.view.weapon()?.shot.as_ref()?;
     step(turn, |turn, spot| {
         let toward = (target.pos - turn.pos).with_y(0.0).normalize_or_zero();
         // A step across the line of fire is the hardest to hit.
         let sideways = 1.0 - toward.dot((spot - turn.pos).with_y(0.0) / STRIDE).abs();
-        let melee = enemies::melee(turn.view).filter(|_| shoots);
+        let melee = enemies::melee(turn.view);
         let pressure: f64 = melee.map(|enemy| (BACK_OFF - enemy.pos.distance(spot)).max(0.0)).sum();
         let beyond = |place: DVec3| (place.distance(spot) - TETHER).max(0.0);
-        let strayed = match patients::nearest_place(turn.view) {
+        let strayed = match turn.nearest_patient() {
             // A bot that is chased lures melee enemies away from the patient, so that another can help.
             Some(patient) if pressure > 0.0 && danger::is_chased(turn.view) => {
                 -beyond(patient).min(TETHER) / 2.0

@@ -1,7 +1,7 @@
 //! Answering a teammate's pings: going where they mark, and attacking whom they mark.
 
 use super::{fight, footwork};
-use crate::senses::{danger, enemies, patients, teammates};
+use crate::senses::{danger, enemies, teammates};
 use crate::turn::{Errand, Plan, Turn};
 use secondwind_client::Intent;
 use secondwind_protocol::{DVec3, Event, LifeState, PingKind, Stamped, Tick, Ticks};
@@ -33,7 +33,7 @@ pub fn listen(turn: &mut Turn) {
     let enemy = target.as_ref().and_then(|label| view.find(label));
     let (errand, reply) = match (kind, by.state, enemy) {
         (PingKind::Help, LifeState::Dead, _) => return,
-        (PingKind::Help, LifeState::Downed, _) if patients::nearest_place(turn.view).is_none() => {
+        (PingKind::Help, LifeState::Downed, _) if turn.nearest_patient().is_none() => {
             (None, "I can't get you up.")
         }
         (PingKind::Help, LifeState::Downed, _) if danger::at(turn.view, place) > 1 => {

@@ -3,7 +3,11 @@
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 use secondwind_client::{Intent, Route};
-use secondwind_protocol::{DVec3, EntityId, Tick};
+use secondwind_protocol::{DVec3, EntityId, Tick, Ticks};
+use std::collections::BTreeMap;
+
+/// How long a patient is passed over after the first search that finds no way to them.
+const FIRST_PAUSE: Ticks = Ticks(60);
 
 /// One bot's memory. It lasts as long as its `behave` action.
 #[derive(Debug)]
@@ -23,6 +27,8 @@ pub struct Memory {
     pub cover: Option<Plan<Option<DVec3>>>,
     /// The last down that this bot dragged, by its patient and the patient's count of downs.
     pub dragged: Option<(EntityId, u32)>,
+    /// What this bot has learnt of each patient, by their id and their count of downs.
+    pub patients: BTreeMap<(EntityId, u32), PatientNote>,
     /// Where the objective's enemy was when this bot last came close to it.
     pub closed_in_on: Option<DVec3>,
     /// The place that the bot strolls around.
@@ -40,6 +46,28 @@ pub struct Memory {
 pub struct Plan<T> {
     pub choice: T,
     pub until: Tick,
+}
+
+/// What has kept a bot from one patient.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PatientNote {
+    /// How often the bot has found no way to the patient.
+    pub dead_ends: u32,
+    /// The patient is passed over until then.
+    pub retry_at: Tick,
+    /// When the others who are helping the patient should have finished.
+    pub help_due: Tick,
+    /// Help that begins after this tick is a fresh try, with a time of its own.
+    pub help_lapses: Tick,
+}
+
+impl PatientNote {
+    /// Each pause is twice the last, so a lost cause takes ever less of the bot's time.
+    pub fn note_dead_end(&mut self, now: Tick) {
+        self.retry_at =
+            now + Ticks(FIRST_PAUSE.0.saturating_mul(2_u32.saturating_pow(self.dead_ends)));
+        self.dead_ends += 1;
+    }
 }
 
 /// The bot's response to its team's pings.
@@ -95,6 +123,7 @@ impl Memory {
             next_call: Tick(0),
             cover: None,
             dragged: None,
+            patients: BTreeMap::new(),
             closed_in_on: None,
             home: None,
             stroll: None,

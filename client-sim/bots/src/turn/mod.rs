@@ -2,9 +2,9 @@
 
 mod memory;
 
-pub use memory::{Errand, Memory, Mischief, Plan};
+pub use memory::{Errand, Memory, Mischief, PatientNote, Plan};
 
-use crate::senses::danger;
+use crate::senses::{danger, patients};
 use secondwind_client::{Intent, Interaction, Seen, Skill, View};
 use secondwind_protocol::hud::{Card, Status};
 use secondwind_protocol::{DVec3, LifeState, Request, Tick, Ticks};
@@ -74,6 +74,22 @@ impl<'a> Turn<'a> {
             return Some(Intent::WAIT);
         }
         self.memory.route.steer(self.view, place, |cell| near(cell.feet())).map(Intent::go)
+    }
+
+    /// What the bot has learnt of a patient's present down.
+    pub fn note_on(&mut self, patient: &Card) -> &mut PatientNote {
+        self.memory.patients.entry((patient.id, patient.downs)).or_default()
+    }
+
+    /// Whether the bot has lately found no way to a patient.
+    pub fn passes_over(&self, patient: &Card) -> bool {
+        let note = self.memory.patients.get(&(patient.id, patient.downs));
+        note.is_some_and(|note| self.now < note.retry_at)
+    }
+
+    /// The place of the nearest downed teammate who is being helped or could be, and is not passed over.
+    pub fn nearest_patient(&self) -> Option<DVec3> {
+        patients::nearest_place(self.view, |patient| !self.passes_over(patient))
     }
 
     /// The cover that the bot has chosen, if it is exposed and there is any close by.

@@ -102,8 +102,11 @@ impl<A: Autopilot> Task<A> {
         };
         let ends = match self {
             Task::Request(awaited) => number == *awaited,
-            // A rescuer who is interrupted tries again.
-            Task::Rescue(rescue) => number > rescue.after && matches!(outcome, Outcome::Refused(_)),
+            // A rescuer who is interrupted, or has to wait for a turn, tries again.
+            Task::Rescue(rescue) => {
+                number > rescue.after
+                    && matches!(outcome, Outcome::Refused(why) if why != Refusal::Busy)
+            }
             _ => false,
         };
         ends.then_some(result)

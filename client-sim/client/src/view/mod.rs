@@ -209,7 +209,7 @@ impl View {
         chosen.or_else(|| Some(&self.players.get(id)?.name))
     }
 
-    /// The teammate through whose eyes the player sees, while they are dead and walls hide enemies.
+    /// The player through whose eyes the client sees, while it has no body.
     pub fn following(&self) -> Option<EntityId> {
         self.following
     }

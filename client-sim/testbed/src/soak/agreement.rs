@@ -1,7 +1,7 @@
 //! A client that has caught up knows what the server knows.
 
 use super::{CheckFailed, Checked, ensure};
-use secondwind::Game;
+use secondwind::{Game, Viewpoint};
 use secondwind_client::View;
 use secondwind_protocol::hud::Card;
 use secondwind_protocol::{Column, EntityState, Section};
@@ -46,6 +46,13 @@ pub(super) fn check(game: &Game, name: &str, view: &View) -> Checked {
         agree!("an entity", Some((seen.pos, seen.amount)), real);
     }
 
+    // A client that sees from nowhere is not told what happens to the blocks.
+    let last = view.following().map_or(Viewpoint::OwnBody, Viewpoint::Following);
+    let viewpoint = game.watching().viewpoint(Some(id), last);
+    agree!("the player whom it follows", view.following(), viewpoint.followed());
+    if viewpoint == Viewpoint::Nowhere {
+        return Ok(());
+    }
     for (at, column) in view.terrain().columns() {
         let real = game.column(at).and_then(|bytes| Column::decompress(&bytes).ok());
         let real =

@@ -2,6 +2,7 @@
 
 use super::change::{Change, is_over};
 use super::ledger::Ledger;
+use super::places::Places;
 use super::progress::Progress;
 use super::room::Room;
 use super::rounds::Rounds;
@@ -9,9 +10,7 @@ use super::scores::Scores;
 use super::walls::Walls;
 use super::{Checked, ensure};
 use secondwind::{Census, CensusPlayer};
-use secondwind_protocol::{
-    Block, BlockPos, DVec3, Event, LifeState, Stamped, Tick, Ticks, WORLD_HEIGHT, movement,
-};
+use secondwind_protocol::{Block, BlockPos, Event, LifeState, Stamped, Tick, Ticks, WORLD_HEIGHT};
 use serde_json::Value;
 
 /// The facts of a world that the checks need, and what they remember.
@@ -19,6 +18,7 @@ pub(super) struct Invariants {
     gravestones: bool,
     revives_pause: bool,
     ledger: Ledger,
+    places: Places,
     progress: Progress,
     rounds: Rounds,
     scores: Scores,
@@ -31,6 +31,7 @@ impl Invariants {
             gravestones: world["rules"]["down"]["gravestone"] == true,
             revives_pause: world["rules"]["revive"]["pauses_timer"] == true,
             ledger: Ledger::new(world),
+            places: Places::default(),
             progress: Progress::new(world),
             rounds: Rounds::new(world),
             scores: Scores::new(world),
@@ -40,6 +41,7 @@ impl Invariants {
 
     /// The server has started again, from the save of this tick.
     pub fn restart(&mut self, restored: Tick) {
+        self.places.restart(restored);
         self.progress.restart(restored);
         self.rounds.restart(restored);
         self.walls.restart();
@@ -67,11 +69,11 @@ impl Invariants {
             self.progress.every_rescuer_succeeds(change)?;
         }
         for (before, after) in change.players() {
-            no_body_is_left_inside_a_block(change, before, after)?;
             if let Some(before) = before {
                 nothing_improves_unannounced(change, before, after, self.revives_pause)?;
             }
         }
+        self.places.check(change)?;
         self.walls.check(change)?;
         self.ledger.check(change)
     }
@@ -106,37 +108,6 @@ fn everything_is_inside_the_world(census: &Census, border: i32) -> Checked {
         let inside = BlockPos::of(*pos).within_border(border);
         ensure!(inside && pos.y < f64::from(WORLD_HEIGHT + 2), "a body is at {pos}");
     }
-    Ok(())
-}
-
-/// A join, respawn, revive or duel never leaves a body in a solid block or in lava. Every world of
-/// the soak has a safe place for it.
-fn no_body_is_left_inside_a_block(
-    change: &Change,
-    before: Option<&CensusPlayer>,
-    after: &CensusPlayer,
-) -> Checked {
-    let CensusPlayer { name, pos, .. } = after;
-    let revived = |event: &Event| matches!(event, Event::Revived { player, .. } if player == name);
-    let is_new = change.admits(before, after) || change.respawns(name) || change.starts_duel(name);
-    // A body that stayed in the world is not moved by a join, or a login would be a way out of lava.
-    let reappears = change.joins(name) && !before.is_some_and(|before| before.in_world);
-    let is_back = reappears || change.has(revived);
-    // Later in the same tick, an operator or a carrier may have undone what the rules did.
-    if !(after.in_world && (is_new || is_back))
-        || change.operator_built
-        || change.teleported == Some(name)
-        || (change.joins(name) && change.carriers(after).next().is_some())
-    {
-        return Ok(());
-    }
-    let mut blocks = movement::cells(*pos).cells().filter_map(|cell| change.block(cell));
-    ensure!(!blocks.any(Block::is_solid), "{name} was left inside a block, at {pos}");
-
-    // Within the tick, a body may fall into lava from where it was, or sink a little into it.
-    let in_lava = |pos| change.block(BlockPos::of(pos + DVec3::Y / 4.0)) == Some(Block::Lava);
-    let fell_in = !is_new && before.is_some_and(|before| !in_lava(before.place));
-    ensure!(!in_lava(*pos) || fell_in, "{name} was left in lava, at {pos}");
     Ok(())
 }
 

@@ -8,6 +8,7 @@ mod invariants;
 mod ledger;
 mod moves;
 mod neighbours;
+mod places;
 mod progress;
 mod room;
 mod rounds;

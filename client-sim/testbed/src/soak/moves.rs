@@ -177,6 +177,29 @@ pub(super) fn bury(rng: &mut Pcg32, census: &Census, rooms: &[Room]) -> Option<M
     build(rooms, upright(spot), pick(rng, &["stone", "stone", "lava"])).map(Move::Command)
 }
 
+/// Puts someone in a puddle with high walls all round, and has them go down and get up there.
+pub(super) fn pen(rng: &mut Pcg32, census: &Census, rooms: &[Room]) -> Option<[Move; 6]> {
+    let player = anyone(rng, census, |state| state == LifeState::Alive)?;
+    let (name, feet) = (&player.name, BlockPos::of(player.pos));
+    let fill = |low, high, block| build(rooms, Zone::between(low, high), block).map(Move::Command);
+    Some([
+        fill(feet.offset(-1, -1, -1), feet.offset(1, 2, 1), "stone")?,
+        fill(feet, feet.offset(0, 2, 0), "air")?,
+        fill(feet, feet, "water")?,
+        teleport(name, feet.feet()),
+        Move::Command(format!("damage {name} 500")),
+        Move::Command(format!("revive {name}")),
+    ])
+}
+
+/// Turns the middle of the world into a wide lake of lava, level with the ground under someone. A
+/// world that is too small to have a shore left refuses it.
+pub(super) fn lake(rng: &mut Pcg32, census: &Census, rooms: &[Room]) -> Option<Move> {
+    let y = BlockPos::of(anyone(rng, census, |state| state == LifeState::Alive)?.pos).y;
+    let lake = Zone::between(BlockPos::new(-18, y - 1, -18), BlockPos::new(18, y - 1, 18));
+    build(rooms, lake, "lava").map(Move::Command)
+}
+
 /// The two cells that a body stands in.
 fn upright(feet: BlockPos) -> Zone {
     Zone::between(feet, feet.offset(0, 1, 0))

@@ -9,7 +9,7 @@ use secondwind_protocol::{
 };
 use serde_json::Value;
 
-/// How long a drag, which has no end of its own, may keep someone else waiting.
+/// How long a drag, which has no end of its own, may keep the next in its queue waiting.
 const DRAG_WAIT: Ticks = Ticks(5 * TICKS_PER_SECOND);
 
 /// What the checks of progress remember from tick to tick.
@@ -158,7 +158,9 @@ impl Wait {
             || tries.iter().any(|work| (work.kind, work.target) != (kind, target))
             || (kind == WorkKind::Beacon && dead.count() > 1);
         let patient = change.after.players.iter().find(|other| Some(other.id) == target)?;
-        let ends = tries.iter().map(|work| work.ends.unwrap_or(change.after.tick + DRAG_WAIT));
+        // Everyone but the patient may be in the queue for a drag.
+        let whole_queue = Ticks(DRAG_WAIT.0 * (change.after.players.len() as u32 - 1));
+        let ends = tries.iter().map(|work| work.ends.unwrap_or(change.after.tick + whole_queue));
         let until = ends.max().filter(|_| !is_unclear)?;
         Some(Self { player: player.clone(), patient: patient.name.clone(), kind, until })
     }
@@ -177,10 +179,8 @@ impl Wait {
             Event::Treated { player, by, .. } => {
                 (player, by, *kind) == (patient, waiter, WorkKind::Treat)
             }
-            // A drag has no end, so to get one is to complete it.
-            Event::DragStarted { player, by } => {
-                (player, by, *kind) == (patient, waiter, WorkKind::Drag)
-            }
+            // The queue for a drag moves up whenever a turn begins.
+            Event::DragStarted { player, .. } => (player, *kind) == (patient, WorkKind::Drag),
             _ => false,
         };
         change.is_new_round() || change.has(ends_it)

@@ -211,6 +211,12 @@ impl Trial {
         if rng.random_ratio(1, 100) {
             self.plan.extend(moves::bury(rng, census, &self.rooms));
         }
+        if rng.random_ratio(1, 1500) {
+            self.plan.extend(moves::pen(rng, census, &self.rooms).into_iter().flatten());
+        }
+        if rng.random_ratio(1, 3000) {
+            self.plan.extend(moves::lake(rng, census, &self.rooms));
+        }
         if rng.random_ratio(1, 10)
             && let Some(trade) = moves::trade(rng, census)
         {

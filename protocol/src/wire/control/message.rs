@@ -54,7 +54,7 @@ pub enum Message {
     DisplayName(EntityId, Option<String>),
     /// The tick on which the player's breath runs out, while their head is under water.
     Breath(Option<Tick>),
-    /// The teammate through whose eyes the dead player sees.
+    /// The player through whose eyes a client with no body sees.
     Following(Option<EntityId>),
     /// Where a hit on the player came from.
     Hurt(Hurt),

@@ -44,7 +44,7 @@ pub enum Request {
     Option(PlayerOption, bool),
     /// Chat that only the team hears.
     SayToTeam(String),
-    /// While dead, see through this teammate's eyes. It needs `visibility.walls`.
+    /// With no body, see through this player's eyes. A team in play follows only its own.
     Follow(EntityId),
     /// In the lobby, say whether one is ready.
     Ready(bool),

@@ -76,7 +76,7 @@ pub(super) fn say(
 /// A player who is out of a contest between teams may watch it, so only other onlookers hear them.
 fn audience_of(field: &Playfield, ctx: &Context, speaker: &Player) -> Audience {
     let is_out = |player: &Player| player.state().comeback() == Some(Comeback::Never);
-    let has_rivals = ctx.rules().combat.pvp || field.scoreboard.is_wiped(speaker.team());
+    let has_rivals = ctx.rules().has_rivals() || field.scoreboard.is_wiped(speaker.team());
     if !(field.scoreboard.is_running() && has_rivals && is_out(speaker)) {
         return Audience::Everyone;
     }

@@ -16,6 +16,8 @@ pub(crate) struct Body {
     submerged: u32,
     /// Ticks until lava, water or the void can hurt it again.
     hazard_cooldown: u32,
+    /// Whether it was in lava when the hazards were last applied, and has not been put elsewhere.
+    in_lava: bool,
     /// Counts the times that it has been put somewhere at once. It wraps, and is not saved.
     teleports: u8,
 }
@@ -23,7 +25,7 @@ pub(crate) struct Body {
 impl Body {
     pub fn at(pos: DVec3) -> Self {
         let motion = movement::Body::at(pos);
-        Self { motion, facing: 0, submerged: 0, hazard_cooldown: 0, teleports: 0 }
+        Self { motion, facing: 0, submerged: 0, hazard_cooldown: 0, in_lava: false, teleports: 0 }
     }
 
     /// Where its feet are.
@@ -52,11 +54,16 @@ impl Body {
     /// Puts it somewhere at once, without passing through what lies between.
     pub fn teleport(&mut self, pos: DVec3) {
         self.carry(pos);
+        self.in_lava = false;
         self.teleports = self.teleports.wrapping_add(1);
     }
 
     pub fn teleports(&self) -> u8 {
         self.teleports
+    }
+
+    pub fn was_in_lava(&self) -> bool {
+        self.in_lava
     }
 
     /// The tick on which its breath runs out, or ran out, if its head is under water.
@@ -116,13 +123,16 @@ impl Body {
         let pos = self.pos();
         let under_water = terrain.block(BlockPos::of(pos + EYES)) == Block::Water;
         self.submerged = if under_water { self.submerged.saturating_add(1) } else { 0 };
+        let cells = || movement::cells(pos).cells();
+        self.in_lava = cells().any(|cell| terrain.ground(cell) == Block::Lava);
         self.hazard_cooldown = self.hazard_cooldown.saturating_sub(1);
         if self.hazard_cooldown > 0 {
             return;
         }
         if pos.y < 0.0 {
             hurt(Cause::Void, rules.void_damage.get());
-        } else if movement::cells(pos).cells().any(|cell| terrain.block(cell) == Block::Lava) {
+        } else if self.in_lava && cells().any(|cell| terrain.block(cell) == Block::Lava) {
+            // A gravestone covers the lava in its cell.
             hurt(Cause::Lava, rules.lava_damage.get());
         } else if self.submerged > rules.breath_seconds.ticks().0 {
             hurt(Cause::Drowning, rules.drowning_damage.get());
@@ -161,6 +171,7 @@ impl Body {
             facing: self.facing,
             submerged: self.submerged,
             respite: self.hazard_cooldown,
+            in_lava: self.in_lava,
         }
     }
 
@@ -171,6 +182,7 @@ impl Body {
             facing: row.facing,
             submerged: row.submerged,
             hazard_cooldown: row.respite,
+            in_lava: row.in_lava,
             teleports: 0,
         }
     }

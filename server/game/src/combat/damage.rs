@@ -9,7 +9,7 @@ use crate::body::{Blow, Hit};
 use crate::config::{Rules, WhenAlone};
 use crate::entity::{BodyId, PlayerId};
 use crate::hook::{Decision, Lethal, Topic};
-use crate::life::{Player, Playfield, cycle, duel, grave, interrupt, medical};
+use crate::life::{Player, Playfield, cycle, duel, interrupt, medical, place};
 use crate::npc::{self, HookCaller, Npcs};
 use crate::tick::{Audience, Context};
 use secondwind_protocol::movement::{self, MIDDLE};
@@ -216,7 +216,7 @@ fn hurt_player(
         if skips_the_down {
             kill(field, ctx, id, hit)
         } else {
-            grave::move_to_safety(player, &field.terrain)
+            place::move_to_safety(field, ctx, id)
         }
     } else if let Some(medical) = rules.medical() {
         if is_lethal && skips_the_down {

@@ -120,6 +120,11 @@ impl Rules {
         round.enabled && (round.min_players.get() > 0 || waits.is_some())
     }
 
+    /// Whether players play against each other.
+    pub fn has_rivals(&self) -> bool {
+        self.combat.pvp || (self.round.enabled && self.round.last_team)
+    }
+
     /// The most players in a team, if there is a limit.
     pub fn team_size(&self) -> Option<u32> {
         Some(self.round.team_size.get()).filter(|&size| size > 0 && self.round.enabled)

@@ -3,7 +3,8 @@
 use crate::admin;
 use crate::combat::{Combat, damage};
 use crate::hook::{Decision, HookSet, Moment, Queued, Topic};
-use crate::life::{Playfield, cycle};
+use crate::life::Playfield;
+use crate::life::place::put_near;
 use crate::npc::{HookCaller, Npcs};
 use crate::tick::{Audience, Command, Context};
 use crate::view::Parts;
@@ -156,7 +157,7 @@ fn review_stand_up(
             field.players[id].set_health(ctx, health);
         }
         if place != pos.into() {
-            cycle::put_near(&mut field.players[id], &field.terrain, place.into());
+            put_near(field, ctx, id, place.into());
         }
     }
 }

@@ -92,6 +92,7 @@ impl Game {
     pub fn tick(&mut self, orders: &Orders, mut ended: impl FnMut(&'static str)) -> Report {
         self.now.0 += 1;
         self.field.players.begin_tick();
+        self.field.npc_places = self.npcs.places();
         self.hooks.begin_tick(self.dice.unwrap_or(self.config.seed.bits()), self.now);
         let replies = self.obey(&orders.admin);
         let mut foresight = std::mem::take(&mut self.foresight);

@@ -6,12 +6,12 @@ use crate::combat::Combat;
 use crate::config::{Landscape, Relief, WorldConfig};
 use crate::entity::Ids;
 use crate::hook::{HookSet, Memory};
-use crate::life::{Down, Player, Playfield, grave, presence};
+use crate::life::{Down, Player, Playfield, place, presence};
 use crate::npc::{self, Npc, Npcs};
 use crate::round;
 use crate::save::{RestoreError, RowKind, Save, v1};
 use crate::scoreboard::Scoreboard;
-use crate::tick::{Outbox, Report, Stats};
+use crate::tick::{Context, Outbox, Report, Stats};
 use crate::world::GroundItem;
 use glam::DVec3;
 use secondwind_protocol::{BlockPos, EntityId, Tick, codec::flat, movement};
@@ -275,12 +275,12 @@ impl Game {
         }
         round::cycle::populate(field, npcs, ctx);
         round::cycle::release_the_waiting(field, ctx);
-        free_the_walled_in(field, npcs);
+        free_the_walled_in(field, npcs, ctx);
     }
 }
 
 /// The border may have moved in, or a structure may have been built where a body stands.
-fn free_the_walled_in(field: &mut Playfield, npcs: &mut Npcs) {
+fn free_the_walled_in(field: &mut Playfield, npcs: &mut Npcs, ctx: &Context) {
     let terrain = &field.terrain;
     let is_walled_in =
         |pos| movement::cells(pos).cells().any(|cell| terrain.ground(cell).is_solid());
@@ -294,13 +294,13 @@ fn free_the_walled_in(field: &mut Playfield, npcs: &mut Npcs) {
     };
     let stuck: Vec<_> =
         field.players.everyone().into_iter().filter(is_stuck).map(Player::id).collect();
-    for id in stuck {
-        grave::move_to_safety(&mut field.players[id], terrain);
-    }
     for id in npcs.ids(|npc| is_walled_in(npc.pos())) {
         if let Some(npc) = npcs.get_mut(id) {
             npc.relocate(terrain.nearest_safe(npc.pos()));
         }
+    }
+    for id in stuck {
+        place::move_to_safety(field, ctx, id);
     }
 }
 

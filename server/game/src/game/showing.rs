@@ -4,9 +4,9 @@ use super::Game;
 use crate::action::{Facts, Offers};
 use crate::config::WorldConfig;
 use crate::hook::{ChatCommand, PlayerState, State};
-use crate::life::Player;
+use crate::life::{Player, Watching};
 use crate::npc::Npc;
-use crate::round::ring;
+use crate::ring;
 use crate::view::{self, Census, Parts, Scene};
 use crate::world::{Survey, TilePos};
 use secondwind_protocol::hud::{Card, ClosingRing, Lobby, NpcCard, Round, Status};
@@ -55,6 +55,16 @@ impl Game {
     pub fn column(&self, at: ColumnPos) -> Option<Arc<[u8]>> {
         let terrain = &self.field.terrain;
         terrain.has_column(at).then(|| terrain.compressed(at))
+    }
+
+    /// A column as the map has it, compressed, if play has changed it.
+    pub fn unplayed_column(&self, at: ColumnPos) -> Option<Vec<u8>> {
+        self.field.terrain.unplayed(at)
+    }
+
+    /// Who may follow whom.
+    pub fn watching(&self) -> Watching<'_> {
+        Watching::new(&self.field, &self.config.rules, self.now)
     }
 
     /// The terrain as players see it.

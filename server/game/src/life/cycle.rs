@@ -5,17 +5,17 @@ use super::player::transition::transition;
 use super::player::{Player, ThisLife};
 use super::playfield::Playfield;
 use super::state::{Change, Comeback, Life};
-use super::{grave, interrupt, score};
+use super::{grave, interrupt, place, score};
 use crate::body::{Blow, HitPoints};
 use crate::config::{LostItems, Respawn, Rules};
 use crate::entity::{BodyId, PlayerId};
 use crate::scoreboard::Scoreboard;
 use crate::tick::{Context, add_one};
 use crate::timed_action::TimedAction;
-use crate::world::{Stack, Terrain};
+use crate::world::Stack;
 use glam::DVec3;
 use secondwind_protocol::{
-    DeathReason, Event, LifeState, Method, Outcome, PlayerOption, Tick, Ticks, WORLD_HEIGHT,
+    DeathReason, Event, LifeState, Method, Outcome, PlayerOption, Tick, Ticks,
 };
 use std::cell::LazyCell;
 
@@ -42,7 +42,7 @@ pub(crate) fn go_down(field: &mut Playfield, ctx: &mut Context, id: PlayerId, bl
 
     let down = Down::new(ctx.now, blow, player.pos(), timer, ctx.rules().down_pool());
     transition(field, ctx, id, Change::GoDown(Box::new(down)));
-    grave::place(&mut field.players[id], &mut field.terrain, ctx);
+    grave::place(field, ctx, id);
 }
 
 /// How long a player's next down lasts, if downs have a timer.
@@ -107,7 +107,7 @@ pub(crate) fn revive(field: &mut Playfield, ctx: &mut Context, id: PlayerId, rev
             None => player.raise_health(ctx, health, rescuer),
         }
     }
-    grave::move_to_safety(player, &field.terrain);
+    place::move_to_safety(field, ctx, id);
 }
 
 /// Alive or Downed → Dead: the one route, whatever the reason. Nothing can block it, and it does
@@ -187,22 +187,14 @@ pub(crate) fn respawn(field: &mut Playfield, ctx: &mut Context, id: PlayerId, at
 /// Begins a life, at the safe position that is nearest to `near`.
 pub(super) fn stand_up(field: &mut Playfield, ctx: &mut Context, id: PlayerId, near: DVec3) {
     transition(field, ctx, id, Change::StandUp);
+    place::put_new(field, ctx, id, near);
     let player = &mut field.players[id];
-    player.teleport_to(field.terrain.nearest_safe(near));
     player.body.refresh();
     player.health = HitPoints::new(ctx.rules().player.health.get());
     player.this_life = ThisLife::default();
     if !ctx.rules().round.enabled {
         player.this_round.self_revives_used = 0;
     }
-}
-
-/// Moves a player to the safe position that is nearest to any place at all.
-pub(crate) fn put_near(player: &mut Player, terrain: &Terrain, place: DVec3) {
-    let most = f64::from(terrain.border() - 1);
-    let inside =
-        place.clamp(DVec3::new(-most, 0.0, -most), DVec3::new(most, WORLD_HEIGHT.into(), most));
-    player.teleport_to(terrain.nearest_safe(inside));
 }
 
 /// Changes how a dead player comes back.

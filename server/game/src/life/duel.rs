@@ -1,9 +1,9 @@
 //! How a duel changes the two lives in it. `round/duel.rs` decides who fights, and when.
 
-use super::cycle;
 use super::player::transition::transition;
 use super::playfield::Playfield;
 use super::state::{Change, Comeback};
+use super::{cycle, place};
 use crate::body::HitPoints;
 use crate::entity::PlayerId;
 use crate::tick::Context;
@@ -24,7 +24,7 @@ pub(crate) fn start(
         let player = &mut field.players[id];
         player.health = HitPoints::new(ctx.rules().player.health.get());
         player.this_round.duelled = true;
-        player.teleport_to(field.terrain.nearest_safe(corner));
+        place::put_new(field, ctx, id, corner);
     }
     let [player, opponent] = fighters.map(|id| field.players[id].name().clone());
     ctx.announce(Event::DuelStarted { player, opponent });

@@ -1,8 +1,11 @@
 //! Where a down is kept: the gravestone, and limbo.
 
 use super::down::{Down, Limbo};
+use super::place::move_to_safety;
 use super::player::Player;
+use super::playfield::Playfield;
 use crate::config::WorldConfig;
+use crate::entity::PlayerId;
 use crate::tick::Context;
 use crate::world::{self, Terrain};
 use glam::DVec3;
@@ -17,7 +20,8 @@ const SLACK: f64 = 0.5;
 const RINGS: i32 = 64;
 
 /// Gives a player's down the stone and the place in limbo that the rules call for.
-pub(super) fn place(player: &mut Player, terrain: &mut Terrain, ctx: &mut Context) {
+pub(super) fn place(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
+    let (player, terrain) = (&mut field.players[id], &mut field.terrain);
     let rules = &ctx.rules().down;
     let fell_at = player.pos();
     let stone = if rules.gravestone { stone_cell(terrain, ctx.config, fell_at) } else { None };
@@ -37,9 +41,9 @@ pub(super) fn place(player: &mut Player, terrain: &mut Terrain, ctx: &mut Contex
         let above = floor.map_or(fell_at, BlockPos::feet);
         player.teleport_to(above.with_y(rules.limbo_y.get().into()));
     } else if fell_at.y < 0.0 {
-        move_to_safety(player, terrain);
+        move_to_safety(field, ctx, id);
     }
-    if let Some(down) = player.down_mut() {
+    if let Some(down) = field.players[id].down_mut() {
         down.set_grave(fell_at, stone, limbo);
     }
 }
@@ -59,21 +63,6 @@ pub(super) fn lift(player: &mut Player, terrain: &mut Terrain, ctx: &mut Context
             None,
             Event::GravestoneRemoved { player: player.name().clone(), x, y, z },
         );
-    }
-}
-
-/// Moves a body to the nearest safe position, unless it is in one.
-pub(crate) fn move_to_safety(player: &mut Player, terrain: &Terrain) {
-    if !terrain.is_safe(player.pos()) {
-        player.teleport_to(terrain.nearest_safe(player.pos()));
-    }
-}
-
-/// Moves a body out of any solid block or lava that it is in. A swim or a fall goes on as it was.
-pub(super) fn move_out_of_harm(player: &mut Player, terrain: &Terrain) {
-    let state = player.state();
-    if state.has_body() && !state.in_limbo() && terrain.is_harmful(player.pos()) {
-        player.teleport_to(terrain.nearest_safe(player.pos()));
     }
 }
 

@@ -63,8 +63,8 @@ pub(crate) fn start(field: &mut Playfield, ctx: &mut Context, start: Start) -> R
     check_restarts(field, ctx.now, actor, &action)?;
     require(field.actions.take_turn(actor, &action, ctx.now), Refusal::Busy)?;
     stop(field, ctx, actor, Interruption::Released);
-    if action.kind() == TimedActionKind::Drag {
-        take_over(field, ctx, actor, &action);
+    if let TimedAction::Drag(patient) = action {
+        take_over(field, ctx, actor, patient);
     }
     if let (BodyId::Player(id), &TimedAction::Finish(victim)) = (actor, &action) {
         field.players[id].end_invulnerability();
@@ -106,12 +106,13 @@ fn check_restarts(
 }
 
 /// A body has one carrier, so someone whose turn has come takes it from the last.
-fn take_over(field: &mut Playfield, ctx: &mut Context, actor: BodyId, drag: &TimedAction) {
-    let carrier = field.actions.rivals(actor, drag).next().map(|(carrier, _)| carrier);
+fn take_over(field: &mut Playfield, ctx: &mut Context, actor: BodyId, patient: PlayerId) {
+    let drag = TimedAction::Drag(patient);
+    let carrier = field.actions.rivals(actor, &drag).next().map(|(carrier, _)| carrier);
     if let Some(carrier) = carrier {
         stop(field, ctx, carrier, Interruption::Moot);
     }
-    field.actions.end_turn(actor, drag);
+    field.actions.begin_drag(actor, patient, ctx.now);
 }
 
 /// Stops whatever `actor` is doing.

@@ -5,6 +5,7 @@ use crate::config::WorldConfig;
 use crate::scoreboard::Scoreboard;
 use crate::timed_action::TimedActions;
 use crate::world::{Ground, Terrain};
+use glam::DVec3;
 use std::sync::Arc;
 
 /// A death ends timed actions, lifts a gravestone, drops items and costs the team a life, all at
@@ -17,6 +18,8 @@ pub(crate) struct Playfield {
     pub terrain: Terrain,
     pub ground: Ground,
     pub scoreboard: Scoreboard,
+    /// Where the NPCs stood when the tick or the round began, so that no player is put on one.
+    pub npc_places: Vec<DVec3>,
 }
 
 impl Playfield {
@@ -27,6 +30,7 @@ impl Playfield {
             terrain: Terrain::new(config),
             ground: Ground::default(),
             scoreboard: Scoreboard::default(),
+            npc_places: Vec::new(),
         }
     }
 }

@@ -7,7 +7,7 @@ use super::player::{DEFAULT_TEAM, Player, ThisRound};
 use super::playfield::Playfield;
 use super::roster::Roster;
 use super::state::{Change, State};
-use super::{admission, cycle, duel, grave, interrupt};
+use super::{admission, cycle, duel, grave, interrupt, place};
 use crate::body::Inventory;
 use crate::config::OnDisconnect;
 use crate::config::limits::PLAYERS_KEPT;
@@ -39,13 +39,12 @@ pub(crate) fn join(field: &mut Playfield, ctx: &mut Context, name: &Name, team: 
     transition(field, ctx, id, Change::Connect);
     review_team_choice(field, ctx, id, team);
     if was_away {
-        // The place may have been built over or flooded while they were gone.
-        grave::move_out_of_harm(&mut field.players[id], &field.terrain);
+        place::move_out_of_new_harm(field, ctx, id);
     }
     if is_doomed {
         cycle::die(field, ctx, id, DeathReason::Rejoined, None);
     } else if brings_down_back {
-        grave::place(&mut field.players[id], &mut field.terrain, ctx);
+        grave::place(field, ctx, id);
     }
     if field.scoreboard.is_in_lobby(ctx.rules()) {
         return;

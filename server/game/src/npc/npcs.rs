@@ -9,8 +9,9 @@ use crate::tick::{Context, add_one};
 use crate::timed_action::TimedActions;
 use crate::world::Terrain;
 use glam::DVec3;
-use secondwind_protocol::{EntityId, Name, Tick};
+use secondwind_protocol::{EntityId, Name, Tick, movement};
 use std::collections::BTreeMap;
+use std::iter::{once, repeat};
 
 #[derive(Debug, Default)]
 pub(crate) struct Npcs {
@@ -67,6 +68,11 @@ impl Npcs {
         self.table.iter()
     }
 
+    /// Where every NPC stands.
+    pub fn places(&self) -> Vec<DVec3> {
+        self.iter().map(Npc::pos).collect()
+    }
+
     /// The ids of the NPCs that `wanted` accepts, for a loop that changes the game.
     pub fn ids(&self, wanted: impl Fn(&Npc) -> bool) -> Vec<NpcId> {
         self.table.ids(wanted)
@@ -99,8 +105,10 @@ impl Npcs {
         // Players may have built over the place, or flooded it with lava.
         let planned = spawn.at.get();
         let at = if terrain.is_harmful(planned) { terrain.nearest_safe(planned) } else { planned };
-        let beside = terrain.safe_spots(at).filter(|spot| spot.distance(at) >= 1.0);
-        for home in std::iter::once(at).chain(beside).take(count as usize) {
+        // Those for whom this side of the walls has no room share the first one's spot.
+        let beside = terrain.spots_beside(terrain.nearest_safe(at), 1.0);
+        let beside = beside.filter(|spot| spot.distance(at) > movement::WIDTH);
+        for home in once(at).chain(beside).chain(repeat(at)).take(count as usize) {
             let tag = spawn.tag.as_ref().map(|tag| tag.get().clone());
             self.summon(ctx, spawn.npc.get(), tag, origin, home);
         }

@@ -14,6 +14,7 @@ use secondwind_protocol::Event;
 /// one that has gone takes what is left of it along. The others stay as play has left them.
 pub(crate) fn populate(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) {
     npc::placed::follow_file(npcs, field, ctx);
+    field.npc_places = npcs.places();
     field.ground.follow_file(ctx);
 }
 

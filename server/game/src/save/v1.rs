@@ -244,6 +244,8 @@ rows! {
         pub facing: u8,
         pub submerged: u32,
         pub respite: u32,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub in_lava: bool,
     }
 
     pub(crate) struct Motion {

@@ -5,7 +5,7 @@ use super::{hud, lobby, round};
 use crate::TimedActionView;
 use crate::entity::PlayerId;
 use crate::life::{Down, Player, timers};
-use crate::round::ring;
+use crate::ring;
 use crate::timed_action::TimedAction;
 use glam::DVec3;
 use secondwind_protocol::hud::{ClosingRing, Lobby, Round, Score, Stack};

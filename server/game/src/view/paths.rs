@@ -6,7 +6,7 @@ use crate::config::limits::{ABSENT_PLAYERS_LISTED, NAMES_LISTED};
 use crate::hook::{PlayerState, State};
 use crate::life::Player;
 use crate::npc::Npc;
-use crate::round::ring;
+use crate::ring;
 use secondwind_protocol::state::{self, NoSuchPath};
 use secondwind_protocol::{BlockPos, Blocks, Name};
 use serde_json::{Value, json};

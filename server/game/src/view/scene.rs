@@ -7,7 +7,7 @@ use crate::config::{Attitude, NpcKind, Rules};
 use crate::entity::{BodyId, PlayerId};
 use crate::life::{Comeback, Down, Player};
 use crate::npc::{self, Npc};
-use crate::round::ring;
+use crate::ring;
 use crate::timed_action::{TimedAction, Underway};
 use crate::world::TilePos;
 use glam::DVec3;

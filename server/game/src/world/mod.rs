@@ -9,6 +9,7 @@ mod safety;
 mod stack;
 mod terrain;
 mod tile;
+mod walk;
 
 pub use grid::Grid;
 pub(crate) use ground::{Claim, Ground, GroundItem, take_match};

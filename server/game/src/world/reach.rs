@@ -1,7 +1,7 @@
 //! What can be reached from where.
 //!
-//! Bedrock is the only wall, since anything else can be dug through. [`Region`] is the one answer
-//! to whether a wall is in the way, for hands and for the search for a safe place alike.
+//! To hands, bedrock is the only wall, since anything else can be dug through. [`Region`] is the one
+//! answer to whether bedrock is in the way. `walk.rs` has where a body gets to without digging.
 
 use super::terrain::Terrain;
 use crate::tick::require;

@@ -1,12 +1,15 @@
 //! Finding somewhere to stand.
 
 use super::terrain::Terrain;
+use super::walk::RADIUS;
 use glam::DVec3;
-use secondwind_protocol::{Block, BlockPos, WORLD_HEIGHT, movement};
+use secondwind_protocol::{Block, BlockPos, WORLD_HEIGHT, movement, sight};
+use std::iter::once_with;
 use std::sync::LazyLock;
 
-/// How far a search looks in every direction.
-const RADIUS: i8 = 16;
+/// The heights that a body is lifted over in turn, so that it leaves a pit by the lowest side. A
+/// body can jump the first by itself.
+const CLIMBS: [i32; 4] = [1, 2, 4, 8];
 
 /// The cells within [`RADIUS`] of `centre`, nearest first, and higher first among equals.
 pub(crate) fn around(centre: BlockPos) -> impl Iterator<Item = BlockPos> {
@@ -45,21 +48,92 @@ impl Terrain {
 
     /// Places to put a body, the best first. The search is bounded, and may find nothing.
     ///
-    /// Safe ground on this side of any wall comes first, and then water on this side. Only a body
-    /// that has neither is taken through a wall: to safe ground nearby, or else near the spawn.
+    /// A body stays on its side of every wall if it can, and in water rather than cross one. Failing
+    /// that it is taken through what can be dug, and only as a last resort through bedrock.
     pub fn safe_spots(&self, pos: DVec3) -> impl Iterator<Item = DVec3> {
-        let on_this_side = move |accepts: fn(&Self, DVec3) -> bool| {
-            let origin = start_cell(pos);
-            let mut region = self.region(origin);
-            candidates(pos)
-                .filter(move |&at| accepts(self, at) && region.contains(BlockPos::of(at)))
-        };
-        let anywhere =
-            [pos, self.spawn()].into_iter().flat_map(candidates).filter(|&at| self.is_safe(at));
-        on_this_side(Self::is_safe).chain(on_this_side(Self::is_afloat)).chain(anywhere)
+        let spawn = self.spawn();
+        let from_below = move |pos| once_with(move || self.without_digging(self.landing(pos)));
+        let nearby = move |pos| candidates(pos).filter(|&at| self.is_safe(at));
+        self.without_digging(pos)
+            .chain(self.in_a_line(pos))
+            .chain(from_below(pos).flatten())
+            .chain(self.by_digging(pos))
+            .chain(nearby(pos))
+            .chain(from_below(spawn).flatten())
+            .chain(nearby(spawn))
+            .chain(self.far_from(spawn))
     }
 
-    /// The first of [`Self::safe_spots`], or the spawn in a world with no ground left near either.
+    /// The dry ground that a body at `pos` could walk or swim to, nearest first.
+    pub fn shores(&self, pos: DVec3) -> impl Iterator<Item = DVec3> {
+        self.on_foot(pos, 1, Block::is_liquid).filter(|&at| self.is_safe(at))
+    }
+
+    /// For each of [`CLIMBS`], dry ground and then water. Only lava is crossed for a long way, since
+    /// a long swim would be a free ride.
+    fn without_digging(&self, pos: DVec3) -> impl Iterator<Item = DVec3> {
+        CLIMBS.into_iter().flat_map(move |climb| {
+            let spots = move || self.on_foot(pos, climb, |liquid| liquid == Block::Lava);
+            spots().filter(|&at| self.is_safe(at)).chain(spots().filter(|&at| self.is_afloat(at)))
+        })
+    }
+
+    /// `pos`, and then the positions of a [walk](Self::walk) from there.
+    fn on_foot(
+        &self,
+        pos: DVec3,
+        climb: i32,
+        is_lake: fn(Block) -> bool,
+    ) -> impl Iterator<Item = DVec3> {
+        let cells = once_with(move || self.walk(start_cell(pos), climb, is_lake));
+        positions(pos, cells.flatten())
+    }
+
+    /// The dry ground to which a straight line passes only through air, liquids and whatever buries
+    /// the body. A wall of another block is not that, nor is the map's own beside what was built.
+    fn in_a_line(&self, pos: DVec3) -> impl Iterator<Item = DVec3> {
+        let origin = start_cell(pos);
+        let material = |cell| (self.ground(cell), self.is_built(cell));
+        let body = [origin, origin.offset(0, 1, 0)].into_iter();
+        let cover = body.map(material).find(|(block, _)| block.is_solid());
+        let walls =
+            move |at| if Some(material(at)) == cover { Block::Air } else { self.ground(at) };
+        candidates(pos).filter(move |&at| {
+            self.is_safe(at)
+                && sight::obstruction(&walls, origin.centre(), BlockPos::of(at).centre()).is_none()
+        })
+    }
+
+    /// Dry ground and then water, on this side of any bedrock.
+    fn by_digging(&self, pos: DVec3) -> impl Iterator<Item = DVec3> {
+        [Self::is_safe, Self::is_afloat].into_iter().flat_map(move |accepts| {
+            let mut region = self.region(start_cell(pos));
+            candidates(pos)
+                .filter(move |&at| accepts(self, at) && region.contains(BlockPos::of(at)))
+        })
+    }
+
+    /// Dry ground under the sky, in eight directions, at distances that double as far as the border.
+    fn far_from(&self, pos: DVec3) -> impl Iterator<Item = DVec3> {
+        let width = 2.0 * f64::from(self.border());
+        let doubling = std::iter::successors(Some(f64::from(RADIUS)), |last| Some(last * 2.0));
+        let distances = doubling.take_while(move |&distance| distance < 4.0 * width);
+        let offsets = distances.flat_map(|distance| {
+            (0..8).map(move |eighth| movement::direction_of(eighth * 32) * distance)
+        });
+        let in_the_sky = move |offset: DVec3| (pos + offset).with_y(WORLD_HEIGHT.into());
+        offsets
+            .map(move |offset| self.landing(start_cell(self.confine(in_the_sky(offset))).feet()))
+            .filter(|&at| self.is_safe(at))
+    }
+
+    /// The position inside the world that is nearest to any place at all.
+    pub fn confine(&self, place: DVec3) -> DVec3 {
+        let most = f64::from(self.border()) - 0.5;
+        place.clamp(DVec3::new(-most, 0.0, -most), DVec3::new(most, WORLD_HEIGHT.into(), most))
+    }
+
+    /// The first of [`Self::safe_spots`], or the spawn in a world where they find no ground.
     pub fn nearest_safe(&self, pos: DVec3) -> DVec3 {
         self.safe_spots(pos).next().unwrap_or(self.spawn())
     }
@@ -86,7 +160,12 @@ fn start_cell(pos: DVec3) -> BlockPos {
 fn candidates(pos: DVec3) -> impl Iterator<Item = DVec3> {
     let start = start_cell(pos);
     let far = (i32::from(RADIUS)..WORLD_HEIGHT).flat_map(|dy| [-dy, dy]);
-    let cells = around(start).chain(far.map(move |dy| start.offset(0, dy, 0)));
+    positions(pos, around(start).chain(far.map(move |dy| start.offset(0, dy, 0))))
+}
+
+/// `pos` itself, and then where a body from there would stand in each of `cells`.
+fn positions(pos: DVec3, cells: impl Iterator<Item = BlockPos>) -> impl Iterator<Item = DVec3> {
+    let start = start_cell(pos);
     std::iter::once(pos).chain(cells.flat_map(move |cell| {
         // Straight up or down, a body keeps its x and z if it can.
         let is_vertical = cell.x == start.x && cell.z == start.z;
@@ -137,6 +216,17 @@ mod tests {
         terrain.set(BlockPos::new(5, 64, 5), Block::Air);
         terrain.set(BlockPos::new(5, 65, 5), Block::Water);
         assert_eq!(terrain.nearest_safe(INSIDE), DVec3::new(5.5, 64.0, 5.5));
+    }
+
+    #[test]
+    fn a_lake_of_lava_that_is_wider_than_any_walk_has_a_shore() {
+        let mut config = example("");
+        config.border = serde_json::from_str("5000").unwrap();
+        let lake = r#"[{"from": [-900, 63, -900], "to": [900, 63, 900], "block": "lava"}]"#;
+        config.structures = serde_json::from_str(lake).unwrap();
+        let terrain = Terrain::new(config.into());
+        assert!(!terrain.is_safe(INSIDE));
+        assert!(terrain.is_safe(terrain.nearest_safe(INSIDE)));
     }
 
     #[test]

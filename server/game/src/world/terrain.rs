@@ -118,6 +118,14 @@ impl Terrain {
         self.with_column(pos.column(), |loaded| loaded.column.get(pos))
     }
 
+    /// Whether play has put another block in a cell than the map has.
+    pub(super) fn is_built(&self, pos: BlockPos) -> bool {
+        pos.within_border(self.border())
+            && self.with_column(pos.column(), |Loaded { column, unedited, .. }| {
+                unedited.as_ref().is_some_and(|map| map.get(pos) != column.get(pos))
+            })
+    }
+
     /// Changes the ground of a zone that is in bounds. A cell that is put back as the map has it
     /// counts as unchanged again.
     pub fn fill(&mut self, zone: Zone, block: Block) {
@@ -236,6 +244,13 @@ impl Terrain {
             let bytes = known.unwrap_or_else(|| loaded.as_seen().compress().into());
             loaded.compressed.insert(bytes).clone()
         })
+    }
+
+    /// The column as the map has it, compressed, if play has changed it.
+    pub fn unplayed(&self, at: ColumnPos) -> Option<Vec<u8>> {
+        let is_changed = self.edited_in(at).next().is_some() || self.overlays.contains_key(&at);
+        (is_changed && self.has_column(at))
+            .then(|| landscape::generate(&self.config, at).compress())
     }
 
     /// Drops the columns that nothing has read since the last call.

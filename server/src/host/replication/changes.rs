@@ -5,7 +5,7 @@
 
 use super::cards::{CardChanges, ReplicatedCards};
 use super::lane::{Lane, Shared};
-use secondwind_game::{Audience, Game, Offers, Report};
+use secondwind_game::{Audience, Game, Offers, Report, Watching};
 use secondwind_protocol::hud::{Card, ClosingRing, Lobby, Offer, Round, Status};
 use secondwind_protocol::{EntityId, Event, Message, Name, Stamped, Tick};
 use std::collections::BTreeMap;
@@ -15,6 +15,7 @@ pub struct TickUpdate<'a> {
     game: &'a Game,
     report: &'a Report,
     pub cards: &'a ReplicatedCards,
+    pub watching: Watching<'a>,
     card_changes: CardChanges,
     round: Round,
     /// The lives that are left to each team that shares a pool of them.
@@ -40,6 +41,7 @@ impl<'a> TickUpdate<'a> {
             game,
             report,
             cards,
+            watching: game.watching(),
             card_changes,
             round,
             team_lives,

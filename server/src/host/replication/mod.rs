@@ -5,7 +5,6 @@ mod snapshot;
 mod scene;
 
 mod changes;
-mod spectator;
 mod terrain;
 mod walls;
 
@@ -19,6 +18,5 @@ pub(super) use changes::{ReplicatedState, TickUpdate};
 pub(super) use lane::{Lane, Shared};
 pub(super) use scene::{Scene, SceneMemory};
 pub(super) use snapshot::{SnapshotEncoder, Viewer, ViewerMemory};
-pub(super) use spectator::{Viewpoint, Watcher};
 pub(super) use terrain::{ColumnEdit, TerrainStream, send_columns};
 pub(super) use walls::lead;

@@ -1,9 +1,9 @@
 //! The terrain lane: columns nearest first, and the edits to those that a client has.
 
 use super::lane::{Lane, Shared};
-use secondwind_game::{ColumnChange, Game, Report};
+use secondwind_game::{ColumnChange, Game, Report, Viewpoint};
 use secondwind_protocol::{ColumnPos, TerrainUpdate};
-use std::{cell::OnceCell, sync::LazyLock};
+use std::{cell::OnceCell, collections::BTreeSet, sync::LazyLock};
 
 /// A client is sent the columns within this many of its own.
 const VIEW_RADIUS: i32 = 4;
@@ -82,6 +82,9 @@ pub struct TerrainStream {
     loaded: Vec<ColumnPos>,
     /// The loaded columns that were sent before the world's files changed, nearest last.
     outdated: Vec<ColumnPos>,
+    /// The loaded columns whose changes were kept from the client while it saw from nowhere.
+    withheld: BTreeSet<ColumnPos>,
+    viewpoint: Viewpoint,
     centre: Option<ColumnPos>,
     /// How many of [`NEAREST_FIRST`] the client is known to have.
     checked: usize,
@@ -94,10 +97,10 @@ impl TerrainStream {
     }
 
     pub fn send_edits(&mut self, game: &Game, edits: &[ColumnEdit]) {
-        for edit in edits {
-            if self.has(edit.at)
-                && let Some(update) = edit.update(game)
-            {
+        for edit in edits.iter().filter(|edit| self.loaded.binary_search(&edit.at).is_ok()) {
+            if self.viewpoint == Viewpoint::Nowhere {
+                self.withheld.insert(edit.at);
+            } else if let Some(update) = edit.update(game) {
                 self.lane.share(update);
             }
         }
@@ -111,15 +114,22 @@ impl TerrainStream {
         self.outdated.sort_by_key(|at| -(at.x - centre.x).pow(2) - (at.z - centre.z).pow(2));
     }
 
-    /// Follows the player to a column, and unloads those that are now too far away.
-    pub fn move_to(&mut self, centre: ColumnPos) {
-        if self.centre == Some(centre) {
+    /// Follows the viewpoint to a column, and unloads those that are now too far away. A client that
+    /// begins to follow a player keeps none that the player might lack.
+    pub fn move_to(&mut self, centre: ColumnPos, viewpoint: Viewpoint) {
+        if (self.centre, self.viewpoint) == (Some(centre), viewpoint) {
             return;
         }
-        self.centre = Some(centre);
-        self.checked = 0;
-        let distance = |at: ColumnPos| (at.x - centre.x).abs().max((at.z - centre.z).abs());
-        for at in self.loaded.extract_if(.., |at| distance(*at) > KEEP_RADIUS) {
+        let begins_to_follow = viewpoint != self.viewpoint && viewpoint.followed().is_some();
+        (self.centre, self.viewpoint, self.checked) = (Some(centre), viewpoint, 0);
+        let stale = (viewpoint != Viewpoint::Nowhere).then(|| std::mem::take(&mut self.withheld));
+        let goes = |at: &mut ColumnPos| {
+            let (x, z) = (at.x - centre.x, at.z - centre.z);
+            x.abs().max(z.abs()) > KEEP_RADIUS
+                || (begins_to_follow && !NEAREST_FIRST.contains(&(x, z)))
+                || stale.as_ref().is_some_and(|stale| stale.contains(at))
+        };
+        for at in self.loaded.extract_if(.., goes) {
             self.lane.send(&TerrainUpdate::Unload(at));
         }
     }
@@ -150,13 +160,20 @@ impl TerrainStream {
         None
     }
 
+    /// What a client that sees from nowhere gets in place of a column that play has changed.
+    fn stand_in(&mut self, game: &Game, at: ColumnPos) -> Option<TerrainUpdate> {
+        let bytes = (self.viewpoint == Viewpoint::Nowhere).then(|| game.unplayed_column(at))??;
+        self.withheld.insert(at);
+        Some(TerrainUpdate::Column(at, bytes))
+    }
+
     /// Sends one column. Returns false if none is wanted, or the window is full.
     fn send_next(&mut self, game: &Game) -> bool {
         while self.lane.frames().wrapping_sub(self.acknowledged) < WINDOW_FRAMES
             && let Some(at) = self.next_wanted()
         {
             let found = self.loaded.binary_search(&at);
-            if let Some(column) = whole_column(game, at) {
+            if let Some(column) = self.stand_in(game, at).or_else(|| whole_column(game, at)) {
                 if let Err(index) = found {
                     self.loaded.insert(index, at);
                 }

@@ -4,10 +4,10 @@ use super::connection::Connection;
 use super::inputs::InputQueue;
 use crate::host::orders::InputProgress;
 use crate::host::replication::{
-    self, ColumnEdit, Lane, ReplicatedCards, ReplicatedState, Shared, SnapshotEncoder,
-    TerrainStream, TickUpdate, Viewer, ViewerMemory, Viewpoint, Watcher,
+    self, ColumnEdit, Lane, ReplicatedState, Shared, SnapshotEncoder, TerrainStream, TickUpdate,
+    Viewer, ViewerMemory,
 };
-use secondwind_game::{Game, Move};
+use secondwind_game::{Game, Move, Viewpoint};
 use secondwind_protocol::movement::{Aim, Body};
 use secondwind_protocol::{
     BlockPos, EntityId, Goodbye, Message, Name, OwnBody, Packet, Refusal, RequestFrame, Snapshot,
@@ -59,22 +59,19 @@ impl Session {
         claim.is_finite().then(|| claim.clamp(earliest, now))
     }
 
-    /// Has a spectator see through any player's eyes, or a dead player through a teammate's.
-    pub fn follow(
-        &mut self,
-        other: EntityId,
-        game: &Game,
-        cards: &ReplicatedCards,
-    ) -> Result<(), Refusal> {
-        let watcher = self.watcher(cards).ok_or(Refusal::NotAllowed)?;
-        self.viewpoint.choose(watcher, cards.player(other), game)
+    /// Has a client with no body see through the eyes of a player of its choice.
+    pub fn follow(&mut self, other: EntityId, game: &Game) -> Result<(), Refusal> {
+        if self.name.is_some() && self.player.is_none() {
+            return Err(Refusal::NotAllowed);
+        }
+        self.look_from(game.watching().follow(self.player, other)?);
+        Ok(())
     }
 
-    /// `None` for a player whom the game has not let in yet.
-    fn watcher<'a>(&self, cards: &'a ReplicatedCards) -> Option<Watcher<'a>> {
-        match self.name {
-            Some(_) => cards.player(self.player?).map(Watcher::Player),
-            None => Some(Watcher::Spectator),
+    /// An enemy who was in sight from the last viewpoint does not linger in the next.
+    fn look_from(&mut self, viewpoint: Viewpoint) {
+        if std::mem::replace(&mut self.viewpoint, viewpoint) != viewpoint {
+            self.viewer_memory = ViewerMemory::default();
         }
     }
 
@@ -117,14 +114,19 @@ impl Session {
         if let (Some(name), None) = (&self.name, self.player) {
             self.player = game.player_id(name);
         }
-        let Some(watcher) = self.watcher(update.cards) else { return };
-        self.viewpoint.update(watcher, game, update.cards);
+        let own = self.player.and_then(|player| update.cards.player(player));
+        if self.name.is_some() && own.is_none() {
+            return;
+        }
+        self.look_from(update.watching.viewpoint(self.player, self.viewpoint));
         let following = self.viewpoint.followed();
-        match watcher {
-            Watcher::Player(own) => self.replicated.send(&mut self.control, update, own, following),
-            Watcher::Spectator => {
-                self.replicated.send_to_spectator(&mut self.control, update, following);
-            }
+        match own {
+            Some(own) => self.replicated.send(&mut self.control, update, own, following),
+            None => self.replicated.send_to_spectator(&mut self.control, update, following),
+        }
+        if !edits.is_empty() {
+            // Which edits the client may hear of depends on where it now sees from.
+            self.centre_terrain(game);
         }
         self.inputs.end_tick(self.replicated.teleport);
         self.terrain.send_edits(game, edits);
@@ -139,7 +141,7 @@ impl Session {
     /// Centres the terrain stream on the player and returns it, if they are anywhere yet.
     pub fn centre_terrain(&mut self, game: &Game) -> Option<&mut TerrainStream> {
         let own = self.own_body(game)?;
-        self.terrain.move_to(BlockPos::of(own.body.pos).column());
+        self.terrain.move_to(BlockPos::of(own.body.pos).column(), self.viewpoint);
         Some(&mut self.terrain)
     }
 

@@ -1,7 +1,7 @@
 //! `visibility.walls`: an enemy who cannot be seen or heard is not sent.
 
 use secondwind_protocol::movement::Input;
-use secondwind_protocol::{DVec3, Refusal};
+use secondwind_protocol::{BlockPos, DVec3, Refusal};
 use secondwind_sim::ActionError;
 use secondwind_tests::Lockstep;
 
@@ -129,4 +129,39 @@ fn an_enemy_below_a_ledge_is_sent_before_the_viewer_gets_there() {
     game.run(15);
     assert!(!game.view("ana").sees(game.view("bo").position()));
     assert!(is_sent(&game, "bo", "ana"));
+}
+
+#[test]
+fn nothing_where_a_player_fell_is_sent_once_they_follow_a_teammate() {
+    let mut game = walled(true);
+    // That is too far for Cy to have the place's terrain, but near enough for Ana to keep it.
+    game.command(&[
+        "tp ana 12.5 64 -8.5",
+        "tp cy 96.5 64 -4.5",
+        "give bo pistol",
+        "give bo bullet 9",
+    ]);
+    game.run(15);
+    game.command(&["kill ana"]);
+    game.client("ana").take_cues();
+    game.command(&["setblock 10 64 -6 dirt"]);
+    for action in ["equip pistol", "drop bullet", "shoot 12 65 -30"] {
+        game.act("bo", action);
+    }
+    game.run(2);
+
+    let sent: Vec<_> = game.view("ana").entities().map(|seen| seen.id).collect();
+    assert_eq!(sent, [game.id("cy")]);
+    assert!(game.client("ana").take_cues().is_empty() && !game.client("bo").take_cues().is_empty());
+    assert_eq!(game.view("ana").terrain().get(BlockPos::new(10, 64, -6)), None);
+}
+
+#[test]
+fn an_enemy_whom_only_the_dead_player_saw_does_not_linger() {
+    let mut game = walled(true);
+    game.command(&["tp ana 12.5 64 -8.5"]);
+    game.run(1);
+    assert!(is_sent(&game, "bo", "ana"));
+    game.command(&["kill ana"]);
+    assert!(!is_sent(&game, "bo", "ana"));
 }

@@ -28,6 +28,8 @@ _TIMED = (requests.Break, requests.Use, requests.Revive, requests.Finish, reques
 _MARGIN = 0.7
 # A walk that ends short in the same cell this often has no way to go on.
 _TRIES = 3
+# How long a rescuer who is refused as busy waits before it asks again.
+_BUSY_TICKS = 10
 
 
 @asynccontextmanager
@@ -144,7 +146,7 @@ class Bot:
         await self.request(requests.SayToTeam(text))
 
     async def follow(self, player: str) -> None:
-        """Sees through a teammate's eyes, while dead in a world with `visibility.walls`."""
+        """Sees through a player's eyes, while the bot is dead or has no place in the round."""
         await self.request(requests.Follow(self._player(player).id))
 
     async def ready(self, ready: bool = True) -> None:
@@ -197,6 +199,7 @@ class Bot:
         """Runs to a downed player and does what the server advises, until they stand.
 
         That is breaking their gravestone, using an item, holding the channel, or treating them.
+        If someone else is doing that already, the bot waits for its turn.
         """
         fallen = self._player(player)
         if fallen.state != "downed":
@@ -220,7 +223,12 @@ class Bot:
         while not stands():
             if offer := _aid.advised(self.view, patient()):
                 await self._approach(place, _aid.range_from_feet(offer))
-                await self.request(offer.request)
+                try:
+                    await self.request(offer.request)
+                except Refused as refusal:
+                    if refusal.reason != "busy":
+                        raise
+                    await self.wait(_BUSY_TICKS)
                 continue
             # Offers cover only the nearest few players, so there may be one from beside them.
             await self._approach(place, self.view.briefing["rules"]["revive"]["range"])

@@ -96,7 +96,7 @@ class View:
         self.breath_ends: int | None = None
         """The tick on which the bot starts to drown, while its head is under water."""
         self.following: int | None = None
-        """The id of the player through whose eyes the dead bot sees."""
+        """The id of the player through whose eyes the bot sees, while it has no body."""
         self.line: str | None = None
         """The line of text that a script or an operator keeps on the bot's HUD."""
         self.lobby: Lobby | None = None

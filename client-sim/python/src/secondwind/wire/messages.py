@@ -176,7 +176,7 @@ class Breath(Message):
 
 
 class Following(Message):
-    """The teammate through whose eyes the dead player sees."""
+    """The player through whose eyes a client with no body sees."""
 
     id: U32 | None
 

@@ -137,7 +137,7 @@ class SayToTeam(Request):
 
 
 class Follow(Request):
-    """While dead, see through this teammate's eyes. It needs `visibility.walls`."""
+    """With no body, see through this player's eyes. A team in play follows only its own."""
 
     target: U32
 
