@@ -175,6 +175,14 @@ impl Endpoint {
         self.schedule.make_due(key.0);
     }
 
+    /// Says that a connection has all its packets for this tick. They are sealed now, while its state
+    /// is in the processor's cache, and leave by the next [`Self::flush`].
+    pub fn seal(&mut self, key: &ConnectionKey) {
+        if !self.socket.is_full() {
+            self.flush_connection(key.0);
+        }
+    }
+
     /// Delivers every packet read for a connection, with the time at which it reached this machine.
     /// Once the connection has ended, the last packet is a [`Packet::Close`].
     pub fn receive(&mut self, key: &ConnectionKey, deliver: impl FnMut(Packet, Instant)) {

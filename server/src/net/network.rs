@@ -138,13 +138,19 @@ impl Network {
         }
     }
 
-    /// Sends a step's packets, and forgets the connections that they close. All are queued before
-    /// any leaves, so those for one player share a UDP packet if they fit.
+    /// Sends a step's packets, and forgets the connections that they close. One player's packets
+    /// come in a row, and share a UDP packet if they fit.
     pub fn send(&mut self, packets: Vec<(ConnId, Packet)>) {
-        for (id, packet) in packets {
+        let mut packets = packets.into_iter().peekable();
+        while let Some((id, packet)) = packets.next() {
             match (self.open.get_mut(id).map(|it| &mut it.transport), packet) {
                 (_, Packet::Close(goodbye)) => self.end(id, goodbye),
-                (Some(Transport::Quic(key, _)), packet) => self.endpoint.send(key, packet),
+                (Some(Transport::Quic(key, _)), packet) => {
+                    self.endpoint.send(key, packet);
+                    if packets.peek().is_none_or(|(next, _)| *next != id) {
+                        self.endpoint.seal(key);
+                    }
+                }
                 (Some(Transport::Web(web)), packet) => web.send(packet, &self.metrics),
                 (None, _) => {}
             }

@@ -59,6 +59,7 @@ impl Floor {
             let mut datagram = codec::flat::encode(&client.datagrams_sent);
             datagram.resize(datagram.len().max(self.bytes.into()), 0);
             endpoint.send(&client.key, Packet::Datagram(datagram.into()));
+            endpoint.seal(&client.key);
         }
     }
 }
