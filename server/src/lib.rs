@@ -43,7 +43,6 @@ mod address;
 mod dice;
 mod handle;
 pub mod hooks;
-mod lock;
 mod names;
 mod rate_limit;
 

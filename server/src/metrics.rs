@@ -1,5 +1,6 @@
 //! What a live server counts, for Prometheus. No label ever holds a player's name or a match's code.
 
+use parking_lot::Mutex;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -8,8 +9,8 @@ use prometheus_client::registry::{Metric, Registry};
 use quinn_proto::ConnectionStats;
 use secondwind_protocol::{Event, Farewell};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// A server whose last step is older than this has stalled.
@@ -139,7 +140,7 @@ impl Metrics {
 
     /// Takes the world of each match that is running.
     pub fn set_matches<'a>(&self, worlds: impl Iterator<Item = &'a str>) {
-        let mut counts = crate::lock::lock(&self.match_counts);
+        let mut counts = self.match_counts.lock();
         counts.values_mut().for_each(|count| *count = 0);
         worlds.for_each(|world| *counts.entry(world.to_owned()).or_default() += 1);
         for (world, &count) in &*counts {

@@ -8,7 +8,6 @@ use super::failure::Failure;
 use crate::control::Control;
 use crate::dashboard;
 use crate::host::Host;
-use crate::lock::lock;
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Query, State};
 use axum::http::{StatusCode, header};
@@ -34,7 +33,7 @@ struct DashboardState {
     control: Control,
     page: Bytes,
     /// By the code of the match, if there is one. An entry goes soon after it was last used.
-    watched: Arc<std::sync::Mutex<BTreeMap<Option<String>, Watched>>>,
+    watched: Arc<parking_lot::Mutex<BTreeMap<Option<String>, Watched>>>,
 }
 
 /// The cache and locks for one game's viewers, so that a slow match blocks no other.
@@ -50,7 +49,7 @@ struct Watched {
 impl DashboardState {
     fn watch(&self, code: Option<String>) -> (Control, Watched) {
         let control = self.control.addressing(code.as_deref());
-        let mut all = lock(&self.watched);
+        let mut all = self.watched.lock();
         all.retain(|_, watched| watched.used.elapsed() < KEEP_FOR);
         let used = Instant::now();
         let new = || Watched { scene: Arc::default(), surveying: Arc::default(), used };

@@ -3,17 +3,10 @@
 use super::console::Console;
 use super::signals::{Signal, Signals};
 use super::{DEFAULT_WORLD, Data, Failure, Settings, WORLD_HELP, log, say};
-use clap::value_parser;
-use secondwind::{Certificate, IpNet, ServeError, Server, ServerOptions, WorldSource};
+use secondwind::{Certificate, ServeError, Server, ServerOptions};
 use std::io::{self, IsTerminal};
-use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
-use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::thread;
-use std::time::Duration;
-
-/// An Agones list holds no more than this.
-const MOST_MATCHES: i64 = 1000;
 
 #[derive(clap::Parser)]
 pub struct Serve {
@@ -21,56 +14,10 @@ pub struct Serve {
     world: String,
     #[command(flatten)]
     data: Data,
-    /// The UDP address for players. 0.0.0.0:5520 lets other machines in; port 0 picks a free one
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:5520", value_parser = address)]
-    bind: SocketAddr,
-    /// The TCP address of the dashboard, the admin API and the metrics
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:5521", value_parser = address)]
-    admin: SocketAddr,
-    /// Also serve the players' page at http://ADDR/, and its WebSocket at /ws
-    #[arg(long, value_name = "ADDR", value_parser = address)]
-    play: Option<SocketAddr>,
-    /// Believe X-Forwarded-For from these addresses, as from loopback. It may be repeated
-    #[arg(long, value_name = "CIDR", value_parser = address_range)]
-    trusted_proxy: Vec<IpNet>,
-    /// Let anyone watch through the players' eyes, as at http://ADDR/?spectate
-    #[arg(long)]
-    spectators: bool,
     #[command(flatten)]
     settings: Settings,
-    /// Run up to N matches at once, in place of one game
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=MOST_MATCHES))]
-    matches: Option<u16>,
-    /// Other worlds that players may start a match of. --set does not change them
-    #[arg(long, value_name = "WORLD,...", value_delimiter = ',', requires = "matches")]
-    worlds: Vec<String>,
-    /// Close a match, or put it to sleep, this long after its last player has left [default: 30]
-    #[arg(long, value_name = "SECONDS", requires = "matches")]
-    close_when_empty: Option<u64>,
-    /// Let in only those with a JWT that was signed for one of the public keys in this PEM file
-    #[arg(long, value_name = "FILE")]
-    ticket_key: Option<PathBuf>,
-    /// The `aud` that a ticket must have [default: the certificate's fingerprint]
-    #[arg(long, value_name = "TEXT", requires = "ticket_key")]
-    ticket_audience: Option<String>,
-    /// Record the game to this new file, for `secondwind replay`. With --matches it is a folder
-    #[arg(long, value_name = "FILE")]
-    record: Option<PathBuf>,
-    /// The most connections at a time, logged in or not
-    #[arg(long, value_name = "N", default_value = "4096")]
-    max_connections: NonZeroUsize,
-    /// The most of those from one IPv4 address or IPv6 /64. Loopback has no such limits
-    #[arg(long, value_name = "N", default_value = "32")]
-    max_connections_per_address: NonZeroUsize,
-    /// The most new connections from one address in a minute
-    #[arg(long, value_name = "N", default_value = "120")]
-    max_handshakes_per_address: NonZeroU32,
-    /// The most new names that one address claims in a day
-    #[arg(long, value_name = "N", default_value = "64")]
-    max_names_per_address: u32,
-    /// Start with time stopped, to be driven by `tick step`
-    #[arg(long)]
-    frozen: bool,
+    #[command(flatten)]
+    options: ServerOptions,
     /// Set the world's seed and throw each new game's dice with it, so that a test repeats
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<i64>,
@@ -83,22 +30,9 @@ pub struct Serve {
     /// Its private key, as PEM
     #[arg(long, value_name = "FILE", requires = "cert")]
     key: Option<PathBuf>,
-    /// Stop this long after the last player has left
-    #[arg(long, value_name = "SECONDS")]
-    stop_when_empty: Option<u64>,
     /// Report to the Agones sidecar on this port
     #[arg(long, value_name = "PORT", env = "AGONES_SDK_HTTP_PORT")]
     agones: Option<u16>,
-}
-
-fn address(text: &str) -> Result<SocketAddr, String> {
-    let found = text.to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
-    found.ok_or_else(|| "expected a host and a port, as in 127.0.0.1:5520".into())
-}
-
-fn address_range(text: &str) -> Result<IpNet, &'static str> {
-    let range = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
-    range.map_err(|_| "expected an address or a range, as in 10.0.0.7 or 10.0.0.0/8")
 }
 
 /// Each browser takes a file descriptor, and the usual soft limit is 1,024. If this fails, the
@@ -122,32 +56,17 @@ impl From<ServeError> for Failure {
 impl Serve {
     pub fn run(self) -> Result<(), Failure> {
         let data = self.data.folder;
-        let mut options = ServerOptions::new(self.settings.apply_to(&self.world), data.clone());
-        options.bind = self.bind;
-        options.admin = self.admin;
-        options.play = self.play;
-        options.trusted_proxies = self.trusted_proxy;
-        options.spectators = self.spectators;
+        let mut options = self.options;
+        (options.world, options.data) = (self.settings.apply_to(&self.world), data.clone());
         if let Some(seed) = self.seed {
             options.world = options.world.set_by("--seed", &format!("seed={seed}"));
             options.seeded_dice = true;
         }
-        options.frozen = self.frozen;
         options.agones = self.agones;
-        options.record = self.record;
-        options.matches = self.matches.and_then(|most| NonZeroUsize::new(most.into()));
-        options.more_worlds = self.worlds.iter().map(|world| WorldSource::new(world)).collect();
-        options.close_empty_after =
-            self.close_when_empty.map_or(options.close_empty_after, Duration::from_secs);
-        options.ticket_key = self.ticket_key;
-        options.ticket_audience = self.ticket_audience;
-        options.max_connections = self.max_connections.get();
-        options.max_connections_per_address = self.max_connections_per_address.get();
-        options.max_handshakes_per_address = self.max_handshakes_per_address.get();
-        options.max_names_per_address = self.max_names_per_address;
-        options.stop_when_empty = self.stop_when_empty.map(Duration::from_secs);
         options.certificate =
             self.cert.zip(self.key).map(|(chain, key)| Certificate::from_pem_files(chain, key));
+        // Docker and systemd kill a server that takes long to stop. A fleet can be told to wait.
+        let drains = options.matches.is_some() && self.agones.is_some();
         let first_start = options.world.is_built_in() && !data.exists();
 
         // From here on a signal is held until the server is up, so even an early one ends in a
@@ -184,8 +103,6 @@ impl Serve {
         let ready = format!("ready quic={quic} admin={admin} fingerprint={fingerprint}{play}");
         say(io::stdout(), &ready);
 
-        // Docker and systemd kill a server that takes long to stop. A fleet can be told to wait.
-        let drains = self.matches.is_some() && self.agones.is_some();
         let control = server.control();
         thread::spawn(move || {
             signals.block_on(async {

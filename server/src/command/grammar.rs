@@ -2,10 +2,10 @@
 
 use super::action::{Action, MatchAction, Query, ServerAction};
 use super::game_grammar::GameSyntax;
-use crate::lock::lock;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use std::sync::{LazyLock, Mutex};
+use parking_lot::Mutex;
+use std::sync::LazyLock;
 
 /// Building the grammar costs far more than parsing a line, so it is built once. clap needs `&mut`
 /// to parse, hence the lock, which is held only while one line is read.
@@ -23,12 +23,12 @@ pub(crate) fn prepare_grammar() {
 
 /// The first word of every command.
 pub(super) fn names() -> Vec<String> {
-    lock(&GRAMMAR).get_subcommands().map(|verb| verb.get_name().to_owned()).collect()
+    GRAMMAR.lock().get_subcommands().map(|verb| verb.get_name().to_owned()).collect()
 }
 
 /// What a line's words ask for, or what is wrong with them.
 pub(super) fn parse(words: Vec<String>) -> Result<Action, String> {
-    let matches = lock(&GRAMMAR).try_get_matches_from_mut(words);
+    let matches = GRAMMAR.lock().try_get_matches_from_mut(words);
     match matches.and_then(|matches| Syntax::from_arg_matches(&matches)) {
         Ok(syntax) => Ok(syntax.into()),
         Err(help) if help.kind() == ErrorKind::DisplayHelp => {

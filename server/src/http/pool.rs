@@ -1,10 +1,10 @@
 //! The connections of one port, and which to close when a newcomer needs the room.
 
 use crate::address::Address;
-use crate::lock::lock;
+use parking_lot::Mutex;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tokio::sync::Notify;
 
@@ -71,7 +71,7 @@ impl Pool {
     }
 
     fn try_enter(self: &Arc<Self>, from: Address) -> Option<Slot> {
-        let mut open = lock(&self.open);
+        let mut open = self.open.lock();
         if open.requests.len() >= REQUESTS.min(self.capacity.sockets - open.streams) {
             return None;
         }
@@ -84,7 +84,7 @@ impl Pool {
 
     /// Evicts the idlest connection of the address that holds the most, so a flood pays for itself.
     pub fn evict_one(&self, now: Instant) {
-        let mut open = lock(&self.open);
+        let mut open = self.open.lock();
         let mut held = BTreeMap::<Address, usize>::new();
         open.requests.values().for_each(|request| *held.entry(request.from).or_default() += 1);
         let idle = open.requests.values_mut();
@@ -101,7 +101,7 @@ impl Slot {
     /// the error is how many streams are open.
     pub fn become_stream(&self) -> Result<(), usize> {
         let Place { id, pool, .. } = &*self.0;
-        let mut open = lock(&pool.open);
+        let mut open = pool.open.lock();
         if open.streams >= pool.capacity.streams {
             return Err(open.streams);
         }
@@ -112,7 +112,7 @@ impl Slot {
 
     /// Says whether the server is waiting for the client, which is when the connection may be evicted.
     pub(super) fn set_idle(&self, is_idle: bool) {
-        if let Some(request) = lock(&self.0.pool.open).requests.get_mut(&self.0.id) {
+        if let Some(request) = self.0.pool.open.lock().requests.get_mut(&self.0.id) {
             request.idle_since = is_idle.then(Instant::now);
         }
     }
@@ -125,7 +125,7 @@ impl Slot {
 
 impl Drop for Place {
     fn drop(&mut self) {
-        let mut open = lock(&self.pool.open);
+        let mut open = self.pool.open.lock();
         if open.requests.remove(&self.id).is_none() {
             open.streams -= 1;
         }

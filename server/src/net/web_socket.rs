@@ -2,17 +2,17 @@
 //! to read and write.
 
 use crate::http::Slot;
-use crate::lock::lock;
 use crate::rate_limit::RateLimit;
 use axum::extract::ws::{CloseFrame, Message, WebSocket as Socket, WebSocketUpgrade};
 use axum::response::Response;
 use bytes::Bytes;
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
+use parking_lot::Mutex;
 use secondwind_protocol::limits::HELLO_FRAME_BYTES;
 use secondwind_protocol::{Farewell, Goodbye, Packet};
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tokio::sync::{mpsc, oneshot};
 
@@ -68,7 +68,7 @@ pub(super) struct Health {
 
 impl WebSocket {
     pub(super) fn health(&self) -> Health {
-        *lock(&self.health)
+        *self.health.lock()
     }
 
     /// Hands over what has arrived so far, and when. The last packet of all is a close.
@@ -83,7 +83,7 @@ impl WebSocket {
     /// Queues a packet without waiting.
     pub(super) fn send(&self, packet: Packet) {
         let message = encode(packet);
-        lock(&self.health).backlog_bytes += payload_bytes(&message);
+        self.health.lock().backlog_bytes += payload_bytes(&message);
         // If the task has ended, its close is waiting in `incoming`.
         let _ = self.outgoing.send(message);
     }
@@ -151,7 +151,7 @@ async fn read(
             Some(Ok(Message::Text(_))) => malformed("a message must be binary"),
             Some(Ok(message @ (Message::Ping(_) | Message::Pong(_)))) => {
                 if matches!(message, Message::Pong(_)) {
-                    lock(health).note_pong();
+                    health.lock().note_pong();
                 }
                 pings.refill(last_ping.elapsed(), true);
                 last_ping = Instant::now();
@@ -180,10 +180,10 @@ async fn write(
         let bytes = payload_bytes(&message);
         let is_last = matches!(message, Message::Close(_));
         sink.feed(message).await?;
-        lock(health).backlog_bytes -= bytes;
-        if !is_last && last_ping.elapsed() >= PING_EVERY && lock(health).pinged_at.is_none() {
+        health.lock().backlog_bytes -= bytes;
+        if !is_last && last_ping.elapsed() >= PING_EVERY && health.lock().pinged_at.is_none() {
             last_ping = Instant::now();
-            lock(health).pinged_at = Some(last_ping);
+            health.lock().pinged_at = Some(last_ping);
             sink.feed(Message::Ping(Bytes::new())).await?;
         }
         if to_send.is_empty() {

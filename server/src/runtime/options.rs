@@ -3,96 +3,121 @@
 use crate::net::{Certificate, CertificateError};
 use crate::store::{StoreError, StoreFault};
 use crate::world::{LoadError, WorldSource};
+use clap::builder::{RangedU64ValueParser, StringValueParser, TypedValueParser};
+use clap::{Parser, value_parser};
 use ipnet::IpNet;
 use secondwind_game::{Hooks, RestoreError};
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr};
-use std::num::NonZeroUsize;
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+use std::num::{NonZeroUsize, ParseIntError};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-/// How to run a [`Server`](crate::Server).
-#[derive(Clone, Debug)]
+/// An Agones list holds no more than this.
+const MOST_MATCHES: usize = 1000;
+
+/// How to run a [`Server`](crate::Server). Most fields are also flags of `secondwind serve`, with the
+/// same default and description.
+#[derive(Clone, Debug, Parser)]
 #[non_exhaustive]
 pub struct ServerOptions {
     /// The world, which `reload` reads again.
+    #[arg(skip = WorldSource::new("flat"))]
     pub world: WorldSource,
     /// Rules of the program's own, for the game or for every match. They follow the world's scripts.
+    #[arg(skip)]
     pub hooks: Vec<Arc<dyn Hooks>>,
     /// The folder for the save, the certificate and the admin token. It is made if need be.
+    #[arg(skip)]
     pub data: PathBuf,
-    /// The UDP address for players. Port 0 picks a free one.
+    /// The UDP address for players. 0.0.0.0:5520 lets other machines in; port 0 picks a free one
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:5520", value_parser = address)]
     pub bind: SocketAddr,
-    /// The TCP address for HTTP. Port 0 picks a free one.
+    /// The TCP address of the dashboard, the admin API and the metrics
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:5521", value_parser = address)]
     pub admin: SocketAddr,
-    /// The TCP address for the players' page and its WebSocket, if they are to be served.
+    /// Also serve the players' page at http://ADDR/, and its WebSocket at /ws
+    #[arg(long, value_name = "ADDR", value_parser = address)]
     pub play: Option<SocketAddr>,
-    /// The proxies, beside those on this machine, whose `X-Forwarded-For` is believed there.
+    /// Believe X-Forwarded-For from these addresses, as from loopback. It may be repeated
+    #[arg(long = "trusted-proxy", value_name = "CIDR", value_parser = address_range)]
     pub trusted_proxies: Vec<IpNet>,
-    /// Whether anyone may watch without playing.
+    /// Let anyone watch through the players' eyes, as at http://ADDR/?spectate
+    #[arg(long)]
     pub spectators: bool,
-    /// A new file to record the game to or, with [`Self::matches`], a folder for a file of each.
+    /// Record the game to this new file, for `secondwind replay`. With --matches it is a folder
+    #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
-    /// The most matches to run at once. With `None` the server runs one game.
+    /// Run up to N matches at once, in place of one game
+    #[arg(long, value_name = "N", value_parser = from_one_to(MOST_MATCHES).try_map(NonZeroUsize::try_from))]
     pub matches: Option<NonZeroUsize>,
-    /// The worlds beside [`Self::world`] that players may start a match of.
+    /// Other worlds that players may start a match of. --set does not change them
+    #[arg(long = "worlds", value_name = "WORLD,...", value_delimiter = ',', requires = "matches")]
+    #[arg(value_parser = StringValueParser::new().map(|world| WorldSource::new(&world)))]
     pub more_worlds: Vec<WorldSource>,
-    /// How much game time a match runs on for once its last player has left.
+    /// Close a match, or put it to sleep, this long after its last player has left
+    #[arg(long = "close-when-empty", value_name = "SECONDS", requires = "matches")]
+    #[arg(default_value = "30", value_parser = seconds)]
     pub close_empty_after: Duration,
-    /// A file of public keys in PEM. With it, a login needs a ticket that was signed for one of them.
+    /// Let in only those with a JWT that was signed for one of the public keys in this PEM file
+    #[arg(long, value_name = "FILE")]
     pub ticket_key: Option<PathBuf>,
-    /// The `aud` that a ticket must have. By default it is the certificate's fingerprint.
+    /// The `aud` that a ticket must have. By default it is the certificate's fingerprint
+    #[arg(long, value_name = "TEXT", requires = "ticket_key")]
     pub ticket_audience: Option<String>,
-    /// The most connections, logged in or not. More are refused before their handshake.
+    /// The most connections at a time, logged in or not
+    #[arg(long, value_name = "N", default_value = "4096", value_parser = from_one_to(usize::MAX))]
     pub max_connections: usize,
-    /// The most of those from one address: an IPv4 address or an IPv6 /64, other than loopback.
+    /// The most of those from one IPv4 address or IPv6 /64. Loopback has no such limits
+    #[arg(long, value_name = "N", default_value = "32", value_parser = from_one_to(usize::MAX))]
     pub max_connections_per_address: usize,
-    /// The most new connections from one address in a minute.
+    /// The most new connections from one address in a minute
+    #[arg(long, value_name = "N", default_value = "120", value_parser = value_parser!(u32).range(1..))]
     pub max_handshakes_per_address: u32,
-    /// The most new names that one address claims in a day.
+    /// The most new names that one address claims in a day
+    #[arg(long, value_name = "N", default_value = "64")]
     pub max_names_per_address: u32,
-    /// Whether to start as after `tick freeze`.
+    /// Start with time stopped, to be driven by `tick step`
+    #[arg(long)]
     pub frozen: bool,
     /// Whether the world's `seed` throws each new game's dice, so that a test repeats.
+    #[arg(skip)]
     pub seeded_dice: bool,
     /// The operator's certificate. Without it, a self-signed one is kept in the data folder.
+    #[arg(skip)]
     pub certificate: Option<Certificate>,
     /// The HTTP port of an Agones sidecar on this machine, to report to.
+    #[arg(skip)]
     pub agones: Option<u16>,
-    /// Stops the server once it has had players and then been empty for this long.
+    /// Stop this long after the last player has left
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub stop_when_empty: Option<Duration>,
 }
 
 impl ServerOptions {
-    /// Listens on `127.0.0.1:5520` for players and `127.0.0.1:5521` for admins.
+    /// As with no flag: it listens on `127.0.0.1:5520` for players and `127.0.0.1:5521` for admins.
     pub fn new(world: WorldSource, data: PathBuf) -> Self {
-        Self {
-            world,
-            hooks: Vec::new(),
-            data,
-            bind: (Ipv4Addr::LOCALHOST, 5520).into(),
-            admin: (Ipv4Addr::LOCALHOST, 5521).into(),
-            play: None,
-            trusted_proxies: Vec::new(),
-            spectators: false,
-            record: None,
-            matches: None,
-            more_worlds: Vec::new(),
-            close_empty_after: Duration::from_secs(30),
-            ticket_key: None,
-            ticket_audience: None,
-            max_connections: 4096,
-            max_connections_per_address: 32,
-            max_handshakes_per_address: 120,
-            max_names_per_address: 64,
-            frozen: false,
-            seeded_dice: false,
-            certificate: None,
-            agones: None,
-            stop_when_empty: None,
-        }
+        Self { world, data, ..Self::parse_from(["secondwind"]) }
     }
+}
+
+fn from_one_to(most: usize) -> RangedU64ValueParser<usize> {
+    (1..=most as u64).into()
+}
+
+fn seconds(text: &str) -> Result<Duration, ParseIntError> {
+    text.parse().map(Duration::from_secs)
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let found = text.to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
+    found.ok_or("expected a host and a port, as in 127.0.0.1:5520")
+}
+
+fn address_range(text: &str) -> Result<IpNet, &'static str> {
+    let range = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+    range.map_err(|_| "expected an address or a range, as in 10.0.0.7 or 10.0.0.0/8")
 }
 
 /// Why a server did not start, or did not stop cleanly.

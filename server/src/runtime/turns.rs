@@ -3,14 +3,14 @@
 use super::journal;
 use super::workers::{Job, PATIENCE, Workers};
 use crate::handle::MatchKey;
-use crate::lock::lock;
 use crate::metrics::Metrics;
 use crate::router::{FinishedTurn, Turn};
 use crate::server::ServerCore;
+use parking_lot::Mutex;
 use slotmap::SecondaryMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::AcqRel};
-use std::sync::{Arc, Mutex};
 use std::time::Instant;
 use tokio::sync::Notify;
 
@@ -47,7 +47,7 @@ impl Turns {
     /// Gives the server the turns that have come back, and starts its next ones. Call it at least
     /// every [`PATIENCE`] while any is away.
     pub fn exchange(&mut self, server: &mut ServerCore) {
-        let returned = std::mem::take(&mut *lock(&self.mailbox.returned));
+        let returned = std::mem::take(&mut *self.mailbox.returned.lock());
         for returned in returned {
             self.was_slow.insert(returned.key, returned.was_slow);
             returned.give_to(server);
@@ -64,7 +64,7 @@ impl Turns {
                 (self.mailbox.clone(), self.metrics.clone(), left.clone());
             let run = move || {
                 let returned = run(turn, &metrics);
-                lock(&mailbox.returned).push(returned);
+                mailbox.returned.lock().push(returned);
                 if left.fetch_sub(1, AcqRel) == 1 {
                     mailbox.filled.notify_one();
                 }

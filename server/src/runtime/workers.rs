@@ -4,9 +4,9 @@
 //! cold allocator. So one worker runs many turns in a row. A worker that stays long on one turn no
 //! longer counts, and another takes over the queue, so nobody waits for a slow match.
 
-use crate::lock::lock;
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::collections::VecDeque;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// How long a worker may stay on one job before another is called in its place.
@@ -46,7 +46,7 @@ impl Workers {
     /// Adds jobs, and sets workers to all that wait. Call it every [`PATIENCE`] until they are
     /// done, with no jobs if need be, since that is how a worker that is held up gets replaced.
     pub fn run(&self, jobs: Vec<Job>) {
-        let mut pool = lock(&self.0.pool);
+        let mut pool = self.0.pool.lock();
         pool.waiting.extend(jobs);
         self.0.wake(pool);
     }
@@ -54,7 +54,7 @@ impl Workers {
 
 impl Drop for Workers {
     fn drop(&mut self) {
-        lock(&self.0.pool).is_dismissed = true;
+        self.0.pool.lock().is_dismissed = true;
         self.0.call.notify_all();
     }
 }
@@ -77,15 +77,14 @@ impl Shared {
         }
         // A thread that woke while this one held the lock would only go back to sleep.
         drop(pool);
-        (0..calls).for_each(|_| self.call.notify_one());
+        (0..calls).for_each(|_| _ = self.call.notify_one());
     }
 
     /// The life of one thread.
     fn work(self: &Arc<Self>) {
-        let mut pool = lock(&self.pool);
+        let mut pool = self.pool.lock();
         loop {
-            let waited = self.call.wait_while(pool, |pool| pool.called == 0 && !pool.is_dismissed);
-            pool = waited.unwrap_or_else(PoisonError::into_inner);
+            self.call.wait_while(&mut pool, |pool| pool.called == 0 && !pool.is_dismissed);
             if pool.is_dismissed {
                 return;
             }
@@ -98,7 +97,7 @@ impl Shared {
                 pool.deadlines.push(deadline);
                 self.wake(pool);
                 (job.run)();
-                pool = lock(&self.pool);
+                pool = self.pool.lock();
                 let own = pool.deadlines.iter().position(|&other| other == deadline);
                 pool.deadlines.swap_remove(own.expect("only this thread removes its deadline"));
             }

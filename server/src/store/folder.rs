@@ -1,10 +1,10 @@
 //! The data folder: a server's save, certificate and admin token.
 
 use super::draft::{self, Draft};
+use parking_lot::Mutex;
 use std::fs::{self, File, Metadata, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 pub(crate) const ADMIN_ADDR: &str = "admin.addr";
 pub(crate) const ADMIN_TOKEN: &str = "admin.token";
@@ -41,7 +41,7 @@ impl Folder {
 
     /// Whether the lock still holds, which it does not once its file has been deleted.
     pub fn is_ours(&self) -> bool {
-        let held = crate::lock::lock(&self.lock).metadata();
+        let held = self.lock.lock().metadata();
         matches!((held, fs::metadata(self.file(LOCK))), (Ok(a), Ok(b)) if is_same_file(&a, &b))
     }
 
@@ -52,7 +52,7 @@ impl Folder {
                 TryLockError::WouldBlock => io::Error::other("another server has the data folder"),
                 TryLockError::Error(error) => error,
             })?;
-            *crate::lock::lock(&self.lock) = lock;
+            *self.lock.lock() = lock;
         }
         Ok(())
     }

@@ -3,11 +3,11 @@
 use super::StoreError;
 use super::folder::{self, DOWNED, Readers};
 use super::guard::GuardedStore;
-use crate::lock::lock;
 use crate::metrics::Metrics;
 use crate::save::Batch;
+use parking_lot::Mutex;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
-use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 use uuid::Uuid;
@@ -42,7 +42,7 @@ impl Saver {
 
     pub fn save(&self, batch: Batch) {
         if !batch.is_empty() {
-            lock(&self.inbox).batch.merge(batch);
+            self.inbox.lock().batch.merge(batch);
             self.wake();
         }
     }
@@ -52,7 +52,7 @@ impl Saver {
         &self,
         callback: impl FnOnce(&mut GuardedStore, &Result<(), StoreError>) + Send + 'static,
     ) {
-        lock(&self.inbox).callbacks.push(Box::new(callback));
+        self.inbox.lock().callbacks.push(Box::new(callback));
         self.wake();
     }
 
@@ -99,7 +99,7 @@ impl Worker {
     }
 
     fn flush(&mut self) -> Result<(), StoreError> {
-        let Inbox { batch, callbacks } = std::mem::take(&mut *lock(&self.inbox));
+        let Inbox { batch, callbacks } = std::mem::take(&mut *self.inbox.lock());
         self.unsaved.merge(batch);
         let outcome = self.commit();
         self.metrics.set_saves_failing(outcome.is_err());
