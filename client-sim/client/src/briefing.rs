@@ -5,7 +5,7 @@
 #![expect(missing_docs, reason = "each field is the world file's key of the same name")]
 
 use secondwind_protocol::{DVec3, Name};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
@@ -16,7 +16,9 @@ macro_rules! tables {
         #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
         #[serde(default)]
         #[non_exhaustive]
-        pub struct $name { $($(#[$meta])* pub $key: $type),* }
+        pub struct $name {
+            $($(#[$meta])* #[serde(deserialize_with = "or_default")] pub $key: $type),*
+        }
     )*};
 }
 
@@ -103,7 +105,7 @@ pub enum Rescuers {
 impl Briefing {
     pub(crate) fn parse(text: &str) -> Result<Self, serde_json::Error> {
         let json: Value = serde_json::from_str(text)?;
-        let typed = serde_json::from_value(without_nulls(&json))?;
+        let typed = Self::deserialize(&json)?;
         Ok(Self { json, ..typed })
     }
 }
@@ -116,8 +118,8 @@ impl Npc {
 }
 
 /// A key that is `null` is not set, and so takes its type's default.
-fn without_nulls(value: &Value) -> Value {
-    let Some(table) = value.as_object() else { return value.clone() };
-    let set = table.iter().filter(|(_, value)| !value.is_null());
-    set.map(|(key, value)| (key.clone(), without_nulls(value))).collect()
+fn or_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
+    from: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(from).map(Option::unwrap_or_default)
 }

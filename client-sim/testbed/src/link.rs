@@ -54,6 +54,11 @@ impl Link {
         Link { name, delay_ms, jitter_ms, lost, doubled, overtaken }
     }
 
+    /// Whether everything arrives at once, so that nothing is left to chance.
+    pub(super) fn is_perfect(self) -> bool {
+        self.delay_ms == 0 && self.lost == 0.0
+    }
+
     /// The round trip that a transport would measure.
     pub(super) fn round_trip(self) -> Duration {
         Duration::from_millis((2 * self.delay_ms).into())
@@ -76,6 +81,9 @@ impl Link {
     /// How long a packet takes when each loss is noticed, a round trip later, and made good.
     fn with_retries(self, rng: &mut Pcg32) -> Duration {
         let mut waited = Duration::ZERO;
+        if self.is_perfect() {
+            return waited;
+        }
         loop {
             match self.copies(rng).min() {
                 Some(delay) => return waited + delay,
@@ -129,6 +137,9 @@ impl Pipe {
         let (stream, mut bytes, piece): (_, _, fn(_) -> _) = match packet {
             Packet::Control(bytes) => (0, bytes, Packet::Control),
             Packet::Terrain(bytes) => (1, bytes, Packet::Terrain),
+            Packet::Datagram(_) if link.is_perfect() => {
+                return schedule(&mut self.in_flight, now, packet);
+            }
             Packet::Datagram(_) => {
                 let delays = link.copies(&mut self.rng);
                 for (copy, delay) in std::iter::repeat_n(packet, delays.len()).zip(delays) {
@@ -162,7 +173,12 @@ impl Pipe {
 }
 
 fn schedule(in_flight: &mut VecDeque<(Duration, Packet)>, arrives: Duration, packet: Packet) {
-    in_flight.insert(in_flight.partition_point(|(other, _)| *other <= arrives), (arrives, packet));
+    let is_earlier = |(other, _): &(Duration, Packet)| *other <= arrives;
+    if in_flight.back().is_none_or(is_earlier) {
+        in_flight.push_back((arrives, packet));
+    } else {
+        in_flight.insert(in_flight.partition_point(is_earlier), (arrives, packet));
+    }
 }
 
 #[cfg(test)]

@@ -160,7 +160,7 @@ impl Sim {
             bot.client.tick();
         }
         // A perfect link has no delay, so over QUIC the tick waits for what is still on its way.
-        let instant = self.backend.link() == Link::PERFECT;
+        let instant = self.backend.link().is_perfect();
         if instant && self.backend.server().is_none() {
             let heard = |client: &Client, _| client.is_heard() && client.are_inputs_heard();
             self.settle("the bots' moves", |sim| Ok(sim.all(heard)))?;
@@ -367,8 +367,10 @@ impl Sim {
 
     /// Whether every connected bot is `ready`, which is given the time in the bot's match.
     fn all(&self, ready: impl Fn(&Client, Tick) -> bool) -> bool {
-        let is_ready = |bot: &SimBot| ready(&bot.client, self.backend.now(bot.match_code()));
-        self.bots.iter().all(|bot| bot.client.goodbye().is_some() || is_ready(bot))
+        self.bots.chunk_by(|a, b| a.match_code() == b.match_code()).all(|of_one_match| {
+            let now = self.backend.now(of_one_match[0].match_code());
+            of_one_match.iter().all(|bot| bot.client.goodbye().is_some() || ready(&bot.client, now))
+        })
     }
 
     fn catch_up(&mut self, bot: usize) -> Result<(), SimError> {

@@ -2,21 +2,24 @@
 
 use crate::StableMap;
 use crate::wire::ColumnPos;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
-/// A map that tries the column that was last asked for first. A step, a line of sight or a search
-/// for a path reads many blocks in a row from one column.
+/// No two columns in a square of this side share a hint.
+const HINTED_SIDE: usize = 16;
+
+/// A map that first tries the place at which it last found a column. Steps, lines of sight and
+/// searches for paths read many blocks from the same few columns.
 #[derive(Debug)]
 pub struct ColumnMap<T> {
     columns: StableMap<ColumnPos, T>,
-    /// The index of the last column looked up, as a hint. It is atomic so that threads can share
-    /// the map.
-    latest: AtomicUsize,
+    /// Indices into `columns`, by the low bits of a column's position. They may be out of date, and
+    /// are atomic so that threads can share the map.
+    hints: [AtomicU16; HINTED_SIDE * HINTED_SIDE],
 }
 
 impl<T> Default for ColumnMap<T> {
     fn default() -> Self {
-        Self { columns: StableMap::default(), latest: AtomicUsize::new(0) }
+        Self { columns: StableMap::default(), hints: [const { AtomicU16::new(0) }; _] }
     }
 }
 
@@ -55,18 +58,23 @@ impl<T> ColumnMap<T> {
     }
 
     #[inline]
+    fn hint(&self, at: ColumnPos) -> &AtomicU16 {
+        &self.hints[at.z as usize % HINTED_SIDE * HINTED_SIDE + at.x as usize % HINTED_SIDE]
+    }
+
+    #[inline]
     fn index_of(&self, at: ColumnPos) -> Option<usize> {
-        let latest = self.latest.load(Relaxed);
-        match self.columns.get_index(latest) {
-            Some((&found, _)) if found == at => Some(latest),
+        let hint = self.hint(at).load(Relaxed).into();
+        match self.columns.get_index(hint) {
+            Some((&found, _)) if found == at => Some(hint),
             _ => self.search(at),
         }
     }
 
-    #[inline(never)]
+    #[cold]
     fn search(&self, at: ColumnPos) -> Option<usize> {
         let index = self.columns.get_index_of(&at)?;
-        self.latest.store(index, Relaxed);
+        self.hint(at).store(index as u16, Relaxed);
         Some(index)
     }
 }
@@ -76,7 +84,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_column_that_takes_the_place_of_the_latest_is_not_mistaken_for_it() {
+    fn a_column_that_takes_the_place_of_another_is_not_mistaken_for_it() {
         let [first, second] = [0, 1].map(|x| ColumnPos { x, z: 0 });
         let mut map = ColumnMap::default();
         map.insert(first, "first");

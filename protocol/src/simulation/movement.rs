@@ -5,7 +5,7 @@
 //! late input delays a walk but does not change where it ends.
 
 use crate::wire::value::space::floor;
-use crate::wire::{BlockPos, Blocks, TICKS_PER_SECOND, Zone};
+use crate::wire::{Block, BlockPos, Blocks, TICKS_PER_SECOND, Zone};
 use glam::DVec3;
 
 pub use crate::wire::value::body::{Aim, Body, Gait, Input, direction_of, facing_of};
@@ -61,11 +61,8 @@ pub fn on_ground(blocks: &impl Blocks, pos: DVec3) -> bool {
 
 /// Whether a body at `pos` is inside no solid or liquid, and stands on a solid block.
 pub fn is_safe(blocks: &impl Blocks, pos: DVec3) -> bool {
-    let clear = |cell| {
-        let block = blocks.block(cell);
-        !block.is_solid() && !block.is_liquid()
-    };
-    on_ground(blocks, pos) && cells(pos).cells().all(clear)
+    on_ground(blocks, pos)
+        && !blocks.any_in(cells(pos), |block| block.is_solid() || block.is_liquid())
 }
 
 /// Whether the feet of a body at `pos` are in a liquid.
@@ -131,7 +128,7 @@ fn sweep<const AXIS: usize>(blocks: &impl Blocks, pos: DVec3, distance: f64) -> 
             Y => (slice.min.y, slice.max.y) = (layer, layer),
             _ => (slice.min.z, slice.max.z) = (layer, layer),
         }
-        if slice.cells().any(|cell| blocks.block(cell).is_solid()) {
+        if blocks.any_in(slice, Block::is_solid) {
             let near_side = if forward { f64::from(layer) } else { f64::from(layer) + 1.0 };
             return (near_side - to_face, true);
         }

@@ -1,10 +1,8 @@
 //! Path finding for anything that moves by [`movement::step`]: NPCs and bots share it.
 
 use super::movement::{self, Input};
-use crate::StableMap;
-use crate::wire::{Block, BlockPos, Blocks};
+use crate::wire::{Block, BlockPos, Blocks, Column};
 use glam::DVec3;
-use indexmap::map::Entry;
 use std::collections::BinaryHeap;
 
 // Costs are in ticks at walking speed.
@@ -18,6 +16,8 @@ const MAX_DROP: i32 = 3;
 const STUCK_TICKS: u32 = 50;
 /// A search begins with room for this many cells, which is enough for most.
 const USUAL_CELLS: usize = 200;
+/// Cells share a bucket if their x and z differ by multiples of this.
+const BUCKETS_ACROSS: usize = 32;
 
 /// Cells to walk through, and how far along them the walker is.
 #[derive(Clone, Debug, Default)]
@@ -34,14 +34,63 @@ pub struct Path {
 #[derive(Debug)]
 pub struct Search {
     toward: DVec3,
-    /// Each cell's cheapest known cost, and the index of the cell it is reached from.
-    seen: StableMap<BlockPos, (u32, usize)>,
+    seen: Seen,
     /// The cells still to look at.
     open: BinaryHeap<Open>,
     /// The estimate and the index of the cell nearest to `toward`.
     best: (u32, usize),
     complete: bool,
     searched: usize,
+}
+
+/// The cells that a search has found a way to, with the start at index 0.
+///
+/// A search asks after eight neighbours for each cell. They lie side by side, so their own
+/// coordinates spread them over the buckets, and nothing is hashed.
+#[derive(Debug)]
+struct Seen {
+    nodes: Vec<Node>,
+    /// The index of the latest node of each bucket, or else 0.
+    buckets: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    cell: BlockPos,
+    /// The cheapest known cost, and the index of the node that it is reached from.
+    cost: u32,
+    from: u32,
+    /// The index of the node before it in its bucket, or else 0.
+    earlier: u32,
+}
+
+impl Seen {
+    fn new(start: BlockPos) -> Self {
+        let mut nodes = Vec::with_capacity(USUAL_CELLS);
+        nodes.push(Node { cell: start, cost: 0, from: 0, earlier: 0 });
+        Self { nodes, buckets: vec![0; BUCKETS_ACROSS * BUCKETS_ACROSS] }
+    }
+
+    /// Notes a way to `cell`. Returns the cell's index, unless a way as cheap is known.
+    #[inline]
+    fn reach(&mut self, cell: BlockPos, cost: u32, from: usize) -> Option<usize> {
+        let [along, row] = [cell.x, cell.z].map(|blocks| blocks as usize % BUCKETS_ACROSS);
+        let latest = &mut self.buckets[row * BUCKETS_ACROSS + along];
+        let mut index = *latest as usize;
+        while index != 0 && self.nodes[index].cell != cell {
+            index = self.nodes[index].earlier as usize;
+        }
+        let node = &mut self.nodes[index];
+        if node.cell == cell {
+            return (cost < node.cost).then(|| {
+                (node.cost, node.from) = (cost, from as u32);
+                index
+            });
+        }
+        let earlier = std::mem::replace(latest, self.nodes.len() as u32);
+        self.nodes.push(Node { cell, cost, from: from as u32, earlier });
+        Some(self.nodes.len() - 1)
+    }
 }
 
 /// A cell that is still to be looked at, as one number because a search compares so many. The
@@ -66,8 +115,7 @@ impl Open {
 impl Search {
     /// A search from `from` that heads for `toward`.
     pub fn new(from: DVec3, toward: DVec3) -> Self {
-        let mut seen = StableMap::with_capacity_and_hasher(USUAL_CELLS, Default::default());
-        seen.insert(BlockPos::of(from), (0, 0));
+        let seen = Seen::new(BlockPos::of(from));
         let mut open = BinaryHeap::with_capacity(USUAL_CELLS);
         open.push(Open::new(0, 0, 0));
         Self { toward, seen, open, best: (u32::MAX, 0), complete: false, searched: 0 }
@@ -86,7 +134,7 @@ impl Search {
         let mut spent = 0;
         while let Some(entry) = self.open.pop() {
             let (cost, index) = (entry.cost(), entry.index());
-            let Some((&cell, &(cheapest, _))) = self.seen.get_index(index) else { continue };
+            let Node { cell, cost: cheapest, .. } = self.seen.nodes[index];
             if cost > cheapest {
                 continue;
             }
@@ -104,9 +152,7 @@ impl Search {
             spent += 1;
             for_each_move(blocks, cell, |next, extra| {
                 let cost = cost + extra;
-                let known = self.seen.entry(next);
-                if !matches!(&known, Entry::Occupied(known) if known.get().0 <= cost) {
-                    let at = known.insert_entry((cost, index)).index();
+                if let Some(at) = self.seen.reach(next, cost, index) {
                     self.open.push(Open::new(estimate(next).saturating_add(cost), cost, at));
                 }
             });
@@ -130,11 +176,10 @@ impl Search {
         let mut ahead = Vec::new();
         let mut index = self.best.1;
         // Index 0 is the start, which is not a cell to visit.
-        while index != 0
-            && let Some((&cell, &(_, previous))) = self.seen.get_index(index)
-        {
+        while index != 0 {
+            let Node { cell, from, .. } = self.seen.nodes[index];
             ahead.push(cell);
-            index = previous;
+            index = from as usize;
         }
         Path { ahead, waited: 0, complete: self.complete, searched: self.searched }
     }
@@ -200,22 +245,30 @@ impl Path {
 
 /// Calls `visit` with each cell that is one move from `cell`, and the cost of that move.
 fn for_each_move(blocks: &impl Blocks, cell: BlockPos, mut visit: impl FnMut(BlockPos, u32)) {
+    let at = cell.offset(-1, 0, -1).column();
+    let in_column = |column: &Column| list_moves(&|cell| column.get(cell), cell, &mut visit);
+    if at != cell.offset(1, 0, 1).column() || blocks.read_column(at, in_column).is_none() {
+        list_moves(blocks, cell, visit);
+    }
+}
+
+fn list_moves(blocks: &impl Blocks, cell: BlockPos, mut visit: impl FnMut(BlockPos, u32)) {
     let sides = [(1, 0), (0, 1), (-1, 0), (0, -1)];
     let mut level = [false; 4];
     for (side, (x, z)) in sides.into_iter().enumerate() {
         let next = cell.offset(x, 0, z);
-        let pillar = blocks.pillar(next);
+        let pillar = pillar_at(blocks, next);
         if let Some(extra) = cost_of_standing(pillar) {
             level[side] = true;
             visit(next, STRAIGHT + extra);
         } else if fits(pillar) {
             let below = (1..=MAX_DROP).map(|drop| next.offset(0, -drop, 0));
             let mut fall = below.take_while(|&at| is_open(blocks.block(at)));
-            let landing = fall.find_map(|at| Some((at, cost_of_standing(blocks.pillar(at))?)));
+            let landing = fall.find_map(|at| Some((at, cost_of_standing(pillar_at(blocks, at))?)));
             if let Some((at, extra)) = landing {
                 visit(at, STRAIGHT + next.y.abs_diff(at.y) + extra);
             }
-        } else if let Some(extra) = cost_of_standing(blocks.pillar(next.offset(0, 1, 0)))
+        } else if let Some(extra) = cost_of_standing(pillar_at(blocks, next.offset(0, 1, 0)))
             && is_open(blocks.block(cell.offset(0, 2, 0)))
         {
             visit(next.offset(0, 1, 0), STRAIGHT + CLIMB + extra);
@@ -226,18 +279,27 @@ fn for_each_move(blocks: &impl Blocks, cell: BlockPos, mut visit: impl FnMut(Blo
         let next = cell.offset(sides[a].0 + sides[b].0, 0, sides[a].1 + sides[b].1);
         if level[a]
             && level[b]
-            && let Some(extra) = cost_of_standing(blocks.pillar(next))
+            && let Some(extra) = cost_of_standing(pillar_at(blocks, next))
         {
             visit(next, DIAGONAL + extra);
         }
     }
     let above = cell.offset(0, 1, 0);
-    if blocks.block(above) == Block::Water && fits(blocks.pillar(above)) {
+    if blocks.block(above) == Block::Water && fits(pillar_at(blocks, above)) {
         visit(above, STRAIGHT);
     }
 }
 
-/// The extra cost of a move that ends in this [pillar](Blocks::pillar), if a body can stay there.
+/// The blocks under, at and over `feet`.
+#[inline]
+fn pillar_at(blocks: &impl Blocks, feet: BlockPos) -> [Block; 3] {
+    let [under, over] = [-1, 1].map(|rise| BlockPos { y: feet.y.saturating_add(rise), ..feet });
+    let in_column = |column: &Column| [column.get(under), column.get(feet), column.get(over)];
+    let found = blocks.read_column(feet.column(), in_column);
+    found.unwrap_or_else(|| [blocks.block(under), blocks.block(feet), blocks.block(over)])
+}
+
+/// The extra cost of a move that ends in this [pillar](pillar_at), if a body can stay there.
 fn cost_of_standing(pillar @ [under, feet, _]: [Block; 3]) -> Option<u32> {
     if feet == Block::Water {
         fits(pillar).then_some(SWIM)

@@ -1,32 +1,80 @@
 //! Straight lines through terrain: sight, shots and blasts.
 
 use super::movement::{EYES, MIDDLE};
-use crate::wire::{BlockPos, Blocks};
+use crate::wire::{Block, BlockPos, Blocks, ColumnPos};
 use glam::DVec3;
 
 /// How far along the line from `from` to `to`, from 0 to 1, it first enters a solid block.
 /// The cell it starts in does not count. The cost grows with the line's length.
 pub fn obstruction(blocks: &impl Blocks, from: DVec3, to: DVec3) -> Option<f64> {
-    let start = BlockPos::of(from);
-    // Indexing a vector by axis is a branch, which the processor would mispredict here.
-    let (line, from) = ((to - from).to_array(), from.to_array());
-    let mut cell = [start.x, start.y, start.z];
-    let crossing = |axis: usize, cell: i32| match line[axis] {
-        0.0 => f64::INFINITY,
-        along => (f64::from(cell) + f64::from(u8::from(along > 0.0)) - from[axis]) / along,
-    };
-    let mut next: [f64; 3] = std::array::from_fn(|axis| crossing(axis, cell[axis]));
+    let mut ray = Ray::new(from, to);
+    ray.advance()?;
     loop {
-        let x_or_y = usize::from(next[1] < next[0]);
-        let axis = if next[2] < next[x_or_y] { 2 } else { x_or_y };
-        if !(..1.0).contains(&next[axis]) {
-            return None;
+        let at = ray.cell().column();
+        let in_column = blocks.read_column(at, |column| ray.cross(at, |cell| column.get(cell)));
+        if in_column.unwrap_or_else(|| ray.cross(at, |cell| blocks.block(cell)))? {
+            return Some(ray.along);
         }
-        cell[axis] = cell[axis].checked_add(if line[axis] > 0.0 { 1 } else { -1 })?;
-        if blocks.block(BlockPos::new(cell[0], cell[1], cell[2])).is_solid() {
-            return Some(next[axis]);
+    }
+}
+
+/// A line that is followed from cell to cell. It keeps arrays, because indexing a vector by axis is
+/// a branch, which the processor would mispredict.
+struct Ray {
+    from: [f64; 3],
+    line: [f64; 3],
+    cell: [i32; 3],
+    /// How far along the line it entered `cell`, and would leave it by each axis.
+    along: f64,
+    exits: [f64; 3],
+}
+
+impl Ray {
+    #[inline]
+    fn new(from: DVec3, to: DVec3) -> Self {
+        let BlockPos { x, y, z } = BlockPos::of(from);
+        let (line, from) = ((to - from).to_array(), from.to_array());
+        let mut ray = Self { from, line, cell: [x, y, z], along: 0.0, exits: [f64::INFINITY; 3] };
+        for axis in (0..3).filter(|&axis| line[axis] != 0.0) {
+            ray.find_exit(axis);
         }
-        next[axis] = crossing(axis, cell[axis]);
+        ray
+    }
+
+    #[inline(always)]
+    fn cell(&self) -> BlockPos {
+        BlockPos::new(self.cell[0], self.cell[1], self.cell[2])
+    }
+
+    #[inline(always)]
+    fn find_exit(&mut self, axis: usize) {
+        let side = i64::from(self.cell[axis]) + i64::from(self.line[axis] > 0.0);
+        self.exits[axis] = (side as f64 - self.from[axis]) / self.line[axis];
+    }
+
+    /// Enters the next cell. `None` if the line ends first.
+    #[inline(always)]
+    fn advance(&mut self) -> Option<()> {
+        let x_or_y = usize::from(self.exits[1] < self.exits[0]);
+        let axis = if self.exits[2] < self.exits[x_or_y] { 2 } else { x_or_y };
+        self.along = Some(self.exits[axis]).filter(|&along| along < 1.0)?;
+        self.cell[axis] =
+            self.cell[axis].checked_add(if self.line[axis] > 0.0 { 1 } else { -1 })?;
+        self.find_exit(axis);
+        Some(())
+    }
+
+    /// Goes on through one column. Returns whether a solid block stopped the ray, or `None` if the
+    /// line ends there.
+    #[inline(always)]
+    fn cross(&mut self, column: ColumnPos, block: impl Fn(BlockPos) -> Block) -> Option<bool> {
+        while self.cell().column() == column {
+            if block(self.cell()).is_solid() {
+                return Some(true);
+            }
+            self.advance()?;
+        }
+        Some(false)
     }
 }
 

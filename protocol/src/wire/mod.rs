@@ -24,11 +24,11 @@ pub use datagram::{
     Teammate, Teammates,
 };
 pub use packet::{Farewell, Goodbye, Packet};
-pub use terrain::{Column, Section, TerrainUpdate};
+pub use terrain::{Blocks, Column, Section, TerrainUpdate};
 #[doc(hidden)]
 pub use value::numbering::number_of;
 pub use value::words::*;
 pub use value::{
-    Block, BlockPos, Blocks, ColumnPos, EntityId, Name, TICK, TICKS_PER_SECOND, Tick, Ticks,
-    WORLD_HEIGHT, Zone,
+    Block, BlockPos, ColumnPos, EntityId, Name, TICK, TICKS_PER_SECOND, Tick, Ticks, WORLD_HEIGHT,
+    Zone,
 };

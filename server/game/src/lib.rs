@@ -42,10 +42,11 @@ mod save;
 mod config;
 mod entity;
 
-pub use action::Offers;
 pub use action::talk::SIGHT;
+pub use action::{OfferBasis, Offers};
 pub use check::Warning;
 pub use config::{Concern, Problem, Script, WorldConfig};
+pub use entity::Revision;
 pub use game::Game;
 pub use hook::{ChatCommand, Decision, Hooks, Lethal, PlayerState, Scope, Topic};
 pub use life::{Viewpoint, Watching};
@@ -53,7 +54,7 @@ pub use save::{RestoreError, RowKind, Save, SavedPlayer};
 pub use tick::{
     Audience, ColumnChange, Command, CommandError, Move, Order, Orders, Position, Report,
 };
-pub use view::{Census, CensusPlayer, CensusStack, Scene};
+pub use view::{Census, CensusPlayer, CensusStack, Memo, Revisions, Scene};
 pub use world::{Grid, Survey, Tile, TilePos};
 
 // The wire's word for a timed action is "work". The rules use their own word throughout.

@@ -258,6 +258,7 @@ impl Host {
         let scene = Scene::new(&self.game, &self.cards, &aims, memory, self.overloaded);
         let mut snapshots = SnapshotEncoder::new(scene);
         let packets = &mut self.output.packets;
+        packets.reserve(2 * aims.len());
         for (conn, session) in self.sessions.iter_mut() {
             session.flush(&self.game, &mut snapshots, |packet| packets.push((conn, packet)));
         }

@@ -264,9 +264,9 @@ impl View {
 
     /// The reverse of [`Self::label`].
     pub fn find(&self, label: &str) -> Option<EntityId> {
-        let mut ids =
-            self.players.ids().iter().chain(self.tagged.keys()).chain(self.entities.ids());
-        ids.find(|&&id| self.label(id).as_deref() == Some(label)).copied()
+        let numbered = label.split_once('#').and_then(|(_, id)| id.parse().ok().map(EntityId));
+        let named = self.players.ids().iter().chain(self.tagged.keys()).copied();
+        named.chain(numbered).find(|&id| self.label(id).as_deref() == Some(label))
     }
 
     /// The stacks that the player carries and that are not worn out, each with its kind.
@@ -350,9 +350,11 @@ impl View {
             self.terrain.note_place(own.body.pos);
         }
         let shown = self.clock.moment();
+        let mut missing = self.entities.len();
         for state in entities {
             match self.entities.get_mut(state.id) {
                 Some(known) => {
+                    missing -= usize::from(known.last_snapshot != snapshot.number);
                     known.track.extend(state, tick, shown);
                     known.last_snapshot = snapshot.number;
                 }
@@ -363,9 +365,16 @@ impl View {
                 }
             }
         }
+        if missing > 0 {
+            self.drop_missing(snapshot);
+        }
+    }
+
+    /// Forgets the entities that `snapshot` shows to have gone.
+    fn drop_missing(&mut self, snapshot: &Snapshot) {
         self.entities.retain(|id, known| {
             let Nearby { track: Track { seen, .. }, last_snapshot } = &**known;
-            let may_be_there = !snapshot.complete && seen.tick.until(tick).0 < STALE_TICKS;
+            let may_be_there = !snapshot.complete && seen.tick.until(snapshot.tick).0 < STALE_TICKS;
             let stays = *last_snapshot == snapshot.number || may_be_there;
             if !stays && self.players.get(id).is_some() {
                 self.out_of_sight.insert(id, (seen.tick, seen.pos, seen.amount));

@@ -98,7 +98,7 @@ impl Blocks for Terrain {
     }
 
     #[inline]
-    fn pillar(&self, feet: BlockPos) -> [Block; 3] {
-        self.column(feet).map_or([Block::Bedrock; 3], |column| column.pillar(feet))
+    fn read_column<T>(&self, at: ColumnPos, read: impl FnOnce(&Column) -> T) -> Option<T> {
+        Some(read(self.columns.get(at).filter(|_| at.is_within_border(self.border))?))
     }
 }

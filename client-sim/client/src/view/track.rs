@@ -7,6 +7,9 @@ use secondwind_protocol::{
 };
 use std::collections::VecDeque;
 
+/// A track has about one point for each tick that it keeps.
+const USUAL_POINTS: usize = MOST_BEHIND as usize + 4;
+
 /// An entity near the player, as of the last snapshot that had it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -54,7 +57,9 @@ struct Point {
 impl Track {
     pub fn new(state: &EntityState, tick: Tick) -> Self {
         let velocity = state.flight.map_or(DVec3::ZERO, |flight| flight.velocity);
-        Self { seen: Seen::new(state, velocity, tick), points: [Point::new(state, tick)].into() }
+        let mut points = VecDeque::with_capacity(USUAL_POINTS);
+        points.push_back(Point::new(state, tick));
+        Self { seen: Seen::new(state, velocity, tick), points }
     }
 
     /// Adds a sighting, while the client is drawing the moment `shown`.
@@ -67,7 +72,7 @@ impl Track {
         };
         // The entity was drawn at a guess since its last sighting. Start from there, with no jump.
         if last.moment < shown && shown < point.moment {
-            self.points.push_back(Point { moment: shown, pos: self.position_at(shown), ..last });
+            self.points.push_back(Point { moment: shown, pos: self.extrapolate(shown), ..last });
         }
         self.points.push_back(point);
         while self.points.get(1).is_some_and(|next| next.moment <= point.moment - MOST_BEHIND) {
@@ -87,12 +92,14 @@ impl Track {
                 before.pos.lerp(after.pos, share)
             }
             (Some(held), Some(_)) | (None, Some(held)) => held.pos,
-            // Past the last sighting, extrapolate for a short time.
-            (_, None) => {
-                let ticks = (moment - self.seen.tick.0 as f64).min(MOST_AHEAD);
-                self.seen.pos + self.seen.velocity * ticks / f64::from(TICKS_PER_SECOND)
-            }
+            (_, None) => self.extrapolate(moment),
         }
+    }
+
+    /// Past the last sighting, the entity goes on as it was for a short time.
+    fn extrapolate(&self, moment: f64) -> DVec3 {
+        let ticks = (moment - self.seen.tick.0 as f64).min(MOST_AHEAD);
+        self.seen.pos + self.seen.velocity * (ticks / f64::from(TICKS_PER_SECOND))
     }
 }
 

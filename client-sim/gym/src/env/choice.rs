@@ -3,7 +3,7 @@
 use super::surroundings::{SQUAD_ROWS, Surroundings};
 use super::vision::COMPASS;
 use secondwind_sim::View;
-use secondwind_sim::protocol::hud::Offer;
+use secondwind_sim::protocol::hud::{Card, Offer, Status};
 use secondwind_sim::protocol::{DVec3, EntityId, LifeState, Name, WorkKind};
 use std::fmt;
 
@@ -84,10 +84,27 @@ pub enum Order<'a> {
     Take(&'a Offer),
 }
 
+/// Whether each of the [`CHOICES`] is on offer.
+pub fn on_offer(view: &View, around: &Surroundings) -> impl Iterator<Item = bool> {
+    let own = view.me().zip(view.status());
+    CHOICES.iter().map(move |choice| choice.order_for(own, view, around).is_some())
+}
+
 impl Choice {
-    /// `None` if the choice is not on offer. The mask is made from this too, so the two agree.
+    /// `None` if the choice is not on offer.
     pub fn order<'a>(self, view: &'a View, around: &Surroundings) -> Option<Order<'a>> {
-        let Some((me, status)) = view.me().zip(view.status()) else {
+        self.order_for(view.me().zip(view.status()), view, around)
+    }
+
+    /// The mask is made from this too, so the two agree.
+    #[inline(always)]
+    fn order_for<'a>(
+        self,
+        own: Option<(&Card, &Status)>,
+        view: &'a View,
+        around: &Surroundings,
+    ) -> Option<Order<'a>> {
+        let Some((me, status)) = own else {
             return matches!(self, Choice::Wait).then_some(Order::Stand);
         };
         let stands = me.state == LifeState::Alive || me.duel.is_some();

@@ -106,7 +106,10 @@ impl Episode {
                 break;
             }
         }
-        let events: Vec<_> = self.sim.events()[first..].iter().map(Record::from).collect();
+        let is_rewarded =
+            |it: &&Stamped| self.plan.rewards.iter().any(|reward| reward.is_for(&it.event));
+        let events = self.sim.events()[first..].iter().filter(is_rewarded);
+        let events: Vec<_> = events.map(Record::from).collect();
         self.observe(&events)
     }
 

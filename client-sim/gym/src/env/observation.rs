@@ -1,6 +1,6 @@
 //! Turns a client's view into arrays. Nothing here can reach the server, so nothing can leak.
 
-use super::choice::{self, Aid, CHOICES};
+use super::choice::{self, Aid};
 use super::surroundings::{ENTITY_ROWS, SQUAD_ROWS, Surroundings, Teammate};
 use super::vision::Vision;
 use secondwind_sim::protocol::hud::{Goal, Revives, Work};
@@ -94,8 +94,7 @@ impl Observations {
         }
         pad(&mut self.squad, (SQUAD_ROWS - around.squad.len()) * Member::COLUMNS.len());
 
-        let on_offer = CHOICES.iter().map(|choice| choice.order(view, around).is_some());
-        self.action_mask.extend(on_offer.map(u8::from));
+        self.action_mask.extend(choice::on_offer(view, around).map(u8::from));
     }
 }
 

@@ -60,6 +60,11 @@ impl Reward {
         self.pattern.fields.iter().filter(|field| field.value != "none")
     }
 
+    /// Whether an event is of the kind that the pattern matches.
+    pub fn is_for(&self, event: &Event) -> bool {
+        event.name() == self.pattern.event
+    }
+
     /// The reward that `event` earns the player whose view this is.
     pub fn value(&self, event: &Record, view: &View) -> f64 {
         let plays = |&(field, role): &(&str, Role)| {

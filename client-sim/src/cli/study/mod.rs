@@ -15,6 +15,7 @@ use measure::Measures;
 use plan::{Row, Variation};
 use rayon::prelude::*;
 use secondwind_sim::protocol::Ticks;
+use secondwind_sim::testbed::Setup;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -54,8 +55,9 @@ impl Args {
         let bar = ProgressBar::new(rows.len() as u64 * u64::from(self.runs)).with_style(style);
         let limit = Ticks::from_seconds(f64::from(self.minutes) * 60.0);
         rows.par_iter_mut().try_for_each(|row| {
+            let setup = Setup::new(row.world.clone()).with_context(|| row.label())?;
             let play = |seed| {
-                play::play(&row.world, &row.lineup, seed, limit)
+                play::play(&setup, &row.lineup, seed, limit)
                     .with_context(|| format!("{}, seed {seed}", row.label()))
             };
             row.games = (0..self.runs)

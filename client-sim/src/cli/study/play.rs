@@ -3,7 +3,7 @@
 use super::lineup::Lineup;
 use anyhow::Context;
 use secondwind_sim::protocol::{DVec3, Event, Name, Request, RoundOutcome, Stamped, Tick, Ticks};
-use secondwind_sim::testbed::{Setup, Sim, WorldSource};
+use secondwind_sim::testbed::{Setup, Sim};
 use secondwind_sim::{Action, Behaviour};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -33,14 +33,8 @@ pub fn count(games: &[Played], won: Option<bool>) -> usize {
     games.iter().filter(|game| game.won == won).count()
 }
 
-pub fn play(
-    world: &WorldSource,
-    lineup: &Lineup,
-    seed: u32,
-    limit: Ticks,
-) -> anyhow::Result<Played> {
-    let mut sim =
-        Setup::new(world.clone().set(&format!("seed={seed}")))?.seed(seed.into()).start()?;
+pub fn play(setup: &Setup, lineup: &Lineup, seed: u32, limit: Ticks) -> anyhow::Result<Played> {
+    let mut sim = setup.clone().seed_all(seed.into())?.start()?;
     let mut played = Played { teams: take_places(&mut sim, lineup)?, ..Played::default() };
     let started = sim
         .events()

@@ -70,11 +70,9 @@ impl Ledger {
 
         let mut surplus = BTreeMap::<&str, i64>::new();
         let mut add = |item, count: i64| *surplus.entry(item).or_default() += count;
-        for (item, count) in held(change.after) {
-            add(item, count);
-        }
-        for (item, count) in held(change.before) {
-            add(item, -count);
+        if held(change.after).ne(held(change.before)) {
+            held(change.after).for_each(|(item, count)| add(item, count));
+            held(change.before).for_each(|(item, count)| add(item, -count));
         }
         self.sources(change, &mut |item, count| add(item, -count));
 

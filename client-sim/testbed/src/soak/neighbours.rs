@@ -129,9 +129,9 @@ impl Neighbours {
         let lost = (0..self.saved_blocks).find(|&n| !has_block(home, n));
         ensure!(lost.is_none(), "`{HOME}` has lost block {lost:?} of those that were saved");
         let is_online = home.player("gus").is_some_and(|gus| gus.online);
-        let has_arrow = home.lookup("players.gus.items.arrow").is_ok_and(|count| count != 0);
+        let has_arrow = || home.lookup("players.gus.items.arrow").is_ok_and(|count| count != 0);
         ensure!(
-            !(is_online && has_arrow) || self.gus_was_given,
+            self.gus_was_given || !(is_online && has_arrow()),
             "a new gus has the old one's items"
         );
         Ok(())

@@ -1,6 +1,6 @@
 //! Flat values, which are only their fields in order: bincode's standard encoding.
 //!
-//! The hello and the fields of a snapshot are flat.
+//! The hello is flat, and so are the fields of a packed record.
 
 use super::{BINCODE, DecodeError, Sink};
 use serde::{Deserialize, Serialize};

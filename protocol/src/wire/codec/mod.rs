@@ -1,6 +1,6 @@
 //! Turns values into bytes and back. `docs/program/protocol-reference.md` has the format.
 //!
-//! bincode writes and reads every number, and whole values that are [`flat`]. This module adds the
+//! bincode encodes every number, and whole values that are [`flat`]. This module adds the
 //! two things that let the protocol grow:
 //!
 //! - The fields of a struct or a variant are a *record*: they follow their length in bytes, so that
@@ -10,6 +10,7 @@
 //! On a stream, each message is a frame: its length as four little-endian bytes, then its bytes.
 
 pub mod flat;
+pub(crate) mod packed;
 
 mod read;
 mod write;
@@ -25,6 +26,9 @@ use write::Writer;
 
 /// Little-endian, with variable-length integers.
 const BINCODE: Configuration = bincode::config::standard();
+
+/// The largest integer that bincode writes as one byte.
+const ONE_BYTE_MAX: usize = 250;
 
 /// The initial capacity of a message's buffer, which is enough for most messages.
 const USUAL_BYTES: usize = 128;
@@ -130,30 +134,6 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<Option<T>, DecodeErro
         Err(DecodeError::Unknown { .. }) => Ok(None),
         Err(error) => Err(error),
     }
-}
-
-/// Adds a packed record: a variant's number, a length, and the flat fields that `write` adds. The
-/// zero bytes at their end are left out, since a snapshot has no room to spare.
-pub(crate) fn append_packed(out: &mut Vec<u8>, number: u8, write: impl FnOnce(&mut Vec<u8>)) {
-    out.extend([number, 0]);
-    let start = out.len();
-    write(out);
-    let kept = out[start..].iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-    debug_assert!(kept <= PACKED_BYTES);
-    out.truncate(start + kept);
-    out[start - 1] = kept as u8;
-}
-
-/// The most bytes in the fields of any packed record that this build knows.
-const PACKED_BYTES: usize = 100;
-
-/// Reads a packed record from the front of `bytes`: its number, and its fields with zeros after them.
-pub(crate) fn take_packed(bytes: &mut &[u8]) -> Result<(u32, [u8; PACKED_BYTES]), DecodeError> {
-    let (number, sent): (u32, &[u8]) = flat::take(bytes)?;
-    let mut fields = [0; PACKED_BYTES];
-    let known = sent.len().min(PACKED_BYTES);
-    fields[..known].copy_from_slice(&sent[..known]);
-    Ok((number, fields))
 }
 
 /// Cuts a stream, which arrives in pieces of any size, into frames.

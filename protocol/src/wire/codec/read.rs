@@ -1,6 +1,6 @@
 //! Bytes to values. Every length is checked against the bytes that remain before it is used.
 
-use super::{BINCODE, DecodeError};
+use super::{BINCODE, DecodeError, ONE_BYTE_MAX};
 use crate::wire::value::numbering;
 use serde::de::{self, Deserialize, DeserializeSeed, IntoDeserializer, Visitor};
 
@@ -37,6 +37,16 @@ impl<'de> Reader<'de> {
         Self { bytes }
     }
 
+    /// The bytes that have not been read.
+    pub fn rest(self) -> &'de [u8] {
+        self.bytes
+    }
+
+    #[inline]
+    fn byte(&mut self) -> Result<u8> {
+        self.bytes.split_off_first().copied().ok_or_else(DecodeError::too_short)
+    }
+
     /// Reads a number or a bool.
     #[inline]
     fn scalar<T: bincode::Decode<()>>(&mut self) -> Result<T> {
@@ -49,8 +59,11 @@ impl<'de> Reader<'de> {
     /// Integers are read at full width and then narrowed, because a peer may send one in more
     /// bytes than its type has.
     #[inline]
-    fn unsigned<T: TryFrom<u64>>(&mut self) -> Result<T> {
-        self.scalar::<u64>()?.try_into().map_err(|_| DecodeError::too_large())
+    pub fn unsigned<T: TryFrom<u64>>(&mut self) -> Result<T> {
+        // Most are small, and are then their own one byte.
+        let is_small = self.bytes.first().is_some_and(|&byte| usize::from(byte) <= ONE_BYTE_MAX);
+        let number: u64 = if is_small { self.byte()?.into() } else { self.scalar()? };
+        number.try_into().map_err(|_| DecodeError::too_large())
     }
 
     fn signed<T: TryFrom<i64>>(&mut self) -> Result<T> {
@@ -58,12 +71,14 @@ impl<'de> Reader<'de> {
     }
 
     /// A length in bytes, or a count of items that each take at least one.
+    #[inline]
     fn length(&mut self) -> Result<usize> {
         let length = self.unsigned()?;
         if length > self.bytes.len() { Err(DecodeError::too_short()) } else { Ok(length) }
     }
 
-    fn counted_bytes(&mut self) -> Result<&'de [u8]> {
+    #[inline]
+    pub fn counted_bytes(&mut self) -> Result<&'de [u8]> {
         let length = self.length()?;
         let (taken, rest) = self.bytes.split_at(length);
         self.bytes = rest;
@@ -103,7 +118,7 @@ impl<'de> de::Deserializer<'de> for &mut Reader<'de> {
 
     plain! { reader;
         deserialize_bool => visit_bool(reader.scalar()?),
-        deserialize_u8 => visit_u8(reader.scalar()?),
+        deserialize_u8 => visit_u8(reader.byte()?),
         deserialize_i8 => visit_i8(reader.scalar()?),
         deserialize_u16 => visit_u16(reader.unsigned()?),
         deserialize_u32 => visit_u32(reader.unsigned()?),

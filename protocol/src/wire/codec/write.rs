@@ -1,12 +1,9 @@
 //! Values to bytes.
 
-use super::{BINCODE, Sink, flat};
+use super::{BINCODE, ONE_BYTE_MAX, Sink, flat};
 use crate::wire::value::numbering;
 use serde::ser::{self, Serialize};
 use std::fmt::Error;
-
-/// The largest integer that bincode writes as one byte.
-const ONE_BYTE_MAX: usize = 250;
 
 /// Adds values to the end of a buffer.
 pub(super) struct Writer<'a> {

@@ -1,7 +1,9 @@
 //! The entities of a snapshot. Each is packed by hand, since a snapshot has no room to spare.
 
-use crate::wire::codec::{self, DecodeError, flat};
+use crate::wire::codec::DecodeError;
+use crate::wire::codec::packed::{self, Fields};
 use crate::wire::value::body::Aim;
+use crate::wire::value::space::round;
 use crate::wire::value::{EntityId, Stance, WorkKind, numbering};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -107,14 +109,15 @@ impl EntityState {
             Look::Item(kind) => (ITEM, Some(kind)),
             Look::Projectile => (PROJECTILE, None),
         };
-        codec::append_packed(out, number, |out| {
-            flat::append(out, &(self.id, self.pos.to_array().map(low_bits)));
+        packed::append(out, number, |out| {
+            let DVec3 { x, y, z } = self.pos;
+            packed::put(out, (self.id.0, low_bits(x), low_bits(y), low_bits(z)));
             if let Some(kind) = kind {
-                flat::append(out, &kind);
+                packed::put(out, kind);
             }
             match (self.look, self.flight) {
                 (Look::Player | Look::Npc(_), _) => self.append_body(out),
-                (Look::Item(_), _) => flat::append(out, &(self.amount as u16)),
+                (Look::Item(_), _) => packed::put(out, self.amount as u16),
                 (Look::Projectile, Some(flight)) => append_flight(out, flight),
                 (Look::Projectile, None) => {}
             }
@@ -125,38 +128,39 @@ impl EntityState {
         let Self { amount, aim, teleports, .. } = *self;
         let held = self.held.map_or(0, |item| u32::from(item) + 1);
         let pose = self.stance as u8 | self.work.map_or(0, |work| work as u8 + 1) << 4;
-        flat::append(out, &(amount, aim.yaw.to_le_bytes(), teleports, held, pose, aim.pitch));
+        packed::put(out, (amount, aim.yaw.to_le_bytes(), teleports, held, pose, aim.pitch));
     }
 
     /// Reads one entity from the front of `bytes`, for a client whose own body is at `near`.
     /// `None` is a kind that a newer server has added.
+    #[inline]
     pub fn take(bytes: &mut &[u8], near: DVec3) -> Result<Option<Self>, DecodeError> {
-        let (number, fields) = codec::take_packed(bytes)?;
+        let (number, ref mut fields) = packed::take(bytes)?;
         let number = numbering::stand_in(number) as u8;
         if number > PROJECTILE {
             return Ok(None);
         }
-        let fields = &mut &fields[..];
-        let (id, bits): (EntityId, [[u8; 2]; 3]) = flat::take(fields)?;
+        let (id, x, y, z) = fields.take()?;
         let look = match number {
             PLAYER => Look::Player,
-            NPC => Look::Npc(flat::take(fields)?),
-            ITEM => Look::Item(flat::take(fields)?),
+            NPC => Look::Npc(fields.take_small()?),
+            ITEM => Look::Item(fields.take_small()?),
             _ => Look::Projectile,
         };
-        let pos = DVec3::from_array(std::array::from_fn(|axis| nearest(bits[axis], near[axis])));
-        let mut entity = Self::new(id, look, pos);
+        let pos = DVec3::new(nearest(x, near.x), nearest(y, near.y), nearest(z, near.z));
+        let mut entity = Self::new(EntityId(id), look, pos);
         match look {
             Look::Player | Look::Npc(_) => entity.take_body(fields)?,
-            Look::Item(_) => entity.amount = flat::take::<u16>(fields)?.into(),
+            Look::Item(_) => entity.amount = fields.take_small::<u16>()?.into(),
             Look::Projectile => entity.flight = Some(take_flight(fields)?),
         }
         Ok(Some(entity))
     }
 
-    fn take_body(&mut self, fields: &mut &[u8]) -> Result<(), DecodeError> {
-        let (amount, yaw, teleports, held, pose, pitch): (_, _, _, u32, u8, _) =
-            flat::take(fields)?;
+    fn take_body(&mut self, fields: &mut Fields) -> Result<(), DecodeError> {
+        let (amount, yaw, teleports) = fields.take()?;
+        let held: u32 = fields.take_small()?;
+        let (pose, pitch): (u8, _) = fields.take()?;
         self.amount = amount;
         self.aim = Aim { yaw: u16::from_le_bytes(yaw), pitch };
         self.teleports = teleports;
@@ -170,7 +174,7 @@ impl EntityState {
 }
 
 fn low_bits(coordinate: f64) -> [u8; 2] {
-    ((coordinate * STEPS_PER_BLOCK).round() as i64 as u16).to_le_bytes()
+    (round(coordinate * STEPS_PER_BLOCK) as u16).to_le_bytes()
 }
 
 /// The coordinate with these low bits that is nearest to `near`.
@@ -188,13 +192,13 @@ fn append_flight(out: &mut Vec<u8>, Flight { weapon, owner, velocity }: Flight) 
     };
     let Aim { yaw, pitch } = Aim::toward(velocity);
     let speed = velocity.length().round() as u8;
-    flat::append(out, &(weapon, owner, speed, yaw.to_le_bytes(), pitch));
+    packed::put(out, (weapon, owner.0, speed, yaw.to_le_bytes(), pitch));
 }
 
-fn take_flight(fields: &mut &[u8]) -> Result<Flight, DecodeError> {
-    let (weapon, owner, speed, yaw, pitch): (u32, _, u8, _, _) = flat::take(fields)?;
+fn take_flight(fields: &mut Fields) -> Result<Flight, DecodeError> {
+    let (weapon, owner, speed, yaw, pitch): (u32, _, u8, _, _) = fields.take()?;
     let index = (weapon / 2) as u16;
     let weapon = if weapon % 2 == 0 { Look::Item(index) } else { Look::Npc(index) };
     let direction = Aim { yaw: u16::from_le_bytes(yaw), pitch }.direction();
-    Ok(Flight { weapon, owner, velocity: direction * f64::from(speed) })
+    Ok(Flight { weapon, owner: EntityId(owner), velocity: direction * f64::from(speed) })
 }

@@ -113,7 +113,9 @@ impl Datagram {
                 let near = head.own.map(|own| own.body.pos).unwrap_or_default();
                 let mut entities = Vec::with_capacity(bytes.len() / USUAL_ENTITY_BYTES);
                 while !bytes.is_empty() {
-                    entities.extend(EntityState::take(&mut bytes, near)?);
+                    if let Some(entity) = EntityState::take(&mut bytes, near)? {
+                        entities.push(entity);
+                    }
                 }
                 Ok(Some(Self::Snapshot(head, entities)))
             }

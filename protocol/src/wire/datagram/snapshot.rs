@@ -1,8 +1,9 @@
 //! The head of a snapshot.
 
-use crate::wire::codec::{self, DecodeError, flat};
+use crate::wire::codec::{DecodeError, packed};
 use crate::wire::value::Tick;
 use crate::wire::value::body::{Body, Gait};
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use typed_builder::TypedBuilder;
 
@@ -71,37 +72,39 @@ impl Snapshot {
             | bit(HAS_OWN, own.is_some())
             | bit(HAS_GAIT, gait.is_some())
             | bit(JUMPS, gait.is_some_and(|gait| gait.jumps));
-        codec::append_packed(out, SNAPSHOT, |out| {
-            flat::append(out, &(number, tick, control_frames, terrain_frames, requests, flags));
+        packed::append(out, SNAPSHOT, |out| {
+            packed::put(out, (number, tick.0, control_frames, terrain_frames, requests, flags));
             let Some(OwnBody { teleport, input, queued, body, early, dropped, .. }) = own else {
                 return;
             };
-            flat::append(out, &(teleport, input, queued));
+            packed::put(out, (teleport, input, queued));
             if let Some(gait) = gait {
-                flat::append(out, &(gait.walk, gait.sprint));
+                packed::put(out, (gait.walk, gait.sprint));
             }
-            flat::append(out, &(body, early, dropped));
+            packed::put(out, (body.pos.x, body.pos.y, body.pos.z, body.rise, body.fallen));
+            packed::put(out, (early, dropped));
         });
     }
 
     /// Reads the head of a snapshot, and leaves the entities.
     pub fn take_head(bytes: &mut &[u8]) -> Result<Self, DecodeError> {
-        let (_, fields) = codec::take_packed(bytes)?;
-        let fields = &mut &fields[..];
-        let (number, tick, control_frames, terrain_frames, requests) = flat::take(fields)?;
-        let flags: u8 = flat::take(fields)?;
+        let (_, mut fields) = packed::take(bytes)?;
+        let (number, tick, control_frames, terrain_frames, requests) = fields.take()?;
+        let flags: u8 = fields.take()?;
         let mut own = None;
         if flags & HAS_OWN != 0 {
-            let (teleport, input, queued) = flat::take(fields)?;
+            let (teleport, input, queued) = fields.take()?;
             let mut gait = None;
             if flags & HAS_GAIT != 0 {
-                let (walk, sprint) = flat::take(fields)?;
+                let (walk, sprint) = fields.take()?;
                 gait = Some(Gait { walk, sprint, jumps: flags & JUMPS != 0 });
             }
-            let (body, early, dropped) = flat::take(fields)?;
+            let (x, y, z, rise, fallen) = fields.take()?;
+            let body = Body { pos: DVec3::new(x, y, z), rise, fallen };
+            let (early, dropped) = (fields.take_small()?, fields.take_small()?);
             own = Some(OwnBody { teleport, input, queued, body, gait, early, dropped });
         }
-        let complete = flags & COMPLETE != 0;
+        let (tick, complete) = (Tick(tick), flags & COMPLETE != 0);
         Ok(Self { number, tick, control_frames, terrain_frames, requests, own, complete })
     }
 }

@@ -3,8 +3,11 @@
 use super::Section;
 use crate::wire::codec::{self, DecodeError};
 use crate::wire::limits;
-use crate::wire::value::{Block, BlockPos, ColumnPos, WORLD_HEIGHT};
+use crate::wire::value::{Block, BlockPos, ColumnPos, WORLD_HEIGHT, Zone};
 use serde::{Deserialize, Serialize};
+
+/// Few columns take more bytes than this before they are compressed.
+const USUAL_BYTES: usize = 8192;
 
 /// 16 × 16 blocks from the bottom of the world to the top.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,17 +33,21 @@ impl Column {
     pub const SECTIONS: usize = WORLD_HEIGHT as usize / 16;
 
     /// The block at `pos`, taking x and z within the column. Air above and below the world.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, pos: BlockPos) -> Block {
         let section = self.sections.get((pos.y >> 4) as usize);
         section.map_or(Block::Air, |section| section.get(Section::cell(pos)))
     }
 
-    /// What [`Blocks::pillar`](crate::Blocks::pillar) gives for a cell of this column.
-    #[doc(hidden)]
+    /// Whether any block of a zone in this column passes `test`. The palettes often settle it.
     #[inline]
-    pub fn pillar(&self, feet: BlockPos) -> [Block; 3] {
-        [self.get(feet.offset(0, -1, 0)), self.get(feet), self.get(feet.offset(0, 1, 0))]
+    pub(super) fn has_any(&self, zone: Zone, test: impl Fn(Block) -> bool) -> bool {
+        let may_hold_one = |index: i32| {
+            let section = self.sections.get(index as usize);
+            section.map_or(&[Block::Air][..], Section::palette).iter().any(|&block| test(block))
+        };
+        (zone.min.y >> 4..(zone.max.y >> 4) + 1).any(may_hold_one)
+            && zone.cells().any(|cell| test(self.get(cell)))
     }
 
     /// Changes the block at `pos`, taking x and z within the column, if y is in the world.
@@ -57,11 +64,10 @@ impl Column {
 
     /// The reverse of [`Self::compress`].
     pub fn decompress(bytes: &[u8]) -> Result<Self, DecodeError> {
-        // No byte of LZ4 stands for more than 255. Clearing a whole frame's room for each column
-        // would take as long as decoding it.
-        let mut plain = vec![0; bytes.len().saturating_mul(255).min(limits::SERVER_FRAME_BYTES)];
-        let len = lz4_flex::decompress_into(bytes, &mut plain).map_err(DecodeError::malformed)?;
-        let column = codec::decode(&plain[..len])?;
+        let unpack = |room| lz4_flex::decompress(bytes, room);
+        // Clearing a whole frame's room for each column would take longer than decoding it.
+        let plain = unpack(USUAL_BYTES).or_else(|_| unpack(limits::SERVER_FRAME_BYTES));
+        let column = codec::decode(&plain.map_err(DecodeError::malformed)?)?;
         column.ok_or_else(|| DecodeError::malformed("a new block has no stand-in"))
     }
 }

@@ -30,9 +30,22 @@ impl Section {
 
     /// Packs blocks that are given in cell order.
     pub fn pack(blocks: &[Block; Self::VOLUME]) -> Self {
-        let mut section = Self::filled(blocks[0]);
-        for (cell, &block) in blocks.iter().enumerate().filter(|(_, block)| **block != blocks[0]) {
-            section.set(cell, block);
+        let mut palette = Palette::new();
+        let mut runs = Vec::new();
+        for run in blocks.chunk_by(Block::eq) {
+            let index = palette.iter().position(|&known| known == run[0]).unwrap_or_else(|| {
+                palette.push(run[0]);
+                palette.len() - 1
+            });
+            runs.push((index, run.len()));
+        }
+        let mut section = Self { indices: vec![0; index_bytes(palette.len())], palette };
+        let (bits, mut cell) = (section.bits(), 0);
+        for (index, length) in runs {
+            for at in (cell..cell + length).filter(|_| index != 0).map(|cell| cell * bits) {
+                section.indices[at / 8] |= (index << (at % 8)) as u8;
+            }
+            cell += length;
         }
         section
     }
@@ -44,9 +57,15 @@ impl Section {
     }
 
     /// The block in `cell`, which is less than [`Self::VOLUME`].
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, cell: usize) -> Block {
         self.palette[self.index(cell)]
+    }
+
+    /// Every block that the section holds, and perhaps some that it held once.
+    #[inline]
+    pub(super) fn palette(&self) -> &[Block] {
+        &self.palette
     }
 
     /// Puts `block` in `cell`, which is less than [`Self::VOLUME`].
@@ -73,11 +92,14 @@ impl Section {
     }
 
     fn bits(&self) -> usize {
-        self.indices.len() * 8 / Self::VOLUME
+        self.indices.len() / (Self::VOLUME / 8)
     }
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, cell: usize) -> usize {
+        if self.indices.is_empty() {
+            return 0;
+        }
         let bits = self.bits();
         let at = cell * self.bits();
         self.indices
@@ -120,8 +142,12 @@ impl TryFrom<Unchecked> for Section {
             return Err("a section's indices are the wrong size for its palette");
         }
         let section = Self { palette, indices };
-        let full = section.palette.len() == 1 << section.bits();
-        if !full && (0..Self::VOLUME).any(|cell| section.index(cell) >= section.palette.len()) {
+        let (bits, known) = (section.bits(), section.palette.len());
+        let is_beyond = |byte: u8| {
+            (0..8).step_by(bits).any(|at| usize::from(byte) >> at & ((1 << bits) - 1) >= known)
+        };
+        let mut runs = section.indices.chunk_by(u8::eq);
+        if known != 1 << bits && runs.any(|run| is_beyond(run[0])) {
             return Err("a section has an index beyond its palette");
         }
         Ok(section)

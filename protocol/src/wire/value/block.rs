@@ -1,6 +1,6 @@
-//! The kinds of block, and read access to a world of them.
+//! The kinds of block.
 
-use super::{BlockPos, words::words};
+use super::words::words;
 
 words! {
     /// What fills a cell.
@@ -44,24 +44,5 @@ impl Block {
     /// Whether another block may be put in its place.
     pub fn is_free(self) -> bool {
         self == Block::Air || self.is_liquid()
-    }
-}
-
-/// Terrain, as movement, sight and path finding read it.
-pub trait Blocks {
-    /// The block at `pos`. Beyond the border it is bedrock at every height; otherwise it is air
-    /// above and below the world.
-    fn block(&self, pos: BlockPos) -> Block;
-
-    /// The blocks under, at and over `feet`. Terrain that has to find a column finds it once.
-    #[doc(hidden)]
-    fn pillar(&self, feet: BlockPos) -> [Block; 3] {
-        [-1, 0, 1].map(|rise| self.block(feet.offset(0, rise, 0)))
-    }
-}
-
-impl<F: Fn(BlockPos) -> Block> Blocks for F {
-    fn block(&self, pos: BlockPos) -> Block {
-        self(pos)
     }
 }

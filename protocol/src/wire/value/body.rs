@@ -1,8 +1,10 @@
 //! A moving body and its controls, as datagrams carry them.
 
+use super::space::round;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use std::f64::consts::{FRAC_PI_2, TAU};
+use std::sync::LazyLock;
 
 /// The part of a body's state that the movement step changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -61,7 +63,7 @@ impl Input {
     /// Full walking speed along the level part of `direction`, facing that way.
     pub fn toward(direction: DVec3) -> Self {
         let unit = direction.with_y(0.0).normalize_or_zero() * 127.0;
-        let (x, z) = (unit.x.round() as i8, unit.z.round() as i8);
+        let (x, z) = (round(unit.x) as i8, round(unit.z) as i8);
         Self { x, z, facing: facing_of(direction), ..Self::default() }
     }
 }
@@ -76,7 +78,7 @@ impl Aim {
     pub fn toward(direction: DVec3) -> Self {
         let yaw = libm::atan2(direction.z, direction.x) / TAU * 65_536.0;
         let pitch = libm::atan2(direction.y, direction.with_y(0.0).length()) / FRAC_PI_2 * 127.0;
-        Self { yaw: yaw.round() as i32 as u16, pitch: pitch.round() as i8 }
+        Self { yaw: round(yaw) as u16, pitch: round(pitch) as i8 }
     }
 
     /// The aim as a unit vector.
@@ -94,11 +96,13 @@ impl Aim {
 
 /// The facing nearest to `direction`.
 pub fn facing_of(direction: DVec3) -> u8 {
-    (libm::atan2(direction.z, direction.x) / TAU * 256.0).round() as i32 as u8
+    round(libm::atan2(direction.z, direction.x) / TAU * 256.0) as u8
 }
 
 /// The level unit vector that `facing` points along.
 pub fn direction_of(facing: u8) -> DVec3 {
-    let (sin, cos) = libm::sincos(f64::from(facing) / 256.0 * TAU);
+    static SINES_AND_COSINES: LazyLock<[(f64, f64); 256]> =
+        LazyLock::new(|| std::array::from_fn(|facing| libm::sincos(facing as f64 / 256.0 * TAU)));
+    let (sin, cos) = SINES_AND_COSINES[usize::from(facing)];
     DVec3::new(cos, 0.0, sin)
 }

@@ -9,7 +9,7 @@ pub mod space;
 mod time;
 pub mod words;
 
-pub use block::{Block, Blocks};
+pub use block::Block;
 pub use id::{EntityId, Name};
 pub use space::{BlockPos, ColumnPos, WORLD_HEIGHT, Zone};
 pub use time::{TICK, TICKS_PER_SECOND, Tick, Ticks};

@@ -80,11 +80,20 @@ impl BlockPos {
     }
 }
 
-/// Rounds down without a call into the maths library, which `f64::floor` is on baseline x86-64.
+/// `value.floor() as i32`, without a call into the maths library, which that is on baseline x86-64.
 #[inline]
 pub(crate) fn floor(value: f64) -> i32 {
-    let whole = value as i32;
-    whole.saturating_sub(i32::from(f64::from(whole) > value))
+    // A sum this large has no room for a fraction, so its low bits are the nearest whole number.
+    const LARGE: f64 = 1.5 * (1u64 << 52) as f64;
+    let value = value.clamp(i32::MIN.into(), i32::MAX.into());
+    let sum = value + LARGE;
+    (sum.to_bits() as i32).wrapping_sub(i32::from(sum - LARGE > value))
+}
+
+/// `value.round() as i64`, likewise without a call.
+#[inline]
+pub(crate) fn round(value: f64) -> i64 {
+    (value + 0.5_f64.next_down().copysign(value)) as i64
 }
 
 impl fmt::Display for BlockPos {
@@ -94,6 +103,14 @@ impl fmt::Display for BlockPos {
 }
 
 impl ColumnPos {
+    /// Whether all of the column is inside this border.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_within_border(self, border: i32) -> bool {
+        let whole_columns = border >> 4;
+        self.x.min(self.z) >= -whole_columns && self.x.max(self.z) < whole_columns
+    }
+
     /// Every cell of the column.
     pub fn zone(self) -> Zone {
         let min = BlockPos::new(self.x << 4, 0, self.z << 4);
@@ -148,5 +165,23 @@ impl Zone {
                 (y < max.y).then(|| BlockPos::new(min.x, y + 1, min.z))
             }
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_agrees_with_the_standard_library() {
+        let wholes = [0.0, 1.0, 2.0, 127.0, 1e6, 2_147_483_647.0, 2_147_483_648.0, 1e18, f64::MAX];
+        for edge in wholes.into_iter().flat_map(|whole| [whole, whole + 0.5]) {
+            for value in
+                [edge.next_down(), edge, edge.next_up()].into_iter().flat_map(|it| [it, -it])
+            {
+                assert_eq!(floor(value), value.floor() as i32, "{value}");
+                assert_eq!(round(value), value.round() as i64, "{value}");
+            }
+        }
     }
 }

@@ -14,4 +14,4 @@ pub(crate) mod talk;
 
 pub(crate) use facts::Facts;
 pub(crate) use offers::Foreseen;
-pub use offers::Offers;
+pub use offers::{OfferBasis, Offers};

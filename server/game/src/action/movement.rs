@@ -4,7 +4,7 @@ use crate::TimedActionKind;
 use crate::body::{Hit, LateInputs};
 use crate::config::Rules;
 use crate::entity::BodyId;
-use crate::life::{Player, Players};
+use crate::life::{Moving, Player, Players};
 use crate::tick::{Context, Move};
 use crate::timed_action::{TimedAction, TimedActions};
 use crate::world::Terrain;
@@ -24,7 +24,7 @@ pub(crate) fn move_players(
     moves.sort_by_key(|sent| sent.player);
     let mut hits = Vec::new();
     for id in players.present_ids(|player| player.state().has_body()) {
-        let player = &mut players[id];
+        let Some(player) = &mut players.moving(id) else { continue };
         let sent = input_of(player, &moves);
         let input = sent.unwrap_or(Input { facing: player.body().facing(), ..Input::default() });
 
@@ -55,7 +55,7 @@ pub(crate) fn move_players(
 }
 
 /// An input is one step. Without one, the body waits for it for a while.
-fn steps_due(player: &mut Player, terrain: &Terrain, has_input: bool) -> u32 {
+fn steps_due(player: &mut Moving, terrain: &Terrain, has_input: bool) -> u32 {
     if !has_input {
         return player.late_inputs_mut().miss();
     }

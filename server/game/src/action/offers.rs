@@ -9,6 +9,7 @@ use super::talk::SIGHT;
 use super::{choose, revive};
 use crate::TimedActionKind;
 use crate::config::Item;
+use crate::entity::{PlayerId, Revision};
 use crate::life::interrupt::{self, Start};
 use crate::life::{Comeback, Player, medical};
 use crate::tick::Rewind;
@@ -17,7 +18,11 @@ use crate::world::Grid;
 use secondwind_protocol::hud::Offer;
 use secondwind_protocol::limits::OFFER_TARGETS;
 use secondwind_protocol::{EntityId, Name, Refusal, Request, sight};
+use smallvec::SmallVec;
 use std::collections::BTreeMap;
+
+/// Few players have more offers than this.
+const USUAL_OFFERS: usize = 8;
 
 /// Each online player's offers, as they were worked out with the hooks.
 pub(crate) type Foreseen = BTreeMap<EntityId, Vec<Offer>>;
@@ -34,6 +39,17 @@ pub struct Offers<'a> {
     patients: Vec<Patient<'a>>,
     /// The patients who are down. Other teams get offers for them too.
     downed: Grid<Patient<'a>>,
+}
+
+/// All that a player's offers depend on, while they are only to heal teammates who stand.
+#[derive(Debug, PartialEq)]
+pub struct OfferBasis {
+    actor: Revision,
+    doing: Option<TimedAction>,
+    may_restart: bool,
+    revives_work: bool,
+    /// Each hurt teammate in sight, whether they are in range, and whether it is the actor's turn.
+    patients: SmallVec<[(PlayerId, bool, bool); 4]>,
 }
 
 #[derive(Clone, Copy)]
@@ -84,6 +100,40 @@ impl<'a> Offers<'a> {
         self.foreseen.get(&player).cloned().unwrap_or_else(|| self.work_out(player, &mut |_| None))
     }
 
+    /// While this stays the same, so do a player's offers. With `None` they may change on any tick.
+    pub fn basis(&self, player: EntityId) -> Option<OfferBasis> {
+        let Facts { config, now, field, .. } = self.facts;
+        // Hooks may read anything, and vitals change on every tick.
+        if self.are_none() || !self.foreseen.is_empty() || config.rules.medical().is_some() {
+            return None;
+        }
+        let (actor, revision) = field.players.revision(player)?;
+        if self.downed.within(actor.pos(), SIGHT).next().is_some() {
+            return None;
+        }
+        let mut patients = SmallVec::new();
+        for (count, &Patient { player: patient, need }) in self.team_of(actor).enumerate() {
+            // Among more than that, the offers go to the nearest.
+            if count == OFFER_TARGETS || need != Need::Health {
+                return None;
+            }
+            if patient.pos().distance_squared(actor.pos()) <= SIGHT * SIGHT {
+                let range = config.rules.revive.range.get();
+                let is_in_range = self.facts.check_range(actor.pos(), patient, range).is_ok();
+                let treatment = TimedAction::Treat(patient.id(), Name::default());
+                let has_turn = field.actions.has_turn(actor.id().into(), &treatment, now);
+                patients.push((patient.id(), is_in_range, has_turn));
+            }
+        }
+        Some(OfferBasis {
+            actor: revision,
+            doing: field.actions.of(actor.id()).map(|underway| underway.action.clone()),
+            may_restart: interrupt::may_restart(actor, now),
+            revives_work: field.scoreboard.revives_work(),
+            patients,
+        })
+    }
+
     /// Whether nobody is offered anything.
     pub(crate) fn are_none(&self) -> bool {
         self.patients.is_empty()
@@ -102,7 +152,7 @@ impl<'a> Offers<'a> {
             return Vec::new();
         }
         let supplies = self.supplies(actor);
-        let mut offers = Vec::new();
+        let mut offers = Vec::with_capacity(USUAL_OFFERS);
         let mut others = 0;
         for patient in self.patients_of(actor, !supplies.is_empty()) {
             if others == OFFER_TARGETS {
@@ -143,8 +193,7 @@ impl<'a> Offers<'a> {
     /// Each item that the actor carries and could use on someone, once.
     fn supplies(&self, actor: &'a Player) -> Vec<Supply<'a>> {
         let mut supplies: Vec<Supply> = Vec::new();
-        for item in actor.inventory().items() {
-            let kind = self.facts.config.item(item);
+        for (item, kind) in actor.inventory().items(self.facts.config) {
             let helps = kind.revive.is_some() || kind.treatment.is_some();
             if helps && !supplies.iter().any(|(known, _)| *known == item) {
                 supplies.push((item, kind));
@@ -156,8 +205,7 @@ impl<'a> Offers<'a> {
     /// The patients whom the actor knows of, most urgent first: the actor, teammates who are down
     /// or dead, enemies who are down, and teammates who stand.
     fn patients_of(&self, actor: &Player, has_supplies: bool) -> impl Iterator<Item = Patient<'a>> {
-        let first = self.patients.partition_point(|it| it.player.team() < actor.team());
-        let team = self.patients[first..].iter().take_while(|it| it.player.team() == actor.team());
+        let team = self.team_of(actor);
         let (mut own, mut fallen, mut standing) = (None, Vec::new(), Vec::new());
         for &patient in team.filter(|patient| patient.need != Need::Health || has_supplies) {
             let squared = patient.player.rescue_point().distance_squared(actor.pos());
@@ -173,6 +221,14 @@ impl<'a> Offers<'a> {
         let enemies = downed.filter(|(_, patient)| patient.player.team() != actor.team());
         let enemies = nearest(enemies.collect()).filter(|it| self.is_shown(it.player, actor));
         own.into_iter().chain(nearest(fallen)).chain(enemies).chain(nearest(standing))
+    }
+
+    /// The patients of the actor's team, who may include the actor.
+    fn team_of(&self, actor: &Player) -> impl Iterator<Item = &Patient<'a>> {
+        let is_earlier =
+            |it: &Patient| it.player.team() != actor.team() && it.player.team() < actor.team();
+        let from_team = &self.patients[self.patients.partition_point(is_earlier)..];
+        from_team.iter().take_while(|it| it.player.team() == actor.team())
     }
 
     /// An offer must not give away an enemy whom walls hide.

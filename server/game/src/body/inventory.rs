@@ -1,6 +1,6 @@
 //! What a player carries, holds and wears.
 
-use crate::config::{Item, Weapon, WorldConfig};
+use crate::config::{Bookmark, Item, Weapon, WorldConfig};
 use crate::save::v1;
 use crate::world::Stack;
 use secondwind_protocol::{Name, hud};
@@ -19,6 +19,17 @@ struct Slot {
     stack: Stack,
     /// Worn, if it is armour, and otherwise in the hand.
     equipped: bool,
+    bookmark: Bookmark,
+}
+
+impl Slot {
+    fn new(stack: Stack, equipped: bool) -> Self {
+        Self { stack, equipped, bookmark: Bookmark::default() }
+    }
+
+    fn kind<'a>(&self, config: &'a WorldConfig) -> &'a Item {
+        config.items.find(&self.stack.item, &self.bookmark).map_or(&Item::INERT, |(_, kind)| kind)
+    }
 }
 
 /// What a death took from one slot.
@@ -61,7 +72,7 @@ impl Inventory {
 
     /// How many more of an item would fit.
     pub fn room_for(&self, config: &WorldConfig, item: &str) -> u32 {
-        let worn = |slot: &&Slot| slot.equipped && config.item(&slot.stack.item).armour.is_some();
+        let worn = |slot: &&Slot| slot.equipped && slot.kind(config).armour.is_some();
         let used = self.slots.len() - self.slots.iter().filter(worn).count();
         let most = per_slot(config.item(item));
         let empty = config.rules.player.slots.get().saturating_sub(used as u32) * most;
@@ -87,7 +98,7 @@ impl Inventory {
         }
         while left > 0 {
             let count = left.min(most);
-            self.slots.push(Slot { stack: Stack { count, ..stack.clone() }, equipped: false });
+            self.slots.push(Slot::new(Stack { count, ..stack.clone() }, false));
             left -= count;
         }
         if fits > 0 {
@@ -144,9 +155,16 @@ impl Inventory {
         Some(&self.slots[self.held(config)?].stack.item)
     }
 
-    /// The item of each slot that is not worn out, in the slots' order.
-    pub fn items(&self) -> impl Iterator<Item = &Name> {
-        self.slots.iter().filter(|slot| slot.stack.works()).map(|slot| &slot.stack.item)
+    /// The place among the world's items of the one in the hand, which is how clients know it.
+    pub fn place_in_hand(&self, config: &WorldConfig) -> Option<u16> {
+        let Slot { stack, bookmark, .. } = &self.slots[self.held(config)?];
+        config.items.find(&stack.item, bookmark).map(|(place, _)| place)
+    }
+
+    /// The item of each slot that is not worn out, and its kind, in the slots' order.
+    pub fn items<'a>(&self, config: &'a WorldConfig) -> impl Iterator<Item = (&Name, &'a Item)> {
+        let working = self.slots.iter().filter(|slot| slot.stack.works());
+        working.map(|slot| (&slot.stack.item, slot.kind(config)))
     }
 
     /// The weapon in the hand, unless it is worn out.
@@ -164,13 +182,12 @@ impl Inventory {
     /// The percentage of a violent hit that worn armour stops.
     pub fn protection(&self, config: &WorldConfig) -> f64 {
         let worn = self.slots.iter().filter(|slot| slot.equipped && slot.stack.works());
-        let pieces = worn.filter_map(|slot| config.item(&slot.stack.item).armour.as_ref());
+        let pieces = worn.filter_map(|slot| slot.kind(config).armour.as_ref());
         pieces.map(|armour| armour.percent.get()).sum::<f64>().min(100.0)
     }
 
     pub fn wear_armour(&mut self, config: &WorldConfig) {
-        let worn =
-            |slot: &&mut Slot| slot.equipped && config.item(&slot.stack.item).armour.is_some();
+        let worn = |slot: &&mut Slot| slot.equipped && slot.kind(config).armour.is_some();
         for slot in self.slots.iter_mut().filter(worn) {
             slot.stack.wear(1);
         }
@@ -178,8 +195,7 @@ impl Inventory {
 
     /// Tops up the ammunition of every weapon carried.
     pub fn refill(&mut self, config: &WorldConfig) {
-        let weapons =
-            self.slots.iter().filter_map(|slot| config.item(&slot.stack.item).weapon.as_ref());
+        let weapons = self.slots.iter().filter_map(|slot| slot.kind(config).weapon.as_ref());
         for weapon in weapons.collect::<Vec<_>>() {
             if let Some(ammo) = &weapon.ammo {
                 self.add(
@@ -234,8 +250,7 @@ impl Inventory {
     }
 
     pub fn from_row(row: v1::Inventory) -> Self {
-        let slot =
-            |row: v1::Slot| Slot { stack: Stack::from_row(row.stack), equipped: row.equipped };
+        let slot = |row: v1::Slot| Slot::new(Stack::from_row(row.stack), row.equipped);
         Self { slots: row.slots.into_iter().map(slot).collect(), has_held: row.has_held }
     }
 
@@ -244,9 +259,7 @@ impl Inventory {
     }
 
     fn held(&self, config: &WorldConfig) -> Option<usize> {
-        self.slots
-            .iter()
-            .position(|slot| slot.equipped && config.item(&slot.stack.item).armour.is_none())
+        self.slots.iter().position(|slot| slot.equipped && slot.kind(config).armour.is_none())
     }
 }
 

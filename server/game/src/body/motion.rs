@@ -106,6 +106,9 @@ impl Body {
         mut hurt: impl FnMut(Cause, f64),
     ) {
         let fell = movement::step(terrain, &mut self.motion, input, gait);
+        if fell == 0.0 {
+            return;
+        }
         // The height is rounded, since a sum over many ticks is never quite whole.
         let too_far = (fell * 1e3).round() / 1e3 - rules.safe_fall.get();
         if too_far > 0.0 {
@@ -123,15 +126,15 @@ impl Body {
         let pos = self.pos();
         let under_water = terrain.block(BlockPos::of(pos + EYES)) == Block::Water;
         self.submerged = if under_water { self.submerged.saturating_add(1) } else { 0 };
-        let cells = || movement::cells(pos).cells();
-        self.in_lava = cells().any(|cell| terrain.ground(cell) == Block::Lava);
+        let (cells, is_lava) = (movement::cells(pos), |block| block == Block::Lava);
+        self.in_lava = terrain.ground_has(cells, is_lava);
         self.hazard_cooldown = self.hazard_cooldown.saturating_sub(1);
         if self.hazard_cooldown > 0 {
             return;
         }
         if pos.y < 0.0 {
             hurt(Cause::Void, rules.void_damage.get());
-        } else if self.in_lava && cells().any(|cell| terrain.block(cell) == Block::Lava) {
+        } else if self.in_lava && terrain.any_in(cells, is_lava) {
             // A gravestone covers the lava in its cell.
             hurt(Cause::Lava, rules.lava_damage.get());
         } else if self.submerged > rules.breath_seconds.ticks().0 {

@@ -41,7 +41,7 @@ mod scripts;
 mod value;
 mod voxels;
 
-pub(crate) use catalog::Catalog;
+pub(crate) use catalog::{Bookmark, Catalog};
 pub use concern::Concern;
 #[cfg(test)]
 pub(crate) use example::example;

@@ -4,4 +4,5 @@ mod id;
 mod table;
 
 pub(crate) use id::{BodyId, Ids, ItemId, NpcId, PlayerId, ProjectileId, TypedId};
+pub use table::Revision;
 pub(crate) use table::Table;

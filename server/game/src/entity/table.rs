@@ -11,24 +11,39 @@ use std::ops::{Index, IndexMut};
 pub(crate) struct Table<I, T> {
     rows: IdMap<I, Row<T>>,
     removed: Vec<I>,
+    /// The latest revision that any row was given.
+    latest: Revision,
+}
+
+/// Stands for one row as it was at one time. No other row of its table ever has the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Revision(u64);
+
+impl Revision {
+    fn advance(&mut self) -> Self {
+        self.0 += 1;
+        *self
+    }
 }
 
 #[derive(Debug)]
 struct Row<T> {
     changed: bool,
+    revision: Revision,
     /// Boxed, so that a removal moves through few bytes.
     value: Box<T>,
 }
 
 impl<I, T> Default for Table<I, T> {
     fn default() -> Self {
-        Self { rows: IdMap::default(), removed: Vec::new() }
+        Self { rows: IdMap::default(), removed: Vec::new(), latest: Revision::default() }
     }
 }
 
 impl<I: TypedId, T> Table<I, T> {
     pub fn insert(&mut self, id: I, value: T) {
-        self.rows.insert(id, Row { changed: true, value: Box::new(value) });
+        let revision = self.latest.advance();
+        self.rows.insert(id, Row { changed: true, revision, value: Box::new(value) });
     }
 
     pub fn remove(&mut self, id: I) -> Option<T> {
@@ -58,7 +73,25 @@ impl<I: TypedId, T> Table<I, T> {
     pub fn get_mut(&mut self, id: I) -> Option<&mut T> {
         let row = self.rows.get_mut(id)?;
         row.changed = true;
+        row.revision = self.latest.advance();
         Some(&mut row.value)
+    }
+
+    /// [`Self::get_mut`], for a change that the row's [revision](Self::revision) does not cover.
+    pub fn get_mut_unrevised(&mut self, id: I) -> Option<&mut T> {
+        let row = self.rows.get_mut(id)?;
+        row.changed = true;
+        Some(&mut row.value)
+    }
+
+    /// A row and its revision, which is new whenever the row has been borrowed mutably.
+    pub fn revision(&self, id: I) -> Option<(&T, Revision)> {
+        self.rows.get(id).map(|row| (&*row.value, row.revision))
+    }
+
+    /// Gives every row a new revision.
+    pub fn revise_all(&mut self) {
+        self.rows.iter_mut().for_each(|(_, row)| row.revision = self.latest.advance());
     }
 
     pub fn count(&self) -> usize {

@@ -259,6 +259,7 @@ impl Game {
         let config = with_seed_in_play(config, self.config.seed.bits(), self.replaced_seed);
         Self::check_reload(&self.config, &config)?;
         self.field.terrain.reshape(config.clone());
+        self.field.players.revise_all();
         self.config = config;
         self.fit_to_rules();
 

@@ -3,11 +3,12 @@
 use super::Game;
 use crate::action::{Facts, Offers};
 use crate::config::WorldConfig;
+use crate::entity::Revision;
 use crate::hook::{ChatCommand, PlayerState, State};
 use crate::life::{Player, Watching};
 use crate::npc::Npc;
 use crate::ring;
-use crate::view::{self, Census, Parts, Scene};
+use crate::view::{self, Census, Parts, Revisions, Scene};
 use crate::world::{Survey, TilePos};
 use secondwind_protocol::hud::{Card, ClosingRing, Lobby, NpcCard, Round, Status};
 use secondwind_protocol::state::NoSuchPath;
@@ -103,7 +104,21 @@ impl Game {
 
     /// Every player who is online or in the world, as their own team knows them, lowest id first.
     pub fn cards(&self) -> impl Iterator<Item = Card> {
-        view::hud::cards(self.parts())
+        view::hud::cards(self.parts()).map(|(_, derive)| derive())
+    }
+
+    /// The players of [`Self::cards`], each with their [revision](Revisions::of) and a function that
+    /// derives their card.
+    pub fn lazy_cards(
+        &self,
+    ) -> impl Iterator<Item = (EntityId, Option<Revision>, impl FnOnce() -> Card)> {
+        let revisions = self.revisions();
+        view::hud::cards(self.parts()).map(move |(id, derive)| (id, revisions.of(id), derive))
+    }
+
+    /// Which players' cards and statuses are as they were.
+    pub fn revisions(&self) -> Revisions<'_> {
+        Revisions::new(&self.field)
     }
 
     /// Every NPC that has a tag, lowest id first.

@@ -102,7 +102,12 @@ fn check_restarts(
     action: &TimedAction,
 ) -> Result<(), Refusal> {
     let (BodyId::Player(id), Some(_)) = (actor, action.patient()) else { return Ok(()) };
-    require(field.players[id].restart_debt <= now + RESTART_ALLOWANCE, Refusal::Cooldown)
+    require(may_restart(&field.players[id], now), Refusal::Cooldown)
+}
+
+/// Whether a player has abandoned few enough actions lately to start another.
+pub(crate) fn may_restart(player: &super::Player, now: Tick) -> bool {
+    player.restart_debt <= now + RESTART_ALLOWANCE
 }
 
 /// A body has one carrier, so someone whose turn has come takes it from the last.

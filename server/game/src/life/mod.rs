@@ -21,7 +21,7 @@ pub(crate) mod timers;
 mod watching;
 
 pub(crate) use down::{Down, Timer};
-pub(crate) use player::{DEFAULT_TEAM, Player};
+pub(crate) use player::{DEFAULT_TEAM, Moving, Player};
 pub(crate) use players::Players;
 pub(crate) use playfield::Playfield;
 pub(crate) use roster::{Headcount, Roster};

@@ -3,10 +3,10 @@
 //! A tick looks only at those who are [present](State::is_present). The rest are kept apart, and
 //! indexed by the few things that a round still asks of them, so their number costs a tick nothing.
 
-use super::player::Player;
+use super::player::{Moving, Player};
 use super::state::{Comeback, Life, State};
 use crate::config::{Rules, WorldConfig};
-use crate::entity::{PlayerId, Table, TypedId};
+use crate::entity::{PlayerId, Revision, Table, TypedId};
 use crate::save::v1;
 use crate::world::Grid;
 use glam::DVec3;
@@ -97,7 +97,12 @@ impl Players {
     /// The players whose bodies were within `radius` after they last moved, each with its squared
     /// distance.
     pub fn near(&self, centre: DVec3, radius: f64) -> impl Iterator<Item = (f64, &Player)> {
-        self.grid.within(centre, radius).map(|(squared, &id)| (squared, &self[id]))
+        self.ids_near(centre, radius).map(|(squared, id)| (squared, &self[id]))
+    }
+
+    /// The same by id, for a caller that will look at only a few.
+    pub fn ids_near(&self, centre: DVec3, radius: f64) -> impl Iterator<Item = (f64, PlayerId)> {
+        self.grid.within(centre, radius).map(|(squared, &id)| (squared, id))
     }
 
     /// The players who hold a place. Without rounds that is everyone, so a tick must not call this
@@ -251,6 +256,21 @@ impl Players {
                 self.groups.remove(group);
             }
         }
+    }
+
+    /// A present player, to move their body. Every tick does, so it is no new revision.
+    pub fn moving(&mut self, id: PlayerId) -> Option<Moving<'_>> {
+        self.present.get_mut_unrevised(id).map(Moving::new)
+    }
+
+    /// A present player, and the revision of all of them but their body.
+    pub fn revision(&self, entity: EntityId) -> Option<(&Player, Revision)> {
+        self.present.revision(PlayerId::unchecked(entity))
+    }
+
+    /// Gives every player a new revision, since the rules have changed.
+    pub fn revise_all(&mut self) {
+        self.present.revise_all();
     }
 
     /// Notes where every body stands, for [`Self::near`].

@@ -16,7 +16,7 @@ use crate::tick::Context;
 use glam::DVec3;
 use secondwind_protocol::Name;
 use secondwind_protocol::movement::{self, Input, MIDDLE};
-use secondwind_protocol::{BlockPos, TICKS_PER_SECOND, Ticks, sight};
+use secondwind_protocol::{BlockPos, IdMap, TICKS_PER_SECOND, Ticks, sight};
 
 /// How fast an NPC turns to look about, in 256ths of a turn per tick.
 const TURN_RATE: u8 = 4;
@@ -40,6 +40,8 @@ pub(super) struct Turn<'a, 'c> {
     pub field: &'a Playfield,
     pub ctx: &'a Context<'c>,
     pub pathfinder: &'a mut Pathfinder,
+    /// Where each player who has been chased on this tick would land. A whole pack asks.
+    pub footings: &'a mut IdMap<PlayerId, DVec3>,
     /// The player that the NPC hunts. A passive NPC never has a target.
     pub target: Option<Target>,
     /// The NPC's action besides moving.
@@ -98,7 +100,11 @@ fn chase(turn: &mut Turn) -> Option<Input> {
         return None;
     }
     // No path leads to the top of a jump.
-    let goal = turn.field.terrain.landing(target.pos);
+    let goal = turn.footings.get(target.id).copied().unwrap_or_else(|| {
+        let footing = turn.field.terrain.landing(target.pos);
+        turn.footings.insert(target.id, footing);
+        footing
+    });
     Some(turn.travel(goal).unwrap_or_else(|| turn.face(target.pos)))
 }
 

@@ -4,7 +4,7 @@ use super::given_up::GivenUp;
 use super::mind::Mind;
 use super::route::Route;
 use crate::body::{Attacker, Body, HitPoints, Side};
-use crate::config::{NpcKind, WorldConfig};
+use crate::config::{Bookmark, NpcKind, WorldConfig};
 use crate::entity::{NpcId, PlayerId, TypedId};
 use crate::save::v1;
 use crate::tick::{Audience, Context};
@@ -17,6 +17,7 @@ pub(crate) struct Npc {
     id: NpcId,
     /// Always a kind that the world defines.
     kind: Name,
+    kind_bookmark: Bookmark,
     tag: Option<Name>,
     /// Whether a player has its tag as a name. It is worked out on each tick, so it is not saved.
     has_namesake: bool,
@@ -59,6 +60,7 @@ impl Npc {
         Self {
             id,
             kind,
+            kind_bookmark: Bookmark::default(),
             tag,
             has_namesake: false,
             origin,
@@ -82,7 +84,13 @@ impl Npc {
     }
 
     pub fn kind<'a>(&self, config: &'a WorldConfig) -> &'a NpcKind {
-        &config.npcs[&*self.kind]
+        self.place_and_kind(config).1
+    }
+
+    /// The place of its kind among the world's, which is how clients know it, and the kind.
+    pub fn place_and_kind<'a>(&self, config: &'a WorldConfig) -> (u16, &'a NpcKind) {
+        let found = config.npcs.find(&self.kind, &self.kind_bookmark);
+        found.expect("an NPC goes when its kind does")
     }
 
     pub fn tag(&self) -> Option<&Name> {

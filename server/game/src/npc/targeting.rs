@@ -221,9 +221,9 @@ impl Senses<'_> {
 
     /// The nearest come first.
     fn noticed(&self, players: &Players) -> impl Iterator<Item = PlayerId> {
-        let mut near: Vec<_> = players.near(self.npc.pos(), self.notice_range()).collect();
-        near.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.id().cmp(&b.1.id())));
-        let nearest_first = near.into_iter().map(|(_, player)| player);
+        let mut near: Vec<_> = players.ids_near(self.npc.pos(), self.notice_range()).collect();
+        near.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        let nearest_first = near.into_iter().map(|(_, id)| &players[id]);
         let noticed = nearest_first.filter(|player| {
             self.failed_filter(player, Purpose::Acquire).is_none() && !self.has_given_up(player)
         });

@@ -15,6 +15,7 @@ use crate::life::{Players, Playfield};
 use crate::tick::{Context, Rewind};
 use crate::timed_action::TimedAction;
 use crate::world::Terrain;
+use secondwind_protocol::IdMap;
 use secondwind_protocol::movement::{self, Gait, Input};
 
 /// Gives each NPC its turn. Returns the attacks that they made, and the hits that hazards dealt them.
@@ -29,6 +30,7 @@ pub(crate) fn run<'c>(
     let mut attacks = Vec::new();
     let mut hits = Vec::new();
     let crowd = Crowd::of(npcs.iter());
+    let footings = &mut IdMap::default();
     for id in npcs.ids(|_| true) {
         let kind = npcs.table[id].kind(ctx.config);
         targeting::review(npcs, field, ctx, hooks, id, kind);
@@ -36,7 +38,7 @@ pub(crate) fn run<'c>(
         let target = watch_target(npc, &field.players);
 
         let pathfinder = &mut npcs.pathfinder;
-        let mut turn = Turn { npc, kind, field, ctx, pathfinder, target, intent: None };
+        let mut turn = Turn { npc, kind, field, ctx, pathfinder, footings, target, intent: None };
         let mut input = behaviour::choose(&mut turn);
         match turn.intent {
             Some(Intent::Attack(attack)) => attacks.push(attack),

@@ -23,9 +23,9 @@ pub(crate) fn own_body(game: Parts, player: &Player) -> OwnBody {
 /// Everything that can be seen, lowest id first within each kind. Limbo is out of sight.
 pub(crate) fn visible(game: Parts<'_>) -> impl Iterator<Item = EntityState> {
     let players = game.field.players.present().filter_map(move |player| of_player(game, player));
-    let npcs = game.npcs.iter().filter_map(move |npc| {
-        let look = Look::Npc(game.config.npcs.place_of(npc.kind_name())?);
-        Some(of_body(game, npc.id().into(), look, npc.body(), npc.health()))
+    let npcs = game.npcs.iter().map(move |npc| {
+        let look = Look::Npc(npc.place_and_kind(game.config).0);
+        of_body(game, npc.id().into(), look, npc.body(), npc.health())
     });
     let items = game.field.ground.iter().filter_map(move |item| {
         let look = Look::Item(game.config.items.place_of(&item.stack().item)?);
@@ -40,8 +40,7 @@ pub(crate) fn visible(game: Parts<'_>) -> impl Iterator<Item = EntityState> {
 fn of_player(game: Parts, player: &Player) -> Option<EntityState> {
     let body = player.body_in_world()?;
     let mut entity = of_body(game, player.id().into(), Look::Player, body, player.health());
-    let in_hand = player.inventory().in_hand(game.config);
-    entity.held = in_hand.and_then(|item| game.config.items.place_of(item));
+    entity.held = player.inventory().place_in_hand(game.config);
     if player.state().down().is_some() {
         let gait = movement::gait(player, &game.field.actions, &game.config.rules, game.now);
         entity.stance = match gait {

@@ -45,8 +45,9 @@ pub(crate) fn status(game: Parts, player: &Player) -> Status {
         .build()
 }
 
-/// Every player who is present, as their own team knows them, lowest id first.
-pub(crate) fn cards(game: Parts<'_>) -> impl Iterator<Item = Card> {
+/// Every player who is present, as their own team knows them, lowest id first. Each card is derived
+/// only if its function is called.
+pub(crate) fn cards(game: Parts<'_>) -> impl Iterator<Item = (EntityId, impl FnOnce() -> Card)> {
     let mut done_to = BTreeMap::<PlayerId, Vec<TimedActionView>>::new();
     for (actor, underway) in game.field.actions.iter() {
         if let Some(patient) = underway.action.patient() {
@@ -54,7 +55,10 @@ pub(crate) fn cards(game: Parts<'_>) -> impl Iterator<Item = Card> {
         }
     }
     let players = game.field.players.present();
-    players.map(move |player| card(game, player, done_to.remove(&player.id()).unwrap_or_default()))
+    players.map(move |player| {
+        let actions = done_to.remove(&player.id()).unwrap_or_default();
+        (player.id().entity(), move || card(game, player, actions))
+    })
 }
 
 /// `actions` are the timed actions that are being done to the player.

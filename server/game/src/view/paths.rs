@@ -29,7 +29,8 @@ pub(crate) fn whole(game: Parts) -> Value {
 pub(crate) fn lookup(game: Parts, path: &str) -> Result<Value, NoSuchPath> {
     let mut keys = path.split('.');
     let first = keys.next().unwrap_or_default();
-    let mut outline: Value = SECTIONS.into_iter().map(|name| (name, Value::Null)).collect();
+    let sections = SECTIONS.into_iter().filter(|_| !path.starts_with("blocks."));
+    let mut outline: Value = sections.map(|name| (name, Value::Null)).collect();
     if let Some(value) = outline.get_mut(first) {
         *value = match (first, keys.next()) {
             ("players", Some(name)) => match game.field.players.named(name) {

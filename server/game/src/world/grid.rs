@@ -9,30 +9,21 @@ const USUAL_SIDE: u32 = 16;
 /// With no more things than this, looking at them all is quicker than finding their squares.
 const FEW: usize = 24;
 
-/// Things at positions, sorted by the square that they are in: row by row, and along each row. It
-/// is built afresh each tick, and is quickest for searches whose radius is about a square's side.
+/// Things at positions, grouped by the square that they are in. It is built afresh each tick, and is
+/// quickest for searches whose radius is about a square's side.
+///
+/// It has about two squares for each thing, and wraps round at its edges. So things that are far
+/// apart may share a square, and the grid's size does not depend on where they are.
 #[derive(Debug)]
 pub struct Grid<T> {
     /// The side of a square is two to this power.
     side_bits: u32,
-    /// Each entry's square. They are apart from the entries so that a search reads little.
-    squares: Vec<Square>,
+    /// How many squares there are along each axis: a power of two.
+    across: usize,
+    /// Where each square's entries begin, row by row, and then where the last ones end. It is empty
+    /// if there are only a few things.
+    starts: Vec<u32>,
     entries: Vec<(DVec3, T)>,
-    rows: RowIndex,
-}
-
-/// A row and a place along it, as one number that sorts as the pair does and is quicker to compare.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Square(u64);
-
-/// Where in the sorted squares each row begins.
-#[derive(Debug, Default)]
-struct RowIndex {
-    first_row: u64,
-    /// Two to this power of rows share a start, so that things far apart need no long list.
-    band_bits: u32,
-    /// Where each band begins, and then where the last one ends.
-    starts: Vec<usize>,
 }
 
 impl<T: Copy> Default for Grid<T> {
@@ -50,18 +41,39 @@ impl<T: Copy> FromIterator<(DVec3, T)> for Grid<T> {
 impl<T: Copy> Grid<T> {
     /// A grid whose squares are `side` blocks across, which is a power of two.
     pub fn with_side(side: u32, things: impl IntoIterator<Item = (DVec3, T)>) -> Self {
-        let side_bits = side.trailing_zeros();
-        let mut entries: Vec<_> = things.into_iter().collect();
-        let square = |&(pos, _): &(DVec3, T)| Square::of(pos, side_bits);
-        if entries.len() <= FEW {
-            entries.sort_by_key(square);
-            return Self { side_bits, squares: Vec::new(), entries, rows: RowIndex::default() };
+        let entries = things.into_iter().collect();
+        let mut grid =
+            Self { side_bits: side.trailing_zeros(), across: 1, starts: Vec::new(), entries };
+        if grid.count() > FEW {
+            grid.sort_into_squares();
         }
-        let mut order: Vec<(Square, usize)> = entries.iter().map(square).zip(0..).collect();
-        order.sort_by_key(|&(square, _)| square);
-        let squares: Vec<_> = order.iter().map(|&(square, _)| square).collect();
-        let entries = order.iter().map(|&(_, index)| entries[index]).collect();
-        Self { side_bits, rows: RowIndex::new(&squares), squares, entries }
+        grid
+    }
+
+    /// The same things, in squares of another size.
+    pub fn with_other_side(self, side: u32) -> Self {
+        Self::with_side(side, self.entries)
+    }
+
+    /// A counting sort, so the things of one square stay in the order in which they came.
+    fn sort_into_squares(&mut self) {
+        self.across = (2 * self.count()).isqrt().next_power_of_two();
+        let square = |&(pos, _): &(DVec3, T)| {
+            let BlockPos { x, z, .. } = BlockPos::of(pos);
+            self.square_of(z) * self.across + self.square_of(x)
+        };
+        let squares: Vec<usize> = self.entries.iter().map(square).collect();
+        self.starts = vec![0; self.across * self.across + 1];
+        squares.iter().for_each(|&square| self.starts[square] += 1);
+        let mut end = 0;
+        for count in &mut self.starts {
+            end += *count;
+            *count = end;
+        }
+        for (entry, square) in self.entries.clone().into_iter().zip(squares).rev() {
+            self.starts[square] -= 1;
+            self.entries[self.starts[square] as usize] = entry;
+        }
     }
 }
 
@@ -73,8 +85,8 @@ impl<T> Grid<T> {
 
     /// How many things share a square with the average one. It is 0 if there are only a few.
     pub fn crowding(&self) -> usize {
-        let pairs: usize = self.squares.chunk_by(Square::eq).map(|run| run.len().pow(2)).sum();
-        pairs / self.count().max(1)
+        let counts = self.starts.windows(2).map(|square| (square[1] - square[0]) as usize);
+        counts.map(|count| count * count).sum::<usize>() / self.count().max(1)
     }
 
     /// Everything at most `radius` from `centre`, with the square of its distance, in the grid's
@@ -86,63 +98,39 @@ impl<T> Grid<T> {
     }
 
     /// The things in all the squares that a search touches. Some are further away than `radius`.
+    #[inline]
     pub fn runs_around(&self, centre: DVec3, radius: f64) -> impl Iterator<Item = &[(DVec3, T)]> {
-        let has_few = self.count() <= FEW;
-        let low = Square::of(centre - radius, self.side_bits);
-        let high = Square::of(centre + radius, self.side_bits);
-        let last_row = if has_few { low.row() } else { high.row() };
-        (low.row()..last_row + 1).map(move |row| {
-            if has_few { &self.entries[..] } else { self.run(low.in_row(row), high.in_row(row)) }
+        let has_few = self.starts.is_empty();
+        let (mut along, mut rows) = (0..1, 0..1);
+        if !has_few {
+            let (low, high) = (BlockPos::of(centre - radius), BlockPos::of(centre + radius));
+            (along, rows) = (self.span(low.x, high.x), self.span(low.z, high.z));
+        }
+        // A row that wraps round is two runs.
+        let wraps = usize::from(along.end > self.across);
+        (rows.start << wraps..rows.end << wraps).map(move |run| {
+            if has_few {
+                return &self.entries[..];
+            }
+            let row = &self.starts[(run >> wraps & (self.across - 1)) * self.across..];
+            let (from, to) = match run & wraps {
+                0 => (along.start, along.end.min(self.across)),
+                _ => (0, along.end - self.across),
+            };
+            &self.entries[row[from] as usize..row[to] as usize]
         })
     }
 
-    /// The things from one square to another of the same row.
-    fn run(&self, from: Square, to: Square) -> &[(DVec3, T)] {
-        let Some(band) = self.rows.band_of(from.row()) else { return &[] };
-        let squares = &self.squares[band.clone()];
-        let first = squares.partition_point(|&square| square < from);
-        let count = squares[first..].iter().take_while(|&&square| square <= to).count();
-        &self.entries[band][first..first + count]
-    }
-}
-
-impl Square {
-    fn of(pos: DVec3, side_bits: u32) -> Self {
-        let BlockPos { x, z, .. } = BlockPos::of(pos);
-        let [along, row] = [x, z].map(|blocks| u64::from(blocks.abs_diff(i32::MIN) >> side_bits));
-        Self(row << 32 | along)
+    /// Which square along an axis holds this coordinate.
+    fn square_of(&self, blocks: i32) -> usize {
+        (blocks >> self.side_bits) as usize & (self.across - 1)
     }
 
-    fn row(self) -> u64 {
-        self.0 >> 32
-    }
-
-    /// The square that is as far along another row.
-    fn in_row(self, row: u64) -> Self {
-        Self(row << 32 | self.0 & u64::from(u32::MAX))
-    }
-}
-
-impl RowIndex {
-    fn new(sorted: &[Square]) -> Self {
-        let (Some(first), Some(last)) = (sorted.first(), sorted.last()) else {
-            return Self::default();
-        };
-        let rows_each = (last.row() - first.row()) / sorted.len() as u64 + 1;
-        let band_bits = rows_each.next_power_of_two().trailing_zeros();
-        let mut starts = Vec::new();
-        for (index, square) in sorted.iter().enumerate() {
-            let band = ((square.row() - first.row()) >> band_bits) as usize;
-            starts.resize(band + 1, index);
-        }
-        starts.push(sorted.len());
-        Self { first_row: first.row(), band_bits, starts }
-    }
-
-    /// The squares among which all of a row's are.
-    fn band_of(&self, row: u64) -> Option<Range<usize>> {
-        let band = (row.checked_sub(self.first_row)? >> self.band_bits) as usize;
-        Some(*self.starts.get(band)?..*self.starts.get(band + 1)?)
+    /// The squares along an axis from one coordinate to another, each once. The end is not wrapped.
+    fn span(&self, low: i32, high: i32) -> Range<usize> {
+        let further = (high >> self.side_bits).abs_diff(low >> self.side_bits) as usize;
+        let first = self.square_of(low);
+        first..first + further.min(self.across - 1) + 1
     }
 }
 
@@ -152,21 +140,25 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     #[test]
-    fn a_search_finds_what_looking_at_everything_would_in_the_order_of_the_squares() {
+    fn a_search_finds_what_looking_at_everything_would() {
         let mut rng = rand_pcg::Pcg32::seed_from_u64(1);
-        for (count, width, side) in
-            [(0, 9.0, 16), (FEW, 30.0, 2), (FEW + 1, 30.0, 2), (400, 60.0, 16), (400, 5e4, 1)]
-        {
+        for (count, width, side) in [
+            (0, 9.0, 16),
+            (FEW, 30.0, 2),
+            (FEW + 1, 30.0, 2),
+            (400, 60.0, 16),
+            (400, 9.0, 1),
+            (400, 5e4, 1),
+        ] {
             let mut place = || DVec3::from_array([(); 3].map(|()| rng.random_range(-width..width)));
-            let mut things: Vec<_> = (0..count).map(|number| (place(), number)).collect();
+            let things: Vec<_> = (0..count).map(|number| (place(), number)).collect();
             let grid = Grid::with_side(side, things.clone());
-            let square = |blocks: f64| (blocks / f64::from(side)).floor() as i32;
-            things.sort_by_key(|(pos, _)| (square(pos.z), square(pos.x)));
-            for _ in 0..20 {
-                let (centre, radius) = (place() * 1.2, width / 2.0);
+            for share in 1..40 {
+                let (centre, radius) = (place() * 1.2, width / f64::from(share));
                 let near = things.iter().filter(|(pos, _)| pos.distance(centre) <= radius);
-                let found = grid.within(centre, radius).map(|(_, number)| number);
-                assert!(found.eq(near.map(|(_, number)| number)), "{count} in {width}");
+                let mut found: Vec<_> = grid.within(centre, radius).map(|(_, it)| it).collect();
+                found.sort();
+                assert_eq!(found, Vec::from_iter(near.map(|(_, it)| it)), "{count} in {width}");
             }
         }
     }

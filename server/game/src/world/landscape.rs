@@ -31,20 +31,27 @@ pub(crate) fn generate(world: &WorldConfig, at: ColumnPos) -> Column {
 
 fn relief(terrain: &Landscape, seed: Seed, at: ColumnPos) -> Column {
     let (zone, height) = (at.zone(), terrain.height.signed());
-    let hills = (terrain.kind == Relief::Hills).then(|| Hills::new(terrain, seed));
-    let ground: [Ground; 256] = std::array::from_fn(|cell| {
-        let (x, z) = (zone.min.x + cell as i32 % 16, zone.min.z + cell as i32 / 16);
-        hills.as_ref().map_or(Ground::bare(height), |hills| hills.at(x, z))
-    });
+    let ground: Vec<Ground> = if terrain.kind == Relief::Hills {
+        let hills = Hills::new(terrain, seed);
+        (0..256).map(|cell| hills.at(zone.min.x + cell % 16, zone.min.z + cell / 16)).collect()
+    } else {
+        // One stands for every x and z.
+        vec![Ground::bare(height)]
+    };
+    let sky = ground.iter().map(|ground| ground.top.max(ground.water)).max();
     let sections = std::array::from_fn(|index| {
         let ys = index as i32 * 16..index as i32 * 16 + 16;
-        if ground.iter().all(|ground| ys.start >= ground.top.max(ground.water)) {
+        if Some(ys.start) >= sky {
             Section::filled(Block::Air)
         } else if ground.iter().all(|ground| ground.is_stone(&ys)) {
             Section::filled(Block::Stone)
         } else {
-            let block = |cell: usize| ground[cell % 256].block(ys.start + cell as i32 / 256);
-            Section::pack(&std::array::from_fn(block))
+            let mut blocks = [Block::Air; Section::VOLUME];
+            for (layer, y) in blocks.chunks_mut(256).zip(ys) {
+                let cells = layer.iter_mut().zip(ground.iter().cycle());
+                cells.for_each(|(block, ground)| *block = ground.block(y));
+            }
+            Section::pack(&blocks)
         }
     });
     Column { sections }

@@ -1,6 +1,6 @@
 //! Finding somewhere to stand.
 
-use super::terrain::Terrain;
+use super::terrain::{Bare, Terrain};
 use super::walk::RADIUS;
 use glam::DVec3;
 use secondwind_protocol::{Block, BlockPos, WORLD_HEIGHT, movement, sight};
@@ -29,14 +29,12 @@ pub(crate) fn around(centre: BlockPos) -> impl Iterator<Item = BlockPos> {
 impl Terrain {
     /// Whether `pos` is in the world and safe. A limbo floor does not count as ground: it will go.
     pub fn is_safe(&self, pos: DVec3) -> bool {
-        BlockPos::of(pos).in_bounds(self.border())
-            && movement::is_safe(&|cell| self.ground(cell), pos)
+        BlockPos::of(pos).in_bounds(self.border()) && movement::is_safe(&Bare(self), pos)
     }
 
     /// Whether a body at `pos` is inside a solid block or in lava, where it must never be left.
     pub fn is_harmful(&self, pos: DVec3) -> bool {
-        let mut blocks = movement::cells(pos).cells().map(|cell| self.ground(cell));
-        blocks.any(|block| block.is_solid() || block == Block::Lava)
+        self.ground_has(movement::cells(pos), |block| block.is_solid() || block == Block::Lava)
     }
 
     /// Whether a body at `pos` would have its feet or head in water, and come to no other harm.

@@ -26,6 +26,8 @@ const MOST_EDITS: usize = 256;
 #[derive(Debug)]
 pub(crate) struct Terrain {
     config: Arc<WorldConfig>,
+    /// The config's, since every read of a block needs it.
+    border: i32,
     loaded: RefCell<ColumnMap<Loaded>>,
     edited: BTreeMap<SectionPos, Edits>,
     overlays: StableMap<ColumnPos, StableMap<BlockPos, Block>>,
@@ -64,17 +66,29 @@ impl Blocks for Terrain {
     }
 
     #[inline]
-    fn pillar(&self, feet: BlockPos) -> [Block; 3] {
-        if !feet.within_border(self.border()) {
-            return [-1, 0, 1].map(|rise| self.block(feet.offset(0, rise, 0)));
-        }
-        self.with_column(feet.column(), |loaded| loaded.as_seen().pillar(feet))
+    fn read_column<T>(&self, at: ColumnPos, read: impl FnOnce(&Column) -> T) -> Option<T> {
+        at.is_within_border(self.border).then(|| self.with_column(at, |it| read(it.as_seen())))
+    }
+}
+
+/// The terrain without its overlays.
+pub(super) struct Bare<'a>(pub &'a Terrain);
+
+impl Blocks for Bare<'_> {
+    fn block(&self, pos: BlockPos) -> Block {
+        self.0.ground(pos)
+    }
+
+    #[inline]
+    fn read_column<T>(&self, at: ColumnPos, read: impl FnOnce(&Column) -> T) -> Option<T> {
+        at.is_within_border(self.0.border).then(|| self.0.with_column(at, |it| read(&it.column)))
     }
 }
 
 impl Terrain {
     pub fn new(config: Arc<WorldConfig>) -> Self {
         Self {
+            border: config.border.signed(),
             config,
             loaded: RefCell::default(),
             edited: BTreeMap::new(),
@@ -96,7 +110,7 @@ impl Terrain {
     }
 
     pub fn border(&self) -> i32 {
-        self.config.border.signed()
+        self.border
     }
 
     pub fn check_bounds(&self, cell: BlockPos) -> Result<(), OutOfBounds> {
@@ -116,6 +130,11 @@ impl Terrain {
             return Block::Bedrock;
         }
         self.with_column(pos.column(), |loaded| loaded.column.get(pos))
+    }
+
+    /// Whether any block of a small zone passes `test`, under any overlay.
+    pub fn ground_has(&self, zone: Zone, test: impl Fn(Block) -> bool) -> bool {
+        Bare(self).any_in(zone, test)
     }
 
     /// Whether play has put another block in a cell than the map has.
@@ -232,6 +251,7 @@ impl Terrain {
 
     /// Generates from `config` from now on. Edits and overlays stay.
     pub fn reshape(&mut self, config: Arc<WorldConfig>) {
+        self.border = config.border.signed();
         self.config = config;
         self.revision += 1;
         self.loaded.take();
@@ -305,7 +325,7 @@ impl Terrain {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn with_column<T>(&self, at: ColumnPos, then: impl FnOnce(&mut Loaded) -> T) -> T {
         let mut columns = self.loaded.borrow_mut();
         let loaded = match columns.get_mut(at) {
@@ -327,5 +347,44 @@ impl Terrain {
         let overlaid = self.overlaid(at, &column);
         into.insert(at, Loaded { column, unedited, compressed: None, used: true, overlaid });
         into.get_mut(at).expect("it has just been inserted")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reading_by_column_agrees_with_reading_by_block() {
+        use rand::{RngExt, SeedableRng};
+        use secondwind_protocol::{movement, path::Path, sight};
+
+        let mut rng = rand_pcg::Pcg32::seed_from_u64(1);
+        let mut terrain = Terrain::new(crate::config::example("").into());
+        // The border runs through the middle of a column.
+        terrain.border = 24;
+        let mut place = || {
+            DVec3::new(
+                rng.random_range(-28.0..28.0),
+                rng.random_range(63.0..67.0),
+                rng.random_range(-28.0..28.0),
+            )
+        };
+        for block in [Block::Wood, Block::Water, Block::Air].repeat(100) {
+            terrain.set(BlockPos::of(place()), block);
+        }
+        terrain.put_overlay(BlockPos::new(3, 64, 3), Block::Bedrock);
+        let by_block = |cell| terrain.block(cell);
+        for _ in 0..500 {
+            let (from, to) = (place(), place().with_y(64.0));
+            assert_eq!(
+                sight::obstruction(&terrain, from, to),
+                sight::obstruction(&by_block, from, to)
+            );
+            assert_eq!(movement::is_safe(&terrain, to), movement::is_safe(&by_block, to));
+            let arrived = |cell| cell == BlockPos::of(from);
+            let ours = Path::find(&terrain, to, from, 100, arrived);
+            assert!(ours.remaining().eq(Path::find(&by_block, to, from, 100, arrived).remaining()));
+        }
     }
 }

@@ -1,10 +1,10 @@
 //! The cards of all players and NPCs, as every client was last sent them.
 //!
-//! Cards are derived afresh after each tick and compared with these, so no rule has to remember to
-//! tell anyone. A changed card is encoded once, however many clients it goes to.
+//! A card is derived again when its player has a new revision, and compared with these, so no rule
+//! has to remember to tell anyone. A changed card is encoded once, however many clients it goes to.
 
 use super::lane::{Bundle, Lane, Shared};
-use secondwind_game::Game;
+use secondwind_game::{Game, Revision};
 use secondwind_protocol::hud::{Card, NpcCard};
 use secondwind_protocol::{EntityId, IdMap, Message, Name};
 use std::cell::OnceCell;
@@ -26,7 +26,8 @@ pub struct ReplicatedCards {
 #[derive(Debug)]
 struct EncodedCard {
     card: Card,
-    /// The messages are boxed so that the cards, which every tick compares, lie close together.
+    revision: Option<Revision>,
+    /// The messages are boxed so that the cards, which every tick reads, lie close together.
     for_team: Box<Shared<Message>>,
     for_others: Box<Shared<Message>>,
 }
@@ -53,11 +54,11 @@ struct PlayerChange {
 }
 
 impl EncodedCard {
-    fn new(card: Card) -> Self {
+    fn new(card: Card, revision: Option<Revision>) -> Self {
         let message = |card| Box::new(Shared::new(Message::Player(Box::new(card))));
         let mut public = card.clone();
         public.mate = None;
-        Self { for_team: message(card.clone()), for_others: message(public), card }
+        Self { for_team: message(card.clone()), for_others: message(public), card, revision }
     }
 
     fn message_for(&self, team: &Name) -> &Shared<Message> {
@@ -105,12 +106,17 @@ impl ReplicatedCards {
         self.bundles = Default::default();
         // The game gives its cards in order of id, so this list is sorted.
         let mut present = Vec::with_capacity(self.players.len());
-        for card in game.cards() {
-            let id = card.id;
+        for (id, revision, derive) in game.lazy_cards() {
             present.push(id);
-            let old = self.players.get(id);
-            if old.is_none_or(|old| old.card != card) {
-                let new = EncodedCard::new(card);
+            let mut old = self.players.get_mut(id);
+            let before =
+                old.as_mut().and_then(|old| std::mem::replace(&mut old.revision, revision));
+            if revision.is_some() && revision == before {
+                debug_assert_eq!(old.map(|old| &old.card), Some(&derive()));
+            } else if let card = derive()
+                && old.as_ref().is_none_or(|old| old.card != card)
+            {
+                let new = EncodedCard::new(card, revision);
                 let public = old.is_none_or(|old| old.for_others.value() != new.for_others.value());
                 changes.players.push(PlayerChange { id, public });
                 self.players.insert(id, new);

@@ -1,11 +1,13 @@
 //! The control lane: what each client must reliably know after a tick.
 //!
-//! State is derived afresh and compared with what was last sent, so no rule has to remember to
-//! tell anyone. A message for many is encoded once.
+//! State that may have changed is derived and compared with what was last sent, so no rule has to
+//! remember to tell anyone. A message for many is encoded once.
 
 use super::cards::{CardChanges, ReplicatedCards};
 use super::lane::{Lane, Shared};
-use secondwind_game::{Audience, Game, Offers, Report, Watching};
+use secondwind_game::{
+    Audience, Game, Memo, OfferBasis, Offers, Report, Revision, Revisions, Watching,
+};
 use secondwind_protocol::hud::{Card, ClosingRing, Lobby, Offer, Round, Status};
 use secondwind_protocol::{EntityId, Event, Message, Name, Stamped, Tick};
 use std::collections::BTreeMap;
@@ -24,6 +26,7 @@ pub struct TickUpdate<'a> {
     ring: Option<Box<ClosingRing>>,
     leaders: BTreeMap<Name, Vec<EntityId>>,
     offers: Offers<'a>,
+    revisions: Revisions<'a>,
     events: Vec<(&'a Audience, Shared<Message>)>,
 }
 
@@ -49,6 +52,7 @@ impl<'a> TickUpdate<'a> {
             ring: game.ring().map(Box::new),
             leaders: game.leaders(),
             offers: game.offers(),
+            revisions: game.revisions(),
             events,
         }
     }
@@ -59,11 +63,11 @@ impl<'a> TickUpdate<'a> {
 pub struct ReplicatedState {
     /// The number of the latest teleport.
     pub teleport: Option<u32>,
-    status: Option<Status>,
+    status: Memo<Revision, Option<Status>>,
     breath: Option<Tick>,
     following: Option<EntityId>,
     line: Option<String>,
-    offers: Vec<Offer>,
+    offers: Memo<OfferBasis, Vec<Offer>>,
     round: Option<Round>,
     lobby: Option<Box<Lobby>>,
     ring: Option<Box<ClosingRing>>,
@@ -83,11 +87,17 @@ impl ReplicatedState {
     ) {
         let (player, team) = (card.id, &card.team);
         self.send_teleport(lane, update.game, player);
-        self.send_status(lane, update.game, player);
+        let revision = update.revisions.of(player);
+        if let Some(Some(new)) = self.status.refresh(revision, || update.game.status(player)) {
+            lane.send(&Message::Status(Box::new(new.clone())));
+        }
         send_if_new(lane, &mut self.breath, &update.game.breath_ends(player), Message::Breath);
         send_if_new(lane, &mut self.following, &following, Message::Following);
         send_if_new(lane, &mut self.line, &update.game.line(player).cloned(), Message::Line);
-        send_if_new(lane, &mut self.offers, &update.offers.to(player), Message::Offers);
+        let offers = &update.offers;
+        if let Some(new) = self.offers.refresh(offers.basis(player), || offers.to(player)) {
+            lane.send(&Message::Offers(new.clone()));
+        }
         self.send_cards(lane, update, team);
         self.send_round(lane, update, team);
         for &(_, hurt) in update.report.hurts.iter().filter(|(target, _)| *target == player) {
@@ -140,15 +150,6 @@ impl ReplicatedState {
         {
             lane.send(&Message::Teleport { number: own.teleport, to: own.body.pos });
             self.teleport = Some(own.teleport);
-        }
-    }
-
-    fn send_status(&mut self, lane: &mut Lane, game: &Game, player: EntityId) {
-        if let Some(status) = game.status(player)
-            && self.status.as_ref() != Some(&status)
-        {
-            lane.send(&Message::Status(Box::new(status.clone())));
-            self.status = Some(status);
         }
     }
 

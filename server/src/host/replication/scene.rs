@@ -112,9 +112,7 @@ impl<'a> Scene<'a> {
         let mut entities = Vec::with_capacity(memory.entities);
         let mut teams = StableMap::<_, Team>::default();
         let mut players = IdMap::default();
-        let mut actors = Vec::with_capacity(memory.entities);
-        let mut items = Vec::new();
-        for (index, mut state) in game.entities().enumerate() {
+        game.entities().enumerate().for_each(|(index, mut state)| {
             let card = if state.look == Look::Player { cards.player(state.id) } else { None };
             if let Some(card) = card {
                 teams.entry(&card.team).or_default().members.push(index);
@@ -123,10 +121,6 @@ impl<'a> Scene<'a> {
             if state.look == Look::Player {
                 players.insert(state.id, index);
             }
-            match state.look {
-                Look::Item(_) => items.push(index),
-                _ => actors.push(index),
-            }
             entities.push(SceneEntity {
                 team: card.map(|card| &card.team),
                 duel: card.and_then(|card| card.duel),
@@ -134,7 +128,7 @@ impl<'a> Scene<'a> {
                 has_turn: u64::from(state.id.0) % ROTATION_TICKS == now % ROTATION_TICKS,
                 state,
             });
-        }
+        });
 
         memory.entities = entities.len();
         memory.steps += 1;
@@ -152,8 +146,8 @@ impl<'a> Scene<'a> {
             sight: if overloaded { SIGHT / 2.0 } else { SIGHT },
             teams,
             calls_roll,
-            actors: Layer::new(&actors, &entities, now),
-            items: Layer::new(&items, &entities, now),
+            actors: Layer::new(&entities, |look| !matches!(look, Look::Item(_)), now),
+            items: Layer::new(&entities, |look| matches!(look, Look::Item(_)), now),
             sounds: Soundscape::new(game.now(), &cues),
             giveaways: has_walls.then(|| giveaways(&entities, &cues, &mut memory.positions)),
             encoding: Encoding::new(&entities),
@@ -216,22 +210,24 @@ impl Team {
 }
 
 impl Layer {
-    fn new(members: &[usize], entities: &[SceneEntity], now: u64) -> Self {
-        let those = |test: fn(&SceneEntity) -> bool| -> Vec<usize> {
-            members.iter().copied().filter(|&index| test(&entities[index])).collect()
-        };
-        let mut turns = those(|entity| entity.has_turn);
+    fn new(entities: &[SceneEntity], is_member: impl Fn(Look) -> bool, now: u64) -> Self {
+        let (mut places, mut downed, mut turns) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, entity) in entities.iter().enumerate().filter(|it| is_member(it.1.state.look)) {
+            places.reserve(entities.len() - index);
+            places.push((entity.state.pos, index));
+            downed.extend(entity.downed.then_some(index));
+            turns.extend(entity.has_turn.then_some(index));
+        }
         // There may be no room for all whose turn it is, so each rotation starts with other ones.
         let rotation = (now / ROTATION_TICKS) as usize;
         let first = rotation * (ROTATION_TICKS as usize + 1) % turns.len().max(1);
         turns.rotate_left(first);
 
-        let places = || members.iter().map(|&index| (entities[index].state.pos, index));
-        let mut grid: Grid<_> = places().collect();
+        let mut grid = Grid::from_iter(places);
         if grid.crowding() > CROWDED_SQUARE {
-            grid = Grid::with_side(SMALL_SIDE, places());
+            grid = grid.with_other_side(SMALL_SIDE);
         }
-        Self { grid, downed: those(|entity| entity.downed), turns }
+        Self { grid, downed, turns }
     }
 }
 

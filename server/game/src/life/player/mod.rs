@@ -1,7 +1,10 @@
 //! All that the game keeps about one player.
 
+mod moving;
 mod row;
 pub(super) mod transition;
+
+pub(crate) use moving::Moving;
 
 use super::down::Down;
 use super::state::{Life, State};
