@@ -89,8 +89,8 @@ impl Autopilot for Agent {
     fn new(behaviour: Behaviour, skill: Skill, seed: u64) -> Self {
         let tactics: &[Tactic] = match behaviour {
             Behaviour::Wander => &[lobby::get_ready, downed::lie_still, roam::wander],
-            Behaviour::Fighter => FIGHTER,
-            Behaviour::Medic => MEDIC,
+            Behaviour::Fighter => &[|turn| Some(think_or_carry_on(FIGHTER, turn))],
+            Behaviour::Medic => &[|turn| Some(think_or_carry_on(MEDIC, turn))],
             Behaviour::Squad => &[play_in_squad],
             Behaviour::Chaos => &[chaos::act_at_random, play_in_squad],
             Behaviour::Griefer => &[lobby::get_ready, griefer::stall, griefer::make_mischief],
@@ -118,10 +118,24 @@ fn first_of(tactics: &[Tactic], turn: &mut Turn) -> Intent {
     tactics.iter().find_map(|tactic| tactic(turn)).unwrap_or(Intent::WAIT)
 }
 
+/// [`first_of`], but between two thoughts only the tactic that decided is asked, until it is done.
+fn think_or_carry_on(tactics: &[Tactic], turn: &mut Turn) -> Intent {
+    if let Some(kept) = turn.memory.thought.tactic {
+        match kept.map_or(Some(Intent::WAIT), |place| tactics[place](turn)) {
+            Some(intent) => return intent,
+            None => turn.memory.thought.start_over(),
+        }
+    }
+    let chosen = tactics.iter().enumerate().find_map(|(place, it)| Some((place, it(turn)?)));
+    let (place, intent) = chosen.unzip();
+    turn.memory.thought.tactic = Some(place);
+    intent.unwrap_or(Intent::WAIT)
+}
+
 /// Where a squad bot goes and whom it shoots are separate choices, so it fires as it runs.
 fn play_in_squad(turn: &mut Turn) -> Option<Intent> {
     pings::listen(turn);
-    let intent = first_of(SQUAD, turn);
+    let intent = think_or_carry_on(SQUAD, turn);
     let has_hands_free = intent.request.is_none() && turn.me.state == LifeState::Alive;
     let request = if has_hands_free { fight::fire_at_will(turn) } else { intent.request };
     Some(Intent { request, ..intent })

@@ -5,9 +5,15 @@ use secondwind_protocol::LifeState;
 
 /// Hostile NPCs and standing enemy players, whether or not a wall hides them.
 pub fn all(view: &View) -> impl Iterator<Item = &Seen> {
-    let hostile = |seen: &Seen| view.npc_kind(seen).is_some_and(|(_, kind)| kind.is_hostile());
-    view.entities()
-        .filter(move |seen| hostile(seen) || rival_state(view, seen) == Some(LifeState::Alive))
+    view.entities().filter(|seen| is_enemy(view, seen))
+}
+
+/// Whether `seen` is one of [`all`].
+pub fn is_enemy(view: &View, seen: &Seen) -> bool {
+    match view.npc_kind(seen) {
+        Some((_, kind)) => kind.is_hostile(),
+        None => rival_state(view, seen) == Some(LifeState::Alive),
+    }
 }
 
 /// The enemies that have no ranged weapon.
@@ -31,6 +37,6 @@ pub fn shot_range(view: &View, enemy: &Seen) -> Option<f64> {
 
 /// The life state of `seen`, if it is a player who may be attacked.
 fn rival_state(view: &View, seen: &Seen) -> Option<LifeState> {
-    let card = view.card(seen.id).filter(|_| view.briefing().rules.combat.pvp)?;
+    let card = view.briefing().rules.combat.pvp.then(|| view.card(seen.id))??;
     (card.team != view.me()?.team).then_some(card.state)
 }

@@ -18,6 +18,16 @@ pub fn usable(view: &View) -> impl Iterator<Item = (&Stack, &Weapon)> {
     })
 }
 
+/// The weapon in the bot's hand, if it is loaded and is safe to use at any distance.
+pub fn in_hand(view: &View) -> Option<(&Stack, &Weapon)> {
+    let mut equipped = view.usable().filter(|(stack, _)| stack.equipped);
+    let (stack, weapon) =
+        equipped.find_map(|(stack, item)| Some((stack, item.weapon.as_ref()?)))?;
+    let is_loaded = weapon.ammo.as_ref().is_none_or(|ammo| view.carries(ammo));
+    let explodes = weapon.shot.as_ref().is_some_and(|shot| shot.blast_radius > 0.0);
+    (is_loaded && !explodes).then_some((stack, weapon))
+}
+
 /// The deadliest weapon that reaches `target`, or else the one that reaches furthest. An explosive
 /// is kept for a group at a safe distance. A bot that `is_nimble` can keep its distance, so it takes
 /// a melee weapon only when it has no ranged one.

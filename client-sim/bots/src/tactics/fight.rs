@@ -18,11 +18,24 @@ const ATTACK_CHANCE: f64 = 0.3;
 /// An enemy that has been out of sight for this long has to be reacted to again.
 const FORGET_AFTER: Ticks = Ticks(20);
 
-/// The enemy to attack, if any is in sight and near enough.
-fn target<'a>(turn: &Turn<'a>) -> Option<&'a Seen> {
-    *turn
-        .target
-        .get_or_init(|| first_in_sight(turn, weapons::longest_reach(turn.view).max(CHARGE_RANGE)))
+/// The enemy to attack, if any was in sight and near enough when the bot last looked.
+fn target<'a>(turn: &mut Turn<'a>) -> Option<&'a Seen> {
+    let view = turn.view;
+    if let Some(kept) = turn.memory.thought.target
+        && let Some(seen) = view.entity(kept?).filter(|seen| enemies::is_enemy(view, seen))
+    {
+        return Some(seen);
+    }
+    let found = first_in_sight(turn, weapons::longest_reach(view).max(CHARGE_RANGE));
+    turn.memory.thought.target = Some(found.map(|seen| seen.id));
+    found
+}
+
+/// The best weapon for `target`. A bot that stands chooses only when it thinks, or has run out.
+fn weapon_for<'a>(turn: &Turn<'a>, target: &Seen) -> Option<(&'a Stack, &'a Weapon)> {
+    let keeps = turn.memory.thought.is_carried_on() && turn.me.state != LifeState::Downed;
+    let kept = keeps.then(|| weapons::in_hand(turn.view)).flatten();
+    kept.or_else(|| weapons::best_for(turn.view, target, turn.is_nimble()))
 }
 
 /// A marked enemy comes first, and then the enemy nearest to the bot or to a downed teammate.
@@ -110,7 +123,7 @@ pub fn execute(turn: &mut Turn) -> Option<Intent> {
 /// The request that attacks the bot's target without moving, if a target is within reach.
 pub fn fire_at_will(turn: &mut Turn) -> Option<Request> {
     let target = target(turn)?;
-    let best = weapons::best_for(turn.view, target, turn.is_nimble());
+    let best = weapon_for(turn, target);
     let range = weapons::reach(turn.view, best.map(|(_, weapon)| weapon));
     if turn.pos.distance(target.pos) > range {
         return None;
@@ -121,7 +134,7 @@ pub fn fire_at_will(turn: &mut Turn) -> Option<Request> {
 /// Equips the best weapon for `target`, gets within reach, and attacks when the weapon is ready.
 pub fn fight(turn: &mut Turn, target: &Seen) -> Option<Intent> {
     let view = turn.view;
-    let best = weapons::best_for(turn.view, target, turn.is_nimble());
+    let best = weapon_for(turn, target);
     if let Some(request) = equip(best) {
         return Some(Intent::ask(request));
     }
@@ -130,7 +143,7 @@ pub fn fight(turn: &mut Turn, target: &Seen) -> Option<Intent> {
         from.distance(target.pos) <= range && sight::sees(view.terrain(), from, target.pos)
     };
     // The bot's own target was chosen for being in sight, so that line need not be followed again.
-    let is_own_target = turn.target.get().copied().flatten().is_some_and(|own| own.id == target.id);
+    let is_own_target = turn.memory.thought.target == Some(Some(target.id));
     let is_in_reach =
         if is_own_target { turn.pos.distance(target.pos) <= range } else { can_hit(turn.pos) };
     if !is_in_reach {
@@ -157,11 +170,15 @@ fn fire(turn: &mut Turn, target: &Seen, is_armed: bool) -> Option<Request> {
     let memory = &mut *turn.memory;
     let lost_contact = memory.last_contact.is_none_or(|last| last + FORGET_AFTER < turn.now);
     let kept = memory.aiming.filter(|&(id, _)| id == target.id && !lost_contact);
-    let (_, since) = *memory.aiming.insert(kept.unwrap_or((target.id, turn.now)));
+    let (_, since) = *memory.aiming.insert(kept.unwrap_or((target.id, memory.thought.noticed_at)));
     memory.last_contact = Some(turn.now);
     // A request made now is carried out on the next tick at the earliest.
     let is_ready = turn.now.until(turn.status.attack_ready).0 <= 1;
     if turn.now < since + skill.reaction() || !is_ready || !memory.rng.random_bool(ATTACK_CHANCE) {
+        return None;
+    }
+    if memory.thought.is_carried_on() && !turn.view.sees(target.pos) {
+        memory.thought.target = None;
         return None;
     }
     Some(match is_armed.then(|| attack_request(turn.view, target.id)) {

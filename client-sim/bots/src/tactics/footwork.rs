@@ -20,7 +20,7 @@ const TETHER: f64 = 7.0;
 /// fights hand to hand stands still: no step dodges a blow, and each may cost the bot one of its own.
 pub fn sidestep(turn: &mut Turn, target: &Seen, can_hit: impl Fn(DVec3) -> bool) -> Option<Input> {
     turn.view.weapon()?.shot.as_ref()?;
-    step(turn, |turn, spot| {
+    step(turn, can_hit, |turn, spot| {
         let toward = (target.pos - turn.pos).with_y(0.0).normalize_or_zero();
         // A step across the line of fire is the hardest to hit.
         let sideways = 1.0 - toward.dot((spot - turn.pos).with_y(0.0) / STRIDE).abs();
@@ -35,7 +35,7 @@ pub fn sidestep(turn: &mut Turn, target: &Seen, can_hit: impl Fn(DVec3) -> bool)
             Some(patient) => beyond(patient) / 2.0,
             None => teammates::anchor(turn.view).map_or(0.0, beyond) / 2.0,
         };
-        can_hit(spot).then(|| sideways - pressure - strayed - crowding(turn, spot))
+        Some(sideways - pressure - strayed - crowding(turn, spot))
     })
 }
 
@@ -57,8 +57,8 @@ fn keep_apart(turn: &mut Turn, may_go: impl Fn(DVec3) -> bool) -> Intent {
     if here < SPACING / 3.0 {
         return Intent::WAIT;
     }
-    let input = step(turn, |turn, spot| {
-        Some(here - crowding(turn, spot)).filter(|&gain| gain > 0.0 && may_go(spot))
+    let input = step(turn, may_go, |turn, spot| {
+        Some(here - crowding(turn, spot)).filter(|&gain| gain > 0.0)
     });
     Intent { input, request: None }
 }
@@ -75,7 +75,12 @@ pub fn in_file(turn: &Turn, input: Input) -> Intent {
 }
 
 /// The input towards the spot nearby that scores best. `score` gives `None` to rule a spot out.
-fn step(turn: &mut Turn, score: impl Fn(&Turn, DVec3) -> Option<f64>) -> Option<Input> {
+/// `may_go` does so too, and may be slow, since it is asked only about the best spot so far.
+fn step(
+    turn: &mut Turn,
+    may_go: impl Fn(DVec3) -> bool,
+    score: impl Fn(&Turn, DVec3) -> Option<f64>,
+) -> Option<Input> {
     if turn.memory.step.is_none_or(|plan| plan.until <= turn.now) {
         let mut best: Option<(f64, DVec3)> = None;
         for eighth in 0..8 {
@@ -84,6 +89,7 @@ fn step(turn: &mut Turn, score: impl Fn(&Turn, DVec3) -> Option<f64>) -> Option<
             let Some(spot) = footing(turn, movement::direction_of(eighth * 32)) else { continue };
             if let Some(score) = score(turn, spot).map(|score| score + noise)
                 && best.is_none_or(|(most, _)| most < score)
+                && may_go(spot)
             {
                 best = Some((score, spot));
             }

@@ -1,5 +1,6 @@
 //! The little that a bot remembers from tick to tick.
 
+use super::thought::Thought;
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 use secondwind_client::{Intent, Route};
@@ -13,6 +14,7 @@ const FIRST_PAUSE: Ticks = Ticks(60);
 #[derive(Debug)]
 pub struct Memory {
     pub rng: Pcg32,
+    pub thought: Thought,
     pub route: Route,
     /// When the bot last aimed at an enemy.
     pub last_contact: Option<Tick>,
@@ -114,6 +116,7 @@ impl Memory {
     pub fn new(seed: u64) -> Self {
         Self {
             rng: Pcg32::seed_from_u64(seed),
+            thought: Thought::default(),
             route: Route::default(),
             last_contact: None,
             aiming: None,

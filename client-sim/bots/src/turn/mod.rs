@@ -1,14 +1,14 @@
 //! The context that every tactic is given: this tick's view, and the bot's style and memory.
 
 mod memory;
+mod thought;
 
 pub use memory::{Errand, Memory, Mischief, PatientNote, Plan};
 
 use crate::senses::{danger, patients};
-use secondwind_client::{Intent, Interaction, Seen, Skill, View};
+use secondwind_client::{Intent, Interaction, Skill, View};
 use secondwind_protocol::hud::{Card, Status};
 use secondwind_protocol::{DVec3, LifeState, Request, Tick, Ticks};
-use std::cell::OnceCell;
 
 /// How long a choice of cover is kept, though enemies move.
 const KEEP_COVER: Ticks = Ticks(60);
@@ -30,8 +30,6 @@ pub struct Turn<'a> {
     pub now: Tick,
     /// The timed request being held.
     pub held: Option<&'a Request>,
-    /// The enemy to attack. The search is slow, so it is made at most once a tick.
-    pub target: OnceCell<Option<&'a Seen>>,
     pub style: Style,
     pub memory: &'a mut Memory,
 }
@@ -44,14 +42,15 @@ impl<'a> Turn<'a> {
         style: Style,
         memory: &'a mut Memory,
     ) -> Option<Self> {
+        let me = view.me()?;
+        memory.thought.review(view, me, style.skill);
         Some(Self {
             view,
-            me: view.me()?,
+            me,
             status: view.status()?,
             pos: view.position(),
             now: view.now(),
             held,
-            target: OnceCell::new(),
             style,
             memory,
         })
