@@ -49,7 +49,7 @@ fn the_self_revive_prompt_needs_the_kit_and_a_charge() {
 #[test]
 fn a_downed_teammate_is_marked_at_any_distance_and_prompts_only_in_range() {
     let mut sim = flat("squad", &[], &["ana", "bo", "cy"]);
-    run(&mut sim, &["/tp ana 300.5 64 0.5", "/damage ana 500", "9"]);
+    run(&mut sim, &["/tp bo 0.5 64 0.5", "/tp ana 300.5 64 0.5", "/damage ana 500", "9"]);
     let far = hud(&mut sim, "bo").teammates.remove(0);
     assert_eq!((far.marker, far.distance), (DVec3::new(300.5, 64.0, 0.5), 300.0));
     assert_eq!((far.ring.unwrap().share_left, far.prompt), (0.8, None));

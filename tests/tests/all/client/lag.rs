@@ -156,7 +156,8 @@ fn holding_inputs_back_wins_no_speed_and_no_hovering() {
 fn a_walker_is_drawn_smoothly_on_a_bad_link_and_never_between_the_ends_of_a_teleport() {
     for link in [Link::WIFI, Link::FAR] {
         let mut sim = Setup::new(WorldSource::new("flat")).unwrap().link(link).start().unwrap();
-        for name in ["ana", "bo"] {
+        // The first to join has the spawn itself.
+        for name in ["bo", "ana"] {
             sim.join(name).unwrap();
             sim.client(name).unwrap().steer(Some(Input::toward(DVec3::X)));
         }

@@ -13,6 +13,7 @@ fn fight(preset: &str, attackers: [&str; 3], defenders: [&str; 3]) -> Vec<String
     sim.freeze(true);
     for (name, team) in [(hunter, wolves), (gunner, wolves), (victim, sheep), (rescuer, sheep)] {
         sim.command(&format!("team {name} {team}")).unwrap();
+        sim.command(&format!("tp {name} 0.5 64 0.5")).unwrap();
     }
     sim.freeze(false);
     sim.command(&format!("give {hunter} sword")).unwrap();
