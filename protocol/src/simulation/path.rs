@@ -1,7 +1,7 @@
 //! Path finding for anything that moves by [`movement::step`]: NPCs and bots share it.
 
 use super::movement::{self, Input};
-use crate::wire::{Block, BlockPos, Blocks, Column};
+use crate::wire::{Block, BlockPos, Blocks, Column, Zone};
 use glam::DVec3;
 use std::collections::BinaryHeap;
 
@@ -245,9 +245,9 @@ impl Path {
 
 /// Calls `visit` with each cell that is one move from `cell`, and the cost of that move.
 fn for_each_move(blocks: &impl Blocks, cell: BlockPos, mut visit: impl FnMut(BlockPos, u32)) {
-    let at = cell.offset(-1, 0, -1).column();
+    let around = Zone { min: cell.offset(-1, 0, -1), max: cell.offset(1, 0, 1) };
     let in_column = |column: &Column| list_moves(&|cell| column.get(cell), cell, &mut visit);
-    if at != cell.offset(1, 0, 1).column() || blocks.read_column(at, in_column).is_none() {
+    if blocks.read_column(around, in_column).is_none() {
         list_moves(blocks, cell, visit);
     }
 }
@@ -291,11 +291,11 @@ fn list_moves(blocks: &impl Blocks, cell: BlockPos, mut visit: impl FnMut(BlockP
 }
 
 /// The blocks under, at and over `feet`.
-#[inline]
+#[inline(always)]
 fn pillar_at(blocks: &impl Blocks, feet: BlockPos) -> [Block; 3] {
     let [under, over] = [-1, 1].map(|rise| BlockPos { y: feet.y.saturating_add(rise), ..feet });
     let in_column = |column: &Column| [column.get(under), column.get(feet), column.get(over)];
-    let found = blocks.read_column(feet.column(), in_column);
+    let found = blocks.read_column(Zone { min: under, max: over }, in_column);
     found.unwrap_or_else(|| [blocks.block(under), blocks.block(feet), blocks.block(over)])
 }
 

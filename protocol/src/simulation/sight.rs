@@ -1,17 +1,20 @@
 //! Straight lines through terrain: sight, shots and blasts.
 
 use super::movement::{EYES, MIDDLE};
-use crate::wire::{Block, BlockPos, Blocks, ColumnPos};
+use crate::wire::{Block, BlockPos, Blocks, ColumnPos, Zone};
 use glam::DVec3;
 
 /// How far along the line from `from` to `to`, from 0 to 1, it first enters a solid block.
 /// The cell it starts in does not count. The cost grows with the line's length.
 pub fn obstruction(blocks: &impl Blocks, from: DVec3, to: DVec3) -> Option<f64> {
     let mut ray = Ray::new(from, to);
+    let bounds = Zone::between(ray.cell(), BlockPos::of(to));
     ray.advance()?;
     loop {
         let at = ray.cell().column();
-        let in_column = blocks.read_column(at, |column| ray.cross(at, |cell| column.get(cell)));
+        let in_column = blocks.read_column(bounds.overlap(at.zone()), |column| {
+            ray.cross(at, |cell| column.get(cell))
+        });
         if in_column.unwrap_or_else(|| ray.cross(at, |cell| blocks.block(cell)))? {
             return Some(ray.along);
         }

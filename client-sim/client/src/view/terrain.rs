@@ -2,7 +2,7 @@
 
 use secondwind_protocol::codec::DecodeError;
 use secondwind_protocol::{
-    Block, BlockPos, Blocks, Column, ColumnMap, ColumnPos, DVec3, TerrainUpdate,
+    Block, BlockPos, Blocks, Column, ColumnMap, ColumnPos, DVec3, TerrainUpdate, Zone,
 };
 
 /// The terrain near the player. As [`Blocks`], a column that has not been sent is bedrock, so that
@@ -98,7 +98,7 @@ impl Blocks for Terrain {
     }
 
     #[inline]
-    fn read_column<T>(&self, at: ColumnPos, read: impl FnOnce(&Column) -> T) -> Option<T> {
-        Some(read(self.columns.get(at).filter(|_| at.is_within_border(self.border))?))
+    fn read_column<T>(&self, zone: Zone, read: impl FnOnce(&Column) -> T) -> Option<T> {
+        Some(read(self.columns.get(zone.column_within(self.border)?)?))
     }
 }

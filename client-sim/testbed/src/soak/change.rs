@@ -1,7 +1,9 @@
 //! What one tick changed.
 
 use secondwind::{Census, CensusPlayer, Game};
-use secondwind_protocol::{Block, BlockPos, EntityId, Event, Name, RoundStatus, Stamped, WorkKind};
+use secondwind_protocol::{
+    Block, BlockPos, Blocks, EntityId, Event, Name, RoundStatus, Stamped, WorkKind,
+};
 
 /// One tick, as the checks see it.
 pub(super) struct Change<'a> {
@@ -53,13 +55,9 @@ impl Change<'_> {
 
     /// The block in a cell after the tick. `None` if an overlay hides it, or it is out of the world.
     pub fn block(&self, cell: BlockPos) -> Option<Block> {
-        let BlockPos { x, y, z } = cell;
         let is_hidden = self.after.overlays.iter().any(|&(other, _)| other == cell);
         let is_outside = !cell.in_bounds(self.border);
-        if is_hidden || is_outside {
-            return None;
-        }
-        self.game.lookup(&format!("blocks.{x},{y},{z}")).ok()?.as_str()?.parse().ok()
+        (!is_hidden && !is_outside).then(|| self.game.blocks().block(cell))
     }
 
     /// Whether any block may have changed.

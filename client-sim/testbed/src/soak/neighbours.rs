@@ -11,6 +11,7 @@ use rand::RngExt;
 use rand_pcg::Pcg32;
 use secondwind::{Host, ServerCore, World};
 use secondwind_client::Identity;
+use secondwind_protocol::{Block, BlockPos, Blocks};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -42,7 +43,7 @@ fn server(sim: &Sim) -> &ServerCore {
 }
 
 fn has_block(home: &Host, n: u32) -> bool {
-    home.lookup(&format!("blocks.0,{},0", 100 + n)).is_ok_and(|block| block == "dirt")
+    home.game().blocks().block(BlockPos::new(0, 100 + n as i32, 0)) == Block::Dirt
 }
 
 impl Neighbours {

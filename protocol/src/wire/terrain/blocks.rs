@@ -1,7 +1,7 @@
 //! Read access to a world of blocks.
 
 use super::Column;
-use crate::wire::value::{Block, BlockPos, ColumnPos, Zone};
+use crate::wire::value::{Block, BlockPos, Zone};
 
 /// Terrain, as movement, sight and path finding read it.
 pub trait Blocks {
@@ -9,11 +9,11 @@ pub trait Blocks {
     /// above and below the world.
     fn block(&self, pos: BlockPos) -> Block;
 
-    /// Calls `read` with the column at `at`, if all of its blocks are as [`Self::block`] gives them.
+    /// Calls `read` with the column that holds `zone`, if one does and the zone is inside the border.
     /// Finding a column costs more than reading a block, so this finds it once for many. `read`
     /// must not read the terrain itself.
     #[doc(hidden)]
-    fn read_column<T>(&self, _at: ColumnPos, _read: impl FnOnce(&Column) -> T) -> Option<T>
+    fn read_column<T>(&self, _zone: Zone, _read: impl FnOnce(&Column) -> T) -> Option<T>
     where
         Self: Sized,
     {
@@ -27,13 +27,8 @@ pub trait Blocks {
     where
         Self: Sized,
     {
-        let at = zone.min.column();
-        if at == zone.max.column()
-            && let Some(found) = self.read_column(at, |column| column.has_any(zone, &test))
-        {
-            return found;
-        }
-        zone.cells().any(|cell| test(self.block(cell)))
+        let found = self.read_column(zone, |column| column.has_any(zone, &test));
+        found.unwrap_or_else(|| zone.cells().any(|cell| test(self.block(cell))))
     }
 }
 

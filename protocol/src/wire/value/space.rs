@@ -103,14 +103,6 @@ impl fmt::Display for BlockPos {
 }
 
 impl ColumnPos {
-    /// Whether all of the column is inside this border.
-    #[doc(hidden)]
-    #[inline]
-    pub fn is_within_border(self, border: i32) -> bool {
-        let whole_columns = border >> 4;
-        self.x.min(self.z) >= -whole_columns && self.x.max(self.z) < whole_columns
-    }
-
     /// Every cell of the column.
     pub fn zone(self) -> Zone {
         let min = BlockPos::new(self.x << 4, 0, self.z << 4);
@@ -141,6 +133,15 @@ impl Zone {
         (self.min.x..=self.max.x).contains(&cell.x)
             && (self.min.y..=self.max.y).contains(&cell.y)
             && (self.min.z..=self.max.z).contains(&cell.z)
+    }
+
+    /// The column that holds all of the box, if one does and the box is inside this border.
+    #[doc(hidden)]
+    #[inline]
+    pub fn column_within(self, border: i32) -> Option<ColumnPos> {
+        let Zone { min, max } = self;
+        let is_inside = min.x.min(min.z) >= -border && max.x.max(max.z) < border;
+        Some(min.column()).filter(|&at| is_inside && at == max.column())
     }
 
     /// How many cells the box has.

@@ -66,8 +66,8 @@ impl Blocks for Terrain {
     }
 
     #[inline]
-    fn read_column<T>(&self, at: ColumnPos, read: impl FnOnce(&Column) -> T) -> Option<T> {
-        at.is_within_border(self.border).then(|| self.with_column(at, |it| read(it.as_seen())))
+    fn read_column<T>(&self, zone: Zone, read: impl FnOnce(&Column) -> T) -> Option<T> {
+        Some(self.with_column(zone.column_within(self.border)?, |loaded| read(loaded.as_seen())))
     }
 }
 
@@ -80,8 +80,8 @@ impl Blocks for Bare<'_> {
     }
 
     #[inline]
-    fn read_column<T>(&self, at: ColumnPos, read: impl FnOnce(&Column) -> T) -> Option<T> {
-        at.is_within_border(self.0.border).then(|| self.0.with_column(at, |it| read(&it.column)))
+    fn read_column<T>(&self, zone: Zone, read: impl FnOnce(&Column) -> T) -> Option<T> {
+        Some(self.0.with_column(zone.column_within(self.0.border)?, |loaded| read(&loaded.column)))
     }
 }
 
