@@ -154,8 +154,20 @@ impl Scoreboard {
         self.largest_squad = if self.is_running() { self.largest_squad.max(size) } else { size };
     }
 
-    /// The lives that each team starts with, if there is a pool. It never shrinks within a round,
-    /// so that nobody can end one by leaving.
+    /// Takes back the unspent lives of places that have lapsed, down to the pool for a squad of
+    /// `places`. It never takes a team's last life, so that nobody can end a round by leaving.
+    pub fn shrink_pool(&mut self, rules: &Rules, places: u32) {
+        while self.largest_squad > places {
+            let smaller = self.largest_squad - 1;
+            let mut playing = self.deaths.keys().filter(|team| !self.is_wiped(team));
+            if playing.any(|team| self.lives_for_squad(rules, team, smaller) == Some(0)) {
+                return;
+            }
+            self.largest_squad = smaller;
+        }
+    }
+
+    /// The lives that each team starts with, if there is a pool.
     pub fn full_pool(&self, rules: &Rules) -> Option<u32> {
         rules.full_pool(self.largest_squad)
     }
@@ -211,8 +223,12 @@ impl Scoreboard {
 
     /// The lives left in a team's pool, if there is a pool.
     pub fn lives(&self, rules: &Rules, team: &str) -> Option<u32> {
+        self.lives_for_squad(rules, team, self.largest_squad)
+    }
+
+    fn lives_for_squad(&self, rules: &Rules, team: &str, squad: u32) -> Option<u32> {
         let count = |by_team: &BTreeMap<Name, u32>| by_team.get(team).copied().unwrap_or(0);
-        let pool = self.full_pool(rules)?.saturating_add(count(&self.extra_lives));
+        let pool = rules.full_pool(squad)?.saturating_add(count(&self.extra_lives));
         Some(pool.saturating_sub(count(&self.deaths)))
     }
 

@@ -236,6 +236,20 @@ impl TimedActions {
         }
     }
 
+    /// An actor waits for nothing any more. Those behind them in the queue for a drag move up.
+    pub fn forget_waits_of(&mut self, leaver: BodyId) {
+        let drag = TimedActionKind::Drag;
+        let queued = self.waits.keys().filter(|&&(_, kind, actor)| (kind, actor) == (drag, leaver));
+        for patient in queued.map(|&(patient, ..)| patient).collect::<Vec<_>>() {
+            let queue = self.drag_queue(patient);
+            let from_leaver = queue.iter().skip_while(|&&(_, actor)| actor != leaver);
+            for (&(turn, _), &(_, behind)) in from_leaver.clone().zip(from_leaver.skip(1)) {
+                self.waits.insert((patient, drag, behind), turn);
+            }
+        }
+        self.waits.retain(|&(.., actor), _| actor != leaver);
+    }
+
     /// Nobody waits for this patient any more.
     pub fn forget_waits_for(&mut self, patient: PlayerId) {
         self.waits.retain(|&(other, ..), _| other != patient);

@@ -126,6 +126,9 @@ impl Rounds {
             let is_spared =
                 ring_hits && before.is_some_and(stands) && stands(after) && !change.has(is_hurt);
             ensure!(!is_spared, "a closed ring spared {name}");
+            let is_hidden = |it: &CensusPlayer| it.away && it.state == LifeState::Downed;
+            let stays_hidden = before.is_some_and(is_hidden) && is_hidden(after);
+            ensure!(!stays_hidden, "{name} waits out a closed ring, down and out of the world");
         }
         let players = &change.after.players;
         let is_played_out = players.iter().all(|player| player.state == LifeState::Dead);

@@ -8,13 +8,19 @@ use secondwind_protocol::{Event, Name, Stamped};
 use serde_json::Value;
 
 pub(super) struct Scores {
-    /// Whether the world has no two teams, so that a teammate's death is a kill too.
-    all_against_all: bool,
+    /// The team that everyone joins under friendly fire, in which a teammate's death is a kill too.
+    free_for_all: Option<Name>,
 }
 
 impl Scores {
     pub fn new(world: &Value) -> Self {
-        Self { all_against_all: world["teams"].as_array().is_none_or(|teams| teams.len() < 2) }
+        let only_team = match world["teams"].as_array().map(Vec::as_slice) {
+            None | Some([]) => Some("players"),
+            Some([only]) => only["name"].as_str(),
+            Some(_) => None,
+        };
+        let friendly_fire = world["rules"]["combat"]["friendly_fire"] == true;
+        Self { free_for_all: only_team.filter(|_| friendly_fire).map(Name::from) }
     }
 
     pub fn check(&self, change: &Change) -> Checked {
@@ -47,7 +53,7 @@ impl Scores {
         let CensusPlayer { ref name, ref team, mut score, mut points, .. } = *before;
         let is_rival = |other: &Name| {
             let is_enemy = change.player(other).is_some_and(|(_, other)| other.team != *team);
-            other != name && (is_enemy || self.all_against_all)
+            other != name && (is_enemy || self.free_for_all.as_ref() == Some(team))
         };
         let events = change.events.iter().map(|Stamped { event, .. }| event);
         let in_round =

@@ -9,7 +9,7 @@ use crate::body::{Blow, Hit};
 use crate::config::{Rules, WhenAlone};
 use crate::entity::{BodyId, PlayerId};
 use crate::hook::{Decision, Lethal, Topic};
-use crate::life::{Player, Playfield, cycle, duel, interrupt, medical, place};
+use crate::life::{Player, Playfield, are_rivals, credit, cycle, duel, interrupt, medical, place};
 use crate::npc::{self, HookCaller, Npcs};
 use crate::tick::{Audience, Context};
 use secondwind_protocol::movement::{self, MIDDLE};
@@ -198,10 +198,10 @@ fn hurt_player(
     standing: &[PlayerId],
 ) {
     let rules = ctx.rules();
-    let player = &mut field.players[id];
     if let Some(attacker) = &hit.by {
-        player.note_attacker(&attacker.label, ctx.now);
+        credit::note_attacker(&mut field.players, ctx, id, &attacker.label);
     }
+    let player = &mut field.players[id];
     if player.state().stands() && hit.is_violent() {
         player.inventory_mut().wear_armour(ctx.config);
     }
@@ -313,8 +313,12 @@ fn decide(
 
 fn kill(field: &mut Playfield, ctx: &mut Context, id: PlayerId, hit: &Hit) {
     let is_down = field.players[id].state().down().is_some();
-    let is_self_inflicted = hit.attacker().is_none_or(|attacker| attacker == id.into());
-    if is_self_inflicted && cycle::concede(field, ctx, id) {
+    let is_by_enemy = hit.attacker().is_some_and(|attacker| {
+        let is_rival =
+            |by: PlayerId| are_rivals(ctx.config, &field.players[by], &field.players[id]);
+        attacker.player().is_none_or(is_rival)
+    });
+    if !is_by_enemy && cycle::concede(field, ctx, id) {
         return;
     }
     let reason = if is_down { DeathReason::Finished } else { DeathReason::Outright };
@@ -324,5 +328,5 @@ fn kill(field: &mut Playfield, ctx: &mut Context, id: PlayerId, hit: &Hit) {
 
 /// A hit on a player, with the attacker who gets the credit for it.
 fn blow_of(field: &Playfield, ctx: &Context, id: PlayerId, hit: &Hit) -> Blow {
-    field.players[id].credit(hit.blow(), ctx.now)
+    credit::assign(&field.players, ctx, id, hit.blow())
 }

@@ -65,7 +65,7 @@ impl Game {
 
     /// Who may follow whom.
     pub fn watching(&self) -> Watching<'_> {
-        Watching::new(&self.field, &self.config.rules, self.now)
+        Watching::new(&self.field, &self.config, self.now)
     }
 
     /// The terrain as players see it.

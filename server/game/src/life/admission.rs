@@ -73,7 +73,8 @@ pub(crate) fn is_full(
 /// The team for a player, unless all of the world's are full or wiped.
 ///
 /// It is the one that they chose, if that has room. Otherwise it is the team in use that has the
-/// fewest players online.
+/// fewest places taken, and then the fewest players online. Leavers count because they can come
+/// back: otherwise friends could fill one team by joining and quitting in turn.
 pub(super) fn team_for(
     field: &Playfield,
     config: &WorldConfig,
@@ -98,7 +99,7 @@ pub(super) fn team_for(
     let opens_team = most.is_none_or(|most| in_use < needed(most));
     let smallest = teams
         .iter()
-        .min_by_key(|(_, count)| (count.placed == 0 && !opens_team, count.online, count.placed));
+        .min_by_key(|(_, count)| (count.placed == 0 && !opens_team, count.placed, count.online));
     chosen.or(smallest).map(|&(team, _)| team.clone())
 }
 

@@ -5,7 +5,7 @@ use super::player::transition::transition;
 use super::player::{Player, ThisLife};
 use super::playfield::Playfield;
 use super::state::{Change, Comeback, Life};
-use super::{grave, interrupt, place, score};
+use super::{credit, grave, interrupt, place, score};
 use crate::body::{Blow, HitPoints};
 use crate::config::{LostItems, Respawn, Rules};
 use crate::entity::{BodyId, PlayerId};
@@ -143,7 +143,7 @@ pub(crate) fn die(
 /// A player executes someone who is down, and scores for it.
 pub(crate) fn execute(field: &mut Playfield, ctx: &mut Context, by: PlayerId, victim: PlayerId) {
     let player = field.players[by].name().clone();
-    field.players[victim].note_attacker(&player, ctx.now);
+    credit::note_attacker(&mut field.players, ctx, victim, &player);
     die(field, ctx, victim, DeathReason::Finished, None);
     let points = ctx.rules().finisher.points.get();
     if points > 0 && ctx.is_counting() {

@@ -1,5 +1,6 @@
 //! Starting a timed action, and every way of stopping one short.
 
+use super::place;
 use super::players::Players;
 use super::playfield::Playfield;
 use crate::TimedActionKind;
@@ -138,9 +139,7 @@ pub(crate) fn stop(field: &mut Playfield, ctx: &mut Context, actor: BodyId, reas
         down.keep_progress(actor, kept * underway.progress(ctx.now));
     }
     if let TimedAction::Drag(patient) = underway.action {
-        // Inputs made while being carried must not move the body afterwards.
-        let patient = &mut field.players[patient];
-        patient.teleport_to(field.terrain.nearest_safe(patient.pos()));
+        place::set_down(field, ctx, patient);
     }
     if let (BodyId::Player(id), Some(_)) = (actor, underway.action.patient())
         && matches!(reason, Interruption::Released | Interruption::OutOfRange)
@@ -173,9 +172,10 @@ pub(crate) fn release(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     }
 }
 
-/// A player has left: what they were doing ends, and nobody is waiting for its outcome.
+/// A player has left: what they were doing ends with no outcome sent, and they lose their turns.
 pub(super) fn abandon(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     field.actions.replace_request(id.into(), None);
+    field.actions.forget_waits_of(id.into());
     stop(field, ctx, id.into(), Interruption::RescuerLost);
 }
 

@@ -2,6 +2,7 @@
 //! differ.
 
 pub(crate) mod admission;
+pub(crate) mod credit;
 pub(crate) mod cycle;
 mod down;
 pub(crate) mod duel;
@@ -24,6 +25,6 @@ pub(crate) use down::{Down, Timer};
 pub(crate) use player::{DEFAULT_TEAM, Moving, Player};
 pub(crate) use players::Players;
 pub(crate) use playfield::Playfield;
-pub(crate) use roster::{Headcount, Roster};
+pub(crate) use roster::{Headcount, Roster, are_rivals};
 pub(crate) use state::{Comeback, Life, State};
 pub use watching::{Viewpoint, Watching};

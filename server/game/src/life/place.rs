@@ -56,6 +56,17 @@ pub(crate) fn move_to_safety(field: &mut Playfield, ctx: &Context, id: PlayerId)
     }
 }
 
+/// Lets go of a dragged body where it is, unless that would leave it in harm or drop it into harm.
+pub(super) fn set_down(field: &mut Playfield, ctx: &Context, id: PlayerId) {
+    let pos = field.players[id].pos();
+    if field.terrain.is_harmful(pos) || field.terrain.is_over_harm(pos) {
+        put_near(field, ctx, id, pos);
+    } else {
+        // A teleport discards the inputs that were made while being carried.
+        field.players[id].teleport_to(pos);
+    }
+}
+
 /// Moves a body that comes back to the world out of what was built or poured over it meanwhile. A
 /// swim, a fall or a burn goes on as it was, and a down that goes back to limbo keeps its place.
 pub(super) fn move_out_of_new_harm(field: &mut Playfield, ctx: &Context, id: PlayerId) {

@@ -118,7 +118,7 @@ pub(crate) fn admit(field: &mut Playfield, ctx: &mut Context, id: PlayerId) -> b
         Ok(team) => seat(field, ctx, id, team),
         Err(reason) => {
             player.refuse(ctx, "join", reason);
-            // Someone who is in none of the teams cannot watch one and tell on it.
+            // A watcher leaves last round's team, so as not to share its chat and its view.
             let has_teams = !ctx.config.teams.is_empty() || player.choices().is_team_given;
             if has_teams && !player.state().was_admitted() {
                 field.players.set_team(id, DEFAULT_TEAM.into());

@@ -1,14 +1,14 @@
 //! Who is in the round, team by team. Admission, scaling, wipes and wins all count from here.
 //!
 //! A player is in the round while they hold a place. A place that is reserved for a leaver stays
-//! taken, and the leaver's body keeps their team from a wipe. But a leaver wins nothing, evens no
-//! team, and soon stops making enemies tougher.
+//! taken, counts towards the team's size, and keeps the team from a wipe. But a leaver wins nothing,
+//! and soon stops making enemies tougher.
 
 use super::medical;
-use super::player::Player;
+use super::player::{DEFAULT_TEAM, Player};
 use super::playfield::Playfield;
 use super::state::{Comeback, Life};
-use crate::config::{Rescuers, Rules};
+use crate::config::{Rescuers, Rules, WorldConfig};
 use secondwind_protocol::{Name, TICKS_PER_SECOND, Tick, Ticks};
 use std::collections::BTreeMap;
 
@@ -79,10 +79,30 @@ impl Roster {
         self.0.values().map(|team| team.placed).sum()
     }
 
+    /// The most places that any one team holds.
+    pub fn most_places(&self) -> u32 {
+        self.0.values().map(|team| team.placed).max().unwrap_or(0)
+    }
+
     /// The size of the largest team, which `scaling` goes by.
     pub fn squad(&self) -> u32 {
         self.0.values().map(|team| team.expected).max().unwrap_or(0)
     }
+}
+
+/// Whether two players fight each other: they are in different teams, or in a free-for-all.
+pub(crate) fn are_rivals(config: &WorldConfig, one: &Player, other: &Player) -> bool {
+    one.id() != other.id() && (one.team() != other.team() || is_free_for_all(config, one.team()))
+}
+
+/// Whether a team's members are rivals. They are if everyone joins it and friendly fire is on.
+pub(super) fn is_free_for_all(config: &WorldConfig, team: &str) -> bool {
+    config.rules.combat.friendly_fire
+        && match &config.teams[..] {
+            [] => team == DEFAULT_TEAM,
+            [only] => **only.name.get() == *team,
+            _ => false,
+        }
 }
 
 fn can_rise_alone(player: &Player, rules: &Rules) -> bool {

@@ -1,7 +1,7 @@
 //! The one tally of what each player has done in a round. It is counted from events.
 
 use super::players::Players;
-use crate::entity::PlayerId;
+use super::roster::are_rivals;
 use crate::tick::{Context, add_one};
 use secondwind_protocol::{Event, Name};
 
@@ -20,7 +20,10 @@ pub(crate) fn count(players: &mut Players, ctx: &Context, event: &Event) {
     let find = |name: Option<&Name>| players.named(name?);
     let subject = find(name);
     let other = find(by.as_ref()).filter(|&other| Some(other) != subject);
-    let earns_kill = other.is_some_and(|killer| is_fair_game(players, ctx, killer, subject));
+    // An NPC, which is no `subject`, is anyone's kill.
+    let earns_kill = other.is_some_and(|killer| {
+        subject.is_none_or(|victim| are_rivals(ctx.config, &players[killer], &players[victim]))
+    });
 
     if let Some(id) = subject {
         let player = &mut players[id];
@@ -39,16 +42,4 @@ pub(crate) fn count(players: &mut Players, ctx: &Context, event: &Event) {
             _ => {}
         }
     }
-}
-
-/// A teammate's death is no kill, unless the world has no other team and all fight all. A `victim`
-/// of `None` is an NPC.
-fn is_fair_game(
-    players: &Players,
-    ctx: &Context,
-    killer: PlayerId,
-    victim: Option<PlayerId>,
-) -> bool {
-    let is_teammate = victim.is_some_and(|id| players[id].team() == players[killer].team());
-    !is_teammate || ctx.config.teams.len() < 2
 }

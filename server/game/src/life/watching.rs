@@ -1,12 +1,15 @@
 //! Whose eyes a client sees through. The dead, watchers and spectators all follow a player.
 //!
 //! Whoever can still talk to a team that plays may follow only that team, and so learns nothing
-//! that the team does not know. Everyone else may follow anyone.
+//! that the team does not know. Nobody who may yet get a body in the round is shown a rival.
+//! Everyone else may follow anyone.
 
+use super::admission;
 use super::player::Player;
 use super::playfield::Playfield;
+use super::roster::{Roster, is_free_for_all};
 use super::state::Comeback;
-use crate::config::Rules;
+use crate::config::WorldConfig;
 use crate::tick::require;
 use secondwind_protocol::{EntityId, LifeState, Name, Refusal, TICKS_PER_SECOND, Tick, Ticks};
 use std::cell::OnceCell;
@@ -37,18 +40,26 @@ impl Viewpoint {
     }
 }
 
+/// Whom a viewer may follow.
+enum Allowed<'a> {
+    Anyone,
+    Team(&'a Name),
+    Nobody,
+}
+
 /// Says who may follow whom after one tick. A `viewer` is a player's id, or `None` for a spectator.
 pub struct Watching<'a> {
     field: &'a Playfield,
-    rules: &'a Rules,
+    config: &'a WorldConfig,
     now: Tick,
     /// Each team that has a place in the round, and its first member who can be followed.
     teams: OnceCell<BTreeMap<&'a Name, Option<EntityId>>>,
+    is_fight_open: OnceCell<bool>,
 }
 
 impl<'a> Watching<'a> {
-    pub(crate) fn new(field: &'a Playfield, rules: &'a Rules, now: Tick) -> Self {
-        Self { field, rules, now, teams: OnceCell::new() }
+    pub(crate) fn new(field: &'a Playfield, config: &'a WorldConfig, now: Tick) -> Self {
+        Self { field, config, now, teams: OnceCell::new(), is_fight_open: OnceCell::new() }
     }
 
     /// The viewpoint that comes after `last`. It stays with one player for as long as it may.
@@ -71,17 +82,46 @@ impl<'a> Watching<'a> {
         let own = viewer.and_then(|id| self.field.players.get(id));
         require(!own.is_some_and(|own| own.state().has_body()), Refusal::NotAllowed)?;
         let followed = self.field.players.get(other).ok_or(Refusal::NoTarget)?;
-        let is_allowed = self.only_team(own).is_none_or(|team| team == followed.team());
+        let is_allowed = match self.allowed(own) {
+            Allowed::Anyone => true,
+            Allowed::Team(team) => team == followed.team(),
+            Allowed::Nobody => false,
+        };
         require(is_allowed, Refusal::NotTeammate)?;
         require(can_be_followed(followed), Refusal::NoTarget)?;
         Ok(Viewpoint::Following(other))
     }
 
-    /// The one team that a viewer may follow, unless they have no team left in the round to tell.
-    fn only_team(&self, own: Option<&'a Player>) -> Option<&'a Name> {
-        let team = own?.team();
-        let is_out = self.field.scoreboard.is_wiped(team) || !self.teams().contains_key(team);
-        (!is_out).then_some(team)
+    fn allowed(&self, own: Option<&'a Player>) -> Allowed<'a> {
+        let Some(own) = own else { return Allowed::Anyone };
+        let (scoreboard, state, team) = (&self.field.scoreboard, own.state(), own.team());
+        let may_return = state.was_admitted() && state.comeback() != Some(Comeback::Never);
+        if !state.was_admitted() && self.is_fight_open() {
+            // The viewer could get a place in any team, so any player could become a rival.
+            Allowed::Nobody
+        } else if scoreboard.is_wiped(team) || !self.teams().contains_key(team) {
+            Allowed::Anyone
+        } else if !is_free_for_all(self.config, team) {
+            Allowed::Team(team)
+        } else if may_return && !scoreboard.is_over() {
+            Allowed::Nobody
+        } else {
+            Allowed::Anyone
+        }
+    }
+
+    /// Whether players are fighting each other in a round that could still give a newcomer a place.
+    fn is_fight_open(&self) -> bool {
+        let (scoreboard, rules) = (&self.field.scoreboard, &self.config.rules);
+        let takes_newcomers = || {
+            let roster = &Roster::of(self.field, rules, self.now);
+            let is_used_up =
+                rules.uses_up_places() && admission::is_full(scoreboard, rules, &roster);
+            admission::takes_latecomers(scoreboard, rules, &roster) && !is_used_up
+        };
+        rules.has_rivals()
+            && scoreboard.is_running()
+            && *self.is_fight_open.get_or_init(takes_newcomers)
     }
 
     fn first_choice(&self, own: Option<&'a Player>) -> Option<EntityId> {
@@ -89,17 +129,18 @@ impl<'a> Watching<'a> {
         if matches!(comeback, Some(Comeback::At(due)) if due <= self.now + SHORT_WAIT) {
             return None;
         }
-        match self.only_team(own) {
-            Some(team) => *self.teams().get(team)?,
-            None => self.teams().values().flatten().min().copied(),
+        match self.allowed(own) {
+            Allowed::Anyone => self.teams().values().flatten().min().copied(),
+            Allowed::Team(team) => *self.teams().get(team)?,
+            Allowed::Nobody => None,
         }
     }
 
     /// Whether a view from where no body stands could tell a player what they must not know.
     fn has_secrets(&self) -> bool {
-        let scoreboard = &self.field.scoreboard;
-        let is_in_play = !scoreboard.is_over() && !scoreboard.is_in_lobby(self.rules);
-        is_in_play && (self.rules.has_rivals() || self.rules.visibility.walls)
+        let (scoreboard, rules) = (&self.field.scoreboard, &self.config.rules);
+        let is_in_play = !scoreboard.is_over() && !scoreboard.is_in_lobby(rules);
+        is_in_play && (rules.has_rivals() || rules.visibility.walls)
     }
 
     fn teams(&self) -> &BTreeMap<&'a Name, Option<EntityId>> {

@@ -36,6 +36,7 @@ pub(crate) fn judge(
             }
         }
         RoundState::Unstarted | RoundState::Running { .. } => {
+            ring::end_absent_downs(field, ctx);
             count_squad(field, ctx);
             let by_stage = stage::advance(field, npcs, ctx);
             ending::propose(field, npcs, ctx, hooks, by_stage);
@@ -113,8 +114,9 @@ pub(crate) fn start_if_played(field: &mut Playfield, ctx: &mut Context) {
 
 fn count_squad(field: &mut Playfield, ctx: &Context) {
     if ctx.rules().scaling.is_set() {
-        let squad = Roster::of(field, ctx.rules(), ctx.now).squad();
-        field.scoreboard.count_squad(squad);
+        let roster = Roster::of(field, ctx.rules(), ctx.now);
+        field.scoreboard.count_squad(roster.squad());
+        field.scoreboard.shrink_pool(ctx.rules(), roster.most_places());
     }
 }
 

@@ -6,7 +6,7 @@ use crate::ring::current;
 use crate::scoreboard::Scoreboard;
 use crate::tick::Context;
 use secondwind_protocol::hud::Circle;
-use secondwind_protocol::{Cause, Event, TICKS_PER_SECOND, Tick};
+use secondwind_protocol::{Cause, DeathReason, Event, TICKS_PER_SECOND, Tick};
 
 /// Announces the ring as it begins to shrink. Returns the hits that it deals on this tick.
 pub(crate) fn close(players: &Players, scoreboard: &Scoreboard, ctx: &mut Context) -> Vec<Hit> {
@@ -48,5 +48,16 @@ pub(super) fn enforce_sudden_death(field: &mut Playfield, ctx: &mut Context) {
     field.scoreboard.set_sudden_death(has_closed);
     if has_closed {
         field.scoreboard.set_revives(ctx, false);
+    }
+}
+
+/// The ring cannot hurt a down that has left the world with its owner, so a closed ring ends it.
+pub(super) fn end_absent_downs(field: &mut Playfield, ctx: &mut Context) {
+    if !field.scoreboard.is_sudden_death() {
+        return;
+    }
+    let absent = field.players.downed().into_iter().filter(|player| !player.state().is_present());
+    for id in absent.map(Player::id).collect::<Vec<_>>() {
+        cycle::die(field, ctx, id, DeathReason::Disconnected, None);
     }
 }

@@ -106,6 +106,10 @@ fn clear_wiped_teams(field: &mut Playfield, ctx: &mut Context) {
     if duellists.count() == 2 {
         super::duel::call_a_draw(field, ctx);
     }
+    // Otherwise a teammate could deny an execution by giving up and so wiping the team.
+    for &(id, _) in &remaining {
+        cycle::concede(field, ctx, id);
+    }
     for (id, blow) in remaining {
         duel::lose(field, ctx, id);
         cycle::die(field, ctx, id, DeathReason::Wiped, blow);

@@ -37,6 +37,14 @@ impl Terrain {
         self.ground_has(movement::cells(pos), |block| block.is_solid() || block == Block::Lava)
     }
 
+    /// Whether a body that is let go at `pos` would fall into lava or the void.
+    pub fn is_over_harm(&self, pos: DVec3) -> bool {
+        let cell = BlockPos::of(pos);
+        let mut below = (0..=cell.y).rev().map(|y| self.ground(BlockPos { y, ..cell }));
+        !self.is_safe(pos)
+            && below.find(|&block| block != Block::Air).is_none_or(|block| block == Block::Lava)
+    }
+
     /// Whether a body at `pos` would have its feet or head in water, and come to no other harm.
     fn is_afloat(&self, pos: DVec3) -> bool {
         let feet = BlockPos::of(pos);

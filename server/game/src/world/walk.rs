@@ -58,11 +58,13 @@ impl Terrain {
         breadth_first(Some([0; 3]), steps).map(spot)
     }
 
-    /// Where one step to the side ends, unless a wall or a drop is in the way.
+    /// Where one step to the side ends, unless a wall or a drop is in the way. Bedrock is climbed
+    /// no higher than a body can jump, which is one block.
     fn step(&self, from: BlockPos, x: i32, z: i32, climb: i32) -> Option<BlockPos> {
         let rises = (0..=climb).take_while(|&up| up == 0 || self.fits(from.offset(0, up, 0)));
         let entered = rises.map(|up| from.offset(x, up, z)).find(|&cell| self.fits(cell))?;
-        self.settle(entered, climb)
+        let mut scaled = (from.y + 1..entered.y).map(|y| self.ground(BlockPos { y, ..entered }));
+        self.settle(entered, climb).filter(|_| scaled.all(|block| block != Block::Bedrock))
     }
 
     /// Where a body in `cell` floats up to, or lands within `drop` blocks.

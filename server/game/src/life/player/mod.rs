@@ -8,22 +8,17 @@ pub(crate) use moving::Moving;
 
 use super::down::Down;
 use super::state::{Life, State};
-use crate::body::{Attacker, Blow, Body, HitPoints, Inventory, LateInputs, Side, Vitals};
+use crate::body::{Attacker, Body, HitPoints, Inventory, LateInputs, Side, Vitals};
 use crate::config::{Cast, Rules, WorldConfig};
 use crate::entity::{BodyId, PlayerId};
 use crate::tick::{Audience, Context, Stats, add_one};
 use glam::DVec3;
 use secondwind_protocol::hud::Score;
-use secondwind_protocol::{
-    BlockPos, Event, Name, PlayerOption, Refusal, TICKS_PER_SECOND, Tick, Ticks,
-};
+use secondwind_protocol::{BlockPos, Event, Name, PlayerOption, Refusal, Tick, Ticks};
 use std::collections::BTreeSet;
 
 /// The team of a player who has been given no other.
 pub(crate) const DEFAULT_TEAM: &str = "players";
-
-/// How long after a hit its attacker gets the credit for a down or a death that is nobody else's.
-const CREDIT_LASTS: Ticks = Ticks(10 * TICKS_PER_SECOND);
 
 #[derive(Debug)]
 pub(crate) struct Player {
@@ -410,31 +405,6 @@ impl Player {
             && self.state.is_online()
         {
             self.effects.fight_until = ctx.now + stay;
-        }
-    }
-
-    /// Notes who has hurt the player. A down that was nobody else's doing becomes theirs.
-    pub fn note_attacker(&mut self, attacker: &Name, now: Tick) {
-        if *attacker == self.name {
-            return;
-        }
-        self.effects.last_attacker = Some((now + CREDIT_LASTS, attacker.clone()));
-        if let Some(blow) = self.state.open_down().map(|down| self.credit(down.blow().clone(), now))
-            && let Some(down) = self.down_mut()
-        {
-            down.set_blow(blow);
-        }
-    }
-
-    /// A blow as a down or a death names it. A hazard or the player's own weapon is put down to
-    /// whoever hurt them just before.
-    pub fn credit(&self, blow: Blow, now: Tick) -> Blow {
-        let is_unclaimed = blow.by.as_ref().is_none_or(|by| *by == self.name);
-        match &self.effects.last_attacker {
-            Some((until, attacker)) if is_unclaimed && now <= *until => {
-                Blow { by: Some(attacker.clone()), ..blow }
-            }
-            _ => blow,
         }
     }
 

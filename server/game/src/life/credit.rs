@@ -1,0 +1,43 @@
+//! Who gets the credit for a down or a death. Neither the victim nor a teammate can take it from
+//! an enemy.
+
+use super::players::Players;
+use super::roster::are_rivals;
+use crate::body::Blow;
+use crate::entity::PlayerId;
+use crate::tick::Context;
+use secondwind_protocol::{Name, TICKS_PER_SECOND, Ticks};
+
+/// How long after a hit its attacker gets the credit for a down or a death that is nobody else's.
+const CREDIT_LASTS: Ticks = Ticks(10 * TICKS_PER_SECOND);
+
+/// Notes who has hurt a player, if it is an enemy. A down that was no enemy's doing becomes theirs.
+pub(crate) fn note_attacker(players: &mut Players, ctx: &Context, victim: PlayerId, by: &Name) {
+    if !is_enemy(players, ctx, victim, by) {
+        return;
+    }
+    players[victim].effects.last_attacker = Some((ctx.now + CREDIT_LASTS, by.clone()));
+    let down = players[victim].state().open_down();
+    if let Some(blow) = down.map(|down| assign(players, ctx, victim, down.blow().clone()))
+        && let Some(down) = players[victim].down_mut()
+    {
+        down.set_blow(blow);
+    }
+}
+
+/// A blow as a down or a death names it. A hazard, the player's own weapon or a teammate's is put
+/// down to the enemy who hurt them just before.
+pub(crate) fn assign(players: &Players, ctx: &Context, victim: PlayerId, blow: Blow) -> Blow {
+    let is_claimed = blow.by.as_ref().is_some_and(|by| is_enemy(players, ctx, victim, by));
+    match &players[victim].effects.last_attacker {
+        Some((until, attacker)) if !is_claimed && ctx.now <= *until => {
+            Blow { by: Some(attacker.clone()), ..blow }
+        }
+        _ => blow,
+    }
+}
+
+/// Whether an attacker is an NPC or a rival.
+fn is_enemy(players: &Players, ctx: &Context, victim: PlayerId, by: &Name) -> bool {
+    players.named(by).is_none_or(|by| are_rivals(ctx.config, &players[by], &players[victim]))
+}
