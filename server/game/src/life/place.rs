@@ -17,7 +17,7 @@ use std::iter::{once, once_with};
 const GAP: f64 = 0.625;
 /// How many spots are tried. A larger crowd shares the first.
 const SPOTS: usize = 256;
-/// A new body has this long before the ring reaches it.
+/// A new body has this long before a ring that is closing reaches it.
 const HEAD_START: Ticks = Ticks(5 * TICKS_PER_SECOND);
 /// The last circle may have no room at all, and then this near to its middle will do.
 const LEAST_RADIUS: f64 = 1.5;
@@ -113,7 +113,7 @@ fn is_in_ring(field: &Playfield, ctx: &Context, id: PlayerId) -> impl Fn(DVec3) 
 /// Where a body at `from` would first be clear of the ring if it walked inwards. If it has no way
 /// in, it is put at the middle: at its own height, or else on top of what is there.
 fn into_ring(terrain: &Terrain, ring: &ClosingRing, now: Tick, from: DVec3) -> DVec3 {
-    let soon = ring.at(now + HEAD_START);
+    let soon = ring.at(if now < ring.closes { now } else { now + HEAD_START });
     let goal = Circle { radius: soon.radius.max(LEAST_RADIUS), ..soon };
     let is_inside = |pos: DVec3| ring.at(now).depth(pos) > 0.0;
     if soon.depth(from) > 0.0 {
