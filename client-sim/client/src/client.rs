@@ -122,10 +122,10 @@ impl<A: Autopilot> Client<A> {
         }
     }
 
-    /// How long after this [`tick`](Self::tick) was due the next one is. An owner who plays in real
-    /// time waits that long, so that inputs reach the server just before its ticks.
-    pub fn tick_length(&mut self) -> Duration {
-        self.view.prediction.tick_length()
+    /// Returns how long after this [`tick`](Self::tick) was due the next one is. An owner who calls
+    /// it must wait that long, and its inputs then reach the server just before the server's ticks.
+    pub fn end_tick(&mut self) -> Duration {
+        self.view.prediction.end_tick()
     }
 
     /// Has `brain` choose the client's actions from now on, or with `None` leaves them to the owner.

@@ -3,19 +3,20 @@
 use crate::net::{Certificate, CertificateError};
 use crate::store::{StoreError, StoreFault};
 use crate::world::{LoadError, WorldSource};
+use clap::Parser;
 use clap::builder::{RangedU64ValueParser, StringValueParser, TypedValueParser};
-use clap::{Parser, value_parser};
 use ipnet::IpNet;
 use secondwind_game::{Hooks, RestoreError};
 use std::io;
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
-use std::num::{NonZeroUsize, ParseIntError};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
 /// An Agones list holds no more than this.
-const MOST_MATCHES: usize = 1000;
+const MOST_MATCHES: u64 = 1000;
 
 /// How to run a [`Server`](crate::Server). Most fields are also flags of `secondwind serve`, with the
 /// same default and description.
@@ -50,7 +51,7 @@ pub struct ServerOptions {
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
     /// Run up to N matches at once, in place of one game
-    #[arg(long, value_name = "N", value_parser = from_one_to(MOST_MATCHES).try_map(NonZeroUsize::try_from))]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::from(1..=MOST_MATCHES).try_map(NonZeroUsize::try_from))]
     pub matches: Option<NonZeroUsize>,
     /// Other worlds that players may start a match of. --set does not change them
     #[arg(long = "worlds", value_name = "WORLD,...", value_delimiter = ',', requires = "matches")]
@@ -67,13 +68,13 @@ pub struct ServerOptions {
     #[arg(long, value_name = "TEXT", requires = "ticket_key")]
     pub ticket_audience: Option<String>,
     /// The most connections at a time, logged in or not
-    #[arg(long, value_name = "N", default_value = "4096", value_parser = from_one_to(usize::MAX))]
+    #[arg(long, value_name = "N", default_value = "4096", value_parser = at_least_one::<usize>)]
     pub max_connections: usize,
     /// The most of those from one IPv4 address or IPv6 /64. Loopback has no such limits
-    #[arg(long, value_name = "N", default_value = "32", value_parser = from_one_to(usize::MAX))]
+    #[arg(long, value_name = "N", default_value = "32", value_parser = at_least_one::<usize>)]
     pub max_connections_per_address: usize,
     /// The most new connections from one address in a minute
-    #[arg(long, value_name = "N", default_value = "120", value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", default_value = "120", value_parser = at_least_one::<u32>)]
     pub max_handshakes_per_address: u32,
     /// The most new names that one address claims in a day
     #[arg(long, value_name = "N", default_value = "64")]
@@ -102,12 +103,12 @@ impl ServerOptions {
     }
 }
 
-fn from_one_to(most: usize) -> RangedU64ValueParser<usize> {
-    (1..=most as u64).into()
+fn at_least_one<T: FromStr + PartialOrd + From<u8>>(text: &str) -> Result<T, &'static str> {
+    text.parse().ok().filter(|count| *count >= T::from(1)).ok_or("expected a whole number above 0")
 }
 
-fn seconds(text: &str) -> Result<Duration, ParseIntError> {
-    text.parse().map(Duration::from_secs)
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    text.parse().map(Duration::from_secs).or(Err("expected a whole number of seconds"))
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {

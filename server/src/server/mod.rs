@@ -116,7 +116,7 @@ impl ServerCore {
     }
 
     /// Takes what has arrived on a connection. A client that breaks the protocol is closed with the
-    /// reason, and the server goes on.
+    /// reason, and the server goes on. The packet counts as half a tick early.
     pub fn receive(&mut self, conn: ConnId, packet: Packet) {
         self.receive_timed(conn, packet, TICK / 2);
     }

@@ -23,7 +23,7 @@ export class InputClock {
   #madeAt = [];
   /** The latest input to be reported, and its arrival on the server's clock. */
   #reported = 0;
-  #arrivedAt = -Infinity;
+  #arrivedAt = 0;
   /** @type {number[]} Arrivals on the server's clock, less the times of making on this one. */
   #lags = [];
   /** @type {number | null} Input `n` is best made `n` ticks after this time. */
@@ -45,7 +45,10 @@ export class InputClock {
     const tickedAt = tick * TICK_MS;
     const arrivedAt = tickedAt - early / 1000;
     const lag = arrivedAt - (this.#madeAt[number % REMEMBERED] ?? 0);
-    if (arrivedAt - this.#arrivedAt > TOGETHER_MS) this.#lags = [...this.#lags, lag].slice(-WINDOW);
+    // After a freeze the two clocks differ by another amount, so the old lags mean nothing.
+    if (this.#lags.every((old) => old > lag + TICK_MS / 2)) this.#lags = [lag];
+    else if (arrivedAt - this.#arrivedAt > TOGETHER_MS) this.#lags.push(lag);
+    if (this.#lags.length > WINDOW) this.#lags.shift();
     [this.#reported, this.#arrivedAt] = [number, arrivedAt];
     const allowed = Math.max(this.#lagToAllow(), lag) + SAFETY_MS;
     this.#origin = tickedAt - allowed - number * TICK_MS;

@@ -53,7 +53,7 @@ impl<A: Autopilot> Bot<A> {
         self.wire.receive(|packet| self.client.receive(packet));
         self.client.tick();
         self.flush();
-        self.due += self.client.tick_length();
+        self.due += self.client.end_tick();
         // Ticks that were missed are skipped whole, which keeps the rest in step.
         while self.due < Instant::now() {
             self.due += TICK;

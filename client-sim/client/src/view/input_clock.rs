@@ -54,6 +54,10 @@ impl InputClock {
         let ticked_at = tick.0 as f64 * TICK_MS;
         let arrived_at = ticked_at - f64::from(early) / 1000.0;
         let lag = arrived_at - self.made_at[number as usize % REMEMBERED];
+        // After a freeze the two clocks differ by another amount, so the old lags mean nothing.
+        if self.lags.iter().all(|&old| old > lag + TICK_MS / 2.0) {
+            self.lags.clear();
+        }
         if self.lags.is_empty() || arrived_at - self.arrived_at > TOGETHER_MS {
             if self.lags.len() == WINDOW {
                 self.lags.pop_front();

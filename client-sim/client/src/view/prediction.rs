@@ -69,8 +69,8 @@ impl Prediction {
         self.unapplied.len() < INPUTS_QUEUED && !self.clock.is_a_tick_early(self.newest + 1)
     }
 
-    /// How long the present tick should last.
-    pub fn tick_length(&mut self) -> Duration {
+    /// Sets how long the present tick lasts, and returns that.
+    pub fn end_tick(&mut self) -> Duration {
         self.clock.stretch_for(self.newest + 1)
     }
 

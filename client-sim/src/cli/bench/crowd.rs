@@ -149,7 +149,7 @@ impl Crowd {
             } else if is_due {
                 bot.send(self.role, &mut self.sample);
                 // One late tick is made up for. More are lost, and show as inputs that were not sent.
-                bot.due = (bot.due + bot.client.tick_length()).max(now - TICK);
+                bot.due = (bot.due + bot.client.end_tick()).max(now - TICK);
                 ticked += 1;
                 if ticked % TICKS_AT_ONCE == 0 {
                     tokio::task::yield_now().await;

@@ -6,6 +6,7 @@ use secondwind_protocol::movement::{Input, direction_of};
 use secondwind_protocol::{Datagram, Packet, Snapshot, TICK};
 use secondwind_sim::{Client, Identity};
 use secondwind_tests::Pure;
+use std::ops::Range;
 use std::time::Duration;
 
 const SECONDS: u64 = 30;
@@ -18,7 +19,15 @@ struct Run {
 
 /// A jumping player, whose packets take as many milliseconds as `uplink` gives for their time of
 /// sending, or are lost. Without `follows_clock` the client's ticks are all alike.
-fn play(follows_clock: bool, mut uplink: impl FnMut(u64) -> Option<u64>) -> Run {
+fn play(follows_clock: bool, uplink: impl FnMut(u64) -> Option<u64>) -> Run {
+    play_frozen(0..0, follows_clock, uplink)
+}
+
+fn play_frozen(
+    frozen_ms: Range<u64>,
+    follows_clock: bool,
+    mut uplink: impl FnMut(u64) -> Option<u64>,
+) -> Run {
     let mut server = Pure::new(Pure::flat(&[]));
     let conn = server.connect(None);
     let mut client = Client::new(&Identity::new("ana", [0; 32]), 0);
@@ -29,7 +38,7 @@ fn play(follows_clock: bool, mut uplink: impl FnMut(u64) -> Option<u64>) -> Run 
             let circling = Input::toward(direction_of((now / 20) as u8));
             client.steer(Some(Input { jump: true, ..circling }));
             client.tick();
-            due += if follows_clock { client.tick_length() } else { TICK };
+            due += if follows_clock { client.end_tick() } else { TICK };
             for packet in client.transmit() {
                 in_flight.extend(uplink(now).map(|delay| (now + delay, packet)));
             }
@@ -39,6 +48,7 @@ fn play(follows_clock: bool, mut uplink: impl FnMut(u64) -> Option<u64>) -> Run 
             for (arrives, packet) in in_flight.extract_if(.., |(arrives, _)| *arrives <= now) {
                 server.receive_timed(conn, packet, Duration::from_millis(now - arrives));
             }
+            server.set_frozen(frozen_ms.contains(&now));
             for (_, packet) in server.step().packets {
                 if let Packet::Datagram(bytes) = &packet
                     && Datagram::is_snapshot(bytes)
@@ -103,6 +113,15 @@ fn an_outage_or_a_new_route_adds_no_lasting_delay() {
     let shorter = play(true, |now| Some(if now < 10_000 { 140 } else { 10 }));
     for (missed, _, longest) in [outage, longer, shorter].map(|run| run.since(14_000)) {
         assert!(missed == 0 && longest <= 3, "{missed} missed, {longest} ms early");
+    }
+}
+
+#[test]
+fn a_freeze_adds_no_delay_a_second_and_a_half_later() {
+    for length in [100, 300, 2000] {
+        let run = play_frozen(10_000 - length..10_000, true, |_| Some(10));
+        let (missed, _, longest) = run.since(11_500);
+        assert!(missed == 0 && longest <= 3, "{length} ms: {missed} missed, {longest} ms early");
     }
 }
 

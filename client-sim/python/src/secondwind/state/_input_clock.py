@@ -43,6 +43,9 @@ class InputClock:
         ticked_at = tick * TICK_SECONDS
         arrived_at = ticked_at - early / 1e6
         lag = arrived_at - self._made_at[number % _REMEMBERED]
+        # After a freeze the two clocks differ by another amount, so the old lags mean nothing.
+        if all(old > lag + _HALF_A_TICK for old in self._lags):
+            self._lags.clear()
         if not self._lags or arrived_at - self._arrived_at > _TOGETHER:
             self._lags.append(lag)
         self._reported, self._arrived_at = number, arrived_at
