@@ -48,8 +48,9 @@ pub struct OfferBasis {
     doing: Option<TimedAction>,
     may_restart: bool,
     revives_work: bool,
-    /// Each hurt teammate in sight, whether they are in range, and whether it is the actor's turn.
-    patients: SmallVec<[(PlayerId, bool, bool); 4]>,
+    /// Each hurt teammate in sight with their revision, whether they are in range, and whether it is
+    /// the actor's turn.
+    patients: SmallVec<[(PlayerId, Revision, bool, bool); 4]>,
 }
 
 #[derive(Clone, Copy)]
@@ -122,7 +123,8 @@ impl<'a> Offers<'a> {
                 let is_in_range = self.facts.check_range(actor.pos(), patient, range).is_ok();
                 let treatment = TimedAction::Treat(patient.id(), Name::default());
                 let has_turn = field.actions.has_turn(actor.id().into(), &treatment, now);
-                patients.push((patient.id(), is_in_range, has_turn));
+                let (_, revision) = field.players.revision(patient.id().entity())?;
+                patients.push((patient.id(), revision, is_in_range, has_turn));
             }
         }
         Some(OfferBasis {

@@ -29,6 +29,7 @@ pub(crate) fn whole(game: Parts) -> Value {
 pub(crate) fn lookup(game: Parts, path: &str) -> Result<Value, NoSuchPath> {
     let mut keys = path.split('.');
     let first = keys.next().unwrap_or_default();
+    // A block is read from the terrain, and needs no outline.
     let sections = SECTIONS.into_iter().filter(|_| !path.starts_with("blocks."));
     let mut outline: Value = sections.map(|name| (name, Value::Null)).collect();
     if let Some(value) = outline.get_mut(first) {

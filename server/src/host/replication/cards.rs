@@ -108,18 +108,22 @@ impl ReplicatedCards {
         let mut present = Vec::with_capacity(self.players.len());
         for (id, revision, derive) in game.lazy_cards() {
             present.push(id);
-            let mut old = self.players.get_mut(id);
-            let before =
-                old.as_mut().and_then(|old| std::mem::replace(&mut old.revision, revision));
-            if revision.is_some() && revision == before {
-                debug_assert_eq!(old.map(|old| &old.card), Some(&derive()));
-            } else if let card = derive()
-                && old.as_ref().is_none_or(|old| old.card != card)
+            let old = self.players.get_mut(id);
+            if let Some(old) =
+                old.as_ref().filter(|old| revision.is_some() && revision == old.revision)
             {
-                let new = EncodedCard::new(card, revision);
-                let public = old.is_none_or(|old| old.for_others.value() != new.for_others.value());
-                changes.players.push(PlayerChange { id, public });
-                self.players.insert(id, new);
+                debug_assert_eq!(old.card, derive());
+                continue;
+            }
+            match (old, derive()) {
+                (Some(old), card) if old.card == card => old.revision = revision,
+                (old, card) => {
+                    let new = EncodedCard::new(card, revision);
+                    let public =
+                        old.is_none_or(|old| old.for_others.value() != new.for_others.value());
+                    changes.players.push(PlayerChange { id, public });
+                    self.players.insert(id, new);
+                }
             }
         }
 

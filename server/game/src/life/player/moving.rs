@@ -4,7 +4,8 @@ use super::Player;
 use crate::body::{Body, LateInputs};
 use std::ops::Deref;
 
-/// What an input may change. Nothing else can be, so the player's revision still holds afterwards.
+/// What an input may change: the body, its wait for late inputs, and whether a key is strained on.
+/// These change with no new revision, so no card or status may read them.
 pub(crate) struct Moving<'a>(&'a mut Player);
 
 impl<'a> Moving<'a> {
