@@ -86,9 +86,20 @@ fn a_recording_of_earlier_rules_is_read_to_its_end_and_says_that_it_is_not_verif
         let made_under = format!("made under rules version {version}");
         run(folder.path(), "replay old.jsonl --events events.jsonl")
             .failed(2, &[&made_under, "166 ticks", "cannot be verified"]);
-        let events = std::fs::read_to_string(folder.path().join("events.jsonl")).unwrap();
-        assert_eq!(events, std::fs::read_to_string(committed("v1.events.jsonl")).unwrap());
+        assert_eq!(
+            events_without_places(&folder.path().join("events.jsonl")),
+            events_without_places(&committed("v1.events.jsonl"))
+        );
     }
+}
+
+/// Today's rules put teammates side by side, where the earlier ones put them on one spot.
+fn events_without_places(file: &Path) -> Vec<serde_json::Map<String, serde_json::Value>> {
+    let text = std::fs::read_to_string(file).unwrap();
+    let mut events: Vec<serde_json::Map<_, _>> =
+        text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    events.iter_mut().for_each(|event| event.retain(|key, _| key != "x" && key != "z"));
+    events
 }
 
 #[test]
