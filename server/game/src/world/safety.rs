@@ -45,11 +45,18 @@ impl Terrain {
             && below.find(|&block| block != Block::Air).is_none_or(|block| block == Block::Lava)
     }
 
-    /// Whether a body at `pos` would have its feet or head in water, and come to no other harm.
+    /// Whether a body at `pos` would have its feet or head in water, and come to no other harm as it
+    /// sinks.
     fn is_afloat(&self, pos: DVec3) -> bool {
         let feet = BlockPos::of(pos);
         let is_water = |cell| self.ground(cell) == Block::Water;
-        (is_water(feet) || is_water(feet.offset(0, 1, 0))) && !self.is_harmful(pos)
+        let sinks_into_lava = |cell: BlockPos| {
+            let mut below = (0..cell.y).rev().map(|y| self.ground(BlockPos { y, ..cell }));
+            below.find(|&block| block != Block::Water && block != Block::Air) == Some(Block::Lava)
+        };
+        (is_water(feet) || is_water(feet.offset(0, 1, 0)))
+            && !self.is_harmful(pos)
+            && !movement::cells(pos).cells().any(sinks_into_lava)
     }
 
     /// Places to put a body, the best first. The search is bounded, and may find nothing.
@@ -222,6 +229,13 @@ mod tests {
         terrain.set(BlockPos::new(5, 64, 5), Block::Air);
         terrain.set(BlockPos::new(5, 65, 5), Block::Water);
         assert_eq!(terrain.nearest_safe(INSIDE), DVec3::new(5.5, 64.0, 5.5));
+    }
+
+    #[test]
+    fn a_body_is_not_left_in_water_that_lies_on_lava() {
+        let mut terrain = room(Block::Lava);
+        terrain.set(BlockPos::new(1, 65, 1), Block::Water);
+        assert!(terrain.is_safe(terrain.nearest_safe(INSIDE)));
     }
 
     #[test]
