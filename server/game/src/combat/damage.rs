@@ -9,7 +9,7 @@ use crate::body::{Blow, Hit};
 use crate::config::{Rules, WhenAlone};
 use crate::entity::{BodyId, PlayerId};
 use crate::hook::{Decision, Lethal, Topic};
-use crate::life::{Player, Playfield, are_rivals, credit, cycle, duel, interrupt, medical, place};
+use crate::life::{Player, Playfield, credit, cycle, duel, interrupt, medical, place};
 use crate::npc::{self, HookCaller, Npcs};
 use crate::tick::{Audience, Context};
 use secondwind_protocol::movement::{self, MIDDLE};
@@ -315,7 +315,7 @@ fn kill(field: &mut Playfield, ctx: &mut Context, id: PlayerId, hit: &Hit) {
     let is_down = field.players[id].state().down().is_some();
     let is_by_enemy = hit.attacker().is_some_and(|attacker| {
         let is_rival =
-            |by: PlayerId| are_rivals(ctx.config, &field.players[by], &field.players[id]);
+            |by: PlayerId| credit::are_rivals(ctx.config, &field.players[by], &field.players[id]);
         attacker.player().is_none_or(is_rival)
     });
     if !is_by_enemy && cycle::concede(field, ctx, id) {

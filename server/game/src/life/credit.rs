@@ -1,9 +1,10 @@
-//! Who gets the credit for a down or a death. Neither the victim nor a teammate can take it from
-//! an enemy.
+//! Who is an enemy, and so gets the credit for a down or a death. Neither the victim nor a teammate
+//! can take it from one.
 
+use super::player::{DEFAULT_TEAM, Player};
 use super::players::Players;
-use super::roster::are_rivals;
 use crate::body::Blow;
+use crate::config::WorldConfig;
 use crate::entity::PlayerId;
 use crate::tick::Context;
 use secondwind_protocol::{Name, TICKS_PER_SECOND, Ticks};
@@ -40,4 +41,19 @@ pub(crate) fn assign(players: &Players, ctx: &Context, victim: PlayerId, blow: B
 /// Whether an attacker is an NPC or a rival.
 fn is_enemy(players: &Players, ctx: &Context, victim: PlayerId, by: &Name) -> bool {
     players.named(by).is_none_or(|by| are_rivals(ctx.config, &players[by], &players[victim]))
+}
+
+/// Whether two players fight each other: they are in different teams, or in a free-for-all.
+pub(crate) fn are_rivals(config: &WorldConfig, one: &Player, other: &Player) -> bool {
+    one.id() != other.id() && (one.team() != other.team() || is_free_for_all(config, one.team()))
+}
+
+/// Whether a team's members are rivals. They are if everyone joins it and friendly fire is on.
+pub(super) fn is_free_for_all(config: &WorldConfig, team: &str) -> bool {
+    config.rules.combat.friendly_fire
+        && match &config.teams[..] {
+            [] => team == DEFAULT_TEAM,
+            [only] => **only.name.get() == *team,
+            _ => false,
+        }
 }

@@ -25,6 +25,6 @@ pub(crate) use down::{Down, Timer};
 pub(crate) use player::{DEFAULT_TEAM, Moving, Player};
 pub(crate) use players::Players;
 pub(crate) use playfield::Playfield;
-pub(crate) use roster::{Headcount, Roster, are_rivals};
+pub(crate) use roster::{Headcount, Roster};
 pub(crate) use state::{Comeback, Life, State};
 pub use watching::{Viewpoint, Watching};

@@ -5,10 +5,10 @@
 //! and soon stops making enemies tougher.
 
 use super::medical;
-use super::player::{DEFAULT_TEAM, Player};
+use super::player::Player;
 use super::playfield::Playfield;
 use super::state::{Comeback, Life};
-use crate::config::{Rescuers, Rules, WorldConfig};
+use crate::config::{Rescuers, Rules};
 use secondwind_protocol::{Name, TICKS_PER_SECOND, Tick, Ticks};
 use std::collections::BTreeMap;
 
@@ -88,21 +88,6 @@ impl Roster {
     pub fn squad(&self) -> u32 {
         self.0.values().map(|team| team.expected).max().unwrap_or(0)
     }
-}
-
-/// Whether two players fight each other: they are in different teams, or in a free-for-all.
-pub(crate) fn are_rivals(config: &WorldConfig, one: &Player, other: &Player) -> bool {
-    one.id() != other.id() && (one.team() != other.team() || is_free_for_all(config, one.team()))
-}
-
-/// Whether a team's members are rivals. They are if everyone joins it and friendly fire is on.
-pub(super) fn is_free_for_all(config: &WorldConfig, team: &str) -> bool {
-    config.rules.combat.friendly_fire
-        && match &config.teams[..] {
-            [] => team == DEFAULT_TEAM,
-            [only] => **only.name.get() == *team,
-            _ => false,
-        }
 }
 
 fn can_rise_alone(player: &Player, rules: &Rules) -> bool {

@@ -1,7 +1,7 @@
 //! The one tally of what each player has done in a round. It is counted from events.
 
+use super::credit::are_rivals;
 use super::players::Players;
-use super::roster::are_rivals;
 use crate::tick::{Context, add_one};
 use secondwind_protocol::{Event, Name};
 

@@ -5,9 +5,10 @@
 //! Everyone else may follow anyone.
 
 use super::admission;
+use super::credit::is_free_for_all;
 use super::player::Player;
 use super::playfield::Playfield;
-use super::roster::{Roster, is_free_for_all};
+use super::roster::Roster;
 use super::state::Comeback;
 use crate::config::WorldConfig;
 use crate::tick::require;
