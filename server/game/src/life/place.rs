@@ -10,7 +10,7 @@ use glam::DVec3;
 use secondwind_protocol::hud::{Circle, ClosingRing};
 use secondwind_protocol::movement::{self, WIDTH};
 use secondwind_protocol::path::Path;
-use secondwind_protocol::{BlockPos, TICKS_PER_SECOND, Tick, Ticks, WORLD_HEIGHT};
+use secondwind_protocol::{Block, BlockPos, TICKS_PER_SECOND, Tick, Ticks, WORLD_HEIGHT};
 use std::iter::{once, once_with};
 
 /// How far apart bodies are put. It is just over their width, so that a squad stays within reach.
@@ -75,7 +75,7 @@ pub(super) fn move_out_of_new_harm(field: &mut Playfield, ctx: &Context, id: Pla
     if !state.has_body() || (state.down().is_some() && ctx.rules().down.limbo) {
         return;
     }
-    let is_buried = movement::cells(pos).cells().any(|cell| terrain.ground(cell).is_solid());
+    let is_buried = terrain.ground_has(movement::cells(pos), Block::is_solid);
     if is_buried || (terrain.is_harmful(pos) && !player.body().was_in_lava()) {
         put_near(field, ctx, id, pos);
     }

@@ -37,12 +37,14 @@ impl Terrain {
         self.ground_has(movement::cells(pos), |block| block.is_solid() || block == Block::Lava)
     }
 
-    /// Whether a body that is let go at `pos` would fall into lava or the void.
+    /// Whether a body that is let go at `pos` could fall or sink into lava or the void.
     pub fn is_over_harm(&self, pos: DVec3) -> bool {
-        let cell = BlockPos::of(pos);
-        let mut below = (0..=cell.y).rev().map(|y| self.ground(BlockPos { y, ..cell }));
-        !self.is_safe(pos)
-            && below.find(|&block| block != Block::Air).is_none_or(|block| block == Block::Lava)
+        let ends_in_harm = |cell: BlockPos| {
+            let mut below = (0..=cell.y).rev().map(|y| self.ground(BlockPos { y, ..cell }));
+            let bottom = below.find(|&block| block != Block::Air && block != Block::Water);
+            bottom.is_none_or(|block| block == Block::Lava)
+        };
+        !self.is_safe(pos) && movement::cells(pos).cells().any(ends_in_harm)
     }
 
     /// Whether a body at `pos` would have its feet or head in water, and come to no other harm as it
@@ -50,13 +52,9 @@ impl Terrain {
     fn is_afloat(&self, pos: DVec3) -> bool {
         let feet = BlockPos::of(pos);
         let is_water = |cell| self.ground(cell) == Block::Water;
-        let sinks_into_lava = |cell: BlockPos| {
-            let mut below = (0..cell.y).rev().map(|y| self.ground(BlockPos { y, ..cell }));
-            below.find(|&block| block != Block::Water && block != Block::Air) == Some(Block::Lava)
-        };
         (is_water(feet) || is_water(feet.offset(0, 1, 0)))
             && !self.is_harmful(pos)
-            && !movement::cells(pos).cells().any(sinks_into_lava)
+            && !self.is_over_harm(pos)
     }
 
     /// Places to put a body, the best first. The search is bounded, and may find nothing.
