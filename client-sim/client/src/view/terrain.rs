@@ -4,12 +4,14 @@ use secondwind_protocol::codec::DecodeError;
 use secondwind_protocol::{
     Block, BlockPos, Blocks, Column, ColumnMap, ColumnPos, DVec3, TerrainUpdate, Zone,
 };
+use std::sync::Arc;
 
 /// The terrain near the player. As [`Blocks`], a column that has not been sent is bedrock, so that
 /// neither prediction nor a path goes where nothing is known.
 #[derive(Debug, Default)]
 pub struct Terrain {
-    columns: ColumnMap<Box<Column>>,
+    /// A copy of the client shares each column until either changes it.
+    columns: ColumnMap<Arc<Column>>,
     border: i32,
     /// A column known to be loaded with all its neighbours. [`Self::surrounds`] is asked on every tick.
     surrounded: Option<ColumnPos>,
@@ -72,12 +74,12 @@ impl Terrain {
         self.revision += 1;
         match update {
             TerrainUpdate::Column(at, bytes) => {
-                self.columns.insert(at, Box::new(Column::decompress(&bytes)?));
+                self.columns.insert(at, Arc::new(Column::decompress(&bytes)?));
             }
             TerrainUpdate::Edits(edits) => {
                 for (pos, block) in edits {
                     if let Some(column) = self.columns.get_mut(pos.column()) {
-                        column.set(pos, block);
+                        Arc::make_mut(column).set(pos, block);
                     }
                 }
             }

@@ -25,6 +25,7 @@ macro_rules! choices {
 }
 
 mod catalog;
+mod column_cache;
 mod concern;
 mod content;
 #[cfg(test)]
@@ -42,6 +43,7 @@ mod value;
 mod voxels;
 
 pub(crate) use catalog::{Bookmark, Catalog};
+pub(crate) use column_cache::{ColumnCache, MapColumn};
 pub use concern::Concern;
 #[cfg(test)]
 pub(crate) use example::example;
@@ -108,6 +110,8 @@ tables! {
         items: Catalog<Item>,
         npcs: Catalog<NpcKind>,
         classes: Catalog<Class>,
+        #[serde(skip)]
+        columns: ColumnCache,
     }
 }
 
@@ -172,7 +176,12 @@ impl WorldConfig {
     /// The same world with another `seed` key. It fails if the key could not hold that number.
     #[doc(hidden)]
     pub fn reseeded(&self, seed: u64) -> Result<Self, serde_json::Error> {
-        Ok(Self { seed: serde_json::from_value(seed.into())?, ..self.clone() })
+        let mut world = Self { seed: serde_json::from_value(seed.into())?, ..self.clone() };
+        // The seed shapes only hills.
+        if self.terrain.kind != Relief::Hills {
+            world.columns = self.columns.shared();
+        }
+        Ok(world)
     }
 
     /// Whether a lobby opens before each round.

@@ -2,7 +2,7 @@
 
 use super::edits::Edits;
 use super::landscape;
-use crate::config::{OutOfBounds, SectionPos, WorldConfig};
+use crate::config::{MapColumn, OutOfBounds, SectionPos, WorldConfig};
 use crate::save::SavedSection;
 use crate::tick::ColumnChange;
 use glam::DVec3;
@@ -37,22 +37,27 @@ pub(crate) struct Terrain {
     revision: u64,
 }
 
-#[derive(Debug)]
+/// A column is shared with the map, and with copies of the game, until it is changed.
+#[derive(Clone, Debug)]
 struct Loaded {
-    column: Box<Column>,
-    /// The column as it was generated, once it has been edited.
-    unedited: Option<Box<Column>>,
+    column: Arc<Column>,
+    map: Arc<MapColumn>,
     /// As clients are sent it, overlays included.
     compressed: Option<Arc<[u8]>>,
     used: bool,
     /// A copy with the overlays set in it, if it has any. Reading a block then needs no search.
-    overlaid: Option<Box<Column>>,
+    overlaid: Option<Arc<Column>>,
 }
 
 impl Loaded {
     #[inline]
     fn as_seen(&self) -> &Column {
         self.overlaid.as_ref().unwrap_or(&self.column)
+    }
+
+    fn compress(&self) -> Arc<[u8]> {
+        let is_as_mapped = std::ptr::eq(self.as_seen(), &*self.map.column);
+        if is_as_mapped { self.map.compressed() } else { self.as_seen().compress().into() }
     }
 }
 
@@ -140,8 +145,8 @@ impl Terrain {
     /// Whether play has put another block in a cell than the map has.
     pub(super) fn is_built(&self, pos: BlockPos) -> bool {
         pos.within_border(self.border())
-            && self.with_column(pos.column(), |Loaded { column, unedited, .. }| {
-                unedited.as_ref().is_some_and(|map| map.get(pos) != column.get(pos))
+            && self.with_column(pos.column(), |Loaded { column, map, .. }| {
+                map.column.get(pos) != column.get(pos)
             })
     }
 
@@ -167,11 +172,11 @@ impl Terrain {
         let max = BlockPos { y: max.y.min(bottom + 15), ..max };
         // Loading a column reads its edits, so they stay where they are until it has been loaded.
         let mut edits = self.edited.get(&place).cloned().unwrap_or_default();
-        self.with_column(place.0, |Loaded { column, unedited, .. }| {
-            let unedited = unedited.get_or_insert_with(|| column.clone());
+        self.with_column(place.0, |Loaded { column, map, .. }| {
+            let column = Arc::make_mut(column);
             for cell in Zone::between(min, max).cells() {
                 column.set(cell, block);
-                edits.set(Section::cell(cell), (unedited.get(cell) != block).then_some(block));
+                edits.set(Section::cell(cell), (map.column.get(cell) != block).then_some(block));
             }
         });
         self.put_edits(place, edits);
@@ -223,7 +228,7 @@ impl Terrain {
         if let Some(Loaded { column, overlaid, .. }) = self.loaded.get_mut().get_mut(at) {
             if self.overlays.contains_key(&at) {
                 let block = overlay.unwrap_or(column.get(cell));
-                overlaid.get_or_insert_with(|| column.clone()).set(cell, block);
+                Arc::make_mut(overlaid.get_or_insert_with(|| column.clone())).set(cell, block);
             } else {
                 *overlaid = None;
             }
@@ -232,11 +237,11 @@ impl Terrain {
     }
 
     /// A copy of a column's ground with its overlays set in it, if it has any.
-    fn overlaid(&self, at: ColumnPos, ground: &Column) -> Option<Box<Column>> {
+    fn overlaid(&self, at: ColumnPos, ground: &Column) -> Option<Arc<Column>> {
         let overlays = self.overlays.get(&at)?;
-        let mut column = Box::new(ground.clone());
+        let mut column = ground.clone();
         overlays.iter().for_each(|(&cell, &block)| column.set(cell, block));
-        Some(column)
+        Some(column.into())
     }
 
     /// Undoes every edit.
@@ -261,7 +266,7 @@ impl Terrain {
     pub fn compressed(&self, at: ColumnPos) -> Arc<[u8]> {
         self.with_column(at, |loaded| {
             let known = loaded.compressed.take();
-            let bytes = known.unwrap_or_else(|| loaded.as_seen().compress().into());
+            let bytes = known.unwrap_or_else(|| loaded.compress());
             loaded.compressed.insert(bytes).clone()
         })
     }
@@ -269,8 +274,11 @@ impl Terrain {
     /// The column as the map has it, compressed, if play has changed it.
     pub fn unplayed(&self, at: ColumnPos) -> Option<Vec<u8>> {
         let is_changed = self.edited_in(at).next().is_some() || self.overlays.contains_key(&at);
-        (is_changed && self.has_column(at))
-            .then(|| landscape::generate(&self.config, at).compress())
+        (is_changed && self.has_column(at)).then(|| self.mapped(at).compressed().to_vec())
+    }
+
+    fn mapped(&self, at: ColumnPos) -> Arc<MapColumn> {
+        self.config.columns.get(at, || landscape::generate(&self.config, at))
     }
 
     /// Drops the columns that nothing has read since the last call.
@@ -302,10 +310,10 @@ impl Terrain {
     /// Puts back a saved section, before any column is loaded. Of a whole one, the cells that differ
     /// from today's map are taken to be the edits, and are saved as such.
     pub fn restore(&mut self, place: SectionPos, SavedSection { cells, is_whole }: SavedSection) {
-        let map = is_whole.then(|| landscape::generate(&self.config, place.0));
+        let map = is_whole.then(|| self.mapped(place.0));
         let mut edits = Edits::default();
         for (cell, block) in cells.into_iter().enumerate() {
-            let mapped = map.as_ref().map(|column| column.sections[place.1].get(cell));
+            let mapped = map.as_ref().map(|map| map.column.sections[place.1].get(cell));
             edits.set(cell, block.filter(|_| block != mapped));
         }
         self.put_edits(place, edits);
@@ -338,14 +346,13 @@ impl Terrain {
 
     #[cold]
     fn load<'a>(&self, at: ColumnPos, into: &'a mut ColumnMap<Loaded>) -> &'a mut Loaded {
-        let mut column = Box::new(landscape::generate(&self.config, at));
-        let mut unedited = None;
+        let map = self.mapped(at);
+        let mut column = map.column.clone();
         for (&(_, index), edits) in self.edited_in(at) {
-            unedited.get_or_insert_with(|| column.clone());
-            edits.apply(&mut column.sections[index]);
+            edits.apply(&mut Arc::make_mut(&mut column).sections[index]);
         }
         let overlaid = self.overlaid(at, &column);
-        into.insert(at, Loaded { column, unedited, compressed: None, used: true, overlaid });
+        into.insert(at, Loaded { column, map, compressed: None, used: true, overlaid });
         into.get_mut(at).expect("it has just been inserted")
     }
 }
