@@ -39,6 +39,8 @@ pub(crate) struct Metrics {
     closed_matches: Counters,
     step_times: Histogram,
     phases: Timers,
+    /// Those of `phases` that have been used. Every turn finds a dozen, and hashing costs more.
+    known_phases: Mutex<Vec<(&'static str, Histogram)>>,
     pub overloaded_ticks: Counter,
     pub players: Gauge,
     pub connections: Gauge,
@@ -92,6 +94,7 @@ impl Metrics {
             closed_matches: add(r, "closed_matches", "Matches that have closed"),
             step_times,
             phases,
+            known_phases: Mutex::default(),
             overloaded_ticks: add(r, "overloaded_ticks", "Ticks that shed load"),
             players: add(r, "players", "Players online"),
             connections: add(r, "connections", "Connections, logged in or not"),
@@ -126,7 +129,12 @@ impl Metrics {
     }
 
     pub fn phase(&self, name: &'static str, took: Duration) {
-        self.phases.get_or_create(&[("phase", name)]).observe(took.as_secs_f64());
+        let mut known = self.known_phases.lock();
+        let place = known.iter().position(|&(other, _)| other == name).unwrap_or_else(|| {
+            known.push((name, self.phases.get_or_create(&[("phase", name)]).clone()));
+            known.len() - 1
+        });
+        known[place].1.observe(took.as_secs_f64());
     }
 
     /// A function to call as each phase ends. The first began at `began`.

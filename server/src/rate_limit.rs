@@ -11,6 +11,7 @@ const LONGEST_DELAY: Duration = Duration::from_secs(SILENCE_SECONDS as u64);
 #[derive(Debug)]
 pub(crate) struct RateLimit {
     per_second: u32,
+    cost: Duration,
     credit: Duration,
     burst: Duration,
     /// How far the bucket has grown for messages that may have been held up.
@@ -19,8 +20,9 @@ pub(crate) struct RateLimit {
 
 impl RateLimit {
     pub fn new(per_second: u32, burst: u32) -> Self {
-        let burst = Duration::from_secs(1) / per_second * burst;
-        Self { per_second, credit: burst, burst, delay: Duration::ZERO }
+        let cost = Duration::from_secs(1) / per_second;
+        let burst = cost * burst;
+        Self { per_second, cost, credit: burst, burst, delay: Duration::ZERO }
     }
 
     /// Refills for a span in which the client was `heard`, or was not.
@@ -38,8 +40,7 @@ impl RateLimit {
 
     /// Takes a token. If none is left, the error tells the client that it sent too many of `what`.
     pub fn spend(&mut self, what: &str) -> Result<(), Goodbye> {
-        let cost = Duration::from_secs(1) / self.per_second;
-        self.credit = self.credit.checked_sub(cost).ok_or_else(|| {
+        self.credit = self.credit.checked_sub(self.cost).ok_or_else(|| {
             let why = format!("more than {} {what} a second", self.per_second);
             Goodbye::new(Farewell::Flooding, why)
         })?;

@@ -34,6 +34,7 @@ use orders::PendingOrders;
 use replication::{ColumnEdit, ReplicatedCards, Scene, SceneMemory, SnapshotEncoder, TickUpdate};
 use saves::Saves;
 use secondwind_game::{Game, Hooks, PlayerState, Report, RestoreError, Save, WorldConfig};
+use secondwind_protocol::hud::Round;
 use secondwind_protocol::state::NoSuchPath;
 use secondwind_protocol::{EntityId, Farewell, Goodbye, Message, Name, Tick};
 use serde_json::Value;
@@ -53,6 +54,8 @@ pub struct Host {
     commands: Commands,
     orders: PendingOrders,
     cards: ReplicatedCards,
+    /// The round as clients were last sent it.
+    round: Option<Arc<Round>>,
     scene_memory: SceneMemory,
     briefing: replication::Shared<Message>,
     saves: Saves,
@@ -81,6 +84,7 @@ impl Host {
             commands: Commands::default(),
             orders: PendingOrders::default(),
             cards: ReplicatedCards::default(),
+            round: None,
             scene_memory: SceneMemory::default(),
             saves: Saves::default(),
             forgetting: Vec::new(),
@@ -236,7 +240,7 @@ impl Host {
     }
 
     fn replicate(&mut self, report: &Report) {
-        let update = TickUpdate::new(&self.game, report, &mut self.cards);
+        let update = TickUpdate::new(&self.game, report, &mut self.cards, &mut self.round);
         let edits = ColumnEdit::all_in(report);
         for (_, session) in self.sessions.iter_mut() {
             session.replicate(&self.game, &update, &edits);

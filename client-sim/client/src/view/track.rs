@@ -70,6 +70,12 @@ impl Track {
             self.seen = Seen::new(state, self.seen.velocity, tick);
             return;
         };
+        // Most entities lie or stand still, and two points say all that there is to say of that.
+        if self.seen.velocity == DVec3::ZERO && self.has_rested_at(point) {
+            self.points.back_mut().into_iter().for_each(|last| last.moment = point.moment);
+            self.seen = Seen::new(state, DVec3::ZERO, tick);
+            return;
+        }
         // The entity was drawn at a guess since its last sighting. Start from there, with no jump.
         if last.moment < shown && shown < point.moment {
             self.points.push_back(Point { moment: shown, pos: self.extrapolate(shown), ..last });
@@ -81,6 +87,12 @@ impl Track {
         let travelled =
             if last.teleports == point.teleports { point.pos - last.pos } else { DVec3::ZERO };
         self.seen = Seen::new(state, travelled / self.seen.tick.until(tick).seconds(), tick);
+    }
+
+    /// Whether the last two points are where `point` is.
+    fn has_rested_at(&self, point: Point) -> bool {
+        let is_there = |it: &&Point| (it.pos, it.teleports) == (point.pos, point.teleports);
+        self.points.iter().rev().take(2).filter(is_there).count() == 2
     }
 
     pub fn position_at(&self, moment: f64) -> DVec3 {
@@ -140,6 +152,14 @@ mod tests {
         let mut track = Track::new(&at(0.0, 0), Tick(10));
         track.extend(&at(0.5, 1), Tick(11), 10.0);
         assert_eq!([10.9, 11.0, 12.0].map(|moment| track.position_at(moment).x), [0.0, 0.5, 0.5]);
+    }
+
+    #[test]
+    fn an_entity_that_has_rested_sets_off_from_its_last_sighting() {
+        let mut track = Track::new(&at(0.0, 0), Tick(10));
+        (11..=20).for_each(|tick| track.extend(&at(0.0, 0), Tick(tick), tick as f64 - 1.0));
+        track.extend(&at(1.0, 0), Tick(21), 20.0);
+        assert_eq!([15.0, 20.0, 20.5].map(|moment| track.position_at(moment).x), [0.0, 0.0, 0.5]);
     }
 
     #[test]

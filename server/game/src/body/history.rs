@@ -25,13 +25,16 @@ impl History {
     /// Notes where a tick has left the bodies, and forgets what no rewind can reach.
     pub fn record<'a>(&mut self, rules: &Rules, bodies: impl Iterator<Item = (BodyId, &'a Body)>) {
         let kept = Rewind::longest(rules).ticks().ceil() as usize;
-        self.ticks.truncate(kept.saturating_sub(1));
+        self.ticks.truncate(kept);
         if kept == 0 {
             return;
         }
-        let mut footprints: Vec<_> = bodies
-            .map(|(id, body)| Footprint { id, pos: body.pos(), teleports: body.teleports() })
-            .collect();
+        let oldest = if self.ticks.len() == kept { self.ticks.pop_back() } else { None };
+        let mut footprints = oldest.unwrap_or_default();
+        footprints.clear();
+        let footprint =
+            |(id, body): (_, &Body)| Footprint { id, pos: body.pos(), teleports: body.teleports() };
+        footprints.extend(bodies.map(footprint));
         footprints.sort_by_key(|footprint| footprint.id);
         self.ticks.push_front(footprints);
     }

@@ -3,7 +3,6 @@
 use super::Game;
 use crate::action::{Facts, Offers};
 use crate::config::WorldConfig;
-use crate::entity::Revision;
 use crate::hook::{ChatCommand, PlayerState, State};
 use crate::life::{Player, Watching};
 use crate::npc::Npc;
@@ -107,13 +106,9 @@ impl Game {
         view::hud::cards(self.parts()).map(|(_, derive)| derive())
     }
 
-    /// The players of [`Self::cards`], each with their [revision](Revisions::of) and a function that
-    /// derives their card.
-    pub fn lazy_cards(
-        &self,
-    ) -> impl Iterator<Item = (EntityId, Option<Revision>, impl FnOnce() -> Card)> {
-        let revisions = self.revisions();
-        view::hud::cards(self.parts()).map(move |(id, derive)| (id, revisions.of(id), derive))
+    /// The players of [`Self::cards`], each with a function that derives their card.
+    pub fn lazy_cards(&self) -> impl Iterator<Item = (EntityId, impl FnOnce() -> Card)> {
+        view::hud::cards(self.parts())
     }
 
     /// Which players' cards and statuses are as they were.

@@ -113,9 +113,11 @@ impl Players {
 
     /// The players whose places the rules count. Without rounds, a place means nothing once its
     /// holder is out of the world.
-    pub fn taking_part(&self, rules: &Rules) -> Vec<&Player> {
-        self.select(State::holds_place, |group| {
-            rules.round.enabled && matches!(group, Group::Away { .. })
+    /// Unlike the other lists, it is in no order, since every tick counts it.
+    pub fn taking_part(&self, rules: &Rules) -> impl Iterator<Item = &Player> {
+        let has_rounds = rules.round.enabled;
+        self.unordered(State::holds_place, move |group| {
+            has_rounds && matches!(group, Group::Away { .. })
         })
     }
 
@@ -170,10 +172,17 @@ impl Players {
         present: impl Fn(&State) -> bool,
         archived: impl Fn(&Group) -> bool,
     ) -> Vec<&Player> {
-        let present = self.present().filter(|player| present(player.state()));
-        let groups = self.groups.iter().filter(|(group, _)| archived(group));
-        let archived = groups.flat_map(|(_, ids)| ids).map(|id| &self.archive[id]);
-        in_order(present.chain(archived))
+        in_order(self.unordered(present, archived))
+    }
+
+    fn unordered(
+        &self,
+        present: impl Fn(&State) -> bool,
+        archived: impl Fn(&Group) -> bool,
+    ) -> impl Iterator<Item = &Player> {
+        let present = self.present().filter(move |player| present(player.state()));
+        let groups = self.groups.iter().filter(move |(group, _)| archived(group));
+        present.chain(groups.flat_map(|(_, ids)| ids).map(|id| &self.archive[id]))
     }
 }
 

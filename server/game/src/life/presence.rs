@@ -173,14 +173,14 @@ fn seat(field: &mut Playfield, ctx: &mut Context, id: PlayerId, team: Name) -> b
 /// Frees the places of players who have been offline for longer than a round reserves a place.
 pub(super) fn lapse_reservations(field: &mut Playfield, ctx: &mut Context) {
     let rules = ctx.rules();
-    let players = field.players.taking_part(rules);
+    let players = || field.players.taking_part(rules);
     let offline =
-        players.iter().filter_map(|player| Some((player.reservation_ends(rules)?, player.id())));
+        players().filter_map(|player| Some((player.reservation_ends(rules)?, player.id())));
     let mut offline: Vec<(Tick, PlayerId)> = offline.collect();
     offline.sort();
 
     // When too many players are kept, the players with the least time left lapse early.
-    let excess = players.len().saturating_sub(PLAYERS_KEPT);
+    let excess = players().count().saturating_sub(PLAYERS_KEPT);
     for (rank, (ends, id)) in offline.into_iter().enumerate() {
         if rank < excess || (rules.round.enabled && ends <= ctx.now) {
             lapse(field, ctx, id);

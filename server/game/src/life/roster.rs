@@ -10,13 +10,14 @@ use super::playfield::Playfield;
 use super::state::{Comeback, Life};
 use crate::config::{Rescuers, Rules};
 use secondwind_protocol::{Name, TICKS_PER_SECOND, Tick, Ticks};
-use std::collections::BTreeMap;
+use smallvec::SmallVec;
+use std::cmp::Ordering::Equal;
 
 /// How long a leaver is expected back. It is time enough to reload a page or reconnect.
 const RECONNECT_GRACE: Ticks = Ticks(15 * TICKS_PER_SECOND);
 
-/// Each team that has had a member in this round.
-pub(crate) struct Roster(BTreeMap<Name, Headcount>);
+/// Each team that has had a member in this round, in the order of their names.
+pub(crate) struct Roster(SmallVec<[(Name, Headcount); 2]>);
 
 /// A team's members who hold a place, counted.
 #[derive(Clone, Copy, Default)]
@@ -38,15 +39,16 @@ pub(crate) struct Headcount {
 impl Roster {
     pub fn of(field: &Playfield, rules: &Rules, now: Tick) -> Self {
         let Playfield { players, scoreboard, .. } = field;
-        let former = players.lapsed_teams().chain(scoreboard.wiped_teams());
-        let mut teams: BTreeMap<_, _> =
-            former.map(|team| (team.clone(), Headcount::default())).collect();
+        let mut roster = Self(SmallVec::new());
+        for former in players.lapsed_teams().chain(scoreboard.wiped_teams()) {
+            roster.entry(former);
+        }
         for player in players.taking_part(rules) {
             let state = player.state();
             let is_expected = state.offline_since().is_none_or(|left| now < left + RECONNECT_GRACE);
             let stands = state.life() == Some(&Life::Alive);
             let is_down = state.awaits_help(rules);
-            let team = teams.entry(player.team().clone()).or_default();
+            let team = roster.entry(player.team());
             team.placed += 1;
             team.expected += u32::from(is_expected);
             team.online += u32::from(state.is_online());
@@ -58,16 +60,29 @@ impl Roster {
             team.returning +=
                 u32::from(matches!(state.comeback(), Some(Comeback::At(_) | Comeback::Duel(_))));
         }
-        Self(teams)
+        roster
+    }
+
+    fn entry(&mut self, team: &Name) -> &mut Headcount {
+        let place = self.find(team).unwrap_or_else(|place| {
+            self.0.insert(place, (team.clone(), Headcount::default()));
+            place
+        });
+        &mut self.0[place].1
+    }
+
+    fn find(&self, team: &Name) -> Result<usize, usize> {
+        // Telling that two names are equal is much quicker than putting them in order.
+        self.0.binary_search_by(|(other, _)| if other == team { Equal } else { other.cmp(team) })
     }
 
     /// The teams, in the order of their names.
     pub fn teams(&self) -> impl Iterator<Item = (&Name, Headcount)> {
-        self.0.iter().map(|(name, &count)| (name, count))
+        self.0.iter().map(|(name, count)| (name, *count))
     }
 
-    pub fn team(&self, name: &str) -> Headcount {
-        self.0.get(name).copied().unwrap_or_default()
+    pub fn team(&self, name: &Name) -> Headcount {
+        self.find(name).map(|place| self.0[place].1).unwrap_or_default()
     }
 
     /// Whether two or more teams have been in the round.
@@ -76,17 +91,17 @@ impl Roster {
     }
 
     pub fn places_held(&self) -> u32 {
-        self.0.values().map(|team| team.placed).sum()
+        self.teams().map(|(_, team)| team.placed).sum()
     }
 
     /// The most places that any one team holds.
     pub fn most_places(&self) -> u32 {
-        self.0.values().map(|team| team.placed).max().unwrap_or(0)
+        self.teams().map(|(_, team)| team.placed).max().unwrap_or(0)
     }
 
     /// The size of the largest team, which `scaling` goes by.
     pub fn squad(&self) -> u32 {
-        self.0.values().map(|team| team.expected).max().unwrap_or(0)
+        self.teams().map(|(_, team)| team.expected).max().unwrap_or(0)
     }
 }
 

@@ -94,6 +94,9 @@ fn announce_wipe(players: &mut Players, ctx: &mut Context, team: &Name, reason: 
 
 /// Kills every member of a wiped team, with no respawn.
 fn clear_wiped_teams(field: &mut Playfield, ctx: &mut Context) {
+    if field.scoreboard.wiped_teams().next().is_none() {
+        return;
+    }
     let members = field.players.admitted_in(|team| field.scoreboard.is_wiped(team)).into_iter();
     let remaining = members.filter(|player| player.state().comeback() != Some(Comeback::Never));
     // Someone who still stands dies of what took the team's last life, but by nobody's hand.

@@ -4,7 +4,7 @@
 //! has to remember to tell anyone. A changed card is encoded once, however many clients it goes to.
 
 use super::lane::{Bundle, Lane, Shared};
-use secondwind_game::{Game, Revision};
+use secondwind_game::{Game, Revision, Revisions};
 use secondwind_protocol::hud::{Card, NpcCard};
 use secondwind_protocol::{EntityId, IdMap, Message, Name};
 use std::cell::OnceCell;
@@ -101,12 +101,13 @@ impl ReplicatedCards {
     }
 
     /// Brings the cards up to date with the game, and returns what changed.
-    pub fn update(&mut self, game: &Game) -> CardChanges {
+    pub fn update(&mut self, game: &Game, revisions: &Revisions) -> CardChanges {
         let mut changes = CardChanges::default();
         self.bundles = Default::default();
         // The game gives its cards in order of id, so this list is sorted.
         let mut present = Vec::with_capacity(self.players.len());
-        for (id, revision, derive) in game.lazy_cards() {
+        for (id, derive) in game.lazy_cards() {
+            let revision = revisions.of(id);
             present.push(id);
             let old = self.players.get_mut(id);
             if let Some(old) =

@@ -11,6 +11,7 @@ use secondwind_game::{
 use secondwind_protocol::hud::{Card, ClosingRing, Lobby, Offer, Round, Status};
 use secondwind_protocol::{EntityId, Event, Message, Name, Stamped, Tick};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// One tick's changes, worked out once for all clients.
 pub struct TickUpdate<'a> {
@@ -19,7 +20,8 @@ pub struct TickUpdate<'a> {
     pub cards: &'a ReplicatedCards,
     pub watching: Watching<'a>,
     card_changes: CardChanges,
-    round: Round,
+    /// It is the same allocation for as long as it does not change.
+    round: &'a Arc<Round>,
     /// The lives that are left to each team that shares a pool of them.
     team_lives: BTreeMap<Name, u32>,
     lobby: Option<Box<Lobby>>,
@@ -31,10 +33,18 @@ pub struct TickUpdate<'a> {
 }
 
 impl<'a> TickUpdate<'a> {
-    /// Brings `cards` up to date, so the result must be sent to every client.
-    pub fn new(game: &'a Game, report: &'a Report, cards: &'a mut ReplicatedCards) -> Self {
-        let card_changes = cards.update(game);
+    /// Brings `cards` and `last_round` up to date, so the result must be sent to every client.
+    pub fn new(
+        game: &'a Game,
+        report: &'a Report,
+        cards: &'a mut ReplicatedCards,
+        last_round: &'a mut Option<Arc<Round>>,
+    ) -> Self {
+        let revisions = game.revisions();
+        let card_changes = cards.update(game, &revisions);
         let (round, team_lives) = game.round();
+        let unchanged = last_round.take().filter(|last| **last == round);
+        let round = last_round.insert(unchanged.unwrap_or_else(|| round.into()));
         let events = report
             .events
             .iter()
@@ -52,7 +62,7 @@ impl<'a> TickUpdate<'a> {
             ring: game.ring().map(Box::new),
             leaders: game.leaders(),
             offers: game.offers(),
-            revisions: game.revisions(),
+            revisions,
             events,
         }
     }
@@ -68,7 +78,8 @@ pub struct ReplicatedState {
     following: Option<EntityId>,
     line: Option<String>,
     offers: Memo<OfferBasis, Vec<Offer>>,
-    round: Option<Round>,
+    /// The round as it is for everyone, and the lives of the client's team.
+    round: Option<(Arc<Round>, Option<u32>)>,
     lobby: Option<Box<Lobby>>,
     ring: Option<Box<ClosingRing>>,
     leaders: Vec<EntityId>,
@@ -165,17 +176,15 @@ impl ReplicatedState {
     }
 
     fn send_round(&mut self, lane: &mut Lane, update: &TickUpdate, team: &Name) {
-        let round = match update.team_lives.get(team) {
-            Some(&lives) => &{
-                let mut round = update.round.clone();
-                round.lives = Some(lives);
-                round
-            },
-            None => &update.round,
+        let lives = update.team_lives.get(team).copied().or(update.round.lives);
+        let is_current = |(sent, sent_lives): &(Arc<Round>, _)| {
+            Arc::ptr_eq(sent, update.round) && *sent_lives == lives
         };
-        if self.round.as_ref() != Some(round) {
-            lane.send(&Message::Round(Box::new(round.clone())));
-            self.round = Some(round.clone());
+        if !self.round.as_ref().is_some_and(is_current) {
+            let mut round = Round::clone(update.round);
+            round.lives = lives;
+            lane.send(&Message::Round(round.into()));
+            self.round = Some((update.round.clone(), lives));
         }
         send_if_new(lane, &mut self.lobby, &update.lobby, Message::Lobby);
         send_if_new(lane, &mut self.ring, &update.ring, Message::Ring);

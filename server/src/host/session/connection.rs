@@ -99,7 +99,9 @@ impl Connection {
     pub fn pass_time(&mut self, elapsed: Duration) {
         self.silence.time = self.silence.time.saturating_add(elapsed);
         // The step itself refills for one tick. While the step was late, nobody could be heard.
-        self.refill(elapsed.saturating_sub(TICK), false);
+        if elapsed > TICK {
+            self.refill(elapsed - TICK, false);
+        }
     }
 
     /// Refills the rate limits and counts one more step of silence, which may be one too many.

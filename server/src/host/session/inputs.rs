@@ -55,9 +55,13 @@ impl InputQueue {
 
     /// The next input that was made after this teleport. Older ones are dropped, and cost no tick.
     pub fn next(&mut self, teleport: u32) -> Option<Input> {
-        let mut taken = std::iter::from_fn(|| self.waiting.pop_front())
-            .inspect(|input| self.taken = input.number);
-        self.given = taken.find(|input| input.teleport == teleport);
+        self.given = None;
+        while self.given.is_none()
+            && let Some(input) = self.waiting.pop_front()
+        {
+            self.taken = input.number;
+            self.given = Some(input).filter(|input| input.teleport == teleport);
+        }
         self.given.as_ref().map(|input| input.controls.input())
     }
 
