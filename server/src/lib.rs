@@ -43,6 +43,7 @@ mod address;
 mod dice;
 mod handle;
 pub mod hooks;
+mod huge_pages;
 mod names;
 mod rate_limit;
 
@@ -64,9 +65,10 @@ pub use settings::Settings;
 pub use store::{Store, StoreError, StoreFault};
 pub use world::{LoadError, World, WorldSource, init_world};
 
-// What the test bed needs of the server's insides. It may change with any release.
+// What the programs and the test bed need of the server's insides. It may change with any release.
 #[doc(hidden)]
 pub use {
+    huge_pages::withhold_huge_pages,
     report::ReportBuilder,
     secondwind_game::{Census, CensusPlayer, CensusStack, Game, Viewpoint},
 };

@@ -6,6 +6,7 @@ use super::overload::{self, Overload};
 use super::turns::Turns;
 use crate::control::{Addressed, Call, Control, Halt};
 use crate::handle::CommandId;
+use crate::huge_pages;
 use crate::net::Network;
 use crate::router::Listing;
 use crate::server::{Output, ServerCore, Task};
@@ -158,6 +159,9 @@ impl Driver {
         let players = self.server.online();
         self.last_occupied = (players > 0).then(Instant::now).or(self.last_occupied);
         let is_crowded = players >= overload::CROWD && !self.server.router().is_frozen();
+        if is_crowded {
+            huge_pages::allow();
+        }
         due = self.overload.catch_up(due, is_crowded);
         self.time_step();
         self.step_began = Some(Instant::now());
