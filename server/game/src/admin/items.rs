@@ -13,9 +13,9 @@ pub(super) fn give(
     item: &str,
     count: u32,
 ) -> Result<(), CommandError> {
-    let why = "the round has not started, and its loadout would take the item's place";
-    refuse_if(field.scoreboard.is_in_lobby(ctx.rules()), why)?;
     let player = &mut field.players[id];
+    let why = "has no place in the round yet, and its loadout would replace the item";
+    refuse_if(!player.state().was_admitted(), format!("{} {why}", player.name()))?;
     let room = player.inventory().room_for(ctx.config, item);
     refuse_if(room < count, format!("{} has room for only {room}", player.name()))?;
     player.inventory_mut().add(ctx.config, &item.into(), count);
