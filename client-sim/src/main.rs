@@ -24,6 +24,8 @@ enum Command {
     Run(cli::run::Args),
     /// Play random games under random faults, and check what must always hold
     Soak(cli::soak::Args),
+    /// Try every order and timing of the moves round one down, and check the invariants
+    Races(cli::races::Args),
     /// Play many seeded games for each setting, and compare them
     Study(cli::study::Args),
     /// Connect many bots to a running server, and report how well it served them
@@ -50,6 +52,7 @@ fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Demo(args) => args.run(),
         Command::Play(args) => args.run(),
+        Command::Races(args) => args.run(),
         Command::Run(args) => args.run(),
         Command::Soak(args) => args.run(),
         Command::Study(args) => args.run(),

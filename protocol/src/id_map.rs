@@ -22,6 +22,12 @@ impl<I, T> Default for IdMap<I, T> {
     }
 }
 
+impl<I: Clone, T: Clone> Clone for IdMap<I, T> {
+    fn clone(&self) -> Self {
+        Self { ids: self.ids.clone(), values: self.values.clone(), ..Self::default() }
+    }
+}
+
 impl<I: Copy + Ord, T> FromIterator<(I, T)> for IdMap<I, T> {
     fn from_iter<E: IntoIterator<Item = (I, T)>>(entries: E) -> Self {
         let mut map = Self::default();

@@ -49,7 +49,7 @@ impl fmt::Display for Address {
 
 /// How often each address may do something in one period. All counts start again with the next
 /// period, which also bounds how many addresses are remembered.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Quota {
     most: u32,
     period: Duration,

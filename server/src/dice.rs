@@ -8,7 +8,7 @@ const CODE_CHARS: &[u8] = b"23456789bcdfghjkmnpqrstvwxz";
 const CODE_LENGTH: usize = 6;
 
 /// An endless supply of seeds, none of which gives away another.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct DiceSource {
     secret: [u8; 32],
     drawn: u64,

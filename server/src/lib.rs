@@ -54,7 +54,7 @@ pub use handle::{CommandId, ConnId, MatchKey};
 pub use host::{Host, Step};
 pub use ipnet::IpNet;
 pub use net::{Certificate, CertificateError};
-pub use recording::{Replay, ReplayError};
+pub use recording::{Difference, Mismatch, Replay, ReplayError};
 pub use router::{FinishedTurn, Happening, ListedMatch, Listing, News, Turn};
 pub use runtime::{ServeError, Server, ServerOptions};
 pub use save::{Batch, ServerSave};
@@ -69,6 +69,9 @@ pub use world::{LoadError, World, WorldSource, init_world};
 #[doc(hidden)]
 pub use {
     huge_pages::withhold_huge_pages,
+    recording::{Keyframe, Timeline, compress as compress_recording, differences},
     report::ReportBuilder,
-    secondwind_game::{Census, CensusPlayer, CensusStack, Game, Viewpoint},
+    secondwind_game::{Census, CensusPlayer, CensusStack, Command as GameCommand, Game, Viewpoint},
+    settings::Opening,
+    world::SCENARIO_KEYS,
 };

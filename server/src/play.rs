@@ -5,7 +5,7 @@ use crate::http::{Proxies, Slot};
 use crate::net::{WebArrivals, web_socket};
 use axum::extract::{State, WebSocketUpgrade};
 use axum::http::{HeaderMap, StatusCode, Uri, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use axum::{Extension, Json, Router};
 use secondwind_web::play::FILES;
@@ -16,15 +16,17 @@ use std::sync::Arc;
 const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; \
                       form-action 'none'; require-trusted-types-for 'script'";
 
-/// Only a server of many matches has a `directory`.
+/// Only a server of many matches has a `directory`. One that `shows_recording` takes only spectators.
 pub(crate) fn router(
     arrivals: WebArrivals,
     proxies: Proxies,
     directory: Option<Directory>,
+    shows_recording: bool,
 ) -> Router {
     Router::new()
         .route("/ws", get(upgrade))
         .route("/matches", get(matches).with_state(directory))
+        .route("/", get(front_page).with_state(shows_recording))
         .fallback(get(file))
         .with_state((arrivals, Arc::new(proxies)))
 }
@@ -37,6 +39,13 @@ async fn matches(State(directory): State<Option<Directory>>) -> impl IntoRespons
         listing.sleeping.clear();
     }
     ([(header::CACHE_CONTROL, "no-store")], Json(listing))
+}
+
+async fn front_page(State(shows_recording): State<bool>, uri: Uri) -> Response {
+    if shows_recording && uri.query().is_none() {
+        return Redirect::temporary("?spectate").into_response();
+    }
+    file(uri).await
 }
 
 async fn file(uri: Uri) -> Response {

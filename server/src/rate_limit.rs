@@ -8,7 +8,7 @@ use std::time::Duration;
 const LONGEST_DELAY: Duration = Duration::from_secs(SILENCE_SECONDS as u64);
 
 /// A token bucket, which starts full. It holds time, and each message costs its share of a second.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct RateLimit {
     per_second: u32,
     cost: Duration,

@@ -30,7 +30,7 @@ const TILES: usize = 128;
 /// assert!(report.html("An empty world", "Nobody came.").contains("Nobody came."));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct ReportBuilder {
     frames: Vec<Frame>,
     frame_bytes: usize,
@@ -46,7 +46,7 @@ pub struct ReportBuilder {
     events_left_out: u64,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 struct Frame {
     /// Counts frames, dropped ones too.
     #[serde(skip)]

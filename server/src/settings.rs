@@ -1,5 +1,6 @@
 //! What a pure server is started with.
 
+use crate::recording::{Keyframe, Timeline};
 use crate::world::World;
 use secondwind_game::Hooks;
 use std::num::NonZeroUsize;
@@ -25,6 +26,8 @@ pub struct Settings {
     pub frozen: bool,
     /// Whether anyone may watch without playing.
     pub spectators: bool,
+    /// How late spectators are shown a match in which players play against each other.
+    pub spectator_delay: Duration,
     /// Whether each match is recorded.
     pub record: bool,
     /// The most new names that one address claims in a day.
@@ -34,6 +37,18 @@ pub struct Settings {
     /// The secret from which each game that starts unfrozen gets dice of its own. With `None`, the
     /// world's `seed` throws them, and every run is the same.
     pub dice_seed: Option<[u8; 32]>,
+    /// What the first match starts from, in place of its save.
+    #[doc(hidden)]
+    pub opening: Option<Opening>,
+}
+
+/// A part of a recording, for a match to start from.
+#[derive(Clone, Debug)]
+pub enum Opening {
+    /// The match shows these ticks to spectators, and takes no players.
+    Playback(Arc<Timeline>),
+    /// The match plays on from here. Each player who was online takes over their body by logging in.
+    Resume(Keyframe),
 }
 
 impl Settings {
@@ -47,10 +62,12 @@ impl Settings {
             close_empty_after: Duration::from_secs(30),
             frozen: false,
             spectators: false,
+            spectator_delay: Duration::from_secs(30),
             record: false,
             max_names_per_address: 64,
             code_seed: [0; 32],
             dice_seed: None,
+            opening: None,
         }
     }
 

@@ -50,3 +50,8 @@ pub fn skip_without(needs: &str, what: &str) {
     // Unlike `eprintln!`, this is not hidden by the test harness.
     let _ = writeln!(std::io::stderr(), "skipped {what}, which needs {needs}");
 }
+
+/// The lines of a recording that `serve` has finished writing.
+pub fn recorded_lines(file: &std::path::Path) -> String {
+    String::from_utf8(zstd::decode_all(std::fs::File::open(file).unwrap()).unwrap()).unwrap()
+}

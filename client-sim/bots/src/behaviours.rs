@@ -78,7 +78,7 @@ const SQUAD: &[Tactic] = &[
 ];
 
 /// A running behaviour: the standard [`Autopilot`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Agent {
     tactics: &'static [Tactic],
     style: Style,

@@ -28,6 +28,12 @@ pub trait Brain: Send + Sync + UnwindSafe + RefUnwindSafe {
     /// The action that the bot should be doing now. The client asks on every tick. An action under
     /// way goes on for as long as it is returned, and one that has ended is begun again.
     fn think(&mut self, view: &View) -> Action;
+
+    /// A brain in the same state as this one, for a clone of its client. Without one, the client
+    /// cannot be cloned. For a brain that is `Clone`, it is `Some(Box::new(self.clone()))`.
+    fn try_clone(&self) -> Option<Box<dyn Brain>> {
+        None
+    }
 }
 
 impl fmt::Debug for dyn Brain {

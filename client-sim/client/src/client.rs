@@ -57,13 +57,40 @@ pub struct Client<A> {
     cues_heard: Tick,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum ConnectionState {
     Greeting,
     Welcomed,
     /// This end is closing, and has yet to say so.
     Closing(Goodbye),
     Closed(Goodbye),
+}
+
+impl<A: Clone> Client<A> {
+    /// A client that goes on just as this one would. `None` if [its brain](Brain::try_clone) has no
+    /// clone.
+    pub fn try_clone(&self) -> Option<Self> {
+        Some(Self {
+            brain: match &self.brain {
+                Some(brain) => Some(brain.try_clone()?),
+                None => None,
+            },
+            view: self.view.clone(),
+            state: self.state.clone(),
+            control: self.control.clone(),
+            terrain: self.terrain.clone(),
+            latest: self.latest.clone(),
+            requests: self.requests.clone(),
+            rng: self.rng.clone(),
+            task: self.task.clone(),
+            chosen: self.chosen.clone(),
+            finished: self.finished.clone(),
+            events: self.events.clone(),
+            notices: self.notices.clone(),
+            cues: self.cues.clone(),
+            ..*self
+        })
+    }
 }
 
 impl<A: Autopilot> Client<A> {
@@ -426,6 +453,14 @@ impl<A: Autopilot> Client<A> {
                     self.finish(result);
                 }
             }
+            Message::Playback(playback) => {
+                let last = view.playback.replace(playback);
+                if last.is_some_and(|last| last.cuts != playback.cuts) {
+                    view.forget_time();
+                    self.cues_heard = Tick(0);
+                }
+            }
+            Message::Timeline(timeline) => view.timeline = Some(*timeline),
             Message::Notice(text) => push_bounded(&mut self.notices, text),
             _ => {}
         }
@@ -442,7 +477,7 @@ fn push_bounded<T>(inbox: &mut VecDeque<T>, item: T) {
 }
 
 /// A stream from the server, and how many frames of it have been read.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Lane {
     frames: Frames,
     count: u32,

@@ -49,6 +49,12 @@ impl Sim {
         Ok(Self { game: Mutex::new(game), returned: 0, taken: BTreeSet::new() })
     }
 
+    #[pyo3(signature = (_memo, /))]
+    fn __deepcopy__(&mut self, _memo: &Bound<'_, PyAny>) -> Result<Self, Error> {
+        let game = self.game().try_clone()?.into();
+        Ok(Self { game, returned: self.returned, taken: self.taken.clone() })
+    }
+
     fn now(&mut self) -> u64 {
         self.game().now().0
     }
@@ -151,7 +157,7 @@ impl Sim {
     fn recording<'py>(&mut self, py: Python<'py>) -> Result<Bound<'py, PyBytes>, Error> {
         match self.game().recording() {
             Some([]) => Err(Error::State("no tick has run since the server started".into())),
-            Some(bytes) => Ok(PyBytes::new(py, bytes)),
+            Some(lines) => compressed(py, lines),
             None => Err(Error::State("a recording needs `Sim(..., record=True)`".into())),
         }
     }
@@ -160,6 +166,12 @@ impl Sim {
         let html = self.game().report().map(|report| report.html(title, note));
         html.ok_or_else(|| Error::State("a report needs `Sim(..., report=True)`".into()))
     }
+}
+
+/// A recording as its file holds it.
+pub fn compressed<'py>(py: Python<'py>, lines: &[u8]) -> Result<Bound<'py, PyBytes>, Error> {
+    let bytes = testbed::compress_recording(lines).map_err(|why| Error::State(why.to_string()))?;
+    Ok(PyBytes::new(py, &bytes))
 }
 
 impl Sim {

@@ -1,5 +1,6 @@
 //! `secondwind-sim soak`: many random games, on all cores.
 
+use super::failures::Failures;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use secondwind_sim::testbed::{Coverage, Soak};
@@ -12,25 +13,43 @@ use std::time::Instant;
 /// The soak stops after this many failures, since later ones seldom show anything new.
 const FAILURES_SHOWN: usize = 10;
 
+/// A quarter of an hour, whose steps still fit in a scenario file.
+const MOST_TICKS: i64 = 18_000;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The seeds to play: `A..B` stops before B, and `A..=B` includes it
     #[arg(long, value_name = "A..B", value_parser = seeds)]
     seeds: RangeInclusive<u64>,
-    /// Play every seed in this world, rather than in one that it draws
+    /// Play every seed in this world and under its rules, rather than in one that it draws
     #[arg(long)]
     world: Option<String>,
+    /// Have each seed draw other rules for that world
+    #[arg(long, requires = "world")]
+    redraw: bool,
+    /// For how many ticks each game has faults [default: 600]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_TICKS))]
+    ticks: Option<u32>,
+    #[command(flatten)]
+    failures: Failures,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let soak = match self.world.as_deref().map_or(Ok(Soak::new()), Soak::in_world) {
+        let mut soak = match self.world.as_deref().map_or(Ok(Soak::new()), Soak::in_world) {
             Ok(soak) => soak,
             Err(error) => {
                 eprintln!("error: {error}");
                 return Ok(ExitCode::from(2));
             }
         };
+        if self.redraw {
+            soak = soak.redraw();
+        }
+        if let Some(ticks) = self.ticks {
+            soak = soak.ticks(ticks);
+        }
+        self.failures.prepare()?;
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} seeds, {eta} left")?;
         let count = (self.seeds.end() - self.seeds.start()).saturating_add(1);
         let bar = ProgressBar::new(count).with_style(style);
@@ -53,12 +72,12 @@ impl Args {
             found.into_inner().unwrap_or_else(PoisonError::into_inner);
         bar.finish_and_clear();
 
-        let mut out = io::stdout().lock();
+        let mut out = io::stdout();
         write!(out, "{coverage}")?;
         failed.sort_by_key(|violation| violation.seed);
-        for violation in &failed {
-            writeln!(out, "FAIL {violation}")?;
-        }
+        let failed =
+            Vec::from_iter(failed.into_iter().map(|it| (format!("seed {}", it.seed), *it)));
+        self.failures.report(&failed)?;
         let failed = failed.len() as u64;
         let seconds = began.elapsed().as_secs_f64();
         let unplayed = count - passed - failed;

@@ -1,6 +1,7 @@
 //! What a [`Sim`](super::Sim) needs of a server and the network to it.
 
 use crate::events::EventLog;
+use crate::invariants::BrokenInvariant;
 use crate::link::Link;
 use secondwind::{Command, ReportBuilder, ServerCore};
 use secondwind_protocol::{Goodbye, Packet, Stamped, Tick};
@@ -24,6 +25,9 @@ pub enum SimError {
     /// A call to a script or a hook failed, and was undone. The game can go on.
     #[error("{0}")]
     Script(String),
+    /// Something that must hold of every game did not.
+    #[error("an invariant is broken: {0}")]
+    Invariant(#[from] BrokenInvariant),
     /// The bots and the server never caught up with each other.
     #[error("gave up waiting for {0}")]
     Stalled(&'static str),
@@ -41,6 +45,7 @@ pub(super) fn broken(error: impl Into<Box<dyn Error + Send + Sync>>) -> SimError
 pub(super) struct ConnectionId(pub u32);
 
 /// The faults injected into an in-memory server's surroundings.
+#[derive(Clone)]
 pub(super) struct Faults {
     pub link: Link,
     /// While this is set, no save commits.
@@ -52,7 +57,13 @@ pub(super) const MAIN: &str = "main";
 
 /// A server whose matches move only when they are told to, and all together. Each `code` names one.
 pub(super) trait Backend: Send {
-    fn connect(&mut self, conn: ConnectionId) -> Result<(), SimError>;
+    /// With no `seed` for the connection's link, it gets the next of the backend's own.
+    fn connect(&mut self, conn: ConnectionId, seed: Option<u64>) -> Result<(), SimError>;
+
+    /// A server and a network that go on just as these would, if they are in this thread.
+    fn try_clone(&self) -> Option<Box<dyn Backend>> {
+        None
+    }
 
     fn send(&mut self, conn: ConnectionId, packet: Packet);
 

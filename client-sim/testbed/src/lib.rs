@@ -24,11 +24,19 @@
 //! ```
 //!
 //! A [`Scenario`] is the same kind of test written as a TOML file, and a [`Soak`] makes up its own.
+//! [`Races`] tries every order of the moves round one down.
 
 // The parts, in layers from the top down. Each imports only from the layers below its own.
 
-mod scenario;
+mod races;
 mod soak;
+
+mod coverage;
+mod violation;
+
+mod shrink;
+
+mod scenario;
 
 mod setup;
 
@@ -37,20 +45,31 @@ mod sim;
 mod live;
 mod memory;
 
+mod disk;
+
 mod backend;
 mod proxy;
+
+mod invariants;
 
 mod events;
 mod link;
 
 pub use backend::SimError;
+pub use coverage::Coverage;
+pub use invariants::BrokenInvariant;
 pub use link::{Link, ParseLinkError};
+pub use races::{RaceReport, Races};
 pub use scenario::{BadScenario, Failure, Run, Scenario};
 pub use secondwind::{LoadError, WorldSource};
 pub use setup::Setup;
 pub use sim::Sim;
-pub use soak::{Coverage, Soak, Violation};
+pub use soak::Soak;
+pub use violation::{Shrunk, Violation};
 
-// The Python bindings match events as scenarios do. It may change with any release.
+// The Python bindings match events as scenarios do, and write recordings. It may change with any release.
 #[doc(hidden)]
-pub use scenario::pattern::{Field, Pattern};
+pub use {
+    scenario::pattern::{Field, Pattern},
+    secondwind::compress_recording,
+};

@@ -19,6 +19,7 @@ const PIECE_BYTES: usize = 1200;
 /// | `wifi` | 30 ms | 12 ms | 2% | 0.5% | 1% |
 /// | `far` | 150 ms | 10 ms | 1% | 0 | 0 |
 /// | `awful` | 200 ms | 40 ms | 20% | 5% | 5% |
+/// | `dire` | 300 ms | 100 ms | 30% | 10% | 10% |
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Link {
     name: &'static str,
@@ -41,13 +42,13 @@ impl Link {
     pub const FAR: Link = Link::new("far", 75, 10, [0.01, 0.0, 0.0]);
     /// About the worst that anyone plays on.
     pub const AWFUL: Link = Link::new("awful", 100, 40, [0.2, 0.05, 0.05]);
-
-    /// The soak's worst.
-    pub(super) const DIRE: Link = Link::new("dire", 150, 100, [0.3, 0.1, 0.1]);
+    /// Worse than that, for the soak.
+    pub const DIRE: Link = Link::new("dire", 150, 100, [0.3, 0.1, 0.1]);
 
     /// Every link that has a name, best first.
     #[doc(hidden)]
-    pub const ALL: [Link; 5] = [Link::PERFECT, Link::LAN, Link::WIFI, Link::FAR, Link::AWFUL];
+    pub const ALL: [Link; 6] =
+        [Link::PERFECT, Link::LAN, Link::WIFI, Link::FAR, Link::AWFUL, Link::DIRE];
 
     const fn new(name: &'static str, delay_ms: u32, jitter_ms: u32, shares: [f64; 3]) -> Link {
         let [lost, doubled, overtaken] = shares;
@@ -115,7 +116,7 @@ impl fmt::Display for Link {
 
 /// One direction of an in-memory connection. It keeps QUIC's promises and no more: each stream
 /// arrives whole and in order, and a close may overtake anything.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Pipe {
     rng: Pcg32,
     /// In order of arrival.

@@ -70,6 +70,7 @@ impl Running {
         let mut options = ServerOptions::new(settings.world.source.clone(), data.to_owned());
         options.hooks = settings.hooks.clone();
         options.matches = settings.matches;
+        options.close_empty_after = settings.close_empty_after;
         options.bind = (Ipv4Addr::LOCALHOST, 0).into();
         options.admin = options.bind;
         options.frozen = true;
@@ -167,7 +168,8 @@ fn stopped() -> SimError {
 }
 
 impl Backend for Live {
-    fn connect(&mut self, conn: ConnectionId) -> Result<(), SimError> {
+    fn connect(&mut self, conn: ConnectionId, seed: Option<u64>) -> Result<(), SimError> {
+        self.seeds = seed.map_or(self.seeds.clone(), Pcg32::seed_from_u64);
         let server = &self.running.as_ref().ok_or_else(stopped)?.server;
         let fingerprint = server.fingerprint().parse().map_err(broken)?;
         let mut address = server.quic_addr();

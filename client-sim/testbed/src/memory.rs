@@ -1,13 +1,14 @@
 //! The server in this thread, in virtual time.
 
 use crate::backend::{Backend, ConnectionId, Faults, MAIN, SimError, broken};
+use crate::disk::Disk;
 use crate::events::EventLog;
 use crate::link::{Link, Pipe};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 use secondwind::{
     Batch, Command, CommandId, ConnId, Happening, Host, Output, Reply, ReportBuilder, ServerCore,
-    Settings, Store, Task, World,
+    Settings, Task, World,
 };
 use secondwind_protocol::{Packet, Stamped, TICK, Tick};
 use serde_json::Value;
@@ -18,12 +19,10 @@ use std::time::{Duration, UNIX_EPOCH};
 /// The server may hand out a task such as a reload on one step, and answer the command on the next.
 const STEPS_TO_ANSWER: usize = 2;
 
+#[derive(Clone)]
 pub(super) struct Memory {
     server: ServerCore,
-    /// Opened on the first read, since most games never restart.
-    store: Option<Store>,
-    /// The committed changes. SQLite is slow beside a tick, so they reach the store only on a read.
-    committed: Batch,
+    disk: Disk,
     /// The changes that a full disk has kept from being committed.
     unsaved: Batch,
     faults: Faults,
@@ -36,6 +35,7 @@ pub(super) struct Memory {
     recordings: BTreeMap<String, Vec<u8>>,
 }
 
+#[derive(Clone)]
 struct Connection {
     /// `None` once the server has closed it, or has been told that the client has.
     id: Option<ConnId>,
@@ -48,8 +48,7 @@ impl Memory {
         settings.code_seed[..8].copy_from_slice(&seed.to_le_bytes());
         Ok(Self {
             server: ServerCore::new(settings).map_err(broken)?,
-            store: None,
-            committed: Batch::default(),
+            disk: Disk::default(),
             unsaved: Batch::default(),
             faults: Faults { link, disk_full: false },
             seeds: Pcg32::seed_from_u64(seed),
@@ -93,9 +92,11 @@ impl Memory {
         }
         for news in news {
             match news.what {
-                Happening::Started if self.server.settings().record => {
-                    self.recordings.insert(news.code.to_ascii_lowercase(), Vec::new());
+                Happening::Started => {
+                    self.events.of_mut(&news.code).starts += 1;
+                    self.recordings.remove(&news.code.to_ascii_lowercase());
                 }
+                Happening::Reset => self.events.of_mut(&news.code).resets += 1,
                 Happening::Stepped { events, recording } => {
                     self.events.add(&news.code, events);
                     if !recording.is_empty() {
@@ -108,7 +109,7 @@ impl Memory {
         }
         self.unsaved.merge(save);
         if !self.faults.disk_full {
-            self.committed.merge(std::mem::take(&mut self.unsaved));
+            self.disk.commit(std::mem::take(&mut self.unsaved));
         }
         let answers = answers.into_iter().filter(|answer| !answer.queued);
         self.replies.extend(answers.map(|answer| (answer.id, answer.reply)));
@@ -128,17 +129,9 @@ impl Memory {
         }
     }
 
-    /// The store, with all that has been committed.
-    fn store(&mut self) -> Result<&Store, SimError> {
-        let store = self.store.take().map_or_else(Store::in_memory, Ok).map_err(broken)?;
-        let store = self.store.insert(store);
-        store.commit(&std::mem::take(&mut self.committed)).map_err(broken)?;
-        Ok(store)
-    }
-
     fn save(&mut self, backup: Option<PathBuf>) -> Result<&'static str, SimError> {
         match backup {
-            Some(path) => self.store()?.backup(&path).map(|()| "backed up").map_err(broken),
+            Some(path) => self.disk.store()?.backup(&path).map(|()| "backed up").map_err(broken),
             None if self.faults.disk_full => Err(broken("the disk is full")),
             None => Ok("saved"),
         }
@@ -154,11 +147,16 @@ impl Memory {
 }
 
 impl Backend for Memory {
-    fn connect(&mut self, conn: ConnectionId) -> Result<(), SimError> {
-        let up = Pipe::new(&mut self.seeds);
-        let down = Pipe::new(&mut self.seeds);
+    fn connect(&mut self, conn: ConnectionId, seed: Option<u64>) -> Result<(), SimError> {
+        let mut own_seeds = seed.map(Pcg32::seed_from_u64);
+        let seeds = own_seeds.as_mut().unwrap_or(&mut self.seeds);
+        let (up, down) = (Pipe::new(seeds), Pipe::new(seeds));
         self.connections.insert(conn, Connection { id: Some(self.server.connect(None)), up, down });
         Ok(())
+    }
+
+    fn try_clone(&self) -> Option<Box<dyn Backend>> {
+        Some(Box::new(self.clone()))
     }
 
     fn send(&mut self, conn: ConnectionId, packet: Packet) {
@@ -232,7 +230,7 @@ impl Backend for Memory {
         self.connections.clear();
         self.replies.clear();
         self.recordings.clear();
-        let save = self.store()?.load().map_err(broken)?;
+        let save = self.disk.store()?.load().map_err(broken)?;
         self.server = ServerCore::restore(settings, save, World::load).map_err(broken)?;
         // Every match that was running has its game again before anything looks at it.
         for turn in self.server.take_turns() {

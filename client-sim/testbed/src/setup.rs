@@ -1,12 +1,14 @@
 //! The choices that are made before a [`Sim`] starts.
 
 use crate::backend::{Backend, SimError};
+use crate::invariants::Checker;
 use crate::link::Link;
 use crate::live::Live;
 use crate::memory::Memory;
 use crate::sim::Sim;
 use secondwind::hooks::Hooks;
-use secondwind::{LoadError, Settings, World, WorldConfig, WorldSource};
+use secondwind::{Keyframe, LoadError, Opening, Replay, Settings, World, WorldConfig, WorldSource};
+use std::io::BufRead;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
@@ -18,14 +20,41 @@ pub struct Setup {
     pub(super) seed: u64,
     pub(super) link: Link,
     pub(super) quic: bool,
+    invariants: bool,
 }
 
 impl Setup {
     /// Loads `world`, to be played in memory over a perfect link with seed 0.
     pub fn new(world: WorldSource) -> Result<Self, LoadError> {
-        let mut settings = Settings::new(World::load(world)?);
+        Ok(Self::of(World::load(world)?))
+    }
+
+    fn of(world: World) -> Self {
+        let mut settings = Settings::new(world);
         settings.frozen = true;
-        Ok(Self { settings, seed: 0, link: Link::PERFECT, quic: false })
+        Self { settings, seed: 0, link: Link::PERFECT, quic: false, invariants: false }
+    }
+
+    /// Starts from where `replay` has got to. Nobody leaves: a bot takes over each player who is
+    /// online, and what they were doing goes on. With a `world`, play goes on under its keys and scripts.
+    pub fn from_replay<R: BufRead>(
+        replay: &Replay<R>,
+        world: Option<WorldSource>,
+    ) -> Result<Self, LoadError> {
+        let recorded = replay.game().config();
+        let world = match world {
+            Some(source) => World { config: source.load()?.with_seed_of(recorded).into(), source },
+            None => World { source: WorldSource::new(recorded.name()), config: recorded.clone() },
+        };
+        let mut setup = Self::of(world);
+        setup.settings.opening = Some(Opening::Resume(Keyframe::of(replay.game())));
+        Ok(setup)
+    }
+
+    /// Whether every tick checks what must hold of any game, and fails with [`SimError::Invariant`].
+    /// Over QUIC none does.
+    pub fn invariants(self, invariants: bool) -> Self {
+        Self { invariants, ..self }
     }
 
     /// Gives the server room for this many matches, as `serve --matches` does. It then starts with
@@ -78,13 +107,24 @@ impl Setup {
         Self { quic, ..self }
     }
 
-    /// Starts a fresh game with nobody in it.
+    /// Starts a fresh game with nobody in it, or else the one [from a replay](Self::from_replay).
     pub fn start(&self) -> Result<Sim, SimError> {
+        let Settings { opening, record, matches, .. } = &self.settings;
+        if opening.is_some() && (self.quic || *record || matches.is_some()) {
+            let why = "a game from a recording is one match in memory, and is not recorded again";
+            return Err(SimError::Refused(why.into()));
+        }
         let (settings, link, seed) = (self.settings.clone(), self.link, self.seed);
         let backend: Box<dyn Backend> = match self.quic {
             true => Box::new(Live::start(settings, link, seed)?),
             false => Box::new(Memory::start(settings, link, seed)?),
         };
-        Ok(Sim::new(backend, seed, self.settings.matches.is_some()))
+        let mut sim = Sim::new(backend, seed, matches.is_some());
+        let server = sim.backend.server().filter(|_| self.invariants);
+        sim.checker = server.map(|server| Checker::new(server, sim.backend.events()));
+        if opening.is_some() {
+            sim.take_over_players()?;
+        }
+        Ok(sim)
     }
 }

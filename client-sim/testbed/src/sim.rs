@@ -1,6 +1,7 @@
 //! Bots and a server, kept in step.
 
 use crate::backend::{Backend, ConnectionId, MAIN, SimError};
+use crate::invariants::{Checker, agreement};
 use crate::link::Link;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
@@ -34,6 +35,10 @@ pub struct Sim {
     selected: Option<String>,
     /// The report, if one is being made, and how many events it has been shown.
     report: Option<(ReportBuilder, usize)>,
+    /// What checks the invariants on each tick, if they are checked.
+    pub(super) checker: Option<Checker>,
+    /// Whether the next tick may refuse a command without failing.
+    pub(super) excuses_refusals: bool,
 }
 
 /// A client that a [`Sim`] drives, and its connection.
@@ -54,7 +59,43 @@ impl Sim {
             frozen: false,
             selected: (!has_many_matches).then(|| MAIN.to_owned()),
             report: None,
+            checker: None,
+            excuses_refusals: false,
         }
+    }
+
+    /// The server, the bots and the packets between them, to be played on independently. Given the
+    /// same calls, the two go on alike. It is refused over QUIC, and if a bot has a
+    /// [brain](secondwind_client::Brain::try_clone) that has no clone. No tick.
+    pub fn try_clone(&self) -> Result<Self, SimError> {
+        let refuse = |why: &str| SimError::Refused(why.into());
+        let clone_bot = |bot: &SimBot| {
+            let no_clone = || refuse(&format!("{}'s brain has no `try_clone`", bot.name));
+            let client = bot.client.try_clone().ok_or_else(no_clone)?;
+            Ok(SimBot { name: bot.name.clone(), client, conn: bot.conn })
+        };
+        Ok(Self {
+            backend: self
+                .backend
+                .try_clone()
+                .ok_or_else(|| refuse("over QUIC there is no clone"))?,
+            bots: self.bots.iter().map(clone_bot).collect::<Result<_, SimError>>()?,
+            seeds: self.seeds.clone(),
+            selected: self.selected.clone(),
+            report: self.report.clone(),
+            checker: self.checker.clone(),
+            ..*self
+        })
+    }
+
+    /// Gives a bot to each player who is online in a game that has come from a recording. No tick.
+    pub(super) fn take_over_players(&mut self) -> Result<(), SimError> {
+        let players = self.host().map(Host::players).unwrap_or_default();
+        for player in players.iter().filter(|player| player.online) {
+            let bot = self.connect(&player.name, |identity| identity, None)?;
+            self.catch_up(bot)?;
+        }
+        Ok(())
     }
 
     /// Logs a bot in, and returns when it can play. If it is connected already, this is a second
@@ -69,7 +110,11 @@ impl Sim {
         name: &str,
         choose: impl FnOnce(Identity) -> Identity,
     ) -> Result<(), SimError> {
-        let bot = self.connect(name, choose)?;
+        let bot = self.connect(name, choose, None)?;
+        self.finish_joining(bot)
+    }
+
+    pub(super) fn finish_joining(&mut self, bot: usize) -> Result<(), SimError> {
         self.wait_for("a welcome", bot, |client, _| client.is_welcomed())?;
         self.end_turn()?;
         self.catch_up(bot)?;
@@ -144,7 +189,8 @@ impl Sim {
     /// Runs an admin command, written with no slash. Queries return their answer, and commands
     /// that change the game return null. One tick.
     pub fn command(&mut self, text: &str) -> Result<Value, SimError> {
-        let answer = self.submit(text);
+        let command = Command::parse(text).map_err(|bad| SimError::Refused(bad.to_string()));
+        let answer = command.and_then(|command| self.submit(command));
         self.end_turn().and(answer)
     }
 
@@ -154,7 +200,8 @@ impl Sim {
     }
 
     /// Runs one tick, frozen or not. Each bot makes one move. It fails if the tick refuses a
-    /// command that was waiting for it, or reports that a script failed.
+    /// command that was waiting for it, reports that a script failed, or breaks an
+    /// [invariant](crate::Setup::invariants).
     pub fn tick(&mut self) -> Result<(), SimError> {
         for bot in &mut self.bots {
             bot.client.tick();
@@ -169,6 +216,7 @@ impl Sim {
         let refused = self.backend.tick()?;
         self.capture_tick()?;
         self.deliver();
+        self.check_tick()?;
         if instant {
             self.settle(
                 "the tick's news",
@@ -178,7 +226,49 @@ impl Sim {
         if let Some(text) = self.backend.take_script_failure() {
             return Err(SimError::Script(text));
         }
-        if refused.is_empty() { Ok(()) } else { Err(SimError::Refused(refused.join("; "))) }
+        let is_excused = std::mem::take(&mut self.excuses_refusals) || refused.is_empty();
+        if is_excused { Ok(()) } else { Err(SimError::Refused(refused.join("; "))) }
+    }
+
+    fn check_tick(&mut self) -> Result<(), SimError> {
+        let saves_work = self.checker.is_some() && self.saves_work();
+        if let (Some(checker), Some(server)) = (&mut self.checker, self.backend.server()) {
+            checker.check_tick(server, self.backend.events(), saves_work)?;
+        }
+        Ok(())
+    }
+
+    /// Lets each bot that is playing in the selected match catch up, and compares what it knows with
+    /// the server. Returns how many there were. It is refused over QUIC. No tick.
+    pub fn check_clients(&mut self) -> Result<u64, SimError> {
+        if self.backend.server().is_none() {
+            return Err(SimError::Refused("over QUIC, the invariants cannot be checked".into()));
+        }
+        let mut compared = 0;
+        for bot in 0..self.bots.len() {
+            let name = self.bots[bot].name.clone();
+            let is_here = self.bots[bot].match_code().eq_ignore_ascii_case(self.selected());
+            if is_here
+                && self.bots[bot].client.is_playing()
+                && self.client(&name)?.is_playing()
+                && let Some(host) = self.host()
+            {
+                agreement::check(host.game(), &name, self.bots[bot].client.view())?;
+                compared += 1;
+            }
+        }
+        Ok(compared)
+    }
+
+    /// Fills the server's disk, so that no save commits, or frees it. It is refused over QUIC. No tick.
+    pub fn set_disk_full(&mut self, is_full: bool) -> Result<(), SimError> {
+        let real = || SimError::Refused("over QUIC, the disk is a real one".into());
+        self.backend.faults().ok_or_else(real)?.disk_full = is_full;
+        Ok(())
+    }
+
+    pub(super) fn saves_work(&mut self) -> bool {
+        self.backend.faults().is_none_or(|faults| !faults.disk_full)
     }
 
     /// Runs this many ticks.
@@ -210,6 +300,8 @@ impl Sim {
         for bot in &mut self.bots {
             bot.cut_off("the server restarted");
         }
+        let note = if self.saves_work() { Checker::note_save } else { Checker::note_crash };
+        self.checker.iter_mut().for_each(note);
         self.backend.restart(false)
     }
 
@@ -218,6 +310,7 @@ impl Sim {
         for bot in &mut self.bots {
             bot.cut_off("the server crashed");
         }
+        self.checker.iter_mut().for_each(Checker::note_crash);
         self.backend.restart(true)
     }
 
@@ -228,7 +321,7 @@ impl Sim {
 
     /// Every event so far, from before restarts and crashes too.
     pub fn events(&self) -> &[Stamped] {
-        self.backend.events().of(self.selected())
+        &self.backend.events().of(self.selected()).events
     }
 
     /// The value at one of the server's state paths, such as `players.ana.health`.
@@ -297,7 +390,7 @@ impl Sim {
         let (Some((report, shown)), Some(code)) = (&mut self.report, &self.selected) else {
             return Ok(());
         };
-        let events = self.backend.events().of(code);
+        let events = &self.backend.events().of(code).events;
         self.backend.capture(code, report, &events[std::mem::replace(shown, events.len())..])
     }
 
@@ -305,17 +398,22 @@ impl Sim {
         self.frozen
     }
 
-    /// Opens a connection for a new client, and returns its place among the bots.
+    /// Opens a connection for a new client, and returns its place among the bots. A `seed` of its own
+    /// makes its choices and its link independent of who has connected before.
     pub(super) fn connect(
         &mut self,
         name: &str,
         choose: impl FnOnce(Identity) -> Identity,
+        seed: Option<u64>,
     ) -> Result<usize, SimError> {
         self.connections_made += 1;
         let conn = ConnectionId(self.connections_made);
-        self.backend.connect(conn)?;
+        self.backend.connect(conn, seed.map(|seed| !seed))?;
         // Only this process can reach the server, so a fixed secret will do.
-        let client = Client::new(&choose(Identity::new(name, [0; 32])), self.seeds.random());
+        let client = Client::new(
+            &choose(Identity::new(name, [0; 32])),
+            seed.unwrap_or_else(|| self.seeds.random()),
+        );
         let bot = SimBot { name: name.to_owned(), client, conn };
         if let Ok(index) = self.find(name) {
             self.bots[index] = bot;
@@ -325,10 +423,10 @@ impl Sim {
         Ok(self.bots.len() - 1)
     }
 
-    pub(super) fn submit(&mut self, text: &str) -> Result<Value, SimError> {
-        let command = Command::parse(text).map_err(|bad| SimError::Refused(bad.to_string()))?;
-        let words = words(&command);
-        let (code, verb) = match Vec::from_iter(words.iter().map(String::as_str))[..] {
+    pub(super) fn submit(&mut self, command: Command) -> Result<Value, SimError> {
+        let (words, saves_work) = (words(&command), self.saves_work());
+        let words = Vec::from_iter(words.iter().map(String::as_str));
+        let (code, verb) = match words[..] {
             ["match", "run", code, verb, ..] => (Some(code), verb),
             ["match", ..] | [] => (None, ""),
             [verb, ..] => (self.selected.as_deref(), verb),
@@ -338,6 +436,14 @@ impl Sim {
             return Err(SimError::Refused(why.into()));
         }
         let answer = self.backend.submit(code, command)?;
+        match (&mut self.checker, &words[..]) {
+            (Some(checker), ["save"]) => checker.note_save(),
+            (Some(checker), ["match", "close", code, ..]) => checker.note_closing(code),
+            (Some(checker), ["account", "delete", name]) if saves_work => {
+                checker.note_deletion(name)
+            }
+            _ => {}
+        }
         let is_reset =
             |own: &str| verb == "reset" && code.is_some_and(|it| it.eq_ignore_ascii_case(own));
         for bot in self.bots.iter_mut().filter(|bot| is_reset(bot.match_code())) {
@@ -358,6 +464,11 @@ impl Sim {
 
     pub(super) fn end_turn(&mut self) -> Result<(), SimError> {
         if self.frozen { Ok(()) } else { self.tick() }
+    }
+
+    /// A bot, if it is connected or believes that it is.
+    pub(super) fn connected(&mut self, name: &str) -> Option<&mut SimBot> {
+        self.bots.iter_mut().find(|bot| bot.name == name && bot.client.goodbye().is_none())
     }
 
     fn find(&self, name: &str) -> Result<usize, SimError> {

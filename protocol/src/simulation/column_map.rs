@@ -23,6 +23,12 @@ impl<T> Default for ColumnMap<T> {
     }
 }
 
+impl<T: Clone> Clone for ColumnMap<T> {
+    fn clone(&self) -> Self {
+        Self { columns: self.columns.clone(), ..Self::default() }
+    }
+}
+
 impl<T> ColumnMap<T> {
     /// A column's value, if the column is loaded.
     #[inline]

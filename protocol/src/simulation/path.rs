@@ -31,7 +31,7 @@ pub struct Path {
 
 /// A search for a path that can be spread over several ticks.
 #[doc(hidden)]
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Search {
     toward: DVec3,
     seen: Seen,
@@ -47,7 +47,7 @@ pub struct Search {
 ///
 /// A search asks after eight neighbours for each cell. They lie side by side, so their own
 /// coordinates spread them over the buckets, and nothing is hashed.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Seen {
     nodes: Vec<Node>,
     /// The index of the latest node of each bucket, or else 0.

@@ -17,7 +17,7 @@ pub(crate) mod value;
 
 pub use control::{
     Event, Hello, Message, Outcome, Ping, Profile, Request, RequestFrame, Stamped, VERSION, event,
-    hud,
+    hud, playback,
 };
 pub use datagram::{
     Controls, Cue, Cues, Datagram, EntityState, Flight, InputBatch, Look, OwnBody, Snapshot,

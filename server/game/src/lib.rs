@@ -47,7 +47,7 @@ pub use action::{OfferBasis, Offers};
 pub use check::Warning;
 pub use config::{Concern, Problem, Script, WorldConfig};
 pub use entity::Revision;
-pub use game::Game;
+pub use game::{Fingerprint, Game};
 pub use hook::{ChatCommand, Decision, Hooks, Lethal, PlayerState, Scope, Topic};
 pub use life::{Viewpoint, Watching};
 pub use save::{RestoreError, RowKind, Save, SavedPlayer};

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// The state that a new round resets. A world without rounds has one round that never starts or
 /// ends.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Scoreboard {
     /// How many rounds have started.
     number: u32,

@@ -62,7 +62,7 @@ pub(crate) struct Underway {
 }
 
 /// The timed action of each player or NPC that has one.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct TimedActions {
     by_actor: BTreeMap<BodyId, Underway>,
     /// For each patient, kind of action and actor who was turned away: when their wait is over.

@@ -93,6 +93,11 @@ function game.timer(name, handler) end
 ---@param data? any
 function game.after(seconds, name, data) end
 
+---States something that must hold at the end of every tick. Return false and a reason if it does not.
+---@param name string
+---@param handler fun(): boolean?, string?
+function game.invariant(name, handler) end
+
 ---Lets any player type `/name words` in chat.
 ---@param name string
 ---@param help string

@@ -7,7 +7,8 @@ use secondwind_protocol::{Event, Ticks, limits};
 use strum::VariantNames;
 
 /// The functions of `game` that declare a handler.
-pub(crate) const DECLARATIONS: [&str; 5] = ["before", "command", "every", "on", "timer"];
+pub(crate) const DECLARATIONS: [&str; 6] =
+    ["before", "command", "every", "invariant", "on", "timer"];
 const MOST_HANDLERS: usize = 1000;
 const LONGEST_SECONDS: f64 = 1e6;
 
@@ -18,6 +19,7 @@ pub(crate) enum Trigger {
     Every(Ticks),
     Timer(String),
     Command(ChatCommand),
+    Invariant(String),
 }
 
 /// The handlers that the file declared when it was last run, in order.
@@ -71,6 +73,7 @@ fn trigger(how: &str, args: &[Value]) -> Result<Trigger, String> {
         ("every", Some(&Value::Number(seconds))) => span(seconds).map(Trigger::Every),
         ("every", _) => Err("the first argument must be a number of seconds".into()),
         ("timer", _) => Ok(Trigger::Timer(name()?)),
+        ("invariant", _) => Ok(Trigger::Invariant(name()?)),
         ("before", _) => {
             let name = name()?;
             name.parse()

@@ -12,27 +12,47 @@ use secondwind_game::{ChatCommand, Decision, Hooks, Scope, Script, Topic};
 use secondwind_protocol::event::Record;
 use secondwind_protocol::{Event, Name, Stamped};
 use serde_json::{Value as Json, json};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// One script, ready to be one game's hooks.
 pub struct LuaHooks {
     file: String,
+    text: Arc<str>,
     /// A file cannot read the game as it runs, so it declares the same handlers every time.
     triggers: Vec<Trigger>,
     tags: Vec<String>,
-    interpreter: Mutex<Interpreter>,
+    /// An interpreter keeps nothing from one tick to the next. So the clone of a game needs no copy
+    /// of it, and starts its own at its first call.
+    interpreter: Mutex<Option<Interpreter>>,
 }
 
 impl LuaHooks {
     /// Compiles a script and runs its file, which declares its handlers.
     pub fn load(script: &Script) -> Result<Self, Fault> {
         let interpreter = Interpreter::load(&script.text)?;
-        let (triggers, tags) = (interpreter.triggers(), tags::find(&script.text));
-        Ok(Self { file: script.file.clone(), triggers, tags, interpreter: interpreter.into() })
+        Ok(Self {
+            file: script.file.clone(),
+            text: script.text.clone(),
+            triggers: interpreter.triggers(),
+            tags: tags::find(&script.text),
+            interpreter: Some(interpreter).into(),
+        })
     }
 
-    fn interpreter(&self) -> MutexGuard<'_, Interpreter> {
+    fn interpreter(&self) -> MutexGuard<'_, Option<Interpreter>> {
         self.interpreter.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Has `run` call the handler with this index.
+    fn with_handler<T>(
+        &self,
+        index: usize,
+        run: impl FnOnce(&Interpreter, &Function) -> mlua::Result<T>,
+    ) -> Result<T, Fault> {
+        match &mut *self.interpreter() {
+            Some(interpreter) => interpreter.with_handler(index, run),
+            none => none.insert(Interpreter::compile(&self.text)?).with_handler(index, run),
+        }
     }
 
     /// Has `run` call each handler whose trigger is wanted, until it returns a value. Each is a
@@ -46,8 +66,7 @@ impl LuaHooks {
         let mut wanted = self.triggers.iter().enumerate().filter(|(_, trigger)| is_wanted(trigger));
         wanted.find_map(|(index, _)| {
             scope.separately(|scope| {
-                let result =
-                    self.interpreter().with_handler(index, |lua, handler| run(lua, scope, handler));
+                let result = self.with_handler(index, |lua, handler| run(lua, scope, handler));
                 result.inspect_err(|fault| scope.fail(format!("{}:{fault}", self.file))).ok()?
             })?
         })
@@ -74,7 +93,7 @@ impl Hooks for LuaHooks {
     }
 
     fn tick(&self, scope: &mut Scope) {
-        self.interpreter().begin_tick();
+        self.interpreter().iter_mut().for_each(Interpreter::begin_tick);
         let now = scope.now().0;
         let has_come_round = |trigger: &Trigger| matches!(trigger, Trigger::Every(span) if now.is_multiple_of(span.0.into()));
         self.tell(scope, has_come_round, Vec::new);
@@ -144,6 +163,32 @@ impl Hooks for LuaHooks {
             |trigger: &Trigger| matches!(trigger, Trigger::Command(it) if it.name == command);
         self.tell(scope, is_its, || vec![json!(player), text.split_whitespace().collect()]);
     }
+
+    fn check(&self, scope: &mut Scope) {
+        for trigger in &self.triggers {
+            let Trigger::Invariant(name) = trigger else { continue };
+            self.each_handler(
+                scope,
+                |it| it == trigger,
+                |interpreter, scope, handler| {
+                    let answer = interpreter.call(scope, &self.file, handler, ())?;
+                    let Some(reason) = refusal(answer)? else { return Ok(None::<()>) };
+                    let text = format!("the invariant `{name}` is broken: {reason}");
+                    Err(error(text.trim_end_matches([':', ' '])))
+                },
+            );
+        }
+    }
+
+    fn for_a_clone(&self) -> Option<Arc<dyn Hooks>> {
+        Some(Arc::new(Self {
+            file: self.file.clone(),
+            text: self.text.clone(),
+            triggers: self.triggers.clone(),
+            tags: self.tags.clone(),
+            interpreter: Mutex::default(),
+        }))
+    }
 }
 
 /// The reason, if a handler has refused. Only `false` refuses, so one that returns nothing allows.
@@ -153,7 +198,8 @@ fn refusal(answer: Answer) -> mlua::Result<Option<String>> {
         (Value::Boolean(false), Value::Nil) => Ok(Some(String::new())),
         (Value::Boolean(false), Value::String(reason)) => Ok(Some(reason.to_string_lossy())),
         _ => Err(error(
-            "a handler of `game.before` returns nothing, true, or false and a reason in words",
+            "a handler of `game.before` or `game.invariant` returns nothing, true, or false and a \
+             reason in words",
         )),
     }
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 /// The lists, and the wall time by which bans and mutes end.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Access {
     lists: AccessLists,
     unsaved: bool,

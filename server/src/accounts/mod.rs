@@ -43,7 +43,7 @@ pub(crate) struct AccountChanges {
     pub access: Option<AccessLists>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Accounts {
     pub names: Names,
     pub access: Access,

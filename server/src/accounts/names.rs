@@ -28,7 +28,7 @@ pub(super) fn check_not_reserved(name: &str) -> Result<(), String> {
 }
 
 /// The names that are claimed, or about to be.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Names {
     by_name: BTreeMap<String, Account>,
     /// Each name after its lowercase form. An old save may have several names with the same one.
@@ -82,7 +82,7 @@ enum SecretFor {
 }
 
 /// A login's right to a name, which takes effect when it is [confirmed](Names::confirm).
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Claim {
     pub name: Name,
     /// The account as the login will leave it.

@@ -87,6 +87,11 @@ impl Command {
         grammar::names()
     }
 
+    /// Whether it changes a match's game, by a tick or by starting it afresh.
+    pub(crate) fn changes_game(&self) -> bool {
+        matches!(self.action, Action::Match(MatchAction::Game(_) | MatchAction::Reset { .. }))
+    }
+
     /// Whether it changes the game, and so waits for a tick.
     pub fn needs_tick(&self) -> bool {
         match &self.action {

@@ -3,6 +3,7 @@
 use super::Host;
 use super::session::Session;
 use super::step::{Arrival, Input};
+use secondwind_game::Report;
 use secondwind_protocol::{Farewell, Goodbye, Message, Packet, limits};
 
 /// The most players that are logged in to one match.
@@ -29,6 +30,9 @@ impl Host {
             return refuse(Farewell::Full, "the server is overloaded; try again later");
         }
         let Some(name) = &arrival.name else { return Ok(()) };
+        if self.playback.is_some() {
+            return refuse(Farewell::Kicked, "this server shows a recording, to spectators only");
+        }
         if self.game.player_id(name).is_none() && self.game.is_tag(name) {
             return refuse(Farewell::BadName, "an NPC has that name");
         }
@@ -56,7 +60,8 @@ impl Host {
     fn start_session(&mut self, arrival: Arrival) {
         let Arrival { conn, connection, name, uuid, display_name, team, rights, match_code } =
             arrival;
-        if let Some(name) = &name {
+        let was_awaited = self.awaited.extract_if(.., |it| Some(&*it) == name.as_ref()).count() > 0;
+        if let Some(name) = name.as_ref().filter(|_| !was_awaited) {
             if let Some(earlier) = self.sessions.find_player(name) {
                 self.sessions.remove(earlier, &mut self.orders);
             }
@@ -72,6 +77,11 @@ impl Host {
         if let Some(code) = match_code {
             session.control.send(&Message::Match(code));
         }
+        self.playback.iter().for_each(|playback| playback.greet(&mut session));
         self.sessions.insert(conn, session);
+        if was_awaited {
+            // The player is in the game already, so the client need not wait for a tick.
+            self.replicate(&Report::default());
+        }
     }
 }

@@ -5,8 +5,11 @@
 
 // The parts, in layers from the top down. Each imports only from the layers below its own.
 
+mod delay;
 mod login;
 mod requests;
+
+mod playback;
 
 mod step;
 
@@ -27,24 +30,27 @@ pub(crate) use step::{Arrival, Input};
 use crate::command::{self, Action, Command, Reply};
 use crate::dice::DiceSource;
 use crate::handle::CommandId;
-use crate::recording::{self, Entry};
+use crate::recording::{self, Entry, Timeline};
 use crate::scripts;
 use commands::{Commands, Origin, ReplyTo};
 use orders::PendingOrders;
+use playback::Playback;
 use replication::{ColumnEdit, ReplicatedCards, Scene, SceneMemory, SnapshotEncoder, TickUpdate};
 use saves::Saves;
 use secondwind_game::{Game, Hooks, PlayerState, Report, RestoreError, Save, WorldConfig};
 use secondwind_protocol::hud::Round;
 use secondwind_protocol::state::NoSuchPath;
-use secondwind_protocol::{EntityId, Farewell, Goodbye, Message, Name, Tick};
+use secondwind_protocol::{EntityId, Farewell, Goodbye, Message, Name, Tick, Ticks};
 use serde_json::Value;
 use session::{Session, Sessions};
 use std::mem::take;
 use std::sync::Arc;
 use std::time::Duration;
 
+const UNCHANGEABLE: &str = "this server shows a recording, which cannot be changed";
+
 /// One match. A [`ServerCore`](crate::ServerCore) gives it players.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Host {
     game: Game,
     /// The hooks in Rust, which follow the world's scripts.
@@ -63,7 +69,14 @@ pub struct Host {
     forgetting: Vec<Name>,
     /// Whether the next tick lets in a player whom the game has never had.
     has_newcomer: bool,
+    /// The players whom a resumed game has online, and who have yet to log in.
+    awaited: Vec<Name>,
     is_recorded: bool,
+    /// Where the orders come from, if not from players.
+    playback: Option<Playback>,
+    /// The host that shows this match to spectators, while they are shown it late.
+    delayed: Option<Box<Host>>,
+    spectator_delay: Ticks,
     overloaded: bool,
     /// Output queued since the last step.
     output: Step,
@@ -72,11 +85,26 @@ pub struct Host {
 impl Host {
     /// Plays on from `save`, or starts the world afresh if `save` is empty.
     pub fn new(world: Arc<WorldConfig>, save: &Save) -> Result<Self, RestoreError> {
-        command::prepare_grammar();
         let mut game = Game::restore(world.clone(), save)?;
         game.set_hooks(scripts::start(&world, &[])?);
-        Ok(Self {
-            briefing: briefing_of(&world),
+        Ok(Self::of(game))
+    }
+
+    /// Plays on from a game in which nobody has left, under the rules of `world`.
+    pub(crate) fn resuming(mut game: Game, world: Arc<WorldConfig>) -> Result<Self, RestoreError> {
+        if *game.config() != world {
+            game.reconfigure(world.clone())?;
+            game.set_hooks(scripts::start(&world, &[])?);
+        }
+        let online = game.players().into_iter().filter(|player| player.online);
+        let awaited = online.map(|player| player.name).collect();
+        Ok(Self { awaited, saves: Saves::starting_whole(), ..Self::of(game) })
+    }
+
+    fn of(game: Game) -> Self {
+        command::prepare_grammar();
+        Self {
+            briefing: briefing_of(game.config()),
             game,
             added_hooks: Vec::new(),
             dice: None,
@@ -89,10 +117,14 @@ impl Host {
             saves: Saves::default(),
             forgetting: Vec::new(),
             has_newcomer: false,
+            awaited: Vec::new(),
             is_recorded: false,
+            playback: None,
+            delayed: None,
+            spectator_delay: Ticks::ZERO,
             overloaded: false,
             output: Step::default(),
-        })
+        }
     }
 
     /// [`Self::new`], but its steps also give a recording that [`Replay`](crate::Replay) plays.
@@ -144,11 +176,23 @@ impl Host {
     /// Counts the real time since the last step. Call it before that time's inputs are taken.
     pub(crate) fn pass_time(&mut self, elapsed: Duration) {
         self.sessions.pass_time(elapsed);
+        self.delayed.iter_mut().for_each(|host| host.pass_time(elapsed));
     }
 
     /// Takes one input for the next step.
     pub(crate) fn take(&mut self, input: Input) {
+        if let Some(host) = self.delayed_host_for(&input) {
+            return host.take(input);
+        }
         match input {
+            Input::Command(id, _, ref command)
+                if self.playback.is_some() && command.changes_game() =>
+            {
+                self.commands.answer(ReplyTo::Server(id), Err(UNCHANGEABLE.into()));
+            }
+            Input::Reload(id, _) if self.playback.is_some() => {
+                self.commands.answer(ReplyTo::Server(id), Err(UNCHANGEABLE.into()));
+            }
             Input::Packet(conn, packet, early) => {
                 if let Err(goodbye) = self.receive(conn, packet, early) {
                     self.sessions.close(conn, goodbye, &mut self.orders);
@@ -195,8 +239,11 @@ impl Host {
     pub(crate) fn step_timed(&mut self, mut ended: impl FnMut(&'static str)) -> Step {
         self.output.ticks = self.commands.begin_step(&mut self.sessions, &mut self.orders);
         self.sessions.begin_step(self.output.ticks > 0, &mut self.orders);
-        for _ in 0..self.output.ticks {
-            self.tick(&mut ended);
+        if let Some(mut playback) = self.playback.take() {
+            self.play_back(&mut playback, self.output.ticks > 0);
+            self.playback = Some(playback);
+        } else {
+            (0..self.output.ticks).for_each(|_| self.tick(&mut ended));
         }
         self.commands.finish_step(&self.game, &self.cards, self.sessions.online());
         for (reply_to, seed) in take(&mut self.commands.resets) {
@@ -208,9 +255,10 @@ impl Host {
         self.send_terrain();
         ended("terrain");
         self.flush_sessions();
+        self.step_delayed();
         ended("snapshots");
 
-        if self.saves.is_due(self.now()) {
+        if self.saves.is_due(self.now()) && self.playback.is_none() {
             self.output.save = Some(self.saves.take(&mut self.game));
         }
         ended("save");
@@ -224,6 +272,9 @@ impl Host {
         let inputs =
             if has_requests { self.by_player(Session::input_progress) } else { Vec::new() };
         let orders = self.orders.take(moves, &inputs, self.commands.clock.is_frozen());
+        if let Some(timeline) = Self::timeline_of(&mut self.delayed) {
+            timeline.push(&self.game, orders.clone());
+        }
         let report = self.game.tick(&orders, &mut *ended);
         self.output.script_failures += u64::from(report.script_failures);
         self.saves.is_urgent |=
@@ -303,6 +354,9 @@ impl Host {
     pub(crate) fn stop(&mut self, why: &str) -> Step {
         self.commands.abandon_queued(why);
         self.deliver_replies();
+        if self.is_recorded {
+            recording::write_state(&mut self.output.recording, &self.game);
+        }
         self.output.save = Some(self.saves.take(&mut self.game));
         self.take_output()
     }
@@ -313,16 +367,21 @@ impl Host {
         let deferred = self.game.deferred_changes(&world);
         self.game.reconfigure(world.clone())?;
         self.game.set_hooks(hooks);
-        self.briefing = briefing_of(&world);
         self.output.reloaded = Some(world.clone());
         self.record(Entry::Reload(world));
-        for (_, session) in self.sessions.iter_mut() {
-            session.resend_world(&self.briefing);
-        }
+        self.resend_world();
+        self.review_delay();
         if deferred.is_empty() {
             return Ok("reloaded".into());
         }
         Ok(format!("reloaded, but {}", deferred.join(", and ")).into())
+    }
+
+    fn resend_world(&mut self) {
+        self.briefing = briefing_of(self.game.config());
+        for (_, session) in self.sessions.iter_mut() {
+            session.resend_world(&self.briefing);
+        }
     }
 
     /// Starts the world afresh. Everyone is disconnected, since no client expects time to go back.
@@ -340,13 +399,16 @@ impl Host {
         self.scene_memory = Default::default();
         self.saves = Default::default();
         self.forgetting.clear();
+        self.awaited.clear();
         self.output.was_reset = true;
         self.record(Entry::Reset(seed));
         self.offer_dice();
         Ok("reset".into())
     }
 
+    /// Notes a change to the game that is not a tick.
     fn record(&mut self, entry: Entry) {
+        Self::timeline_of(&mut self.delayed).into_iter().for_each(Timeline::note_cut);
         if self.is_recorded {
             recording::write_line(&mut self.output.recording, &entry);
         }

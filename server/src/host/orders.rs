@@ -27,13 +27,13 @@ pub struct InputProgress {
 }
 
 /// The orders that have been gathered since the last tick.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct PendingOrders {
     admin: Vec<Order>,
     requests: Vec<PendingRequest>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct PendingRequest {
     player: EntityId,
     number: u32,

@@ -15,7 +15,7 @@ impl Host {
         packet: Packet,
         early: Duration,
     ) -> Result<(), Goodbye> {
-        let Self { game, cards, sessions, commands, orders, .. } = self;
+        let Self { game, cards, sessions, commands, orders, playback, .. } = self;
         let Some(session) = sessions.get_mut(conn) else { return Ok(()) };
         let has_requests = matches!(packet, Packet::Control(_));
         session.receive(packet, early)?;
@@ -30,6 +30,11 @@ impl Host {
             let outcome = match (&frame.request, session.name.clone(), session.player) {
                 (&Request::Follow(other), ..) => {
                     session.follow(other, game).map_or_else(Outcome::Refused, |()| Outcome::Done)
+                }
+                (request @ (Request::Seek(_) | Request::Speed(_) | Request::Fly(_)), ..) => {
+                    let playback = playback.as_mut().ok_or(Refusal::NotAllowed);
+                    let obeyed = playback.and_then(|it| it.obey(request, session, game));
+                    obeyed.map_or_else(Outcome::Refused, |()| Outcome::Done)
                 }
                 (Request::Say(line), Some(_), _)
                     if let Some(text) = commands::answer_player(line, is_operator, game, cards) =>

@@ -13,7 +13,7 @@ const ROWS_PER_TICK: usize = 100;
 const LONGEST_HOLD: Ticks = Ticks(TICKS_PER_SECOND);
 
 /// All of a game that has changed since its last save, as it stood after one tick.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct GameChanges {
     pub rows: Save,
     /// Everyone who was down on that tick.
@@ -22,7 +22,7 @@ pub(crate) struct GameChanges {
     pub forgotten: Vec<Name>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Saves {
     due: Tick,
     /// Whether something has happened that a crash should not undo, such as a down.
@@ -32,9 +32,15 @@ pub(super) struct Saves {
     downed: BTreeMap<EntityId, Name>,
     /// The players of deleted accounts whom a tick has removed since the last save.
     pub forgotten: Vec<Name>,
+    /// Whether the next save must have every row, since the game has not come from a save.
+    is_whole: bool,
 }
 
 impl Saves {
+    pub fn starting_whole() -> Self {
+        Self { is_whole: true, ..Self::default() }
+    }
+
     /// Takes all that `game` has not saved yet.
     pub fn take(&mut self, game: &mut Game) -> GameChanges {
         for (id, name_if_down) in game.unsaved_downs() {
@@ -43,7 +49,8 @@ impl Saves {
                 None => self.downed.remove(&id),
             };
         }
-        let (rows, downed) = (game.take_changes(), self.downed.values().cloned().collect());
+        let (changes, downed) = (game.take_changes(), self.downed.values().cloned().collect());
+        let rows = if std::mem::take(&mut self.is_whole) { game.save() } else { changes };
         self.note_save(game.now(), rows.rows().count());
         GameChanges { rows, downed, forgotten: std::mem::take(&mut self.forgotten) }
     }

@@ -11,7 +11,7 @@ use std::time::Duration;
 use uuid::Uuid;
 
 /// Something that the server tells a match.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Input {
     Arrival(Box<Arrival>),
     /// A packet, and how long before the step it arrived.
@@ -39,7 +39,7 @@ pub(crate) enum Input {
 }
 
 /// A connection whose hello the server has accepted. The match may still have no room for it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Arrival {
     pub conn: ConnId,
     pub connection: Connection,
@@ -55,7 +55,7 @@ pub(crate) struct Arrival {
 }
 
 /// What one step of a [`Host`](super::Host) produced.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Step {
     /// Everything that happened.
     pub events: Vec<Stamped>,

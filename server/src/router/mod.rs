@@ -54,6 +54,7 @@ const NEW_MATCHES_PER_MINUTE: u32 = 6;
 const DRAIN_NOTICE: &str =
     "the server is stopping once its matches have ended, and starts no new round";
 
+#[derive(Clone)]
 pub(crate) struct Router {
     settings: Settings,
     matches: SlotMap<MatchKey, Match>,
@@ -76,6 +77,7 @@ pub(crate) struct Router {
 }
 
 /// A match that has stopped running, whose connections and commands the server has yet to end.
+#[derive(Clone)]
 pub(crate) struct Ended {
     pub key: MatchKey,
     pub goodbye: Goodbye,
@@ -194,6 +196,14 @@ impl Router {
     pub fn host(&self, key: MatchKey) -> Option<&Host> {
         let it = self.matches.get(key).filter(|it| !it.must_stop)?;
         if let GameState::Host(host) = &it.game { Some(host) } else { None }
+    }
+
+    /// The code and the host of each match that has one here, even if it has run its last tick.
+    pub fn hosts(&self) -> impl Iterator<Item = (&Name, &Host)> {
+        self.matches.values().filter_map(|it| match &it.game {
+            GameState::Host(host) => Some((&it.record.code, &**host)),
+            _ => None,
+        })
     }
 
     /// Whether a match has a game in play, or in a turn.

@@ -5,7 +5,7 @@ use secondwind_protocol::{Name, Stamped, Tick};
 use serde::Serialize;
 
 /// Something that has happened to one match.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct News {
     /// The match.
@@ -17,7 +17,7 @@ pub struct News {
 }
 
 /// The kinds of [`News`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Happening {
     /// The match is new, or has woken.

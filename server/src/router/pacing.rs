@@ -10,7 +10,7 @@ use crate::dice::DiceSource;
 use crate::handle::MatchKey;
 use crate::host::{GameChanges, Step};
 use secondwind_game::RestoreError;
-use secondwind_protocol::Farewell;
+use secondwind_protocol::{Farewell, Ticks};
 use std::time::Duration;
 
 impl Router {
@@ -93,6 +93,11 @@ impl Router {
             (GameState::Rows(rows), Some(_), Ok(world)) => Work::Start(Box::new(Start {
                 world: world.config.clone(),
                 rows,
+                opening: self.settings.opening.take(),
+                spectator_delay: match self.settings.spectators {
+                    true => Ticks::from_seconds(self.settings.spectator_delay.as_secs_f64()),
+                    false => Ticks::ZERO,
+                },
                 hooks: self.settings.hooks.clone(),
                 frozen: self.settings.frozen,
                 dice: self.dice.as_mut().map(DiceSource::split),

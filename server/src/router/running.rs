@@ -1,6 +1,6 @@
 //! What the router keeps for a match while it runs: its queues, its pace and how it stands.
 
-use super::turn::{Look, Play, Status};
+use super::turn::{Looks, Play, Status};
 use crate::host::Input;
 use secondwind_protocol::{Name, RoundStatus, TICK, TICKS_PER_SECOND, Tick};
 use std::time::Duration;
@@ -28,11 +28,11 @@ pub(crate) enum Cause {
     Woken,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Running {
     pub(super) cause: Cause,
     pub(super) inbox: Vec<Input>,
-    pub looks: Vec<Look>,
+    pub looks: Looks,
     /// The real time since its last step.
     elapsed: Duration,
     steps_due: u32,
@@ -114,7 +114,7 @@ impl Running {
     }
 
     pub(super) fn has_work(&self, latest_save: u64) -> bool {
-        self.is_due() || !self.looks.is_empty() || self.saved < latest_save
+        self.is_due() || !self.looks.0.is_empty() || self.saved < latest_save
     }
 
     /// Takes the work for a turn, with a step if one is due or the host `has_ticks_to_run`.
@@ -127,7 +127,7 @@ impl Running {
         });
         self.steps_away = 0;
         let save = (self.saved < latest_save).then_some(latest_save);
-        Play { looks: std::mem::take(&mut self.looks), step, unplaced: self.unplaced, save }
+        Play { looks: std::mem::take(&mut self.looks.0), step, unplaced: self.unplaced, save }
     }
 
     /// Takes note of a turn that has run `ticks` ticks.

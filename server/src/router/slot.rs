@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 use tracing::Span;
 
+#[derive(Clone)]
 pub(super) struct Match {
     /// The match's number in the save. A newer match has a higher one.
     pub number: u64,
@@ -31,6 +32,7 @@ pub(super) struct Match {
 }
 
 /// Where a match's game is.
+#[derive(Clone)]
 pub(super) enum GameState {
     /// All its rows, as the save has them.
     Rows(Save),

@@ -6,14 +6,25 @@
 use crate::dice::DiceSource;
 use crate::handle::MatchKey;
 use crate::host::{Host, Input, Step};
+use crate::settings::Opening;
 use secondwind_game::{Hooks, RestoreError, Save, WorldConfig};
-use secondwind_protocol::{Event, Name, RoundStatus, Stamped, TICKS_PER_SECOND, Tick};
+use secondwind_protocol::{Event, Name, RoundStatus, Stamped, TICKS_PER_SECOND, Tick, Ticks};
 use std::sync::Arc;
 use std::time::Duration;
 use tracing::Span;
 
 /// Is given a match's host between two steps, or else why there is none to look at.
 pub(crate) type Look = Box<dyn FnOnce(Result<&Host, String>) + Send>;
+
+/// The looks that wait for a turn. Each belongs to whoever asked, so a clone of the server has none.
+#[derive(Default)]
+pub(crate) struct Looks(pub Vec<Look>);
+
+impl Clone for Looks {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
 
 /// Work that [`ServerCore::take_turns`](crate::ServerCore::take_turns) has handed out.
 #[must_use]
@@ -36,6 +47,8 @@ pub(super) enum Work {
 pub(super) struct Start {
     pub world: Arc<WorldConfig>,
     pub rows: Save,
+    pub opening: Option<Opening>,
+    pub spectator_delay: Ticks,
     pub hooks: Vec<Arc<dyn Hooks>>,
     pub frozen: bool,
     pub dice: Option<DiceSource>,
@@ -71,6 +84,7 @@ pub(super) enum TurnResult {
 }
 
 /// How a match stands after a turn.
+#[derive(Clone)]
 pub(super) struct Status {
     /// Whether the turn built the game.
     pub has_started: bool,
@@ -138,13 +152,18 @@ impl FinishedTurn {
 
 impl Start {
     fn build(self) -> Result<Box<Host>, RestoreError> {
-        let mut host = Host::new(self.world, &self.rows)?;
+        let mut host = match self.opening {
+            None => Host::new(self.world, &self.rows)?,
+            Some(Opening::Resume(keyframe)) => Host::resuming(keyframe.game(), self.world)?,
+            Some(Opening::Playback(timeline)) => return Ok(Host::showing(timeline).into()),
+        };
         if self.record {
             host.start_recording(self.code, &self.rows);
         }
         host.add_hooks(&self.hooks)?;
         host.take(Input::Freeze(self.frozen));
         host.use_dice(self.dice);
+        host.delay_spectators(self.spectator_delay);
         Ok(Box::new(host))
     }
 }

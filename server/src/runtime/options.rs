@@ -1,6 +1,7 @@
 //! What a live server is started with, and why it may fail.
 
 use crate::net::{Certificate, CertificateError};
+use crate::recording::Timeline;
 use crate::store::{StoreError, StoreFault};
 use crate::world::{LoadError, WorldSource};
 use clap::Parser;
@@ -47,6 +48,14 @@ pub struct ServerOptions {
     /// Let anyone watch through the players' eyes, as at http://ADDR/?spectate
     #[arg(long)]
     pub spectators: bool,
+    /// Show spectators a match between players this late, so that they can help nobody cheat
+    #[arg(long, value_name = "SECONDS", requires = "spectators")]
+    #[arg(default_value = "30", value_parser = delay)]
+    pub spectator_delay: Duration,
+    /// A recording to show to spectators, in place of a game.
+    #[doc(hidden)]
+    #[arg(skip)]
+    pub playback: Option<Arc<Timeline>>,
     /// Record the game to this new file, for `secondwind replay`. With --matches it is a folder
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
@@ -109,6 +118,12 @@ fn at_least_one<T: FromStr + PartialOrd + From<u8>>(text: &str) -> Result<T, &'s
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     text.parse().map(Duration::from_secs).or(Err("expected a whole number of seconds"))
+}
+
+/// A match keeps the orders of that long in memory.
+fn delay(text: &str) -> Result<Duration, &'static str> {
+    let is_short = |delay: &Duration| delay.as_secs() <= 600;
+    seconds(text).ok().filter(is_short).ok_or("expected a whole number of seconds, up to 600")
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {

@@ -15,7 +15,7 @@ use crate::net::certificate::Credentials;
 use crate::net::{self, ConnectionLimits, Network};
 use crate::play;
 use crate::server::ServerCore;
-use crate::settings::Settings;
+use crate::settings::{Opening, Settings};
 use crate::store::folder::{self, ADMIN_ADDR, ADMIN_TOKEN, Folder, Readers};
 use crate::store::guard::GuardedStore;
 use crate::store::import;
@@ -89,7 +89,7 @@ pub(super) fn run(
     let (arrivals, web) = tokio::sync::mpsc::channel(BROWSERS_PER_STEP);
     let play_http = play_listener.map(|listener| {
         let proxies = Proxies::new(options.trusted_proxies.clone());
-        let routes = play::router(arrivals, proxies, directory.clone());
+        let routes = play::router(arrivals, proxies, directory.clone(), options.playback.is_some());
         listener.serve(routes, descriptors.play, control.clone())
     });
     let matches = directory.map(|directory| (control.clone(), directory));
@@ -137,10 +137,15 @@ fn settings_of(options: &ServerOptions) -> Result<Settings, ServeError> {
         close_empty_after: options.close_empty_after,
         frozen: options.frozen,
         spectators: options.spectators,
+        spectator_delay: options.spectator_delay,
+        opening: options.playback.clone().map(Opening::Playback),
         record: options.record.is_some(),
         max_names_per_address: options.max_names_per_address,
         ..Settings::new(World::load(options.world.clone())?)
     };
+    if let Some(timeline) = &options.playback {
+        settings.world.config = timeline.game_at(timeline.first()).config().clone();
+    }
     settings.more_worlds = more_worlds.collect::<Result<_, _>>()?;
     getrandom::fill(&mut settings.code_seed)
         .and_then(|()| getrandom::fill(settings.dice_seed.insert([0; 32])))
@@ -153,7 +158,9 @@ fn settings_of(options: &ServerOptions) -> Result<Settings, ServeError> {
         if let Some(warning) = world.config.unread_round_keys().filter(|it| it.accepted.is_none()) {
             tracing::warn!("{}", warning.text);
         }
-        if options.spectators && world.config.walls_hide_enemies() {
+        let is_late = world.config.has_rivals() && !options.spectator_delay.is_zero();
+        let is_live = options.spectators && options.playback.is_none() && !is_late;
+        if is_live && world.config.walls_hide_enemies() {
             tracing::warn!("a player can also connect as a spectator, and so see through walls");
         }
     }

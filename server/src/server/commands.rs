@@ -22,6 +22,7 @@ const NAME_A_MATCH: &str = "this server runs many matches, so name one: `ctl --m
                             `?match=ID` or `match run ID COMMAND`; `match list` has them";
 
 /// A command that has not been answered.
+#[derive(Clone)]
 pub(super) struct Waiting {
     /// The connection of the operator who typed it in chat. Otherwise the driver gets the answer.
     chat: Option<ConnId>,
@@ -30,6 +31,7 @@ pub(super) struct Waiting {
     awaits: Awaits,
 }
 
+#[derive(Clone)]
 enum Awaits {
     /// The server itself, or a save.
     Server,
@@ -42,6 +44,7 @@ enum Awaits {
 }
 
 /// A `save` or `backup` that waits for the matches' rows.
+#[derive(Clone)]
 pub(super) struct PendingSave {
     id: CommandId,
     number: u64,

@@ -35,6 +35,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 /// A driver hands it connections, packets and commands, and calls [`step`](Self::step) twenty times
 /// a second. A driver that runs matches on threads calls the parts of a step itself.
 ///
+/// A clone plays on by itself. It must be made while no [turn](Self::take_turns) is away.
+///
 /// ```
 /// use secondwind::{Command, ServerCore, Settings, World, WorldSource};
 ///
@@ -44,6 +46,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 /// assert_eq!(server.host(None).unwrap().lookup("blocks.0,70,0")?, "dirt");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[derive(Clone)]
 pub struct ServerCore {
     accounts: Accounts,
     router: Router,
@@ -314,7 +317,7 @@ impl ServerCore {
     /// Has `look` called with a match's host, in that match's next turn.
     pub(crate) fn look(&mut self, code: Option<&str>, look: Look) {
         match self.addressee(code).and_then(|target| self.wake(target)) {
-            Ok(running) => running.looks.push(look),
+            Ok(running) => running.looks.0.push(look),
             Err(why) => look(Err(why)),
         }
     }
@@ -323,6 +326,12 @@ impl ServerCore {
     /// there is no such match, it sleeps, or its turn is away.
     pub fn host(&self, code: Option<&str>) -> Option<&Host> {
         self.router.host(self.addressee(code).ok()??)
+    }
+
+    /// The code and the host of each match that is neither asleep nor in a turn.
+    #[doc(hidden)]
+    pub fn hosts(&self) -> impl Iterator<Item = (&Name, &Host)> {
+        self.router.hosts()
     }
 
     /// How the matches stand, for a driver that paces them itself.

@@ -9,7 +9,7 @@ use secondwind_protocol::{Packet, Tick};
 use std::path::PathBuf;
 
 /// Output queued since the driver last asked. The driver acts on the fields in their order.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Output {
     /// To be sent in this order. [`Packet::Close`] ends its connection.
@@ -25,7 +25,7 @@ pub struct Output {
 }
 
 /// The answer to a command.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Answered {
     /// The command.
@@ -42,7 +42,7 @@ pub struct Answered {
 }
 
 /// Work that only a driver can do.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Task {
     /// Commit every batch so far, copy the save to any `backup`, and tell

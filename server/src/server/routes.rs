@@ -13,7 +13,7 @@ const QUEUED_BYTES: usize = 256 * 1024;
 /// A match is told of a round trip again only once it has changed by this much.
 const ROUND_TRIP_STEP: Duration = Duration::from_millis(1);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Routes {
     open: SlotMap<ConnId, Route>,
     /// The connections that have ended, and the last packet of each that the server has ended. Their
@@ -21,6 +21,7 @@ pub(super) struct Routes {
     closed: Vec<(ConnId, Option<Goodbye>)>,
 }
 
+#[derive(Clone)]
 pub(super) enum Route {
     AwaitingHello(Box<Connection>, Option<Address>),
     InMatch(Seat),
@@ -28,6 +29,7 @@ pub(super) enum Route {
 }
 
 /// A connection whose hello has been accepted.
+#[derive(Clone)]
 pub(super) struct Seat {
     pub key: MatchKey,
     /// A spectator has none.

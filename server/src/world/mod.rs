@@ -24,6 +24,10 @@ const FILE_BYTES: u64 = 1 << 20;
 /// The most presets in one chain of `extends`.
 const PRESET_CHAIN: usize = 16;
 
+/// The keys of a scenario file that are its own, and not its world's.
+pub const SCENARIO_KEYS: [&str; 7] =
+    ["close_when_empty", "invariants", "matches", "recording", "steps", "tick", "world"];
+
 /// Why a world cannot be read or written. It names the file, and the line and key if it has them.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{place}: {why}")]
@@ -88,7 +92,7 @@ impl WorldSource {
         Self { world: world.to_owned(), overlays: Vec::new(), settings: Vec::new() }
     }
 
-    /// Lays a scenario file over the world: all its top-level keys but `world`, `matches` and `steps`.
+    /// Lays a scenario file over the world: all its top-level keys but the scenario's own.
     #[must_use]
     pub fn overlay(mut self, file_name: &str, text: &str) -> Self {
         self.overlays.push(Text { name: file_name.to_owned(), body: text.to_owned() });
@@ -163,9 +167,7 @@ impl WorldSource {
         let mut world = Node::parse(&self.text()?, "")?;
         for overlay in &self.overlays {
             let mut overlay = Node::parse(overlay, "")?;
-            overlay.take(&["world"]);
-            overlay.take(&["matches"]);
-            overlay.take(&["steps"]);
+            SCENARIO_KEYS.into_iter().for_each(|key| _ = overlay.take(&[key]));
             world.merge(overlay);
         }
         for (place, setting) in &self.settings {

@@ -6,6 +6,7 @@ mod matches;
 mod network;
 mod operating;
 mod repository;
+mod rewind;
 mod rules;
 mod scripting;
 mod storage;

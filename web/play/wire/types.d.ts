@@ -115,6 +115,8 @@ export type Lobby = { players: number; needed: number; starts: Tick | null; coun
 
 export type LobbyMember = { id: EntityId; ready: boolean; team: string | null; class: string | null };
 
+export type Mark = { at: Tick; player: string; state: LifeState };
+
 export type Marker = { at: BlockPos; limbo: boolean; countdown: Countdown | null; progress_kept: number; pool: number | null };
 
 export type Mate = { marker: Marker | null; work: Array<Work>; vitals: Vitals | null; comeback: Comeback | null };
@@ -139,7 +141,9 @@ export type Message = { is: "Welcome"; value: { uuid: Uint8Array } }
   | { is: "Ring"; value: ClosingRing | null }
   | { is: "Leaders"; value: Array<EntityId> }
   | { is: "Match"; value: string }
-  | { is: "Line"; value: string | null };
+  | { is: "Line"; value: string | null }
+  | { is: "Playback"; value: Playback }
+  | { is: "Timeline"; value: Timeline };
 
 export type Method = "gravestone" | "channel" | "self" | "item" | "skill" | "woke" | "stage" | "admin";
 
@@ -162,6 +166,8 @@ export type Ping = { is: "Help"; value?: undefined }
   | { is: "Enemy"; value: EntityId };
 
 export type PingKind = "place" | "enemy" | "help";
+
+export type Playback = { cuts: number; offset: number; speed_percent: number; delay: Ticks };
 
 export type PlayerOption = "tap_revive" | "extended_bleed_out";
 
@@ -189,7 +195,10 @@ export type Request = { is: "Release"; value?: undefined }
   | { is: "Ready"; value: boolean }
   | { is: "ChooseTeam"; value: string | null }
   | { is: "ChooseClass"; value: string }
-  | { is: "Lead"; value: boolean };
+  | { is: "Lead"; value: boolean }
+  | { is: "Seek"; value: Tick }
+  | { is: "Speed"; value: number }
+  | { is: "Fly"; value: DVec3 | null };
 
 export type RequestFrame = { request: Request; saw: number | null; after_input: number };
 
@@ -230,6 +239,8 @@ export type TerrainUpdate = { is: "Column"; value: [ColumnPos, Uint8Array] }
 export type Tick = number;
 
 export type Ticks = number;
+
+export type Timeline = { first: Tick; last: Tick; marks: Array<Mark> };
 
 export type Vec3 = [number, number, number];
 

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 const FIRST_PAUSE: Ticks = Ticks(60);
 
 /// One bot's memory. It lasts as long as its `behave` action.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Memory {
     pub rng: Pcg32,
     pub thought: Thought,
@@ -73,7 +73,7 @@ impl PatientNote {
 }
 
 /// The bot's response to its team's pings.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Pings {
     /// The tick of the newest event that has been read.
     pub read_until: Tick,
@@ -92,7 +92,7 @@ pub enum Errand {
 }
 
 /// The bot's progress through the lobby.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct LobbyRequests {
     pub has_class: bool,
     /// When the bot may next say that it is ready.

@@ -8,7 +8,7 @@ use secondwind_protocol::{EntityId, LifeState, Tick};
 const LONGEST_GAP: u32 = 5;
 
 /// What a bot decided when it last thought.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Thought {
     /// The place in its list of the tactic that decided, once the list has been gone through.
     /// The inner `None` is a choice to wait.
@@ -23,7 +23,7 @@ pub struct Thought {
 }
 
 /// The facts that decide which tactics may run at all. A bot thinks at once when they change.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 struct Situation {
     state: LifeState,
     duel: Option<EntityId>,

@@ -30,7 +30,7 @@ const LAST_STEPS: u32 = 30;
 /// The end of a task, or how it wants the body moved on this tick.
 pub(crate) type Progress = ControlFlow<Result<(), ActionError>, Option<Input>>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Task<A> {
     /// Waiting for the outcome of the request with this number.
     Request(u32),
@@ -122,7 +122,7 @@ impl<A: Autopilot> Task<A> {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Goto {
     point: DVec3,
     route: Route,
@@ -152,7 +152,7 @@ impl Goto {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Rescue {
     patient: EntityId,
     name: Name,

@@ -5,7 +5,7 @@ use secondwind_protocol::{Outcome, Request, RequestFrame, Tick, Ticks, codec};
 /// How long [`Requests::pursue`] waits before it sends a refused request again.
 const RETRY: Ticks = Ticks(20);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Requests {
     /// Bytes for the control lane.
     pub unsent: Vec<u8>,

@@ -15,13 +15,13 @@ const TRIES: u32 = 4;
 const RETRY_AFTER: Ticks = Ticks(60);
 
 /// The path being followed, and the goals that could not be reached lately.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Route {
     trip: Option<Trip>,
     dead_ends: Vec<(DVec3, Tick)>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Trip {
     goal: DVec3,
     path: Path,

@@ -18,7 +18,7 @@ const FAR_BEHIND: f64 = 4.0;
 pub(crate) const MOST_BEHIND: f64 = 10.0;
 pub(crate) const MOST_AHEAD: f64 = 2.0;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Clock {
     moment: f64,
     newest: Option<Tick>,

@@ -19,7 +19,7 @@ const GAIN: f64 = 0.25;
 /// More than can be unapplied at once.
 const REMEMBERED: usize = 32;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct InputClock {
     /// When the present tick began, and how much longer than usual it is.
     now: f64,

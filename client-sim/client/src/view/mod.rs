@@ -18,6 +18,7 @@ use secondwind_protocol::hud::{
 };
 use secondwind_protocol::limits::STALE_TICKS;
 use secondwind_protocol::movement::Body;
+use secondwind_protocol::playback::{Playback, Timeline};
 use secondwind_protocol::state::{self, NoSuchPath};
 use secondwind_protocol::{
     DVec3, EntityId, EntityState, IdMap, LifeState, Look, Name, Snapshot, StableMap, Stamped,
@@ -25,17 +26,19 @@ use secondwind_protocol::{
 };
 use serde_json::{Map, Value, json};
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 use track::Track;
 
 /// The game as one client knows it.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct View {
     pub(crate) now: Tick,
     pub(crate) clock: Clock,
-    briefing: Briefing,
+    /// A clone of the view shares these three.
+    briefing: Arc<Briefing>,
     /// Copies of the briefing's tables, in which an entry is quickly found by name or by index.
-    items: StableMap<Name, Item>,
-    npc_kinds: StableMap<Name, Npc>,
+    items: Arc<StableMap<Name, Item>>,
+    npc_kinds: Arc<StableMap<Name, Npc>>,
     pub(crate) terrain: Terrain,
     pub(crate) prediction: Prediction,
     status: Option<Status>,
@@ -56,6 +59,8 @@ pub struct View {
     pub(crate) line: Option<String>,
     pub(crate) breath: Option<Tick>,
     pub(crate) following: Option<EntityId>,
+    pub(crate) playback: Option<Playback>,
+    pub(crate) timeline: Option<Timeline>,
     pub(crate) display_names: BTreeMap<EntityId, String>,
     entities: IdMap<EntityId, Box<Nearby>>,
     /// The last known tick, place and health of players who are not among `entities`.
@@ -63,7 +68,7 @@ pub struct View {
 }
 
 /// An entity nearby.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Nearby {
     track: Track,
     /// The number of the last snapshot that had the entity.
@@ -214,6 +219,16 @@ impl View {
         self.following
     }
 
+    /// How a spectator is being shown a recording, or a match that is shown late.
+    pub fn playback(&self) -> Option<&Playback> {
+        self.playback.as_ref()
+    }
+
+    /// The recording that a spectator is being shown.
+    pub fn timeline(&self) -> Option<&Timeline> {
+        self.timeline.as_ref()
+    }
+
     /// The timed actions that the player can do to themselves or to others, or why they cannot.
     pub fn offers(&self) -> &[Offer] {
         &self.offers
@@ -325,9 +340,9 @@ impl View {
 
     pub(crate) fn set_briefing(&mut self, briefing: Briefing) {
         self.terrain.set_border(briefing.border);
-        self.items = briefing.items.clone().into_iter().collect();
-        self.npc_kinds = briefing.npcs.clone().into_iter().collect();
-        self.briefing = briefing;
+        self.items = Arc::new(briefing.items.clone().into_iter().collect());
+        self.npc_kinds = Arc::new(briefing.npcs.clone().into_iter().collect());
+        self.briefing = briefing.into();
         self.find_stack_kinds();
     }
 
@@ -390,6 +405,13 @@ impl View {
                 self.out_of_sight.insert(teammate.id, place);
             }
         }
+    }
+
+    /// Drops all that goes by the game's time, which has jumped.
+    pub(crate) fn forget_time(&mut self) {
+        (self.now, self.clock, self.entities) = Default::default();
+        self.out_of_sight.clear();
+        self.recent.clear();
     }
 
     /// Drops all that is known of a player or NPC whose card no longer applies.

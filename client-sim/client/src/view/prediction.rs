@@ -11,7 +11,7 @@ use std::time::Duration;
 /// No link needs more inputs than this to wait at the server. They pile up in a stall or a freeze.
 const MOST_QUEUED: u8 = 3;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Prediction {
     /// The body as the server last gave it.
     pub confirmed: Option<Body>,

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 /// The terrain near the player. As [`Blocks`], a column that has not been sent is bedrock, so that
 /// neither prediction nor a path goes where nothing is known.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Terrain {
     /// A copy of the client shares each column until either changes it.
     columns: ColumnMap<Arc<Column>>,

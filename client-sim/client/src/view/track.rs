@@ -40,7 +40,7 @@ pub struct Seen {
     pub flight: Option<Flight>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Track {
     pub seen: Seen,
     /// Oldest first. The last point is the position in `seen`.

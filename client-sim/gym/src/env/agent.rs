@@ -8,7 +8,7 @@ use secondwind_sim::protocol::movement::Input;
 use secondwind_sim::protocol::{Request, WorkKind};
 use secondwind_sim::{Action, ActionId, Client, View};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Agent {
     vision: Vision,
     /// The rows of the last observation, which the next choice refers to.

@@ -27,8 +27,8 @@ pub struct Batch {
     plan: Arc<Plan>,
     /// Empty until the first reset. A Python class must be `Sync`, hence the mutex.
     episodes: Mutex<Vec<Episode>>,
-    /// With no pool, the games run on the caller's thread.
-    pool: Option<ThreadPool>,
+    /// With no pool, the games run on the caller's thread. Clones of the batch share it.
+    pool: Option<Arc<ThreadPool>>,
 }
 
 #[pymethods]
@@ -39,7 +39,14 @@ impl Batch {
         let plan = Arc::new(Plan::new(options)?);
         let pool = (threads != 1).then(|| ThreadPoolBuilder::new().num_threads(threads).build());
         let pool = pool.transpose().map_err(|why| Error::State(format!("no threads: {why}")))?;
-        Ok(Self { plan, episodes: Mutex::default(), pool })
+        Ok(Self { plan, episodes: Mutex::default(), pool: pool.map(Arc::new) })
+    }
+
+    #[pyo3(signature = (_memo, /))]
+    fn __deepcopy__(&mut self, _memo: &Bound<'_, PyAny>) -> Result<Self, Error> {
+        let episodes: Result<Vec<_>, Error> =
+            self.parts().2.iter().map(Episode::try_clone).collect();
+        Ok(Self { plan: self.plan.clone(), episodes: episodes?.into(), pool: self.pool.clone() })
     }
 
     fn agents(&self) -> Vec<String> {
@@ -106,7 +113,7 @@ impl Batch {
     fn recording<'py>(&mut self, py: Python<'py>, game: usize) -> PyResult<Bound<'py, PyBytes>> {
         let episode = self.episode(game)?;
         let again = py.detach(move || Episode::replay(episode, Capture::Recording))?;
-        Ok(PyBytes::new(py, again.recording().unwrap_or_default()))
+        Ok(sim::compressed(py, again.recording().unwrap_or_default())?)
     }
 
     fn report(&mut self, py: Python<'_>, game: usize) -> Result<String, Error> {
@@ -129,7 +136,7 @@ impl Batch {
 impl Batch {
     fn parts(&mut self) -> (&Arc<Plan>, Option<&ThreadPool>, &mut Vec<Episode>) {
         let episodes = self.episodes.get_mut().unwrap_or_else(PoisonError::into_inner);
-        (&self.plan, self.pool.as_ref(), episodes)
+        (&self.plan, self.pool.as_deref(), episodes)
     }
 
     fn episode(&mut self, game: usize) -> Result<&mut Episode, Error> {

@@ -88,6 +88,20 @@ impl Episode {
         Ok(episode)
     }
 
+    pub fn try_clone(&self) -> Result<Self, Error> {
+        Ok(Self {
+            plan: self.plan.clone(),
+            sim: self.sim.try_clone()?,
+            agents: self.agents.clone(),
+            actions: self.actions.clone(),
+            waiting: self.waiting.clone(),
+            ending: self.ending.clone(),
+            observations: self.observations.clone(),
+            feedback: self.feedback.clone(),
+            ..*self
+        })
+    }
+
     /// Takes one action for each agent, each less than the number of [`CHOICES`].
     pub fn step(&mut self, actions: &[u8]) -> Result<(), Error> {
         self.actions.extend_from_slice(actions);

@@ -61,7 +61,7 @@ row! {
 }
 
 /// The observations of some agents, one after another, as the bytes of NumPy arrays.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Observations {
     pub body: Vec<u8>,
     pub blocks: Vec<u8>,

@@ -11,7 +11,7 @@ pub const ENTITY_ROWS: usize = 16;
 pub const SQUAD_ROWS: usize = 4;
 
 /// The entities and teammates that matter most to one player, as of one tick.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Surroundings {
     /// The nearest entities that no wall hides: enemies and then the rest, each nearest first.
     pub entities: Vec<Seen>,

@@ -27,7 +27,7 @@ pub const BLOCKS_SHAPE: [usize; 3] = [SIDE, SIDE, 2 * UP as usize + 1];
 /// The most lines of sight that are kept. Bodies that move would otherwise add them for ever.
 const LINES_KEPT: usize = 64;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Vision {
     /// The player's position and the terrain's revision, for which the other fields are valid.
     viewpoint: Option<(DVec3, u64)>,

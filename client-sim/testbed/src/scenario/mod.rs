@@ -1,23 +1,29 @@
 //! A test written as a TOML file: a world, and steps to run in it.
 
 mod check;
+mod error;
+mod header;
 mod names;
 pub(super) mod pattern;
 mod play;
 mod step;
+mod transcript;
 mod value;
 
-use super::{Link, LoadError, Setup, WorldSource};
+pub use error::BadScenario;
+pub(crate) use play::Mismatch;
+pub(crate) use transcript::{Draft, Transcript, ticks_of, wait};
+
+use super::{Link, Setup};
+use error::{bad_file, printable};
+use header::Header;
 use names::KnownNames;
 use secondwind_protocol::Stamped;
-use secondwind_protocol::text::escape_controls;
-use serde::Deserialize;
 use std::fmt;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use step::Step;
-use toml::Spanned;
 use walkdir::WalkDir;
 
 /// The longest scenario file.
@@ -51,48 +57,6 @@ struct SourceStep {
     line: usize,
     text: String,
     step: Step,
-}
-
-/// The keys that are the runner's. The rest of the file is laid over the world.
-#[derive(Deserialize)]
-struct Header {
-    world: Option<String>,
-    matches: Option<f64>,
-    steps: Option<Vec<Spanned<String>>>,
-}
-
-/// Why a file cannot be run as a scenario.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum BadScenario {
-    /// The file cannot be read, is not TOML, or tests nothing.
-    #[error("{}: {why}", file.display())]
-    File {
-        /// Which file.
-        file: PathBuf,
-        /// What is wrong with it.
-        why: String,
-    },
-    /// A step means nothing, or names something that does not exist.
-    #[error("{}:{line}: `{}`: {}", file.display(), printable(step), printable(why))]
-    Step {
-        /// Which file.
-        file: PathBuf,
-        /// The step's line, counting from 1.
-        line: usize,
-        /// The step as written.
-        step: String,
-        /// What is wrong with it.
-        why: String,
-    },
-    /// The scenario's world cannot be loaded.
-    #[error("{}", located(file, why))]
-    World {
-        /// Which file.
-        file: PathBuf,
-        /// What is wrong with the world.
-        why: Box<LoadError>,
-    },
 }
 
 /// The result of running a scenario.
@@ -173,16 +137,10 @@ impl Scenario {
     pub fn parse(file: impl AsRef<Path>, text: &str) -> Result<Self, BadScenario> {
         let file = file.as_ref();
         check_size(file, text.len())?;
-        let header: Header = toml::from_str(text).map_err(|error| bad_file(file, error))?;
+        let mut header = Header::parse(file, text)?;
         let no_steps = || bad_file(file, "it needs `steps = [...]`, above the first [table]");
-        let written = header.steps.ok_or_else(no_steps)?;
-
-        let world = header.world.unwrap_or("flat".into());
-        let beside = WorldSource::new(&file.with_file_name(&world).to_string_lossy());
-        let world = if beside.is_built_in() { WorldSource::new(&world) } else { beside };
-        let setup = Setup::new(world.overlay(&file.to_string_lossy(), text))
-            .map_err(|why| BadScenario::World { file: file.into(), why: why.into() })?;
-        let setup = setup.matches(header.matches.map_or(Ok(0), |most| count(file, most))?);
+        let written = header.steps.take().ok_or_else(no_steps)?;
+        let (setup, recorded) = header.setup(file, text)?;
 
         let breaks: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
         let bad_step = |line, step: &str, why| BadScenario::Step {
@@ -198,15 +156,16 @@ impl Scenario {
             let step = text.parse().map_err(|why| bad_step(line, &text, why))?;
             steps.push(SourceStep { line, text, step });
         }
-        let known = KnownNames::new(setup.config(), steps.iter().map(|written| &written.step));
+        let mut known = KnownNames::new(setup.config(), steps.iter().map(|written| &written.step));
         let mut progress = names::Progress::default();
+        recorded.iter().for_each(|game| known.add_recorded(game, &mut progress));
         for SourceStep { line, text, step } in &steps {
             known.validate(step, &mut progress).map_err(|why| bad_step(*line, text, why))?;
         }
         if !steps.iter().any(|written| written.step.asserts()) {
             return Err(bad_file(file, "it has no `expect` or `check`, so it tests nothing"));
         }
-        Ok(Self { file: file.into(), setup: setup.seed(known.seed), steps, report: false })
+        Ok(Self { file: file.into(), setup, steps, report: false })
     }
 
     /// Runs it over `link` rather than a perfect one.
@@ -241,7 +200,7 @@ impl Scenario {
         let mut runner = match self.setup.start().and_then(capture) {
             Ok(sim) => play::Runner::new(sim),
             Err(error) => {
-                let mismatch = play::Mismatch::new("the server to start", error);
+                let mismatch = Mismatch::new("the server to start", error);
                 let failure = self.steps.first().map(|first| self.failure(first, mismatch, &[]));
                 return Run { events: Vec::new(), failure, report: None };
             }
@@ -261,12 +220,17 @@ impl Scenario {
         Run { events: runner.sim.backend.events().all(), failure, report }
     }
 
-    fn failure(
-        &self,
-        written: &SourceStep,
-        mismatch: play::Mismatch,
-        events: &[Stamped],
-    ) -> Failure {
+    /// The first step that fails, with its index and how many ticks it had waited.
+    pub(crate) fn first_failure(&self) -> Option<(usize, u32, Mismatch)> {
+        let mut runner = play::Runner::new(self.setup.start().ok()?);
+        self.steps.iter().enumerate().find_map(|(index, written)| {
+            let mut looks = 0;
+            let played = Mismatch::catching(|| runner.play(&written.step, &mut |_| looks += 1));
+            played.err().map(|mismatch| (index, looks, mismatch))
+        })
+    }
+
+    fn failure(&self, written: &SourceStep, mismatch: Mismatch, events: &[Stamped]) -> Failure {
         let file = self.file.to_string_lossy();
         let mut repeat =
             format!("secondwind-sim run {}", shlex::try_quote(&file).unwrap_or(file.clone()));
@@ -303,29 +267,6 @@ impl fmt::Display for Failure {
 
 impl std::error::Error for Failure {}
 
-/// A fault in the scenario's own tables names the file already.
-fn located(file: &Path, why: &LoadError) -> String {
-    let file = file.display().to_string();
-    let why = why.to_string();
-    if why.starts_with(&file) { why } else { format!("{file}: {why}") }
-}
-
-fn count(file: &Path, matches: f64) -> Result<usize, BadScenario> {
-    let is_count = matches.fract() == 0.0 && (1.0..=1000.0).contains(&matches);
-    let why = || bad_file(file, "`matches` is a whole number from 1 to 1000");
-    is_count.then_some(matches as usize).ok_or_else(why)
-}
-
 fn check_size(file: &Path, bytes: usize) -> Result<(), BadScenario> {
     if bytes > FILE_BYTES { Err(bad_file(file, "a scenario may be at most 1 MiB")) } else { Ok(()) }
-}
-
-fn bad_file(file: &Path, why: impl ToString) -> BadScenario {
-    BadScenario::File { file: file.into(), why: printable(why.to_string().trim_end()) }
-}
-
-/// Makes text from a scenario file safe to print. Carriage returns are dropped, so that a file with
-/// Windows line endings is quoted cleanly.
-fn printable(text: &str) -> String {
-    escape_controls(&text.replace('\r', ""))
 }

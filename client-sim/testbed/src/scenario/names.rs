@@ -9,7 +9,7 @@ use super::step::{BotStep, Step, When};
 use super::value::{number, unknown};
 use crate::backend::MAIN;
 use crate::sim::words;
-use secondwind::{Command, WorldConfig};
+use secondwind::{Command, Game, WorldConfig};
 use secondwind_client::Action;
 use secondwind_protocol::event::FieldKind;
 use secondwind_protocol::limits::check_name;
@@ -23,8 +23,6 @@ type Names = BTreeSet<String>;
 /// Every name that the world declares or that a step introduces.
 #[derive(Debug)]
 pub(super) struct KnownNames {
-    /// The world's seed, which the bots and the link share.
-    pub seed: u64,
     players: Names,
     /// Tags and kinds.
     npcs: Names,
@@ -49,7 +47,6 @@ impl KnownNames {
         let keys =
             |table: &str| world[table].as_object().into_iter().flat_map(|t| t.keys().cloned());
         let mut known = Self {
-            seed: world["seed"].as_i64().unwrap_or(0).cast_unsigned(),
             players: Names::new(),
             npcs: keys("npcs").collect(),
             items: keys("items").collect(),
@@ -69,8 +66,8 @@ impl KnownNames {
         gather(&world["teams"], "name", &mut known.teams);
         gather(&world["stages"], "name", &mut known.stages);
         for step in steps {
-            match step {
-                Step::Bot(name, BotStep::Join(_)) => {
+            match step.unsent() {
+                Step::Bot(name, BotStep::Join(..)) => {
                     known.players.insert(name.clone());
                 }
                 Step::Command { command, .. } => known.learn(command),
@@ -83,6 +80,16 @@ impl KnownNames {
             }
         }
         known
+    }
+
+    /// Adds the names that a game from a recording has. Its players who are online count as joined.
+    pub fn add_recorded(&mut self, game: &Game, progress: &mut Progress) {
+        for player in game.census().players {
+            self.players.insert(player.name.to_string());
+            self.teams.insert(player.team.to_string());
+            progress.joined.extend(player.online.then(|| player.name.to_string()));
+        }
+        self.npcs.extend(game.npc_cards().map(|card| card.tag.to_string()));
     }
 
     /// Adds the match, the tag or the team that `command` introduces, if any.
@@ -117,8 +124,8 @@ impl KnownNames {
                 Err(format!("no step before this one is `{name}: join`"))
             }
         };
-        match step {
-            Step::Bot(name, BotStep::Join(_)) => {
+        match step.unsent() {
+            Step::Bot(name, BotStep::Join(..)) => {
                 progress.joined.insert(name.clone());
             }
             Step::Bot(name, bot_step) => {

@@ -3,30 +3,55 @@
 use super::check::Check;
 use super::pattern::Pattern;
 use super::step::{BotStep, Destination, Step, When};
-use crate::{Sim, SimError};
-use secondwind_client::ActionError;
+use crate::{BrokenInvariant, Sim, SimError};
+use secondwind_client::{ActionError, Identity};
 use secondwind_protocol::event::Record;
 use secondwind_protocol::{TICKS_PER_SECOND, Tick, Ticks};
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// How a step failed.
-pub(super) struct Mismatch {
+#[derive(Debug)]
+pub(crate) struct Mismatch {
     pub expected: String,
     pub seen: String,
+    /// If the game is at fault whatever the steps expect, what tells this kind of fault from others.
+    pub fault: Option<String>,
 }
 
 impl Mismatch {
     pub fn new(expected: impl ToString, seen: impl ToString) -> Self {
-        Self { expected: expected.to_string(), seen: seen.to_string() }
+        Self { expected: expected.to_string(), seen: seen.to_string(), fault: None }
+    }
+
+    /// Runs `play`, and takes a panic for a fault of the game's.
+    pub fn catching<T>(play: impl FnOnce() -> Result<T, Self>) -> Result<T, Self> {
+        catch_unwind(AssertUnwindSafe(play)).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref().copied()).unwrap_or_default();
+            let kind = text.lines().next().unwrap_or_default().replace(char::is_numeric, "");
+            Err(Self { fault: Some(kind), ..Self::new("no panic", format!("a panic: {text}")) })
+        })
     }
 }
 
 impl From<SimError> for Mismatch {
     fn from(error: SimError) -> Self {
-        match error {
-            SimError::Refused(why) => Mismatch::new("the command to be carried out", why),
-            other => Mismatch::new("the step to run", other),
-        }
+        let fault = match &error {
+            SimError::Refused(why) => return Mismatch::new("the command to be carried out", why),
+            SimError::Invariant(broken) => return broken.clone().into(),
+            // The script's file and line.
+            SimError::Script(text) => text.split(": ").next().map(String::from),
+            SimError::Stalled(_) | SimError::Broken(_) => Some(error.to_string()),
+            SimError::NoSuchBot(_) | SimError::Disconnected(..) => None,
+        };
+        Self { fault, ..Mismatch::new("the step to run", error) }
+    }
+}
+
+impl From<BrokenInvariant> for Mismatch {
+    fn from(broken: BrokenInvariant) -> Self {
+        Self { fault: Some(broken.check.into()), ..Self::new("every invariant to hold", broken) }
     }
 }
 
@@ -35,12 +60,14 @@ type Watch<'a> = &'a mut dyn FnMut(&Sim);
 /// Runs the steps of one scenario.
 pub(super) struct Runner {
     pub sim: Sim,
+    /// How many clients `check invariants` has compared with the server.
+    pub clients_compared: u64,
     /// By each match's code in lowercase.
     expectations: BTreeMap<String, Expectations>,
 }
 
 /// One match's events, less those that an `expect` has matched.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Expectations {
     /// A slot for each event so far. An `expect` empties the slot that it matches.
     untaken: Vec<Option<Record>>,
@@ -50,7 +77,11 @@ struct Expectations {
 
 impl Runner {
     pub fn new(sim: Sim) -> Self {
-        Self { sim, expectations: BTreeMap::new() }
+        Self { sim, clients_compared: 0, expectations: BTreeMap::new() }
+    }
+
+    pub fn try_clone(&self) -> Result<Self, SimError> {
+        Ok(Self { sim: self.sim.try_clone()?, expectations: self.expectations.clone(), ..*self })
     }
 
     /// The selected match's expectations, with all its events so far.
@@ -91,8 +122,49 @@ impl Runner {
             }
             Step::Restart => self.sim.restart()?,
             Step::Crash => self.sim.crash()?,
+            Step::Send(step) => self.send(step)?,
+            Step::Link(link) => self.sim.set_link(*link)?,
+            Step::Disk { is_full } => self.sim.set_disk_full(*is_full)?,
+            Step::CheckInvariants => self.clients_compared += self.sim.check_clients()?,
         }
         Ok(())
+    }
+
+    fn send(&mut self, step: &Step) -> Result<(), SimError> {
+        match step {
+            Step::Command { command, .. } => {
+                self.sim.excuses_refusals = true;
+                match self.sim.submit(command.clone()) {
+                    Ok(_) | Err(SimError::Refused(_)) => {}
+                    Err(error) => return Err(error),
+                }
+            }
+            Step::Bot(name, BotStep::Join(destination, seed)) => {
+                self.connect(name, destination, *seed)?;
+            }
+            Step::Bot(name, bot_step) => match (self.sim.connected(name), bot_step) {
+                (Some(bot), BotStep::Quit) => bot.client.quit(),
+                (Some(bot), BotStep::Vanish) => bot.cut_off("it vanished"),
+                (Some(bot), BotStep::Act(action)) => _ = bot.client.act(action.clone()),
+                _ => {}
+            },
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn connect(
+        &mut self,
+        name: &str,
+        to: &Destination,
+        seed: Option<u64>,
+    ) -> Result<usize, SimError> {
+        let choose = |bot: Identity| match to {
+            Destination::Anywhere => bot,
+            Destination::Match(code) => bot.in_match(code),
+            Destination::Private => bot.in_private_match(),
+        };
+        self.sim.connect(name, choose, seed)
     }
 
     fn reject(&mut self, command: &str) -> Result<(), Mismatch> {
@@ -107,11 +179,10 @@ impl Runner {
 
     fn run_bot_step(&mut self, name: &str, bot_step: &BotStep) -> Result<(), Mismatch> {
         match bot_step {
-            BotStep::Join(destination) => self.sim.join_with(name, |bot| match destination {
-                Destination::Anywhere => bot,
-                Destination::Match(code) => bot.in_match(code),
-                Destination::Private => bot.in_private_match(),
-            })?,
+            BotStep::Join(destination, seed) => {
+                let bot = self.connect(name, destination, *seed)?;
+                self.sim.finish_joining(bot)?;
+            }
             BotStep::Quit => self.sim.quit(name)?,
             BotStep::Vanish => self.sim.vanish(name)?,
             BotStep::Act(action) => {

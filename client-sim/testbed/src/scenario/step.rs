@@ -2,6 +2,7 @@
 
 use super::check::Check;
 use super::pattern::Pattern;
+use crate::Link;
 use crate::sim::words;
 use secondwind::Command;
 use secondwind_client::Action;
@@ -33,11 +34,19 @@ pub(super) enum Step {
     SelectMatchOf(String),
     Restart,
     Crash,
+    /// A command or a bot's step that takes no tick, waits for nothing, and may come to nothing.
+    Send(Box<Step>),
+    Link(Link),
+    Disk {
+        is_full: bool,
+    },
+    CheckInvariants,
 }
 
 #[derive(Debug)]
 pub(super) enum BotStep {
-    Join(Destination),
+    /// With the seed of the bot and its link, if the step gives one.
+    Join(Destination, Option<u64>),
     Quit,
     Vanish,
     Act(Action),
@@ -62,8 +71,16 @@ pub(super) enum When {
 impl Step {
     /// Whether the step is an assertion, rather than an action.
     pub fn asserts(&self) -> bool {
-        use Step::{Check, Command, Expect, ExpectNo};
-        matches!(self, Expect(..) | ExpectNo(..) | Check(_) | Command { reject: true, .. })
+        use Step::{Check, CheckInvariants, Command, Expect, ExpectNo};
+        matches!(
+            self,
+            Expect(..) | ExpectNo(..) | Check(_) | CheckInvariants | Command { reject: true, .. }
+        )
+    }
+
+    /// The step, without any `send`.
+    pub fn unsent(&self) -> &Self {
+        if let Step::Send(step) = self { step } else { self }
     }
 }
 
@@ -86,6 +103,14 @@ impl FromStr for Step {
             let text = rest.trim().strip_prefix('/').ok_or("it is written `reject /COMMAND`")?;
             return command(text, true);
         }
+        if verb == "send" && !rest.trim_start().starts_with("send ") {
+            return match rest.parse()? {
+                step @ (Step::Command { reject: false, .. } | Step::Bot(..)) => {
+                    Ok(Step::Send(step.into()))
+                }
+                _ => Err("it is written `send /COMMAND` or `send NAME: ACTION`".into()),
+            };
+        }
         // shlex would take the `#` of a word such as `#1` for a comment, and drop the rest.
         let words = shlex::split(&rest.replace(" #", " \\#")).ok_or("a quote is not closed")?;
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
@@ -97,6 +122,11 @@ impl FromStr for Step {
             ("match", _) => return Err("it is written `match CODE` or `match of NAME`".into()),
             ("wait", [time]) => Step::Wait(duration(time)?),
             ("wait", _) => return Err("it is written `wait 2.5s` or `wait 3t`".into()),
+            ("link", [name]) => Step::Link(name.parse::<Link>().map_err(|why| why.to_string())?),
+            ("link", _) => return Err("it is written `link NAME`".into()),
+            ("disk", [state @ ("full" | "free")]) => Step::Disk { is_full: *state == "full" },
+            ("disk", _) => return Err("it is written `disk full` or `disk free`".into()),
+            ("check", ["invariants"]) => Step::CheckInvariants,
             ("check", words) => Step::Check(Check::parse(words)?),
             ("expect", ["no", event @ .., "for", time]) => {
                 Step::ExpectNo(Pattern::parse(event)?, duration(time)?)
@@ -111,7 +141,7 @@ impl FromStr for Step {
             ("expect", event) => Step::Expect(Pattern::parse(event)?, When::Soon),
             _ => {
                 return Err("a step is `/COMMAND`, `NAME: ACTION`, `wait`, `expect`, `check`, \
-                            `reject`, `match`, `restart` or `crash`"
+                            `reject`, `send`, `match`, `link`, `disk`, `restart` or `crash`"
                     .into());
             }
         })
@@ -136,15 +166,28 @@ fn command(text: &str, reject: bool) -> Result<Step, String> {
 fn bot(name: &str, bot_step: &str) -> Result<Step, String> {
     check_name(name)?;
     let bot_step = match Vec::from_iter(bot_step.split_whitespace())[..] {
-        ["join"] => BotStep::Join(Destination::Anywhere),
-        ["join", "--private"] => BotStep::Join(Destination::Private),
-        ["join", "--match", code] => BotStep::Join(Destination::Match(code.into())),
-        ["join", ..] => return Err("it is `join`, `join --match CODE` or `join --private`".into()),
+        ["join", ref flags @ ..] => join(flags).ok_or(
+            "it is `join`, `join --match CODE` or `join --private`, and then any `--seed NUMBER`",
+        )?,
         ["quit"] => BotStep::Quit,
         ["vanish"] => BotStep::Vanish,
         _ => BotStep::Act(bot_step.parse::<Action>().map_err(|bad| bad.to_string())?),
     };
     Ok(Step::Bot(name.into(), bot_step))
+}
+
+fn join(flags: &[&str]) -> Option<BotStep> {
+    let (flags, seed) = match flags {
+        [flags @ .., "--seed", seed] => (flags, Some(seed.parse().ok()?)),
+        _ => (flags, None),
+    };
+    let destination = match *flags {
+        [] => Destination::Anywhere,
+        ["--private"] => Destination::Private,
+        ["--match", code] => Destination::Match(code.into()),
+        _ => return None,
+    };
+    Some(BotStep::Join(destination, seed))
 }
 
 fn duration(text: &str) -> Result<Ticks, String> {

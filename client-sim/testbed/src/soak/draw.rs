@@ -1,9 +1,10 @@
 //! A random world under random rules.
 
-use super::ledger::{COIN, RELIC};
-use super::room::Room;
-use super::{CheckFailed, Checked, Coverage, ensure};
-use crate::{Setup, WorldSource};
+use super::Soak;
+use crate::invariants::room::Room;
+use crate::invariants::{COIN, RELIC};
+use crate::scenario::{Draft, Mismatch};
+use crate::{Coverage, Setup, WorldSource};
 use rand::RngExt;
 use rand_pcg::Pcg32;
 use secondwind_protocol::{BlockPos, Zone};
@@ -91,37 +92,46 @@ pub(super) fn pick<T: Copy>(rng: &mut Pcg32, among: &[T]) -> T {
     among[rng.random_range(0..among.len() as u32) as usize]
 }
 
-/// Draws until the loader accepts, and returns the world, how it would be typed, and its sealed
-/// rooms. A draw may be refused only in words that name one of the keys that it set.
+/// Draws until the loader accepts, and returns the world and its sealed rooms. A draw may be refused
+/// only in words that name one of the keys that it set.
 pub(super) fn world(
     rng: &mut Pcg32,
-    fixed: Option<&str>,
+    soak: &Soak,
+    server_keys: &[&str],
     coverage: &mut Coverage,
-) -> Checked<(Setup, String, Vec<Room>)> {
+) -> Result<(Draft, Setup, Vec<Room>), Mismatch> {
     let built_in = rng.random_ratio(1, 10).then(|| pick(rng, WORLDS).0);
-    let (name, (map, rooms)) = match fixed.or(built_in) {
+    let (name, (map, rooms)) = match soak.world.as_deref().or(built_in) {
         Some(name) => (name, Default::default()),
         None => ("flat", small_map(rng)),
     };
+    let mut unruled = Draft { world: name.into(), ..Draft::default() };
     let tokens = [format!("items.{COIN}.stack=10000"), format!("items.{RELIC}.durability=100")];
+    let keys = map.iter().chain(&tokens).map(String::as_str);
+    server_keys.iter().copied().chain(keys).for_each(|key| unruled.set(key));
+
     let share_changed = pick(rng, &[0.0, 0.1, 0.3, 1.0]);
     let share_of_round = pick(rng, &[0.0, 0.0, 0.0, 0.5]);
     for draw in 0..DRAWS {
-        let ease = f64::from(1 + draw / EASE_EVERY);
-        let rules = rules(rng, share_changed / ease, share_of_round / ease);
-        let settings: Vec<&str> = map.iter().chain(&tokens).chain(&rules).map(|s| &**s).collect();
-        let source = settings.iter().fold(WorldSource::new(name), |world, key| world.set(key));
-        match Setup::new(source) {
-            Ok(setup) => return Ok((setup, format!("{name} {}", settings.join(" ")), rooms)),
-            Err(error) => {
-                let why = error.to_string();
-                let named = KEYS.iter().any(|(key, _)| why.contains(&format!("rules.{key}")));
-                ensure!(named, "rules were refused with no key named: {why}");
-                coverage.add("rules refused at load", 1);
-            }
+        let (mut draft, ease) = (unruled.clone(), f64::from(1 + draw / EASE_EVERY));
+        if soak.draws_rules {
+            rules(rng, share_changed / ease, share_of_round / ease)
+                .iter()
+                .for_each(|key| draft.set(key));
         }
+        let why = match draft.setup() {
+            Ok(setup) => return Ok((draft, setup, rooms)),
+            Err(error) => error.to_string(),
+        };
+        if !soak.draws_rules || !KEYS.iter().any(|(key, _)| why.contains(&format!("rules.{key}"))) {
+            return Err(Mismatch::new(
+                "a world",
+                format!("rules were refused with no key named: {why}"),
+            ));
+        }
+        coverage.add("rules refused at load", 1);
     }
-    Err(CheckFailed(format!("{DRAWS} draws of rules in a row were refused")))
+    Err(Mismatch::new("a world", format!("{DRAWS} draws of rules in a row were refused")))
 }
 
 /// A world so small that everyone meets, at the bottom, the middle or the top of the height range.

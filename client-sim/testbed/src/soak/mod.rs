@@ -1,178 +1,103 @@
 //! Random games under random faults, checked against what must always hold.
 
-mod agreement;
-mod change;
-mod checker;
-mod draw;
-mod invariants;
-mod ledger;
-mod moves;
-mod neighbours;
-mod places;
-mod progress;
-mod room;
-mod rounds;
-mod scores;
-mod trial;
-mod walls;
+// The parts, in layers from the top down. Each imports only from the layers below its own.
 
-use super::{LoadError, SimError, WorldSource};
-use secondwind_protocol::event::{FieldKind, Record};
-use secondwind_protocol::{Event, Stamped, Tick};
-use std::collections::BTreeMap;
-use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+mod trial;
+
+mod neighbours;
+
+mod moves;
+
+mod draw;
+
+use crate::scenario::Mismatch;
+use crate::violation::argument;
+use crate::{Coverage, LoadError, Violation, WorldSource};
 use trial::Trial;
 
-/// The events that are counted by one of their fields rather than as a whole.
-const COUNTED_BY: [(&str, &str); 7] = [
-    ("died", "reason"),
-    ("downed", "cause"),
-    ("refused", "reason"),
-    ("revive_interrupted", "reason"),
-    ("revived", "method"),
-    ("round_ended", "reason"),
-    ("target_lost", "reason"),
-];
+/// For how many ticks a game has faults, unless it is told otherwise.
+const USUAL_TICKS: u32 = 600;
 
 /// Plays one random game for each seed that it is given.
 ///
 /// A seed draws a world, rules and bots, and then a series of bad links, disconnects, restarts,
 /// crashes, failed saves and admin commands. Invariants are checked on every tick. Then the faults
 /// stop, and every down must end and every client must agree with the server.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Soak {
     world: Option<String>,
+    draws_rules: bool,
+    ticks: u32,
 }
 
-/// How often each path through the game was taken. It prints as a table, unreached paths included.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Coverage(BTreeMap<String, u64>);
-
-/// A seed under which something that must hold did not.
-#[derive(Clone, Debug, thiserror::Error)]
-#[non_exhaustive]
-pub struct Violation {
-    /// The seed.
-    pub seed: u64,
-    /// When it was noticed.
-    pub tick: Tick,
-    /// What was wrong.
-    pub what: String,
-    /// The world and the keys that the seed drew.
-    pub world: String,
-    /// The last events and faults before it.
-    pub story: Vec<String>,
-    /// The shell command that plays the seed again.
-    pub repeat: String,
-}
-
-/// A failed check, without the seed that it failed under.
-struct CheckFailed(String);
-
-impl From<SimError> for CheckFailed {
-    fn from(error: SimError) -> Self {
-        CheckFailed(error.to_string())
+impl Default for Soak {
+    fn default() -> Self {
+        Self { world: None, draws_rules: true, ticks: USUAL_TICKS }
     }
 }
 
-type Checked<T = ()> = Result<T, CheckFailed>;
-
-/// Returns from a check, with a message, unless a condition holds.
-macro_rules! ensure {
-    ($holds:expr, $($message:tt)+) => {
-        if !$holds {
-            return Err($crate::soak::CheckFailed(format!($($message)+)));
-        }
-    };
-}
-use ensure;
-
 impl Soak {
-    /// Each seed draws its world too.
+    /// Each seed draws its world and its rules.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Every seed plays in `world`, a built-in name or a folder, under rules that it draws.
+    /// Every seed plays in `world`, a built-in name or a folder, under that world's own rules.
     pub fn in_world(world: &str) -> Result<Self, LoadError> {
-        WorldSource::new(world).load().map(|_| Self { world: Some(world.to_owned()) })
+        WorldSource::new(world).load()?;
+        Ok(Self { world: Some(world.to_owned()), draws_rules: false, ..Self::default() })
+    }
+
+    /// Has each seed draw a preset and keys, in place of the world's own rules.
+    #[must_use]
+    pub fn redraw(self) -> Self {
+        Self { draws_rules: true, ..self }
+    }
+
+    /// Gives each game this many ticks of faults, rather than 600.
+    #[must_use]
+    pub fn ticks(self, ticks: u32) -> Self {
+        Self { ticks, ..self }
     }
 
     /// Plays one seed. The same seed always plays the same game.
     pub fn run(&self, seed: u64) -> Result<Coverage, Box<Violation>> {
         let mut trial = None;
-        let played = catch_unwind(AssertUnwindSafe(|| {
-            trial.insert(Trial::new(seed, self.world.as_deref())?).play()
-        }));
-        let what = match played {
-            Ok(Ok(coverage)) => return Ok(coverage),
-            Ok(Err(CheckFailed(what))) => what,
-            Err(panic) => {
-                let text = panic.downcast_ref::<String>().map(String::as_str);
-                format!("a panic: {}", text.or(panic.downcast_ref().copied()).unwrap_or_default())
-            }
-        };
-        let (tick, world, story) = trial.map(Trial::into_report).unwrap_or_default();
+        let played = Mismatch::catching(|| trial.insert(Trial::new(self, seed)?).play());
+        played.map_err(|mismatch| {
+            let game = trial.as_ref().map(Trial::game);
+            let mut violation = Violation::new(game, mismatch, self.repeat(seed));
+            violation.seed = seed;
+            violation.into()
+        })
+    }
+
+    fn repeat(&self, seed: u64) -> String {
         let mut repeat = format!("secondwind-sim soak --seeds {seed}..={seed}");
         if let Some(world) = &self.world {
-            repeat += &format!(" --world {}", shlex::try_quote(world).unwrap_or(world.into()));
+            let redraw = if self.draws_rules { " --redraw" } else { "" };
+            repeat += &format!(" --world {}{redraw}", argument(world));
         }
-        Err(Box::new(Violation { seed, tick, what, world, story, repeat }))
+        if self.ticks != USUAL_TICKS {
+            repeat += &format!(" --ticks {}", self.ticks);
+        }
+        repeat
     }
 }
 
-impl Coverage {
-    /// How often a path was taken, such as `revived method=channel` or `fault crash`.
-    pub fn count(&self, path: &str) -> u64 {
-        self.0.get(path).copied().unwrap_or(0)
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Scenario;
 
-    /// Adds another seed's counts to these.
-    pub fn merge(&mut self, other: Coverage) {
-        for (path, count) in other.0 {
-            self.add(path, count);
+    #[test]
+    fn a_seeds_steps_play_the_same_game_as_a_scenario() {
+        for seed in 0..6 {
+            let mut trial = Trial::new(&Soak::new().ticks(200), seed).unwrap();
+            trial.play().unwrap();
+            let run = Scenario::parse("soak.toml", &trial.game().draft().text()).unwrap().run();
+            assert!(run.failure.is_none(), "{}", run.failure.unwrap());
+            assert_eq!(run.events, trial.game().sim().backend.events().all(), "seed {seed}");
         }
-    }
-
-    fn add(&mut self, path: impl Into<String>, count: u64) {
-        *self.0.entry(path.into()).or_default() += count;
-    }
-
-    fn add_event(&mut self, event: &Stamped) {
-        let Record { event, fields, .. } = event.into();
-        let by = COUNTED_BY.iter().find(|(name, _)| *name == event);
-        match by.and_then(|&(_, field)| Some((field, fields.get(field)?.as_str()?))) {
-            Some((field, word)) => self.add(format!("{event} {field}={word}"), 1),
-            None => self.add(event, 1),
-        }
-    }
-}
-
-impl fmt::Display for Coverage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut all = self.clone();
-        for (event, fields) in Event::schema() {
-            match fields.iter().find(|&&(field, _)| COUNTED_BY.contains(&(event, field))) {
-                Some((field, FieldKind::Word(words))) => {
-                    for word in *words {
-                        all.add(format!("{event} {field}={word}"), 0);
-                    }
-                }
-                _ => all.add(event, 0),
-            }
-        }
-        all.0.iter().try_for_each(|(path, count)| writeln!(f, "{count:>12}  {path}"))
-    }
-}
-
-impl fmt::Display for Violation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "seed {}, tick {}: {}", self.seed, self.tick.0, self.what)?;
-        writeln!(f, "  world: {}\n  before it:", self.world)?;
-        for line in &self.story {
-            writeln!(f, "    {line}")?;
-        }
-        write!(f, "  repeat with: {}", self.repeat)
     }
 }

@@ -1,22 +1,26 @@
 //! Admin commands and bots' actions, aimed where something is going on.
 
-use super::checker::PROBE;
 use super::draw::pick;
-use super::ledger::{COIN, RELIC};
-use super::room::{Room, side_of_cell};
+use crate::invariants::room::{Room, side_of_cell};
+use crate::invariants::{COIN, PROBE, RELIC, TRADE_DAMAGE};
 use rand::RngExt;
 use rand_pcg::Pcg32;
 use secondwind::{Census, CensusPlayer};
-use secondwind_client::{Action, Behaviour};
 use secondwind_protocol::movement::MIDDLE;
-use secondwind_protocol::{BlockPos, DVec3, LifeState, Name, Request, WorkKind, Zone};
+use secondwind_protocol::{BlockPos, DVec3, LifeState, Name, WorkKind, Zone};
 
 /// What the soak does on one tick.
 pub(super) enum Move {
     Command(String),
-    Act(Name, Action),
-    /// Two players deal each other a lethal hit.
-    Trade([Name; 2]),
+    /// A bot's action, as a scenario writes it.
+    Act(Name, String),
+    /// Two commands, by which two players deal each other a lethal hit.
+    Trade([String; 2]),
+}
+
+/// The command that sets the cell by which a save's terrain is checked.
+pub(super) fn set_probe(block: &str) -> String {
+    format!("setblock {} {} {} {block}", PROBE.x, PROBE.y, PROBE.z)
 }
 
 /// A random player who is present and whose state is `wanted`.
@@ -71,7 +75,7 @@ pub(super) fn command(rng: &mut Pcg32, census: &Census, rooms: &[Room]) -> Optio
         23 => format!("tp {who} {x} {} {z}", pick(rng, &[0, 318, 319, y + 12])),
         24..26 => build(rooms, Zone::between(cell, cell), block)?,
         26 => build(rooms, Zone::between(cell.offset(0, -2, 0), cell.offset(2, 1, 2)), block)?,
-        27..30 => format!("setblock {} {block}", PROBE.replace(',', " ")),
+        27..30 => set_probe(block),
         30..32 => format!("summon {} {x} {y} {z}", pick(rng, &["bear", "elite", "gunner"])),
         32 => format!("{} {who}", pick(rng, &["kill", "remove", "kick"])),
         33 => format!("revive {who}"),
@@ -89,13 +93,13 @@ pub(super) fn visit_to_downed(rng: &mut Pcg32, census: &Census) -> Option<[Move;
     let patient = anyone(rng, census, |state| state == LifeState::Downed)?;
     let helper = &anyone(rng, census, |state| state == LifeState::Alive)?.name;
     let at = place_of(patient).feet();
-    let name = patient.name.clone();
+    let name = &patient.name;
     let item = pick(rng, &["bandage", "syringe", "defibrillator", "saline", "epinephrine"]);
     let action = match rng.random_range(0..7) {
-        0 => Action::Finish(name),
-        1 => Action::Drag(name),
-        2..4 => Action::Revive(name),
-        _ => Action::Use(item.into(), Some(name)),
+        0 => format!("finish {name}"),
+        1 => format!("drag {name}"),
+        2..4 => format!("revive {name}"),
+        _ => format!("use {item} {name}"),
     };
     Some([
         teleport(helper, at),
@@ -110,7 +114,7 @@ pub(super) fn contest(rng: &mut Pcg32, census: &Census) -> Option<Vec<Move>> {
     let standing = census.players.iter().filter(|p| p.online && p.state == LifeState::Alive);
     let hogs: Vec<_> = standing.map(|player| &player.name).collect();
     let hog =
-        |&name: &&Name| [teleport(name, at), Move::Act(name.clone(), Behaviour::Griefer.into())];
+        |&name: &&Name| [teleport(name, at), Move::Act(name.clone(), "behave griefer".into())];
     Some(hogs.last_chunk::<2>()?.iter().flat_map(hog).collect())
 }
 
@@ -121,7 +125,7 @@ pub(super) fn stall(rng: &mut Pcg32, census: &Census) -> Option<[Move; 2]> {
         Some(&patient.name).filter(|_| patient.charges > 0 && patient.time_left.is_some())?;
     Some([
         Move::Command(format!("give {name} revive_kit 1")),
-        Move::Act(name.clone(), Behaviour::Griefer.into()),
+        Move::Act(name.clone(), "behave griefer".into()),
     ])
 }
 
@@ -132,14 +136,14 @@ pub(super) fn near_miss(rng: &mut Pcg32, census: &Census) -> Option<[Move; 6]> {
     let gunner = anyone(rng, census, |state| state == LifeState::Alive)?;
     let name = Some(&gunner.name).filter(|_| gunner.id != rescuer.id)?;
     let beside = rescuer.pos + DVec3::Z * 0.8;
-    let act = |request| Move::Act(name.clone(), Action::Request(request));
+    let DVec3 { x, y, z } = beside + MIDDLE;
     Some([
         Move::Command(format!("team {name} gunners")),
         Move::Command(format!("give {name} machine_gun 1")),
         Move::Command(format!("give {name} bullet 7")),
         teleport(name, beside + DVec3::X * 3.0),
-        act(Request::Equip("machine_gun".into())),
-        act(Request::Shoot(beside + MIDDLE)),
+        Move::Act(name.clone(), "equip machine_gun".into()),
+        Move::Act(name.clone(), format!("shoot {x} {y} {z}")),
     ])
 }
 
@@ -151,8 +155,8 @@ pub(super) fn visit_to_room(rng: &mut Pcg32, census: &Census, rooms: &[Room]) ->
     let next = match rng.random_range(0..6) {
         0 => Move::Command(format!("damage {name} 500")),
         1 => Move::Command(build(rooms, upright(spot), pick(rng, &["stone", "water", "lava"]))?),
-        2 => Move::Act(name.clone(), Action::Request(Request::Drop("dirt".into(), 1))),
-        _ => Move::Act(name.clone(), Behaviour::Griefer.into()),
+        2 => Move::Act(name.clone(), "drop dirt".into()),
+        _ => Move::Act(name.clone(), "behave griefer".into()),
     };
     Some([Move::Command(format!("give {name} dirt 7")), teleport(name, spot.feet()), next])
 }
@@ -168,7 +172,9 @@ pub(super) fn trade(rng: &mut Pcg32, census: &Census) -> Option<Move> {
         }
         _ => return None,
     };
-    Some(Move::Trade(pair.map(|player| player.name.clone())))
+    let hit =
+        |on: usize| format!("damage {} {TRADE_DAMAGE} --by {}", pair[on].name, pair[1 - on].name);
+    Some(Move::Trade([hit(0), hit(1)]))
 }
 
 /// Builds over the spot of someone who is offline.

@@ -1,36 +1,42 @@
 //! One seed's game: a time of random faults, and then a time with none in which all must recover.
 
-use super::checker::Checker;
+use super::Soak;
 use super::draw::{self, pick};
 use super::moves::{self, Move};
-use super::neighbours::{HOME, Neighbours};
-use super::room::Room;
-use super::{Checked, Coverage, ensure};
-use crate::backend::{Faults, MAIN};
+use super::neighbours::{self, HOME};
+use crate::backend::MAIN;
+use crate::invariants::room::Room;
+use crate::invariants::{Checked, LONGEST_DENIAL, ensure};
+use crate::scenario::{Mismatch, Transcript};
 use crate::sim::SimBot;
-use crate::{Link, Sim, SimError};
+use crate::{Coverage, Link};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
-use secondwind_client::{ActionError, Behaviour};
-use secondwind_protocol::{Event, LifeState, Name, Tick};
+use secondwind::CensusPlayer;
+use secondwind_client::ActionError;
+use secondwind_protocol::{Event, LifeState, TICKS_PER_SECOND};
+use serde_json::json;
 use std::collections::VecDeque;
 
 const NAMES: [&str; 5] = ["ana", "bo", "cy", "di", "ed"];
-const FAULT_TICKS: u32 = 600;
 /// Long enough for whatever the worst link still carries to arrive.
 const DRAIN_TICKS: u32 = 40;
 /// Longer than the timers that rules are nearly always drawn with.
 const RECOVERY_TICKS: u32 = 250;
+/// A world's own timers are longer, and so is the wait for a down that a script keeps open.
+const OWN_RECOVERY_TICKS: u32 = LONGEST_DENIAL.0 + 60 * TICKS_PER_SECOND;
 
-/// A game, and all that disturbs and checks it. Every random choice comes from the one generator,
-/// so a change to the order of the draws changes what each seed plays.
+/// A game, and all that disturbs it. Every random choice comes from the one generator, so a change
+/// to the order of the draws changes what each seed plays.
 pub(super) struct Trial {
-    sim: Sim,
-    checker: Checker,
-    /// The other matches, unless the server runs one game.
-    neighbours: Option<Neighbours>,
+    game: Transcript,
     rng: Pcg32,
-    world: String,
+    fault_ticks: u32,
+    recovery_ticks: u32,
+    /// Whether the game is one of several matches.
+    has_neighbours: bool,
+    is_home_awake: bool,
+    has_pvp: bool,
     rooms: Vec<Room>,
     bots: Vec<BotPlan>,
     /// What to do on the coming ticks, one thing on each.
@@ -41,28 +47,24 @@ pub(super) struct Trial {
 #[derive(Clone, Copy)]
 struct BotPlan {
     name: &'static str,
-    behaviour: Behaviour,
+    behaviour: &'static str,
     /// When it comes back, if it is known to be gone.
     returns_at: Option<u32>,
 }
 
+type Played = Result<(), Mismatch>;
+
 impl Trial {
-    pub fn new(seed: u64, world: Option<&str>) -> Checked<Self> {
-        use Behaviour::{Chaos, Fighter, Griefer, Medic, Squad, Wander};
+    pub fn new(soak: &Soak, seed: u64) -> Result<Self, Mismatch> {
         let mut rng = Pcg32::seed_from_u64(seed);
         let mut coverage = Coverage::default();
-        let (setup, world, rooms) = draw::world(&mut rng, world, &mut coverage)?;
-        let setup = setup.seed(rng.random());
-        let (mut sim, neighbours) = if seed % 2 == 1 {
-            let (sim, neighbours) = Neighbours::start(setup, Pcg32::seed_from_u64(!seed))?;
-            coverage.add("a server of several matches", 1);
-            (sim, Some(neighbours))
-        } else {
-            (setup.start()?, None)
-        };
-        let mut behaviours = vec![Medic, Chaos];
+        let has_neighbours = seed % 2 == 1;
+        let server_keys = if has_neighbours { &neighbours::KEYS[..] } else { &[] };
+        let (draft, setup, rooms) = draw::world(&mut rng, soak, server_keys, &mut coverage)?;
+        let mut behaviours = vec!["medic", "chaos"];
         for _ in 0..rng.random_range(0..=3) {
-            let others = [Chaos, Griefer, Griefer, Squad, Squad, Medic, Fighter, Wander];
+            let others =
+                ["chaos", "griefer", "griefer", "squad", "squad", "medic", "fighter", "wander"];
             behaviours.push(pick(&mut rng, &others));
         }
         let bot_plan = |(name, behaviour)| BotPlan { name, behaviour, returns_at: Some(0) };
@@ -70,50 +72,63 @@ impl Trial {
         if let [_, _, .., latecomer] = &mut bots[..]
             && rng.random_ratio(1, 3)
         {
-            latecomer.returns_at = Some(rng.random_range(0..FAULT_TICKS));
+            latecomer.returns_at = Some(rng.random_range(0..=soak.ticks));
             coverage.add("a latecomer", 1);
         }
-        let checker = Checker::new(&mut sim, &rooms)?;
-        let plan = VecDeque::new();
-        Ok(Self { sim, checker, neighbours, rng, world, rooms, bots, plan, coverage })
+        Ok(Self {
+            game: Transcript::start(draft, &setup)?,
+            rng,
+            fault_ticks: soak.ticks,
+            recovery_ticks: if soak.draws_rules { RECOVERY_TICKS } else { OWN_RECOVERY_TICKS },
+            has_neighbours,
+            is_home_awake: has_neighbours,
+            has_pvp: json!(setup.config())["rules"]["combat"]["pvp"] == true,
+            rooms,
+            bots,
+            plan: VecDeque::new(),
+            coverage,
+        })
     }
 
-    pub fn play(&mut self) -> Checked<Coverage> {
+    pub fn game(&self) -> &Transcript {
+        &self.game
+    }
+
+    pub fn play(&mut self) -> Result<Coverage, Mismatch> {
+        if self.has_neighbours {
+            neighbours::open(&mut self.game)?;
+            self.coverage.add("a server of several matches", 1);
+        }
         // Commands come about this many ticks apart. With no gap, no revive would finish.
         let command_gap = pick(&mut self.rng, &[4, 10, 25]);
-        for elapsed in 0..FAULT_TICKS {
+        for elapsed in 0..self.fault_ticks {
             if elapsed == 0 || self.rng.random_ratio(1, 150) {
                 let links = [Link::PERFECT, Link::PERFECT, Link::WIFI, Link::AWFUL, Link::DIRE];
-                self.faults().link = pick(&mut self.rng, &links);
+                self.game.play(format!("link {}", pick(&mut self.rng, &links)))?;
             }
             for index in 0..self.bots.len() {
                 self.disturb_bot(index, elapsed)?;
             }
             self.disturb_server()?;
-            let saves_work = !self.faults().disk_full;
-            let elsewhere =
-                self.neighbours.as_mut().map(|it| it.disturb(&mut self.sim, saves_work));
-            let command = elsewhere.transpose()?.flatten().or_else(|| self.next_move(command_gap));
-            self.tick(command.as_deref())?;
+            self.disturb_neighbours()?;
+            self.plan_moves(command_gap);
+            self.make_a_move()?;
+            self.game.wait(1)?;
         }
         self.recover()?;
-        for event in self.sim.events() {
+        for event in self.game.sim().events() {
             self.coverage.add_event(event);
         }
+        self.coverage.add("clients compared with the server", self.game.clients_compared());
         Ok(std::mem::take(&mut self.coverage))
     }
 
-    /// The tick, the world and the story, for a failure's report.
-    pub fn into_report(self) -> (Tick, String, Vec<String>) {
-        (self.sim.now(), self.world, self.checker.story(&self.sim))
-    }
-
     /// Keeps a bot playing, reconnects it when it is due, and now and then disconnects it.
-    fn disturb_bot(&mut self, index: usize, elapsed: u32) -> Checked {
+    fn disturb_bot(&mut self, index: usize, elapsed: u32) -> Played {
         let BotPlan { name, behaviour, .. } = self.bots[index];
         let down = self.is_down(name);
         let disconnects = self.rng.random_ratio(1, if down { 80 } else { 400 });
-        let Some(bot) = connected(&mut self.sim, name) else {
+        let Some(bot) = self.connected(name) else {
             // Now and then the bot stays away for long enough that the server notices its silence.
             let longest = pick(&mut self.rng, &[30, 30, 30, 30, 300]);
             let back = elapsed + self.rng.random_range(0..longest);
@@ -122,72 +137,80 @@ impl Trial {
         };
         let finished = bot.client.take_finished();
         if finished.iter().any(|(_, result)| *result != Err(ActionError::Replaced)) {
-            bot.client.act(behaviour.into());
+            self.game.play(format!("send {name}: behave {behaviour}"))?;
         }
-        if disconnects {
-            let fault = pick(&mut self.rng, &["quit", "quit", "vanish", "second login"]);
-            match fault {
-                "quit" => bot.client.quit(),
-                "vanish" => bot.cut_off("it vanished"),
-                _ if self.neighbours.as_mut().is_some_and(Neighbours::lures_away) => {
-                    self.sim.connect(name, |bot| bot.in_match(HOME))?;
-                }
-                _ => self.connect(index)?,
-            }
-            self.note_fault(fault, name, down);
+        if !disconnects {
+            return Ok(());
         }
-        Ok(())
+        let fault = pick(&mut self.rng, &["quit", "quit", "vanish", "second login"]);
+        self.count_fault(fault, down);
+        match fault {
+            "quit" | "vanish" => self.game.play(format!("send {name}: {fault}")),
+            _ if self.has_neighbours && self.rng.random_ratio(1, 3) => self.join(name, HOME),
+            _ => self.connect(index),
+        }
     }
 
-    fn connect(&mut self, index: usize) -> Checked {
-        let plan = &mut self.bots[index];
-        let place = match self.neighbours {
-            Some(_) => self.sim.connect(plan.name, |bot| bot.in_match(MAIN))?,
-            None => self.sim.connect(plan.name, |bot| bot)?,
-        };
-        self.sim.bots[place].client.act(plan.behaviour.into());
-        plan.returns_at = None;
-        Ok(())
+    fn connect(&mut self, index: usize) -> Played {
+        let BotPlan { name, behaviour, .. } = self.bots[index];
+        self.bots[index].returns_at = None;
+        self.join(name, MAIN)?;
+        self.game.play(format!("send {name}: behave {behaviour}"))
+    }
+
+    /// Each login has a seed of its own, so that a game with fewer of them is otherwise much the same.
+    fn join(&mut self, name: &str, code: &str) -> Played {
+        let destination =
+            if self.has_neighbours { format!(" --match {code}") } else { String::new() };
+        self.game
+            .play(format!("send {name}: join{destination} --seed {}", self.rng.random::<u32>()))
     }
 
     /// Now and then fills or frees the disk, and crashes or restarts the server.
-    fn disturb_server(&mut self) -> Checked {
-        let full = self.faults().disk_full;
-        if self.rng.random_ratio(1, if full { 40 } else { 300 }) {
-            self.note_fault(if full { "disk freed" } else { "disk full" }, "", false);
-            self.faults().disk_full = !full;
+    fn disturb_server(&mut self) -> Played {
+        let is_full = !self.game.sim_mut().saves_work();
+        if self.rng.random_ratio(1, if is_full { 40 } else { 300 }) {
+            self.count_fault(if is_full { "disk freed" } else { "disk full" }, false);
+            self.game.play(if is_full { "disk free" } else { "disk full" })?;
         }
         // Stops are likelier just after a save, which is when a torn one would show.
-        let now = self.sim.now();
-        if !self.rng.random_ratio(1, if self.checker.durable == now { 30 } else { 600 }) {
+        let is_saved = self.game.sim().checker.as_ref().is_some_and(|it| it.is_saved(MAIN));
+        if !self.rng.random_ratio(1, if is_saved { 30 } else { 600 }) {
             return Ok(());
         }
-        self.check_clients()?;
+        self.game.play("check invariants")?;
+        let (before, crashes) = (self.game.sim().now(), self.rng.random_ratio(2, 3));
         let down = NAMES.iter().any(|name| self.is_down(name));
-        if self.rng.random_ratio(2, 3) {
-            self.note_fault("crash", "", down);
-            self.sim.crash()?;
+        self.count_fault(if crashes { "crash" } else { "restart" }, down);
+        if crashes {
+            self.game.play("crash")?;
+            self.free_the_disk()?;
         } else {
-            self.note_fault("restart", "", down);
-            self.faults().disk_full = false;
-            self.checker.durable = now;
-            self.sim.restart()?;
+            self.free_the_disk()?;
+            self.game.play("restart")?;
         }
-        self.checker.check_restart(&mut self.sim)?;
-        self.coverage.add("ticks lost to a crash", now.0 - self.sim.now().0);
-
+        self.coverage.add("ticks lost to a crash", self.game.sim().now().until(before).0.into());
         // Nobody joins on the first tick, so that it shows what the restart alone has changed.
-        self.faults().disk_full = false;
-        self.tick(None)?;
-        self.sim.submit("save")?;
-        self.checker.durable = self.sim.now();
-        Ok(())
+        self.game.wait(1)
     }
 
-    /// Makes this tick's move, or returns it if it is a command.
-    fn next_move(&mut self, command_gap: u32) -> Option<String> {
-        let rng = &mut self.rng;
-        let census = self.checker.census();
+    fn free_the_disk(&mut self) -> Played {
+        if self.game.sim_mut().saves_work() { Ok(()) } else { self.game.play("disk free") }
+    }
+
+    fn disturb_neighbours(&mut self) -> Played {
+        if !self.has_neighbours {
+            return Ok(());
+        }
+        let is_awake = neighbours::is_home_awake(&self.game);
+        if std::mem::replace(&mut self.is_home_awake, is_awake) != is_awake {
+            self.coverage.add(if is_awake { "a match woke" } else { "a match slept" }, 1);
+        }
+        neighbours::next_step(&mut self.rng, &mut self.game).map_or(Ok(()), |it| self.game.play(it))
+    }
+
+    fn plan_moves(&mut self, command_gap: u32) {
+        let (rng, census) = (&mut self.rng, &*self.game.census());
         if rng.random_ratio(1, command_gap) {
             self.plan.extend(moves::command(rng, census, &self.rooms));
         }
@@ -202,7 +225,7 @@ impl Trial {
         if rng.random_ratio(1, 80) {
             self.plan.extend(moves::stall(rng, census).into_iter().flatten());
         }
-        if rng.random_ratio(1, 10) && self.checker.pvp && self.plan.is_empty() {
+        if rng.random_ratio(1, 10) && self.has_pvp && self.plan.is_empty() {
             self.plan.extend(moves::near_miss(rng, census).into_iter().flatten());
         }
         if rng.random_ratio(1, 100) {
@@ -222,111 +245,83 @@ impl Trial {
         {
             self.plan.push_front(trade);
         }
-        match self.plan.pop_front()? {
-            Move::Trade(pair) => self.trade(pair),
-            Move::Command(command) => Some(command),
-            Move::Act(name, action) => {
-                self.checker.log(format!("{name}: {action:?}"));
-                connected(&mut self.sim, &name)?.client.act(action);
-                None
-            }
-        }
     }
 
-    /// Queues one player's lethal hit on the other, and returns the command for the hit back.
-    fn trade(&mut self, pair: [Name; 2]) -> Option<String> {
-        let hit = |on, by| format!("damage {on} 5000 --by {by}");
-        let [first, second] = [hit(&pair[0], &pair[1]), hit(&pair[1], &pair[0])];
-        self.checker.log(format!("/{first}"));
-        self.sim.submit(&first).ok()?;
-        let is_duel = self.checker.census().players.iter().any(|it| it.opponent.is_some());
-        self.coverage.add(if is_duel { "a trade in a duel" } else { "a trade" }, 1);
-        self.checker.trade = Some(pair);
-        Some(second)
-    }
-
-    /// Runs and checks one tick. The command may be refused.
-    fn tick(&mut self, command: Option<&str>) -> Checked {
-        let done = match command {
-            Some(command) => {
-                self.checker.log(format!("/{command}"));
-                self.sim.command(command).map(|_| ())
+    fn make_a_move(&mut self) -> Played {
+        match self.plan.pop_front() {
+            Some(Move::Command(command)) => self.game.play(format!("send /{command}")),
+            Some(Move::Trade(hits)) => {
+                let is_duel = self.game.census().players.iter().any(|it| it.opponent.is_some());
+                self.coverage.add(if is_duel { "a trade in a duel" } else { "a trade" }, 1);
+                hits.iter().try_for_each(|hit| self.game.play(format!("send /{hit}")))
             }
-            None => self.sim.tick(),
-        };
-        let carried_out = match done {
-            Ok(()) => command,
-            Err(SimError::Refused(_)) => None,
-            Err(error) => return Err(error.into()),
-        };
-        if let Some(neighbours) = &mut self.neighbours {
-            neighbours.check(&self.sim, &mut self.coverage)?;
+            Some(Move::Act(name, action)) if self.connected(&name).is_some() => {
+                self.game.play(format!("send {name}: {action}"))
+            }
+            _ => Ok(()),
         }
-        let saves_work = !self.faults().disk_full;
-        self.checker.check_tick(&mut self.sim, carried_out, saves_work)
     }
 
     /// With no more faults, every down that is open must end, by its timer or else by an operator.
-    fn recover(&mut self) -> Checked {
-        self.checker.log("the faults stop".into());
-        *self.faults() = Faults { link: Link::PERFECT, disk_full: false };
-        for _ in 0..DRAIN_TICKS {
-            self.tick(None)?;
-        }
+    fn recover(&mut self) -> Played {
+        self.game.play("link perfect")?;
+        self.free_the_disk()?;
+        self.game.wait(DRAIN_TICKS)?;
         for index in 0..self.bots.len() {
-            self.bots[index].behaviour = Behaviour::Idle;
-            match connected(&mut self.sim, self.bots[index].name) {
-                Some(bot) => {
-                    bot.client.act(Behaviour::Idle.into());
-                }
-                None => self.connect(index)?,
+            let name = self.bots[index].name;
+            match self.connected(name) {
+                Some(_) => self.game.play(format!("send {name}: behave idle"))?,
+                None => self.join(name, MAIN)?,
             }
         }
-        for _ in 0..RECOVERY_TICKS {
-            self.tick(None)?;
-            if self.checker.census().players.iter().all(|player| player.time_left.is_none()) {
+        // Only a script can keep a down open that has no timer.
+        let has_scripts = self.game.sim().host().is_some_and(|host| host.game().has_hooks());
+        let is_awaited = |it: &CensusPlayer| {
+            it.time_left.is_some() || (has_scripts && it.state == LifeState::Downed)
+        };
+        for _ in 0..self.recovery_ticks {
+            self.game.wait(1)?;
+            if !self.game.census().players.iter().any(is_awaited) {
                 break;
             }
         }
         for name in NAMES {
             if self.is_down(name) {
-                let seen = self.sim.events().len();
-                self.tick(Some(&format!("revive {name}")))?;
-                let up =
-                    |event: &_| matches!(event, Event::Revived { player, .. } if **player == *name);
-                let ended = self.sim.events()[seen..].iter().any(|stamped| up(&stamped.event));
-                ensure!(ended, "nothing can end {name}'s down");
+                let seen = self.game.sim().events().len();
+                self.game.play(format!("send /revive {name}"))?;
+                self.game.wait(1)?;
+                self.check_revived(name, seen)?;
             }
         }
-        let mut players = self.sim.bots.iter().filter(|bot| NAMES.contains(&&*bot.name));
-        let lost = players.find_map(|bot| Some((&bot.name, bot.client.goodbye()?)));
-        ensure!(lost.is_none(), "with no fault, a bot was disconnected: {lost:?}");
-        self.check_clients()
+        self.check_connections()?;
+        self.game.play("check invariants")
     }
 
-    fn check_clients(&mut self) -> Checked {
-        let compared = Checker::check_clients(&mut self.sim)?;
-        self.coverage.add("clients compared with the server", compared);
+    fn check_revived(&self, name: &str, since: usize) -> Checked {
+        let is_up = |event: &_| matches!(event, Event::Revived { player, .. } if player == name);
+        let has_ended = self.game.sim().events()[since..].iter().any(|it| is_up(&it.event));
+        ensure!(has_ended, "nothing can end {name}'s down");
         Ok(())
     }
 
-    fn faults(&mut self) -> &mut Faults {
-        self.sim.backend.faults().expect("a soak runs in memory")
+    fn check_connections(&self) -> Checked {
+        let mut players = self.game.sim().bots.iter().filter(|bot| NAMES.contains(&&*bot.name));
+        let lost = players.find_map(|bot| Some((&bot.name, bot.client.goodbye()?)));
+        ensure!(lost.is_none(), "with no fault, a bot was disconnected: {lost:?}");
+        Ok(())
+    }
+
+    /// A bot, if it is connected to the game under test or believes that it is.
+    fn connected(&mut self, name: &str) -> Option<&mut SimBot> {
+        self.game.sim_mut().connected(name).filter(|bot| bot.match_code() == MAIN)
     }
 
     fn is_down(&self, name: &str) -> bool {
-        let mut players = self.checker.census().players.iter();
-        players.any(|player| *player.name == *name && player.state == LifeState::Downed)
+        let census = self.game.census();
+        census.players.iter().any(|player| player.name == name && player.state == LifeState::Downed)
     }
 
-    fn note_fault(&mut self, fault: &str, name: &str, down: bool) {
+    fn count_fault(&mut self, fault: &str, down: bool) {
         self.coverage.add(format!("fault {fault}{}", if down { " while down" } else { "" }), 1);
-        self.checker.log(format!("{fault} {name}"));
     }
-}
-
-/// A bot, if it is connected to the game under test or believes that it is.
-fn connected<'a>(sim: &'a mut Sim, name: &str) -> Option<&'a mut SimBot> {
-    let is_here = |bot: &SimBot| bot.client.goodbye().is_none() && bot.match_code() == MAIN;
-    sim.bots.iter_mut().find(|bot| bot.name == name && is_here(bot))
 }

@@ -137,7 +137,7 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<Option<T>, DecodeErro
 }
 
 /// Cuts a stream, which arrives in pieces of any size, into frames.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Frames {
     buffer: BytesMut,
     limit: usize,

@@ -2,6 +2,7 @@
 
 use super::Stamped;
 use super::hud::{Card, ClosingRing, Hurt, Lobby, NpcCard, Offer, Round, Status};
+use super::playback::{Playback, Timeline};
 use crate::wire::codec;
 use crate::wire::value::{EntityId, Interruption, Name, Refusal, Tick};
 use glam::DVec3;
@@ -68,6 +69,10 @@ pub enum Message {
     Match(Name),
     /// The line of text that a script or an operator keeps on the player's HUD, if there is one.
     Line(Option<String>),
+    /// How the game is being shown, to a spectator of a recording or of a match that is shown late.
+    Playback(Playback),
+    /// The recording that is being shown.
+    Timeline(Box<Timeline>),
 }
 
 /// How a request ended.

@@ -6,6 +6,7 @@ pub mod hud;
 mod lobby;
 mod message;
 mod offer;
+pub mod playback;
 mod request;
 mod ring;
 

@@ -1,6 +1,6 @@
 //! What a player can ask for.
 
-use crate::wire::value::{Block, BlockPos, EntityId, Name, PlayerOption};
+use crate::wire::value::{Block, BlockPos, EntityId, Name, PlayerOption, Tick};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -54,6 +54,12 @@ pub enum Request {
     ChooseClass(Name),
     /// Ask the team's bots to stay with this player, or stop asking. It lasts for the connection.
     Lead(bool),
+    /// Go to this position of the recording that is being shown.
+    Seek(Tick),
+    /// Show the recording at this percentage of real time. 0 pauses it.
+    Speed(u16),
+    /// See the recording from this place, or with `None` from the player who is followed.
+    Fly(Option<DVec3>),
 }
 
 /// A request, with the client's timing when it was made. Every frame after the hello is
@@ -94,7 +100,9 @@ impl Request {
     /// Whether every number in it is finite.
     pub fn is_finite(&self) -> bool {
         match self {
-            Request::Shoot(point) | Request::Ping(Ping::Place(point)) => point.is_finite(),
+            Request::Shoot(point)
+            | Request::Ping(Ping::Place(point))
+            | Request::Fly(Some(point)) => point.is_finite(),
             _ => true,
         }
     }
@@ -121,6 +129,9 @@ impl Request {
             Request::ChooseTeam(_) => "team",
             Request::ChooseClass(_) => "class",
             Request::Lead(_) => "lead",
+            Request::Seek(_) => "seek",
+            Request::Speed(_) => "speed",
+            Request::Fly(_) => "fly",
         }
     }
 }

@@ -42,7 +42,7 @@ pub struct Offers<'a> {
 }
 
 /// All that a player's offers depend on, while they are only to heal teammates who stand.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct OfferBasis {
     actor: Revision,
     doing: Option<TimedAction>,

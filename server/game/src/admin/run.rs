@@ -63,7 +63,9 @@ pub(crate) fn run(
                 refuse_if(names.find(tag).is_some(), format!("the name `{tag}` is taken"))?;
             }
             let at = position(&field.terrain, at)?;
-            return summon(npcs, ctx, kind, tag.as_deref().map(Name::from), at);
+            let label = summon(npcs, ctx, kind, tag.as_deref().map(Name::from), at)?;
+            ctx.note_command(command);
+            return Ok(label);
         }
         Command::Kill { ref who } => match names.living(who)? {
             BodyId::Player(id) => kill(field, ctx, id),
@@ -173,6 +175,7 @@ pub(crate) fn run(
             end_round(field, ctx, Ending::failed(EndReason::Abandoned));
         }
     }
+    ctx.note_command(command);
     Ok("done".to_owned())
 }
 

@@ -8,13 +8,13 @@ use glam::DVec3;
 use std::collections::VecDeque;
 
 /// Where bodies were on recent ticks. It is not saved: after a restart no client has seen any.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct History {
     /// The bodies of each tick, latest tick first, sorted by id.
     ticks: VecDeque<Vec<Footprint>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Footprint {
     id: BodyId,
     pos: DVec3,

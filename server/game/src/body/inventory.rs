@@ -6,7 +6,7 @@ use crate::world::Stack;
 use secondwind_protocol::{Name, hud};
 use std::collections::BTreeSet;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Inventory {
     /// The slots in use, with no gaps. Worn armour is listed too, but counts as no slot.
     slots: Vec<Slot>,
@@ -14,7 +14,7 @@ pub(crate) struct Inventory {
     has_held: BTreeSet<Name>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Slot {
     stack: Stack,
     /// Worn, if it is armour, and otherwise in the hand.

@@ -8,7 +8,7 @@
 const PATIENCE_TICKS: u32 = 5;
 
 /// How long a body may still wait for inputs, and how long it has.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct LateInputs {
     may_wait: u32,
     waited: u32,

@@ -8,7 +8,7 @@ use secondwind_protocol::movement::{self, EYES, Gait, HALF_CHEST, HIPS, Input, N
 use secondwind_protocol::{Block, BlockPos, Blocks, BodyZone, Cause, Tick};
 
 /// The physical part of a player or an NPC.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Body {
     motion: movement::Body,
     facing: u8,

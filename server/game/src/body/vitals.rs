@@ -13,7 +13,7 @@ const FLOOR: f64 = 1.0;
 const PER_SECOND: f64 = TICKS_PER_SECOND as f64;
 
 /// A body's losses, so that the default is an unhurt body under any rules.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Vitals {
     blood_lost: f64,
     resilience_lost: f64,
@@ -27,7 +27,7 @@ pub(crate) struct Vitals {
     rose: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Wound {
     lost: f64,
     /// Blood per second.
@@ -35,7 +35,7 @@ struct Wound {
 }
 
 /// An infusion under way.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Drip {
     per_tick: f64,
     left: Ticks,

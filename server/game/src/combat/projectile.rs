@@ -19,7 +19,7 @@ pub(super) struct Launch<'a> {
     pub rewind: Rewind,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Projectile {
     pub id: ProjectileId,
     pub pos: DVec3,

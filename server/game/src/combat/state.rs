@@ -16,7 +16,7 @@ use secondwind_protocol::{Cause, CueKind};
 const SWING_HEIGHT: f64 = 1.1;
 const SWING_SPREAD: f64 = 0.55;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Combat {
     pub(super) projectiles: Vec<Projectile>,
     /// The hits of this tick, until its damage phase.

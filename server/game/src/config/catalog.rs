@@ -16,7 +16,7 @@ pub(crate) struct Catalog<T: Clone>(StableMap<Id, T>);
 
 /// Where in a catalog a name was last found. It is checked on each use, so a reload cannot make it
 /// wrong.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Bookmark(Cell<u16>);
 
 impl<T: Clone> Catalog<T> {

@@ -184,6 +184,24 @@ impl WorldConfig {
         Ok(world)
     }
 
+    /// The `seed` key, as generators take it.
+    #[doc(hidden)]
+    pub fn seed_bits(&self) -> u64 {
+        self.seed.bits()
+    }
+
+    /// The same world with the `seed` of another.
+    #[doc(hidden)]
+    pub fn with_seed_of(&self, other: &Self) -> Self {
+        Self { seed: other.seed, ..self.clone() }
+    }
+
+    /// Whether players play against each other.
+    #[doc(hidden)]
+    pub fn has_rivals(&self) -> bool {
+        self.rules.has_rivals()
+    }
+
     /// Whether a lobby opens before each round.
     #[doc(hidden)]
     pub fn has_lobby(&self) -> bool {

@@ -82,7 +82,7 @@ impl From<NpcId> for BodyId {
 }
 
 /// Hands out ids. None is used twice in one world.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Ids {
     last: u32,
 }

@@ -7,7 +7,7 @@ use std::ops::{Index, IndexMut};
 /// Entities in the order of their rising ids.
 ///
 /// It also notes what has changed since the last save: anything borrowed mutably has.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Table<I, T> {
     rows: IdMap<I, Row<T>>,
     removed: Vec<I>,
@@ -26,7 +26,7 @@ impl Revision {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Row<T> {
     changed: bool,
     revision: Revision,

@@ -7,10 +7,10 @@
 use super::hooking::at_this_moment;
 use crate::action::{Facts, Foreseen, Offers};
 use crate::combat::Combat;
-use crate::hook::{Decision, HookSet, Moment, PathValues, Queued, Topic, Trial};
+use crate::hook::{Decision, HookSet, Moment, PathValues, Topic, Trial};
 use crate::life::Playfield;
 use crate::npc::Npcs;
-use crate::tick::{Audience, Context};
+use crate::tick::Context;
 use crate::timed_action::TimedAction;
 use secondwind_protocol::EntityId;
 use std::collections::{BTreeMap, VecDeque};
@@ -19,7 +19,7 @@ use std::collections::{BTreeMap, VecDeque};
 /// first on the next tick.
 const MOST_TRIALS: u32 = 128;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Foresight {
     offers: Foreseen,
     /// The latest trial of each offer, by the player who has the offer.
@@ -53,7 +53,7 @@ impl Foresight {
         field: &Playfield,
         npcs: &Npcs,
         combat: &Combat,
-        ctx: &mut Context,
+        ctx: &Context,
     ) {
         let last = std::mem::take(self);
         if !hooks.wants(Topic::Revive) && !hooks.wants(Topic::Action) {
@@ -69,11 +69,6 @@ impl Foresight {
             let trials = Trials { hooks, moment, known, left: MOST_TRIALS, has_run_out: false };
             self.work_out(last, trials, &offers, field);
         });
-        // A trial leaves nothing but the reports of its failures.
-        while let Some(Queued::Report(event)) = hooks.next_queued() {
-            ctx.tell(Audience::OPERATORS, event);
-        }
-        hooks.set_cause(None);
     }
 
     fn work_out(&mut self, mut last: Self, mut trials: Trials, offers: &Offers, field: &Playfield) {
@@ -91,7 +86,7 @@ impl Foresight {
                 let decision = offers.start(player, action)?.to_decision(&field.players);
                 let earlier = old.iter().position(|trial| trial.decision == decision);
                 new.push_back(trials.answer(decision, earlier.and_then(|at| old.remove(at)))?);
-                new.back()?.refusal.clone()
+                Some(new.back()?.veto.as_ref()?.reason.clone())
             };
             self.offers.insert(id, offers.work_out(id, &mut veto));
             self.trials.insert(id, new);
@@ -114,6 +109,12 @@ impl Trials<'_> {
         }
         self.left -= 1;
         self.has_run_out = self.left == 0;
-        Some(self.hooks.try_out(self.moment, decision))
+        let trial = self.hooks.try_out(self.moment, decision);
+        if let Some(veto) =
+            trial.veto.as_ref().filter(|_| earlier.is_none_or(|it| it.veto.is_none()))
+        {
+            self.hooks.log_veto(&trial.decision, veto);
+        }
+        Some(trial)
     }
 }

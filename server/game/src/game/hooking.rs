@@ -63,6 +63,15 @@ pub(super) fn tick(hooks: &mut HookSet, field: &Playfield, npcs: &mut Npcs, ctx:
     at_this_moment(field, npcs, ctx, |moment| hooks.tick(moment));
 }
 
+/// Has the hooks check their invariants, and passes on the reports that this and their trials leave.
+pub(super) fn end_tick(hooks: &mut HookSet, field: &Playfield, npcs: &Npcs, ctx: &mut Context) {
+    at_this_moment(field, npcs, ctx, |moment| hooks.check(moment));
+    while let Some(Queued::Report(event)) = hooks.next_queued() {
+        ctx.tell(Audience::OPERATORS, event);
+    }
+    hooks.set_cause(None);
+}
+
 /// Finds the tags that are also players' names, so that neither is taken for the other.
 fn find_namesakes(hooks: &mut HookSet, field: &Playfield, npcs: &mut Npcs) {
     let is_player = |name: &str| field.players.named(name).is_some();

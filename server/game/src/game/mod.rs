@@ -1,11 +1,14 @@
 //! The parts of a game, and the order in which a tick changes them.
 
+mod fingerprint;
 mod foresight;
 mod hooking;
 mod saving;
 mod showing;
 #[cfg(test)]
 mod tests;
+
+pub use fingerprint::Fingerprint;
 
 use crate::action::{complete, items, movement, request};
 use crate::combat::{Bodies, Combat, attack, damage, danger, flight};
@@ -27,8 +30,8 @@ use std::sync::Arc;
 /// How often columns that nothing reads are dropped, in ticks.
 const UNLOAD_EVERY: u64 = 100;
 
-/// A running game.
-#[derive(Debug)]
+/// A running game. A clone plays on by itself, and just as this one would.
+#[derive(Clone, Debug)]
 pub struct Game {
     config: Arc<WorldConfig>,
     now: Tick,
@@ -91,6 +94,7 @@ impl Game {
     /// Hits land together, and in any other phase the lower id goes first. After each, the hooks hear of it and act.
     pub fn tick(&mut self, orders: &Orders, mut ended: impl FnMut(&'static str)) -> Report {
         self.now.0 += 1;
+        self.outbox.begin_tick();
         self.field.players.begin_tick();
         self.field.npc_places = self.npcs.places();
         self.hooks.begin_tick(self.dice.unwrap_or(self.config.seed.bits()), self.now);
@@ -138,6 +142,7 @@ impl Game {
         }
         let terrain = field.terrain.take_changes();
         foresight.update(hooks, field, npcs, combat, ctx);
+        hooking::end_tick(hooks, field, npcs, ctx);
         self.foresight = foresight;
         ended("round");
 

@@ -11,10 +11,10 @@ use crate::npc::{self, Npc, Npcs};
 use crate::round;
 use crate::save::{RestoreError, RowKind, Save, v1};
 use crate::scoreboard::Scoreboard;
-use crate::tick::{Context, Outbox, Report, Stats};
+use crate::tick::{Context, Outbox, Stats};
 use crate::world::GroundItem;
 use glam::DVec3;
-use secondwind_protocol::{BlockPos, EntityId, Tick, codec::flat, movement};
+use secondwind_protocol::{BlockPos, EntityId, Tick, movement};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -79,38 +79,7 @@ impl Game {
         save
     }
 
-    /// The state that the latest tick left and what it reported, as bytes to be hashed. Of the
-    /// terrain, the memory and the players who are not present, it has only what the tick changed.
-    pub fn fingerprint(&self, report: &Report) -> Vec<u8> {
-        let mut bytes = flat::encode(&(self.world_row(), &report.outcomes));
-        for player in self.field.players.touched() {
-            flat::append(&mut bytes, &player.to_row());
-        }
-        for npc in self.npcs.iter() {
-            flat::append(&mut bytes, &npc.to_row());
-        }
-        for item in self.field.ground.iter() {
-            flat::append(&mut bytes, &item.to_row());
-        }
-        for projectile in self.combat.projectiles() {
-            flat::append(&mut bytes, &projectile.pos);
-        }
-        for (actor, underway) in self.field.actions.iter() {
-            flat::append(&mut bytes, &(actor.entity(), underway.ends));
-        }
-        for entry in self.hooks.memory().changed_this_tick() {
-            bytes.extend(serde_json::json!(entry).to_string().into_bytes());
-        }
-        for (_, event) in &report.events {
-            flat::append(&mut bytes, event);
-        }
-        for section in report.terrain.keys().flat_map(|&at| self.field.terrain.edited_in(at)) {
-            flat::append(&mut bytes, &section);
-        }
-        bytes
-    }
-
-    fn world_row(&self) -> v1::World {
+    pub(super) fn world_row(&self) -> v1::World {
         v1::World {
             seed: self.config.seed.bits(),
             terrain: terrain_row(&self.config),

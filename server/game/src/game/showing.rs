@@ -3,16 +3,17 @@
 use super::Game;
 use crate::action::{Facts, Offers};
 use crate::config::WorldConfig;
-use crate::hook::{ChatCommand, PlayerState, State};
+use crate::hook::{ChatCommand, PlayerState, State, Topic};
 use crate::life::{Player, Watching};
 use crate::npc::Npc;
 use crate::ring;
+use crate::tick::Command;
 use crate::view::{self, Census, Parts, Revisions, Scene};
 use crate::world::{Survey, TilePos};
 use secondwind_protocol::hud::{Card, ClosingRing, Lobby, NpcCard, Round, Status};
 use secondwind_protocol::state::NoSuchPath;
 use secondwind_protocol::{
-    Blocks, ColumnPos, EntityId, EntityState, Name, OwnBody, RoundStatus, Tick,
+    Blocks, ColumnPos, DVec3, EntityId, EntityState, Name, OwnBody, RoundStatus, Tick,
 };
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -183,7 +184,15 @@ impl Game {
 
     /// The value at a state path, such as `players.ana.health` or `blocks.10,64,10`.
     pub fn lookup(&self, path: &str) -> Result<Value, NoSuchPath> {
+        if path.split('.').next() == Some("offers") {
+            return view::offers::lookup(self.parts(), &self.offers(), path);
+        }
         self.hooks.memory().lookup(path).unwrap_or_else(|| view::paths::lookup(self.parts(), path))
+    }
+
+    /// The position inside the world that is nearest to any place at all.
+    pub fn confine(&self, place: DVec3) -> DVec3 {
+        self.field.terrain.confine(place)
     }
 
     /// The main facts about a player who has ever joined.
@@ -206,9 +215,14 @@ impl Game {
         !self.hooks.is_empty()
     }
 
-    /// Whether a hook gave a command, or changed or refused a decision, in the latest tick.
-    pub fn hooks_acted(&self) -> bool {
-        self.hooks.has_acted()
+    /// The commands that the latest tick carried out, for operators and for hooks.
+    pub fn commands(&self) -> &[Command] {
+        self.outbox.commands()
+    }
+
+    /// The kinds of decision that a hook changed or refused in the latest tick.
+    pub fn overruled(&self) -> &[Topic] {
+        self.hooks.overruled()
     }
 
     /// The chat commands that the hooks declare.

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 fn tick(game: &mut Game, admin: Vec<Order>) -> Vec<u8> {
     let report = game.tick(&Orders { admin, ..Orders::default() }, |_| {});
-    game.fingerprint(&report)
+    game.fingerprint(&report).bytes().to_vec()
 }
 
 /// A game in which `ana` plays, long after so many others have come and gone.

@@ -19,7 +19,7 @@ pub(super) struct Source {
     pub is_chat_command: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Failures {
     pub this_tick: u32,
     /// Since the game was started or restored.

@@ -12,7 +12,7 @@ use std::collections::VecDeque;
 /// The longest text of a `script_failed` or `script_log` event.
 pub(super) const REPORT_CHARS: usize = 1000;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Ledger {
     pub memory: Memory,
     /// Seeded afresh on each tick, so the generator need not be saved.
@@ -32,7 +32,7 @@ pub(super) struct Ledger {
 pub(crate) struct Chain(pub(super) usize);
 
 /// What a hook has left for the game to do.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Queued {
     /// A command, and the index of the hooks that gave it.
     Command(usize, Command),

@@ -13,7 +13,7 @@ const ENTRIES_LISTED: usize = 1000;
 /// listed. The next character in order is a slash.
 const PRIVATE: std::ops::Range<&str> = ".".."/";
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Memory {
     values: BTreeMap<String, Value>,
     bytes: usize,

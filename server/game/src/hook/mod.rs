@@ -20,6 +20,7 @@ pub(crate) use set::{HookSet, PathValues, Trial};
 use secondwind_protocol::{Event, Name};
 use std::fmt;
 use std::panic::RefUnwindSafe;
+use std::sync::Arc;
 
 /// Rules that are added to a game's own. Every method is optional.
 ///
@@ -66,6 +67,16 @@ pub trait Hooks: Send + Sync + RefUnwindSafe {
     /// Carries out one of the chat commands. `text` is what the player typed after its name. If it
     /// fails, the call is undone and the player is told.
     fn obey(&self, _scope: &mut Scope, _player: &Name, _command: &str, _text: &str) {}
+
+    /// Called at the end of every tick, to [fail](Scope::fail) if something that must hold does not.
+    /// Whatever it remembers or commands is thrown away.
+    fn check(&self, _scope: &mut Scope) {}
+
+    /// The same rules for a clone of the game, if two games cannot share these.
+    #[doc(hidden)]
+    fn for_a_clone(&self) -> Option<Arc<dyn Hooks>> {
+        None
+    }
 }
 
 impl fmt::Debug for dyn Hooks {

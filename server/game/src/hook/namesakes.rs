@@ -12,7 +12,7 @@ use serde_json::Value;
 use std::collections::BTreeSet;
 
 /// The tags that are also the names of players. Nearly always there are none.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Namesakes(BTreeSet<Name>);
 
 impl Namesakes {

@@ -5,7 +5,7 @@ use serde_json::Value;
 /// Checking more paths than this on every tick would cost about as much as a new trial.
 const MOST_PATHS: usize = 8;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Reads {
     /// State paths, each with the value that it had.
     pub paths: Vec<(String, Option<Value>)>,

@@ -18,11 +18,12 @@ use strum::VariantArray;
 /// Starts the keys of the memory that record which players' names hooks have used as tags.
 const NAMESAKE_KEY: &str = ".tag ";
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct HookSet {
     slots: Vec<Slot>,
     ledger: Ledger,
-    has_acted: bool,
+    /// The kinds of decision that a hook has changed or refused in the latest tick.
+    overruled: Vec<Topic>,
 }
 
 #[derive(Debug)]
@@ -33,11 +34,29 @@ struct Slot {
     tags: Vec<String>,
 }
 
+impl Clone for Slot {
+    fn clone(&self) -> Self {
+        Self {
+            hooks: self.hooks.for_a_clone().unwrap_or_else(|| self.hooks.clone()),
+            topics: self.topics.clone(),
+            chat_commands: self.chat_commands.clone(),
+            tags: self.tags.clone(),
+        }
+    }
+}
+
+/// Why a decision was refused, and the slot of the hooks that refused it.
+#[derive(Clone, Debug)]
+pub(crate) struct Veto {
+    slot: usize,
+    pub reason: String,
+}
+
 /// What the hooks would answer to a decision, and what that answer depends on.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Trial {
     pub decision: Decision,
-    pub refusal: Option<String>,
+    pub veto: Option<Veto>,
     reads: Reads,
     memory_revision: u64,
     namesakes: usize,
@@ -48,7 +67,7 @@ pub(crate) type PathValues = StableMap<String, Option<Value>>;
 
 impl HookSet {
     pub fn new(memory: Memory) -> Self {
-        Self { slots: Vec::new(), ledger: Ledger::new(memory), has_acted: false }
+        Self { slots: Vec::new(), ledger: Ledger::new(memory), overruled: Vec::new() }
     }
 
     /// Puts these in place of the hooks that there were. The memory stays.
@@ -78,9 +97,8 @@ impl HookSet {
         &mut self.ledger.memory
     }
 
-    /// Whether a hook has given a command, or changed or refused a decision, in the latest tick.
-    pub fn has_acted(&self) -> bool {
-        self.has_acted
+    pub fn overruled(&self) -> &[Topic] {
+        &self.overruled
     }
 
     pub fn failures_this_tick(&self) -> u32 {
@@ -123,7 +141,7 @@ impl HookSet {
 
     /// Renews the dice, and forgets the last tick's counts.
     pub fn begin_tick(&mut self, seed: u64, now: Tick) {
-        self.has_acted = false;
+        self.overruled.clear();
         self.ledger.dice = Pcg32::seed_from_u64(seed ^ now.0.rotate_left(32));
         self.ledger.chains.clear();
         self.ledger.failures.this_tick = 0;
@@ -133,6 +151,14 @@ impl HookSet {
     pub fn tick(&mut self, moment: Moment) {
         for slot in 0..self.slots.len() {
             self.call(slot, moment, Purpose::Rule, |hooks, scope| hooks.tick(scope));
+        }
+    }
+
+    /// Has each hook check its invariants. Nothing that it does is kept.
+    pub fn check(&mut self, moment: Moment) {
+        for slot in 0..self.slots.len() {
+            let reads = RefCell::default();
+            self.call(slot, moment, Purpose::Trial(&reads), |hooks, scope| hooks.check(scope));
         }
     }
 
@@ -146,16 +172,16 @@ impl HookSet {
 
     /// Puts a decision to each hook in turn, until one refuses it.
     pub fn decide(&mut self, moment: Moment, decision: Decision) -> Result<Decision, String> {
-        self.ask(moment, Purpose::Rule, decision)
+        self.ask(moment, Purpose::Rule, decision).map_err(|veto| veto.reason)
     }
 
     /// Learns whether the hooks would refuse a decision. Nothing that they do is kept.
     pub fn try_out(&mut self, moment: Moment, decision: Decision) -> Trial {
         let reads = RefCell::default();
-        let refusal = self.ask(moment, Purpose::Trial(&reads), decision.clone()).err();
+        let veto = self.ask(moment, Purpose::Trial(&reads), decision.clone()).err();
         Trial {
             decision,
-            refusal,
+            veto,
             reads: reads.into_inner(),
             memory_revision: self.ledger.memory.revision(),
             namesakes: self.ledger.namesakes.count(),
@@ -184,7 +210,7 @@ impl HookSet {
         moment: Moment,
         purpose: Purpose,
         mut decision: Decision,
-    ) -> Result<Decision, String> {
+    ) -> Result<Decision, Veto> {
         let topic = decision.topic();
         self.ledger.namesakes.rename_in_decision(&mut decision);
         for slot in 0..self.slots.len() {
@@ -206,8 +232,11 @@ impl HookSet {
             });
             let Some(answer) = answer else { continue };
             let is_real = matches!(purpose, Purpose::Rule);
-            self.has_acted |= is_real && (answer.is_err() || changed != decision);
-            answer.map_err(|why| one_line(&why, limits::CHAT_CHARS))?;
+            let overrules = is_real && (answer.is_err() || changed != decision);
+            if overrules && !self.overruled.contains(&topic) {
+                self.overruled.push(topic);
+            }
+            answer.map_err(|why| Veto { slot, reason: one_line(&why, limits::CHAT_CHARS) })?;
             decision = changed;
         }
         Ok(decision)
@@ -237,7 +266,6 @@ impl HookSet {
     pub fn next_queued(&mut self) -> Option<Queued> {
         let (chain, queued) = self.ledger.queue.pop_front()?;
         self.ledger.cause = Some(chain);
-        self.has_acted |= matches!(queued, Queued::Command(..));
         Some(queued)
     }
 
@@ -246,6 +274,21 @@ impl HookSet {
         let name: &str = command.into();
         let line =
             Queued::log(self.slots[slot].hooks.name(), &format!("`{name}` was refused: {why}"));
+        self.ledger.enqueue(vec![line]);
+    }
+
+    /// Tells operators that a hook keeps a player from an offer. The player's client will not ask
+    /// for it, so no `refused` event would ever show that.
+    pub fn log_veto(&mut self, decision: &Decision, Veto { slot, reason }: &Veto) {
+        let (by, action, player) = match decision {
+            Decision::Revive { by, player, .. } => (by, "revive".to_owned(), player),
+            Decision::Action { by, action, player: Some(player), .. } => {
+                (by, action.to_string(), player)
+            }
+            _ => return,
+        };
+        let text = format!("{by} is refused `{action}` on {player}: {reason}");
+        let line = Queued::log(self.slots[*slot].hooks.name(), text.trim_end_matches([':', ' ']));
         self.ledger.enqueue(vec![line]);
     }
 

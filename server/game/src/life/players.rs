@@ -14,7 +14,7 @@ use secondwind_protocol::{EntityId, Name};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, IndexMut};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Players {
     present: Table<PlayerId, Player>,
     /// The players who are not present.

@@ -11,7 +11,7 @@ use std::sync::Arc;
 /// A death ends timed actions, lifts a gravestone, drops items and costs the team a life, all at
 /// once. So whatever can down, revive or kill a player, or stop a timed action, may change these
 /// parts together. Any other function only reads them, or takes the ones that it changes.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Playfield {
     pub players: Players,
     pub actions: TimedActions,

@@ -14,10 +14,10 @@ const MOVED: f64 = 2.0;
 /// How many cells are searched for a way back over so short a move.
 const SEARCH_BUDGET: usize = 30;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct GivenUp(Vec<Perch>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Perch {
     player: PlayerId,
     at: DVec3,

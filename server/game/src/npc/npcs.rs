@@ -13,7 +13,7 @@ use secondwind_protocol::{EntityId, Name, Tick, movement};
 use std::collections::BTreeMap;
 use std::iter::{once, repeat};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Npcs {
     pub(super) table: Table<NpcId, Npc>,
     pub(super) pathfinder: Pathfinder,
@@ -25,7 +25,7 @@ pub(crate) struct Npcs {
 }
 
 /// A dead NPC that will come back.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct PendingRespawn {
     due: Tick,
     pub kind: Name,

@@ -20,7 +20,7 @@ const KEPT_FOR_LONG: usize = 500;
 const QUICK_BUDGET: usize = 400;
 const LONG_BUDGET: usize = 8_000;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Pathfinder {
     /// The NPCs that wait for each kind of search, longest wait first.
     quick: VecDeque<NpcId>,

@@ -12,7 +12,7 @@ use glam::DVec3;
 use secondwind_protocol::{Event, Name, Tick, Ticks};
 use std::mem::discriminant;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Npc {
     id: NpcId,
     /// Always a kind that the world defines.

@@ -17,7 +17,7 @@ const RETRY_EVERY: Ticks = Ticks(60);
 /// A part of a path is worth walking if it ends at least this much nearer to the goal.
 const WORTHWHILE: f64 = 2.0;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Route {
     path: Path,
     goal: DVec3,

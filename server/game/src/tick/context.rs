@@ -1,5 +1,6 @@
 //! What every rule is given beside the parts that it touches.
 
+use super::command::Command;
 use super::report::{Audience, Report};
 use super::stats::Stats;
 use crate::config::{Rules, WorldConfig};
@@ -20,12 +21,14 @@ pub(crate) struct Context<'a> {
 }
 
 /// The report of the tick in progress, and the world's totals, which count its events.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Outbox {
     report: Report,
     totals: Stats,
     /// How many of the report's events the hooks have heard.
     heard: usize,
+    /// The commands that the latest tick has carried out, for operators and for hooks.
+    commands: Vec<Command>,
 }
 
 impl<'a> Context<'a> {
@@ -51,6 +54,11 @@ impl<'a> Context<'a> {
 
     pub fn set_counting(&mut self, on: bool) {
         self.is_counting = on;
+    }
+
+    /// Notes that a command has been carried out.
+    pub fn note_command(&mut self, command: &Command) {
+        self.outbox.commands.push(command.clone());
     }
 
     pub fn new_id<I: TypedId>(&mut self) -> I {
@@ -109,6 +117,14 @@ impl<'a> Context<'a> {
 }
 
 impl Outbox {
+    pub fn begin_tick(&mut self) {
+        self.commands.clear();
+    }
+
+    pub fn commands(&self) -> &[Command] {
+        &self.commands
+    }
+
     pub fn with_totals(totals: Stats) -> Self {
         Self { totals, ..Self::default() }
     }

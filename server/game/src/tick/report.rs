@@ -7,7 +7,7 @@ use secondwind_protocol::{
 };
 
 /// What a tick did.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Report {
     /// What happened, and which players may know.

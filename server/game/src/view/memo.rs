@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 /// A value, and the *basis* that it was derived on: something cheap that differs whenever the value
 /// could. Debug builds derive the value anyway, and check that the basis told the truth.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Memo<B, V> {
     basis: Option<B>,
     value: V,

@@ -7,6 +7,7 @@ pub(crate) mod entities;
 pub(crate) mod hud;
 pub(crate) mod lobby;
 mod memo;
+pub(crate) mod offers;
 pub(crate) mod paths;
 mod revisions;
 pub(crate) mod round;

@@ -14,7 +14,7 @@ const FEW: usize = 24;
 ///
 /// It has about two squares for each thing, and wraps round at its edges. So things that are far
 /// apart may share a square, and the grid's size does not depend on where they are.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Grid<T> {
     /// The side of a square is two to this power.
     side_bits: u32,

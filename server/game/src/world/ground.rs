@@ -11,14 +11,14 @@ use secondwind_protocol::{BlockPos, EntityId, Event, Tick};
 use std::collections::{BTreeSet, VecDeque};
 
 /// Every stack on the ground.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Ground {
     items: Table<ItemId, GroundItem>,
     /// The world's `supplies` that this round has placed, each with its stack if that is known.
     placed: Vec<(Option<EntityId>, v1::Supply)>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct GroundItem {
     id: ItemId,
     stack: Stack,

@@ -23,7 +23,7 @@ const MOST_EDITS: usize = 256;
 ///
 /// Gravestones and limbo floors are *overlays*, which lie over the ground and are never saved with
 /// it. So one cannot destroy what it covers, and cannot outlive the down that put it there.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Terrain {
     config: Arc<WorldConfig>,
     /// The config's, since every read of a block needs it.

@@ -47,7 +47,8 @@ impl Interpreter {
         Ok(interpreter)
     }
 
-    fn compile(text: &str) -> Result<Self, Fault> {
+    /// Compiles a script, whose file is run before its first call.
+    pub fn compile(text: &str) -> Result<Self, Fault> {
         let at_start = |why| Fault::new(&why, 1);
         let libraries = StdLib::MATH | StdLib::STRING | StdLib::TABLE;
         let lua = Lua::new_with(libraries, LuaOptions::new()).map_err(at_start)?;

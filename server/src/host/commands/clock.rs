@@ -7,14 +7,14 @@ use std::collections::VecDeque;
 const MOST_TICKS_PER_STEP: u32 = 100;
 
 /// Decides how many ticks each step runs.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Clock {
     /// `Some` while frozen, with the `tick step`s that have not finished, oldest first.
     frozen: Option<VecDeque<TickRun>>,
 }
 
 /// A `tick step` command that has been accepted.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct TickRun {
     pub reply_to: ReplyTo,
     /// Why each command that its ticks refused was refused.

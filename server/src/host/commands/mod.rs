@@ -23,7 +23,7 @@ use secondwind_protocol::Name;
 use serde_json::{Value, json};
 
 /// The commands that have not been answered yet, and the clock that some of them set.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Commands {
     /// Commands queued for the next step.
     inbox: Vec<(Origin, MatchAction)>,

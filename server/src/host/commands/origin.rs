@@ -11,7 +11,7 @@ pub enum ReplyTo {
 }
 
 /// Where a command came from.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Origin {
     pub by: String,
     pub line: String,

@@ -14,7 +14,7 @@ const MOST_QUEUED: usize = 10_000;
 const MOST_LISTED: usize = 20;
 
 /// One entry for each game command among the pending orders, in the same order.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct QueuedCommands {
     waiting: VecDeque<Origin>,
     /// How many of the oldest have been reported as queued.
@@ -23,7 +23,7 @@ pub(super) struct QueuedCommands {
 }
 
 /// A `tick resume`, which is answered once the commands that were queued before it have run.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Resume {
     reply_to: ReplyTo,
     commands_left: usize,

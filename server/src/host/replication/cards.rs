@@ -11,7 +11,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 /// The cards that every client has been sent.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct ReplicatedCards {
     players: IdMap<EntityId, EncodedCard>,
     /// All the players' cards, once a newcomer has needed them on this tick.
@@ -23,7 +23,7 @@ pub struct ReplicatedCards {
 }
 
 /// A player's card, and its messages for their own team and for the rest.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct EncodedCard {
     card: Card,
     revision: Option<Revision>,
@@ -33,7 +33,7 @@ struct EncodedCard {
 }
 
 /// Every player's card, in order of id. In a rush, a copy for each newcomer would take megabytes.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct CardBundles {
     for_team: Bundle,
     for_others: Bundle,
@@ -98,6 +98,20 @@ impl ReplicatedCards {
     /// Notes what a player who is logging in wants to be called. The next tick tells everyone.
     pub fn set_display_name(&mut self, player: Name, display_name: Option<String>) {
         self.new_display_names.push((player, display_name));
+    }
+
+    /// Has the next tick give each player the display name that they have in `other`.
+    pub fn copy_display_names(&mut self, other: &Self) {
+        let is_new = |(id, name): &(&EntityId, &String)| self.display_names.get(id) != Some(name);
+        let wanted = other.display_names.iter().filter(is_new);
+        let wanted = wanted
+            .filter_map(|(&id, name)| Some((other.player(id)?.name.clone(), Some(name.clone()))));
+        self.new_display_names = wanted.collect();
+    }
+
+    /// Has every card derived again, since the revisions are those of another game.
+    pub fn forget_revisions(&mut self) {
+        self.players.iter_mut().for_each(|(_, encoded)| encoded.revision = None);
     }
 
     /// Brings the cards up to date with the game, and returns what changed.

@@ -69,7 +69,7 @@ impl<'a> TickUpdate<'a> {
 }
 
 /// The state that one client was last sent, so that only changes are sent.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct ReplicatedState {
     /// The number of the latest teleport.
     pub teleport: Option<u32>,

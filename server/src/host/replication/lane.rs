@@ -10,7 +10,7 @@ use std::ops::Range;
 const WORTH_SHARING: usize = 4096;
 
 /// A value for many clients. It is encoded once, when it is first sent.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Shared<T> {
     value: T,
     frame: OnceCell<Vec<u8>>,
@@ -31,7 +31,7 @@ impl<T: Serialize> Shared<T> {
 }
 
 /// Many frames in one buffer. Lanes keep parts of it until they are acknowledged, with no copy.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Bundle {
     bytes: Bytes,
     /// Where each frame begins, and then where the last one ends.
@@ -52,7 +52,7 @@ impl Bundle {
 }
 
 /// The frames written to a stream. They leave together at the end of the step.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Lane {
     /// The bytes written since the last step: these pieces, and then `unsent`.
     pieces: Vec<Bytes>,

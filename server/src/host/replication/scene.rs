@@ -29,7 +29,7 @@ const SMALL_SIDE: u32 = 4;
 const USUAL_ENTITY_BYTES: usize = 24;
 
 /// What the host keeps from one scene to the next.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct SceneMemory {
     steps: u64,
     /// How many entities there were, which is about how many there will be.

@@ -22,7 +22,7 @@ const SQUAD_RANK: f64 = -2.0;
 const TURN_RANK: f64 = -1.0;
 
 /// Hints that make one client's next snapshot cheaper.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ViewerMemory {
     /// How far away there were about as many actors, and items, as a snapshot holds. Looking no
     /// further keeps the cost of a snapshot from growing with the crowd.

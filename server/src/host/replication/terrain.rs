@@ -74,13 +74,13 @@ impl<'a> ColumnEdit<'a> {
 }
 
 /// One client's terrain.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct TerrainStream {
     pub lane: Lane,
     acknowledged: u32,
     /// The columns that the client has been sent, sorted.
     loaded: Vec<ColumnPos>,
-    /// The loaded columns that were sent before the world's files changed, nearest last.
+    /// The loaded columns that have changed other than by a tick, nearest last.
     outdated: Vec<ColumnPos>,
     /// The loaded columns whose changes were kept from the client while it saw from nowhere.
     withheld: BTreeSet<ColumnPos>,
@@ -106,11 +106,12 @@ impl TerrainStream {
         }
     }
 
-    /// Queues all that the client has to be sent again, since the world's files have changed.
-    pub fn resend_all(&mut self) {
+    /// Queues the client's columns that have changed other than by a tick, to be sent again.
+    pub fn resend(&mut self, has_changed: impl Fn(ColumnPos) -> bool) {
         let Some(centre) = self.centre else { return };
         self.checked = 0;
-        self.outdated = self.loaded.clone();
+        let is_outdated = |at: &ColumnPos| self.outdated.contains(at) || has_changed(*at);
+        self.outdated = self.loaded.iter().copied().filter(is_outdated).collect();
         self.outdated.sort_by_key(|at| -(at.x - centre.x).pow(2) - (at.z - centre.z).pow(2));
     }
 

@@ -26,14 +26,14 @@ const HIDDEN_PER_TICK: u32 = 8;
 const CHECKS_PER_SNAPSHOT: u32 = 64;
 
 /// Which enemies one client was last found to see.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Sightings {
     by_enemy: StableMap<EntityId, Sighting>,
     /// How many were hidden in the latest snapshot.
     hidden: u32,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Sighting {
     shown_until: Tick,
     next_check: Tick,

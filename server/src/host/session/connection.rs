@@ -15,7 +15,7 @@ const DATAGRAMS_PER_SECOND: u32 = 400;
 const DATAGRAM_BURST: u32 = 2000;
 
 /// The receiving end of a connection. The server reads the hello, and a match reads the rest.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Connection {
     frames: Frames,
     has_said_hello: bool,
@@ -25,7 +25,7 @@ pub struct Connection {
 }
 
 /// How long it is since a client was last heard from, or since it connected.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Silence {
     time: Duration,
     /// For a player, only the steps in which game time ran.

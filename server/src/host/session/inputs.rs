@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 /// Inputs that have arrived and not been applied, oldest first.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct InputQueue {
     waiting: VecDeque<QueuedInput>,
     /// The input that the tick under way has been given.
@@ -23,7 +23,7 @@ pub(super) struct InputQueue {
     pub aim: Aim,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct QueuedInput {
     number: u32,
     /// The latest teleport that the client knew of when it made the input.

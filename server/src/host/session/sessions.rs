@@ -6,7 +6,7 @@ use crate::host::orders::PendingOrders;
 use secondwind_protocol::{Goodbye, IdMap, Message};
 use std::time::Duration;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Sessions {
     /// A match has few of the server's connections, so a table with a slot for each would be
     /// mostly empty.
@@ -38,6 +38,10 @@ impl Sessions {
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (ConnId, &mut Session)> {
         self.open.iter_mut().map(|(conn, session)| (conn, &mut **session))
+    }
+
+    pub fn has(&self, conn: ConnId) -> bool {
+        self.open.get(conn).is_some()
     }
 
     pub fn get_mut(&mut self, conn: ConnId) -> Option<&mut Session> {

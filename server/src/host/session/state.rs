@@ -9,9 +9,10 @@ use crate::host::replication::{
 };
 use secondwind_game::{Game, Move, Viewpoint};
 use secondwind_protocol::movement::{Aim, Body};
+use secondwind_protocol::playback::Playback;
 use secondwind_protocol::{
-    BlockPos, EntityId, Goodbye, Message, Name, OwnBody, Packet, Refusal, RequestFrame, Snapshot,
-    TICK, Tick,
+    BlockPos, ColumnPos, DVec3, EntityId, Goodbye, Message, Name, OwnBody, Packet, Refusal,
+    RequestFrame, Snapshot, TICK, Tick,
 };
 use std::time::Duration;
 
@@ -28,7 +29,7 @@ pub struct Rights {
 }
 
 /// A logged-in player's side of a connection: what they have sent, and their three lanes.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Session {
     pub(super) connection: Connection,
     pub rights: Rights,
@@ -44,6 +45,9 @@ pub struct Session {
     terrain: TerrainStream,
     snapshots_sent: u32,
     viewpoint: Viewpoint,
+    /// Where a spectator of a recording sees from, if not from the player whom they follow.
+    pub camera: Option<DVec3>,
+    playback: Option<Playback>,
     viewer_memory: ViewerMemory,
 }
 
@@ -118,7 +122,10 @@ impl Session {
         if self.name.is_some() && own.is_none() {
             return;
         }
-        self.look_from(update.watching.viewpoint(self.player, self.viewpoint));
+        self.look_from(match update.watching.viewpoint(self.player, self.viewpoint) {
+            Viewpoint::Nowhere if self.camera.is_some() => Viewpoint::OwnBody,
+            viewpoint => viewpoint,
+        });
         let following = self.viewpoint.followed();
         match own {
             Some(own) => self.replicated.send(&mut self.control, update, own, following),
@@ -135,7 +142,20 @@ impl Session {
     /// Sends again all that depends on the world's files.
     pub fn resend_world(&mut self, briefing: &Shared<Message>) {
         self.control.share(briefing);
-        self.terrain.resend_all();
+        self.terrain.resend(|_| true);
+    }
+
+    /// Tells a spectator how the game is being shown, if that has changed.
+    pub fn tell_of_playback(&mut self, playback: Playback) {
+        if self.playback.replace(playback) != Some(playback) {
+            self.control.send(&Message::Playback(playback));
+        }
+    }
+
+    /// Follows a jump to another game, in which some columns `differ`.
+    pub fn cut(&mut self, differs: impl Fn(ColumnPos) -> bool) {
+        self.viewer_memory = ViewerMemory::default();
+        self.terrain.resend(differs);
     }
 
     /// Centres the terrain stream on the player and returns it, if they are anywhere yet.
@@ -183,6 +203,10 @@ impl Session {
 
     /// The client's own body. A client that follows a player is placed where that player is.
     fn own_body(&self, game: &Game) -> Option<OwnBody> {
+        if let Some(camera) = self.camera {
+            let own = OwnBody::builder().teleport(0).input(0).queued(0).gait(None);
+            return Some(own.body(Body::at(camera)).build());
+        }
         let followed = self.viewpoint.followed().and_then(|id| game.own_body(id));
         let mut own = match self.player {
             Some(player) => game.own_body(player)?,

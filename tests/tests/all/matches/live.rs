@@ -114,7 +114,7 @@ fn commands_events_logs_and_recordings_belong_to_a_match() {
     ctl("stop").ok();
     let takes =
         std::fs::read_dir(folder.path().join("takes")).unwrap().map(|file| file.unwrap().path());
-    let texts: Vec<String> = takes.map(|file| std::fs::read_to_string(file).unwrap()).collect();
+    let texts: Vec<String> = takes.map(|file| secondwind_tests::recorded_lines(&file)).collect();
     let text = texts.iter().find(|text| text.contains("\"match\":\"one\"")).unwrap();
     assert!(Replay::open(text.as_bytes()).is_ok() && texts.len() == 2);
     std::fs::write(folder.path().join("one.jsonl"), text).unwrap();

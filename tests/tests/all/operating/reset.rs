@@ -45,6 +45,6 @@ fn a_seed_that_a_reset_chose_outlasts_a_reload_and_a_restart_and_is_in_the_recor
     let server = Serve::start(folder.path(), "flat --record again.jsonl");
     server.ctl("stop");
     server.wait();
-    let again = std::fs::read_to_string(folder.path().join("again.jsonl")).unwrap();
+    let again = secondwind_tests::recorded_lines(&folder.path().join("again.jsonl"));
     assert!(again.contains(r#"\"seed\":7,"#), "the save has the seed");
 }

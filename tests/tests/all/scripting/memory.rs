@@ -40,7 +40,7 @@ fn a_key_for_each_of_100_000_players_fits_and_a_tick_saves_and_hashes_only_what_
         .push(Order::Command(secondwind_game::Command::Say { text: vec!["home_77".into()] }));
     let report = game.tick(&orders, |_| {});
     assert_eq!(game.lookup("memory.home_77.x").unwrap(), 2);
-    assert!(game.fingerprint(&report).len() < 2000);
+    assert!(game.fingerprint(&report).bytes().len() < 2000);
     assert_eq!(memory_keys(&game.take_changes()), ["home_77"]);
     assert_eq!(game.state()["memory_left_out"], 99_000);
 }

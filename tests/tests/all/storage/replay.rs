@@ -2,7 +2,7 @@
 
 use rustix::process::Signal;
 use secondwind::Replay;
-use secondwind_tests::{Serve, finish, program, run, until};
+use secondwind_tests::{Serve, finish, program, recorded_lines, run, until};
 use std::path::{Path, PathBuf};
 
 fn committed(file: &str) -> PathBuf {
@@ -40,9 +40,10 @@ fn a_live_game_of_twenty_bots_replays_to_the_same_hash() {
     server.signal(Signal::TERM);
     server.wait().ok();
 
-    let text = std::fs::read_to_string(folder.path().join("game.jsonl")).unwrap();
+    let text = recorded_lines(&folder.path().join("game.jsonl"));
     assert!(text.contains("\"reload\"") && !text.contains("secret"));
-    let last: serde_json::Value = serde_json::from_str(text.lines().last().unwrap()).unwrap();
+    let last = text.lines().rfind(|line| line.starts_with(r#"{"tick""#)).unwrap();
+    let last: serde_json::Value = serde_json::from_str(last).unwrap();
     let said = run(folder.path(), "replay game.jsonl --events events.jsonl").ok();
     assert!(said.contains(last["tick"]["hash"].as_str().unwrap()), "{said}");
     let events = std::fs::read_to_string(folder.path().join("events.jsonl")).unwrap();

@@ -54,7 +54,7 @@ fn the_rarest_outcomes_are_reached_within_a_few_hundred_seeds() {
 /// one outcome and leaves nothing behind.
 #[test]
 fn any_combination_of_keys_is_refused_by_name_or_plays_cleanly() {
-    let coverage = play(&Soak::in_world("arena").unwrap(), 1000..1012);
+    let coverage = play(&Soak::in_world("arena").unwrap().redraw(), 1000..1012);
     assert!(coverage.count("rules refused at load") > 0, "{coverage}");
     assert!(coverage.count("downed cause=melee") > 0, "{coverage}");
 }

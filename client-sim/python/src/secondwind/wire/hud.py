@@ -9,6 +9,7 @@ from typing import Annotated
 from . import requests, words
 from ._codec import (
     F32,
+    U16,
     U32,
     U64,
     Choice,
@@ -180,6 +181,17 @@ class LobbyMember(Record):
     """Their class."""
 
 
+class Mark(Record):
+    """A down, a revive or a death."""
+
+    at: U64
+    """The position."""
+    player: str
+    """Whom it happened to."""
+    state: words.LifeState
+    """How it left them."""
+
+
 class Marker(Record):
     """Where a downed teammate is, and how long they have."""
 
@@ -275,6 +287,21 @@ class Page(Record):
     """The countdown, rounded up and so refreshed once a second. `None` if there is no timer."""
     give_up: bool
     """Whether the page has a give-up button."""
+
+
+class Playback(Record):
+    """How the game is being shown."""
+
+    cuts: U32
+    """Rises whenever the game jumps. All that a client knows of time and of bodies is then
+    stale.
+    """
+    offset: U64
+    """Add this to a snapshot's tick for its position."""
+    speed_percent: U16
+    """100 is real time, and 0 a pause."""
+    delay: U32
+    """How far behind a live match is shown. It is 0 for a recording."""
 
 
 class Revives(Choice):
@@ -397,6 +424,17 @@ class Teammate(Record):
     """The teammate's health."""
     seen: int = field(default=0, kw_only=True)
     """The tick on which they were there."""
+
+
+class Timeline(Record):
+    """The positions of a recording."""
+
+    first: U64
+    """The first."""
+    last: U64
+    """The last."""
+    marks: list[Mark]
+    """The downs, revives and deaths, in order. Of very many, only the latest are given."""
 
 
 class Vitals(Record):

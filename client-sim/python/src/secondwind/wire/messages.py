@@ -217,6 +217,20 @@ class Line(Message):
     text: str | None
 
 
+class Playback(Message):
+    """How the game is being shown, to a spectator of a recording or of a match that is shown
+    late.
+    """
+
+    playback: hud.Playback
+
+
+class Timeline(Message):
+    """The recording that is being shown."""
+
+    timeline: hud.Timeline
+
+
 class Result(Choice):
     """How a request ended."""
 

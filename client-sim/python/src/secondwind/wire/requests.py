@@ -5,7 +5,9 @@ from __future__ import annotations
 
 from . import words
 from ._codec import (
+    U16,
     U32,
+    U64,
     Choice,
 )
 from .space import Cell, Vec
@@ -164,3 +166,21 @@ class Lead(Request):
     """Ask the team's bots to stay with this player, or stop asking. It lasts for the connection."""
 
     on: bool
+
+
+class Seek(Request):
+    """Go to this position of the recording that is being shown."""
+
+    position: U64
+
+
+class Speed(Request):
+    """Show the recording at this percentage of real time. 0 pauses it."""
+
+    percent: U16
+
+
+class Fly(Request):
+    """See the recording from this place, or with `None` from the player who is followed."""
+
+    at: Vec | None

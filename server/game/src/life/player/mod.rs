@@ -20,7 +20,7 @@ use std::collections::BTreeSet;
 /// The team of a player who has been given no other.
 pub(crate) const DEFAULT_TEAM: &str = "players";
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Player {
     id: PlayerId,
     name: Name,
@@ -54,7 +54,7 @@ pub(crate) struct Player {
 }
 
 /// What a player has asked for or been given. Only the team outlasts their connection, and is saved.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Choices {
     /// Whether they are ready for the next round to start.
     pub ready: bool,
@@ -84,7 +84,7 @@ impl Choices {
 }
 
 /// Timers on a body. Death clears them all.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Effects {
     pub invulnerable_until: Tick,
     pub wounded_until: Tick,
@@ -99,14 +99,14 @@ pub(crate) struct Effects {
 }
 
 /// State that a respawn resets.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct ThisLife {
     pub downs: u32,
     pub second_chances_used: u32,
 }
 
 /// State that a new round resets.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct ThisRound {
     pub self_revives_used: u32,
     pub points: u32,

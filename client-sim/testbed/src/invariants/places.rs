@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 const ELBOW_ROOM: i32 = 2;
 
 /// What the checks of places remember from tick to tick.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Places {
     /// The players who are out of the world, if it is certain how they left.
     departures: BTreeMap<EntityId, Departure>,
@@ -67,11 +67,8 @@ impl Places {
         after: &CensusPlayer,
     ) -> Option<Departure> {
         let earlier = self.departures.remove(&after.id);
-        // A script may move a body on a tick that is not checked.
-        let is_untouched = after.away
-            && !change.game.has_hooks()
-            && change.teleported != Some(&after.name)
-            && !change.joins(&after.name);
+        let is_untouched =
+            after.away && !change.teleports(&after.name) && !change.joins(&after.name);
         let Some(before) = before.filter(|before| is_untouched && before.state == after.state)
         else {
             return earlier;
@@ -100,8 +97,8 @@ fn is_revived(change: &Change, body: &CensusPlayer) -> bool {
 
 /// Whether an operator or a carrier may have undone, later in the tick, what the rules did.
 fn is_disturbed(change: &Change, body: &CensusPlayer) -> bool {
-    change.operator_built
-        || change.teleported == Some(&body.name)
+    change.has_building()
+        || change.teleports(&body.name)
         || (change.joins(&body.name) && is_dragged(change, body))
 }
 

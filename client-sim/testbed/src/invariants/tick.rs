@@ -10,10 +10,13 @@ use super::scores::Scores;
 use super::walls::Walls;
 use super::{Checked, ensure};
 use secondwind::{Census, CensusPlayer};
-use secondwind_protocol::{Block, BlockPos, Event, LifeState, Stamped, Tick, Ticks, WORLD_HEIGHT};
+use secondwind_protocol::{
+    Block, BlockPos, Blocks, Event, LifeState, Stamped, Tick, Ticks, WORLD_HEIGHT,
+};
 use serde_json::Value;
 
 /// The facts of a world that the checks need, and what they remember.
+#[derive(Clone)]
 pub(super) struct Invariants {
     gravestones: bool,
     revives_pause: bool,
@@ -26,7 +29,7 @@ pub(super) struct Invariants {
 }
 
 impl Invariants {
-    pub fn new(world: &Value, rooms: &[Room]) -> Self {
+    pub fn new(world: &Value, blocks: &impl Blocks) -> Self {
         Self {
             gravestones: world["rules"]["down"]["gravestone"] == true,
             revives_pause: world["rules"]["revive"]["pauses_timer"] == true,
@@ -35,7 +38,7 @@ impl Invariants {
             progress: Progress::new(world),
             rounds: Rounds::new(world),
             scores: Scores::new(world),
-            walls: Walls::new(rooms),
+            walls: Walls::new(Room::all_in(world, blocks)),
         }
     }
 
@@ -55,19 +58,9 @@ impl Invariants {
         everything_is_inside_the_world(change.after, change.border)?;
         a_finished_round_is_final(change)?;
         self.progress.every_down_ends(change)?;
-
-        // What is above holds whatever a script does. But a script may refuse a rescuer, move a body,
-        // make an item or keep a round going, so the rest is not asked of a tick in which one acts.
-        let rounds = self.rounds.check(change);
-        if change.game.hooks_acted() {
-            self.walls.restart();
-            return Ok(());
-        }
-        rounds?;
+        self.rounds.check(change)?;
         self.scores.check(change)?;
-        if !change.game.has_hooks() {
-            self.progress.every_rescuer_succeeds(change)?;
-        }
+        self.progress.every_rescuer_succeeds(change)?;
         for (before, after) in change.players() {
             if let Some(before) = before {
                 nothing_improves_unannounced(change, before, after, self.revives_pause)?;
@@ -119,6 +112,10 @@ fn each_down_has_one_outcome(
 ) -> Checked {
     use LifeState::{Alive, Dead, Downed};
     let name = &after.name;
+    // The events may be about the name's last owner.
+    if change.deleted().any(|player| player.name == *name) {
+        return Ok(());
+    }
     // A first body comes with no event, and a standing one goes with none when the round does.
     let newcomer = !before.is_some_and(|before| before.admitted);
     // A watcher who gets a place at the end of the tick, from the lobby or a leaver, respawns.

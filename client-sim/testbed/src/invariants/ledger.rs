@@ -2,20 +2,22 @@
 
 use super::change::Change;
 use super::{Checked, ensure};
-use secondwind::{Census, CensusPlayer, CensusStack};
+use secondwind::{Census, CensusPlayer, CensusStack, GameCommand as Command};
 use secondwind_protocol::{Block, Event, Method, Name, Ticks};
 use serde_json::Value;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// An item that the soak adds to every world. It has no use and fills one stack, so what a death
 /// should cost can be worked out exactly.
-pub(super) const COIN: &str = "soak_coin";
+pub(crate) const COIN: &str = "soak_coin";
 /// An item whose count is tracked too, and which has durability.
-pub(super) const RELIC: &str = "soak_relic";
+pub(crate) const RELIC: &str = "soak_relic";
 
+#[derive(Clone)]
 pub(super) struct Ledger {
     /// The world's keys, for its loadouts.
-    world: Value,
+    world: Arc<Value>,
     /// The items that weapons use up, which no event reports.
     ammunition: Vec<String>,
     /// The item that a self-revive uses.
@@ -39,7 +41,7 @@ impl Ledger {
             |key| items().filter(move |(_, item)| !item[key].is_null()).map(|(n, _)| n.clone());
         let rules = &world["rules"];
         Self {
-            world: world.clone(),
+            world: world.clone().into(),
             ammunition: items().filter_map(|(_, item)| text(&item["weapon"]["ammo"])).collect(),
             kit: text(&rules["self_revive"]["item"]),
             tool: text(&rules["revive"]["item"]),
@@ -62,8 +64,12 @@ impl Ledger {
             self.check_losses(change, player)?;
         }
 
+        if change.deleted().next().is_some() {
+            return Ok(());
+        }
         // The loadout was that of a team or a class which they may no longer have.
-        if change.reassigned && change.players().any(|(before, after)| change.admits(before, after))
+        if change.has_reassignment()
+            && change.players().any(|(before, after)| change.admits(before, after))
         {
             return Ok(());
         }
@@ -86,8 +92,11 @@ impl Ledger {
             self.drops_expire_at_once && change.has(|event| matches!(event, Event::Dropped { .. }));
         for (item, surplus) in surplus.into_iter().filter(|&(_, surplus)| surplus != 0) {
             let among = |list: &[String]| list.iter().any(|name| name == item);
-            let explained = if item.parse::<Block>().is_ok() {
-                // Digging and building have no events.
+            let is_taken = change.has_command(|command| {
+                matches!(command, Command::Take { item: it, .. } | Command::Drop { item: it, .. } if it == item)
+            });
+            let explained = if item.parse::<Block>().is_ok() || is_taken {
+                // Digging and building have no events, and those commands take as many as there are.
                 true
             } else if surplus > 0 {
                 // A stack that a drop joins on its last tick takes the drop's expiry.
@@ -111,14 +120,14 @@ impl Ledger {
         let team = teams.find(|team| team["name"] == *player.team);
         let class = change.game.status(player.id).and_then(|status| status.class);
         let class = class.map(|class| &self.world["classes"][&*class]);
-        let owners = [Some(&self.world), team, class].into_iter().flatten();
+        let owners = [Some(&*self.world), team, class].into_iter().flatten();
         let entries = owners.filter_map(|owner| owner["loadout"].as_array()).flatten();
         entries.filter_map(|it| Some((it["item"].as_str()?, it["count"].as_i64()?))).collect()
     }
 
     /// Tells `stated` of every item that came into the game or left it.
     fn sources<'a>(&'a self, change: &'a Change, stated: &mut dyn FnMut(&'a str, i64)) {
-        if let Some((_, item, count)) = change.gift {
+        for (_, item, count) in change.gifts() {
             stated(item, count.into());
         }
         for stack in expiring(change) {
@@ -189,7 +198,7 @@ impl Ledger {
             _ => 0,
         };
         // A gift may have come before the death or after it.
-        let given = change.gift.is_some_and(|(to, ..)| *to == **name);
+        let given = change.gifts().any(|(to, ..)| *to == **name);
         ensure!(
             lost == due || given,
             "{name} lost {lost} of {} {COIN}, and owed {due}",

@@ -3,7 +3,7 @@
 use super::change::Change;
 use super::room::{Room, Side, side_of_body, side_of_cell};
 use super::{Checked, ensure};
-use secondwind::CensusPlayer;
+use secondwind::{CensusPlayer, GameCommand as Command};
 use secondwind_protocol::{Block, BlockPos, DVec3, Event, Method, Name, Stamped, Zone};
 
 /// A safe place this near must be found. The rules look 16 blocks from where a body is in the middle
@@ -13,6 +13,7 @@ const SEARCH: i32 = 13;
 /// The blocks in one room. A cell under an overlay is `None`.
 type Contents = Vec<Option<Block>>;
 
+#[derive(Clone)]
 pub(super) struct Walls {
     rooms: Vec<Room>,
     /// What each room held after the latest tick. It is empty until a tick has been seen.
@@ -28,8 +29,8 @@ struct Crossings<'a> {
 }
 
 impl Walls {
-    pub fn new(rooms: &[Room]) -> Self {
-        Self { rooms: rooms.to_vec(), contents: Vec::new() }
+    pub fn new(rooms: Vec<Room>) -> Self {
+        Self { rooms, contents: Vec::new() }
     }
 
     /// A crash may have undone edits.
@@ -38,6 +39,11 @@ impl Walls {
     }
 
     pub fn check(&mut self, change: &Change) -> Checked {
+        if change.has_building()
+            && !self.rooms.iter().all(|room| room.is_sealed(change.game.blocks()))
+        {
+            self.rooms.clear();
+        }
         if self.rooms.is_empty() {
             return Ok(());
         }
@@ -73,6 +79,10 @@ impl Crossings<'_> {
                 let (name, was, is) = (&after.name, before.place, after.place);
                 ensure!(self.may_leave(was), "{name} went through bedrock, from {was} to {is}");
             }
+        }
+        let is_npc = |who: &str| self.change.player(&who.into()).is_none();
+        if self.change.has_command(|it| matches!(it, Command::Tp { who, .. } if is_npc(who))) {
+            return Ok(());
         }
         for &(id, is) in &self.change.after.npcs {
             if let Some(&(_, was)) = self.change.before.npcs.iter().find(|(other, _)| *other == id)
@@ -110,7 +120,7 @@ impl Crossings<'_> {
     /// Placing has no event, so it is told by what a room holds and by what players carry.
     fn building_stays(&self) -> Checked {
         let change = self.change;
-        if !change.is_edited() || change.operator_built {
+        if !change.is_edited() || change.has_building() {
             return Ok(());
         }
         for (index, (was, is)) in self.held_before.iter().zip(self.held_after).enumerate() {
@@ -175,7 +185,7 @@ impl Crossings<'_> {
             let name = &after.name;
             let took = |e: &Event| matches!(e, Event::PickedUp { player, .. } if player == name);
             let held = |player| count(player, |other| other == item);
-            let was_given = change.gift.is_some_and(|(to, ..)| *to == **name);
+            let was_given = change.gifts().any(|(to, ..)| *to == **name);
             if held(before) != held(after) || was_given || change.has(took) {
                 sources.push((self.side_of(name), before.place));
             }
@@ -197,7 +207,7 @@ impl Crossings<'_> {
     fn first_side(&self, before: &CensusPlayer, after: &CensusPlayer) -> Option<Side> {
         let change = self.change;
         let is_loose = |before: Option<&CensusPlayer>, after: &CensusPlayer| {
-            change.teleported == Some(&after.name)
+            change.teleports(&after.name)
                 || change.admits(before, after)
                 || change.respawns(&after.name)
                 || change.starts_duel(&after.name)

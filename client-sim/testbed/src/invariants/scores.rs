@@ -7,6 +7,7 @@ use secondwind_protocol::hud::Score;
 use secondwind_protocol::{Event, Name, Stamped};
 use serde_json::Value;
 
+#[derive(Clone)]
 pub(super) struct Scores {
     /// The team that everyone joins under friendly fire, in which a teammate's death is a kill too.
     free_for_all: Option<Name>,

@@ -1,27 +1,19 @@
 //! What one tick changed.
 
-use secondwind::{Census, CensusPlayer, Game};
+use secondwind::hooks::Topic;
+use secondwind::{Census, CensusPlayer, Game, GameCommand as Command};
 use secondwind_protocol::{
     Block, BlockPos, Blocks, EntityId, Event, Name, RoundStatus, Stamped, WorkKind,
 };
 
-/// One tick, as the checks see it.
+/// A hit of this much is lethal in any world that the soak draws.
+pub(crate) const TRADE_DAMAGE: f64 = 5000.0;
+
+/// One tick, as the checks see it. A script's commands count as an operator's.
 pub(super) struct Change<'a> {
     pub before: &'a Census,
     pub events: &'a [Stamped],
     pub after: &'a Census,
-    /// To whom an operator gave how many of what.
-    pub gift: Option<(&'a str, &'a str, u32)>,
-    /// Whom an operator teleported.
-    pub teleported: Option<&'a str>,
-    /// Whether an operator set any blocks.
-    pub operator_built: bool,
-    /// Whether an operator changed anyone's team or class.
-    pub reassigned: bool,
-    /// Whether an operator finished a stage.
-    pub operator_staged: bool,
-    /// Two players who were each dealt a lethal hit by the other.
-    pub trade: Option<&'a [Name; 2]>,
     /// The game as the tick left it.
     pub game: &'a Game,
     pub border: i32,
@@ -30,7 +22,67 @@ pub(super) struct Change<'a> {
 impl Change<'_> {
     /// Everyone, as they were and as they are. A newcomer has no past.
     pub fn players(&self) -> impl Iterator<Item = (Option<&CensusPlayer>, &CensusPlayer)> {
-        self.after.players.iter().enumerate().map(|(at, now)| (self.before.players.get(at), now))
+        let before = |id| self.before.players.binary_search_by_key(&id, |player| player.id).ok();
+        self.after
+            .players
+            .iter()
+            .map(move |now| (before(now.id).map(|at| &self.before.players[at]), now))
+    }
+
+    /// Those whose accounts the tick deleted, with all that they had.
+    pub fn deleted(&self) -> impl Iterator<Item = &CensusPlayer> {
+        let is_gone = |id| self.after.players.binary_search_by_key(&id, |it| it.id).is_err();
+        self.before.players.iter().filter(move |player| is_gone(player.id))
+    }
+
+    /// Whether the tick carried out a command that is `wanted`.
+    pub fn has_command(&self, wanted: impl Fn(&Command) -> bool) -> bool {
+        self.game.commands().iter().any(wanted)
+    }
+
+    /// Whether a script changed or refused a decision of this kind.
+    pub fn overrules(&self, topic: Topic) -> bool {
+        self.game.overruled().contains(&topic)
+    }
+
+    /// To whom an operator gave how many of what.
+    pub fn gifts(&self) -> impl Iterator<Item = (&str, &str, u32)> {
+        self.game.commands().iter().filter_map(|command| match command {
+            Command::Give { player, item, count } => Some((plain(player), &**item, *count)),
+            _ => None,
+        })
+    }
+
+    /// Whether an operator or a script may have put a player anywhere at all.
+    pub fn teleports(&self, name: &Name) -> bool {
+        self.overrules(Topic::StandUp)
+            || self.has_command(|it| matches!(it, Command::Tp { who, .. } if name == plain(who)))
+    }
+
+    /// Whether an operator set any blocks.
+    pub fn has_building(&self) -> bool {
+        self.has_command(|it| matches!(it, Command::Fill { .. } | Command::Setblock { .. }))
+    }
+
+    /// Whether an operator changed anyone's team or class.
+    pub fn has_reassignment(&self) -> bool {
+        self.has_command(|it| matches!(it, Command::Team { .. } | Command::Class { .. }))
+    }
+
+    /// Whether an operator or a script had a say in how far the round has come.
+    pub fn has_staging(&self) -> bool {
+        self.overrules(Topic::RoundEnd)
+            || self.has_command(|it| matches!(it, Command::Stage { .. } | Command::Win { .. }))
+    }
+
+    /// Whether an operator dealt `target` a lethal hit in the name of `attacker`.
+    pub fn has_lethal_hit(&self, attacker: &Name, target: &Name) -> bool {
+        self.has_command(|command| match command {
+            Command::Damage { who, amount, by: Some(by), .. } => {
+                *amount >= TRADE_DAMAGE && target == plain(who) && attacker == plain(by)
+            }
+            _ => false,
+        })
     }
 
     /// One of [`Self::players`].
@@ -102,6 +154,11 @@ impl Change<'_> {
     pub fn respawns(&self, name: &Name) -> bool {
         self.has(|event| matches!(event, Event::Respawned { player } if player == name))
     }
+}
+
+/// A name in a command, without the `@` that marks it as a player's.
+fn plain(name: &str) -> &str {
+    name.trim_start_matches('@')
 }
 
 /// Whether the round has been won or lost.

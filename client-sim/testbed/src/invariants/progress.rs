@@ -3,26 +3,35 @@
 use super::change::Change;
 use super::{Checked, ensure};
 use secondwind::CensusPlayer;
-use secondwind_protocol::hud::Work;
+use secondwind::hooks::Topic;
+use secondwind_protocol::hud::{Offer, Vitals, Work};
 use secondwind_protocol::{
     EntityId, Event, LifeState, Name, Refusal, Stamped, TICKS_PER_SECOND, Tick, Ticks, WorkKind,
 };
 use serde_json::Value;
+use std::collections::BTreeMap;
 
 /// How long a drag, which has no end of its own, may keep the next in its queue waiting.
 const DRAG_WAIT: Ticks = Ticks(5 * TICKS_PER_SECOND);
 
+/// A down with no timer counts as endless once scripts have refused all aid for this long.
+pub(crate) const LONGEST_DENIAL: Ticks = Ticks(60 * TICKS_PER_SECOND);
+
 /// What the checks of progress remember from tick to tick.
+#[derive(Clone)]
 pub(super) struct Progress {
     longest_revive: Ticks,
     /// The ticks on which the timer of each player's latest down has stood still.
     pauses: Vec<(EntityId, Tick)>,
     waits: Vec<Wait>,
+    /// For how many ticks each player has been denied aid, with vitals that stayed as they are.
+    denials: BTreeMap<EntityId, (u32, Option<Vitals>)>,
     /// Whether the server has just started, which ends every timed action with no event.
     restarted: bool,
 }
 
 /// Someone has been refused as `busy`, and may be until a tick.
+#[derive(Clone)]
 struct Wait {
     player: Name,
     patient: Name,
@@ -45,6 +54,7 @@ impl Progress {
             longest_revive: Ticks::from_seconds(longest),
             pauses: Vec::new(),
             waits: Vec::new(),
+            denials: BTreeMap::new(),
             restarted: false,
         }
     }
@@ -58,6 +68,13 @@ impl Progress {
 
     /// A timer that is not paused runs down, so a bound on its pauses is a bound on the down.
     pub fn every_down_ends(&mut self, change: &Change) -> Checked {
+        if change.overrules(Topic::Revive) {
+            let now = change.after.tick;
+            let lengths =
+                change.after.actions.iter().filter_map(|work| Some(now.until(work.ends?)));
+            self.longest_revive = lengths.fold(self.longest_revive, Ticks::max);
+        }
+        self.no_script_keeps_anyone_down(change)?;
         for (before, after) in change.players() {
             let CensusPlayer { id, name, .. } = after;
             let (Some(before), Some(total)) = (before, after.timer_total) else { continue };
@@ -73,9 +90,47 @@ impl Progress {
         Ok(())
     }
 
+    /// Without a timer, a down ends only by aid or as its vitals change.
+    fn no_script_keeps_anyone_down(&mut self, change: &Change) -> Checked {
+        let mut earlier = std::mem::take(&mut self.denials);
+        let has_no_timer =
+            |it: &&CensusPlayer| it.state == LifeState::Downed && it.time_left.is_none();
+        let patients = change.after.players.iter().filter(has_no_timer);
+        for CensusPlayer { id, name, .. } in patients.filter(|_| change.game.has_hooks()) {
+            let offers = change.game.offers();
+            let is_aid = |offer: &Offer| {
+                offer.target == *id && !matches!(offer.kind, WorkKind::Drag | WorkKind::Finish)
+            };
+            let helpers = change.after.players.iter().filter(|helper| helper.online);
+            let aid: Vec<_> = helpers.flat_map(|it| offers.to(it.id)).filter(is_aid).collect();
+            // Only a script's refusal leaves an offer that is not allowed.
+            let vetoed = aid.iter().find(|offer| offer.refusal == Some(Refusal::NotAllowed));
+            let Some(vetoed) = vetoed.filter(|_| !aid.iter().any(Offer::is_possible)) else {
+                continue;
+            };
+            let vitals =
+                change.game.cards().find(|card| card.id == *id).and_then(|card| card.mate?.vitals);
+            let ticks =
+                earlier.remove(id).filter(|(_, was)| *was == vitals).map_or(0, |it| it.0) + 1;
+            ensure!(
+                ticks < LONGEST_DENIAL.0,
+                "{name} is down for ever: there is no timer, and a script has refused all aid for \
+                 {} s, with the reason {:?}",
+                LONGEST_DENIAL.seconds(),
+                vetoed.reason.as_deref().unwrap_or_default()
+            );
+            self.denials.insert(*id, (ticks, vitals));
+        }
+        Ok(())
+    }
+
     pub fn every_rescuer_succeeds(&mut self, change: &Change) -> Checked {
         if !std::mem::take(&mut self.restarted) {
             self.revives_end_on_time(change)?;
+        }
+        // Whoever a script refuses loses their turn.
+        if change.overrules(Topic::Revive) || change.overrules(Topic::Action) {
+            self.waits.clear();
         }
         self.waits.retain(|wait| !wait.is_over(change));
         for Stamped { tick, event } in change.events {

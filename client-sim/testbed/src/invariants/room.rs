@@ -1,18 +1,19 @@
-//! The sealed rooms of the soak's own maps. Nothing ever opens one, so which side of the bedrock a
-//! thing is on follows from its position alone, and owes nothing to the server's idea of reach.
+//! Sealed rooms, such as the soak's maps have. Which side of the bedrock a thing is on follows from its
+//! position alone, and owes nothing to the server's idea of reach.
 
-use secondwind_protocol::{BlockPos, DVec3, Zone, movement};
+use secondwind_protocol::{Block, BlockPos, Blocks, DVec3, Zone, movement};
+use serde_json::Value;
 
 /// A shell of bedrock, one block thick, around a space that is just high enough to stand in.
 #[derive(Clone, Copy)]
-pub(super) struct Room {
+pub(crate) struct Room {
     pub inside: Zone,
     pub with_shell: Zone,
 }
 
 /// One side of all the bedrock.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Side {
+pub(crate) enum Side {
     Outside,
     /// In the room with this index.
     Room(usize),
@@ -25,10 +26,28 @@ impl Room {
         let with_shell = Zone::between(inside.min.offset(-1, -1, -1), inside.max.offset(1, 1, 1));
         Self { inside, with_shell }
     }
+
+    /// The rooms that begin where one of a world's `structures` does, and are sealed in `blocks`.
+    pub fn all_in(world: &Value, blocks: &impl Blocks) -> Vec<Self> {
+        let structures = world["structures"].as_array().into_iter().flatten();
+        let shells = structures.filter(|structure| structure["block"] == "bedrock");
+        let corners = shells.filter_map(|shell| {
+            let [x, y, z] = serde_json::from_value::<[i32; 3]>(shell["from"].clone()).ok()?;
+            Some(BlockPos::new(x, y, z).offset(1, 1, 1))
+        });
+        let is_hollow =
+            |room: &Self| room.inside.cells().all(|at| blocks.block(at) != Block::Bedrock);
+        corners.map(Self::at).filter(|room| is_hollow(room) && room.is_sealed(blocks)).collect()
+    }
+
+    pub fn is_sealed(&self, blocks: &impl Blocks) -> bool {
+        let mut shell = self.with_shell.cells().filter(|&cell| !self.inside.contains(cell));
+        shell.all(|cell| blocks.block(cell) == Block::Bedrock)
+    }
 }
 
 /// The side that a cell is on, or `None` if it is part of a shell.
-pub(super) fn side_of_cell(rooms: &[Room], cell: BlockPos) -> Option<Side> {
+pub(crate) fn side_of_cell(rooms: &[Room], cell: BlockPos) -> Option<Side> {
     match rooms.iter().position(|room| room.with_shell.contains(cell)) {
         Some(index) => rooms[index].inside.contains(cell).then_some(Side::Room(index)),
         None => Some(Side::Outside),
@@ -36,7 +55,7 @@ pub(super) fn side_of_cell(rooms: &[Room], cell: BlockPos) -> Option<Side> {
 }
 
 /// The side that a body is on, or `None` if any of it is in a shell, which it may leave either way.
-pub(super) fn side_of_body(rooms: &[Room], pos: DVec3) -> Option<Side> {
+pub(crate) fn side_of_body(rooms: &[Room], pos: DVec3) -> Option<Side> {
     let Zone { min, max } = movement::cells(pos);
     let meets = |Zone { min: low, max: high }: Zone| {
         (min.x <= high.x && min.y <= high.y && min.z <= high.z)

@@ -2,13 +2,15 @@
 
 use super::change::{Change, is_over};
 use super::{Checked, ensure};
-use secondwind::{Census, CensusPlayer};
+use secondwind::hooks::Topic;
+use secondwind::{Census, CensusPlayer, GameCommand as Command};
 use secondwind_protocol::{
     Cause, Event, LifeState, Method, Name, Stamped, TICKS_PER_SECOND, Tick, Ticks,
 };
 use serde_json::Value;
 
 /// The keys of a world's rounds, and when each of them started.
+#[derive(Clone)]
 pub(super) struct Rounds {
     late_join: bool,
     limit: Ticks,
@@ -22,6 +24,8 @@ pub(super) struct Rounds {
     closed_since: Option<Tick>,
     /// Whether an operator has put anyone in a team, which no limit binds.
     reassigned: bool,
+    /// Whether the server has just started, which empties the lobby.
+    restarted: bool,
 }
 
 impl Rounds {
@@ -43,6 +47,7 @@ impl Rounds {
             starts: Vec::new(),
             closed_since: None,
             reassigned: false,
+            restarted: false,
         }
     }
 
@@ -50,17 +55,18 @@ impl Rounds {
     pub fn restart(&mut self, restored: Tick) {
         self.starts.retain(|&tick| tick <= restored);
         self.closed_since = None;
+        self.restarted = true;
     }
 
     pub fn check(&mut self, change: &Change) -> Checked {
         if change.has(|event| *event == Event::RoundStarted) {
             self.starts.push(change.after.tick);
         }
-        self.reassigned |= change.reassigned;
+        self.reassigned |= change.has_reassignment();
         self.a_closed_ring_ends_the_round(change)?;
         the_winner_is_present(change)?;
         join_order_decides_no_trade(change)?;
-        the_lobby_keeps_its_word(change)?;
+        the_lobby_keeps_its_word(change, std::mem::take(&mut self.restarted))?;
         the_ring_hurts_only_those_outside(change)?;
         self.only_those_with_a_place_get_in(change)?;
 
@@ -68,7 +74,11 @@ impl Rounds {
         let anyone_plays = change.after.players.iter().any(|player| player.admitted);
         if let Some(&start) = self.starts.last().filter(|_| is_played && anyone_plays) {
             let in_time = self.limit == Ticks::ZERO || change.after.tick < start + self.limit;
-            ensure!(in_time, "the round that started on tick {} has outrun its limit", start.0);
+            ensure!(
+                in_time || change.has_staging(),
+                "the round that started on tick {} has outrun its limit",
+                start.0
+            );
         }
         Ok(())
     }
@@ -115,7 +125,8 @@ impl Rounds {
         for (before, after) in change.players() {
             let name = &after.name;
             let comes_in = change.admits(before, after) || change.respawns(name);
-            ensure!(!comes_in, "{name} got a new body in a closed ring");
+            let is_ordered = change.has_command(|it| matches!(it, Command::Respawn { .. }));
+            ensure!(!comes_in || is_ordered, "{name} got a new body in a closed ring");
             let is_revived = change.has(|event| match event {
                 Event::Revived { method: Method::Admin | Method::Stage, .. } => false,
                 event => matches!(event, Event::Revived { player, .. } if player == name),
@@ -125,7 +136,7 @@ impl Rounds {
             let is_hurt = |event: &Event| matches!(event, Event::Damaged { target, cause: Cause::Ring, .. } if target == name);
             let is_spared =
                 ring_hits && before.is_some_and(stands) && stands(after) && !change.has(is_hurt);
-            ensure!(!is_spared, "a closed ring spared {name}");
+            ensure!(!is_spared || change.overrules(Topic::Damage), "a closed ring spared {name}");
             let is_hidden = |it: &CensusPlayer| it.away && it.state == LifeState::Downed;
             let stays_hidden = before.is_some_and(is_hidden) && is_hidden(after);
             ensure!(!stays_hidden, "{name} waits out a closed ring, down and out of the world");
@@ -133,7 +144,10 @@ impl Rounds {
         let players = &change.after.players;
         let is_played_out = players.iter().all(|player| player.state == LifeState::Dead);
         let is_watched = players.iter().any(|player| player.online);
-        ensure!(!(is_played_out && is_watched), "the round goes on with no body left");
+        ensure!(
+            !(is_played_out && is_watched) || change.has_staging(),
+            "the round goes on with no body left"
+        );
         Ok(())
     }
 }
@@ -146,7 +160,7 @@ fn has_cost_a_life(census: &Census) -> bool {
 
 /// A team that wins has a player online, and did not fall on the same tick as its last rival.
 fn the_winner_is_present(change: &Change) -> Checked {
-    for Stamped { event, .. } in change.events.iter().filter(|_| !change.operator_staged) {
+    for Stamped { event, .. } in change.events.iter().filter(|_| !change.has_staging()) {
         if let Event::RoundEnded { team: Some(winner), .. } = event {
             let mut members = change.after.players.iter().filter(|it| it.team == *winner);
             ensure!(members.any(|it| it.has_place && it.online), "{winner} won with nobody online");
@@ -159,21 +173,23 @@ fn the_winner_is_present(change: &Change) -> Checked {
 
 /// A duel in which each fighter deals the other a lethal hit on one tick has no winner.
 fn join_order_decides_no_trade(change: &Change) -> Checked {
-    let Some(pair) = change.trade else { return Ok(()) };
-    let was_duelling = |name| {
-        change.player(name).is_some_and(|(was, _)| was.is_some_and(|it| it.opponent.is_some()))
+    let duellists = change.before.players.iter().filter(|player| player.opponent.is_some());
+    let [first, second] = duellists.map(|player| &player.name).collect::<Vec<_>>()[..] else {
+        return Ok(());
     };
-    let forfeits = |event: &Event| matches!(event, Event::Left { player } if pair.contains(player));
-    if pair.iter().all(was_duelling) && !change.has(forfeits) {
+    let is_trade = change.has_lethal_hit(first, second) && change.has_lethal_hit(second, first);
+    let forfeits =
+        |it: &Event| matches!(it, Event::Left { player } if [first, second].contains(&player));
+    if is_trade && !change.has(forfeits) && !change.overrules(Topic::Damage) {
         let is_draw = change.has(|event| *event == Event::DuelEnded { player: None });
-        ensure!(is_draw, "{} and {} traded lethal hits, and it was no draw", pair[0], pair[1]);
+        ensure!(is_draw, "{first} and {second} traded lethal hits, and it was no draw");
     }
     Ok(())
 }
 
 /// Nobody in it has a body, a start that it has named is never put off, and it starts a round only
 /// for enough players.
-fn the_lobby_keeps_its_word(change: &Change) -> Checked {
+fn the_lobby_keeps_its_word(change: &Change, has_restarted: bool) -> Checked {
     let after = change.after;
     if let Some(lobby) = &after.lobby {
         ensure!(after.players.iter().all(|it| !it.admitted), "someone has a place in the lobby");
@@ -181,7 +197,12 @@ fn the_lobby_keeps_its_word(change: &Change) -> Checked {
     }
     let Some(before) = &change.before.lobby else { return Ok(()) };
     if let Some((was, is)) = before.starts.zip(after.lobby.as_ref().and_then(|it| it.starts)) {
-        ensure!(is <= was, "the start was put off from tick {} to {}", was.0, is.0);
+        ensure!(
+            is <= was || has_restarted,
+            "the start was put off from tick {} to {}",
+            was.0,
+            is.0
+        );
     }
     let online = after.players.iter().filter(|player| player.online).count();
     ensure!(
@@ -198,13 +219,19 @@ fn the_ring_hurts_only_those_outside(change: &Change) -> Checked {
         let has_grown = now.radius > was.radius;
         ensure!(!has_grown, "the ring grew from {was:?} to {now:?}");
     }
+    let is_ordered =
+        change.has_command(|it| matches!(it, Command::Damage { cause: Cause::Ring, .. }));
+    if is_ordered || change.overrules(Topic::Damage) {
+        return Ok(());
+    }
     // A change of life later in the tick may have moved them, and a gravestone stands for its owner.
     let is_moved = |name: &Name| {
         change.has(|event| matches!(event, Event::Downed { player, .. } | Event::Revived { player, .. } | Event::Died { player, .. } if player == name))
     };
     for Stamped { event, .. } in change.events {
         if let Event::Damaged { target, cause: Cause::Ring, .. } = event
-            && let Some((_, player)) = change.player(target).filter(|_| !is_moved(target))
+            && let Some((_, player)) =
+                change.player(target).filter(|_| !is_moved(target) && !change.teleports(target))
         {
             let stone = player.stone.filter(|_| !player.in_world);
             let place = stone.map_or(player.place, |stone| stone.feet());

@@ -1,13 +1,15 @@
 //! A client that has caught up knows what the server knows.
 
-use super::{CheckFailed, Checked, ensure};
+use super::{Checked, ensure};
 use secondwind::{Game, Viewpoint};
 use secondwind_client::View;
 use secondwind_protocol::hud::Card;
 use secondwind_protocol::{Column, EntityState, Section};
 
-pub(super) fn check(game: &Game, name: &str, view: &View) -> Checked {
-    let id = game.player_id(name).ok_or_else(|| CheckFailed(format!("{name} was never let in")))?;
+pub(crate) fn check(game: &Game, name: &str, view: &View) -> Checked {
+    let id = game.player_id(name);
+    ensure!(id.is_some(), "{name} was never let in");
+    let Some(id) = id else { return Ok(()) };
     macro_rules! agree {
         ($what:literal, $client:expr, $server:expr) => {
             let client = $client;
@@ -55,13 +57,11 @@ pub(super) fn check(game: &Game, name: &str, view: &View) -> Checked {
     }
     for (at, column) in view.terrain().columns() {
         let real = game.column(at).and_then(|bytes| Column::decompress(&bytes).ok());
-        let real =
-            real.ok_or_else(|| CheckFailed(format!("{name} has {at:?}, which does not exist")))?;
         // Equal sections may be packed differently.
         let same = |(ours, real): (&Section, &Section)| {
             ours == real || (0..Section::VOLUME).all(|cell| ours.get(cell) == real.get(cell))
         };
-        let same = column.sections.iter().zip(&real.sections).all(same);
+        let same = real.is_some_and(|real| column.sections.iter().zip(&real.sections).all(same));
         ensure!(same, "{name} and the server have different blocks in {at:?}");
     }
     Ok(())
