@@ -1,6 +1,7 @@
 // One visit to the server: joins the session to the controls, the picture, the HUD and the sound.
 
 import { Actions } from "./controls/actions.js";
+import { Remote } from "./controls/remote.js";
 import { Camera, watchable } from "./game/camera.js";
 import { Session } from "./game/session.js";
 import { aimOf, distance, raised, subtract } from "./game/vector.js";
@@ -33,6 +34,7 @@ export class Game {
   /** Whether the view has become ready, and the player has been let in. */
   hasBegun = false;
   #mustFaceTheAction = true;
+  #cuts = 0;
   #updatedAt = performance.now();
   #input;
   #listener;
@@ -58,6 +60,7 @@ export class Game {
       onClose: listener.onClose,
     });
     this.view = this.session.view;
+    this.remote = new Remote(this.session, this.camera);
     this.actions = new Actions(this.session, input, this.camera, {
       onAttack: (point) => this.#showAttack(point),
       onFailure: (outcome, particulars) => {
@@ -82,6 +85,7 @@ export class Game {
     }
     if (this.#mustFaceTheAction) this.#faceTheAction();
     this.#input.turn(seconds);
+    if (view.timeline) this.remote.update(this.#input, seconds);
     this.camera.update(view, this.#input.aim, session.tickShare, seconds);
     if (view.hasBody) this.actions.update();
     else this.actions.rest();
@@ -91,6 +95,7 @@ export class Game {
 
   /** @param {Command} command */
   press(command) {
+    if (this.view.timeline && this.remote.press(command)) return;
     if (this.view.hasBody) this.actions.press(command);
     else if (command === "attack" || command === "jump") this.#watchNext();
     else if (command === "call" && !this.view.isSpectator) this.actions.callForHelp();
@@ -126,9 +131,21 @@ export class Game {
   /** @param {Wire.Message} message */
   #hear({ is, value }) {
     if (is === "Event" && this.view.isReady) this.#hearEvent(value.event);
+    else if (is === "Playback" && value.cuts !== this.#cuts) this.#startAfterCut(value.cuts);
     else if (is === "Match") this.#listener.onMatch(value);
     else if (is === "Hurt") this.news.hurts.add(value);
     else if (is === "Notice") this.news.chat.add({ speaker: null, text: value, tone: "warn" });
+  }
+
+  /**
+   * A recording has jumped, so the news of another time must go.
+   * @param {number} cuts
+   */
+  #startAfterCut(cuts) {
+    this.#cuts = cuts;
+    this.effects = new Effects();
+    this.news = new News();
+    this.ending = null;
   }
 
   /** @param {Wire.Event} event */

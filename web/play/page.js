@@ -19,6 +19,7 @@ import { JoinScreen, byCode, goodbyeText } from "./screens/join.js";
 import { LobbyScreen } from "./screens/lobby.js";
 import { Menu } from "./screens/menu.js";
 import { ShareBox } from "./screens/share.js";
+import { TimelineBar } from "./screens/timeline.js";
 import { Synth } from "./sound/synth.js";
 import { accountFor, changeSettings, noAccount, settings, tab } from "./storage.js";
 
@@ -48,6 +49,7 @@ export class Page {
     send: (request) => this.#game?.actions.send(request),
     onMenu: () => this.#openMenu(),
   });
+  #timeline = new TimelineBar();
   #shareBoxes = [new ShareBox("lobby"), new ShareBox("menu")];
   /** Whether it was the lobby that last freed the mouse, and not the player with Escape. */
   #lobbyFreedMouse = false;
@@ -72,7 +74,7 @@ export class Page {
     });
     this.#joinScreen = new JoinScreen((name, choice) => {
       if (name) changeSettings({ name });
-      void this.#input.captureMouse();
+      if (!isSpectator) void this.#input.captureMouse();
       this.#joinScreen.wait("Joining…");
       this.#join(name, choice, []);
     });
@@ -91,7 +93,8 @@ export class Page {
     for (const type of ["click", "keydown"]) addEventListener(type, () => this.#synth.wake());
     // A browser keeps Escape for itself while the page has the mouse, and only takes the mouse away.
     document.addEventListener("pointerlockchange", () => {
-      if (this.#input.hasMouse) return;
+      // Under a recording, the mouse is freed to use the bar.
+      if (this.#input.hasMouse || this.#game?.view.timeline) return;
       if (this.#game?.hasBegun && !this.#lobbyFreedMouse) this.#openMenu();
       this.#lobbyFreedMouse = false;
     });
@@ -163,6 +166,7 @@ export class Page {
     this.#menu.close();
     this.#chat.close();
     this.#lobby.close();
+    this.#timeline.hide();
     this.#input.releaseAll();
     document.exitPointerLock();
     patch(this.#hud, []);
@@ -230,7 +234,7 @@ export class Page {
   /** A browser gives the mouse back without a click only to a page that freed it itself. */
   #leaveLobby() {
     this.#lobby.close();
-    if (!this.#menu.isOpen) void this.#input.captureMouse();
+    if (!this.#menu.isOpen && !isSpectator) void this.#input.captureMouse();
   }
 
   #frame() {
@@ -242,6 +246,7 @@ export class Page {
     game?.update();
     if (!game?.view.isReady) return;
     if (this.#menu.isOpen) this.#menu.update(game.view);
+    if (game.view.timeline) this.#timeline.show(game, game.view.timeline);
     if (game.view.lobby) return this.#showLobby(game, game.view.lobby);
     if (this.#lobby.isOpen) this.#leaveLobby();
 

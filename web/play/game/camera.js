@@ -1,4 +1,4 @@
-// Where the world is seen from: the player's eyes, or behind whoever they watch.
+// Where the world is seen from: the player's eyes, behind whoever they watch, or a free camera.
 
 import { firstBlock } from "./sight.js";
 import { along, directionOf, raised, scale } from "./vector.js";
@@ -20,6 +20,8 @@ export class Camera {
   roll = 0;
   /** @type {number | null} The player who is watched, while this one has no body. */
   subject = null;
+  /** Whether the eye stays wherever it is put, which a recording allows. */
+  isFree = false;
   /** From 0 while standing to 1 while down. */
   #sunk = 0;
 
@@ -40,7 +42,8 @@ export class Camera {
       this.eye = raised(feet, eyes + (DOWNED_EYES - eyes) * this.#sunk);
       return;
     }
-    this.subject = view.following;
+    this.subject = this.isFree ? null : view.following;
+    if (this.isFree) return;
     const track = view.tracks.get(this.subject ?? -1);
     const pivot = raised(track?.poseAt(view.clock.moment).pos ?? feet, eyes + 0.7);
     const back = scale(directionOf(aim), -1);

@@ -97,7 +97,7 @@ export class Session {
     const seconds = (now - this.#advancedAt) / 1000;
     this.#advancedAt = now;
     const { clock, prediction } = this.view;
-    clock.advance(seconds * TICKS_PER_SECOND);
+    clock.advance(seconds * TICKS_PER_SECOND * this.view.pace);
     prediction.fadeCorrections(seconds);
     this.#intoTick = Math.min(this.#intoTick + seconds * 1000, MOST_TICKS_AT_ONCE * TICK_MS);
     const hasTicked = this.#intoTick >= this.#tickLength;

@@ -33,6 +33,12 @@ export class View {
   following = null;
   /** @type {string | null} What a script or an operator keeps on the HUD. */
   line = null;
+  /** @type {Wire.Playback | null} How a recording, or a match that is shown late, is being shown. */
+  playback = null;
+  /** @type {Wire.Timeline | null} The recording that is being shown. */
+  timeline = null;
+  /** The tick of the newest snapshot. */
+  tick = 0;
   /** @type {Map<number, Wire.Card>} */
   cards = new Map();
   /** @type {Map<number, Wire.NpcCard>} */
@@ -77,6 +83,11 @@ export class View {
   /** Whether the player has a body to move and see from. One who duels counts as dead, but has. */
   get hasBody() {
     return this.me !== undefined && (this.me.state !== "dead" || this.me.duel !== null);
+  }
+
+  /** How many ticks of the game pass in a tick of real time. A pause shows as a frozen game. */
+  get pace() {
+    return (this.playback?.speed_percent || 100) / 100;
   }
 
   get isDown() {
@@ -178,6 +189,9 @@ export class View {
       this.cards.delete(value);
       this.npcCards.delete(value);
       this.#displayNames.delete(value);
+    } else if (is === "Playback") {
+      if (value.cuts !== this.playback?.cuts) this.#forgetTime();
+      this.playback = value;
     } else if (is === "Teleport") this.prediction.teleport(value.number, value.to);
     else if (is === "Status") this.status = value;
     else if (is === "Player") this.cards.set(value.id, value);
@@ -190,12 +204,21 @@ export class View {
     else if (is === "Breath") this.breath = value;
     else if (is === "Following") this.following = value;
     else if (is === "Line") this.line = value;
+    else if (is === "Timeline") this.timeline = value;
+  }
+
+  /** Drops all that goes by the game's time, which has jumped. */
+  #forgetTime() {
+    this.clock = new Clock();
+    this.tracks.clear();
+    this.#farTeammates.clear();
   }
 
   /** @param {Snapshot} snapshot */
   see({ head, entities }) {
     if (head.number <= this.#snapshot) return;
     this.#snapshot = head.number;
+    this.tick = head.tick;
     this.clock.hear(head.tick);
     if (head.own) this.prediction.reconcile(head.own, head.tick);
     for (const entity of entities) {

@@ -2,6 +2,7 @@
 
 import { watchable } from "../game/camera.js";
 import { helpFor, progressOf } from "../game/timers.js";
+import { TICKS_PER_SECOND } from "../wire/schema.js";
 import { h } from "./dom.js";
 import { bar, key } from "./widgets.js";
 import { workText } from "./words.js";
@@ -11,7 +12,8 @@ import { workText } from "./words.js";
 
 /** @param {Hud} hud */
 export function watchingPanel({ view, camera, news }) {
-  if (view.hasBody) return null;
+  // The bar under a recording says whom it shows.
+  if (view.hasBody || view.timeline) return null;
   const help = helpFor(view.me);
   const isWaiting = view.isSpectator || view.status?.watching;
   const nobody = isWaiting ? "Nobody is playing" : "There is no teammate to watch";
@@ -19,6 +21,7 @@ export function watchingPanel({ view, camera, news }) {
     "section.watching",
     {},
     h("h2", {}, isWaiting ? "Spectating" : news.epitaph || "You are dead"),
+    view.playback && h("p", {}, `Shown ${view.playback.delay / TICKS_PER_SECOND} s late`),
     !view.isSpectator && h("p", {}, help ? workText(view, help, "you") : comebackText(view, news)),
     help && bar(progressOf(view, help), "good"),
     h(

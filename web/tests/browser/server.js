@@ -57,6 +57,14 @@ export class Server {
     return server;
   }
 
+  /** Stops a server that was started with `--record=take.rec`, and returns where that is shown. */
+  async replay() {
+    await this.command("stop");
+    const child = this.#run("secondwind", ["replay", "take.rec", "--play", ANY_PORT]);
+    const [line] = await once(createInterface(child.stdout), "line");
+    return new URL(line.split(" ").at(-1)).host;
+  }
+
   /** Bots join over QUIC, as PREFIX1, PREFIX2 and so on. */
   addBots(count, behaviour, prefix) {
     const { quic, fingerprint } = this.ready;
@@ -95,7 +103,7 @@ export class Server {
       SECONDWIND_HOME: join(this.folder, "keys"),
       RUST_LOG: "info,secondwind::events=debug",
     };
-    const child = spawn(join(PROGRAMS, program), args, { env });
+    const child = spawn(join(PROGRAMS, program), args, { env, cwd: this.folder });
     this.#children.push({ child, closed: once(child, "close") });
     return child;
   }
