@@ -11,6 +11,7 @@ from gymnasium.utils import EzPickle
 
 from . import spaces
 from .arguments import SEEDS, checked_seed
+from .cloning import Cloneable
 from .games import Episode, Games, check_render_mode, split_rows
 from .options import Options
 from .spaces import Observation
@@ -18,7 +19,7 @@ from .spaces import Observation
 Infos: TypeAlias = dict[str, dict[str, Any]]
 
 
-class ParallelEnv(pettingzoo.ParallelEnv[str, Observation, Any], EzPickle):
+class ParallelEnv(Cloneable, pettingzoo.ParallelEnv[str, Observation, Any], EzPickle):
     """Agents who act at once. All stay until the episode ends, since the dead may come back.
 
     The last step's infos have `is_success`.

@@ -8,12 +8,13 @@ from typing import Any, TypeAlias
 
 from . import _native
 from .arguments import MOST_TICKS, checked_seed, setting_lines, whole
+from .cloning import Cloneable
 
 Event: TypeAlias = dict[str, Any]
 """An event as the server logs it: its `tick`, its name as `event`, and its fields."""
 
 
-class Sim:
+class Sim(Cloneable):
     """A game that moves only when a method says so, at 20 ticks to a second of game time.
 
     "One tick" below means none while the game is frozen.

@@ -7,12 +7,13 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils import EzPickle
 
 from .arguments import SEEDS, checked_seed
+from .cloning import Cloneable
 from .games import Episode, Games, check_render_mode, split_rows
 from .options import Options
 from .spaces import Observation, action_space, observation_space
 
 
-class Env(gymnasium.Env[Observation, Any], EzPickle):
+class Env(Cloneable, gymnasium.Env[Observation, Any], EzPickle):
     """One agent in one game. The last step's info has `is_success`."""
 
     def __init__(self, *, render_mode: str | None = None, **options: Unpack[Options]) -> None:

@@ -10,6 +10,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from .arguments import SEEDS, checked_seed, whole
+from .cloning import Cloneable
 from .games import Episode, Games, check_render_mode
 from .options import Options
 from .spaces import Observation, action_space, observation_space
@@ -18,7 +19,7 @@ MOST_GAMES = 65_536
 MOST_THREADS = 1024
 
 
-class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
+class VectorEnv(Cloneable, gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
     """Each row is one agent: the first game's agents in order, then the second's, and so on.
 
     A game that has ended starts again on the next step, which ignores its actions.
