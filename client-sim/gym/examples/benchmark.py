@@ -67,6 +67,22 @@ def measure_episodes(name: str, env: secondwind_sim.ParallelEnv, episodes: int) 
     print(f"{name}: peak memory is {' and '.join(peaks)} episodes")
 
 
+def measure_clones() -> None:
+    """Clone a raid by four bots after each of its first 90 seconds."""
+    sim = secondwind_sim.Sim("outpost")
+    for number in range(AGENTS):
+        sim.join(f"bot{number}")
+        sim.act(f"bot{number}", "behave squad")
+    clones = []
+    for _ in range(90):
+        sim.step(20)
+        start = time.process_time()
+        sim.clone()
+        clones.append(1000 * (time.process_time() - start))
+    median, slowest = statistics.median(clones), max(clones)
+    print(f"a clone of a raid takes {median:.2f} ms of CPU at the median, {slowest:.2f} at most")
+
+
 def peak_megabytes() -> float:
     unit = 1 if sys.platform == "darwin" else 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
@@ -85,6 +101,7 @@ def main() -> None:
     measure_episodes("rescue", secondwind_sim.parallel_env(task="rescue"), args.episodes)
     outpost = secondwind_sim.parallel_env(world="outpost", agents=AGENTS)
     measure_episodes("outpost", outpost, args.episodes)
+    measure_clones()
     measure_one_game(args.ticks)
     measure_batch(args.ticks, args.games, threads=1)
     measure_batch(args.ticks, args.games, threads=None)

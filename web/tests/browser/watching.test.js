@@ -22,7 +22,9 @@ test("a recording is paused, wound to its marks, stepped and flown through", asy
     await server.command("tick step 100");
   }
 
-  const viewer = await Person.open(t, await server.replay());
+  const address = await server.replay();
+  assert.equal((await fetch(`http://${address}/`)).url, `http://${address}/?spectate`);
+  const viewer = await Person.open(t, address, { query: "?spectate" });
   await viewer.enter("");
   await viewer.sees("#timeline-pause", "Pause");
   await viewer.keyboard.press("KeyK");
