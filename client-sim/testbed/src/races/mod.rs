@@ -9,12 +9,14 @@ mod stage;
 use crate::scenario::{Draft, Mismatch, Transcript};
 use crate::violation::argument;
 use crate::{BadScenario, Coverage, Setup, SimError, Violation};
-use search::{Branch, Findings, Search};
+use search::{Branch, Findings, Search, States};
 use stage::Cast;
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::resume_unwind;
-use std::sync::{Mutex, PoisonError};
-use std::thread;
+use std::thread::{self, ScopedJoinHandle};
+
+/// How many first moves are explored at once, each on a thread of its own.
+const BATCH: usize = 4;
 
 /// Tries each series of a few moves round one down, and checks every invariant on every tick.
 ///
@@ -63,8 +65,8 @@ impl Races {
         Ok(Self { setup: draft.setup()?, draft, repeat })
     }
 
-    /// Tries every series of up to `depth` moves, on all cores. It is refused if the world gives three
-    /// players no round.
+    /// Tries every series of up to `depth` moves. It is refused if the world gives three players no
+    /// round.
     pub fn run(&self, depth: u32) -> Result<RaceReport, SimError> {
         let repeat = format!("{} --depth {depth}", self.repeat);
         let violation =
@@ -115,23 +117,28 @@ fn starts(game: &mut Transcript) -> Result<(Cast, Vec<Transcript>), Mismatch> {
     Ok((cast, starts))
 }
 
-/// Each branch has a search of its own, so the findings do not depend on which thread is faster.
+/// Explores the branches in batches. A search skips the states that earlier batches have reached, and
+/// knows nothing of its own batch, so the findings do not depend on which thread is faster.
 fn explore_all(cast: &Cast, branches: Vec<Branch>) -> Vec<Findings> {
-    let queue = Mutex::new(branches.into_iter().enumerate());
-    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let explore = |(index, branch)| {
-        let mut search = Search::new(cast);
-        search.explore(branch);
-        (index, search.findings)
-    };
-    let work = || std::iter::from_fn(next).map(explore).collect::<Vec<_>>();
-    let by_branch: BTreeMap<usize, _> = thread::scope(|scope| {
-        let cores = thread::available_parallelism().map_or(1, Into::into);
-        let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
-        workers
-            .into_iter()
-            .flat_map(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic)))
-            .collect()
-    });
-    by_branch.into_values().collect()
+    let (mut branches, mut reached, mut all) = (branches.into_iter(), States::new(), Vec::new());
+    while branches.len() > 0 {
+        let explore = |branch| {
+            let mut search = Search::new(cast);
+            search.findings.states = reached.clone();
+            search.explore(branch);
+            search.findings
+        };
+        let batch: Vec<_> = thread::scope(|scope| {
+            let batch = branches.by_ref().take(BATCH);
+            let threads: Vec<_> = batch.map(|it| scope.spawn(move || explore(it))).collect();
+            let join = |it: ScopedJoinHandle<_>| it.join().unwrap_or_else(|why| resume_unwind(why));
+            threads.into_iter().map(join).collect()
+        });
+        for (&state, &moves) in batch.iter().flat_map(|findings| &findings.states) {
+            let most = reached.entry(state).or_default();
+            *most = moves.max(*most);
+        }
+        all.extend(batch);
+    }
+    all
 }

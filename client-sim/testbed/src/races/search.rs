@@ -15,12 +15,14 @@ pub(super) struct Branch {
     pub moves_left: u32,
 }
 
+/// The hash of each state that a move has led to, and the most moves that were left in it, plus one.
+pub(super) type States = BTreeMap<u64, u32>;
+
 /// What a search has seen.
 #[derive(Default)]
 pub(super) struct Findings {
     pub orders: u64,
-    /// The hash of each state that a move has led to, and the most moves that were left in it.
-    pub states: BTreeMap<u64, u32>,
+    pub states: States,
     pub coverage: Coverage,
     /// The first game to show each kind of fault.
     pub faults: BTreeMap<String, (Transcript, Mismatch)>,

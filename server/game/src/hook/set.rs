@@ -289,7 +289,12 @@ impl HookSet {
         };
         let text = format!("{by} is refused `{action}` on {player}: {reason}");
         let line = Queued::log(self.slots[*slot].hooks.name(), text.trim_end_matches([':', ' ']));
-        self.ledger.enqueue(vec![line]);
+        // A rescuer has an offer for each means of reviving, and one line does for all of them.
+        let last = self.ledger.queue.back().map(|(_, last)| last);
+        if !matches!((last, &line), (Some(Queued::Report(last)), Queued::Report(new)) if last == new)
+        {
+            self.ledger.enqueue(vec![line]);
+        }
     }
 
     /// The chain that caused what is now happening, if the hooks caused it.
