@@ -26,6 +26,9 @@ impl Failures {
             writeln!(io::stdout(), "FAIL {title}, {violation}")?;
         }
         let Some(folder) = &self.out else { return Ok(()) };
+        if !violations.is_empty() {
+            eprintln!("shrinking, which can take a minute for each failure");
+        }
         // A panic has been shown once, and shrinking would show it hundreds of times more.
         std::panic::set_hook(Box::new(|_| {}));
         let shrunk: Vec<_> = violations.par_iter().map(|(_, it)| it.shrink(folder)).collect();

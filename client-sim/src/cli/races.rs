@@ -30,7 +30,9 @@ impl Args {
             Ok(races) => races,
             Err(why) => return refuse(&why),
         };
-        self.failures.prepare()?;
+        if let Err(why) = self.failures.prepare() {
+            return refuse(&format!("{why:#}"));
+        }
         let began = Instant::now();
         let report = match races.run(self.depth) {
             Err(SimError::Refused(why)) => return refuse(&why),

@@ -49,7 +49,10 @@ impl Args {
         if let Some(ticks) = self.ticks {
             soak = soak.ticks(ticks);
         }
-        self.failures.prepare()?;
+        if let Err(why) = self.failures.prepare() {
+            eprintln!("error: {why:#}");
+            return Ok(ExitCode::from(2));
+        }
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} seeds, {eta} left")?;
         let count = (self.seeds.end() - self.seeds.start()).saturating_add(1);
         let bar = ProgressBar::new(count).with_style(style);

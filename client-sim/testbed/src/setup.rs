@@ -43,7 +43,9 @@ impl Setup {
     ) -> Result<Self, LoadError> {
         let recorded = replay.game().config();
         let world = match world {
-            Some(source) => World { config: source.load()?.with_seed_of(recorded).into(), source },
+            Some(source) => {
+                World { config: source.load()?.standing_in_for(recorded).into(), source }
+            }
             None => World { source: WorldSource::new(recorded.name()), config: recorded.clone() },
         };
         let mut setup = Self::of(world);
@@ -111,7 +113,8 @@ impl Setup {
     pub fn start(&self) -> Result<Sim, SimError> {
         let Settings { opening, record, matches, .. } = &self.settings;
         if opening.is_some() && (self.quic || *record || matches.is_some()) {
-            let why = "a game from a recording is one match in memory, and is not recorded again";
+            let why = "a game from a recording cannot be played over QUIC, as many matches, or \
+                       recorded again";
             return Err(SimError::Refused(why.into()));
         }
         let (settings, link, seed) = (self.settings.clone(), self.link, self.seed);

@@ -135,6 +135,11 @@ impl Shrinker<'_> {
             });
             let plain = self.best.steps.get(index).and_then(|step| step.strip_prefix("send "));
             let Some(plain) = plain.map(String::from) else { continue };
+            // The fix may well be to refuse the last command, which only `send` allows.
+            let is_last = self.best.steps[index + 1..].iter().all(|it| ticks_of(it).is_some());
+            if is_last && plain.starts_with('/') {
+                continue;
+            }
             let reworded = |at, step: &str| if at == index { plain.clone() } else { step.into() };
             let takes_the_next_tick =
                 |at, step: &str| match ticks_of(step).filter(|_| at == index + 1) {

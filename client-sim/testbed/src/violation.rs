@@ -57,7 +57,7 @@ impl Violation {
     }
 
     /// The shortest scenario found that fails in the same way, as a file in `folder`. Finding it
-    /// plays the game some hundreds of times.
+    /// plays the game hundreds or thousands of times.
     pub fn shrink(&self, folder: &Path) -> Shrunk {
         let shrunk = self.fault.as_ref().and_then(|fault| shrink(&self.draft, fault));
         let fails = shrunk.is_some();
@@ -66,7 +66,9 @@ impl Violation {
             && let (Ok(world), Ok(folder)) = (absolute(&draft.world), absolute(folder))
             && let Some(from_folder) = pathdiff::diff_paths(world, folder)
         {
-            draft.world = Path::new(".").join(from_folder).to_string_lossy().into_owned();
+            // A bare name could be taken for that of a built-in world.
+            let start = if from_folder.starts_with("..") { "" } else { "." };
+            draft.world = Path::new(start).join(from_folder).to_string_lossy().into_owned();
         }
         let text = draft.text();
         let steps = text.lines().filter(|line| line.starts_with("  ")).count();

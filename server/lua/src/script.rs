@@ -171,7 +171,11 @@ impl Hooks for LuaHooks {
                 scope,
                 |it| it == trigger,
                 |interpreter, scope, handler| {
-                    let answer = interpreter.call(scope, &self.file, handler, ())?;
+                    let answer = match interpreter.call(scope, &self.file, handler, ())? {
+                        // As in `return game.memory.ok, "why"`, where the key is not set.
+                        (Value::Nil, reason @ Value::String(_)) => (Value::Boolean(false), reason),
+                        answer => answer,
+                    };
                     let Some(reason) = refusal(answer)? else { return Ok(None::<()>) };
                     let text = format!("the invariant `{name}` is broken: {reason}");
                     Err(error(text.trim_end_matches([':', ' '])))

@@ -1,4 +1,4 @@
-//! Spectators of a match between players are shown it late, so that they can help nobody cheat.
+//! Spectators of a match between players are shown it late, so that their link helps nobody cheat.
 //!
 //! The match keeps its latest ticks in a timeline. Its spectators are the sessions of a second host,
 //! which plays that timeline back.
@@ -51,6 +51,7 @@ impl Host {
             Input::Packet(conn, ..)
             | Input::Closed(conn)
             | Input::RoundTrip(conn, _)
+            | Input::Rights(conn, _)
             | Input::Notice(conn, _) => host.sessions.has(conn),
             _ => false,
         })

@@ -94,8 +94,9 @@ impl Host {
     pub(crate) fn resuming(mut game: Game, world: Arc<WorldConfig>) -> Result<Self, RestoreError> {
         if *game.config() != world {
             game.reconfigure(world.clone())?;
-            game.set_hooks(scripts::start(&world, &[])?);
         }
+        // Fresh hooks report even a failure that the game had reported just before.
+        game.set_hooks(scripts::start(&world, &[])?);
         let online = game.players().into_iter().filter(|player| player.online);
         let awaited = online.map(|player| player.name).collect();
         Ok(Self { awaited, saves: Saves::starting_whole(), ..Self::of(game) })
@@ -225,7 +226,10 @@ impl Host {
             Input::Freeze(true) => self.commands.clock.freeze(),
             Input::Freeze(false) => self.commands.resume(),
             Input::Overloaded(overloaded) => self.overloaded = overloaded,
-            Input::Announcement(text) => self.sessions.announce(text),
+            Input::Announcement(text) => {
+                self.delayed.iter_mut().for_each(|host| host.sessions.announce(text));
+                self.sessions.announce(text);
+            }
         }
     }
 

@@ -43,8 +43,8 @@ impl<R: BufRead> Replay<R> {
         Self::start(source, None)
     }
 
-    /// The same, but the orders are played under `world`, and no tick is checked. The recorded seed
-    /// stays.
+    /// The same, but the orders are played under `world`, and no tick is checked. The recorded name
+    /// and seed stay.
     pub fn open_under(source: R, world: &WorldConfig) -> Result<Self, ReplayError> {
         Self::start(source, Some(world))
     }
@@ -61,7 +61,7 @@ impl<R: BufRead> Replay<R> {
             )));
         }
         let Header { world, save, .. } = lines.parse()?;
-        let world = changed.map_or(world.clone(), |changed| changed.with_seed_of(&world).into());
+        let world = changed.map_or(world.clone(), |changed| changed.standing_in_for(&world).into());
         world.validate().map_err(|why| lines.bad(why))?;
         let game = Game::restore(world, &save).map_err(|why| lines.bad(why))?;
         let mut replay = Self {

@@ -48,7 +48,7 @@ pub struct ServerOptions {
     /// Let anyone watch through the players' eyes, as at http://ADDR/?spectate
     #[arg(long)]
     pub spectators: bool,
-    /// Show spectators a match between players this late, so that they can help nobody cheat
+    /// Show spectators a match between players this late, so that their link helps nobody cheat
     #[arg(long, value_name = "SECONDS", requires = "spectators")]
     #[arg(default_value = "30", value_parser = delay)]
     pub spectator_delay: Duration,

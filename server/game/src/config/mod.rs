@@ -190,10 +190,10 @@ impl WorldConfig {
         self.seed.bits()
     }
 
-    /// The same world with the `seed` of another.
+    /// The same world with the `name` and `seed` of another, so that it can go on with the other's game.
     #[doc(hidden)]
-    pub fn with_seed_of(&self, other: &Self) -> Self {
-        Self { seed: other.seed, ..self.clone() }
+    pub fn standing_in_for(&self, other: &Self) -> Self {
+        Self { name: other.name.clone(), seed: other.seed, ..self.clone() }
     }
 
     /// Whether players play against each other.

@@ -13,6 +13,9 @@ pub fn mismatch(replay: &mut FileReplay) -> String {
     let Some(mismatch) = replay.mismatch() else { return String::new() };
     let mut text =
         list("what differs", &mismatch.parts) + &list("its events now", &mismatch.events);
+    if mismatch.parts.is_empty() {
+        text += "\n  no part of the game is known to differ, so the file itself may be damaged";
+    }
     if let Ok(Some(paths)) = replay.compare_next_state() {
         let tick = replay.position().0;
         text +=

@@ -5,7 +5,7 @@ mod play;
 
 use super::{Failure, Settings, say};
 use explain::Comparison;
-use secondwind::protocol::{Stamped, Tick};
+use secondwind::protocol::{Event, Stamped, Tick};
 use secondwind::{Game, Replay, ReplayError, ReportBuilder};
 use std::fmt::Display;
 use std::fs::File;
@@ -44,6 +44,8 @@ pub struct ReplayArgs {
 struct Outputs {
     events: Option<BufWriter<File>>,
     report: Option<(BufWriter<File>, ReportBuilder)>,
+    /// The first `script_failed` event, after its tick.
+    first_failure: Option<(Tick, Stamped)>,
 }
 
 fn bad(file: &Path, why: impl Display) -> Failure {
@@ -63,6 +65,7 @@ impl ReplayArgs {
             events: self.events.as_deref().map(|path| self.create(path)).transpose()?,
             report: (self.report.as_deref().map(|path| self.create(path)).transpose()?)
                 .map(|page| (page, ReportBuilder::default())),
+            first_failure: None,
         };
         if stage.is_some() {
             replay.keep_timeline(play::LONGEST);
@@ -70,15 +73,17 @@ impl ReplayArgs {
 
         let ending = self.play_ticks(&mut replay, &mut comparison, &mut outputs)?;
         let last = replay.position().0;
-        if let (Ok(()), Some(until)) = (&ending, self.until.filter(|&until| until > last)) {
-            let why = format!("there is no tick {until}: the recording ends at tick {last}");
-            return Err(bad(&self.file, why));
-        }
+        let missing_tick = self.until.filter(|&until| ending.is_ok() && until > last);
         // What led up to a mismatch is shown too: it is what one wants to look at.
         let is_damaged = matches!(&ending, Err(why) if !matches!(why, ReplayError::Differs { .. }));
-        if let Some(path) = self.state.as_ref().filter(|_| !is_damaged) {
-            print_state(replay.game(), path.as_deref())?;
-        }
+        let shown = match (missing_tick, &self.state) {
+            (Some(until), _) => {
+                let why = format!("there is no tick {until}: the recording ends at tick {last}");
+                Err(bad(&self.file, why))
+            }
+            (None, Some(path)) if !is_damaged => print_state(replay.game(), path.as_deref()),
+            _ => Ok(()),
+        };
         let timeline = replay.take_timeline();
         let verdict = match ending {
             Ok(()) => self.verdict(&replay, first, comparison),
@@ -89,7 +94,11 @@ impl ReplayArgs {
             Err(why) => Err(bad(&self.file, why)),
         };
         let (Ok(note) | Err(Failure::Runtime(note) | Failure::BadInput(note))) = &verdict;
+        if let Some((tick, event)) = &outputs.first_failure {
+            say(io::stderr(), &format!("a script first failed on tick {}: {event}", tick.0));
+        }
         outputs.finish(&self.file, note)?;
+        shown?;
         match stage.zip(timeline).filter(|(_, timeline)| timeline.last() > first) {
             Some((options, timeline)) => {
                 say(io::stderr(), note);
@@ -133,12 +142,12 @@ impl ReplayArgs {
                 Ok(None) => break,
                 Err(why) => {
                     if let Some(mismatch) = replay.mismatch() {
-                        outputs.write(replay.game(), &mismatch.events)?;
+                        outputs.write(replay, &mismatch.events)?;
                     }
                     return Ok(Err(why));
                 }
             };
-            outputs.write(replay.game(), &events)?;
+            outputs.write(replay, &events)?;
             if let Some(Err(why)) = comparison.as_mut().map(|it| it.follow(replay, events)) {
                 return Ok(Err(why));
             }
@@ -168,6 +177,7 @@ impl ReplayArgs {
         match compared {
             Some(Some(difference)) => Err(Failure::Runtime(difference)),
             Some(None) => Ok(format!("nothing differs in {ticks} ticks, to tick {last}{cut}")),
+            None if hash.is_empty() => Ok(format!("verified 0 ticks, to tick {last}{cut}")),
             None => Ok(format!("verified {ticks} ticks, to tick {last}, hash {hash}{cut}")),
         }
     }
@@ -175,6 +185,10 @@ impl ReplayArgs {
     fn create(&self, path: &Path) -> Result<BufWriter<File>, Failure> {
         if path.canonicalize().is_ok_and(|path| self.file.canonicalize().ok() == Some(path)) {
             return Err(bad(path, "that is the recording itself"));
+        }
+        let is_recording = |file| Replay::open(BufReader::new(file)).is_ok();
+        if path.is_file() && File::open(path).is_ok_and(is_recording) {
+            return Err(bad(path, "that is a recording, which would be lost"));
         }
         File::create(path).map(BufWriter::new).map_err(|why| bad(path, why))
     }
@@ -188,10 +202,22 @@ fn print_state(game: &Game, path: Option<&str>) -> Result<(), Failure> {
 }
 
 impl Outputs {
-    fn write(&mut self, game: &Game, events: &[Stamped]) -> io::Result<()> {
+    fn write(&mut self, replay: &FileReplay, events: &[Stamped]) -> io::Result<()> {
+        let (game, position) = (replay.game(), replay.position());
         self.report.iter_mut().for_each(|(_, report)| report.watch(game, events));
+        if self.first_failure.is_none() {
+            let failure = events.iter().find(|it| matches!(it.event, Event::ScriptFailed { .. }));
+            self.first_failure = failure.map(|failure| (position, failure.clone()));
+        }
         let Some(file) = &mut self.events else { return Ok(()) };
-        events.iter().try_for_each(|event| writeln!(file, "{event}"))
+        for line in events.iter().map(Stamped::to_string) {
+            match line.strip_prefix('{').filter(|_| position != game.now()) {
+                // After a `reset` the game's own ticks begin again, and those of `--until` do not.
+                Some(fields) => writeln!(file, r#"{{"position":{},{fields}"#, position.0)?,
+                None => writeln!(file, "{line}")?,
+            }
+        }
+        Ok(())
     }
 
     fn finish(self, recording: &Path, note: &str) -> io::Result<()> {

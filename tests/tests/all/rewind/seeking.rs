@@ -1,6 +1,7 @@
 //! The state at any tick of a recording, the same orders under other rules, and tests that start there.
 
-use super::{FIXED, LAST_TICK, SECOND_DOWN, stuck_game};
+use super::{FIXED, LAST_TICK, SECOND_DOWN, stuck_game, timerless};
+use secondwind_protocol::Ticks;
 use secondwind_sim::testbed::Scenario;
 use secondwind_tests::{recorded_lines, run};
 use serde_json::{Value, json};
@@ -119,4 +120,53 @@ fn a_revive_that_is_under_way_in_the_recording_goes_on() {
         let why = parse(&format!("{keys}\n{steps}")).unwrap_err().to_string();
         assert!(why.contains(cause), "{why}");
     }
+}
+
+#[test]
+fn a_mended_copy_of_the_world_may_have_another_name() {
+    let world = stuck_game();
+    let said = run(world.0.path(), "replay stuck.rec --world . --set name=copy").ok();
+    assert!(said.starts_with("nothing differs"), "{said}");
+}
+
+#[test]
+fn no_output_overwrites_a_recording_or_is_left_empty_by_a_bad_path() {
+    let world = stuck_game();
+    let path = |name: &str| world.0.path().join(name);
+    std::fs::copy(path("stuck.rec"), path("other.rec")).unwrap();
+    run(world.0.path(), "replay stuck.rec --events other.rec").failed(2, &["would be lost"]);
+    run(world.0.path(), "replay stuck.rec --state nothing --report page.html").failed(2, &[]);
+    assert!(std::fs::read_to_string(path("page.html")).unwrap().contains("</html>"));
+}
+
+#[test]
+fn an_event_after_a_reset_has_the_tick_that_until_takes() {
+    let world = timerless(FIXED);
+    let mut sim = world.load().unwrap().record(true).start().unwrap();
+    sim.run(Ticks(100)).unwrap();
+    sim.command("reset").unwrap();
+    sim.join("ana").unwrap();
+    sim.command("damage ana 500").unwrap();
+    std::fs::write(world.0.path().join("reset.rec"), sim.recording().unwrap()).unwrap();
+
+    run(world.0.path(), "replay reset.rec --events events.jsonl").ok();
+    let events = std::fs::read_to_string(world.0.path().join("events.jsonl")).unwrap();
+    let down = events.lines().find(|line| line.contains("downed")).unwrap();
+    let position = &serde_json::from_str::<Value>(down).unwrap()["position"];
+    let flags = format!("replay reset.rec --until {position} --state players.ana.state");
+    assert_eq!(run(world.0.path(), &flags).ok().trim(), "\"downed\"");
+}
+
+#[test]
+fn an_invariant_that_broke_before_a_scenario_starts_still_fails_it() {
+    let world = timerless("game.invariant('calm', function() return game.memory.calm, 'no' end)");
+    let mut sim = world.load().unwrap().record(true).start().unwrap();
+    sim.run(Ticks(10)).unwrap();
+    std::fs::write(world.0.path().join("broken.rec"), sim.recording().unwrap()).unwrap();
+    let said = run(world.0.path(), "replay broken.rec").stderr;
+    assert!(said.contains("a script first failed on tick 1:"), "{said}");
+
+    let text = "recording = 'broken.rec'\nsteps = ['wait 1s', 'check tick > 0']";
+    let run = Scenario::parse(world.0.path().join("test.toml"), text).unwrap().run();
+    assert!(run.failure.unwrap().seen.contains("`calm` is broken"));
 }
