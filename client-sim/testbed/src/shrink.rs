@@ -25,6 +25,12 @@ pub(crate) fn shrink(draft: &Draft, fault: &str) -> Option<Draft> {
             shrinker.reword();
         }
         if shrinker.best == before {
+            shrinker.keep_only_ticks();
+        }
+        if shrinker.best == before {
+            shrinker.drop_pairs();
+        }
+        if shrinker.best == before {
             return Some(before);
         }
     }
@@ -81,8 +87,10 @@ impl Shrinker<'_> {
                 step.trim_start_matches("send ").split([' ', ':']).filter(|it| !it.is_empty());
             [words.next(), words.next().filter(|_| step.contains(": "))]
         });
-        let kinds: BTreeSet<String> = firsts.flatten().map(String::from).collect();
-        for kind in kinds.iter().filter(|kind| *kind != "wait") {
+        let kinds = firsts.flatten().filter(|kind| *kind != "wait");
+        let kinds: BTreeSet<String> = kinds.map(String::from).collect();
+        // What a behaviour does depends on all that came before, so a game that keeps one stays long.
+        for kind in ["behave"].into_iter().chain(kinds.iter().map(String::as_str)) {
             self.try_steps(|_, step| (!has(step, kind)).then(|| step.to_owned()));
         }
     }
@@ -123,6 +131,26 @@ impl Shrinker<'_> {
             if let Some(next) = next.filter(|_| ticks(self).is_some()) {
                 draft.steps[index..next].rotate_left(1);
                 self.accept(draft);
+            }
+        }
+    }
+
+    /// Tries a wait in the place of each step, which may be there only for the tick that it takes.
+    fn keep_only_ticks(&mut self) {
+        for index in (0..self.best.steps.len()).rev() {
+            if self.best.steps.get(index).is_some_and(|step| ticks_of(step).is_none()) {
+                self.try_steps(|at, step| Some(if at == index { wait(1) } else { step.into() }));
+            }
+        }
+    }
+
+    /// Tries to drop any two steps together, since one may undo the other.
+    fn drop_pairs(&mut self) {
+        for later in (0..self.best.steps.len()).rev() {
+            for earlier in 0..later {
+                if self.try_steps(|at, step| (at != earlier && at != later).then(|| step.into())) {
+                    return;
+                }
             }
         }
     }
