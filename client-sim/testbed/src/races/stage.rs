@@ -77,18 +77,15 @@ fn leave_the_lobby(game: &mut Transcript) -> Result<(), Mismatch> {
     }
 }
 
-/// Gives bo each item and the first class that can revive or treat, and ana any kit.
+/// Gives bo each item that can revive or treat, and ana any kit.
 fn equip(game: &mut Transcript, world: &Value) -> Result<(), Mismatch> {
-    let with = |table: &str, keys: &'static [&str]| {
-        let entries = world[table].as_object().into_iter().flatten();
-        entries.filter(|(_, it)| keys.iter().any(|key| !it[key].is_null())).map(|(name, _)| &**name)
-    };
+    let items = world["items"].as_object().into_iter().flatten();
+    let aids = items.filter(|(_, item)| !item["revive"].is_null() || !item["treatment"].is_null());
     let rules = &world["rules"];
-    let supplies = with("items", &["revive", "treatment"]).chain(rules["revive"]["item"].as_str());
+    let supplies = aids.map(|(name, _)| &**name).chain(rules["revive"]["item"].as_str());
     let gifts = supplies.map(|item| format!("send /give bo {item} 3"));
     let kit = rules["self_revive"]["item"].as_str().map(|kit| format!("send /give ana {kit} 1"));
-    let class = with("classes", &["revive"]).next().map(|class| format!("send /class bo {class}"));
-    gifts.chain(kit).chain(class).try_for_each(|step| game.play(step))?;
+    gifts.chain(kit).try_for_each(|step| game.play(step))?;
     game.wait(1)
 }
 

@@ -161,7 +161,7 @@ fn an_event_after_a_reset_has_the_tick_that_until_takes() {
 fn an_invariant_that_broke_before_a_scenario_starts_still_fails_it() {
     let world = timerless("game.invariant('calm', function() return game.memory.calm, 'no' end)");
     let mut sim = world.load().unwrap().record(true).start().unwrap();
-    sim.run(Ticks(10)).unwrap();
+    sim.run(Ticks(10)).unwrap_err();
     std::fs::write(world.0.path().join("broken.rec"), sim.recording().unwrap()).unwrap();
     let said = run(world.0.path(), "replay broken.rec").stderr;
     assert!(said.contains("a script first failed on tick 1:"), "{said}");
