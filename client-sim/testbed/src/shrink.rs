@@ -3,9 +3,13 @@
 use crate::Scenario;
 use crate::scenario::{Draft, ticks_of, wait};
 use std::collections::BTreeSet;
+use std::iter::repeat;
 
 /// The most scenarios that are tried for one failure. What is left by then is the result.
 const MOST_TRIES: u32 = 20_000;
+/// How many seeds bots get to find a fault again by themselves, and how many more ticks.
+const LUCKY_SEEDS: u32 = 16;
+const LUCKY_TICKS: u32 = 400;
 
 /// The smallest draft found that has `fault` too, or `None` if `draft` itself does not.
 pub(crate) fn shrink(draft: &Draft, fault: &str) -> Option<Draft> {
@@ -28,7 +32,7 @@ pub(crate) fn shrink(draft: &Draft, fault: &str) -> Option<Draft> {
             shrinker.keep_only_ticks();
         }
         if shrinker.best == before {
-            shrinker.drop_pairs();
+            shrinker.drop_by_luck();
         }
         if shrinker.best == before {
             return Some(before);
@@ -144,13 +148,24 @@ impl Shrinker<'_> {
         }
     }
 
-    /// Tries to drop any two steps together, since one may undo the other.
-    fn drop_pairs(&mut self) {
-        for later in (0..self.best.steps.len()).rev() {
-            for earlier in 0..later {
-                if self.try_steps(|at, step| (at != earlier && at != later).then(|| step.into())) {
-                    return;
-                }
+    /// Tries to drop a step that may only have steered a bot's dice. Under other seeds, and with more
+    /// time, the bots may come to the same fault without it.
+    fn drop_by_luck(&mut self) {
+        let steps = &self.best.steps;
+        let has_dice = steps.iter().any(|step| step.contains(": behave "));
+        let indices = (0..steps.len()).filter(|&at| has_dice && ticks_of(&steps[at]).is_none());
+        let indices = Vec::from_iter(indices.rev());
+        for (seed, &index) in (0..LUCKY_SEEDS).flat_map(|seed| repeat(seed).zip(&indices)) {
+            let mut draft = self.best.clone();
+            draft.steps.remove(index);
+            draft.steps.pop_if(|last| last == "check invariants");
+            draft.steps.push(wait(LUCKY_TICKS));
+            if seed > 0 {
+                draft.steps.iter_mut().for_each(|step| *step = without_seed(step).into());
+                draft.set(&format!("seed={seed}"));
+            }
+            if self.accept(draft) {
+                return;
             }
         }
     }
@@ -159,7 +174,7 @@ impl Shrinker<'_> {
     fn reword(&mut self) {
         for index in (0..self.best.steps.len()).rev() {
             self.try_steps(|at, step| {
-                Some(if at == index { step.split(" --seed ").next()? } else { step }.into())
+                Some(if at == index { without_seed(step) } else { step }.into())
             });
             let plain = self.best.steps.get(index).and_then(|step| step.strip_prefix("send "));
             let Some(plain) = plain.map(String::from) else { continue };
@@ -179,4 +194,8 @@ impl Shrinker<'_> {
             }
         }
     }
+}
+
+fn without_seed(step: &str) -> &str {
+    step.split_once(" --seed ").map_or(step, |(plain, _)| plain)
 }
