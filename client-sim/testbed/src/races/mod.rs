@@ -11,7 +11,7 @@ use crate::violation::argument;
 use crate::{BadScenario, Coverage, Setup, SimError, Violation};
 use search::{Branch, Findings, Search, States};
 use stage::Cast;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::panic::resume_unwind;
 use std::thread::{self, ScopedJoinHandle};
 
@@ -82,17 +82,18 @@ impl Races {
                 });
             }
         };
-        let mut first = Search::new(&cast);
+        let mut first = Search::new(&cast, States::new());
         let branches =
             starts.into_iter().flat_map(|game| first.play_out(Branch { game, moves_left: depth }));
         let branches = branches.collect();
 
-        let (mut report, mut states, mut faults) =
-            (RaceReport::default(), BTreeSet::new(), BTreeMap::new());
-        for findings in [first.findings].into_iter().chain(explore_all(&cast, branches)) {
+        let (explored, mut states) = explore_all(&cast, branches);
+        states.extend(first.states);
+
+        let (mut report, mut faults) = (RaceReport::default(), BTreeMap::new());
+        for findings in [first.findings].into_iter().chain(explored) {
             report.orders += findings.orders;
             report.coverage.merge(findings.coverage);
-            states.extend(findings.states.into_keys());
             for (fault, (game, mismatch)) in findings.faults {
                 faults.entry(fault).or_insert_with(|| violation(&game, mismatch));
             }
@@ -109,7 +110,7 @@ impl Races {
 fn starts(game: &mut Transcript) -> Result<(Cast, Vec<Transcript>), Mismatch> {
     let cast = stage::set(game)?;
     let mut starts = vec![game.try_clone()?];
-    let horizon = Search::new(&cast).horizon;
+    let horizon = cast.horizon();
     if let Some(left) = stage::player(game, "ana").time_left.filter(|left| left.0 > horizon + 1) {
         game.wait(left.0 - horizon - 1)?;
         starts.push(game.try_clone()?);
@@ -119,14 +120,13 @@ fn starts(game: &mut Transcript) -> Result<(Cast, Vec<Transcript>), Mismatch> {
 
 /// Explores the branches in batches. A search skips the states that earlier batches have reached, and
 /// knows nothing of its own batch, so the findings do not depend on which thread is faster.
-fn explore_all(cast: &Cast, branches: Vec<Branch>) -> Vec<Findings> {
+fn explore_all(cast: &Cast, branches: Vec<Branch>) -> (Vec<Findings>, States) {
     let (mut branches, mut reached, mut all) = (branches.into_iter(), States::new(), Vec::new());
     while branches.len() > 0 {
         let explore = |branch| {
-            let mut search = Search::new(cast);
-            search.findings.states = reached.clone();
+            let mut search = Search::new(cast, reached.clone());
             search.explore(branch);
-            search.findings
+            search
         };
         let batch: Vec<_> = thread::scope(|scope| {
             let batch = branches.by_ref().take(BATCH);
@@ -134,11 +134,13 @@ fn explore_all(cast: &Cast, branches: Vec<Branch>) -> Vec<Findings> {
             let join = |it: ScopedJoinHandle<_>| it.join().unwrap_or_else(|why| resume_unwind(why));
             threads.into_iter().map(join).collect()
         });
-        for (&state, &moves) in batch.iter().flat_map(|findings| &findings.states) {
-            let most = reached.entry(state).or_default();
-            *most = moves.max(*most);
+        for Search { states, findings, .. } in batch {
+            for (state, moves) in states {
+                let most = reached.entry(state).or_default();
+                *most = moves.max(*most);
+            }
+            all.push(findings);
         }
-        all.extend(batch);
     }
-    all
+    (all, reached)
 }

@@ -22,7 +22,6 @@ pub(super) type States = BTreeMap<u64, u32>;
 #[derive(Default)]
 pub(super) struct Findings {
     pub orders: u64,
-    pub states: States,
     pub coverage: Coverage,
     /// The first game to show each kind of fault.
     pub faults: BTreeMap<String, (Transcript, Mismatch)>,
@@ -30,15 +29,14 @@ pub(super) struct Findings {
 
 pub(super) struct Search<'a> {
     cast: &'a Cast,
-    /// No deadline that is further away than this many ticks is waited for.
-    pub horizon: u32,
+    pub states: States,
     pub findings: Findings,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(cast: &'a Cast) -> Self {
-        let longest = cast.timed.iter().map(|&(_, ticks)| ticks).max().unwrap_or(0);
-        Self { cast, horizon: longest + 3, findings: Findings::default() }
+    /// A search that will not go over `states` again.
+    pub fn new(cast: &'a Cast, states: States) -> Self {
+        Self { cast, states, findings: Findings::default() }
     }
 
     /// Tries all that can follow a branch.
@@ -72,7 +70,7 @@ impl<'a> Search<'a> {
         self.fork(game, moves_left, |_| true, forks)?;
         game.wait(1)?;
         let census = game.census();
-        let earlier = self.findings.states.entry(hash_of(game, &census)).or_default();
+        let earlier = self.states.entry(hash_of(game, &census)).or_default();
         if *earlier > moves_left {
             return Ok(());
         }
@@ -96,7 +94,7 @@ impl<'a> Search<'a> {
         let timers =
             census.players.iter().filter(|it| !it.away && !it.paused).filter_map(|it| it.time_left);
         let deadlines =
-            ends.chain(timers).map(|ticks| ticks.0).filter(|&ticks| ticks <= self.horizon);
+            ends.chain(timers).map(|ticks| ticks.0).filter(|&ticks| ticks <= self.cast.horizon());
         let near: Vec<_> = deadlines.flat_map(|ticks| ticks.saturating_sub(2)..=ticks).collect();
 
         let mut moments = BTreeMap::<_, BTreeSet<_>>::new();

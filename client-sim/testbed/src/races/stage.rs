@@ -23,6 +23,13 @@ pub(super) struct Cast {
     pub has_rounds: bool,
 }
 
+impl Cast {
+    /// No deadline that is further away than this many ticks is waited for.
+    pub fn horizon(&self) -> u32 {
+        self.timed.iter().map(|&(_, ticks)| ticks).max().unwrap_or(0) + 3
+    }
+}
+
 /// Plays up to ana's down. In a world with no downs, ana is left standing.
 pub(super) fn set(game: &mut Transcript) -> Result<Cast, Mismatch> {
     let config = game.sim().host().expect("races run in memory").config().clone();
