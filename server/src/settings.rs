@@ -26,7 +26,7 @@ pub struct Settings {
     pub frozen: bool,
     /// Whether anyone may watch without playing.
     pub spectators: bool,
-    /// How late spectators are shown a match in which players play against each other.
+    /// How late spectators and latecomers are shown a match in which players play against each other.
     pub spectator_delay: Duration,
     /// Whether each match is recorded.
     pub record: bool,

@@ -455,7 +455,7 @@ impl<A: Autopilot> Client<A> {
             }
             Message::Playback(playback) => {
                 let last = view.playback.replace(playback);
-                if last.is_some_and(|last| last.cuts != playback.cuts) {
+                if last.unwrap_or_default().cuts != playback.cuts {
                     view.forget_time();
                     self.cues_heard = Tick(0);
                 }

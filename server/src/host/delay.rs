@@ -1,7 +1,8 @@
-//! Spectators of a match between players are shown it late, so that their link helps nobody cheat.
+//! A match between players is shown late to those who have no part in it, so that neither a
+//! spectator's link nor a second login helps anybody cheat.
 //!
-//! The match keeps its latest ticks in a timeline. Its spectators are the sessions of a second host,
-//! which plays that timeline back.
+//! The match keeps its latest ticks in a timeline, which a second host plays back. Spectators are
+//! that host's sessions. A latecomer is a player, and is lent to it for their snapshots and terrain.
 
 use super::Host;
 use super::playback::Playback;
@@ -9,10 +10,9 @@ use super::step::Input;
 use crate::recording::Timeline;
 use secondwind_game::Game;
 use secondwind_protocol::{Farewell, Goodbye, Ticks};
-use std::sync::Arc;
 
 impl Host {
-    /// Sets how late spectators are shown the match, whenever players play against each other in it.
+    /// Sets how late spectators and latecomers are shown the match, whenever players play against each other in it.
     pub(crate) fn delay_spectators(&mut self, delay: Ticks) {
         self.spectator_delay = delay;
         self.review_delay();
@@ -39,9 +39,9 @@ impl Host {
         });
     }
 
-    /// The timeline that the match adds its ticks to, if it is shown late.
-    pub(super) fn timeline_of(delayed: &mut Option<Box<Self>>) -> Option<&mut Timeline> {
-        Some(Arc::make_mut(&mut delayed.as_mut()?.playback.as_mut()?.timeline))
+    /// The playback that the match adds its ticks to, if it is shown late.
+    pub(super) fn playback_of(delayed: &mut Option<Box<Self>>) -> Option<&mut Playback> {
+        delayed.as_mut()?.playback.as_mut()
     }
 
     /// The host that an input is for, if that is not this one.
@@ -57,16 +57,28 @@ impl Host {
         })
     }
 
-    /// Steps the spectators' host, and sends its output with this one's.
+    /// Keeps the latecomers from the live game's terrain and snapshots, until [`Self::step_delayed`].
+    pub(super) fn lend_latecomers(&mut self) {
+        let Some(host) = &mut self.delayed else { return };
+        // The latecomers' step has begun already, so the spectators' begins before they are mixed.
+        host.sessions.begin_step(self.output.ticks > 0, &mut host.orders);
+        self.sessions.move_latecomers(&mut host.sessions);
+    }
+
+    /// Shows the delayed game, sends its output with this host's, and takes the latecomers back.
     pub(super) fn step_delayed(&mut self) {
         let Some(host) = &mut self.delayed else { return };
-        host.take(Input::Freeze(self.output.ticks == 0));
-        host.overloaded = self.overloaded;
-        host.cards.copy_display_names(&self.cards);
-        let mut step = host.step();
-        self.output.packets.append(&mut step.packets);
-        self.output.admitted.append(&mut step.admitted);
-        self.output.refused.append(&mut step.refused);
-        self.sessions.goodbyes.append(&mut step.goodbyes);
+        if !host.sessions.is_empty() {
+            host.overloaded = self.overloaded;
+            host.cards.copy_display_names(&self.cards);
+            host.play_back(self.output.ticks > 0);
+            host.send_terrain();
+            host.flush_sessions();
+            host.sessions.move_latecomers(&mut self.sessions);
+        }
+        self.output.packets.append(&mut host.output.packets);
+        self.output.admitted.append(&mut host.output.admitted);
+        self.output.refused.append(&mut host.output.refused);
+        self.sessions.goodbyes.append(&mut host.sessions.goodbyes);
     }
 }

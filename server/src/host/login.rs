@@ -81,7 +81,7 @@ impl Host {
         self.sessions.insert(conn, session);
         if was_awaited {
             // The player is in the game already, so the client need not wait for a tick.
-            self.replicate(&Report::default());
+            self.replicate_live(&Report::default());
         }
     }
 }

@@ -30,7 +30,7 @@ pub(crate) use step::{Arrival, Input};
 use crate::command::{self, Action, Command, Reply};
 use crate::dice::DiceSource;
 use crate::handle::CommandId;
-use crate::recording::{self, Entry, Timeline};
+use crate::recording::{self, Entry};
 use crate::scripts;
 use commands::{Commands, Origin, ReplyTo};
 use orders::PendingOrders;
@@ -74,7 +74,7 @@ pub struct Host {
     is_recorded: bool,
     /// Where the orders come from, if not from players.
     playback: Option<Playback>,
-    /// The host that shows this match to spectators, while they are shown it late.
+    /// The host that shows this match late, while its players fight each other.
     delayed: Option<Box<Host>>,
     spectator_delay: Ticks,
     overloaded: bool,
@@ -243,9 +243,8 @@ impl Host {
     pub(crate) fn step_timed(&mut self, mut ended: impl FnMut(&'static str)) -> Step {
         self.output.ticks = self.commands.begin_step(&mut self.sessions, &mut self.orders);
         self.sessions.begin_step(self.output.ticks > 0, &mut self.orders);
-        if let Some(mut playback) = self.playback.take() {
-            self.play_back(&mut playback, self.output.ticks > 0);
-            self.playback = Some(playback);
+        if self.playback.is_some() {
+            self.play_back(self.output.ticks > 0);
         } else {
             (0..self.output.ticks).for_each(|_| self.tick(&mut ended));
         }
@@ -256,6 +255,7 @@ impl Host {
         }
         self.deliver_replies();
 
+        self.lend_latecomers();
         self.send_terrain();
         ended("terrain");
         self.flush_sessions();
@@ -276,8 +276,8 @@ impl Host {
         let inputs =
             if has_requests { self.by_player(Session::input_progress) } else { Vec::new() };
         let orders = self.orders.take(moves, &inputs, self.commands.clock.is_frozen());
-        if let Some(timeline) = Self::timeline_of(&mut self.delayed) {
-            timeline.push(&self.game, orders.clone());
+        if let Some(playback) = Self::playback_of(&mut self.delayed) {
+            playback.push(&self.game, orders.clone());
         }
         let report = self.game.tick(&orders, &mut *ended);
         self.output.script_failures += u64::from(report.script_failures);
@@ -287,18 +287,30 @@ impl Host {
         if self.is_recorded {
             recording::write_tick(&mut self.output.recording, orders, &self.game, &report);
         }
-        self.replicate(&report);
+        self.replicate_live(&report);
         self.scene_memory.cues = report.cues;
         self.commands.finish_tick(report.replies);
         self.output.events.extend(report.events.into_iter().map(|(_, event)| event));
         ended("replicate");
     }
 
-    fn replicate(&mut self, report: &Report) {
+    fn replicate_live(&mut self, report: &Report) {
+        let has_delay = self.delayed.is_some();
+        self.replicate(report, |session, game, update, edits| {
+            session.replicate(game, update, edits, has_delay);
+        });
+    }
+
+    /// Works out once what a tick has changed, and has `send` give it to each session.
+    fn replicate(
+        &mut self,
+        report: &Report,
+        send: impl Fn(&mut Session, &Game, &TickUpdate, &[ColumnEdit]),
+    ) {
         let update = TickUpdate::new(&self.game, report, &mut self.cards, &mut self.round);
         let edits = ColumnEdit::all_in(report);
         for (_, session) in self.sessions.iter_mut() {
-            session.replicate(&self.game, &update, &edits);
+            send(session, &self.game, &update, &edits);
         }
     }
 
@@ -412,7 +424,7 @@ impl Host {
 
     /// Notes a change to the game that is not a tick.
     fn record(&mut self, entry: Entry) {
-        Self::timeline_of(&mut self.delayed).into_iter().for_each(Timeline::note_cut);
+        Self::playback_of(&mut self.delayed).into_iter().for_each(Playback::note_cut);
         if self.is_recorded {
             recording::write_line(&mut self.output.recording, &entry);
         }

@@ -4,9 +4,10 @@
 use super::Host;
 use super::session::Session;
 use crate::recording::Timeline;
-use secondwind_game::{Game, Report};
+use secondwind_game::{Game, Orders, Report};
 use secondwind_protocol::playback::Playback as Told;
 use secondwind_protocol::{Message, Refusal, Request, Tick, Ticks};
+use std::ops::Range;
 use std::sync::Arc;
 
 const REAL_TIME: u16 = 100;
@@ -17,11 +18,13 @@ const MOST_TICKS_AT_ONCE: u64 = (FASTEST / REAL_TIME) as u64;
 /// A timeline, and how far it has been shown.
 #[derive(Clone, Debug)]
 pub(super) struct Playback {
-    pub timeline: Arc<Timeline>,
+    timeline: Arc<Timeline>,
     /// The position of the host's game. `None` while that is not one of the timeline's.
     shown: Option<Tick>,
     /// The position that a recording has been asked to reach, in hundredths of a tick.
     wanted: u64,
+    /// The positions of a live match's latest lobby.
+    lobby: Range<Tick>,
     told: Told,
 }
 
@@ -30,7 +33,22 @@ impl Playback {
     pub fn new(timeline: Arc<Timeline>, delay: Ticks) -> Self {
         let mut told = Told::default();
         (told.speed_percent, told.delay) = (REAL_TIME, delay);
-        Self { timeline, shown: None, wanted: 0, told }
+        Self { timeline, shown: None, wanted: 0, lobby: Tick(0)..Tick(0), told }
+    }
+
+    /// Adds the tick that `orders` are about to run in the live `game`.
+    pub fn push(&mut self, game: &Game, orders: Orders) {
+        let before = self.timeline.last();
+        Arc::make_mut(&mut self.timeline).push(game, orders);
+        if game.is_in_lobby() {
+            let start = if self.lobby.end == before { self.lobby.start } else { before };
+            self.lobby = start..self.timeline.last();
+        }
+    }
+
+    /// Notes that something other than a tick has changed the live game.
+    pub fn note_cut(&mut self) {
+        Arc::make_mut(&mut self.timeline).note_cut();
     }
 
     fn is_recording(&self) -> bool {
@@ -68,11 +86,11 @@ impl Playback {
     fn next_position(&mut self, time_runs: bool) -> Option<Tick> {
         let (first, last) = (self.timeline.first(), self.timeline.last());
         if !self.is_recording() {
-            return last
-                .0
-                .checked_sub(self.told.delay.0.into())
-                .map(Tick)
-                .filter(|&at| at >= first);
+            let delayed = last.0.checked_sub(self.told.delay.0.into()).map(Tick);
+            let delayed = delayed.filter(|&at| at >= first);
+            // A lobby has no secrets and nothing to see, so the round's first tick is shown instead.
+            let is_in_lobby = self.lobby.contains(&delayed.unwrap_or(first));
+            return if is_in_lobby { Some(self.lobby.end) } else { delayed };
         }
         let per_tick = u64::from(REAL_TIME);
         let advance = if time_runs { self.told.speed_percent.into() } else { 0 };
@@ -91,16 +109,24 @@ impl Host {
     }
 
     /// Stands in for the ticks of a step. The timeline waits while nobody watches.
-    pub(super) fn play_back(&mut self, playback: &mut Playback, time_runs: bool) {
-        if self.sessions.is_empty() {
+    pub(super) fn play_back(&mut self, time_runs: bool) {
+        let Some(mut playback) = self.playback.take_if(|_| !self.sessions.is_empty()) else {
             return;
-        }
+        };
         if let Some(goal) = playback.next_position(time_runs) {
-            self.show(playback, goal);
+            self.show(&mut playback, goal);
         }
-        self.tell_of(playback);
+        self.tell_of(&playback);
         // A paused game still has to be sent to whoever is new, or follows another player.
-        self.replicate(&Report::default());
+        self.replicate_playback(&Report::default());
+        self.playback = Some(playback);
+    }
+
+    fn replicate_playback(&mut self, report: &Report) {
+        self.replicate(report, |session, game, update, edits| match session.is_latecomer() {
+            true => session.replicate_delayed(game, update, edits),
+            false => session.replicate(game, update, edits, false),
+        });
     }
 
     fn show(&mut self, playback: &mut Playback, goal: Tick) {
@@ -117,7 +143,7 @@ impl Host {
                 self.cut_to(keyframe.game(), position, playback);
             }
             let report = self.game.tick(orders, |_| {});
-            self.replicate(&report);
+            self.replicate_playback(&report);
             self.scene_memory.cues = report.cues;
         }
     }

@@ -15,7 +15,7 @@ impl Host {
         packet: Packet,
         early: Duration,
     ) -> Result<(), Goodbye> {
-        let Self { game, cards, sessions, commands, orders, playback, .. } = self;
+        let Self { game, cards, sessions, commands, orders, playback, delayed, .. } = self;
         let Some(session) = sessions.get_mut(conn) else { return Ok(()) };
         let has_requests = matches!(packet, Packet::Control(_));
         session.receive(packet, early)?;
@@ -29,7 +29,9 @@ impl Host {
             let is_operator = session.rights.is_operator;
             let outcome = match (&frame.request, session.name.clone(), session.player) {
                 (&Request::Follow(other), ..) => {
-                    session.follow(other, game).map_or_else(Outcome::Refused, |()| Outcome::Done)
+                    let delayed = delayed.as_ref().filter(|_| session.is_latecomer());
+                    let shown = delayed.map_or(&*game, |host| &host.game);
+                    session.follow(other, shown).map_or_else(Outcome::Refused, |()| Outcome::Done)
                 }
                 (request @ (Request::Seek(_) | Request::Speed(_) | Request::Fly(_)), ..) => {
                     let playback = playback.as_mut().ok_or(Refusal::NotAllowed);

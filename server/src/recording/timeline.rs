@@ -33,8 +33,8 @@ impl Keyframe {
 /// A stretch of a game's ticks.
 #[derive(Clone, Debug)]
 pub struct Timeline {
-    /// Oldest first. There is always one.
-    segments: VecDeque<Segment>,
+    /// Oldest first. There is always one. A clone of the timeline shares them.
+    segments: VecDeque<Arc<Segment>>,
     /// How far back it must reach.
     kept: Ticks,
     last: Tick,
@@ -72,7 +72,8 @@ impl Timeline {
         if self.is_cut || self.segments.back().is_some_and(|it| it.orders.len() == SEGMENT_TICKS) {
             self.begin_segment(game);
         }
-        self.segments.back_mut().expect("there is always a segment").orders.push(orders);
+        let segment = self.segments.back_mut().expect("there is always a segment");
+        Arc::make_mut(segment).orders.push(orders);
         self.last.0 += 1;
         while self.segments.get(1).is_some_and(|next| next.first + self.kept <= self.last) {
             self.segments.pop_front();
@@ -82,7 +83,7 @@ impl Timeline {
     fn begin_segment(&mut self, game: &Game) {
         let follows_a_cut = std::mem::take(&mut self.is_cut);
         let (first, start) = (self.last, Keyframe::of(game));
-        self.segments.push_back(Segment { first, start, follows_a_cut, orders: Vec::new() });
+        self.segments.push_back(Segment { first, start, follows_a_cut, orders: Vec::new() }.into());
     }
 
     /// Marks the downs, revives and deaths of the tick that was added last.

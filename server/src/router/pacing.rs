@@ -94,10 +94,7 @@ impl Router {
                 world: world.config.clone(),
                 rows,
                 opening: self.settings.opening.take(),
-                spectator_delay: match self.settings.spectators {
-                    true => Ticks::from_seconds(self.settings.spectator_delay.as_secs_f64()),
-                    false => Ticks::ZERO,
-                },
+                spectator_delay: Ticks::from_seconds(self.settings.spectator_delay.as_secs_f64()),
                 hooks: self.settings.hooks.clone(),
                 frozen: self.settings.frozen,
                 dice: self.dice.as_mut().map(DiceSource::split),

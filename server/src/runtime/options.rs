@@ -48,9 +48,8 @@ pub struct ServerOptions {
     /// Let anyone watch through the players' eyes, as at http://ADDR/?spectate
     #[arg(long)]
     pub spectators: bool,
-    /// Show spectators a match between players this late, so that their link helps nobody cheat
-    #[arg(long, value_name = "SECONDS", requires = "spectators")]
-    #[arg(default_value = "30", value_parser = delay)]
+    /// Show a match between players this late to spectators and latecomers, so that neither can scout
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = delay)]
     pub spectator_delay: Duration,
     /// A recording to show to spectators, in place of a game.
     #[doc(hidden)]

@@ -17,11 +17,12 @@ export function watchingPanel({ view, camera, news }) {
   const help = helpFor(view.me);
   const isWaiting = view.isSpectator || view.status?.watching;
   const nobody = isWaiting ? "Nobody is playing" : "There is no teammate to watch";
+  const delay = view.playback?.delay ?? 0;
   return h(
     "section.watching",
     {},
     h("h2", {}, isWaiting ? "Spectating" : news.epitaph || "You are dead"),
-    view.playback && h("p", {}, `Shown ${view.playback.delay / TICKS_PER_SECOND} s late`),
+    delay > 0 && h("p", {}, `Shown ${delay / TICKS_PER_SECOND} s late`),
     !view.isSpectator && h("p", {}, help ? workText(view, help, "you") : comebackText(view, news)),
     help && bar(progressOf(view, help), "good"),
     h(

@@ -219,7 +219,7 @@ impl View {
         self.following
     }
 
-    /// How a spectator is being shown a recording, or a match that is shown late.
+    /// How the client is being shown a recording, or a match that is shown late.
     pub fn playback(&self) -> Option<&Playback> {
         self.playback.as_ref()
     }

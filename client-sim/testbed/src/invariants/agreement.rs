@@ -4,7 +4,7 @@ use super::{Checked, ensure};
 use secondwind::{Game, Viewpoint};
 use secondwind_client::View;
 use secondwind_protocol::hud::Card;
-use secondwind_protocol::{Column, EntityState, Section};
+use secondwind_protocol::{Column, EntityState, Section, Ticks};
 
 pub(crate) fn check(game: &Game, name: &str, view: &View) -> Checked {
     let id = game.player_id(name);
@@ -41,6 +41,12 @@ pub(crate) fn check(game: &Game, name: &str, view: &View) -> Checked {
 
     agree!("the lobby", view.lobby().cloned(), game.lobby());
     agree!("the ring", view.ring().copied(), game.ring());
+
+    // A latecomer's bodies and blocks are those of an earlier tick.
+    if view.playback().is_some_and(|playback| playback.delay > Ticks::ZERO) {
+        ensure!(game.watching().is_latecomer(id), "{name} is shown the game late");
+        return Ok(());
+    }
 
     for seen in view.entities().filter(|seen| seen.tick == game.now()) {
         let real = game.entities().find(|entity| entity.id == seen.id);

@@ -1,4 +1,4 @@
-//! What a spectator is told of a game that has already been played: a recording, or a match that is
+//! What a spectator or a latecomer is told of a game that has already been played: a recording, or a match that is
 //! shown late.
 //!
 //! A *position* is a tick of the recording. It is the game's own tick until a `reset`, through which
@@ -17,7 +17,7 @@ pub struct Playback {
     pub offset: u64,
     /// 100 is real time, and 0 a pause.
     pub speed_percent: u16,
-    /// How far behind a live match is shown. It is 0 for a recording.
+    /// How far behind a live match is shown. It is 0 for a recording, and once a delay has ended.
     pub delay: Ticks,
 }
 

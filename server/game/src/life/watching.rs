@@ -2,7 +2,7 @@
 //!
 //! Whoever can still talk to a team that plays may follow only that team, and so learns nothing
 //! that the team does not know. Nobody who may yet get a body in the round is shown a rival.
-//! Everyone else may follow anyone.
+//! Everyone else may follow anyone, but a latecomer to a fight does so in a delayed game.
 
 use super::admission;
 use super::credit::is_free_for_all;
@@ -91,6 +91,17 @@ impl<'a> Watching<'a> {
         require(is_allowed, Refusal::NotTeammate)?;
         require(can_be_followed(followed), Refusal::NoTarget)?;
         Ok(Viewpoint::Following(other))
+    }
+
+    /// Whether a player may follow anyone in a fight that they never had a place in. A second login
+    /// costs nothing, so such a player must be shown no more than a spectator is.
+    pub fn is_latecomer(&self, viewer: EntityId) -> bool {
+        self.config.rules.has_rivals()
+            && self.field.players.get(viewer).is_some_and(|own| {
+                !own.state().was_admitted()
+                    && self.has_secrets()
+                    && matches!(self.allowed(Some(own)), Allowed::Anyone)
+            })
     }
 
     fn allowed(&self, own: Option<&'a Player>) -> Allowed<'a> {

@@ -103,7 +103,7 @@ impl ReplicatedState {
             lane.send(&Message::Status(Box::new(new.clone())));
         }
         send_if_new(lane, &mut self.breath, &update.game.breath_ends(player), Message::Breath);
-        send_if_new(lane, &mut self.following, &following, Message::Following);
+        self.send_following(lane, following);
         send_if_new(lane, &mut self.line, &update.game.line(player).cloned(), Message::Line);
         let offers = &update.offers;
         if let Some(new) = self.offers.refresh(offers.basis(player), || offers.to(player)) {
@@ -136,7 +136,7 @@ impl ReplicatedState {
         let followed = following.and_then(|id| update.cards.player(id));
         // No team has an empty name.
         let team = followed.map_or_else(|| "".into(), |card| card.team.clone());
-        send_if_new(lane, &mut self.following, &following, Message::Following);
+        self.send_following(lane, following);
         self.send_cards(lane, update, &team);
         self.send_round(lane, update, &team);
         for (audience, message) in &update.events {
@@ -153,6 +153,10 @@ impl ReplicatedState {
                 lane.share(message);
             }
         }
+    }
+
+    pub fn send_following(&mut self, lane: &mut Lane, following: Option<EntityId>) {
+        send_if_new(lane, &mut self.following, &following, Message::Following);
     }
 
     fn send_teleport(&mut self, lane: &mut Lane, game: &Game, player: EntityId) {

@@ -17,17 +17,16 @@ pub fn range(kind: CueKind) -> f64 {
 
 /// All the cues of one tick.
 pub struct Soundscape {
-    tick: Tick,
     grid: Grid<Cue>,
 }
 
 impl Soundscape {
-    pub fn new(tick: Tick, cues: &[Cue]) -> Self {
-        Self { tick, grid: cues.iter().map(|&cue| (cue.at.as_dvec3(), cue)).collect() }
+    pub fn new(cues: &[Cue]) -> Self {
+        Self { grid: cues.iter().map(|&cue| (cue.at.as_dvec3(), cue)).collect() }
     }
 
     /// The nearest of those that carry to `pos`, if any does.
-    pub fn heard_at(&self, pos: DVec3) -> Option<Cues> {
+    pub fn heard_at(&self, pos: DVec3, tick: Tick) -> Option<Cues> {
         if self.grid.count() == 0 {
             return None;
         }
@@ -38,7 +37,7 @@ impl Soundscape {
             heard.truncate(MOST_CUES);
         }
         let mut cues = Cues::default();
-        cues.tick = self.tick;
+        cues.tick = tick;
         cues.cues = heard.into_iter().map(|(_, &cue)| cue).collect();
         (!cues.cues.is_empty()).then_some(cues)
     }

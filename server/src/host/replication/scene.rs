@@ -148,7 +148,7 @@ impl<'a> Scene<'a> {
             calls_roll,
             actors: Layer::new(&entities, |look| !matches!(look, Look::Item(_)), now),
             items: Layer::new(&entities, |look| matches!(look, Look::Item(_)), now),
-            sounds: Soundscape::new(game.now(), &cues),
+            sounds: Soundscape::new(&cues),
             giveaways: has_walls.then(|| giveaways(&entities, &cues, &mut memory.positions)),
             encoding: Encoding::new(&entities),
             entities,

@@ -83,10 +83,11 @@ impl<'a> SnapshotEncoder<'a> {
 
     /// One client's datagrams: its snapshot, and then what it hears and where its far teammates are.
     pub fn encode(&mut self, header: Snapshot, mut viewer: Viewer, mut send: impl FnMut(Bytes)) {
+        let tick = header.tick;
         send(self.snapshot(header, &mut viewer));
         let Some(feet) = viewer.feet else { return };
         let scene = &self.scene;
-        if let Some(cues) = scene.sounds.heard_at(feet) {
+        if let Some(cues) = scene.sounds.heard_at(feet, tick) {
             send(Datagram::Cues(cues).encode().into());
         }
         if scene.calls_roll

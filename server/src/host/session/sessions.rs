@@ -23,6 +23,17 @@ impl Sessions {
         self.open.insert(conn, Box::new(session));
     }
 
+    /// Moves the latecomers' sessions to `other`. The players stay in the game.
+    pub fn move_latecomers(&mut self, other: &mut Self) {
+        let latecomers = self.iter().filter(|(_, session)| session.is_latecomer());
+        for conn in latecomers.map(|(conn, _)| conn).collect::<Vec<_>>() {
+            if let Some(session) = self.open.remove(conn) {
+                self.online -= 1;
+                other.insert(conn, *session);
+            }
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.open.is_empty()
     }

@@ -49,6 +49,8 @@ pub struct Session {
     pub camera: Option<DVec3>,
     playback: Option<Playback>,
     viewer_memory: ViewerMemory,
+    /// The live game's tick and the player's own body in it, while they are shown a delayed game.
+    live: Option<(Tick, OwnBody)>,
 }
 
 impl Session {
@@ -68,8 +70,18 @@ impl Session {
         if self.name.is_some() && self.player.is_none() {
             return Err(Refusal::NotAllowed);
         }
-        self.look_from(game.watching().follow(self.player, other)?);
+        self.look_from(game.watching().follow(self.viewer(), other)?);
         Ok(())
+    }
+
+    /// Whether this is a player whose bodies, sounds and terrain come from the delayed game.
+    pub fn is_latecomer(&self) -> bool {
+        self.live.is_some()
+    }
+
+    /// Who is watching, for the game that is shown. A latecomer is a spectator of the delayed game.
+    fn viewer(&self) -> Option<EntityId> {
+        self.player.filter(|_| !self.is_latecomer())
     }
 
     /// An enemy who was in sight from the last viewpoint does not linger in the next.
@@ -113,8 +125,15 @@ impl Session {
         Some((self.player?, self.inputs.aim))
     }
 
-    /// Writes what a tick has changed, once the player is in the game.
-    pub fn replicate(&mut self, game: &Game, update: &TickUpdate, edits: &[ColumnEdit]) {
+    /// Writes what a tick has changed, once the player is in the game. With `has_delay`, a
+    /// latecomer is only told of it, and is shown the delayed game.
+    pub fn replicate(
+        &mut self,
+        game: &Game,
+        update: &TickUpdate,
+        edits: &[ColumnEdit],
+        has_delay: bool,
+    ) {
         if let (Some(name), None) = (&self.name, self.player) {
             self.player = game.player_id(name);
         }
@@ -122,21 +141,46 @@ impl Session {
         if self.name.is_some() && own.is_none() {
             return;
         }
-        self.look_from(match update.watching.viewpoint(self.player, self.viewpoint) {
-            Viewpoint::Nowhere if self.camera.is_some() => Viewpoint::OwnBody,
-            viewpoint => viewpoint,
-        });
+        let latecomer = self.player.filter(|&id| has_delay && update.watching.is_latecomer(id));
+        self.set_live(latecomer.and_then(|id| Some((game.now(), game.own_body(id)?))));
+        if !self.is_latecomer() {
+            self.look(game, update, edits);
+        }
         let following = self.viewpoint.followed();
         match own {
             Some(own) => self.replicated.send(&mut self.control, update, own, following),
             None => self.replicated.send_to_spectator(&mut self.control, update, following),
         }
+        self.inputs.end_tick(self.replicated.teleport);
+    }
+
+    /// Shows a latecomer a tick of the delayed game.
+    pub fn replicate_delayed(&mut self, game: &Game, update: &TickUpdate, edits: &[ColumnEdit]) {
+        self.look(game, update, edits);
+        self.replicated.send_following(&mut self.control, self.viewpoint.followed());
+    }
+
+    /// Chooses where the client sees from, and sends the edits to its terrain.
+    fn look(&mut self, game: &Game, update: &TickUpdate, edits: &[ColumnEdit]) {
+        self.look_from(match update.watching.viewpoint(self.viewer(), self.viewpoint) {
+            Viewpoint::Nowhere if self.camera.is_some() => Viewpoint::OwnBody,
+            viewpoint => viewpoint,
+        });
         if !edits.is_empty() {
             // Which edits the client may hear of depends on where it now sees from.
             self.centre_terrain(game);
         }
-        self.inputs.end_tick(self.replicated.teleport);
         self.terrain.send_edits(game, edits);
+    }
+
+    /// Going from the live game to the delayed one is a cut, and so is going back.
+    fn set_live(&mut self, live: Option<(Tick, OwnBody)>) {
+        if std::mem::replace(&mut self.live, live).is_some() != live.is_some() {
+            self.cut(|_| true);
+            if live.is_none() {
+                self.tell_of_playback(Playback::default());
+            }
+        }
     }
 
     /// Sends again all that depends on the world's files.
@@ -145,7 +189,7 @@ impl Session {
         self.terrain.resend(|_| true);
     }
 
-    /// Tells a spectator how the game is being shown, if that has changed.
+    /// Tells the client how the game is being shown, if that has changed.
     pub fn tell_of_playback(&mut self, playback: Playback) {
         if self.playback.replace(playback) != Some(playback) {
             self.control.send(&Message::Playback(playback));
@@ -177,7 +221,7 @@ impl Session {
         self.snapshots_sent = self.snapshots_sent.wrapping_add(1);
         let header = Snapshot::builder()
             .number(self.snapshots_sent)
-            .tick(game.now())
+            .tick(self.live.map_or(game.now(), |(now, _)| now))
             .control_frames(self.control.frames())
             .terrain_frames(self.terrain.lane.frames())
             .requests(self.requests_received)
@@ -208,9 +252,10 @@ impl Session {
             return Some(own.body(Body::at(camera)).build());
         }
         let followed = self.viewpoint.followed().and_then(|id| game.own_body(id));
-        let mut own = match self.player {
-            Some(player) => game.own_body(player)?,
-            None => {
+        let mut own = match (self.live, self.player) {
+            (Some((_, own)), _) => own,
+            (None, Some(player)) => game.own_body(player)?,
+            (None, None) => {
                 let mut own = followed?;
                 own.teleport = 0;
                 own.gait = None;
