@@ -44,8 +44,11 @@ mod dice;
 mod handle;
 pub mod hooks;
 mod huge_pages;
+mod link;
 mod names;
 mod rate_limit;
+#[doc(hidden)]
+pub mod trace;
 
 pub use admin::Admin;
 pub use command::{BadCommand, Command, Reply};
@@ -53,6 +56,7 @@ pub use control::{AdminError, Answer, Control};
 pub use handle::{CommandId, ConnId, MatchKey};
 pub use host::{Host, Step};
 pub use ipnet::IpNet;
+pub use link::{Link, LinkChange, ParseLinkError};
 pub use net::{Certificate, CertificateError};
 pub use recording::{Difference, Mismatch, Replay, ReplayError};
 pub use router::{FinishedTurn, Happening, ListedMatch, Listing, News, Turn};
@@ -69,8 +73,10 @@ pub use world::{LoadError, World, WorldSource, init_world};
 #[doc(hidden)]
 pub use {
     huge_pages::withhold_huge_pages,
+    link::LinkEmulator,
     recording::{Keyframe, Timeline, compress as compress_recording, differences},
     report::ReportBuilder,
+    runtime::Sockets,
     secondwind_game::{Census, CensusPlayer, CensusStack, Command as GameCommand, Game, Viewpoint},
     settings::Opening,
     world::SCENARIO_KEYS,

@@ -157,7 +157,10 @@ impl Metrics {
     }
 
     /// Adds a connection's traffic since it was last `counted`.
-    pub fn count_traffic(&self, stats: &ConnectionStats, counted: &mut Traffic) {
+    ///
+    /// Returns how many packets have been sent since then, and how many lost.
+    pub fn count_traffic(&self, stats: &ConnectionStats, counted: &mut Traffic) -> (u64, u64) {
+        let [_, _, sent, _, lost] = *counted;
         let totals = [
             (&self.sent_bytes, stats.udp_tx.bytes),
             (&self.received_bytes, stats.udp_rx.bytes),
@@ -168,6 +171,7 @@ impl Metrics {
         for ((counter, total), counted) in totals.into_iter().zip(counted) {
             counter.inc_by(total.saturating_sub(std::mem::replace(counted, total)));
         }
+        (stats.udp_tx.datagrams.saturating_sub(sent), stats.path.lost_packets.saturating_sub(lost))
     }
 
     pub fn match_closed(&self, reason: &str) {

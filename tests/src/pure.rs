@@ -91,7 +91,7 @@ impl Pure {
                 let sources = self.edited_world.clone().map_or(sources, |edited| vec![edited]);
                 self.server.finish_load(id, sources.into_iter().map(World::load).collect());
             } else {
-                self.server.finish_save(id, Ok("saved".into()));
+                self.server.finish_task(id, Ok("saved".into()));
             }
         }
         stepped

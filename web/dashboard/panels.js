@@ -180,7 +180,7 @@ function inListOrder(players, scene) {
  * @returns {HTMLElement}
  */
 function newRow({ id, name }) {
-  const parts = ["em", "span", "i"].map((tag) => element(tag, ""));
+  const parts = ["em", "span", "i", "small"].map((tag) => element(tag, ""));
   const row = element("button", "", element("b", "", name), ...parts);
   row.onclick = () => map.follow(map.following === id ? "all" : id);
   return row;
@@ -193,11 +193,12 @@ function newRow({ id, name }) {
  * @param {Scene} scene
  */
 function fillRow(row, player, scene) {
-  const [, detail, figure, bar] = row.children;
+  const [, detail, figure, bar, connection] = row.children;
   const { tone, text, share } = player ? condition(player, scene) : { tone: "", text: "left" };
   const doing = player ? activity(player, scene) : "";
   setText(detail, doing);
   setText(figure, text);
+  setText(connection, connectionText(scene.connections?.[player?.name]));
   bar.hidden = share === undefined;
   bar.style.setProperty("--share", `${100 * (share ?? 0)}%`);
   Object.assign(row, {
@@ -205,6 +206,17 @@ function fillRow(row, player, scene) {
     title: doing || "Follow",
     ariaPressed: map.following === player?.id,
   });
+}
+
+/**
+ * A report has no connections, and neither has a player who is offline.
+ * @param {Record<string, number> | undefined} connection
+ * @returns {string}
+ */
+function connectionText(connection) {
+  if (connection?.round_trip_ms === undefined) return "";
+  const { round_trip_ms, loss_percent, queued_inputs, dropped_inputs } = connection;
+  return `${round_trip_ms} ms · ${loss_percent}% lost · ${queued_inputs} queued · ${dropped_inputs} dropped`;
 }
 
 /**

@@ -409,7 +409,7 @@ impl<A: Autopilot> Client<A> {
             Message::Welcome { .. } => self.state = ConnectionState::Welcomed,
             Message::Briefing(json) => {
                 let briefing = Briefing::parse(&json)
-                    .map_err(|error| DecodeError::Malformed(format!("the briefing: {error}")))?;
+                    .map_err(|error| DecodeError::in_field("Message.Briefing.1", 2, error))?;
                 view.set_briefing(briefing);
             }
             Message::Teleport { number, to } => view.prediction.teleport(number, to),

@@ -2,7 +2,7 @@
 
 use crate::events::EventLog;
 use crate::invariants::BrokenInvariant;
-use crate::link::Link;
+use secondwind::Link;
 use secondwind::{Command, ReportBuilder, ServerCore};
 use secondwind_protocol::{Goodbye, Packet, Stamped, Tick};
 use serde_json::Value;
@@ -43,14 +43,6 @@ pub(super) fn broken(error: impl Into<Box<dyn Error + Send + Sync>>) -> SimError
 /// One connection. No two of a run share a number, even across restarts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct ConnectionId(pub u32);
-
-/// The faults injected into an in-memory server's surroundings.
-#[derive(Clone)]
-pub(super) struct Faults {
-    pub link: Link,
-    /// While this is set, no save commits.
-    pub disk_full: bool,
-}
 
 /// The code of the only match of a server that has one.
 pub(super) const MAIN: &str = "main";
@@ -112,12 +104,19 @@ pub(super) trait Backend: Send {
     /// The network's time, which goes on while the game's stands still.
     fn clock(&self) -> Duration;
 
-    /// What the network is like now.
-    fn link(&self) -> Link;
+    /// Whether every packet arrives at once.
+    fn is_instant(&self) -> bool;
 
     /// The server, if it is in this thread.
     fn server(&self) -> Option<&ServerCore>;
 
-    /// The faults, if they can be changed as the game runs.
-    fn faults(&mut self) -> Option<&mut Faults>;
+    /// Changes the link of every connection, and of those to come.
+    fn set_link(&mut self, _link: Link) -> Result<(), SimError> {
+        Err(SimError::Refused("over QUIC, only `/link PLAYER NAME` changes a link".into()))
+    }
+
+    /// The switch that keeps any save from committing, if there is one.
+    fn disk_full(&mut self) -> Option<&mut bool> {
+        None
+    }
 }

@@ -48,20 +48,17 @@ mod memory;
 mod disk;
 
 mod backend;
-mod proxy;
 
 mod invariants;
 
 mod events;
-mod link;
 
 pub use backend::SimError;
 pub use coverage::Coverage;
 pub use invariants::BrokenInvariant;
-pub use link::{Link, ParseLinkError};
 pub use races::{RaceReport, Races};
 pub use scenario::{BadScenario, Failure, Run, Scenario};
-pub use secondwind::{LoadError, WorldSource};
+pub use secondwind::{Link, LoadError, ParseLinkError, WorldSource};
 pub use setup::Setup;
 pub use sim::Sim;
 pub use soak::Soak;

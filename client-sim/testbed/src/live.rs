@@ -1,11 +1,8 @@
 //! A real server on loopback: QUIC for the bots, and its HTTP API to step it.
 
-use crate::backend::{Backend, ConnectionId, Faults, MAIN, SimError, broken};
+use crate::backend::{Backend, ConnectionId, MAIN, SimError, broken};
 use crate::events::EventLog;
-use crate::link::Link;
-use crate::proxy;
-use rand::SeedableRng;
-use rand_pcg::Pcg32;
+use secondwind::Link;
 use secondwind::{
     Admin, AdminError, Command, ReportBuilder, Server, ServerCore, ServerOptions, Settings,
 };
@@ -32,7 +29,8 @@ const EVENT_TIMEOUT: Duration = Duration::from_secs(30);
 pub(super) struct Live {
     settings: Settings,
     link: Link,
-    seeds: Pcg32,
+    /// Whether any connection may be behind a bad link.
+    has_delays: bool,
     wires: BTreeMap<ConnectionId, Wire>,
     /// The wires on which nothing has been sent since the last tick.
     quiet: BTreeSet<ConnectionId>,
@@ -66,7 +64,7 @@ struct Stepped {
 }
 
 impl Running {
-    fn start(settings: &Settings, data: &Path) -> Result<Self, SimError> {
+    fn start(settings: &Settings, link: Link, data: &Path) -> Result<Self, SimError> {
         let mut options = ServerOptions::new(settings.world.source.clone(), data.to_owned());
         options.hooks = settings.hooks.clone();
         options.matches = settings.matches;
@@ -74,6 +72,7 @@ impl Running {
         options.bind = (Ipv4Addr::LOCALHOST, 0).into();
         options.admin = options.bind;
         options.frozen = true;
+        options.link = link;
         let server = Server::start(options).map_err(broken)?;
         let admin = Admin::open(data).map_err(broken)?;
         let mut stream = admin.events(0).map_err(broken)?;
@@ -85,16 +84,16 @@ impl Running {
 }
 
 impl Live {
-    pub fn start(settings: Settings, link: Link, seed: u64) -> Result<Self, SimError> {
+    pub fn start(settings: Settings, link: Link) -> Result<Self, SimError> {
         let runtime = runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
         let runtime = runtime.map_err(broken)?;
         let data = TempDir::new().map_err(broken)?;
         Ok(Self {
             link,
-            seeds: Pcg32::seed_from_u64(seed),
+            has_delays: link != Link::PERFECT,
             wires: BTreeMap::new(),
             quiet: BTreeSet::new(),
-            running: Some(Running::start(&settings, data.path())?),
+            running: Some(Running::start(&settings, link, data.path())?),
             settings,
             ticks: BTreeMap::new(),
             online: 0,
@@ -146,7 +145,7 @@ impl Live {
     /// vanished: the server counts silence in real time.
     fn step_server(&mut self, ticks: u32) -> Result<Vec<String>, SimError> {
         let vanished = ticks > 0 && self.wires.keys().any(|conn| self.quiet.contains(conn));
-        let pace = if self.link == Link::PERFECT && !vanished { Duration::ZERO } else { TICK };
+        let pace = if !self.has_delays && !vanished { Duration::ZERO } else { TICK };
         thread::sleep(pace.saturating_sub(self.last_step.elapsed()).max(FLIGHT));
         self.last_step = Instant::now();
         let (codes, mut all_refused) = (self.running_matches()?, Vec::new());
@@ -168,16 +167,11 @@ fn stopped() -> SimError {
 }
 
 impl Backend for Live {
-    fn connect(&mut self, conn: ConnectionId, seed: Option<u64>) -> Result<(), SimError> {
-        self.seeds = seed.map_or(self.seeds.clone(), Pcg32::seed_from_u64);
+    fn connect(&mut self, conn: ConnectionId, _: Option<u64>) -> Result<(), SimError> {
         let server = &self.running.as_ref().ok_or_else(stopped)?.server;
         let fingerprint = server.fingerprint().parse().map_err(broken)?;
-        let mut address = server.quic_addr();
-        if self.link != Link::PERFECT {
-            let proxy = proxy::start(address, self.link, Pcg32::from_rng(&mut self.seeds));
-            address = self.runtime.block_on(proxy).map_err(broken)?;
-        }
-        let dialled = self.runtime.block_on(self.dialer.dial(address, Some(fingerprint)));
+        let dialled =
+            self.runtime.block_on(self.dialer.dial(server.quic_addr(), Some(fingerprint)));
         self.wires.insert(conn, dialled.map_err(broken)?.0);
         Ok(())
     }
@@ -212,6 +206,7 @@ impl Backend for Live {
     }
 
     fn submit(&mut self, code: Option<&str>, command: Command) -> Result<Value, SimError> {
+        self.has_delays |= command.changes_link();
         self.ask(code, &command.to_string())
     }
 
@@ -232,7 +227,7 @@ impl Backend for Live {
             server.stop().map_err(broken)?;
         }
         self.wires.clear();
-        self.running = Some(Running::start(&self.settings, self.data.path())?);
+        self.running = Some(Running::start(&self.settings, self.link, self.data.path())?);
         self.step()
     }
 
@@ -272,15 +267,11 @@ impl Backend for Live {
         self.began.elapsed()
     }
 
-    fn link(&self) -> Link {
-        self.link
+    fn is_instant(&self) -> bool {
+        !self.has_delays
     }
 
     fn server(&self) -> Option<&ServerCore> {
-        None
-    }
-
-    fn faults(&mut self) -> Option<&mut Faults> {
         None
     }
 }

@@ -1,14 +1,13 @@
 //! The server in this thread, in virtual time.
 
-use crate::backend::{Backend, ConnectionId, Faults, MAIN, SimError, broken};
+use crate::backend::{Backend, ConnectionId, MAIN, SimError, broken};
 use crate::disk::Disk;
 use crate::events::EventLog;
-use crate::link::{Link, Pipe};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 use secondwind::{
-    Batch, Command, CommandId, ConnId, Happening, Host, Output, Reply, ReportBuilder, ServerCore,
-    Settings, Task, World,
+    Batch, Command, CommandId, ConnId, Happening, Host, Link, LinkChange, LinkEmulator, Output,
+    Reply, ReportBuilder, ServerCore, Settings, Task, World,
 };
 use secondwind_protocol::{Packet, Stamped, TICK, Tick};
 use serde_json::Value;
@@ -25,7 +24,9 @@ pub(super) struct Memory {
     disk: Disk,
     /// The changes that a full disk has kept from being committed.
     unsaved: Batch,
-    faults: Faults,
+    is_disk_full: bool,
+    /// The link that each new connection gets.
+    link: Link,
     seeds: Pcg32,
     connections: BTreeMap<ConnectionId, Connection>,
     clock: Duration,
@@ -39,8 +40,7 @@ pub(super) struct Memory {
 struct Connection {
     /// `None` once the server has closed it, or has been told that the client has.
     id: Option<ConnId>,
-    up: Pipe,
-    down: Pipe,
+    link: LinkEmulator,
 }
 
 impl Memory {
@@ -50,7 +50,8 @@ impl Memory {
             server: ServerCore::new(settings).map_err(broken)?,
             disk: Disk::default(),
             unsaved: Batch::default(),
-            faults: Faults { link, disk_full: false },
+            is_disk_full: false,
+            link,
             seeds: Pcg32::seed_from_u64(seed),
             connections: BTreeMap::new(),
             clock: Duration::ZERO,
@@ -64,11 +65,14 @@ impl Memory {
     fn step_server(&mut self, frozen: bool) {
         self.clock += TICK / 2;
         self.server.set_wall_time(UNIX_EPOCH + self.clock);
-        self.connections.retain(|_, Connection { id, up, .. }| {
-            while let (Some(id), Some((arrived, packet))) = (*id, up.receive(self.clock)) {
+        self.connections.retain(|_, Connection { id, link }| {
+            let Some(id) = *id else { return true };
+            let (sent, lost) = link.take_datagram_counts();
+            self.server.count_packets(id, sent, lost);
+            while let Some((packet, early)) = link.receive_up(self.clock) {
                 let closed = matches!(packet, Packet::Close(_));
-                self.server.set_round_trip(id, self.faults.link.round_trip());
-                self.server.receive_timed(id, packet, self.clock - arrived);
+                self.server.set_round_trip(id, link.round_trip());
+                self.server.receive_timed(id, packet, early);
                 if closed {
                     return false;
                 }
@@ -81,13 +85,19 @@ impl Memory {
         self.clock += TICK / 2;
     }
 
-    fn carry_out(&mut self, Output { packets, news, save, answers, tasks, .. }: Output) {
+    fn carry_out(&mut self, output: Output) {
+        let Output { link_changes, packets, news, save, answers, tasks, .. } = output;
+        for (to, change) in link_changes {
+            for connection in self.connections.values_mut().filter(|it| it.id == Some(to)) {
+                connection.link.change(self.clock, change);
+            }
+        }
         for (to, packet) in packets {
             if let Some(connection) = self.connections.values_mut().find(|c| c.id == Some(to)) {
                 if matches!(packet, Packet::Close(_)) {
                     connection.id = None;
                 }
-                connection.down.send(self.faults.link, self.clock, packet);
+                connection.link.send_down(self.clock, packet);
             }
         }
         for news in news {
@@ -108,7 +118,7 @@ impl Memory {
             }
         }
         self.unsaved.merge(save);
-        if !self.faults.disk_full {
+        if !self.is_disk_full {
             self.disk.commit(std::mem::take(&mut self.unsaved));
         }
         let answers = answers.into_iter().filter(|answer| !answer.queued);
@@ -117,14 +127,19 @@ impl Memory {
             match task {
                 Task::Save { backup } => {
                     let reply = self.save(backup).map(Value::from).map_err(|why| why.to_string());
-                    self.server.finish_save(id, reply);
+                    self.server.finish_task(id, reply);
                 }
                 Task::Load(sources) => {
                     self.server.finish_load(id, sources.into_iter().map(World::load).collect());
                 }
+                Task::Trace { .. } => {
+                    let why =
+                        "a server in memory has no folder for a trace: use `secondwind serve`";
+                    self.server.finish_task(id, Err(why.into()));
+                }
                 _ => self
                     .server
-                    .finish_save(id, Err("the test bed decides when its server stops".into())),
+                    .finish_task(id, Err("the test bed decides when its server stops".into())),
             }
         }
     }
@@ -132,7 +147,7 @@ impl Memory {
     fn save(&mut self, backup: Option<PathBuf>) -> Result<&'static str, SimError> {
         match backup {
             Some(path) => self.disk.store()?.backup(&path).map(|()| "backed up").map_err(broken),
-            None if self.faults.disk_full => Err(broken("the disk is full")),
+            None if self.is_disk_full => Err(broken("the disk is full")),
             None => Ok("saved"),
         }
     }
@@ -150,8 +165,8 @@ impl Backend for Memory {
     fn connect(&mut self, conn: ConnectionId, seed: Option<u64>) -> Result<(), SimError> {
         let mut own_seeds = seed.map(Pcg32::seed_from_u64);
         let seeds = own_seeds.as_mut().unwrap_or(&mut self.seeds);
-        let (up, down) = (Pipe::new(seeds), Pipe::new(seeds));
-        self.connections.insert(conn, Connection { id: Some(self.server.connect(None)), up, down });
+        let link = LinkEmulator::new(self.link, seeds);
+        self.connections.insert(conn, Connection { id: Some(self.server.connect(None)), link });
         Ok(())
     }
 
@@ -161,13 +176,13 @@ impl Backend for Memory {
 
     fn send(&mut self, conn: ConnectionId, packet: Packet) {
         if let Some(connection) = self.connections.get_mut(&conn) {
-            connection.up.send(self.faults.link, self.clock, packet);
+            connection.link.send_up(self.clock, packet);
         }
     }
 
     fn receive(&mut self, deliver: &mut dyn FnMut(ConnectionId, Packet)) {
         self.connections.retain(|&conn, connection| {
-            while let Some((_, packet)) = connection.down.receive(self.clock) {
+            while let Some(packet) = connection.link.receive_down(self.clock) {
                 let closed = matches!(packet, Packet::Close(_));
                 deliver(conn, packet);
                 if closed {
@@ -270,12 +285,21 @@ impl Backend for Memory {
         self.clock
     }
 
-    fn link(&self) -> Link {
-        self.faults.link
+    fn is_instant(&self) -> bool {
+        let mut links = self.connections.values().map(|connection| &connection.link);
+        self.link == Link::PERFECT && links.all(|link| link.is_instant(self.clock))
     }
 
-    fn faults(&mut self) -> Option<&mut Faults> {
-        Some(&mut self.faults)
+    fn set_link(&mut self, link: Link) -> Result<(), SimError> {
+        self.link = link;
+        for connection in self.connections.values_mut() {
+            connection.link.change(self.clock, LinkChange::To(link));
+        }
+        Ok(())
+    }
+
+    fn disk_full(&mut self) -> Option<&mut bool> {
+        Some(&mut self.is_disk_full)
     }
 
     fn server(&self) -> Option<&ServerCore> {

@@ -2,10 +2,10 @@
 
 use crate::backend::{Backend, SimError};
 use crate::invariants::Checker;
-use crate::link::Link;
 use crate::live::Live;
 use crate::memory::Memory;
 use crate::sim::Sim;
+use secondwind::Link;
 use secondwind::hooks::Hooks;
 use secondwind::{Keyframe, LoadError, Opening, Replay, Settings, World, WorldConfig, WorldSource};
 use std::io::BufRead;
@@ -119,7 +119,7 @@ impl Setup {
         }
         let (settings, link, seed) = (self.settings.clone(), self.link, self.seed);
         let backend: Box<dyn Backend> = match self.quic {
-            true => Box::new(Live::start(settings, link, seed)?),
+            true => Box::new(Live::start(settings, link)?),
             false => Box::new(Memory::start(settings, link, seed)?),
         };
         let mut sim = Sim::new(backend, seed, matches.is_some());

@@ -2,9 +2,9 @@
 
 use crate::backend::{Backend, ConnectionId, MAIN, SimError};
 use crate::invariants::{Checker, agreement};
-use crate::link::Link;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
+use secondwind::Link;
 use secondwind::{Command, Host, ReportBuilder};
 use secondwind_bots::Client;
 use secondwind_client::{Action, ActionError, ActionId, Identity, View};
@@ -207,7 +207,7 @@ impl Sim {
             bot.client.tick();
         }
         // A perfect link has no delay, so over QUIC the tick waits for what is still on its way.
-        let instant = self.backend.link().is_perfect();
+        let instant = self.backend.is_instant();
         if instant && self.backend.server().is_none() {
             let heard = |client: &Client, _| client.is_heard() && client.are_inputs_heard();
             self.settle("the bots' moves", |sim| Ok(sim.all(heard)))?;
@@ -263,12 +263,12 @@ impl Sim {
     /// Fills the server's disk, so that no save commits, or frees it. It is refused over QUIC. No tick.
     pub fn set_disk_full(&mut self, is_full: bool) -> Result<(), SimError> {
         let real = || SimError::Refused("over QUIC, the disk is a real one".into());
-        self.backend.faults().ok_or_else(real)?.disk_full = is_full;
+        *self.backend.disk_full().ok_or_else(real)? = is_full;
         Ok(())
     }
 
     pub(super) fn saves_work(&mut self) -> bool {
-        self.backend.faults().is_none_or(|faults| !faults.disk_full)
+        self.backend.disk_full().is_none_or(|is_full| !*is_full)
     }
 
     /// Runs this many ticks.
@@ -366,11 +366,10 @@ impl Sim {
         self.backend.recording(self.selected())
     }
 
-    /// Changes every bot's link from now on. It is refused over QUIC. No tick.
+    /// Changes every bot's link from now on. It is refused over QUIC. No tick. The commands `link`
+    /// and `stall` change one bot's.
     pub fn set_link(&mut self, link: Link) -> Result<(), SimError> {
-        let fixed = || SimError::Refused("over QUIC, the link is chosen at the start".into());
-        self.backend.faults().ok_or_else(fixed)?.link = link;
-        Ok(())
+        self.backend.set_link(link)
     }
 
     /// Captures the selected match from now on, for [`report`](Self::report). No tick.

@@ -122,10 +122,46 @@ fn a_length_that_the_bytes_cannot_hold_is_refused() {
 }
 
 #[test]
+fn a_malformed_message_is_told_by_its_type_its_field_and_its_offset() {
+    let batch = |bytes: &[u8]| InputBatch::decode(bytes).map(drop);
+    let request = |bytes: &[u8]| codec::decode::<RequestFrame>(bytes).map(drop);
+    let hello = |bytes: &[u8]| Hello::decode(bytes).map(drop);
+    let nine_inputs = [&[67, 0, 1, 9, 9][..], &[6, 0, 0, 0, 0, 0, 0].repeat(9)].concat();
+    let bad_profile = [&[2, 1, b'a'][..], &[0; 32], &[2, 0, 7]].concat();
+    for (read, expected) in [
+        (batch(&[]), "`InputBatch.length` at byte 0: the bytes end too soon"),
+        (batch(&[9, 0, 0]), "`InputBatch.length` at byte 0: it counts 9, and 2 bytes follow"),
+        (batch(&[2, 0, 0]), "`InputBatch.newest` at byte 3: its record ends before it"),
+        (batch(&[3, 0, 252, 1]), "`InputBatch.teleport` at byte 2: the bytes end too soon"),
+        (
+            batch(&[11, 0, 1, 1, 1, 6, 0, 0, 2, 0, 0, 0]),
+            "`Controls.jump` at byte 8: 2 is neither 0 nor 1",
+        ),
+        (
+            batch(&[11, 0, 1, 0, 1, 6, 0, 0, 0, 0, 0, 0]),
+            "`InputBatch.newest` at byte 3: it is 0, with 1 sent; inputs are numbered from 1",
+        ),
+        (batch(&nine_inputs), "`InputBatch.inputs` at byte 4: 9 are over the limit of 8"),
+        (request(&[1, 11]), "`Request.GiveUp.length` at byte 2: the bytes end too soon"),
+        (request(&[4, 7, 2, 1, b'a']), "`Request.Use.2` at byte 5: its record ends before it"),
+        (
+            request(&[4, 13, 2, 5, b'a']),
+            "`Request.Say.1` at byte 3: it counts 5, and 1 bytes follow",
+        ),
+        (request(&[4, 11, 0, 1, 0]), "`RequestFrame.saw` at byte 3: the bytes end too soon"),
+        (hello(&[2, 1, b'a', 0]), "`Hello.secret` at byte 3: the bytes end too soon"),
+        (hello(&bad_profile), "`Profile.spectate` at byte 37: 7 is neither 0 nor 1"),
+    ] {
+        assert_eq!(read, Err(DecodeError::Malformed(expected.into())));
+    }
+}
+
+#[test]
 fn a_hello_whose_name_claims_more_bytes_than_it_has_is_refused() {
     for length in [1 << 40, u64::MAX] {
         let read = Hello::decode(&flat::encode(&(VERSION, length, [7_u8; 32])));
-        assert_eq!(read.err(), Some(DecodeError::Malformed("it ends too soon".into())));
+        let cause = format!("`Hello.name` at byte 1: it counts {length}, and 32 bytes follow");
+        assert_eq!(read.err(), Some(DecodeError::Malformed(cause)));
     }
 }
 

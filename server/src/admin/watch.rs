@@ -82,6 +82,7 @@ async fn page(State(state): State<DashboardState>) -> impl IntoResponse {
 #[derive(Serialize)]
 struct LiveScene {
     frozen: bool,
+    connections: serde_json::Value,
     #[serde(flatten)]
     scene: Scene,
 }
@@ -105,7 +106,11 @@ async fn scene(
         if let Some((_, json)) = latest.as_ref().filter(|(taken, _)| taken.elapsed() < TICK) {
             return Ok(json.clone());
         }
-        let look = |host: &Host| LiveScene { frozen: host.is_frozen(), scene: host.game().scene() };
+        let look = |host: &Host| LiveScene {
+            frozen: host.is_frozen(),
+            connections: host.connections(),
+            scene: host.game().scene(),
+        };
         let json = serde_json::to_vec(&control.look(look).await?).map_err(internal_error)?;
         let json = Bytes::from(json);
         *latest = Some((Instant::now(), json.clone()));

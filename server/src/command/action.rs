@@ -2,10 +2,13 @@
 //! variants and fields are the commands' help text.
 
 use super::moderation::Moderation;
-use super::values::checked;
+use super::values::{checked, on_or_off, stall};
+use crate::link::Link;
 use crate::names::check_code;
 use clap::Subcommand;
+use secondwind_protocol::limits::check_name;
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// The meaning of a command. Spellings that mean the same thing give the same value.
 #[derive(Clone, Debug, PartialEq)]
@@ -70,6 +73,28 @@ pub(crate) enum ServerAction {
     /// List, start or close matches, on a server started with --matches
     #[command(subcommand)]
     Match(MatchCommand),
+    /// Put a bad network before a player, for as long as their connection lasts
+    Link {
+        #[arg(value_parser = checked(check_name))]
+        player: String,
+        /// perfect, lan, wifi, far, awful or dire, or numbers such as rtt=120,jitter=20,loss=5
+        #[arg(value_name = "NAME")]
+        link: Link,
+    },
+    /// Hold up all of a player's packets, both ways, and then let them through at once
+    Stall {
+        #[arg(value_parser = checked(check_name))]
+        player: String,
+        #[arg(value_parser = stall)]
+        seconds: Duration,
+    },
+    /// Write a player's packets, decoded, to a file of JSON lines in the data folder
+    Trace {
+        #[arg(value_parser = checked(check_name))]
+        player: String,
+        #[arg(value_name = "on|off", value_parser = on_or_off(), action = clap::ArgAction::Set)]
+        is_on: bool,
+    },
     /// Save now, and answer once it is on disk
     Save,
     /// Write a consistent copy of the save to a new file

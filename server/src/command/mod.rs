@@ -92,6 +92,15 @@ impl Command {
         matches!(self.action, Action::Match(MatchAction::Game(_) | MatchAction::Reset { .. }))
     }
 
+    /// Whether it is `link` or `stall`.
+    #[doc(hidden)]
+    pub fn changes_link(&self) -> bool {
+        matches!(
+            self.action,
+            Action::Server(ServerAction::Link { .. } | ServerAction::Stall { .. })
+        )
+    }
+
     /// Whether it changes the game, and so waits for a tick.
     pub fn needs_tick(&self) -> bool {
         match &self.action {

@@ -38,6 +38,14 @@ pub(super) fn duration(text: &str) -> Result<Duration, &'static str> {
     }
 }
 
+/// How long a link is held up, in seconds.
+pub(super) fn stall(text: &str) -> Result<Duration, &'static str> {
+    match text.parse() {
+        Ok(seconds) if (0.0..=60.0).contains(&seconds) => Ok(Duration::from_secs_f64(seconds)),
+        _ => Err("it must be a number of seconds, from 0 to 60"),
+    }
+}
+
 /// An amount of health.
 pub(super) fn amount(text: &str) -> Result<f64, &'static str> {
     match text.parse() {

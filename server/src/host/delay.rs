@@ -51,6 +51,7 @@ impl Host {
             Input::Packet(conn, ..)
             | Input::Closed(conn)
             | Input::RoundTrip(conn, _)
+            | Input::Loss(conn, _)
             | Input::Rights(conn, _)
             | Input::Notice(conn, _) => host.sessions.has(conn),
             _ => false,

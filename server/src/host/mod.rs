@@ -202,7 +202,8 @@ impl Host {
             Input::Closed(conn) => self.sessions.remove(conn, &mut self.orders),
             Input::Arrival(arrival) => self.admit(*arrival),
             Input::RoundTrip(conn, time) => self.sessions.with(conn, |it| it.round_trip = time),
-            Input::Rights(conn, rights) => self.sessions.with(conn, |it| it.rights = rights),
+            Input::Loss(conn, percent) => self.sessions.with(conn, |it| it.loss_percent = percent),
+            Input::Rights(conn, rights) => self.sessions.with(conn, |it| it.set_rights(rights)),
             Input::Notice(conn, text) => self.sessions.notify(conn, text),
             Input::Command(id, by, command) => match command.action() {
                 Action::Match(action) => {
@@ -248,7 +249,7 @@ impl Host {
         } else {
             (0..self.output.ticks).for_each(|_| self.tick(&mut ended));
         }
-        self.commands.finish_step(&self.game, &self.cards, self.sessions.online());
+        self.commands.finish_step(&self.game, &self.cards, &self.sessions);
         for (reply_to, seed) in take(&mut self.commands.resets) {
             let reply = self.reset(seed);
             self.commands.answer(reply_to, reply);
@@ -354,6 +355,7 @@ impl Host {
     fn take_output(&mut self) -> Step {
         Step {
             goodbyes: take(&mut self.sessions.goodbyes),
+            traces: self.sessions.take_traces(self.game.now()),
             queued: self.commands.take_newly_queued(),
             for_server: take(&mut self.commands.for_server),
             ..take(&mut self.output)
@@ -473,12 +475,17 @@ impl Host {
 
     /// The whole state as JSON, but for blocks.
     pub fn state(&self) -> Value {
-        self.game.state()
+        commands::state(&self.game, &self.sessions)
     }
 
     /// The value at a state path, such as `players.ana.health`.
     pub fn lookup(&self, path: &str) -> Result<Value, NoSuchPath> {
-        self.game.lookup(path)
+        commands::lookup(&self.game, &self.sessions, path)
+    }
+
+    /// How each player's connection is doing, by name.
+    pub(crate) fn connections(&self) -> Value {
+        self.sessions.connections()
     }
 }
 

@@ -6,6 +6,7 @@ use crate::command::{Command, Reply};
 use crate::handle::{CommandId, ConnId};
 use secondwind_game::WorldConfig;
 use secondwind_protocol::{Goodbye, Name, Packet, Stamped};
+use serde_json::Value;
 use std::sync::Arc;
 use std::time::Duration;
 use uuid::Uuid;
@@ -20,6 +21,8 @@ pub(crate) enum Input {
     Closed(ConnId),
     /// A connection's round trip, which bounds how far into the past its attacks are judged.
     RoundTrip(ConnId, Duration),
+    /// The percentage of a connection's latest packets that were lost.
+    Loss(ConnId, u8),
     Rights(ConnId, Rights),
     Notice(ConnId, String),
     /// A notice for everyone.
@@ -67,6 +70,8 @@ pub struct Step {
     /// How many calls to scripts failed. Only a few of them are events.
     pub(crate) script_failures: u64,
     pub(crate) packets: Vec<(ConnId, Packet)>,
+    /// The next lines of the players' traces.
+    pub(crate) traces: Vec<(Name, Value)>,
     /// The arrivals that got a session, and those that did not.
     pub(crate) admitted: Vec<ConnId>,
     pub(crate) refused: Vec<(ConnId, Goodbye)>,

@@ -3,13 +3,15 @@
 mod admission;
 pub(crate) mod certificate;
 mod handshakes;
+mod links;
 mod network;
 mod web_connection;
 pub(crate) mod web_socket;
 
 pub(crate) use admission::ConnectionLimits;
 pub use certificate::{Certificate, CertificateError};
-pub(crate) use network::Network;
+pub(crate) use links::Links;
+pub(crate) use network::{Network, Recipient};
 pub(crate) use web_socket::WebArrivals;
 
 use quinn_proto::crypto::rustls::QuicServerConfig;

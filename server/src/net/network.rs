@@ -3,15 +3,17 @@
 
 use super::admission::{Admission, ConnectionLimits, Refused, Slot};
 use super::handshakes::{Arrival, Handshakes};
+use super::links::Links;
 use super::web_connection::WebConnection;
 use super::web_socket::WebSocket;
 use crate::handle::ConnId;
+use crate::link::LinkChange;
 use crate::metrics::{Metrics, Traffic};
 use crate::server::ServerCore;
 use secondwind_protocol::quic::{Alarm, ConnectionKey, Endpoint};
 use secondwind_protocol::{Farewell, Goodbye, Name, Packet};
 use slotmap::SecondaryMap;
-use std::net::Ipv4Addr;
+use std::net::{IpAddr, Ipv4Addr};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tokio::sync::mpsc;
@@ -25,10 +27,37 @@ const LONGEST_READ: Duration = Duration::from_millis(1);
 /// How often the log says that the file descriptors have run out.
 const WARN_EVERY: Duration = Duration::from_secs(60);
 
+/// Whoever a network hands its connections and their packets to. The methods are [`ServerCore`]'s.
+pub(crate) trait Recipient {
+    fn connect(&mut self, from: Option<IpAddr>) -> ConnId;
+    fn set_round_trip(&mut self, conn: ConnId, round_trip: Duration);
+    fn receive_timed(&mut self, conn: ConnId, packet: Packet, early: Duration);
+    fn name_on(&self, conn: ConnId) -> Option<Name>;
+}
+
+impl Recipient for ServerCore {
+    fn connect(&mut self, from: Option<IpAddr>) -> ConnId {
+        self.connect(from)
+    }
+
+    fn set_round_trip(&mut self, conn: ConnId, round_trip: Duration) {
+        self.set_round_trip(conn, round_trip);
+    }
+
+    fn receive_timed(&mut self, conn: ConnId, packet: Packet, early: Duration) {
+        self.receive_timed(conn, packet, early);
+    }
+
+    fn name_on(&self, conn: ConnId) -> Option<Name> {
+        self.name_on(conn)
+    }
+}
+
 /// Carries packets between clients and the server.
 pub(crate) struct Network {
     pub endpoint: Endpoint,
     pub handshakes: Handshakes,
+    pub links: Links,
     web_arrivals: mpsc::Receiver<WebSocket>,
     open: SecondaryMap<ConnId, Connection>,
     admission: Admission,
@@ -54,11 +83,21 @@ impl Network {
         endpoint: Endpoint,
         web_arrivals: mpsc::Receiver<WebSocket>,
         limits: ConnectionLimits,
+        links: Links,
         metrics: Arc<Metrics>,
     ) -> Self {
         let (handshakes, open) = (Handshakes::new(metrics.clone()), SecondaryMap::new());
         let admission = Admission::new(limits, Instant::now());
-        Self { endpoint, handshakes, web_arrivals, open, admission, last_warning: None, metrics }
+        Self {
+            endpoint,
+            handshakes,
+            links,
+            web_arrivals,
+            open,
+            admission,
+            last_warning: None,
+            metrics,
+        }
     }
 
     /// Reads, shakes hands, and sends what cannot wait. What is for the server waits for its step.
@@ -74,7 +113,7 @@ impl Network {
     }
 
     /// Tells `server` of new connections, and of all that has arrived on any up to this moment.
-    pub fn receive(&mut self, server: &mut ServerCore) {
+    pub fn receive(&mut self, server: &mut impl Recipient) {
         let began = Instant::now();
         self.read(LONGEST_READ_IN_A_STEP);
         for Arrival { key, slot, from } in self.handshakes.take_arrivals(&mut self.endpoint) {
@@ -92,15 +131,14 @@ impl Network {
                 Transport::Quic(key, _) => self.endpoint.connection(key).round_trip(),
                 Transport::Web(web) => web.socket.health().round_trip.unwrap_or_default(),
             };
-            server.set_round_trip(id, round_trip);
+            server.set_round_trip(id, round_trip + self.links.round_trip(id));
             let deliver = |packet, arrived| {
+                let Some(packet) = self.links.send_up(id, packet, arrived) else { return };
                 if let Packet::Close(goodbye) = &packet {
                     ended.push((id, goodbye.clone()));
                 }
                 server.receive_timed(id, packet, began.saturating_duration_since(arrived));
-                if player.is_none() {
-                    *player = server.name_on(id);
-                }
+                note_login(player, id, server);
             };
             match transport {
                 Transport::Quic(key, _) => self.endpoint.receive(key, deliver),
@@ -108,13 +146,27 @@ impl Network {
             }
         }
         ended.into_iter().for_each(|(id, goodbye)| self.end(id, goodbye));
+        self.links.receive_up(began, |id, packet, early| {
+            server.receive_timed(id, packet, early);
+            if let Some(connection) = self.open.get_mut(id) {
+                note_login(&mut connection.player, id, server);
+            }
+        });
+    }
+
+    /// Changes the link before a connection, unless that has ended.
+    pub fn change_link(&mut self, id: ConnId, change: LinkChange) {
+        if let Some(connection) = self.open.get(id) {
+            self.links.change(id, matches!(connection.transport, Transport::Web(_)), change);
+        }
     }
 
     fn add(&mut self, id: ConnId, transport: Transport, slot: Slot) {
         self.open.insert(id, Connection { transport, _slot: slot, player: None });
+        self.links.usual().into_iter().for_each(|change| self.change_link(id, change));
     }
 
-    fn admit_browser(&mut self, socket: WebSocket, server: &mut ServerCore) {
+    fn admit_browser(&mut self, socket: WebSocket, server: &mut impl Recipient) {
         let address = socket.from.unwrap_or(Ipv4Addr::LOCALHOST.into());
         if !socket.can_stay && self.last_warning.is_none_or(|at| at.elapsed() >= WARN_EVERY) {
             self.last_warning = Some(Instant::now());
@@ -141,7 +193,9 @@ impl Network {
     /// Sends a step's packets, and forgets the connections that they close. One player's packets
     /// come in a row, and share a UDP packet if they fit.
     pub fn send(&mut self, packets: Vec<(ConnId, Packet)>) {
-        let mut packets = packets.into_iter().peekable();
+        let unlinked = |(id, packet)| Some((id, self.links.send_down(id, packet)?));
+        let packets: Vec<_> = packets.into_iter().filter_map(unlinked).collect();
+        let mut packets = self.links.receive_down().into_iter().chain(packets).peekable();
         while let Some((id, packet)) = packets.next() {
             match (self.open.get_mut(id).map(|it| &mut it.transport), packet) {
                 (_, Packet::Close(goodbye)) => self.end(id, goodbye),
@@ -163,6 +217,7 @@ impl Network {
     /// Reports a connection's end, tells the client unless it knows, and frees its place.
     fn end(&mut self, id: ConnId, goodbye: Goodbye) {
         let Some(Connection { transport, player, .. }) = self.open.remove(id) else { return };
+        self.links.remove(id);
         let from = match transport {
             Transport::Quic(key, mut counted) => {
                 let quic = self.endpoint.connection(&key);
@@ -186,12 +241,18 @@ impl Network {
         }
     }
 
-    /// Brings the traffic metrics up to date.
-    pub fn count_traffic(&mut self) {
-        for connection in self.open.values_mut() {
-            if let Transport::Quic(key, counted) = &mut connection.transport {
-                self.metrics.count_traffic(&self.endpoint.connection(key).stats(), counted);
-            }
+    /// Brings the traffic metrics up to date, and tells `server` what each connection has lost.
+    pub fn count_traffic(&mut self, server: &mut ServerCore) {
+        for (id, connection) in &mut self.open {
+            let (sent, lost) = match &mut connection.transport {
+                Transport::Quic(key, counted) => {
+                    self.metrics.count_traffic(&self.endpoint.connection(key).stats(), counted)
+                }
+                Transport::Web(web) => std::mem::take(&mut web.datagram_counts),
+            };
+            // The transport never saw what the link lost.
+            let lost_in_link = self.links.take_lost(id);
+            server.count_packets(id, sent + lost_in_link, lost + lost_in_link);
         }
         self.metrics.connections.set(self.admission.connections() as i64);
     }
@@ -210,5 +271,12 @@ impl Network {
             }
         };
         let _ = tokio::time::timeout(LINGER, linger).await;
+    }
+}
+
+/// Keeps the name of whoever has logged in on a connection, for the log.
+fn note_login(player: &mut Option<Name>, id: ConnId, server: &impl Recipient) {
+    if player.is_none() {
+        *player = server.name_on(id);
     }
 }

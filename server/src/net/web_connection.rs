@@ -21,11 +21,13 @@ pub(super) struct WebConnection {
     /// The steps of its own match since its last datagram. Another match may step far more often.
     quiet_steps: u32,
     has_had_step: bool,
+    /// How many datagrams it has been given, and how many of those it has dropped.
+    pub datagram_counts: (u64, u64),
 }
 
 impl WebConnection {
     pub fn new(socket: WebSocket) -> Self {
-        Self { socket, quiet_steps: 0, has_had_step: false }
+        Self { socket, quiet_steps: 0, has_had_step: false, datagram_counts: (0, 0) }
     }
 
     /// Hands over what has arrived, or a close if the client has stopped reading.
@@ -49,8 +51,12 @@ impl WebConnection {
         let is_congested =
             self.socket.health().pinged_at.is_some_and(|at| at.elapsed() > CONGESTED_AFTER);
         let is_behind = is_congested || self.quiet_steps > STALLED_AFTER_STEPS;
+        self.datagram_counts.0 += u64::from(matches!(packet, Packet::Datagram(_)));
         match packet {
-            Packet::Datagram(_) if is_behind => _ = metrics.lost_packets.inc(),
+            Packet::Datagram(_) if is_behind => {
+                self.datagram_counts.1 += 1;
+                metrics.lost_packets.inc();
+            }
             packet => self.socket.send(packet),
         }
     }

@@ -9,6 +9,7 @@ use bytes::Bytes;
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
 use parking_lot::Mutex;
+use secondwind_protocol::codec::DecodeError;
 use secondwind_protocol::limits::HELLO_FRAME_BYTES;
 use secondwind_protocol::{Farewell, Goodbye, Packet};
 use std::net::IpAddr;
@@ -142,13 +143,13 @@ async fn read(
     let goodbye = loop {
         let packet = match stream.next().await {
             Some(Ok(Message::Binary(bytes))) if bytes.len() > longest => {
-                malformed(&format!("Message too long: {} > {longest}", bytes.len()))
+                malformed("length", &format!("{} is over the limit of {longest}", bytes.len()))
             }
             Some(Ok(Message::Binary(bytes))) => {
                 longest = MESSAGE_BYTES;
                 decode(&bytes)
             }
-            Some(Ok(Message::Text(_))) => malformed("a message must be binary"),
+            Some(Ok(Message::Text(_))) => malformed("opcode", "it is text, and must be binary"),
             Some(Ok(message @ (Message::Ping(_) | Message::Pong(_)))) => {
                 if matches!(message, Message::Pong(_)) {
                     health.lock().note_pong();
@@ -225,12 +226,14 @@ fn decode(message: &Bytes) -> Packet {
     match message.first() {
         Some(&CONTROL) => Packet::Control(message.slice(1..)),
         Some(&DATAGRAM) => Packet::Datagram(message.slice(1..)),
-        _ => malformed("a client's message must begin with lane 0 or 2"),
+        Some(lane) => malformed("lane", &format!("it is {lane}, and a client's is 0 or 2")),
+        None => malformed("lane", "the message is empty"),
     }
 }
 
-fn malformed(why: &str) -> Packet {
-    Packet::Close(Goodbye::new(Farewell::Malformed, why))
+fn malformed(field: &str, why: &str) -> Packet {
+    let error = DecodeError::in_field(format_args!("WebSocket.{field}"), 0, why);
+    Packet::Close(Goodbye::new(Farewell::Malformed, error))
 }
 
 /// A browser that closes a tab gives a code of its own, which counts as quitting.

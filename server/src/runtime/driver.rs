@@ -13,6 +13,7 @@ use crate::server::{Output, ServerCore, Task};
 use crate::world::World;
 use secondwind_protocol::quic::Alarm;
 use secondwind_protocol::{TICK, TICKS_PER_SECOND};
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 use tokio::sync::{mpsc, watch};
 use tokio::time::Instant;
@@ -111,6 +112,7 @@ impl Driver {
                 () = async {}, if self.server.router().has_turns() => Wake::Turns,
                 () = self.turns.wait(self.last_exchange), if away > 0 => Wake::Turns,
                 () = alarm.wait(self.network.endpoint.next_wake()) => Wake::Network,
+                () = sleep_until(self.network.links.next_due()) => Wake::Network,
                 Some(call) = calls.recv() => Wake::Call(call),
                 Some(result) = self.task_results.recv() => Wake::TaskDone(result),
             };
@@ -176,7 +178,7 @@ impl Driver {
         metrics.overloaded_ticks.inc_by(is_overloaded.into());
         self.steps = self.steps.wrapping_add(1);
         if self.steps.is_multiple_of(PUBLISH_EVERY) {
-            self.network.count_traffic();
+            self.network.count_traffic(&mut self.server);
             self.publish();
         }
         let router = self.server.router();
@@ -218,7 +220,10 @@ impl Driver {
     fn exchange(&mut self) {
         self.turns.exchange(&mut self.server);
         self.last_exchange = Instant::now();
-        let Output { packets, news, save, answers, tasks } = self.server.take_output();
+        let Output { link_changes, packets, traces, news, save, answers, tasks } =
+            self.server.take_output();
+        link_changes.into_iter().for_each(|(conn, change)| self.network.change_link(conn, change));
+        traces.into_iter().for_each(|(player, line)| self.outputs.tracer.write(player, line));
         let ends_step = self.step_began.is_some() && self.has_stepped();
         if !packets.is_empty() || ends_step {
             self.network.send(packets);
@@ -251,8 +256,18 @@ impl Driver {
         let done = move |result: TaskResult| _ = results.send(result);
         match task {
             Task::Save { backup } => self.outputs.save(backup, move |reply| {
-                done(Box::new(move |server| server.finish_save(id, reply)));
+                done(Box::new(move |server| server.finish_task(id, reply)));
             }),
+            Task::Trace { player, is_on } => {
+                let traced = player.clone();
+                let switched = move |file: Result<PathBuf, String>| {
+                    done(Box::new(move |server| {
+                        server.set_traced(traced, is_on && file.is_ok());
+                        server.finish_task(id, file.map(|file| file.to_string_lossy().into()));
+                    }));
+                };
+                self.outputs.tracer.switch(player, is_on, Box::new(switched));
+            }
             Task::Load(sources) => {
                 tokio::task::spawn_blocking(move || {
                     let worlds = sources.into_iter().map(World::load).collect();
@@ -297,5 +312,12 @@ impl Driver {
         if self.server.router().turns_away() > 0 {
             tracing::error!("a match did not stop in time, and keeps only its last save");
         }
+    }
+}
+
+async fn sleep_until(time: Option<std::time::Instant>) {
+    match time {
+        Some(time) => tokio::time::sleep_until(time.into()).await,
+        None => std::future::pending().await,
     }
 }

@@ -17,9 +17,12 @@ mod journal;
 mod options;
 mod overload;
 mod recorder;
+mod sockets;
+mod tracer;
 mod workers;
 
 pub use options::{ServeError, ServerOptions};
+pub use sockets::Sockets;
 
 use crate::control::{Control, Halt};
 use start::{Ready, local};

@@ -1,5 +1,6 @@
 //! What a live server is started with, and why it may fail.
 
+use crate::link::Link;
 use crate::net::{Certificate, CertificateError};
 use crate::recording::Timeline;
 use crate::store::{StoreError, StoreFault};
@@ -87,6 +88,10 @@ pub struct ServerOptions {
     /// The most new names that one address claims in a day
     #[arg(long, value_name = "N", default_value = "64")]
     pub max_names_per_address: u32,
+    /// For tests: put a bad network before every client. It is lan, wifi, far, awful or dire, or
+    /// numbers such as rtt=120,jitter=20,loss=5
+    #[arg(long, value_name = "NAME", default_value_t = Link::PERFECT)]
+    pub link: Link,
     /// Start with time stopped, to be driven by `tick step`
     #[arg(long)]
     pub frozen: bool,

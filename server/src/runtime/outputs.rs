@@ -1,6 +1,7 @@
 //! Where the server's output goes, other than to the clients.
 
 use super::recorder::Recorder;
+use super::tracer::Tracer;
 use crate::admin::events::EventBuffer;
 use crate::command::Reply;
 use crate::control::{Answer, AnswerSender};
@@ -19,6 +20,7 @@ pub(super) struct Outputs {
     pub saver: Saver,
     pub events: EventBuffer,
     pub recorder: Option<Recorder>,
+    pub tracer: Tracer,
     pub metrics: Arc<Metrics>,
     /// Where each command's answer goes.
     pub askers: SecondaryMap<CommandId, AnswerSender>,
@@ -83,6 +85,7 @@ impl Outputs {
         release_folder: impl FnOnce(),
     ) -> Result<(), StoreError> {
         self.recorder.into_iter().for_each(Recorder::finish);
+        self.tracer.finish();
         let saved = self.saver.finish(saves);
         release_folder();
         let last_event = self.events.last_id();

@@ -4,19 +4,21 @@ use super::driver::Driver;
 use super::options::{ServeError, ServerOptions};
 use super::outputs::Outputs;
 use super::recorder::Recorder;
+use super::tracer::Tracer;
 use crate::accounts::TicketKey;
 use crate::admin::agones::Agones;
 use crate::admin::events::EventBuffer;
 use crate::admin::{Api, routes, token};
 use crate::control::{Control, Halt};
 use crate::http::{Descriptors, HttpListener, Proxies};
+use crate::link::Link;
 use crate::metrics::Metrics;
 use crate::net::certificate::Credentials;
-use crate::net::{self, ConnectionLimits, Network};
+use crate::net::{self, ConnectionLimits, Links, Network};
 use crate::play;
 use crate::server::ServerCore;
 use crate::settings::{Opening, Settings};
-use crate::store::folder::{self, ADMIN_ADDR, ADMIN_TOKEN, Folder, Readers};
+use crate::store::folder::{self, ADMIN_ADDR, ADMIN_TOKEN, Folder, Readers, TRACES};
 use crate::store::guard::GuardedStore;
 use crate::store::import;
 use crate::store::saver::Saver;
@@ -101,10 +103,12 @@ pub(super) fn run(
         per_address: options.max_connections_per_address,
         handshakes_per_address: options.max_handshakes_per_address,
     };
-    let network = Network::new(endpoint, web, limits, metrics.clone());
+    let links = Links::new(options.link, server.settings().world.config.seed_bits());
+    let network = Network::new(endpoint, web, limits, links, metrics.clone());
     let saver = Saver::start(store, metrics.clone());
     let (askers, awaiting_stop) = Default::default();
-    let outputs = Outputs { saver, events, recorder, metrics, askers, awaiting_stop };
+    let tracer = Tracer::start(data.file(TRACES));
+    let outputs = Outputs { saver, events, recorder, tracer, metrics, askers, awaiting_stop };
 
     tracing::info!(world, tick = server.router().default_tick().0, matches = options.matches, %quic, %admin, "serving");
     let ready = Ready { quic, admin, play, fingerprint, token, control: control.clone() };
@@ -163,6 +167,9 @@ fn settings_of(options: &ServerOptions) -> Result<Settings, ServeError> {
         if is_live && world.config.walls_hide_enemies() {
             tracing::warn!("a player can also connect as a spectator, and so see through walls");
         }
+    }
+    if options.link != Link::PERFECT {
+        tracing::warn!(link = %options.link, "every client is behind a bad link, on purpose");
     }
     Ok(settings)
 }

@@ -10,6 +10,7 @@ use crate::command::{
 };
 use crate::handle::{CommandId, ConnId, MatchKey};
 use crate::host::Input;
+use crate::link::LinkChange;
 use crate::router::{Cause, Ending, Entry, ListedMatch, MatchRecord, Running};
 use crate::world::{LoadError, World, WorldSource};
 use secondwind_protocol::{Farewell, Goodbye, Name, TICKS_PER_SECOND, Tick};
@@ -123,6 +124,19 @@ impl ServerCore {
             ServerAction::Moderate(command) => done(self.moderate(command)?),
             ServerAction::Match(_) if !self.has_many_matches() => Err(NO_MATCHES.into()),
             ServerAction::Match(command) => self.start_match_command(id, by, command),
+            ServerAction::Link { player, link } => {
+                self.change_link(&player, LinkChange::To(link))?;
+                done(format!("{player}'s link is {link}"))
+            }
+            ServerAction::Stall { player, seconds } => {
+                self.change_link(&player, LinkChange::Stall(seconds))?;
+                done(format!("{player} is stalled for {} s", seconds.as_secs_f64()))
+            }
+            ServerAction::Trace { player, is_on } => self.hand_to_driver(
+                id,
+                Awaits::Server,
+                Task::Trace { player: player.into(), is_on },
+            ),
             ServerAction::Save => self.save(id, None),
             ServerAction::Backup { file } => self.save(id, Some(file)),
             ServerAction::Reload => {
@@ -233,8 +247,8 @@ impl ServerCore {
         self.note_progress(id, progress);
     }
 
-    /// Takes the outcome of a [`Task::Save`].
-    pub fn finish_save(&mut self, id: CommandId, reply: Reply) {
+    /// Takes the outcome of a [`Task::Save`] or a [`Task::Trace`].
+    pub fn finish_task(&mut self, id: CommandId, reply: Reply) {
         self.answer(id, reply, false);
     }
 

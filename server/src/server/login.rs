@@ -2,12 +2,13 @@
 //! last word. Nothing changes for anyone else until that match has let the player in.
 
 use super::ServerCore;
-use super::routes::{Route, Seat};
+use super::routes::{Loss, Route, Seat};
 use crate::accounts::Access;
 use crate::handle::{ConnId, MatchKey};
 use crate::host::{Arrival, Input, Rights};
 use crate::router::JoinRequest;
-use secondwind_protocol::{Farewell, Goodbye, Hello, Profile};
+use secondwind_protocol::{Farewell, Goodbye, Hello, Name, Profile};
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 impl ServerCore {
@@ -36,7 +37,7 @@ impl ServerCore {
         let key = self.router.place(&request, self.accounts.access.now())?;
         self.clear_ended_matches();
 
-        let rights = name.as_ref().map(|name| rights_of(name, &self.accounts.access));
+        let rights = name.as_ref().map(|name| rights_of(name, &self.accounts.access, &self.traced));
         let rights = rights.unwrap_or_default();
         let seat = Route::InMatch(Seat {
             key,
@@ -46,6 +47,7 @@ impl ServerCore {
             is_admitted: false,
             rights: rights.clone(),
             round_trip: Duration::ZERO,
+            loss: Loss::default(),
             queued_bytes: 0,
         });
         let route = self.routes.get_mut(conn).map(|route| std::mem::replace(route, seat));
@@ -92,13 +94,17 @@ impl ServerCore {
         self.update_rights();
     }
 
-    /// Tells the matches of any change in who may give commands and chat.
+    /// Tells the matches of any change in who may give commands and chat, and who is traced.
     pub(super) fn update_rights(&mut self) {
         let access = &self.accounts.access;
-        self.routes.update_rights(|name| rights_of(name, access), &mut self.router);
+        self.routes.update_rights(|name| rights_of(name, access, &self.traced), &mut self.router);
     }
 }
 
-fn rights_of(name: &str, access: &Access) -> Rights {
-    Rights { is_operator: access.is_operator(name), mute_notice: access.mute_notice(name) }
+fn rights_of(name: &str, access: &Access, traced: &BTreeSet<Name>) -> Rights {
+    Rights {
+        is_operator: access.is_operator(name),
+        mute_notice: access.mute_notice(name),
+        is_traced: traced.contains(name),
+    }
 }

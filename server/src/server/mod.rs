@@ -8,6 +8,8 @@
 mod commands;
 mod login;
 
+mod netcode;
+
 mod output;
 mod routes;
 
@@ -57,6 +59,8 @@ pub struct ServerCore {
     creating: SecondaryMap<MatchKey, CommandId>,
     /// Whether the driver has said how much real time comes before the next step.
     time_passed: bool,
+    /// The players whose packets are traced.
+    traced: BTreeSet<Name>,
     output: Output,
 }
 
@@ -81,6 +85,7 @@ impl ServerCore {
             saves: Vec::new(),
             creating: SecondaryMap::new(),
             time_passed: false,
+            traced: BTreeSet::new(),
             output: Output::default(),
         };
         // A server does not start without its `main`, which is the game that most owners have.
@@ -118,6 +123,12 @@ impl ServerCore {
         self.routes.set_round_trip(conn, round_trip, &mut self.router);
     }
 
+    /// Takes how many packets a connection has been `sent` since the last call, and how many of those
+    /// were `lost`. It is only shown, in the state.
+    pub fn count_packets(&mut self, conn: ConnId, sent: u64, lost: u64) {
+        self.routes.count_packets(conn, sent, lost, &mut self.router);
+    }
+
     /// Takes what has arrived on a connection. A client that breaks the protocol is closed with the
     /// reason, and the server goes on. The packet counts as half a tick early.
     pub fn receive(&mut self, conn: ConnId, packet: Packet) {
@@ -136,7 +147,11 @@ impl ServerCore {
             }
             (Some(Route::AwaitingHello(connection, _)), packet) => {
                 match connection.receive(packet).and_then(|_| connection.hello()) {
-                    Ok(Some((hello, profile))) => self.log_in(conn, &hello, profile),
+                    Ok(Some((hello, profile))) => {
+                        let result = self.log_in(conn, &hello, profile.clone());
+                        self.trace_login(conn, &hello, &profile, result.as_ref().err());
+                        result
+                    }
                     incomplete => incomplete.map(drop),
                 }
             }
@@ -234,6 +249,7 @@ impl ServerCore {
         } else {
             self.output.packets.append(&mut step.packets);
         }
+        self.output.traces.append(&mut step.traces);
         step.refused.iter().for_each(|&(conn, _)| self.accounts.cancel_login(conn));
         for (conn, goodbye) in step.refused.into_iter().chain(step.goodbyes) {
             self.close(conn, goodbye);
@@ -287,6 +303,7 @@ impl ServerCore {
         self.output.save = Batch { accounts, matches, downed };
         self.output.news = take(&mut self.router.news);
         self.output.packets.extend(self.routes.take_goodbyes());
+        self.output.traces.append(&mut self.routes.traces);
         take(&mut self.output)
     }
 

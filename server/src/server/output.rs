@@ -2,18 +2,24 @@
 
 use crate::command::Reply;
 use crate::handle::{CommandId, ConnId};
+use crate::link::LinkChange;
 use crate::router::News;
 use crate::save::Batch;
 use crate::world::WorldSource;
-use secondwind_protocol::{Packet, Tick};
+use secondwind_protocol::{Name, Packet, Tick};
+use serde_json::Value;
 use std::path::PathBuf;
 
 /// Output queued since the driver last asked. The driver acts on the fields in their order.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Output {
+    /// What `link` and `stall` ask of the network before these connections.
+    pub link_changes: Vec<(ConnId, LinkChange)>,
     /// To be sent in this order. [`Packet::Close`] ends its connection.
     pub packets: Vec<(ConnId, Packet)>,
+    /// The next lines of the players' traces.
+    pub traces: Vec<(Name, Value)>,
     /// What has happened to the matches.
     pub news: Vec<News>,
     /// What is to be saved. It is often empty.
@@ -46,10 +52,18 @@ pub struct Answered {
 #[non_exhaustive]
 pub enum Task {
     /// Commit every batch so far, copy the save to any `backup`, and tell
-    /// [`ServerCore::finish_save`](crate::ServerCore::finish_save).
+    /// [`ServerCore::finish_task`](crate::ServerCore::finish_task).
     Save {
         /// A file that does not exist yet.
         backup: Option<PathBuf>,
+    },
+    /// Open or close a place for a player's trace. Tell
+    /// [`ServerCore::set_traced`](crate::ServerCore::set_traced), and then `finish_task`.
+    Trace {
+        /// The player.
+        player: Name,
+        /// Whether it begins.
+        is_on: bool,
     },
     /// Load these worlds, and tell [`ServerCore::finish_load`](crate::ServerCore::finish_load).
     Load(Vec<WorldSource>),

@@ -4,7 +4,9 @@ use crate::address::Address;
 use crate::handle::{ConnId, MatchKey};
 use crate::host::{Connection, Input, Rights};
 use crate::router::Router;
+use crate::trace;
 use secondwind_protocol::{Farewell, Goodbye, Name, Packet};
+use serde_json::Value;
 use slotmap::SlotMap;
 use std::time::Duration;
 
@@ -12,6 +14,8 @@ use std::time::Duration;
 const QUEUED_BYTES: usize = 256 * 1024;
 /// A match is told of a round trip again only once it has changed by this much.
 const ROUND_TRIP_STEP: Duration = Duration::from_millis(1);
+/// Loss is the mean of about this many of the latest packets, which is ten seconds' worth.
+const LOSS_WINDOW: f64 = 200.0;
 
 #[derive(Clone, Default)]
 pub(super) struct Routes {
@@ -19,6 +23,8 @@ pub(super) struct Routes {
     /// The connections that have ended, and the last packet of each that the server has ended. Their
     /// handles are freed only when the driver is told, so that no table of its has two in one slot.
     closed: Vec<(ConnId, Option<Goodbye>)>,
+    /// The last line of each traced connection that has ended.
+    pub traces: Vec<(Name, Value)>,
 }
 
 #[derive(Clone)]
@@ -42,7 +48,17 @@ pub(super) struct Seat {
     /// These two as the match was last told them.
     pub rights: Rights,
     pub round_trip: Duration,
+    pub loss: Loss,
     pub queued_bytes: usize,
+}
+
+/// The share of a connection's latest packets that were lost.
+#[derive(Clone, Default)]
+pub(super) struct Loss {
+    share: f64,
+    packets: f64,
+    /// As the match was last told it.
+    percent: u8,
 }
 
 impl Routes {
@@ -92,6 +108,20 @@ impl Routes {
         }
     }
 
+    pub fn count_packets(&mut self, conn: ConnId, sent: u64, lost: u64, router: &mut Router) {
+        let Some(Route::InMatch(Seat { key, loss, .. })) = self.open.get_mut(conn) else { return };
+        let (sent, lost) = (sent as f64, lost as f64);
+        loss.packets = (loss.packets + sent).min(LOSS_WINDOW.max(sent));
+        loss.share += (lost - loss.share * sent) / loss.packets.max(1.0);
+        let percent = (100.0 * loss.share.min(1.0) + 0.5) as u8;
+        if percent != loss.percent
+            && let Some(running) = router.running(*key).filter(|it| !it.is_behind())
+        {
+            loss.percent = percent;
+            running.queue(Input::Loss(conn, percent));
+        }
+    }
+
     /// Tells the matches of each player whose rights are no longer what `rights_of` gives.
     pub fn update_rights(&mut self, rights_of: impl Fn(&str) -> Rights, router: &mut Router) {
         for (conn, route) in &mut self.open {
@@ -115,6 +145,8 @@ impl Routes {
                     running.queue(Input::Closed(conn));
                     running.online -= usize::from(seat.name.is_some());
                 }
+                let traced = seat.name.filter(|_| seat.rights.is_traced);
+                self.traces.extend(traced.map(|name| (name, trace::close(has_gone, &goodbye))));
             }
         }
         self.closed.push((conn, (!has_gone).then_some(goodbye)));

@@ -10,6 +10,7 @@ pub(crate) const ADMIN_ADDR: &str = "admin.addr";
 pub(crate) const ADMIN_TOKEN: &str = "admin.token";
 /// No world can have a dot in its name, so no world's old `WORLD.sqlite` is called this.
 pub(crate) const SAVE: &str = "server.save.sqlite";
+pub(crate) const TRACES: &str = "traces";
 pub(super) const DOWNED: &str = "downed-state.json";
 const LOCK: &str = "lock";
 

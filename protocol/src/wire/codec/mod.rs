@@ -15,13 +15,13 @@ pub(crate) mod packed;
 mod read;
 mod write;
 
-pub(crate) use read::known_items;
+pub(crate) use read::{Reader, known_items};
 
 use bincode::config::Configuration;
 use bincode::error::EncodeError;
 use bytes::{Buf, BytesMut};
-use read::Reader;
 use serde::{Serialize, de::DeserializeOwned};
+use std::fmt::Display;
 use write::Writer;
 
 /// Little-endian, with variable-length integers.
@@ -49,16 +49,20 @@ impl bincode::enc::write::Writer for Sink<'_> {
 #[non_exhaustive]
 pub enum DecodeError {
     /// A frame announced more bytes than the lane allows.
-    #[error("a frame of {len} bytes is over the limit of {limit}")]
+    #[error("malformed message: `frame.length` at byte 0: {len} is over the limit of {limit}")]
     Oversized {
         /// The announced length.
         len: usize,
         /// The lane's limit.
         limit: usize,
     },
-    /// The bytes do not have the message's layout.
+    /// The bytes do not have the message's layout. The text names the type, the field and the offset.
     #[error("malformed message: {0}")]
     Malformed(String),
+    /// The same, on its way out to the field that will name it.
+    #[doc(hidden)]
+    #[error("malformed message: {0}")]
+    Unplaced(String),
     /// The bytes have a word or a variant that this build does not know.
     #[error("malformed message: {list} has no number {number}")]
     Unknown {
@@ -71,17 +75,32 @@ pub enum DecodeError {
 
 impl DecodeError {
     pub(crate) fn malformed(cause: impl ToString) -> Self {
-        Self::Malformed(cause.to_string())
+        Self::Unplaced(cause.to_string())
+    }
+
+    /// A fault in `field`, such as `Controls.jump`, which begins `offset` bytes into its frame or datagram.
+    #[doc(hidden)]
+    pub fn in_field(field: impl Display, offset: usize, cause: impl Display) -> Self {
+        Self::Malformed(format!("`{field}` at byte {offset}: {cause}"))
+    }
+
+    /// Says where the fault is, unless a field further in has done so.
+    #[cold]
+    pub(crate) fn at(self, field: impl Display, offset: usize) -> Self {
+        match self {
+            Self::Unplaced(cause) => Self::in_field(field, offset, cause),
+            placed => placed,
+        }
     }
 
     #[cold]
     fn too_short() -> Self {
-        Self::malformed("it ends too soon")
+        Self::malformed("the bytes end too soon")
     }
 
     #[cold]
     fn too_large() -> Self {
-        Self::malformed("a number is too large for its field")
+        Self::malformed("the number is too large")
     }
 
     /// The peer is shown this error, and bincode's own text is only a debug print.
@@ -129,11 +148,7 @@ pub(crate) fn framed(write: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
 
 /// Reads a frame or a datagram. `None` is something that a newer peer has added: skip it.
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<Option<T>, DecodeError> {
-    match T::deserialize(&mut Reader::new(bytes)) {
-        Ok(message) => Ok(Some(message)),
-        Err(DecodeError::Unknown { .. }) => Ok(None),
-        Err(error) => Err(error),
-    }
+    Reader::new(bytes).known()
 }
 
 /// Cuts a stream, which arrives in pieces of any size, into frames.

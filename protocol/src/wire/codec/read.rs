@@ -7,13 +7,19 @@ use serde::de::{self, Deserialize, DeserializeSeed, IntoDeserializer, Visitor};
 type Result<T> = std::result::Result<T, DecodeError>;
 
 /// Takes values from the front of some bytes.
-pub(super) struct Reader<'de> {
+pub(crate) struct Reader<'de> {
     bytes: &'de [u8],
+    /// The offset in the whole frame or datagram at which `bytes` ends.
+    end: usize,
 }
 
 impl de::Error for DecodeError {
     fn custom<T: std::fmt::Display>(cause: T) -> Self {
         Self::malformed(cause)
+    }
+
+    fn invalid_length(_: usize, _: &dyn de::Expected) -> Self {
+        Self::malformed("its record ends before it")
     }
 }
 
@@ -34,7 +40,30 @@ pub(crate) fn known_items<'de, D: de::Deserializer<'de>, T: Deserialize<'de>>(
 
 impl<'de> Reader<'de> {
     pub fn new(bytes: &'de [u8]) -> Self {
-        Self { bytes }
+        Self { bytes, end: bytes.len() }
+    }
+
+    /// How far into the frame or datagram the next value begins.
+    #[inline]
+    pub fn offset(&self) -> usize {
+        self.end - self.bytes.len()
+    }
+
+    /// Reads a value. `None` is something that a newer peer has added.
+    pub fn known<T: Deserialize<'de>>(&mut self) -> Result<Option<T>> {
+        let type_name = || std::any::type_name::<T>().rsplit("::").next().unwrap_or_default();
+        let start = self.offset();
+        match T::deserialize(self) {
+            Ok(value) => Ok(Some(value)),
+            Err(DecodeError::Unknown { .. }) => Ok(None),
+            Err(error) => Err(error.at(type_name(), start)),
+        }
+    }
+
+    /// Reads one field of a value that is no record.
+    pub fn field<T: Deserialize<'de>>(&mut self, name: &str) -> Result<T> {
+        let start = self.offset();
+        T::deserialize(self).map_err(|error| error.at(name, start))
     }
 
     /// The bytes that have not been read.
@@ -74,7 +103,13 @@ impl<'de> Reader<'de> {
     #[inline]
     fn length(&mut self) -> Result<usize> {
         let length = self.unsigned()?;
-        if length > self.bytes.len() { Err(DecodeError::too_short()) } else { Ok(length) }
+        let left = self.bytes.len();
+        if length > left {
+            return Err(DecodeError::malformed(format!(
+                "it counts {length}, and {left} bytes follow"
+            )));
+        }
+        Ok(length)
     }
 
     #[inline]
@@ -85,21 +120,37 @@ impl<'de> Reader<'de> {
         Ok(taken)
     }
 
-    /// Calls `read` on the fields of a record, and skips the bytes that it leaves.
+    /// Takes a record, and returns a reader of its fields. Those that nobody reads are skipped.
     #[inline]
-    fn record<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        read(&mut Self::new(self.counted_bytes()?))
+    fn record(&mut self, of: TypeName) -> Result<Self> {
+        let start = self.offset();
+        let bytes = self.counted_bytes();
+        let bytes = bytes.map_err(|error| error.at(format_args!("{of}.length"), start))?;
+        Ok(Self { bytes, end: self.offset() })
     }
 
+    /// Reads a record of `count` fields. Those with no `names` go by their place, from 1.
     #[inline]
-    fn fields<V: Visitor<'de>>(&mut self, count: usize, visitor: V) -> Result<V::Value> {
+    fn fields<V: Visitor<'de>>(
+        &mut self,
+        of: TypeName,
+        names: &[&str],
+        count: usize,
+        visitor: V,
+    ) -> Result<V::Value> {
+        let mut record = self.record(of)?;
         // A record from an older peer ends early, and the fields that it lacks take their defaults.
-        self.record(|reader| visitor.visit_seq(Items { reader, left: count, may_end: true }))
+        let mut fields = Items { may_end: true, ..record.items(count) };
+        visitor.visit_seq(&mut fields).map_err(|error| {
+            let place = fields.begun.max(1);
+            let name = names.get(place - 1).map_or(place.to_string(), ToString::to_string);
+            error.at(format_args!("{of}.{name}"), fields.latest_offset)
+        })
     }
 
     #[inline]
     fn items(&mut self, count: usize) -> Items<'_, 'de> {
-        Items { reader: self, left: count, may_end: false }
+        Items { latest_offset: self.offset(), reader: self, left: count, begun: 0, may_end: false }
     }
 }
 
@@ -189,11 +240,11 @@ impl<'de> de::Deserializer<'de> for &mut Reader<'de> {
 
     fn deserialize_struct<V: Visitor<'de>>(
         self,
-        _: &str,
+        name: &'static str,
         names: &[&str],
         visitor: V,
     ) -> Result<V::Value> {
-        self.fields(names.len(), visitor)
+        self.fields(TypeName { name, variant: None }, names, names.len(), visitor)
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -205,7 +256,7 @@ impl<'de> de::Deserializer<'de> for &mut Reader<'de> {
         let number = self.unsigned()?;
         let position = numbering::position_of(list, names, number)
             .ok_or(DecodeError::Unknown { list, number })?;
-        visitor.visit_enum(Variant { reader: self, list, position })
+        visitor.visit_enum(Variant { reader: self, list, names, position })
     }
 
     fn is_human_readable(&self) -> bool {
@@ -217,7 +268,24 @@ impl<'de> de::Deserializer<'de> for &mut Reader<'de> {
 struct Items<'r, 'de> {
     reader: &'r mut Reader<'de>,
     left: usize,
+    /// How many have been asked for, and where the latest of them begins.
+    begun: usize,
+    latest_offset: usize,
     may_end: bool,
+}
+
+/// What the protocol's reference calls a record, such as `Controls` or `Request.Use`.
+#[derive(Clone, Copy)]
+struct TypeName {
+    name: &'static str,
+    variant: Option<&'static str>,
+}
+
+impl std::fmt::Display for TypeName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name)?;
+        self.variant.map_or(Ok(()), |variant| write!(f, ".{variant}"))
+    }
 }
 
 impl<'de> de::SeqAccess<'de> for Items<'_, 'de> {
@@ -225,6 +293,7 @@ impl<'de> de::SeqAccess<'de> for Items<'_, 'de> {
 
     #[inline]
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        (self.begun, self.latest_offset) = (self.begun + 1, self.reader.offset());
         if self.left == 0 || (self.may_end && self.reader.bytes.is_empty()) {
             return Ok(None);
         }
@@ -253,7 +322,14 @@ impl<'de> de::MapAccess<'de> for Items<'_, 'de> {
 struct Variant<'r, 'de> {
     reader: &'r mut Reader<'de>,
     list: &'static str,
+    names: &'static [&'static str],
     position: u32,
+}
+
+impl Variant<'_, '_> {
+    fn type_name(&self) -> TypeName {
+        TypeName { name: self.list, variant: self.names.get(self.position as usize).copied() }
+    }
 }
 
 impl<'de> de::EnumAccess<'de> for Variant<'_, 'de> {
@@ -273,18 +349,21 @@ impl<'de> de::VariantAccess<'de> for Variant<'_, 'de> {
         if numbering::is_word(self.list) {
             return Ok(());
         }
-        self.reader.record(|_| Ok(()))
+        self.reader.record(self.type_name()).map(drop)
     }
 
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value> {
-        self.reader.record(|reader| seed.deserialize(reader))
+        let of = self.type_name();
+        let mut record = self.reader.record(of)?;
+        let start = record.offset();
+        seed.deserialize(&mut record).map_err(|error| error.at(format_args!("{of}.1"), start))
     }
 
     fn tuple_variant<V: Visitor<'de>>(self, count: usize, visitor: V) -> Result<V::Value> {
-        self.reader.fields(count, visitor)
+        self.reader.fields(self.type_name(), &[], count, visitor)
     }
 
     fn struct_variant<V: Visitor<'de>>(self, names: &[&str], visitor: V) -> Result<V::Value> {
-        self.reader.fields(names.len(), visitor)
+        self.reader.fields(self.type_name(), names, names.len(), visitor)
     }
 }

@@ -1,6 +1,6 @@
 //! The first frame that a client sends.
 
-use crate::wire::codec::{self, DecodeError, flat};
+use crate::wire::codec::{self, DecodeError, Reader, flat};
 use serde::{Deserialize, Serialize};
 
 /// The version of the protocol that this crate speaks.
@@ -46,11 +46,20 @@ impl Hello {
         })
     }
 
-    /// Reads a first frame. Check its leading `version` first: another version's may differ.
-    pub fn decode(mut frame: &[u8]) -> Result<(Self, Profile), DecodeError> {
-        let (version, name, secret): (u32, &str, _) = flat::take(&mut frame)?;
-        let hello = Self { version, name: name.to_owned(), secret };
-        let profile = if frame.is_empty() { None } else { codec::decode(frame)? };
+    /// Reads only the version from a first frame, since the rest of another version's may differ.
+    pub fn version_in(frame: &[u8]) -> Result<u32, DecodeError> {
+        Reader::new(frame).field("Hello.version")
+    }
+
+    /// Reads a first frame. Check its [version](Self::version_in) first.
+    pub fn decode(frame: &[u8]) -> Result<(Self, Profile), DecodeError> {
+        let mut reader = Reader::new(frame);
+        let hello = Self {
+            version: reader.field("Hello.version")?,
+            name: reader.field("Hello.name")?,
+            secret: reader.field("Hello.secret")?,
+        };
+        let profile = if reader.offset() == frame.len() { None } else { reader.known()? };
         Ok((hello, profile.unwrap_or_default()))
     }
 }

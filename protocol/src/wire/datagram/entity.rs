@@ -34,7 +34,7 @@ pub enum Look {
 }
 
 /// An entity in a client's sight.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct EntityState {
     /// The entity's id.
@@ -61,7 +61,7 @@ pub struct EntityState {
 }
 
 /// What a projectile is, and where it is going.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Flight {
     /// What fired it: the [`Look::Item`] of a player's weapon, or the [`Look::Npc`] of an NPC's kind.

@@ -1,5 +1,7 @@
 //! The datagram that a client sends.
 
+use crate::wire::codec::{DecodeError, Reader};
+use crate::wire::limits::INPUTS_PER_DATAGRAM;
 use crate::wire::value::body::{Aim, Input};
 use serde::{Deserialize, Serialize};
 use typed_builder::TypedBuilder;
@@ -16,6 +18,25 @@ pub struct InputBatch {
     pub newest: u32,
     /// Inputs that the server has not yet applied, oldest first and numbered without gaps.
     pub inputs: Vec<Controls>,
+}
+
+impl InputBatch {
+    /// Reads a client's datagram, and checks that its inputs can have the numbers that it gives them.
+    pub fn decode(bytes: &[u8]) -> Result<Self, DecodeError> {
+        let batch: Self = Reader::new(bytes).field("InputBatch")?;
+        let (count, newest) = (batch.inputs.len(), batch.newest);
+        let (field, numbers_before, cause) = if count > INPUTS_PER_DATAGRAM {
+            ("inputs", 4, format!("{count} are over the limit of {INPUTS_PER_DATAGRAM}"))
+        } else if count as u32 > newest {
+            ("newest", 3, format!("it is {newest}, with {count} sent; inputs are numbered from 1"))
+        } else {
+            return Ok(batch);
+        };
+        // The record's length is a number too.
+        let mut reader = Reader::new(bytes);
+        (0..numbers_before).try_for_each(|_| reader.unsigned::<u64>().map(drop))?;
+        Err(DecodeError::in_field(format_args!("InputBatch.{field}"), reader.offset(), cause))
+    }
 }
 
 /// One input as it is sent: an [`Input`], with an [`Aim`] in place of its facing.

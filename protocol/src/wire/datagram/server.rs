@@ -2,7 +2,7 @@
 
 use super::snapshot::SNAPSHOT;
 use super::{EntityState, Snapshot};
-use crate::wire::codec::{self, DecodeError};
+use crate::wire::codec::{self, DecodeError, Reader};
 use crate::wire::value::{CueKind, EntityId, Tick};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -106,22 +106,26 @@ impl Datagram {
     }
 
     /// Reads a datagram. `None` is a kind that a newer server has added: skip it.
-    pub fn decode(mut bytes: &[u8]) -> Result<Option<Self>, DecodeError> {
-        match bytes {
-            [SNAPSHOT, ..] => {
-                let head = Snapshot::take_head(&mut bytes)?;
-                let near = head.own.map(|own| own.body.pos).unwrap_or_default();
-                let mut entities = Vec::with_capacity(bytes.len() / USUAL_ENTITY_BYTES);
-                while !bytes.is_empty() {
-                    if let Some(entity) = EntityState::take(&mut bytes, near)? {
-                        entities.push(entity);
-                    }
-                }
-                Ok(Some(Self::Snapshot(head, entities)))
-            }
-            [CUES, record @ ..] => Ok(codec::decode(record)?.map(Self::Cues)),
-            [TEAMMATES, record @ ..] => Ok(codec::decode(record)?.map(Self::Teammates)),
+    pub fn decode(bytes: &[u8]) -> Result<Option<Self>, DecodeError> {
+        let mut reader = Reader::new(bytes);
+        match reader.field("Datagram.kind") {
+            Ok(SNAPSHOT) => Self::decode_snapshot(bytes).map(Some),
+            Ok(CUES) => Ok(reader.known()?.map(Self::Cues)),
+            Ok(TEAMMATES) => Ok(reader.known()?.map(Self::Teammates)),
             _ => Ok(None),
         }
+    }
+
+    fn decode_snapshot(whole: &[u8]) -> Result<Self, DecodeError> {
+        let mut bytes = whole;
+        let head = Snapshot::take_head(&mut bytes).map_err(|error| error.at("Snapshot.head", 1))?;
+        let near = head.own.map(|own| own.body.pos).unwrap_or_default();
+        let mut entities = Vec::with_capacity(bytes.len() / USUAL_ENTITY_BYTES);
+        while !bytes.is_empty() {
+            let offset = whole.len() - bytes.len();
+            let entity = EntityState::take(&mut bytes, near);
+            entities.extend(entity.map_err(|error| error.at("Snapshot.entities", offset))?);
+        }
+        Ok(Self::Snapshot(head, entities))
     }
 }

@@ -67,7 +67,8 @@ impl Column {
         let unpack = |room| lz4_flex::decompress(bytes, room);
         // Clearing a whole frame's room for each column would take longer than decoding it.
         let plain = unpack(USUAL_BYTES).or_else(|_| unpack(limits::SERVER_FRAME_BYTES));
-        let column = codec::decode(&plain.map_err(DecodeError::malformed)?)?;
-        column.ok_or_else(|| DecodeError::malformed("a new block has no stand-in"))
+        let plain = plain.map_err(|why| DecodeError::in_field("Column.lz4", 0, why))?;
+        let no_stand_in = || DecodeError::in_field("Column.sections", 0, "a block has no stand-in");
+        codec::decode(&plain)?.ok_or_else(no_stand_in)
     }
 }

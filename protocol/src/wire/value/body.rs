@@ -33,7 +33,7 @@ pub struct Input {
 }
 
 /// Which way a body looks. It is finer than [`Input::facing`], which is all that the rules read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Aim {
     /// In 65,536ths of a turn from +x towards +z.
     pub yaw: u16,

@@ -10,6 +10,7 @@ mod origin;
 
 pub(super) use origin::{Origin, ReplyTo};
 pub(super) use player_commands::answer as answer_player;
+pub(super) use queries::{lookup, state};
 
 use super::orders::PendingOrders;
 use super::replication::ReplicatedCards;
@@ -116,14 +117,15 @@ impl Commands {
     }
 
     /// Answers what waited for the step's ticks: a `tick resume`, a `tick step` and the queries.
-    pub fn finish_step(&mut self, game: &Game, cards: &ReplicatedCards, online: usize) {
+    pub fn finish_step(&mut self, game: &Game, cards: &ReplicatedCards, sessions: &Sessions) {
         self.answer_resumes();
         if let Some(run) = self.clock.take_finished_run() {
+            let online = sessions.online();
             let result = json!({ "tick": game.now(), "online": online, "refused": run.refused });
             self.answer(run.reply_to, Ok(result));
         }
         for (reply_to, query) in self.queries.drain(..) {
-            self.replies.push((reply_to, queries::answer(game, cards, query)));
+            self.replies.push((reply_to, queries::answer(game, cards, sessions, query)));
         }
     }
 

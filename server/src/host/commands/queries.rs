@@ -2,20 +2,45 @@
 
 use crate::command::{Query, Reply, never_joined};
 use crate::host::replication::ReplicatedCards;
+use crate::host::session::Sessions;
 use secondwind_game::Game;
 use secondwind_protocol::hud::Card;
+use secondwind_protocol::state::{self, NoSuchPath};
+use serde_json::{Value, json};
 
-pub(super) fn answer(game: &Game, cards: &ReplicatedCards, query: Query) -> Reply {
+pub(super) fn answer(
+    game: &Game,
+    cards: &ReplicatedCards,
+    sessions: &Sessions,
+    query: Query,
+) -> Reply {
     match query {
         Query::Help(text) => Ok(text.into()),
-        Query::State { path: None } => Ok(game.state()),
-        Query::State { path: Some(path) } => game.lookup(&path).map_err(|why| why.to_string()),
+        Query::State { path: None } => Ok(state(game, sessions)),
+        Query::State { path: Some(path) } => {
+            lookup(game, sessions, &path).map_err(|why| why.to_string())
+        }
         Query::List => Ok(list(game, cards, usize::MAX).into()),
         Query::Stats { player } => {
             game.stats(player.as_deref()).ok_or_else(|| never_joined(&player.unwrap_or_default()))
         }
         Query::MissionStatus => Ok(mission_status(game).into()),
     }
+}
+
+/// The game's state, and under `connections` what only the host knows.
+pub fn state(game: &Game, sessions: &Sessions) -> Value {
+    let mut state = game.state();
+    state["connections"] = sessions.connections();
+    state
+}
+
+/// The value at one path of [`state`](fn@state).
+pub fn lookup(game: &Game, sessions: &Sessions, path: &str) -> Result<Value, NoSuchPath> {
+    if path.split('.').next() != Some("connections") {
+        return game.lookup(path);
+    }
+    state::lookup(&json!({ "connections": sessions.connections() }), path, |_| None, |_| false)
 }
 
 /// Who is online, naming at most `most_named` of them.

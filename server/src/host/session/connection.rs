@@ -2,10 +2,9 @@
 
 use crate::rate_limit::RateLimit;
 use bytes::BytesMut;
-use secondwind_protocol::codec::{self, DecodeError, Frames, flat};
+use secondwind_protocol::codec::{DecodeError, Frames};
 use secondwind_protocol::{
-    Farewell, Goodbye, Hello, InputBatch, Packet, Profile, RequestFrame, TICK, TICKS_PER_SECOND,
-    VERSION, limits,
+    Farewell, Goodbye, Hello, InputBatch, Packet, Profile, TICK, TICKS_PER_SECOND, VERSION, limits,
 };
 use std::time::Duration;
 
@@ -55,7 +54,7 @@ impl Connection {
                 // A datagram can overtake the hello.
                 if self.has_said_hello {
                     self.silence = Silence::default();
-                    return codec::decode(&bytes).map_err(malformed);
+                    return InputBatch::decode(&bytes).map(Some).map_err(malformed);
                 }
             }
             Packet::Terrain(_) => {
@@ -69,8 +68,7 @@ impl Connection {
     /// The first frame, once it has arrived whole.
     pub fn hello(&mut self) -> Result<Option<(Hello, Profile)>, Goodbye> {
         let Some(frame) = self.next_frame()? else { return Ok(None) };
-        // The version is read on its own, since the rest of another version's hello may differ.
-        let version: u32 = flat::take(&mut &*frame).map_err(malformed)?;
+        let version = Hello::version_in(&frame).map_err(malformed)?;
         if version != VERSION {
             let why = format!(
                 "this server speaks protocol version {VERSION}, and the client version {version}"
@@ -82,13 +80,8 @@ impl Connection {
         Hello::decode(&frame).map(Some).map_err(malformed)
     }
 
-    /// The next request that has arrived whole. The inner `None` is a request that this server is
-    /// too old to know.
-    pub(super) fn next_request(&mut self) -> Result<Option<Option<RequestFrame>>, Goodbye> {
-        self.next_frame()?.map(|frame| codec::decode(&frame).map_err(malformed)).transpose()
-    }
-
-    fn next_frame(&mut self) -> Result<Option<BytesMut>, Goodbye> {
+    /// The next frame that has arrived whole.
+    pub(super) fn next_frame(&mut self) -> Result<Option<BytesMut>, Goodbye> {
         let Some(frame) = self.frames.pop().map_err(malformed)? else { return Ok(None) };
         self.requests.spend("requests")?;
         self.silence = Silence::default();
@@ -137,6 +130,6 @@ impl Silence {
     }
 }
 
-fn malformed(error: DecodeError) -> Goodbye {
+pub(super) fn malformed(error: DecodeError) -> Goodbye {
     Goodbye::new(Farewell::Malformed, error)
 }

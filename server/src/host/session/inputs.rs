@@ -2,7 +2,7 @@
 
 use crate::host::orders::InputProgress;
 use secondwind_protocol::movement::{Aim, Input};
-use secondwind_protocol::{Controls, Farewell, Goodbye, InputBatch, OwnBody, TICK, limits};
+use secondwind_protocol::{Controls, InputBatch, OwnBody, TICK, limits};
 use std::collections::VecDeque;
 use std::time::Duration;
 
@@ -21,6 +21,21 @@ pub(super) struct InputQueue {
     early: Option<Duration>,
     /// Which way the player looked in the latest input that was applied.
     pub aim: Aim,
+    /// How many inputs have been dropped for their teleport number since one was applied.
+    pub mismatches: u32,
+}
+
+/// Inputs that will never be applied: the first, the last and why.
+pub(super) type Dropped = (u32, u32, Why);
+
+#[derive(Clone, Copy, strum::Display)]
+pub(super) enum Why {
+    #[strum(to_string = "no datagram had them")]
+    Skipped,
+    #[strum(to_string = "too many were waiting")]
+    Overflow,
+    #[strum(to_string = "they were made at teleport {made_at}, and the latest is {latest}")]
+    Teleport { made_at: u32, latest: u32 },
 }
 
 #[derive(Clone, Debug)]
@@ -33,47 +48,70 @@ struct QueuedInput {
     early: Duration,
 }
 
+impl QueuedInput {
+    fn dropped_at(&self, latest: u32) -> Dropped {
+        (self.number, self.number, Why::Teleport { made_at: self.teleport, latest })
+    }
+}
+
 impl InputQueue {
     /// Keeps the inputs of a datagram that are new. If too many wait, the oldest go.
-    pub fn accept(&mut self, datagram: &InputBatch, early: Duration) -> Result<(), Goodbye> {
-        let (count, teleport) = (datagram.inputs.len(), datagram.teleport);
-        if count > limits::INPUTS_PER_DATAGRAM || count as u32 > datagram.newest {
-            return Err(Goodbye::new(Farewell::Malformed, "too many inputs in a datagram"));
-        }
-        let mut number = datagram.newest - count as u32;
+    pub fn accept(
+        &mut self,
+        datagram: &InputBatch,
+        early: Duration,
+        mut note: impl FnMut(Dropped),
+    ) {
+        let teleport = datagram.teleport;
+        let mut number = datagram.newest.saturating_sub(datagram.inputs.len() as u32);
         for &controls in &datagram.inputs {
             number += 1;
             if number > self.arrived {
+                if number - 1 > self.arrived {
+                    note((self.arrived + 1, number - 1, Why::Skipped));
+                }
                 self.arrived = number;
                 self.waiting.push_back(QueuedInput { number, teleport, controls, early });
             }
         }
         let excess = self.waiting.len().saturating_sub(limits::INPUTS_QUEUED);
-        self.waiting.drain(..excess);
-        Ok(())
+        self.waiting.drain(..excess).for_each(|it| note((it.number, it.number, Why::Overflow)));
     }
 
     /// The next input that was made after this teleport. Older ones are dropped, and cost no tick.
-    pub fn next(&mut self, teleport: u32) -> Option<Input> {
+    pub fn next(&mut self, teleport: u32, mut note: impl FnMut(Dropped)) -> Option<Input> {
         self.given = None;
-        while self.given.is_none()
-            && let Some(input) = self.waiting.pop_front()
-        {
+        while let Some(input) = self.waiting.pop_front() {
             self.taken = input.number;
-            self.given = Some(input).filter(|input| input.teleport == teleport);
+            if input.teleport == teleport {
+                return Some(self.given.insert(input).controls.input());
+            }
+            self.mismatches = self.mismatches.saturating_add(1);
+            note(input.dropped_at(teleport));
         }
-        self.given.as_ref().map(|input| input.controls.input())
+        None
     }
 
     /// Counts the tick's input as applied, unless a teleport in that tick has undone it.
-    pub fn end_tick(&mut self, teleport: Option<u32>) {
+    pub fn end_tick(&mut self, teleport: Option<u32>, mut note: impl FnMut(Dropped)) {
         self.early = None;
-        if let Some(input) = self.given.take_if(|input| Some(input.teleport) == teleport) {
-            (self.applied, self.early) = (input.number, Some(input.early));
-            self.applied_count += 1;
-            self.aim = input.controls.aim();
+        match (self.given.take(), teleport) {
+            (Some(input), Some(latest)) if input.teleport == latest => {
+                (self.applied, self.early) = (input.number, Some(input.early));
+                self.applied_count += 1;
+                self.mismatches = 0;
+                self.aim = input.controls.aim();
+            }
+            (Some(input), Some(latest)) => note(input.dropped_at(latest)),
+            _ => {}
         }
         self.waiting.iter_mut().for_each(|input| input.early = input.early.saturating_add(TICK));
+    }
+
+    /// How many inputs wait, and how many of the connection's will never be applied.
+    pub fn queued_and_dropped(&self) -> (u8, u32) {
+        let queued = self.waiting.len() as u8;
+        (queued, self.arrived - self.applied_count - u32::from(queued))
     }
 
     pub fn progress(&self) -> InputProgress {
@@ -83,9 +121,8 @@ impl InputQueue {
     /// Tells the client what has become of its inputs.
     pub fn report(&self, own: &mut OwnBody) {
         own.input = self.applied;
-        own.queued = self.waiting.len() as u8;
+        (own.queued, own.dropped) = self.queued_and_dropped();
         own.early =
             self.early.map_or(0, |early| early.as_micros().clamp(1, u32::MAX.into()) as u32);
-        own.dropped = self.arrived - self.applied_count - u32::from(own.queued);
     }
 }

@@ -3,7 +3,8 @@
 use super::state::Session;
 use crate::handle::ConnId;
 use crate::host::orders::PendingOrders;
-use secondwind_protocol::{Goodbye, IdMap, Message};
+use secondwind_protocol::{Goodbye, IdMap, Message, Name, Tick};
+use serde_json::Value;
 use std::time::Duration;
 
 #[derive(Clone, Debug, Default)]
@@ -15,6 +16,8 @@ pub struct Sessions {
     online: usize,
     /// The sessions that the host has ended since the previous step.
     pub goodbyes: Vec<(ConnId, Goodbye)>,
+    /// The last lines of the traces of sessions that have ended.
+    traces: Vec<(Name, Value)>,
 }
 
 impl Sessions {
@@ -72,6 +75,20 @@ impl Sessions {
         self.iter().find(|(_, session)| is_theirs(session)).map(|(conn, _)| conn)
     }
 
+    /// How each player's connection is doing, by name.
+    pub fn connections(&self) -> Value {
+        let of_player = |(_, it): (_, &Session)| Some((it.name.as_ref()?.to_string(), it.health()));
+        Value::Object(self.iter().filter_map(of_player).collect())
+    }
+
+    /// The lines that have been traced since the last call, in a step that ends at `now`.
+    pub fn take_traces(&mut self, now: Tick) -> Vec<(Name, Value)> {
+        let mut traces = std::mem::take(&mut self.traces);
+        self.iter_mut().for_each(|(_, session)| session.move_trace(&mut traces));
+        traces.iter_mut().for_each(|(_, line)| line["tick"] = now.0.into());
+        traces
+    }
+
     pub fn notify(&mut self, conn: ConnId, text: String) {
         self.with(conn, |session| session.control.send(&Message::Notice(text)));
     }
@@ -110,9 +127,9 @@ impl Sessions {
 
     /// Ends a session whose connection has gone.
     pub fn remove(&mut self, conn: ConnId, orders: &mut PendingOrders) {
-        if let Some(session) = self.open.remove(conn)
-            && let Some(name) = session.name
-        {
+        let Some(mut session) = self.open.remove(conn) else { return };
+        session.move_trace(&mut self.traces);
+        if let Some(name) = session.name {
             self.online -= 1;
             orders.leave(name, session.player);
         }

@@ -1,31 +1,37 @@
 //! What the host keeps for one logged-in player, or one spectator. Every part of it is bounded.
 
-use super::connection::Connection;
-use super::inputs::InputQueue;
+use super::connection::{Connection, malformed};
+use super::inputs::{Dropped, InputQueue};
 use crate::host::orders::InputProgress;
 use crate::host::replication::{
     self, ColumnEdit, Lane, ReplicatedState, Shared, SnapshotEncoder, TerrainStream, TickUpdate,
     Viewer, ViewerMemory,
 };
+use crate::trace;
 use secondwind_game::{Game, Move, Viewpoint};
 use secondwind_protocol::movement::{Aim, Body};
 use secondwind_protocol::playback::Playback;
 use secondwind_protocol::{
     BlockPos, ColumnPos, DVec3, EntityId, Goodbye, Message, Name, OwnBody, Packet, Refusal,
-    RequestFrame, Snapshot, TICK, Tick,
+    RequestFrame, Snapshot, TICK, Tick, codec, limits,
 };
+use serde_json::{Value, json};
 use std::time::Duration;
 
 /// A client draws other bodies between two snapshots, and has to allow for one that is late. So it
 /// may see this many ticks further into the past than its round trip explains.
 const INTERPOLATION_TICKS: f64 = 2.0;
 
-/// A player's rights, as the server last told the match.
+/// A teleport drops no more inputs than a client may be ahead, so twice as many are its own mistake.
+const SUSPECT_MISMATCHES: u32 = 2 * limits::INPUTS_QUEUED as u32;
+
+/// What a player may do and whether they are traced, as the server last told the match.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rights {
     pub is_operator: bool,
     /// What a muted player is told for trying to chat.
     pub mute_notice: Option<String>,
+    pub is_traced: bool,
 }
 
 /// A logged-in player's side of a connection: what they have sent, and their three lanes.
@@ -38,6 +44,10 @@ pub struct Session {
     /// Known from the tick on which the game lets the player in.
     pub player: Option<EntityId>,
     pub round_trip: Duration,
+    pub loss_percent: u8,
+    trace: Trace,
+    /// Whether the log has said that the client's teleport numbers are wrong.
+    has_warned: bool,
     inputs: InputQueue,
     requests_received: u32,
     pub control: Lane,
@@ -53,9 +63,50 @@ pub struct Session {
     live: Option<(Tick, OwnBody)>,
 }
 
+/// The lines of a step, while the player is traced.
+#[derive(Clone, Debug, Default)]
+struct Trace(Option<Vec<Value>>);
+
+impl Trace {
+    fn note<Lines: IntoIterator<Item = Value>>(&mut self, lines: impl FnOnce() -> Lines) {
+        if let Some(trace) = &mut self.0 {
+            trace.extend(lines());
+        }
+    }
+
+    fn note_dropped(&mut self, (first, last, why): Dropped) {
+        self.note(|| [trace::dropped(first, last, &why.to_string())]);
+    }
+}
+
 impl Session {
     pub fn new(connection: Connection, name: Option<Name>, rights: Rights) -> Self {
-        Self { connection, rights, name, ..Self::default() }
+        let mut session = Self { connection, name, ..Self::default() };
+        session.set_rights(rights);
+        session
+    }
+
+    pub fn set_rights(&mut self, rights: Rights) {
+        self.trace.0 = rights.is_traced.then(|| self.trace.0.take().unwrap_or_default());
+        self.rights = rights;
+    }
+
+    /// Moves the lines that have been traced to `traces`.
+    pub fn move_trace(&mut self, traces: &mut Vec<(Name, Value)>) {
+        if let (Some(lines), Some(name)) = (&mut self.trace.0, &self.name) {
+            traces.extend(lines.drain(..).map(|line| (name.clone(), line)));
+        }
+    }
+
+    /// The value under the state path `connections.NAME`.
+    pub fn health(&self) -> Value {
+        let (queued, dropped) = self.inputs.queued_and_dropped();
+        json!({
+            "round_trip_ms": self.round_trip.as_millis() as u64,
+            "loss_percent": self.loss_percent,
+            "queued_inputs": queued,
+            "dropped_inputs": dropped,
+        })
     }
 
     /// As much as is possible of the moment that a request, arriving `now`, claims to have seen.
@@ -93,26 +144,40 @@ impl Session {
 
     /// Takes a datagram, or keeps bytes of the control stream for [`Self::next_request`].
     pub fn receive(&mut self, packet: Packet, early: Duration) -> Result<(), Goodbye> {
+        if let Packet::Datagram(bytes) = &packet {
+            self.trace.note(|| [trace::inputs(bytes)]);
+        }
         let Some(datagram) = self.connection.receive(packet)? else { return Ok(()) };
         self.terrain.acknowledge(datagram.terrain_frames);
         // A spectator has no body to apply inputs to.
-        if self.name.is_some() { self.inputs.accept(&datagram, early) } else { Ok(()) }
+        if self.name.is_some() {
+            self.inputs.accept(&datagram, early, |it| self.trace.note_dropped(it));
+        }
+        Ok(())
     }
 
     /// The number of the next request that has arrived whole, and the request itself unless this
     /// server is too old to know it.
     pub fn next_request(&mut self) -> Result<Option<(u32, Option<RequestFrame>)>, Goodbye> {
-        let Some(request) = self.connection.next_request()? else { return Ok(None) };
+        let Some(frame) = self.connection.next_frame()? else { return Ok(None) };
         self.requests_received = self.requests_received.wrapping_add(1);
-        Ok(Some((self.requests_received, request)))
+        self.trace.note(|| [trace::request(self.requests_received, &frame)]);
+        Ok(Some((self.requests_received, codec::decode(&frame).map_err(malformed)?)))
     }
 
     /// The player's one input for the coming tick, if any waits.
     pub fn next_move(&mut self) -> Option<Move> {
         let player = self.player?;
         let teleport = self.replicated.teleport?;
-        let input = self.inputs.next(teleport)?;
-        Some(Move { player, teleport, input })
+        let mut latest = None;
+        let input = self.inputs.next(teleport, |it| self.trace.note_dropped(*latest.insert(it)));
+        if let Some((.., why)) = latest
+            && self.inputs.mismatches > SUSPECT_MISMATCHES
+            && !std::mem::replace(&mut self.has_warned, true)
+        {
+            tracing::warn!(player = self.name.as_deref(), %why, "a player's inputs are being dropped");
+        }
+        Some(Move { player, teleport, input: input? })
     }
 
     /// The player, and how far their inputs have got.
@@ -151,7 +216,7 @@ impl Session {
             Some(own) => self.replicated.send(&mut self.control, update, own, following),
             None => self.replicated.send_to_spectator(&mut self.control, update, following),
         }
-        self.inputs.end_tick(self.replicated.teleport);
+        self.inputs.end_tick(self.replicated.teleport, |it| self.trace.note_dropped(it));
     }
 
     /// Shows a latecomer a tick of the delayed game.
@@ -214,8 +279,13 @@ impl Session {
         &mut self,
         game: &Game,
         snapshots: &mut SnapshotEncoder,
-        mut send: impl FnMut(Packet),
+        mut queue: impl FnMut(Packet),
     ) {
+        let own = self.own_body(game);
+        let mut send = |packet| {
+            self.trace.note(|| trace::sent(&packet));
+            queue(packet);
+        };
         self.control.take_unsent().map(Packet::Control).for_each(&mut send);
         self.terrain.lane.take_unsent().map(Packet::Terrain).for_each(&mut send);
         self.snapshots_sent = self.snapshots_sent.wrapping_add(1);
@@ -225,7 +295,7 @@ impl Session {
             .control_frames(self.control.frames())
             .terrain_frames(self.terrain.lane.frames())
             .requests(self.requests_received)
-            .own(self.own_body(game))
+            .own(own)
             .complete(true)
             .build();
         let viewer = Viewer {

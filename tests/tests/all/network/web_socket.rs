@@ -182,7 +182,7 @@ fn a_message_past_the_limit_ends_the_connection() {
     let server = Serve::start(folder.path(), PLAY);
     let mut tab = Tab::join(&server, "ana", "192.0.2.1");
     tab.socket.send(Message::binary(vec![2; 8 * 1024 + 1])).unwrap();
-    until("it is dropped", || server.log().contains("Message too long"));
+    until("it is dropped", || server.log().contains("8193 is over the limit of 8192"));
     until("ana has left", || server.metric("players") == 0.0);
 }
 
