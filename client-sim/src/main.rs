@@ -26,6 +26,10 @@ enum Command {
     Soak(cli::soak::Args),
     /// Try every order and timing of the moves round one down, and check the invariants
     Races(cli::races::Args),
+    /// Grade a client in any language against the protocol's rules
+    Conform(cli::conform::Args),
+    /// The Rust client, as a COMMAND for `conform`
+    Adapter,
     /// Play many seeded games for each setting, and compare them
     Study(cli::study::Args),
     /// Connect many bots to a running server, and report how well it served them
@@ -50,6 +54,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Adapter => cli::adapter::run(),
+        Command::Conform(args) => args.run(),
         Command::Demo(args) => args.run(),
         Command::Play(args) => args.run(),
         Command::Races(args) => args.run(),

@@ -12,8 +12,8 @@ use secondwind_protocol::codec::{DecodeError, Frames};
 use secondwind_protocol::limits::SERVER_FRAME_BYTES;
 use secondwind_protocol::movement::{Aim, Input};
 use secondwind_protocol::{
-    Controls, Cue, Datagram, Farewell, Goodbye, Message, Packet, Request, Snapshot, Stamped, TICK,
-    Tick, codec,
+    Controls, Cue, Datagram, Farewell, Goodbye, Message, Outcome, Packet, Request, Snapshot,
+    Stamped, TICK, Tick, codec,
 };
 use serde::de::DeserializeOwned;
 use std::collections::VecDeque;
@@ -50,6 +50,9 @@ pub struct Client<A> {
     /// Whether the owner has moved the view's clock on since the last tick.
     time_passed: bool,
     finished: VecDeque<(ActionId, Result<(), ActionError>)>,
+    /// The numbers of the owner's own requests that have not ended, and the outcomes of those that have.
+    asked: Vec<u32>,
+    outcomes: VecDeque<(u32, Outcome)>,
     events: VecDeque<Stamped>,
     notices: VecDeque<String>,
     cues: VecDeque<(Tick, Cue)>,
@@ -85,6 +88,8 @@ impl<A: Clone> Client<A> {
             task: self.task.clone(),
             chosen: self.chosen.clone(),
             finished: self.finished.clone(),
+            asked: self.asked.clone(),
+            outcomes: self.outcomes.clone(),
             events: self.events.clone(),
             notices: self.notices.clone(),
             cues: self.cues.clone(),
@@ -114,6 +119,8 @@ impl<A: Autopilot> Client<A> {
             facing: 0,
             time_passed: false,
             finished: VecDeque::new(),
+            asked: Vec::new(),
+            outcomes: VecDeque::new(),
             events: VecDeque::new(),
             notices: VecDeque::new(),
             cues: VecDeque::new(),
@@ -211,6 +218,15 @@ impl<A: Autopilot> Client<A> {
         self.start(action)
     }
 
+    /// Sends a request beside the running action, which it does not replace. Returns its number, by
+    /// which [`Self::take_outcomes`] gives its end.
+    pub fn request(&mut self, request: Request) -> u32 {
+        self.stamp_requests(None);
+        let number = self.requests.send(request);
+        self.asked.push(number);
+        number
+    }
+
     fn stamp_requests(&mut self, moment: Option<f64>) {
         let latest = self.latest.as_ref().map(|latest| latest.tick.0 as f64);
         self.requests.stamp(moment.or(latest), self.view.prediction.last_move());
@@ -264,6 +280,11 @@ impl<A: Autopilot> Client<A> {
     /// The actions that have ended since the last call, oldest first.
     pub fn take_finished(&mut self) -> Vec<(ActionId, Result<(), ActionError>)> {
         self.finished.drain(..).collect()
+    }
+
+    /// The outcomes of [`Self::request`]s since the last call, each after its request's number.
+    pub fn take_outcomes(&mut self) -> Vec<(u32, Outcome)> {
+        self.outcomes.drain(..).collect()
     }
 
     /// The events since the last call, oldest first. Only the latest 1,024 are kept.
@@ -328,6 +349,11 @@ impl<A: Autopilot> Client<A> {
     /// How many snapshots have arrived in time to be used, and how many were sent up to the latest.
     pub fn snapshots(&self) -> (u32, u32) {
         (self.snapshots_received, self.latest.as_ref().map_or(0, |latest| latest.number))
+    }
+
+    /// The number of the latest input that has been made.
+    pub fn inputs_made(&self) -> u32 {
+        self.view.prediction.newest
     }
 
     /// How often the server has put the body somewhere other than where it was predicted to be.
@@ -447,6 +473,9 @@ impl<A: Autopilot> Client<A> {
             }
             Message::Outcome(number, outcome) => {
                 self.requests.close(number, outcome, view.now);
+                if self.asked.extract_if(.., |asked| *asked == number).count() > 0 {
+                    push_bounded(&mut self.outcomes, (number, outcome));
+                }
                 if let Some(result) =
                     self.task.as_ref().and_then(|(_, task)| task.result(number, outcome))
                 {

@@ -1,6 +1,7 @@
 """The fixture's hold on the server, and what it says when a test fails."""
 
 import asyncio
+import json
 import re
 from pathlib import Path
 
@@ -8,6 +9,8 @@ import pytest
 
 import secondwind
 from secondwind import CommandError, Disconnected
+from secondwind.movement import Input
+from secondwind.testing._spelling import check_spelling
 
 
 @pytest.mark.secondwind(frozen=True)
@@ -41,8 +44,10 @@ async def test_expect_matches_as_a_scenario_does(secondwind_server):
 def test_expect_waits_for_a_running_game_and_step_is_refused(server):
     with pytest.raises(CommandError, match="tick freeze"):
         server.step()
-    with pytest.raises(AssertionError, match="no event was called `donwed`"):
-        server.expect("donwed", within=1)
+    with pytest.raises(AssertionError, match="there was no `downed`"):
+        server.expect("downed", within=1)
+    with pytest.raises(ValueError, match="donwed"):
+        server.expect("donwed", within=10**6)
 
 
 @pytest.mark.secondwind(frozen=True, seed=7)
@@ -80,6 +85,7 @@ def test_failures_say_why_and_leave_a_report(pytester):
     pytester.makefile(".lua", fault='game.on("joined", function() error("oops") end)')
     pytester.makepyfile("""
         import asyncio
+import json
         import pytest
         from pathlib import Path
 
@@ -109,3 +115,50 @@ def test_failures_say_why_and_leave_a_report(pytester):
     pages = [Path(it) for it in re.findall(r"^report: (.*)", result.stdout.str(), re.MULTILINE)]
     assert sorted(pages) == sorted(pytester.path.glob("secondwind-reports/*.html"))
     assert ["oops" in page.read_text() for page in pages] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("event", "fields", "words"),
+    [
+        ("donwed", {}, "did you mean `downed`"),
+        ("downed", {"playr": "ana"}, "did you mean `player`"),
+        ("died", {"reason": "time_out"}, "did you mean `timeout`"),
+    ],
+)
+def test_a_misspelt_expectation_is_refused(event, fields, words):
+    with pytest.raises(ValueError, match=words):
+        check_spelling(event, fields)
+
+
+def test_every_event_that_the_server_writes_can_be_expected():
+    golden = Path(__file__).parents[3] / "protocol/tests/golden.json"
+    vectors = json.loads(golden.read_text("utf-8"))["vectors"]
+    events = [it["value"] for name, it in vectors.items() if name.startswith("Event::")]
+    assert len(events) > 50
+    for event in events:
+        name, fields = (event, {}) if isinstance(event, str) else next(iter(event.items()))
+        check_spelling(name, fields)
+
+
+@pytest.mark.parametrize("transport", ["address", "websocket_address"])
+@pytest.mark.secondwind(link="rtt=100,loss=20", flags=["--max-connections", "1"])
+async def test_a_link_and_any_flag_hold_for_both_transports(server, transport):
+    address = getattr(server, transport)
+    async with secondwind.join(address, "ana") as ana:
+        await ana.goto(3, 64, 0)
+        server.command("give ana dirt 3")
+        await ana.sync()
+        assert ana.view.count("dirt") == 3
+        assert server.state("connections.ana.round_trip_ms") >= 100
+        await ana.until(lambda: server.state("connections.ana.loss_percent") > 0)
+        with pytest.raises(Disconnected, match="full"):
+            async with secondwind.join(address, "ben"):
+                pass
+
+
+@pytest.mark.secondwind(link="wifi", frozen=True)
+async def test_lockstep_counts_the_same_ticks_on_a_bad_link(server, ana):
+    for _ in range(10):
+        await ana.step(Input(x=127))
+        server.step()
+    assert (ana.view.tick, server.state("players.ana.x")) == (11, pytest.approx(2.5))

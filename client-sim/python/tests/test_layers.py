@@ -8,7 +8,7 @@ SOURCE = Path(__file__).parents[1] / "src/secondwind"
 LOWEST_FIRST = ["wire", "errors movement events hud requests", "state", "net", "client", "testing"]
 LAYERS = {
     part: level
-    for level, parts in enumerate([*LOWEST_FIRST, "pytest_plugin __init__"])
+    for level, parts in enumerate([*LOWEST_FIRST, "pytest_plugin conform __init__"])
     for part in parts.split()
 }
 

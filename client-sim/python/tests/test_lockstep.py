@@ -64,7 +64,7 @@ async def test_a_waiting_bot_hears_of_a_refused_command_and_of_a_kick(server, an
 
 
 async def test_what_a_timeout_raises_during_a_tick_reaches_the_test(server, ana, monkeypatch):
-    monkeypatch.setattr(server._lockstep, "_ask", lambda _: pytest.fail("time is up"))
+    monkeypatch.setattr(server._lockstep, "_ask", lambda *_: pytest.fail("time is up"))
     with pytest.raises(pytest.fail.Exception, match="time is up"):
         await ana.wait()
     monkeypatch.undo()

@@ -32,3 +32,20 @@ async def test_each_match_is_stepped_in_lockstep_on_its_own(server):
         assert ana.view.me.state == "downed"
         red.expect("downed", player="ana")
         assert (blue.state("tick"), [event["event"] for event in blue.events]) == (1, ["joined"])
+
+
+@pytest.mark.secondwind(matches=3, frozen=True)
+async def test_a_frozen_server_steps_all_its_matches_however_they_were_joined(server):
+    async with server.join("ana", private=True) as ana, server.join("ben") as ben:
+        assert ana.view.match_code != ben.view.match_code
+        assert (ana.view.tick, ben.view.tick) == (2, 1)
+        await ana.goto(3, 64, 0)
+        assert ben.view.tick == ana.view.tick - 1
+
+        bens = server.in_match(ben.view.match_code)
+        bens.command("damage ben 500")
+        before = ana.view.tick
+        bens.step(5)
+        assert (ana.view.tick, ben.view.me.state) == (before, "downed")
+        assert server.step(2) == ben.view.tick == before + 6
+        assert server.expect("downed", match=ben.view.match_code)["player"] == "ben"

@@ -1,9 +1,12 @@
 //! The subcommands.
 
+pub mod adapter;
 #[cfg(target_os = "linux")]
 pub mod bench;
+pub mod conform;
 pub mod demo;
 mod failures;
+mod junit;
 pub mod play;
 pub mod races;
 pub mod run;

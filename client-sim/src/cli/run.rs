@@ -1,12 +1,13 @@
 //! `secondwind-sim run`: scenarios from files and folders.
 
+use super::junit::{self, create, unsuccessful};
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use secondwind_sim::testbed::{Link, Scenario};
 use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::fs;
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -22,7 +23,8 @@ pub struct Args {
     /// Run against a real server on loopback, rather than in memory
     #[arg(long)]
     quic: bool,
-    /// The network between the bots and the server: perfect, lan, wifi or awful
+    /// The network between the bots and the server: lan, wifi, far, awful or dire, or numbers such as
+    /// rtt=120,jitter=20,loss=5
     #[arg(long, value_name = "NAME", default_value_t = Link::PERFECT)]
     link: Link,
     /// Write every event here, one JSON object a line
@@ -38,14 +40,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        // The output files are made first, so that a bad path does not cost a whole run.
         let prepared = self.files().and_then(|files| {
             if let Some(folder) = &self.report {
                 fs::create_dir_all(folder).with_context(|| cannot_write(folder))?;
             }
             Ok((files, create(self.events.as_deref())?, create(self.junit.as_deref())?))
         });
-        let (files, mut events, mut junit) = match prepared {
+        let (files, mut events, junit) = match prepared {
             Ok(prepared) => prepared,
             Err(error) => {
                 eprintln!("error: {error:#}");
@@ -68,8 +69,8 @@ impl Args {
 
         let failed = suite.failures;
         let bad = suite.errors;
-        Report::new("secondwind-sim").add_test_suite(suite).serialize(&mut junit)?;
-        events.flush().and_then(|()| junit.flush())?;
+        junit::write(suite, junit)?;
+        events.flush()?;
         let passed = files.len() - failed - bad;
         writeln!(io::stdout(), "{passed} passed, {failed} failed, {bad} bad")?;
         Ok(ExitCode::from(if bad > 0 { 2 } else { u8::from(failed > 0) }))
@@ -125,12 +126,6 @@ impl Args {
     }
 }
 
-fn create(file: Option<&Path>) -> anyhow::Result<Box<dyn Write>> {
-    let Some(file) = file else { return Ok(Box::new(io::sink())) };
-    let created = File::create(file).with_context(|| cannot_write(file))?;
-    Ok(Box::new(BufWriter::new(created)))
-}
-
 fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
@@ -154,10 +149,4 @@ fn page_names(files: &[PathBuf]) -> Vec<String> {
         name
     };
     files.iter().map(name).collect()
-}
-
-fn unsuccessful(kind: NonSuccessKind, report: &str) -> TestCaseStatus {
-    let mut status = TestCaseStatus::non_success(kind);
-    status.set_message(report.lines().next().unwrap_or_default()).set_description(report);
-    status
 }

@@ -59,6 +59,11 @@ pub(super) trait Backend: Send {
 
     fn send(&mut self, conn: ConnectionId, packet: Packet);
 
+    /// The same, for a packet that was sent this long before the coming step. A real network times its own.
+    fn send_early(&mut self, conn: ConnectionId, packet: Packet, _early: Duration) {
+        self.send(conn, packet);
+    }
+
     /// Hands over what has reached the clients' ends.
     fn receive(&mut self, deliver: &mut dyn FnMut(ConnectionId, Packet));
 

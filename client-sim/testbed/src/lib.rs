@@ -24,10 +24,11 @@
 //! ```
 //!
 //! A [`Scenario`] is the same kind of test written as a TOML file, and a [`Soak`] makes up its own.
-//! [`Races`] tries every order of the moves round one down.
+//! [`Races`] tries every order of the moves round one down. [`Conformance`] grades a client in any language.
 
 // The parts, in layers from the top down. Each imports only from the layers below its own.
 
+mod conform;
 mod races;
 mod soak;
 
@@ -54,6 +55,7 @@ mod invariants;
 mod events;
 
 pub use backend::SimError;
+pub use conform::{Conformance, Feature, Finding, Grade, Verdict};
 pub use coverage::Coverage;
 pub use invariants::BrokenInvariant;
 pub use races::{RaceReport, Races};

@@ -175,8 +175,12 @@ impl Backend for Memory {
     }
 
     fn send(&mut self, conn: ConnectionId, packet: Packet) {
+        self.send_early(conn, packet, TICK / 2);
+    }
+
+    fn send_early(&mut self, conn: ConnectionId, packet: Packet, early: Duration) {
         if let Some(connection) = self.connections.get_mut(&conn) {
-            connection.link.send_up(self.clock, packet);
+            connection.link.send_up((self.clock + TICK / 2).saturating_sub(early), packet);
         }
     }
 

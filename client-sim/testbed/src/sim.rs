@@ -10,6 +10,7 @@ use secondwind_bots::Client;
 use secondwind_client::{Action, ActionError, ActionId, Identity, View};
 use secondwind_protocol::{Event, Farewell, Goodbye, Packet, Stamped, Tick, Ticks};
 use serde_json::Value;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 /// How much of the network's time the two ends get to catch up with each other.
@@ -28,6 +29,8 @@ pub struct Sim {
     pub(super) backend: Box<dyn Backend>,
     /// In the order in which they first joined.
     pub(super) bots: Vec<SimBot>,
+    /// The packets that wait for each client that is driven from outside.
+    guests: BTreeMap<ConnectionId, Vec<Packet>>,
     seeds: Pcg32,
     connections_made: u32,
     frozen: bool,
@@ -53,6 +56,7 @@ impl Sim {
         Self {
             backend,
             bots: Vec::new(),
+            guests: BTreeMap::new(),
             // The link has another seed, so that the bots' choices are independent of packet loss.
             seeds: Pcg32::seed_from_u64(!seed),
             connections_made: 0,
@@ -80,6 +84,7 @@ impl Sim {
                 .try_clone()
                 .ok_or_else(|| refuse("over QUIC there is no clone"))?,
             bots: self.bots.iter().map(clone_bot).collect::<Result<_, SimError>>()?,
+            guests: self.guests.clone(),
             seeds: self.seeds.clone(),
             selected: self.selected.clone(),
             report: self.report.clone(),
@@ -405,9 +410,7 @@ impl Sim {
         choose: impl FnOnce(Identity) -> Identity,
         seed: Option<u64>,
     ) -> Result<usize, SimError> {
-        self.connections_made += 1;
-        let conn = ConnectionId(self.connections_made);
-        self.backend.connect(conn, seed.map(|seed| !seed))?;
+        let conn = self.open_connection(seed.map(|seed| !seed))?;
         // Only this process can reach the server, so a fixed secret will do.
         let client = Client::new(
             &choose(Identity::new(name, [0; 32])),
@@ -420,6 +423,24 @@ impl Sim {
         }
         self.bots.push(bot);
         Ok(self.bots.len() - 1)
+    }
+
+    /// Opens a connection for a client that is driven from outside, and that no method here waits for.
+    pub(super) fn connect_guest(&mut self) -> Result<ConnectionId, SimError> {
+        let conn = self.open_connection(None)?;
+        self.guests.insert(conn, Vec::new());
+        Ok(conn)
+    }
+
+    /// The packets that have reached such a client since the last call.
+    pub(super) fn take_packets_for(&mut self, guest: ConnectionId) -> Vec<Packet> {
+        self.guests.get_mut(&guest).map(std::mem::take).unwrap_or_default()
+    }
+
+    fn open_connection(&mut self, seed: Option<u64>) -> Result<ConnectionId, SimError> {
+        self.connections_made += 1;
+        let conn = ConnectionId(self.connections_made);
+        self.backend.connect(conn, seed).map(|()| conn)
     }
 
     pub(super) fn submit(&mut self, command: Command) -> Result<Value, SimError> {
@@ -513,10 +534,16 @@ impl Sim {
             if self.backend.clock() > deadline {
                 return Err(SimError::Stalled(what));
             }
-            self.transmit();
-            self.backend.step()?;
-            self.deliver();
+            self.step_frozen()?;
         }
+        Ok(())
+    }
+
+    /// Lets packets travel and the server answer them, for one step with no tick.
+    pub(super) fn step_frozen(&mut self) -> Result<(), SimError> {
+        self.transmit();
+        self.backend.step()?;
+        self.deliver();
         Ok(())
     }
 
@@ -532,6 +559,8 @@ impl Sim {
         self.backend.receive(&mut |conn, packet| {
             if let Some(bot) = self.bots.iter_mut().find(|bot| bot.conn == conn) {
                 bot.client.receive(packet);
+            } else if let Some(waiting) = self.guests.get_mut(&conn) {
+                waiting.push(packet);
             }
         });
     }

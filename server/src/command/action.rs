@@ -2,7 +2,7 @@
 //! variants and fields are the commands' help text.
 
 use super::moderation::Moderation;
-use super::values::{checked, on_or_off, stall};
+use super::values::{checked, on_or_off, player_and_input, stall};
 use crate::link::Link;
 use crate::names::check_code;
 use clap::Subcommand;
@@ -60,6 +60,9 @@ pub(crate) enum TickCommand {
     Step {
         #[arg(default_value_t = 1, value_parser = clap::value_parser!(u32).range(..=1_000_000))]
         ticks: u32,
+        /// Run none unless this player's input of this number has arrived. It may be repeated
+        #[arg(long, value_name = "PLAYER=INPUT", value_parser = player_and_input)]
+        if_heard: Vec<(String, u32)>,
     },
     /// Let game time run
     Resume,

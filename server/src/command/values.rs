@@ -46,6 +46,12 @@ pub(super) fn stall(text: &str) -> Result<Duration, &'static str> {
     }
 }
 
+pub(super) fn player_and_input(text: &str) -> Result<(String, u32), &'static str> {
+    let read =
+        text.split_once('=').and_then(|(name, input)| Some((name.into(), input.parse().ok()?)));
+    read.ok_or("it must be a name and a number, such as ana=17")
+}
+
 /// An amount of health.
 pub(super) fn amount(text: &str) -> Result<f64, &'static str> {
     match text.parse() {

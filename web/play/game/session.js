@@ -7,6 +7,7 @@ import { TICKS_PER_SECOND, limits, schema } from "../wire/schema.js";
 import { TICK_MS } from "./input-clock.js";
 import { View } from "./view.js";
 
+/** @import { Datagram } from "../wire/datagram.js" */
 /** @import { Goodbye } from "../wire/link.js" */
 /** @import * as Wire from "../wire/types.js" */
 
@@ -121,16 +122,19 @@ export class Session {
    */
   #receive(lane, bytes) {
     this.#silentSeconds = 0;
-    if (lane === LANE.control) {
-      const message = decode("Message", bytes);
-      if (message) this.#receiveMessage(message);
-    } else if (lane === LANE.terrain) {
-      this.#terrainFrames += 1;
-      const update = decode("TerrainUpdate", bytes);
-      if (update) this.view.terrain.apply(update);
-    } else {
-      this.#receiveDatagram(bytes);
+    if (this.#isClosed) return;
+    let value;
+    try {
+      if (lane === LANE.datagram) value = decodeDatagram(bytes);
+      else value = decode(lane === LANE.control ? "Message" : "TerrainUpdate", bytes);
+    } catch (error) {
+      return this.#link.close("malformed", `the server sent what cannot be read: ${error}`);
     }
+    if (lane === LANE.terrain) this.#terrainFrames += 1;
+    if (!value) return;
+    if (lane === LANE.control) this.#receiveMessage(value);
+    else if (lane === LANE.terrain) this.view.terrain.apply(value);
+    else this.#receiveDatagram(value);
   }
 
   /** @param {Wire.Message} message */
@@ -145,17 +149,16 @@ export class Session {
     this.#listener.onMessage(message);
   }
 
-  /** @param {Uint8Array} bytes */
-  #receiveDatagram(bytes) {
-    const datagram = decodeDatagram(bytes);
-    if (datagram?.is === "Snapshot") {
+  /** @param {Datagram} datagram */
+  #receiveDatagram(datagram) {
+    if (datagram.is === "Snapshot") {
       // A hidden tab draws no frames and its timers are slowed, so snapshots drive its inputs.
       this.advance();
       this.view.see(datagram.value);
       this.#listener.onSnapshot();
-    } else if (datagram?.is === "Cues") {
+    } else if (datagram.is === "Cues") {
       for (const cue of datagram.value.cues) this.#listener.onCue(cue);
-    } else if (datagram?.is === "Teammates") {
+    } else if (datagram.is === "Teammates") {
       this.view.locate(datagram.value);
     }
   }

@@ -76,7 +76,7 @@ export function read(shape, from) {
   // A record has a reader of its own, so whatever a newer server adds to it is passed over.
   if ("record" in shape) return read(shape.record, new Reader(from.bytes()));
   if ("fields" in shape) {
-    return Object.fromEntries(shape.fields.map(([name, field]) => [name, read(field, from)]));
+    return Object.fromEntries(shape.fields.map(([name, field]) => [name, readField(field, from)]));
   }
   if ("option" in shape) return from.bool() ? read(shape.option, from) : null;
   if ("tuple" in shape) return shape.tuple.map((part) => read(part, from));
@@ -88,6 +88,16 @@ export function read(shape, from) {
   const { name, holds } = numbered(shape.variants, from.unsigned());
   const record = new Reader(from.bytes());
   return holds ? { is: name, value: read(holds, record) } : { is: name };
+}
+
+/**
+ * An older server's record may end before an option, which is then none.
+ * @param {Shape} field
+ * @param {Reader} from
+ */
+function readField(field, from) {
+  const isLeftOut = from.isEmpty && typeof field !== "string" && "option" in field;
+  return isLeftOut ? null : read(field, from);
 }
 
 /**

@@ -63,11 +63,12 @@ export class Link {
   /**
    * Closes without waiting for the server, which may never answer.
    * @param {string} why The name of a close code.
+   * @param {string} [reason] For the player.
    */
-  close(why) {
+  close(why, reason = "") {
     if (!this.#socket.onclose) return;
     this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
     this.#socket.close(FIRST_CLOSE_CODE + schema.closes.indexOf(why));
-    this.#onClose({ why, reason: "" });
+    this.#onClose({ why, reason });
   }
 }

@@ -20,7 +20,7 @@ pub(crate) struct Prediction {
     pub corrections: u32,
     /// The inputs that the server has not applied, up to number `newest`, and where each leads.
     unapplied: VecDeque<(Controls, Body)>,
-    newest: u32,
+    pub newest: u32,
     teleport: u32,
     queued: u8,
     clock: InputClock,

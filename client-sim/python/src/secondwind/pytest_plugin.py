@@ -12,7 +12,7 @@ from .testing.server import Server, serve
 
 __all__ = ["CommandError", "Server", "secondwind_server"]
 
-_KEYWORDS = ("world", "matches", "frozen", "seed")
+_KEYWORDS = ("world", "matches", "frozen", "seed", "link", "flags")
 _SERVER = pytest.StashKey[Server]()
 _FAILED = pytest.StashKey[bool]()
 
@@ -30,8 +30,8 @@ def pytest_configure(config: pytest.Config) -> None:
     """Declares the marker."""
     config.addinivalue_line(
         "markers",
-        "secondwind(*settings, world='flat', matches=None, frozen=False, seed=None): "
-        "what secondwind_server plays",
+        "secondwind(*settings, world='flat', matches=None, frozen=False, seed=None, link=None, "
+        "flags=()): what secondwind_server plays",
     )
 
 

@@ -60,13 +60,14 @@ impl Ledger {
             ensure!(items.all(|(item, _)| item != RELIC), "a {RELIC} outlasted its round");
             return Ok(());
         }
+        // A deleted player takes their items along, and a newcomer may have their name on the same tick.
+        if change.deleted().next().is_some() {
+            return Ok(());
+        }
         for player in &change.after.players {
             self.check_losses(change, player)?;
         }
 
-        if change.deleted().next().is_some() {
-            return Ok(());
-        }
         // The loadout was that of a team or a class which they may no longer have.
         if change.has_reassignment()
             && change.players().any(|(before, after)| change.admits(before, after))

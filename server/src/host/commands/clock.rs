@@ -19,6 +19,7 @@ pub struct TickRun {
     pub reply_to: ReplyTo,
     /// Why each command that its ticks refused was refused.
     pub refused: Vec<String>,
+    pub ticks: u32,
     ticks_left: u32,
 }
 
@@ -43,7 +44,7 @@ impl Clock {
 
     pub fn queue_run(&mut self, ticks: u32, reply_to: ReplyTo) -> Result<(), String> {
         let runs = self.frozen.as_mut().ok_or("game time is running: `tick freeze` first")?;
-        runs.push_back(TickRun { reply_to, refused: Vec::new(), ticks_left: ticks });
+        runs.push_back(TickRun { reply_to, refused: Vec::new(), ticks, ticks_left: ticks });
         Ok(())
     }
 

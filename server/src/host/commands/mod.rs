@@ -62,7 +62,7 @@ impl Commands {
         let was_frozen = self.clock.is_frozen();
         for (origin, action) in std::mem::take(&mut self.inbox) {
             let reply_to = origin.reply_to;
-            if let Err(why) = self.start(origin, action, orders) {
+            if let Err(why) = self.start(origin, action, sessions, orders) {
                 self.answer(reply_to, Err(why));
             }
         }
@@ -78,6 +78,7 @@ impl Commands {
         &mut self,
         origin: Origin,
         action: MatchAction,
+        sessions: &Sessions,
         orders: &mut PendingOrders,
     ) -> Result<(), String> {
         let reply_to = origin.reply_to;
@@ -95,8 +96,10 @@ impl Commands {
                 self.resume();
                 self.awaiting_tick.watch(reply_to);
             }
-            MatchAction::Tick(TickCommand::Step { ticks }) => {
-                self.clock.queue_run(ticks, reply_to)?
+            MatchAction::Tick(TickCommand::Step { ticks, if_heard }) => {
+                let is_heard =
+                    if_heard.iter().all(|(name, input)| sessions.has_heard(name, *input));
+                self.clock.queue_run(if is_heard { ticks } else { 0 }, reply_to)?
             }
             MatchAction::Reset { seed } => self.resets.push((reply_to, seed)),
         }
@@ -121,7 +124,7 @@ impl Commands {
         self.answer_resumes();
         if let Some(run) = self.clock.take_finished_run() {
             let online = sessions.online();
-            let result = json!({ "tick": game.now(), "online": online, "refused": run.refused });
+            let result = json!({ "tick": game.now(), "online": online, "ran": run.ticks, "refused": run.refused });
             self.answer(run.reply_to, Ok(result));
         }
         for (reply_to, query) in self.queries.drain(..) {

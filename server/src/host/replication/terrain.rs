@@ -115,6 +115,12 @@ impl TerrainStream {
         self.outdated.sort_by_key(|at| -(at.x - centre.x).pow(2) - (at.z - centre.z).pow(2));
     }
 
+    /// Has the client forget every column, since those that follow are of another game.
+    pub fn unload_all(&mut self) {
+        self.loaded.drain(..).for_each(|at| self.lane.send(&TerrainUpdate::Unload(at)));
+        self.checked = 0;
+    }
+
     /// Follows the viewpoint to a column, and unloads those that are now too far away. A client that
     /// begins to follow a player keeps none that the player might lack.
     pub fn move_to(&mut self, centre: ColumnPos, viewpoint: Viewpoint) {

@@ -75,6 +75,12 @@ impl Sessions {
         self.iter().find(|(_, session)| is_theirs(session)).map(|(conn, _)| conn)
     }
 
+    /// Whether a player's input of this number has arrived, or a later one.
+    pub fn has_heard(&self, name: &str, input: u32) -> bool {
+        let session = self.find_player(name).and_then(|conn| self.open.get(conn));
+        session.and_then(|it| it.input_progress()).is_some_and(|(_, it)| it.arrived >= input)
+    }
+
     /// How each player's connection is doing, by name.
     pub fn connections(&self) -> Value {
         let of_player = |(_, it): (_, &Session)| Some((it.name.as_ref()?.to_string(), it.health()));

@@ -238,10 +238,11 @@ impl Session {
         self.terrain.send_edits(game, edits);
     }
 
-    /// Going from the live game to the delayed one is a cut, and so is going back.
+    /// A client that goes from the live game to the delayed one, or back, keeps nothing of the other.
     fn set_live(&mut self, live: Option<(Tick, OwnBody)>) {
         if std::mem::replace(&mut self.live, live).is_some() != live.is_some() {
-            self.cut(|_| true);
+            self.viewer_memory = ViewerMemory::default();
+            self.terrain.unload_all();
             if live.is_none() {
                 self.tell_of_playback(Playback::default());
             }

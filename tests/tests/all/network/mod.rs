@@ -8,6 +8,7 @@ mod outage;
 mod programs;
 mod proxies;
 mod silence;
+mod trace;
 mod transport;
 mod versions;
 mod web_socket;

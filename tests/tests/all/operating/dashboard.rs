@@ -51,6 +51,7 @@ fn the_dashboard_shows_a_down_runs_a_command_and_keeps_chat_as_text() {
 
     server.ctl("damage ana 500");
     browser.sees("#squad", "down");
+    browser.sees("#squad", "% lost · ");
     browser.sees("#feed", "ana was downed");
     browser.wait(&painted(BLEEDING));
 

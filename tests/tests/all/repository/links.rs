@@ -1,6 +1,7 @@
 //! Every relative link of the manual leads to a file, and every anchor to a heading.
 
 use super::files;
+use secondwind_sim::testbed::Conformance;
 use std::path::Path;
 
 /// The lines of a page that are outside its code blocks.
@@ -52,4 +53,12 @@ fn every_relative_link_and_anchor_resolves() {
 fn a_link_to_a_missing_page_or_heading_does_not_resolve() {
     let links = ["README.md#manual", "README.md#no-such-heading", "no-such-page.md"];
     assert_eq!(links.map(|link| resolves(Path::new("README.md"), link)), [true, false, false]);
+}
+
+#[test]
+fn every_case_of_conform_names_a_section_of_the_manual() {
+    let page = Path::new("docs/program/conform.md");
+    for (name, rule, _) in Conformance::new(["any"]).cases() {
+        assert!(rule.contains('#') && resolves(page, rule), "{name}: {rule}");
+    }
 }

@@ -1,5 +1,6 @@
 //! The test bed, the soak and the other tools of `secondwind-sim`.
 
+mod conform;
 mod soak;
 mod study;
 mod testbed;

@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import lru_cache
 from math import dist
 from typing import TypeVar
 
@@ -49,6 +50,8 @@ async def join(
 ) -> AsyncIterator["Bot"]:
     """Plays on the server at `HOST:PORT` until the `async with` ends.
 
+    An address such as `ws://HOST:PORT/ws` is its WebSocket, which has no fingerprint.
+
     `fingerprint` is on the server's `ready` line; without it, the first one seen at that address
     is remembered. `secret` is 32 bytes that claim the name; without it, one is derived from the
     user's own. Both are kept in `$SECONDWIND_HOME`, or else `~/.secondwind`. `display_name` is what
@@ -80,6 +83,16 @@ async def join(
         yield bot
 
 
+@lru_cache(maxsize=1024, typed=True)
+def _checked(controls: Input, aim: Aim | None) -> messages.Controls:
+    """A bad value must fail here, and not in the task that sends it."""
+    encode(Input, controls)
+    x, z, facing, jump, sprint = controls
+    sent = messages.Controls(x, z, jump, sprint, *(aim or Aim(facing * 256)))
+    encode(messages.Controls, sent)
+    return sent
+
+
 class Bot:
     """A player on a server, made by `join`.
 
@@ -90,7 +103,6 @@ class Bot:
     def __init__(self, link: Link) -> None:
         self.view: View = link.session.view
         self._link = link
-        self._requests = 0
         self._legs = asyncio.Lock()
 
     async def until(self, holds: Callable[[], object]) -> None:
@@ -124,14 +136,14 @@ class Bot:
     async def request(self, request: requests.Request) -> None:
         """Asks from where the bot stands, and waits for the outcome."""
         self._link.check_open()
-        number, results = self._send(request), self._link.session.results
+        number, results = self._link.send(request), self._link.session.results
         results[number] = None
         try:
             await self.until(lambda: results[number])
         finally:
             result = results.pop(number)
             if result is None and isinstance(request, _TIMED):
-                self._send(requests.Release())
+                self._link.send(requests.Release())
         if isinstance(result, messages.Refused):
             raise Refused(result.reason)
         if isinstance(result, messages.Interrupted):
@@ -183,12 +195,7 @@ class Bot:
 
     async def step(self, controls: Input, aim: Aim | None = None) -> None:
         """Holds the controls for one tick. The bot looks along `aim`, or else `controls.facing`."""
-        # A bad value must fail here, and not in the task that sends it.
-        encode(Input, controls)
-        x, z, facing, jump, sprint = controls
-        sent = messages.Controls(x, z, jump, sprint, *(aim or Aim(facing * 256)))
-        encode(messages.Controls, sent)
-        await self._link.move(sent)
+        await self._link.move(_checked(controls, aim))
 
     async def goto(self, x: float, y: float, z: float, *, sprint: bool = False) -> None:
         """Finds a way to the cell that holds this point, and walks or crawls there."""
@@ -274,11 +281,6 @@ class Bot:
         if name not in self.view.players:
             raise Refused("no_target")
         return self.view.players[name]
-
-    def _send(self, request: requests.Request) -> int:
-        self._link.send(self._link.session.request_frame(request))
-        self._requests += 1
-        return self._requests
 
     async def _approach(self, place: Callable[[], Vec], within: float) -> None:
         near = max(within - _MARGIN, within / 2)

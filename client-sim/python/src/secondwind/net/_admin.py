@@ -45,9 +45,11 @@ class Admin:
             self._stream.close()
             self._stream = None
 
-    def command(self, line: str) -> Answer:
+    def command(self, line: str, match: str | None = None) -> Answer:
+        """With no `match`, it is for this client's own, if it has one."""
+        match = match or self.match
         body = json.dumps({"command": line})
-        request = "POST /api/command" + (f"?match={quote(self.match)}" if self.match else "")
+        request = "POST /api/command" + (f"?match={quote(match)}" if match else "")
         with self._ask(request, f"Content-Length: {len(body)}", body) as reply:
             text = reply.read().partition(b"\r\n\r\n")[2]
         if not text:

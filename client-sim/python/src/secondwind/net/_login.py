@@ -1,13 +1,19 @@
 """Logging in, even to a server whose certificate has changed since the name was claimed."""
 
+import asyncio
+import hashlib
+import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+
+from websockets.exceptions import InvalidURI
+from websockets.uri import parse_uri
 
 from ..errors import Disconnected, WrongFingerprint
 from ..state._session import frame
 from ..wire import messages
-from . import _keyring
-from ._link import Link, dial, resolve
+from . import _keyring, _quic, _web_socket
+from ._link import Link
 
 
 @asynccontextmanager
@@ -17,39 +23,72 @@ async def log_in(
     pin: bytes | None,
     secret: bytes | None,
     profile: messages.Profile,
-    new_link: Callable[..., Link],
+    new_link: Callable[[], Link],
     frozen_timeout: float | None,
 ) -> AsyncIterator[Link]:
     """A link whose player has a body. With no `pin` or no `secret`, the keyring's is used."""
-    host, port = await resolve(address)
     async with AsyncExitStack() as stack:
-        link = await stack.enter_async_context(_dial_pinned(host, port, pin, new_link))
-        found = link.fingerprint
-        claim = secret or _keyring.secret_for(found, name)
-        refusal = await _say_hello(link, name, claim, profile, frozen_timeout)
-        if refusal and not secret:
-            for earlier in _earlier_fingerprints(refusal, host, port, found):
-                await stack.aclose()
-                link = await stack.enter_async_context(_dial_pinned(host, port, found, new_link))
-                proof = _keyring.proof(earlier, found, name)
-                if not await _say_hello(link, name, proof, profile, frozen_timeout):
-                    refusal = None
-                    break
+
+        async def say_hello(link: Link, claim: bytes) -> Disconnected | None:
+            stack.callback(link.end, "quit", "the player left")
+            return await _say_hello(link, name, claim, profile, frozen_timeout)
+
+        link = new_link()
+        if "://" in address:
+            stand_in = await _dial_web_socket(stack, link, address, pin)
+            refusal = await say_hello(link, secret or _keyring.secret_for(stand_in, name))
+        else:
+            host, port = await _resolve(address)
+            found = await _dial_pinned(stack, link, host, port, pin)
+            refusal = await say_hello(link, secret or _keyring.secret_for(found, name))
+            if refusal and not secret:
+                for earlier in _earlier_fingerprints(refusal, host, port, found):
+                    await stack.aclose()
+                    await _dial_pinned(stack, link := new_link(), host, port, found)
+                    if not await say_hello(link, _keyring.proof(earlier, found, name)):
+                        refusal = None
+                        break
         if refusal:
             raise refusal
         yield link
 
 
-@asynccontextmanager
+async def _resolve(address: str) -> tuple[str, int]:
+    """The IP address and port of `HOST:PORT`. IPv4 comes first, as it does for the server."""
+    host, _, port = address.rpartition(":")
+    if not (host and port.isdecimal() and int(port) < 1 << 16):
+        raise ValueError(f"{address!r} is not HOST:PORT, such as 127.0.0.1:5520")
+    loop = asyncio.get_running_loop()
+    found = await loop.getaddrinfo(host.strip("[]"), None, type=socket.SOCK_DGRAM)
+    return str(min(found, key=lambda it: it[0] != socket.AF_INET)[4][0]), int(port)
+
+
 async def _dial_pinned(
-    host: str, port: int, pin: bytes | None, new_link: Callable[..., Link]
-) -> AsyncIterator[Link]:
-    async with dial(host, port, new_link) as link:
-        if pin is None:
-            _keyring.check_known(host, port, link.fingerprint)
-        elif pin != link.fingerprint:
-            raise WrongFingerprint(f"{host}:{port} has the fingerprint {link.fingerprint.hex()}")
-        yield link
+    stack: AsyncExitStack, link: Link, host: str, port: int, pin: bytes | None
+) -> bytes:
+    """Connects `link` by QUIC until `stack` closes, and returns the server's fingerprint."""
+    link.transport = quic = await stack.enter_async_context(_quic.dial(host, port, link))
+    if pin is None:
+        _keyring.check_known(host, port, quic.fingerprint)
+    elif pin != quic.fingerprint:
+        raise WrongFingerprint(f"{host}:{port} has the fingerprint {quic.fingerprint.hex()}")
+    return quic.fingerprint
+
+
+async def _dial_web_socket(
+    stack: AsyncExitStack, link: Link, address: str, pin: bytes | None
+) -> bytes:
+    """The same by a WebSocket. That has no fingerprint, so a hash of its address stands in."""
+    if pin:
+        raise ValueError("a WebSocket has no fingerprint to check")
+    try:
+        uri = parse_uri(address)
+    except InvalidURI:
+        uri = None
+    if not uri or uri.secure:
+        raise ValueError(f"{address!r} is not like ws://127.0.0.1:5522/ws, and wss is not spoken")
+    link.transport = await stack.enter_async_context(_web_socket.dial(uri, link))
+    return hashlib.sha256(f"ws://{uri.host}:{uri.port}{uri.path}".encode()).digest()
 
 
 async def _say_hello(

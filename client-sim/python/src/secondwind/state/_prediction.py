@@ -20,7 +20,7 @@ class Prediction:
         # The number of the last unapplied input that moves the body, or 0.
         self.last_move = 0
         self._blocks = blocks
-        self._newest = 0
+        self.newest = 0
         self._teleport = -1
         self._queued = 0
         self._clock = InputClock()
@@ -30,13 +30,13 @@ class Prediction:
 
     def end_tick(self) -> float:
         """Returns how many seconds after this tick the next one is."""
-        return self._clock.end_tick(self._newest + 1)
+        return self._clock.end_tick(self.newest + 1)
 
     def push(self, controls: Controls) -> None:
-        self._newest += 1
-        self._clock.note_input(self._newest)
+        self.newest += 1
+        self._clock.note_input(self.newest)
         self.unapplied.append(controls)
-        self._step(self._newest, controls)
+        self._step(self.newest, controls)
 
     def teleport(self, number: int, to: Vec) -> None:
         """A teleport comes in a message and in snapshots. Whichever is first counts."""
@@ -49,17 +49,17 @@ class Prediction:
         self.teleport(own.teleport, own.body.pos)
         if own.teleport == self._teleport:
             self._clock.note_report(own.input, own.early, tick)
-            while len(self.unapplied) > max(self._newest - own.input, 0):
+            while len(self.unapplied) > max(self.newest - own.input, 0):
                 self.unapplied.popleft()
             self.body, self.gait, self._queued = own.body, own.gait, own.queued
             self.last_move = 0
-            first = self._newest - len(self.unapplied) + 1
+            first = self.newest - len(self.unapplied) + 1
             for number, controls in enumerate(self.unapplied, first):
                 self._step(number, controls)
 
     def datagram(self, terrain_frames: int) -> InputBatch:
         inputs = list(self.unapplied)[-INPUTS_PER_DATAGRAM:]
-        return InputBatch(terrain_frames, max(self._teleport, 0), self._newest, inputs)
+        return InputBatch(terrain_frames, max(self._teleport, 0), self.newest, inputs)
 
     def _step(self, number: int, controls: Controls) -> None:
         if self.gait is None:

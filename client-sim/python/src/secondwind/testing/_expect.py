@@ -31,7 +31,7 @@ class Expectations:
         if alike:
             lines.append(f"the latest `{wanted['event']}` events:")
         else:
-            lines.append(f"no event was called `{wanted['event']}`; the latest of {len(events)}:")
+            lines.append(f"there was no `{wanted['event']}`; the latest of {len(events)}:")
         for place, event in (alike or events)[-_EVENTS_SHOWN:]:
             lines.append(f"  {_words(event)}{' (taken already)' if place in self._taken else ''}")
         return "\n".join(lines)

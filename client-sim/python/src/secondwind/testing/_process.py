@@ -25,14 +25,17 @@ class Process:
         self._recordings: list[Path] = []
         self._child: subprocess.Popen[str] | None = None
 
-    def start(self, bind: str = ANY_PORT) -> str:
+    def start(self, bind: str = ANY_PORT, play: str = ANY_PORT) -> str:
         """Returns the `ready` line."""
         recording = self._folder / f"recording-{len(self._recordings) + 1}"
         self._recordings.append(recording)
-        places = [f"--data={self.data}", f"--record={recording}", f"--bind={bind}"]
+        places = [f"--data={self.data}", f"--record={recording}", f"--bind={bind}", f"--play={play}"]
+        # A test's own flags win, and the server would refuse to be given both.
+        own = {argument.partition("=")[0] for argument in self._arguments}
+        places = [it for it in [*places, f"--admin={ANY_PORT}"] if it.partition("=")[0] not in own]
         with self.log.open("a") as log:
             self._child = subprocess.Popen(
-                [self.program, "serve", *self._arguments, *places, f"--admin={ANY_PORT}"],
+                [self.program, "serve", *self._arguments, *places],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=log,

@@ -3,7 +3,7 @@
 import copy
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +15,8 @@ from ..errors import CommandError, ScriptFailed, ServerError
 from ..movement import TICK_SECONDS
 from ..net._admin import PATIENCE_SECONDS
 from ._expect import Expectations
-from ._process import Process
+from ._process import ANY_PORT, Process
+from ._spelling import check_spelling
 
 _POLL_SECONDS = 0.005
 
@@ -47,6 +48,8 @@ class Server:
             return found
         view = copy.copy(self)
         view._connect(code)
+        # A step of one match must keep up all its bots, however they joined.
+        view._lockstep._links = self._lockstep._links
         self._views.append(view)
         return view
 
@@ -62,12 +65,13 @@ class Server:
     ) -> AbstractAsyncContextManager[Bot]:
         """`secondwind.join` for this server, in lockstep if it was started frozen.
 
-        It leaves the user's own keyring alone.
+        In lockstep it uses the WebSocket, which is quicker. It leaves the user's keyring alone.
         """
+        web_socket = self.websocket_address if self._frozen else None
         return join(
-            self.address,
+            web_socket or self.address,
             name,
-            fingerprint=self.fingerprint,
+            fingerprint=None if web_socket else self.fingerprint,
             secret=self._secret,
             display_name=display_name,
             match=match or self._admin.match,
@@ -114,9 +118,10 @@ class Server:
         """Takes the earliest event with this name and these fields that no `expect` has taken.
 
         Until there is one it steps a frozen game, or waits for a running one. After `within`
-        ticks it raises `AssertionError`.
+        ticks it raises `AssertionError`. A misspelt event, field or word raises `ValueError`.
         """
         __tracebackhide__ = True
+        check_spelling(event, fields)
         wanted, start = {"event": event, **fields}, self._expectations.first
         for _ in self._pass_time(within, script_may_fail=event == "script_failed"):
             if found := self._expectations.take(wanted, start):
@@ -135,7 +140,7 @@ class Server:
     def restart(self) -> None:
         """Stops the server cleanly, and starts it from its save. Everyone must join again.
 
-        `address` stays unless another program has taken the port. `admin_address` changes.
+        The players' addresses stay unless another program has taken a port. `admin_address` changes.
         """
         if not self._process:
             raise ServerError("only a server that `serve` or the fixture started can restart")
@@ -145,7 +150,7 @@ class Server:
         for view in self._views:
             view._lockstep._see_all_off()
         try:
-            ready_line = self._process.start(self.address)
+            ready_line = self._process.start(self.address, self._play or ANY_PORT)
         except ServerError:
             ready_line = self._process.start()
         for view in self._views:
@@ -157,6 +162,8 @@ class Server:
         self.address = ready["quic"]
         self.admin_address = ready["admin"]
         self.fingerprint = ready["fingerprint"]
+        self._play = ready.get("play")
+        self.websocket_address = self._play and f"ws://{self._play}/ws"
 
     def _poll(self) -> None:
         """Brings the events up to date, as any command that is answered does."""
@@ -208,17 +215,26 @@ def serve(
     matches: int | None = None,
     frozen: bool = False,
     seed: int | None = None,
+    link: str | None = None,
+    flags: Sequence[str] = (),
     folder: Path | None = None,
 ) -> Iterator[Server]:
     """Runs `$SECONDWIND_BIN`, or else `secondwind` on PATH, until the `with` ends.
 
     Each setting is a `--set`, such as `"rules.preset=squad"`. `matches` makes it a server of up to
     that many. With `frozen`, time moves only by `step`, by `expect` and for bots that are awaited.
+    `link` is a bad network for every client, and `flags` are any more arguments of `serve`.
     Its data, log and recordings go into `folder`, which should be empty, or else a temporary one.
 
     Raises `ServerError` if it does not start.
     """
-    arguments = [str(world), *(f"--set={setting}" for setting in settings)]
+    if isinstance(flags, str):
+        raise TypeError(f"`flags` is a list, such as {flags.split()}")
+    if any(flag.partition("=")[0] == "--data" for flag in flags):
+        raise ValueError("the data folder is in `folder`, so `flags` cannot have --data")
+    arguments = [str(world), *(f"--set={setting}" for setting in settings), *flags]
+    if link is not None:
+        arguments.append(f"--link={link}")
     if seed is not None:
         arguments.append(f"--seed={seed}")
     if matches is not None:
