@@ -54,6 +54,12 @@ pub fn cells(pos: DVec3) -> Zone {
     }
 }
 
+/// The cell that the feet of a body at `pos` are in. Rounding can leave them a hair under the top of
+/// a floor, which is not in the floor.
+pub fn feet_cell(pos: DVec3) -> BlockPos {
+    BlockPos::of(pos + DVec3::Y * SKIN)
+}
+
 /// Whether a body at `pos` stands on a solid block.
 pub fn on_ground(blocks: &impl Blocks, pos: DVec3) -> bool {
     sweep::<Y>(blocks, pos, -2.0 * SKIN).1

@@ -4,12 +4,12 @@ use super::history::History;
 use super::{Checked, ensure};
 use crate::events::EventLog;
 use secondwind::{Census, ServerCore};
-use secondwind_protocol::Name;
+use secondwind_protocol::{Event, Name};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// A second login ends the first on the next tick, and a bad link can bring two such together.
-const MOST_TICKS_IN_TWO: u32 = 3;
+/// A second login ends the first on the next tick.
+const MOST_TICKS_IN_TWO: u32 = 2;
 
 #[derive(Clone)]
 pub(crate) struct Checker {
@@ -70,6 +70,12 @@ impl Checker {
         for (code, host) in server.hosts() {
             let (game, log) = (host.game(), events.of(code));
             self.running.push(code.clone());
+            // Each login overlaps the one before it, so a row of them is no single stay in two.
+            for stamped in log.events.iter().rev().take_while(|it| it.tick == game.now()) {
+                if let Event::Joined { player } = &stamped.event {
+                    self.ticks_in_two.remove(player);
+                }
+            }
             match self.matches.get_mut(code) {
                 Some(history) => history.check_tick(game, log, saves_work)?,
                 None => _ = self.matches.insert(code.clone(), History::new(game, log)),

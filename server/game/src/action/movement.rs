@@ -8,8 +8,9 @@ use crate::life::{Moving, Player, Players};
 use crate::tick::{Context, Move};
 use crate::timed_action::{TimedAction, TimedActions};
 use crate::world::Terrain;
+use secondwind_protocol::movement::feet_cell;
 use secondwind_protocol::movement::{self, Gait, Input};
-use secondwind_protocol::{BlockPos, Refusal, Tick};
+use secondwind_protocol::{Refusal, Tick};
 
 /// Applies at most one input to each body, so no client can make itself faster. Returns the hits
 /// that hazards dealt.
@@ -85,7 +86,7 @@ fn pull_dragged_bodies(
             // If either has been teleported away or a wall has come between, the drag's check ends it.
             let from = players[patient].pos();
             let is_near = from.distance(to) <= rules.revive.range.get() + 1.0
-                && terrain.is_at_hand(to, BlockPos::of(from));
+                && terrain.is_at_hand(to, feet_cell(from));
             // Otherwise a carrier could pull a body out of every rescuer's range.
             let is_held_still = actions.on(patient).any(|(_, action)| {
                 matches!(action.kind(), TimedActionKind::Revive | TimedActionKind::Treat)

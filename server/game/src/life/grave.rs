@@ -10,6 +10,7 @@ use crate::tick::Context;
 use crate::world::{self, Terrain};
 use glam::DVec3;
 use secondwind_protocol::movement::EYES;
+use secondwind_protocol::movement::feet_cell;
 use secondwind_protocol::{Block, BlockPos, Blocks, Event};
 
 /// How many safe positions are tried as the place to dig a stone from.
@@ -72,7 +73,7 @@ fn stone_cell(terrain: &Terrain, config: &WorldConfig, fall: DVec3) -> Option<Bl
     let is_free =
         |cell: &BlockPos| cell.in_bounds(terrain.border()) && terrain.block(*cell).is_free();
     let from_fall = |cell: &BlockPos| cell.feet().distance(fall);
-    let feet = BlockPos::of(fall);
+    let feet = feet_cell(fall);
     terrain.safe_spots(fall).take(STANDPOINTS).find_map(|standpoint| {
         let eyes = standpoint + EYES;
         let from_eyes = |cell: &BlockPos| cell.centre().distance(eyes);

@@ -15,8 +15,9 @@ use crate::life::Playfield;
 use crate::tick::Context;
 use glam::DVec3;
 use secondwind_protocol::Name;
+use secondwind_protocol::movement::feet_cell;
 use secondwind_protocol::movement::{self, Input, MIDDLE};
-use secondwind_protocol::{BlockPos, IdMap, TICKS_PER_SECOND, Ticks, sight};
+use secondwind_protocol::{IdMap, TICKS_PER_SECOND, Ticks, sight};
 
 /// How fast an NPC turns to look about, in 256ths of a turn per tick.
 const TURN_RATE: u8 = 4;
@@ -144,7 +145,7 @@ fn escape_trap(turn: &mut Turn) -> Option<Input> {
     }
     let terrain = &turn.field.terrain;
     let home = terrain.nearest_safe(turn.npc.home);
-    if !terrain.are_sealed_apart(BlockPos::of(turn.npc.pos()), BlockPos::of(home)) {
+    if !terrain.are_sealed_apart(feet_cell(turn.npc.pos()), feet_cell(home)) {
         turn.npc.relocate(home);
     } else {
         // The NPC makes its home here, rather than search for a way out for ever.

@@ -8,7 +8,8 @@ use crate::life::cycle::{self, Revival};
 use crate::life::{DEFAULT_TEAM, Player, Players, Playfield, Roster};
 use crate::npc::{Npc, Npcs, Origin};
 use crate::tick::Context;
-use secondwind_protocol::{BlockPos, EndReason, Event, Method, Name, Tick};
+use secondwind_protocol::movement::feet_cell;
+use secondwind_protocol::{EndReason, Event, Method, Name, Tick};
 use std::cmp::Reverse;
 
 /// Begins the first phase once someone stands, and the next once this one's goal is met.
@@ -134,7 +135,7 @@ fn is_met(until: &Until, since: Tick, players: &Players, npcs: &Npcs, ctx: &Cont
             let can_walk = |player: &&Player| player.state().stands() && player.state().is_online();
             let mut standing = players.present().filter(can_walk).peekable();
             standing.peek().is_some()
-                && standing.all(|player| area.zone().contains(BlockPos::of(player.pos())))
+                && standing.all(|player| area.zone().contains(feet_cell(player.pos())))
         }
     }
 }

@@ -163,7 +163,7 @@ impl Terrain {
 
 /// The cell of `pos`, or the nearest above or below it in which a body could stand.
 fn start_cell(pos: DVec3) -> BlockPos {
-    let cell = BlockPos::of(pos);
+    let cell = movement::feet_cell(pos);
     BlockPos { y: cell.y.clamp(1, WORLD_HEIGHT - 1), ..cell }
 }
 
@@ -219,6 +219,12 @@ mod tests {
         assert_eq!(room(Block::Water).nearest_safe(INSIDE), INSIDE);
         let terrain = room(Block::Lava);
         assert!(terrain.is_safe(terrain.nearest_safe(INSIDE)));
+    }
+
+    #[test]
+    fn feet_a_hair_under_the_floor_are_not_buried_in_it() {
+        let spot = room(Block::Water).nearest_safe(INSIDE.with_y(64.0f64.next_down()));
+        assert!(spot.distance(INSIDE) < 0.01, "{spot}");
     }
 
     #[test]
