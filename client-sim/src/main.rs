@@ -3,6 +3,7 @@
 mod cli;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use secondwind_sim::protocol::text::escape_controls;
 use std::io::{Write, stdout};
 use std::process::ExitCode;
 
@@ -70,7 +71,7 @@ fn main() -> ExitCode {
         Command::Floor(args) => args.run(),
     };
     result.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        eprintln!("error: {}", escape_controls(&format!("{error:#}")));
         ExitCode::FAILURE
     })
 }

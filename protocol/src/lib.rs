@@ -13,6 +13,7 @@
 
 // The modules, in layers from the top down. Each imports only from the layers below its own.
 
+pub mod bot;
 #[cfg(feature = "quic")]
 pub mod quic;
 mod simulation;

@@ -20,7 +20,8 @@ pub struct NoSuchPath {
 #[doc(hidden)]
 pub fn player(now: Tick, card: &Card, body: Option<(DVec3, f32)>, own: Option<&Status>) -> Value {
     let mut out = json!({
-        "state": card.state, "online": card.online, "team": card.team, "points": card.points,
+        "state": card.state, "online": card.online,
+        "bot": card.bot, "team": card.team, "points": card.points,
         "downs": card.downs, "deaths": card.deaths, "second_chances": card.second_chances,
     });
     place(&mut out, body);

@@ -264,6 +264,7 @@ function activity(player, scene) {
   const parts = [
     ...received.map((channel) => `${nameOf(channel.by)} is ${doing(channel)}${done(channel)}`),
     held && `${doing(held)}${patient}${done(held)}`,
+    player.bot && "bot",
     !player.online && "offline",
     players.some(({ team, watching }) => !watching && team !== player.team) && player.team,
     player.state === "dead" && player.at && "duelling",

@@ -15,6 +15,7 @@
 const NOTABLE = {
   joined: ["", "{player} joined"],
   left: ["", "{player} left"],
+  stood_in: ["", "a bot stands in for {player}"],
   respawned: ["", "{player} respawned"],
   removed: ["", "{player} was removed"],
   downed: ["bad", "{player} was downed[ by {by}] ({cause})"],

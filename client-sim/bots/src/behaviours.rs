@@ -1,8 +1,9 @@
 //! Each behaviour as a list of tactics, the most urgent first.
 
-use crate::tactics::{aid, chaos, downed, fight, griefer, lobby, pings, roam, team};
+use crate::tactics::{aid, chaos, downed, fight, goals, griefer, lobby, pings, roam, team};
 use crate::turn::{Memory, Style, Turn};
 use secondwind_client::{Autopilot, Behaviour, Intent, Skill, View};
+use secondwind_protocol::bot::Goal;
 use secondwind_protocol::{LifeState, Request};
 
 /// A client as a pure state machine, which can play every [`Behaviour`].
@@ -18,6 +19,8 @@ pub type Bot = secondwind_client::Bot<Agent>;
 /// One thing that a bot may do. It returns `None` to leave the decision to the next in the list.
 type Tactic = fn(&mut Turn) -> Option<Intent>;
 
+static IDLE: &[Tactic] = &[goals::pursue];
+
 const FIGHTER: &[Tactic] = &[
     lobby::get_ready,
     fight::duel,
@@ -27,6 +30,7 @@ const FIGHTER: &[Tactic] = &[
     roam::flee_ring,
     fight::engage,
     fight::execute,
+    goals::pursue,
     fight::hunt,
     roam::wander,
 ];
@@ -39,6 +43,7 @@ const MEDIC: &[Tactic] = &[
     roam::flee_ring,
     aid::help_anyone,
     aid::patch_up,
+    goals::pursue,
     roam::gather,
     aid::stand_by,
     team::stay_with_leader,
@@ -61,6 +66,7 @@ const SQUAD: &[Tactic] = &[
     roam::flee_ring,
     roam::fetch_kit,
     aid::close_on_patient,
+    goals::pursue,
     pings::go_where_marked,
     team::catch_up,
     fight::execute,
@@ -85,17 +91,26 @@ pub struct Agent {
     memory: Memory,
 }
 
+impl Agent {
+    /// Says where the bot is wanted. `chaos` heeds that only at times, and `griefer` never.
+    pub fn set_goal(&mut self, goal: Option<Goal>) {
+        self.memory.goal = goal;
+    }
+}
+
 impl Autopilot for Agent {
     fn new(behaviour: Behaviour, skill: Skill, seed: u64) -> Self {
         let tactics: &[Tactic] = match behaviour {
-            Behaviour::Wander => &[lobby::get_ready, downed::lie_still, roam::wander],
+            Behaviour::Wander => {
+                &[lobby::get_ready, downed::lie_still, goals::pursue, roam::wander]
+            }
             Behaviour::Fighter => &[|turn| Some(think_or_carry_on(FIGHTER, turn))],
             Behaviour::Medic => &[|turn| Some(think_or_carry_on(MEDIC, turn))],
             Behaviour::Squad => &[play_in_squad],
             Behaviour::Chaos => &[chaos::act_at_random, play_in_squad],
             Behaviour::Griefer => &[lobby::get_ready, griefer::stall, griefer::make_mischief],
             // `Idle`. The enum is non-exhaustive, so a new behaviour is idle until it is listed here.
-            _ => &[],
+            _ => IDLE,
         };
         let style = Style { skill, stands_ground: behaviour == Behaviour::Fighter };
         Self { tactics, style, memory: Memory::new(seed) }
@@ -150,7 +165,8 @@ mod tests {
     fn every_behaviour_but_idle_has_tactics() {
         for &name in Behaviour::VARIANTS {
             let agent = Agent::new(name.parse().unwrap(), Skill::NORMAL, 0);
-            assert_eq!(agent.tactics.is_empty(), name == "idle", "{name}");
+            let idle = Agent::new(Behaviour::Idle, Skill::NORMAL, 0);
+            assert_eq!(std::ptr::eq(agent.tactics, idle.tactics), name == "idle", "{name}");
         }
     }
 }

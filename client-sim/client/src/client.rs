@@ -167,6 +167,11 @@ impl<A: Autopilot> Client<A> {
         self.brain = brain;
     }
 
+    /// The autopilot of the behaviour that is running, if one is.
+    pub fn autopilot(&mut self) -> Option<&mut A> {
+        if let Some((_, Task::Behave(autopilot))) = &mut self.task { Some(autopilot) } else { None }
+    }
+
     fn think(&mut self) {
         let Some(brain) = &mut self.brain else { return };
         let action = brain.think(&self.view);

@@ -10,6 +10,7 @@ pub fn narrate(event: &Event) -> Option<String> {
     let line = match event {
         Event::Joined { player } => format!("{player} joins"),
         Event::Left { player } => format!("{player} leaves"),
+        Event::StoodIn { player } => format!("a bot stands in for {player}"),
         Event::Respawned { player } => format!("{player} respawns"),
         Event::Downed { player, cause, by: who, .. } => {
             format!("{player} is downed{} ({cause})", by(who))

@@ -2,6 +2,7 @@
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use secondwind_sim::protocol::Goodbye;
 use secondwind_sim::testbed::{LoadError, SimError};
 
 /// Each variant is raised as one class of exception, with its text as the message.
@@ -18,6 +19,9 @@ pub enum Error {
     Expectation(String),
     #[error("{0}")]
     Path(String),
+    /// A running server has let a player go, or never let them in.
+    #[error("{0}")]
+    Disconnected(String),
     /// A call that cannot work on the game as it stands.
     #[error("{0}")]
     State(String),
@@ -28,6 +32,12 @@ pub enum Error {
 impl Error {
     pub fn value(why: impl ToString) -> Self {
         Self::Value(why.to_string())
+    }
+}
+
+impl From<Goodbye> for Error {
+    fn from(goodbye: Goodbye) -> Self {
+        Self::Disconnected(goodbye.to_string())
     }
 }
 
@@ -43,7 +53,7 @@ impl From<Error> for PyErr {
             Error::Expectation(_) => "ExpectationError",
             Error::Path(_) => "NoSuchPath",
             Error::Sim(SimError::Refused(_)) => "CommandError",
-            Error::Sim(SimError::Disconnected(..)) => "Disconnected",
+            Error::Disconnected(_) | Error::Sim(SimError::Disconnected(..)) => "Disconnected",
             Error::State(_) | Error::Sim(_) => "SimError",
         };
         Python::attach(|py| {

@@ -25,5 +25,6 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<sim::Sim>()?;
     module.add_class::<env::Batch>()?;
+    module.add_class::<env::Live>()?;
     env::add_layout(module)
 }

@@ -2,8 +2,8 @@
 
 use super::session::Session;
 use secondwind::WorldSource;
+use secondwind_sim::Skill;
 use secondwind_sim::protocol::Event;
-use secondwind_sim::{Action, Behaviour, Skill, View};
 use std::io::{Write, stdout};
 use std::net::SocketAddr;
 use std::process::ExitCode;
@@ -33,14 +33,18 @@ impl Args {
     #[tokio::main(flavor = "current_thread")]
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         let world = WorldSource::new(&self.world);
-        let places = match world.load() {
-            Ok(config) => config.places(),
+        let other_places = match world.load() {
+            Ok(config) => match config.places() {
+                Some(places) => (places - 1).min(MOST_BOTS),
+                None if config.has_rivals() => BOTS_IN_TWO_TEAMS,
+                None => BOTS_IN_A_SQUAD,
+            },
             Err(error) => {
                 eprintln!("error: {error}");
                 return Ok(ExitCode::from(2));
             }
         };
-        let bots = self.bots.or(places.map(|places| (places - 1).min(MOST_BOTS)));
+        let bots = self.bots.unwrap_or(other_places);
         let mut session = Session::start(world, Some(self.play))?;
         let link = session.server().play_url().unwrap_or_default();
         writeln!(stdout(), "To play, open {link}")?;
@@ -57,23 +61,11 @@ impl Args {
 }
 
 /// The bots wait for the first person, or they would be half way through the round by then.
-async fn host(session: &mut Session, bots: Option<u32>, skill: Skill) -> anyhow::Result<()> {
-    let person = loop {
-        if let Event::Joined { player, .. } = session.next().await? {
-            break player;
-        }
-    };
-    let names = (1..).map(|number| format!("bot{number}"));
-    let mut wanted = bots.unwrap_or(BOTS_IN_A_SQUAD);
-    for (name, joined) in names.filter(|name| !name.eq_ignore_ascii_case(&person)).zip(0..) {
-        if joined >= wanted {
-            break;
-        }
-        let is_pvp = session.join(&name, |view: &View| view.briefing().rules.combat.pvp).await?;
-        if is_pvp {
-            wanted = bots.unwrap_or(BOTS_IN_TWO_TEAMS);
-        }
-        session.order(&name, Action::BehaveWith(Behaviour::Squad, skill));
+async fn host(session: &mut Session, bots: u32, skill: Skill) -> anyhow::Result<()> {
+    while !matches!(session.next().await?, Event::Joined { .. }) {}
+    let add = format!("bot add --skill {}", String::from(skill));
+    for _ in 0..bots {
+        session.command(&add).await?;
     }
     loop {
         session.next().await?;

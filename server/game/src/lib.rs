@@ -49,7 +49,7 @@ pub use config::{Concern, Problem, Script, WorldConfig};
 pub use entity::Revision;
 pub use game::{Fingerprint, Game};
 pub use hook::{ChatCommand, Decision, Hooks, Lethal, PlayerState, Scope, Topic};
-pub use life::{Viewpoint, Watching};
+pub use life::{Bot, Viewpoint, Watching};
 pub use save::{RestoreError, RowKind, Save, SavedPlayer};
 pub use tick::{
     Audience, ColumnChange, Command, CommandError, Move, Order, Orders, Position, Report,

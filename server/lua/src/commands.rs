@@ -2,6 +2,7 @@
 
 use crate::arguments::Arguments;
 use secondwind_game::{Command, Position};
+use secondwind_protocol::bot::{Behaviour, Goal, Skill};
 use secondwind_protocol::{BodyZone, Cause};
 
 type Read = fn(&mut Arguments) -> Result<Command, String>;
@@ -13,6 +14,16 @@ pub(crate) const COMMANDS: &[(&str, Read)] = &[
         let player = if args.left() > 1 { Some(args.required("player")?) } else { None };
         Ok(Command::Banner { player, text: args.text()? })
     }),
+    ("bot_add", |args| {
+        Ok(Command::BotAdd {
+            behaviour: args.optional("behaviour")?.unwrap_or(Behaviour::Squad),
+            team: args.optional("team")?,
+            skill: args.optional("skill")?.unwrap_or(Skill::NORMAL),
+            name: args.optional("name")?,
+        })
+    }),
+    ("bot_goal", |args| Ok(Command::BotGoal { name: args.required("name")?, goal: goal(args)? })),
+    ("bot_remove", |args| Ok(Command::BotRemove { name: args.required("name")? })),
     ("class", |args| {
         Ok(Command::Class { player: args.required("player")?, class: args.required("class")? })
     }),
@@ -68,6 +79,17 @@ pub(crate) const COMMANDS: &[(&str, Read)] = &[
     ("tp", |args| Ok(Command::Tp { who: args.required("who")?, to: position(args)? })),
     ("win", |args| Ok(Command::Win { team: args.required("team")? })),
 ];
+
+fn goal(args: &mut Arguments) -> Result<Option<Goal>, String> {
+    Ok(Some(match args.optional::<String>("goal")?.as_deref() {
+        None | Some("none") => return Ok(None),
+        Some("follow") => Goal::Follow(args.required("who")?),
+        Some("goto") => Goal::Goto(position(args)?.into()),
+        Some("hold") => Goal::Hold,
+        Some("fetch") => Goal::Fetch { item: args.required("item")?, to: args.optional("player")? },
+        Some(_) => return Err(args.blame("goal", "it is follow, goto, hold, fetch or none")),
+    }))
+}
 
 fn items(args: &mut Arguments) -> Result<(String, String, u32), String> {
     Ok((args.required("player")?, args.required("item")?, count(args)?))

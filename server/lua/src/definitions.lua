@@ -204,6 +204,24 @@ function game.setblock(x, y, z, block) end
 ---@param block string
 function game.fill(x, y, z, x2, y2, z2, block) end
 
+---Joins a player whom the server plays.
+---@param behaviour? "idle"|"wander"|"fighter"|"medic"|"squad"|"chaos"|"griefer" The default is `squad`.
+---@param team? string
+---@param skill? string `weak`, `normal`, `strong`, or seconds and degrees, as in `0.4/2.5`.
+---@param name? string The default is the first of `bot1`, `bot2` and so on that is free.
+function game.bot_add(behaviour, team, skill, name) end
+
+---Takes a bot out of the game.
+---@param name string
+function game.bot_remove(name) end
+
+---Says where a bot is wanted: `"follow", who`, `"goto", x, y, z`, `"hold"`, or `"fetch", item` and
+---perhaps a player to bring it to. With no goal, the bot's behaviour decides again.
+---@param name string
+---@param goal? "follow"|"goto"|"hold"|"fetch"|"none"
+---@param ... string|number
+function game.bot_goal(name, goal, ...) end
+
 ---Puts a player in a team.
 ---@param player string
 ---@param team string

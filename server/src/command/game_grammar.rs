@@ -3,6 +3,7 @@
 use super::values::{amount, checked, coordinate, on_or_off, word};
 use clap::{ArgAction, Args, Subcommand};
 use secondwind_game::{Command, Position};
+use secondwind_protocol::bot::{Behaviour, Goal, Skill};
 use secondwind_protocol::limits::check_name;
 use secondwind_protocol::{Block, BodyZone, Cause};
 
@@ -126,6 +127,64 @@ pub(super) enum GameSyntax {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         text: Vec<String>,
     },
+    /// Add, remove or direct a player whom the server plays
+    #[command(subcommand)]
+    Bot(BotSyntax),
+}
+
+#[derive(Subcommand)]
+pub(super) enum BotSyntax {
+    /// Join a bot
+    Add {
+        #[arg(default_value = "squad", value_parser = word::<Behaviour>())]
+        behaviour: Behaviour,
+        #[arg(long, value_parser = checked(check_name))]
+        team: Option<String>,
+        /// weak, normal, strong, or SECONDS/DEGREES
+        #[arg(long, default_value = "normal")]
+        skill: Skill,
+        /// [default: the first of bot1, bot2 and so on that is free]
+        #[arg(long, value_parser = checked(check_name))]
+        name: Option<String>,
+    },
+    /// Take a bot out of the game
+    Remove { name: String },
+    /// Say where a bot is wanted
+    #[command(subcommand_value_name = "GOAL")]
+    Goal {
+        name: String,
+        #[command(subcommand)]
+        goal: GoalSyntax,
+    },
+}
+
+#[derive(Subcommand)]
+pub(super) enum GoalSyntax {
+    /// Stay near a player or an NPC
+    Follow { who: String },
+    /// Go to a place, and stay there
+    #[command(allow_negative_numbers = true)]
+    Goto(Coordinates),
+    /// Stay where it is
+    Hold,
+    /// Pick up each stack of an item that it sees, and bring it to a player if one is named
+    Fetch { item: String, player: Option<String> },
+    /// Go where its behaviour takes it
+    None,
+}
+
+impl From<GoalSyntax> for Option<Goal> {
+    fn from(syntax: GoalSyntax) -> Self {
+        Some(match syntax {
+            GoalSyntax::Follow { who } => Goal::Follow(who.into()),
+            GoalSyntax::Goto(place) => Goal::Goto(Position::from(place).into()),
+            GoalSyntax::Hold => Goal::Hold,
+            GoalSyntax::Fetch { item, player } => {
+                Goal::Fetch { item: item.into(), to: player.map(Into::into) }
+            }
+            GoalSyntax::None => return None,
+        })
+    }
 }
 
 #[derive(Args)]
@@ -190,6 +249,13 @@ impl From<GameSyntax> for Command {
             GameSyntax::Revives { on } => Self::Revives { on },
             GameSyntax::Stage { which } => Self::Stage { which },
             GameSyntax::Say { text } => Self::Say { text },
+            GameSyntax::Bot(BotSyntax::Add { behaviour, team, skill, name }) => {
+                Self::BotAdd { behaviour, team, skill, name }
+            }
+            GameSyntax::Bot(BotSyntax::Remove { name }) => Self::BotRemove { name },
+            GameSyntax::Bot(BotSyntax::Goal { name, goal }) => {
+                Self::BotGoal { name, goal: goal.into() }
+            }
         }
     }
 }

@@ -36,6 +36,9 @@ impl Host {
         if self.game.player_id(name).is_none() && self.game.is_tag(name) {
             return refuse(Farewell::BadName, "an NPC has that name");
         }
+        if self.game.is_name_of_bot(name) {
+            return refuse(Farewell::BadName, "a bot here has that name");
+        }
         if self.sessions.online() >= MOST_PLAYERS && self.sessions.find_player(name).is_none() {
             return refuse(Farewell::Full, &format!("the server has its {MOST_PLAYERS} players"));
         }
@@ -58,8 +61,17 @@ impl Host {
     /// Starts a session, in place of any that the player already has in this match. The server
     /// closes the earlier connection, whichever match that is in.
     fn start_session(&mut self, arrival: Arrival) {
-        let Arrival { conn, connection, name, uuid, display_name, team, rights, match_code } =
-            arrival;
+        let Arrival {
+            conn,
+            connection,
+            name,
+            uuid,
+            display_name,
+            team,
+            rights,
+            match_code,
+            is_maker,
+        } = arrival;
         let was_awaited = self.awaited.extract_if(.., |it| Some(&*it) == name.as_ref()).count() > 0;
         if let Some(name) = name.as_ref().filter(|_| !was_awaited) {
             if let Some(earlier) = self.sessions.find_player(name) {
@@ -76,6 +88,10 @@ impl Host {
         session.control.share(&self.briefing);
         if let Some(code) = match_code {
             session.control.send(&Message::Match(code));
+        }
+        if is_maker {
+            session.is_maker = true;
+            session.control.send(&Message::Maker);
         }
         self.playback.iter().for_each(|playback| playback.greet(&mut session));
         self.sessions.insert(conn, session);

@@ -5,6 +5,7 @@
 
 // The parts, in layers from the top down. Each imports only from the layers below its own.
 
+mod bots;
 mod delay;
 mod login;
 mod requests;
@@ -32,6 +33,7 @@ use crate::dice::DiceSource;
 use crate::handle::CommandId;
 use crate::recording::{self, Entry};
 use crate::scripts;
+use bots::Bots;
 use commands::{Commands, Origin, ReplyTo};
 use orders::PendingOrders;
 use playback::Playback;
@@ -57,6 +59,7 @@ pub struct Host {
     added_hooks: Vec<Arc<dyn Hooks>>,
     dice: Option<DiceSource>,
     sessions: Sessions,
+    bots: Bots,
     commands: Commands,
     orders: PendingOrders,
     cards: ReplicatedCards,
@@ -97,7 +100,7 @@ impl Host {
         }
         // Fresh hooks report even a failure that the game had reported just before.
         game.set_hooks(scripts::start(&world, &[])?);
-        let online = game.players().into_iter().filter(|player| player.online);
+        let online = game.players().into_iter().filter(|player| player.online && !player.bot);
         let awaited = online.map(|player| player.name).collect();
         Ok(Self { awaited, saves: Saves::starting_whole(), ..Self::of(game) })
     }
@@ -110,6 +113,7 @@ impl Host {
             added_hooks: Vec::new(),
             dice: None,
             sessions: Sessions::default(),
+            bots: Bots::default(),
             commands: Commands::default(),
             orders: PendingOrders::default(),
             cards: ReplicatedCards::default(),
@@ -242,12 +246,13 @@ impl Host {
 
     /// [`Self::step`], telling `ended` as each phase ends, for a caller that has a clock.
     pub(crate) fn step_timed(&mut self, mut ended: impl FnMut(&'static str)) -> Step {
-        self.output.ticks = self.commands.begin_step(&mut self.sessions, &mut self.orders);
+        self.commands.begin_step(&mut self.sessions, &mut self.orders);
+        self.output.ticks = self.commands.clock.take_ticks(|| self.orders.has_backlog());
         self.sessions.begin_step(self.output.ticks > 0, &mut self.orders);
         if self.playback.is_some() {
             self.play_back(self.output.ticks > 0);
         } else {
-            (0..self.output.ticks).for_each(|_| self.tick(&mut ended));
+            self.run_ticks(&mut ended);
         }
         self.commands.finish_step(&self.game, &self.cards, &self.sessions);
         for (reply_to, seed) in take(&mut self.commands.resets) {
@@ -262,12 +267,26 @@ impl Host {
         self.flush_sessions();
         self.step_delayed();
         ended("snapshots");
+        self.run_bots();
+        ended("bots");
 
         if self.saves.is_due(self.now()) && self.playback.is_none() {
             self.output.save = Some(self.saves.take(&mut self.game));
         }
         ended("save");
         self.take_output()
+    }
+
+    /// A bot answers each tick before the next, so a step ends with the first tick that has one.
+    fn run_ticks(&mut self, ended: &mut impl FnMut(&'static str)) {
+        for ran in 1..=self.output.ticks {
+            self.tick(ended);
+            if !self.bots.is_empty() {
+                self.commands.clock.put_back(self.output.ticks - ran);
+                self.output.ticks = ran;
+                break;
+            }
+        }
     }
 
     fn tick(&mut self, ended: &mut impl FnMut(&'static str)) {
@@ -288,6 +307,7 @@ impl Host {
         if self.is_recorded {
             recording::write_tick(&mut self.output.recording, orders, &self.game, &report);
         }
+        self.review_bots();
         self.replicate_live(&report);
         self.scene_memory.cues = report.cues;
         self.commands.finish_tick(report.replies);
@@ -298,7 +318,9 @@ impl Host {
     fn replicate_live(&mut self, report: &Report) {
         let has_delay = self.delayed.is_some();
         self.replicate(report, |session, game, update, edits| {
-            session.replicate(game, update, edits, has_delay);
+            // A bot that waits for a place tells nobody what it sees.
+            let is_bot = session.player.is_some_and(|id| game.bot(id).is_some());
+            session.replicate(game, update, edits, has_delay && !is_bot);
         });
     }
 
@@ -316,7 +338,7 @@ impl Host {
     }
 
     fn send_terrain(&mut self) {
-        let sessions = self.sessions.iter_mut();
+        let sessions = self.sessions.receivers(self.output.ticks > 0);
         let streams = sessions.filter_map(|(_, session)| session.centre_terrain(&self.game));
         replication::send_columns(&self.game, streams.collect(), self.overloaded);
     }
@@ -331,7 +353,7 @@ impl Host {
         let mut snapshots = SnapshotEncoder::new(scene);
         let packets = &mut self.output.packets;
         packets.reserve(2 * aims.len());
-        for (conn, session) in self.sessions.iter_mut() {
+        for (conn, session) in self.sessions.receivers(self.output.ticks > 0) {
             session.flush(&self.game, &mut snapshots, |packet| packets.push((conn, packet)));
         }
     }

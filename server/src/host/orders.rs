@@ -53,10 +53,13 @@ impl PendingOrders {
         });
     }
 
-    /// Also drops the player's requests, whose numbers would mean nothing to their next connection.
-    pub fn leave(&mut self, name: Name, player: Option<EntityId>) {
-        self.requests.retain(|request| Some(request.player) != player);
+    pub fn leave(&mut self, name: Name) {
         self.admin.push(Order::Leave(name));
+    }
+
+    /// Drops a player's requests, whose numbers would mean nothing to their next connection.
+    pub fn drop_requests(&mut self, player: Option<EntityId>) {
+        self.requests.retain(|request| Some(request.player) != player);
     }
 
     /// Removes from the game a player who has left.

@@ -56,6 +56,9 @@ impl Host {
                     session.control.send(&Message::Notice(notice));
                     Outcome::Refused(Refusal::NotAllowed)
                 }
+                (Request::AddBot(_) | Request::RemoveBot(_), ..) if !session.is_maker => {
+                    Outcome::Refused(Refusal::NotAllowed)
+                }
                 (.., None) => Outcome::Refused(Refusal::NotAllowed),
                 // A recording is JSON, which cannot hold an infinity or a NaN.
                 (request, ..) if !request.is_finite() => Outcome::Refused(Refusal::OutOfBounds),

@@ -55,6 +55,8 @@ pub(crate) struct Arrival {
     pub rights: Rights,
     /// The code to tell the client, by which it can come back to this match.
     pub match_code: Option<Name>,
+    /// Whether the player made this private match.
+    pub is_maker: bool,
 }
 
 /// What one step of a [`Host`](super::Host) produced.

@@ -48,9 +48,9 @@ impl Links {
         self.open.get(id).map_or(Duration::ZERO, LinkEmulator::round_trip)
     }
 
-    /// How many datagrams a connection's link has lost since the last call.
-    pub(super) fn take_lost(&mut self, id: ConnId) -> u64 {
-        self.open.get_mut(id).map_or(0, |link| link.take_datagram_counts().1)
+    /// How many datagrams a connection's link has taken since the last call, and how many it lost.
+    pub(super) fn take_datagram_counts(&mut self, id: ConnId) -> Option<(u64, u64)> {
+        self.open.get_mut(id).map(LinkEmulator::take_datagram_counts)
     }
 
     /// Takes a packet from a transport. It is handed back if no link holds it up, as a close never is.

@@ -250,9 +250,9 @@ impl Network {
                 }
                 Transport::Web(web) => std::mem::take(&mut web.datagram_counts),
             };
-            // The transport never saw what the link lost.
-            let lost_in_link = self.links.take_lost(id);
-            server.count_packets(id, sent + lost_in_link, lost + lost_in_link);
+            // A link loses only datagrams, so QUIC's other packets would water its share down.
+            let (sent, lost_in_link) = self.links.take_datagram_counts(id).unwrap_or((sent, 0));
+            server.count_packets(id, sent, lost + lost_in_link);
         }
         self.metrics.connections.set(self.admission.connections() as i64);
     }

@@ -148,6 +148,11 @@ impl Router {
         Some(&self.matches.get(key)?.record.code)
     }
 
+    /// The player who made a private match.
+    pub fn opener(&self, key: MatchKey) -> Option<&Name> {
+        self.matches.get(key)?.record.opener.as_ref()
+    }
+
     /// A match's world, or why the match cannot run.
     pub fn world(&self, key: MatchKey) -> Result<&World, String> {
         let it = self.matches.get(key).ok_or("the match has ended")?;

@@ -224,6 +224,9 @@ impl Driver {
             self.server.take_output();
         link_changes.into_iter().for_each(|(conn, change)| self.network.change_link(conn, change));
         traces.into_iter().for_each(|(player, line)| self.outputs.tracer.write(player, line));
+        for player in self.outputs.tracer.take_stopped() {
+            self.server.set_traced(player, false);
+        }
         let ends_step = self.step_began.is_some() && self.has_stepped();
         if !packets.is_empty() || ends_step {
             self.network.send(packets);

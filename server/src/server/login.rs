@@ -55,6 +55,7 @@ impl ServerCore {
         let arrival = Arrival {
             conn,
             connection: *connection,
+            is_maker: name.is_some() && self.router.opener(key) == name.as_ref(),
             name,
             uuid: login.uuid(),
             display_name: profile.display_name,

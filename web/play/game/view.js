@@ -37,6 +37,8 @@ export class View {
   playback = null;
   /** @type {Wire.Timeline | null} The recording that is being shown. */
   timeline = null;
+  /** Whether the player made this private match, and so may add bots in its lobby. */
+  isMaker = false;
   /** The tick of the newest snapshot. */
   tick = 0;
   /** @type {Map<number, Wire.Card>} */
@@ -142,6 +144,7 @@ export class View {
   label(who) {
     const id = typeof who === "string" ? this.idOf(who) : who;
     const card = this.cards.get(id ?? -1);
+    if (card?.bot && !/^bot\d+$/.test(card.name)) return `${card.name} (bot)`;
     if (card) return this.#displayNames.get(card.id) ?? card.name;
     const entity = this.tracks.get(id ?? -1)?.entity;
     if (entity?.look === "npc") return this.briefing.npcNames[entity.kind].replaceAll("_", " ");
@@ -204,6 +207,7 @@ export class View {
     else if (is === "Breath") this.breath = value;
     else if (is === "Following") this.following = value;
     else if (is === "Line") this.line = value;
+    else if (is === "Maker") this.isMaker = true;
     else if (is === "Timeline") this.timeline = value;
   }
 

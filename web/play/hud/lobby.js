@@ -49,6 +49,8 @@ export function memberList(view, lobby) {
   const unlisted = lobby.players - members.length;
   const inTeams = lobby.teams.length * (lobby.team_size ?? 0);
   const places = Math.min(view.rules.admission.places || Infinity, inTeams || Infinity);
+  /** @type {(id: number) => boolean} */
+  const isRemovable = (id) => view.isMaker && Boolean(view.cards.get(id)?.bot);
   const rows = members.map((member) =>
     h(
       "li",
@@ -56,8 +58,10 @@ export function memberList(view, lobby) {
       h("bdi", {}, view.label(member.id)),
       h("small", {}, member.team ? [swatch(member.team), spaced(member.team)] : []),
       h("small", {}, lobby.classes.length > 0 && member.class && spaced(member.class)),
-      lobby.asks_ready &&
-        (member.ready ? h("small.good", {}, icon("tick"), "ready") : h("small", {}, "not ready")),
+      isRemovable(member.id)
+        ? h("button", { name: "remove-bot", value: String(member.id) }, "Remove")
+        : lobby.asks_ready &&
+            (member.ready ? h("small.good", {}, icon("tick"), "ready") : h("small", {}, "not ready")),
     ),
   );
   return [
@@ -68,9 +72,25 @@ export function memberList(view, lobby) {
       lobby.asks_ready && h("small", {}, ` ${ready} ready`),
     ),
     h("ul", {}, rows, unlisted > 0 && h("li", {}, `and ${unlisted} more`)),
+    view.isMaker && lobby.players < places && botButtons(view, lobby),
     lobby.players > places &&
       h("small", {}, `A round has ${counted(places, "place")}. The rest watch, and go first next.`),
   ];
+}
+
+/**
+ * A bot goes to the maker's own team, or to whichever the server finds for it.
+ * @param {View} view
+ * @param {Lobby} lobby
+ */
+function botButtons(view, lobby) {
+  const team = ownMember(view, lobby)?.team;
+  return h(
+    "p.bots",
+    {},
+    h("button", { name: "add-bot", value: "" }, "Add a bot"),
+    team && h("button", { name: "add-bot", value: team }, `Add a bot to ${spaced(team)}`),
+  );
 }
 
 /**

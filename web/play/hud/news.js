@@ -172,6 +172,8 @@ function narrate(view, { is, value }) {
     case "joined":
     case "left":
       return ["", `${who} ${is}`];
+    case "stood_in":
+      return ["", `A bot stands in for ${who}`];
     case "downed":
       return ["bad", `${who} was downed by ${by ?? CAUSES[value.cause]}`];
     case "revived":

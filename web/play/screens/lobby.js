@@ -27,10 +27,12 @@ export class LobbyScreen {
       this.#isReady = !this.#isReady;
       send({ is: "Ready", value: this.#isReady });
     });
-    part("choices").addEventListener("click", ({ target }) => {
+    this.#screen.addEventListener("click", ({ target }) => {
       const button = target instanceof Element ? target.closest("button") : null;
       if (button?.name === "team") send({ is: "ChooseTeam", value: button.value || null });
       if (button?.name === "class") send({ is: "ChooseClass", value: button.value });
+      if (button?.name === "add-bot") send({ is: "AddBot", value: button.value || null });
+      if (button?.name === "remove-bot") send({ is: "RemoveBot", value: Number(button.value) });
     });
     this.#say.maxLength = limits.CHAT_CHARS;
     part("talk").addEventListener("submit", (event) => {

@@ -7,7 +7,7 @@ import { Server } from "./server.js";
 
 test("a friend follows the link to a private match, which a reload keeps until it closes", async (t) => {
   // The lobby draws no world, which keeps this quick.
-  const rules = { preset: "squad", "round.min_players": 3 };
+  const rules = { preset: "squad", "round.min_players": 4 };
   const server = await Server.start(t, { rules, flags: ["--matches=3"] });
   await server.command("match create flat --id open");
   const ana = await Person.open(t, server.ready.play);
@@ -28,6 +28,11 @@ test("a friend follows the link to a private match, which a reload keeps until i
 
   await ana.page.reload();
   await ana.sees("#lobby-members", "bo");
+  await ana.click("[name=add-bot]");
+  await bo.sees("#lobby-members", "bot1");
+  assert.equal(await bo.page.locator("[name$=-bot]").count(), 0);
+  await ana.click("[name=remove-bot]");
+  await bo.sees("#lobby-members", "2 players");
   assert.match(await server.command("match list"), /^2 of 3 matches/);
 
   await server.command(`match close ${code}`);

@@ -5,6 +5,7 @@ pub mod aid;
 pub mod chaos;
 pub mod downed;
 pub mod fight;
+pub mod goals;
 pub mod griefer;
 pub mod lobby;
 pub mod pings;

@@ -4,6 +4,7 @@ use super::thought::Thought;
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 use secondwind_client::{Intent, Route};
+use secondwind_protocol::bot::Goal;
 use secondwind_protocol::{DVec3, EntityId, Tick, Ticks};
 use std::collections::BTreeMap;
 
@@ -16,6 +17,7 @@ pub struct Memory {
     pub rng: Pcg32,
     pub thought: Thought,
     pub route: Route,
+    pub goal: Option<Goal>,
     /// When the bot last aimed at an enemy.
     pub last_contact: Option<Tick>,
     /// The enemy that the bot is aiming at, and since when.
@@ -118,6 +120,7 @@ impl Memory {
             rng: Pcg32::seed_from_u64(seed),
             thought: Thought::default(),
             route: Route::default(),
+            goal: None,
             last_contact: None,
             aiming: None,
             step: None,

@@ -1,10 +1,6 @@
 //! The actions that a bot can be given, and how scenarios spell them.
 
-mod behaviour;
-mod skill;
-
-pub use behaviour::Behaviour;
-pub use skill::{ParseSkillError, Skill};
+pub use secondwind_protocol::bot::{Behaviour, ParseSkillError, Skill};
 
 use secondwind_protocol::{BlockPos, DVec3, Goodbye, Interruption, Name, Ping, Refusal, Request};
 use std::str::FromStr;

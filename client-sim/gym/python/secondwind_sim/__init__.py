@@ -2,6 +2,7 @@
 
 `Sim` plays a game one call at a time. `parallel_env` and `vector_env` make environments, and
 importing this module registers the tasks with Gymnasium, as `Secondwind/Rescue-v0` and so on.
+`connect` puts an agent on a running server.
 """
 
 from . import registration
@@ -15,6 +16,7 @@ from .errors import (
     WorldError,
 )
 from .games import Episode
+from .live import LiveEnv, connect
 from .options import Options
 from .parallel import ParallelEnv, parallel_env
 from .sim import Event, Sim
@@ -35,6 +37,7 @@ __all__ = [
     "Episode",
     "Event",
     "ExpectationError",
+    "LiveEnv",
     "NoSuchPath",
     "Observation",
     "Options",
@@ -43,6 +46,7 @@ __all__ = [
     "SimError",
     "VectorEnv",
     "WorldError",
+    "connect",
     "parallel_env",
     "vector_env",
 ]

@@ -2,18 +2,16 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from . import _native
 from .arguments import whole
 from .errors import SimError
-from .options import Options, native_options
+from .options import Options, for_episode, native_options
 from .sim import Event
-from .spaces import Observation, observation_parts
+from .spaces import Observation, observation_of
 
 
 class Episode:
@@ -66,14 +64,22 @@ class Games:
         self._threads_process = None if threads == 1 else os.getpid()
         self.count = count
         self.agents = self._batch.agents()
-        rows = count * len(self.agents)
-        self._layout = [
-            (name, (rows, *(space.shape or ())), space.dtype) for name, space in observation_parts()
-        ]
+        self._options = options
 
-    def reset(self, seeds: Sequence[int]) -> Observation:
-        """Start every game again, each with its own seed."""
-        return self._observation(self._open().reset(seeds))
+    def reset(
+        self, seeds: Sequence[int | None], changes: Mapping[str, Any] | None = None
+    ) -> Observation:
+        """Start an episode in each game that has a seed, with `changes` to the options."""
+        options = native_options(for_episode(self._options, changes)) if changes else None
+        return self._observation(self._open().reset(seeds, options))
+
+    def observe(self) -> Observation:
+        """Return the latest observations again, in new arrays."""
+        return self.reset([None] * self.count)
+
+    def next_seed(self, game: int) -> int:
+        """Return the seed that follows that of a game's episode."""
+        return self._open().next_seed(game)
 
     def step(
         self, actions: Sequence[object]
@@ -98,10 +104,7 @@ class Games:
         return self._batch
 
     def _observation(self, buffers: list[bytearray]) -> Observation:
-        return {
-            name: np.ndarray(shape, dtype, buffer)
-            for (name, shape, dtype), buffer in zip(self._layout, buffers, strict=True)
-        }
+        return observation_of(buffers, (self.count * len(self.agents),))
 
 
 def split_rows(batch: Observation) -> list[Observation]:

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from numbers import Real
-from typing import TypedDict
+from typing import Any, TypedDict, cast
 
 from .arguments import MOST_TICKS, entries, setting_lines, whole
 
@@ -16,7 +16,7 @@ class Options(TypedDict, total=False):
     """How an environment's games are set up. What is left out or None is the task's own choice."""
 
     task: str
-    """`round` (the default), `rescue`, `rescue_under_fire` or `triage`."""
+    """`round` (the default), `rescue`, `rescue_under_fire`, `triage` or `decoy`."""
     world: str | os.PathLike[str] | None
     """For `round`, a built-in world's name or a world's folder. The default is `outpost`."""
     settings: Mapping[str, object] | None
@@ -27,6 +27,8 @@ class Options(TypedDict, total=False):
     """How many players Python controls. They are `agent_0`, `agent_1` and so on."""
     bots: int | Sequence[str]
     """How many `squad` bots play too, or each one's behaviour, as in `["medic", "squad weak"]`."""
+    partners: Sequence[str]
+    """Behaviours, from which each episode draws one for one more bot, called `partner`."""
     teams: Mapping[str, str] | None
     """Teams for players, such as `{"bot_0": "blue"}`. The others join the smallest."""
     commands: Sequence[str]
@@ -39,6 +41,8 @@ class Options(TypedDict, total=False):
     """How many ticks each action lasts."""
     max_ticks: int | None
     """After how many ticks an episode is truncated."""
+    max_episode_steps: int | None
+    """The same in steps, as Gymnasium's `make_vec` passes it. With both, the shorter holds."""
     autopilot: str | None
     """A built-in behaviour that plays in each agent's place. Actions are then ignored."""
 
@@ -56,10 +60,7 @@ def native_options(options: Options) -> dict[str, object]:
     whole("the number of bots", len(_texts("bots", bots)), 0, MOST_PLAYERS)
     world = options.get("world")
     autopilot = options.get("autopilot")
-    approach = options.get("approach_reward")
     teams = entries("teams", options.get("teams"))
-    weights = entries("rewards", options.get("rewards"))
-    rewards = [(event, _finite(f"the reward `{event}`", weight)) for event, weight in weights]
     return {
         "task": _text("task", options.get("task", "round")),
         "world": None if world is None else os.fspath(world),
@@ -67,14 +68,33 @@ def native_options(options: Options) -> dict[str, object]:
         "link": _text("link", options.get("link", "perfect")),
         "agents": whole("agents", options.get("agents", 1), 1, MOST_PLAYERS),
         "bots": list(bots),
+        "partners": _texts("partners", options.get("partners", ())),
         "teams": [(player, _text("a team", team)) for player, team in teams],
         "commands": _texts("commands", options.get("commands", ())),
-        "rewards": None if options.get("rewards") is None else rewards,
-        "approach_reward": None if approach is None else _finite("approach_reward", approach),
+        "rewards": native_rewards(options.get("rewards"), options.get("approach_reward")),
         "ticks_per_step": _ticks("ticks_per_step", options.get("ticks_per_step")),
         "max_ticks": _ticks("max_ticks", options.get("max_ticks")),
+        "max_episode_steps": _ticks("max_episode_steps", options.get("max_episode_steps")),
         "autopilot": None if autopilot is None else _text("autopilot", autopilot),
     }
+
+
+def native_rewards(weights: object, approach: object) -> dict[str, object]:
+    """Check the options `rewards` and `approach_reward`."""
+    rewards = [(it, _finite(f"the reward `{it}`", paid)) for it, paid in entries("rewards", weights)]
+    return {
+        "rewards": None if weights is None else rewards,
+        "approach_reward": None if approach is None else _finite("approach_reward", approach),
+    }
+
+
+def for_episode(options: Options, changes: Mapping[str, Any]) -> Options:
+    """Lay the `options` of a reset over an environment's own."""
+    known = [name for name in Options.__annotations__ if name != "agents"]
+    for name in changes:
+        if name not in known:
+            raise ValueError(f"reset has no option `{name}`; there are {', '.join(known)}")
+    return cast(Options, {**options, **changes})
 
 
 def _text(name: str, value: object) -> str:

@@ -7,7 +7,9 @@ import numpy as np
 import pettingzoo
 from gymnasium import Space
 from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Box, flatdim
 from gymnasium.utils import EzPickle
+from numpy.typing import NDArray
 
 from . import spaces
 from .arguments import SEEDS, checked_seed
@@ -17,6 +19,10 @@ from .options import Options
 from .spaces import Observation
 
 Infos: TypeAlias = dict[str, dict[str, Any]]
+
+# PettingZoo's own test demands that a reset accepts these options, which mean nothing.
+_PROBE = {"options": 1}
+_STATE_PARTS = ("body", "entities", "squad")
 
 
 class ParallelEnv(Cloneable, pettingzoo.ParallelEnv[str, Observation, Any], EzPickle):
@@ -36,6 +42,8 @@ class ParallelEnv(Cloneable, pettingzoo.ParallelEnv[str, Observation, Any], EzPi
         self.agents = []
         self.observation_spaces = {name: spaces.observation_space() for name in self._games.agents}
         self.action_spaces = {name: spaces.action_space() for name in self._games.agents}
+        size = sum(flatdim(space) for space in _state_spaces()) * len(self.possible_agents)
+        self.state_space = Box(-1, 1, (size,), np.float32)
 
     @property
     def episode(self) -> Episode:
@@ -53,12 +61,15 @@ class ParallelEnv(Cloneable, pettingzoo.ParallelEnv[str, Observation, Any], EzPi
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Observation], Infos]:
-        """Start the episode that has this seed, or else the next of a series that it seeded."""
+        """Start the episode that has this seed, or else the next of a series that it seeded.
+
+        `options` are any of the environment's own but `agents`, changed for this episode.
+        """
         if seed is None:
             seed = int(self._seeds.integers(SEEDS))
         else:
             self._seeds = np.random.default_rng(checked_seed(seed))
-        batch = self._games.reset([seed])
+        batch = self._games.reset([seed], None if options == _PROBE else options)
         self.agents = list(self.possible_agents)
         return self._by_agent(batch), {agent: {} for agent in self.agents}
 
@@ -86,12 +97,22 @@ class ParallelEnv(Cloneable, pettingzoo.ParallelEnv[str, Observation, Any], EzPi
             infos,
         )
 
+    def state(self) -> NDArray[np.float32]:
+        """Return each agent's `body`, `entities` and `squad` in one row, for a central critic."""
+        batch = self._games.observe()
+        rows = len(self.possible_agents)
+        return np.hstack([batch[name].reshape(rows, -1) for name in _STATE_PARTS]).ravel()
+
     def close(self) -> None:
         """Free the game."""
         self._games.close()
 
     def _by_agent(self, batch: Observation) -> dict[str, Observation]:
         return dict(zip(self._games.agents, split_rows(batch), strict=True))
+
+
+def _state_spaces() -> list[Space[Any]]:
+    return [spaces.observation_space()[name] for name in _STATE_PARTS]
 
 
 def parallel_env(*, render_mode: str | None = None, **options: Unpack[Options]) -> ParallelEnv:

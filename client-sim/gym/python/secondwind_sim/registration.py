@@ -11,6 +11,9 @@ TASKS: dict[str, Options] = {
     "Secondwind/Rescue-v0": {"task": "rescue"},
     "Secondwind/RescueUnderFire-v0": {"task": "rescue_under_fire"},
     "Secondwind/Triage-v0": {"task": "triage"},
+    "Secondwind/Decoy-v0": {"task": "decoy", "partners": ["idle", "medic", "fighter"]},
+    # For scoring alone: none of these partners is met in the task above.
+    "Secondwind/DecoyWithStrangers-v0": {"task": "decoy", "partners": ["wander", "squad", "chaos"]},
     "Secondwind/Raid-v0": {"world": "outpost", "bots": 3, "ticks_per_step": 4},
 }
 

@@ -34,10 +34,14 @@ class Env(Cloneable, gymnasium.Env[Observation, Any], EzPickle):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Start the episode that has this seed, or else the next of a series that it seeded."""
+        """Start the episode that has this seed, or else the next of a series that it seeded.
+
+        `options` are any of the environment's own, changed for this episode.
+        """
         seed = None if seed is None else checked_seed(seed)
         super().reset(seed=seed)
-        batch = self._games.reset([int(self.np_random.integers(SEEDS)) if seed is None else seed])
+        seed = int(self.np_random.integers(SEEDS)) if seed is None else seed
+        batch = self._games.reset([seed], options)
         self._is_running = True
         return split_rows(batch)[0], {}
 

@@ -23,7 +23,7 @@ SQUAD = tuple(_native.SQUAD)
 """The columns of each row of `squad`."""
 
 
-def observation_parts() -> list[tuple[str, spaces.Space[Any]]]:
+def _observation_parts() -> list[tuple[str, spaces.Space[Any]]]:
     """Make the space of each array, in the order in which the compiled module gives them."""
     return [
         ("body", spaces.Box(-1, 1, (len(BODY),), np.float32)),
@@ -34,9 +34,20 @@ def observation_parts() -> list[tuple[str, spaces.Space[Any]]]:
     ]
 
 
-def observation_space() -> spaces.Space[Any]:
+_LAYOUT = [(name, space.shape or (), space.dtype) for name, space in _observation_parts()]
+
+
+def observation_of(buffers: list[bytearray], rows: tuple[int, ...] = ()) -> Observation:
+    """Return arrays over the compiled module's bytes, with `rows` in front of each one's shape."""
+    return {
+        name: np.ndarray(rows + shape, dtype, buffer)
+        for (name, shape, dtype), buffer in zip(_LAYOUT, buffers, strict=True)
+    }
+
+
+def observation_space() -> spaces.Dict:
     """Make the space of one agent's observations."""
-    return spaces.Dict(observation_parts())
+    return spaces.Dict(_observation_parts())
 
 
 def action_space() -> spaces.Space[Any]:

@@ -1,24 +1,16 @@
 //! Any number of games with one plan, stepped together without the GIL.
 
-use super::choice::CHOICES;
+use super::arrays::{self, Arrays, read_action};
 use super::episode::{Capture, Ending, Episode};
-use super::observation::Observations;
 use super::plan::{Options, Plan};
 use crate::error::Error;
 use crate::{sim, view};
 use pyo3::prelude::*;
-use pyo3::types::{PyByteArray, PyBytes};
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg32;
+use pyo3::types::PyBytes;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// A world's `seed` key holds the numbers below this.
-const SEEDS: u64 = 1 << 53;
-
-/// The body, blocks, entities, squad and action mask of every agent of every game.
-type Arrays<'py> = [Bound<'py, PyByteArray>; 5];
 /// For every agent: the reward, and whether the episode terminated, was truncated and succeeded.
 type Results = (Vec<f64>, Vec<bool>, Vec<bool>, Vec<bool>);
 
@@ -53,17 +45,31 @@ impl Batch {
         self.plan.agents().to_vec()
     }
 
-    /// Starts a game for each seed, replacing the previous games.
-    fn reset<'py>(&mut self, py: Python<'py>, seeds: Vec<u64>) -> PyResult<Arrays<'py>> {
+    /// Starts an episode in each game that has a seed, and leaves the others as they are. Any
+    /// `options` are for these episodes alone. If one cannot start, no game has changed.
+    fn reset<'py>(
+        &mut self,
+        py: Python<'py>,
+        seeds: Vec<Option<u64>>,
+        options: Option<Options>,
+    ) -> PyResult<Arrays<'py>> {
         let (plan, pool, episodes) = self.parts();
+        if episodes.len() != seeds.len() && seeds.contains(&None) {
+            return Err(not_started().into());
+        }
         py.detach(|| {
-            episodes.clear();
-            let start = |&seed: &u64| Episode::start(plan.clone(), seed, None);
+            let plan = options.map_or(Ok(plan.clone()), |it| Plan::new(it).map(Arc::new))?;
+            let start = |seed: &Option<u64>| {
+                seed.map(|seed| Episode::start(plan.clone(), seed, None)).transpose()
+            };
             let started: Result<Vec<_>, Error> = match pool {
                 Some(pool) => pool.install(|| seeds.par_iter().map(start).collect()),
                 None => seeds.iter().map(start).collect(),
             };
-            started.map(|started| *episodes = started)
+            let started = started?;
+            let mut earlier = std::mem::take(episodes).into_iter();
+            episodes.extend(started.into_iter().filter_map(|new| new.or(earlier.next())));
+            Ok::<_, Error>(())
         })?;
         arrays(py, episodes)
     }
@@ -85,8 +91,7 @@ impl Batch {
             if episode.ending().is_none() {
                 return episode.step(actions);
             }
-            let seed = Pcg32::seed_from_u64(episode.seed()).random_range(0..SEEDS);
-            *episode = Episode::start(plan.clone(), seed, None)?;
+            *episode = Episode::start(plan.clone(), episode.next_seed(), None)?;
             Ok(())
         };
         py.detach(|| match pool {
@@ -100,6 +105,10 @@ impl Batch {
 
     fn seed(&mut self, game: usize) -> Result<u64, Error> {
         Ok(self.episode(game)?.seed())
+    }
+
+    fn next_seed(&mut self, game: usize) -> Result<u64, Error> {
+        Ok(self.episode(game)?.next_seed())
     }
 
     fn events(&mut self, game: usize) -> Result<String, Error> {
@@ -117,9 +126,8 @@ impl Batch {
     }
 
     fn report(&mut self, py: Python<'_>, game: usize) -> Result<String, Error> {
-        let world = self.plan.setup.config().name().to_owned();
         let episode = self.episode(game)?;
-        let title = format!("{world}, seed {}", episode.seed());
+        let title = format!("{}, seed {}", episode.world_name(), episode.seed());
         let note = match episode.ending() {
             None => "The episode is not over.".into(),
             Some(Ending::Rescued) => "Every patient is up.".into(),
@@ -163,38 +171,12 @@ fn read_actions(
     if actions.len() != wanted {
         return Err(Error::Value(format!("expected {wanted} actions, got {}", actions.len())));
     }
-    let read = |(action, agent): (&Bound<'_, PyAny>, &String)| {
-        let number = action.extract::<u8>().ok().filter(|&it| usize::from(it) < CHOICES.len());
-        number.ok_or_else(|| {
-            let last = CHOICES.len() - 1;
-            Error::Value(format!(
-                "{agent}: an action is an integer from 0 to {last}, not {action:?}"
-            ))
-        })
-    };
-    actions.iter().zip(agents.iter().cycle()).map(read).collect()
+    let seats = actions.iter().zip(agents.iter().cycle());
+    seats.map(|(action, agent)| read_action(action, agent)).collect()
 }
 
-/// Each call makes new arrays, since a learner may keep the previous arrays.
 fn arrays<'py>(py: Python<'py>, episodes: &[Episode]) -> PyResult<Arrays<'py>> {
-    let gather = |array: fn(&Observations) -> &[u8]| {
-        let parts = || episodes.iter().map(|episode| array(episode.observations()));
-        PyByteArray::new_with(py, parts().map(<[u8]>::len).sum(), |bytes| {
-            let mut at = 0;
-            for part in parts() {
-                bytes[at..at + part.len()].copy_from_slice(part);
-                at += part.len();
-            }
-            Ok(())
-        })
-    };
-    Ok([
-        gather(|it| &it.body)?,
-        gather(|it| &it.blocks)?,
-        gather(|it| &it.entities)?,
-        gather(|it| &it.squad)?,
-        gather(|it| &it.action_mask)?,
-    ])
+    arrays::arrays(py, &Vec::from_iter(episodes.iter().map(Episode::observations)))
 }
 
 fn results(episodes: &[Episode]) -> Results {

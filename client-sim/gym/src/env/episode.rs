@@ -3,9 +3,10 @@
 use super::agent::Agent;
 use super::choice::CHOICES;
 use super::observation::Observations;
-use super::plan::Plan;
+use super::plan::{PARTNER, Plan};
 use crate::error::Error;
-use rand::SeedableRng;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use secondwind_sim::protocol::event::Record;
 use secondwind_sim::protocol::{Event, LifeState, Name, Request, Stamped, Tick};
@@ -14,6 +15,8 @@ use std::sync::Arc;
 
 /// The most ticks that a reset waits for a lobby to close: two minutes.
 const LOBBY_TICKS: u32 = 2400;
+/// A world's `seed` key holds the numbers below this.
+const SEEDS: u64 = 1 << 53;
 /// Sets the staging's random numbers apart from the game's, which have the same seed.
 const STAGING_SALT: u64 = 1 << 60;
 
@@ -120,11 +123,7 @@ impl Episode {
                 break;
             }
         }
-        let is_rewarded =
-            |it: &&Stamped| self.plan.rewards.iter().any(|reward| reward.is_for(&it.event));
-        let events = self.sim.events()[first..].iter().filter(is_rewarded);
-        let events: Vec<_> = events.map(Record::from).collect();
-        self.observe(&events)
+        self.observe(&self.plan.rewards.select(&self.sim.events()[first..]))
     }
 
     /// Plays the episode so far again, this time with a capture. So an episode pays for a capture
@@ -142,6 +141,15 @@ impl Episode {
 
     pub fn seed(&self) -> u64 {
         self.seed
+    }
+
+    /// The seed of the episode that follows this one, unless it is given another.
+    pub fn next_seed(&self) -> u64 {
+        Pcg32::seed_from_u64(self.seed).random_range(0..SEEDS)
+    }
+
+    pub fn world_name(&self) -> &str {
+        self.plan.setup.config().name()
     }
 
     pub fn sim(&mut self) -> &mut Sim {
@@ -203,10 +211,7 @@ impl Episode {
             }
             let view = client.view();
             let nearer = agent.observe(view, &mut self.observations);
-            let mut reward = self.plan.approach_reward * nearer;
-            for event in events {
-                reward += self.plan.rewards.iter().map(|it| it.value(event, view)).sum::<f64>();
-            }
+            let reward = self.plan.rewards.total(events, view, nearer);
             let succeeded = match &self.ending {
                 Some(Ending::Rescued) => true,
                 Some(Ending::Round(Some(winner))) => view.me().is_some_and(|me| me.team == *winner),
@@ -263,6 +268,9 @@ fn stage(sim: &mut Sim, plan: &Plan, seed: u64) -> Result<(), Error> {
     }
     for (name, behaviour) in &plan.behaviours {
         sim.client(name)?.act(behaviour.clone());
+    }
+    if let Some(behaviour) = plan.partners.choose(&mut rng) {
+        sim.client(PARTNER)?.act(behaviour.clone());
     }
     Ok(())
 }

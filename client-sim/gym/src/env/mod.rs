@@ -2,16 +2,18 @@
 //!
 //! Each file imports only from its own line of this list or the lines below it:
 //!
-//! - `batch`: many games, and the class that Python calls
+//! - `batch`, `live`: the classes that Python calls, for many games or for a running server
 //! - `episode`: one game, from its start to its end
-//! - `plan`, `task`, `yard`: the settings that every episode of an environment shares
-//! - `agent`, `reward`: one player whom Python controls, and their rewards
+//! - `plan`, `reward`, `task`, `yard`: the settings that every episode of an environment shares
+//! - `agent`, `arrays`: one player whom Python controls, and what crosses to Python
 //! - `observation`, `choice`, `surroundings`, `vision`: a view as arrays, and the actions on offer
 
 mod agent;
+mod arrays;
 mod batch;
 mod choice;
 mod episode;
+mod live;
 mod observation;
 mod plan;
 mod reward;
@@ -21,6 +23,7 @@ mod vision;
 mod yard;
 
 pub use batch::Batch;
+pub use live::Live;
 
 use pyo3::prelude::*;
 use secondwind_sim::protocol::Block;

@@ -1,6 +1,6 @@
 //! An environment's options, checked and loaded once for all its episodes.
 
-use super::reward::Reward;
+use super::reward::{RewardOptions, Rewards};
 use super::task::Task;
 use super::yard;
 use crate::error::Error;
@@ -14,6 +14,9 @@ use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use strum::VariantNames;
 
+/// The name of the bot whose behaviour is drawn for each episode.
+pub const PARTNER: &str = "partner";
+
 /// The options as Python gives them. `python/secondwind_sim/options.py` documents each.
 #[derive(Debug, FromPyObject)]
 #[pyo3(from_item_all)]
@@ -24,12 +27,13 @@ pub struct Options {
     link: String,
     agents: usize,
     bots: Vec<String>,
+    partners: Vec<String>,
     teams: Vec<(String, String)>,
     commands: Vec<String>,
-    rewards: Option<Vec<(String, f64)>>,
-    approach_reward: Option<f64>,
+    rewards: RewardOptions,
     ticks_per_step: Option<u32>,
     max_ticks: Option<u32>,
+    max_episode_steps: Option<u32>,
     autopilot: Option<String>,
 }
 
@@ -37,16 +41,17 @@ pub struct Options {
 pub struct Plan {
     pub task: Task,
     pub setup: Setup,
-    /// The agents, then the bots, then the patients.
+    /// The agents, then the bots, any partner, and the patients.
     pub players: Vec<String>,
     agents: usize,
     /// The `behave` action of each bot, and of each agent who is on autopilot.
     pub behaviours: Vec<(String, Action)>,
+    /// The `behave` actions from which each episode draws the partner's.
+    pub partners: Vec<Action>,
     /// Players, and the teams that they are put in.
     pub teams: Vec<(String, String)>,
     pub commands: Vec<String>,
-    pub rewards: Vec<Reward>,
-    pub approach_reward: f64,
+    pub rewards: Rewards,
     pub ticks_per_step: u32,
     pub max_ticks: Ticks,
     pub is_on_autopilot: bool,
@@ -71,24 +76,24 @@ impl Plan {
         for (name, text) in bots.clone().zip(&options.bots) {
             behaviours.push((name, behaviour("bots", text)?));
         }
-        let rewards: Result<_, _> = match &options.rewards {
-            Some(own) => own.iter().map(|(text, weight)| Reward::parse(text, *weight)).collect(),
-            None => {
-                task.rewards().iter().map(|&(text, worth)| Reward::parse(text, worth)).collect()
-            }
-        };
+        let partners = options.partners.iter().map(|text| behaviour("partners", text));
+        let partners = partners.collect::<Result<Vec<_>, _>>()?;
+        let partner = (!partners.is_empty()).then(|| PARTNER.to_owned());
+        let ticks_per_step = options.ticks_per_step.unwrap_or(task.ticks_per_step());
+        let ticks_of_steps = options.max_episode_steps.map(|it| it.saturating_mul(ticks_per_step));
+        let max_ticks = [options.max_ticks, ticks_of_steps].into_iter().flatten().min();
         let plan = Self {
             task,
             setup: load(task, &options)?,
-            players: agents.chain(bots).chain(patients).collect(),
+            players: agents.chain(bots).chain(partner).chain(patients).collect(),
             agents: options.agents,
             behaviours,
             teams: options.teams,
             commands: options.commands,
-            rewards: rewards?,
-            approach_reward: options.approach_reward.unwrap_or(task.approach_reward()),
-            ticks_per_step: options.ticks_per_step.unwrap_or(task.ticks_per_step()),
-            max_ticks: options.max_ticks.map_or(task.max_ticks(), Ticks),
+            partners,
+            rewards: Rewards::new(task, &options.rewards)?,
+            ticks_per_step,
+            max_ticks: max_ticks.map_or(task.max_ticks(), Ticks),
             is_on_autopilot: options.autopilot.is_some(),
         };
         plan.check_places()?;
@@ -100,7 +105,7 @@ impl Plan {
         &self.players[..self.agents]
     }
 
-    /// The agents and the bots.
+    /// The agents, the bots and any partner.
     pub fn rescuers(&self) -> &[String] {
         &self.players[..self.players.len() - self.task.patients()]
     }
@@ -142,7 +147,7 @@ impl Plan {
         bodies.extend(pairs.filter(|(flag, _)| *flag == "--tag").map(|(_, tag)| tag));
         let teams = [vec!["us", "them"], self.setup.config().team_names()].concat();
 
-        for Field { name, kind, value } in self.rewards.iter().flat_map(Reward::names) {
+        for Field { name, kind, value } in self.rewards.names() {
             match kind {
                 FieldKind::Who => among("rewards", value, &bodies)?,
                 FieldKind::Item => among("rewards", value, &keys("items"))?,

@@ -1,16 +1,68 @@
 //! Rewards, as weights on events.
 
+use super::task::Task;
 use crate::error::Error;
 use crate::pattern;
+use pyo3::FromPyObject;
 use secondwind_sim::View;
-use secondwind_sim::protocol::Event;
 use secondwind_sim::protocol::event::{FieldKind, Record};
+use secondwind_sim::protocol::{Event, Stamped};
 use secondwind_sim::testbed::{Field, Pattern};
 use serde_json::Value;
 
+/// The options about rewards, as Python gives them. What is `None` is the task's own choice.
+#[derive(Debug, FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct RewardOptions {
+    rewards: Option<Vec<(String, f64)>>,
+    approach_reward: Option<f64>,
+}
+
+/// All that an agent is paid for.
+#[derive(Debug)]
+pub struct Rewards {
+    for_events: Vec<Reward>,
+    /// For each block by which the agent nears the nearest downed teammate.
+    for_approach: f64,
+}
+
+impl Rewards {
+    pub fn new(task: Task, options: &RewardOptions) -> Result<Self, Error> {
+        let weights = match &options.rewards {
+            Some(own) => own.iter().map(|(text, weight)| (text.as_str(), *weight)).collect(),
+            None => task.rewards(),
+        };
+        let for_events = weights.into_iter().map(|(text, weight)| Reward::parse(text, weight));
+        Ok(Self {
+            for_events: for_events.collect::<Result<_, _>>()?,
+            for_approach: options.approach_reward.unwrap_or(task.approach_reward()),
+        })
+    }
+
+    /// The names that the patterns match literally, for checking against the world's.
+    pub fn names(&self) -> impl Iterator<Item = &Field> {
+        let fields = self.for_events.iter().flat_map(|reward| &reward.pattern.fields);
+        fields.filter(|field| field.value != "none")
+    }
+
+    /// The events that some agent may be paid for. Only these are worth making records of.
+    pub fn select(&self, events: &[Stamped]) -> Vec<Record> {
+        let is_rewarded = |stamped: &&Stamped| {
+            self.for_events.iter().any(|reward| reward.pattern.event == stamped.event.name())
+        };
+        events.iter().filter(is_rewarded).map(Record::from).collect()
+    }
+
+    /// What a step earns the player whose view this is, and who has come `nearer` by some blocks.
+    pub fn total(&self, events: &[Record], view: &View, nearer: f64) -> f64 {
+        let value = |event| self.for_events.iter().map(|it| it.value(event, view)).sum::<f64>();
+        events.iter().map(value).fold(self.for_approach * nearer, |total, value| total + value)
+    }
+}
+
 /// The reward that an agent earns each time that a pattern matches.
 #[derive(Debug)]
-pub struct Reward {
+struct Reward {
     pattern: Pattern,
     /// The fields that are matched by who they are to the agent.
     roles: Vec<(&'static str, Role)>,
@@ -34,7 +86,7 @@ enum Role {
 
 impl Reward {
     /// Reads a pattern such as `damaged by=me per=amount`.
-    pub fn parse(text: &str, weight: f64) -> Result<Self, Error> {
+    fn parse(text: &str, weight: f64) -> Result<Self, Error> {
         Self::read(text, weight).map_err(|why| Error::Value(format!("the reward `{text}`: {why}")))
     }
 
@@ -55,18 +107,8 @@ impl Reward {
         Ok(Self { pattern, roles, per: per.map(String::from), weight })
     }
 
-    /// The names that the pattern matches literally, for checking against the world's.
-    pub fn names(&self) -> impl Iterator<Item = &Field> {
-        self.pattern.fields.iter().filter(|field| field.value != "none")
-    }
-
-    /// Whether an event is of the kind that the pattern matches.
-    pub fn is_for(&self, event: &Event) -> bool {
-        event.name() == self.pattern.event
-    }
-
     /// The reward that `event` earns the player whose view this is.
-    pub fn value(&self, event: &Record, view: &View) -> f64 {
+    fn value(&self, event: &Record, view: &View) -> f64 {
         let plays = |&(field, role): &(&str, Role)| {
             event.fields.get(field).is_some_and(|value| role.fits(field, value, view))
         };

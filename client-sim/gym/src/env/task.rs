@@ -20,6 +20,8 @@ pub enum Task {
     RescueUnderFire,
     /// Bring round three casualties under medical rules, with blood for only one.
     Triage,
+    /// A rescue with bare hands, from beside a brute that cannot be beaten and can be outrun.
+    Decoy,
 }
 
 impl Task {
@@ -34,6 +36,7 @@ impl Task {
                 r#"loadout=[{ item = "rifle" }, { item = "bullet", count = 60 }]"#,
             ],
             Task::Triage => &["rules.preset=casualty"],
+            Task::Decoy => &["rules.down.seconds=40"],
         }
     }
 
@@ -41,7 +44,7 @@ impl Task {
     pub fn patients(self) -> usize {
         match self {
             Task::Round => 0,
-            Task::Rescue | Task::RescueUnderFire => 1,
+            Task::Rescue | Task::RescueUnderFire | Task::Decoy => 1,
             Task::Triage => 3,
         }
     }
@@ -57,7 +60,8 @@ impl Task {
 
     /// The reward for each block by which an agent nears a downed teammate.
     pub fn approach_reward(self) -> f64 {
-        if self == Task::Round { 0.0 } else { 0.05 }
+        // A decoy does right to run away.
+        if matches!(self, Task::Round | Task::Decoy) { 0.0 } else { 0.05 }
     }
 
     pub fn rewards(self) -> Vec<(&'static str, f64)> {
@@ -81,6 +85,7 @@ impl Task {
             Task::RescueUnderFire => {
                 [&rescue[..], &[("npc_died by=me", 0.25), ("downed player=me", -1.0)]].concat()
             }
+            Task::Decoy => [&rescue[..], &[("downed player=us", -0.5)]].concat(),
             Task::Triage => vec![("revived player=ally", 1.0), ("treated player=ally by=me", 0.1)],
         }
     }
@@ -95,10 +100,12 @@ impl Task {
         let start = yard.place(rng);
         commands.extend(rescuers.iter().map(|name| format!("tp {name} {}", middle(start))));
         for name in patients {
-            commands.push(format!("tp {name} {}", middle(yard.place_apart(rng, start, APART))));
+            let place = middle(yard.place_apart(rng, start, APART));
+            commands.push(format!("tp {name} {place}"));
             // Under medical rules, the harder the hit, the faster its wound bleeds.
             let damage = if self == Task::Triage { rng.random_range(70..=100) } else { 100_000 };
             commands.push(format!("damage {name} {damage} --cause projectile --zone torso"));
+            commands.extend((self == Task::Decoy).then(|| format!("summon brute {place}")));
         }
         if self == Task::RescueUnderFire {
             let posts = (0..GUNNERS).map(|_| yard.place_apart(rng, start, APART));

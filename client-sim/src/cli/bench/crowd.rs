@@ -10,7 +10,7 @@ use secondwind_sim::protocol::quic::Wire;
 use secondwind_sim::protocol::{
     Datagram, Farewell, Goodbye, Packet, Snapshot, TICK, TICKS_PER_SECOND, Ticks, codec,
 };
-use secondwind_sim::{Client, ConnectError, Dialer, Identity};
+use secondwind_sim::{Client, ConnectError, Dialer};
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 use tokio::task::JoinSet;
@@ -106,7 +106,7 @@ impl Crowd {
             crowd.pass().await;
             while let Some(dialled) = dialling.try_join_next() {
                 match dialled? {
-                    Ok((number, wire)) => crowd.bots.push(Bot::new(number, wire)),
+                    Ok((number, wire)) => crowd.bots.push(Bot::new(role, number, wire)),
                     Err(why) => crowd.logins.add_failure(why),
                 }
             }
@@ -165,8 +165,9 @@ impl Crowd {
 }
 
 impl Bot {
-    fn new(number: u32, wire: Wire) -> Self {
-        let client = Client::new(&Identity::new(&format!("bot{number}"), [0; 32]), number.into());
+    fn new(role: Role, number: u32, wire: Wire) -> Self {
+        let load = if let Role::Player(load) = role { load } else { Load::Spread };
+        let client = Client::new(&load.identity(number), number.into());
         let timer = number.is_multiple_of(TIMED).then(InputTimer::default);
         // Until the server has told them otherwise, players tick anywhere in its tick.
         let due = Instant::now() + TICK * (number % 51) / 51;

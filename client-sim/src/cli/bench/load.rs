@@ -1,7 +1,7 @@
 //! The loads: the world that each is played in, and what its bots do.
 
 use secondwind_sim::protocol::movement::{Input, direction_of};
-use secondwind_sim::{Behaviour, Client};
+use secondwind_sim::{Behaviour, Client, Identity};
 use secondwind_worlds::WORLDS;
 use std::f64::consts::{PI, TAU};
 use std::fmt::Write;
@@ -26,6 +26,8 @@ pub enum Load {
     Explore,
     /// Raiding `outpost` in squads of four, each in a match of its own
     Raids,
+    /// Raiding `outpost` in a private match each, beside three of the server's own bots
+    Solo,
 }
 
 /// `count` points that fill a disc evenly.
@@ -42,18 +44,28 @@ impl Load {
         match self {
             Load::Spread | Load::Crowd | Load::Raids => 1000,
             Load::Battle => 200,
-            Load::Explore => 100,
+            Load::Explore | Load::Solo => 100,
         }
     }
 
     /// How many matches the bots are spread over, if they do not share one game.
     pub fn matches(self, bots: u32) -> Option<u32> {
-        (self == Load::Raids).then(|| bots.div_ceil(TEAM))
+        match self {
+            Load::Raids => Some(bots.div_ceil(TEAM)),
+            Load::Solo => Some(bots),
+            _ => None,
+        }
+    }
+
+    /// Who bot `number` logs in as. The server's own bots have the names that begin with `bot`.
+    pub fn identity(self, number: u32) -> Identity {
+        let identity = Identity::new(&format!("sim{number}"), [0; 32]);
+        if self == Load::Solo { identity.in_private_match() } else { identity }
     }
 
     /// Whether every bot needs to know what is around it.
     pub fn fights(self) -> bool {
-        matches!(self, Load::Battle | Load::Raids)
+        matches!(self, Load::Battle | Load::Raids | Load::Solo)
     }
 
     /// The `world.toml`. Joiners are dealt to the teams in turn, which is what places them.
@@ -63,7 +75,7 @@ impl Load {
             Load::Crowd => (bots.div_ceil(TEAM), 18.0),
             Load::Battle => (bots.div_ceil(TEAM), 8.0 * f64::from(bots).sqrt()),
             Load::Explore => (bots, 200.0 * f64::from(bots).sqrt()),
-            Load::Raids => {
+            Load::Raids | Load::Solo => {
                 let outpost = WORLDS.iter().find(|(name, _)| *name == "outpost");
                 return outpost.expect("it is built in").1.to_owned();
             }
@@ -96,8 +108,8 @@ impl Load {
         match self {
             Load::Spread => client.steer(Some(circle(12.0))),
             Load::Crowd => client.steer(Some(circle(2.5))),
-            Load::Battle | Load::Raids if tick > 0 => {}
-            Load::Raids => _ = client.act(Behaviour::Squad.into()),
+            Load::Battle | Load::Raids | Load::Solo if tick > 0 => {}
+            Load::Raids | Load::Solo => _ = client.act(Behaviour::Squad.into()),
             Load::Battle => {
                 let medic = number.is_multiple_of(3);
                 client.act(if medic { Behaviour::Medic } else { Behaviour::Squad }.into());

@@ -61,13 +61,13 @@ impl Bench {
 pub struct Args {
     /// The load: what the bots do
     load: Load,
-    /// How many join [default: 1000 for spread, crowd and raids, 200 for battle, 100 for explore]
+    /// How many join [default: 1000 for spread, crowd and raids, 200 for battle, 100 for explore and solo]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=10_000))]
     bots: Option<u32>,
     /// How long to measure for
     #[arg(long, value_name = "S", default_value_t = 20, value_parser = value_parser!(u64).range(1..=3600))]
     seconds: u64,
-    /// How many cores the server may use. Only raids has work for more than one
+    /// How many cores the server may use. Only raids and solo have work for more than one
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..))]
     cores: u16,
     /// Hide enemies behind walls, with `visibility.walls`
@@ -116,7 +116,7 @@ struct Figures {
     matches: Option<MatchFigures>,
 }
 
-/// The figures that only `raids` has.
+/// The figures that only `raids` and `solo` have.
 #[derive(Serialize)]
 struct MatchFigures {
     matches: u32,
@@ -178,6 +178,9 @@ impl Args {
             .args("serve . --data data --bind 127.0.0.1:0 --admin 127.0.0.1:0".split(' '));
         if self.walls {
             serve.args(["--set", "rules.visibility.walls=true"]);
+        }
+        if self.load == Load::Solo {
+            serve.args(["--set", "rules.round.fill_with_bots=true"]);
         }
         if let Some(script) = &self.script {
             let copy = std::fs::copy(script, folder.path().join("script.lua"));

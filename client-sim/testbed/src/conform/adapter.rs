@@ -42,7 +42,11 @@ impl Adapter {
     /// Starts the process, and reads its first line.
     pub fn start(command: &[OsString]) -> Result<Self, String> {
         let (program, arguments) = command.split_first().ok_or("there is no command")?;
-        let mut process = Command::new(program)
+        let mut command = Command::new(program);
+        // In a group of its own, it can be ended with whatever a wrapper script has started.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let mut process = command
             .args(arguments)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -123,6 +127,11 @@ impl Drop for Adapter {
     fn drop(&mut self) {
         drop(self.process.stdin.take());
         if self.wait_for_exit().is_none() {
+            #[cfg(unix)]
+            let _ = rustix::process::kill_process_group(
+                rustix::process::Pid::from_child(&self.process),
+                rustix::process::Signal::KILL,
+            );
             let _ = self.process.kill();
             let _ = self.process.wait();
         }

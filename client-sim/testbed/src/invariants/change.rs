@@ -29,7 +29,7 @@ impl Change<'_> {
             .map(move |now| (before(now.id).map(|at| &self.before.players[at]), now))
     }
 
-    /// Those whose accounts the tick deleted, with all that they had.
+    /// The bots that the tick removed, and those whose accounts it deleted, with all that they had.
     pub fn deleted(&self) -> impl Iterator<Item = &CensusPlayer> {
         let is_gone = |id| self.after.players.binary_search_by_key(&id, |it| it.id).is_err();
         self.before.players.iter().filter(move |player| is_gone(player.id))
@@ -137,9 +137,9 @@ impl Change<'_> {
         after.admitted && (self.is_new_round() || !before.is_some_and(|before| before.admitted))
     }
 
-    /// Whether `name` logged in on this tick.
+    /// Whether `name` logged in on this tick, or a bot came in their stead.
     pub fn joins(&self, name: &Name) -> bool {
-        self.has(|event| matches!(event, Event::Joined { player } if player == name))
+        self.has(|it| matches!(it, Event::Joined { player } | Event::StoodIn { player } if player == name))
     }
 
     /// Whether `name` began a duel on this tick.

@@ -112,7 +112,8 @@ impl Checker {
         let running = self.running.iter().filter(|_| self.running.len() > 1);
         let players =
             running.filter_map(|code| self.matches.get(code)).flat_map(|it| &it.census().players);
-        let mut online: Vec<_> = players.filter(|it| it.online).map(|it| &it.name).collect();
+        let mut online: Vec<_> =
+            players.filter(|it| it.online && !it.bot).map(|it| &it.name).collect();
         online.sort();
         for name in online.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]) {
             let ticks = earlier.get(name).map_or(1, |ticks| ticks + 1);

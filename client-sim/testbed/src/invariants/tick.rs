@@ -121,8 +121,7 @@ fn each_down_has_one_outcome(
     // A watcher who gets a place at the end of the tick, from the lobby or a leaver, respawns.
     let joins_with_body = newcomer
         && after.admitted
-        && !change.leaves_lobby()
-        && (change.is_new_round() || !change.respawns(name));
+        && (!change.respawns(name) || (change.is_new_round() && !change.leaves_lobby()));
     let swept = change.is_new_round();
     let mut state = before.map_or(Dead, |before| before.state);
     for Stamped { event, .. } in change.events {

@@ -24,6 +24,8 @@ type Names = BTreeSet<String>;
 #[derive(Debug)]
 pub(super) struct KnownNames {
     players: Names,
+    /// Whether the server may add bots under names of its own: `bot1`, `bot2` and so on.
+    has_numbered_bots: bool,
     /// Tags and kinds.
     npcs: Names,
     items: Names,
@@ -48,6 +50,7 @@ impl KnownNames {
             |table: &str| world[table].as_object().into_iter().flat_map(|t| t.keys().cloned());
         let mut known = Self {
             players: Names::new(),
+            has_numbered_bots: world["rules"]["round"]["fill_with_bots"] == true,
             npcs: keys("npcs").collect(),
             items: keys("items").collect(),
             teams: ["players".into()].into(),
@@ -55,13 +58,16 @@ impl KnownNames {
             matches: [MAIN.into()].into(),
         };
         gather(&world, "tag", &mut known.npcs);
-        // Any word that a script has in quotes may be a team or a tag that it brings in.
+        // Any word that a script has in quotes may be a team, a tag or a bot that it brings in.
         for script in config.scripts() {
+            let adds_bots = script.text.contains("bot_add");
             let is_word = |text: &&str| check_name(text).is_ok();
             for word in script.text.split(['"', '\'']).filter(is_word) {
                 known.teams.insert(word.into());
                 known.npcs.insert(word.into());
+                known.players.extend(adds_bots.then(|| word.into()));
             }
+            known.has_numbered_bots |= adds_bots;
         }
         gather(&world["teams"], "name", &mut known.teams);
         gather(&world["stages"], "name", &mut known.stages);
@@ -92,21 +98,22 @@ impl KnownNames {
         self.npcs.extend(game.npc_cards().map(|card| card.tag.to_string()));
     }
 
-    /// Adds the match, the tag or the team that `command` introduces, if any.
+    /// Adds the match, the tag, the bot or the team that `command` introduces, if any.
     fn learn(&mut self, command: &Command) {
         // A tag is written `--tag TAG` or `--tag=TAG`.
         let words = words(command);
         let words = Vec::from_iter(words.iter().flat_map(|word| word.split('=')));
         let words = if let ["match", "run", _, inner @ ..] = &words[..] { inner } else { &words };
+        let flag = |name| Some(words.windows(2).find(|pair| pair[0] == name)?[1].to_owned());
         match words {
-            ["match", "create", rest @ ..] => {
-                let id = rest.windows(2).find(|pair| pair[0] == "--id");
-                self.matches.extend(id.map(|pair| pair[1].to_ascii_lowercase()));
+            ["match", "create", ..] => {
+                self.matches.extend(flag("--id").map(|id| id.to_ascii_lowercase()));
             }
-            ["summon", rest @ ..] => {
-                if let Some(pair) = rest.windows(2).find(|pair| pair[0] == "--tag") {
-                    self.npcs.insert(pair[1].into());
-                }
+            ["summon", ..] => self.npcs.extend(flag("--tag")),
+            ["bot", "add", ..] => {
+                self.has_numbered_bots |= flag("--name").is_none();
+                self.players.extend(flag("--name"));
+                self.teams.extend(flag("--team"));
             }
             ["team", _, team] | ["win", team] => {
                 self.teams.insert(team.to_string());
@@ -169,6 +176,7 @@ impl KnownNames {
             _ if value == "none" => Ok(()),
             (FieldKind::Who, "by" | "target") => self.anyone(value),
             (FieldKind::Who, "npc") => among("NPC tag or kind", kind_of(value), &self.npcs),
+            (FieldKind::Who, _) if self.is_numbered_bot(value) => Ok(()),
             (FieldKind::Who, _) => among("player", value, &self.players),
             (_, "team") => among("team", value, &self.teams),
             (_, "name") => among("stage or phase", value, &self.stages),
@@ -189,10 +197,14 @@ impl KnownNames {
         }
     }
 
+    fn is_numbered_bot(&self, name: &str) -> bool {
+        self.has_numbered_bots && name.strip_prefix("bot").is_some_and(|it| it.parse::<u32>().is_ok())
+    }
+
     fn anyone(&self, who: &str) -> Result<(), String> {
         // An NPC whose tag is also a player's name is `#tag`.
         let npc = who.strip_prefix('#').unwrap_or(kind_of(who));
-        if self.players.contains(who) || self.npcs.contains(npc) {
+        if self.players.contains(who) || self.is_numbered_bot(who) || self.npcs.contains(npc) {
             return Ok(());
         }
         Err(unknown(

@@ -64,7 +64,8 @@ const STALLABLE: [(&str, &str); 7] = [
 
 /// The keys that shape a whole round. Only some games draw them, since a lobby, a ring or a time
 /// limit leaves less of the half minute for downs.
-const ROUND_KEYS: [&str; 10] = [
+const ROUND_KEYS: [&str; 11] = [
+    "round.fill_with_bots",
     "round.min_players",
     "round.ready_seconds",
     "round.countdown_seconds",

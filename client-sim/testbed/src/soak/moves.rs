@@ -65,7 +65,7 @@ pub(super) fn command(rng: &mut Pcg32, census: &Census, rooms: &[Room]) -> Optio
     let count = pick(rng, &[1, 2, 7]);
     let aid = pick(rng, &["bandage", "revive_kit", "syringe", "saline", "epinephrine"]);
     let gear = pick(rng, &["grenade", "machine_gun", "bullet", "dirt", "vest"]);
-    Some(Move::Command(match rng.random_range(0..40) {
+    Some(Move::Command(match rng.random_range(0..42) {
         0..8 => format!("damage {who} {} --cause {cause}", pick(rng, &[5, 70, 500, 500])),
         8..10 => format!("damage {who} 500 --zone head --by {}", other.name),
         10..20 => {
@@ -82,6 +82,8 @@ pub(super) fn command(rng: &mut Pcg32, census: &Census, rooms: &[Room]) -> Optio
         34..36 => format!("heal {who} 40"),
         36 => format!("team {who} {}", pick(rng, &["players", "players", "red"])),
         37 => format!("class {who} medic"),
+        40 => format!("bot add {}", pick(rng, &["squad", "squad", "chaos", "griefer"])),
+        41 => pick(rng, &["bot remove bot1", "bot goal bot1 follow ana"]).into(),
         38 => format!("revives {}", pick(rng, &["on", "on", "off"])),
         _ => pick(rng, &["stage next", "stage next", "mission abandon", "save", "reload"]).into(),
     }))

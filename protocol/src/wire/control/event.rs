@@ -14,7 +14,7 @@ pub use crate::wire::value::field::FieldKind;
 const ACTIONS: FieldKind = FieldKind::Word(&[
     "stop", "break", "place", "equip", "drop", "attack", "use", "revive", "finish", "drag",
     "give-up", "ping", "say", "option", "sprint", "jump", "join", "follow", "ready", "team",
-    "class", "lead",
+    "class", "lead", "bot",
 ]);
 
 macro_rules! field_kinds {
@@ -168,6 +168,8 @@ events! {
     ScriptLog { script: String, text: String },
     /// A call to a script failed, and was undone. No player is sent it.
     ScriptFailed { script: String, text: String },
+    /// A bot began to play the body of a player who has left. It ends when the player joins.
+    StoodIn { player: Name },
 }
 
 impl Event {

@@ -131,6 +131,10 @@ pub struct Card {
     #[serde(default)]
     #[builder(default)]
     pub score: Option<Score>,
+    /// Whether the server plays them. An older server does not send it.
+    #[serde(default)]
+    #[builder(default)]
+    pub bot: bool,
 }
 
 /// What a player has done in this round. It is final once the round has ended.

@@ -73,6 +73,8 @@ pub enum Message {
     Playback(Playback),
     /// The recording that is being shown.
     Timeline(Box<Timeline>),
+    /// The player made this private match, and so may add bots in its lobby and remove them.
+    Maker,
 }
 
 /// How a request ended.

@@ -60,6 +60,10 @@ pub enum Request {
     Speed(u16),
     /// See the recording from this place, or with `None` from the player who is followed.
     Fly(Option<DVec3>),
+    /// In the lobby of one's own private match, add a bot, to this team or to any.
+    AddBot(Option<Name>),
+    /// Remove a bot that was added in that way.
+    RemoveBot(EntityId),
 }
 
 /// A request, with the client's timing when it was made. Every frame after the hello is
@@ -132,6 +136,7 @@ impl Request {
             Request::Seek(_) => "seek",
             Request::Speed(_) => "speed",
             Request::Fly(_) => "fly",
+            Request::AddBot(_) | Request::RemoveBot(_) => "bot",
         }
     }
 }

@@ -148,6 +148,8 @@ fn grant(
         Request::ChooseClass(ref class) => {
             lobby::choose_class(&mut field.players[id], &field.scoreboard, ctx, class)?
         }
+        Request::AddBot(ref team) => lobby::add_bot(field, npcs, ctx, team.as_ref())?,
+        Request::RemoveBot(bot) => lobby::remove_bot(field, ctx, bot)?,
         Request::Lead(leads) => field.players[id].choices_mut().leads = leads,
         _ => return Err(NotAllowed),
     }

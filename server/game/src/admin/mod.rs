@@ -4,7 +4,9 @@
 
 mod run;
 
+mod bots;
 mod items;
+
 mod names;
 
 mod refusal;

@@ -1,8 +1,8 @@
 //! What each command does. One that is refused has changed nothing.
 
-use super::items;
 use super::names::Names;
 use super::refusal::refuse_if;
+use super::{bots, items};
 use crate::action::talk;
 use crate::body::Hit;
 use crate::combat::{Bodies, Combat};
@@ -10,13 +10,14 @@ use crate::config::limits::{FILL_CELLS, FILL_SECTIONS, NPCS};
 use crate::entity::{BodyId, PlayerId};
 use crate::hook::Namesakes;
 use crate::life::cycle::{self, Revival};
-use crate::life::{Life, Player, Playfield, State, duel};
+use crate::life::{Bot, Life, Player, Playfield, Role, State, duel, presence};
 use crate::npc::{self, Npcs, Origin};
 use crate::round::ending::{Ending, end_round};
 use crate::round::{stage, wipe};
 use crate::tick::{Audience, Command, CommandError, Context, Position, unknown};
 use crate::world::Terrain;
 use glam::DVec3;
+use secondwind_protocol::bot::Goal;
 use secondwind_protocol::{
     Block, BlockPos, DeathReason, EndReason, Event, Method, Name, Zone, movement,
 };
@@ -169,6 +170,26 @@ pub(crate) fn run(
             refuse_if(is_unknown, format!("there is no team `{team}`"))?;
             let winner = Some(team.as_str().into());
             end_round(field, ctx, Ending { reason: EndReason::Objective, winner });
+        }
+        Command::BotAdd { behaviour, ref team, skill, ref name } => {
+            let bot = Bot { behaviour, skill, goal: None, role: Role::Added };
+            let name = bots::add(field, npcs, ctx, bot, name.as_deref(), team.as_deref())?;
+            ctx.note_command(command);
+            return Ok(format!("added {name}"));
+        }
+        Command::BotRemove { ref name } => {
+            let id = bots::find(names, name)?;
+            presence::remove_bot(field, ctx, id);
+        }
+        Command::BotGoal { ref name, ref goal } => {
+            let id = bots::find(names, name)?;
+            match goal {
+                Some(Goal::Follow(who)) => _ = names.anyone(who)?,
+                Some(Goal::Fetch { to: Some(player), .. }) => _ = names.player(player)?,
+                Some(Goal::Goto(place)) => _ = position(&field.terrain, (*place).into())?,
+                _ => {}
+            }
+            field.players[id].set_goal(goal.clone());
         }
         Command::Abandon => {
             refuse_if(!field.scoreboard.is_running(), NO_ROUND)?;

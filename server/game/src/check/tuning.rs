@@ -64,6 +64,7 @@ impl WorldConfig {
             ("round.team_choice", round.team_choice),
             ("round.class_choice", !round.class_choice.is_empty()),
             ("round.team_size", round.team_size.get() > 0),
+            ("round.fill_with_bots", round.fill_with_bots),
             ("round.late_join", !round.late_join),
             ("round.limit_seconds", differs(round.limit_seconds, 0.0)),
             ("ring.phases", !ring.phases.is_empty()),

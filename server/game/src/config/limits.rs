@@ -9,6 +9,8 @@ pub(crate) const GROUND_STACKS: usize = 10_000;
 /// The most players who are online or have a body or a place kept for them. Every client is sent a
 /// card for each, and it is more than can be online, so a restart costs nobody their place.
 pub(crate) const PLAYERS_KEPT: usize = 5_000;
+/// The most bots that the server plays in one game.
+pub(crate) const BOTS: usize = 100;
 /// The most cells that one `fill` may change.
 pub(crate) const FILL_CELLS: u64 = 1_000_000;
 /// The most sections that it may touch. Each has to be generated, copied and saved.

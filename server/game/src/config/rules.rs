@@ -90,6 +90,8 @@ tables! {
         class_choice: Vec<Id>,
         #[serde(default)]
         team_size: Count,
+        #[serde(default)]
+        fill_with_bots: bool,
         #[serde(default = "yes")]
         late_join: bool,
         #[serde(default)]

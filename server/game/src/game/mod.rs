@@ -13,7 +13,7 @@ pub use fingerprint::Fingerprint;
 use crate::action::{complete, items, movement, request};
 use crate::combat::{Bodies, Combat, attack, damage, danger, flight};
 use crate::config::WorldConfig;
-use crate::entity::Ids;
+use crate::entity::{Ids, PlayerId};
 use crate::hook::{HookSet, Hooks, Memory, Namesakes};
 use crate::life::{Playfield, medical, presence, timers};
 use crate::npc::{self, Npcs};
@@ -135,6 +135,9 @@ impl Game {
 
         round::cycle::judge(field, npcs, combat, ctx, hooks);
         settle(hooks, field, npcs, combat, ctx, Damage::Dealt);
+        for id in field.players.take_removed_bots() {
+            forget(field, npcs, combat, ctx, id);
+        }
         npcs.stagger_interrupted(&mut field.actions, ctx);
         combat.record_history(ctx.rules(), Bodies::new(&field.players, npcs));
         if ctx.now.0.is_multiple_of(UNLOAD_EVERY) {
@@ -171,9 +174,7 @@ impl Game {
                 }
                 Order::Forget(name) => {
                     if let Some(id) = field.players.named(name) {
-                        npc::forget(npcs, &field.players[id], ctx);
-                        combat.forget(id.into());
-                        presence::forget(field, ctx, id);
+                        forget(field, npcs, combat, ctx, id);
                     }
                 }
                 Order::Command(command) => replies.push(admin::run(
@@ -196,4 +197,17 @@ impl Game {
         ctx.set_counting(!self.field.scoreboard.is_over());
         (&mut self.field, &mut self.npcs, &mut self.combat, &mut self.hooks, ctx)
     }
+}
+
+/// Deletes a player, once every part has let go of them.
+fn forget(
+    field: &mut Playfield,
+    npcs: &mut Npcs,
+    combat: &mut Combat,
+    ctx: &mut Context,
+    id: PlayerId,
+) {
+    npc::forget(npcs, &field.players[id], ctx);
+    combat.forget(id.into());
+    presence::forget(field, ctx, id);
 }

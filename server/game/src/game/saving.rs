@@ -104,7 +104,7 @@ impl Game {
         }
     }
 
-    /// Plays on from a save, or starts afresh from an empty one. Everyone who was online leaves.
+    /// Plays on from a save, or starts afresh from an empty one. The people who were online leave.
     pub fn restore(config: Arc<WorldConfig>, save: &Save) -> Result<Self, RestoreError> {
         let damaged = |why| RestoreError::damaged(RowKind::World, "world", why);
         let Some((_, row)) = save.read::<v1::World>(RowKind::World).next().transpose()? else {
@@ -156,7 +156,7 @@ impl Game {
 
         let (field, _, _, _, ref mut ctx) = game.parts_mut();
         round::duel::call_a_draw(field, ctx);
-        for id in field.players.present_ids(|player| player.state().is_online()) {
+        for id in field.players.people().map(Player::id).collect::<Vec<_>>() {
             // They did not choose to leave, and cannot come back at once to defend themselves.
             field.players[id].end_fight();
             presence::leave(field, ctx, id);
@@ -232,8 +232,8 @@ impl Game {
         self.config = config;
         self.fit_to_rules();
 
-        let (field, _, _, _, ref mut ctx) = self.parts_mut();
-        round::cycle::start_if_played(field, ctx);
+        let (field, npcs, _, _, ref mut ctx) = self.parts_mut();
+        round::cycle::start_if_played(field, npcs, ctx);
         Ok(())
     }
 

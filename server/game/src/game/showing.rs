@@ -4,8 +4,7 @@ use super::Game;
 use crate::action::{Facts, Offers};
 use crate::config::WorldConfig;
 use crate::hook::{ChatCommand, PlayerState, State, Topic};
-use crate::life::{Player, Watching};
-use crate::npc::Npc;
+use crate::life::{Bot, Player, Watching};
 use crate::ring;
 use crate::tick::Command;
 use crate::view::{self, Census, Parts, Revisions, Scene};
@@ -37,8 +36,23 @@ impl Game {
 
     /// Whether an NPC goes by this name, or will in a later stage.
     pub fn is_tag(&self, name: &str) -> bool {
-        let planned = self.config.all_spawns().filter_map(|spawn| Some(spawn.tag.as_ref()?.get()));
-        planned.chain(self.npcs.iter().filter_map(Npc::tag)).any(|tag| **tag == *name)
+        self.npcs.has_tag(&self.config, name)
+    }
+
+    /// The players whom the server is to play, lowest id first.
+    pub fn bots(&self) -> impl Iterator<Item = (EntityId, &Name, &Bot)> {
+        let present = self.field.players.present();
+        present.filter_map(|player| Some((player.id().entity(), player.name(), player.bot()?)))
+    }
+
+    /// How the server is to play a player, if it is to.
+    pub fn bot(&self, id: EntityId) -> Option<&Bot> {
+        self.field.players.get(id)?.bot()
+    }
+
+    /// Whether a bot has this name for its own, in any capitals.
+    pub fn is_name_of_bot(&self, name: &str) -> bool {
+        self.bots().any(|(_, other, bot)| !bot.is_stand_in() && other.eq_ignore_ascii_case(name))
     }
 
     /// Each player who may have gone down or got up since [`Game::take_changes`], with their name

@@ -52,6 +52,8 @@ pub struct PlayerState {
     pub state: LifeState,
     /// Whether they are connected.
     pub online: bool,
+    /// Whether the server plays them.
+    pub bot: bool,
     /// The position of the player's feet.
     pub pos: DVec3,
     /// The player's health.

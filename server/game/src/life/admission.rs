@@ -7,6 +7,7 @@ use super::players::Players;
 use super::playfield::Playfield;
 use super::roster::Roster;
 use crate::config::{Rules, WorldConfig};
+use crate::entity::PlayerId;
 use crate::scoreboard::Scoreboard;
 use crate::tick::{Context, require};
 use secondwind_protocol::Name;
@@ -103,14 +104,14 @@ pub(super) fn team_for(
     chosen.or(smallest).map(|&(team, _)| team.clone())
 }
 
-/// Whether a player in the lobby can have a team, beside the others online who have chosen it.
+/// Whether a player in the lobby, or a new one, can have a team, beside the others online who have chosen it.
 pub(crate) fn has_room_in_lobby(
     players: &Players,
     rules: &Rules,
-    player: &Player,
+    player: Option<PlayerId>,
     team: &Name,
 ) -> bool {
-    let others = players.online().filter(|other| other.id() != player.id());
+    let others = players.online().filter(|other| Some(other.id()) != player);
     let members = others.filter(|other| other.choices().team.as_ref() == Some(team));
     rules.team_size().is_none_or(|size| members.count() < size as usize)
 }

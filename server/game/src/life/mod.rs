@@ -22,7 +22,8 @@ pub(crate) mod timers;
 mod watching;
 
 pub(crate) use down::{Down, Timer};
-pub(crate) use player::{DEFAULT_TEAM, Moving, Player};
+pub use player::Bot;
+pub(crate) use player::{DEFAULT_TEAM, Moving, Player, Role};
 pub(crate) use players::Players;
 pub(crate) use playfield::Playfield;
 pub(crate) use roster::{Headcount, Roster};

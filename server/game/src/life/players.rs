@@ -5,6 +5,7 @@
 
 use super::player::{Moving, Player};
 use super::state::{Comeback, Life, State};
+use crate::config::limits::BOTS;
 use crate::config::{Rules, WorldConfig};
 use crate::entity::{PlayerId, Revision, Table, TypedId};
 use crate::save::v1;
@@ -25,6 +26,8 @@ pub(crate) struct Players {
     touched: BTreeSet<PlayerId>,
     /// The players deleted since the last save.
     deleted: Vec<PlayerId>,
+    /// The bots that have left, which are deleted when the tick ends.
+    removed_bots: BTreeSet<PlayerId>,
     by_name: BTreeMap<Name, PlayerId>,
     /// Where the bodies stood after they last moved.
     grid: Grid<PlayerId>,
@@ -88,6 +91,36 @@ impl Players {
     /// The connected players, lowest id first. While a lobby is open, they are its members.
     pub fn online(&self) -> impl Iterator<Item = &Player> {
         self.present().filter(|player| player.state().is_online())
+    }
+
+    /// The connected players who are not bots.
+    pub fn people(&self) -> impl Iterator<Item = &Player> {
+        self.online().filter(|player| player.bot().is_none())
+    }
+
+    pub fn bots(&self) -> impl Iterator<Item = &Player> {
+        self.present().filter(|player| player.bot().is_some())
+    }
+
+    /// How many more bots the game may have.
+    pub fn room_for_bots(&self) -> usize {
+        BOTS.saturating_sub(self.bots().count())
+    }
+
+    /// Whether no player has this name, nor one who is present the same in other capitals.
+    pub fn is_free_for_bot(&self, name: &str) -> bool {
+        let is_alike = |other: &Player| other.name().eq_ignore_ascii_case(name);
+        self.named(name).is_none_or(|id| self[id].is_removed_bot()) && !self.present().any(is_alike)
+    }
+
+    /// The first of `bot1`, `bot2` and so on that no player has, and that is not `taken`. It fails
+    /// if there is no room for another bot.
+    pub fn name_for_bot(&self, taken: impl Fn(&str) -> bool) -> Result<Name, String> {
+        let mut names = (1_u32..).map(|number| format!("bot{number}"));
+        let free = names
+            .find(|name| self.named(name).is_none() && self.is_free_for_bot(name) && !taken(name));
+        let free = free.filter(|_| self.room_for_bots() > 0).map(Name::from);
+        free.ok_or_else(|| format!("there are {BOTS} bots already, which is the most"))
     }
 
     pub fn anyone_online(&self) -> bool {
@@ -220,6 +253,12 @@ impl Players {
         }
     }
 
+    /// The bots that have been removed since the last call, and not added again.
+    pub fn take_removed_bots(&mut self) -> Vec<PlayerId> {
+        let removed = std::mem::take(&mut self.removed_bots).into_iter();
+        removed.filter(|id| self.archive.get(id).is_some_and(Player::is_removed_bot)).collect()
+    }
+
     /// The players deleted since the last call.
     pub fn take_deleted(&mut self) -> Vec<PlayerId> {
         std::mem::take(&mut self.deleted)
@@ -251,6 +290,9 @@ impl Players {
         let id = player.id();
         if player.state().is_present() {
             return self.present.insert(id, player);
+        }
+        if player.is_removed_bot() {
+            self.removed_bots.insert(id);
         }
         if let Some(group) = Group::of(&player) {
             self.groups.entry(group).or_default().insert(id);

@@ -3,16 +3,17 @@
 //! Quitting, silence, a second login, a restart and a crash are all the same [`leave`].
 
 use super::player::transition::transition;
-use super::player::{DEFAULT_TEAM, Player, ThisRound};
+use super::player::{Bot, DEFAULT_TEAM, Player, ThisRound};
 use super::playfield::Playfield;
 use super::roster::Roster;
 use super::state::{Change, State};
 use super::{admission, cycle, duel, grave, interrupt, place};
 use crate::body::Inventory;
-use crate::config::OnDisconnect;
 use crate::config::limits::PLAYERS_KEPT;
+use crate::config::{OnDisconnect, WorldConfig};
 use crate::entity::{BodyId, PlayerId};
 use crate::tick::Context;
+use glam::DVec3;
 use secondwind_protocol::{
     DeathReason, EndReason, Event, Interruption, Name, TICKS_PER_SECOND, Tick, Ticks,
 };
@@ -24,28 +25,75 @@ const DOOMED_STAY: Ticks = Ticks(5 * TICKS_PER_SECOND);
 
 /// A `team` is theirs for any new place. Someone who comes back to a place stays in its team.
 pub(crate) fn join(field: &mut Playfield, ctx: &mut Context, name: &Name, team: Option<&Name>) {
-    let id = field.players.named(name).unwrap_or_else(|| {
+    let id = find_or_add(field, ctx, name);
+    if field.players[id].bot.take().is_some() {
+        // The body goes on as the bot had it, since the person did not choose to leave just now.
+        interrupt::abandon(field, ctx, id);
+    } else {
+        leave(field, ctx, id);
+    }
+    enter(field, ctx, id, team);
+}
+
+/// Joins a new player whom the server plays. The name must be [free](super::Players::is_free_for_bot).
+pub(crate) fn add_bot(
+    field: &mut Playfield,
+    ctx: &mut Context,
+    name: &Name,
+    bot: Bot,
+    team: Option<&Name>,
+    class: Option<&Name>,
+) {
+    let id = find_or_add(field, ctx, name);
+    field.players[id].bot = Some(bot.into());
+    class.into_iter().for_each(|class| field.players[id].set_class(class.clone()));
+    enter(field, ctx, id, team);
+    ctx.save_now();
+}
+
+/// Has a bot come back in a leaver's stead, to all that the leaver would have come back to.
+pub(crate) fn stand_in(field: &mut Playfield, ctx: &mut Context, id: PlayerId, bot: Bot) {
+    ctx.announce(Event::StoodIn { player: field.players[id].name().clone() });
+    connect(field, ctx, id);
+    field.players[id].bot = Some(bot.into());
+}
+
+/// Takes a bot out of the game. The leaver whom it stood in for loses their place, if they have one.
+pub(crate) fn remove_bot(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
+    let player = &field.players[id];
+    if player.bot().is_some_and(Bot::is_stand_in) && player.state().holds_place() {
+        return expel(field, ctx, id);
+    }
+    withdraw(field, ctx, id);
+    ctx.save_now();
+}
+
+/// Puts a person who has no place where a bot stands, and removes the bot.
+pub(crate) fn replace_bot(
+    field: &mut Playfield,
+    ctx: &mut Context,
+    bot: PlayerId,
+    person: PlayerId,
+) {
+    let (team, place) = (field.players[bot].team().clone(), field.players[bot].pos());
+    give_first_body(field, ctx, person, team, place);
+    remove_bot(field, ctx, bot);
+    ctx.announce(Event::Respawned { player: field.players[person].name().clone() });
+}
+
+fn find_or_add(field: &mut Playfield, ctx: &mut Context, name: &Name) -> PlayerId {
+    field.players.named(name).unwrap_or_else(|| {
         let id = ctx.new_id();
         field.players.add(id, name.clone(), ctx.config);
         id
-    });
-    leave(field, ctx, id);
-    ctx.announce(Event::Joined { player: name.clone() });
+    })
+}
 
-    let state = field.players[id].state();
-    let is_doomed = state.is_doomed(ctx.rules());
-    let brings_down_back = state.open_down().is_some() && !state.is_present();
-    let was_away = !state.is_present();
-    transition(field, ctx, id, Change::Connect);
+/// Brings a player online, and gives them a place if they need one and can have one.
+fn enter(field: &mut Playfield, ctx: &mut Context, id: PlayerId, team: Option<&Name>) {
+    ctx.announce(Event::Joined { player: field.players[id].name().clone() });
+    connect(field, ctx, id);
     review_team_choice(field, ctx, id, team);
-    if was_away {
-        place::move_out_of_new_harm(field, ctx, id);
-    }
-    if is_doomed {
-        cycle::die(field, ctx, id, DeathReason::Rejoined, None);
-    } else if brings_down_back {
-        grave::place(field, ctx, id);
-    }
     if field.scoreboard.is_in_lobby(ctx.rules()) {
         return;
     }
@@ -54,6 +102,23 @@ pub(crate) fn join(field: &mut Playfield, ctx: &mut Context, name: &Name, team: 
         admit(field, ctx, id);
     } else if !ctx.rules().round.enabled {
         take_listed_team(field, ctx, id);
+    }
+}
+
+/// Brings a player online, to the state that they left.
+fn connect(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
+    let state = field.players[id].state();
+    let is_doomed = state.is_doomed(ctx.rules());
+    let brings_down_back = state.open_down().is_some() && !state.is_present();
+    let was_away = !state.is_present();
+    transition(field, ctx, id, Change::Connect);
+    if was_away {
+        place::move_out_of_new_harm(field, ctx, id);
+    }
+    if is_doomed {
+        cycle::die(field, ctx, id, DeathReason::Rejoined, None);
+    } else if brings_down_back {
+        grave::place(field, ctx, id);
     }
 }
 
@@ -68,7 +133,7 @@ fn review_team_choice(field: &mut Playfield, ctx: &Context, id: PlayerId, ticket
     } else if let Some(team) = &players[id].choices().team
         && !players[id].choices().is_team_given
         && (ctx.config.team(team).is_none()
-            || !admission::has_room_in_lobby(players, rules, &players[id], team))
+            || !admission::has_room_in_lobby(players, rules, Some(id), team))
     {
         players[id].choices_mut().team = None;
     }
@@ -97,7 +162,12 @@ pub(crate) fn leave(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
         return;
     }
     let is_down = player.state().down().is_some();
-    ctx.announce(Event::Left { player: player.name().clone() });
+    if player.bot().is_some_and(Bot::is_stand_in) {
+        // The person was said to have left when they did.
+        field.players[id].bot = None;
+    } else {
+        ctx.announce(Event::Left { player: player.name().clone() });
+    }
     duel::lose(field, ctx, id);
     if is_down && ctx.rules().down.on_disconnect == OnDisconnect::DieOnReturn {
         field.players[id].shorten_fight(ctx.rules(), DOOMED_STAY);
@@ -121,18 +191,26 @@ pub(crate) fn admit(field: &mut Playfield, ctx: &mut Context, id: PlayerId) -> b
             // A watcher leaves last round's team, so as not to share its chat and its view.
             let has_teams = !ctx.config.teams.is_empty() || player.choices().is_team_given;
             if has_teams && !player.state().was_admitted() {
-                field.players.set_team(id, DEFAULT_TEAM.into());
+                field.players.set_team(id, team_of_watchers(ctx.config));
             }
             false
         }
     }
 }
 
+/// The default team, unless the world has made that one side of a contest.
+fn team_of_watchers(config: &WorldConfig) -> Name {
+    let is_a_side = |name: &str| config.teams.len() > 1 && config.team(name).is_some();
+    let mut names = (1_u32..).map(|number| format!("watchers{number}"));
+    let spare = is_a_side(DEFAULT_TEAM).then(|| names.find(|name| !is_a_side(name))).flatten();
+    spare.as_deref().unwrap_or(DEFAULT_TEAM).into()
+}
+
 /// Gives the places that have come free to the watchers who are first in line.
 pub(crate) fn admit_watchers(field: &mut Playfield, ctx: &mut Context) {
     let is_waiting = |player: &Player| player.state().is_watching();
     let mut line = field.players.present_ids(is_waiting);
-    line.sort_by_key(|&id| field.players[id].had_place());
+    line.sort_by_key(|&id| field.players[id].place_in_line());
     let mut line = line.into_iter();
     while let Some((id, team)) = next_with_place(field, ctx, &mut line) {
         if seat(field, ctx, id, team) {
@@ -159,15 +237,25 @@ fn seat(field: &mut Playfield, ctx: &mut Context, id: PlayerId, team: Name) -> b
         transition(field, ctx, id, Change::Reclaim);
         return false;
     }
-    field.players.set_team(id, team);
     field.scoreboard.use_place();
+    let spawn = field.scoreboard.spawn_of(ctx.config, &team);
+    give_first_body(field, ctx, id, team, spawn);
+    true
+}
+
+fn give_first_body(
+    field: &mut Playfield,
+    ctx: &mut Context,
+    id: PlayerId,
+    team: Name,
+    near: DVec3,
+) {
+    field.players.set_team(id, team);
     let player = &mut field.players[id];
     player.this_round = ThisRound::default();
     let class = player.class(ctx.rules()).map(|class| &**class);
     (player.inventory, _) = Inventory::issued(ctx.config, class, player.team());
-    let spawn = field.scoreboard.spawn_of(ctx.config, player.team());
-    cycle::stand_up(field, ctx, id, spawn);
-    true
+    cycle::stand_up(field, ctx, id, near);
 }
 
 /// Frees the places of players who have been offline for longer than a round reserves a place.
@@ -190,6 +278,10 @@ pub(super) fn lapse_reservations(field: &mut Playfield, ctx: &mut Context) {
 
 /// Takes a banned player out of the round at once, since a place reserved for them would be wasted.
 pub(crate) fn expel(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
+    // A bot has no account, so the ban is of someone else by that name.
+    if field.players[id].bot().is_some_and(|bot| !bot.is_stand_in()) {
+        return;
+    }
     leave(field, ctx, id);
     if ctx.rules().round.enabled {
         lapse(field, ctx, id);
@@ -215,6 +307,12 @@ fn give_up_body(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
 /// Deletes a player, who leaves and gives up their body first. The parts above this one must have
 /// let go of them.
 pub(crate) fn forget(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
+    withdraw(field, ctx, id);
+    field.players.delete(id);
+}
+
+/// Leaves nothing of a player in the world or the round.
+fn withdraw(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     leave(field, ctx, id);
     give_up_body(field, ctx, id);
     let helpers: Vec<BodyId> = field.actions.on(id).map(|(actor, _)| actor).collect();
@@ -224,7 +322,6 @@ pub(crate) fn forget(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     let player = &field.players[id];
     let team = player.state().was_admitted().then(|| player.team().clone());
     transition(field, ctx, id, Change::Unseat);
-    field.players.delete(id);
     // With no trace left of the team, its rivals would never be the last of two.
     if let Some(team) =
         team.filter(|_| ctx.rules().round.last_team && field.scoreboard.is_running())

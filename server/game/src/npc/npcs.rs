@@ -3,6 +3,7 @@
 use super::pathfinder::Pathfinder;
 use super::record::{Npc, Origin};
 use crate::config::Spawn;
+use crate::config::WorldConfig;
 use crate::entity::{NpcId, Table};
 use crate::save::v1;
 use crate::tick::{Context, add_one};
@@ -47,6 +48,12 @@ impl Npcs {
     /// The typed id for a number from outside, if it is an NPC's.
     pub fn find(&self, entity: EntityId) -> Option<NpcId> {
         self.table.find(entity)
+    }
+
+    /// Whether an NPC goes by this name, or will in a later stage.
+    pub fn has_tag(&self, config: &WorldConfig, name: &str) -> bool {
+        let planned = config.all_spawns().filter_map(|spawn| Some(spawn.tag.as_ref()?.get()));
+        planned.chain(self.iter().filter_map(Npc::tag)).any(|tag| **tag == *name)
     }
 
     /// The NPC that goes by this [label](Npc::label).

@@ -1,6 +1,6 @@
 //! Judging a round at the end of each tick, and giving the next one a fresh world.
 
-use super::{duel, ending, lobby, ring, stage, wipe};
+use super::{bots, duel, ending, lobby, ring, stage, wipe};
 use crate::action::complete;
 use crate::combat::Combat;
 use crate::entity::PlayerId;
@@ -32,10 +32,12 @@ pub(crate) fn judge(
         RoundState::Unstarted if ctx.rules().has_lobby() => {
             if lobby::advance(&field.players, &mut field.scoreboard, ctx) {
                 let waiting = field.players.present_ids(|player| player.state().is_online());
-                start(field, ctx, waiting);
+                start(field, npcs, ctx, waiting);
             }
         }
         RoundState::Unstarted | RoundState::Running { .. } => {
+            bots::fill(field, npcs, ctx);
+            bots::stand_in(field, ctx);
             ring::end_absent_downs(field, ctx);
             count_squad(field, ctx);
             let by_stage = stage::advance(field, npcs, ctx);
@@ -49,6 +51,7 @@ pub(crate) fn judge(
             if field.scoreboard.is_running() {
                 ring::enforce_sudden_death(field, ctx);
                 presence::admit_watchers(field, ctx);
+                bots::give_way(field, ctx);
             }
         }
     }
@@ -58,11 +61,12 @@ pub(crate) fn judge(
 }
 
 fn next_round(field: &mut Playfield, npcs: &mut Npcs, combat: &mut Combat, ctx: &mut Context) {
-    let waiting = field.players.present_ids(|player| player.state().is_online());
     duel::call_a_draw(field, ctx);
     for id in ids(field.players.entrants(), |_| true) {
         presence::unseat(field, ctx, id);
     }
+    bots::end_round(field, ctx);
+    let waiting = field.players.present_ids(|player| player.state().is_online());
     field.scoreboard.set_revives(ctx, true);
     for id in npcs.ids(|_| true) {
         npc::death::remove(npcs, field, ctx, id);
@@ -76,15 +80,14 @@ fn next_round(field: &mut Playfield, npcs: &mut Npcs, combat: &mut Combat, ctx: 
 
     populate(field, npcs, ctx);
     if !ctx.rules().has_lobby() {
-        start(field, ctx, waiting);
+        start(field, npcs, ctx, waiting);
     }
 }
 
 /// Starts a round, if anyone is waiting for it, and gives out its places.
-fn start(field: &mut Playfield, ctx: &mut Context, mut waiting: Vec<PlayerId>) {
-    // Players who had no place in the last round are first in line. Among the admitted, players who
-    // chose a team go before players who could fill it up.
-    waiting.sort_by_key(|&id| field.players[id].had_place());
+fn start(field: &mut Playfield, npcs: &Npcs, ctx: &mut Context, mut waiting: Vec<PlayerId>) {
+    // Among the admitted, players who chose a team go before players who could fill it up.
+    waiting.sort_by_key(|&id| field.players[id].place_in_line());
     let getting_in =
         ctx.config.places().map_or(usize::MAX, |places| places as usize).min(waiting.len());
     waiting[..getting_in].sort_by_key(|&id| field.players[id].choices().team.is_none());
@@ -94,11 +97,12 @@ fn start(field: &mut Playfield, ctx: &mut Context, mut waiting: Vec<PlayerId>) {
             ctx.announce(Event::Respawned { player: field.players[id].name().clone() });
         }
     }
+    bots::fill(field, npcs, ctx);
     count_squad(field, ctx);
 }
 
 /// Starts a round after the rules have changed, for players who already play or who need no lobby.
-pub(crate) fn start_if_played(field: &mut Playfield, ctx: &mut Context) {
+pub(crate) fn start_if_played(field: &mut Playfield, npcs: &Npcs, ctx: &mut Context) {
     if field.scoreboard.state() != RoundState::Unstarted {
         return;
     }
@@ -108,7 +112,7 @@ pub(crate) fn start_if_played(field: &mut Playfield, ctx: &mut Context) {
     }
     if !field.scoreboard.is_in_lobby(ctx.rules()) {
         let is_waiting = |player: &Player| player.state().is_watching();
-        start(field, ctx, field.players.present_ids(is_waiting));
+        start(field, npcs, ctx, field.players.present_ids(is_waiting));
     }
 }
 
@@ -127,6 +131,7 @@ pub(crate) fn release_the_waiting(field: &mut Playfield, ctx: &mut Context) {
     }
     if field.scoreboard.state() != RoundState::Unstarted {
         field.scoreboard.cancel_round();
+        bots::end_round(field, ctx);
         for id in ids(field.players.entrants(), |player| player.state().comeback().is_some()) {
             let state = field.players[id].state();
             if state.is_watching() && state.is_online() {

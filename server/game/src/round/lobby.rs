@@ -4,8 +4,9 @@
 //! up a round that could be played without them: the wait for players to be ready has an end, and
 //! the countdown stops only if the round could no longer be played.
 
+use super::bots;
 use crate::config::WorldConfig;
-use crate::life::Players;
+use crate::life::{Player, Players, Role};
 use crate::scoreboard::{Scoreboard, Start};
 use crate::tick::Context;
 use secondwind_protocol::Event;
@@ -21,7 +22,13 @@ pub(crate) enum Shortfall {
 pub(crate) fn shortfall(players: &Players, config: &WorldConfig) -> Option<Shortfall> {
     let rules = &config.rules.round;
     let count = players.online().count() as u32;
-    let missing = rules.min_players.get().max(1).saturating_sub(count);
+    if count < bots::filled_size(players, config) {
+        return None;
+    }
+    // Bots that were invited to play with someone do not start without them.
+    let is_invited = |player: &Player| player.bot().is_some_and(|bot| bot.role == Role::Invited);
+    let least = u32::from(players.online().all(is_invited));
+    let missing = rules.min_players.get().saturating_sub(count).max(least);
     if missing > 0 {
         return Some(Shortfall::Players(missing));
     }
@@ -44,7 +51,7 @@ pub(super) fn advance(players: &Players, scoreboard: &mut Scoreboard, ctx: &mut 
         scoreboard.plan_start(Start::AwaitingReady(ctx.now + rules.ready_seconds.ticks()));
     }
     if let Start::AwaitingReady(until) = scoreboard.start()
-        && (until <= ctx.now || players.online().all(|player| player.choices().ready))
+        && (until <= ctx.now || players.online().all(Player::is_ready))
     {
         scoreboard.plan_start(Start::CountingDown(ctx.now + rules.countdown_seconds.ticks()));
         if let Some(countdown) = rules.countdown_seconds.nonzero() {

@@ -20,13 +20,18 @@ pub struct SavedPlayer {
 struct Row {
     name: Name,
     life: v1::Life,
+    bot: Option<v1::Bot>,
 }
 
 impl Save {
-    /// Every player. A damaged row is passed over, and is reported when the game is restored.
+    /// Every person. A damaged row is passed over, and is reported when the game is restored.
     #[doc(hidden)]
     pub fn players(&self) -> impl Iterator<Item = SavedPlayer> {
-        self.read(RowKind::Player).flatten().map(|(_, Row { name, life })| SavedPlayer {
+        let is_person = |(_, row): &(_, Row)| {
+            row.bot.as_ref().is_none_or(|bot| matches!(bot.role, v1::BotRole::StandIn { .. }))
+        };
+        let people = self.read(RowKind::Player).flatten().filter(is_person);
+        people.map(|(_, Row { name, life, .. })| SavedPlayer {
             name,
             is_down: matches!(life, v1::Life::Downed(_)),
         })

@@ -5,6 +5,7 @@
 
 use glam::DVec3;
 use rand_pcg::Pcg32;
+use secondwind_protocol::bot::{Behaviour, Goal, Skill};
 use secondwind_protocol::{
     Block, BlockPos, BodyZone, Cause, EndReason, EntityId, Method, Name, PlayerOption,
     RoundOutcome, RoundStatus, Tick, Ticks,
@@ -179,6 +180,22 @@ rows! {
         pub is_team_given: bool,
         #[serde(default)]
         pub had_place: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub bot: Option<Bot>,
+    }
+
+    pub(crate) struct Bot {
+        pub behaviour: Behaviour,
+        pub skill: Skill,
+        pub goal: Option<Goal>,
+        pub role: BotRole,
+    }
+
+    pub(crate) enum BotRole {
+        Added,
+        Invited,
+        Filler,
+        StandIn { reserved_until: Tick },
     }
 
     pub(crate) enum Presence {

@@ -1,6 +1,7 @@
 //! The admin commands that change the game, as values. Their parser is the server's.
 
 use glam::DVec3;
+use secondwind_protocol::bot::{Behaviour, Goal, Skill};
 use secondwind_protocol::{Block, BodyZone, Cause};
 use serde::{Deserialize, Serialize};
 
@@ -62,6 +63,12 @@ pub enum Command {
     Line { player: String, text: String },
     /// Says something to one player.
     Tell { player: String, text: String },
+    /// Joins a player whom the server plays.
+    BotAdd { behaviour: Behaviour, team: Option<String>, skill: Skill, name: Option<String> },
+    /// Takes a bot out of the game.
+    BotRemove { name: String },
+    /// Says where a bot is wanted, or with no goal leaves that to its behaviour again.
+    BotGoal { name: String, goal: Option<Goal> },
 }
 
 /// A place that a command names.

@@ -77,6 +77,11 @@ impl<'a> Context<'a> {
         self.outbox.report.events.push((audience, Stamped { tick: self.now, event }));
     }
 
+    /// This tick's events so far.
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.outbox.report.events.iter().map(|(_, stamped)| &stamped.event)
+    }
+
     /// How many events [`Context::next_unheard`] has yet to give.
     pub fn unheard(&self) -> usize {
         self.outbox.report.events.len() - self.outbox.heard

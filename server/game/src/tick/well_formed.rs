@@ -3,6 +3,7 @@
 use super::command::{Command, CommandError, Position};
 use crate::config::WorldConfig;
 use crate::config::limits::NAMES_LISTED;
+use secondwind_protocol::bot::Goal;
 use secondwind_protocol::limits::{CHAT_CHARS, check_name};
 
 /// The most health that one hit or command may give or take.
@@ -54,6 +55,16 @@ impl Command {
             Self::Class { class, .. } if !config.classes.contains_key(class.as_str()) => {
                 Err(unknown("class", class, config.classes.keys().map(|class| class.get())))
             }
+            Self::BotGoal { goal: Some(Goal::Fetch { item, .. }), .. }
+                if !config.has_item(item) =>
+            {
+                Err(unknown("item", item, config.items.keys().map(|item| item.get())))
+            }
+            Self::BotAdd { team: Some(team), .. }
+                if !config.teams.is_empty() && config.team(team).is_none() =>
+            {
+                Err(unknown("team", team, config.team_names().into_iter()))
+            }
             _ => Ok(()),
         }
     }
@@ -72,6 +83,10 @@ impl Command {
             | Self::Heal { amount, .. }
             | Self::Health { amount, .. } => check_amount("amount", *amount),
             Self::Team { team, .. } | Self::Win { team } => check_name(team),
+            Self::BotAdd { team, name, .. } => {
+                team.iter().chain(name).try_for_each(|it| check_name(it))
+            }
+            Self::BotGoal { goal: Some(Goal::Goto(place)), .. } => Position::from(*place).check(),
             Self::Say { text } => check_length(&text.join(" ")),
             Self::Banner { text, .. } | Self::Line { text, .. } | Self::Tell { text, .. } => {
                 check_length(text)

@@ -63,6 +63,8 @@ pub struct CensusPlayer {
     pub away: bool,
     /// Whether they are connected.
     pub online: bool,
+    /// Whether the server plays them.
+    pub bot: bool,
     /// Whether they have a body that others can see and hit.
     pub in_world: bool,
     /// The position of the player's feet.
@@ -147,6 +149,7 @@ fn describe(game: Parts, player: &Player) -> CensusPlayer {
         points: player.points(),
         away: !state.is_present(),
         online: state.is_online(),
+        bot: player.bot().is_some(),
         in_world: player.body_in_world().is_some(),
         pos: player.pos(),
         place: down.filter(|down| down.is_in_limbo()).map_or(player.pos(), Down::fell_at),

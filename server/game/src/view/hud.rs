@@ -99,6 +99,7 @@ pub(super) fn card(game: Parts, player: &Player, actions: Vec<TimedActionView>) 
                 .build(),
         ))
         .score(Some(player.score()))
+        .bot(player.bot().is_some())
         .build()
 }
 

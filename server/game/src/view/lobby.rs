@@ -18,12 +18,18 @@ pub(crate) fn describe(game: Parts) -> Option<Lobby> {
         let choices = player.choices();
         let team =
             choices.team.clone().filter(|_| rules.round.team_choice || choices.is_team_given);
-        LobbyMember::new(player.id().entity(), choices.ready, team, player.class(rules).cloned())
+        LobbyMember::new(
+            player.id().entity(),
+            player.is_ready(),
+            team,
+            player.class(rules).cloned(),
+        )
     };
     let teams = game.config.teams.iter().filter(|_| rules.round.team_choice);
     let mut lobby = Lobby::default();
     lobby.players = game.field.players.online().count() as u32;
-    lobby.needed = rules.round.min_players.get().max(1);
+    lobby.needed =
+        if rules.round.fill_with_bots { 1 } else { rules.round.min_players.get().max(1) };
     lobby.starts = starts(game);
     lobby.counting_down = matches!(game.field.scoreboard.start(), Start::CountingDown(_));
     lobby.asks_ready = rules.round.ready_seconds.nonzero().is_some();

@@ -89,6 +89,7 @@ fn main_facts(game: Parts, player: &Player) -> PlayerState {
         team: player.team().clone(),
         state: player.state().life_state(),
         online: player.state().is_online(),
+        bot: player.bot().is_some(),
         pos: player.pos(),
         health: player.health(),
         holding: player.inventory().in_hand(game.config).cloned(),

@@ -3,7 +3,7 @@
 use super::lobby;
 use super::source::Parts;
 use crate::config::{Respawn, Until};
-use crate::life::{Playfield, Roster, admission};
+use crate::life::{Player, Playfield, Roster, admission};
 use crate::round::{stage, wipe};
 use crate::scoreboard::{Revives, RoundState};
 use crate::timed_action::TimedAction;
@@ -41,8 +41,8 @@ pub(crate) fn free_places(game: Parts) -> Option<u32> {
     let Playfield { players, scoreboard, .. } = game.field;
     let rules = &game.config.rules;
     if !scoreboard.is_running() {
-        let online = players.online().count();
-        return Some(game.config.places()?.saturating_sub(online as u32));
+        // People go before bots.
+        return Some(game.config.places()?.saturating_sub(players.people().count() as u32));
     }
     let roster = LazyCell::new(|| Roster::of(game.field, rules, game.now));
     if !admission::takes_latecomers(scoreboard, rules, &roster) {
@@ -54,7 +54,20 @@ pub(crate) fn free_places(game: Parts) -> Option<u32> {
         0 => roster.places_held(),
         _ => admission::places_taken(scoreboard, rules, &roster),
     };
-    Some(places.saturating_sub(taken))
+    Some(places.saturating_sub(taken) + places_of_bots(game))
+}
+
+/// The places that bots would give to newcomers between two lives, beyond those that are awaited.
+fn places_of_bots(game: Parts) -> u32 {
+    let players = &game.field.players;
+    let respawns = game.config.rules.death.respawn != Respawn::Never;
+    let gives_way = |player: &&Player| {
+        respawns
+            && player.state().holds_place()
+            && player.bot().is_some_and(|it| it.gives_way(game.now))
+    };
+    let waiting = players.people().filter(|person| person.state().is_watching());
+    players.bots().filter(gives_way).count().saturating_sub(waiting.count()) as u32
 }
 
 /// The status, and when it ends if it is counting down.

@@ -77,6 +77,7 @@ struct SeenPlayer {
     name: Name,
     team: Name,
     online: bool,
+    bot: bool,
     /// Whether the player has no place in the round. Their `state` is then `dead`, as clients are
     /// told.
     watching: bool,
@@ -192,6 +193,7 @@ fn see_player(game: Parts, player: &Player) -> SeenPlayer {
         name: player.name().clone(),
         team: player.team().clone(),
         online: state.is_online(),
+        bot: player.bot().is_some(),
         watching: state.is_watching(),
         state: state.life_state(),
         at: state.has_body().then(|| player.rescue_point().into()),

@@ -58,6 +58,13 @@ impl Clock {
         ticks
     }
 
+    /// Leaves ticks that were taken, and have not run, for the next step.
+    pub fn put_back(&mut self, ticks: u32) {
+        if let Some(run) = self.frozen.as_mut().and_then(VecDeque::front_mut) {
+            run.ticks_left += ticks;
+        }
+    }
+
     /// Keeps a refusal for the current `tick step` to report. A command that was queued in a frozen
     /// game may have nobody else waiting for it.
     pub fn note_refusal(&mut self, why: &str) {

@@ -57,8 +57,8 @@ impl Commands {
         }
     }
 
-    /// Starts each queued command, and returns how many ticks the step runs.
-    pub fn begin_step(&mut self, sessions: &mut Sessions, orders: &mut PendingOrders) -> u32 {
+    /// Starts each queued command.
+    pub fn begin_step(&mut self, sessions: &mut Sessions, orders: &mut PendingOrders) {
         let was_frozen = self.clock.is_frozen();
         for (origin, action) in std::mem::take(&mut self.inbox) {
             let reply_to = origin.reply_to;
@@ -71,7 +71,6 @@ impl Commands {
             (true, false) => sessions.announce("this match is running again"),
             _ => {}
         }
-        self.clock.take_ticks(|| orders.has_backlog())
     }
 
     fn start(

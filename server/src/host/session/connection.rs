@@ -45,6 +45,12 @@ impl Default for Connection {
 }
 
 impl Connection {
+    /// A connection on which requests come from the start.
+    pub(crate) fn past_hello() -> Self {
+        let frames = Frames::new(limits::CLIENT_FRAME_BYTES);
+        Self { frames, has_said_hello: true, ..Self::default() }
+    }
+
     /// Decodes a datagram, or buffers bytes of the control stream until their frame is whole.
     pub fn receive(&mut self, packet: Packet) -> Result<Option<InputBatch>, Goodbye> {
         match packet {

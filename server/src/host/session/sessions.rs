@@ -12,7 +12,7 @@ pub struct Sessions {
     /// A match has few of the server's connections, so a table with a slot for each would be
     /// mostly empty.
     open: IdMap<ConnId, Box<Session>>,
-    /// How many of them are players' rather than spectators'.
+    /// How many of them are people's who play, rather than spectators' or bots'.
     online: usize,
     /// The sessions that the host has ended since the previous step.
     pub goodbyes: Vec<(ConnId, Goodbye)>,
@@ -22,7 +22,7 @@ pub struct Sessions {
 
 impl Sessions {
     pub fn insert(&mut self, conn: ConnId, session: Session) {
-        self.online += usize::from(session.name.is_some());
+        self.online += usize::from(session.name.is_some() && !conn.is_bot());
         self.open.insert(conn, Box::new(session));
     }
 
@@ -41,7 +41,7 @@ impl Sessions {
         self.open.is_empty()
     }
 
-    /// How many players are logged in.
+    /// How many people are logged in to play.
     pub fn online(&self) -> usize {
         self.online
     }
@@ -52,6 +52,12 @@ impl Sessions {
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (ConnId, &mut Session)> {
         self.open.iter_mut().map(|(conn, session)| (conn, &mut **session))
+    }
+
+    /// The sessions that a step sends to. A bot is sent nothing while game time stands still, so that
+    /// how long a game was frozen changes nothing that it does.
+    pub fn receivers(&mut self, time_ran: bool) -> impl Iterator<Item = (ConnId, &mut Session)> {
+        self.iter_mut().filter(move |(conn, _)| time_ran || !conn.is_bot())
     }
 
     pub fn has(&self, conn: ConnId) -> bool {
@@ -84,7 +90,9 @@ impl Sessions {
     /// How each player's connection is doing, by name.
     pub fn connections(&self) -> Value {
         let of_player = |(_, it): (_, &Session)| Some((it.name.as_ref()?.to_string(), it.health()));
-        Value::Object(self.iter().filter_map(of_player).collect())
+        Value::Object(
+            self.iter().filter(|(conn, _)| !conn.is_bot()).filter_map(of_player).collect(),
+        )
     }
 
     /// The lines that have been traced since the last call, in a step that ends at `now`.
@@ -135,9 +143,11 @@ impl Sessions {
     pub fn remove(&mut self, conn: ConnId, orders: &mut PendingOrders) {
         let Some(mut session) = self.open.remove(conn) else { return };
         session.move_trace(&mut self.traces);
-        if let Some(name) = session.name {
+        orders.drop_requests(session.player);
+        // Only the game says when a bot leaves.
+        if let Some(name) = session.name.filter(|_| !conn.is_bot()) {
             self.online -= 1;
-            orders.leave(name, session.player);
+            orders.leave(name);
         }
     }
 }

@@ -39,6 +39,8 @@ pub struct Rights {
 pub struct Session {
     pub(super) connection: Connection,
     pub rights: Rights,
+    /// Whether the player made this private match, and so may ask for bots.
+    pub is_maker: bool,
     /// A spectator has none.
     pub name: Option<Name>,
     /// Known from the tick on which the game lets the player in.

@@ -67,6 +67,10 @@ impl Rig {
         self.log_in(&ask(Identity::new(name, [1; 32])))
     }
 
+    pub fn client(&mut self, name: &str) -> &mut Client {
+        &mut self.clients.iter_mut().rfind(|it| it.0 == name).unwrap().2
+    }
+
     pub fn quit(&mut self, name: &str) {
         self.clients.iter_mut().filter(|it| it.0 == name).for_each(|it| it.2.quit());
         self.step();

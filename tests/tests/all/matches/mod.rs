@@ -2,4 +2,5 @@
 
 mod live;
 mod logins;
+mod server_bots;
 mod sleep;

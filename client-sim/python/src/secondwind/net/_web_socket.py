@@ -1,4 +1,4 @@
-"""The three lanes over a WebSocket, which costs Python a fifth of what QUIC does."""
+"""The three lanes over a WebSocket, which costs Python less than QUIC does."""
 
 import asyncio
 import socket

@@ -107,6 +107,8 @@ class View:
         """The ids of those in the team who have asked its bots to stay with them."""
         self.match_code: str | None = None
         """The code by which others can join this match, on a server of many."""
+        self.is_maker = False
+        """Whether the bot made this private match, and so may send `AddBot` and `RemoveBot`."""
         self._display_names: dict[int, str | None] = {}
         self._terrain = Terrain()
         self._own = Prediction(self._terrain.block)
@@ -181,6 +183,8 @@ class View:
                 self.leaders = leaders
             case messages.Match(code):
                 self.match_code = code
+            case messages.Maker():
+                self.is_maker = True
 
     def _add_cues(self, heard: messages.Cues) -> None:
         # A datagram can come twice, and a tick has only one of these.

@@ -19,6 +19,11 @@ from ._process import ANY_PORT, Process
 from ._spelling import check_spelling
 
 _POLL_SECONDS = 0.005
+_TAKEN_FLAGS = {
+    "--data": "the data folder is in `folder`",
+    "--record": "every start is recorded already, in `folder`",
+    "--frozen": "pass `frozen=True`, which also keeps the bots in step",
+}
 
 
 class Server:
@@ -216,7 +221,7 @@ def serve(
     frozen: bool = False,
     seed: int | None = None,
     link: str | None = None,
-    flags: Sequence[str] = (),
+    flags: Sequence[object] = (),
     folder: Path | None = None,
 ) -> Iterator[Server]:
     """Runs `$SECONDWIND_BIN`, or else `secondwind` on PATH, until the `with` ends.
@@ -230,9 +235,10 @@ def serve(
     """
     if isinstance(flags, str):
         raise TypeError(f"`flags` is a list, such as {flags.split()}")
-    if any(flag.partition("=")[0] == "--data" for flag in flags):
-        raise ValueError("the data folder is in `folder`, so `flags` cannot have --data")
-    arguments = [str(world), *(f"--set={setting}" for setting in settings), *flags]
+    arguments = [str(world), *(f"--set={setting}" for setting in settings), *map(str, flags)]
+    for argument in arguments:
+        if why := _TAKEN_FLAGS.get(flag := argument.partition("=")[0]):
+            raise ValueError(f"`flags` cannot have {flag}: {why}")
     if link is not None:
         arguments.append(f"--link={link}")
     if seed is not None:

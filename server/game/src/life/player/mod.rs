@@ -1,9 +1,12 @@
 //! All that the game keeps about one player.
 
+mod bot;
 mod moving;
 mod row;
 pub(super) mod transition;
 
+pub use bot::Bot;
+pub(crate) use bot::Role;
 pub(crate) use moving::Moving;
 
 use super::down::Down;
@@ -13,6 +16,7 @@ use crate::config::{Cast, Rules, WorldConfig};
 use crate::entity::{BodyId, PlayerId};
 use crate::tick::{Audience, Context, Stats, add_one};
 use glam::DVec3;
+use secondwind_protocol::bot::Goal;
 use secondwind_protocol::hud::Score;
 use secondwind_protocol::{BlockPos, Event, Name, PlayerOption, Refusal, Tick, Ticks};
 use std::collections::BTreeSet;
@@ -30,6 +34,8 @@ pub(crate) struct Player {
     class: Option<Name>,
     options: BTreeSet<PlayerOption>,
     choices: Choices,
+    /// How the server plays them, if it does.
+    pub(super) bot: Option<Box<Bot>>,
     /// Whether they had a place in their last round, which puts them later in line for the next.
     pub(super) had_place: bool,
     stats: Stats,
@@ -127,6 +133,7 @@ impl Player {
             class: None,
             options: BTreeSet::new(),
             choices: Choices::default(),
+            bot: None,
             had_place: false,
             stats: Stats::default(),
             teleport: 0,
@@ -199,8 +206,31 @@ impl Player {
         &mut self.choices
     }
 
-    pub fn had_place(&self) -> bool {
-        self.had_place
+    /// How the server plays them, while it does.
+    pub fn bot(&self) -> Option<&Bot> {
+        self.bot.as_deref().filter(|_| self.state.is_online())
+    }
+
+    /// Whether they are a bot that has been removed, and has yet to be deleted.
+    pub(super) fn is_removed_bot(&self) -> bool {
+        self.bot.is_some() && !self.state.is_online()
+    }
+
+    /// Does nothing to a person.
+    pub fn set_goal(&mut self, goal: Option<Goal>) {
+        if let Some(bot) = &mut self.bot {
+            bot.goal = goal;
+        }
+    }
+
+    /// Whether the lobby need not wait for them, as it never does for a bot.
+    pub fn is_ready(&self) -> bool {
+        self.choices.ready || self.bot.is_some()
+    }
+
+    /// The lowest gets a place first: people before bots, and then whoever had none last round.
+    pub fn place_in_line(&self) -> impl Ord + use<> {
+        (self.bot.is_some(), self.had_place)
     }
 
     pub fn stats(&self) -> &Stats {
@@ -425,7 +455,7 @@ impl Player {
     }
 
     /// When they lose their place in a round, if they hold one and are offline.
-    pub(super) fn reservation_ends(&self, rules: &Rules) -> Option<Tick> {
+    pub fn reservation_ends(&self, rules: &Rules) -> Option<Tick> {
         let left =
             rules.admission.reserve_seconds.ticks().0.saturating_sub(self.this_round.offline.0);
         Some((self.state.offline_since()? + Ticks(left)).max(self.effects.fight_until))

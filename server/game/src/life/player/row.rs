@@ -1,6 +1,6 @@
 //! A player in a save.
 
-use super::{Choices, Effects, Player, ThisLife, ThisRound};
+use super::{Bot, Choices, Effects, Player, ThisLife, ThisRound};
 use crate::body::{Body, HitPoints, Inventory, LateInputs, Vitals};
 use crate::entity::{PlayerId, TypedId};
 use crate::life::state::State;
@@ -54,6 +54,7 @@ impl Player {
             chosen_team: self.choices.team.clone(),
             is_team_given: self.choices.is_team_given,
             had_place: self.had_place,
+            bot: self.bot.as_deref().map(Bot::to_row),
         }
     }
 
@@ -86,6 +87,7 @@ impl Player {
                 is_team_given: row.is_team_given,
                 ..Choices::default()
             },
+            bot: row.bot.map(|bot| Bot::from_row(bot).into()),
             had_place: row.had_place,
             stats: Stats::from_row(row.stats),
             teleport: row.teleport,

@@ -1,12 +1,14 @@
 //! How well a bot plays.
 
-use secondwind_protocol::Ticks;
+use crate::wire::Ticks;
+use serde::{Deserialize, Serialize};
 use std::str::FromStr;
 
 /// How quickly a bot reacts and how well it aims. Its tactics are the same at every skill.
 ///
 /// It is written `weak`, `normal` or `strong`, or as seconds and degrees, such as `0.4/2.5`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct Skill {
     reaction_seconds: f64,
     aim_degrees: f64,
@@ -61,6 +63,20 @@ impl FromStr for Skill {
             "strong" => Ok(Self::STRONG),
             _ => numbers().ok_or_else(|| ParseSkillError(text.into())),
         }
+    }
+}
+
+impl TryFrom<String> for Skill {
+    type Error = ParseSkillError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl From<Skill> for String {
+    fn from(skill: Skill) -> Self {
+        format!("{}/{}", skill.reaction_seconds, skill.aim_degrees)
     }
 }
 
