@@ -124,3 +124,27 @@ def test_a_step_needs_a_running_episode():
 def test_bad_options_are_refused_with_the_cause(options, error, cause):
     with pytest.raises(error, match=cause):
         parallel_env(**options).reset()
+
+
+def test_the_options_of_a_reset_last_for_one_episode():
+    env = gymnasium.make("secondwind_sim:Secondwind/Rescue-v0").unwrapped
+    env.reset(seed=0, options={"bots": ["medic"]})
+    assert "bot_0" in env.episode.state("players")
+    env.reset(seed=0)
+    assert "bot_0" not in env.episode.state("players")
+    with pytest.raises(ValueError, match="reset has no option `bot`"):
+        env.reset(options={"bot": 1})
+
+
+def test_the_state_holds_what_each_agent_sees():
+    env = parallel_env(task="rescue", agents=2)
+    env.reset(seed=0)
+    observations, *_ = env.step({"agent_0": 7, "agent_1": 9})
+    assert env.state() in env.state_space
+    for agent, row in zip(env.agents, env.state().reshape(2, -1), strict=True):
+        assert (row[: len(secondwind_sim.BODY)] == observations[agent]["body"]).all()
+
+
+def test_the_seed_draws_the_partner():
+    env = parallel_env(task="rescue", partners=["idle", "medic"])
+    assert {play_out(env, seed)[2] for seed in range(8)} == {False, True}

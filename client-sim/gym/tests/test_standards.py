@@ -10,7 +10,7 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 from secondwind_sim import parallel_env
 
 
-@pytest.mark.parametrize("task", ["Rescue", "RescueUnderFire", "Triage", "Raid"])
+@pytest.mark.parametrize("task", ["Rescue", "RescueUnderFire", "Triage", "Decoy", "Raid"])
 def test_gymnasium_accepts_each_task(task):
     check_env(gymnasium.make(f"secondwind_sim:Secondwind/{task}-v0").unwrapped)
 

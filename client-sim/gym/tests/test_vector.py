@@ -5,7 +5,9 @@ import threading
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import data_equivalence
+from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
 from secondwind_sim import ACTIONS, SimError, VectorEnv, parallel_env, vector_env
 
@@ -87,3 +89,51 @@ def test_a_forked_process_is_told_that_it_lacks_the_threads(monkeypatch):
     monkeypatch.setattr(os, "getpid", lambda: child)
     with pytest.raises(SimError, match="after a fork"):
         env.reset()
+
+
+def seeds_of(env, games):
+    return [env.unwrapped.episode(game).seed for game in range(games)]
+
+
+def test_seeds_may_be_given_by_row_and_none_goes_on_with_a_game_s_own_series():
+    env = gymnasium.make_vec("secondwind_sim:Secondwind/Rescue-v0", 2, agents=2)
+    env.reset(seed=[5, 6, None, 8])
+    assert seeds_of(env, 2) == [5, 8]
+    env.reset(seed=[1, None])
+    first, follower = seeds_of(env, 2)
+    assert (first, follower != 8) == (1, True)
+    env.reset(seed=[3, 8])
+    env.reset(seed=[2, None])
+    assert seeds_of(env, 2) == [2, follower]
+
+
+def test_a_reset_mask_starts_only_the_chosen_games_again():
+    env = vector_env(2, task="rescue", agents=2)
+    env.reset(seed=0)
+    before, *_ = env.step([7] * 4)
+    after, _ = env.reset(seed=20, options={"reset_mask": np.array([False, False, True, True])})
+    assert seeds_of(env, 2) == [0, 21]
+    assert (after["body"][:2] == before["body"][:2]).all()
+    with pytest.raises(ValueError, match="all 2 rows of a game"):
+        env.reset(options={"reset_mask": np.array([True, False, True, True])})
+
+
+@pytest.mark.parametrize("mode", list(AutoresetMode))
+def test_each_autoreset_mode_ends_an_episode_as_gymnasium_s_own_batch_does(mode):
+    task, limit = "secondwind_sim:Secondwind/Rescue-v0", {"max_episode_steps": 2}
+    ours = gymnasium.make_vec(task, 2, autoreset_mode=mode, **limit)
+    theirs = SyncVectorEnv([lambda: gymnasium.make(task, **limit)] * 2, autoreset_mode=mode)
+    endings = []
+    for env in (ours, theirs):
+        env.reset(seed=3)
+        env.step([7, 8])
+        observations, rewards, _, truncated, infos = env.step([7, 8])
+        assert truncated.all()
+        last = infos["final_obs"][1]["body"] if "final_obs" in infos else observations["body"][1]
+        endings.append((last, rewards, "final_obs" in infos))
+        assert env.metadata["autoreset_mode"] is mode
+    assert data_equivalence(*endings, exact=True)
+    assert (seeds_of(ours, 2) == [3, 4]) == (mode is not AutoresetMode.SAME_STEP)
+    if mode is AutoresetMode.DISABLED:
+        with pytest.raises(ResetNeeded, match="reset_mask"):
+            ours.step([0, 0])

@@ -170,7 +170,7 @@ impl Player<'_> {
     async fn wait(&mut self) -> Option<Goodbye> {
         let bot = self.bot.as_mut()?;
         for waited in 0_u64.. {
-            if waited == PATIENCE_TICKS.into() {
+            if waited == u64::from(PATIENCE_TICKS) {
                 self.agent.act(bot.client(), Choice::Wait);
             }
             if let Err(goodbye) = bot.tick().await {

@@ -90,9 +90,14 @@ impl Change<'_> {
         self.players().find(|(_, player)| player.name == *name)
     }
 
+    /// A player as they are after the tick, or as they were if it removed them.
+    pub fn last_seen(&self, name: &Name) -> Option<&CensusPlayer> {
+        self.after.players.iter().chain(&self.before.players).find(|player| player.name == *name)
+    }
+
     /// The id of a player. An NPC has none here.
     pub fn id_of(&self, name: &Name) -> Option<EntityId> {
-        self.player(name).map(|(_, player)| player.id)
+        self.last_seen(name).map(|player| player.id)
     }
 
     /// The players who were dragging `body` when the tick began.

@@ -53,7 +53,7 @@ impl Scores {
     fn add_up(&self, change: &Change, before: &CensusPlayer) -> (Score, u32) {
         let CensusPlayer { ref name, ref team, mut score, mut points, .. } = *before;
         let is_rival = |other: &Name| {
-            let is_enemy = change.player(other).is_some_and(|(_, other)| other.team != *team);
+            let is_enemy = change.last_seen(other).is_some_and(|other| other.team != *team);
             other != name && (is_enemy || self.free_for_all.as_ref() == Some(team))
         };
         let events = change.events.iter().map(|Stamped { event, .. }| event);

@@ -198,7 +198,8 @@ impl KnownNames {
     }
 
     fn is_numbered_bot(&self, name: &str) -> bool {
-        self.has_numbered_bots && name.strip_prefix("bot").is_some_and(|it| it.parse::<u32>().is_ok())
+        self.has_numbered_bots
+            && name.strip_prefix("bot").is_some_and(|it| it.parse::<u32>().is_ok())
     }
 
     fn anyone(&self, who: &str) -> Result<(), String> {

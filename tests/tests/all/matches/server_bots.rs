@@ -2,7 +2,7 @@
 
 use super::logins::{Rig, many};
 use secondwind::Replay;
-use secondwind_protocol::{Farewell, Outcome, Refusal, Request};
+use secondwind_protocol::{Farewell, Outcome, Refusal, Request, Ticks};
 use secondwind_sim::Identity;
 use secondwind_sim::testbed::{Setup, WorldSource};
 use secondwind_tests::Pure;
@@ -61,7 +61,8 @@ fn a_match_has_at_most_a_hundred_bots() {
 
 #[test]
 fn a_match_with_only_bots_counts_as_empty() {
-    let keys = ["rules.preset=squad", "rules.admission.places=3", "rules.round.fill_with_bots=true"];
+    let keys =
+        ["rules.preset=squad", "rules.admission.places=3", "rules.round.fill_with_bots=true"];
     let mut rig = Rig::new(many(2, &keys));
     let code = rig.join("ana", |it| it).unwrap();
     rig.run(5);
@@ -76,16 +77,16 @@ fn a_match_with_only_bots_counts_as_empty() {
 fn a_game_with_bots_repeats_and_replays_exactly() {
     let play = || {
         let world = WorldSource::new("outpost").set("rules.round.fill_with_bots=true");
-        let mut sim = Setup::load(&world).unwrap().record(true).start().unwrap();
+        let mut sim = Setup::new(world).unwrap().record(true).start().unwrap();
         sim.join("ana").unwrap();
-        sim.run(900).unwrap();
+        sim.run(Ticks(900)).unwrap();
         assert!(sim.events().iter().any(|it| it.event.name() == "npc_died"));
         (sim.events().to_vec(), sim.recording().unwrap().to_owned())
     };
     let (events, recording) = play();
     assert_eq!(events, play().0);
 
-    let mut replay = Replay::open(recording.as_bytes()).unwrap();
+    let mut replay = Replay::open(recording.as_slice()).unwrap();
     let ticks = std::iter::from_fn(|| replay.next_tick().unwrap());
     assert_eq!(ticks.flatten().collect::<Vec<_>>(), events);
 }

@@ -62,7 +62,8 @@ fn repeats_unapplied_inputs(exam: &mut Exam) -> Outcome {
     await_unapplied(exam, 4)?;
     exam.hold_controls(walk(127, 0));
     await_unapplied(exam, INPUTS_PER_DATAGRAM as u32 + 3)?;
-    for (batch, applied) in exam.tap.log.batches[earlier..].to_vec() {
+    let batches = exam.tap.log.batches[earlier..].to_vec();
+    for (batch, applied) in batches {
         let wanted = (batch.newest.saturating_sub(applied) as usize).min(INPUTS_PER_DATAGRAM);
         if batch.inputs.len() < wanted {
             let expected = format!(
