@@ -1,10 +1,12 @@
 -- Bring the guide east, to x = 40. The guide follows whoever calls, and can be downed and revived.
-game.on("round_started", function()
-  game.bot_add("idle", nil, nil, "guide")
+game.on("joined", function(event)
+  if event.player ~= "guide" and game.get("players.guide.bot") == nil then
+    game.bot_add("idle", nil, nil, "guide")
+  end
 end)
 
 game.on("round_ended", function()
-  game.bot_remove("guide")
+  game.bot_goal("guide")
 end)
 
 game.command("come", "have the guide follow you", function(player)

@@ -34,3 +34,6 @@ pub use {id_map::IdMap, simulation::column_map::ColumnMap};
 /// A hash map that iterates in the same order on every run.
 #[doc(hidden)]
 pub type StableMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
+
+/// The test vectors, as JSON: a value and its bytes for every kind of message.
+pub const VECTORS: &str = include_str!("../tests/golden.json");

@@ -81,7 +81,6 @@ pub(crate) enum ServerAction {
         #[arg(value_parser = checked(check_name))]
         player: String,
         /// perfect, lan, wifi, far, awful or dire, or numbers such as rtt=120,jitter=20,loss=5
-        #[arg(value_name = "NAME")]
         link: Link,
     },
     /// Hold up all of a player's packets, both ways, and then let them through at once

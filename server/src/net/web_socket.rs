@@ -168,6 +168,8 @@ async fn read(
         let _ = deliver.send((packet, Instant::now())).await;
     };
     let _ = deliver.send((Packet::Close(goodbye), Instant::now())).await;
+    // The library sends its answer to a close frame on the next read.
+    stream.next().await;
 }
 
 /// Writes until the step lets go of the connection, or the socket fails.

@@ -275,7 +275,7 @@ impl ServerCore {
             Effect::None => {}
             Effect::Kick(name, why) => {
                 if !self.kick(&name, &why) {
-                    return Err(format!("{name} is not online"));
+                    return Err(format!("{name} is not online; for a bot, use `bot remove`"));
                 }
             }
             Effect::Notice(name, text) => {

@@ -144,7 +144,7 @@ export class View {
   label(who) {
     const id = typeof who === "string" ? this.idOf(who) : who;
     const card = this.cards.get(id ?? -1);
-    if (card?.bot && !/^bot\d+$/.test(card.name)) return `${card.name} (bot)`;
+    if (card?.bot) return `${card.name} (bot)`;
     if (card) return this.#displayNames.get(card.id) ?? card.name;
     const entity = this.tracks.get(id ?? -1)?.entity;
     if (entity?.look === "npc") return this.briefing.npcNames[entity.kind].replaceAll("_", " ");

@@ -6,7 +6,7 @@ export type BlockPos = { x: number; y: number; z: number };
 
 export type BodyZone = "head" | "torso" | "left_arm" | "right_arm" | "left_leg" | "right_leg";
 
-export type Card = { id: EntityId; name: string; team: string; online: boolean; state: LifeState; stun: Stun | null; duel: EntityId | null; second_chances: number; points: number; downs: number; deaths: number; mate: Mate | null; score: Score | null };
+export type Card = { id: EntityId; name: string; team: string; online: boolean; state: LifeState; stun: Stun | null; duel: EntityId | null; second_chances: number; points: number; downs: number; deaths: number; mate: Mate | null; score: Score | null; bot: boolean };
 
 export type Cause = "melee" | "projectile" | "explosion" | "fall" | "lava" | "drowning" | "void" | "admin" | "ring";
 
@@ -95,7 +95,8 @@ export type Event = { is: "joined"; value: { player: string } }
   | { is: "banner"; value: { player: string | null; text: string } }
   | { is: "told"; value: { player: string; text: string } }
   | { is: "script_log"; value: { script: string; text: string } }
-  | { is: "script_failed"; value: { script: string; text: string } };
+  | { is: "script_failed"; value: { script: string; text: string } }
+  | { is: "stood_in"; value: { player: string } };
 
 export type Goal = { is: "Reach"; value: Zone }
   | { is: "Defeat"; value: BlockPos | null }
@@ -143,7 +144,8 @@ export type Message = { is: "Welcome"; value: { uuid: Uint8Array } }
   | { is: "Match"; value: string }
   | { is: "Line"; value: string | null }
   | { is: "Playback"; value: Playback }
-  | { is: "Timeline"; value: Timeline };
+  | { is: "Timeline"; value: Timeline }
+  | { is: "Maker"; value?: undefined };
 
 export type Method = "gravestone" | "channel" | "self" | "item" | "skill" | "woke" | "stage" | "admin";
 
@@ -198,7 +200,9 @@ export type Request = { is: "Release"; value?: undefined }
   | { is: "Lead"; value: boolean }
   | { is: "Seek"; value: Tick }
   | { is: "Speed"; value: number }
-  | { is: "Fly"; value: DVec3 | null };
+  | { is: "Fly"; value: DVec3 | null }
+  | { is: "AddBot"; value: string | null }
+  | { is: "RemoveBot"; value: EntityId };
 
 export type RequestFrame = { request: Request; saw: number | null; after_input: number };
 

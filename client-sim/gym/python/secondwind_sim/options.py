@@ -81,7 +81,8 @@ def native_options(options: Options) -> dict[str, object]:
 
 def native_rewards(weights: object, approach: object) -> dict[str, object]:
     """Check the options `rewards` and `approach_reward`."""
-    rewards = [(it, _finite(f"the reward `{it}`", paid)) for it, paid in entries("rewards", weights)]
+    given = entries("rewards", weights)
+    rewards = [(it, _finite(f"the reward `{it}`", paid)) for it, paid in given]
     return {
         "rewards": None if weights is None else rewards,
         "approach_reward": None if approach is None else _finite("approach_reward", approach),

@@ -47,13 +47,14 @@ struct Answer {
     has_won: Option<bool>,
 }
 
-type Reply = mpsc::Sender<Result<Answer, Error>>;
+/// A call, and where its answer goes.
+type Question = (Call, mpsc::Sender<Result<Answer, Error>>);
 
 /// A connection, with a thread that keeps it going while Python thinks.
 #[pyclass(module = "secondwind_sim._native")]
 pub struct Live {
     name: String,
-    thread: Option<(UnboundedSender<(Call, Reply)>, JoinHandle<()>)>,
+    thread: Option<(UnboundedSender<Question>, JoinHandle<()>)>,
 }
 
 #[pymethods]
@@ -111,11 +112,7 @@ impl Live {
 }
 
 /// Answers calls until Python lets go. A call that Python has stopped waiting for ends with the next.
-async fn play(
-    options: &LiveOptions,
-    rewards: Rewards,
-    mut calls: UnboundedReceiver<(Call, Reply)>,
-) {
+async fn play(options: &LiveOptions, rewards: Rewards, mut calls: UnboundedReceiver<Question>) {
     let mut player = Player { options, rewards, bot: None, agent: Agent::default() };
     let mut next = calls.recv().await;
     while let Some((call, reply)) = next {

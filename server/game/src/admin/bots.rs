@@ -20,6 +20,9 @@ pub(super) fn add(
     let is_tag = |name: &str| npcs.has_tag(ctx.config, name);
     let spare = field.players.name_for_bot(is_tag).map_err(CommandError::new)?;
     let name = name.map_or(spare, Name::from);
+    let is_leaving =
+        field.players.named(&name).is_some_and(|id| field.players[id].is_removed_bot());
+    refuse_if(is_leaving, format!("`{name}` has just been removed: add it on a later tick"))?;
     let is_taken = is_tag(&name) || !field.players.is_free_for_bot(&name);
     refuse_if(is_taken, format!("the name `{name}` is taken"))?;
     presence::add_bot(field, ctx, &name, bot, team.map(Name::from).as_ref(), None);

@@ -184,7 +184,9 @@ pub(crate) fn run(
         Command::BotGoal { ref name, ref goal } => {
             let id = bots::find(names, name)?;
             match goal {
-                Some(Goal::Follow(who)) => _ = names.anyone(who)?,
+                Some(Goal::Follow(who)) => {
+                    refuse_if(names.anyone(who)? == id.into(), "a bot cannot follow itself")?;
+                }
                 Some(Goal::Fetch { to: Some(player), .. }) => _ = names.player(player)?,
                 Some(Goal::Goto(place)) => _ = position(&field.terrain, (*place).into())?,
                 _ => {}

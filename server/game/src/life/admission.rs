@@ -38,6 +38,9 @@ pub(super) fn place_for(
         None => team_for(field, ctx.config, roster, player).ok_or(RoundFull)?,
     };
     require(!scoreboard.is_wiped(&team), RoundFull)?;
+    // Whoever gives a person a team answers for its size. A bot was only asked to join one.
+    let has_room = |most| player.bot().is_none() || roster.team(&team).placed < most;
+    require(rules.team_size().is_none_or(has_room), RoundFull)?;
     Ok(team)
 }
 

@@ -107,10 +107,9 @@ impl Players {
         BOTS.saturating_sub(self.bots().count())
     }
 
-    /// Whether no player has this name, nor one who is present the same in other capitals.
+    /// Whether no player has this name, in any capitals. A removed bot has its name until the tick ends.
     pub fn is_free_for_bot(&self, name: &str) -> bool {
-        let is_alike = |other: &Player| other.name().eq_ignore_ascii_case(name);
-        self.named(name).is_none_or(|id| self[id].is_removed_bot()) && !self.present().any(is_alike)
+        !self.names().any(|other| other.eq_ignore_ascii_case(name))
     }
 
     /// The first of `bot1`, `bot2` and so on that no player has, and that is not `taken`. It fails

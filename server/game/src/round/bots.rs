@@ -2,16 +2,23 @@
 
 use crate::config::WorldConfig;
 use crate::entity::PlayerId;
-use crate::life::{Bot, Player, Players, Playfield, Role, Roster, presence};
+use crate::life::{Bot, Player, Players, Playfield, Role, Roster, admission, presence};
 use crate::npc::Npcs;
 use crate::tick::Context;
 use secondwind_protocol::Event;
 
-/// How many players `round.fill_with_bots` brings a round up to. Nothing is filled for bots alone.
-pub(super) fn filled_size(players: &Players, config: &WorldConfig) -> u32 {
+/// Bots take places only for the sake of someone who is there to play with them.
+fn is_filling(players: &Players, config: &WorldConfig) -> bool {
     let round = &config.rules.round;
-    let is_wanted = round.enabled && round.fill_with_bots && players.people().next().is_some();
-    if is_wanted { config.places().unwrap_or(round.min_players.get()) } else { 0 }
+    round.enabled && round.fill_with_bots && players.people().next().is_some()
+}
+
+/// How many players `round.fill_with_bots` brings a round up to.
+pub(super) fn filled_size(players: &Players, config: &WorldConfig) -> u32 {
+    // Where places have no limit, one opponent is enough to make a contest.
+    let sides = config.teams.len().min(2) as u32;
+    let size = config.places().unwrap_or(config.rules.round.min_players.get().max(sides));
+    if is_filling(players, config) { size } else { 0 }
 }
 
 /// On the tick that a round starts, adds a bot for each place that nobody has taken.
@@ -33,7 +40,7 @@ pub(super) fn fill(field: &mut Playfield, npcs: &Npcs, ctx: &mut Context) {
 
 /// Gives each leaver's body to a bot, which plays it until the leaver is back.
 pub(super) fn stand_in(field: &mut Playfield, ctx: &mut Context) {
-    if !ctx.rules().round.fill_with_bots || !field.scoreboard.is_running() {
+    if !is_filling(&field.players, ctx.config) || !field.scoreboard.is_running() {
         return;
     }
     let leavers = field.players.taking_part(ctx.rules()).filter_map(|player| {
@@ -50,7 +57,7 @@ pub(super) fn stand_in(field: &mut Playfield, ctx: &mut Context) {
 /// Gives the life of a bot that has just respawned to a person who waits for a place. So the person
 /// brings no extra body to the round, and takes over no fight.
 pub(super) fn give_way(field: &mut Playfield, ctx: &mut Context) {
-    if !ctx.rules().round.late_join || field.scoreboard.running_since() == Some(ctx.now) {
+    if field.scoreboard.running_since() == Some(ctx.now) {
         return;
     }
     let respawned = ctx.events().filter_map(|event| match event {
@@ -62,6 +69,8 @@ pub(super) fn give_way(field: &mut Playfield, ctx: &mut Context) {
         if player.bot().is_some_and(|bot| bot.gives_way(ctx.now))
             && player.state().stands()
             && let Some(person) = first_in_line(&field.players, player)
+            && let roster = Roster::of(field, ctx.rules(), ctx.now)
+            && admission::takes_latecomers(&field.scoreboard, ctx.rules(), &&roster)
         {
             presence::replace_bot(field, ctx, id, person);
         }

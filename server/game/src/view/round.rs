@@ -3,7 +3,7 @@
 use super::lobby;
 use super::source::Parts;
 use crate::config::{Respawn, Until};
-use crate::life::{Player, Playfield, Roster, admission};
+use crate::life::{Comeback, Player, Playfield, Roster, admission};
 use crate::round::{stage, wipe};
 use crate::scoreboard::{Revives, RoundState};
 use crate::timed_action::TimedAction;
@@ -57,12 +57,12 @@ pub(crate) fn free_places(game: Parts) -> Option<u32> {
     Some(places.saturating_sub(taken) + places_of_bots(game))
 }
 
-/// The places that bots would give to newcomers between two lives, beyond those that are awaited.
+/// The places of the dead bots that will give way when they respawn, beyond those that are awaited.
+/// A living bot's place is not free, since it may live to the end of the round.
 fn places_of_bots(game: Parts) -> u32 {
     let players = &game.field.players;
-    let respawns = game.config.rules.death.respawn != Respawn::Never;
     let gives_way = |player: &&Player| {
-        respawns
+        matches!(player.state().comeback(), Some(Comeback::At(_)))
             && player.state().holds_place()
             && player.bot().is_some_and(|it| it.gives_way(game.now))
     };

@@ -58,7 +58,7 @@ pub(super) fn list(game: &Game, cards: &ReplicatedCards, most_named: usize) -> S
 fn describe_player(game: &Game, cards: &ReplicatedCards, card: &Card) -> String {
     // A complaint gives the display name, and `kick` and `ban` need the name.
     let shown = cards.display_name(card.id).map(|shown| format!(", shown as {shown:?}"));
-    let shown = shown.unwrap_or_default();
+    let shown = if card.bot { ", played by a bot".to_owned() } else { shown.unwrap_or_default() };
     if game.is_in_lobby() {
         format!("{} (in the lobby){shown}", card.name)
     } else if game.status(card.id).is_some_and(|status| status.watching) {

@@ -7,8 +7,15 @@ use secondwind_sim::Identity;
 use secondwind_sim::testbed::{Setup, WorldSource};
 use secondwind_tests::Pure;
 
-const LOBBY: [&str; 3] =
-    ["rules.preset=squad", "rules.round.min_players=3", "rules.admission.places=3"];
+const LOBBY: [&str; 4] = [
+    "rules.preset=squad",
+    "rules.round.min_players=3",
+    "rules.round.ready_seconds=60",
+    "rules.admission.places=3",
+];
+
+const FILLED: [&str; 3] =
+    ["rules.preset=squad", "rules.admission.places=3", "rules.round.fill_with_bots=true"];
 
 fn ask(rig: &mut Rig, name: &str, request: Request) -> Outcome {
     rig.client(name).request(request);
@@ -50,6 +57,21 @@ fn a_bot_holds_its_name_in_its_match_and_has_no_account() {
     rig.join("Doc", |it| it).unwrap();
     assert!(rig.command("bot add --name doc").unwrap_err().contains("is taken"));
     assert!(rig.command("bot remove Doc").unwrap_err().contains("no bot"));
+    rig.quit("Doc");
+    assert!(rig.command("bot add --name doc").unwrap_err().contains("is taken"));
+
+    rig.command("bot add --name guide").unwrap();
+    assert!(rig.command("bot goal guide follow guide").unwrap_err().contains("itself"));
+    _ = rig.server.submit("bot remove guide");
+    assert!(rig.command("bot add --name guide").unwrap_err().contains("a later tick"));
+}
+
+#[test]
+fn a_newcomer_is_not_sent_to_wait_behind_living_bots() {
+    let mut rig = Rig::new(many(2, &FILLED));
+    let first = rig.join("ana", |it| it).unwrap();
+    rig.run(5);
+    assert_ne!(rig.join("bo", |it| it).unwrap(), first);
 }
 
 #[test]
@@ -61,13 +83,11 @@ fn a_match_has_at_most_a_hundred_bots() {
 
 #[test]
 fn a_match_with_only_bots_counts_as_empty() {
-    let keys =
-        ["rules.preset=squad", "rules.admission.places=3", "rules.round.fill_with_bots=true"];
-    let mut rig = Rig::new(many(2, &keys));
+    let mut rig = Rig::new(many(2, &FILLED));
     let code = rig.join("ana", |it| it).unwrap();
     rig.run(5);
     rig.quit("ana");
-    assert_eq!(rig.command(&format!("match run {code} state players.ana.bot")).unwrap(), true);
+    assert_eq!(rig.command(&format!("match run {code} state players.bot1.bot")).unwrap(), true);
     assert_eq!(rig.server.online(), 0);
     rig.run(1200);
     assert_eq!((rig.running(), rig.sleeping()), (vec![], vec![]));

@@ -187,6 +187,15 @@ fn a_message_past_the_limit_ends_the_connection() {
 }
 
 #[test]
+fn a_tab_s_close_is_answered() {
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), PLAY);
+    let mut tab = Tab::join(&server, "ana", "192.0.2.1");
+    tab.socket.close(None).unwrap();
+    while !matches!(tab.socket.read().unwrap(), Message::Close(_)) {}
+}
+
+#[test]
 fn a_stopping_server_tells_its_tabs() {
     let folder = tempdir().unwrap();
     let server = Serve::start(folder.path(), PLAY);

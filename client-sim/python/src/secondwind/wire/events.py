@@ -400,3 +400,9 @@ class ScriptFailed(Event):
 
     script: str
     text: str
+
+
+class StoodIn(Event):
+    """A bot began to play the body of a player who has left. It ends when the player joins."""
+
+    player: str

@@ -49,6 +49,8 @@ class Card(Record):
     """The facts that only their own team is sent."""
     score: Annotated[Score | None, added_later(Score)] = None
     """What they have done in this round. An older server does not send it."""
+    bot: bool
+    """Whether the server plays them. An older server does not send it."""
 
 
 class Comeback(Choice):
@@ -301,7 +303,7 @@ class Playback(Record):
     speed_percent: U16
     """100 is real time, and 0 a pause."""
     delay: U32
-    """How far behind a live match is shown. It is 0 for a recording."""
+    """How far behind a live match is shown. It is 0 for a recording, and once a delay has ended."""
 
 
 class Revives(Choice):

@@ -231,6 +231,10 @@ class Timeline(Message):
     timeline: hud.Timeline
 
 
+class Maker(Message):
+    """The player made this private match, and so may add bots in its lobby and remove them."""
+
+
 class Result(Choice):
     """How a request ended."""
 

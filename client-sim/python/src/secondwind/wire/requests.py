@@ -184,3 +184,15 @@ class Fly(Request):
     """See the recording from this place, or with `None` from the player who is followed."""
 
     at: Vec | None
+
+
+class AddBot(Request):
+    """In the lobby of one's own private match, add a bot, to this team or to any."""
+
+    team: str | None
+
+
+class RemoveBot(Request):
+    """Remove a bot that was added in that way."""
+
+    bot: U32

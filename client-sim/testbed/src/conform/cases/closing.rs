@@ -53,9 +53,13 @@ fn reads_every_code(exam: &mut Exam) -> Outcome {
 fn quits(exam: &mut Exam) -> Outcome {
     exam.join()?;
     exam.tell(json!({ "do": "quit" }));
+    await_close(exam, "quit")
+}
+
+fn await_close(exam: &mut Exam, why: &str) -> Outcome {
     let goodbye =
         exam.until("a close", |log| log.closed_by_client.clone().ok_or("none came".into()))?;
-    exam.compare("its reason", "quit", &goodbye.why.to_string())
+    exam.compare("its reason", why, &goodbye.why.to_string())
 }
 
 fn is_refused_at_login(exam: &mut Exam) -> Outcome {
@@ -72,7 +76,8 @@ fn is_refused_at_login(exam: &mut Exam) -> Outcome {
 fn refuses_a_bad_frame(exam: &mut Exam) -> Outcome {
     exam.join()?;
     exam.inject("a Status that ends after its id", (Lane::Control, vec![3, 2, 1, 1]));
-    exam.believes("/closed", "malformed")
+    exam.believes("/closed", "malformed")?;
+    await_close(exam, "malformed")
 }
 
 fn reconnects_afresh(exam: &mut Exam) -> Outcome {

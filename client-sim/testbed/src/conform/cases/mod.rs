@@ -5,6 +5,7 @@ mod entities;
 mod future;
 mod links;
 mod login;
+mod messages;
 mod moving;
 mod prediction;
 mod requests;
@@ -27,6 +28,7 @@ pub(super) fn all() -> Vec<&'static Case> {
         terrain::CASES,
         entities::CASES,
         requests::CASES,
+        messages::CASES,
         future::CASES,
         reviving::CASES,
         rounds::CASES,

@@ -212,7 +212,7 @@ impl Player {
     }
 
     /// Whether they are a bot that has been removed, and has yet to be deleted.
-    pub(super) fn is_removed_bot(&self) -> bool {
+    pub(crate) fn is_removed_bot(&self) -> bool {
         self.bot.is_some() && !self.state.is_online()
     }
 
