@@ -21,8 +21,10 @@ YARD, FAR = 16, 32
 CORNERS = 14 * np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]])
 COMPASS = ["east", "south_east", "south", "south_west", "west", "north_west", "north", "north_east"]
 HEADINGS = np.array([[np.cos(turn), np.sin(turn)] for turn in np.arange(8) * np.pi / 4])
-# In blocks: the brute notices from 8, and it is too near to run past from under 4.
-NOTICED, TOO_NEAR = 7, 4
+# The brute is too near to run past from under this many blocks.
+TOO_NEAR = 4
+# It may be behind a crate, so it counts as chasing for this long after it was seen to.
+WARY_STEPS = 10
 
 
 def rows(columns: tuple[str, ...], array: np.ndarray) -> list[dict[str, float]]:
@@ -39,6 +41,7 @@ class Plan:
     def __init__(self) -> None:
         self.patient: np.ndarray | None = None
         self.brute = np.zeros(2)
+        self.steps_since_chased = WARY_STEPS
         self.is_chased = False
         self.is_returning = False
 
@@ -53,10 +56,10 @@ class Plan:
 
         row = min(range(1, len(places)), key=lambda row: apart(places[row], self.patient))
         revive = ACTIONS.index(f"revive_{row}")
-        gap = apart(me, self.brute)
+        gap = apart(me, self.brute) if self.is_chased else np.inf
         if body["working"] and gap > 2.5:
             return ACTIONS.index("wait")
-        if seen["action_mask"][revive] and (self.is_returning or not self.is_chased) and gap > 6:
+        if seen["action_mask"][revive] and gap > 6:
             self.is_returning = False
             return revive
 
@@ -69,12 +72,15 @@ class Plan:
         return self.run(body, me, goal)
 
     def watch_brute(self, me: np.ndarray, seen: Observation) -> None:
+        self.steps_since_chased += 1
         for entity in rows(ENTITY, seen["entities"]):
             if entity["npc"]:
                 self.brute = me + FAR * np.array([entity["dx"], entity["dz"]])
                 heading = np.array([entity["vx"], entity["vz"]])
                 towards_me = (me - self.brute) / max(apart(me, self.brute), 0.1)
-                self.is_chased |= apart(me, self.brute) < NOTICED and heading @ towards_me > 0.3
+                if heading @ towards_me > 0.3:
+                    self.steps_since_chased = 0
+        self.is_chased = self.steps_since_chased < WARY_STEPS
 
     def run(self, body: dict[str, float], me: np.ndarray, goal: np.ndarray) -> int:
         """Run the way that nears the goal, is clear, and keeps out of the brute's reach."""

@@ -67,7 +67,7 @@ def test_a_live_agent_sees_what_one_in_training_does(serve):
 
 
 def test_a_live_agent_revives_a_teammate_and_is_paid(serve):
-    server = serve("flat", "--set=rules.preset=squad", "--set=rules.revive.seconds=0.5")
+    server = serve("flat", "--set=rules.preset=squad", "--set=rules.revive.channel_seconds=0.5")
     rewards = {"revived by=me player=bo": 2.0}
     with connect(server.address, "ana", rewards=rewards) as env, connect(server.address, "bo"):
         env.reset()

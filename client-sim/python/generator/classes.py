@@ -94,7 +94,8 @@ class Writer:
     def _field_annotation(self, key: str, shape: Shape) -> str:
         plain = self._annotation(shape)
         if key in choices.ADDED_LATER:
-            return f"Annotated[{plain}, added_later({self._annotation(shape['option'])})] = None"
+            default = "False" if plain == "bool" else "None"
+            return f"Annotated[{plain}, added_later({plain})] = {default}"
         if key in choices.KNOWN_ITEMS:
             return f"Annotated[{plain}, known_items({self._annotation(shape['list'])})]"
         return f"{plain} = None" if key in choices.DEFAULT_TO_NONE else plain

@@ -18,7 +18,9 @@ def after(owner, name, change):
 
 def send_each_input_once():
     def only_newest(batch, *_):
-        return messages.InputBatch(batch.terrain_frames, batch.teleport, batch.newest, batch.inputs[-1:])
+        return messages.InputBatch(
+            batch.terrain_frames, batch.teleport, batch.newest, batch.inputs[-1:]
+        )
 
     after(Prediction, "datagram", only_newest)
 
@@ -36,7 +38,9 @@ def multiply_in_another_order():
         right = movement.step(blocks, body, controls, gait)
         length = max((controls.x**2 + controls.z**2) ** 0.5, 127)
         x = body.pos.x + (gait.sprint if controls.sprint else gait.walk) * controls.x / length / 20
-        return right._replace(pos=right.pos._replace(x=x if abs(x - right.pos.x) < 1e-9 else right.pos.x))
+        return right._replace(
+            pos=right.pos._replace(x=x if abs(x - right.pos.x) < 1e-9 else right.pos.x)
+        )
 
     _prediction.step = step
 
@@ -62,7 +66,9 @@ def read_coordinates_as_signed():
 
 def never_unload():
     right = _terrain.Terrain.apply
-    _terrain.Terrain.apply = lambda it, update: isinstance(update, messages.Unload) or right(it, update)
+    _terrain.Terrain.apply = lambda it, update: (
+        isinstance(update, messages.Unload) or right(it, update)
+    )
 
 
 def have_no_stand_ins():

@@ -85,7 +85,6 @@ def test_failures_say_why_and_leave_a_report(pytester):
     pytester.makefile(".lua", fault='game.on("joined", function() error("oops") end)')
     pytester.makepyfile("""
         import asyncio
-import json
         import pytest
         from pathlib import Path
 

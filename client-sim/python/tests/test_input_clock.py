@@ -40,7 +40,7 @@ def test_the_margin_covers_the_jitter_and_no_more():
 async def test_a_walk_sends_each_input_in_a_datagram_of_its_own(ana, monkeypatch):
     own, newest = ana.view._own, []
     datagram = own.datagram
-    monkeypatch.setattr(own, "datagram", lambda n: newest.append(own._newest) or datagram(n))
+    monkeypatch.setattr(own, "datagram", lambda n: newest.append(own.newest) or datagram(n))
     for _ in range(5):
         await ana.step(Input(127, 0))
     await ana.until(lambda: not own.unapplied)

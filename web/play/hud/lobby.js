@@ -61,7 +61,9 @@ export function memberList(view, lobby) {
       isRemovable(member.id)
         ? h("button", { name: "remove-bot", value: String(member.id) }, "Remove")
         : lobby.asks_ready &&
-            (member.ready ? h("small.good", {}, icon("tick"), "ready") : h("small", {}, "not ready")),
+            (member.ready
+              ? h("small.good", {}, icon("tick"), "ready")
+              : h("small", {}, "not ready")),
     ),
   );
   return [

@@ -91,11 +91,12 @@ export function read(shape, from) {
 }
 
 /**
- * An older server's record may end before an option, which is then none.
+ * An older server's record may end before an option, which is then none, or a flag, which is false.
  * @param {Shape} field
  * @param {Reader} from
  */
 function readField(field, from) {
+  if (from.isEmpty && field === "bool") return false;
   const isLeftOut = from.isEmpty && typeof field !== "string" && "option" in field;
   return isLeftOut ? null : read(field, from);
 }

@@ -64,7 +64,9 @@ class Connection {
       input: view.prediction.batch().newest,
       position: view.position,
       health: status?.health,
-      items: Object.fromEntries(status?.inventory.map(({ item }) => [item, view.countOf(item)]) ?? []),
+      items: Object.fromEntries(
+        status?.inventory.map(({ item }) => [item, view.countOf(item)]) ?? [],
+      ),
       seconds_left: status?.page?.seconds_left,
       players: Object.fromEntries([...view.cards.values()].map(player)),
       entities: Object.fromEntries([...view.tracks.values()].map(entity)),

@@ -112,7 +112,7 @@ class ParallelEnv(Cloneable, pettingzoo.ParallelEnv[str, Observation, Any], EzPi
 
 
 def _state_spaces() -> list[Space[Any]]:
-    return [spaces.observation_space()[name] for name in _STATE_PARTS]
+    return [space for name, space in spaces.observation_parts() if name in _STATE_PARTS]
 
 
 def parallel_env(*, render_mode: str | None = None, **options: Unpack[Options]) -> ParallelEnv:

@@ -23,7 +23,7 @@ SQUAD = tuple(_native.SQUAD)
 """The columns of each row of `squad`."""
 
 
-def _observation_parts() -> list[tuple[str, spaces.Space[Any]]]:
+def observation_parts() -> list[tuple[str, spaces.Space[Any]]]:
     """Make the space of each array, in the order in which the compiled module gives them."""
     return [
         ("body", spaces.Box(-1, 1, (len(BODY),), np.float32)),
@@ -34,7 +34,7 @@ def _observation_parts() -> list[tuple[str, spaces.Space[Any]]]:
     ]
 
 
-_LAYOUT = [(name, space.shape or (), space.dtype) for name, space in _observation_parts()]
+_LAYOUT = [(name, space.shape or (), space.dtype) for name, space in observation_parts()]
 
 
 def observation_of(buffers: list[bytearray], rows: tuple[int, ...] = ()) -> Observation:
@@ -45,9 +45,9 @@ def observation_of(buffers: list[bytearray], rows: tuple[int, ...] = ()) -> Obse
     }
 
 
-def observation_space() -> spaces.Dict:
+def observation_space() -> spaces.Space[Any]:
     """Make the space of one agent's observations."""
-    return spaces.Dict(_observation_parts())
+    return spaces.Dict(observation_parts())
 
 
 def action_space() -> spaces.Space[Any]:

@@ -128,7 +128,7 @@ class VectorEnv(Cloneable, gymnasium.vector.VectorEnv[Observation, Any, NDArray[
         self._is_over = ended[:: self._agents].copy()
         infos = {"is_success": succeeded, "_is_success": ended} if ended.any() else {}
         if infos and self.autoreset_mode is AutoresetMode.SAME_STEP:
-            final = np.where(ended, np.array(split_rows(observations)), None)
+            final = np.where(ended, np.array(split_rows(observations)), np.array(None))
             infos = {"final_obs": final, "final_info": infos}
             infos |= {"_final_obs": ended.copy(), "_final_info": ended.copy()}
             observations, _ = self.reset(options={"reset_mask": ended})

@@ -25,7 +25,7 @@ fn count(sim: &Sim, name: &str) -> usize {
 #[test]
 fn each_example_is_short_and_passes_its_scenario_and_the_soak() {
     let files = Scenario::find(EXAMPLES).unwrap();
-    assert_eq!(files.len(), 4);
+    assert_eq!(files.len(), 5);
     for file in files {
         let failure = Scenario::load(&file).unwrap().run().failure;
         assert_eq!(failure.map(|failure| failure.to_string()), None);

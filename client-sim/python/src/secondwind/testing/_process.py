@@ -29,7 +29,12 @@ class Process:
         """Returns the `ready` line."""
         recording = self._folder / f"recording-{len(self._recordings) + 1}"
         self._recordings.append(recording)
-        places = [f"--data={self.data}", f"--record={recording}", f"--bind={bind}", f"--play={play}"]
+        places = [
+            f"--data={self.data}",
+            f"--record={recording}",
+            f"--bind={bind}",
+            f"--play={play}",
+        ]
         # A test's own flags win, and the server would refuse to be given both.
         own = {argument.partition("=")[0] for argument in self._arguments}
         places = [it for it in [*places, f"--admin={ANY_PORT}"] if it.partition("=")[0] not in own]

@@ -145,7 +145,7 @@ class Server:
     def restart(self) -> None:
         """Stops the server cleanly, and starts it from its save. Everyone must join again.
 
-        The players' addresses stay unless another program has taken a port. `admin_address` changes.
+        The players' addresses stay, unless another program takes a port. `admin_address` changes.
         """
         if not self._process:
             raise ServerError("only a server that `serve` or the fixture started can restart")

@@ -213,11 +213,14 @@ def _option(some: Codec) -> Codec:
 
 
 def added_later(kind: Any) -> Codec:
-    """An option at the end of a record, which is none if the record ends before it."""
-    some = _codec_of(kind)
-    return Codec(
-        lambda source: some.read(source) if any(source.read(1)) else None, _option(some).write
-    )
+    """An option or a flag at the end of a record. It is none or false if the record ends first."""
+    codec = _codec_of(kind)
+
+    def read(source: BytesIO) -> Any:
+        has_ended = source.tell() == len(source.getvalue())
+        return codec.read(BytesIO(b"\0") if has_ended else source)
+
+    return Codec(read, codec.write)
 
 
 @cache

@@ -47,9 +47,9 @@ class Card(Record):
     """All their deaths."""
     mate: Mate | None
     """The facts that only their own team is sent."""
-    score: Annotated[Score | None, added_later(Score)] = None
+    score: Annotated[Score | None, added_later(Score | None)] = None
     """What they have done in this round. An older server does not send it."""
-    bot: bool
+    bot: Annotated[bool, added_later(bool)] = False
     """Whether the server plays them. An older server does not send it."""
 
 
@@ -267,7 +267,7 @@ class Offer(Record):
     """Whether this is the help that the target needs first. Each target has at most one advised
     offer.
     """
-    reason: Annotated[str | None, added_later(str)] = None
+    reason: Annotated[str | None, added_later(str | None)] = None
     """With the refusal `not_allowed`: why a script would refuse it, in the script's own words."""
 
 

@@ -157,12 +157,12 @@ fn briefing_keys_are_ignored(exam: &mut Exam) -> Outcome {
 }
 
 fn an_older_card_has_no_score(exam: &mut Exam) -> Outcome {
-    exam.note("each Card ends before its score");
+    exam.note("each Card ends before its last two fields, `score` and `bot`");
     exam.tap.rewrite = Box::new(|(lane, bytes)| match (lane, codec::decode(&bytes)) {
         (Lane::Control, Ok(Some(Message::Player(mut card)))) => {
             card.score = None;
             let fields = fields_of(&codec::encode(&card));
-            (lane, variant(PLAYER, &record(&fields[..fields.len() - 1])))
+            (lane, variant(PLAYER, &record(&fields[..fields.len() - 2])))
         }
         _ => (lane, bytes),
     });

@@ -43,8 +43,12 @@ fn jump(x: i8, z: i8) -> Controls {
 
 fn walks_and_sprints(exam: &mut Exam) -> Outcome {
     exam.join()?;
-    let legs = [walk(127, 0), walk(127, 127), walk(-40, 17), run(-127, 60), run(3, -128)];
-    predicts(exam, &[], &legs.map(|controls| (controls, 6)))
+    // Adding a stride to a large coordinate rounds its last bit away, so the first legs stay near 0.
+    // Their strides come out differently if the factors are multiplied in another order.
+    let slow = [walk(21, 25), walk(-21, -25), run(27, 45)];
+    let fast = [walk(127, 0), walk(127, 127), walk(-40, 17), run(-127, 60), run(3, -128)];
+    let legs = Vec::from_iter(slow.into_iter().chain(fast).map(|controls| (controls, 6)));
+    predicts(exam, &["tp ana 0 64 0"], &legs)
 }
 
 fn jumps_under_a_ceiling(exam: &mut Exam) -> Outcome {
