@@ -124,6 +124,8 @@ impl Session {
             return Err(Refusal::NotAllowed);
         }
         self.look_from(game.watching().follow(self.viewer(), other)?);
+        // The next snapshot is from there, and may come before the next tick.
+        self.replicated.send_following(&mut self.control, Some(other));
         Ok(())
     }
 
