@@ -3,7 +3,7 @@
 //! The server and a client describe a player, an NPC and the round from the same messages with
 //! the same functions, so a path means the same at both ends.
 
-use crate::hud::{Card, ClosingRing, Lobby, NpcCard, Round, Status};
+use crate::hud::{Card, ClosingRing, Effect, Lobby, NpcCard, Round, Status};
 use crate::{Block, BlockPos, Tick};
 use glam::DVec3;
 use serde_json::{Map, Value, json};
@@ -50,6 +50,7 @@ pub fn player(now: Tick, card: &Card, body: Option<(DVec3, f32)>, own: Option<&S
     if let Some(own) = own {
         out["invulnerable"] = (now < own.invulnerable_until).into();
         out["wounded"] = (now < own.wounded_until).into();
+        out["effects"] = effects(now, &own.effects);
         out["self_revives"] = own.self_revives.into();
         out["watching"] = own.watching.into();
         out["class"] = own.class.as_deref().unwrap_or("none").into();
@@ -65,6 +66,13 @@ pub fn player(now: Tick, card: &Card, body: Option<(DVec3, f32)>, own: Option<&S
         out["durability"] = durability.into();
     }
     out
+}
+
+/// The seconds left of each effect. One that lasts for as long as its cause has a day.
+#[doc(hidden)]
+pub fn effects(now: Tick, effects: &[Effect]) -> Value {
+    let left = |effect: &Effect| effect.ends.map_or(86_400.0, |ends| now.until(ends).seconds());
+    effects.iter().map(|effect| (effect.name.to_string(), left(effect))).collect()
 }
 
 /// The value under `npcs.TAG`. `body` is the position and health, where they are known.
@@ -113,14 +121,14 @@ pub fn number(value: f32) -> Value {
     ((f64::from(value) * 1e4).round() / 1e4).into()
 }
 
-/// Finds `path` in `state`. Blocks are asked of `block`, and an item that `is_item` knows but a
-/// player does not hold counts 0.
+/// Finds `path` in `state`. Blocks are asked of `block`, and an item or an effect that a body lacks
+/// counts 0 if `is_known` has it in its table, `items` or `effects`.
 #[doc(hidden)]
 pub fn lookup(
     state: &Value,
     path: &str,
     block: impl Fn(BlockPos) -> Option<Block>,
-    is_item: impl Fn(&str) -> bool,
+    is_known: impl Fn(&str, &str) -> bool,
 ) -> Result<Value, NoSuchPath> {
     let missing = |why: String| NoSuchPath { path: path.to_owned(), why };
     if let Some(cell) = path.strip_prefix("blocks.") {
@@ -138,7 +146,9 @@ pub fn lookup(
     for (depth, key) in keys.iter().enumerate() {
         value = match (value.get(key), keys.as_slice()) {
             (Some(inner), _) => inner,
-            (None, ["players", _, "items", item]) if depth == 3 && is_item(item) => {
+            (None, ["players" | "npcs", _, table @ ("items" | "effects"), name])
+                if depth == 3 && is_known(table, name) =>
+            {
                 return Ok(0.into());
             }
             (None, _) => {

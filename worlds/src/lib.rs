@@ -22,7 +22,7 @@ macro_rules! embed {
 }
 
 /// Each built-in world's name and `world.toml`.
-pub const WORLDS: &[(&str, &str)] = embed!("../", "/world.toml": "graveyard", "outpost", "prison", "arena", "flat", "ridge", "island");
+pub const WORLDS: &[(&str, &str)] = embed!("../", "/world.toml": "graveyard", "outpost", "prison", "arena", "flat", "ridge", "island", "overrun");
 
 /// Each built-in preset's name and text.
 pub const PRESETS: &[(&str, &str)] = embed!("../presets/", ".toml":

@@ -1,8 +1,8 @@
 //! Each behaviour as a list of tactics, the most urgent first.
 
-use crate::tactics::{aid, chaos, downed, fight, goals, griefer, lobby, pings, roam, team};
+use crate::tactics::{aid, chaos, downed, fight, goals, griefer, lobby, pings, pins, roam, team};
 use crate::turn::{Memory, Style, Turn};
-use secondwind_client::{Autopilot, Behaviour, Intent, Skill, View};
+use secondwind_client::{Autopilot, Behaviour, Intent, Skill, View, rescue};
 use secondwind_protocol::bot::Goal;
 use secondwind_protocol::{LifeState, Request};
 
@@ -23,20 +23,24 @@ static IDLE: &[Tactic] = &[goals::pursue];
 
 const FIGHTER: &[Tactic] = &[
     lobby::get_ready,
+    pins::wait_to_be_freed,
     fight::duel,
     fight::last_stand,
     downed::lie_still,
     fight::wear_armour,
     roam::flee_ring,
+    pins::free_teammate,
     fight::engage,
     fight::execute,
     goals::pursue,
+    goals::go_to_marker,
     fight::hunt,
     roam::wander,
 ];
 
 const MEDIC: &[Tactic] = &[
     lobby::get_ready,
+    pins::wait_to_be_freed,
     downed::use_kit,
     downed::call_for_help,
     downed::lie_still,
@@ -44,6 +48,7 @@ const MEDIC: &[Tactic] = &[
     aid::help_anyone,
     aid::patch_up,
     goals::pursue,
+    goals::go_to_marker,
     roam::gather,
     aid::stand_by,
     team::stay_with_leader,
@@ -53,6 +58,7 @@ const MEDIC: &[Tactic] = &[
 
 const SQUAD: &[Tactic] = &[
     lobby::get_ready,
+    pins::wait_to_be_freed,
     fight::duel,
     downed::use_kit,
     downed::call_for_help,
@@ -61,6 +67,7 @@ const SQUAD: &[Tactic] = &[
     downed::lie_still,
     fight::wear_armour,
     fight::break_finisher,
+    pins::free_teammate,
     aid::drag_to_cover,
     aid::help_if_safe,
     roam::flee_ring,
@@ -75,6 +82,7 @@ const SQUAD: &[Tactic] = &[
     aid::call_back,
     aid::guard_patient,
     pings::hold_where_marked,
+    goals::go_to_marker,
     roam::gather,
     team::stay_with_leader,
     roam::follow_objective,
@@ -151,7 +159,9 @@ fn think_or_carry_on(tactics: &[Tactic], turn: &mut Turn) -> Intent {
 fn play_in_squad(turn: &mut Turn) -> Option<Intent> {
     pings::listen(turn);
     let intent = think_or_carry_on(SQUAD, turn);
-    let has_hands_free = intent.request.is_none() && turn.me.state == LifeState::Alive;
+    let has_hands_free = intent.request.is_none()
+        && turn.me.state == LifeState::Alive
+        && rescue::pin_on(turn.me).is_none();
     let request = if has_hands_free { fight::fire_at_will(turn) } else { intent.request };
     Some(Intent { request, ..intent })
 }

@@ -53,7 +53,7 @@ tables! {
     /// `[rules.down]`.
     Down { gravestone: bool, last_stand: bool, drag_percent: f64 }
     /// `[rules.revive]`.
-    Revive { by: Rescuers, channel_seconds: f64, range: f64, item: Option<Name> }
+    Revive { by: Rescuers, channel_seconds: f64, helpers: u32, range: f64, item: Option<Name> }
     /// `[rules.self_revive]`.
     SelfRevive { item: Option<Name>, charges: u32, seconds: f64 }
     /// `[rules.finisher]`.

@@ -11,6 +11,9 @@ pub fn narrate(event: &Event) -> Option<String> {
         Event::Joined { player } => format!("{player} joins"),
         Event::Left { player } => format!("{player} leaves"),
         Event::StoodIn { player } => format!("a bot stands in for {player}"),
+        Event::Pinned { player, by } => format!("{by} pins {player}"),
+        Event::Freed { player, by: who } => format!("{player} is freed{}", by(who)),
+        Event::LullStarted { seconds } => format!("no wave will come for {seconds} s"),
         Event::Respawned { player } => format!("{player} respawns"),
         Event::Downed { player, cause, by: who, .. } => {
             format!("{player} is downed{} ({cause})", by(who))

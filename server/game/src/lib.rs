@@ -31,6 +31,7 @@ mod body;
 mod scoreboard;
 mod timed_action;
 
+mod pressure;
 mod world;
 
 mod hook;

@@ -1,6 +1,7 @@
 //! Where the round stands. Any part may read it and count on it, and `round/` moves it on.
 
 use crate::config::{Phase, Rules, WorldConfig};
+use crate::pressure::Pressure;
 use crate::save::v1;
 use crate::tick::{Context, add_one};
 use glam::DVec3;
@@ -44,6 +45,9 @@ pub(crate) struct Scoreboard {
     /// When the phase began. The first does not begin until someone is there to play it.
     phase_since: Option<Tick>,
     pads_used: Vec<BlockPos>,
+    pressure: Pressure,
+    /// The places that scripts and operators have marked, by team and label.
+    markers: BTreeMap<(Name, String), BlockPos>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -344,6 +348,22 @@ impl Scoreboard {
         self.pads_used.push(pad);
     }
 
+    pub fn pressure(&self) -> Pressure {
+        self.pressure
+    }
+
+    pub fn pressure_mut(&mut self) -> &mut Pressure {
+        &mut self.pressure
+    }
+
+    pub fn markers(&self) -> &BTreeMap<(Name, String), BlockPos> {
+        &self.markers
+    }
+
+    pub fn markers_mut(&mut self) -> &mut BTreeMap<(Name, String), BlockPos> {
+        &mut self.markers
+    }
+
     /// The round's row also holds what the NPCs remember of it, which is given here.
     pub fn to_row(
         &self,
@@ -382,6 +402,10 @@ impl Scoreboard {
             squad: self.largest_squad,
             sudden_death: self.is_sudden_death,
             extra_lives: self.extra_lives.clone(),
+            pressure: self.pressure.to_row(),
+            markers: Vec::from_iter(self.markers.iter().map(|((team, label), &at)| {
+                v1::TeamMarker { team: team.clone(), label: label.clone(), at }
+            })),
         }
     }
 
@@ -418,6 +442,10 @@ impl Scoreboard {
             phase: row.progress.phase,
             phase_since: row.progress.since,
             pads_used: row.pads_used.clone(),
+            pressure: Pressure::from_row(row.pressure.as_ref()),
+            markers: BTreeMap::from_iter(
+                row.markers.iter().map(|it| ((it.team.clone(), it.label.clone()), it.at)),
+            ),
         }
     }
 }

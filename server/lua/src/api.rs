@@ -12,11 +12,13 @@ use serde_json::{Value as Json, json};
 use std::collections::BTreeSet;
 
 /// The functions of `game` that are not commands.
-const QUERIES: [&str; 4] = ["after", "get", "players", "random"];
+const QUERIES: [&str; 6] = ["after", "cancel", "get", "hidden_spot", "players", "random"];
 /// Looking up a state path takes about as long as this many instructions.
 const LOOKUP_COST: u64 = 200;
 /// The cost of the first block that a call reads in a column, which may have to be generated.
 const COLUMN_COST: u64 = 5000;
+/// The cost of the search for a hidden spot.
+const SEARCH_COST: u64 = 100_000;
 /// The cost of a command, which the game carries out after the call.
 const COMMAND_COST: u64 = 500;
 
@@ -86,6 +88,16 @@ impl<'s, 'a> Bridge<'s, 'a> {
             "after" => {
                 timers::start(lua, scope, self.file, args)?;
                 return Ok((Json::Null, COMMAND_COST));
+            }
+            "cancel" => {
+                let affordable = (budget::left(lua) / LOOKUP_COST) as usize + 1;
+                let looked_at = timers::cancel(lua, scope, self.file, args, affordable)?;
+                return Ok((Json::Null, LOOKUP_COST * looked_at as u64));
+            }
+            "hidden_spot" => {
+                let spot = scope.hidden_spot(args.required("near")?, args.required("far")?);
+                let spot = spot.map(|spot| json!({ "x": spot.x, "y": spot.y, "z": spot.z }));
+                return Ok((spot.into(), SEARCH_COST));
             }
             "print" => scope.log(args.text()?),
             _ => {

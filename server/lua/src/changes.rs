@@ -29,6 +29,7 @@ fn set(decision: &mut Decision, field: &str, value: &Value) -> Result<(), String
         (StandUp { place, .. }, "z") => read(&mut place.z, value),
         (Target { player, .. }, "player") => read(player, value),
         (RoundEnd { team, .. }, "team") => read(team, value),
+        (Wave { count, .. }, "count") => read(count, value),
         _ => Err(format!("is not a field of `{topic}` that can be changed")),
     }
 }

@@ -14,6 +14,12 @@ pub(crate) const COMMANDS: &[(&str, Read)] = &[
         let player = if args.left() > 1 { Some(args.required("player")?) } else { None };
         Ok(Command::Banner { player, text: args.text()? })
     }),
+    ("bleed_out", |args| {
+        Ok(Command::BleedOut {
+            player: args.required("player")?,
+            seconds: args.required("seconds")?,
+        })
+    }),
     ("bot_add", |args| {
         Ok(Command::BotAdd {
             behaviour: args.optional("behaviour")?.unwrap_or(Behaviour::Squad),
@@ -36,7 +42,14 @@ pub(crate) const COMMANDS: &[(&str, Read)] = &[
             by: args.optional("by")?,
         })
     }),
+    ("downs", |args| {
+        Ok(Command::Downs { player: args.required("player")?, count: args.required("count")? })
+    }),
     ("drop", |args| items(args).map(|(player, item, count)| Command::Drop { player, item, count })),
+    ("effect", |args| {
+        let (who, name) = (args.required("who")?, args.required("name")?);
+        Ok(Command::Effect { who, name, seconds: args.required("seconds")? })
+    }),
     ("fill", |args| {
         let ([x, y, z], [x2, y2, z2]) = (cell(args)?, cell(args)?);
         Ok(Command::Fill { x, y, z, x2, y2, z2, block: args.required("block")? })
@@ -51,6 +64,17 @@ pub(crate) const COMMANDS: &[(&str, Read)] = &[
     ("kill", |args| Ok(Command::Kill { who: args.required("who")? })),
     ("line", |args| Ok(Command::Line { player: args.required("player")?, text: args.text()? })),
     ("lives", |args| Ok(Command::Lives { team: args.required("team")?, count: count(args)? })),
+    ("mark", |args| {
+        let (team, label) = (args.required("team")?, args.required("label")?);
+        Ok(Command::Mark { team, label, at: Some(position(args)?) })
+    }),
+    ("place", |args| {
+        Ok(Command::Place {
+            item: args.required("item")?,
+            at: position(args)?,
+            count: count(args)?,
+        })
+    }),
     ("remove", |args| Ok(Command::Remove { who: args.required("who")? })),
     ("respawn", |args| Ok(Command::Respawn { player: args.required("player")? })),
     ("revive", |args| Ok(Command::Revive { player: args.required("player")? })),
@@ -63,6 +87,10 @@ pub(crate) const COMMANDS: &[(&str, Read)] = &[
     ("stage", |args| match args.optional::<String>("which")?.as_deref() {
         None | Some("next") => Ok(Command::Stage { which: "next".into() }),
         Some(_) => Err(args.blame("which", "it can only be `next`")),
+    }),
+    ("start_revive", |args| {
+        let (player, by) = (args.required("player")?, args.required("by")?);
+        Ok(Command::StartRevive { player, by, seconds: args.required("seconds")? })
     }),
     ("summon", |args| {
         Ok(Command::Summon {
@@ -77,6 +105,10 @@ pub(crate) const COMMANDS: &[(&str, Read)] = &[
     }),
     ("tell", |args| Ok(Command::Tell { player: args.required("player")?, text: args.text()? })),
     ("tp", |args| Ok(Command::Tp { who: args.required("who")?, to: position(args)? })),
+    ("unmark", |args| {
+        Ok(Command::Mark { team: args.required("team")?, label: args.required("label")?, at: None })
+    }),
+    ("wave", |_| Ok(Command::Wave)),
     ("win", |args| Ok(Command::Win { team: args.required("team")? })),
 ];
 

@@ -39,7 +39,7 @@ function game.before(name, handler) end
 function game.before(name, handler) end
 
 ---@class decision.action
----@field action "dig"|"treat"|"finish"|"beacon"|"drag"
+---@field action "dig"|"treat"|"finish"|"beacon"|"drag"|"pin"|"free"
 ---@field player? string
 ---@field by string
 ---@field item? string
@@ -77,6 +77,23 @@ function game.before(name, handler) end
 ---@param handler fun(decision: decision.round_end): boolean?, string?
 function game.before(name, handler) end
 
+---@class decision.attack
+---@field by string
+---@field target? string A player's shot has none.
+---@field item? string A player's weapon.
+
+---@param name "attack"
+---@param handler fun(decision: decision.attack): boolean?, string?
+function game.before(name, handler) end
+
+---@class decision.wave
+---@field kind string
+---@field count integer May be changed.
+
+---@param name "wave"
+---@param handler fun(decision: decision.wave): boolean?, string?
+function game.before(name, handler) end
+
 ---Calls the handler again and again, this many seconds apart.
 ---@param seconds number
 ---@param handler fun()
@@ -92,6 +109,11 @@ function game.timer(name, handler) end
 ---@param name string
 ---@param data? any
 function game.after(seconds, name, data) end
+
+---Stops the waiting timers of this name: all of them, or those that were given this data.
+---@param name string
+---@param data? any
+function game.cancel(name, data) end
 
 ---States something that must hold at the end of every tick. Return false and a reason if it does not.
 ---@param name string
@@ -186,6 +208,58 @@ function game.tp(who, x, y, z) end
 ---@param z number
 ---@param tag? string
 function game.summon(kind, x, y, z, tag) end
+
+---A place that no player can see, from which an NPC could walk to one, or nil.
+---@param near number
+---@param far number
+---@return { x: number, y: number, z: number }?
+function game.hidden_spot(near, far) end
+
+---Makes an effect last for this long. With 0 it ends.
+---@param who string
+---@param name string
+---@param seconds number
+function game.effect(who, name, seconds) end
+
+---Starts a revive that leaves the rescuer's hands free.
+---@param player string
+---@param by string
+---@param seconds number
+function game.start_revive(player, by, seconds) end
+
+---Sets the time that a downed player has left.
+---@param player string
+---@param seconds number
+function game.bleed_out(player, seconds) end
+
+---Sets how often a player has gone down in this life.
+---@param player string
+---@param count integer
+function game.downs(player, count) end
+
+---Puts new items on the ground.
+---@param item string
+---@param x number
+---@param y number
+---@param z number
+---@param count? integer
+function game.place(item, x, y, z, count) end
+
+---Marks a place for a team, whose bots go there.
+---@param team string
+---@param label string
+---@param x number
+---@param y number
+---@param z number
+function game.mark(team, label, x, y, z) end
+
+---Takes a team's marker away.
+---@param team string
+---@param label string
+function game.unmark(team, label) end
+
+---Sends the present phase's waves now.
+function game.wave() end
 
 ---Changes one block.
 ---@param x number

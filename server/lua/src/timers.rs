@@ -47,13 +47,41 @@ pub(crate) fn start(
 ) -> Result<(), String> {
     let wait =
         handlers::span(args.required("seconds")?).map_err(|why| args.blame("seconds", why))?;
+    let name = declared_name(lua, args)?;
+    let data = args.optional("data")?.unwrap_or_default();
+    add(scope, file, &Timer { due: scope.now() + wait, name, data });
+    Ok(())
+}
+
+/// `game.cancel`. It looks at no more than `most` waiting timers, and returns at how many.
+pub(crate) fn cancel(
+    lua: &Lua,
+    scope: &mut Scope,
+    file: &str,
+    args: &mut Arguments,
+    most: usize,
+) -> Result<usize, String> {
+    let name = declared_name(lua, args)?;
+    let data: Option<Value> = args.optional("data")?;
+    let prefix = current_prefix(scope, file);
+    let keys = Vec::from_iter(scope.keys_under(&prefix).take(most).map(String::from));
+    let is_meant = |timer: &Value| {
+        timer["name"] == *name && data.as_ref().is_none_or(|it| timer["data"] == *it)
+    };
+    for key in &keys {
+        if scope.recall(key).is_some_and(is_meant) {
+            scope.remember(key, Value::Null);
+        }
+    }
+    Ok(keys.len())
+}
+
+fn declared_name(lua: &Lua, args: &mut Arguments) -> Result<String, String> {
     let name: String = args.required("name")?;
     if !Handlers::of(lua).has(&Trigger::Timer(name.clone())) {
         return Err(args.blame("name", format!("the file has no `game.timer(\"{name}\", …)`")));
     }
-    let data = args.optional("data")?.unwrap_or_default();
-    add(scope, file, &Timer { due: scope.now() + wait, name, data });
-    Ok(())
+    Ok(name)
 }
 
 /// Takes out the timers that are due, and drops those of an earlier period.

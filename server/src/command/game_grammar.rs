@@ -127,6 +127,47 @@ pub(super) enum GameSyntax {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         text: Vec<String>,
     },
+    /// Make an effect last for this long on a player or an NPC. With 0 it ends
+    Effect {
+        who: String,
+        name: String,
+        #[arg(value_parser = amount)]
+        seconds: f64,
+    },
+    /// Start a revive that takes this long, and leaves the rescuer's hands free
+    StartRevive {
+        player: String,
+        by: String,
+        #[arg(value_parser = amount)]
+        seconds: f64,
+    },
+    /// Set the time that a downed player has left
+    BleedOut {
+        player: String,
+        #[arg(value_parser = amount)]
+        seconds: f64,
+    },
+    /// Set how often a player has gone down in this life
+    Downs { player: String, count: u32 },
+    /// Put new items on the ground
+    Place {
+        item: String,
+        #[command(flatten)]
+        at: Coordinates,
+        #[arg(default_value_t = 1)]
+        count: u32,
+    },
+    /// Mark a place for a team, whose bots go there
+    Mark {
+        team: String,
+        label: String,
+        #[command(flatten)]
+        at: Coordinates,
+    },
+    /// Take a team's marker away
+    Unmark { team: String, label: String },
+    /// Send the present phase's waves now
+    Wave,
     /// Add, remove or direct a player whom the server plays
     #[command(subcommand)]
     Bot(BotSyntax),
@@ -249,6 +290,16 @@ impl From<GameSyntax> for Command {
             GameSyntax::Revives { on } => Self::Revives { on },
             GameSyntax::Stage { which } => Self::Stage { which },
             GameSyntax::Say { text } => Self::Say { text },
+            GameSyntax::Effect { who, name, seconds } => Self::Effect { who, name, seconds },
+            GameSyntax::StartRevive { player, by, seconds } => {
+                Self::StartRevive { player, by, seconds }
+            }
+            GameSyntax::BleedOut { player, seconds } => Self::BleedOut { player, seconds },
+            GameSyntax::Downs { player, count } => Self::Downs { player, count },
+            GameSyntax::Place { item, at, count } => Self::Place { item, at: at.into(), count },
+            GameSyntax::Mark { team, label, at } => Self::Mark { team, label, at: Some(at.into()) },
+            GameSyntax::Unmark { team, label } => Self::Mark { team, label, at: None },
+            GameSyntax::Wave => Self::Wave,
             GameSyntax::Bot(BotSyntax::Add { behaviour, team, skill, name }) => {
                 Self::BotAdd { behaviour, team, skill, name }
             }

@@ -202,6 +202,7 @@ impl WorldSource {
         }
         world.underlay(built_in("defaults", DEFAULTS, "rules")?.under("rules"));
         world.underlay(built_in("content", CONTENT, "")?);
+        lend_weapons(&mut world)?;
         for kind in world.entries_mut("npcs").filter(|kind| kind.has("weapon")) {
             kind.underlay(built_in("defaults", ARMED_NPC_DEFAULTS, &kind.key)?);
         }
@@ -293,4 +294,18 @@ impl Text {
             }
         }
     }
+}
+
+/// Gives each NPC whose `weapon` is an item's name that item's weapon.
+fn lend_weapons(world: &mut Node) -> Result<(), LoadError> {
+    let items = world.nearest("items").clone();
+    for weapon in world.entries_mut("npcs").filter_map(|kind| kind.get_mut("weapon")) {
+        let Value::Text(name) = &weapon.value else { continue };
+        let item = items.nearest(name);
+        if !items.has(name) || !item.has("weapon") {
+            return Err(weapon.error(format!("no item `{}` is a weapon", name.escape_debug())));
+        }
+        *weapon = item.nearest("weapon").clone();
+    }
+    Ok(())
 }

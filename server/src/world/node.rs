@@ -159,9 +159,14 @@ impl Node {
         matches!(&self.value, Value::Table(entries) if entries.contains_key(name))
     }
 
+    /// The value that this table has under `name`.
+    pub fn get_mut(&mut self, name: &str) -> Option<&mut Node> {
+        self.table_mut()?.get_mut(name)
+    }
+
     /// The values of the table that this one has under `name`.
     pub fn entries_mut(&mut self, name: &str) -> impl Iterator<Item = &mut Node> {
-        let inner = self.table_mut().and_then(|table| table.get_mut(name)?.table_mut());
+        let inner = self.get_mut(name).and_then(Node::table_mut);
         inner.into_iter().flat_map(BTreeMap::values_mut)
     }
 

@@ -122,6 +122,12 @@ fn help(turn: &mut Turn, should_go: fn(&Turn, &Card, &Interaction) -> bool) -> O
 /// being begun again and again, is no help. Treatments rightly come one after another.
 fn is_in_good_hands(turn: &mut Turn, patient: &Card) -> bool {
     let (me, now) = (turn.me.id, turn.now);
+    // Where helpers can share a revive, a bot that has joined one stays with it.
+    if turn.status.work.is_some_and(|work| work.target == Some(patient.id))
+        && turn.view.briefing().rules.revive.helpers > 1
+    {
+        return false;
+    }
     aid_for(patient).filter(|work| work.by != me).any(|work| {
         let note = turn.note_on(patient);
         if note.help_lapses < now {

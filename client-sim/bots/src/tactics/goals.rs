@@ -1,4 +1,4 @@
-//! Carrying out the goal that a script or an operator has set.
+//! Carrying out the goal or the marker that a script or an operator has set.
 
 use crate::senses::nearest;
 use crate::turn::Turn;
@@ -21,6 +21,12 @@ pub fn pursue(turn: &mut Turn) -> Option<Intent> {
         _ => None,
     };
     Some(intent.unwrap_or(Intent::WAIT))
+}
+
+/// Goes to the nearest of the team's markers, and waits there for as long as it is marked.
+pub fn go_to_marker(turn: &mut Turn) -> Option<Intent> {
+    let places = turn.view.round()?.markers.iter().map(|marker| marker.at.feet());
+    turn.approach(nearest(turn.pos, places, |&place| place)?, ARRIVED)
 }
 
 fn fetch(turn: &mut Turn, item: &Name, to: Option<&Name>) -> Option<Intent> {

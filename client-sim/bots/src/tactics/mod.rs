@@ -9,6 +9,7 @@ pub mod goals;
 pub mod griefer;
 pub mod lobby;
 pub mod pings;
+pub mod pins;
 pub mod roam;
 pub mod team;
 

@@ -65,6 +65,11 @@ impl View {
                 invulnerable: self.seconds_until(status.invulnerable_until),
                 wounded: self.seconds_until(status.wounded_until),
             },
+            effects: Vec::from_iter(status.effects.iter().map(|effect| {
+                (effect.name.clone(), effect.ends.map(|ends| self.seconds_until(ends)))
+            })),
+            pins: self.players().filter_map(rescue::pin_on).map(|pin| self.channel(pin)).collect(),
+            markers: round.markers.clone(),
             teammates: self.teammates().filter_map(|card| self.downed_teammate(me, card)).collect(),
             enemies: self.players().filter_map(|card| self.downed_enemy(me, card)).collect(),
             finishers: finishers.map(|work| self.channel(work)).collect(),

@@ -36,6 +36,12 @@ pub struct Hud {
     pub second_chances: u32,
     /// The time left on the player's cooldowns and timed effects.
     pub cooldowns: Cooldowns,
+    /// Each effect on the player, with its seconds left unless its cause decides that.
+    pub effects: Vec<(Name, Option<f64>)>,
+    /// Each pin on the player or a teammate.
+    pub pins: Vec<Channel>,
+    /// The places that are marked for the team.
+    pub markers: Vec<secondwind_protocol::hud::TeamMarker>,
     /// Each downed teammate, at any distance.
     pub teammates: Vec<DownedTeammate>,
     /// Each downed player of another team who is nearby.

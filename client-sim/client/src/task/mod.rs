@@ -59,7 +59,9 @@ impl<A: Autopilot> Task<A> {
                 return Ok(Task::Behave(A::new(behaviour, skill, seed).into()));
             }
             Action::Rescue(who) => match view.player(&who) {
-                Some(patient) if patient.state != LifeState::Alive => {
+                Some(patient)
+                    if patient.state != LifeState::Alive || rescue::pin_on(patient).is_some() =>
+                {
                     return Ok(Task::Rescue(Rescue::of(patient, requests)));
                 }
                 _ => Request::Revive(find(who)?),
@@ -116,7 +118,10 @@ impl<A: Autopilot> Task<A> {
     /// being revived, so no card ever shows them standing.
     pub fn is_completed_by(&self, event: &Event) -> bool {
         match (self, event) {
-            (Task::Rescue(rescue), Event::Revived { player, .. }) => *player == rescue.name,
+            (
+                Task::Rescue(rescue),
+                Event::Revived { player, .. } | Event::Freed { player, by: Some(_) },
+            ) => *player == rescue.name,
             _ => false,
         }
     }

@@ -334,8 +334,12 @@ impl View {
         if let Some(round) = self.round() {
             known["round"] = state::round(self.now, round, self.lobby(), self.ring());
         }
-        let is_item = |item: &str| self.briefing.items.contains_key(item);
-        state::lookup(&known, path, |pos| self.terrain.get(pos), is_item)
+        let is_known = |table: &str, name: &str| {
+            self.briefing.json[table].get(name).is_some()
+                || (table == "effects"
+                    && secondwind_protocol::hud::BUILT_IN_EFFECTS.contains(&name))
+        };
+        state::lookup(&known, path, |pos| self.terrain.get(pos), is_known)
     }
 
     pub(crate) fn set_briefing(&mut self, briefing: Briefing) {

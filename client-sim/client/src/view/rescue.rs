@@ -23,7 +23,13 @@ pub fn vitals_of(player: &Card) -> Option<&Vitals> {
 
 /// The timed actions that are helping `patient`.
 pub fn aid_for(patient: &Card) -> impl Iterator<Item = &Work> {
-    patient.mate.iter().flat_map(|mate| &mate.work).filter(|work| work.kind != WorkKind::Finish)
+    let is_aid = |work: &&Work| !matches!(work.kind, WorkKind::Finish | WorkKind::Pin);
+    patient.mate.iter().flat_map(|mate| &mate.work).filter(is_aid)
+}
+
+/// The hold that an NPC has on a teammate, or on the player.
+pub fn pin_on(player: &Card) -> Option<&Work> {
+    player.mate.as_ref()?.work.iter().find(|work| work.kind == WorkKind::Pin)
 }
 
 /// The offers on one player.

@@ -54,7 +54,11 @@ impl Measures {
             }),
             Measure::new("calls finished, %", "calls_finished_percent", share_of_calls),
         ];
+        let pins = Measure::new("pins", "pins", |games| ratio(games, |it| (it.pins.into(), 1.0)));
+        let lulls =
+            Measure::new("lulls", "lulls", |games| ratio(games, |it| (it.lulls.into(), 1.0)));
         let wins = wins(rows);
+        let any_game = |has: fn(&Played) -> bool| rows.iter().flat_map(|row| &row.games).any(has);
 
         let mut shown = wins.clone();
         if rows.iter().any(|row| !row.is_contest) {
@@ -64,10 +68,14 @@ impl Measures {
         if !wins.is_empty() {
             shown.push(longest.clone());
         }
-        if rows.iter().flat_map(|row| &row.games).any(|game| game.calls > 0) {
+        if any_game(|game| game.calls > 0) {
             shown.extend(beacons.clone());
         }
-        let in_csv = [vec![cleared_of_all], usual, vec![cleared, longest], beacons, wins].concat();
+        shown.extend(any_game(|game| game.pins > 0).then(|| pins.clone()));
+        shown.extend(any_game(|game| game.lulls > 0).then(|| lulls.clone()));
+        let in_csv =
+            [vec![cleared_of_all], usual, vec![cleared, longest], beacons, wins, vec![pins, lulls]]
+                .concat();
         Self { shown, in_csv }
     }
 }

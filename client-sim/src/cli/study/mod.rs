@@ -6,6 +6,7 @@ mod measure;
 mod page;
 mod plan;
 mod play;
+mod pressure;
 mod table;
 
 use anyhow::Context;

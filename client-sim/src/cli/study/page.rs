@@ -3,6 +3,7 @@
 use super::measure::Measure;
 use super::plan::Row;
 use super::play::count;
+use super::pressure;
 use html_escape::encode_text;
 use secondwind::{Game, WorldSource};
 use secondwind_sim::protocol::{Block, BlockPos, Column, DVec3, WORLD_HEIGHT};
@@ -56,7 +57,9 @@ pub fn html(
     for measure in measures {
         plot(&mut page, measure, rows)?;
     }
-    page += "</div><h2>Deaths that nobody prevented</h2>";
+    page += "</div>";
+    pressure::plots(&mut page, rows)?;
+    page += "<h2>Deaths that nobody prevented</h2>";
     maps(&mut page, rows)?;
     page += "<h2>The figures</h2>";
     table(&mut page, cells)?;

@@ -2,7 +2,9 @@
 
 use super::lineup::Lineup;
 use anyhow::Context;
-use secondwind_sim::protocol::{DVec3, Event, Name, Request, RoundOutcome, Stamped, Tick, Ticks};
+use secondwind_sim::protocol::{
+    DVec3, Event, Name, Request, RoundOutcome, Stamped, TICKS_PER_SECOND, Tick, Ticks,
+};
 use secondwind_sim::testbed::{Setup, Sim};
 use secondwind_sim::{Action, Behaviour};
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,6 +28,10 @@ pub struct Played {
     pub reached_after: Vec<f64>,
     /// Where players died.
     pub deaths: Vec<DVec3>,
+    /// The director's pressure after each second, as a share of its peak, if there is a director.
+    pub pressure: Vec<f64>,
+    pub lulls: u32,
+    pub pins: u32,
 }
 
 /// How many games were won, lost or, with `None`, unfinished.
@@ -81,12 +87,17 @@ pub fn play(setup: &Setup, lineup: &Lineup, seed: u32, limit: Ticks) -> anyhow::
                 Event::Respawned { player } => {
                     played.called_back += u32::from(being_called.remove(player))
                 }
+                Event::Pinned { .. } => played.pins += 1,
+                Event::LullStarted { .. } => played.lulls += 1,
                 Event::RoundEnded { outcome, team, .. } => {
                     played.won = Some(*outcome == RoundOutcome::Won);
                     played.winner.clone_from(team);
                 }
                 _ => {}
             }
+        }
+        if started.until(sim.now()).0.is_multiple_of(TICKS_PER_SECOND) {
+            played.pressure.extend(game.pressure());
         }
         seen = sim.events().len();
     }

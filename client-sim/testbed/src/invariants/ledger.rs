@@ -94,10 +94,10 @@ impl Ledger {
         for (item, surplus) in surplus.into_iter().filter(|&(_, surplus)| surplus != 0) {
             let among = |list: &[String]| list.iter().any(|name| name == item);
             let is_taken = change.has_command(|command| {
-                matches!(command, Command::Take { item: it, .. } | Command::Drop { item: it, .. } if it == item)
+                matches!(command, Command::Take { item: it, .. } | Command::Drop { item: it, .. } | Command::Place { item: it, .. } if it == item)
             });
             let explained = if item.parse::<Block>().is_ok() || is_taken {
-                // Digging and building have no events, and those commands take as many as there are.
+                // Digging and building have no events, and those commands do not say what they moved.
                 true
             } else if surplus > 0 {
                 // A stack that a drop joins on its last tick takes the drop's expiry.

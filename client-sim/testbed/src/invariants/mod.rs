@@ -9,6 +9,7 @@ mod history;
 mod tick;
 
 mod ledger;
+mod pins;
 mod places;
 mod progress;
 mod rounds;

@@ -2,8 +2,8 @@
 
 use super::change::Change;
 use super::{Checked, ensure};
-use secondwind::CensusPlayer;
 use secondwind::hooks::Topic;
+use secondwind::{CensusPlayer, GameCommand as Command};
 use secondwind_protocol::hud::{Offer, Vitals, Work};
 use secondwind_protocol::{
     EntityId, Event, LifeState, Name, Refusal, Stamped, TICKS_PER_SECOND, Tick, Ticks, WorkKind,
@@ -21,6 +21,7 @@ pub(crate) const LONGEST_DENIAL: Ticks = Ticks(60 * TICKS_PER_SECOND);
 #[derive(Clone)]
 pub(super) struct Progress {
     longest_revive: Ticks,
+    shares_revives: bool,
     /// The ticks on which the timer of each player's latest down has stood still.
     pauses: Vec<(EntityId, Tick)>,
     waits: Vec<Wait>,
@@ -52,6 +53,7 @@ impl Progress {
         let longest = special.chain(usual).filter_map(Value::as_f64).fold(0.0, f64::max);
         Self {
             longest_revive: Ticks::from_seconds(longest),
+            shares_revives: rules["revive"]["helpers"].as_u64() > Some(1),
             pauses: Vec::new(),
             waits: Vec::new(),
             denials: BTreeMap::new(),
@@ -68,10 +70,14 @@ impl Progress {
 
     /// A timer that is not paused runs down, so a bound on its pauses is a bound on the down.
     pub fn every_down_ends(&mut self, change: &Change) -> Checked {
-        if change.overrules(Topic::Revive) {
-            let now = change.after.tick;
-            let lengths =
-                change.after.actions.iter().filter_map(|work| Some(now.until(work.ends?)));
+        let is_scripted = change.has_command(|it| matches!(it, Command::StartRevive { .. }));
+        if change.overrules(Topic::Revive) || is_scripted {
+            let lengths = change.after.actions.iter().map(|work| work.total);
+            let scripted = change.game.commands().iter().filter_map(|command| match command {
+                Command::StartRevive { seconds, .. } => Some(Ticks::from_seconds(*seconds)),
+                _ => None,
+            });
+            let lengths = lengths.chain(scripted);
             self.longest_revive = lengths.fold(self.longest_revive, Ticks::max);
         }
         self.no_script_keeps_anyone_down(change)?;
@@ -80,7 +86,11 @@ impl Progress {
             let (Some(before), Some(total)) = (before, after.timer_total) else { continue };
             if change.has(|event| matches!(event, Event::Downed { player, .. } if player == name)) {
                 self.pauses.retain(|(other, _)| other != id);
-            } else if before.time_left == after.time_left && !before.away && !after.away {
+            } else if before.time_left == after.time_left
+                && !before.away
+                && !after.away
+                && !change.sets_timer(name)
+            {
                 self.pauses.push((*id, change.after.tick));
                 let paused = self.pauses.iter().filter(|(other, _)| other == id).count();
                 let most = total.max(self.longest_revive).0 as usize;
@@ -173,7 +183,15 @@ impl Progress {
                 }
                 _ => false,
             });
-            let goes_on = change.after.actions.contains(work);
+            let ended = ended || (self.shares_revives && change.completes(work));
+            // A helper who comes or goes changes the time for the others.
+            let is_shared_out = self.shares_revives && change.has(|event| {
+                matches!(event, Event::ReviveStarted { player, .. } | Event::ReviveInterrupted { player, .. }
+                    if change.id_of(player) == work.target)
+            });
+            let is_same = |later: &Work| (later.by, later.target) == (work.by, work.target);
+            let goes_on = change.after.actions.contains(work)
+                || (is_shared_out && change.after.actions.iter().any(is_same));
             ensure!(ended || goes_on, "a revive was changed or lost, with no reason: {work:?}");
         }
         Ok(())
@@ -186,7 +204,7 @@ impl Wait {
     fn of(change: &Change, player: &Name, action: &str) -> Option<Self> {
         let kinds: &[WorkKind] = match action {
             "break" => &[WorkKind::Revive],
-            "revive" => &[WorkKind::Revive, WorkKind::Beacon],
+            "revive" => &[WorkKind::Revive, WorkKind::Beacon, WorkKind::Free],
             "use" => &[WorkKind::Revive, WorkKind::Treat],
             "finish" => &[WorkKind::Finish],
             _ => &[WorkKind::Drag],
@@ -230,6 +248,7 @@ impl Wait {
             | Event::Revived { player, .. }
             | Event::Died { player, .. }
             | Event::Removed { player }
+            | Event::Freed { player, .. }
             | Event::Respawned { player } => player == patient,
             Event::Treated { player, by, .. } => {
                 (player, by, *kind) == (patient, waiter, WorkKind::Treat)

@@ -2,6 +2,7 @@
 
 use super::change::{Change, is_over};
 use super::ledger::Ledger;
+use super::pins::Pins;
 use super::places::Places;
 use super::progress::Progress;
 use super::room::Room;
@@ -21,6 +22,7 @@ pub(super) struct Invariants {
     gravestones: bool,
     revives_pause: bool,
     ledger: Ledger,
+    pins: Pins,
     places: Places,
     progress: Progress,
     rounds: Rounds,
@@ -34,6 +36,7 @@ impl Invariants {
             gravestones: world["rules"]["down"]["gravestone"] == true,
             revives_pause: world["rules"]["revive"]["pauses_timer"] == true,
             ledger: Ledger::new(world),
+            pins: Pins::default(),
             places: Places::default(),
             progress: Progress::new(world),
             rounds: Rounds::new(world),
@@ -44,6 +47,7 @@ impl Invariants {
 
     /// The server has started again, from the save of this tick.
     pub fn restart(&mut self, restored: Tick) {
+        self.pins.restart();
         self.places.restart(restored);
         self.progress.restart(restored);
         self.rounds.restart(restored);
@@ -66,6 +70,7 @@ impl Invariants {
                 nothing_improves_unannounced(change, before, after, self.revives_pause)?;
             }
         }
+        self.pins.check(change)?;
         self.places.check(change)?;
         self.walls.check(change)?;
         self.ledger.check(change)
@@ -142,6 +147,8 @@ fn each_down_has_one_outcome(
         }
     }
     let explained = state == after.state || (swept && state == Alive && after.state == Dead);
+    let has_no_body = after.state == Dead && after.opponent.is_none();
+    ensure!(!has_no_body || after.effects.is_empty(), "{name} is dead, with {:?}", after.effects);
     ensure!(explained, "the events leave {name} {state}, and the game has them {}", after.state);
     Ok(())
 }
@@ -169,6 +176,7 @@ fn nothing_improves_unannounced(
     let falls = |event: &Event| matches!(event, Event::Downed { player, .. } if player == name);
     if let (Some(was), Some(is)) = (before.time_left, after.time_left)
         && !change.has(falls)
+        && !change.sets_timer(name)
     {
         // A revive may begin, hold the timer and be stopped, all in one tick.
         let tried = |e: &Event| matches!(e, Event::ReviveStarted { player, .. } if player == name);

@@ -19,7 +19,7 @@ const DRAWS: u32 = 200;
 const EASE_EVERY: u32 = 40;
 
 /// Values to try for the keys that take neither a switch nor an ordinary number.
-const CHOICES: [(&str, &[&str]); 21] = [
+const CHOICES: [(&str, &[&str]); 23] = [
     ("death.lost_items", &["destroy", "drop"]),
     ("death.respawn", &["timer", "never", "beacon", "duel"]),
     ("death.respawn_point", &["none", "[0.5,0,0.5]", "[3.5,319,3.5]"]),
@@ -29,6 +29,8 @@ const CHOICES: [(&str, &[&str]); 21] = [
     ("lives.spend_on", &["death", "down"]),
     ("player.class", &["none", "soldier", "medic"]),
     ("revive.by", &["anyone", "team", "nobody"]),
+    ("revive.effects", &["{}", "{wounded=3}", "{soak_poison=4}", "{soak_daze=1}"]),
+    ("revive.helpers", &["1", "2", "3"]),
     ("revive.item", &["none", "bandage", "syringe"]),
     ("ring.centre", &["none", "[6,64,-3]"]),
     (
@@ -48,6 +50,14 @@ const CHOICES: [(&str, &[&str]); 21] = [
     ("scaling.health_percent", &["[1000,50,1]"]),
     ("scaling.lives", &["[1,2,3]", "[1,1,4]"]),
     ("self_revive.item", &["none", "bandage", "revive_kit"]),
+];
+
+/// The effects and the NPC that the soak adds to every world, for its commands to use.
+const CONTENT: [&str; 4] = [
+    "effects.soak_poison={health_per_second=-15,damage_dealt_percent=50}",
+    "effects.soak_daze={speed_percent=0,can_attack=false,can_act=false}",
+    "effects.soak_haste={speed_percent=200,damage_taken_percent=200,health_per_second=5}",
+    "npcs.soak_pinner={health=60,pins=true,weapon={damage=2,cooldown_seconds=0.5,effects={wounded=1}}}",
 ];
 
 /// Rules under which a down can be stalled and a rescue hogged within a game's half minute. Keys
@@ -108,7 +118,7 @@ pub(super) fn world(
     };
     let mut unruled = Draft { world: name.into(), ..Draft::default() };
     let tokens = [format!("items.{COIN}.stack=10000"), format!("items.{RELIC}.durability=100")];
-    let keys = map.iter().chain(&tokens).map(String::as_str);
+    let keys = map.iter().chain(&tokens).map(String::as_str).chain(CONTENT);
     server_keys.iter().copied().chain(keys).for_each(|key| unruled.set(key));
 
     let share_changed = pick(rng, &[0.0, 0.1, 0.3, 1.0]);
@@ -169,6 +179,9 @@ fn small_map(rng: &mut Pcg32) -> (Vec<String>, Vec<Room>) {
         map.push(format!("supplies=[{{item='arrow',count=8,at=[3.3,{y},-4.5]}}]"));
     }
     map.push(format!("structures=[{}]", structures.join(",")));
+    if rng.random_ratio(1, 4) {
+        map.push("effects.limp={speed_percent=60,below_health_percent=50}".into());
+    }
     if rng.random_ratio(1, 3) {
         map.push("teams=[{name='red',loadout=[{item='bandage'}]},{name='blue'}]".into());
     }
@@ -176,7 +189,7 @@ fn small_map(rng: &mut Pcg32) -> (Vec<String>, Vec<Room>) {
         let at = format!("at=[-4.5,{y},0.5]");
         let off = rng.random::<bool>();
         let wave = format!("spawns=[{{npc='raider',{at}}}],supplies=[{{item='bandage',{at}}}]");
-        let waves = wave.replacen("npc=", "every_seconds=5,npc=", 1);
+        let waves = wave.replacen("npc=", "every_seconds=5,hidden=[4,12],npc=", 1);
         let first = format!("{{name='hold',{waves},until={{seconds=8}}}}");
         let last = format!("{{name='fight',{wave},no_revives={off},until='cleared'}}");
         map.push(format!("stages=[{{name='a',phases=[{first}]}},{{name='b',phases=[{last}]}}]"));
@@ -201,6 +214,9 @@ fn rules(rng: &mut Pcg32, share_changed: f64, share_of_round: f64) -> Vec<String
     let any = pick(rng, PRESETS).0;
     let preset = pick(rng, &["gravestone", "squad", any, any]);
     let mut rules = vec![format!("rules.preset={preset}")];
+    if rng.random_ratio(1, 4) {
+        rules.extend(["rules.revive.helpers=2".into(), "rules.director.enabled=true".into()]);
+    }
     let fixed: &[_] = if rng.random_ratio(1, 6) { &STALLABLE } else { &[] };
     rules.extend(fixed.iter().map(|(key, value)| format!("rules.{key}={value}")));
     for (key, usual) in KEYS.iter().filter(|(key, _)| fixed.iter().all(|(other, _)| other != key)) {

@@ -65,7 +65,7 @@ pub(super) fn command(rng: &mut Pcg32, census: &Census, rooms: &[Room]) -> Optio
     let count = pick(rng, &[1, 2, 7]);
     let aid = pick(rng, &["bandage", "revive_kit", "syringe", "saline", "epinephrine"]);
     let gear = pick(rng, &["grenade", "machine_gun", "bullet", "dirt", "vest"]);
-    Some(Move::Command(match rng.random_range(0..42) {
+    Some(Move::Command(match rng.random_range(0..49) {
         0..8 => format!("damage {who} {} --cause {cause}", pick(rng, &[5, 70, 500, 500])),
         8..10 => format!("damage {who} 500 --zone head --by {}", other.name),
         10..20 => {
@@ -84,6 +84,14 @@ pub(super) fn command(rng: &mut Pcg32, census: &Census, rooms: &[Room]) -> Optio
         37 => format!("class {who} medic"),
         40 => format!("bot add {}", pick(rng, &["squad", "squad", "chaos", "griefer"])),
         41 => pick(rng, &["bot remove bot1", "bot goal bot1 follow ana"]).into(),
+        42..44 => format!("summon soak_pinner {x} {y} {z}"),
+        44..46 => {
+            let effect = pick(rng, &["soak_poison", "soak_daze", "soak_haste", "invulnerable"]);
+            format!("effect {who} {effect} {}", pick(rng, &[0, 1, 5]))
+        }
+        46 => format!("{} {who} {count}", pick(rng, &["bleed-out", "downs"])),
+        47 => format!("place {aid} {x} {y} {z}"),
+        48 => pick(rng, &["mark players here 2 64 2", "unmark players here", "wave"]).into(),
         38 => format!("revives {}", pick(rng, &["on", "on", "off"])),
         _ => pick(rng, &["stage next", "stage next", "mission abandon", "save", "reload"]).into(),
     }))
@@ -97,17 +105,15 @@ pub(super) fn visit_to_downed(rng: &mut Pcg32, census: &Census) -> Option<[Move;
     let at = place_of(patient).feet();
     let name = &patient.name;
     let item = pick(rng, &["bandage", "syringe", "defibrillator", "saline", "epinephrine"]);
-    let action = match rng.random_range(0..7) {
-        0 => format!("finish {name}"),
-        1 => format!("drag {name}"),
-        2..4 => format!("revive {name}"),
-        _ => format!("use {item} {name}"),
+    let act = |action| Move::Act(helper.clone(), action);
+    let deed = match rng.random_range(0..8) {
+        0 => act(format!("finish {name}")),
+        1 => act(format!("drag {name}")),
+        2..4 => act(format!("revive {name}")),
+        4 => Move::Command(format!("start-revive {name} {helper} {}", pick(rng, &[1, 3]))),
+        _ => act(format!("use {item} {name}")),
     };
-    Some([
-        teleport(helper, at),
-        Move::Command(format!("give {helper} {item} 1")),
-        Move::Act(helper.clone(), action),
-    ])
+    Some([teleport(helper, at), Move::Command(format!("give {helper} {item} 1")), deed])
 }
 
 /// Brings two who stand to someone who is down, and has them get in each other's way.

@@ -170,6 +170,14 @@ events! {
     ScriptFailed { script: String, text: String },
     /// A bot began to play the body of a player who has left. It ends when the player joins.
     StoodIn { player: Name },
+    /// An NPC took hold of a player, who is helpless until `freed`.
+    Pinned { player: Name, by: Name },
+    /// A pin ended. `by` is the player who broke it, if one did.
+    Freed { player: Name, by: Option<Name> },
+    /// The director's pressure peaked, so no wave comes for this long.
+    LullStarted { seconds: f64 },
+    /// Waves may come again.
+    LullEnded,
 }
 
 impl Event {

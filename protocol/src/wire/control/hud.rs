@@ -15,6 +15,15 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use typed_builder::TypedBuilder;
 
+/// The effect that is a revive's protection. It lasts for `revive.invulnerable_seconds`, or until an attack.
+pub const INVULNERABLE: &str = "invulnerable";
+/// The effect that is a revive's debuff, as `revive.wounded_*` describe it.
+pub const WOUNDED: &str = "wounded";
+/// The effect that lasts for as long as an NPC holds the player.
+pub const PINNED: &str = "pinned";
+/// The effects that every world has, and that no briefing lists.
+pub const BUILT_IN_EFFECTS: [&str; 3] = [INVULNERABLE, PINNED, WOUNDED];
+
 /// What only the player is told about themselves. The rest is on their own [`Card`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TypedBuilder)]
 #[non_exhaustive]
@@ -45,6 +54,20 @@ pub struct Status {
     pub options: BTreeSet<PlayerOption>,
     /// Whether the player got no place in this round.
     pub watching: bool,
+    /// Every effect on the player. An older server does not send it.
+    #[serde(default)]
+    #[builder(default)]
+    pub effects: Vec<Effect>,
+}
+
+/// A timed effect on the player. Its change of speed is already in their gait.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TypedBuilder)]
+#[non_exhaustive]
+pub struct Effect {
+    /// One of the briefing's effects, or `invulnerable`, `wounded` or `pinned`.
+    pub name: Name,
+    /// When it ends. `None` while a cause such as low health keeps it on.
+    pub ends: Option<Tick>,
 }
 
 /// Where a hit on the player came from.
@@ -93,7 +116,7 @@ pub struct Work {
     pub by: EntityId,
     /// The player it is done to.
     pub target: Option<EntityId>,
-    /// When it completes. `None` for a drag.
+    /// When it completes. `None` for a drag or a pin.
     pub ends: Option<Tick>,
     /// Its whole length, counting progress kept from an earlier try.
     pub total: Ticks,
@@ -169,7 +192,8 @@ pub struct Stun {
 pub struct Mate {
     /// Their marker, while they are down.
     pub marker: Option<Marker>,
-    /// Every timed action aimed at them: revives, treatments, finishers, drags and beacons.
+    /// Every timed action aimed at them: revives, treatments, finishers, drags, beacons, a pin
+    /// and its freeing.
     pub work: Vec<Work>,
     /// Their body, under medical rules.
     pub vitals: Option<Vitals>,
@@ -290,6 +314,22 @@ pub struct Round {
     pub objective: Option<Objective>,
     /// The pads not yet used, where the dead come back by beacon.
     pub pads: Vec<Pad>,
+    /// The places that are marked for the team. An older server does not send it.
+    #[serde(default)]
+    #[builder(default)]
+    pub markers: Vec<TeamMarker>,
+}
+
+/// A place that a script or an operator has marked for a team.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TypedBuilder)]
+#[non_exhaustive]
+pub struct TeamMarker {
+    /// The team that is shown it.
+    pub team: Name,
+    /// What to call it.
+    pub label: String,
+    /// The cell to go to.
+    pub at: BlockPos,
 }
 
 /// Whether revives work.

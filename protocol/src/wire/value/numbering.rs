@@ -11,7 +11,12 @@ const LATER_WORDS: &[(&str, &str, u32)] = &[
     ("Refusal", "unknown_request", 113),
     ("Refusal", "round_underway", 118),
     ("Refusal", "team_full", 218),
+    ("Refusal", "helpless", 313),
     ("Cause", "ring", 105),
+    ("Cause", "effect", 107),
+    ("Method", "script", 104),
+    ("WorkKind", "pin", 104),
+    ("WorkKind", "free", 101),
     ("EndReason", "time_limit", 106),
 ];
 

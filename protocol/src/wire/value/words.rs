@@ -72,6 +72,8 @@ words! {
         Admin,
         /// Being outside the ring.
         Ring,
+        /// An effect that drains health.
+        Effect,
     }
 
     /// The part of a body that a hit lands on.
@@ -110,6 +112,8 @@ words! {
         Stage,
         /// An operator's command.
         Admin,
+        /// A script started it for a rescuer, whose hands stayed free.
+        Script,
     }
 
     /// Why a player died.
@@ -208,6 +212,8 @@ words! {
         RoundUnderway,
         /// The team has no place left.
         TeamFull,
+        /// An effect, such as a pin, keeps the player from doing that.
+        Helpless,
     }
 
     /// How a round stands.
@@ -294,6 +300,10 @@ words! {
         Beacon,
         /// Dragging a body. It has no end of its own.
         Drag,
+        /// An NPC holds a player. It has no end of its own.
+        Pin,
+        /// Freeing a player who is pinned.
+        Free,
     }
 
     /// A body's posture.

@@ -2,13 +2,12 @@
 
 use super::facts::Facts;
 use super::revive;
-use crate::TimedActionKind;
 use crate::config::WorldConfig;
 use crate::entity::{BodyId, PlayerId};
 use crate::life::{Comeback, Player, medical};
-use crate::npc::Npcs;
+use crate::npc::{Npcs, pin};
 use crate::tick::require;
-use crate::timed_action::TimedAction;
+use crate::timed_action::{Actor, Means, TimedAction};
 use glam::DVec3;
 use secondwind_protocol::Refusal::{self, *};
 use secondwind_protocol::{Block, Blocks, Ticks};
@@ -17,20 +16,26 @@ use secondwind_protocol::{Block, Blocks, Ticks};
 pub(super) fn check(
     facts: Facts,
     npcs: &Npcs,
-    actor: BodyId,
+    actor: Actor,
     action: &TimedAction,
 ) -> Result<(), Refusal> {
-    match (actor, action) {
+    match (actor.body(), action) {
         (BodyId::Player(id), _) => check_player(facts, id, action),
         (BodyId::Npc(id), &TimedAction::Finish(victim)) => {
-            let npc = npcs.get(id).filter(|_| facts.config.rules.npcs_may_finish());
+            let Facts { config, .. } = facts;
+            let npc = npcs
+                .get(id)
+                .filter(|npc| config.rules.npcs_may_finish() && npc.effects().can_act(config));
             check_finish(facts, npc.ok_or(NotAllowed)?.pos(), victim)
+        }
+        (BodyId::Npc(id), &TimedAction::Pin(victim)) => {
+            pin::check(facts.field, npcs, facts.config, id, victim)
         }
         (BodyId::Npc(_), _) => Err(NotAllowed),
     }
 }
 
-pub(super) fn check_player(
+pub(crate) fn check_player(
     facts: Facts,
     id: PlayerId,
     action: &TimedAction,
@@ -38,8 +43,10 @@ pub(super) fn check_player(
     let Facts { config, field, .. } = facts;
     let rules = &config.rules;
     let player = &field.players[id];
-    if action.kind() != TimedActionKind::SelfRevive {
-        player.check_able()?;
+    match action {
+        TimedAction::Revive(_, Means::Kit) => require(player.effects().can_act(config), Helpless)?,
+        TimedAction::Revive(_, Means::Script) => player.check_standing()?,
+        _ => player.check_able(config)?,
     }
     let check_place =
         |place| field.terrain.check_range(player.pos(), place, rules.revive.range.get());
@@ -86,6 +93,13 @@ pub(super) fn check_player(
             require(patient.team() == player.team(), NotTeammate)?;
             check_place(patient.pos())
         }
+        TimedAction::Free(victim) => {
+            require(rules.pin.free_seconds.nonzero().is_some(), NotAllowed)?;
+            require(field.actions.holder_of(victim).is_some(), NoTarget)?;
+            require(field.players[victim].team() == player.team(), NotTeammate)?;
+            check_place(field.players[victim].pos())
+        }
+        TimedAction::Pin(_) => Err(NotAllowed),
     }
 }
 
@@ -107,6 +121,7 @@ pub(super) fn length(config: &WorldConfig, player: &Player, action: &TimedAction
         TimedAction::Treat(_, item) => config.item(item).treatment.as_ref()?.seconds.ticks(),
         TimedAction::Finish(_) => rules.finisher.windup_seconds.ticks(),
         TimedAction::Beacon(..) => rules.beacon.seconds.ticks(),
-        TimedAction::Drag(_) => Ticks::ZERO,
+        TimedAction::Free(_) => rules.pin.free_seconds.ticks(),
+        TimedAction::Drag(_) | TimedAction::Pin(_) => Ticks::ZERO,
     })
 }

@@ -37,7 +37,7 @@ fn choose_break(facts: Facts, player: &Player, cell: BlockPos) -> Result<TimedAc
         }
     } else {
         // This is checked first, so that no request makes the server generate a distant column.
-        player.check_able()?;
+        player.check_able(facts.config)?;
         field.terrain.check_reach(player.pos(), cell)?;
     }
     Ok(TimedAction::Dig(cell, field.terrain.block(cell)))
@@ -57,7 +57,7 @@ fn choose_use(
     if is_kit && player.state().down().is_some() {
         return Ok(TimedAction::Revive(patient, Means::Kit));
     }
-    player.check_able()?;
+    player.check_able(facts.config)?;
     let kind = facts.config.item(item);
     let means = if kind.revive.is_some() {
         Some(Means::Item(item.clone()))
@@ -77,8 +77,12 @@ fn choose_use(
     }
 }
 
-/// `revive` means the beacon for the dead, and otherwise the class's cast or else the hands.
+/// `revive` means freeing the pinned and the beacon for the dead. Otherwise it is the class's cast, or
+/// else the hands.
 fn choose_revive(facts: Facts, player: &Player, patient: PlayerId) -> Result<TimedAction, Refusal> {
+    if facts.field.actions.holder_of(patient).is_some() {
+        return Ok(TimedAction::Free(patient));
+    }
     if facts.field.players[patient].state().comeback() == Some(Comeback::Beacon) {
         let distance = |pad: &BlockPos| pad.feet().distance(player.pos());
         let pads = facts.field.scoreboard.free_pads(facts.config);

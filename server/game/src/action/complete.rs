@@ -5,12 +5,12 @@ use super::facts::Facts;
 use super::revive;
 use crate::TimedActionKind;
 use crate::body::History;
-use crate::entity::{BodyId, PlayerId};
+use crate::entity::PlayerId;
 use crate::life::cycle::{self, Revival};
-use crate::life::{Player, Players, Playfield, interrupt, medical};
+use crate::life::{Player, Players, Playfield, interrupt, medical, score};
 use crate::npc::Npcs;
 use crate::tick::Context;
-use crate::timed_action::{Means, TimedAction, Underway};
+use crate::timed_action::{Actor, Means, TimedAction, Underway};
 use crate::world::{Ground, Stack, Terrain};
 use secondwind_protocol::{
     Block, BlockPos, CueKind, DeathReason, Event, Interruption, Name, Outcome, Refusal,
@@ -31,12 +31,35 @@ pub(crate) fn complete_due(
         actions.map(|(actor, underway)| (actor, underway.action.kind())).collect();
     actors.sort_by_key(|&(_, kind)| kind == TimedActionKind::Finish);
     for (actor, _) in actors {
-        recheck(field, npcs, history, ctx, actor);
-        sound_digging(field, ctx, actor);
-        if let Some(underway) = field.actions.take_finished(actor, ctx.now) {
-            complete(field, ctx, actor, underway.action);
-            interrupt::answer(ctx, actor, underway.request, Outcome::Done);
+        for helper in with_helpers(field, actor) {
+            recheck(field, npcs, history, ctx, helper);
         }
+        sound_digging(field, ctx, actor);
+        let mut finished = with_helpers(field, actor)
+            .into_iter()
+            .filter_map(|helper| Some((helper, field.actions.take_finished(helper, ctx.now)?)))
+            .collect::<Vec<_>>()
+            .into_iter();
+        // A shared revive's event names the first helper, who also pays for it.
+        if let Some((first, underway)) = finished.next() {
+            complete(field, ctx, first, underway.action);
+            interrupt::answer(ctx, first, underway.request, Outcome::Done);
+        }
+        for (helper, underway) in finished {
+            if let Some(id) = helper.player() {
+                score::count_shared_revive(&mut field.players[id], ctx);
+            }
+            interrupt::answer(ctx, helper, underway.request, Outcome::Done);
+        }
+    }
+}
+
+/// An actor, or all who share their revive.
+fn with_helpers(field: &Playfield, actor: Actor) -> Vec<Actor> {
+    let shared = field.actions.of(actor).filter(|underway| underway.share.is_some());
+    match shared.and_then(|underway| underway.action.rescued()) {
+        Some(patient) => field.actions.helpers(patient),
+        None => vec![actor],
     }
 }
 
@@ -47,19 +70,13 @@ pub(crate) fn recheck_all(
     history: &History,
     ctx: &mut Context,
 ) {
-    let actors: Vec<BodyId> = field.actions.iter().map(|(actor, _)| actor).collect();
+    let actors: Vec<Actor> = field.actions.iter().map(|(actor, _)| actor).collect();
     for actor in actors {
         recheck(field, npcs, history, ctx, actor);
     }
 }
 
-fn recheck(
-    field: &mut Playfield,
-    npcs: &Npcs,
-    history: &History,
-    ctx: &mut Context,
-    actor: BodyId,
-) {
+fn recheck(field: &mut Playfield, npcs: &Npcs, history: &History, ctx: &mut Context, actor: Actor) {
     let Some(underway) = field.actions.of(actor) else { return };
     let facts = Facts::new(field, history, ctx, underway.rewind);
     let reason = match check(facts, npcs, actor, &underway.action) {
@@ -71,17 +88,17 @@ fn recheck(
     interrupt::stop(field, ctx, actor, reason);
 }
 
-fn sound_digging(field: &Playfield, ctx: &mut Context, actor: BodyId) {
+fn sound_digging(field: &Playfield, ctx: &mut Context, actor: Actor) {
     if let Some(Underway { action, ends: Some(ends), .. }) = field.actions.of(actor)
         && let TimedAction::Dig(cell, _) | TimedAction::Revive(_, Means::Stone(cell)) = *action
         && ctx.now.until(*ends).0.is_multiple_of(DIG_CUE_TICKS)
     {
-        ctx.cue(CueKind::Dig, cell.centre(), Some(actor));
+        ctx.cue(CueKind::Dig, cell.centre(), Some(actor.body()));
     }
 }
 
 /// Carries out an action that has just passed its check.
-fn complete(field: &mut Playfield, ctx: &mut Context, actor: BodyId, action: TimedAction) {
+fn complete(field: &mut Playfield, ctx: &mut Context, actor: Actor, action: TimedAction) {
     match (action, actor.player()) {
         (TimedAction::Finish(victim), Some(by)) => cycle::execute(field, ctx, by, victim),
         (TimedAction::Finish(victim), None) => {
@@ -98,8 +115,9 @@ fn complete(field: &mut Playfield, ctx: &mut Context, actor: BodyId, action: Tim
             field.scoreboard.use_pad(pad);
             cycle::respawn(field, ctx, patient, Some(pad.feet()));
         }
-        // A drag has no end, and the check allows an NPC nothing but a finisher.
-        (TimedAction::Drag(_), _) | (_, None) => {}
+        (TimedAction::Free(victim), Some(by)) => interrupt::free(field, ctx, victim, by),
+        // A drag and a pin have no end, and the check allows an NPC nothing else but a finisher.
+        (TimedAction::Drag(_) | TimedAction::Pin(_), _) | (_, None) => {}
     }
 }
 

@@ -20,7 +20,7 @@ pub(crate) struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
-    pub(super) fn new(
+    pub fn new(
         field: &'a Playfield,
         history: &'a History,
         ctx: &Context<'a>,

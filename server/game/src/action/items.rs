@@ -14,13 +14,14 @@ pub(super) fn place_block(
     players: &mut Players,
     terrain: &mut Terrain,
     npcs: &Npcs,
+    ctx: &Context,
     id: PlayerId,
     cell: BlockPos,
     block: Block,
 ) -> Result<(), Refusal> {
     let player = &players[id];
     let item = block.to_string();
-    player.check_able()?;
+    player.check_able(ctx.config)?;
     terrain.check_reach(player.pos(), cell)?;
     require(player.inventory().has(&item), NoItem)?;
     require(block != Block::Gravestone, NotAllowed)?;
@@ -49,7 +50,7 @@ pub(super) fn drop_items(
     item: &str,
     count: u32,
 ) -> Result<(), Refusal> {
-    player.check_able()?;
+    player.check_able(ctx.config)?;
     require((1..=player.inventory().count(item)).contains(&count), NoItem)?;
     require(BlockPos::of(player.pos()).in_bounds(terrain.border()), Refusal::OutOfBounds)?;
     let pos = terrain.landing(player.pos());

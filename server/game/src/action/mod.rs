@@ -12,6 +12,7 @@ pub(crate) mod request;
 mod revive;
 pub(crate) mod talk;
 
+pub(crate) use check::check_player;
 pub(crate) use facts::Facts;
 pub(crate) use offers::Foreseen;
 pub use offers::{OfferBasis, Offers};

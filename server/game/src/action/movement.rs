@@ -3,14 +3,13 @@
 use crate::TimedActionKind;
 use crate::body::{Hit, LateInputs};
 use crate::config::Rules;
-use crate::entity::BodyId;
 use crate::life::{Moving, Player, Players};
 use crate::tick::{Context, Move};
 use crate::timed_action::{TimedAction, TimedActions};
 use crate::world::Terrain;
+use secondwind_protocol::Refusal;
 use secondwind_protocol::movement::feet_cell;
 use secondwind_protocol::movement::{self, Gait, Input};
-use secondwind_protocol::{Refusal, Tick};
 
 /// Applies at most one input to each body, so no client can make itself faster. Returns the hits
 /// that hazards dealt.
@@ -32,7 +31,7 @@ pub(crate) fn move_players(
         let hazards = &ctx.rules().hazards;
         let mut hurt = |cause, amount| hits.push(Hit::from_hazard(id.into(), cause, amount));
         player.body_mut().face(input.facing);
-        match gait(player, actions, ctx.rules(), ctx.now) {
+        match gait(player, actions, ctx.rules()) {
             Some(gait) => {
                 for _ in 0..steps_due(player, terrain, sent.is_some()) {
                     player.body_mut().travel(terrain, hazards, input, gait, &mut hurt);
@@ -81,7 +80,7 @@ fn pull_dragged_bodies(
     rules: &Rules,
 ) {
     for (actor, underway) in actions.iter() {
-        if let (BodyId::Player(carrier), &TimedAction::Drag(patient)) = (actor, &underway.action) {
+        if let (Some(carrier), &TimedAction::Drag(patient)) = (actor.player(), &underway.action) {
             let to = players[carrier].pos();
             // If either has been teleported away or a wall has come between, the drag's check ends it.
             let from = players[patient].pos();
@@ -99,19 +98,15 @@ fn pull_dragged_bodies(
 }
 
 /// How a player may move now. `None` holds them still.
-pub(crate) fn gait(
-    player: &Player,
-    actions: &TimedActions,
-    rules: &Rules,
-    now: Tick,
-) -> Option<Gait> {
+pub(crate) fn gait(player: &Player, actions: &TimedActions, rules: &Rules) -> Option<Gait> {
     let state = player.state();
     if !state.has_body() || state.in_limbo() {
         return None;
     }
     let is_drag = |action: &TimedAction| matches!(action, TimedAction::Drag(_));
-    let mut walk = rules.player.walk_speed.get();
-    let mut sprint = rules.player.sprint_speed.get();
+    let pace = player.effects().pace();
+    let mut walk = rules.player.walk_speed.get() * pace;
+    let mut sprint = rules.player.sprint_speed.get() * pace;
     if state.down().is_some() {
         let crawl = rules.down.crawl_percent.of(walk) as f32;
         let is_carried = actions.on(player.id()).any(|(_, action)| is_drag(action));
@@ -121,7 +116,5 @@ pub(crate) fn gait(
         walk = rules.down.drag_percent.of(walk);
         sprint = walk;
     }
-    let is_wounded = now < player.effects().wounded_until;
-    let share = if is_wounded { 1.0 - rules.revive.wounded_speed_percent.share() } else { 1.0 };
-    Some(Gait { walk: (walk * share) as f32, sprint: (sprint * share) as f32, jumps: true })
+    Some(Gait { walk: walk as f32, sprint: sprint as f32, jumps: pace > 0.0 })
 }

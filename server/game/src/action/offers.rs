@@ -8,7 +8,7 @@ use super::facts::Facts;
 use super::talk::SIGHT;
 use super::{choose, revive};
 use crate::TimedActionKind;
-use crate::config::Item;
+use crate::config::{Item, PINNED};
 use crate::entity::{PlayerId, Revision};
 use crate::life::interrupt::{self, Start};
 use crate::life::{Comeback, Player, medical};
@@ -62,6 +62,8 @@ struct Patient<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Need {
     Down,
+    /// An NPC holds the patient.
+    Pinned,
     /// The patient is dead, and waits to be called back.
     Beacon,
     /// The patient stands, and triage calls for a treatment.
@@ -82,6 +84,8 @@ impl<'a> Offers<'a> {
                 Need::Down
             } else if !state.stands() {
                 (state.comeback() == Some(Comeback::Beacon)).then_some(Need::Beacon)?
+            } else if player.effects().has(PINNED) {
+                Need::Pinned
             } else if medical::triage(player, rules).is_some() {
                 Need::Treatment
             } else {
@@ -204,8 +208,8 @@ impl<'a> Offers<'a> {
         supplies
     }
 
-    /// The patients whom the actor knows of, most urgent first: the actor, teammates who are down
-    /// or dead, enemies who are down, and teammates who stand.
+    /// The patients whom the actor knows of, most urgent first: the actor, teammates who are down,
+    /// pinned or dead, enemies who are down, and teammates who stand.
     fn patients_of(&self, actor: &Player, has_supplies: bool) -> impl Iterator<Item = Patient<'a>> {
         let team = self.team_of(actor);
         let (mut own, mut fallen, mut standing) = (None, Vec::new(), Vec::new());
@@ -213,7 +217,7 @@ impl<'a> Offers<'a> {
             let squared = patient.player.rescue_point().distance_squared(actor.pos());
             if patient.player.id() == actor.id() {
                 own = Some(patient);
-            } else if matches!(patient.need, Need::Down | Need::Beacon) {
+            } else if matches!(patient.need, Need::Down | Need::Pinned | Need::Beacon) {
                 fallen.push((squared, patient));
             } else if squared <= SIGHT * SIGHT {
                 standing.push((squared, patient));
@@ -260,7 +264,7 @@ impl<'a> Offers<'a> {
             add(Request::Break(stone));
         }
         supplies.iter().filter(|(_, kind)| revives(kind)).for_each(|(item, _)| add(use_on(item)));
-        if matches!(need, Need::Down | Need::Beacon) {
+        if matches!(need, Need::Down | Need::Pinned | Need::Beacon) {
             add(Request::Revive(id));
         }
         let mut remedy = None;
@@ -284,8 +288,8 @@ impl<'a> Offers<'a> {
         let remedy = remedy.map(use_on);
         let offers = &mut all[first..];
         let raises = |offer: &Offer| {
-            matches!(offer.kind, TimedActionKind::Revive | TimedActionKind::Beacon)
-                && offer.is_possible()
+            use TimedActionKind::{Beacon, Free, Revive};
+            matches!(offer.kind, Revive | Free | Beacon) && offer.is_possible()
         };
         let is_remedy = |offer: &Offer| Some(&offer.request) == remedy.as_ref();
         if let Some(best) = offers.iter().position(raises).or(offers.iter().position(is_remedy)) {
@@ -316,7 +320,9 @@ impl<'a> Offers<'a> {
         let Facts { config, now, field, .. } = self.facts;
         let action = self.action(actor, patient, &request)?;
         let refusal = check_player(self.facts, actor.id(), &action)
-            .and_then(|()| interrupt::check_start(field, now, actor.id().into(), &action))
+            .and_then(|()| {
+                interrupt::check_start(field, &config.rules, now, actor.id().into(), &action)
+            })
             .err();
         if matches!(refusal, Some(Refusal::NotAllowed | Refusal::NotTeammate)) {
             return None;
@@ -342,7 +348,7 @@ impl<'a> Offers<'a> {
             }
             TimedAction::Treat(_, item) => offer.item = Some(item),
             TimedAction::Beacon(_, pad) => offer.cell = Some(pad),
-            TimedAction::Dig(..) | TimedAction::Finish(_) | TimedAction::Drag(_) => {}
+            _ => {}
         }
         Some(offer)
     }

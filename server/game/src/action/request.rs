@@ -48,7 +48,7 @@ pub(crate) fn take_all(
         } else if pass_to_hooks(field, npcs, ctx, hooks, id, request) {
             Ok(Granted::Done)
         } else {
-            grant(field, combat, npcs, ctx, id, request, rewind)
+            grant(field, combat, npcs, ctx, hooks, (id, rewind), request)
         };
         let result = granted.and_then(|granted| {
             match granted {
@@ -96,9 +96,9 @@ fn grant(
     combat: &mut Combat,
     npcs: &Npcs,
     ctx: &mut Context,
-    id: PlayerId,
+    hooks: &mut dyn HookCaller,
+    (id, rewind): (PlayerId, Rewind),
     request: &Request,
-    rewind: Rewind,
 ) -> Result<Granted, Refusal> {
     let player = &field.players[id];
     // Breaking one's own stone is giving up, from any distance.
@@ -115,7 +115,7 @@ fn grant(
         Request::GiveUp => return give_up(player, ctx),
         Request::Release => interrupt::release(field, ctx, id),
         Request::Place(cell, block) => {
-            items::place_block(&mut field.players, &mut field.terrain, npcs, id, cell, block)?
+            items::place_block(&mut field.players, &mut field.terrain, npcs, ctx, id, cell, block)?
         }
         Request::Equip(ref item) => items::equip(&mut field.players[id], ctx, item)?,
         Request::Drop(ref item, count) => {
@@ -128,8 +128,10 @@ fn grant(
                 count,
             )?;
         }
-        Request::Strike(target) => attack::strike(combat, field, npcs, ctx, id, target, rewind)?,
-        Request::Shoot(at) => attack::shoot(combat, field, ctx, id, at, rewind)?,
+        Request::Strike(target) => {
+            attack::strike(combat, field, npcs, ctx, hooks, (id, rewind), target)?
+        }
+        Request::Shoot(at) => attack::shoot(combat, field, npcs, ctx, hooks, (id, rewind), at)?,
         Request::Ping(ping) => {
             talk::ping(player, Bodies::new(&field.players, npcs), &field.terrain, ctx, ping)?
         }

@@ -37,6 +37,8 @@ pub(super) fn terms(config: &WorldConfig, rescuer: &Player, means: &Means) -> Op
             Terms { range: cast.range.get(), ..usual(cast.seconds.ticks(), None) }
         }
         Means::Stone(_) => usual(rules.down.gravestone_seconds.ticks(), None),
+        // The script gives the time.
+        Means::Script => usual(Ticks::ZERO, None),
         Means::Kit => {
             let item = rules.self_revive.item.get()?.get().clone();
             usual(rules.self_revive.seconds.ticks(), Some(item))
@@ -61,9 +63,9 @@ pub(super) fn check(
     require(rules.revive.by == Rescuers::Anyone || rescuer.team() == patient.team(), NotTeammate)?;
     require(*means != Means::Kit || rescuer.self_revives_left(rules) > 0, NoCharges)?;
     require(terms.item.is_none_or(|item| rescuer.inventory().has(&item)), NoItem)?;
-    require(*means != Means::Skill || rescuer.effects().cast_ready <= now, Cooldown)?;
+    require(*means != Means::Skill || rescuer.timers().cast_ready <= now, Cooldown)?;
     match *means {
-        Means::Kit => {}
+        Means::Kit | Means::Script => {}
         Means::Stone(cell) => {
             require(down.stone() == Some(cell), NoTarget)?;
             field.terrain.check_reach(rescuer.pos(), cell)?;

@@ -5,6 +5,7 @@
 mod run;
 
 mod bots;
+mod downs;
 mod items;
 
 mod names;

@@ -2,24 +2,24 @@
 
 use super::names::Names;
 use super::refusal::refuse_if;
-use super::{bots, items};
+use super::{bots, downs, items};
 use crate::action::talk;
 use crate::body::Hit;
-use crate::combat::{Bodies, Combat};
-use crate::config::limits::{FILL_CELLS, FILL_SECTIONS, NPCS};
+use crate::combat::{Bodies, Combat, effects};
+use crate::config::limits::{FILL_CELLS, FILL_SECTIONS, MARKERS, NPCS};
 use crate::entity::{BodyId, PlayerId};
 use crate::hook::Namesakes;
 use crate::life::cycle::{self, Revival};
 use crate::life::{Bot, Life, Player, Playfield, Role, State, duel, presence};
 use crate::npc::{self, Npcs, Origin};
 use crate::round::ending::{Ending, end_round};
-use crate::round::{stage, wipe};
+use crate::round::{stage, waves, wipe};
 use crate::tick::{Audience, Command, CommandError, Context, Position, unknown};
-use crate::world::Terrain;
+use crate::world::{Stack, Terrain};
 use glam::DVec3;
 use secondwind_protocol::bot::Goal;
 use secondwind_protocol::{
-    Block, BlockPos, DeathReason, EndReason, Event, Method, Name, Zone, movement,
+    Block, BlockPos, DeathReason, EndReason, Event, Method, Name, Ticks, Zone, movement,
 };
 
 const NO_ROUND: &str = "no round is being played";
@@ -110,11 +110,7 @@ pub(crate) fn run(
         }
         Command::Revive { ref player } => {
             let id = names.player(player)?;
-            let state = field.players[id].state();
-            refuse_if(
-                state.open_down().is_none(),
-                format!("not_downed: {player} is {}", state.life_state()),
-            )?;
+            downs::check_down(&field.players[id])?;
             cycle::revive(field, ctx, id, Revival::unaided(Method::Admin));
         }
         Command::Team { ref player, ref team } => {
@@ -193,6 +189,40 @@ pub(crate) fn run(
             }
             field.players[id].set_goal(goal.clone());
         }
+        Command::Effect { ref who, ref name, seconds } => {
+            let id = names.embodied(who)?;
+            let effects = effects::of_mut(field, npcs, id);
+            let effects = effects.ok_or_else(|| CommandError::new(format!("{who} has no body")))?;
+            let length = Ticks::from_seconds(seconds).max(Ticks((seconds > 0.0).into()));
+            effects.set(name, ctx.now, length);
+        }
+        Command::StartRevive { ref player, ref by, seconds } => {
+            let both = [names.player(player)?, names.online(by)?];
+            downs::start_revive(field, combat, ctx, both, seconds)?;
+        }
+        Command::BleedOut { ref player, seconds } => {
+            let id = names.player(player)?;
+            downs::set_time_left(&mut field.players[id], ctx, seconds)?;
+        }
+        Command::Downs { ref player, count } => {
+            let id = names.player(player)?;
+            refuse_if(field.players[id].state().comeback().is_some(), format!("{player} is dead"))?;
+            field.players[id].set_downs_this_life(count);
+        }
+        Command::Place { ref item, at, count } => {
+            let at = field.terrain.nearest_safe(position(&field.terrain, at)?);
+            field.ground.drop_stack(
+                ctx,
+                Stack::new(ctx.config, &item.as_str().into(), count),
+                at,
+                None,
+            );
+        }
+        Command::Mark { ref team, ref label, at } => mark(field, team, label, at)?,
+        Command::Wave => {
+            let why = "no phase with waves is being played, or too many of its NPCs are alive";
+            refuse_if(waves::call(field, npcs, ctx) == 0, why)?;
+        }
         Command::Abandon => {
             refuse_if(!field.scoreboard.is_running(), NO_ROUND)?;
             end_round(field, ctx, Ending::failed(EndReason::Abandoned));
@@ -208,6 +238,23 @@ fn position(terrain: &Terrain, Position { x, y, z }: Position) -> Result<DVec3, 
     // A body that began partly in the border could walk on through it.
     let most = f64::from(terrain.border()) - movement::WIDTH / 2.0;
     Ok(DVec3::new(x.clamp(-most, most), y, z.clamp(-most, most)))
+}
+
+fn mark(
+    field: &mut Playfield,
+    team: &str,
+    label: &str,
+    at: Option<Position>,
+) -> Result<(), CommandError> {
+    let at = at.map(|at| position(&field.terrain, at)).transpose()?;
+    let (markers, key) = (field.scoreboard.markers_mut(), (team.into(), talk::printable(label)));
+    let Some(at) = at else {
+        return refuse_if(markers.remove(&key).is_none(), format!("{team} has no such marker"));
+    };
+    let is_full = markers.len() >= MARKERS && !markers.contains_key(&key);
+    refuse_if(is_full, format!("there are {MARKERS} markers already, which is the most"))?;
+    markers.insert(key, movement::feet_cell(at));
+    Ok(())
 }
 
 fn teleport(

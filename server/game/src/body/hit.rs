@@ -1,5 +1,6 @@
 //! A hit that is waiting to be dealt, and what is remembered of it afterwards.
 
+use crate::config::EffectTimes;
 use crate::entity::{BodyId, PlayerId};
 use crate::save::v1;
 use glam::DVec3;
@@ -22,6 +23,8 @@ pub(crate) struct Attacker {
     pub id: BodyId,
     pub label: Name,
     pub side: Side,
+    /// What their weapon gives to whoever it hurts.
+    pub effects: EffectTimes,
 }
 
 /// Whom an attack was made for, which decides whom it can hurt.
@@ -41,7 +44,7 @@ pub(crate) struct Blow {
 }
 
 impl Hit {
-    /// A hit by a fall, lava, water or the void.
+    /// A hit by a fall, lava, water, the void or an effect.
     pub fn from_hazard(target: BodyId, cause: Cause, amount: f64) -> Self {
         let zone = if cause == Cause::Fall { BodyZone::LeftLeg } else { BodyZone::Torso };
         Self { target, amount, cause, zone, by: None, from: None }

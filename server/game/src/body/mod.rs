@@ -1,5 +1,6 @@
-//! What any body has, whoever it belongs to: motion, health, an inventory and vitals.
+//! What any body has, whoever it belongs to: motion, health, effects, an inventory and vitals.
 
+mod effects;
 mod health;
 mod history;
 mod hit;
@@ -8,6 +9,7 @@ mod late_inputs;
 mod motion;
 mod vitals;
 
+pub(crate) use effects::Effects;
 pub(crate) use health::HitPoints;
 pub(crate) use history::History;
 pub(crate) use hit::{Attacker, Blow, Hit, Side};

@@ -31,6 +31,7 @@ impl WorldConfig {
     pub fn validate(&self) -> Result<(), Problem> {
         self.check_rules()?;
         self.check_content()?;
+        self.check_effects()?;
         self.check_sizes()?;
         self.check_loadouts()?;
         self.check_round()?;
@@ -107,7 +108,7 @@ impl WorldConfig {
         let bytes = self.briefing().len();
         refuse_if(
             bytes > BRIEFING_BYTES,
-            &["items", "npcs", "classes"],
+            &["items", "npcs", "classes", "effects"],
             format!("clients are sent these as {bytes} bytes, and the most is {BRIEFING_BYTES}"),
         )?;
         refuse_if(self.pads.len() > PADS, &["pads"], format!("there may be at most {PADS}"))?;
@@ -209,6 +210,18 @@ impl<'a> PlaceChecker<'a> {
             let key = |field| format!("{prefix}spawns[{at}].{field}");
             known(&key("npc"), Some(&spawn.npc), &self.config.npcs, "NPC kind")?;
             self.clear(&key("at"), Some(spawn.at))?;
+            if let Some([near, far]) = spawn.hidden {
+                refuse_if(
+                    prefix.is_empty(),
+                    &[&key("hidden")],
+                    "only a phase's NPCs can be hidden",
+                )?;
+                refuse_if(
+                    near.get() >= far.get(),
+                    &[&key("hidden")],
+                    "the nearer distance comes first",
+                )?;
+            }
             if let Some(every) = spawn.every_seconds {
                 let key = key("every_seconds");
                 refuse_if(prefix.is_empty(), &[&key], "only a phase has waves")?;

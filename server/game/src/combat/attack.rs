@@ -6,12 +6,15 @@ use super::state::Combat;
 use crate::body::Attacker;
 use crate::config::{Rules, Weapon};
 use crate::entity::PlayerId;
+use crate::hook::{Decision, Topic};
 use crate::life::{Life, Player, Playfield, interrupt};
-use crate::npc::{Attack, AttackKind, Npcs};
+use crate::npc::{Attack, AttackKind, HookCaller, Npcs};
 use crate::tick::{Context, Rewind, require};
 use glam::DVec3;
-use secondwind_protocol::Refusal::{self, Cooldown, Dead, Downed, NoItem, NoTarget};
-use secondwind_protocol::{EntityId, Interruption, Ticks, movement};
+use secondwind_protocol::Refusal::{
+    self, Cooldown, Dead, Downed, Helpless, NoItem, NoTarget, NotAllowed,
+};
+use secondwind_protocol::{EntityId, Interruption, Name, Ticks, movement};
 
 /// Whether a player's state lets them take up or use this weapon, or something that is none.
 pub(crate) fn check_armed(
@@ -33,9 +36,9 @@ pub(crate) fn strike(
     field: &mut Playfield,
     npcs: &Npcs,
     ctx: &mut Context,
-    id: PlayerId,
+    hooks: &mut dyn HookCaller,
+    (id, rewind): (PlayerId, Rewind),
     target: EntityId,
-    rewind: Rewind,
 ) -> Result<(), Refusal> {
     let rules = &ctx.rules().combat;
     let player = &field.players[id];
@@ -52,7 +55,8 @@ pub(crate) fn strike(
         Some(weapon) => (weapon.damage, weapon.cooldown_seconds),
         None => (rules.fist_damage, rules.fist_seconds),
     };
-    let by = pay_for_attack(field, ctx, id, weapon, cooldown.ticks())?;
+    approve(field, npcs, ctx, hooks, id, weapon, bodies.label(target))?;
+    let by = pay_for_attack(field, ctx, id, weapon, cooldown.ticks());
     let body = Bodies::new(&field.players, npcs).get(target);
     combat.swing(ctx, by, from, target, body, damage.get());
     Ok(())
@@ -62,10 +66,11 @@ pub(crate) fn strike(
 pub(crate) fn shoot(
     combat: &mut Combat,
     field: &mut Playfield,
+    npcs: &Npcs,
     ctx: &mut Context,
-    id: PlayerId,
+    hooks: &mut dyn HookCaller,
+    (id, rewind): (PlayerId, Rewind),
     at: DVec3,
-    rewind: Rewind,
 ) -> Result<(), Refusal> {
     let player = &field.players[id];
     let weapon = player.inventory().weapon(ctx.config).filter(|weapon| weapon.shot.is_some());
@@ -74,8 +79,35 @@ pub(crate) fn shoot(
     let fired_from = player.inventory().in_hand(ctx.config).ok_or(NoItem)?.clone();
     let from = player.pos();
     require((at - from - movement::EYES).try_normalize().is_some(), NoTarget)?;
-    let by = pay_for_attack(field, ctx, id, Some(weapon), weapon.cooldown_seconds.ticks())?;
+    approve(field, npcs, ctx, hooks, id, Some(weapon), None)?;
+    let by = pay_for_attack(field, ctx, id, Some(weapon), weapon.cooldown_seconds.ticks());
     combat.shoot(ctx, Launch { by, from, at, weapon, fired_from, rewind });
+    Ok(())
+}
+
+/// The last checks of an attack: the player's effects, ammunition and wait, and then the hooks.
+fn approve(
+    field: &Playfield,
+    npcs: &Npcs,
+    ctx: &mut Context,
+    hooks: &mut dyn HookCaller,
+    id: PlayerId,
+    weapon: Option<&Weapon>,
+    target: Option<Name>,
+) -> Result<(), Refusal> {
+    let player = &field.players[id];
+    let ammo = weapon.and_then(|weapon| weapon.ammo.as_ref());
+    require(player.effects().can_attack(ctx.config), Helpless)?;
+    require(ammo.is_none_or(|ammo| player.inventory().has(ammo.get())), NoItem)?;
+    require(player.timers().attack_ready <= ctx.now, Cooldown)?;
+    if hooks.wants(Topic::Attack) {
+        let item = weapon.and(player.inventory().in_hand(ctx.config)).cloned();
+        let asked = Decision::Attack { by: player.name().clone(), target, item };
+        if let Err(reason) = hooks.ask(field, npcs, ctx, asked) {
+            player.tell(ctx, reason);
+            return Err(NotAllowed);
+        }
+    }
     Ok(())
 }
 
@@ -86,11 +118,9 @@ fn pay_for_attack(
     id: PlayerId,
     weapon: Option<&Weapon>,
     wait: Ticks,
-) -> Result<Attacker, Refusal> {
+) -> Attacker {
     let player = &mut field.players[id];
     let ammo = weapon.and_then(|weapon| weapon.ammo.as_ref());
-    require(ammo.is_none_or(|ammo| player.inventory().has(ammo.get())), NoItem)?;
-    require(player.effects().attack_ready <= ctx.now, Cooldown)?;
     player.end_invulnerability();
     player.start_attack_cooldown(ctx.now + wait.max(Ticks(1)));
     if weapon.is_some() && player.state().down().is_none() {
@@ -99,9 +129,10 @@ fn pay_for_attack(
     if let Some(ammo) = ammo {
         player.inventory_mut().spend(ammo.get());
     }
-    let attacker = player.as_attacker();
+    let effects = weapon.map(|weapon| weapon.effects.clone()).unwrap_or_default();
+    let attacker = Attacker { effects, ..player.as_attacker() };
     interrupt::stop(field, ctx, id.into(), Interruption::Released);
-    Ok(attacker)
+    attacker
 }
 
 /// Carries out the attacks that NPCs chose on their turns.

@@ -1,6 +1,6 @@
 //! Players and NPCs, seen alike as things that can be hit.
 
-use crate::body::{Attacker, Body, Side};
+use crate::body::{Attacker, Body, Effects, Side};
 use crate::config::Rules;
 use crate::entity::BodyId;
 use crate::life::Players;
@@ -30,6 +30,13 @@ impl<'a> Bodies<'a> {
         match id {
             BodyId::Player(id) => self.players[id].body_in_world(),
             BodyId::Npc(id) => self.npcs.get(id).map(Npc::body),
+        }
+    }
+
+    pub fn effects(self, id: BodyId) -> Option<&'a Effects> {
+        match id {
+            BodyId::Player(id) => Some(self.players[id].effects()),
+            BodyId::Npc(id) => self.npcs.get(id).map(Npc::effects),
         }
     }
 

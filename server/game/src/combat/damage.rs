@@ -4,6 +4,7 @@
 //! land together: who joined first decides nothing, so lethal hits that are traded are a draw.
 
 use super::bodies::Bodies;
+use super::effects;
 use super::state::Combat;
 use crate::body::{Blow, Hit};
 use crate::config::{Rules, WhenAlone};
@@ -30,7 +31,8 @@ pub(crate) fn deal(
     hits.sort_by(|a, b| a.target.cmp(&b.target).then_with(|| precedence(a, b, ctx.now)));
     // What a hit depends on in other players is read before any of them can fall.
     for hit in &mut hits {
-        weaken(field, ctx, hit);
+        let attacker = hit.attacker().and_then(|id| Bodies::new(&field.players, npcs).effects(id));
+        hit.amount = attacker.map_or(hit.amount, |it| it.damage_dealt(ctx.config, hit.amount));
     }
     let standing = standing_helpers(field, ctx.rules());
     for mut hit in hits {
@@ -62,6 +64,9 @@ pub(crate) fn deal(
                 BodyId::Player(id) => hurt_player(field, npcs, ctx, hooks, id, &hit, &standing),
                 BodyId::Npc(id) => npc::death::hurt(npcs, field, ctx, hooks, id, &hit),
             }
+            if let Some(by) = &hit.by {
+                effects::inflict(field, npcs, ctx, hit.target, &by.effects);
+            }
             // A hazard starts no fight, but leaving must not be a way out of it either.
             if let Some(id) = hit.target.player()
                 && !hit.is_violent()
@@ -69,10 +74,11 @@ pub(crate) fn deal(
             {
                 field.players[id].note_fight(ctx);
             }
-            // The ring never lets up, so nobody could be revived in it if it interrupted.
-            if hit.cause != Cause::Ring {
-                interrupt::flinch(field, ctx, hit.target, Interruption::Damaged);
+            // The ring and an effect never let up, so nobody could revive if they interrupted.
+            if !matches!(hit.cause, Cause::Ring | Cause::Effect) {
+                interrupt::flinch(field, ctx, hit.target.into(), Interruption::Damaged);
             }
+            npc::pin::follow_hit(field, npcs, ctx, hooks, &hit);
         }
     }
     end_duel_if_beaten(field, ctx);
@@ -92,16 +98,6 @@ fn precedence(a: &Hit, b: &Hit, now: Tick) -> Ordering {
             b.amount.total_cmp(&a.amount).then(by_name)
         }
         (first, second) => second.is_some().cmp(&first.is_some()),
-    }
-}
-
-/// Takes off a hit what its attacker's wounds cost.
-fn weaken(field: &Playfield, ctx: &Context, hit: &mut Hit) {
-    // Timers expire after this phase, so an effect still holds on its last tick.
-    if let Some(BodyId::Player(attacker)) = hit.attacker()
-        && ctx.now <= field.players[attacker].effects().wounded_until
-    {
-        hit.amount -= ctx.rules().revive.wounded_damage_percent.of(hit.amount);
     }
 }
 
@@ -137,7 +133,14 @@ fn filter(field: &Playfield, npcs: &Npcs, ctx: &Context, hit: &Hit) -> f64 {
     {
         return 0.0;
     }
-    let mut amount = hit.amount;
+    let taken =
+        bodies.effects(hit.target).map_or(0.0, |it| it.damage_taken(ctx.config, hit.amount));
+    let mut amount = match hit.cause {
+        Cause::Ring => hit.amount,
+        // More than was drained could take a body under its effect's `least_health`.
+        Cause::Effect => taken.min(hit.amount),
+        _ => taken,
+    };
     let squad = field.scoreboard.squad();
     let BodyId::Player(target) = hit.target else {
         let is_by_player = matches!(hit.attacker(), Some(BodyId::Player(_)));
@@ -152,8 +155,7 @@ fn filter(field: &Playfield, npcs: &Npcs, ctx: &Context, hit: &Hit) -> f64 {
             && !rules.downed_keep_health()
             && !matches!(hit.cause, Cause::Void | Cause::Ring)
     });
-    let is_immune = ctx.now <= player.effects().invulnerable_until && hit.cause != Cause::Ring;
-    if !player.state().has_body() || has_nothing_to_lose || is_immune {
+    if !player.state().has_body() || has_nothing_to_lose {
         return 0.0;
     }
     let armour = if hit.is_violent() { player.inventory().protection(ctx.config) } else { 0.0 };

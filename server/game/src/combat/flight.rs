@@ -58,7 +58,7 @@ pub(crate) fn fly(combat: &mut Combat, field: &mut Playfield, npcs: &Npcs, ctx: 
         ctx.cue(kind, at, None);
     }
     for id in airspace.suppressed {
-        interrupt::flinch(field, ctx, id, Interruption::Suppressed);
+        interrupt::flinch(field, ctx, id.into(), Interruption::Suppressed);
     }
 }
 

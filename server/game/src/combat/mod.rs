@@ -4,6 +4,7 @@ pub(crate) mod attack;
 mod bodies;
 pub(crate) mod damage;
 pub(crate) mod danger;
+pub(crate) mod effects;
 pub(crate) mod flight;
 mod projectile;
 mod state;

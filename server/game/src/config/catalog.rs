@@ -1,4 +1,4 @@
-//! A world's items, its classes, or its kinds of NPC.
+//! A world's items, its classes, its effects, or its kinds of NPC.
 
 use super::value::Id;
 use secondwind_protocol::{Name, StableMap};
@@ -33,6 +33,12 @@ impl<T: Clone> Catalog<T> {
 
     pub fn place_of(&self, name: &str) -> Option<u16> {
         self.0.get_index_of(name).map(|at| at as u16)
+    }
+}
+
+impl<T: Clone> Default for Catalog<T> {
+    fn default() -> Self {
+        Self(StableMap::default())
     }
 }
 

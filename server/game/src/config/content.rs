@@ -1,5 +1,6 @@
 //! Items, NPC kinds and classes.
 
+use super::effect::EffectTimes;
 use super::map::Ration;
 use super::value::*;
 
@@ -34,6 +35,9 @@ tables! {
         suppresses: bool,
         /// Makes it a ranged weapon.
         shot: Option<Shot>,
+        /// The effects that it gives to whoever it hurts, each with its seconds.
+        #[serde(default)]
+        effects: EffectTimes,
     }
 
     pub(crate) Shot {
@@ -64,6 +68,9 @@ tables! {
         blood: Option<Infusion>,
         /// Makes it a dose, for a patient who is unconscious, not bleeding and not too weak.
         resilience: Option<Infusion>,
+        /// The effects that it gives to the patient, each with its seconds. A time of 0 ends one.
+        #[serde(default)]
+        effects: EffectTimes,
     }
 
     /// An amount that is given evenly over a time.
@@ -117,9 +124,14 @@ tables! {
         /// Whether it executes the downed, where `finisher.by_npcs` is on.
         #[serde(default)]
         finisher: bool,
+        /// Whether it holds a player whom it hits, who is then helpless until they are freed.
+        #[serde(default)]
+        pins: bool,
         /// What a target must pass, in the order checked.
         #[serde(default = "every_filter")]
         filters: Vec<Filter>,
+        /// Its attack, or the name of an item that is a weapon.
+        #[cfg_attr(test, schemars(with = "Option<super::schema::WeaponOrItem>"))]
         weapon: Option<Weapon>,
     }
 

@@ -19,3 +19,9 @@ pub(crate) const FILL_SECTIONS: u64 = 1_024;
 pub(crate) const ABSENT_PLAYERS_LISTED: usize = 1_000;
 /// The most known names that an error lists.
 pub(crate) const NAMES_LISTED: usize = 30;
+/// However many effects multiply it, a body is at most this many times as fast.
+pub(crate) const FASTEST_PACE: f64 = 3.0;
+/// The most markers that scripts and operators may place, over all teams.
+pub(crate) const MARKERS: usize = 256;
+/// The farthest from a player that a hidden spot is looked for.
+pub(crate) const HIDDEN_SPOT_BLOCKS: i64 = 48;

@@ -1,5 +1,6 @@
 //! What stands where: terrain, structures, NPCs, supplies and the stages of a raid.
 
+use super::limits::HIDDEN_SPOT_BLOCKS;
 use super::value::*;
 use secondwind_protocol::{BlockPos, Ticks, Zone};
 use serde::{Deserialize, Serialize};
@@ -40,6 +41,9 @@ tables! {
         respawn_seconds: Option<Seconds>,
         /// Makes it a wave, which comes again this often for as long as its phase lasts.
         every_seconds: Option<Seconds>,
+        /// In a phase, they appear where no player can see, on foot between these two distances from
+        /// the players. If there is no such place, they appear `at`.
+        hidden: Option<[Number<0, HIDDEN_SPOT_BLOCKS>; 2]>,
     }
 
     pub(crate) Supply {

@@ -28,6 +28,7 @@ mod catalog;
 mod column_cache;
 mod concern;
 mod content;
+mod effect;
 #[cfg(test)]
 mod example;
 mod health_model;
@@ -50,7 +51,7 @@ pub(crate) use example::example;
 pub use problem::Problem;
 pub(crate) use problem::{OutOfBounds, refuse_if};
 pub use scripts::Script;
-pub(crate) use {content::*, map::*, rules::*, value::*, voxels::*};
+pub(crate) use {content::*, effect::*, map::*, pacing::Director, rules::*, value::*, voxels::*};
 
 use secondwind_protocol::movement::{EYES, GRENADE_GRAVITY, HALF_CHEST, HEIGHT, HIPS, NECK, WIDTH};
 use std::collections::BTreeMap;
@@ -110,6 +111,9 @@ tables! {
         items: Catalog<Item>,
         npcs: Catalog<NpcKind>,
         classes: Catalog<Class>,
+        /// The timed effects that items, weapons, revives, commands and scripts can give.
+        #[serde(default)]
+        effects: Catalog<Effect>,
         #[serde(skip)]
         columns: ColumnCache,
     }
@@ -133,10 +137,10 @@ impl WorldConfig {
 
     /// The rules in force, as clients are told them.
     pub fn briefing(&self) -> String {
-        let Self { name, border, spawn, rules, items, npcs, classes, .. } = self;
+        let Self { name, border, spawn, rules, items, npcs, classes, effects, .. } = self;
         let briefing = serde_json::json!({
             "world": name, "border": border, "spawn": spawn,
-            "rules": rules, "items": items, "npcs": npcs, "classes": classes,
+            "rules": rules, "items": items, "npcs": npcs, "classes": classes, "effects": effects,
             "body": {
                 "width": WIDTH, "height": HEIGHT, "eyes": EYES.y,
                 "hips": HIPS, "neck": NECK, "half_chest": HALF_CHEST,
@@ -155,7 +159,9 @@ impl WorldConfig {
     /// The fastest that a player runs, in blocks per second.
     #[doc(hidden)]
     pub fn top_speed(&self) -> f64 {
-        self.rules.player.sprint_speed.get().max(self.rules.player.walk_speed.get())
+        let hastes = self.effects.values().map(|it| (it.speed_percent.get() / 100.0).max(1.0));
+        let usual = self.rules.player.sprint_speed.get().max(self.rules.player.walk_speed.get());
+        usual * hastes.product::<f64>().min(limits::FASTEST_PACE)
     }
 
     /// Whether it is played in rounds, rather than being a world that goes on.

@@ -1,4 +1,4 @@
-//! The keys that shape a whole round: its ring, and how it scales with the squad.
+//! The keys that shape a whole round: its ring, its director, and how it scales with the squad.
 
 use super::value::*;
 
@@ -19,6 +19,12 @@ tables! {
         radius: Amount,
         /// What it deals each second to those outside, from the start of the wait.
         damage: Amount,
+    }
+
+    #[derive(Default)]
+    pub(crate) Director {
+        enabled: bool, per_damage: Amount, per_down: Amount, fade_per_second: Amount, peak: Amount,
+        lull_seconds: Seconds,
     }
 
     #[derive(Default)]

@@ -1,6 +1,7 @@
 //! The keys under `[rules]`. `worlds/defaults.toml` explains each and gives its default.
 
-use super::pacing::{RingRules, Scaling};
+use super::effect::EffectTimes;
+use super::pacing::{Director, RingRules, Scaling};
 use super::value::*;
 use secondwind_protocol::{Cause, WORLD_HEIGHT};
 
@@ -16,6 +17,10 @@ tables! {
         ring: RingRules,
         #[serde(default)]
         scaling: Scaling,
+        #[serde(default)]
+        pin: Pin,
+        #[serde(default)]
+        director: Director,
     }
 
     pub(crate) PlayerRules {
@@ -59,7 +64,14 @@ tables! {
         heal_delay_seconds: Seconds, invulnerable_seconds: Seconds, wounded_seconds: Seconds,
         wounded_damage_percent: Percent, wounded_speed_percent: Percent, refill: bool,
         item: OrNone<Id>, warning_seconds: Seconds,
+        #[serde(default = "Whole::<1, 16>::new::<1>")]
+        helpers: Whole<1, 16>,
+        #[serde(default)]
+        effects: EffectTimes,
     }
+
+    #[derive(Default)]
+    pub(crate) Pin { free_seconds: Seconds, break_damage: Amount, stagger_seconds: Seconds }
 
     pub(crate) SelfRevive { item: OrNone<Id>, charges: Count, seconds: Seconds }
 
@@ -139,7 +151,7 @@ impl Rules {
     }
 }
 
-fn yes() -> bool {
+pub(super) fn yes() -> bool {
     true
 }
 

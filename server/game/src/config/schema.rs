@@ -29,6 +29,16 @@ macro_rules! describe {
 /// Stands in for a word of the protocol, which knows nothing of schemas.
 pub(super) struct CauseWord;
 
+/// The loader puts an item's weapon in place of its name.
+#[derive(schemars::JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline, description = "")]
+#[expect(dead_code, reason = "only its schema is used")]
+pub(super) enum WeaponOrItem {
+    Weapon(super::Weapon),
+    Item(Id),
+}
+
 describe! {
     [const MIN: i64, const MAX: i64] Number<MIN, MAX>: |_| {
         "type": "number", "minimum": MIN, "maximum": MAX

@@ -11,7 +11,7 @@ mod tests;
 pub use fingerprint::Fingerprint;
 
 use crate::action::{complete, items, movement, request};
-use crate::combat::{Bodies, Combat, attack, damage, danger, flight};
+use crate::combat::{Bodies, Combat, attack, damage, danger, effects, flight};
 use crate::config::WorldConfig;
 use crate::entity::{Ids, PlayerId};
 use crate::hook::{HookSet, Hooks, Memory, Namesakes};
@@ -98,6 +98,8 @@ impl Game {
         self.field.players.begin_tick();
         self.field.npc_places = self.npcs.places();
         self.hooks.begin_tick(self.dice.unwrap_or(self.config.seed.bits()), self.now);
+        let (field, npcs, combat, _, ref mut ctx) = self.parts_mut();
+        effects::change_health(combat, field, npcs, ctx);
         let replies = self.obey(&orders.admin);
         let mut foresight = std::mem::take(&mut self.foresight);
         let (field, npcs, combat, hooks, ref mut ctx) = self.parts_mut();
@@ -138,6 +140,7 @@ impl Game {
         for id in field.players.take_removed_bots() {
             forget(field, npcs, combat, ctx, id);
         }
+        effects::review(field, npcs, ctx);
         npcs.stagger_interrupted(&mut field.actions, ctx);
         combat.record_history(ctx.rules(), Bodies::new(&field.players, npcs));
         if ctx.now.0.is_multiple_of(UNLOAD_EVERY) {

@@ -97,6 +97,11 @@ impl Game {
         view::entities::visible(self.parts())
     }
 
+    /// The director's pressure as a share of its peak, if the world has a director.
+    pub fn pressure(&self) -> Option<f64> {
+        view::scene::pressure(self.parts())
+    }
+
     /// What only this player is told about themselves.
     pub fn status(&self, id: EntityId) -> Option<Status> {
         Some(view::hud::status(self.parts(), self.field.players.get(id)?))

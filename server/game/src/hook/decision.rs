@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 /// The longest that a hook may make a timed action.
 const LONGEST_SECONDS: f64 = 3600.0;
+/// The most NPCs that a hook may put in a wave.
+const LARGEST_WAVE: u32 = 500;
 
 /// Something that the rules are about to do. Each variant says which fields a hook may change, and
 /// a change to any other has no effect. Players go by name, and NPCs by tag or as in `bear#12`.
@@ -43,7 +45,7 @@ pub enum Decision {
     #[non_exhaustive]
     Revive { player: Name, by: Name, method: Method, seconds: f64 },
     /// `by` is about to start any other timed action, on `player` unless it is digging. Change its
-    /// `seconds`, which a drag does not have.
+    /// `seconds`, which a drag and a pin do not have.
     #[non_exhaustive]
     Action {
         action: TimedActionKind,
@@ -70,6 +72,13 @@ pub enum Decision {
     /// is refused is put forward again on each tick, for as long as its reason holds.
     #[non_exhaustive]
     RoundEnd { reason: EndReason, team: Option<Name> },
+    /// A player or an NPC is about to strike or shoot. A player's shot has no `target`, and `item` is
+    /// a player's weapon. It can only be refused, which costs a player nothing.
+    #[non_exhaustive]
+    Attack { by: Name, target: Option<Name>, item: Option<Name> },
+    /// A wave of NPCs of one `kind` is due. Change its `count`. One that is refused does not come.
+    #[non_exhaustive]
+    Wave { kind: Name, count: u32 },
 }
 
 /// What a lethal hit does.
@@ -115,6 +124,9 @@ impl Decision {
                 place.check()
             }
             Self::RoundEnd { team: Some(team), .. } => limits::check_name(team),
+            Self::Wave { count, .. } if *count > LARGEST_WAVE => {
+                Err(format!("`count` must be from 0 to {LARGEST_WAVE}"))
+            }
             _ => Ok(()),
         }
     }

@@ -123,7 +123,7 @@ impl Memory {
             Some(None) => listed.map(|(key, _)| (key.clone(), Value::Null)).collect(),
             None => listed.map(|(key, value)| (key.clone(), value.clone())).collect(),
         };
-        Some(state::lookup(&json!({ "memory": shown }), path, |_| None, |_| false))
+        Some(state::lookup(&json!({ "memory": shown }), path, |_| None, |_, _| false))
     }
 
     /// How many entries the state path `memory` leaves out.

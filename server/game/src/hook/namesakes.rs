@@ -50,9 +50,11 @@ impl Namesakes {
                 [Some(player), by.as_mut()]
             }
             Revive { player, by, .. } => [Some(player), Some(by)],
-            Action { player, by, .. } => [player.as_mut(), Some(by)],
+            Action { player, by, .. } | Attack { target: player, by, .. } => {
+                [player.as_mut(), Some(by)]
+            }
             StandUp { player, .. } | Target { player, .. } => [Some(player), None],
-            RoundEnd { .. } => [None, None],
+            RoundEnd { .. } | Wave { .. } => [None, None],
         };
         names.into_iter().flatten().for_each(|name| self.rename(name));
     }

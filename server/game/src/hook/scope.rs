@@ -6,7 +6,7 @@ use super::ledger::{Ledger, Queued, REPORT_CHARS, one_line};
 use super::memory::MOST_BYTES;
 use super::reads::Reads;
 use crate::config::WorldConfig;
-use crate::config::limits::FILL_CELLS;
+use crate::config::limits::{FILL_CELLS, HIDDEN_SPOT_BLOCKS};
 use crate::tick::Command;
 use glam::DVec3;
 use rand::RngExt;
@@ -14,6 +14,7 @@ use rand_pcg::Pcg32;
 use secondwind_protocol::{Event, LifeState, Name, Tick};
 use serde_json::Value;
 use std::cell::RefCell;
+use std::ops::RangeInclusive;
 
 /// The most commands and lines of the log that one call gives. All the calls that follow from them
 /// in that tick share as many again, which ends any chain of commands that cause commands.
@@ -30,6 +31,8 @@ pub(crate) trait State {
     fn players(&self) -> Vec<PlayerState>;
     /// See [`Scope::period`].
     fn period(&self) -> u64;
+    /// See [`Scope::hidden_spot`]. `pick`, from 0 to 1, chooses among such places.
+    fn hidden_spot(&self, distances: RangeInclusive<f64>, pick: f64) -> Option<DVec3>;
 }
 
 /// The game at the point of a call.
@@ -297,6 +300,17 @@ impl<'a> Scope<'a> {
     pub fn random(&mut self) -> f64 {
         self.note_read(|reads| reads.is_untracked = true);
         self.ledger.dice.random()
+    }
+
+    /// A place that no player can see, and from which an NPC could walk to one who stands. It is at
+    /// least `near` from everyone, and at most `far` from that player. The dice choose among such places.
+    pub fn hidden_spot(&mut self, near: f64, far: f64) -> Option<DVec3> {
+        if !(0.0 <= near && near < far && far <= HIDDEN_SPOT_BLOCKS as f64) {
+            self.fail(format!("`near` and `far` must rise, from 0 to {HIDDEN_SPOT_BLOCKS}"));
+            return None;
+        }
+        let pick = self.random();
+        self.moment.state.hidden_spot(near..=far, pick)
     }
 
     /// Fails the call if the rules could not carry out a decision as it now stands. The game checks

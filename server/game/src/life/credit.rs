@@ -17,7 +17,7 @@ pub(crate) fn note_attacker(players: &mut Players, ctx: &Context, victim: Player
     if !is_enemy(players, ctx, victim, by) {
         return;
     }
-    players[victim].effects.last_attacker = Some((ctx.now + CREDIT_LASTS, by.clone()));
+    players[victim].timers.last_attacker = Some((ctx.now + CREDIT_LASTS, by.clone()));
     let down = players[victim].state().open_down();
     if let Some(blow) = down.map(|down| assign(players, ctx, victim, down.blow().clone()))
         && let Some(down) = players[victim].down_mut()
@@ -30,7 +30,7 @@ pub(crate) fn note_attacker(players: &mut Players, ctx: &Context, victim: Player
 /// down to the enemy who hurt them just before.
 pub(crate) fn assign(players: &Players, ctx: &Context, victim: PlayerId, blow: Blow) -> Blow {
     let is_claimed = blow.by.as_ref().is_some_and(|by| is_enemy(players, ctx, victim, by));
-    match &players[victim].effects.last_attacker {
+    match &players[victim].timers.last_attacker {
         Some((until, attacker)) if !is_claimed && ctx.now <= *until => {
             Blow { by: Some(attacker.clone()), ..blow }
         }

@@ -7,16 +7,14 @@ use super::playfield::Playfield;
 use super::state::{Change, Comeback, Life};
 use super::{credit, grave, interrupt, place, score};
 use crate::body::{Blow, HitPoints};
-use crate::config::{LostItems, Respawn, Rules};
+use crate::config::{INVULNERABLE, LostItems, Respawn, Rules, WOUNDED};
 use crate::entity::{BodyId, PlayerId};
 use crate::scoreboard::Scoreboard;
 use crate::tick::{Context, add_one};
 use crate::timed_action::TimedAction;
 use crate::world::Stack;
 use glam::DVec3;
-use secondwind_protocol::{
-    DeathReason, Event, LifeState, Method, Outcome, PlayerOption, Tick, Ticks,
-};
+use secondwind_protocol::{DeathReason, Event, LifeState, Method, Outcome, PlayerOption, Ticks};
 use std::cell::LazyCell;
 
 /// Alive → Downed.
@@ -25,7 +23,7 @@ pub(crate) fn go_down(field: &mut Playfield, ctx: &mut Context, id: PlayerId, bl
     let player = &mut field.players[id];
     let timer = bleed_out(player, ctx.rules()).map(|total| Timer { ends: ctx.now + total, total });
     add_one(&mut player.this_life.downs);
-    player.effects.heal = None;
+    player.timers.heal = None;
 
     let DVec3 { x, y, z } = player.pos();
     let event = Event::Downed {
@@ -90,12 +88,12 @@ pub(crate) fn revive(field: &mut Playfield, ctx: &mut Context, id: PlayerId, rev
     let rules = &ctx.rules().revive;
     let player = &mut field.players[id];
     let now = player.state().clock(ctx.now);
-    let until = |span: Option<Ticks>| span.map_or(Tick(0), |span| now + span);
-    player.effects.invulnerable_until = until(rules.invulnerable_seconds.nonzero());
-    player.effects.wounded_until = until(rules.wounded_seconds.nonzero());
+    player.effects.set(INVULNERABLE, now, rules.invulnerable_seconds.ticks());
+    player.effects.set(WOUNDED, now, rules.wounded_seconds.ticks());
+    player.effects.give(&rules.effects, now);
     if rules.refill {
-        player.effects.attack_ready = now;
-        player.effects.cast_ready = now;
+        player.timers.attack_ready = now;
+        player.timers.cast_ready = now;
         player.inventory.refill(ctx.config);
     }
     player.vitals.wake();
@@ -103,7 +101,7 @@ pub(crate) fn revive(field: &mut Playfield, ctx: &mut Context, id: PlayerId, rev
         player.vitals.stabilise();
         let health = health.unwrap_or(rules.health_percent.of(ctx.rules().player.health.get()));
         match rules.heal_delay_seconds.nonzero() {
-            Some(delay) => player.effects.heal = Some((now + delay, health)),
+            Some(delay) => player.timers.heal = Some((now + delay, health)),
             None => player.raise_health(ctx, health, rescuer),
         }
     }

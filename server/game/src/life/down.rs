@@ -1,9 +1,9 @@
 //! One down. It owns all that must go when it ends.
 
 use crate::body::{Blow, HitPoints};
-use crate::entity::BodyId;
 use crate::save::v1;
 use crate::tick::add_one;
+use crate::timed_action::Actor;
 use glam::DVec3;
 use secondwind_protocol::{Block, BlockPos, Name, Tick, Ticks};
 
@@ -22,7 +22,7 @@ pub(crate) struct Down {
     progress: f64,
     /// The rescuer who made that progress. It is not saved, so after a restart anyone can forfeit
     /// the progress.
-    progress_by: Option<BodyId>,
+    progress_by: Option<Actor>,
     /// For how long revives have been under way, over all tries.
     helped_for: Ticks,
     /// Who gets the revive if the player wakes.
@@ -145,6 +145,12 @@ impl Down {
         left == 0
     }
 
+    /// Sets the bleed-out, even on a down that had none.
+    pub fn set_time_left(&mut self, now: Tick, left: Ticks) {
+        let total = self.timer.map_or(left, |timer| timer.total.max(left));
+        self.timer = Some(Timer { ends: now + left, total });
+    }
+
     /// Adds to the pool, up to `full`. Returns the gain, if there is one.
     pub(super) fn refill_pool(&mut self, amount: f64, full: f64) -> Option<f64> {
         let pool = self.pool.as_mut()?;
@@ -163,7 +169,7 @@ impl Down {
     }
 
     /// Notes what is kept of a rescuer's interrupted try. Nobody can lessen what another has earned.
-    pub(super) fn keep_progress(&mut self, rescuer: BodyId, share: f64) {
+    pub(super) fn keep_progress(&mut self, rescuer: Actor, share: f64) {
         if share > self.progress || self.progress_by.is_none_or(|earner| earner == rescuer) {
             self.progress = share;
             self.progress_by = Some(rescuer);

@@ -4,10 +4,11 @@ use super::place;
 use super::players::Players;
 use super::playfield::Playfield;
 use crate::TimedActionKind;
-use crate::entity::{BodyId, PlayerId};
+use crate::config::Rules;
+use crate::entity::PlayerId;
 use crate::hook::Decision;
 use crate::tick::{Context, Rewind, require};
-use crate::timed_action::{TimedAction, Underway};
+use crate::timed_action::{Actor, Share, TimedAction, Underway};
 use secondwind_protocol::{
     BlockPos, Event, Interruption, Name, Outcome, PlayerOption, Refusal, TICKS_PER_SECOND, Tick,
     Ticks,
@@ -20,7 +21,7 @@ const RESTART_ALLOWANCE: Ticks = Ticks(5 * TICKS_PER_SECOND);
 
 /// A timed action that has passed its check.
 pub(crate) struct Start {
-    pub actor: BodyId,
+    pub actor: Actor,
     /// The actor's name in events.
     pub by: Name,
     pub action: TimedAction,
@@ -54,20 +55,30 @@ impl Start {
 
 /// Starts an action in place of whatever its actor was doing. If it is refused, that goes on.
 pub(crate) fn start(field: &mut Playfield, ctx: &mut Context, start: Start) -> Result<(), Refusal> {
+    let Start { actor, ref action, .. } = start;
+    if !field.actions.is_doing(actor, action) {
+        check_restarts(field, ctx.now, actor, action)?;
+        let has_turn = may_share(field, ctx.rules(), actor, action)
+            || field.actions.take_turn(actor, action, ctx.now);
+        require(has_turn, Refusal::Busy)?;
+    }
+    begin(field, ctx, start);
+    Ok(())
+}
+
+/// Starts an action whose turn has come.
+pub(crate) fn begin(field: &mut Playfield, ctx: &mut Context, start: Start) {
     let Start { actor, by, action, total, request, rewind } = start;
     // Asking again for what is under way must not lose its progress.
     if field.actions.is_doing(actor, &action) {
         let earlier = field.actions.replace_request(actor, request);
-        answer(ctx, actor, earlier, Outcome::Interrupted(Interruption::Released));
-        return Ok(());
+        return answer(ctx, actor, earlier, Outcome::Interrupted(Interruption::Released));
     }
-    check_restarts(field, ctx.now, actor, &action)?;
-    require(field.actions.take_turn(actor, &action, ctx.now), Refusal::Busy)?;
     stop(field, ctx, actor, Interruption::Released);
     if let TimedAction::Drag(patient) = action {
         take_over(field, ctx, actor, patient);
     }
-    if let (BodyId::Player(id), &TimedAction::Finish(victim)) = (actor, &action) {
+    if let (Some(id), &TimedAction::Finish(victim)) = (actor.player(), &action) {
         field.players[id].end_invulnerability();
         // So that the victim cannot take their body out of the world by leaving.
         field.players[victim].note_fight(ctx);
@@ -75,34 +86,55 @@ pub(crate) fn start(field: &mut Playfield, ctx: &mut Context, start: Start) -> R
 
     let down = action.rescued().and_then(|patient| field.players[patient].state().down());
     let left = total.scaled(1.0 - down.map_or(0.0, |down| down.progress()));
-    let ends = (action.kind() != TimedActionKind::Drag).then(|| ctx.now + left);
-    let underway = Underway { action, by, ends, total, request, rewind };
+    let ends = (!action.is_endless()).then(|| ctx.now + left);
+    let share = may_share(field, ctx.rules(), actor, &action)
+        .then_some(Share { since: ctx.now, alone: total });
+    let shared_so_far = share.and(action.rescued()).and_then(|patient| {
+        let first = *field.actions.helpers(patient).first()?;
+        Some((patient, field.actions.of(first)?.progress(ctx.now)))
+    });
+    let underway = Underway { action, by, ends, total, request, rewind, share };
     announce(&mut field.players, ctx, actor, &underway, None);
     field.actions.insert(actor, underway);
-    Ok(())
+    if let Some((patient, progress)) = shared_so_far {
+        field.actions.share_out(patient, progress, ctx.now);
+    }
+}
+
+/// Whether `revive.helpers` leaves room for this actor to share a revive. Nobody counts twice.
+fn may_share(field: &Playfield, rules: &Rules, actor: Actor, action: &TimedAction) -> bool {
+    let most = rules.revive.helpers.get() as usize;
+    let patient = action.rescued().filter(|_| most > 1 && action.can_be_shared());
+    patient.is_some_and(|patient| {
+        let helpers = field.actions.helpers(patient);
+        helpers.len() < most && helpers.iter().all(|helper| helper.body() != actor.body())
+    })
 }
 
 /// What [`start`] would answer now.
 pub(crate) fn check_start(
     field: &Playfield,
+    rules: &Rules,
     now: Tick,
-    actor: BodyId,
+    actor: Actor,
     action: &TimedAction,
 ) -> Result<(), Refusal> {
     if field.actions.is_doing(actor, action) {
         return Ok(());
     }
     check_restarts(field, now, actor, action)?;
-    require(field.actions.has_turn(actor, action, now), Refusal::Busy)
+    let has_turn =
+        may_share(field, rules, actor, action) || field.actions.has_turn(actor, action, now);
+    require(has_turn, Refusal::Busy)
 }
 
 fn check_restarts(
     field: &Playfield,
     now: Tick,
-    actor: BodyId,
+    actor: Actor,
     action: &TimedAction,
 ) -> Result<(), Refusal> {
-    let (BodyId::Player(id), Some(_)) = (actor, action.patient()) else { return Ok(()) };
+    let (Some(id), Some(_)) = (actor.player(), action.patient()) else { return Ok(()) };
     require(may_restart(&field.players[id], now), Refusal::Cooldown)
 }
 
@@ -112,7 +144,7 @@ pub(crate) fn may_restart(player: &super::Player, now: Tick) -> bool {
 }
 
 /// A body has one carrier, so someone whose turn has come takes it from the last.
-fn take_over(field: &mut Playfield, ctx: &mut Context, actor: BodyId, patient: PlayerId) {
+fn take_over(field: &mut Playfield, ctx: &mut Context, actor: Actor, patient: PlayerId) {
     let drag = TimedAction::Drag(patient);
     let carrier = field.actions.rivals(actor, &drag).next().map(|(carrier, _)| carrier);
     if let Some(carrier) = carrier {
@@ -122,7 +154,7 @@ fn take_over(field: &mut Playfield, ctx: &mut Context, actor: BodyId, patient: P
 }
 
 /// Stops whatever `actor` is doing.
-pub(crate) fn stop(field: &mut Playfield, ctx: &mut Context, actor: BodyId, reason: Interruption) {
+pub(crate) fn stop(field: &mut Playfield, ctx: &mut Context, actor: Actor, reason: Interruption) {
     let Some(underway) = field.actions.take_unfinished(actor) else { return };
     // Progress survives a blow, even one that fells the rescuer, but not giving up or leaving.
     let was_beaten = match reason {
@@ -138,10 +170,13 @@ pub(crate) fn stop(field: &mut Playfield, ctx: &mut Context, actor: BodyId, reas
     {
         down.keep_progress(actor, kept * underway.progress(ctx.now));
     }
+    if let (Some(_), Some(patient)) = (underway.share, underway.action.rescued()) {
+        field.actions.share_out(patient, underway.progress(ctx.now), ctx.now);
+    }
     if let TimedAction::Drag(patient) = underway.action {
         place::set_down(field, ctx, patient);
     }
-    if let (BodyId::Player(id), Some(_)) = (actor, underway.action.patient())
+    if let (Some(id), Some(_)) = (actor.player(), underway.action.patient())
         && matches!(reason, Interruption::Released | Interruption::OutOfRange)
     {
         let player = &mut field.players[id];
@@ -151,13 +186,17 @@ pub(crate) fn stop(field: &mut Playfield, ctx: &mut Context, actor: BodyId, reas
     answer(ctx, actor, underway.request, Outcome::Interrupted(reason));
 }
 
-/// A hit or a near miss stops anything that takes care, but not digging or dragging.
-pub(crate) fn flinch(
-    field: &mut Playfield,
-    ctx: &mut Context,
-    actor: BodyId,
-    reason: Interruption,
-) {
+/// A player breaks the pin on another.
+pub(crate) fn free(field: &mut Playfield, ctx: &mut Context, victim: PlayerId, by: PlayerId) {
+    let Some(holder) = field.actions.holder_of(victim) else { return };
+    field.actions.take_unfinished(holder);
+    let (victim, name) = (&field.players[victim], field.players[by].name().clone());
+    let event = Event::Freed { player: victim.name().clone(), by: Some(name) };
+    victim.tell_team(ctx, Some(by.into()), event);
+}
+
+/// A hit or a near miss stops anything that takes care, but not digging, dragging or a pin.
+pub(crate) fn flinch(field: &mut Playfield, ctx: &mut Context, actor: Actor, reason: Interruption) {
     if field.actions.of(actor).is_some_and(|underway| !underway.action.is_labour()) {
         stop(field, ctx, actor, reason);
     }
@@ -176,24 +215,30 @@ pub(crate) fn release(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
 pub(super) fn abandon(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     field.actions.replace_request(id.into(), None);
     field.actions.forget_waits_of(id.into());
-    stop(field, ctx, id.into(), Interruption::RescuerLost);
+    stop_all_by(field, ctx, id);
+}
+
+fn stop_all_by(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
+    for actor in [id.into(), Actor::hands_free(id)] {
+        stop(field, ctx, actor, Interruption::RescuerLost);
+    }
 }
 
 /// Ends the timed actions by and on a player whose state has changed. Only a treatment of the
 /// player goes on, if its own check still passes.
 pub(super) fn end_actions_around(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     let others = field.actions.on(id).filter(|(_, action)| action.kind() != TimedActionKind::Treat);
-    let others: Vec<BodyId> = others.map(|(actor, _)| actor).collect();
+    let others: Vec<Actor> = others.map(|(actor, _)| actor).collect();
     for actor in others {
         stop(field, ctx, actor, Interruption::Moot);
     }
-    stop(field, ctx, id.into(), Interruption::RescuerLost);
+    stop_all_by(field, ctx, id);
     field.actions.forget_waits_for(id);
 }
 
 /// Gives an action's request its outcome, if one is waiting.
-pub(crate) fn answer(ctx: &mut Context, actor: BodyId, request: Option<u32>, outcome: Outcome) {
-    if let (BodyId::Player(player), Some(request)) = (actor, request) {
+pub(crate) fn answer(ctx: &mut Context, actor: Actor, request: Option<u32>, outcome: Outcome) {
+    if let (Some(player), Some(request)) = (actor.player(), request) {
         ctx.answer(player, request, outcome);
     }
 }
@@ -202,7 +247,7 @@ pub(crate) fn answer(ctx: &mut Context, actor: BodyId, request: Option<u32>, out
 fn announce(
     players: &mut Players,
     ctx: &mut Context,
-    actor: BodyId,
+    actor: Actor,
     underway: &Underway,
     stopped: Option<Interruption>,
 ) {
@@ -212,7 +257,9 @@ fn announce(
     let player = patient.name().clone();
     let by = underway.by.clone();
     let event = match (underway.action.clone(), stopped) {
-        (Dig(..), _) => return,
+        (Dig(..) | Free(_), _) => return,
+        (Pin(_), None) => Event::Pinned { player, by },
+        (Pin(_), Some(_)) => Event::Freed { player, by: None },
         (Revive(..), None) => Event::ReviveStarted { player, by },
         (Revive(..), Some(reason)) => Event::ReviveInterrupted { player, by, reason },
         (Treat(_, item), None) => Event::TreatmentStarted { player, by, item },
@@ -227,6 +274,6 @@ fn announce(
     patient.count(ctx, &event);
     match underway.action {
         Beacon(..) => ctx.announce(event),
-        _ => patient.tell_team(ctx, Some(actor), event),
+        _ => patient.tell_team(ctx, Some(actor.body()), event),
     }
 }

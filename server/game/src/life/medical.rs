@@ -74,7 +74,8 @@ pub(crate) fn check_patient(
     let Some(rules) = rules.medical() else {
         let has_no_pool = patient.state().down().is_some_and(|down| down.pool().is_none());
         require(!has_no_pool, Refusal::Downed)?;
-        return require(treatment.heal.get() > 0.0, Refusal::NotAllowed);
+        let helps = treatment.heal.get() > 0.0 || !treatment.effects.is_empty();
+        return require(helps, Refusal::NotAllowed);
     };
     let is_dose = treatment.resilience.is_some();
     if is_dose {
@@ -104,5 +105,6 @@ pub(crate) fn treat(
     if ctx.rules().medical().is_some() {
         patient.vitals.infuse(treatment);
     }
+    patient.effects.give(&treatment.effects, ctx.now);
     patient.heal(ctx, treatment.heal.get(), Some(by));
 }

@@ -12,6 +12,10 @@ use secondwind_protocol::movement::{self, WIDTH};
 use secondwind_protocol::path::Path;
 use secondwind_protocol::{Block, BlockPos, TICKS_PER_SECOND, Tick, Ticks, WORLD_HEIGHT};
 use std::iter::{once, once_with};
+use std::ops::RangeInclusive;
+
+/// No client is sent an NPC that is farther off than this.
+const FARTHEST_SEEN: f64 = 64.0;
 
 /// How far apart bodies are put. It is just over their width, so that a squad stays within reach.
 const GAP: f64 = 0.625;
@@ -128,4 +132,21 @@ fn into_ring(terrain: &Terrain, ring: &ClosingRing, now: Tick, from: DVec3) -> D
     let on_top = once_with(|| terrain.landing(middle.with_y(WORLD_HEIGHT.into())));
     let at_middle = once(middle).chain(on_top).map(|place| terrain.nearest_safe(place));
     once(walked).chain(at_middle).find(|&spot| is_inside(spot)).unwrap_or(walked)
+}
+
+/// A place that no player can see, from which a body could walk to one who stands. It is at least the
+/// nearer of the `distances` from everyone, and at most the farther from that player. `pick`, from 0
+/// to 1, chooses the player and the place.
+pub(crate) fn hidden_spot(
+    field: &Playfield,
+    distances: RangeInclusive<f64>,
+    pick: f64,
+) -> Option<DVec3> {
+    let standing = field.players.present().filter(|player| player.state().stands());
+    let standing: Vec<DVec3> = standing.map(|player| player.pos()).collect();
+    let share = pick * standing.len() as f64;
+    let &from = standing.get(share as usize)?;
+    let watchers = field.players.near(from, distances.end() + FARTHEST_SEEN);
+    let watchers = Vec::from_iter(watchers.map(|(_, player)| player.pos()));
+    field.terrain.hidden_spot(from, &watchers, distances, share.fract())
 }

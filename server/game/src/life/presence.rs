@@ -11,7 +11,7 @@ use super::{admission, cycle, duel, grave, interrupt, place};
 use crate::body::Inventory;
 use crate::config::limits::PLAYERS_KEPT;
 use crate::config::{OnDisconnect, WorldConfig};
-use crate::entity::{BodyId, PlayerId};
+use crate::entity::PlayerId;
 use crate::tick::Context;
 use glam::DVec3;
 use secondwind_protocol::{
@@ -315,7 +315,7 @@ pub(crate) fn forget(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
 fn withdraw(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     leave(field, ctx, id);
     give_up_body(field, ctx, id);
-    let helpers: Vec<BodyId> = field.actions.on(id).map(|(actor, _)| actor).collect();
+    let helpers: Vec<_> = field.actions.on(id).map(|(actor, _)| actor).collect();
     for actor in helpers {
         interrupt::stop(field, ctx, actor, Interruption::Moot);
     }

@@ -1,6 +1,7 @@
 //! The one tally of what each player has done in a round. It is counted from events.
 
 use super::credit::are_rivals;
+use super::player::Player;
 use super::players::Players;
 use crate::tick::{Context, add_one};
 use secondwind_protocol::{Event, Name};
@@ -41,5 +42,12 @@ pub(crate) fn count(players: &mut Players, ctx: &Context, event: &Event) {
             Event::Died { .. } | Event::NpcDied { .. } if earns_kill => add_one(&mut score.kills),
             _ => {}
         }
+    }
+}
+
+/// Scores a revive for a rescuer who shared it with the one whom its event names.
+pub(crate) fn count_shared_revive(helper: &mut Player, ctx: &Context) {
+    if ctx.is_counting() {
+        add_one(&mut helper.this_round.score.revives);
     }
 }

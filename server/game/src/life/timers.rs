@@ -22,10 +22,10 @@ pub(crate) fn give_up(field: &mut Playfield, ctx: &mut Context, asked: &[PlayerI
 
 pub(crate) fn expire(field: &mut Playfield, ctx: &mut Context) {
     let now = ctx.now;
-    let awaits_heal = |player: &Player| player.effects.heal.is_some() && player.state().stands();
+    let awaits_heal = |player: &Player| player.timers.heal.is_some() && player.state().stands();
     for id in field.players.present_ids(awaits_heal) {
         let player = &mut field.players[id];
-        if let Some((_, level)) = player.effects.heal.take_if(|(due, _)| *due <= now) {
+        if let Some((_, level)) = player.timers.heal.take_if(|(due, _)| *due <= now) {
             player.raise_health(ctx, level, None);
         }
     }

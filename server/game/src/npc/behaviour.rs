@@ -32,7 +32,7 @@ type Behaviour = fn(&mut Turn) -> Option<Input>;
 
 /// The most urgent comes first. An NPC to which none applies is [`idle`].
 const BEHAVIOURS: &[Behaviour] =
-    &[keep_finishing, chase, finish, attack, escape_trap, withdraw, search, go_home];
+    &[keep_pinning, keep_finishing, chase, finish, attack, escape_trap, withdraw, search, go_home];
 
 /// What a behaviour may look at and change.
 pub(super) struct Turn<'a, 'c> {
@@ -85,6 +85,13 @@ pub(super) fn choose(turn: &mut Turn) -> Input {
     BEHAVIOURS.iter().find_map(|behaviour| behaviour(turn)).unwrap_or_else(|| idle(turn))
 }
 
+/// Stays where it is, and goes on attacking the player whom it holds.
+fn keep_pinning(turn: &mut Turn) -> Option<Input> {
+    turn.field.actions.victim_of(turn.npc.id())?;
+    turn.npc.route.arrive();
+    attack(turn)
+}
+
 /// Stands still through the wind-up of a finisher.
 fn keep_finishing(turn: &mut Turn) -> Option<Input> {
     let target = turn.target?;
@@ -112,7 +119,7 @@ fn chase(turn: &mut Turn) -> Option<Input> {
 /// Begins to execute a target who is down.
 fn finish(turn: &mut Turn) -> Option<Input> {
     let target = turn.target.filter(|&target| turn.would_finish(target))?;
-    if turn.is_ready() {
+    if turn.is_ready() && turn.npc.effects().can_act(turn.ctx.config) {
         turn.intent = Some(Intent::Finish(target.id));
     }
     Some(turn.face(target.pos))
@@ -123,12 +130,14 @@ fn attack(turn: &mut Turn) -> Option<Input> {
     let target = turn.target?;
     if let Some(weapon) = &turn.kind.weapon
         && turn.is_ready()
+        && turn.npc.effects().can_attack(turn.ctx.config)
     {
         let kind = match weapon.shot {
             Some(_) => AttackKind::ShootAt(target.pos + MIDDLE),
             None => AttackKind::Swing(target.id),
         };
-        let (by, kind_name) = (turn.npc.as_attacker(), turn.npc.kind_name().clone());
+        let by = Attacker { effects: weapon.effects.clone(), ..turn.npc.as_attacker() };
+        let kind_name = turn.npc.kind_name().clone();
         let attack = Attack { by, from: turn.npc.pos(), weapon, kind_name, kind };
         turn.intent = Some(Intent::Attack(attack));
         turn.npc.start_cooldown(turn.ctx);

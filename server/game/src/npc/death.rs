@@ -3,7 +3,7 @@
 use super::hook_caller::HookCaller;
 use super::npcs::Npcs;
 use super::record::Npc;
-use super::targeting;
+use super::{pin, targeting};
 use crate::body::Hit;
 use crate::config::Loot;
 use crate::entity::{BodyId, NpcId};
@@ -24,9 +24,13 @@ pub(crate) fn hurt(
 ) {
     let Some(npc) = npcs.get_mut(id) else { return };
     npc.health.lose(hit.amount);
-    if npc.health() <= 0.0 {
+    let is_dead = npc.health() <= 0.0;
+    pin::loosen(npcs, field, ctx, hit);
+    if is_dead {
         kill(npcs, field, ctx, id, hit.blow().by);
-    } else if let Some(BodyId::Player(attacker)) = hit.attacker() {
+    } else if let Some(BodyId::Player(attacker)) = hit.attacker()
+        && field.actions.victim_of(id).is_none()
+    {
         targeting::react_to_hit(npcs, field, ctx, hooks, id, attacker);
     }
 }

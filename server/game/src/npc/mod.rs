@@ -10,6 +10,7 @@ mod hook_caller;
 mod mind;
 mod npcs;
 mod pathfinder;
+pub(crate) mod pin;
 pub(crate) mod placed;
 mod record;
 mod route;

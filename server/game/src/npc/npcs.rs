@@ -2,6 +2,7 @@
 
 use super::pathfinder::Pathfinder;
 use super::record::{Npc, Origin};
+use crate::TimedActionKind;
 use crate::config::Spawn;
 use crate::config::WorldConfig;
 use crate::entity::{NpcId, Table};
@@ -100,17 +101,17 @@ impl Npcs {
         self.get(id)
     }
 
-    /// Adds `count` NPCs for one of the world's `spawns`.
+    /// Adds `count` NPCs for one of the world's `spawns`, at or round a place.
     pub fn spawn(
         &mut self,
         terrain: &Terrain,
         ctx: &mut Context,
         spawn: &Spawn,
+        planned: DVec3,
         count: u32,
         origin: Origin,
     ) {
         // Players may have built over the place, or flooded it with lava.
-        let planned = spawn.at.get();
         let at = if terrain.is_harmful(planned) { terrain.nearest_safe(planned) } else { planned };
         // Those for whom this side of the walls has no room share the first one's spot.
         let beside = terrain.spots_beside(terrain.nearest_safe(at), 1.0);
@@ -146,11 +147,15 @@ impl Npcs {
         *kills
     }
 
-    /// An NPC whose finisher was broken waits as long as after an attack.
+    /// An NPC whose finisher was broken waits as long as after an attack. One that has lost its hold
+    /// waits for `pin.stagger_seconds`.
     pub fn stagger_interrupted(&mut self, actions: &mut TimedActions, ctx: &Context) {
-        for id in actions.take_interrupted_npcs() {
-            if let Some(npc) = self.get_mut(id) {
-                npc.start_cooldown(ctx);
+        for (id, kind) in actions.take_interrupted_npcs() {
+            let Some(npc) = self.get_mut(id) else { continue };
+            npc.start_cooldown(ctx);
+            if kind == TimedActionKind::Pin {
+                npc.next_pin = ctx.now + ctx.rules().pin.stagger_seconds.ticks();
+                npc.attack_ready = npc.attack_ready.max(npc.next_pin);
             }
         }
     }

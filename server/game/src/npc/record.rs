@@ -3,8 +3,8 @@
 use super::given_up::GivenUp;
 use super::mind::Mind;
 use super::route::Route;
-use crate::body::{Attacker, Body, HitPoints, Side};
-use crate::config::{Bookmark, NpcKind, WorldConfig};
+use crate::body::{Attacker, Body, Effects, HitPoints, Side};
+use crate::config::{Bookmark, EffectTimes, NpcKind, WorldConfig};
 use crate::entity::{NpcId, PlayerId, TypedId};
 use crate::save::v1;
 use crate::tick::{Audience, Context};
@@ -27,6 +27,11 @@ pub(crate) struct Npc {
     pub(super) health: HitPoints,
     pub(super) mind: Mind,
     pub(super) attack_ready: Tick,
+    effects: Effects,
+    /// The damage that players have dealt it since it took hold of its victim.
+    pub(super) hurt_while_pinning: f64,
+    /// When it may next take hold of anyone.
+    pub(super) next_pin: Tick,
     pub(super) route: Route,
     pub(super) given_up: GivenUp,
     /// The terrain's revision, if its last step changed nothing. Nor will the next, until that moves.
@@ -69,6 +74,9 @@ impl Npc {
             health: HitPoints::new(health),
             mind: Mind::Idle,
             attack_ready: Tick(0),
+            effects: Effects::default(),
+            hurt_while_pinning: 0.0,
+            next_pin: Tick(0),
             route: Route::default(),
             given_up: GivenUp::default(),
             resting: None,
@@ -116,7 +124,16 @@ impl Npc {
     }
 
     pub fn as_attacker(&self) -> Attacker {
-        Attacker { id: self.id.into(), label: self.distinct_label(), side: Side::Npcs }
+        let (label, effects) = (self.distinct_label(), EffectTimes::new());
+        Attacker { id: self.id.into(), label, side: Side::Npcs, effects }
+    }
+
+    pub fn effects(&self) -> &Effects {
+        &self.effects
+    }
+
+    pub fn effects_mut(&mut self) -> &mut Effects {
+        &mut self.effects
     }
 
     pub fn body(&self) -> &Body {
@@ -188,6 +205,7 @@ impl Npc {
             health: self.health(),
             mind: self.mind.to_row(),
             attack_ready: self.attack_ready,
+            effects: self.effects.to_row(),
         }
     }
 
@@ -197,6 +215,7 @@ impl Npc {
             body: Body::from_row(row.body),
             mind: Mind::from_row(row.mind),
             attack_ready: row.attack_ready,
+            effects: Effects::from_row(row.effects),
             ..Self::new(id, row.kind, row.tag, Origin::from_row(&row.origin), row.home, row.health)
         }
     }

@@ -10,6 +10,7 @@ use super::targeting;
 use crate::body::Hit;
 use crate::config::{Hazards, NpcKind};
 use crate::entity::{NpcId, PlayerId};
+use crate::hook::{Decision, Topic};
 use crate::life::interrupt::{self, Start};
 use crate::life::{Players, Playfield};
 use crate::tick::{Context, Rewind};
@@ -41,7 +42,9 @@ pub(crate) fn run<'c>(
         let mut turn = Turn { npc, kind, field, ctx, pathfinder, footings, target, intent: None };
         let mut input = behaviour::choose(&mut turn);
         match turn.intent {
-            Some(Intent::Attack(attack)) => attacks.push(attack),
+            Some(Intent::Attack(attack)) => {
+                attacks.extend(may_attack(npcs, field, ctx, hooks, id).then_some(attack));
+            }
             Some(Intent::Finish(victim)) => start_finisher(npcs, field, ctx, hooks, id, victim),
             Some(Intent::Recover(amount)) => npc.heal(ctx, amount),
             None => {}
@@ -54,6 +57,23 @@ pub(crate) fn run<'c>(
     }
     npcs.pathfinder.run(&mut npcs.table, &field.terrain, ctx.now);
     (attacks, hits)
+}
+
+/// An attack that a hook refuses still costs the NPC its wait, so the hook is not asked on every tick.
+fn may_attack(
+    npcs: &Npcs,
+    field: &Playfield,
+    ctx: &Context,
+    hooks: &mut dyn HookCaller,
+    id: NpcId,
+) -> bool {
+    if !hooks.wants(Topic::Attack) {
+        return true;
+    }
+    let npc = &npcs.table[id];
+    let target = npc.target().map(|player| field.players[player].name().clone());
+    let asked = Decision::Attack { by: npc.distinct_label(), target, item: None };
+    hooks.ask(field, npcs, ctx, asked).is_ok()
 }
 
 fn start_finisher(
@@ -101,7 +121,7 @@ fn step(
     }
     let before = npc.pos();
     input.jump |= stands_still && movement::swimming(terrain, before);
-    let speed = kind.speed.get() as f32;
+    let speed = (kind.speed.get() * npc.effects().pace()) as f32;
     let gait = Gait { walk: speed, sprint: speed, jumps: speed > 0.0 };
     let id = npc.id().into();
     npc.body.step(terrain, hazards, input, gait, |cause, amount| {

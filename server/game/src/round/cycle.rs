@@ -1,6 +1,6 @@
 //! Judging a round at the end of each tick, and giving the next one a fresh world.
 
-use super::{bots, duel, ending, lobby, ring, stage, wipe};
+use super::{bots, duel, ending, lobby, ring, stage, waves, wipe};
 use crate::action::complete;
 use crate::combat::Combat;
 use crate::entity::PlayerId;
@@ -40,7 +40,8 @@ pub(crate) fn judge(
             bots::stand_in(field, ctx);
             ring::end_absent_downs(field, ctx);
             count_squad(field, ctx);
-            let by_stage = stage::advance(field, npcs, ctx);
+            waves::direct(field, ctx);
+            let by_stage = stage::advance(field, npcs, ctx, hooks);
             ending::propose(field, npcs, ctx, hooks, by_stage);
             let by_wipe = wipe::judge_teams(field, ctx);
             ending::propose(field, npcs, ctx, hooks, by_wipe);

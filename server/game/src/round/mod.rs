@@ -1,4 +1,4 @@
-//! What moves a round on: its lobby, bots, stages, ring, wipes and duels, and the step from one round to
+//! What moves a round on: its lobby, bots, stages, waves, ring, wipes and duels, and the step from one round to
 //! the next.
 
 mod bots;
@@ -8,4 +8,5 @@ pub(crate) mod ending;
 pub(crate) mod lobby;
 pub(crate) mod ring;
 pub(crate) mod stage;
+pub(crate) mod waves;
 pub(crate) mod wipe;

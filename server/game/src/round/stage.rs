@@ -1,19 +1,24 @@
 //! A raid's stages and their phases, which are data in the world file.
 
 use super::ending::Ending;
-use crate::config::limits::{NPCS, NPCS_BEFORE_WAVE};
-use crate::config::{OnStageChange, Phase, Spawn, Until, WorldConfig};
+use super::waves;
+use crate::config::{OnStageChange, Until, WorldConfig};
 use crate::entity::PlayerId;
 use crate::life::cycle::{self, Revival};
 use crate::life::{DEFAULT_TEAM, Player, Players, Playfield, Roster};
-use crate::npc::{Npc, Npcs, Origin};
+use crate::npc::{HookCaller, Npc, Npcs, Origin};
 use crate::tick::Context;
 use secondwind_protocol::movement::feet_cell;
 use secondwind_protocol::{EndReason, Event, Method, Name, Tick};
 use std::cmp::Reverse;
 
 /// Begins the first phase once someone stands, and the next once this one's goal is met.
-pub(super) fn advance(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) -> Option<Ending> {
+pub(super) fn advance(
+    field: &mut Playfield,
+    npcs: &mut Npcs,
+    ctx: &mut Context,
+    hooks: &mut dyn HookCaller,
+) -> Option<Ending> {
     let phase = field.scoreboard.phase(ctx.config)?;
     match field.scoreboard.phase_since() {
         None if field.players.present().any(|player| player.state().stands()) => {
@@ -31,7 +36,7 @@ pub(super) fn advance(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context)
                 None => return next_stage(field, npcs, ctx),
             }
         }
-        Some(since) => send_waves(field, npcs, ctx, phase, since),
+        Some(since) => waves::send_due(field, npcs, ctx, hooks, phase, since),
         None => {}
     }
     None
@@ -91,39 +96,10 @@ fn begin_phase(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context) {
     field.scoreboard.begin_phase(ctx.now);
     ctx.announce(Event::PhaseStarted { name: phase.name.clone() });
     field.scoreboard.set_revives(ctx, !phase.no_revives);
-    for spawn in &phase.spawns {
-        spawn_for_squad(field, npcs, ctx, spawn);
-    }
+    waves::begin(field, npcs, ctx, phase);
     for supply in &phase.supplies {
         field.ground.lay_supply(ctx, supply);
     }
-}
-
-/// Respawns the NPCs of a phase whose next wave is due.
-fn send_waves(field: &Playfield, npcs: &mut Npcs, ctx: &mut Context, phase: &Phase, since: Tick) {
-    let age = since.until(ctx.now).0;
-    let is_due = |spawn: &&Spawn| {
-        spawn.every_seconds.is_some_and(|every| age > 0 && age.is_multiple_of(every.ticks().0))
-    };
-    let before = npcs.count();
-    for spawn in phase.spawns.iter().filter(is_due) {
-        let alive = npcs.iter().filter(|npc| matches!(npc.origin(), Origin::Stage(_))).count();
-        if alive < NPCS_BEFORE_WAVE && npcs.count() < NPCS {
-            spawn_for_squad(field, npcs, ctx, spawn);
-        }
-    }
-    if npcs.count() > before {
-        ctx.announce(Event::WaveStarted { npcs: (npcs.count() - before) as u32 });
-    }
-}
-
-fn spawn_for_squad(field: &Playfield, npcs: &mut Npcs, ctx: &mut Context, spawn: &Spawn) {
-    let count = match spawn.tag {
-        // A tag names one NPC, whatever the squad.
-        Some(_) => 1,
-        None => ctx.rules().scaling.count(spawn.count.get(), field.scoreboard.squad()),
-    };
-    npcs.spawn(&field.terrain, ctx, spawn, count, Origin::Stage(spawn.respawn_wait()));
 }
 
 fn is_met(until: &Until, since: Tick, players: &Players, npcs: &Npcs, ctx: &Context) -> bool {

@@ -115,6 +115,21 @@ rows! {
         pub extra_lives: BTreeMap<Name, u32>,
         #[serde(default)]
         pub sudden_death: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub pressure: Option<Pressure>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub markers: Vec<TeamMarker>,
+    }
+
+    pub(crate) struct Pressure {
+        pub level: f64,
+        pub lull_ends: Option<Tick>,
+    }
+
+    pub(crate) struct TeamMarker {
+        pub team: Name,
+        pub label: String,
+        pub at: BlockPos,
     }
 
     pub(crate) enum RoundState {
@@ -171,7 +186,11 @@ rows! {
         pub health: f64,
         pub vitals: Vitals,
         pub inventory: Inventory,
-        pub effects: Effects,
+        #[serde(rename = "effects")]
+        pub timers: Timers,
+        /// When each ends.
+        #[serde(default, rename = "timed_effects", skip_serializing_if = "BTreeMap::is_empty")]
+        pub effects: BTreeMap<Name, Tick>,
         pub this_life: ThisLife,
         pub this_round: ThisRound,
         #[serde(default)]
@@ -308,8 +327,11 @@ rows! {
         pub durability: Option<u32>,
     }
 
-    pub(crate) struct Effects {
+    pub(crate) struct Timers {
+        /// A save older than version 3 has these two here. They are now among the effects.
+        #[serde(default, skip_serializing)]
         pub invulnerable_until: Tick,
+        #[serde(default, skip_serializing)]
         pub wounded_until: Tick,
         pub attack_ready: Tick,
         pub cast_ready: Tick,
@@ -357,6 +379,8 @@ rows! {
         pub health: f64,
         pub mind: Mind,
         pub attack_ready: Tick,
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        pub effects: BTreeMap<Name, Tick>,
     }
 
     pub(crate) enum Origin {

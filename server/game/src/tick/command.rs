@@ -69,6 +69,20 @@ pub enum Command {
     BotRemove { name: String },
     /// Says where a bot is wanted, or with no goal leaves that to its behaviour again.
     BotGoal { name: String, goal: Option<Goal> },
+    /// Makes an effect last for this long on a player or an NPC. With 0 it ends.
+    Effect { who: String, name: String, seconds: f64 },
+    /// Starts a revive that takes this long, and leaves the rescuer's hands free.
+    StartRevive { player: String, by: String, seconds: f64 },
+    /// Sets the time that a downed player has left.
+    BleedOut { player: String, seconds: f64 },
+    /// Sets how often a player has gone down in this life.
+    Downs { player: String, count: u32 },
+    /// Puts new items on the ground.
+    Place { item: String, at: Position, count: u32 },
+    /// Marks a place for a team, whose bots go there. With no place, the marker goes.
+    Mark { team: String, label: String, at: Option<Position> },
+    /// Sends the present phase's waves now.
+    Wave,
 }
 
 /// A place that a command names.

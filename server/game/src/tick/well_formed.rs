@@ -8,6 +8,11 @@ use secondwind_protocol::limits::{CHAT_CHARS, check_name};
 
 /// The most health that one hit or command may give or take.
 const MOST_HEALTH: f64 = 1e9;
+/// The longest effect, revive or bleed-out that a command may set, as for a key.
+const LONGEST_SECONDS: f64 = 1e6;
+/// The most items that one `place` may put down.
+const LARGEST_PILE: u32 = 10_000;
+const LABEL_CHARS: usize = 64;
 
 pub(crate) fn check_amount(what: &str, amount: f64) -> Result<(), String> {
     if (0.0..=MOST_HEALTH).contains(&amount) {
@@ -44,10 +49,16 @@ impl Command {
     pub(crate) fn check(&self, config: &WorldConfig) -> Result<(), CommandError> {
         self.check_values().map_err(CommandError::new)?;
         match self {
-            Self::Give { item, .. } | Self::Take { item, .. } | Self::Drop { item, .. }
+            Self::Give { item, .. }
+            | Self::Take { item, .. }
+            | Self::Drop { item, .. }
+            | Self::Place { item, .. }
                 if !config.has_item(item) =>
             {
                 Err(unknown("item", item, config.items.keys().map(|item| item.get())))
+            }
+            Self::Effect { name, .. } if !config.effects_to_give().any(|known| known == name) => {
+                Err(unknown("effect", name, config.effects_to_give()))
             }
             Self::Summon { kind, .. } if !config.has_npc(kind) => {
                 Err(unknown("NPC kind", kind, config.npcs.keys().map(|kind| kind.get())))
@@ -87,6 +98,21 @@ impl Command {
                 team.iter().chain(name).try_for_each(|it| check_name(it))
             }
             Self::BotGoal { goal: Some(Goal::Goto(place)), .. } => Position::from(*place).check(),
+            Self::Effect { seconds, .. }
+            | Self::StartRevive { seconds, .. }
+            | Self::BleedOut { seconds, .. }
+                if !(0.0..=LONGEST_SECONDS).contains(seconds) =>
+            {
+                Err(format!("`seconds` must be from 0 to {LONGEST_SECONDS}, and is {seconds}"))
+            }
+            Self::Place { count, .. } if !(1..=LARGEST_PILE).contains(count) => {
+                Err(format!("`count` must be from 1 to {LARGEST_PILE}"))
+            }
+            Self::Place { at, .. } => at.check(),
+            Self::Mark { label, .. } if !(1..=LABEL_CHARS).contains(&label.chars().count()) => {
+                Err(format!("a label has from 1 to {LABEL_CHARS} characters"))
+            }
+            Self::Mark { team, at, .. } => check_name(team).and(at.map_or(Ok(()), Position::check)),
             Self::Say { text } => check_length(&text.join(" ")),
             Self::Banner { text, .. } | Self::Line { text, .. } | Self::Tell { text, .. } => {
                 check_length(text)

@@ -75,6 +75,8 @@ pub struct CensusPlayer {
     pub digs: Option<BlockPos>,
     /// The player's health.
     pub health: f64,
+    /// The names of the effects on them.
+    pub effects: Vec<Name>,
     /// The time left on the bleed-out timer.
     pub time_left: Option<Ticks>,
     /// The bleed-out timer's whole length.
@@ -155,6 +157,7 @@ fn describe(game: Parts, player: &Player) -> CensusPlayer {
         place: down.filter(|down| down.is_in_limbo()).map_or(player.pos(), Down::fell_at),
         digs,
         health: player.health(),
+        effects: player.effects().names().cloned().collect(),
         time_left: down.and_then(Down::timer).map(|timer| state.clock(game.now).until(timer.ends)),
         paused: timers::is_paused(&game.field.actions, rules, player),
         timer_total: down.and_then(Down::timer).map(|timer| timer.total),

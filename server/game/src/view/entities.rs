@@ -16,7 +16,7 @@ pub(crate) fn own_body(game: Parts, player: &Player) -> OwnBody {
         .input(0)
         .queued(0)
         .body(player.body().motion())
-        .gait(movement::gait(player, &game.field.actions, &game.config.rules, game.now))
+        .gait(movement::gait(player, &game.field.actions, &game.config.rules))
         .build()
 }
 
@@ -42,7 +42,7 @@ fn of_player(game: Parts, player: &Player) -> Option<EntityState> {
     let mut entity = of_body(game, player.id().into(), Look::Player, body, player.health());
     entity.held = player.inventory().place_in_hand(game.config);
     if player.state().down().is_some() {
-        let gait = movement::gait(player, &game.field.actions, &game.config.rules, game.now);
+        let gait = movement::gait(player, &game.field.actions, &game.config.rules);
         entity.stance = match gait {
             None => Stance::Dragged,
             Some(gait) if gait.walk > 0.0 => Stance::Crawling,

@@ -2,10 +2,11 @@
 
 use super::source::Parts;
 use crate::TimedActionView;
-use crate::entity::{BodyId, PlayerId};
+use crate::config::{INVULNERABLE, WOUNDED};
+use crate::entity::PlayerId;
 use crate::life::{Comeback, Down, Player, State, Timer, timers};
 use crate::npc::Npc;
-use crate::timed_action::Underway;
+use crate::timed_action::{Actor, Underway};
 use secondwind_protocol::hud::{self, Card, Countdown, Marker, Mate, NpcCard, Page, Status, Stun};
 use secondwind_protocol::limits::LEADERS;
 use secondwind_protocol::{BlockPos, EntityId, Name, TICKS_PER_SECOND};
@@ -22,7 +23,7 @@ pub(crate) fn status(game: Parts, player: &Player) -> Status {
             .give_up(rules.down.give_up)
             .build()
     };
-    let effects = player.effects();
+    let (effects, timers) = (player.effects(), player.timers());
     Status::builder()
         .id(player.id().entity())
         .health(player.health() as f32)
@@ -34,14 +35,15 @@ pub(crate) fn status(game: Parts, player: &Player) -> Status {
                 .of(player.id())
                 .map(|underway| action_view(player.id().into(), underway)),
         )
-        .invulnerable_until(effects.invulnerable_until)
-        .wounded_until(effects.wounded_until)
-        .attack_ready(effects.attack_ready)
-        .cast_ready(effects.cast_ready)
+        .invulnerable_until(effects.until(INVULNERABLE))
+        .wounded_until(effects.until(WOUNDED))
+        .attack_ready(timers.attack_ready)
+        .cast_ready(timers.cast_ready)
         .self_revives(player.self_revives_left(rules))
         .class(player.class(rules).cloned())
         .options(player.options(rules).collect())
         .watching(player.state().is_watching())
+        .effects(effects.describe())
         .build()
 }
 
@@ -140,7 +142,7 @@ pub(crate) fn npc_card(game: Parts, npc: &Npc) -> NpcCard {
     NpcCard::builder().id(npc.id().entity()).tag(npc.label()).target(target).build()
 }
 
-pub(super) fn action_view(by: BodyId, underway: &Underway) -> TimedActionView {
+pub(super) fn action_view(by: Actor, underway: &Underway) -> TimedActionView {
     TimedActionView::builder()
         .kind(underway.action.kind())
         .by(by.entity())

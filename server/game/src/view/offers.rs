@@ -23,5 +23,5 @@ pub(crate) fn lookup(game: Parts, offers: &Offers, path: &str) -> Result<Value, 
         (player.name().to_string(), own.collect::<Value>())
     });
     let known = json!({ "offers": by_player.collect::<Map<_, _>>() });
-    state::lookup(&known, path, |_| None, |_| false)
+    state::lookup(&known, path, |_| None, |_, _| false)
 }

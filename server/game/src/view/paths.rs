@@ -4,12 +4,14 @@ use super::source::Parts;
 use super::{hud, lobby, round};
 use crate::config::limits::{ABSENT_PLAYERS_LISTED, NAMES_LISTED};
 use crate::hook::{PlayerState, State};
-use crate::life::Player;
+use crate::life::{Player, place};
 use crate::npc::Npc;
 use crate::ring;
+use glam::DVec3;
 use secondwind_protocol::state::{self, NoSuchPath};
 use secondwind_protocol::{BlockPos, Blocks, Name};
 use serde_json::{Value, json};
+use std::ops::RangeInclusive;
 
 /// The first word of every path but a block's.
 const SECTIONS: [&str; 6] = ["tick", "world", "round", "stats", "players", "npcs"];
@@ -47,7 +49,10 @@ pub(crate) fn lookup(game: Parts, path: &str) -> Result<Value, NoSuchPath> {
     }
     let terrain = &game.field.terrain;
     let block = |cell: BlockPos| cell.in_bounds(terrain.border()).then(|| terrain.block(cell));
-    state::lookup(&outline, path, block, |item| game.config.has_item(item))
+    state::lookup(&outline, path, block, |table, name| match table {
+        "items" => game.config.has_item(name),
+        _ => game.config.effect(name).is_some(),
+    })
 }
 
 /// Enough of a section for the error to say what it does have.
@@ -79,6 +84,7 @@ fn player(game: Parts, player: &Player) -> Value {
     let status = hud::status(game, player);
     let mut value = state::player(player.state().clock(game.now), &card, Some(body), Some(&status));
     value["holding"] = player.inventory().in_hand(game.config).map_or("none", |item| item).into();
+    value["life_downs"] = player.downs_this_life().into();
     value["line"] = player.choices().line.as_deref().unwrap_or("none").into();
     value
 }
@@ -121,6 +127,10 @@ impl State for Parts<'_> {
         self.field.scoreboard.period()
     }
 
+    fn hidden_spot(&self, distances: RangeInclusive<f64>, pick: f64) -> Option<DVec3> {
+        place::hidden_spot(self.field, distances, pick)
+    }
+
     fn player(&self, name: &str) -> Option<PlayerState> {
         Some(main_facts(*self, &self.field.players[self.field.players.named(name)?]))
     }
@@ -132,6 +142,7 @@ impl State for Parts<'_> {
 
 fn npc(game: Parts, npc: &Npc) -> Value {
     let mut value = state::npc(&hud::npc_card(game, npc), Some((npc.pos(), npc.health() as f32)));
+    value["effects"] = state::effects(game.now, &npc.effects().describe());
     value["kind"] = json!(npc.kind_name());
     value
 }
@@ -141,6 +152,8 @@ fn describe_round(game: Parts) -> Value {
     round.lives = team_lives.values().copied().min().or(round.lives);
     let ring = ring::current(&game.field.scoreboard, game.config, game.now);
     let mut value = state::round(game.now, &round, lobby::describe(game).as_ref(), ring.as_ref());
+    value["pressure"] = state::number(game.field.scoreboard.pressure().level() as f32);
+    value["lull"] = game.field.scoreboard.pressure().is_in_lull().into();
     value["team_lives"] = json!(team_lives);
     value
 }

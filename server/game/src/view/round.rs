@@ -32,6 +32,9 @@ pub(crate) fn describe(game: Parts) -> (hud::Round, BTreeMap<Name, u32>) {
         })
         .objective(objective(game))
         .pads(pads.map(|at| pad(game, at)).collect())
+        .markers(Vec::from_iter(scoreboard.markers().iter().map(|((team, label), &at)| {
+            hud::TeamMarker::builder().team(team.clone()).label(label.clone()).at(at).build()
+        })))
         .build();
     (round, wipe::lives_left(game.field, rules, game.now))
 }

@@ -3,12 +3,12 @@
 use super::source::Parts;
 use super::{hud, lobby, round};
 use crate::TimedActionKind;
-use crate::config::{Attitude, NpcKind, Rules};
-use crate::entity::{BodyId, PlayerId};
+use crate::config::{Attitude, INVULNERABLE, NpcKind, Rules};
+use crate::entity::PlayerId;
 use crate::life::{Comeback, Down, Player};
 use crate::npc::{self, Npc};
 use crate::ring;
-use crate::timed_action::{TimedAction, Underway};
+use crate::timed_action::{Actor, TimedAction, Underway};
 use crate::world::TilePos;
 use glam::DVec3;
 use secondwind_protocol::hud::{ClosingRing, Countdown, Lobby, Round};
@@ -35,6 +35,11 @@ pub struct Scene {
     lobby: Option<Lobby>,
     #[serde(skip_serializing_if = "Option::is_none")]
     ring: Option<ClosingRing>,
+    /// The director's pressure, as a share of its peak.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pressure: Option<f64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    lull: bool,
     team_lives: BTreeMap<Name, u32>,
     stats: Value,
     /// How many calls to scripts have failed since the game was started or restored.
@@ -87,6 +92,8 @@ struct SeenPlayer {
     facing: u8,
     health: f64,
     invulnerable: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    effects: Vec<Name>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stone: Option<BlockPos>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -159,6 +166,8 @@ pub(crate) fn take(game: Parts, script_failures: u64) -> Scene {
         round,
         lobby: lobby::describe(game),
         ring: ring::current(&field.scoreboard, config, game.now),
+        pressure: pressure(game).map(hundredths),
+        lull: field.scoreboard.pressure().is_in_lull(),
         team_lives,
         stats: game.totals.describe(),
         script_failures: Some(script_failures).filter(|&count| count > 0),
@@ -181,6 +190,12 @@ pub(crate) fn take(game: Parts, script_failures: u64) -> Scene {
     }
 }
 
+/// The director's pressure as a share of its peak, if the world has a director.
+pub(crate) fn pressure(game: Parts) -> Option<f64> {
+    let director = &game.config.rules.director;
+    director.enabled.then(|| game.field.scoreboard.pressure().level() / director.peak.get())
+}
+
 fn see_player(game: Parts, player: &Player) -> SeenPlayer {
     let state = player.state();
     let bleed_out = hud::countdown(game, player).map(|countdown| {
@@ -199,7 +214,8 @@ fn see_player(game: Parts, player: &Player) -> SeenPlayer {
         at: state.has_body().then(|| player.rescue_point().into()),
         facing: player.body().facing(),
         health: hundredths(player.health()),
-        invulnerable: game.now < player.effects().invulnerable_until,
+        invulnerable: player.effects().has(INVULNERABLE),
+        effects: player.effects().names().cloned().collect(),
         stone: state.down().and_then(Down::stone),
         bleed_out,
         respawns: if let Some(Comeback::At(due)) = state.comeback() { Some(due) } else { None },
@@ -219,7 +235,7 @@ fn see_kind(kind: &NpcKind, rules: &Rules) -> SeenKind {
     }
 }
 
-fn see_action(actor: BodyId, underway: &Underway) -> SeenAction {
+fn see_action(actor: Actor, underway: &Underway) -> SeenAction {
     SeenAction {
         kind: underway.action.kind(),
         by: actor.entity(),

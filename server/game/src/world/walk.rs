@@ -2,8 +2,10 @@
 
 use super::terrain::Terrain;
 use glam::DVec3;
-use secondwind_protocol::{Block, BlockPos, StableMap, WORLD_HEIGHT};
+use secondwind_protocol::movement::{EYES, MIDDLE, feet_cell};
+use secondwind_protocol::{Block, BlockPos, StableMap, WORLD_HEIGHT, sight};
 use std::hash::Hash;
+use std::ops::RangeInclusive;
 
 /// How far a search looks in every direction.
 pub(super) const RADIUS: i8 = 16;
@@ -11,6 +13,9 @@ pub(super) const RADIUS: i8 = 16;
 const WIDEST_LAKE: i32 = 512;
 /// The most cells in one walk, however many storeys it finds.
 const MOST_CELLS: usize = 4_000;
+/// The most cells that are walked to find a hidden spot, and the most of them that are looked at.
+const HIDING_CELLS: usize = 8_000;
+const HIDING_TRIES: usize = 500;
 /// A body that is no higher than this above the ground starts its walk from there.
 const JUMP: i32 = 2;
 const SIDES: [(i32, i32); 4] = [(0, 1), (-1, 0), (1, 0), (0, -1)];
@@ -56,6 +61,43 @@ impl Terrain {
             })
         };
         breadth_first(Some([0; 3]), steps).map(spot)
+    }
+
+    /// A safe place, on foot from `from` and within the `distances` of it, that none of the `watchers`
+    /// is nearer to or can see. `pick`, from 0 to 1, chooses among such places.
+    pub fn hidden_spot(
+        &self,
+        from: DVec3,
+        watchers: &[DVec3],
+        distances: RangeInclusive<f64>,
+        pick: f64,
+    ) -> Option<DVec3> {
+        // Steps of one block up or down can be walked both ways.
+        let steps = |cell: BlockPos| {
+            SIDES.map(|(x, z)| {
+                self.step(cell, x, z, 1).filter(|next| {
+                    next.feet().distance(from) <= *distances.end() && !self.is_harmful(next.feet())
+                })
+            })
+        };
+        let walk = breadth_first(self.settle(feet_cell(from), JUMP), steps).take(HIDING_CELLS);
+        let spots =
+            walk.map(BlockPos::feet).filter(|spot| distances.contains(&spot.distance(from)));
+        let spots: Vec<DVec3> = spots.collect();
+        let is_hidden = |&spot: &DVec3| {
+            let is_seen = |&watcher: &DVec3| {
+                watcher.distance(spot) < *distances.start()
+                    || [MIDDLE, EYES]
+                        .into_iter()
+                        .any(|part| sight::obstruction(self, watcher + EYES, spot + part).is_none())
+            };
+            self.is_safe(spot) && !watchers.iter().any(is_seen)
+        };
+        let first = (pick * spots.len() as f64) as usize;
+        let stride = spots.len().div_ceil(HIDING_TRIES).max(1);
+        let mut tries =
+            (0..spots.len()).step_by(stride).map(|at| spots[(first + at) % spots.len()]);
+        tries.find(is_hidden)
     }
 
     /// Where one step to the side ends, unless a wall or a drop is in the way. Bedrock is climbed

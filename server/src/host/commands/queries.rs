@@ -40,7 +40,7 @@ pub fn lookup(game: &Game, sessions: &Sessions, path: &str) -> Result<Value, NoS
     if path.split('.').next() != Some("connections") {
         return game.lookup(path);
     }
-    state::lookup(&json!({ "connections": sessions.connections() }), path, |_| None, |_| false)
+    state::lookup(&json!({ "connections": sessions.connections() }), path, |_| None, |_, _| false)
 }
 
 /// Who is online, naming at most `most_named` of them.

@@ -79,7 +79,7 @@ pub struct ReplicatedState {
     line: Option<String>,
     offers: Memo<OfferBasis, Vec<Offer>>,
     /// The round as it is for everyone, and the lives of the client's team.
-    round: Option<(Arc<Round>, Option<u32>)>,
+    round: Option<(Arc<Round>, Option<u32>, Name)>,
     lobby: Option<Box<Lobby>>,
     ring: Option<Box<ClosingRing>>,
     leaders: Vec<EntityId>,
@@ -181,14 +181,17 @@ impl ReplicatedState {
 
     fn send_round(&mut self, lane: &mut Lane, update: &TickUpdate, team: &Name) {
         let lives = update.team_lives.get(team).copied().or(update.round.lives);
-        let is_current = |(sent, sent_lives): &(Arc<Round>, _)| {
-            Arc::ptr_eq(sent, update.round) && *sent_lives == lives
+        let is_current = |(sent, sent_lives, sent_team): &(Arc<Round>, _, Name)| {
+            Arc::ptr_eq(sent, update.round)
+                && *sent_lives == lives
+                && (sent_team == team || sent.markers.is_empty())
         };
         if !self.round.as_ref().is_some_and(is_current) {
             let mut round = Round::clone(update.round);
             round.lives = lives;
+            round.markers.retain(|marker| marker.team == *team);
             lane.send(&Message::Round(round.into()));
-            self.round = Some((update.round.clone(), lives));
+            self.round = Some((update.round.clone(), lives, team.clone()));
         }
         send_if_new(lane, &mut self.lobby, &update.lobby, Message::Lobby);
         send_if_new(lane, &mut self.ring, &update.ring, Message::Ring);

@@ -11,10 +11,10 @@ pub(crate) use moving::Moving;
 
 use super::down::Down;
 use super::state::{Life, State};
-use crate::body::{Attacker, Body, HitPoints, Inventory, LateInputs, Side, Vitals};
-use crate::config::{Cast, Rules, WorldConfig};
+use crate::body::{Attacker, Body, Effects, HitPoints, Inventory, LateInputs, Side, Vitals};
+use crate::config::{Cast, EffectTimes, INVULNERABLE, Rules, WorldConfig};
 use crate::entity::{BodyId, PlayerId};
-use crate::tick::{Audience, Context, Stats, add_one};
+use crate::tick::{Audience, Context, Stats, add_one, require};
 use glam::DVec3;
 use secondwind_protocol::bot::Goal;
 use secondwind_protocol::hud::Score;
@@ -55,6 +55,7 @@ pub(crate) struct Player {
     pub(super) vitals: Vitals,
     pub(super) inventory: Inventory,
     pub(super) effects: Effects,
+    pub(super) timers: Timers,
     pub(super) this_life: ThisLife,
     pub(super) this_round: ThisRound,
 }
@@ -91,9 +92,7 @@ impl Choices {
 
 /// Timers on a body. Death clears them all.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Effects {
-    pub invulnerable_until: Tick,
-    pub wounded_until: Tick,
+pub(crate) struct Timers {
     pub attack_ready: Tick,
     pub cast_ready: Tick,
     /// Until when their last fight keeps their body in the world, should they leave.
@@ -147,6 +146,7 @@ impl Player {
             vitals: Vitals::default(),
             inventory: Inventory::default(),
             effects: Effects::default(),
+            timers: Timers::default(),
             this_life: ThisLife::default(),
             this_round: ThisRound::default(),
         }
@@ -258,7 +258,7 @@ impl Player {
             Some(opponent) => Side::Duel(opponent),
             None => Side::Team(self.team.clone()),
         };
-        Attacker { id: self.id.into(), label: self.name.clone(), side }
+        Attacker { id: self.id.into(), label: self.name.clone(), side, effects: EffectTimes::new() }
     }
 
     /// Tells their team of an event, and whoever else had a part in it.
@@ -331,8 +331,13 @@ impl Player {
         straining && !was_straining
     }
 
-    /// Whether they are on their feet to act.
-    pub fn check_able(&self) -> Result<(), Refusal> {
+    /// Whether they are on their feet to act, and no effect stops them.
+    pub fn check_able(&self, config: &WorldConfig) -> Result<(), Refusal> {
+        self.check_standing()?;
+        require(self.effects.can_act(config), Refusal::Helpless)
+    }
+
+    pub fn check_standing(&self) -> Result<(), Refusal> {
         match self.state.life() {
             Some(Life::Alive) => Ok(()),
             Some(Life::Downed(_)) => Err(Refusal::Downed),
@@ -373,12 +378,12 @@ impl Player {
 
     /// The player's health once a revive's delayed healing has arrived.
     pub fn health_to_come(&self) -> f64 {
-        self.effects.heal.map_or(self.health(), |(_, level)| level.max(self.health()))
+        self.timers.heal.map_or(self.health(), |(_, level)| level.max(self.health()))
     }
 
     /// Sets health at once, to no more than full, in place of any that is still to arrive.
     pub fn set_health(&mut self, ctx: &mut Context, level: f64) {
-        self.effects.heal = None;
+        self.timers.heal = None;
         self.raise_health(ctx, level, None);
         self.health = HitPoints::new(self.health().min(level));
     }
@@ -420,12 +425,20 @@ impl Player {
         &self.effects
     }
 
+    pub fn effects_mut(&mut self) -> &mut Effects {
+        &mut self.effects
+    }
+
+    pub fn timers(&self) -> &Timers {
+        &self.timers
+    }
+
     pub fn start_attack_cooldown(&mut self, until: Tick) {
-        self.effects.attack_ready = until;
+        self.timers.attack_ready = until;
     }
 
     pub fn start_cast_cooldown(&mut self, until: Tick) {
-        self.effects.cast_ready = until;
+        self.timers.cast_ready = until;
     }
 
     /// Notes that the player dealt or took a hit, or is in danger. Hits on an offline player's body
@@ -434,31 +447,31 @@ impl Player {
         if let Some(stay) = ctx.rules().combat.logout_seconds.nonzero()
             && self.state.is_online()
         {
-            self.effects.fight_until = ctx.now + stay;
+            self.timers.fight_until = ctx.now + stay;
         }
     }
 
     /// A revive protects a player only until they attack or start an execution.
     pub fn end_invulnerability(&mut self) {
-        self.effects.invulnerable_until = Tick(0);
+        self.effects.set(INVULNERABLE, Tick(0), Ticks::ZERO);
     }
 
     /// Lets the player's body leave the world as if there had been no fight.
     pub fn end_fight(&mut self) {
-        self.effects.fight_until = Tick(0);
+        self.timers.fight_until = Tick(0);
     }
 
     /// Ends their fight at most `longest` after its last hit.
     pub(super) fn shorten_fight(&mut self, rules: &Rules, longest: Ticks) {
         let excess = rules.combat.logout_seconds.ticks().0.saturating_sub(longest.0);
-        self.effects.fight_until.0 = self.effects.fight_until.0.saturating_sub(excess.into());
+        self.timers.fight_until.0 = self.timers.fight_until.0.saturating_sub(excess.into());
     }
 
     /// When they lose their place in a round, if they hold one and are offline.
     pub fn reservation_ends(&self, rules: &Rules) -> Option<Tick> {
         let left =
             rules.admission.reserve_seconds.ticks().0.saturating_sub(self.this_round.offline.0);
-        Some((self.state.offline_since()? + Ticks(left)).max(self.effects.fight_until))
+        Some((self.state.offline_since()? + Ticks(left)).max(self.timers.fight_until))
     }
 
     pub fn self_revives_left(&self, rules: &Rules) -> u32 {
@@ -475,6 +488,15 @@ impl Player {
 
     pub fn spend_second_chance(&mut self) {
         add_one(&mut self.this_life.second_chances_used);
+    }
+
+    /// How often they have gone down in this life.
+    pub fn downs_this_life(&self) -> u32 {
+        self.this_life.downs
+    }
+
+    pub fn set_downs_this_life(&mut self, downs: u32) {
+        self.this_life.downs = downs;
     }
 
     /// Whether `down.max_per_life` allows them another down.
@@ -503,16 +525,9 @@ impl Player {
             }
         };
         // Every field is named, so that a new timer cannot be forgotten here.
-        let Effects {
-            invulnerable_until,
-            wounded_until,
-            attack_ready,
-            cast_ready,
-            fight_until,
-            heal,
-            last_attacker,
-        } = &mut self.effects;
-        for ends in [invulnerable_until, wounded_until, attack_ready, cast_ready, fight_until] {
+        let Timers { attack_ready, cast_ready, fight_until, heal, last_attacker } =
+            &mut self.timers;
+        for ends in [attack_ready, cast_ready, fight_until] {
             postpone(ends);
         }
         if let Some((due, _)) = heal {
@@ -521,6 +536,7 @@ impl Player {
         if let Some((until, _)) = last_attacker {
             postpone(until);
         }
+        self.effects.postpone(since, by);
         if let Some(down) = self.down_mut() {
             down.postpone(since, by);
         }

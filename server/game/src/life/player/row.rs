@@ -1,7 +1,8 @@
 //! A player in a save.
 
-use super::{Bot, Choices, Effects, Player, ThisLife, ThisRound};
-use crate::body::{Body, HitPoints, Inventory, LateInputs, Vitals};
+use super::{Bot, Choices, Player, ThisLife, ThisRound, Timers};
+use crate::body::{Body, Effects, HitPoints, Inventory, LateInputs, Vitals};
+use crate::config::{INVULNERABLE, WOUNDED};
 use crate::entity::{PlayerId, TypedId};
 use crate::life::state::State;
 use crate::save::v1;
@@ -12,15 +13,7 @@ use secondwind_protocol::hud::Score;
 impl Player {
     pub fn to_row(&self) -> v1::Player {
         let (presence, seat, life) = self.state.to_row();
-        let Effects {
-            invulnerable_until,
-            wounded_until,
-            attack_ready,
-            cast_ready,
-            fight_until,
-            heal,
-            ref last_attacker,
-        } = self.effects;
+        let Timers { attack_ready, cast_ready, fight_until, heal, ref last_attacker } = self.timers;
         let ThisLife { downs, second_chances_used } = self.this_life;
         let ThisRound { self_revives_used, points, score, duelled, offline } = self.this_round;
         let Score { kills, revives, downs: round_downs, deaths, .. } = score;
@@ -40,9 +33,10 @@ impl Player {
             health: self.health.get(),
             vitals: self.vitals.to_row(),
             inventory: self.inventory.to_row(),
-            effects: v1::Effects {
-                invulnerable_until,
-                wounded_until,
+            effects: self.effects.to_row(),
+            timers: v1::Timers {
+                invulnerable_until: Tick(0),
+                wounded_until: Tick(0),
                 attack_ready,
                 cast_ready,
                 fight_until,
@@ -59,7 +53,7 @@ impl Player {
     }
 
     pub(in crate::life) fn from_row(row: v1::Player) -> Self {
-        let v1::Effects {
+        let v1::Timers {
             invulnerable_until,
             wounded_until,
             attack_ready,
@@ -67,7 +61,9 @@ impl Player {
             fight_until,
             heal,
             last_attacker,
-        } = row.effects;
+        } = row.timers;
+        let of_an_older_save =
+            [(INVULNERABLE.into(), invulnerable_until), (WOUNDED.into(), wounded_until)];
         let v1::ThisLife { downs, second_chances_used } = row.this_life;
         let v1::ThisRound { self_revives_used, points, duelled, offline, score } = row.this_round;
         let score = Score::builder()
@@ -100,15 +96,8 @@ impl Player {
             health: HitPoints::new(row.health),
             vitals: Vitals::from_row(row.vitals),
             inventory: Inventory::from_row(row.inventory),
-            effects: Effects {
-                invulnerable_until,
-                wounded_until,
-                attack_ready,
-                cast_ready,
-                fight_until,
-                heal,
-                last_attacker,
-            },
+            effects: Effects::from_row(row.effects.into_iter().chain(of_an_older_save)),
+            timers: Timers { attack_ready, cast_ready, fight_until, heal, last_attacker },
             this_life: ThisLife { downs, second_chances_used },
             this_round: ThisRound { self_revives_used, points, score, duelled, offline },
         }

@@ -4,8 +4,8 @@
 //! exit can forget its clean-up, and a down has exactly one outcome: `revived`, `died`, or
 //! `removed` when the round is over.
 
-use super::{Effects, Player};
-use crate::body::{HitPoints, Vitals};
+use super::{Player, Timers};
+use crate::body::{Effects, HitPoints, Vitals};
 use crate::entity::PlayerId;
 use crate::life::playfield::Playfield;
 use crate::life::state::{Change, State};
@@ -25,7 +25,7 @@ pub(in crate::life) fn transition(
         Change::Connect | Change::Disconnect | Change::Lapse | Change::Reclaim | Change::Review
     );
     let player = &field.players[id];
-    let in_fight = ctx.now < player.effects.fight_until;
+    let in_fight = ctx.now < player.timers.fight_until;
     let Some(next) = player.state.after(change, ctx.rules(), ctx.now, in_fight) else { return };
     let disconnects = player.state.is_online() && !next.is_online();
     let leaves_world = player.state.is_present() && !next.is_present();
@@ -69,6 +69,7 @@ impl Player {
         if self.state.comeback().is_some() {
             self.health = HitPoints::default();
             self.effects = Effects::default();
+            self.timers = Timers::default();
             self.vitals = Vitals::default();
         }
         previous
