@@ -140,13 +140,16 @@ class Figures {
     this.#circle([next.x, 0, next.z], Math.max(next.radius * scale, 2), dashed);
   }
 
-  #goals({ objective, pads }) {
+  #goals({ objective, pads, markers }) {
     const scale = this.#camera.scale;
     if (objective?.goal.Reach) {
       const { min, max } = objective.goal.Reach;
       const style = { fill: `${INK.good}20`, stroke: INK.good, width: 1.5, dash: [6, 4] };
       const box = [0, 0, (max.x - min.x + 1) * scale, (max.z - min.z + 1) * scale];
       this.#shape([min.x, 0, min.z], style, (pen) => pen.rect(...box));
+    }
+    for (const { at } of markers) {
+      this.#circle(middle(at), this.#size, { stroke: INK.item, width: 2, dash: [3, 3] });
     }
     for (const pad of pads) {
       const ink = pad.contested ? INK.bad : pad.held_by ? INK.good : INK.item;
@@ -208,7 +211,7 @@ class Figures {
     const from = this.#bodies.get(channel.by)?.at;
     const to = channel.cell ? middle(channel.cell) : this.#bodies.get(channel.target)?.at;
     if (!from || !to) return;
-    const stroke = { finish: INK.warn, dig: INK.dim, drag: INK.text }[channel.kind] ?? INK.good;
+    const stroke = { finish: INK.warn, pin: INK.bad, dig: INK.dim, drag: INK.text }[channel.kind] ?? INK.good;
     const radius = channel.kind === "dig" ? this.#size * 0.8 : this.#size * 2.2 + 8;
     this.#line(from, to, { stroke, width: 9, alpha: 0.2 });
     this.#line(from, to, { stroke, width: 3 });
@@ -290,6 +293,9 @@ class Figures {
     const named = (body) => body.id === picked || players.length <= MOST_NAMES;
     for (const player of players.filter((one) => one.state !== "downed" && named(one))) {
       this.#label(player.at, this.#size + 8, player.name, ink(player));
+    }
+    for (const { at, label } of this.#scene.round.markers.slice(0, MOST_NAMES)) {
+      this.#label(middle(at), this.#size + 8, label, INK.item);
     }
     const notable = (npc) => npc.id === picked || npc.tag || this.#scene.kinds[npc.kind].finisher;
     for (const npc of npcs.filter(notable).slice(0, MOST_NAMES)) {

@@ -9,6 +9,8 @@ const DOING = {
   finish: "finishing",
   beacon: "calling back",
   drag: "dragging",
+  pin: "pinning",
+  free: "freeing",
 };
 const MOST_ROWS = 64;
 
@@ -89,7 +91,7 @@ function showRing({ ring, tick }) {
  * @param {Scene} scene
  * @param {number} time
  */
-function showTotals({ stats, counts, lobby, script_failures }, time) {
+function showTotals({ stats, counts, lobby, pressure, lull, script_failures }, time) {
   const totals = {
     Time: clock(time),
     Players: lobby?.players ?? counts.playing,
@@ -97,6 +99,7 @@ function showTotals({ stats, counts, lobby, script_failures }, time) {
     Downs: stats.downs,
     Revives: stats.revives,
     Deaths: stats.deaths,
+    ...(pressure !== undefined && { [lull ? "Lull" : "Pressure"]: `${Math.round(100 * pressure)}%` }),
     ...(script_failures && { "Script failures": script_failures }),
   };
   const total = ([name, value]) =>
@@ -268,7 +271,7 @@ function activity(player, scene) {
     !player.online && "offline",
     players.some(({ team, watching }) => !watching && team !== player.team) && player.team,
     player.state === "dead" && player.at && "duelling",
-    player.invulnerable && "invulnerable",
+    ...(player.effects ?? []).map(words),
     player.blood !== undefined && `blood ${Math.round(player.blood)}`,
   ];
   return parts.filter(Boolean).join(" · ");

@@ -12,6 +12,7 @@
  * @property {number[] | null} at
  * @property {number} health
  * @property {boolean} invulnerable
+ * @property {string[]} [effects]
  * @property {{ left: number, total: number, paused: boolean }} [bleed_out]
  * @property {number} [respawns]
  * @property {number} [blood]

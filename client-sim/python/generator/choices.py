@@ -92,8 +92,8 @@ FIELD_NAMES = {
 DEFAULT_TO_NONE = {"Request.Use.target"}
 """Optional fields that a caller may leave out."""
 
-ADDED_LATER = {"Card.score", "Card.bot", "Offer.reason"}
-"""Options and flags that an older server's record ends before."""
+ADDED_LATER = {"Card.score", "Card.bot", "Offer.reason", "Status.effects", "Round.markers"}
+"""Options, flags and lists that an older server's record ends before."""
 
 KNOWN_ITEMS = {"Message.Offers.offers", "Cues.cues"}
 """Lists from which an item with an unknown word is dropped, rather than the whole message."""

@@ -94,7 +94,8 @@ class Writer:
     def _field_annotation(self, key: str, shape: Shape) -> str:
         plain = self._annotation(shape)
         if key in choices.ADDED_LATER:
-            default = "False" if plain == "bool" else "None"
+            empty = "False" if plain == "bool" else "None"
+            default = "field(default_factory=list)" if plain.startswith("list") else empty
             return f"Annotated[{plain}, added_later({plain})] = {default}"
         if key in choices.KNOWN_ITEMS:
             return f"Annotated[{plain}, known_items({self._annotation(shape['list'])})]"

@@ -16,7 +16,7 @@
  * @property {{ stops_bleeding: boolean, blood: object?, resilience: object? } | null} treatment
  * @property {{ seconds: number } | null} revive
  *
- * @typedef {{ health: number, speed: number, finisher: boolean, weapon: Weapon | null }} Npc
+ * @typedef {{ health: number, speed: number, finisher: boolean, pins: boolean, weapon: Weapon | null }} Npc
  * @typedef {{ seconds: number, range: number, cooldown_seconds: number }} Cast
  * @typedef {{ revive: Cast | null, loadout: { item: string, count: number }[] }} Class
  *

@@ -50,7 +50,7 @@ export function bestHelp(view, target, isAimedAt) {
   const treatment = worthShowing(offers.filter((offer) => isOf(offer, "treat")));
   return (
     offers.find((offer) => offer.advised) ??
-    offers.find((offer) => isOf(offer, "revive", "beacon")) ??
+    offers.find((offer) => isOf(offer, "revive", "beacon", "free")) ??
     (isAimedAt ? treatment : undefined)
   );
 }

@@ -49,11 +49,16 @@ export function progressOf(view, { ends, total }) {
  * @param {Card | undefined} card
  */
 export function helpFor(card) {
-  const aid = card?.mate?.work.filter((work) => work.kind !== "finish") ?? [];
+  const aid = card?.mate?.work.filter((work) => work.kind !== "finish" && work.kind !== "pin") ?? [];
   return aid.find((work) => work.kind !== "drag") ?? aid.at(0);
 }
 
 /** @param {Card | undefined} card */
 export function finisherOn(card) {
   return card?.mate?.work.find((work) => work.kind === "finish");
+}
+
+/** @param {Card | undefined} card */
+export function pinOn(card) {
+  return card?.mate?.work.find((work) => work.kind === "pin");
 }

@@ -1,10 +1,10 @@
 // The middle of the screen: the crosshair, where hits came from, prompts, and work under way.
 
-import { bleedOut, progressOf } from "../game/timers.js";
+import { bleedOut, helpFor, pinOn, progressOf } from "../game/timers.js";
 import { aimOf } from "../game/vector.js";
 import { h } from "./dom.js";
 import { icon, key, ring, rounded } from "./widgets.js";
-import { DOING, capital, offerText, refusalText } from "./words.js";
+import { DOING, capital, offerText, refusalText, workText } from "./words.js";
 
 /** @import { View } from "../game/view.js" */
 /** @import { Offer, Work } from "../wire/types.js" */
@@ -38,10 +38,19 @@ export function centrePanel(hud) {
     h(
       ".prompts",
       {},
+      pinned(view),
       work ? working(view, work) : [prompt(hud, "E", help), prompt(hud, "F", haul)],
       failures.map(({ text }) => h("p.failure", { role: "alert" }, icon("warning"), text)),
     ),
   );
+}
+
+/** @type {(view: View) => ReturnType<typeof h> | null} */
+function pinned(view) {
+  const [pin, help] = [pinOn(view.me), helpFor(view.me)];
+  if (!pin) return null;
+  const hope = help?.kind === "free" ? workText(view, help, "you") : "Only a teammate can free you";
+  return h("p.prompt.working.pinned", { role: "alert" }, `Pinned by ${view.label(pin.by)}`, h("small", {}, hope));
 }
 
 /** @type {(view: View, work: Work) => ReturnType<typeof h> | null} */

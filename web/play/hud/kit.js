@@ -3,7 +3,7 @@
 import { beltOf } from "../game/belt.js";
 import { h } from "./dom.js";
 import { bar, icon, itemIcon, key } from "./widgets.js";
-import { counted, offerText, spaced } from "./words.js";
+import { capital, counted, offerText, spaced } from "./words.js";
 
 /** @import { View } from "../game/view.js" */
 /** @import { Hud } from "./hud.js" */
@@ -53,8 +53,9 @@ function conditions(view) {
   const canGetUp = status.self_revives > 0 && view.countOf(view.rules.self_revive.item) > 0;
   return [
     breath !== null && (timed("Air for", breath) || "Drowning!"),
-    timed("Invulnerable", status.invulnerable_until),
-    timed("Wounded", status.wounded_until),
+    ...status.effects.map(({ name, ends }) =>
+      ends === null ? capital(spaced(name)) : timed(capital(spaced(name)), ends),
+    ),
     timed("Revive ready in", status.cast_ready),
     canGetUp && counted(status.self_revives, "self-revive"),
     me.second_chances > 0 && counted(me.second_chances, "second chance"),

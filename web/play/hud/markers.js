@@ -1,7 +1,7 @@
 // Marks in the world that show through walls: teammates, the fallen, pings, pads, the goal and safety.
 
 import { wayInto } from "../game/ring.js";
-import { bleedOut, finisherOn, helpFor } from "../game/timers.js";
+import { bleedOut, finisherOn, helpFor, pinOn } from "../game/timers.js";
 import { between, distance, floorOf, raised } from "../game/vector.js";
 import { h } from "./dom.js";
 import { icon, ring } from "./widgets.js";
@@ -31,7 +31,7 @@ const MOST_TEAMMATES = 12;
 export function markerLayer(hud) {
   const { view, lens } = hud;
   if (view.isInLimbo) return null;
-  const markers = [...goal(view), ...safety(view), ...pads(view), ...pings(hud), ...teammates(hud)];
+  const markers = [...goal(view), ...safety(view), ...pads(view), ...marked(view), ...pings(hud), ...teammates(hud)];
   return h(
     ".markers",
     {},
@@ -78,7 +78,7 @@ function teammates(hud) {
     .slice(0, MOST_TEAMMATES)
     .reverse()
     .map(({ card, at }) => {
-      if (card.state === "downed") return fallen(hud, card, at);
+      if (card.state === "downed" || pinOn(card)) return fallen(hud, card, at);
       const parts = [
         h("b", {}, view.label(card.id)),
         view.isDown && h("small", {}, far(view, at)),
@@ -103,7 +103,7 @@ function fallen({ view, news }, card, at) {
     ? "Being finished!"
     : help
       ? workText(view, help, "")
-      : isCalling && "Help!";
+      : pinOn(card) ? "Pinned!" : isCalling && "Help!";
   return {
     kind: help && !isDoomed ? "fallen helped" : "fallen",
     at: raised(at, card.stun?.stone ? 1.7 : 1.25),
@@ -143,6 +143,17 @@ function pads(view) {
     const state = contested ? "Contested pad" : held_by ? `Pad, held by ${held_by}` : "Pad";
     const parts = [icon("pad"), h("small", {}, `${state} · ${far(view, floorOf(at))}`)];
     return { kind: "pad", at: raised(floorOf(at), 1.5), clings: false, parts };
+  });
+}
+
+/**
+ * The places that a script or an operator has marked for the team.
+ * @type {(view: View) => Marker[]}
+ */
+function marked(view) {
+  return (view.round?.markers ?? []).map(({ label, at }) => {
+    const parts = [icon("pin"), h("small", {}, h("bdi", {}, label), ` · ${far(view, floorOf(at))}`)];
+    return { kind: "goal", at: raised(floorOf(at), 1.5), clings: true, parts };
   });
 }
 

@@ -145,6 +145,7 @@ const CAUSES = {
   void: "the void",
   admin: "an operator",
   ring: "the ring",
+  effect: "a lingering effect",
 };
 
 /**
@@ -212,6 +213,12 @@ function narrate(view, { is, value }) {
         "bad",
         value.team === "players" ? "The team is out" : `Team ${spaced(value.team)} is out`,
       ];
+    case "pinned":
+      return ["bad", `${who} is pinned by ${by}`];
+    case "freed":
+      return by ? ["good", `${by} freed ${who}`] : null;
+    case "lull_started":
+      return ["good", "The waves have stopped for a while"];
     case "wave_started":
       return ["warn", `Another wave: ${counted(value.npcs, "enemy", "enemies")}`];
     default:

@@ -61,6 +61,7 @@ function rescue({ rules: { down, revive, medical, player }, briefing, status }) 
     cast
       ? `A ${spaced(className)} revives from ${cast.range} m, once in ${cast.cooldown_seconds} s.`
       : false,
+    revive.helpers > 1 && `Up to ${revive.helpers} can share a revive, to make it quicker.`,
     down.drag_percent > 0 && "F drags the downed to cover.",
   ];
 }
@@ -78,7 +79,7 @@ function gettingUp({ rules: { down, self_revive, second_chance } }) {
 }
 
 /** @type {Sentences} */
-function dangers({ rules: { down, finisher, medical, combat } }) {
+function dangers({ rules: { down, finisher, medical, combat, pin }, briefing }) {
   const canBeFinished = down.enabled && !medical.enabled;
   return [
     canBeFinished &&
@@ -87,6 +88,8 @@ function dangers({ rules: { down, finisher, medical, combat } }) {
       "Horned enemies finish the downed. A hit stops them.",
     canBeFinished && finisher.by_players && "F finishes a downed enemy.",
     canBeFinished && down.health > 0 && "The downed can be shot dead.",
+    Object.values(briefing.npcs).some((kind) => kind.pins) &&
+      `Some enemies pin. Hurt them${pin.free_seconds > 0 ? ", or hold E beside their victim" : ""}.`,
     combat.friendly_fire && "Friendly fire is on.",
   ];
 }

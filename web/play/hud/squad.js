@@ -1,6 +1,6 @@
 // The list of the squad, with how each of them is.
 
-import { bleedOut, helpFor } from "../game/timers.js";
+import { bleedOut, helpFor, pinOn } from "../game/timers.js";
 import { teamColour } from "../render/outfits.js";
 import { h } from "./dom.js";
 import { bar, cssColour, icon } from "./widgets.js";
@@ -61,6 +61,7 @@ function stateText(view, card, health) {
     const timer = bleedOut(view, card);
     return timer ? `down ${timer.seconds} s` : "down";
   }
+  if (pinOn(card)) return help ? workText(view, help, "") : "pinned!";
   if (!card.online) return "offline";
   if (card.state === "alive") return health > 0 ? String(Math.ceil(health)) : "";
   if (card.duel !== null) return "in a duel";

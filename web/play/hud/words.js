@@ -45,6 +45,7 @@ const REFUSALS = {
   unknown_request: "This server does not know that request",
   round_underway: "The round has already started",
   team_full: "That team is full",
+  helpless: "You are helpless for now",
 };
 
 /** @type {Record<Wire.Interruption, string>} */
@@ -91,6 +92,7 @@ export function offerText(view, { kind, target, item, request }) {
   if (request.is === "Break") return `Dig ${who} out`;
   if (kind === "beacon") return `Call ${who} back`;
   if (kind === "drag") return `Drag ${who}`;
+  if (kind === "free") return `Free ${who}`;
   if (kind === "finish") return `Finish ${who}`;
   return `${kind === "treat" ? "Treat" : "Revive"} ${who}${item ? ` with ${spaced(item)}` : ""}`;
 }
@@ -104,6 +106,8 @@ export const DOING = {
   finish: "finishing",
   beacon: "calling back",
   drag: "dragging",
+  pin: "pinning",
+  free: "freeing",
 };
 
 /**

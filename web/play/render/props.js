@@ -53,16 +53,16 @@ function addStars({ view, solid, lens }, around, { since, period }) {
 }
 
 /**
- * A line from a helper to their patient shows a drag's rope, or a revive that is cast from afar.
+ * A line from a helper to their patient shows a drag's rope, a pin, or a revive that is cast from afar.
  * @type {(scene: Scene, work: Work, patient: number) => void}
  */
 function addTether({ view, solid }, { kind, by }, patient) {
   const [from, to] = [view.placeOf(by), view.placeOf(patient)];
-  if (!from || !to || !(kind === "drag" || (kind === "revive" && distance(from, to) > 3))) return;
+  if (!from || !to || !(kind === "drag" || kind === "pin" || (kind === "revive" && distance(from, to) > 3))) return;
   const way = subtract(raised(to, 0.3), raised(from, 0.9));
   const long = Math.hypot(...way);
   const frame = new Frame(raised(from, 0.9)).aimed(aimOf(way));
-  solid.add(frame, [long / 2, 0, 0, long, 0.03, 0.03, kind === "drag" ? 0xe0c58a : GREEN]);
+  solid.add(frame, [long / 2, 0, 0, long, 0.03, 0.03, kind === "revive" ? GREEN : 0xe0c58a]);
 }
 
 /** @type {(scene: Scene, cell: BlockPos, isContested: boolean) => void} */

@@ -91,12 +91,13 @@ export function read(shape, from) {
 }
 
 /**
- * An older server's record may end before an option, which is then none, or a flag, which is false.
+ * An older server's record may end before an option, a flag or a list, which is then empty.
  * @param {Shape} field
  * @param {Reader} from
  */
 function readField(field, from) {
   if (from.isEmpty && field === "bool") return false;
+  if (from.isEmpty && typeof field !== "string" && "list" in field) return [];
   const isLeftOut = from.isEmpty && typeof field !== "string" && "option" in field;
   return isLeftOut ? null : read(field, from);
 }

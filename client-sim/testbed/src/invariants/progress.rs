@@ -242,9 +242,11 @@ impl Wait {
     fn is_over(&self, change: &Change) -> bool {
         let Self { player: waiter, patient, kind, .. } = self;
         let ends_it = |event: &Event| match event {
-            Event::Left { player } => player == waiter || player == patient,
-            Event::Joined { player }
-            | Event::Downed { player, .. }
+            // Someone who comes back to their body does not inherit their stand-in's turn.
+            Event::Left { player } | Event::Joined { player } => {
+                player == waiter || player == patient
+            }
+            Event::Downed { player, .. }
             | Event::Revived { player, .. }
             | Event::Died { player, .. }
             | Event::Removed { player }

@@ -103,6 +103,7 @@ impl Game {
         let replies = self.obey(&orders.admin);
         let mut foresight = std::mem::take(&mut self.foresight);
         let (field, npcs, combat, hooks, ref mut ctx) = self.parts_mut();
+        round::bots::stand_in(field, ctx);
         hooking::tick(hooks, field, npcs, ctx);
         settle(hooks, field, npcs, combat, ctx, Damage::ToCome);
         ended("admin");

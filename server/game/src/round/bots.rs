@@ -38,8 +38,9 @@ pub(super) fn fill(field: &mut Playfield, npcs: &Npcs, ctx: &mut Context) {
     }
 }
 
-/// Gives each leaver's body to a bot, which plays it until the leaver is back.
-pub(super) fn stand_in(field: &mut Playfield, ctx: &mut Context) {
+/// Gives each leaver's body to a bot, which plays it until the leaver is back. It comes with the
+/// tick's joins, so that the body misses no phase.
+pub(crate) fn stand_in(field: &mut Playfield, ctx: &mut Context) {
     if !is_filling(&field.players, ctx.config) || !field.scoreboard.is_running() {
         return;
     }

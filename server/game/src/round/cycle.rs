@@ -37,7 +37,6 @@ pub(crate) fn judge(
         }
         RoundState::Unstarted | RoundState::Running { .. } => {
             bots::fill(field, npcs, ctx);
-            bots::stand_in(field, ctx);
             ring::end_absent_downs(field, ctx);
             count_squad(field, ctx);
             waves::direct(field, ctx);

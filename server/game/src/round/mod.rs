@@ -1,7 +1,7 @@
 //! What moves a round on: its lobby, bots, stages, waves, ring, wipes and duels, and the step from one round to
 //! the next.
 
-mod bots;
+pub(crate) mod bots;
 pub(crate) mod cycle;
 pub(crate) mod duel;
 pub(crate) mod ending;

@@ -213,7 +213,7 @@ def _option(some: Codec) -> Codec:
 
 
 def added_later(kind: Any) -> Codec:
-    """An option or a flag at the end of a record. It is none or false if the record ends first."""
+    """An option, flag or list at the end of a record. It is empty if the record ends first."""
     codec = _codec_of(kind)
 
     def read(source: BytesIO) -> Any:
