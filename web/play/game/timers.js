@@ -49,7 +49,8 @@ export function progressOf(view, { ends, total }) {
  * @param {Card | undefined} card
  */
 export function helpFor(card) {
-  const aid = card?.mate?.work.filter((work) => work.kind !== "finish" && work.kind !== "pin") ?? [];
+  const aid =
+    card?.mate?.work.filter((work) => work.kind !== "finish" && work.kind !== "pin") ?? [];
   return aid.find((work) => work.kind !== "drag") ?? aid.at(0);
 }
 

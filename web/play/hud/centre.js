@@ -50,7 +50,12 @@ function pinned(view) {
   const [pin, help] = [pinOn(view.me), helpFor(view.me)];
   if (!pin) return null;
   const hope = help?.kind === "free" ? workText(view, help, "you") : "Only a teammate can free you";
-  return h("p.prompt.working.pinned", { role: "alert" }, `Pinned by ${view.label(pin.by)}`, h("small", {}, hope));
+  return h(
+    "p.prompt.working.pinned",
+    { role: "alert" },
+    `Pinned by ${view.label(pin.by)}`,
+    h("small", {}, hope),
+  );
 }
 
 /** @type {(view: View, work: Work) => ReturnType<typeof h> | null} */

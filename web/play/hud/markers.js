@@ -31,7 +31,14 @@ const MOST_TEAMMATES = 12;
 export function markerLayer(hud) {
   const { view, lens } = hud;
   if (view.isInLimbo) return null;
-  const markers = [...goal(view), ...safety(view), ...pads(view), ...marked(view), ...pings(hud), ...teammates(hud)];
+  const markers = [
+    ...goal(view),
+    ...safety(view),
+    ...pads(view),
+    ...marked(view),
+    ...pings(hud),
+    ...teammates(hud),
+  ];
   return h(
     ".markers",
     {},
@@ -103,7 +110,9 @@ function fallen({ view, news }, card, at) {
     ? "Being finished!"
     : help
       ? workText(view, help, "")
-      : pinOn(card) ? "Pinned!" : isCalling && "Help!";
+      : pinOn(card)
+        ? "Pinned!"
+        : isCalling && "Help!";
   return {
     kind: help && !isDoomed ? "fallen helped" : "fallen",
     at: raised(at, card.stun?.stone ? 1.7 : 1.25),
@@ -152,7 +161,10 @@ function pads(view) {
  */
 function marked(view) {
   return (view.round?.markers ?? []).map(({ label, at }) => {
-    const parts = [icon("pin"), h("small", {}, h("bdi", {}, label), ` · ${far(view, floorOf(at))}`)];
+    const parts = [
+      icon("pin"),
+      h("small", {}, h("bdi", {}, label), ` · ${far(view, floorOf(at))}`),
+    ];
     return { kind: "goal", at: raised(floorOf(at), 1.5), clings: true, parts };
   });
 }

@@ -58,7 +58,12 @@ function addStars({ view, solid, lens }, around, { since, period }) {
  */
 function addTether({ view, solid }, { kind, by }, patient) {
   const [from, to] = [view.placeOf(by), view.placeOf(patient)];
-  if (!from || !to || !(kind === "drag" || kind === "pin" || (kind === "revive" && distance(from, to) > 3))) return;
+  if (
+    !from ||
+    !to ||
+    !(kind === "drag" || kind === "pin" || (kind === "revive" && distance(from, to) > 3))
+  )
+    return;
   const way = subtract(raised(to, 0.3), raised(from, 0.9));
   const long = Math.hypot(...way);
   const frame = new Frame(raised(from, 0.9)).aimed(aimOf(way));

@@ -8,7 +8,7 @@ export type BodyZone = "head" | "torso" | "left_arm" | "right_arm" | "left_leg" 
 
 export type Card = { id: EntityId; name: string; team: string; online: boolean; state: LifeState; stun: Stun | null; duel: EntityId | null; second_chances: number; points: number; downs: number; deaths: number; mate: Mate | null; score: Score | null; bot: boolean };
 
-export type Cause = "melee" | "projectile" | "explosion" | "fall" | "lava" | "drowning" | "void" | "admin" | "ring";
+export type Cause = "melee" | "projectile" | "explosion" | "fall" | "lava" | "drowning" | "void" | "admin" | "ring" | "effect";
 
 export type Circle = { x: number; z: number; radius: number };
 
@@ -37,6 +37,8 @@ export type Cues = { tick: Tick; cues: Array<Cue> };
 export type DVec3 = [number, number, number];
 
 export type DeathReason = "timeout" | "gave_up" | "rejoined" | "disconnected" | "finished" | "outright" | "admin" | "wiped";
+
+export type Effect = { name: string; ends: Tick | null };
 
 export type EndReason = "all_dead" | "no_lives" | "all_down" | "left_behind" | "all_unconscious" | "admission_exhausted" | "abandoned" | "objective" | "last_team" | "time_limit";
 
@@ -96,7 +98,11 @@ export type Event = { is: "joined"; value: { player: string } }
   | { is: "told"; value: { player: string; text: string } }
   | { is: "script_log"; value: { script: string; text: string } }
   | { is: "script_failed"; value: { script: string; text: string } }
-  | { is: "stood_in"; value: { player: string } };
+  | { is: "stood_in"; value: { player: string } }
+  | { is: "pinned"; value: { player: string; by: string } }
+  | { is: "freed"; value: { player: string; by: string | null } }
+  | { is: "lull_started"; value: { seconds: number } }
+  | { is: "lull_ended"; value?: undefined };
 
 export type Goal = { is: "Reach"; value: Zone }
   | { is: "Defeat"; value: BlockPos | null }
@@ -147,7 +153,7 @@ export type Message = { is: "Welcome"; value: { uuid: Uint8Array } }
   | { is: "Timeline"; value: Timeline }
   | { is: "Maker"; value?: undefined };
 
-export type Method = "gravestone" | "channel" | "self" | "item" | "skill" | "woke" | "stage" | "admin";
+export type Method = "gravestone" | "channel" | "self" | "item" | "skill" | "woke" | "stage" | "admin" | "script";
 
 export type NpcCard = { id: EntityId; tag: string; target: string | null };
 
@@ -175,7 +181,7 @@ export type PlayerOption = "tap_revive" | "extended_bleed_out";
 
 export type Profile = { display_name: string | null; spectate: boolean; match_code: string | null; world: string | null; private: boolean; ticket: string | null };
 
-export type Refusal = "out_of_bounds" | "out_of_reach" | "downed" | "dead" | "busy" | "revives_disabled" | "not_downed" | "bleeding" | "too_weak" | "dose_active" | "not_teammate" | "no_item" | "no_charges" | "not_allowed" | "not_operator" | "cooldown" | "no_target" | "occupied" | "round_full" | "unknown_request" | "round_underway" | "team_full";
+export type Refusal = "out_of_bounds" | "out_of_reach" | "downed" | "dead" | "busy" | "revives_disabled" | "not_downed" | "bleeding" | "too_weak" | "dose_active" | "not_teammate" | "no_item" | "no_charges" | "not_allowed" | "not_operator" | "cooldown" | "no_target" | "occupied" | "round_full" | "unknown_request" | "round_underway" | "team_full" | "helpless";
 
 export type Request = { is: "Release"; value?: undefined }
   | { is: "Break"; value: BlockPos }
@@ -210,7 +216,7 @@ export type Revives = { is: "On"; value?: undefined }
   | { is: "Ending"; value: Tick }
   | { is: "Off"; value?: undefined };
 
-export type Round = { number: number; status: RoundStatus; why: string; ends: Tick | null; lives: number | null; revives: Revives; objective: Objective | null; pads: Array<Pad> };
+export type Round = { number: number; status: RoundStatus; why: string; ends: Tick | null; lives: number | null; revives: Revives; objective: Objective | null; pads: Array<Pad>; markers: Array<TeamMarker> };
 
 export type RoundOutcome = "won" | "failed";
 
@@ -226,11 +232,13 @@ export type Stamped = { tick: Tick; event: Event };
 
 export type Stance = "standing" | "crawling" | "lying" | "dragged";
 
-export type Status = { id: EntityId; health: number; inventory: Array<Stack>; page: Page | null; work: Work | null; invulnerable_until: Tick; wounded_until: Tick; attack_ready: Tick; cast_ready: Tick; self_revives: number; class: string | null; options: Array<PlayerOption>; watching: boolean };
+export type Status = { id: EntityId; health: number; inventory: Array<Stack>; page: Page | null; work: Work | null; invulnerable_until: Tick; wounded_until: Tick; attack_ready: Tick; cast_ready: Tick; self_revives: number; class: string | null; options: Array<PlayerOption>; watching: boolean; effects: Array<Effect> };
 
 export type Stun = { since: Tick; period: Ticks; stone: BlockPos | null };
 
 export type TargetLoss = "out_of_range" | "life_state" | "leash" | "gone";
+
+export type TeamMarker = { team: string; label: string; at: BlockPos };
 
 export type Teammate = { id: EntityId; pos: Vec3; health: number };
 
@@ -252,6 +260,6 @@ export type Vitals = { health: number; blood: number; resilience: number; bleedi
 
 export type Work = { kind: WorkKind; by: EntityId; target: EntityId | null; ends: Tick | null; total: Ticks };
 
-export type WorkKind = "dig" | "revive" | "self_revive" | "treat" | "finish" | "beacon" | "drag";
+export type WorkKind = "dig" | "revive" | "self_revive" | "treat" | "finish" | "beacon" | "drag" | "pin" | "free";
 
 export type Zone = { min: BlockPos; max: BlockPos };

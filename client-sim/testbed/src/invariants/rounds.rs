@@ -180,7 +180,10 @@ fn join_order_decides_no_trade(change: &Change) -> Checked {
     let is_trade = change.has_lethal_hit(first, second) && change.has_lethal_hit(second, first);
     let forfeits =
         |it: &Event| matches!(it, Event::Left { player } if [first, second].contains(&player));
-    if is_trade && !change.has(forfeits) && !change.overrules(Topic::Damage) {
+    // An effect may blunt either hit.
+    let is_affected = change.has_command(|it| matches!(it, secondwind::GameCommand::Effect { .. }))
+        || change.before.players.iter().any(|it| it.opponent.is_some() && !it.effects.is_empty());
+    if is_trade && !is_affected && !change.has(forfeits) && !change.overrules(Topic::Damage) {
         let is_draw = change.has(|event| *event == Event::DuelEnded { player: None });
         ensure!(is_draw, "{first} and {second} traded lethal hits, and it was no draw");
     }

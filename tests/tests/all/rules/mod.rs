@@ -3,6 +3,7 @@
 mod casualty;
 mod defaults;
 mod dice;
+mod effects;
 mod fair_play;
 mod fairness;
 mod keys;

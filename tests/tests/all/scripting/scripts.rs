@@ -25,13 +25,13 @@ fn count(sim: &Sim, name: &str) -> usize {
 #[test]
 fn each_example_is_short_and_passes_its_scenario_and_the_soak() {
     let files = Scenario::find(EXAMPLES).unwrap();
-    assert_eq!(files.len(), 5);
+    assert_eq!(files.len(), 7);
     for file in files {
         let failure = Scenario::load(&file).unwrap().run().failure;
         assert_eq!(failure.map(|failure| failure.to_string()), None);
         let script = std::fs::read_to_string(file.with_extension("lua")).unwrap();
         assert!(script.lines().count() < 40, "{file:?}");
-        let world = Scripted::new(&script, "");
+        let world = Scripted::new(&script, "[items]\nbanner = {}");
         let soak = Soak::in_world(world.0.path().to_str().unwrap()).unwrap();
         for seed in 0..3 {
             soak.run(seed).unwrap_or_else(|violation| panic!("{file:?}: {violation}"));

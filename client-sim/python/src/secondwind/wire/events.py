@@ -406,3 +406,27 @@ class StoodIn(Event):
     """A bot began to play the body of a player who has left. It ends when the player joins."""
 
     player: str
+
+
+class Pinned(Event):
+    """An NPC took hold of a player, who is helpless until `freed`."""
+
+    player: str
+    by: str
+
+
+class Freed(Event):
+    """A pin ended. `by` is the player who broke it, if one did."""
+
+    player: str
+    by: str | None
+
+
+class LullStarted(Event):
+    """The director's pressure peaked, so no wave comes for this long."""
+
+    seconds: float
+
+
+class LullEnded(Event):
+    """Waves may come again."""

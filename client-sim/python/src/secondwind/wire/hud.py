@@ -110,6 +110,15 @@ class Cue(Record):
     """When it happened."""
 
 
+class Effect(Record):
+    """A timed effect on the player. Its change of speed is already in their gait."""
+
+    name: str
+    """One of the briefing's effects, or `invulnerable`, `wounded` or `pinned`."""
+    ends: U64 | None
+    """When it ends. `None` while a cause such as low health keeps it on."""
+
+
 class Goal(Choice):
     """What ends a phase."""
 
@@ -217,7 +226,9 @@ class Mate(Record):
     marker: Marker | None
     """Their marker, while they are down."""
     work: list[Work]
-    """Every timed action aimed at them: revives, treatments, finishers, drags and beacons."""
+    """Every timed action aimed at them: revives, treatments, finishers, drags, beacons, a pin
+    and its freeing.
+    """
     vitals: Vitals | None
     """Their body, under medical rules."""
     comeback: Comeback | None
@@ -345,6 +356,10 @@ class Round(Record):
     """What to do next, in a world with stages."""
     pads: list[Pad]
     """The pads not yet used, where the dead come back by beacon."""
+    markers: Annotated[list[TeamMarker], added_later(list[TeamMarker])] = field(
+        default_factory=list
+    )
+    """The places that are marked for the team. An older server does not send it."""
 
 
 class Score(Record):
@@ -402,6 +417,8 @@ class Status(Record):
     """The accessibility options that are on."""
     watching: bool
     """Whether the player got no place in this round."""
+    effects: Annotated[list[Effect], added_later(list[Effect])] = field(default_factory=list)
+    """Every effect on the player. An older server does not send it."""
 
 
 class Stun(Record):
@@ -413,6 +430,17 @@ class Stun(Record):
     """The length of a pulse."""
     stone: Cell | None
     """The gravestone, if there is one."""
+
+
+class TeamMarker(Record):
+    """A place that a script or an operator has marked for a team."""
+
+    team: str
+    """The team that is shown it."""
+    label: str
+    """What to call it."""
+    at: Cell
+    """The cell to go to."""
 
 
 class Teammate(Record):
@@ -468,6 +496,6 @@ class Work(Record):
     target: U32 | None
     """The player it is done to."""
     ends: U64 | None
-    """When it completes. `None` for a drag."""
+    """When it completes. `None` for a drag or a pin."""
     total: U32
     """Its whole length, counting progress kept from an earlier try."""

@@ -14,7 +14,16 @@ BodyZone = Literal["head", "torso", "left_arm", "right_arm", "left_leg", "right_
 """The part of a body that a hit lands on."""
 
 Cause = Literal[
-    "melee", "projectile", "explosion", "fall", "lava", "drowning", "void", "admin", "ring"
+    "melee",
+    "projectile",
+    "explosion",
+    "fall",
+    "lava",
+    "drowning",
+    "void",
+    "admin",
+    "ring",
+    "effect",
 ]
 """What did damage."""
 
@@ -48,7 +57,9 @@ Interruption = Literal[
 LifeState = Literal["alive", "downed", "dead"]
 """Where a player is in the life cycle."""
 
-Method = Literal["gravestone", "channel", "self", "item", "skill", "woke", "stage", "admin"]
+Method = Literal[
+    "gravestone", "channel", "self", "item", "skill", "woke", "stage", "admin", "script"
+]
 """How a downed player got up."""
 
 PingKind = Literal["place", "enemy", "help"]
@@ -80,6 +91,7 @@ Refusal = Literal[
     "unknown_request",
     "round_underway",
     "team_full",
+    "helpless",
 ]
 """Why the server will not do what a player asked."""
 
@@ -97,7 +109,9 @@ Stance = Literal["standing", "crawling", "lying", "dragged"]
 TargetLoss = Literal["out_of_range", "life_state", "leash", "gone"]
 """The filter that a held target failed."""
 
-WorkKind = Literal["dig", "revive", "self_revive", "treat", "finish", "beacon", "drag"]
+WorkKind = Literal[
+    "dig", "revive", "self_revive", "treat", "finish", "beacon", "drag", "pin", "free"
+]
 """What a timed action is doing."""
 
 
@@ -124,8 +138,13 @@ Farewell = Literal[
 # A word that joins a list is numbered some hundreds above an old word that can stand in for it.
 _LATER_WORDS: dict[tuple[object, object], int] = {
     (Cause, "ring"): 105,
+    (Cause, "effect"): 107,
     (EndReason, "time_limit"): 106,
+    (Method, "script"): 104,
     (Refusal, "unknown_request"): 113,
     (Refusal, "round_underway"): 118,
     (Refusal, "team_full"): 218,
+    (Refusal, "helpless"): 313,
+    (WorkKind, "pin"): 104,
+    (WorkKind, "free"): 101,
 }
