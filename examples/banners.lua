@@ -1,28 +1,34 @@
--- Banners for beacons: the dead drop a banner, and a teammate must carry one to a pad to call anyone back.
+-- Banners for beacons: the dead drop a banner, and calling anyone back at a pad uses one up.
+local function get(player, key) return game.get("players." .. player .. "." .. key) end
+
 game.on("died", function(event)
-  local path = "players." .. event.player
-  local x, y, z = game.get(path .. ".x"), math.max(game.get(path .. ".y"), 0), game.get(path .. ".z")
-  game.place("banner", x, y, z)
-  game.mark(game.get(path .. ".team"), "Banner", x, y, z)
+  local name = event.player
+  local spot = { team = get(name, "team"), x = get(name, "x"), y = math.max(get(name, "y"), 0), z = get(name, "z") }
+  game.memory["banner_of_" .. name] = spot
+  game.place("banner", spot.x, spot.y, spot.z)
+  game.mark(spot.team, name .. "'s banner", spot.x, spot.y, spot.z)
 end)
 
+local function unmark(name)
+  local spot = game.memory["banner_of_" .. name]
+  game.memory["banner_of_" .. name] = nil
+  if spot then game.unmark(spot.team, name .. "'s banner") end
+end
+game.on("respawned", function(event) unmark(event.player) end)
+
+-- Anyone can take a banner, an enemy too.
 game.on("picked_up", function(event)
-  if event.item == "banner" then
-    game.unmark(game.get("players." .. event.player .. ".team"), "Banner")
+  local x, z = get(event.player, "x"), get(event.player, "z")
+  for _, name in ipairs(event.item == "banner" and game.players() or {}) do
+    local spot = game.memory["banner_of_" .. name]
+    if spot and math.abs(spot.x - x) + math.abs(spot.z - z) < 4 then unmark(name) end
   end
 end)
 
 game.before("action", function(it)
-  if it.action == "beacon" and game.get("players." .. it.by .. ".items.banner") == 0 then
-    return false, "Fetch a banner first"
-  end
+  if it.action == "beacon" and get(it.by, "items.banner") == 0 then return false, "Fetch a banner first" end
 end)
 
-game.on("beacon_started", function(event) game.memory["caller_of_" .. event.player] = event.by end)
-game.on("beacon_interrupted", function(event) game.memory["caller_of_" .. event.player] = nil end)
-
-game.on("respawned", function(event)
-  local caller = game.memory["caller_of_" .. event.player]
-  game.memory["caller_of_" .. event.player] = nil
-  if caller then game.take(caller, "banner") end
-end)
+-- It is paid as the call begins, so that it cannot be dropped just before the end.
+game.on("beacon_started", function(event) game.take(event.by, "banner") end)
+game.on("beacon_interrupted", function(event) game.give(event.by, "banner") end)

@@ -30,6 +30,7 @@ const NOTABLE = {
     "{player} was revived[ by {by}] after {seconds} s",
     "{player} got up after {seconds} s",
   ],
+  revive_shared: ["good", "{by} helped to revive {player}"],
   died: ["bad", "{player} died ({reason})"],
   second_chance: ["warn", "{player} used a second chance"],
   npc_died: ["", "{npc} was killed[ by {by}]"],

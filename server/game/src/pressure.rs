@@ -30,7 +30,7 @@ impl Pressure {
                 ctx.announce(Event::LullEnded);
             }
             // It falls evenly, and reaches 0 as the lull ends.
-            Some(ends) => self.level -= self.level / f64::from(ctx.now.until(ends).0 + 1),
+            Some(ends) => self.level -= self.level / (f64::from(ctx.now.until(ends).0) + 1.0),
             None if !rules.enabled => self.level = 0.0,
             None => {
                 let fade = rules.fade_per_second.get() / f64::from(TICKS_PER_SECOND);

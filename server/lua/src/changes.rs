@@ -29,7 +29,12 @@ fn set(decision: &mut Decision, field: &str, value: &Value) -> Result<(), String
         (StandUp { place, .. }, "z") => read(&mut place.z, value),
         (Target { player, .. }, "player") => read(player, value),
         (RoundEnd { team, .. }, "team") => read(team, value),
-        (Wave { count, .. }, "count") => read(count, value),
+        (Wave { count, .. }, "count") => {
+            // A count that a script has scaled is seldom whole.
+            let rounded =
+                value.as_f64().filter(|it| *it >= 0.0).map(|it| Value::from(it.round() as u32));
+            read(count, rounded.as_ref().unwrap_or(value))
+        }
         _ => Err(format!("is not a field of `{topic}` that can be changed")),
     }
 }

@@ -66,7 +66,7 @@ pub(crate) const COMMANDS: &[(&str, Read)] = &[
     ("lives", |args| Ok(Command::Lives { team: args.required("team")?, count: count(args)? })),
     ("mark", |args| {
         let (team, label) = (args.required("team")?, args.required("label")?);
-        Ok(Command::Mark { team, label, at: Some(position(args)?) })
+        Ok(Command::Mark { team, label, at: position(args)? })
     }),
     ("place", |args| {
         Ok(Command::Place {
@@ -106,7 +106,7 @@ pub(crate) const COMMANDS: &[(&str, Read)] = &[
     ("tell", |args| Ok(Command::Tell { player: args.required("player")?, text: args.text()? })),
     ("tp", |args| Ok(Command::Tp { who: args.required("who")?, to: position(args)? })),
     ("unmark", |args| {
-        Ok(Command::Mark { team: args.required("team")?, label: args.required("label")?, at: None })
+        Ok(Command::Unmark { team: args.required("team")?, label: args.required("label")? })
     }),
     ("wave", |_| Ok(Command::Wave)),
     ("win", |args| Ok(Command::Win { team: args.required("team")? })),

@@ -97,9 +97,10 @@ impl Hooks for LuaHooks {
         let now = scope.now().0;
         let has_come_round = |trigger: &Trigger| matches!(trigger, Trigger::Every(span) if now.is_multiple_of(span.0.into()));
         self.tell(scope, has_come_round, Vec::new);
-        for timer in
-            scope.separately(|scope| timers::take_due(scope, &self.file)).unwrap_or_default()
-        {
+        for key in scope.separately(|scope| timers::due(scope, &self.file)).unwrap_or_default() {
+            // Each is taken only as it runs, since an earlier one may cancel it.
+            let taken = scope.separately(|scope| timers::take::<timers::Timer>(scope, &key));
+            let Some(timer) = taken.flatten() else { continue };
             let is_its =
                 |trigger: &Trigger| matches!(trigger, Trigger::Timer(name) if *name == timer.name);
             self.tell(scope, is_its, || vec![timer.data.clone()]);

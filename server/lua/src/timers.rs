@@ -84,8 +84,8 @@ fn declared_name(lua: &Lua, args: &mut Arguments) -> Result<String, String> {
     Ok(name)
 }
 
-/// Takes out the timers that are due, and drops those of an earlier period.
-pub(crate) fn take_due(scope: &mut Scope, file: &str) -> Vec<Timer> {
+/// The keys of the timers that are due. It drops those of an earlier period.
+pub(crate) fn due(scope: &mut Scope, file: &str) -> Vec<String> {
     adopt_saved_list(scope, file);
     let (of_script, current) = (script_prefix(file), current_prefix(scope, file));
     let outlived = scope.keys_under(&of_script).take_while(|key| !key.starts_with(&current));
@@ -95,8 +95,7 @@ pub(crate) fn take_due(scope: &mut Scope, file: &str) -> Vec<Timer> {
 
     let first_later = format!("{current}{:016}", scope.now().0 + 1);
     let due = scope.keys_under(&current).take_while(|&key| key < first_later.as_str());
-    let keys = Vec::from_iter(due.take(MOST_IN_A_TICK).map(String::from));
-    keys.iter().filter_map(|key| take(scope, key)).collect()
+    due.take(MOST_IN_A_TICK).map(String::from).collect()
 }
 
 /// A save older than version 3 has all of a script's timers in one list.
@@ -105,7 +104,8 @@ fn adopt_saved_list(scope: &mut Scope, file: &str) {
     timers.iter().flatten().for_each(|timer| add(scope, file, timer));
 }
 
-fn take<T: for<'de> Deserialize<'de>>(scope: &mut Scope, key: &str) -> Option<T> {
+/// Takes a timer out of the memory, unless it has been cancelled.
+pub(crate) fn take<T: for<'de> Deserialize<'de>>(scope: &mut Scope, key: &str) -> Option<T> {
     let value = T::deserialize(scope.recall(key)?).ok();
     scope.remember(key, Value::Null);
     value

@@ -297,8 +297,8 @@ impl From<GameSyntax> for Command {
             GameSyntax::BleedOut { player, seconds } => Self::BleedOut { player, seconds },
             GameSyntax::Downs { player, count } => Self::Downs { player, count },
             GameSyntax::Place { item, at, count } => Self::Place { item, at: at.into(), count },
-            GameSyntax::Mark { team, label, at } => Self::Mark { team, label, at: Some(at.into()) },
-            GameSyntax::Unmark { team, label } => Self::Mark { team, label, at: None },
+            GameSyntax::Mark { team, label, at } => Self::Mark { team, label, at: at.into() },
+            GameSyntax::Unmark { team, label } => Self::Unmark { team, label },
             GameSyntax::Wave => Self::Wave,
             GameSyntax::Bot(BotSyntax::Add { behaviour, team, skill, name }) => {
                 Self::BotAdd { behaviour, team, skill, name }

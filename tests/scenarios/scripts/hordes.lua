@@ -6,13 +6,17 @@ end)
 game.before("wave", function(wave)
   game.memory.asked = (game.memory.asked or 0) + 1
   if game.memory.asked == 1 then return false end
-  wave.count = 3
+  wave.count = wave.count * 2.9
 end)
 
-game.timer("bell", function(who) game.say("bell for " .. who) end)
+game.timer("bell", function(who)
+  game.say("bell for " .. who)
+  game.cancel("bell")
+end)
 game.command("ring", "", function(player)
   game.after(1, "bell", "one")
   game.after(1, "bell", "two")
+  game.after(1, "bell", "three")
   game.cancel("bell", "one")
 end)
 

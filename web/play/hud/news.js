@@ -213,6 +213,8 @@ function narrate(view, { is, value }) {
         "bad",
         value.team === "players" ? "The team is out" : `Team ${spaced(value.team)} is out`,
       ];
+    case "revive_shared":
+      return ["good", `${by} helped to revive ${who}`];
     case "pinned":
       return ["bad", `${who} is pinned by ${by}`];
     case "freed":

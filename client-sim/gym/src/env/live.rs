@@ -113,7 +113,7 @@ impl Live {
 
 /// Answers calls until Python lets go. A call that Python has stopped waiting for ends with the next.
 async fn play(options: &LiveOptions, rewards: Rewards, mut calls: UnboundedReceiver<Question>) {
-    let mut player = Player { options, rewards, bot: None, agent: Agent::default() };
+    let mut player = Player { options, rewards, bot: None, agent: Agent::default(), round: None };
     let mut next = calls.recv().await;
     while let Some((call, reply)) = next {
         let answer_and_wait = async {
@@ -133,6 +133,8 @@ struct Player<'a> {
     rewards: Rewards,
     bot: Option<Bot>,
     agent: Agent,
+    /// The number of the episode's round.
+    round: Option<u32>,
 }
 
 impl Player<'_> {
@@ -152,6 +154,7 @@ impl Player<'_> {
                 bot.client().steer(None);
                 wait_for_round(bot).await?;
                 bot.client().take_events();
+                self.round = bot.view().round().map(|round| round.number);
             }
             Call::Step(choice) => {
                 self.agent.act(bot.client(), choice);
@@ -160,7 +163,12 @@ impl Player<'_> {
                 }
             }
         }
-        Ok(observe(bot.client(), &mut self.agent, &self.rewards))
+        let mut answer = observe(bot.client(), &mut self.agent, &self.rewards);
+        // A client keeps only its latest events, so a long pause may have lost that of the end.
+        if bot.view().round().map(|round| round.number) != self.round {
+            answer.has_won.get_or_insert(false);
+        }
+        Ok(answer)
     }
 
     /// Plays on between calls, until the connection ends.

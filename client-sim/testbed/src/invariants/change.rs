@@ -2,7 +2,6 @@
 
 use secondwind::hooks::Topic;
 use secondwind::{Census, CensusPlayer, Game, GameCommand as Command};
-use secondwind_protocol::hud::Work;
 use secondwind_protocol::{
     Block, BlockPos, Blocks, EntityId, Event, Name, RoundStatus, Stamped, WorkKind,
 };
@@ -65,19 +64,6 @@ impl Change<'_> {
         self.has_command(
             |it| matches!(it, Command::BleedOut { player, .. } if name == plain(player)),
         )
-    }
-
-    /// Whether a revive that was under way completed on this tick, alone or with other helpers.
-    pub fn completes(&self, revive: &Work) -> bool {
-        let is_patient = |player: &Name| self.id_of(player) == revive.target;
-        let is_stopped = |event: &Event| {
-            matches!(event, Event::ReviveInterrupted { player, by, .. }
-                if is_patient(player) && self.id_of(by) == Some(revive.by))
-        };
-        revive.ends == Some(self.after.tick)
-            && self
-                .has(|event| matches!(event, Event::Revived { player, .. } if is_patient(player)))
-            && !self.has(is_stopped)
     }
 
     /// Whether an operator set any blocks.

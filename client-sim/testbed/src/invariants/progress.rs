@@ -178,12 +178,12 @@ impl Progress {
             };
             let ended = change.has(|event| match event {
                 Event::ReviveInterrupted { player, by, .. } => is_ours(player, by),
-                Event::Revived { player, by: Some(by), .. } => {
+                Event::Revived { player, by: Some(by), .. }
+                | Event::ReviveShared { player, by } => {
                     is_ours(player, by) && work.ends == Some(now)
                 }
                 _ => false,
             });
-            let ended = ended || (self.shares_revives && change.completes(work));
             // A helper who comes or goes changes the time for the others.
             let is_shared_out = self.shares_revives && change.has(|event| {
                 matches!(event, Event::ReviveStarted { player, .. } | Event::ReviveInterrupted { player, .. }

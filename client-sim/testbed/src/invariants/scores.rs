@@ -4,7 +4,7 @@ use super::change::{Change, is_over};
 use super::{Checked, ensure};
 use secondwind::CensusPlayer;
 use secondwind_protocol::hud::Score;
-use secondwind_protocol::{Event, Name, Stamped, WorkKind};
+use secondwind_protocol::{Event, Name, Stamped};
 use serde_json::Value;
 
 #[derive(Clone)]
@@ -70,13 +70,7 @@ impl Scores {
                 Event::Revived { player, by: Some(by), .. } if by == name && player != name => {
                     score.revives += 1;
                 }
-                Event::Revived { player, .. } if player != name => {
-                    let patient = change.id_of(player);
-                    let shared = change.before.actions.iter().filter(|work| {
-                        (work.kind, work.by, work.target) == (WorkKind::Revive, before.id, patient)
-                    });
-                    score.revives += shared.filter(|work| change.completes(work)).count() as u32;
-                }
+                Event::ReviveShared { by, .. } if by == name => score.revives += 1,
                 Event::Scored { player, points: more, .. } if player == name => points += more,
                 _ => {}
             }

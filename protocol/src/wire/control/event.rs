@@ -178,6 +178,8 @@ events! {
     LullStarted { seconds: f64 },
     /// Waves may come again.
     LullEnded,
+    /// `by` had a part in the revive that has just named another.
+    ReviveShared { player: Name, by: Name },
 }
 
 impl Event {

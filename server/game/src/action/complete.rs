@@ -46,8 +46,11 @@ pub(crate) fn complete_due(
             interrupt::answer(ctx, first, underway.request, Outcome::Done);
         }
         for (helper, underway) in finished {
-            if let Some(id) = helper.player() {
-                score::count_shared_revive(&mut field.players[id], ctx);
+            if let Some(patient) = underway.action.patient() {
+                let player = field.players[patient].name().clone();
+                let event = Event::ReviveShared { player, by: underway.by };
+                score::count(&mut field.players, ctx, &event);
+                ctx.announce(event);
             }
             interrupt::answer(ctx, helper, underway.request, Outcome::Done);
         }

@@ -8,7 +8,7 @@ use crate::life::interrupt::{self, Start};
 use crate::life::{Player, Playfield};
 use crate::tick::{CommandError, Context, Rewind};
 use crate::timed_action::{Actor, Means, TimedAction};
-use secondwind_protocol::{Interruption, Ticks};
+use secondwind_protocol::Ticks;
 
 pub(super) fn check_down(player: &Player) -> Result<(), CommandError> {
     let state = player.state();
@@ -42,15 +42,13 @@ pub(super) fn start_revive(
     let (actor, action) = (Actor::hands_free(rescuer), TimedAction::Revive(patient, Means::Script));
     let facts = Facts::new(field, combat.history(), ctx, Rewind::NONE);
     action::check_player(facts, rescuer, &action).map_err(refused)?;
-    let holds_revive =
-        field.actions.of(rescuer).is_some_and(|it| it.action.rescued() == Some(patient));
-    if holds_revive {
-        interrupt::stop(field, ctx, rescuer.into(), Interruption::Moot);
-    } else {
-        interrupt::check_start(field, ctx.rules(), ctx.now, actor, &action).map_err(refused)?;
-    }
+    field.players[rescuer].check_able(ctx.config).map_err(refused)?;
+    refuse_if(field.actions.of(actor).is_some(), format!("{by} has such a revive under way"))?;
     let total = Ticks::from_seconds(seconds).max(Ticks(1));
     let start = Start { actor, by: by.clone(), action, total, request: None, rewind: Rewind::NONE };
-    interrupt::begin(field, ctx, start);
-    Ok(())
+    if field.actions.of(rescuer).is_some_and(|held| held.action.rescued() == Some(patient)) {
+        interrupt::hand_over(field, ctx, rescuer.into(), start);
+        return Ok(());
+    }
+    interrupt::start(field, ctx, start).map_err(refused)
 }

@@ -10,7 +10,7 @@ use crate::config::limits::{FILL_CELLS, FILL_SECTIONS, MARKERS, NPCS};
 use crate::entity::{BodyId, PlayerId};
 use crate::hook::Namesakes;
 use crate::life::cycle::{self, Revival};
-use crate::life::{Bot, Life, Player, Playfield, Role, State, duel, presence};
+use crate::life::{Bot, DEFAULT_TEAM, Life, Player, Playfield, Role, State, duel, presence};
 use crate::npc::{self, Npcs, Origin};
 use crate::round::ending::{Ending, end_round};
 use crate::round::{stage, waves, wipe};
@@ -218,7 +218,14 @@ pub(crate) fn run(
                 None,
             );
         }
-        Command::Mark { ref team, ref label, at } => mark(field, team, label, at)?,
+        Command::Mark { ref team, ref label, at } => mark(field, ctx, team, label, at)?,
+        Command::Unmark { ref team, ref label } => {
+            let key = (team.as_str().into(), talk::printable(label));
+            refuse_if(
+                field.scoreboard.markers_mut().remove(&key).is_none(),
+                "there is no such marker",
+            )?;
+        }
         Command::Wave => {
             let why = "no phase with waves is being played, or too many of its NPCs are alive";
             refuse_if(waves::call(field, npcs, ctx) == 0, why)?;
@@ -242,15 +249,17 @@ fn position(terrain: &Terrain, Position { x, y, z }: Position) -> Result<DVec3, 
 
 fn mark(
     field: &mut Playfield,
+    ctx: &Context,
     team: &str,
     label: &str,
-    at: Option<Position>,
+    at: Position,
 ) -> Result<(), CommandError> {
-    let at = at.map(|at| position(&field.terrain, at)).transpose()?;
+    let at = position(&field.terrain, at)?;
+    let is_known = ctx.config.team(team).is_some()
+        || team == DEFAULT_TEAM
+        || field.players.present().any(|player| **player.team() == *team);
+    refuse_if(!is_known, format!("there is no team `{}`", team.escape_debug()))?;
     let (markers, key) = (field.scoreboard.markers_mut(), (team.into(), talk::printable(label)));
-    let Some(at) = at else {
-        return refuse_if(markers.remove(&key).is_none(), format!("{team} has no such marker"));
-    };
     let is_full = markers.len() >= MARKERS && !markers.contains_key(&key);
     refuse_if(is_full, format!("there are {MARKERS} markers already, which is the most"))?;
     markers.insert(key, movement::feet_cell(at));

@@ -2,7 +2,8 @@
 
 use crate::config::limits::FASTEST_PACE;
 use crate::config::{Effect, EffectTimes, WorldConfig};
-use secondwind_protocol::{Name, Tick, Ticks, hud};
+use crate::save::v1;
+use secondwind_protocol::{Name, TICKS_PER_SECOND, Tick, Ticks, hud};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,12 +14,24 @@ pub(crate) struct Effects {
     pace: f64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 struct Span {
     /// The last tick on which the effect holds, unless it is held.
     until: Tick,
     /// Whether a cause that lasts, such as low health, keeps it on.
     is_held: bool,
+    /// The tick up to which its `health_per_second` has been given or taken.
+    settled: Tick,
+    /// The player whose weapon gave it, and who has the credit for what it drains.
+    by: Option<Name>,
+}
+
+/// The health that one effect gives, or below 0 takes, for the time since it was last settled.
+pub(crate) struct HealthChange {
+    pub amount: f64,
+    /// A loss stops at this health.
+    pub least: f64,
+    pub by: Option<Name>,
 }
 
 impl Default for Effects {
@@ -28,10 +41,6 @@ impl Default for Effects {
 }
 
 impl Effects {
-    pub fn is_empty(&self) -> bool {
-        self.list.is_empty()
-    }
-
     pub fn has(&self, name: &str) -> bool {
         self.list.contains_key(name)
     }
@@ -47,21 +56,46 @@ impl Effects {
 
     /// Makes an effect last for just this long from `now`, whatever it had left.
     pub fn set(&mut self, name: &str, now: Tick, length: Ticks) {
-        let is_held = self.list.get(name).is_some_and(|span| span.is_held);
-        if length == Ticks::ZERO && !is_held {
+        let span = self.list.entry(name.into()).or_insert(Span { settled: now, ..Span::default() });
+        span.until = now + length;
+        if length == Ticks::ZERO && !span.is_held {
             self.list.remove(name);
-        } else {
-            self.list.insert(name.into(), Span { until: now + length, is_held });
         }
     }
 
-    /// Gives the effects of an item, a weapon or a revive. Times do not add up: the later end counts.
-    pub fn give(&mut self, times: &EffectTimes, now: Tick) {
-        for (name, seconds) in times {
-            let left = now.until(self.until(name.get()));
-            let length = seconds.nonzero().map_or(Ticks::ZERO, |length| length.max(left));
-            self.set(name.get(), now, length);
+    /// Makes an effect last for at least this long. Times do not add up.
+    pub fn extend(&mut self, name: &str, now: Tick, length: Ticks) {
+        if length > now.until(self.until(name)) {
+            self.set(name, now, length);
         }
+    }
+
+    /// Gives the effects of an item, a weapon or a revive. `by` is the player whose weapon it was.
+    pub fn give(&mut self, times: &EffectTimes, now: Tick, by: Option<&Name>) {
+        for (name, seconds) in times {
+            match seconds.nonzero() {
+                Some(length) => self.extend(name.get(), now, length),
+                None => self.set(name.get(), now, Ticks::ZERO),
+            }
+            self.list.entry(name.get().clone()).and_modify(|span| span.by = by.cloned());
+        }
+    }
+
+    /// Whether an effect has health to give or take on this tick: once a second, and as it ends.
+    pub fn has_health_due(&self, config: &WorldConfig, now: Tick) -> bool {
+        self.list.iter().any(|(name, span)| span.effect_if_due(config, name, now).is_some())
+    }
+
+    /// Takes out the health that is due. No more than a second's is ever owed, so the time that a
+    /// body spends down counts for nothing.
+    pub fn take_health_due(&mut self, config: &WorldConfig, now: Tick) -> Vec<HealthChange> {
+        let settle = |(name, span): (&Name, &mut Span)| {
+            let effect = span.effect_if_due(config, name, now)?;
+            let seconds = std::mem::replace(&mut span.settled, now).until(now).seconds().min(1.0);
+            let amount = effect.health_per_second.get() * seconds;
+            Some(HealthChange { amount, least: effect.least_health.get(), by: span.by.clone() })
+        };
+        self.list.iter_mut().filter_map(settle).collect()
     }
 
     /// The list after the tick `now`, if it differs. `held` names the effects whose causes last.
@@ -70,7 +104,9 @@ impl Effects {
             return None;
         }
         let mut next = self.clone();
-        held.iter().for_each(|&name| _ = next.list.entry(name.into()).or_default());
+        for &name in held {
+            next.list.entry(name.into()).or_insert(Span { settled: now, ..Span::default() });
+        }
         next.list.retain(|name, span| {
             span.is_held = held.contains(&&**name);
             (span.is_held || now < span.until) && config.effect(name).is_some()
@@ -83,10 +119,12 @@ impl Effects {
     /// Puts the ends back by a time out of the world that began at `since`.
     pub fn postpone(&mut self, since: Tick, by: Ticks) {
         self.list.retain(|_, span| span.is_held || span.until > since);
-        self.list.values_mut().for_each(|span| span.until = span.until + by);
+        for span in self.list.values_mut() {
+            (span.until, span.settled) = (span.until + by, span.settled + by);
+        }
     }
 
-    pub fn iter(&self, config: &WorldConfig) -> impl Iterator<Item = Effect> {
+    fn iter(&self, config: &WorldConfig) -> impl Iterator<Item = Effect> {
         self.list.keys().filter_map(|name| config.effect(name))
     }
 
@@ -121,13 +159,21 @@ impl Effects {
     }
 
     /// Whether an effect is held is not saved, since every tick works that out again.
-    pub fn to_row(&self) -> BTreeMap<Name, Tick> {
-        self.list.iter().map(|(name, span)| (name.clone(), span.until)).collect()
+    pub fn to_row(&self) -> BTreeMap<Name, v1::Effect> {
+        let row = |span: &Span| v1::Effect { until: span.until, by: span.by.clone() };
+        self.list.iter().map(|(name, span)| (name.clone(), row(span))).collect()
     }
 
-    pub fn from_row(row: impl IntoIterator<Item = (Name, Tick)>) -> Self {
-        let timed = row.into_iter().filter(|&(_, until)| until > Tick(0));
-        let list = timed.map(|(name, until)| (name, Span { until, is_held: false })).collect();
-        Self { list, ..Self::default() }
+    pub fn from_row(row: impl IntoIterator<Item = (Name, v1::Effect)>) -> Self {
+        let timed = row.into_iter().filter(|(_, effect)| effect.until > Tick(0));
+        let span = |v1::Effect { until, by }| Span { until, by, ..Span::default() };
+        Self { list: timed.map(|(name, effect)| (name, span(effect))).collect(), ..Self::default() }
+    }
+}
+
+impl Span {
+    fn effect_if_due(&self, config: &WorldConfig, name: &str, now: Tick) -> Option<Effect> {
+        let is_due = self.until == now || now.0.is_multiple_of(TICKS_PER_SECOND.into());
+        config.effect(name).filter(|effect| is_due && effect.health_per_second.get() != 0.0)
     }
 }

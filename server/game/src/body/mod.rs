@@ -9,7 +9,7 @@ mod late_inputs;
 mod motion;
 mod vitals;
 
-pub(crate) use effects::Effects;
+pub(crate) use effects::{Effects, HealthChange};
 pub(crate) use health::HitPoints;
 pub(crate) use history::History;
 pub(crate) use hit::{Attacker, Blow, Hit, Side};

@@ -30,7 +30,7 @@ pub(crate) fn deal(
     }
     hits.sort_by(|a, b| a.target.cmp(&b.target).then_with(|| precedence(a, b, ctx.now)));
     // What a hit depends on in other players is read before any of them can fall.
-    for hit in &mut hits {
+    for hit in hits.iter_mut().filter(|hit| hit.cause != Cause::Effect) {
         let attacker = hit.attacker().and_then(|id| Bodies::new(&field.players, npcs).effects(id));
         hit.amount = attacker.map_or(hit.amount, |it| it.damage_dealt(ctx.config, hit.amount));
     }
@@ -55,7 +55,9 @@ pub(crate) fn deal(
                     ctx.show_hurt(id, from, hit.zone);
                 }
             }
-            if let Some(attacker) = hit.attacker() {
+            // An effect waits for a leaver, so it need not keep their body in the world.
+            let is_drain = hit.cause == Cause::Effect;
+            if let Some(attacker) = hit.attacker().filter(|_| !is_drain) {
                 for id in [attacker, hit.target].into_iter().filter_map(BodyId::player) {
                     field.players[id].note_fight(ctx);
                 }
@@ -65,17 +67,18 @@ pub(crate) fn deal(
                 BodyId::Npc(id) => npc::death::hurt(npcs, field, ctx, hooks, id, &hit),
             }
             if let Some(by) = &hit.by {
-                effects::inflict(field, npcs, ctx, hit.target, &by.effects);
+                effects::inflict(field, npcs, ctx, hit.target, by);
             }
             // A hazard starts no fight, but leaving must not be a way out of it either.
             if let Some(id) = hit.target.player()
                 && !hit.is_violent()
+                && !is_drain
                 && field.players[id].state().stands()
             {
                 field.players[id].note_fight(ctx);
             }
             // The ring and an effect never let up, so nobody could revive if they interrupted.
-            if !matches!(hit.cause, Cause::Ring | Cause::Effect) {
+            if hit.cause != Cause::Ring && !is_drain {
                 interrupt::flinch(field, ctx, hit.target.into(), Interruption::Damaged);
             }
             npc::pin::follow_hit(field, npcs, ctx, hooks, &hit);
@@ -85,20 +88,22 @@ pub(crate) fn deal(
 }
 
 /// Which of two hits on one target is dealt first, and so has the first claim to a down or a kill.
-/// Players' hits come before all others, the hardest first. Equal ones go by name, in an order that
+/// A drain comes first, since it was sized for the health that the tick began with. Then players' hits
+/// come before all others, the hardest first. Equal ones go by name, in an order that
 /// turns round on every tick so that no name is better.
 fn precedence(a: &Hit, b: &Hit, now: Tick) -> Ordering {
     let player = |hit: &Hit| {
         hit.by.as_ref().filter(|by| by.id.player().is_some()).map(|by| by.label.clone())
     };
-    match (player(a), player(b)) {
+    let is_drain = |hit: &Hit| hit.cause == Cause::Effect;
+    is_drain(b).cmp(&is_drain(a)).then_with(|| match (player(a), player(b)) {
         (Some(first), Some(second)) => {
             let by_name = first.cmp(&second);
             let by_name = if now.0.is_multiple_of(2) { by_name } else { by_name.reverse() };
             b.amount.total_cmp(&a.amount).then(by_name)
         }
         (first, second) => second.is_some().cmp(&first.is_some()),
-    }
+    })
 }
 
 /// The players who are online and standing, if `down.when_alone` needs to know them.

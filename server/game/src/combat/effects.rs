@@ -1,54 +1,63 @@
 //! What time does with the effects on players and NPCs: they drain or heal, take hold, and end.
 
+use super::bodies::Bodies;
 use super::state::Combat;
-use crate::body::{Effects, Hit};
-use crate::config::{EffectTimes, PINNED, WorldConfig};
+use crate::body::{Attacker, Effects, HealthChange, Hit};
+use crate::config::{PINNED, WorldConfig};
 use crate::entity::{BodyId, PlayerId};
 use crate::life::{Player, Playfield};
 use crate::npc::Npcs;
 use crate::tick::Context;
-use secondwind_protocol::{Cause, TICKS_PER_SECOND};
+use secondwind_protocol::Cause;
 
-/// Once a second, gives and takes each effect's `health_per_second`. It comes first in its tick, so
-/// an effect of ten seconds acts ten times, in whatever phase it was given.
+/// Gives and takes the health that effects have due. It comes just before the damage is dealt, and
+/// its hits are dealt first, so that a loss stops at its `least_health`.
 pub(crate) fn change_health(
     combat: &mut Combat,
     field: &mut Playfield,
     npcs: &mut Npcs,
     ctx: &mut Context,
 ) {
-    if ctx.config.effects.is_empty() || !ctx.now.0.is_multiple_of(TICKS_PER_SECOND.into()) {
+    if ctx.config.effects.is_empty() {
         return;
     }
-    let mut hurt = |id: BodyId, loss: f64| {
-        combat.add_hits((loss > 0.0).then(|| Hit::from_hazard(id, Cause::Effect, loss)));
-    };
-    let is_affected = |player: &Player| player.state().stands() && !player.effects().is_empty();
-    for id in field.players.present_ids(is_affected) {
-        let player = &field.players[id];
-        let (gain, loss) = gain_and_loss(player.effects(), ctx.config, player.health());
-        hurt(id.into(), loss);
-        if gain > 0.0 {
-            field.players[id].heal(ctx, gain, None);
+    let (config, now) = (ctx.config, ctx.now);
+    let players = field
+        .players
+        .present_ids(|it| it.state().stands() && it.effects().has_health_due(config, now));
+    let others = npcs.ids(|npc| npc.effects().has_health_due(config, now));
+    for id in players.into_iter().map(BodyId::from).chain(others.into_iter().map(BodyId::from)) {
+        let Some(effects) = of_mut(field, npcs, id) else { continue };
+        let changes = effects.take_health_due(config, now);
+        let gain = changes.iter().map(|change| change.amount.max(0.0)).sum();
+        let mut health = heal(field, npcs, ctx, id, gain);
+        for HealthChange { amount, least, by } in changes {
+            let most = if least > 0.0 { (health - least).max(0.0) } else { f64::INFINITY };
+            let loss = (-amount).clamp(0.0, most);
+            health -= loss;
+            // Poison goes on working when its giver has changed sides, but for nobody's credit.
+            let by = by.and_then(|by| Some(field.players[field.players.named(&by)?].as_attacker()));
+            let by =
+                by.filter(|by| Bodies::new(&field.players, npcs).may_hurt(&config.rules, by, id));
+            combat.add_hits(
+                (loss > 0.0).then(|| Hit { by, ..Hit::from_hazard(id, Cause::Effect, loss) }),
+            );
         }
-    }
-    for id in npcs.ids(|npc| !npc.effects().is_empty()) {
-        let Some(npc) = npcs.get_mut(id) else { continue };
-        let (gain, loss) = gain_and_loss(npc.effects(), ctx.config, npc.health());
-        hurt(id.into(), loss);
-        npc.heal(ctx, gain);
     }
 }
 
-fn gain_and_loss(effects: &Effects, config: &WorldConfig, health: f64) -> (f64, f64) {
-    let (mut gain, mut loss) = (0.0, 0.0);
-    for effect in effects.iter(config) {
-        let (rate, least) = (effect.health_per_second.get(), effect.least_health.get());
-        let most = if least > 0.0 { (health - loss - least).max(0.0) } else { f64::INFINITY };
-        gain += rate.max(0.0);
-        loss += (-rate).clamp(0.0, most);
+/// Returns the body's health afterwards.
+fn heal(field: &mut Playfield, npcs: &mut Npcs, ctx: &mut Context, id: BodyId, gain: f64) -> f64 {
+    match id {
+        BodyId::Player(id) => {
+            field.players[id].heal(ctx, gain, None);
+            field.players[id].health()
+        }
+        BodyId::Npc(id) => npcs.get_mut(id).map_or(0.0, |npc| {
+            npc.heal(ctx, gain);
+            npc.health()
+        }),
     }
-    (gain, loss)
 }
 
 /// The last word on effects in a tick: those whose time is up end, and those whose cause lasts hold.
@@ -101,11 +110,11 @@ pub(super) fn inflict(
     npcs: &mut Npcs,
     ctx: &Context,
     target: BodyId,
-    times: &EffectTimes,
+    by: &Attacker,
 ) {
-    if !times.is_empty()
+    if !by.effects.is_empty()
         && let Some(effects) = of_mut(field, npcs, target)
     {
-        effects.give(times, ctx.now);
+        effects.give(&by.effects, ctx.now, by.id.player().and(Some(&by.label)));
     }
 }

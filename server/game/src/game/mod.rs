@@ -98,8 +98,6 @@ impl Game {
         self.field.players.begin_tick();
         self.field.npc_places = self.npcs.places();
         self.hooks.begin_tick(self.dice.unwrap_or(self.config.seed.bits()), self.now);
-        let (field, npcs, combat, _, ref mut ctx) = self.parts_mut();
-        effects::change_health(combat, field, npcs, ctx);
         let replies = self.obey(&orders.admin);
         let mut foresight = std::mem::take(&mut self.foresight);
         let (field, npcs, combat, hooks, ref mut ctx) = self.parts_mut();
@@ -123,6 +121,7 @@ impl Game {
         ended("npcs");
 
         flight::fly(combat, field, npcs, ctx);
+        effects::change_health(combat, field, npcs, ctx);
         damage::deal(combat, field, npcs, ctx, hooks);
         medical::advance(field, ctx);
         settle(hooks, field, npcs, combat, ctx, Damage::Dealt);

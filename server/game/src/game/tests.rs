@@ -169,7 +169,7 @@ fn parse<T: DeserializeOwned>(row: &Value) -> T {
 #[test]
 fn every_kind_of_version_1_row_survives_the_live_state() {
     for line in include_str!("version-1-rows.jsonl").lines() {
-        let (shelf, row): (String, Value) = serde_json::from_str(line).unwrap();
+        let (shelf, mut row): (String, Value) = serde_json::from_str(line).unwrap();
         let written = match shelf.as_str() {
             "player" => json!(Players::default().restore(parse(&row)).to_row()),
             "npc" => {
@@ -190,6 +190,14 @@ fn every_kind_of_version_1_row_survives_the_live_state() {
                 json!(v1::World { round, stats: Stats::from_row(world.stats).to_row(), ..world })
             }
         };
+        // These two timers are now among the timed effects.
+        for name in ["invulnerable", "wounded"] {
+            let timers = row.get_mut("effects").and_then(Value::as_object_mut);
+            let until = timers.and_then(|it| it.remove(&format!("{name}_until")));
+            if let Some(until) = until.filter(|until| *until != 0) {
+                row["timed_effects"][name]["until"] = until;
+            }
+        }
         assert!(has_all_of(&written, &row), "{row}\nbecame\n{written}");
     }
 }

@@ -88,9 +88,9 @@ pub(crate) fn revive(field: &mut Playfield, ctx: &mut Context, id: PlayerId, rev
     let rules = &ctx.rules().revive;
     let player = &mut field.players[id];
     let now = player.state().clock(ctx.now);
-    player.effects.set(INVULNERABLE, now, rules.invulnerable_seconds.ticks());
-    player.effects.set(WOUNDED, now, rules.wounded_seconds.ticks());
-    player.effects.give(&rules.effects, now);
+    player.effects.extend(INVULNERABLE, now, rules.invulnerable_seconds.ticks());
+    player.effects.extend(WOUNDED, now, rules.wounded_seconds.ticks());
+    player.effects.give(&rules.effects, now, None);
     if rules.refill {
         player.timers.attack_ready = now;
         player.timers.cast_ready = now;

@@ -67,7 +67,7 @@ pub(crate) fn start(field: &mut Playfield, ctx: &mut Context, start: Start) -> R
 }
 
 /// Starts an action whose turn has come.
-pub(crate) fn begin(field: &mut Playfield, ctx: &mut Context, start: Start) {
+fn begin(field: &mut Playfield, ctx: &mut Context, start: Start) {
     let Start { actor, by, action, total, request, rewind } = start;
     // Asking again for what is under way must not lose its progress.
     if field.actions.is_doing(actor, &action) {
@@ -101,13 +101,26 @@ pub(crate) fn begin(field: &mut Playfield, ctx: &mut Context, start: Start) {
     }
 }
 
+/// Starts a revive in place of the one that `holder` has under way, from the progress of that one.
+pub(crate) fn hand_over(field: &mut Playfield, ctx: &mut Context, holder: Actor, start: Start) {
+    let progress = field.actions.of(holder).map_or(0.0, |underway| underway.progress(ctx.now));
+    stop(field, ctx, holder, Interruption::Moot);
+    if let Some(down) = start.action.rescued().and_then(|id| field.players[id].down_mut()) {
+        down.keep_progress(start.actor, progress);
+    }
+    begin(field, ctx, start);
+}
+
 /// Whether `revive.helpers` leaves room for this actor to share a revive. Nobody counts twice.
 fn may_share(field: &Playfield, rules: &Rules, actor: Actor, action: &TimedAction) -> bool {
     let most = rules.revive.helpers.get() as usize;
     let patient = action.rescued().filter(|_| most > 1 && action.can_be_shared());
     patient.is_some_and(|patient| {
         let helpers = field.actions.helpers(patient);
-        helpers.len() < most && helpers.iter().all(|helper| helper.body() != actor.body())
+        let has_other_rival = field.actions.rivals(actor, action).any(|(_, it)| it.share.is_none());
+        helpers.len() < most
+            && !has_other_rival
+            && helpers.iter().all(|helper| helper.body() != actor.body())
     })
 }
 

@@ -105,6 +105,6 @@ pub(crate) fn treat(
     if ctx.rules().medical().is_some() {
         patient.vitals.infuse(treatment);
     }
-    patient.effects.give(&treatment.effects, ctx.now);
+    patient.effects.give(&treatment.effects, ctx.now, None);
     patient.heal(ctx, treatment.heal.get(), Some(by));
 }

@@ -134,19 +134,20 @@ fn into_ring(terrain: &Terrain, ring: &ClosingRing, now: Tick, from: DVec3) -> D
     once(walked).chain(at_middle).find(|&spot| is_inside(spot)).unwrap_or(walked)
 }
 
-/// A place that no player can see, from which a body could walk to one who stands. It is at least the
-/// nearer of the `distances` from everyone, and at most the farther from that player. `pick`, from 0
-/// to 1, chooses the player and the place.
-pub(crate) fn hidden_spot(
+/// Up to `count` places that no player can see, from which a body could walk to one who stands. Each is
+/// at least the nearer of the `distances` from everyone, and at most the farther from that player.
+/// `pick`, from 0 to 1, chooses the player and the places.
+pub(crate) fn hidden_spots(
     field: &Playfield,
     distances: RangeInclusive<f64>,
     pick: f64,
-) -> Option<DVec3> {
+    count: usize,
+) -> Vec<DVec3> {
     let standing = field.players.present().filter(|player| player.state().stands());
     let standing: Vec<DVec3> = standing.map(|player| player.pos()).collect();
     let share = pick * standing.len() as f64;
-    let &from = standing.get(share as usize)?;
+    let Some(&from) = standing.get(share as usize) else { return Vec::new() };
     let watchers = field.players.near(from, distances.end() + FARTHEST_SEEN);
     let watchers = Vec::from_iter(watchers.map(|(_, player)| player.pos()));
-    field.terrain.hidden_spot(from, &watchers, distances, share.fract())
+    field.terrain.hidden_spots(from, &watchers, distances, share.fract(), count)
 }

@@ -1,7 +1,6 @@
 //! The one tally of what each player has done in a round. It is counted from events.
 
 use super::credit::are_rivals;
-use super::player::Player;
 use super::players::Players;
 use crate::tick::{Context, add_one};
 use secondwind_protocol::{Event, Name};
@@ -16,6 +15,7 @@ pub(crate) fn count(players: &mut Players, ctx: &Context, event: &Event) {
         | Event::Revived { player, by, .. }
         | Event::Died { player, by, .. } => (Some(player), by),
         Event::NpcDied { by, .. } => (None, by),
+        Event::ReviveShared { by, .. } => (None, &Some(by.clone())),
         _ => return,
     };
     let find = |name: Option<&Name>| players.named(name?);
@@ -38,16 +38,9 @@ pub(crate) fn count(players: &mut Players, ctx: &Context, event: &Event) {
     if let Some(id) = other {
         let score = &mut players[id].this_round.score;
         match event {
-            Event::Revived { .. } => add_one(&mut score.revives),
+            Event::Revived { .. } | Event::ReviveShared { .. } => add_one(&mut score.revives),
             Event::Died { .. } | Event::NpcDied { .. } if earns_kill => add_one(&mut score.kills),
             _ => {}
         }
-    }
-}
-
-/// Scores a revive for a rescuer who shared it with the one whom its event names.
-pub(crate) fn count_shared_revive(helper: &mut Player, ctx: &Context) {
-    if ctx.is_counting() {
-        add_one(&mut helper.this_round.score.revives);
     }
 }

@@ -101,17 +101,17 @@ impl Npcs {
         self.get(id)
     }
 
-    /// Adds `count` NPCs for one of the world's `spawns`, at or round a place.
+    /// Adds `count` NPCs for one of the world's `spawns`.
     pub fn spawn(
         &mut self,
         terrain: &Terrain,
         ctx: &mut Context,
         spawn: &Spawn,
-        planned: DVec3,
         count: u32,
         origin: Origin,
     ) {
         // Players may have built over the place, or flooded it with lava.
+        let planned = spawn.at.get();
         let at = if terrain.is_harmful(planned) { terrain.nearest_safe(planned) } else { planned };
         // Those for whom this side of the walls has no room share the first one's spot.
         let beside = terrain.spots_beside(terrain.nearest_safe(at), 1.0);

@@ -35,7 +35,7 @@ pub(crate) fn follow_file(npcs: &mut Npcs, field: &mut Playfield, ctx: &mut Cont
 
     for (spawn, entry) in new.into_iter().zip((0..).filter(|entry| !kept.contains(entry))) {
         let origin = Origin::World { entry: Some(entry), respawn: spawn.respawn_wait() };
-        npcs.spawn(&field.terrain, ctx, spawn, spawn.at.get(), spawn.count.get(), origin);
+        npcs.spawn(&field.terrain, ctx, spawn, spawn.count.get(), origin);
         npcs.placed.push((entry, row_of(spawn)));
     }
 }

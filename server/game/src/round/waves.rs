@@ -102,10 +102,18 @@ fn count_for_squad(field: &Playfield, ctx: &Context, spawn: &Spawn) -> u32 {
 }
 
 fn add(field: &Playfield, npcs: &mut Npcs, ctx: &mut Context, spawn: &Spawn, count: u32) {
-    let hidden = spawn.hidden.and_then(|[near, far]| {
+    let hidden = spawn.hidden.map_or_else(Vec::new, |[near, far]| {
         let seed = field.scoreboard.seed(ctx.config) ^ ctx.now.0 << 16 ^ npcs.count() as u64;
-        place::hidden_spot(field, near.get()..=far.get(), Pcg32::seed_from_u64(seed).random())
+        let pick = Pcg32::seed_from_u64(seed).random();
+        place::hidden_spots(field, near.get()..=far.get(), pick, count as usize)
     });
-    let (at, origin) = (hidden.unwrap_or(spawn.at.get()), Origin::Stage(spawn.respawn_wait()));
-    npcs.spawn(&field.terrain, ctx, spawn, at, count, origin);
+    let origin = Origin::Stage(spawn.respawn_wait());
+    if hidden.is_empty() {
+        return npcs.spawn(&field.terrain, ctx, spawn, count, origin);
+    }
+    // Where the hidden ground has too little room, they share it.
+    for &home in hidden.iter().cycle().take(count as usize) {
+        let tag = spawn.tag.as_ref().map(|tag| tag.get().clone());
+        npcs.summon(ctx, spawn.npc.get(), tag, origin, home);
+    }
 }

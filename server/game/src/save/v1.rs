@@ -188,9 +188,8 @@ rows! {
         pub inventory: Inventory,
         #[serde(rename = "effects")]
         pub timers: Timers,
-        /// When each ends.
         #[serde(default, rename = "timed_effects", skip_serializing_if = "BTreeMap::is_empty")]
-        pub effects: BTreeMap<Name, Tick>,
+        pub effects: BTreeMap<Name, Effect>,
         pub this_life: ThisLife,
         pub this_round: ThisRound,
         #[serde(default)]
@@ -327,6 +326,12 @@ rows! {
         pub durability: Option<u32>,
     }
 
+    pub(crate) struct Effect {
+        pub until: Tick,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub by: Option<Name>,
+    }
+
     pub(crate) struct Timers {
         /// A save older than version 3 has these two here. They are now among the effects.
         #[serde(default, skip_serializing)]
@@ -380,7 +385,7 @@ rows! {
         pub mind: Mind,
         pub attack_ready: Tick,
         #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-        pub effects: BTreeMap<Name, Tick>,
+        pub effects: BTreeMap<Name, Effect>,
     }
 
     pub(crate) enum Origin {

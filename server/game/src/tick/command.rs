@@ -79,8 +79,10 @@ pub enum Command {
     Downs { player: String, count: u32 },
     /// Puts new items on the ground.
     Place { item: String, at: Position, count: u32 },
-    /// Marks a place for a team, whose bots go there. With no place, the marker goes.
-    Mark { team: String, label: String, at: Option<Position> },
+    /// Marks a place for a team, whose bots go there.
+    Mark { team: String, label: String, at: Position },
+    /// Takes a team's marker away.
+    Unmark { team: String, label: String },
     /// Sends the present phase's waves now.
     Wave,
 }

@@ -112,7 +112,7 @@ impl Command {
             Self::Mark { label, .. } if !(1..=LABEL_CHARS).contains(&label.chars().count()) => {
                 Err(format!("a label has from 1 to {LABEL_CHARS} characters"))
             }
-            Self::Mark { team, at, .. } => check_name(team).and(at.map_or(Ok(()), Position::check)),
+            Self::Mark { at, .. } => at.check(),
             Self::Say { text } => check_length(&text.join(" ")),
             Self::Banner { text, .. } | Self::Line { text, .. } | Self::Tell { text, .. } => {
                 check_length(text)

@@ -128,7 +128,7 @@ impl State for Parts<'_> {
     }
 
     fn hidden_spot(&self, distances: RangeInclusive<f64>, pick: f64) -> Option<DVec3> {
-        place::hidden_spot(self.field, distances, pick)
+        place::hidden_spots(self.field, distances, pick, 1).pop()
     }
 
     fn player(&self, name: &str) -> Option<PlayerState> {

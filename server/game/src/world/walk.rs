@@ -63,15 +63,16 @@ impl Terrain {
         breadth_first(Some([0; 3]), steps).map(spot)
     }
 
-    /// A safe place, on foot from `from` and within the `distances` of it, that none of the `watchers`
-    /// is nearer to or can see. `pick`, from 0 to 1, chooses among such places.
-    pub fn hidden_spot(
+    /// Up to `count` safe places, on foot from `from` and within the `distances` of it, that none of the
+    /// `watchers` is nearer to or can see. `pick`, from 0 to 1, chooses the first, and the rest are near it.
+    pub fn hidden_spots(
         &self,
         from: DVec3,
         watchers: &[DVec3],
         distances: RangeInclusive<f64>,
         pick: f64,
-    ) -> Option<DVec3> {
+        count: usize,
+    ) -> Vec<DVec3> {
         // Steps of one block up or down can be walked both ways.
         let steps = |cell: BlockPos| {
             SIDES.map(|(x, z)| {
@@ -83,7 +84,7 @@ impl Terrain {
         let walk = breadth_first(self.settle(feet_cell(from), JUMP), steps).take(HIDING_CELLS);
         let spots =
             walk.map(BlockPos::feet).filter(|spot| distances.contains(&spot.distance(from)));
-        let spots: Vec<DVec3> = spots.collect();
+        let mut spots: Vec<DVec3> = spots.collect();
         let is_hidden = |&spot: &DVec3| {
             let is_seen = |&watcher: &DVec3| {
                 watcher.distance(spot) < *distances.start()
@@ -97,7 +98,9 @@ impl Terrain {
         let stride = spots.len().div_ceil(HIDING_TRIES).max(1);
         let mut tries =
             (0..spots.len()).step_by(stride).map(|at| spots[(first + at) % spots.len()]);
-        tries.find(is_hidden)
+        let Some(first) = tries.find(is_hidden) else { return Vec::new() };
+        spots.sort_by(|a, b| a.distance_squared(first).total_cmp(&b.distance_squared(first)));
+        spots.into_iter().take(HIDING_TRIES).filter(is_hidden).take(count).collect()
     }
 
     /// Where one step to the side ends, unless a wall or a drop is in the way. Bedrock is climbed

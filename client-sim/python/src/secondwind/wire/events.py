@@ -430,3 +430,10 @@ class LullStarted(Event):
 
 class LullEnded(Event):
     """Waves may come again."""
+
+
+class ReviveShared(Event):
+    """`by` had a part in the revive that has just named another."""
+
+    player: str
+    by: str

@@ -62,8 +62,8 @@ impl Player {
             heal,
             last_attacker,
         } = row.timers;
-        let of_an_older_save =
-            [(INVULNERABLE.into(), invulnerable_until), (WOUNDED.into(), wounded_until)];
+        let of_an_older_save = [(INVULNERABLE, invulnerable_until), (WOUNDED, wounded_until)]
+            .map(|(name, until)| (name.into(), v1::Effect { until, by: None }));
         let v1::ThisLife { downs, second_chances_used } = row.this_life;
         let v1::ThisRound { self_revives_used, points, duelled, offline, score } = row.this_round;
         let score = Score::builder()
