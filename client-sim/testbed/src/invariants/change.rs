@@ -66,6 +66,11 @@ impl Change<'_> {
         )
     }
 
+    /// Whether an operator or a script put some of an item on the ground, which may be anywhere.
+    pub fn places(&self, item: &str) -> bool {
+        self.has_command(|it| matches!(it, Command::Place { item: placed, .. } if placed == item))
+    }
+
     /// Whether an operator set any blocks.
     pub fn has_building(&self) -> bool {
         self.has_command(|it| matches!(it, Command::Fill { .. } | Command::Setblock { .. }))

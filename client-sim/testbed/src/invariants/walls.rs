@@ -154,7 +154,8 @@ impl Crossings<'_> {
             match event {
                 &Event::Dropped { ref item, x, y, z, .. } => {
                     let pos = DVec3 { x, y, z };
-                    let explained = self.could_drop(item, side_of_stack(pos));
+                    let explained =
+                        change.places(item) || self.could_drop(item, side_of_stack(pos));
                     ensure!(explained, "`{item}` was dropped through bedrock, to {pos}");
                     dropped.push((item, pos));
                 }
