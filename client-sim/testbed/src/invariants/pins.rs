@@ -4,7 +4,7 @@ use super::change::Change;
 use super::{Checked, ensure};
 use secondwind::{Census, CensusPlayer};
 use secondwind_protocol::hud::{PINNED, Work};
-use secondwind_protocol::{Event, LifeState, Stamped, WorkKind};
+use secondwind_protocol::{Event, LifeState, Stamped, WorkKind, movement};
 
 #[derive(Clone, Default)]
 pub(super) struct Pins {
@@ -76,7 +76,10 @@ fn follows_events(change: &Change, player: &CensusPlayer, was: bool, is: bool) -
 fn is_helpless(change: &Change, before: &CensusPlayer, after: &CensusPlayer) -> Checked {
     let name = &after.name;
     let has_walked = (after.pos - before.pos).with_y(0.0).length() > 0.0;
-    let is_moved = change.teleports(name) || before.online != after.online;
+    // A reload moves a body out of any block that it is in.
+    let mut cells = movement::cells(before.pos).cells();
+    let was_buried = cells.any(|cell| change.block(cell).is_none_or(|block| block.is_solid()));
+    let is_moved = change.teleports(name) || before.online != after.online || was_buried;
     ensure!(!has_walked || is_moved, "{name} is pinned, and went to {}", after.pos);
     let work = change.game.status(after.id).and_then(|status| status.work);
     ensure!(work.is_none(), "{name} is pinned, and holds {work:?}");

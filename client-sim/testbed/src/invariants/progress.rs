@@ -223,11 +223,14 @@ impl Wait {
         };
         let me = change.id_of(player)?;
         let tries = change.before.actions.iter().chain(&change.after.actions);
-        let tries: Vec<_> = tries.filter(|w| w.by != me && kinds.contains(&w.kind)).collect();
+        // A revive that leaves the player's hands free may be in their own way.
+        let is_rival = |work: &&Work| work.by != me || work.kind == WorkKind::Revive;
+        let tries: Vec<_> = tries.filter(is_rival).filter(|w| kinds.contains(&w.kind)).collect();
         let &&Work { kind, target, .. } = tries.first()?;
         // A pad is busy for whoever else is dead too.
         let dead = change.before.players.iter().filter(|other| other.state == LifeState::Dead);
         let is_unclear = change.has(is_unseen)
+            || tries.iter().any(|work| work.by == me)
             || tries.iter().any(|work| (work.kind, work.target) != (kind, target))
             || (kind == WorkKind::Beacon && dead.count() > 1);
         let patient = change.after.players.iter().find(|other| Some(other.id) == target)?;
