@@ -31,6 +31,8 @@ export class Remote {
   /** @type {number | null} A position that the server has yet to be asked for. */
   #wanted = null;
   #askedAt = -Infinity;
+  /** @type {number | null} The player last asked for, until the server has shown them. */
+  #awaited = null;
 
   /**
    * @param {Session} session
@@ -71,6 +73,7 @@ export class Remote {
     this.#camera.isFree = player === null;
     this.#toldPlace = null;
     if (player === null) return;
+    this.#awaited = player;
     this.#session.request({ is: "Fly", value: null });
     this.#session.request({ is: "Follow", value: player });
   }
@@ -82,10 +85,11 @@ export class Remote {
   press(command) {
     const skip = SKIPS[command];
     const { isFree } = this.#camera;
+    const watched = this.#awaited ?? this.#session.view.following;
     if (skip && Math.abs(skip) === 1) this.setSpeed(0);
     if (skip) this.seek(this.position + skip);
     else if (command === "pause") this.togglePause();
-    else if (command === "fly") this.watch(isFree ? this.#session.view.following : null);
+    else if (command === "fly") this.watch(isFree ? watched : null);
     else return isFree;
     return true;
   }
@@ -96,6 +100,7 @@ export class Remote {
    */
   update(input, seconds) {
     this.speed = this.#session.view.playback?.speed_percent || this.speed;
+    if (this.#awaited === this.#session.view.following) this.#awaited = null;
     if (this.#wanted !== null && performance.now() - this.#askedAt >= SEEK_MS) {
       this.#session.request({ is: "Seek", value: this.#wanted });
       [this.#wanted, this.#askedAt] = [null, performance.now()];
