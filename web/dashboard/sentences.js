@@ -128,8 +128,8 @@ const PHRASES = {
   reason: {
     // Why a player died.
     timeout: "bled out",
-    rejoined: "came back after leaving while down",
-    disconnected: "left while down",
+    rejoined: "came back after a disconnect while down",
+    disconnected: "disconnected while down",
     finished: "finished off",
     outright: "killed outright",
     admin: "an admin command",

@@ -28,6 +28,18 @@ export function setLinkedMatch(code) {
  */
 export const linkTo = (code) => new URL(`?match=${encodeURIComponent(code)}`, location.href).href;
 
+/** No match has a longer code. */
+const CODE_CHARS = 64;
+
+/**
+ * The code in what a player has typed or pasted, which is a code or a link.
+ * @param {string} text
+ */
+export function codeIn(text) {
+  const query = text.split(/[?#]/)[1];
+  return (new URLSearchParams(query).get("match") ?? text).trim().slice(0, CODE_CHARS);
+}
+
 /**
  * Moves a ticket to the tab's storage from the address, where it would show in screenshots and
  * shared links. Says whether there was one.

@@ -35,7 +35,7 @@ const REJOIN_SECONDS = [0.5, 1, 1, 2, 2, 2, 3, 3, 5, 5, 5, 10, 10, 10];
 const OUT_OF_MATCH = ["quit", "no_such_match", "match_closed"];
 /** After these a ticket is of no more use. A server that takes none refuses the empty name. */
 const TICKET_REFUSED = ["bad_ticket", "bad_name"];
-/** The card of rules shows for this long after joining, unless the player hides it. */
+/** The card of rules shows for this long after joining, and the hint of the keys after a lobby. */
 const RULES_MS = 20_000;
 
 export class Page {
@@ -48,12 +48,16 @@ export class Page {
   #lobby = new LobbyScreen({
     send: (request) => this.#game?.actions.send(request),
     onMenu: () => this.#openMenu(),
+    onLeave: () => this.#leave(),
   });
   #timeline = new TimelineBar();
   #shareBoxes = [new ShareBox("lobby"), new ShareBox("menu")];
   /** Whether it was the lobby that last freed the mouse, and not the player with Escape. */
   #lobbyFreedMouse = false;
   #rulesUntil = 0;
+  #hintUntil = 0;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #nextTry;
   #showsFigures = false;
   #drawnAt = performance.now();
   #renderer;
@@ -72,16 +76,19 @@ export class Page {
       onPress: (command) => this.#press(command),
       onSlot: (slot) => this.#game?.view.hasBody && this.#game.actions.choose(slot),
     });
-    this.#joinScreen = new JoinScreen((name, choice) => {
-      if (name) changeSettings({ name });
-      if (!isSpectator) void this.#input.captureMouse();
-      this.#joinScreen.wait("Joining…");
-      this.#join(name, choice, []);
+    this.#joinScreen = new JoinScreen({
+      onJoin: (name, choice) => {
+        if (name) changeSettings({ name });
+        if (!isSpectator) void this.#input.captureMouse();
+        this.#joinScreen.wait("Joining…");
+        this.#join(name, choice, []);
+      },
+      onCancel: () => this.#leave(),
     });
     this.#menu = new Menu({
       onResume: () => this.#resume(),
       onOptions: () => this.#game?.sendOptions(),
-      onLeave: () => this.#game?.session.leave(),
+      onLeave: () => this.#leave(),
       onGiveUp: () => {
         this.#game?.actions.send({ is: "GiveUp" });
         this.#resume();
@@ -97,6 +104,10 @@ export class Page {
       if (this.#input.hasMouse || this.#game?.view.timeline) return;
       if (this.#game?.hasBegun && !this.#lobbyFreedMouse) this.#openMenu();
       this.#lobbyFreedMouse = false;
+    });
+    addEventListener("keydown", (event) => {
+      const isTaken = event.defaultPrevented || event.isComposing || event.repeat;
+      if (event.key === "Escape" && !isTaken) this.#escape();
     });
     // A link that differs only in its ticket does not load the page again by itself.
     addEventListener("hashchange", () => location.hash.includes("ticket=") && location.reload());
@@ -172,13 +183,29 @@ export class Page {
     patch(this.#hud, []);
     if (pause !== undefined && PASSING.includes(goodbye.why)) {
       this.#joinScreen.wait(`${goodbyeText(goodbye)} Joining again…`);
-      setTimeout(() => this.#join(typed, byCode(linkedMatch()), later), 1000 * pause);
+      this.#nextTry = setTimeout(
+        () => this.#join(typed, byCode(linkedMatch()), later),
+        1000 * pause,
+      );
     } else {
       tab.playingAs = null;
       if (OUT_OF_MATCH.includes(goodbye.why)) setLinkedMatch(null);
       if (TICKET_REFUSED.includes(goodbye.why)) tab.ticket = null;
       this.#joinScreen.ask(goodbyeText(goodbye));
     }
+  }
+
+  /** Leaves the game, or gives up a join and the tries that would follow it. */
+  #leave() {
+    clearTimeout(this.#nextTry);
+    if (this.#game) this.#game.session.leave();
+    else this.#end({ why: "quit", reason: "" }, "", []);
+  }
+
+  /** A browser does not give the mouse for Escape, so after the menu the HUD asks for a click. */
+  #escape() {
+    if (this.#menu.isOpen) this.#closeMenu();
+    else if (this.#lobby.isOpen) this.#openMenu();
   }
 
   /** @param {Command} command */
@@ -204,10 +231,14 @@ export class Page {
     this.#menu.open();
   }
 
-  #resume() {
+  #closeMenu() {
     this.#menu.close();
     if (this.#lobby.isOpen) this.#lobby.focus();
-    else void this.#input.captureMouse();
+  }
+
+  #resume() {
+    this.#closeMenu();
+    if (!this.#lobby.isOpen) void this.#input.captureMouse();
   }
 
   /**
@@ -223,17 +254,20 @@ export class Page {
       document.exitPointerLock();
     }
     if (wasOpen) return;
-    this.#chat.close();
     this.#input.releaseAll();
     patch(this.#hud, []);
     // The lobby shows the rules, so their card need not cover the start of the round.
     this.#rulesUntil = 0;
-    if (!this.#menu.isOpen) this.#lobby.focus();
+    if (!this.#menu.isOpen && !this.#chat.isOpen) this.#lobby.focus();
   }
 
   /** A browser gives the mouse back without a click only to a page that freed it itself. */
   #leaveLobby() {
+    const { draft } = this.#lobby;
     this.#lobby.close();
+    // Otherwise the rest of the line would be taken for the keys of the game.
+    if (draft) this.#chat.open(false, draft);
+    this.#hintUntil = performance.now() + RULES_MS;
     if (!this.#menu.isOpen && !isSpectator) void this.#input.captureMouse();
   }
 
@@ -267,6 +301,7 @@ export class Page {
       hasNoPicture: this.#renderer.isLost,
       isChatting: this.#chat.isOpen,
       showsRules: began < this.#rulesUntil && !this.#menu.isOpen,
+      hintsAtKeys: began < this.#hintUntil,
       wantsClick: this.#isPlaying && !this.#input.hasMouse,
       figures: this.#showsFigures ? this.#meter.text : null,
     });

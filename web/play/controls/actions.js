@@ -1,6 +1,6 @@
 // Turns what the player presses and holds into requests.
 
-import { beltOf } from "../game/belt.js";
+import { arrangeBelt } from "../game/belt.js";
 import { promptsFor } from "../game/offers.js";
 import { targetOf } from "../game/sight.js";
 import { BLOCK } from "../game/terrain.js";
@@ -27,6 +27,8 @@ import { directionOf, distance, middleOf, raised } from "../game/vector.js";
 export const GIVE_UP_SECONDS = 1;
 /** After a refusal, a key that is still held waits this long before it asks again. */
 const RETRY_MS = 400;
+/** @type {Wire.Interruption[]} After these, the same work can begin again at once. */
+const FLINCHES = ["damaged", "suppressed"];
 const PROMPT_KEYS = /** @type {const} */ (["help", "haul", "heal"]);
 
 export class Actions {
@@ -36,6 +38,8 @@ export class Actions {
   prompts = {};
   /** @type {Hold | null} The timed request that is under way. */
   hold = null;
+  /** @type {(string | null)[]} The item that each number key chooses. */
+  belt = [];
   /** @type {Set<Command>} Keys that have done their work, and must be pressed afresh. */
   #spent = new Set();
   #attackAt = 0;
@@ -75,6 +79,7 @@ export class Actions {
 
   /** Acts on the keys that are held. */
   update() {
+    this.belt = arrangeBelt(this.belt, this.#view);
     this.#look();
     this.#releaseIfLetGo();
     for (const command of PROMPT_KEYS) {
@@ -116,7 +121,7 @@ export class Actions {
 
   /** @param {number} slot */
   choose(slot) {
-    const item = beltOf(this.#view)[slot];
+    const item = this.belt[slot];
     if (item) this.send({ is: "Equip", value: item });
   }
 
@@ -170,6 +175,9 @@ export class Actions {
       if (this.hold !== hold) return;
       this.hold = null;
       if (outcome.is !== "Done") this.#digAt = performance.now() + RETRY_MS;
+      // The prompt asks for the key again, so a key that is still held must do.
+      if (outcome.is === "Interrupted" && FLINCHES.includes(outcome.value))
+        this.#spent.delete(hold.command);
       this.#feedback.onFailure(outcome, { item });
     });
   }
@@ -260,7 +268,7 @@ export class Actions {
   #chooseBeside(step) {
     const { items } = this.#view.briefing;
     // Armour is worn and not held, so the wheel could never get past it.
-    const belt = beltOf(this.#view).filter((item) => !items[item]?.armour);
+    const belt = this.belt.filter((item) => item && !items[item]?.armour);
     const item = belt.at((belt.indexOf(this.#view.held?.item ?? "") + step) % belt.length);
     if (item) this.send({ is: "Equip", value: item });
   }

@@ -3,10 +3,23 @@
 /** @import { View } from "./view.js" */
 
 /**
+ * An item keeps its slot for as long as it is carried, so that its key means the same all through a
+ * fight. One that has gone leaves a gap, which the next new item fills.
+ * @param {(string | null)[]} before
+ * @param {View} view
+ */
+export function arrangeBelt(before, view) {
+  const carried = beltItems(view);
+  const added = carried.filter((item) => !before.includes(item));
+  const slots = before.map((item) => (item && carried.includes(item) ? item : added.shift()));
+  return [...slots, ...added].map((item) => item ?? null);
+}
+
+/**
  * Each item once, but for worn armour and for ammunition, which is shown with its weapon.
  * @param {View} view
  */
-export function beltOf(view) {
+function beltItems(view) {
   const { items } = view.briefing;
   const ammunition = new Set(Object.values(items).map((item) => item.weapon?.ammo));
   const stacks = (view.status?.inventory ?? []).filter(({ item, equipped }) => {

@@ -31,6 +31,7 @@ import { key, rounded } from "./widgets.js";
  * @property {boolean} hasNoPicture
  * @property {boolean} isChatting
  * @property {boolean} showsRules
+ * @property {boolean} hintsAtKeys Whether to say where the keys are listed, without the rules.
  * @property {boolean} wantsClick Whether the page needs a click before it may have the mouse.
  * @property {string | null} figures
  */
@@ -72,6 +73,9 @@ export function describeHud(hud) {
             h("span", {}, key("Esc"), "Keys and settings"),
           ),
         ),
+      hud.hintsAtKeys &&
+        !hud.showsRules &&
+        h("p.chip.hint", {}, key("Tab"), "Rules", key("Esc"), "Keys and settings"),
       h(
         "ul.feed",
         { role: "log" },
@@ -95,7 +99,7 @@ export function describeHud(hud) {
     ),
     hud.hasNoPicture
       ? h("p.click.chip", {}, "The browser has stopped the graphics. Reload if they do not return.")
-      : hud.wantsClick && h("p.click.chip", {}, "Click to look around"),
+      : hud.wantsClick && !summary && h("p.click.chip", {}, "Click to look around"),
     hud.figures && h("p.figures.chip", {}, hud.figures),
   ];
 }

@@ -1,6 +1,5 @@
 // The bottom of the screen: the player's health, what is wearing off, and their items.
 
-import { beltOf } from "../game/belt.js";
 import { h } from "./dom.js";
 import { bar, icon, itemIcon, key } from "./widgets.js";
 import { capital, counted, offerText, spaced } from "./words.js";
@@ -19,7 +18,7 @@ export function kitPanel({ view, actions }) {
   const belt = h(
     "ol.belt",
     {},
-    beltOf(view).map((item, slot) => beltSlot(view, item, slot)),
+    actions.belt.map((item, slot) => item && beltSlot(view, item, slot)),
   );
   if (view.isDown) return view.rules.down.last_stand ? h("section.kit", {}, belt) : null;
   return h(
@@ -29,7 +28,15 @@ export function kitPanel({ view, actions }) {
       ".chips",
       {},
       conditions(view).map((text) => text && h("p.chip", {}, text)),
-      heal && !heal.refusal && h("p.chip", {}, key("R"), offerText(view, heal)),
+      heal &&
+        !heal.refusal &&
+        h(
+          "p.chip",
+          {},
+          h("small", {}, actions.tapsToHelp ? "Tap" : "Hold"),
+          key("R"),
+          offerText(view, heal),
+        ),
     ),
     h(
       ".health",

@@ -158,7 +158,9 @@ function deathText(view, { reason, by, cause }, who) {
   if (reason === "gave_up") return `${who} gave up`;
   if (reason === "finished") return `${who} got finished off`;
   if (reason === "wiped") return `${who} fell with the team`;
-  if (reason === "rejoined" || reason === "disconnected") return `${who} left while down, and died`;
+  // A restart of the server gives these reasons too, so the player may not be to blame.
+  if (reason === "rejoined" || reason === "disconnected")
+    return `${who} got disconnected while down, and died`;
   return `${who} got killed by ${by ? view.label(by) : CAUSES[cause]}`;
 }
 

@@ -33,15 +33,21 @@ export function rulesCard(view) {
 /** @typedef {(view: View) => (string | false)[]} Sentences */
 
 /** @type {Sentences} */
-function goingDown({ rules: { down, medical } }) {
+function goingDown({ rules: { down, medical, accessibility }, status }) {
   if (!down.enabled) return ["A lethal hit kills outright."];
-  const timer = down.seconds > 0 ? ` for up to ${down.seconds} s` : "";
-  if (medical.enabled) return [`Wounds bleed, and can knock you out${timer}.`];
+  const isLonger = accessibility.allowed && status?.options.includes("extended_bleed_out");
+  const seconds = down.seconds * (isLonger ? accessibility.bleed_out_factor : 1);
+  const timer = seconds > 0 ? ` for up to ${Number(seconds.toFixed(1))} s` : "";
+  const leaving =
+    ["die", "die_on_return"].includes(down.on_disconnect) &&
+    "Leaving or reloading while down kills you.";
+  if (medical.enabled) return [`Wounds bleed, and can knock you out${timer}.`, leaving];
   return [
     `A lethal hit ${down.limbo ? "sends you to limbo" : "downs you"}${timer}.`,
     down.crawl_percent > 0 && "You can crawl.",
     down.last_stand && "You can fire a sidearm.",
     down.max_per_life > 0 && `After ${counted(down.max_per_life, "down")}, the next kills.`,
+    leaving,
   ];
 }
 
@@ -54,15 +60,16 @@ function rescue({ rules: { down, revive, medical, player }, briefing, status }) 
   const cast = briefing.classes[className]?.revive;
   const item = revive.item ? `, which uses a ${spaced(revive.item)}` : "";
   return [
-    medical.enabled && "Treat the unconscious with E until they wake. A panel says what they need.",
+    medical.enabled &&
+      "Hold E to treat the unconscious until they wake. A panel says what they need.",
     down.gravestone && `${who} can dig up your gravestone to bring you back.`,
     revive.channel_seconds > 0 &&
       `${who} can revive you by holding E for ${revive.channel_seconds} s${item}.`,
     cast
-      ? `A ${spaced(className)} revives from ${cast.range} m, once in ${cast.cooldown_seconds} s.`
+      ? `A ${spaced(className)} revives in ${cast.seconds} s from ${cast.range} m, once in ${cast.cooldown_seconds} s.`
       : false,
     revive.helpers > 1 && `Up to ${revive.helpers} can share a revive, to make it quicker.`,
-    down.drag_percent > 0 && "F drags the downed to cover.",
+    down.drag_percent > 0 && "Hold F to drag the downed to cover.",
   ];
 }
 
@@ -86,7 +93,7 @@ function dangers({ rules: { down, finisher, medical, combat, pin }, briefing }) 
       finisher.by_npcs &&
       !finisher.by_players &&
       "Horned enemies finish the downed. A hit stops them.",
-    canBeFinished && finisher.by_players && "F finishes a downed enemy.",
+    canBeFinished && finisher.by_players && "Hold F to finish a downed enemy.",
     canBeFinished && down.health > 0 && "The downed can be shot dead.",
     Object.values(briefing.npcs).some((kind) => kind.pins) &&
       `Some enemies pin. Hurt them${pin.free_seconds > 0 ? ", or hold E beside their victim" : ""}.`,

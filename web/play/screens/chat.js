@@ -29,8 +29,12 @@ export class ChatBox {
     return !this.#box.hidden;
   }
 
-  /** @param {boolean} isToTeam */
-  open(isToTeam) {
+  /**
+   * @param {boolean} isToTeam
+   * @param {string} [draft] What has been typed already.
+   */
+  open(isToTeam, draft = "") {
+    this.#box.value = draft;
     this.#isToTeam = isToTeam;
     this.#box.placeholder = isToTeam
       ? "Say to your team"

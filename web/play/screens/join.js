@@ -1,7 +1,7 @@
 // The first screen: it asks for a name and, on a server of many, for a match. It also says why a
 // join failed or a game ended.
 
-import { isSpectator, linkedMatch, setLinkedMatch, ticketNamesMatch } from "../address.js";
+import { codeIn, isSpectator, linkedMatch, setLinkedMatch, ticketNamesMatch } from "../address.js";
 import { byId, h, patch } from "../hud/dom.js";
 import { capital, spaced } from "../hud/words.js";
 import { settings, tab } from "../storage.js";
@@ -61,8 +61,12 @@ export class JoinScreen {
   #isStale = false;
   #isAsking = false;
 
-  /** @param {(name: string, choice: MatchChoice) => void} onJoin */
-  constructor(onJoin) {
+  /**
+   * @param {object} listener
+   * @param {(name: string, choice: MatchChoice) => void} listener.onJoin
+   * @param {() => void} listener.onCancel The player will not wait for a join any longer.
+   */
+  constructor({ onJoin, onCancel }) {
     this.#name.maxLength = limits.DISPLAY_NAME_CHARS;
     // The player may have begun to type while the page was loading.
     this.#name.value ||= settings.name;
@@ -72,20 +76,13 @@ export class JoinScreen {
       if (choice.match_code === "") this.#code.focus();
       else onJoin(this.#name.required ? this.#name.value.trim() : "", choice);
     });
-    // Enter would press the form's first button, which pays no heed to the code.
-    this.#code.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter") return;
-      event.preventDefault();
-      byId("enter-code", HTMLButtonElement).click();
-    });
+    this.#code.addEventListener("input", () => this.#draw());
     this.#world.addEventListener("change", () => this.#draw());
     byId("all-matches", HTMLButtonElement).addEventListener("click", () => {
-      tab.playingAs = null;
       setLinkedMatch(null);
-      // A fresh page also gives up a join that is under way, and any tries that would follow it.
-      if (this.#isAsking) this.ask("");
-      else location.reload();
+      this.ask("");
     });
+    byId("cancel", HTMLButtonElement).addEventListener("click", onCancel);
     patch(byId("enter-code", HTMLButtonElement), [VERB]);
     byId("enter-private", HTMLButtonElement).hidden = isSpectator;
     void this.#keepListing();
@@ -96,6 +93,7 @@ export class JoinScreen {
     this.#isAsking = true;
     this.#show(message, "bad");
     this.#name.focus();
+    if (message) this.#message.scrollIntoView({ block: "nearest" });
     if (this.#listing) void this.#refresh();
   }
 
@@ -107,6 +105,7 @@ export class JoinScreen {
 
   hide() {
     this.#screen.hidden = true;
+    this.#code.value = "";
   }
 
   /** @type {(message: string, tone: string) => void} */
@@ -123,9 +122,11 @@ export class JoinScreen {
    */
   #choiceOf(button) {
     if (button instanceof HTMLButtonElement && button.name === "match") return byCode(button.value);
-    if (button?.id === "enter-code") return byCode(this.#code.value.trim());
     if (!this.#offersChoice) return byCode(linkedMatch());
-    return { match_code: null, world: this.#world.value, private: button?.id === "enter-private" };
+    const code = codeIn(this.#code.value);
+    const isPrivate = button?.id === "enter-private";
+    if (button?.id === "enter-code" || (code && !isPrivate)) return byCode(code);
+    return { match_code: null, world: this.#world.value, private: isPrivate };
   }
 
   get #offersChoice() {
@@ -152,11 +153,13 @@ export class JoinScreen {
     const linked = listing && !ticketNamesMatch() && linkedMatch();
     const play = isSpectator ? "Watch" : "Play";
     const any = this.#offersChoice ? `${play} any match` : play;
-    patch(this.#button, [linked ? `${VERB} match ${linked}` : any]);
+    const code = this.#offersChoice ? codeIn(this.#code.value) : linked;
+    patch(this.#button, [code ? `${VERB} match ${code}` : any]);
     this.#button.disabled = !this.#isAsking;
     this.#name.required = !isSpectator && tab.ticket === null;
     byId("name-field", HTMLElement).hidden = !this.#name.required;
-    byId("all-matches", HTMLElement).hidden = !linked;
+    byId("all-matches", HTMLElement).hidden = !linked || !this.#isAsking;
+    byId("cancel", HTMLElement).hidden = this.#isAsking;
     for (const id of ["world-field", "other-ways", "match-list"]) {
       const part = byId(id, HTMLFieldSetElement);
       part.hidden = !this.#offersChoice;

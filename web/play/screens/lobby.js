@@ -21,8 +21,8 @@ export class LobbyScreen {
   /** A crowded lobby's list may leave the player out. This is then what they last said. */
   #isReady = false;
 
-  /** @param {{ send: (request: Request) => void, onMenu: () => void }} listener */
-  constructor({ send, onMenu }) {
+  /** @param {{ send: (request: Request) => void, onMenu: () => void, onLeave: () => void }} listener */
+  constructor({ send, onMenu, onLeave }) {
     this.#ready.addEventListener("click", () => {
       this.#isReady = !this.#isReady;
       send({ is: "Ready", value: this.#isReady });
@@ -42,13 +42,16 @@ export class LobbyScreen {
       this.#say.value = "";
     });
     part("menu").addEventListener("click", onMenu);
-    addEventListener("keydown", (event) => {
-      if (event.key === "Escape" && !event.isComposing && this.isOpen) onMenu();
-    });
+    part("leave").addEventListener("click", onLeave);
   }
 
   get isOpen() {
     return !this.#screen.hidden;
+  }
+
+  /** The line that the player is in the middle of typing. */
+  get draft() {
+    return document.activeElement === this.#say ? this.#say.value : "";
   }
 
   /** Keeps the keyboard out of it while the menu lies over it. */

@@ -61,7 +61,7 @@ function row({ id, world, players, free_places, status }, isOpen, verb) {
     {},
     h("td", {}, capital(spaced(world)), " ", h("small", {}, id)),
     h("td", {}, players),
-    h("td", {}, free_places === 0 ? "full" : (free_places ?? "any")),
+    h("td", {}, free_places === 0 ? "none" : (free_places ?? "any")),
     h("td", {}, isOpen ? (STATUSES[status] ?? spaced(status)) : "closed"),
     h("td", {}, h("button", button, verb)),
   );

@@ -39,6 +39,8 @@ test("a player digs, builds, shoots, strikes and swims", async (t) => {
   };
   await defeat("1", "rifle", 6.5);
   assert.ok((await items()).bullet < 30);
+  await ana.keyboard.press("x");
+  await ana.stopsSeeing(".belt [aria-label=rifle]");
   await defeat("2", "sword", 2.5);
 
   await server.command("fill -2 58 -2 2 63 2 water");

@@ -45,8 +45,20 @@ test("a player is themselves again after a reload or a drop, and nobody else can
   const stranger = await Person.open(t, server.ready.play);
   await stranger.enter("ana");
   await stranger.sees("#message", "That name belongs to someone else");
+  const { y, height } = await stranger.page.locator("#message").boundingBox();
+  assert.ok(y + height <= stranger.page.viewportSize().height + 1, "the reason is in sight");
   await server.command("kick ana time for bed");
   await ana.sees("#message", "time for bed");
+});
+
+test("a player can give up on a server that has gone", async (t) => {
+  const server = await Server.start(t);
+  const ana = await Person.join(t, server, "ana");
+  await server.command("stop");
+  await ana.sees("#message", "Joining again");
+  await ana.click("#cancel");
+  await ana.page.locator("#enter:enabled").waitFor();
+  await ana.stopsSeeing("#cancel");
 });
 
 test("a name in another script is one player's, and is what the news and `list` show", async (t) => {

@@ -33,6 +33,11 @@ test("a friend follows the link to a private match, which a reload keeps until i
   assert.equal(await bo.page.locator("[name$=-bot]").count(), 0);
   await ana.click("[name=remove-bot]");
   await bo.sees("#lobby-members", "2 players");
+  await bo.click("#lobby-leave");
+  await bo.page.locator("#code").fill(link.href);
+  await bo.sees("#enter", `Join match ${code}`);
+  await bo.page.locator("#name").press("Enter");
+  await bo.sees("#lobby-members", "ana");
   assert.match(await server.command("match list"), /^2 of 3 matches/);
 
   await server.command(`match close ${code}`);

@@ -25,16 +25,25 @@ test("a player chooses in the lobby, plays outside the ring, and is back for the
   await ana.page.locator("#lobby-say").fill("/who");
   await ana.keyboard.press("Enter");
   await ana.sees("#lobby-chat", "ana (in the lobby)");
+  await server.command("tick freeze");
   await ana.click("#ready");
+  await ana.page.locator("#lobby-say").fill("good luck, ");
+  await server.command("tick resume");
 
   await ana.sees(".belt [aria-label='machine gun']");
+  await ana.keyboard.type("xavier\n");
+  await ana.sees(".chat", "good luck, xavier");
+  await ana.sees(".hint", "Keys and settings");
   assert.equal((await server.player("ana")).team, "teal");
   await ana.sees(".time-left", "left");
   await ana.sees(".ring-phase", "Ring 1 of 1 is closing");
   await ana.sees(".banner", "Outside the ring");
   await ana.sees(".marker.safety", "Safety");
 
+  await ana.keyboard.type("\nwell ");
   await server.command("kill ana");
   await ana.sees("#lobby-members li", /ana.*teal.*heavy.*not ready/);
+  await ana.keyboard.type("played\n");
+  await ana.sees("#lobby-chat", "well played");
   assert.ok(await ana.page.locator("#menu").isHidden());
 });

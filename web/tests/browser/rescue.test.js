@@ -24,7 +24,7 @@ async function walkUp(server, person, prompt) {
   await person.hold("w", () => person.sees(".prompt.ready", prompt));
 }
 
-test("a teammate walks up and holds to revive, and is told why a try was cut short", async (t) => {
+test("a teammate walks up and holds to revive, is told why a try was cut short, and goes on", async (t) => {
   const rules = { preset: "squad", "down.seconds": 300, "revive.channel_seconds": 4 };
   const { server, ana, bo } = await twoPeople(t, { rules });
   await ana.sees(".rules", /holding E for 4\ss/);
@@ -51,8 +51,6 @@ test("a teammate walks up and holds to revive, and is told why a try was cut sho
     await until(() => server.count("revive_started") === 2);
     await server.command("damage ana 1");
     await ana.sees(".failure", "Interrupted by a hit");
-  });
-  await ana.hold("e", async () => {
     await Promise.all([
       ana.sees(".prompt.working", "Reviving bo"),
       bo.sees(".downed-panel", "ana is reviving you"),
@@ -66,6 +64,7 @@ test("a teammate walks up and holds to revive, and is told why a try was cut sho
 
 test("a gravestone is dug up with the mouse, and its owner can give up instead", async (t) => {
   const { server, ana, bo } = await twoPeople(t, { rules: { "down.seconds": 300 } });
+  await bo.sees(".rules", "Leaving or reloading while down kills you");
   await server.command("tp bo 0.5 64 3.5");
   await server.command("damage bo 500");
   await bo.sees(".downed-panel", "You are in limbo");
@@ -123,7 +122,9 @@ test("a person and a bot on QUIC revive each other, the person with one tap", as
   await ana.keyboard.press("Escape");
   await ana.click("#tap_revive");
   await ana.click("#extended_bleed_out");
-  await ana.click("#resume");
+  await ana.sees("#menu-rules", /downs you for up to 300\ss/);
+  await ana.keyboard.press("Escape");
+  await ana.stopsSeeing("#menu");
 
   await server.command("damage bot1 500");
   const { x, y, z } = await server.player("bot1");
