@@ -13,7 +13,8 @@ import { OPTIONS } from "./screens/menu.js";
 import { Sounds } from "./sound/sounds.js";
 import { settings } from "./storage.js";
 
-/** @import { Command, Input } from "./controls/input.js" */
+/** @import { Input } from "./controls/input.js" */
+/** @import { Command } from "./controls/keys.js" */
 /** @import { Vec } from "./game/vector.js" */
 /** @import { Synth } from "./sound/synth.js" */
 /** @import { Goodbye } from "./wire/link.js" */

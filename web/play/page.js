@@ -1,6 +1,14 @@
 // The page as a whole: joining and rejoining, the menus, and the loop that draws each frame.
 
 import {
+  accountFor,
+  accountLink,
+  hasAccountLink,
+  keepOffered,
+  noAccount,
+  takeAccountLink,
+} from "./accounts.js";
+import {
   isSpectator,
   linkedMatch,
   setLinkedMatch,
@@ -21,9 +29,9 @@ import { Menu } from "./screens/menu.js";
 import { ShareBox } from "./screens/share.js";
 import { TimelineBar } from "./screens/timeline.js";
 import { Synth } from "./sound/synth.js";
-import { accountFor, changeSettings, noAccount, settings, tab } from "./storage.js";
+import { changeSettings, settings, tab } from "./storage.js";
 
-/** @import { Command } from "./controls/input.js" */
+/** @import { Command } from "./controls/keys.js" */
 /** @import { MatchChoice } from "./screens/join.js" */
 /** @import { Goodbye } from "./wire/link.js" */
 /** @import { Lobby } from "./wire/types.js" */
@@ -109,13 +117,19 @@ export class Page {
       const isTaken = event.defaultPrevented || event.isComposing || event.repeat;
       if (event.key === "Escape" && !isTaken) this.#escape();
     });
-    // A link that differs only in its ticket does not load the page again by itself.
-    addEventListener("hashchange", () => location.hash.includes("ticket=") && location.reload());
+    // A link that differs only in its ticket or account does not load the page again by itself.
+    addEventListener("hashchange", () => {
+      if (location.hash.includes("ticket=") || hasAccountLink()) location.reload();
+    });
     const name = tab.playingAs;
     // A ticket may soon expire, so it is used at once if there is nothing to choose.
     if (takeTicket() && (ticketNamesMatch() || linkedMatch() !== null)) {
       this.#joinScreen.wait("Joining…");
       this.#join("", byCode(linkedMatch()), []);
+    } else if (hasAccountLink()) {
+      const linked = takeAccountLink();
+      if (linked) this.#joinScreen.suggest(linked);
+      this.#joinScreen.ask(linked ? "" : "That link is not whole. Copy it again.");
     } else if (name === null) {
       this.#joinScreen.ask("");
     } else {
@@ -145,6 +159,7 @@ export class Page {
     const display_name = hasAccount && account.name !== typed ? typed : null;
     const profile = { display_name, spectate: isSpectator, ticket, ...choice };
     for (const box of this.#shareBoxes) box.show(null);
+    this.#menu.showAccountLink(hasAccount ? accountLink(typed, account) : null);
     this.#game = new Game(
       { ...account, profile },
       { input: this.#input, synth: this.#synth },
@@ -159,6 +174,7 @@ export class Page {
         onBegin: () => {
           if (tab.playingAs === null) this.#rulesUntil = performance.now() + RULES_MS;
           tab.playingAs = typed;
+          if (hasAccount) keepOffered(typed);
           this.#joinScreen.hide();
         },
         onClose: (goodbye) =>

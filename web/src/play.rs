@@ -6,9 +6,11 @@ macro_rules! files {
 
 /// Each file's path and contents.
 pub const FILES: &[(&str, &str)] = files![
+    "accounts.js",
     "address.js",
     "controls/actions.js",
     "controls/input.js",
+    "controls/keys.js",
     "controls/remote.js",
     "game.js",
     "game/belt.js",
@@ -71,7 +73,9 @@ pub const FILES: &[(&str, &str)] = files![
     "render/tiles.js",
     "schema.json",
     "screens/chat.js",
+    "screens/copy.js",
     "screens/join.js",
+    "screens/keys.js",
     "screens/lobby.js",
     "screens/matches.js",
     "screens/menu.js",

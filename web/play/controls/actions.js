@@ -13,7 +13,8 @@ import { directionOf, distance, middleOf, raised } from "../game/vector.js";
 /** @import { Vec } from "../game/vector.js" */
 /** @import { Particulars } from "../hud/words.js" */
 /** @import * as Wire from "../wire/types.js" */
-/** @import { Command, Input } from "./input.js" */
+/** @import { Input } from "./input.js" */
+/** @import { Command } from "./keys.js" */
 
 /**
  * @typedef {object} Feedback

@@ -2,48 +2,11 @@
 
 import { TURN, aimToWire, clamp } from "../game/vector.js";
 import { settings } from "../storage.js";
+import { commandOf } from "./keys.js";
 
 /** @import { Aim } from "../game/vector.js" */
 /** @import { Controls } from "../wire/types.js" */
-
-/** Keys go by their place on the keyboard, so these four make a cross in any layout. */
-const COMMANDS = /** @type {const} */ ({
-  KeyW: "forward",
-  KeyS: "back",
-  KeyA: "left",
-  KeyD: "right",
-  ArrowUp: "lookUp",
-  ArrowDown: "lookDown",
-  ArrowLeft: "lookLeft",
-  ArrowRight: "lookRight",
-  Space: "jump",
-  ShiftLeft: "sprint",
-  ShiftRight: "sprint",
-  Mouse0: "attack",
-  Mouse1: "ping",
-  Mouse2: "use",
-  KeyE: "help",
-  KeyF: "haul",
-  KeyR: "heal",
-  KeyC: "dig",
-  KeyQ: "ping",
-  KeyH: "call",
-  KeyG: "giveUp",
-  KeyX: "drop",
-  KeyK: "pause",
-  KeyJ: "rewind",
-  KeyL: "advance",
-  Comma: "tickBack",
-  Period: "tickOn",
-  KeyV: "fly",
-  Enter: "chat",
-  KeyT: "teamChat",
-  Tab: "rules",
-  Escape: "menu",
-  F3: "figures",
-});
-
-/** @typedef {typeof COMMANDS[keyof typeof COMMANDS] | "nextItem" | "previousItem"} Command */
+/** @import { Command } from "./keys.js" */
 
 const RADIANS_PER_PIXEL = 0.0022;
 const KEY_RADIANS_PER_SECOND = 2;
@@ -153,7 +116,7 @@ export class Input {
     if (isShortcut || event.defaultPrevented || !this.#listener.isPlaying()) return;
     const digit = /^Digit(\d)$/.exec(event.code)?.[1];
     if (digit) this.#listener.onSlot((Number(digit) + 9) % 10);
-    if (!(event.code in COMMANDS)) return;
+    if (!commandOf(event.code)) return;
     event.preventDefault();
     if (!event.repeat) this.#press(event.code);
   }
@@ -195,6 +158,3 @@ export class Input {
     this.aim = { yaw: yaw + right, pitch: clamp(pitch + up, -STEEPEST, STEEPEST) };
   }
 }
-
-/** @type {(code: string) => Command | undefined} */
-const commandOf = (code) => COMMANDS[/** @type {keyof typeof COMMANDS} */ (code)];

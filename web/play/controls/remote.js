@@ -6,7 +6,8 @@ import { TICKS_PER_SECOND } from "../wire/schema.js";
 /** @import { Camera } from "../game/camera.js" */
 /** @import { Session } from "../game/session.js" */
 /** @import { Vec } from "../game/vector.js" */
-/** @import { Command, Input } from "./input.js" */
+/** @import { Input } from "./input.js" */
+/** @import { Command } from "./keys.js" */
 
 /** @type {Partial<Record<Command, number>>} How many ticks each key moves by. */
 const SKIPS = {

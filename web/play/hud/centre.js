@@ -39,7 +39,7 @@ export function centrePanel(hud) {
       ".prompts",
       {},
       pinned(view),
-      work ? working(view, work) : [prompt(hud, "E", help), prompt(hud, "F", haul)],
+      work ? working(view, work) : [prompt(hud, "help", help), prompt(hud, "haul", haul)],
       failures.map(({ text }) => h("p.failure", { role: "alert" }, icon("warning"), text)),
     ),
   );
@@ -67,8 +67,8 @@ function working(view, { kind, target, ends }) {
   return h("p.prompt.working", {}, `${capital(DOING[kind])}${whom}`, left);
 }
 
-/** @type {(hud: Hud, keyName: string, offer: Offer | undefined) => ReturnType<typeof h> | null} */
-function prompt({ view, actions }, keyName, offer) {
+/** @type {(hud: Hud, command: "help" | "haul", offer: Offer | undefined) => ReturnType<typeof h> | null} */
+function prompt({ view, actions }, command, offer) {
   if (!offer) return null;
   // A self-revive that the player lacks the means for would only taunt them until they get up.
   if (view.isDown && (offer.refusal === "no_item" || offer.refusal === "no_charges")) return null;
@@ -83,12 +83,12 @@ function prompt({ view, actions }, keyName, offer) {
   }
   const patient = view.cards.get(offer.target);
   const kept = offer.kind === "revive" && patient?.mate?.marker?.progress_kept;
-  const timer = keyName === "E" && !view.isDown && bleedOut(view, patient);
+  const timer = command === "help" && !view.isDown && bleedOut(view, patient);
   return h(
     "p.prompt.ready",
     {},
     h("small", {}, actions.tapsToHelp && offer.kind !== "finish" ? "Tap" : "Hold"),
-    key(keyName),
+    key(command),
     text,
     kept ? h("small", {}, `${Math.round(100 * kept)}% done`) : null,
     timer && h("small", {}, `${timer.seconds} s left`),

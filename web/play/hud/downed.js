@@ -42,9 +42,9 @@ export function downedPanel({ view, input }) {
       h(
         "p.keys",
         {},
-        h("span", {}, key("H"), "Call for help"),
+        h("span", {}, key("call"), "Call for help"),
         view.status?.page?.give_up &&
-          h("span.give-up", { "--share": givingUp }, key("G"), "Hold to give up"),
+          h("span.give-up", { "--share": givingUp }, key("giveUp"), "Hold to give up"),
       ),
     ),
   );

@@ -69,13 +69,13 @@ export function describeHud(hud) {
           h(
             "p.keys",
             {},
-            h("span", {}, key("Tab"), "Hide"),
-            h("span", {}, key("Esc"), "Keys and settings"),
+            h("span", {}, key("rules"), "Hide"),
+            h("span", {}, key("menu"), "Keys and settings"),
           ),
         ),
       hud.hintsAtKeys &&
         !hud.showsRules &&
-        h("p.chip.hint", {}, key("Tab"), "Rules", key("Esc"), "Keys and settings"),
+        h("p.chip.hint", {}, key("rules"), "Rules", key("menu"), "Keys and settings"),
       h(
         "ul.feed",
         { role: "log" },

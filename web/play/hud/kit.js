@@ -34,7 +34,7 @@ export function kitPanel({ view, actions }) {
           "p.chip",
           {},
           h("small", {}, actions.tapsToHelp ? "Tap" : "Hold"),
-          key("R"),
+          key("heal"),
           offerText(view, heal),
         ),
     ),

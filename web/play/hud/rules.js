@@ -1,5 +1,6 @@
 // The card that explains this mode, from the rules in the briefing.
 
+import { keyName } from "../controls/keys.js";
 import { h } from "./dom.js";
 import { capital, counted, minutes, spaced } from "./words.js";
 
@@ -61,15 +62,15 @@ function rescue({ rules: { down, revive, medical, player }, briefing, status }) 
   const item = revive.item ? `, which uses a ${spaced(revive.item)}` : "";
   return [
     medical.enabled &&
-      "Hold E to treat the unconscious until they wake. A panel says what they need.",
+      `Hold ${keyName("help")} to treat the unconscious until they wake. A panel says what they need.`,
     down.gravestone && `${who} can dig up your gravestone to bring you back.`,
     revive.channel_seconds > 0 &&
-      `${who} can revive you by holding E for ${revive.channel_seconds} s${item}.`,
+      `${who} can revive you by holding ${keyName("help")} for ${revive.channel_seconds} s${item}.`,
     cast
       ? `A ${spaced(className)} revives in ${cast.seconds} s from ${cast.range} m, once in ${cast.cooldown_seconds} s.`
       : false,
     revive.helpers > 1 && `Up to ${revive.helpers} can share a revive, to make it quicker.`,
-    down.drag_percent > 0 && "Hold F to drag the downed to cover.",
+    down.drag_percent > 0 && `Hold ${keyName("haul")} to drag the downed to cover.`,
   ];
 }
 
@@ -93,10 +94,10 @@ function dangers({ rules: { down, finisher, medical, combat, pin }, briefing }) 
       finisher.by_npcs &&
       !finisher.by_players &&
       "Horned enemies finish the downed. A hit stops them.",
-    canBeFinished && finisher.by_players && "Hold F to finish a downed enemy.",
+    canBeFinished && finisher.by_players && `Hold ${keyName("haul")} to finish a downed enemy.`,
     canBeFinished && down.health > 0 && "The downed can be shot dead.",
     Object.values(briefing.npcs).some((kind) => kind.pins) &&
-      `Some enemies pin. Hurt them${pin.free_seconds > 0 ? ", or hold E beside their victim" : ""}.`,
+      `Some enemies pin. Hurt them${pin.free_seconds > 0 ? `, or hold ${keyName("help")} beside their victim` : ""}.`,
     combat.friendly_fire && "Friendly fire is on.",
   ];
 }

@@ -29,7 +29,7 @@ export function watchingPanel({ view, camera, news }) {
       "p.keys",
       {},
       h("span", {}, camera.subject === null ? nobody : `Watching ${view.label(camera.subject)}`),
-      watchable(view).length > 1 && h("span", {}, key("Space"), "Next player"),
+      watchable(view).length > 1 && h("span", {}, key("jump"), "Next player"),
     ),
   );
 }

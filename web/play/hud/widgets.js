@@ -1,9 +1,11 @@
 // The small parts that the HUD's panels are made of.
 
+import { keyName } from "../controls/keys.js";
 import { clamp } from "../game/vector.js";
 import { itemModel } from "../render/items.js";
 import { h } from "./dom.js";
 
+/** @import { Changeable } from "../controls/keys.js" */
 /** @import { Briefing } from "../game/briefing.js" */
 /** @import { Child, Described } from "./dom.js" */
 
@@ -40,8 +42,8 @@ export const bar = (share, tone) => h(".bar", { class: tone, "--share": rounded(
 /** @type {(share: number, ...inside: Child[]) => Described} */
 export const ring = (share, ...inside) => h(".ring", { "--share": rounded(share) }, inside);
 
-/** @type {(name: string) => Described} */
-export const key = (name) => h("kbd", {}, name);
+/** @type {(command: Changeable | "menu") => Described} */
+export const key = (command) => h("kbd", {}, command === "menu" ? "Esc" : keyName(command));
 
 /** @type {(colour: number) => string} */
 export const cssColour = (colour) => `#${(colour & 0xffffff).toString(16).padStart(6, "0")}`;

@@ -25,7 +25,7 @@ const GOODBYES = {
   silent: "The server stopped answering.",
   stopping: "The server has stopped.",
   wrong_secret:
-    "That name belongs to someone else here, or to you in another browser. Choose another.",
+    "That name belongs to someone else here, or to you in another browser, whose menu has a link that brings it here.",
   replaced: "You joined from another tab or device, so this one has left.",
   wrong_version: "This page is from another version of the server. Reload it.",
 };
@@ -86,6 +86,11 @@ export class JoinScreen {
     patch(byId("enter-code", HTMLButtonElement), [VERB]);
     byId("enter-private", HTMLButtonElement).hidden = isSpectator;
     void this.#keepListing();
+  }
+
+  /** @param {string} name */
+  suggest(name) {
+    this.#name.value = name;
   }
 
   /** @param {string} message What went wrong, if anything. */

@@ -3,6 +3,8 @@
 import { byId, patch } from "../hud/dom.js";
 import { rulesCard } from "../hud/rules.js";
 import { changeSettings, settings } from "../storage.js";
+import { copyOnClick } from "./copy.js";
+import { KeyList } from "./keys.js";
 
 /** @import { View } from "../game/view.js" */
 
@@ -11,6 +13,8 @@ export const OPTIONS = /** @type {const} */ (["tap_revive", "extended_bleed_out"
 
 export class Menu {
   #screen = byId("menu", HTMLElement);
+  #account = byId("account", HTMLDetailsElement);
+  #accountLink = byId("account-link", HTMLInputElement);
 
   /** @param {Record<"onResume" | "onGiveUp" | "onLeave" | "onOptions", () => void>} listener */
   constructor({ onResume, onGiveUp, onLeave, onOptions }) {
@@ -27,6 +31,8 @@ export class Menu {
         onOptions();
       });
     }
+    new KeyList();
+    copyOnClick(byId("account-copy", HTMLButtonElement), this.#accountLink);
     byId("resume", HTMLButtonElement).addEventListener("click", onResume);
     byId("give-up", HTMLButtonElement).addEventListener("click", onGiveUp);
     byId("leave", HTMLButtonElement).addEventListener("click", onLeave);
@@ -43,6 +49,14 @@ export class Menu {
 
   close() {
     this.#screen.hidden = true;
+    // The link must not be on show when the menu next opens, perhaps before an audience.
+    this.#account.open = false;
+  }
+
+  /** @param {string | null} link A spectator and the holder of a ticket have none. */
+  showAccountLink(link) {
+    this.#account.hidden = link === null;
+    this.#accountLink.value = link ?? "";
   }
 
   /**

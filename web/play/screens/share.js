@@ -2,6 +2,7 @@
 
 import { linkTo, ticketNamesMatch } from "../address.js";
 import { byId, patch } from "../hud/dom.js";
+import { copyOnClick } from "./copy.js";
 
 export class ShareBox {
   #box;
@@ -15,11 +16,7 @@ export class ShareBox {
     this.#code = byId(`${screen}-code`, HTMLElement);
     this.#link = byId(`${screen}-link`, HTMLInputElement);
     this.#button = byId(`${screen}-copy`, HTMLButtonElement);
-    this.#link.addEventListener("focus", () => this.#link.select());
-    this.#button.addEventListener("click", async () => {
-      patch(this.#button, [(await this.#copy()) ? "Copied" : "Press Ctrl+C"]);
-      setTimeout(() => patch(this.#button, ["Copy link"]), 3000);
-    });
+    copyOnClick(this.#button, this.#link);
   }
 
   /** @param {string | null} code A server of one game gives none. */
@@ -30,18 +27,5 @@ export class ShareBox {
     this.#link.value = linkTo(code);
     // Only a ticket lets anyone into a matchmaker's match, so a link to it would be no use.
     this.#link.hidden = this.#button.hidden = ticketNamesMatch();
-  }
-
-  /** Says whether it could. If not, the link is left selected. */
-  async #copy() {
-    try {
-      await navigator.clipboard.writeText(this.#link.value);
-      return true;
-    } catch {
-      // A page that came over plain HTTP has no `navigator.clipboard`, but may copy a selection.
-      this.#link.focus();
-      this.#link.select();
-      return document.execCommand("copy");
-    }
   }
 }

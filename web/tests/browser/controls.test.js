@@ -122,19 +122,30 @@ test("an enemy is finished, and called back at a pad by their teammate", async (
   await ana.hold("e", () => until(async () => (await server.player("bot1")).state === "alive"));
 });
 
-test("the volume and the sensitivity outlast a reload, and the mouse turns by the new one", async (t) => {
+test("the volume, the sensitivity and the keys outlast a reload, and the new ones work", async (t) => {
   const server = await Server.start(t);
   const ana = await Person.join(t, server, "ana");
   await ana.keyboard.press("Escape");
   await ana.page.locator("#volume").press("Home");
   await ana.page.locator("#sensitivity").press("End");
+  await ana.click("#keys [value=forward]");
+  await ana.keyboard.press("1");
+  await ana.sees("#keys-advice", "That key has another use");
+  await ana.keyboard.press("e");
+  await ana.sees("#keys [value=help]", "W");
+  await ana.click("#keys [value=call]");
+  await ana.keyboard.press("Space");
+  await ana.sees("#keys [value=jump]", "H");
+  await ana.sees("#keys [value=call]", "Space");
   await ana.page.reload();
   await ana.sees(".squad", "ana");
   assert.equal(await ana.page.locator("#volume").inputValue(), "0");
 
   await ana.click("#world");
   await ana.turn({ right: 30 });
-  await ana.hold("w", () => until(async () => (await server.player("ana")).z > 3));
+  await ana.hold("e", () => until(async () => (await server.player("ana")).z > 3));
   const { x } = await server.player("ana");
   assert.ok(Math.abs(x - 0.5) < 0.5, `thrice 30 degrees is a right angle, but x is ${x}`);
+  await server.command("damage ana 500");
+  await ana.sees(".downed-panel", /Space\s*Call for help/);
 });

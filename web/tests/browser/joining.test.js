@@ -51,6 +51,30 @@ test("a player is themselves again after a reload or a drop, and nobody else can
   await ana.sees("#message", "time for bed");
 });
 
+test("a link takes a name to another browser, and a wrong one costs nothing", async (t) => {
+  const server = await Server.start(t);
+  const first = await Person.join(t, server, "ana");
+  await first.keyboard.press("Escape");
+  await first.click("#account summary");
+  const link = await first.page.locator("#account-link").inputValue();
+
+  const second = await Person.open(t, server.ready.play, { query: new URL(link).hash });
+  await second.enter();
+  await second.sees(".squad", "ana");
+  await first.sees("#message", "You joined from another tab or device");
+  assert.equal(new URL(second.page.url()).hash, "");
+
+  await second.page.goto(link.slice(0, -1));
+  await second.sees("#message", "That link is not whole");
+  await second.page.goto(link.replace(/secret=.*/, `secret=${"0".repeat(64)}`));
+  await second.stopsSeeing("#message:not(:empty)");
+  await second.enter();
+  await second.sees("#message", "That name belongs to someone else");
+  await second.page.reload();
+  await second.enter("ana");
+  await second.sees(".squad", "ana");
+});
+
 test("a player can give up on a server that has gone", async (t) => {
   const server = await Server.start(t);
   const ana = await Person.join(t, server, "ana");
