@@ -2,7 +2,7 @@
 
 import { aimOf, clamp, distance, raised } from "../game/vector.js";
 import { GLOW } from "./boxes.js";
-import { addBear, addPerson } from "./figures.js";
+import { BEASTS, addBeast, addPerson } from "./figures.js";
 import { Frame } from "./frame.js";
 import { itemModel, weaponModel } from "./items.js";
 import { npcOutfit, playerOutfit } from "./outfits.js";
@@ -56,7 +56,8 @@ function addBody(scene, { entity, velocity }, pose) {
     ? { model, isRanged, isFiring: isRanged && sinceAttack < FLASH_SECONDS }
     : null;
 
-  if (npc && briefing.npcNames[entity.kind] === "bear") addBear(solid, motion);
+  const beast = npc && BEASTS.get(briefing.npcNames[entity.kind]);
+  if (beast) addBeast(solid, motion, beast);
   else addPerson(solid, motion, npc ? npcOutfit(npc) : playerOutfit(view, card), held);
   addShadow(scene, pose, isDown ? 1.7 : 0.7);
   const full = npc?.health ?? view.rules.player.health;

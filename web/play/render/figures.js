@@ -89,14 +89,22 @@ export function addPerson(boxes, motion, outfit, held) {
   }
 }
 
+/** @typedef {{ fur: number, dark: number, size: number }} Beast */
+
+/** @type {Map<string, Beast>} The kinds of NPC that go on four legs. */
+export const BEASTS = new Map([
+  ["bear", { fur: 0x6e4a30, dark: 0x4a3020, size: 1 }],
+  ["hound", { fur: 0x70747c, dark: 0x3c4048, size: 0.7 }],
+]);
+
 /**
  * @param {Boxes} boxes
  * @param {Motion} motion
+ * @param {Beast} beast
  */
-export function addBear(boxes, { pos, yaw, stride, swing }) {
-  const [fur, dark] = [0x6e4a30, 0x4a3020];
+export function addBeast(boxes, { pos, yaw, stride, swing }, { fur, dark, size }) {
   const rearing = 0.7 * Math.sin(clamp(swing, 0, 1) * Math.PI);
-  const back = new Frame(pos).turned(yaw).moved(-0.45, 0.6, 0).tilted(rearing);
+  const back = new Frame(pos).turned(yaw).scaled(size).moved(-0.45, 0.6, 0).tilted(rearing);
   boxes.addAll(back, [
     [0.35, 0.3, 0, 1.2, 0.75, 0.72, fur],
     [0.65, 0.68, 0, 0.5, 0.2, 0.6, fur],
