@@ -11,8 +11,8 @@ const accounts = new Map();
 /** @type {{ typed: string, account: Account } | null} From a link, and not yet known to work. */
 let offered = null;
 
-/** @type {(typed: string) => Account | null} */
-const stored = (typed) => accounts.get(typed) ?? load("localStorage", `account.${typed}`);
+/** @type {(typed: string) => Account | undefined} Another tab may have stored a newer one. */
+const stored = (typed) => load("localStorage", `account.${typed}`) ?? accounts.get(typed);
 
 /** @type {(typed: string, account: Account) => void} */
 function store(typed, account) {
@@ -56,6 +56,16 @@ export function takeAccountLink() {
   const secret = (digits.match(/../g) ?? []).map((pair) => parseInt(pair, 16));
   offered = { typed, account: { name, secret } };
   return typed;
+}
+
+/**
+ * Forgets the account from a link, which the server has refused. Says whether there was one.
+ * @param {string} typed
+ */
+export function dropOffered(typed) {
+  if (offered?.typed !== typed) return false;
+  offered = null;
+  return true;
 }
 
 /**

@@ -32,12 +32,14 @@ export const linkTo = (code) => new URL(`?match=${encodeURIComponent(code)}`, lo
 const CODE_CHARS = 64;
 
 /**
- * The code in what a player has typed or pasted, which is a code or a link.
+ * The code in what a player has typed or pasted, which is a code or a link. Any other link
+ * gives none, since it may hold a secret.
  * @param {string} text
  */
 export function codeIn(text) {
-  const query = text.split(/[?#]/)[1];
-  return (new URLSearchParams(query).get("match") ?? text).trim().slice(0, CODE_CHARS);
+  const isLink = /[/?#]/.test(text);
+  const code = isLink ? new URLSearchParams(text.split(/[?#]/)[1]).get("match") : text;
+  return (code ?? "").trim().slice(0, CODE_CHARS);
 }
 
 /**

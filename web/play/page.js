@@ -3,6 +3,7 @@
 import {
   accountFor,
   accountLink,
+  dropOffered,
   hasAccountLink,
   keepOffered,
   noAccount,
@@ -56,7 +57,7 @@ export class Page {
   #lobby = new LobbyScreen({
     send: (request) => this.#game?.actions.send(request),
     onMenu: () => this.#openMenu(),
-    onLeave: () => this.#leave(),
+    onLeave: () => this.#game?.session.leave(),
   });
   #timeline = new TimelineBar();
   #shareBoxes = [new ShareBox("lobby"), new ShareBox("menu")];
@@ -81,6 +82,7 @@ export class Page {
     this.#renderer = new Renderer(canvas, gl);
     this.#input = new Input(canvas, {
       isPlaying: () => this.#isPlaying,
+      showsRecording: () => Boolean(this.#game?.view.timeline),
       onPress: (command) => this.#press(command),
       onSlot: (slot) => this.#game?.view.hasBody && this.#game.actions.choose(slot),
     });
@@ -91,12 +93,12 @@ export class Page {
         this.#joinScreen.wait("Joining…");
         this.#join(name, choice, []);
       },
-      onCancel: () => this.#leave(),
+      onCancel: () => this.#cancel(),
     });
     this.#menu = new Menu({
       onResume: () => this.#resume(),
       onOptions: () => this.#game?.sendOptions(),
-      onLeave: () => this.#leave(),
+      onLeave: () => this.#game?.session.leave(),
       onGiveUp: () => {
         this.#game?.actions.send({ is: "GiveUp" });
         this.#resume();
@@ -128,8 +130,9 @@ export class Page {
       this.#join("", byCode(linkedMatch()), []);
     } else if (hasAccountLink()) {
       const linked = takeAccountLink();
+      tab.ticket = null;
       if (linked) this.#joinScreen.suggest(linked);
-      this.#joinScreen.ask(linked ? "" : "That link is not whole. Copy it again.");
+      else this.#joinScreen.ask("That link is not whole. Copy it again.");
     } else if (name === null) {
       this.#joinScreen.ask("");
     } else {
@@ -207,15 +210,19 @@ export class Page {
       tab.playingAs = null;
       if (OUT_OF_MATCH.includes(goodbye.why)) setLinkedMatch(null);
       if (TICKET_REFUSED.includes(goodbye.why)) tab.ticket = null;
-      this.#joinScreen.ask(goodbyeText(goodbye));
+      const isOldLink = goodbye.why === "wrong_secret" && dropOffered(typed);
+      this.#joinScreen.ask(isOldLink ? "That link no longer works." : goodbyeText(goodbye));
     }
   }
 
-  /** Leaves the game, or gives up a join and the tries that would follow it. */
-  #leave() {
+  /** Gives up a join, and the tries that would follow it. The match may be private, so its code stays. */
+  #cancel() {
+    const match = linkedMatch();
     clearTimeout(this.#nextTry);
-    if (this.#game) this.#game.session.leave();
-    else this.#end({ why: "quit", reason: "" }, "", []);
+    this.#game?.session.leave();
+    setLinkedMatch(match);
+    tab.playingAs = null;
+    this.#joinScreen.ask("");
   }
 
   /** A browser does not give the mouse for Escape, so after the menu the HUD asks for a click. */
@@ -243,7 +250,6 @@ export class Page {
 
   #openMenu() {
     this.#input.releaseAll();
-    this.#lobby.cover();
     this.#menu.open();
   }
 
@@ -264,6 +270,7 @@ export class Page {
   #showLobby({ view, news, session }, lobby) {
     const wasOpen = this.#lobby.isOpen;
     this.#lobby.show({ view, news, isStalled: session.isStalled }, lobby);
+    this.#lobby.cover(this.#menu.isOpen);
     // The mouse that was asked for on joining may be granted after the lobby has opened.
     if (this.#input.hasMouse) {
       this.#lobbyFreedMouse = true;

@@ -29,6 +29,7 @@ export class Input {
    * @param {HTMLElement} surface
    * @param {object} listener
    * @param {() => boolean} listener.isPlaying False while a menu or the chat has the keyboard.
+   * @param {() => boolean} listener.showsRecording
    * @param {(command: Command) => void} listener.onPress
    * @param {(slot: number) => void} listener.onSlot
    */
@@ -116,14 +117,14 @@ export class Input {
     if (isShortcut || event.defaultPrevented || !this.#listener.isPlaying()) return;
     const digit = /^Digit(\d)$/.exec(event.code)?.[1];
     if (digit) this.#listener.onSlot((Number(digit) + 9) % 10);
-    if (!commandOf(event.code)) return;
+    if (!commandOf(event.code, this.#listener.showsRecording())) return;
     event.preventDefault();
     if (!event.repeat) this.#press(event.code);
   }
 
   /** @param {string} code */
   #press(code) {
-    const command = commandOf(code);
+    const command = commandOf(code, this.#listener.showsRecording());
     if (!command) return;
     this.#held.set(command, performance.now());
     this.#tapped.add(command);
@@ -132,7 +133,7 @@ export class Input {
 
   /** @param {string} code */
   #release(code) {
-    const command = commandOf(code);
+    const command = commandOf(code, this.#listener.showsRecording());
     if (command) this.#held.delete(command);
   }
 

@@ -34,14 +34,18 @@ const FIXED_COMMANDS = /** @type {const} */ ({
   Mouse0: "attack",
   Mouse1: "ping",
   Mouse2: "use",
+  Escape: "menu",
+  F3: "figures",
+});
+
+/** While a recording is shown, these go before the keys that the player has chosen. */
+const RECORDING_COMMANDS = /** @type {const} */ ({
   KeyK: "pause",
   KeyJ: "rewind",
   KeyL: "advance",
   Comma: "tickBack",
   Period: "tickOn",
   KeyV: "fly",
-  Escape: "menu",
-  F3: "figures",
 });
 
 /** The digits choose items, and the rest belong to the browser. */
@@ -50,7 +54,8 @@ const RESERVED = /^(|Escape|Digit\d|F\d+|(Control|Alt|Meta).*)$/;
 /**
  * @typedef {keyof typeof USUAL_KEYS} Changeable
  * @typedef {typeof FIXED_COMMANDS[keyof typeof FIXED_COMMANDS]} Fixed
- * @typedef {Changeable | Fixed | "nextItem" | "previousItem"} Command
+ * @typedef {typeof RECORDING_COMMANDS[keyof typeof RECORDING_COMMANDS]} ForRecording
+ * @typedef {Changeable | Fixed | ForRecording | "nextItem" | "previousItem"} Command
  */
 
 const CHANGEABLE = /** @type {Changeable[]} */ (Object.keys(USUAL_KEYS));
@@ -61,9 +66,12 @@ const codeOf = (command) => settings.keys[command] ?? USUAL_KEYS[command];
 /** @type {(code: string) => Changeable | undefined} */
 const chosenFor = (code) => CHANGEABLE.find((command) => codeOf(command) === code);
 
-/** @type {(code: string) => Command | undefined} */
-export const commandOf = (code) =>
-  chosenFor(code) ?? FIXED_COMMANDS[/** @type {keyof typeof FIXED_COMMANDS} */ (code)];
+/** @type {(code: string, showsRecording: boolean) => Command | undefined} */
+export function commandOf(code, showsRecording) {
+  /** @type {Partial<Record<string, Command>>[]} */
+  const [first, last] = [showsRecording ? RECORDING_COMMANDS : {}, FIXED_COMMANDS];
+  return first[code] ?? chosenFor(code) ?? last[code];
+}
 
 /** @type {(command: Changeable) => string} What a command's key is called on a US layout. */
 export const keyName = (command) =>

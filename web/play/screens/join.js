@@ -88,9 +88,11 @@ export class JoinScreen {
     void this.#keepListing();
   }
 
-  /** @param {string} name */
+  /** @param {string} name That of the account which a link has brought. */
   suggest(name) {
     this.#name.value = name;
+    this.#isAsking = true;
+    this.#show(`Play once to keep the name ${name} in this browser.`, "");
   }
 
   /** @param {string} message What went wrong, if anything. */

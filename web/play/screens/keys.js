@@ -27,7 +27,10 @@ export class KeyList {
 
   constructor() {
     this.#list.addEventListener("click", ({ target }) => {
-      if (target instanceof HTMLButtonElement) this.#ask(/** @type {Changeable} */ (target.value));
+      if (!(target instanceof HTMLButtonElement)) return;
+      // Safari gives no focus to a button that is clicked.
+      target.focus();
+      this.#ask(/** @type {Changeable} */ (target.value));
     });
     this.#list.addEventListener("keydown", (event) => this.#takeKey(event));
     this.#list.addEventListener("focusout", () => this.#ask(null));

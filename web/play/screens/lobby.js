@@ -54,14 +54,14 @@ export class LobbyScreen {
     return document.activeElement === this.#say ? this.#say.value : "";
   }
 
-  /** Keeps the keyboard out of it while the menu lies over it. */
-  cover() {
-    this.#screen.inert = true;
+  /** @param {boolean} isCovered The keyboard is kept out of it while the menu lies over it. */
+  cover(isCovered) {
+    this.#screen.inert = isCovered;
   }
 
   /** Gives it the keyboard, at the button that is most wanted. */
   focus() {
-    this.#screen.inert = false;
+    this.cover(false);
     (this.#ready.hidden ? part("menu") : this.#ready).focus({ preventScroll: true });
   }
 

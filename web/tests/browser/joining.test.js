@@ -58,30 +58,39 @@ test("a link takes a name to another browser, and a wrong one costs nothing", as
   await first.click("#account summary");
   const link = await first.page.locator("#account-link").inputValue();
 
-  const second = await Person.open(t, server.ready.play, { query: new URL(link).hash });
+  // A tab that was refused has made up a secret, which must not outlast the link's.
+  const second = await Person.open(t, server.ready.play);
+  await second.enter("ana");
+  await second.sees("#message", "That name belongs to someone else");
+  const otherTab = await second.page.context().newPage();
+  await otherTab.goto(link);
+  await otherTab.locator("#enter:enabled").click();
+  await otherTab.locator(".squad").waitFor();
+  assert.equal(new URL(otherTab.url()).hash, "");
+  await otherTab.close();
   await second.enter();
   await second.sees(".squad", "ana");
   await first.sees("#message", "You joined from another tab or device");
-  assert.equal(new URL(second.page.url()).hash, "");
 
   await second.page.goto(link.slice(0, -1));
   await second.sees("#message", "That link is not whole");
   await second.page.goto(link.replace(/secret=.*/, `secret=${"0".repeat(64)}`));
-  await second.stopsSeeing("#message:not(:empty)");
+  await second.sees("#message", "Play once to keep the name ana");
   await second.enter();
-  await second.sees("#message", "That name belongs to someone else");
-  await second.page.reload();
-  await second.enter("ana");
+  await second.sees("#message", "That link no longer works");
+  await second.enter();
   await second.sees(".squad", "ana");
 });
 
 test("a player can give up on a server that has gone", async (t) => {
-  const server = await Server.start(t);
+  const server = await Server.start(t, { flags: ["--matches=2"] });
   const ana = await Person.join(t, server, "ana");
+  // Asking a server that has stopped for its matches would log an error.
+  await ana.page.route("**/matches", (route) => route.fulfill({ body: "" }));
   await server.command("stop");
   await ana.sees("#message", "Joining again");
   await ana.click("#cancel");
-  await ana.page.locator("#enter:enabled").waitFor();
+  await ana.sees("#enter:enabled", "Join match");
   await ana.stopsSeeing("#cancel");
 });
 

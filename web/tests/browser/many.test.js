@@ -34,6 +34,8 @@ test("a friend follows the link to a private match, which a reload keeps until i
   await ana.click("[name=remove-bot]");
   await bo.sees("#lobby-members", "2 players");
   await bo.click("#lobby-leave");
+  await bo.page.locator("#code").fill(`${link.origin}/#account=bo&secret=00`);
+  await bo.sees("#enter", "Play any match");
   await bo.page.locator("#code").fill(link.href);
   await bo.sees("#enter", `Join match ${code}`);
   await bo.page.locator("#name").press("Enter");

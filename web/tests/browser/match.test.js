@@ -40,10 +40,14 @@ test("a player chooses in the lobby, plays outside the ring, and is back for the
   await ana.sees(".banner", "Outside the ring");
   await ana.sees(".marker.safety", "Safety");
 
+  await ana.keyboard.press("Escape");
+  await ana.click("#resume");
   await ana.keyboard.type("\nwell ");
   await server.command("kill ana");
   await ana.sees("#lobby-members li", /ana.*teal.*heavy.*not ready/);
   await ana.keyboard.type("played\n");
   await ana.sees("#lobby-chat", "well played");
+  await ana.click("[name=team][value=red]");
+  await ana.sees("#lobby-members li", /ana.*red/);
   assert.ok(await ana.page.locator("#menu").isHidden());
 });

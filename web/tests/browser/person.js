@@ -64,7 +64,7 @@ export class Person {
         [],
       );
     });
-    if (process.env.SECONDWIND_PAGE_FROM_DISK) await page.route("**/*", fromDisk);
+    if (process.env.SECONDWIND_PAGE_FROM_DISK) await context.route("**/*", fromDisk);
     await page.addInitScript(listen);
     if (before) await page.addInitScript(before);
     await page.goto(`${origin}/${query}`);
