@@ -229,7 +229,10 @@ impl Wait {
         let &&Work { kind, target, .. } = tries.first()?;
         // A pad is busy for whoever else is dead too.
         let dead = change.before.players.iter().filter(|other| other.state == LifeState::Dead);
+        // A try to free someone has no event, so one may have come and gone wherever there is a pin.
+        let has_pin = change.before.actions.iter().any(|work| work.kind == WorkKind::Pin);
         let is_unclear = change.has(is_unseen)
+            || (has_pin && action == "revive" && kind != WorkKind::Free)
             || tries.iter().any(|work| work.by == me)
             || tries.iter().any(|work| (work.kind, work.target) != (kind, target))
             || (kind == WorkKind::Beacon && dead.count() > 1);

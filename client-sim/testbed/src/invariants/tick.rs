@@ -20,7 +20,7 @@ use serde_json::Value;
 #[derive(Clone)]
 pub(super) struct Invariants {
     gravestones: bool,
-    revives_pause: bool,
+    pauses: Pauses,
     ledger: Ledger,
     pins: Pins,
     places: Places,
@@ -30,11 +30,21 @@ pub(super) struct Invariants {
     walls: Walls,
 }
 
+/// What the rules let hold a bleed-out still.
+#[derive(Clone, Copy)]
+struct Pauses {
+    by_revive: bool,
+    by_leaving: bool,
+}
+
 impl Invariants {
     pub fn new(world: &Value, blocks: &impl Blocks) -> Self {
         Self {
             gravestones: world["rules"]["down"]["gravestone"] == true,
-            revives_pause: world["rules"]["revive"]["pauses_timer"] == true,
+            pauses: Pauses {
+                by_revive: world["rules"]["revive"]["pauses_timer"] == true,
+                by_leaving: world["rules"]["down"]["on_disconnect"] == "pause",
+            },
             ledger: Ledger::new(world),
             pins: Pins::default(),
             places: Places::default(),
@@ -67,7 +77,7 @@ impl Invariants {
         self.progress.every_rescuer_succeeds(change)?;
         for (before, after) in change.players() {
             if let Some(before) = before {
-                nothing_improves_unannounced(change, before, after, self.revives_pause)?;
+                nothing_improves_unannounced(change, before, after, self.pauses)?;
             }
         }
         self.pins.check(change)?;
@@ -159,7 +169,7 @@ fn nothing_improves_unannounced(
     change: &Change,
     before: &CensusPlayer,
     after: &CensusPlayer,
-    pausing: bool,
+    pauses: Pauses,
 ) -> Checked {
     let name = &after.name;
     if change.admits(Some(before), after) || change.respawns(name) || change.is_new_round() {
@@ -180,8 +190,11 @@ fn nothing_improves_unannounced(
     {
         // A revive may begin, hold the timer and be stopped, all in one tick.
         let tried = |e: &Event| matches!(e, Event::ReviveStarted { player, .. } if player == name);
-        let paused = before.paused || after.paused || (pausing && change.has(tried));
-        let may_stand = before.away || after.away || paused;
+        let paused = before.paused || after.paused || (pauses.by_revive && change.has(tried));
+        // A match that is woken takes its players out and lets one back in before any census.
+        let joins = |e: &Event| matches!(e, Event::Joined { player } if player == name);
+        let was_away = before.away || (pauses.by_leaving && change.has(joins));
+        let may_stand = was_away || after.away || paused;
         ensure!(is < was || (may_stand && is == was), "{name}'s timer went from {was:?} to {is:?}");
         ensure!(is > Ticks::ZERO || after.away, "{name}'s timer ran out, and they are still down");
     }
