@@ -1,5 +1,6 @@
 // The accounts that this browser plays under, and the link that takes one to another browser.
 
+import { clearFragment, fragment } from "./address.js";
 import { load, save } from "./storage.js";
 import { limits } from "./wire/schema.js";
 
@@ -33,24 +34,24 @@ export function accountFor(typed) {
 }
 
 /**
- * The address at which another browser takes up an account. A fragment is never sent to a server.
+ * The address at which another browser takes up an account.
  * @param {string} typed
  * @param {Account} account
  */
 export function accountLink(typed, { name, secret }) {
-  const fragment = new URLSearchParams({ name: typed, account: name, secret: hex(secret) });
-  return `${location.origin}${location.pathname}#${fragment}`;
+  const fields = new URLSearchParams({ name: typed, account: name, secret: hex(secret) });
+  return `${location.origin}${location.pathname}#${fields}`;
 }
 
-export const hasAccountLink = () => /[#&]account=/.test(location.hash);
+export const hasAccountLink = () => fragment().has("account");
 
 /**
  * Takes an account out of the address. Returns the name to join under, or null if the link is not whole.
  */
 export function takeAccountLink() {
-  const fragment = new URLSearchParams(location.hash.slice(1));
-  history.replaceState(null, "", location.pathname + location.search);
-  const [typed, name, digits] = ["name", "account", "secret"].map((key) => fragment.get(key));
+  const fields = fragment();
+  clearFragment();
+  const [typed, name, digits] = ["name", "account", "secret"].map((key) => fields.get(key));
   if (!typed || !name || !digits || !/^[0-9a-f]{64}$/.test(digits)) return null;
   if (isPlain(typed) && name !== typed) return null;
   const secret = (digits.match(/../g) ?? []).map((pair) => parseInt(pair, 16));

@@ -42,15 +42,20 @@ export function codeIn(text) {
   return (code ?? "").trim().slice(0, CODE_CHARS);
 }
 
-/**
- * Moves a ticket to the tab's storage from the address, where it would show in screenshots and
- * shared links. Says whether there was one.
- */
+/** What follows the `#`, which is never sent to a server. */
+export const fragment = () => new URLSearchParams(location.hash.slice(1));
+
+/** A secret must not stay in the address, where it would show in screenshots and shared links. */
+export function clearFragment() {
+  history.replaceState(null, "", location.pathname + location.search);
+}
+
+/** Moves a ticket from the address to the tab's storage. Says whether there was one. */
 export function takeTicket() {
-  const ticket = new URLSearchParams(location.hash.slice(1)).get("ticket");
+  const ticket = fragment().get("ticket");
   if (!ticket) return false;
   tab.ticket = ticket;
-  history.replaceState(null, "", location.pathname + location.search);
+  clearFragment();
   return true;
 }
 

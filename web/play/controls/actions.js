@@ -73,9 +73,12 @@ export class Actions {
     return isNear && !this.#view.isDown ? block : null;
   }
 
-  /** Whether one tap of a key is enough to see a rescue through. */
-  get tapsToHelp() {
-    return this.#view.status?.options.includes("tap_revive") ?? false;
+  /**
+   * Whether one tap of a key is enough to see this kind of work through.
+   * @param {Wire.WorkKind} kind
+   */
+  takesOneTap(kind) {
+    return kind !== "finish" && Boolean(this.#view.status?.options.includes("tap_revive"));
   }
 
   /** Acts on the keys that are held. */
@@ -191,7 +194,7 @@ export class Actions {
       const cell = this.blockInReach?.cell;
       const isOnIt = cell && distance(middleOf(cell), middleOf(request.value)) === 0;
       if (!isHeld || !isOnIt) this.#release();
-    } else if (!isHeld && !(this.tapsToHelp && kind !== "finish")) {
+    } else if (!isHeld && !this.takesOneTap(kind)) {
       this.#release();
     }
   }

@@ -117,14 +117,19 @@ export class Input {
     if (isShortcut || event.defaultPrevented || !this.#listener.isPlaying()) return;
     const digit = /^Digit(\d)$/.exec(event.code)?.[1];
     if (digit) this.#listener.onSlot((Number(digit) + 9) % 10);
-    if (!commandOf(event.code, this.#listener.showsRecording())) return;
+    if (!this.#commandOf(event.code)) return;
     event.preventDefault();
     if (!event.repeat) this.#press(event.code);
   }
 
   /** @param {string} code */
+  #commandOf(code) {
+    return commandOf(code, this.#listener.showsRecording());
+  }
+
+  /** @param {string} code */
   #press(code) {
-    const command = commandOf(code, this.#listener.showsRecording());
+    const command = this.#commandOf(code);
     if (!command) return;
     this.#held.set(command, performance.now());
     this.#tapped.add(command);
@@ -133,7 +138,7 @@ export class Input {
 
   /** @param {string} code */
   #release(code) {
-    const command = commandOf(code, this.#listener.showsRecording());
+    const command = this.#commandOf(code);
     if (command) this.#held.delete(command);
   }
 

@@ -87,7 +87,7 @@ function prompt({ view, actions }, command, offer) {
   return h(
     "p.prompt.ready",
     {},
-    h("small", {}, actions.tapsToHelp && offer.kind !== "finish" ? "Tap" : "Hold"),
+    h("small", {}, actions.takesOneTap(offer.kind) ? "Tap" : "Hold"),
     key(command),
     text,
     kept ? h("small", {}, `${Math.round(100 * kept)}% done`) : null,

@@ -33,7 +33,7 @@ export function kitPanel({ view, actions }) {
         h(
           "p.chip",
           {},
-          h("small", {}, actions.tapsToHelp ? "Tap" : "Hold"),
+          h("small", {}, actions.takesOneTap(heal.kind) ? "Tap" : "Hold"),
           key("heal"),
           offerText(view, heal),
         ),
