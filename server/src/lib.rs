@@ -11,6 +11,7 @@
 
 mod runtime;
 
+mod https;
 mod play;
 
 mod admin;

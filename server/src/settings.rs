@@ -24,6 +24,9 @@ pub struct Settings {
     pub close_empty_after: Duration,
     /// Whether each match starts as after `tick freeze`.
     pub frozen: bool,
+    /// How long a match that starts from a save stands still for those who were online to log in
+    /// again. By default it does not, since only a live server's clients come back by themselves.
+    pub hold_after_restart: Duration,
     /// Whether anyone may watch without playing.
     pub spectators: bool,
     /// How late spectators and latecomers are shown a match in which players play against each other.
@@ -61,6 +64,7 @@ impl Settings {
             matches: None,
             close_empty_after: Duration::from_secs(30),
             frozen: false,
+            hold_after_restart: Duration::ZERO,
             spectators: false,
             spectator_delay: Duration::from_secs(30),
             record: false,

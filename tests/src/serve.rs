@@ -43,8 +43,10 @@ impl Serve {
     /// The server's command as the last arguments of the command `wrapper`, which must `exec` them.
     pub fn wrapped(wrapper: &[&str], folder: &Path, args: &str) -> Command {
         let server = program::path("secondwind").to_str().unwrap();
-        let words =
-            [wrapper, &[server, "serve", "--bind=127.0.0.1:0", "--admin=127.0.0.1:0"]].concat();
+        let mut words = [wrapper, &[server, "serve", "--admin=127.0.0.1:0"]].concat();
+        if !args.contains("--bind") {
+            words.push("--bind=127.0.0.1:0");
+        }
         let mut command = program::isolated(Command::new(words[0]));
         command.args(&words[1..]).args(args.split_whitespace()).current_dir(folder);
         command

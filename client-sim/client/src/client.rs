@@ -40,6 +40,8 @@ pub struct Client<A> {
     rng: Pcg32,
     actions_started: u64,
     task: Option<(ActionId, Task<A>)>,
+    /// The action that was started last.
+    action: Option<Action>,
     brain: Option<Box<dyn Brain>>,
     /// The action that the brain chose, until another is started.
     chosen: Option<Action>,
@@ -50,8 +52,11 @@ pub struct Client<A> {
     /// Whether the owner has moved the view's clock on since the last tick.
     time_passed: bool,
     finished: VecDeque<(ActionId, Result<(), ActionError>)>,
-    /// The numbers of the owner's own requests that have not ended, and the outcomes of those that have.
-    asked: Vec<u32>,
+    /// The owner's own requests that have not ended: the number that the owner was given for each,
+    /// and its number on this connection.
+    asked: Vec<(u32, u32)>,
+    /// How many requests earlier connections carried.
+    earlier_requests: u32,
     outcomes: VecDeque<(u32, Outcome)>,
     events: VecDeque<Stamped>,
     notices: VecDeque<String>,
@@ -86,6 +91,7 @@ impl<A: Clone> Client<A> {
             requests: self.requests.clone(),
             rng: self.rng.clone(),
             task: self.task.clone(),
+            action: self.action.clone(),
             chosen: self.chosen.clone(),
             finished: self.finished.clone(),
             asked: self.asked.clone(),
@@ -112,6 +118,7 @@ impl<A: Autopilot> Client<A> {
             rng: Pcg32::seed_from_u64(seed),
             actions_started: 0,
             task: None,
+            action: None,
             brain: None,
             chosen: None,
             steering: None,
@@ -120,6 +127,7 @@ impl<A: Autopilot> Client<A> {
             time_passed: false,
             finished: VecDeque::new(),
             asked: Vec::new(),
+            earlier_requests: 0,
             outcomes: VecDeque::new(),
             events: VecDeque::new(),
             notices: VecDeque::new(),
@@ -228,8 +236,8 @@ impl<A: Autopilot> Client<A> {
     pub fn request(&mut self, request: Request) -> u32 {
         self.stamp_requests(None);
         let number = self.requests.send(request);
-        self.asked.push(number);
-        number
+        self.asked.push((self.earlier_requests + number, number));
+        self.earlier_requests + number
     }
 
     fn stamp_requests(&mut self, moment: Option<f64>) {
@@ -251,16 +259,42 @@ impl<A: Autopilot> Client<A> {
             self.requests.send(Request::Release);
         }
         self.requests.forget_refusal();
-        match Task::start(action, &self.view, &mut self.requests, self.rng.random()) {
-            Ok(task) => self.task = Some((id, task)),
-            Err(error) => push_bounded(&mut self.finished, (id, Err(error))),
-        }
+        self.begin_task(id, action);
         self.finish_if_closed();
         // A rescuer who is already there asks at once, as any other action does.
         if matches!(self.task, Some((_, Task::Rescue(_)))) {
             self.advance();
         }
         id
+    }
+
+    fn begin_task(&mut self, id: ActionId, action: Action) {
+        self.action = Some(action.clone());
+        match Task::start(action, &self.view, &mut self.requests, self.rng.random()) {
+            Ok(task) => self.task = Some((id, task)),
+            Err(error) => push_bounded(&mut self.finished, (id, Err(error))),
+        }
+    }
+
+    /// Goes on over the connection of `fresh`, which has logged in as the same player. A server
+    /// that has restarted knows nothing of what was under way, so that is begun again.
+    pub(crate) fn carry_on_as(&mut self, fresh: Self) {
+        let old_requests = std::mem::replace(&mut self.requests, fresh.requests);
+        self.earlier_requests += old_requests.count;
+        (self.view, self.state, self.latest) = (fresh.view, fresh.state, fresh.latest);
+        (self.control, self.terrain) = (fresh.control, fresh.terrain);
+        (self.snapshots_received, self.cues_heard) = (fresh.snapshots_received, fresh.cues_heard);
+        fresh.events.into_iter().for_each(|event| push_bounded(&mut self.events, event));
+        fresh.notices.into_iter().for_each(|notice| push_bounded(&mut self.notices, notice));
+        self.stamp_requests(None);
+        for (_, number) in &mut self.asked {
+            if let Some(request) = old_requests.open(*number) {
+                *number = self.requests.send(request.clone());
+            }
+        }
+        if let Some(((id, _), action)) = self.task.take().zip(self.action.take()) {
+            self.begin_task(id, action);
+        }
     }
 
     /// Holds the controls as given on every tick, whatever the running action wants, until `None`
@@ -478,8 +512,8 @@ impl<A: Autopilot> Client<A> {
             }
             Message::Outcome(number, outcome) => {
                 self.requests.close(number, outcome, view.now);
-                if self.asked.extract_if(.., |asked| *asked == number).count() > 0 {
-                    push_bounded(&mut self.outcomes, (number, outcome));
+                for (given, _) in self.asked.extract_if(.., |(_, sent)| *sent == number) {
+                    push_bounded(&mut self.outcomes, (given, outcome));
                 }
                 if let Some(result) =
                     self.task.as_ref().and_then(|(_, task)| task.result(number, outcome))

@@ -34,6 +34,16 @@ impl Goodbye {
     pub fn new(why: Farewell, text: impl ToString) -> Self {
         Self { why, text: text.to_string() }
     }
+
+    /// What a server says to everyone as it stops.
+    pub fn server_stop() -> Self {
+        Self::new(Farewell::Stopping, "the server is stopping")
+    }
+
+    /// Whether the whole server has stopped, and may soon be back. A reset has the same code.
+    pub fn is_server_stop(&self) -> bool {
+        *self == Self::server_stop()
+    }
 }
 
 /// The kinds of [`Goodbye`]. The number is the QUIC close code.

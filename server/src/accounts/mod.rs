@@ -13,6 +13,7 @@ mod access;
 mod names;
 mod ticket;
 
+mod signatures;
 mod subjects;
 
 pub(crate) use access::{Access, AccessLists};

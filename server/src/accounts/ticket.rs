@@ -1,5 +1,6 @@
 //! Signed tickets, by which a matchmaker or a login service says who a player is.
 
+use super::signatures;
 use crate::names::{check_code, check_subject};
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{Algorithm, DecodingKey, Validation};
@@ -46,6 +47,7 @@ impl TicketKey {
                 "it has a private key, which only the signer should have; give the public one";
             return Err(why.into());
         }
+        signatures::install();
         let mut keys = Vec::new();
         for (block, number) in pem.split("-----BEGIN").skip(1).zip(1..) {
             let (key, algorithm) = read_key(format!("-----BEGIN{block}").as_bytes())

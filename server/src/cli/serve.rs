@@ -24,12 +24,18 @@ pub struct Serve {
     /// How to write the log. RUST_LOG=secondwind=debug adds every hit and refusal
     #[arg(long, value_name = "FORMAT", value_enum, default_value = "text")]
     log_format: log::Format,
-    /// Your own certificate chain, as PEM, in place of a self-signed one
+    /// Your own certificate chain for QUIC, as PEM, in place of a self-signed one
     #[arg(long, value_name = "FILE", requires = "key")]
     cert: Option<PathBuf>,
     /// Its private key, as PEM
     #[arg(long, value_name = "FILE", requires = "cert")]
     key: Option<PathBuf>,
+    /// Serve the players' page by HTTPS with this certificate chain, as PEM. A renewal is picked up
+    #[arg(long, value_name = "FILE", requires = "play_key", conflicts_with = "domain")]
+    play_cert: Option<PathBuf>,
+    /// Its private key, as PEM
+    #[arg(long, value_name = "FILE", requires = "play_cert")]
+    play_key: Option<PathBuf>,
     /// Report to the Agones sidecar on this port
     #[arg(long, value_name = "PORT", env = "AGONES_SDK_HTTP_PORT")]
     agones: Option<u16>,
@@ -63,8 +69,9 @@ impl Serve {
             options.seeded_dice = true;
         }
         options.agones = self.agones;
-        options.certificate =
-            self.cert.zip(self.key).map(|(chain, key)| Certificate::from_pem_files(chain, key));
+        let certificate = |(chain, key)| Certificate::from_pem_files(chain, key);
+        options.certificate = self.cert.zip(self.key).map(certificate);
+        options.play_certificate = self.play_cert.zip(self.play_key).map(certificate);
         // Docker and systemd kill a server that takes long to stop. A fleet can be told to wait.
         let drains = options.matches.is_some() && self.agones.is_some();
         let first_start = options.world.is_built_in() && !data.exists();

@@ -77,6 +77,7 @@ impl Host {
             if let Some(earlier) = self.sessions.find_player(name) {
                 self.sessions.remove(earlier, &mut self.orders);
             }
+            self.hold.note_login(name);
             // A display name is speech too.
             let is_muted = rights.mute_notice.is_some();
             self.cards.set_display_name(name.clone(), display_name.filter(|_| !is_muted));

@@ -20,6 +20,7 @@ mod session;
 
 mod replication;
 
+mod hold;
 mod orders;
 mod saves;
 
@@ -35,6 +36,7 @@ use crate::recording::{self, Entry};
 use crate::scripts;
 use bots::Bots;
 use commands::{Commands, Origin, ReplyTo};
+use hold::Hold;
 use orders::PendingOrders;
 use playback::Playback;
 use replication::{ColumnEdit, ReplicatedCards, Scene, SceneMemory, SnapshotEncoder, TickUpdate};
@@ -74,6 +76,7 @@ pub struct Host {
     has_newcomer: bool,
     /// The players whom a resumed game has online, and who have yet to log in.
     awaited: Vec<Name>,
+    hold: Hold,
     is_recorded: bool,
     /// Where the orders come from, if not from players.
     playback: Option<Playback>,
@@ -123,6 +126,7 @@ impl Host {
             forgetting: Vec::new(),
             has_newcomer: false,
             awaited: Vec::new(),
+            hold: Hold::default(),
             is_recorded: false,
             playback: None,
             delayed: None,
@@ -156,6 +160,11 @@ impl Host {
         self.record(Entry::Hooks(added.iter().map(|hooks| hooks.name().to_owned()).collect()));
         self.added_hooks = added;
         Ok(())
+    }
+
+    /// Keeps game time still for up to `longest`, until all who were online in the save are back.
+    pub(crate) fn hold_for_players(&mut self, longest: Ticks) {
+        self.hold = Hold::new(self.game.take_cut_off(), longest);
     }
 
     /// Gives this game, and each that a `reset` starts, dice of its own from `source`.
@@ -247,7 +256,9 @@ impl Host {
     /// [`Self::step`], telling `ended` as each phase ends, for a caller that has a clock.
     pub(crate) fn step_timed(&mut self, mut ended: impl FnMut(&'static str)) -> Step {
         self.commands.begin_step(&mut self.sessions, &mut self.orders);
-        self.output.ticks = self.commands.clock.take_ticks(|| self.orders.has_backlog());
+        let is_held = self.hold.lasts() && !self.is_frozen();
+        let is_busy = || self.orders.has_backlog();
+        self.output.ticks = if is_held { 0 } else { self.commands.clock.take_ticks(is_busy) };
         self.sessions.begin_step(self.output.ticks > 0, &mut self.orders);
         if self.playback.is_some() {
             self.play_back(self.output.ticks > 0);
@@ -440,6 +451,7 @@ impl Host {
         self.saves = Default::default();
         self.forgetting.clear();
         self.awaited.clear();
+        self.hold = Hold::default();
         self.output.was_reset = true;
         self.record(Entry::Reset(seed));
         self.offer_dice();

@@ -24,9 +24,11 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::runtime::{self, Runtime};
 use tokio::sync::oneshot;
+use tokio_rustls::TlsAcceptor;
 
 /// How many connections may wait in the system's queue. One that finds it full loses a second.
 const BACKLOG: u32 = 4096;
@@ -34,7 +36,7 @@ const BACKLOG: u32 = 4096;
 const RETRY: Duration = Duration::from_millis(50);
 /// The longest request line and headers.
 const HEAD_BYTES: usize = 16 * 1024;
-/// How long a client has to send its headers, and then as long again for its body.
+/// How long a client has for each of its TLS handshake, its headers and its body.
 pub(crate) const READ_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long a stopping server lets its last answers travel.
 const LINGER: Duration = Duration::from_millis(500);
@@ -65,12 +67,18 @@ impl HttpListener {
         self.listener.local_addr()
     }
 
-    /// Takes new requests until the server is told to halt.
-    pub fn serve(self, routes: Router, capacity: Capacity, control: Control) -> HttpServer {
+    /// Takes new requests until the server is told to halt. With `tls`, it takes only HTTPS.
+    pub fn serve(
+        self,
+        routes: Router,
+        tls: Option<TlsAcceptor>,
+        capacity: Capacity,
+        control: Control,
+    ) -> HttpServer {
         let (done, finished) = oneshot::channel();
         let serve = async move {
             tokio::select! {
-                () = accept(self.listener, routes, Pool::new(capacity)) => {}
+                () = accept(self.listener, routes, tls, Pool::new(capacity)) => {}
                 _ = control.halted() => {}
             }
             let _ = finished.await;
@@ -95,7 +103,7 @@ impl HttpServer {
     }
 }
 
-async fn accept(listener: TcpListener, routes: Router, pool: Arc<Pool>) {
+async fn accept(listener: TcpListener, routes: Router, tls: Option<TlsAcceptor>, pool: Arc<Pool>) {
     let routes = routes.layer(axum::middleware::map_response(close_after));
     let mut is_failing = false;
     loop {
@@ -103,7 +111,7 @@ async fn accept(listener: TcpListener, routes: Router, pool: Arc<Pool>) {
             Ok((stream, peer)) => {
                 is_failing = false;
                 let slot = pool.enter(peer.ip().into()).await;
-                tokio::spawn(answer(stream, peer, routes.clone(), slot));
+                tokio::spawn(serve_connection(stream, peer, routes.clone(), tls.clone(), slot));
             }
             Err(error) => {
                 if !std::mem::replace(&mut is_failing, true) {
@@ -117,8 +125,33 @@ async fn accept(listener: TcpListener, routes: Router, pool: Arc<Pool>) {
     }
 }
 
-async fn answer(stream: TcpStream, peer: SocketAddr, routes: Router, slot: Slot) {
+async fn serve_connection(
+    stream: TcpStream,
+    peer: SocketAddr,
+    routes: Router,
+    tls: Option<TlsAcceptor>,
+    slot: Slot,
+) {
     let _ = stream.set_nodelay(true);
+    let exchange = async {
+        let Some(tls) = tls else { return answer(stream, peer, routes, &slot).await };
+        let stream = tokio::time::timeout(READ_TIMEOUT, tls.accept(stream)).await??;
+        answer(stream, peer, routes, &slot).await
+    };
+    tokio::select! {
+        outcome = exchange => if let Err(error) = outcome {
+            tracing::debug!(%peer, %error, "an HTTP connection broke");
+        },
+        () = slot.evicted() => tracing::debug!(%peer, "an idle HTTP connection was closed"),
+    }
+}
+
+async fn answer(
+    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    peer: SocketAddr,
+    routes: Router,
+    slot: &Slot,
+) -> io::Result<()> {
     let routes = TowerToHyperService::new(routes);
     let service =
         hyper::service::service_fn(|mut request: hyper::Request<hyper::body::Incoming>| {
@@ -132,18 +165,14 @@ async fn answer(stream: TcpStream, peer: SocketAddr, routes: Router, slot: Slot)
                 response
             }
         });
-    let connection = http1::Builder::new()
+    http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(READ_TIMEOUT)
         .max_buf_size(HEAD_BYTES)
         .serve_connection(TokioIo::new(stream), service)
-        .with_upgrades();
-    tokio::select! {
-        outcome = connection => if let Err(error) = outcome {
-            tracing::debug!(%peer, %error, "an HTTP connection broke");
-        },
-        () = slot.evicted() => tracing::debug!(%peer, "an idle HTTP connection was closed"),
-    }
+        .with_upgrades()
+        .await
+        .map_err(io::Error::other)
 }
 
 /// Allows one request a connection, so that a client that never reads cannot keep its slot by

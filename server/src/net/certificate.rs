@@ -1,12 +1,14 @@
-//! The certificate that clients pin.
+//! Certificates in PEM files, and the one that clients pin.
 
 mod self_signed;
 
 use crate::store::Identity;
 use crate::store::folder::Folder;
 use quinn_proto::crypto::rustls::QuicServerConfig;
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use secondwind_protocol::quic::ALPN;
 use std::error::Error;
 use std::io;
@@ -36,7 +38,7 @@ impl CertificateError {
     }
 }
 
-fn error_in<E>(file: &Path, what: &str) -> impl FnOnce(E) -> CertificateError
+pub(crate) fn error_in<E>(file: &Path, what: &str) -> impl FnOnce(E) -> CertificateError
 where
     E: Into<Box<dyn Error>>,
 {
@@ -107,28 +109,47 @@ impl Certificate {
         Self { chain, key }
     }
 
-    /// The TLS settings, and the fingerprint: the SHA-256 of the first certificate, in hex.
-    fn load(&self) -> Result<(QuicServerConfig, String), CertificateError> {
-        let unreadable = "cannot read a PEM certificate";
-        let chain: Vec<_> = CertificateDer::pem_slice_iter(read(&self.chain)?.as_bytes())
-            .collect::<Result<_, _>>()
-            .map_err(error_in(&self.chain, unreadable))?;
-        let own =
-            chain.first().ok_or("there is none").map_err(error_in(&self.chain, unreadable))?;
-        let fingerprint = fingerprint_of(own);
-        let key = PrivateKeyDer::from_pem_slice(read(&self.key)?.as_bytes())
-            .map_err(error_in(&self.key, "cannot read a PEM private key"))?;
-        let mismatch = format!("cannot use it as the key of {}", self.chain.display());
-        #[allow(
-            deprecated,
-            reason = "ring has no post-quantum key exchange, but is the lighter build"
-        )]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let mut tls = rustls::ServerConfig::builder_with_provider(provider)
-            .with_protocol_versions(&[&rustls::version::TLS13])
-            .and_then(|tls| tls.with_no_client_auth().with_single_cert(chain, key))
-            .map_err(error_in(&self.key, &mismatch))?;
-        tls.alpn_protocols = vec![ALPN.to_vec()];
-        Ok((tls.try_into().map_err(error_in(&self.key, &mismatch))?, fingerprint))
+    /// The chain and its key, as the files have them now.
+    pub(crate) fn read(&self) -> Result<CertifiedKey, CertificateError> {
+        parse((&self.chain, &read(&self.chain)?), (&self.key, &read(&self.key)?))
     }
+
+    /// QUIC's settings, and the fingerprint: the SHA-256 of the first certificate, in hex.
+    fn load(&self) -> Result<(QuicServerConfig, String), CertificateError> {
+        let unusable = "cannot use it for QUIC";
+        let certified = self.read()?;
+        let own = certified.end_entity_cert().map_err(error_in(&self.chain, unusable))?;
+        let fingerprint = fingerprint_of(own);
+        let mut tls = rustls::ServerConfig::builder_with_provider(crypto_provider())
+            .with_protocol_versions(&[&rustls::version::TLS13])
+            .map_err(error_in(&self.chain, unusable))?
+            .with_no_client_auth()
+            .with_cert_resolver(Arc::new(SingleCertAndKey::from(certified)));
+        tls.alpn_protocols = vec![ALPN.to_vec()];
+        Ok((tls.try_into().map_err(error_in(&self.chain, unusable))?, fingerprint))
+    }
+}
+
+/// Reads a chain and its key. Each comes as its file, for errors to name, and its PEM.
+pub(crate) fn parse(
+    (chain_file, chain): (&Path, &str),
+    (key_file, key): (&Path, &str),
+) -> Result<CertifiedKey, CertificateError> {
+    let unreadable = "cannot read a PEM certificate";
+    let chain: Vec<_> = CertificateDer::pem_slice_iter(chain.as_bytes())
+        .collect::<Result<_, _>>()
+        .map_err(error_in(chain_file, unreadable))?;
+    if chain.is_empty() {
+        return Err(error_in(chain_file, unreadable)("there is none"));
+    }
+    let key = PrivateKeyDer::from_pem_slice(key.as_bytes())
+        .map_err(error_in(key_file, "cannot read a PEM private key"))?;
+    let mismatch = format!("cannot use it as the key of {}", chain_file.display());
+    CertifiedKey::from_der(chain, key, &crypto_provider()).map_err(error_in(key_file, &mismatch))
+}
+
+/// The cryptography of all the server's TLS.
+#[allow(deprecated, reason = "ring has no post-quantum key exchange, but is the lighter build")]
+pub(crate) fn crypto_provider() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
 }

@@ -259,7 +259,7 @@ impl Network {
 
     /// Turns away those who are still arriving, and waits briefly for the goodbyes to go out.
     pub async fn close(&mut self, alarm: &mut Alarm) {
-        let goodbye = Goodbye::new(Farewell::Stopping, "the server is stopping");
+        let goodbye = Goodbye::server_stop();
         self.handshakes.close(&goodbye, &mut self.endpoint);
         let linger = async {
             while !self.endpoint.is_idle() {

@@ -94,6 +94,7 @@ impl Router {
                 world: world.config.clone(),
                 rows,
                 opening: self.settings.opening.take(),
+                hold: Ticks::from_seconds(self.settings.hold_after_restart.as_secs_f64()),
                 spectator_delay: Ticks::from_seconds(self.settings.spectator_delay.as_secs_f64()),
                 hooks: self.settings.hooks.clone(),
                 frozen: self.settings.frozen,

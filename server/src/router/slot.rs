@@ -62,7 +62,7 @@ impl Ending {
     }
 
     pub fn stopping(reason: &'static str, deletes: bool) -> Self {
-        Self::new(reason, Farewell::Stopping, "the server is stopping", deletes)
+        Self { reason, goodbye: Goodbye::server_stop(), deletes }
     }
 }
 

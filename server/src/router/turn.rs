@@ -49,6 +49,7 @@ pub(super) struct Start {
     pub rows: Save,
     pub opening: Option<Opening>,
     pub spectator_delay: Ticks,
+    pub hold: Ticks,
     pub hooks: Vec<Arc<dyn Hooks>>,
     pub frozen: bool,
     pub dice: Option<DiceSource>,
@@ -162,6 +163,7 @@ impl Start {
         }
         host.add_hooks(&self.hooks)?;
         host.take(Input::Freeze(self.frozen));
+        host.hold_for_players(self.hold);
         host.use_dice(self.dice);
         host.delay_spectators(self.spectator_delay);
         Ok(Box::new(host))

@@ -76,9 +76,9 @@ impl Server {
         self.ready.play
     }
 
-    /// Opens that page on this machine.
+    /// Opens that page: by its domain if it has one, and otherwise on this machine.
     pub fn play_url(&self) -> Option<String> {
-        self.ready.play.map(|addr| format!("http://{}/", local(addr)))
+        self.ready.play_url.clone()
     }
 
     /// What clients pin: the SHA-256 of the certificate, in hex.

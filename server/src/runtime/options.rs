@@ -5,12 +5,15 @@ use crate::net::{Certificate, CertificateError};
 use crate::recording::Timeline;
 use crate::store::{StoreError, StoreFault};
 use crate::world::{LoadError, WorldSource};
+use axum::http::Uri;
 use clap::Parser;
 use clap::builder::{RangedU64ValueParser, StringValueParser, TypedValueParser};
+use instant_acme::LetsEncrypt;
 use ipnet::IpNet;
+use rustls::pki_types::DnsName;
 use secondwind_game::{Hooks, RestoreError};
 use std::io;
-use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -19,6 +22,7 @@ use std::time::Duration;
 
 /// An Agones list holds no more than this.
 const MOST_MATCHES: u64 = 1000;
+pub(super) const HTTPS_PORT: u16 = 443;
 
 /// How to run a [`Server`](crate::Server). Most fields are also flags of `secondwind serve`, with the
 /// same default and description.
@@ -43,6 +47,17 @@ pub struct ServerOptions {
     /// Also serve the players' page at http://ADDR/, and its WebSocket at /ws
     #[arg(long, value_name = "ADDR", value_parser = address)]
     pub play: Option<SocketAddr>,
+    /// Serve that page at https://NAME/, with a certificate by ACME, whose authority's terms this
+    /// accepts. --play is then 0.0.0.0:443 by default
+    #[arg(long, value_name = "NAME", value_parser = domain)]
+    pub domain: Option<String>,
+    /// The ACME authority that --domain asks
+    #[arg(long, value_name = "URL", requires = "domain", value_parser = https_url)]
+    #[arg(default_value = LetsEncrypt::Production.url())]
+    pub acme_directory: String,
+    /// The operator's certificate for the page, in place of one for `domain`. Its files are watched.
+    #[arg(skip)]
+    pub play_certificate: Option<Certificate>,
     /// Believe X-Forwarded-For from these addresses, as from loopback. It may be repeated
     #[arg(long = "trusted-proxy", value_name = "CIDR", value_parser = address_range)]
     pub trusted_proxies: Vec<IpNet>,
@@ -114,6 +129,12 @@ impl ServerOptions {
     pub fn new(world: WorldSource, data: PathBuf) -> Self {
         Self { world, data, ..Self::parse_from(["secondwind"]) }
     }
+
+    /// Where the players' page is served, if it is.
+    pub(super) fn page_addr(&self) -> Option<SocketAddr> {
+        let is_https = self.domain.is_some() || self.play_certificate.is_some();
+        self.play.or(is_https.then_some((Ipv4Addr::UNSPECIFIED, HTTPS_PORT).into()))
+    }
 }
 
 fn at_least_one<T: FromStr + PartialOrd + From<u8>>(text: &str) -> Result<T, &'static str> {
@@ -133,6 +154,17 @@ fn delay(text: &str) -> Result<Duration, &'static str> {
 fn address(text: &str) -> Result<SocketAddr, &'static str> {
     let found = text.to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
     found.ok_or("expected a host and a port, as in 127.0.0.1:5520")
+}
+
+fn domain(text: &str) -> Result<String, &'static str> {
+    let name = DnsName::try_from(text.strip_suffix('.').unwrap_or(text));
+    let name = name.map_err(|_| "expected only a domain's name, as in play.example.com")?;
+    Ok(name.as_ref().to_ascii_lowercase())
+}
+
+fn https_url(text: &str) -> Result<String, &'static str> {
+    let url = text.parse::<Uri>().ok().filter(|url| url.scheme_str() == Some("https"));
+    url.map(|_| text.to_owned()).ok_or("expected an address that starts with https://")
 }
 
 fn address_range(text: &str) -> Result<IpNet, &'static str> {
@@ -169,7 +201,7 @@ pub enum ServeError {
     #[error("two of the worlds are called `{0}`; give each a `name` of its own")]
     SameWorld(String),
     /// A port is busy, or an address is not this machine's.
-    #[error("cannot listen for {what} on {addr}: {error}; choose another address, or port 0")]
+    #[error("cannot listen for {what} on {addr}: {error}; {}", listening_advice(error))]
     Listen {
         /// Whom it was for.
         what: &'static str,
@@ -197,6 +229,13 @@ impl ServeError {
             Self::File(_, error) => is_passing(error),
             Self::Certificate(error) => error.io_error().as_ref().is_some_and(is_passing),
         }
+    }
+}
+
+fn listening_advice(error: &io::Error) -> &'static str {
+    match error.kind() {
+        io::ErrorKind::PermissionDenied => "a port below 1024 takes root or CAP_NET_BIND_SERVICE",
+        _ => "choose another address, or port 0",
     }
 }
 

@@ -53,7 +53,8 @@ impl Sockets {
         let (control, _) = Control::new();
         let (arrivals, web) = tokio::sync::mpsc::channel(MOST_CONNECTIONS);
         let routes = play::router(arrivals, Proxies::new(Vec::new()), None, false);
-        let http = Some(listener.serve(routes, Descriptors::share_out(0).play, control.clone()));
+        let http =
+            Some(listener.serve(routes, None, Descriptors::share_out(0).play, control.clone()));
         // Loopback has no limits of its own.
         let limits =
             ConnectionLimits { total: MOST_CONNECTIONS, per_address: 1, handshakes_per_address: 1 };

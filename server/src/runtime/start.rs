@@ -1,7 +1,7 @@
 //! Starts a server from its options, runs it until it halts, and cleans up after it.
 
 use super::driver::Driver;
-use super::options::{ServeError, ServerOptions};
+use super::options::{HTTPS_PORT, ServeError, ServerOptions};
 use super::outputs::Outputs;
 use super::recorder::Recorder;
 use super::tracer::Tracer;
@@ -11,6 +11,7 @@ use crate::admin::events::EventBuffer;
 use crate::admin::{Api, routes, token};
 use crate::control::{Control, Halt};
 use crate::http::{Descriptors, HttpListener, Proxies};
+use crate::https::Https;
 use crate::link::Link;
 use crate::metrics::Metrics;
 use crate::net::certificate::Credentials;
@@ -27,16 +28,20 @@ use std::fs::TryLockError;
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::{Arc, mpsc};
+use std::time::Duration;
 use tokio::sync::watch;
 
 /// The most new WebSockets that wait for a step.
 const BROWSERS_PER_STEP: usize = 256;
+/// Clients try to come back at least once a second. Those who are back wait this long for the rest.
+const HOLD_AFTER_RESTART: Duration = Duration::from_secs(2);
 
 /// A server's addresses and secrets, which are known once logins work.
 pub(super) struct Ready {
     pub quic: SocketAddr,
     pub admin: SocketAddr,
     pub play: Option<SocketAddr>,
+    pub play_url: Option<String>,
     pub fingerprint: String,
     pub token: String,
     pub control: Control,
@@ -61,8 +66,15 @@ pub(super) fn run(
     let endpoint = net::listen(options.bind, tls).map_err(no_quic)?;
     let quic = endpoint.local_addr().map_err(no_quic)?;
     let (listener, admin) = listen("admins (TCP)", options.admin)?;
-    let browsers = options.play.map(|addr| listen("browsers (TCP)", addr));
+    let browsers = options.page_addr().map(|addr| listen("browsers (TCP)", addr));
     let (play_listener, play) = browsers.transpose()?.unzip();
+    let https = https_of(&options, &data)?;
+    let play_url = play.map(|addr| page_url(addr, https.is_some(), options.domain.as_deref()));
+    if https.is_none() && play.is_some_and(|addr| !addr.ip().is_loopback()) {
+        tracing::warn!(
+            "the page is plain HTTP, which shows players' secrets to the network; beyond a LAN, use --domain or --play-cert"
+        );
+    }
     let (token_file, addr_file) = (data.file(ADMIN_TOKEN), data.file(ADMIN_ADDR));
     let token =
         token::read_or_create(&token_file).map_err(|error| ServeError::File(token_file, error))?;
@@ -79,6 +91,7 @@ pub(super) fn run(
     let directory = has_many.then_some(directory);
     let events = EventBuffer::default();
     let (control, calls) = Control::new();
+    let tls = https.map(|https| https.start(control.clone())).transpose().map_err(no_quic)?;
     let api = Api {
         control: control.clone(),
         events: events.reader(),
@@ -87,12 +100,12 @@ pub(super) fn run(
         directory: directory.clone(),
     };
     let descriptors = share_descriptors(&options);
-    let http = listener.serve(routes::router(api), descriptors.admin, control.clone());
+    let http = listener.serve(routes::router(api), None, descriptors.admin, control.clone());
     let (arrivals, web) = tokio::sync::mpsc::channel(BROWSERS_PER_STEP);
     let play_http = play_listener.map(|listener| {
         let proxies = Proxies::new(options.trusted_proxies.clone());
         let routes = play::router(arrivals, proxies, directory.clone(), options.playback.is_some());
-        listener.serve(routes, descriptors.play, control.clone())
+        listener.serve(routes, tls, descriptors.play, control.clone())
     });
     let matches = directory.map(|directory| (control.clone(), directory));
     let agones = options
@@ -111,7 +124,7 @@ pub(super) fn run(
     let outputs = Outputs { saver, events, recorder, tracer, metrics, askers, awaiting_stop };
 
     tracing::info!(world, tick = server.router().default_tick().0, matches = options.matches, %quic, %admin, "serving");
-    let ready = Ready { quic, admin, play, fingerprint, token, control: control.clone() };
+    let ready = Ready { quic, admin, play, play_url, fingerprint, token, control: control.clone() };
     let driver = Driver::new(server, network, outputs, control, listing, options.stop_when_empty);
     let _ = announce.send(ready);
     let (halt, server, outputs) = runtime.block_on(driver.run(calls));
@@ -140,6 +153,7 @@ fn settings_of(options: &ServerOptions) -> Result<Settings, ServeError> {
         matches: options.matches,
         close_empty_after: options.close_empty_after,
         frozen: options.frozen,
+        hold_after_restart: HOLD_AFTER_RESTART,
         spectators: options.spectators,
         spectator_delay: options.spectator_delay,
         opening: options.playback.clone().map(Opening::Playback),
@@ -199,11 +213,28 @@ fn restore(
     Ok((server, GuardedStore::new(opened, data.clone())?, credentials))
 }
 
+fn https_of(options: &ServerOptions, data: &Folder) -> Result<Option<Https>, ServeError> {
+    Ok(match (&options.play_certificate, &options.domain) {
+        (Some(files), _) => Some(Https::from_files(files)?),
+        (None, Some(domain)) => Some(Https::by_acme(domain, &options.acme_directory, data)?),
+        (None, None) => None,
+    })
+}
+
+fn page_url(addr: SocketAddr, is_https: bool, domain: Option<&str>) -> String {
+    match domain {
+        Some(domain) if addr.port() == HTTPS_PORT => format!("https://{domain}/"),
+        Some(domain) => format!("https://{domain}:{}/", addr.port()),
+        None if is_https => format!("https://{}/", local(addr)),
+        None => format!("http://{}/", local(addr)),
+    }
+}
+
 fn share_descriptors(options: &ServerOptions) -> Descriptors {
     let recordings = options.matches.filter(|_| options.record.is_some()).map_or(0, Into::into);
     let descriptors = Descriptors::share_out(recordings);
     let browsers = descriptors.play.streams;
-    if options.play.is_some() && browsers < options.max_connections {
+    if options.page_addr().is_some() && browsers < options.max_connections {
         tracing::warn!(browsers, "the limit on open files has room for only this many browsers");
     }
     descriptors

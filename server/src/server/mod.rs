@@ -25,7 +25,7 @@ use crate::world::{LoadError, World, WorldSource};
 use commands::{PendingSave, Waiting};
 use routes::{Route, Routes, Seat};
 use secondwind_game::RestoreError;
-use secondwind_protocol::{Farewell, Goodbye, Name, Packet, TICK};
+use secondwind_protocol::{Goodbye, Name, Packet, TICK};
 use slotmap::{SecondaryMap, SlotMap};
 use std::collections::BTreeSet;
 use std::mem::take;
@@ -276,7 +276,7 @@ impl ServerCore {
     /// Says goodbye to everyone, and gives each match a last turn, which makes its last save. The
     /// next start counts those who were online as having left.
     pub(crate) fn begin_stop(&mut self) {
-        let goodbye = Goodbye::new(Farewell::Stopping, "the server is stopping");
+        let goodbye = Goodbye::server_stop();
         for conn in Vec::from_iter(self.routes.awaiting_hello().map(|(conn, _)| conn)) {
             self.close(conn, goodbye.clone());
         }

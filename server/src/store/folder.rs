@@ -6,6 +6,7 @@ use std::fs::{self, File, Metadata, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub(crate) const ACME: &str = "acme";
 pub(crate) const ADMIN_ADDR: &str = "admin.addr";
 pub(crate) const ADMIN_TOKEN: &str = "admin.token";
 /// No world can have a dot in its name, so no world's old `WORLD.sqlite` is called this.
@@ -60,9 +61,10 @@ impl Folder {
 }
 
 fn take_lock(folder: &Path) -> Result<File, TryLockError> {
-    let lock = fs::create_dir_all(folder)
-        .and_then(|()| File::options().create(true).append(true).open(folder.join(LOCK)))
-        .map_err(TryLockError::Error)?;
+    fs::create_dir_all(folder).map_err(TryLockError::Error)?;
+    // Windows locks only a file that is open for reading or writing, and appending is neither.
+    let lock = File::options().write(true).create(true).truncate(false).open(folder.join(LOCK));
+    let lock = lock.map_err(TryLockError::Error)?;
     lock.try_lock()?;
     Ok(lock)
 }

@@ -71,6 +71,17 @@ impl Identity {
         &self.hello.name
     }
 
+    pub(crate) fn is_spectator(&self) -> bool {
+        self.profile.spectate
+    }
+
+    /// This identity, asking for no match but the one with this `code`, on a server of many.
+    pub(crate) fn back_in(mut self, code: Option<&str>) -> Self {
+        (self.profile.world, self.profile.private) = (None, false);
+        self.profile.match_code = code.map(str::to_owned);
+        self
+    }
+
     pub(crate) fn hello_frame(&self) -> Vec<u8> {
         self.hello.frame_with(&self.profile)
     }

@@ -1,11 +1,12 @@
 //! A client that plays over QUIC in real time.
 
+use super::rejoin::{Login, Rejoin};
 use crate::action::{Action, ActionError};
 use crate::client::Client;
 use crate::task::Autopilot;
 use crate::view::View;
 use secondwind_protocol::quic::Wire;
-use secondwind_protocol::{Goodbye, Stamped, TICK};
+use secondwind_protocol::{Goodbye, Packet, Stamped, TICK};
 use std::collections::VecDeque;
 use std::time::Duration;
 use tokio::time::Instant;
@@ -15,6 +16,9 @@ use tokio::time::Instant;
 /// A bot has no task of its own, and plays only while one of its methods is being awaited. So its view
 /// holds still between awaits, and a bot that is left alone for ten seconds is dropped as silent.
 /// Every method is safe to cancel.
+///
+/// A bot that has [joined](Self::join) or [logged in](Self::log_in) comes back by itself after its
+/// server restarts, and goes on with its action. It gives the server ten seconds.
 #[derive(Debug)]
 pub struct Bot<A> {
     client: Client<A>,
@@ -22,13 +26,23 @@ pub struct Bot<A> {
     /// When the next tick is.
     due: Instant,
     events: VecDeque<Stamped>,
+    /// `None` for a bot that was only given a connection, and so cannot come back.
+    pub(super) login: Option<Login>,
+    rejoin: Option<Box<Rejoin<A>>>,
 }
 
 impl<A: Autopilot> Bot<A> {
     /// Puts a new client on a connection from [`Dialer::dial`](super::Dialer::dial). It must be
     /// called inside a tokio runtime.
     pub fn new(client: Client<A>, wire: Wire) -> Self {
-        Self { client, wire, due: Instant::now(), events: VecDeque::new() }
+        Self {
+            client,
+            wire,
+            due: Instant::now(),
+            events: VecDeque::new(),
+            login: None,
+            rejoin: None,
+        }
     }
 
     /// All that the bot has been told.
@@ -50,7 +64,7 @@ impl<A: Autopilot> Bot<A> {
     /// Plays one tick.
     pub async fn tick(&mut self) -> Result<(), Goodbye> {
         tokio::time::sleep_until(self.due).await;
-        self.wire.receive(|packet| self.client.receive(packet));
+        self.receive().await;
         self.client.tick();
         self.flush();
         self.due += self.client.end_tick();
@@ -102,6 +116,29 @@ impl<A: Autopilot> Bot<A> {
         self.flush();
         // A program that exits at once would take the goodbye with it, unsent.
         tokio::time::sleep(TICK).await;
+    }
+
+    async fn receive(&mut self) {
+        self.wire.receive(|packet| match (&packet, &self.login) {
+            (Packet::Close(goodbye), Some(login)) if goodbye.is_server_stop() => {
+                let identity = login.identity.clone().back_in(self.client.view().match_code());
+                let login = Login { identity, ..login.clone() };
+                self.rejoin.get_or_insert_with(|| Rejoin::new(login).into());
+            }
+            _ => self.client.receive(packet),
+        });
+        let Some(rejoin) = &mut self.rejoin else { return };
+        match rejoin.finish().await {
+            Ok((client, wire)) => {
+                self.client.carry_on_as(client);
+                self.wire = wire;
+            }
+            Err(goodbye) => {
+                self.client.receive(Packet::Close(goodbye));
+                self.login = None;
+            }
+        }
+        self.rejoin = None;
     }
 
     fn flush(&mut self) {

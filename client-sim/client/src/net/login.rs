@@ -3,6 +3,7 @@
 
 use super::bot::Bot;
 use super::dialer::{ConnectError, Dialer, resolve};
+use super::rejoin::Login;
 use crate::client::Client;
 use crate::identity::{Fingerprint, Identity, Keyring};
 use crate::task::Autopilot;
@@ -70,7 +71,14 @@ impl<A: Autopilot> Bot<A> {
         seed: u64,
     ) -> Result<Self, ConnectError> {
         let server = wire.look(|connection| connection.remote_address());
-        let refusal = match say_hello(wire, &ask(keyring.identity(fingerprint, name)), seed).await {
+        let login = |identity| Login {
+            dialer: dialer.clone(),
+            server,
+            fingerprint,
+            identity: ask(identity),
+        };
+        let refusal = match say_hello(wire, login(keyring.identity(fingerprint, name)), seed).await
+        {
             Err(refusal) if refusal.why == Farewell::WrongSecret => refusal,
             answer => return Ok(answer?),
         };
@@ -83,7 +91,7 @@ impl<A: Autopilot> Bot<A> {
         guesses.retain(|&guess| guess != fingerprint && Some(guess) != named);
         for earlier in named.into_iter().chain(guesses) {
             let (wire, _) = dialer.dial(server, Some(fingerprint)).await?;
-            match say_hello(wire, &ask(keyring.proof(earlier, fingerprint, name)), seed).await {
+            match say_hello(wire, login(keyring.proof(earlier, fingerprint, name)), seed).await {
                 Err(refusal) if refusal.why == Farewell::WrongSecret => {}
                 answer => return Ok(answer?),
             }
@@ -92,13 +100,10 @@ impl<A: Autopilot> Bot<A> {
     }
 }
 
-async fn say_hello<A: Autopilot>(
-    wire: Wire,
-    identity: &Identity,
-    seed: u64,
-) -> Result<Bot<A>, Goodbye> {
-    let mut bot = Bot::new(Client::new(identity, seed), wire);
+async fn say_hello<A: Autopilot>(wire: Wire, login: Login, seed: u64) -> Result<Bot<A>, Goodbye> {
+    let mut bot = Bot::new(Client::new(&login.identity, seed), wire);
     let late = |_| Goodbye::new(Farewell::Silent, "no welcome came");
     tokio::time::timeout(WELCOME_WITHIN, bot.until(Client::is_welcomed)).await.map_err(late)??;
+    bot.login = Some(login);
     Ok(bot)
 }

@@ -3,6 +3,7 @@
 mod bot;
 mod dialer;
 mod login;
+mod rejoin;
 
 pub use bot::Bot;
 pub use dialer::{ConnectError, Dialer, resolve};

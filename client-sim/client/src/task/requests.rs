@@ -46,6 +46,11 @@ impl Requests {
         self.count
     }
 
+    /// The request with this number, if it has no outcome yet.
+    pub fn open(&self, number: u32) -> Option<&Request> {
+        self.open.iter().find(|(open, _)| *open == number).map(|(_, request)| request)
+    }
+
     /// The timed request being held.
     pub fn held(&self) -> Option<&Request> {
         self.open.iter().rev().map(|(_, request)| request).find(|request| is_timed(request))

@@ -24,7 +24,7 @@ use foresight::Foresight;
 use hooking::{Damage, settle};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
-use secondwind_protocol::Tick;
+use secondwind_protocol::{Name, Tick};
 use std::sync::Arc;
 
 /// How often columns that nothing reads are dropped, in ticks.
@@ -48,6 +48,8 @@ pub struct Game {
     dice: Option<u64>,
     /// The `placed` row as it was last saved.
     saved_placed: Option<v1::Placed>,
+    /// The people who were online in the save that the game was restored from.
+    cut_off: Vec<Name>,
 }
 
 impl Game {
@@ -65,6 +67,7 @@ impl Game {
             replaced_seed: None,
             dice: None,
             saved_placed: None,
+            cut_off: Vec::new(),
             config,
         };
         let (field, npcs, _, _, mut ctx) = game.parts_mut();
@@ -101,6 +104,7 @@ impl Game {
         let replies = self.obey(&orders.admin);
         let mut foresight = std::mem::take(&mut self.foresight);
         let (field, npcs, combat, hooks, ref mut ctx) = self.parts_mut();
+        presence::kill_downed_leavers(field, ctx);
         round::bots::stand_in(field, ctx);
         hooking::tick(hooks, field, npcs, ctx);
         settle(hooks, field, npcs, combat, ctx, Damage::ToCome);

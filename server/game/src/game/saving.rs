@@ -14,7 +14,7 @@ use crate::scoreboard::Scoreboard;
 use crate::tick::{Context, Outbox, Stats};
 use crate::world::GroundItem;
 use glam::DVec3;
-use secondwind_protocol::{BlockPos, EntityId, Tick, movement};
+use secondwind_protocol::{BlockPos, EntityId, Name, Tick, movement};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -138,6 +138,7 @@ impl Game {
             replaced_seed: row.replaced_seed,
             dice: row.dice,
             saved_placed: None,
+            cut_off: Vec::new(),
             config,
         };
         for section in save.sections() {
@@ -154,16 +155,22 @@ impl Game {
         }
         game.fit_to_rules();
 
+        game.cut_off = game.field.players.people().map(|it| it.name().clone()).collect();
         let (field, _, _, _, ref mut ctx) = game.parts_mut();
-        round::duel::call_a_draw(field, ctx);
+        round::duel::call_off(field, ctx);
         for id in field.players.people().map(Player::id).collect::<Vec<_>>() {
             // They did not choose to leave, and cannot come back at once to defend themselves.
             field.players[id].end_fight();
-            presence::leave(field, ctx, id);
+            presence::disconnect(field, ctx, id);
         }
         // With nobody online the round waits, so this cannot end it.
         let _ = round::wipe::judge_consciousness(field, ctx);
         Ok(game)
+    }
+
+    /// The people who left because the game was restored.
+    pub fn take_cut_off(&mut self) -> Vec<Name> {
+        std::mem::take(&mut self.cut_off)
     }
 
     /// Checks that a save was made on the terrain of `config`, without restoring it.

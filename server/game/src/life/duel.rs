@@ -43,6 +43,19 @@ pub(crate) fn lose(field: &mut Playfield, ctx: &mut Context, loser: PlayerId) {
     }
 }
 
+/// Puts both fighters back in the line. In sudden death there is none, and nothing left to win.
+pub(crate) fn call_off(field: &mut Playfield, ctx: &mut Context, fighters: [PlayerId; 2]) {
+    ctx.announce(Event::DuelEnded { player: None });
+    let back = if field.scoreboard.is_sudden_death() { Comeback::Never } else { next_duel(ctx) };
+    for id in fighters {
+        transition(field, ctx, id, Change::EndDuel(back));
+    }
+}
+
+fn next_duel(ctx: &Context) -> Comeback {
+    Comeback::Duel(ctx.now + ctx.rules().duel.wait_seconds.ticks())
+}
+
 /// Ends a duel, in a draw if there is no winner. The loser was dead already, so it is no death.
 pub(crate) fn end(
     field: &mut Playfield,
@@ -58,7 +71,7 @@ pub(crate) fn end(
             Comeback::Never
         } else {
             // There is no next round to wait for, so the loser tries again.
-            Comeback::Duel(ctx.now + ctx.rules().duel.wait_seconds.ticks())
+            next_duel(ctx)
         };
         transition(field, ctx, id, Change::EndDuel(back));
     }

@@ -1,6 +1,6 @@
 //! Joining, leaving and admission. Reconnecting never improves a player's state.
 //!
-//! Quitting, silence, a second login, a restart and a crash are all the same [`leave`].
+//! Quitting, silence, a second login, a restart and a crash all [`disconnect`] a player alike.
 
 use super::player::transition::transition;
 use super::player::{Bot, DEFAULT_TEAM, Player, ThisRound};
@@ -157,10 +157,28 @@ fn take_listed_team(field: &mut Playfield, ctx: &Context, id: PlayerId) {
 
 /// Takes a player offline. A player who is offline already is left alone.
 pub(crate) fn leave(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
-    let player = &field.players[id];
-    if !player.state().is_online() {
+    if !field.players[id].state().is_online() {
         return;
     }
+    disconnect(field, ctx, id);
+    if field.players[id].state().dies_for_leaving(ctx.rules()) {
+        cycle::die(field, ctx, id, DeathReason::Disconnected, None);
+    }
+}
+
+/// Carries out `on_disconnect = "die"` for those who have not come back after a restart.
+pub(crate) fn kill_downed_leavers(field: &mut Playfield, ctx: &mut Context) {
+    if ctx.rules().down.on_disconnect == OnDisconnect::Die {
+        for id in field.players.present_ids(|player| player.state().dies_for_leaving(ctx.rules())) {
+            cycle::die(field, ctx, id, DeathReason::Disconnected, None);
+        }
+    }
+}
+
+/// Takes an online player offline. A restart does only this, so that the downed have until the
+/// next tick to be back.
+pub(crate) fn disconnect(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
+    let player = &field.players[id];
     let is_down = player.state().down().is_some();
     if player.bot().is_some_and(Bot::is_stand_in) {
         // The person was said to have left when they did.
@@ -173,9 +191,6 @@ pub(crate) fn leave(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
         field.players[id].shorten_fight(ctx.rules(), DOOMED_STAY);
     }
     transition(field, ctx, id, Change::Disconnect);
-    if is_down && ctx.rules().down.on_disconnect == OnDisconnect::Die {
-        cycle::die(field, ctx, id, DeathReason::Disconnected, None);
-    }
 }
 
 /// Gives a watcher a place, or else tells them why not. Returns whether they have a new body.

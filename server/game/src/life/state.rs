@@ -296,6 +296,11 @@ impl State {
         rules.down.on_disconnect == OnDisconnect::DieOnReturn && self.left_while_down()
     }
 
+    /// Whether they left while down, under rules by which that kills at once.
+    pub fn dies_for_leaving(&self, rules: &Rules) -> bool {
+        rules.down.on_disconnect == OnDisconnect::Die && self.is_present() && self.left_while_down()
+    }
+
     /// A down that began after its owner had left is nobody's way out of a fight.
     fn left_while_down(&self) -> bool {
         match self {

@@ -21,6 +21,13 @@ pub(crate) fn call_a_draw(field: &mut Playfield, ctx: &mut Context) {
     }
 }
 
+/// Stops the duel through no fault of its fighters, who get another.
+pub(crate) fn call_off(field: &mut Playfield, ctx: &mut Context) {
+    if let Some((fighters, _)) = current(&field.players) {
+        duel::call_off(field, ctx, fighters);
+    }
+}
+
 /// The two who are fighting, and when their time is up.
 fn current(players: &Players) -> Option<([PlayerId; 2], Tick)> {
     players.present().find_map(|player| match *player.state() {

@@ -1,12 +1,17 @@
 //! Logins by a signed ticket.
 
-use jsonwebtoken::{Algorithm, EncodingKey, Header, encode, get_current_timestamp};
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use rcgen::{KeyPair, PKCS_ECDSA_P256_SHA256, PKCS_ED25519};
+use ring::hmac;
+use ring::rand::SystemRandom;
+use ring::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair, Ed25519KeyPair};
 use secondwind_protocol::Farewell;
 use secondwind_sim::Identity;
 use secondwind_tests::{Player, Serve, run, wire};
 use serde_json::{Value, json};
 use std::path::Path;
+use std::time::UNIX_EPOCH;
 use tempfile::tempdir;
 
 const RSA_1024: &str = "-----BEGIN PUBLIC KEY-----
@@ -17,27 +22,46 @@ S2JTxIV1DfCokJbUzwIDAQAB
 -----END PUBLIC KEY-----
 ";
 const RSA_2048: &str = "-----BEGIN PUBLIC KEY-----
-MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEAucs7LmvEpd1h+DGnkmfW
-3I9uy7Rz8iyblTQ0CMpRqrev5Pyct+rFJoWld4si6lx55eklDGG6+Is58bEOnxFA
-ye800Q9k2kavTGc1JhLkASRYA7MoBv9Joq8UH2d2GxzJcjAjgNJe1eDEnybNLvzK
-TNxLXTYiMT+7CdnE+2GmELmDH5GSs8uGWX9gJp8RXHGTEBYFWcz2+Lk05z1QdRah
-aOFuyYjAsCulAgQnajk6YTYrWNoUcmkoQWOhSfeNivsZjd9y6+BYsuoPGZJ2Pnog
-5v9wONJ4x7yeMQDHOP3/gcwgkODJK++X6IY6NjkhInG2icgUtJg2Q05epaSsqAmJ
-0QIDAQAB
+MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEAoUrkAzSP6yQil1CZSAdb
+XZXfyAlYrTeqaQ7+ZI4PTwKaSBH1uDnqs7R10v4teGOQO0pu3VnCmZR8oi8k7+Vw
+dhl6JmrZ4q6mc/nX4RlAQMPLFNJyswm3gUdEwS5a+tkyUqssd9mgEGE2k88W9nEB
+yGcmrySn3pvrP+dKkz2nzFKY5wgrIMFv9aqLL7Ajz7atGFK+oTPH1t6cjwNtDw1E
+XK5tHFt5aThPthk10XW1c25KvqnltXaU9qVM+OpbsnX9W0zlGY/BpQsfT/iX6DtY
+j8M98c8biIf/QDE/T/50slyNUjcpe7LdTfOdIWQHvB/pzbKfv1kZBpHH1Toq9oST
+0wIDAQAB
 -----END PUBLIC KEY-----
 ";
+/// Signed by OpenSSL with that key's private half, for `ana` at `eu-1`.
+const RSA_TICKET: &str = "\
+eyJhbGciOiJSUzI1NiJ9.eyJzdWIiOiJhbmEiLCJhdWQiOiJldS0xIiwiZXhwIjo5OTk5OTk5OTk5OX0.bwO1vRz1f5whbm_\
+C_KADUI10Kffuem06HBQniJP5G4fq1rEEU9JrXmn6dTaeOfyQRv9kbJT0tRBL6IFkr9rEK-xFwHA6_cqyMTCGAvhH1Zw8q1g\
+T9Eopx_TEEAnDp4MPglJkEW3ofd9e7lx--rJ1G5g2Nx2o2xWTaF5_j3owwkeMPlvLYgZMrW37BTZAFWefgAvFeWnqTDdTYqx\
+E0aHjmDPsieKT6I0_UIIFJRmntbamSOjFCyueHaaSfTiPJMgw6Cs8WE9-FUrfqsEvyT6NC4-FYDGj8xD46WwmcwCdraQAbmV\
+1z1dOnGHZLYj8NI-KlJrhNQRMDWmUYtt1rGbG-Q";
 
 fn claims(name: &str, audience: &str) -> Value {
-    json!({ "sub": name, "aud": audience, "exp": get_current_timestamp() + 600 })
+    json!({ "sub": name, "aud": audience, "exp": now() + 600 })
 }
 
 fn sign(key: &KeyPair, claims: &Value) -> String {
-    let pem = key.serialize_pem();
-    let (algorithm, key) = match key.algorithm() == &PKCS_ED25519 {
-        true => (Algorithm::EdDSA, EncodingKey::from_ed_pem(pem.as_bytes())),
-        false => (Algorithm::ES256, EncodingKey::from_ec_pem(pem.as_bytes())),
-    };
-    encode(&Header::new(algorithm), claims, &key.unwrap()).unwrap()
+    let (der, random) = (key.serialized_der(), SystemRandom::new());
+    if key.algorithm() == &PKCS_ED25519 {
+        let key = Ed25519KeyPair::from_pkcs8(der).unwrap();
+        jwt("EdDSA", claims, |message| key.sign(message))
+    } else {
+        let key = EcdsaKeyPair::from_pkcs8(&ECDSA_P256_SHA256_FIXED_SIGNING, der, &random).unwrap();
+        jwt("ES256", claims, |message| key.sign(&random, message).unwrap())
+    }
+}
+
+fn jwt<S: AsRef<[u8]>>(algorithm: &str, claims: &Value, sign: impl Fn(&[u8]) -> S) -> String {
+    let parts = [&json!({ "alg": algorithm }), claims];
+    let message = parts.map(|part| URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
+    format!("{message}.{}", URL_SAFE_NO_PAD.encode(sign(message.as_bytes())))
+}
+
+fn now() -> u64 {
+    UNIX_EPOCH.elapsed().unwrap().as_secs()
 }
 
 #[test]
@@ -82,19 +106,19 @@ fn a_bad_ticket_is_refused_with_its_fault() {
         sign(&key, &claims)
     };
     // The public key is no secret, so it must not do as the secret of another algorithm.
-    let as_secret = EncodingKey::from_secret(key.public_key_pem().as_bytes()).unwrap();
+    let as_secret = hmac::Key::new(hmac::HMAC_SHA256, key.public_key_pem().as_bytes());
     for (ticket, why) in [
         (sign(&other, &good), "not signed with this server's key"),
         (
-            encode(&Header::default(), &good, &as_secret).unwrap(),
+            jwt("HS256", &good, |message| hmac::sign(&as_secret, message)),
             "not signed with this server's key",
         ),
         ("nonsense".into(), "not a signed JWT"),
-        (with("exp", json!(get_current_timestamp() - 5)), "expired"),
-        (with("exp", json!(get_current_timestamp() * 1000)), "milliseconds"),
+        (with("exp", json!(now() - 5)), "expired"),
+        (with("exp", json!(now() * 1000)), "milliseconds"),
         (with("sub", json!("")), "`sub` is bad"),
         (with("exp", Value::Null), "`exp`"),
-        (with("nbf", json!(get_current_timestamp() + 500)), "not valid yet"),
+        (with("nbf", json!(now() + 500)), "not valid yet"),
         (with("aud", json!("eu-2")), "for another server; this one's `aud` is eu-1"),
         (with("aud", Value::Null), "no `aud`"),
         (with("team", json!("a b")), "`team` is bad"),
@@ -143,9 +167,13 @@ fn every_key_in_the_file_counts_and_none_may_be_weak() {
     let keys = keys.map(|kind| KeyPair::generate_for(kind).unwrap());
     let pem = keys.each_ref().map(KeyPair::public_key_pem).join("# the next key\n");
     std::fs::write(folder.path().join("keys.pem"), format!("{RSA_2048}{pem}")).unwrap();
-    let server = Serve::start(folder.path(), "flat --ticket-key keys.pem");
+    let server = Serve::start(folder.path(), "flat --ticket-key keys.pem --ticket-audience eu-1");
+    Player::join_with(&server, "ana", |it| it.with_ticket(RSA_TICKET));
+    let forged = RSA_TICKET.replace("eyJzdWIiOiJhbmEi", "eyJzdWIiOiJldmUi");
+    let forger = Player::knock_with(&server, "eve", |it| it.with_ticket(&forged));
+    assert!(forger.goodbye().text.contains("not signed with this server's key"));
     for key in &keys {
-        let mut long = claims("ana", &server.fingerprint);
+        let mut long = claims("ana", "eu-1");
         long["groups"] = json!(vec!["a-group-with-a-long-name"; 400]);
         Player::join_with(&server, "ana", |it| it.with_ticket(&sign(key, &long)));
     }

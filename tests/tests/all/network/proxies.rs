@@ -92,7 +92,7 @@ impl Drop for Proxy {
 }
 
 /// A proxy cannot be given port 0, since it would not say which port it got.
-fn free_ports() -> [SocketAddr; 2] {
+pub fn free_ports() -> [SocketAddr; 2] {
     let listeners = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
     listeners.each_ref().map(|listener| listener.local_addr().unwrap())
 }

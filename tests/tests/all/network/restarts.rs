@@ -1,0 +1,88 @@
+//! A real server is replaced while the Rust client's bots play on it.
+
+use secondwind_protocol::{Event, Farewell, LifeState};
+use secondwind_sim::{Action, Bot, Client, Dialer, Identity, Keyring};
+use secondwind_tests::wire::NETWORK;
+use secondwind_tests::{PATIENCE, Player, Serve};
+use std::path::Path;
+use tempfile::tempdir;
+use tokio::task::JoinHandle;
+
+fn join(server: &Serve, folder: &Path, name: &str, ask: impl Fn(Identity) -> Identity) -> Bot {
+    let keyring = Keyring::open(&folder.join("keyring")).unwrap();
+    NETWORK.block_on(async {
+        let dialer = Dialer::new().unwrap();
+        let dialled = dialer.dial(server.quic, None).await.unwrap();
+        let mut bot = Bot::log_in_with(&dialer, dialled, &keyring, name, ask, 0).await.unwrap();
+        bot.until(Client::is_playing).await.unwrap();
+        bot
+    })
+}
+
+fn ending<T>(task: JoinHandle<T>) -> T {
+    NETWORK.block_on(async { tokio::time::timeout(PATIENCE, task).await }).unwrap().unwrap()
+}
+
+/// Stops the server, and starts another on its address.
+fn replace(server: Serve, folder: &Path, args: &str) -> Serve {
+    let args = format!("{args} --bind={}", server.quic);
+    server.ctl("stop");
+    server.wait().ok();
+    Serve::start(folder, &args)
+}
+
+#[test]
+fn bots_come_back_to_their_private_match_and_finish_a_revive() {
+    let folder = tempdir().unwrap();
+    let args = "flat --matches 3 --set rules.preset=squad --set rules.down.on_disconnect=die";
+    let server = Serve::start(folder.path(), args);
+    let mut ana = join(&server, folder.path(), "ana", Identity::in_private_match);
+    let code = ana.view().match_code().unwrap().to_owned();
+    let mut bo = join(&server, folder.path(), "bo", |it| it.in_match(&code));
+    let ana = NETWORK.spawn(async move {
+        let is = |state| move |it: &Client| it.view().me().unwrap().state == state;
+        ana.until(is(LifeState::Downed)).await?;
+        ana.until(is(LifeState::Alive)).await.map(|()| ana.view().me().unwrap().deaths)
+    });
+    server.ctl(&format!("match run {code} damage ana 500"));
+    NETWORK.block_on(async {
+        bo.until(|it| it.view().player("ana").unwrap().state == LifeState::Downed).await.unwrap();
+        // Freezing keeps the revive from ending before the server does.
+        server.ctl(&format!("match run {code} tick freeze"));
+    });
+    let bo = NETWORK.spawn(async move { bo.act(Action::Rescue("ana".into())).await });
+
+    let server = replace(server, folder.path(), args);
+    assert_eq!((ending(bo), ending(ana)), (Ok(()), Ok(0)));
+    assert!(server.ctl("match list").as_str().unwrap().starts_with("1 "));
+}
+
+#[test]
+fn a_match_stands_still_until_all_are_back_but_not_for_ever() {
+    let folder = tempdir().unwrap();
+    let args = "flat --set rules.preset=squad";
+    let server = Serve::start(folder.path(), args);
+    let _players = ["ana", "bo"].map(|name| Player::join(&server, name));
+    server.ctl("tick freeze");
+    let stopped_at = server.state("tick").as_u64().unwrap();
+
+    let server = replace(server, folder.path(), args);
+    let ana = Player::join(&server, "ana");
+    let joined =
+        ana.client().take_events().into_iter().find(|it| matches!(it.event, Event::Joined { .. }));
+    assert_eq!(joined.unwrap().tick.0, stopped_at + 1);
+}
+
+#[test]
+fn a_bot_comes_back_neither_after_a_reset_nor_to_another_server() {
+    let (folder, other) = (tempdir().unwrap(), tempdir().unwrap());
+    let server = Serve::start(folder.path(), "flat");
+    let play = |mut bot: Bot| NETWORK.spawn(async move { bot.until(|_| false).await.unwrap_err() });
+    let ana = play(join(&server, folder.path(), "ana", |it| it));
+    server.ctl("reset");
+    assert!(ending(ana).text.contains("reset"));
+
+    let ana = play(join(&server, folder.path(), "ana", |it| it));
+    let _stranger = replace(server, other.path(), "flat");
+    assert_eq!(ending(ana).why, Farewell::Stopping);
+}
