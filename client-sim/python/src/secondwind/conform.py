@@ -39,6 +39,7 @@ class _Session:
                 display_name=login["display_name"],
                 match=login["match_code"],
                 ticket=login["ticket"],
+                rejoin=False,
             ) as self.bot:
                 with suppress(Disconnected):
                     while True:

@@ -47,6 +47,7 @@ async def join(
     ticket: str | None = None,
     lockstep: Lockstep | None = None,
     frozen_timeout: float | None = 10,
+    rejoin: bool = True,
 ) -> AsyncIterator["Bot"]:
     """Plays on the server at `HOST:PORT` until the `async with` ends.
 
@@ -68,6 +69,9 @@ async def join(
     all others that it waits for. Without, `join` raises `Frozen` if none comes in `frozen_timeout`
     seconds; `None` waits for ever.
 
+    If the server stops, the bot gives it ten seconds to start again, and then goes on with what it
+    was doing. It does not with `rejoin=False`, or in lockstep.
+
     Raises `WrongFingerprint`, or `Disconnected` if the server is not there or refuses the login.
     """
     pin = None if fingerprint is None else _keyring.parse_hex(fingerprint, "a fingerprint")
@@ -75,7 +79,8 @@ async def join(
         raise ValueError(f"a secret must be 32 bytes, not {len(secret)}")
     profile = messages.Profile(display_name, False, match, world, private, ticket)
     new_link = lockstep._new_link if lockstep else Link
-    login = log_in(address, name, pin, secret, profile, new_link, frozen_timeout)
+    rejoin = rejoin and not lockstep
+    login = log_in(address, name, pin, secret, profile, new_link, frozen_timeout, rejoin)
     async with lockstep._seat(login) if lockstep else login as link:
         bot = Bot(link)
         if not lockstep:
@@ -135,19 +140,27 @@ class Bot:
 
     async def request(self, request: requests.Request) -> None:
         """Asks from where the bot stands, and waits for the outcome."""
-        self._link.check_open()
-        number, results = self._link.send(request), self._link.session.results
-        results[number] = None
-        try:
-            await self.until(lambda: results[number])
-        finally:
-            result = results.pop(number)
-            if result is None and isinstance(request, _TIMED):
-                self._link.send(requests.Release())
+        # A server that has restarted knows nothing of a request that it had yet to answer.
+        while not (result := await self._ask(request)):
+            pass
         if isinstance(result, messages.Refused):
             raise Refused(result.reason)
         if isinstance(result, messages.Interrupted):
             raise Interrupted(result.reason)
+
+    async def _ask(self, request: requests.Request) -> messages.Result | None:
+        """Returns `None` if the bot has logged in again meanwhile."""
+        link, session = self._link, self._link.session
+        link.check_open()
+        number = link.send(request)
+        session.results[number] = None
+        try:
+            await self.until(lambda: session.results[number] or link.session is not session)
+        finally:
+            result = session.results.pop(number)
+            if result is None and isinstance(request, _TIMED) and link.session is session:
+                link.send(requests.Release())
+        return result
 
     async def say(self, text: str) -> None:
         """Chats. A leading `/` makes it a command, whose reply goes to `view.notices`."""
@@ -294,25 +307,27 @@ class Bot:
         self, place: Callable[[], Vec], will_do: Callable[[Vec, Vec], bool], sprint: bool
     ) -> None:
         """Walks until `will_do` accepts the bot's position and `place`, which may move."""
-        view, own = self.view, self.view._own
+        view = self.view
         dead_ends: Counter[tuple[Cell, Cell]] = Counter()
 
         def check_able() -> None:
-            if (state := view.me.state) != "alive" and not (own.gait and own.gait.walk):
+            if (state := view.me.state) != "alive" and not ((it := view._own.gait) and it.walk):
                 raise Refused(state)
 
         async with self._legs:
             while not will_do(view.position, goal := place()):
                 check_able()
                 await self.until(lambda: view._terrain.surrounds(view.position))
-                start = view.position.cell()
+                start, own = view.position.cell(), view._own
                 path = _path.find(view.block, start, goal, will_do) or [start]
                 for controls in _path.follow(view.block, path, own, sprint):
                     check_able()
                     if view.me.state == "downed":
                         controls = controls._replace(jump=False, sprint=False)
                     await self.step(controls)
-                    if dist(place(), goal) > 1 + dist(view.position, goal) / 4:
+                    # After a restart of the server, the body has another prediction.
+                    has_strayed = dist(place(), goal) > 1 + dist(view.position, goal) / 4
+                    if has_strayed or view._own is not own:
                         break
                 else:
                     if not will_do(view.position, goal):
@@ -322,4 +337,4 @@ class Bot:
                         # More terrain may be on its way.
                         await self.sync()
             # The server judges range from its own copy of the body, which is some inputs behind.
-            await self.until(lambda: not own.unapplied)
+            await self.until(lambda: not view._own.unapplied)

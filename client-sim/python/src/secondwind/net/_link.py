@@ -7,16 +7,20 @@ from collections.abc import Callable
 
 from ..errors import Disconnected, Frozen
 from ..movement import TICK_SECONDS
-from ..state._session import Session
-from ..wire.messages import SILENCE_SECONDS, Controls
+from ..state._session import Session, frame
+from ..wire.messages import HELLO_FRAME_BYTES, SILENCE_SECONDS, Controls, Hello, Profile
 from ..wire.requests import Follow, Request
 from ..wire.words import Farewell
 from ._transport import Transport
 
+SERVER_STOP: tuple[Farewell, str] = ("stopping", "the server is stopping")
+"""What a server says to everyone as it stops. A reset has the same code."""
+
 # The server refuses this at once, frozen or not, and tells nobody else. So it serves as a ping.
 _PING = Follow(2**32 - 1)
-# A game whose snapshots have had the same tick for this long counts as frozen.
-_FROZEN_SECONDS = 1
+# A game whose snapshots have had the same tick for this long counts as frozen. After a restart,
+# any game may stand still for two seconds.
+_FROZEN_SECONDS = 2.5
 _FROZEN_ADVICE = (
     "run `secondwind ctl tick resume` or `tick step N`, or let the bot run the ticks: pass "
     "`lockstep=` to `join`, or `frozen=True` to the pytest marker"
@@ -31,6 +35,9 @@ class Link:
     def __init__(self) -> None:
         self.session = Session()
         self.ended: tuple[Farewell, str] | None = None
+        # Whether a stop of the server only makes the link wait, and whether it is waiting.
+        self.outlasts_stop = False
+        self.is_away = False
         self._requests = 0
         self._changed = asyncio.Event()
         self._may_move = False
@@ -43,7 +50,7 @@ class Link:
         self._frozen_for = 0.0
         self._has_warned = False
 
-    async def enter(self, hello: bytes, frozen_timeout: float | None) -> None:
+    async def enter(self, hello: Hello, profile: Profile, frozen_timeout: float | None) -> None:
         """Says hello, and waits for the tick that lets the player in."""
 
         def is_in() -> bool:
@@ -53,9 +60,23 @@ class Link:
                 raise Frozen(f"no tick let the player in for {frozen_timeout} s: {self._why()}")
             return False
 
-        self.transport.send(hello)
+        self._say_hello(hello, profile)
         self._sender = asyncio.create_task(self._send_inputs())
         await self.until(is_in)
+
+    def _say_hello(self, hello: Hello, profile: Profile) -> None:
+        self.transport.send(frame(tuple[Hello, Profile], (hello, profile), HELLO_FRAME_BYTES))
+
+    def carry_on_as(self, fresh: "Link") -> None:
+        """Goes on over the connection of `fresh`, which has logged in as the same player."""
+        fresh._stop_sending()
+        fresh.session.follow_on_from(self.session)
+        self.session, self._requests = fresh.session, fresh._requests
+        # The old transport may yet report its end, which now concerns only the link that is let go.
+        self.transport.receiver, fresh.transport.receiver = fresh, self
+        self.transport = fresh.transport
+        self.is_away, self._silent_ticks = False, 0
+        self._sender = asyncio.create_task(self._send_inputs())
 
     async def until(self, holds: Callable[[], object]) -> None:
         """Waits for the game. A freeze is no error, since an operator may end it, but is told."""
@@ -91,7 +112,7 @@ class Link:
         return self._requests
 
     def _send_frame(self, frame: bytes) -> None:
-        if not self.ended:
+        if not self.ended and not self.is_away:
             self.transport.send(frame)
 
     async def catch_up(self) -> None:
@@ -99,17 +120,22 @@ class Link:
         self.check_open()
         # Only a round trip tells a new snapshot from one that is already on its way.
         session, ping = self.session, self.send(_PING)
-        await self.until_received(lambda: session.snapshot and session.snapshot.requests >= ping)
+
+        async def until(holds: Callable[[], object]) -> None:
+            # A session that replaces this one has caught up already.
+            await self.until_received(lambda: holds() or self.session is not session)
+
+        await until(lambda: session.snapshot and session.snapshot.requests >= ping)
         if snapshot := session.snapshot:
-            await self.until_received(lambda: session.has_all_up_to(snapshot))
+            await until(lambda: session.has_all_up_to(snapshot))
 
     async def move(self, controls: Controls) -> None:
         """Makes the input of the next tick to begin. Made later, it would wait for a whole tick."""
         self.check_open()
-        own = self.session.view._own
-        await self.until(lambda: self._may_move and own.has_room())
+        view = self.session.view
+        await self.until(lambda: self._may_move and view._own.has_room())
         self._may_move = False
-        own.push(controls)
+        view._own.push(controls)
 
     async def _send_inputs(self) -> None:
         """Sends a datagram every tick, in step with the server's."""
@@ -137,10 +163,18 @@ class Link:
             self.transport.say_goodbye(why, text)
 
     def on_close(self, why: Farewell, text: str) -> None:
+        self._stop_sending()
+        # A transport may report its end twice, the second time without the reason.
+        if self.outlasts_stop and (self.is_away or (why, text) == SERVER_STOP):
+            self.is_away = True
+        else:
+            self.ended = self.ended or (why, text)
+        self._wake()
+
+    def _stop_sending(self) -> None:
+        self._may_move = False
         if self._sender:
             self._sender.cancel()
-        self.ended = self.ended or (why, text)
-        self._wake()
 
     def on_control(self, piece: bytes) -> None:
         self._read(self.session.read_control, piece)

@@ -5,15 +5,16 @@ import hashlib
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 
 from websockets.exceptions import InvalidURI
 from websockets.uri import parse_uri
 
 from ..errors import Disconnected, WrongFingerprint
-from ..state._session import frame
-from ..wire import messages
+from ..wire.messages import VERSION, Hello, Profile
 from . import _keyring, _quic, _web_socket
 from ._link import Link
+from ._rejoin import Login, rejoining
 
 
 @asynccontextmanager
@@ -22,34 +23,43 @@ async def log_in(
     name: str,
     pin: bytes | None,
     secret: bytes | None,
-    profile: messages.Profile,
+    profile: Profile,
     new_link: Callable[[], Link],
     frozen_timeout: float | None,
+    rejoin: bool,
 ) -> AsyncIterator[Link]:
     """A link whose player has a body. With no `pin` or no `secret`, the keyring's is used."""
     async with AsyncExitStack() as stack:
 
         async def say_hello(link: Link, claim: bytes) -> Disconnected | None:
             stack.callback(link.end, "quit", "the player left")
-            return await _say_hello(link, name, claim, profile, frozen_timeout)
+            return await _say_hello(link, Hello(VERSION, name, claim), profile, frozen_timeout)
 
         link = new_link()
         if "://" in address:
-            stand_in = await _dial_web_socket(stack, link, address, pin)
-            refusal = await say_hello(link, secret or _keyring.secret_for(stand_in, name))
+            dial = partial(_dial_web_socket, address=address, pin=pin)
+            stand_in = await dial(stack, link)
+            claim = secret or _keyring.secret_for(stand_in, name)
+            refusal = await say_hello(link, claim)
         else:
             host, port = await _resolve(address)
             found = await _dial_pinned(stack, link, host, port, pin)
-            refusal = await say_hello(link, secret or _keyring.secret_for(found, name))
+            dial = partial(_dial_pinned, host=host, port=port, pin=found)
+            claim = secret or _keyring.secret_for(found, name)
+            refusal = await say_hello(link, claim)
             if refusal and not secret:
                 for earlier in _earlier_fingerprints(refusal, host, port, found):
                     await stack.aclose()
-                    await _dial_pinned(stack, link := new_link(), host, port, found)
-                    if not await say_hello(link, _keyring.proof(earlier, found, name)):
+                    await dial(stack, link := new_link())
+                    claim = _keyring.proof(earlier, found, name)
+                    if not await say_hello(link, claim):
                         refusal = None
                         break
         if refusal:
             raise refusal
+        if rejoin:
+            login = Login(dial, Hello(VERSION, name, claim), profile)
+            await stack.enter_async_context(rejoining(link, login))
         yield link
 
 
@@ -92,14 +102,11 @@ async def _dial_web_socket(
 
 
 async def _say_hello(
-    link: Link, name: str, secret: bytes, profile: messages.Profile, frozen_timeout: float | None
+    link: Link, hello: Hello, profile: Profile, frozen_timeout: float | None
 ) -> Disconnected | None:
     """Returns a refusal as `wrong_secret`, and raises any other."""
-    hello = messages.Hello(messages.VERSION, name, secret)
-    limit = messages.HELLO_FRAME_BYTES
-    first = frame(tuple[messages.Hello, messages.Profile], (hello, profile), limit)
     try:
-        await link.enter(first, frozen_timeout)
+        await link.enter(hello, profile, frozen_timeout)
     except Disconnected as refusal:
         if refusal.why != "wrong_secret":
             raise

@@ -33,7 +33,7 @@ class Quic(QuicConnectionProtocol):
         self.fingerprint = b""
         self.failure: tuple[Farewell, str] | None = None
         self.has_answered = asyncio.Event()
-        self._receiver = receiver
+        self.receiver = receiver
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
@@ -68,11 +68,11 @@ class Quic(QuicConnectionProtocol):
     def quic_event_received(self, event: quic.QuicEvent) -> None:
         match event:
             case quic.DatagramFrameReceived():
-                self._receiver.on_datagram(event.data)
+                self.receiver.on_datagram(event.data)
             case quic.StreamDataReceived() if event.stream_id == _CONTROL_STREAM:
-                self._receiver.on_control(event.data)
+                self.receiver.on_control(event.data)
             case quic.StreamDataReceived():
-                self._receiver.on_terrain(event.data)
+                self.receiver.on_terrain(event.data)
             case quic.HandshakeCompleted():
                 certificate = self.quic_connection.tls.peer_certificates[0]
                 self.fingerprint = certificate.fingerprint(SHA256())
@@ -84,7 +84,7 @@ class Quic(QuicConnectionProtocol):
                 refused = not known and event.error_code == _CONNECTION_REFUSED
                 self.failure = why, _REFUSED if refused else event.reason_phrase
                 self.has_answered.set()
-                self._receiver.on_close(*self.failure)
+                self.receiver.on_close(*self.failure)
 
 
 @asynccontextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ..wire.messages import Hello, Profile
 from ._link import Link
 from ._turns import Turns
 
@@ -16,8 +17,8 @@ class SteppedLink(Link):
         # The column and the count of terrain frames with which the view was last found full.
         self._filled: tuple[int, int, int] | None = None
 
-    async def enter(self, hello: bytes, frozen_timeout: float | None) -> None:
-        self.transport.send(hello)
+    async def enter(self, hello: Hello, profile: Profile, frozen_timeout: float | None) -> None:
+        self._say_hello(hello, profile)
         self._admit(self)
         self.check_open()
 

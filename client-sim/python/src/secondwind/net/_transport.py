@@ -26,6 +26,7 @@ class Receiver(Protocol):
 class Transport(Protocol):
     """An open connection. The event loop reads it, and so can a caller that blocks the loop."""
 
+    receiver: Receiver
     socket: socket.socket
     """A copy of its socket, for such a caller to wait on."""
 

@@ -27,12 +27,7 @@ class WebSocket(asyncio.Protocol):
         self.has_answered = asyncio.Event()
         # One message may hold the cards of thousands of players.
         self.protocol = ClientProtocol(uri, max_size=None)
-        self._receiver = receiver
-        self._lanes = {
-            _CONTROL: receiver.on_control,
-            _TERRAIN: receiver.on_terrain,
-            _DATAGRAM: receiver.on_datagram,
-        }
+        self.receiver = receiver
         self._message = b""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -45,7 +40,7 @@ class WebSocket(asyncio.Protocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self.socket.close()
         self.has_answered.set()
-        self._receiver.on_close("lost", str(exc or "the connection broke"))
+        self.receiver.on_close("lost", str(exc or "the connection broke"))
 
     def data_received(self, data: bytes) -> None:
         self.protocol.receive_data(data)
@@ -56,13 +51,20 @@ class WebSocket(asyncio.Protocol):
                 self._message += event.data
                 if event.fin:
                     message, self._message = self._message, b""
-                    if lane := self._lanes.get(message[:1]):
-                        lane(message[1:])
+                    self._hand_over(message[:1], message[1:])
         if close := self.protocol.close_rcvd:
             code = close.code - _FIRST_CLOSE_CODE
             why = FAREWELLS[code] if 0 <= code < len(FAREWELLS) else "lost"
-            self._receiver.on_close(why, close.reason)
+            self.receiver.on_close(why, close.reason)
         self._flush()
+
+    def _hand_over(self, lane: bytes, data: bytes) -> None:
+        if lane == _CONTROL:
+            self.receiver.on_control(data)
+        elif lane == _TERRAIN:
+            self.receiver.on_terrain(data)
+        elif lane == _DATAGRAM:
+            self.receiver.on_datagram(data)
 
     def send(self, frames: bytes = b"", datagram: bytes = b"") -> None:
         if self.protocol.state is not State.OPEN:
@@ -91,7 +93,7 @@ class WebSocket(asyncio.Protocol):
             if data:
                 self.data_received(data)
             else:
-                self._receiver.on_close("lost", "the connection broke")
+                self.receiver.on_close("lost", "the connection broke")
 
     def serve_timers(self) -> None:
         """The system does that for TCP."""

@@ -61,6 +61,13 @@ class Session:
         self._control = Lane(messages.Message)
         self._terrain = Lane(messages.TerrainUpdate)
 
+    def follow_on_from(self, earlier: "Session") -> None:
+        """Moves into the view and the events of an earlier session, which a program may hold."""
+        earlier.events.extend(self.events)
+        earlier.view.notices.extend(self.view.notices)
+        vars(earlier.view).update(vars(self.view), notices=earlier.view.notices)
+        self.view, self.events = earlier.view, earlier.events
+
     def read_control(self, piece: bytes) -> None:
         for message in self._control.read(piece):
             match message:
