@@ -3,23 +3,31 @@
 use std::io;
 #[cfg(unix)]
 use tokio::signal::unix::{self, SignalKind};
+#[cfg(windows)]
+use tokio::signal::windows;
 
 #[derive(PartialEq)]
 pub enum Signal {
     /// Ctrl-C, or the terminal has closed.
     Interrupt,
-    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix has SIGTERM"))]
+    /// SIGTERM, or Windows is shutting down.
     Terminate,
 }
 
 /// While one of these lives, the signals wait for it rather than end the process.
+#[cfg(unix)]
 pub struct Signals {
-    #[cfg(unix)]
     interrupt: unix::Signal,
-    #[cfg(unix)]
     terminate: unix::Signal,
-    #[cfg(unix)]
     hangup: Option<unix::Signal>,
+}
+
+#[cfg(windows)]
+pub struct Signals {
+    interrupt: windows::CtrlC,
+    ctrl_break: windows::CtrlBreak,
+    close: windows::CtrlClose,
+    shutdown: windows::CtrlShutdown,
 }
 
 #[cfg(unix)]
@@ -53,14 +61,23 @@ fn is_hangup_ignored() -> bool {
     }
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 impl Signals {
     pub fn listen() -> io::Result<Self> {
-        Ok(Self {})
+        Ok(Self {
+            interrupt: windows::ctrl_c()?,
+            ctrl_break: windows::ctrl_break()?,
+            close: windows::ctrl_close()?,
+            shutdown: windows::ctrl_shutdown()?,
+        })
     }
 
     pub async fn next(&mut self) -> Signal {
-        let _ = tokio::signal::ctrl_c().await;
-        Signal::Interrupt
+        tokio::select! {
+            _ = self.interrupt.recv() => Signal::Interrupt,
+            _ = self.ctrl_break.recv() => Signal::Interrupt,
+            _ = self.close.recv() => Signal::Interrupt,
+            _ = self.shutdown.recv() => Signal::Terminate,
+        }
     }
 }

@@ -1,8 +1,9 @@
 //! The data folder: a server's save, certificate and admin token.
 
 use super::draft::{self, Draft};
+use file_id::{FileId, get_file_id};
 use parking_lot::Mutex;
-use std::fs::{self, File, Metadata, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -27,7 +28,13 @@ pub(crate) enum Readers {
 #[derive(Debug)]
 pub(crate) struct Folder {
     path: PathBuf,
-    lock: Mutex<File>,
+    lock: Mutex<Lock>,
+}
+
+#[derive(Debug)]
+struct Lock {
+    _file: File,
+    id: FileId,
 }
 
 impl Folder {
@@ -43,8 +50,7 @@ impl Folder {
 
     /// Whether the lock still holds, which it does not once its file has been deleted.
     pub fn is_ours(&self) -> bool {
-        let held = self.lock.lock().metadata();
-        matches!((held, fs::metadata(self.file(LOCK))), (Ok(a), Ok(b)) if is_same_file(&a, &b))
+        get_file_id(self.file(LOCK)).is_ok_and(|id| id == self.lock.lock().id)
     }
 
     /// Makes the folder and its lock again if they have gone, unless another server has done so.
@@ -60,13 +66,14 @@ impl Folder {
     }
 }
 
-fn take_lock(folder: &Path) -> Result<File, TryLockError> {
+fn take_lock(folder: &Path) -> Result<Lock, TryLockError> {
     fs::create_dir_all(folder).map_err(TryLockError::Error)?;
     // Windows locks only a file that is open for reading or writing, and appending is neither.
-    let lock = File::options().write(true).create(true).truncate(false).open(folder.join(LOCK));
-    let lock = lock.map_err(TryLockError::Error)?;
-    lock.try_lock()?;
-    Ok(lock)
+    let path = folder.join(LOCK);
+    let file = File::options().write(true).create(true).truncate(false).open(&path);
+    let file = file.map_err(TryLockError::Error)?;
+    file.try_lock()?;
+    Ok(Lock { _file: file, id: get_file_id(path).map_err(TryLockError::Error)? })
 }
 
 /// Writes a file so that a reader, or a crash, finds either all the old text or all the new.
@@ -103,16 +110,4 @@ pub(super) fn restrict(path: &Path, readers: Readers) -> io::Result<()> {
 #[cfg(not(unix))]
 pub(super) fn restrict(_: &Path, _: Readers) -> io::Result<()> {
     Ok(())
-}
-
-#[cfg(unix)]
-pub(super) fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    (a.dev(), a.ino()) == (b.dev(), b.ino())
-}
-
-/// Elsewhere the standard library gives files no number, so their times of creation stand in.
-#[cfg(not(unix))]
-pub(super) fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
-    a.created().ok() == b.created().ok()
 }

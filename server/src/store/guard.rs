@@ -5,14 +5,16 @@
 
 use super::draft::Draft;
 use super::error::with_path;
-use super::folder::{self, Folder, is_same_file};
+use super::folder::{self, Folder};
 use super::import::{self, Opened};
 use super::{Store, StoreError, file, schema};
 use crate::save::Batch;
-use std::fs::{self, Metadata};
+use file_id::{FileId, get_file_id};
+use std::fs;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 /// A save that is known to be at its path.
 pub(crate) struct GuardedStore {
@@ -101,9 +103,9 @@ impl GuardedStore {
         let committed = self.store.commit(changes);
         // Even a commit that fails may have written to the files.
         if let Ok(now) = Files::at(&self.store.path)
-            && is_same_file(&now.main, &self.files.main)
+            && now.main == self.files.main
         {
-            self.files = Files { main: now.main, log: self.files.log.take().or(now.log) };
+            self.files = Files { log: self.files.log.or(now.log), ..now };
         }
         committed
     }
@@ -123,27 +125,28 @@ impl Drop for GuardedStore {
 
 /// A save's files as the last commit left them.
 struct Files {
-    main: Metadata,
+    main: FileId,
+    /// The main file's length, and when it was last written.
+    contents: (u64, Option<SystemTime>),
     /// A file has none until its first commit.
-    log: Option<Metadata>,
+    log: Option<FileId>,
 }
 
 impl Files {
     fn at(path: &Path) -> io::Result<Self> {
-        Ok(Self { main: fs::metadata(path)?, log: fs::metadata(file::log_of(path)).ok() })
-    }
-
-    fn has_main(&self, path: &Path) -> bool {
-        let contents = |file: &Metadata| (file.len(), file.modified().ok());
-        fs::metadata(path).is_ok_and(|now| {
-            is_same_file(&now, &self.main) && contents(&now) == contents(&self.main)
+        let metadata = fs::metadata(path)?;
+        Ok(Self {
+            main: get_file_id(path)?,
+            contents: (metadata.len(), metadata.modified().ok()),
+            log: get_file_id(file::log_of(path)).ok(),
         })
     }
 
+    fn has_main(&self, path: &Path) -> bool {
+        Self::at(path).is_ok_and(|now| (now.main, now.contents) == (self.main, self.contents))
+    }
+
     fn has_log_of(&self, path: &Path) -> bool {
-        match (fs::metadata(file::log_of(path)), &self.log) {
-            (Ok(now), Some(log)) => is_same_file(&now, log),
-            (now, log) => now.is_err() && log.is_none(),
-        }
+        get_file_id(file::log_of(path)).ok() == self.log
     }
 }

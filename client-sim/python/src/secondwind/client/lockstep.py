@@ -1,7 +1,7 @@
 """Runs a frozen server tick by tick, and keeps its bots exactly in step with it."""
 
 import operator
-import select
+import selectors
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
@@ -144,10 +144,11 @@ class Lockstep:
         while links := [link for link in links if link.is_open() and not ready(link)]:
             if time.monotonic() > deadline:
                 raise TimeoutError(f"waited {PATIENCE_SECONDS} s for {what}")
-            poll = select.poll()
-            for link in links:
-                poll.register(link.transport.socket, select.POLLIN)
-            if not poll.poll(_RETRY_SECONDS * 1000):
+            with selectors.DefaultSelector() as selector:
+                for link in links:
+                    selector.register(link.transport.socket, selectors.EVENT_READ)
+                readable = selector.select(_RETRY_SECONDS)
+            if not readable:
                 for link in links:
                     link.retry()
                 self._online()
