@@ -54,7 +54,7 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
 def secondwind_server(
     request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory
 ) -> Iterator[Server]:
-    """A fresh server, run from `$SECONDWIND_BIN` or else `secondwind` on PATH.
+    """A fresh server, run from `$SECONDWIND_BIN`, the `secondwind-server` wheel or PATH.
 
     `@pytest.mark.secondwind("rules.preset=squad", world="flat", frozen=True, seed=7)` takes the
     arguments of `secondwind.testing.serve`. A test that fails gets the log, and a report to watch.

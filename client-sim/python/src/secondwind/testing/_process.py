@@ -3,20 +3,32 @@
 import os
 import shutil
 import subprocess
+from importlib import metadata
 from pathlib import Path
 
 from ..errors import ServerError
 from ..net._admin import PATIENCE_SECONDS
 
 ANY_PORT = "127.0.0.1:0"
+_ADVICE = "install the secondwind-server wheel, put it on PATH, or set SECONDWIND_BIN"
+
+
+def _installed_program() -> str | None:
+    """That of the `secondwind-server` wheel. An editor runs pytest without it on PATH."""
+    try:
+        files = metadata.files("secondwind-server") or []
+    except metadata.PackageNotFoundError:
+        return None
+    programs = (file for file in files if file.parts[-2:] == ("bin", "secondwind"))
+    return next((str(program.locate()) for program in programs), None)
 
 
 class Process:
     def __init__(self, folder: Path, arguments: list[str]) -> None:
-        wanted = os.environ.get("SECONDWIND_BIN") or "secondwind"
+        wanted = os.environ.get("SECONDWIND_BIN") or _installed_program() or "secondwind"
         program = shutil.which(wanted)
         if program is None:
-            raise ServerError(f"cannot run {wanted}: put it on PATH, or set SECONDWIND_BIN")
+            raise ServerError(f"cannot run {wanted}: {_ADVICE}")
         self.program = program
         self.data = folder / "data"
         self.log = folder / "log"

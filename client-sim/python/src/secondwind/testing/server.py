@@ -71,6 +71,7 @@ class Server:
         """`secondwind.join` for this server, in lockstep if it was started frozen.
 
         In lockstep it uses the WebSocket, which is quicker. It leaves the user's keyring alone.
+        The bot does not come back by itself after `restart`, so that the test decides who does.
         """
         web_socket = self.websocket_address if self._frozen else None
         return join(
@@ -84,6 +85,7 @@ class Server:
             private=private,
             ticket=ticket,
             lockstep=self._lockstep if self._frozen else None,
+            rejoin=False,
         )
 
     def command(self, line: str) -> Any:
@@ -224,7 +226,7 @@ def serve(
     flags: Sequence[object] = (),
     folder: Path | None = None,
 ) -> Iterator[Server]:
-    """Runs `$SECONDWIND_BIN`, or else `secondwind` on PATH, until the `with` ends.
+    """Runs `secondwind` until the `with` ends: `$SECONDWIND_BIN`, its wheel's, or that on PATH.
 
     Each setting is a `--set`, such as `"rules.preset=squad"`. `matches` makes it a server of up to
     that many. With `frozen`, time moves only by `step`, by `expect` and for bots that are awaited.
