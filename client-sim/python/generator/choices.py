@@ -33,6 +33,7 @@ FIELD_NAMES = {
     "Comeback.At": "tick",
     "Goal.Defeat": "near",
     "Goal.Survive": "tick",
+    "Message.Access": "access",
     "Message.Breath": "ends",
     "Message.Briefing": "json",
     "Message.DisplayName": "id text",
@@ -92,7 +93,19 @@ FIELD_NAMES = {
 DEFAULT_TO_NONE = {"Request.Use.target"}
 """Optional fields that a caller may leave out."""
 
-ADDED_LATER = {"Card.score", "Card.bot", "Offer.reason", "Status.effects", "Round.markers"}
+ADDED_LATER = {
+    "Card.bot",
+    "Card.score",
+    "Lobby.awaited",
+    "LobbyMember.sits_out",
+    "Offer.reason",
+    "Profile.avoid",
+    "Profile.holds_lobby",
+    "Round.markers",
+    "Round.result",
+    "Status.effects",
+    "Vitals.wakes",
+}
 """Options, flags and lists that an older server's record ends before."""
 
 KNOWN_ITEMS = {"Message.Offers.offers", "Cues.cues"}

@@ -5,10 +5,9 @@ use crate::pressure::Pressure;
 use crate::save::v1;
 use crate::tick::{Context, add_one};
 use glam::DVec3;
-use secondwind_protocol::{
-    BlockPos, Cause, EndReason, Event, Name, RoundOutcome, RoundStatus, Tick,
-};
-use std::collections::{BTreeMap, BTreeSet};
+use secondwind_protocol::hud::{Placing, RoundResult};
+use secondwind_protocol::{BlockPos, Cause, Event, Name, RoundOutcome, RoundStatus, Tick};
+use std::collections::BTreeMap;
 
 /// The state that a new round resets. A world without rounds has one round that never starts or
 /// ends.
@@ -17,6 +16,8 @@ pub(crate) struct Scoreboard {
     /// How many rounds have started.
     number: u32,
     state: RoundState,
+    /// The maker of a private match, if they have asked its lobbies to wait for them.
+    maker: Option<Name>,
     /// Not saved, since everyone leaves the lobby when the server stops.
     start: Start,
     /// When the round started.
@@ -37,7 +38,8 @@ pub(crate) struct Scoreboard {
     extra_lives: BTreeMap<Name, u32>,
     /// What caused each team's latest death. It is not saved, since a wipe follows on the same tick.
     last_cause: BTreeMap<Name, Cause>,
-    wiped: BTreeSet<Name>,
+    /// The teams that are out, and since when.
+    wiped: BTreeMap<Name, Tick>,
     revives: Revives,
     /// Counted from 0. Past the last stage there is nothing more to do.
     stage: usize,
@@ -50,7 +52,7 @@ pub(crate) struct Scoreboard {
     markers: BTreeMap<(Name, String), BlockPos>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum RoundState {
     /// Nobody has joined it yet, or the lobby is open.
     #[default]
@@ -62,13 +64,13 @@ pub(crate) enum RoundState {
         grace_ends: Option<Tick>,
     },
     /// Nothing that happens now changes the result.
-    Over { outcome: RoundOutcome, reason: EndReason, next: Tick },
+    Over { outcome: RoundOutcome, result: RoundResult, next: Tick },
 }
 
 /// How near the lobby is to starting the round.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Start {
-    /// The players who are present could not play a round.
+    /// The players who are present could not play a round, or its maker is there and not ready.
     #[default]
     Unplanned,
     /// The countdown begins when everyone is ready, or else on this tick.
@@ -103,8 +105,8 @@ impl Scoreboard {
         }
     }
 
-    pub fn state(&self) -> RoundState {
-        self.state
+    pub fn state(&self) -> &RoundState {
+        &self.state
     }
 
     pub fn is_running(&self) -> bool {
@@ -117,6 +119,30 @@ impl Scoreboard {
 
     pub fn is_in_lobby(&self, rules: &Rules) -> bool {
         self.state == RoundState::Unstarted && rules.has_lobby()
+    }
+
+    pub fn maker(&self) -> Option<&Name> {
+        self.maker.as_ref()
+    }
+
+    pub fn hold_lobbies_for(&mut self, maker: Name) {
+        self.maker = Some(maker);
+    }
+
+    /// Stops waiting for a player who will not be back.
+    pub fn release_lobbies(&mut self, player: &Name) {
+        self.maker.take_if(|maker| maker == player);
+    }
+
+    /// Drops a deleted player's name, which someone else may now take.
+    pub fn forget(&mut self, player: &Name) {
+        self.release_lobbies(player);
+        if let RoundState::Over { result, .. } = &mut self.state {
+            let teams = result.placings.iter_mut().map(|placing| &mut placing.players);
+            for names in teams.chain([&mut result.left_behind]) {
+                names.retain(|name| name != player);
+            }
+        }
     }
 
     pub fn start(&self) -> Start {
@@ -201,13 +227,13 @@ impl Scoreboard {
     }
 
     /// Records the result, and when the next round begins.
-    pub fn end_round(&mut self, outcome: RoundOutcome, reason: EndReason, next: Tick) {
-        self.state = RoundState::Over { outcome, reason, next };
+    pub fn end_round(&mut self, outcome: RoundOutcome, result: RoundResult, next: Tick) {
+        self.state = RoundState::Over { outcome, result, next };
     }
 
-    /// Forgets all but the count of rounds.
+    /// Forgets all but the count of rounds and the maker.
     pub fn reset(&mut self) {
-        *self = Self { number: self.number, ..Self::default() };
+        *self = Self { number: self.number, maker: self.maker.take(), ..Self::default() };
     }
 
     /// Calls the round off, because the rules no longer have rounds.
@@ -258,16 +284,22 @@ impl Scoreboard {
     }
 
     pub fn is_wiped(&self, team: &str) -> bool {
-        self.wiped.contains(team)
+        self.wiped.contains_key(team)
+    }
+
+    pub fn wiped_at(&self, team: &str) -> Option<Tick> {
+        self.wiped.get(team).copied()
     }
 
     pub fn wiped_teams(&self) -> impl Iterator<Item = &Name> {
-        self.wiped.iter()
+        self.wiped.keys()
     }
 
     /// Marks a team as wiped. Returns whether that is new.
-    pub fn wipe(&mut self, team: &Name) -> bool {
-        self.wiped.insert(team.clone())
+    pub fn wipe(&mut self, team: &Name, now: Tick) -> bool {
+        let is_new = !self.is_wiped(team);
+        self.wiped.entry(team.clone()).or_insert(now);
+        is_new
     }
 
     /// Puts a team that was wiped back in the round.
@@ -377,13 +409,20 @@ impl Scoreboard {
                 RoundState::Running { status, grace_ends } => {
                     v1::RoundState::Running { status, grace_ends }
                 }
-                RoundState::Over { outcome, reason, next } => {
-                    v1::RoundState::Over { outcome, reason, next }
-                }
+                RoundState::Over { outcome, ref result, next } => v1::RoundState::Over {
+                    outcome,
+                    reason: result.reason,
+                    next,
+                    winner: result.winner.clone(),
+                    placings: result.placings.iter().map(placing_to_row).collect(),
+                    left_behind: result.left_behind.clone(),
+                },
             },
             places_used: self.places_used,
             deaths: self.deaths.clone(),
-            wiped: self.wiped.clone(),
+            wiped: self.wiped.keys().cloned().collect(),
+            wiped_at: self.wiped.clone(),
+            maker: self.maker.clone(),
             no_revives: match self.revives {
                 Revives::On => None,
                 Revives::Ending(tick) => Some(v1::NoRevives::From(tick)),
@@ -418,10 +457,24 @@ impl Scoreboard {
                 v1::RoundState::Running { status, grace_ends } => {
                     RoundState::Running { status, grace_ends }
                 }
-                v1::RoundState::Over { outcome, reason, next } => {
-                    RoundState::Over { outcome, reason, next }
+                v1::RoundState::Over {
+                    outcome,
+                    reason,
+                    next,
+                    ref winner,
+                    ref placings,
+                    ref left_behind,
+                } => {
+                    let result = RoundResult::builder()
+                        .reason(reason)
+                        .winner(winner.clone())
+                        .placings(placings.iter().map(placing_from_row).collect())
+                        .left_behind(left_behind.clone())
+                        .build();
+                    RoundState::Over { outcome, result, next }
                 }
             },
+            maker: row.maker.clone(),
             start: Start::Unplanned,
             since: row.since.or(matches!(row.state, v1::RoundState::Running { .. }).then_some(now)),
             dice: row.dice,
@@ -432,7 +485,11 @@ impl Scoreboard {
             deaths: row.deaths.clone(),
             extra_lives: row.extra_lives.clone(),
             last_cause: BTreeMap::new(),
-            wiped: row.wiped.clone(),
+            wiped: BTreeMap::from_iter(
+                row.wiped
+                    .iter()
+                    .map(|team| (team.clone(), row.wiped_at.get(team).copied().unwrap_or(now))),
+            ),
             revives: match row.no_revives {
                 None => Revives::On,
                 Some(v1::NoRevives::From(tick)) => Revives::Ending(tick),
@@ -448,4 +505,14 @@ impl Scoreboard {
             ),
         }
     }
+}
+
+fn placing_to_row(placing: &Placing) -> v1::Placing {
+    let Placing { place, team, size, players, .. } = placing.clone();
+    v1::Placing { place, team, size, players }
+}
+
+fn placing_from_row(row: &v1::Placing) -> Placing {
+    let v1::Placing { place, team, size, players } = row.clone();
+    Placing::builder().place(place).team(team).size(size).players(players).build()
 }

@@ -71,6 +71,8 @@ impl Host {
             rights,
             match_code,
             is_maker,
+            holds_lobby,
+            access,
         } = arrival;
         let was_awaited = self.awaited.extract_if(.., |it| Some(&*it) == name.as_ref()).count() > 0;
         if let Some(name) = name.as_ref().filter(|_| !was_awaited) {
@@ -82,12 +84,18 @@ impl Host {
             self.cards.set_display_name(name.clone(), display_name.filter(|_| !is_muted));
             self.has_newcomer |= self.game.player_id(name).is_none();
             self.orders.join(name.clone(), team);
+            if is_maker && holds_lobby {
+                self.orders.hold_lobby(name.clone());
+            }
         }
         let mut session = Session::new(connection, name, rights);
         session.control.send(&Message::Welcome { uuid });
         session.control.share(&self.briefing);
         if let Some(code) = match_code {
             session.control.send(&Message::Match(code));
+        }
+        if access.private || access.spectators {
+            session.control.send(&Message::Access(access));
         }
         if is_maker {
             session.is_maker = true;

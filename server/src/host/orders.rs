@@ -53,6 +53,10 @@ impl PendingOrders {
         });
     }
 
+    pub fn hold_lobby(&mut self, maker: Name) {
+        self.admin.push(Order::HoldLobby(maker));
+    }
+
     pub fn leave(&mut self, name: Name) {
         self.admin.push(Order::Leave(name));
     }

@@ -5,6 +5,7 @@ use super::session::{Connection, Rights};
 use crate::command::{Command, Reply};
 use crate::handle::{CommandId, ConnId};
 use secondwind_game::WorldConfig;
+use secondwind_protocol::hud::Access;
 use secondwind_protocol::{Goodbye, Name, Packet, Stamped};
 use serde_json::Value;
 use std::sync::Arc;
@@ -57,6 +58,9 @@ pub(crate) struct Arrival {
     pub match_code: Option<Name>,
     /// Whether the player made this private match.
     pub is_maker: bool,
+    /// Whether the player, if they are the maker, wants the lobby to wait for them.
+    pub holds_lobby: bool,
+    pub access: Access,
 }
 
 /// What one step of a [`Host`](super::Host) produced.

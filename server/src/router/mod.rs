@@ -42,6 +42,7 @@ use crate::host::{Host, Input};
 use crate::settings::Settings;
 use crate::world::{LoadError, World, WorldSource};
 use secondwind_game::{Game, RestoreError};
+use secondwind_protocol::hud::Access;
 use secondwind_protocol::{Goodbye, Name, Tick};
 use slot::{GameState, Match};
 use slotmap::SlotMap;
@@ -151,6 +152,14 @@ impl Router {
     /// The player who made a private match.
     pub fn opener(&self, key: MatchKey) -> Option<&Name> {
         self.matches.get(key)?.record.opener.as_ref()
+    }
+
+    /// Who may come to a match.
+    pub fn access(&self, key: MatchKey) -> Access {
+        let mut access = Access::default();
+        access.private = self.matches.get(key).is_some_and(|it| it.record.entry != Entry::Public);
+        access.spectators = self.settings.spectators;
+        access
     }
 
     /// A match's world, or why the match cannot run.

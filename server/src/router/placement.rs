@@ -10,6 +10,9 @@ use secondwind_protocol::{Farewell, Goodbye, Name, Profile};
 use std::cmp::Reverse;
 use std::time::Duration;
 
+/// How many of the codes in `Profile::avoid` count.
+const MOST_AVOIDED: usize = 8;
+
 /// What a login asks for.
 pub(crate) struct JoinRequest<'a> {
     /// A spectator has none.
@@ -66,7 +69,7 @@ impl Router {
 
     /// The first of these that applies: the match that the ticket names, the one that the login
     /// names, a new private one, the one that keeps a place for the player, the fullest that has
-    /// room, or a new one.
+    /// room, or a new one. The last three pass over the matches that the player has left.
     fn choose(&self, request: &JoinRequest) -> Result<Placement, Goodbye> {
         let JoinRequest { name, profile, ticket_match, .. } = *request;
         if let Some(main) = self.default {
@@ -99,7 +102,11 @@ impl Router {
         if profile.private {
             return Ok(new(Entry::ByCode));
         }
-        let theirs = wanted.filter(|(_, it)| it.keeps_place_for(name));
+        let is_avoided = |it: &Match| {
+            let mut codes = profile.avoid.iter().take(MOST_AVOIDED);
+            codes.any(|code| code.eq_ignore_ascii_case(&it.record.code))
+        };
+        let theirs = wanted.filter(|(_, it)| it.keeps_place_for(name) && !is_avoided(it));
         let recency =
             |it: &Match| (request.last_match == Some(&it.record.code), it.players[name], it.number);
         if let Some((key, _)) = theirs.max_by_key(|(_, it)| recency(it)) {
@@ -118,8 +125,11 @@ impl Router {
             None => it.record.world == world && !it.has_rounds(),
         };
         let rank = |it: &Match| {
-            (it.record.world == world, it.running.is_some(), it.online(), Reverse(it.number))
+            let (is_world, is_running) = (it.record.world == world, it.running.is_some());
+            (is_world, !is_avoided(it), is_running, it.online(), Reverse(it.number))
         };
+        // A match without rounds is never deleted, so leaving one must not be a way to open more.
+        let public = public.filter(|(_, it)| !is_avoided(it) || !it.has_rounds());
         let best = public.filter(|(_, it)| has_room(it)).max_by_key(|(_, it)| rank(it));
         Ok(best.map_or(new(Entry::Public), |(key, _)| Placement::Existing(key)))
     }

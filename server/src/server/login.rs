@@ -56,6 +56,8 @@ impl ServerCore {
             conn,
             connection: *connection,
             is_maker: name.is_some() && self.router.opener(key) == name.as_ref(),
+            holds_lobby: profile.holds_lobby,
+            access: self.router.access(key),
             name,
             uuid: login.uuid(),
             display_name: profile.display_name,

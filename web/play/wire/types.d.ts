@@ -1,5 +1,7 @@
 // Generated from the Rust types by protocol/tests/all/web_schema.rs.
 
+export type Access = { private: boolean; spectators: boolean };
+
 export type Block = "air" | "stone" | "dirt" | "water" | "lava" | "bedrock" | "gravestone" | "grass" | "sand" | "wood";
 
 export type BlockPos = { x: number; y: number; z: number };
@@ -119,9 +121,9 @@ export type Interruption = "damaged" | "released" | "out_of_range" | "rescuer_lo
 
 export type LifeState = "alive" | "downed" | "dead";
 
-export type Lobby = { players: number; needed: number; starts: Tick | null; counting_down: boolean; asks_ready: boolean; teams: Array<string>; team_size: number | null; classes: Array<string>; members: Array<LobbyMember> };
+export type Lobby = { players: number; needed: number; starts: Tick | null; counting_down: boolean; asks_ready: boolean; teams: Array<string>; team_size: number | null; classes: Array<string>; members: Array<LobbyMember>; awaited: string | null };
 
-export type LobbyMember = { id: EntityId; ready: boolean; team: string | null; class: string | null };
+export type LobbyMember = { id: EntityId; ready: boolean; team: string | null; class: string | null; sits_out: boolean };
 
 export type Mark = { at: Tick; player: string; state: LifeState };
 
@@ -152,7 +154,8 @@ export type Message = { is: "Welcome"; value: { uuid: Uint8Array } }
   | { is: "Line"; value: string | null }
   | { is: "Playback"; value: Playback }
   | { is: "Timeline"; value: Timeline }
-  | { is: "Maker"; value?: undefined };
+  | { is: "Maker"; value?: undefined }
+  | { is: "Access"; value: Access };
 
 export type Method = "gravestone" | "channel" | "self" | "item" | "skill" | "woke" | "stage" | "admin" | "script";
 
@@ -176,11 +179,13 @@ export type Ping = { is: "Help"; value?: undefined }
 
 export type PingKind = "place" | "enemy" | "help";
 
+export type Placing = { place: number; team: string; size: number; players: Array<string> };
+
 export type Playback = { cuts: number; offset: number; speed_percent: number; delay: Ticks };
 
 export type PlayerOption = "tap_revive" | "extended_bleed_out";
 
-export type Profile = { display_name: string | null; spectate: boolean; match_code: string | null; world: string | null; private: boolean; ticket: string | null };
+export type Profile = { display_name: string | null; spectate: boolean; match_code: string | null; world: string | null; private: boolean; ticket: string | null; holds_lobby: boolean; avoid: Array<string> };
 
 export type Refusal = "out_of_bounds" | "out_of_reach" | "downed" | "dead" | "busy" | "revives_disabled" | "not_downed" | "bleeding" | "too_weak" | "dose_active" | "not_teammate" | "no_item" | "no_charges" | "not_allowed" | "not_operator" | "cooldown" | "no_target" | "occupied" | "round_full" | "unknown_request" | "round_underway" | "team_full" | "helpless";
 
@@ -217,9 +222,11 @@ export type Revives = { is: "On"; value?: undefined }
   | { is: "Ending"; value: Tick }
   | { is: "Off"; value?: undefined };
 
-export type Round = { number: number; status: RoundStatus; why: string; ends: Tick | null; lives: number | null; revives: Revives; objective: Objective | null; pads: Array<Pad>; markers: Array<TeamMarker> };
+export type Round = { number: number; status: RoundStatus; why: string; ends: Tick | null; lives: number | null; revives: Revives; objective: Objective | null; pads: Array<Pad>; markers: Array<TeamMarker>; result: RoundResult | null };
 
 export type RoundOutcome = "won" | "failed";
+
+export type RoundResult = { reason: EndReason; winner: string | null; placings: Array<Placing>; left_behind: Array<string> };
 
 export type RoundStatus = "waiting" | "active" | "recovering" | "awaiting_reconnect" | "grace" | "won" | "failed";
 
@@ -257,7 +264,7 @@ export type Timeline = { first: Tick; last: Tick; marks: Array<Mark> };
 
 export type Vec3 = [number, number, number];
 
-export type Vitals = { health: number; blood: number; resilience: number; bleeding: number; zones: Partial<Record<BodyZone, number>>; blood_due: number; dosed: boolean };
+export type Vitals = { health: number; blood: number; resilience: number; bleeding: number; zones: Partial<Record<BodyZone, number>>; blood_due: number; dosed: boolean; wakes: Tick | null };
 
 export type Work = { kind: WorkKind; by: EntityId; target: EntityId | null; ends: Tick | null; total: Ticks };
 

@@ -20,7 +20,16 @@ class Connection {
 
   constructor({ address, name, secret, display_name, spectate, match_code, ticket }) {
     globalThis.location = new URL(address.replace("ws:", "http:"));
-    const profile = { display_name, spectate, match_code, world: null, private: false, ticket };
+    const profile = {
+      display_name,
+      spectate,
+      match_code,
+      world: null,
+      private: false,
+      ticket,
+      holds_lobby: false,
+      avoid: [],
+    };
     this.session = new Session(
       { name, secret: [...Buffer.from(secret, "hex")], profile },
       {

@@ -59,6 +59,20 @@ impl Identity {
         self
     }
 
+    /// In a private match that this player made, has the lobby wait until they say that they are ready.
+    #[must_use]
+    pub fn holding_lobby(mut self) -> Self {
+        self.profile.holds_lobby = true;
+        self
+    }
+
+    /// Asks a server of many matches not to choose the one with this code.
+    #[must_use]
+    pub fn avoiding(mut self, code: &str) -> Self {
+        self.profile.avoid.push(code.to_owned());
+        self
+    }
+
     /// Shows a ticket, for a server that asks for one. The name in the ticket is the one that counts.
     #[must_use]
     pub fn with_ticket(mut self, jwt: &str) -> Self {

@@ -35,6 +35,11 @@ pub struct Profile {
     /// A signed JWT, for a server that asks for one. It says who the player is, and may say
     /// their match and team.
     pub ticket: Option<String>,
+    /// In a private match that the player made, asks the lobby to wait until they are ready.
+    pub holds_lobby: bool,
+    /// The codes of matches that the player has left, and that the server should not choose. Only
+    /// the first 8 count.
+    pub avoid: Vec<String>,
 }
 
 impl Hello {

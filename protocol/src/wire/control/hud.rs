@@ -2,8 +2,9 @@
 //!
 //! A timer is the tick on which it ends, rather than the time left, so it need not be sent every tick.
 
-pub use super::lobby::{Lobby, LobbyMember};
+pub use super::lobby::{Access, Lobby, LobbyMember};
 pub use super::offer::Offer;
+pub use super::result::{Placing, RoundResult};
 pub use super::ring::{Circle, ClosingRing};
 use crate::wire::value::{
     BlockPos, BodyZone, EntityId, LifeState, Name, PlayerOption, RoundStatus, Tick, Ticks,
@@ -265,6 +266,10 @@ pub struct Vitals {
     pub blood_due: f32,
     /// Whether a dose is raising resilience.
     pub dosed: bool,
+    /// When rest alone will wake them, if it will. An older server does not send it.
+    #[serde(default)]
+    #[builder(default)]
+    pub wakes: Option<Tick>,
 }
 
 /// How a dead player comes back.
@@ -318,6 +323,10 @@ pub struct Round {
     #[serde(default)]
     #[builder(default)]
     pub markers: Vec<TeamMarker>,
+    /// How the round ended, once it has. An older server does not send it.
+    #[serde(default)]
+    #[builder(default)]
+    pub result: Option<RoundResult>,
 }
 
 /// A place that a script or an operator has marked for a team.

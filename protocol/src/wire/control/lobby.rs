@@ -1,4 +1,4 @@
-//! The lobby, in which players gather and choose before a round.
+//! The lobby, in which players gather and choose before a round, and who else may come.
 
 use crate::wire::value::{EntityId, Name, Tick};
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,10 @@ pub struct Lobby {
     pub classes: Vec<Name>,
     /// The first [`LOBBY_MEMBERS`](crate::limits::LOBBY_MEMBERS) players, lowest id first.
     pub members: Vec<LobbyMember>,
+    /// The maker of this private match, while the lobby waits for them to be ready. An older server
+    /// does not send it.
+    #[serde(default)]
+    pub awaited: Option<Name>,
 }
 
 /// What one player in the lobby has chosen.
@@ -39,11 +43,25 @@ pub struct LobbyMember {
     pub team: Option<Name>,
     /// Their class.
     pub class: Option<Name>,
+    /// Whether the round would have no place for them if it started now. An older server does not
+    /// send it.
+    #[serde(default)]
+    pub sits_out: bool,
 }
 
 impl LobbyMember {
     #[doc(hidden)]
     pub fn new(id: EntityId, ready: bool, team: Option<Name>, class: Option<Name>) -> Self {
-        Self { id, ready, team, class }
+        Self { id, ready, team, class, sits_out: false }
     }
+}
+
+/// Who else may come to the player's match.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Access {
+    /// Whether the match is unlisted, so that only its code or a ticket leads to it.
+    pub private: bool,
+    /// Whether the server lets spectators in.
+    pub spectators: bool,
 }

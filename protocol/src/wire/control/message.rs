@@ -1,7 +1,7 @@
 //! The control lane: all that the server says reliably.
 
 use super::Stamped;
-use super::hud::{Card, ClosingRing, Hurt, Lobby, NpcCard, Offer, Round, Status};
+use super::hud::{Access, Card, ClosingRing, Hurt, Lobby, NpcCard, Offer, Round, Status};
 use super::playback::{Playback, Timeline};
 use crate::wire::codec;
 use crate::wire::value::{EntityId, Interruption, Name, Refusal, Tick};
@@ -75,6 +75,8 @@ pub enum Message {
     Timeline(Box<Timeline>),
     /// The player made this private match, and so may add bots in its lobby and remove them.
     Maker,
+    /// Who else may come. It is not sent in a public match that nobody may watch.
+    Access(Access),
 }
 
 /// How a request ended.

@@ -8,6 +8,7 @@ mod message;
 mod offer;
 pub mod playback;
 mod request;
+mod result;
 mod ring;
 
 pub use event::{Event, Stamped};

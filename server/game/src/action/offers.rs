@@ -297,15 +297,17 @@ impl<'a> Offers<'a> {
         }
     }
 
-    /// The item that triage calls for: one that is carried, or else any that would do.
+    /// The item that triage calls for: one that is carried, or else any that would do. Nobody is
+    /// sent to find a dose for a patient who will wake without it.
     fn remedy(&self, patient: &Player, supplies: &[Supply<'a>]) -> Option<&'a Name> {
-        let config = self.facts.config;
-        if patient.state().down().is_some() && !self.facts.field.scoreboard.revives_work() {
+        let Facts { config, now, field, .. } = self.facts;
+        if patient.state().down().is_some() && !field.scoreboard.revives_work() {
             return None;
         }
         let helps = medical::triage(patient, &config.rules)?;
         let all = config.items.iter().map(|(item, kind)| (item.get(), kind));
-        let mut items = supplies.iter().copied().chain(all);
+        let is_needed = medical::wakes_at(patient, &field.scoreboard, &config.rules, now).is_none();
+        let mut items = supplies.iter().copied().chain(all.filter(|_| is_needed));
         items.find(|(_, kind)| kind.treatment.as_ref().is_some_and(helps)).map(|(item, _)| item)
     }
 

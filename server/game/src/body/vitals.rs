@@ -93,6 +93,20 @@ impl Vitals {
         !self.knocked_out && self.bleeding() == 0.0 && health >= rules.weak_health.get()
     }
 
+    /// When rest alone will have woken the body, if it ever will.
+    pub fn wakes_by_rest(&self, now: Tick, health: f64, rules: &Medical) -> Option<Tick> {
+        let (rate, needed) = (rules.recovery_rate.get(), rules.wake_resilience.get());
+        let can_recover = rate > 0.0 && needed < rules.resilience.get();
+        if !can_recover || !self.rests(health, rules) || self.blood(rules) < rules.wake_blood.get()
+        {
+            return None;
+        }
+        let delay = rules.recovery_delay_seconds.ticks();
+        let from = self.last_hit.as_ref().map_or(now, |&(hit, _)| now.max(hit + delay));
+        let ticks = exact((needed - self.resilience(rules)) / rate * PER_SECOND);
+        Some(from + Ticks((ticks + 1.0) as u32))
+    }
+
     /// Whether blood or resilience really rose on the latest tick.
     pub fn rose(&self) -> bool {
         self.rose

@@ -138,8 +138,12 @@ impl WorldConfig {
     /// The rules in force, as clients are told them.
     pub fn briefing(&self) -> String {
         let Self { name, border, spawn, rules, items, npcs, classes, effects, .. } = self;
+        let stages = self.stages.iter().map(|stage| {
+            let phases = Vec::from_iter(stage.phases.iter().map(|phase| &phase.name));
+            serde_json::json!({ "name": stage.name, "phases": phases })
+        });
         let briefing = serde_json::json!({
-            "world": name, "border": border, "spawn": spawn,
+            "world": name, "border": border, "spawn": spawn, "stages": Vec::from_iter(stages),
             "rules": rules, "items": items, "npcs": npcs, "classes": classes, "effects": effects,
             "body": {
                 "width": WIDTH, "height": HEIGHT, "eyes": EYES.y,

@@ -164,6 +164,7 @@ impl Game {
             match order {
                 Order::Join(name) => presence::join(field, ctx, name, None),
                 Order::JoinTeam(name, team) => presence::join(field, ctx, name, Some(team)),
+                Order::HoldLobby(name) => field.scoreboard.hold_lobbies_for(name.clone()),
                 Order::Leave(name) => {
                     if let Some(id) = field.players.named(name) {
                         danger::note_danger(&mut field.players, npcs, ctx, id);

@@ -7,8 +7,9 @@ use super::state::Life;
 use crate::body::{Blow, Hit};
 use crate::config::{Medical, Rules, Treatment};
 use crate::entity::PlayerId;
+use crate::scoreboard::{Revives, Scoreboard};
 use crate::tick::{Context, require};
-use secondwind_protocol::{Method, Name, Refusal};
+use secondwind_protocol::{Method, Name, Refusal, Tick};
 
 /// Applies a hit to a body that it cannot kill.
 pub(crate) fn wound(
@@ -57,6 +58,24 @@ fn faint_or_wake(field: &mut Playfield, ctx: &mut Context, rules: &Medical, id: 
 /// Whether a downed player will wake with nobody's help.
 pub(crate) fn will_wake(player: &Player, rules: &Rules) -> bool {
     rules.medical().is_some_and(|rules| player.vitals.is_mending(player.health(), rules))
+}
+
+/// When a downed player will wake by rest alone, if that comes before their timer runs out.
+pub(crate) fn wakes_at(
+    player: &Player,
+    scoreboard: &Scoreboard,
+    rules: &Rules,
+    now: Tick,
+) -> Option<Tick> {
+    let down = player.state().down().filter(|_| !player.state().is_doomed(rules))?;
+    let wakes = player.vitals.wakes_by_rest(now, player.health(), rules.medical()?)?;
+    let is_in_time = down.timer().is_none_or(|timer| wakes <= timer.ends);
+    let is_allowed = match scoreboard.revives() {
+        Revives::On => true,
+        Revives::Ending(ends) => wakes <= ends,
+        Revives::Off => false,
+    };
+    (is_in_time && is_allowed).then_some(wakes)
 }
 
 /// Under medical rules, what a patient needs first, as a test for the treatment that gives it.

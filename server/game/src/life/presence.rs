@@ -283,6 +283,7 @@ pub(crate) fn expel(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
         return;
     }
     leave(field, ctx, id);
+    field.scoreboard.release_lobbies(field.players[id].name());
     if ctx.rules().round.enabled {
         lapse(field, ctx, id);
     }
@@ -308,6 +309,7 @@ fn give_up_body(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
 /// let go of them.
 pub(crate) fn forget(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     withdraw(field, ctx, id);
+    field.scoreboard.forget(field.players[id].name());
     field.players.delete(id);
 }
 
@@ -326,7 +328,7 @@ fn withdraw(field: &mut Playfield, ctx: &mut Context, id: PlayerId) {
     if let Some(team) =
         team.filter(|_| ctx.rules().round.last_team && field.scoreboard.is_running())
         && Roster::of(field, ctx.rules(), ctx.now).team(&team).placed == 0
-        && field.scoreboard.wipe(&team)
+        && field.scoreboard.wipe(&team, ctx.now)
     {
         ctx.announce(Event::Wiped { team, reason: EndReason::AllDead });
     }

@@ -26,7 +26,7 @@ pub(crate) fn judge(
     ctx: &mut Context,
     hooks: &mut dyn HookCaller,
 ) {
-    match field.scoreboard.state() {
+    match *field.scoreboard.state() {
         RoundState::Over { next, .. } if next <= ctx.now => next_round(field, npcs, combat, ctx),
         RoundState::Over { .. } => {}
         RoundState::Unstarted if ctx.rules().has_lobby() => {
@@ -86,10 +86,8 @@ fn next_round(field: &mut Playfield, npcs: &mut Npcs, combat: &mut Combat, ctx: 
 
 /// Starts a round, if anyone is waiting for it, and gives out its places.
 fn start(field: &mut Playfield, npcs: &Npcs, ctx: &mut Context, mut waiting: Vec<PlayerId>) {
+    let getting_in = lobby::line_up(&field.players, ctx.config, &mut waiting);
     // Among the admitted, players who chose a team go before players who could fill it up.
-    waiting.sort_by_key(|&id| field.players[id].place_in_line());
-    let getting_in =
-        ctx.config.places().map_or(usize::MAX, |places| places as usize).min(waiting.len());
     waiting[..getting_in].sort_by_key(|&id| field.players[id].choices().team.is_none());
     for id in waiting {
         field.scoreboard.start_round(ctx);
@@ -103,7 +101,7 @@ fn start(field: &mut Playfield, npcs: &Npcs, ctx: &mut Context, mut waiting: Vec
 
 /// Starts a round after the rules have changed, for players who already play or who need no lobby.
 pub(crate) fn start_if_played(field: &mut Playfield, npcs: &Npcs, ctx: &mut Context) {
-    if field.scoreboard.state() != RoundState::Unstarted {
+    if *field.scoreboard.state() != RoundState::Unstarted {
         return;
     }
     let is_played = field.players.present().any(|player| player.state().holds_place());
@@ -129,7 +127,7 @@ pub(crate) fn release_the_waiting(field: &mut Playfield, ctx: &mut Context) {
     if ctx.rules().round.enabled {
         return;
     }
-    if field.scoreboard.state() != RoundState::Unstarted {
+    if *field.scoreboard.state() != RoundState::Unstarted {
         field.scoreboard.cancel_round();
         bots::end_round(field, ctx);
         for id in ids(field.players.entrants(), |player| player.state().comeback().is_some()) {

@@ -1,10 +1,16 @@
-//! The one way in which a round ends, and the limit on its time.
+//! The one way in which a round ends, its result, and the limit on its time.
 
 use crate::hook::{Decision, Topic};
-use crate::life::{Playfield, Roster};
+use crate::life::{Headcount, Playfield, Roster};
 use crate::npc::{HookCaller, Npcs};
 use crate::tick::Context;
-use secondwind_protocol::{EndReason, Event, Name, RoundOutcome, Ticks};
+use secondwind_protocol::hud::{Placing, RoundResult};
+use secondwind_protocol::{EndReason, Event, Name, RoundOutcome, Tick, Ticks};
+use std::cmp::Reverse;
+
+/// Every client is sent the result, so it has at most this many teams, and names in each list.
+const MOST_PLACINGS: usize = 100;
+const MOST_NAMES: usize = 8;
 
 /// Why a round is to end. A `winner` makes it a win.
 #[must_use]
@@ -58,21 +64,52 @@ pub(crate) fn end_round(
     ctx: &mut Context,
     Ending { reason, winner }: Ending,
 ) {
-    let Playfield { scoreboard, players, .. } = field;
-    if !scoreboard.is_running() {
+    if !field.scoreboard.is_running() {
         return;
     }
     let outcome = if winner.is_some() { RoundOutcome::Won } else { RoundOutcome::Failed };
     let next = ctx.now + ctx.rules().round.restart_seconds.ticks().max(Ticks(1));
-    scoreboard.end_round(outcome, reason, next);
-    ctx.set_counting(false);
-    ctx.save_now();
-    let left_behind = players
+    let left_behind: Vec<_> = field
+        .players
         .entrants()
         .into_iter()
         .filter(|player| Some(player.team()) == winner.as_ref())
         .filter(|player| player.state().was_admitted() && !player.state().stands())
         .map(|player| player.name().clone())
         .collect();
+    let result = RoundResult::builder()
+        .reason(reason)
+        .winner(winner.clone())
+        .placings(placings(field, ctx, winner.as_ref()))
+        .left_behind(left_behind.iter().take(MOST_NAMES).cloned().collect())
+        .build();
+    field.scoreboard.end_round(outcome, result, next);
+    ctx.set_counting(false);
+    ctx.save_now();
     ctx.announce(Event::RoundEnded { outcome, reason, team: winner, left_behind });
+}
+
+/// The winner comes first. Then come the teams that are still in, by how many players they have
+/// online and standing, and then the teams that are out, by how long they lasted.
+fn placings(field: &Playfield, ctx: &Context, winner: Option<&Name>) -> Vec<Placing> {
+    let roster = Roster::of(field, ctx.rules(), ctx.now);
+    let merit = |(team, count): (&Name, Headcount)| match field.scoreboard.wiped_at(team) {
+        Some(wiped) => (Some(team) == winner, wiped, 0),
+        None => (Some(team) == winner, Tick(u64::MAX), count.standing_online),
+    };
+    let mut teams: Vec<_> = roster.teams().map(|team| (Reverse(merit(team)), team.0)).collect();
+    teams.sort();
+    teams.truncate(MOST_PLACINGS);
+
+    let entrants = field.players.entrants();
+    let placing = |(merit, team): &(_, &Name)| {
+        let members = entrants.iter().filter(|it| it.team() == *team && it.state().was_admitted());
+        Placing::builder()
+            .place(1 + teams.partition_point(|(other, _)| other < merit) as u32)
+            .team((*team).clone())
+            .size(members.clone().count() as u32)
+            .players(members.take(MOST_NAMES).map(|it| it.name().clone()).collect())
+            .build()
+    };
+    teams.iter().map(placing).collect()
 }

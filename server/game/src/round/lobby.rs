@@ -1,11 +1,12 @@
 //! The lobby: players gather, choose and say that they are ready, and then a countdown runs.
 //!
-//! Nobody in it has a body, so nothing that is done there can carry into the round. Nobody can hold
-//! up a round that could be played without them: the wait for players to be ready has an end, and
-//! the countdown stops only if the round could no longer be played.
+//! Nobody in it has a body, so nothing that is done there can carry into the round. Only the maker
+//! of a private match can hold up a round that could be played without them: the wait for the others
+//! to be ready has an end, and the countdown stops only if the round could no longer be played.
 
 use super::bots;
-use crate::config::WorldConfig;
+use crate::config::{Rules, WorldConfig};
+use crate::entity::PlayerId;
 use crate::life::{Player, Players, Role};
 use crate::scoreboard::{Scoreboard, Start};
 use crate::tick::Context;
@@ -37,6 +38,24 @@ pub(crate) fn shortfall(players: &Players, config: &WorldConfig) -> Option<Short
     (count > 1 && chosen.all(|team| team == Some(first))).then_some(Shortfall::Opponent)
 }
 
+/// The maker of a private match, while the lobby waits for them to be ready.
+pub(crate) fn awaited_maker<'a>(
+    players: &'a Players,
+    scoreboard: &Scoreboard,
+    rules: &Rules,
+) -> Option<&'a Player> {
+    let maker = &players[players.named(scoreboard.maker()?)?];
+    let asks_ready = rules.round.ready_seconds.nonzero().is_some();
+    let is_counting_down = matches!(scoreboard.start(), Start::CountingDown(_));
+    (asks_ready && !is_counting_down && !maker.is_ready()).then_some(maker)
+}
+
+/// Sorts the players who wait for a round, first in line first. Returns how many get a place.
+pub(crate) fn line_up(players: &Players, config: &WorldConfig, waiting: &mut [PlayerId]) -> usize {
+    waiting.sort_by_key(|&id| players[id].place_in_line());
+    config.places().map_or(usize::MAX, |places| places as usize).min(waiting.len())
+}
+
 /// Moves the lobby on by a tick. Returns whether the round starts now.
 pub(super) fn advance(players: &Players, scoreboard: &mut Scoreboard, ctx: &mut Context) -> bool {
     let rules = &ctx.rules().round;
@@ -47,11 +66,17 @@ pub(super) fn advance(players: &Players, scoreboard: &mut Scoreboard, ctx: &mut 
         scoreboard.plan_start(Start::Unplanned);
         return false;
     }
+    // A maker who is away may be reloading the page or gone for good, so that wait has the usual end.
+    let maker = awaited_maker(players, scoreboard, ctx.rules());
+    if maker.is_some_and(|maker| maker.state().is_online()) {
+        scoreboard.plan_start(Start::Unplanned);
+        return false;
+    }
     if scoreboard.start() == Start::Unplanned {
         scoreboard.plan_start(Start::AwaitingReady(ctx.now + rules.ready_seconds.ticks()));
     }
     if let Start::AwaitingReady(until) = scoreboard.start()
-        && (until <= ctx.now || players.online().all(Player::is_ready))
+        && (until <= ctx.now || (maker.is_none() && players.online().all(Player::is_ready)))
     {
         scoreboard.plan_start(Start::CountingDown(ctx.now + rules.countdown_seconds.ticks()));
         if let Some(countdown) = rules.countdown_seconds.nonzero() {

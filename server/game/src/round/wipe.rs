@@ -44,7 +44,7 @@ pub(super) fn judge_teams(field: &mut Playfield, ctx: &mut Context) -> Option<En
     for (team, count) in roster.teams() {
         let is_out_of_lives = field.scoreboard.lives(rules, team) == Some(0);
         if let Some(reason) = wipe_reason(&count, is_out_of_lives, anyone_online, rules)
-            && field.scoreboard.wipe(team)
+            && field.scoreboard.wipe(team, ctx.now)
         {
             announce_wipe(&mut field.players, ctx, team, reason);
             last_wipe = Some(reason);
@@ -122,7 +122,7 @@ fn clear_wiped_teams(field: &mut Playfield, ctx: &mut Context) {
 
 /// Works out the round's status, and runs the count to an all-unconscious failure.
 pub(crate) fn judge_consciousness(field: &mut Playfield, ctx: &mut Context) -> Option<Ending> {
-    let RoundState::Running { grace_ends: counting, .. } = field.scoreboard.state() else {
+    let RoundState::Running { grace_ends: counting, .. } = *field.scoreboard.state() else {
         return None;
     };
     let status = status(field, ctx.rules());

@@ -119,6 +119,11 @@ rows! {
         pub pressure: Option<Pressure>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub markers: Vec<TeamMarker>,
+        /// When each of `wiped` went out.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        pub wiped_at: BTreeMap<Name, Tick>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub maker: Option<Name>,
     }
 
     pub(crate) struct Pressure {
@@ -135,7 +140,25 @@ rows! {
     pub(crate) enum RoundState {
         Unstarted,
         Running { status: RoundStatus, grace_ends: Option<Tick> },
-        Over { outcome: RoundOutcome, reason: EndReason, next: Tick },
+        Over {
+            outcome: RoundOutcome,
+            reason: EndReason,
+            next: Tick,
+            #[serde(default)]
+            winner: Option<Name>,
+            #[serde(default)]
+            placings: Vec<Placing>,
+            #[serde(default)]
+            left_behind: Vec<Name>,
+        },
+    }
+
+    #[derive(Clone)]
+    pub(crate) struct Placing {
+        pub place: u32,
+        pub team: Name,
+        pub size: u32,
+        pub players: Vec<Name>,
     }
 
     pub(crate) enum NoRevives {

@@ -58,6 +58,8 @@ pub enum Order {
     JoinTeam(Name, Name),
     /// This player has been banned, so no place is reserved for them.
     Expel(Name),
+    /// This player made the match, and has asked its lobbies to wait until they are ready.
+    HoldLobby(Name),
 }
 
 /// One tick of a player's controls.

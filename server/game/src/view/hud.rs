@@ -4,7 +4,7 @@ use super::source::Parts;
 use crate::TimedActionView;
 use crate::config::{INVULNERABLE, WOUNDED};
 use crate::entity::PlayerId;
-use crate::life::{Comeback, Down, Player, State, Timer, timers};
+use crate::life::{Comeback, Down, Player, State, Timer, medical, timers};
 use crate::npc::Npc;
 use crate::timed_action::{Actor, Underway};
 use secondwind_protocol::hud::{self, Card, Countdown, Marker, Mate, NpcCard, Page, Status, Stun};
@@ -77,7 +77,11 @@ pub(super) fn card(game: Parts, player: &Player, actions: Vec<TimedActionView>) 
             .build()
     });
     let period = rules.down.stun_pulse_seconds.ticks();
-    let vitals = rules.medical().map(|rules| player.vitals().describe(player.health(), rules));
+    let vitals = rules.medical().map(|medical| {
+        let mut vitals = player.vitals().describe(player.health(), medical);
+        vitals.wakes = medical::wakes_at(player, &game.field.scoreboard, rules, game.now);
+        vitals
+    });
     Card::builder()
         .id(player.id().entity())
         .name(player.name().clone())

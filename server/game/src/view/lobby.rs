@@ -7,6 +7,7 @@ use crate::scoreboard::Start;
 use secondwind_protocol::Tick;
 use secondwind_protocol::hud::{Lobby, LobbyMember};
 use secondwind_protocol::limits::LOBBY_MEMBERS;
+use std::collections::BTreeSet;
 
 /// The lobby, while it is open.
 pub(crate) fn describe(game: Parts) -> Option<Lobby> {
@@ -14,20 +15,25 @@ pub(crate) fn describe(game: Parts) -> Option<Lobby> {
     if !game.field.scoreboard.is_in_lobby(rules) {
         return None;
     }
+    let mut line = game.field.players.present_ids(|player| player.state().is_online());
+    let getting_in = lobby::line_up(&game.field.players, game.config, &mut line);
+    let sitting_out = BTreeSet::from_iter(&line[getting_in..]);
     let member = |player: &Player| {
         let choices = player.choices();
         let team =
             choices.team.clone().filter(|_| rules.round.team_choice || choices.is_team_given);
-        LobbyMember::new(
+        let mut member = LobbyMember::new(
             player.id().entity(),
             player.is_ready(),
             team,
             player.class(rules).cloned(),
-        )
+        );
+        member.sits_out = sitting_out.contains(&player.id());
+        member
     };
     let teams = game.config.teams.iter().filter(|_| rules.round.team_choice);
     let mut lobby = Lobby::default();
-    lobby.players = game.field.players.online().count() as u32;
+    lobby.players = line.len() as u32;
     lobby.needed =
         if rules.round.fill_with_bots { 1 } else { rules.round.min_players.get().max(1) };
     lobby.starts = starts(game);
@@ -37,7 +43,12 @@ pub(crate) fn describe(game: Parts) -> Option<Lobby> {
     lobby.team_size = rules.team_size();
     lobby.classes = rules.round.class_choice.iter().map(|class| class.get().clone()).collect();
     lobby.members = game.field.players.online().take(LOBBY_MEMBERS).map(member).collect();
+    lobby.awaited = awaited_maker(game).map(|maker| maker.name().clone());
     Some(lobby)
+}
+
+fn awaited_maker(game: Parts<'_>) -> Option<&Player> {
+    lobby::awaited_maker(&game.field.players, &game.field.scoreboard, &game.config.rules)
 }
 
 /// When the round starts at the latest, once that is known.
@@ -58,6 +69,7 @@ pub(super) fn why(game: Parts) -> String {
         (Some(Shortfall::Players(more)), _) => format!("the lobby needs {more} more players"),
         (Some(Shortfall::Opponent), _) => "everyone has chosen the same team".into(),
         (None, Start::CountingDown(_)) => "the round is about to start".into(),
+        (None, _) if awaited_maker(game).is_some() => "the match's maker is not ready".into(),
         (None, _) => "not everyone is ready".into(),
     }
 }

@@ -35,6 +35,10 @@ pub(crate) fn describe(game: Parts) -> (hud::Round, BTreeMap<Name, u32>) {
         .markers(Vec::from_iter(scoreboard.markers().iter().map(|((team, label), &at)| {
             hud::TeamMarker::builder().team(team.clone()).label(label.clone()).at(at).build()
         })))
+        .result(match scoreboard.state() {
+            RoundState::Over { result, .. } => Some(result.clone()),
+            _ => None,
+        })
         .build();
     (round, wipe::lives_left(game.field, rules, game.now))
 }
@@ -76,7 +80,7 @@ fn places_of_bots(game: Parts) -> u32 {
 /// The status, and when it ends if it is counting down.
 pub(crate) fn status(game: Parts) -> (RoundStatus, Option<Tick>) {
     let (scoreboard, rules) = (&game.field.scoreboard, &game.config.rules);
-    match scoreboard.state() {
+    match *scoreboard.state() {
         RoundState::Unstarted if rules.has_lobby() => (RoundStatus::Waiting, lobby::starts(game)),
         RoundState::Unstarted if game.field.players.anyone_online() => (RoundStatus::Active, None),
         RoundState::Unstarted => (RoundStatus::Waiting, None),
@@ -89,8 +93,8 @@ pub(crate) fn status(game: Parts) -> (RoundStatus, Option<Tick>) {
 }
 
 fn why(game: Parts, status: RoundStatus) -> String {
-    if let RoundState::Over { reason, .. } = game.field.scoreboard.state() {
-        return format!("the round is over: {reason}");
+    if let RoundState::Over { result, .. } = game.field.scoreboard.state() {
+        return format!("the round is over: {}", result.reason);
     }
     if game.field.scoreboard.is_in_lobby(&game.config.rules) {
         return lobby::why(game);

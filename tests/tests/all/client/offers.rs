@@ -42,6 +42,26 @@ fn triage_advises_a_treatment_even_to_someone_who_lacks_it() {
 }
 
 #[test]
+fn nobody_is_sent_to_find_a_dose_for_a_patient_who_will_wake_without_it() {
+    for (timer, wakes_unaided) in [("rules.down.seconds=0", true), ("rules.down.seconds=20", false)]
+    {
+        let keys = ["rules.preset=casualty", "rules.medical.faint_resilience=60", timer];
+        let mut game = Lockstep::new(&keys, &["ana", "bo"]);
+        game.command(&["damage ana 50 --cause fall"]);
+        let ana = |game: &Lockstep| game.view("bo").player("ana").unwrap().clone();
+        let wakes = ana(&game).mate.unwrap().vitals.unwrap().wakes;
+        assert_eq!(wakes.is_some(), wakes_unaided);
+        assert_eq!(game.view("bo").offers().iter().any(|offer| offer.advised), !wakes_unaided);
+        if let Some(wakes) = wakes {
+            game.run(game.view("bo").now().until(wakes).0 - 1);
+            assert!(ana(&game).stun.is_some());
+            game.run(1);
+            assert!(ana(&game).stun.is_none());
+        }
+    }
+}
+
+#[test]
 fn a_rescue_reaches_a_patient_who_is_too_far_down_the_list() {
     let names: Vec<String> = (0..=limits::OFFER_TARGETS).map(|n| format!("p{n}")).collect();
     let everyone: Vec<&str> = names.iter().map(String::as_str).chain(["bo"]).collect();

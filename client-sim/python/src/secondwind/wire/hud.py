@@ -20,6 +20,15 @@ from ._codec import (
 from .space import Cell, Vec32
 
 
+class Access(Record):
+    """Who else may come to the player's match."""
+
+    private: bool
+    """Whether the match is unlisted, so that only its code or a ticket leads to it."""
+    spectators: bool
+    """Whether the server lets spectators in."""
+
+
 class Card(Record):
     """A player, as others know them."""
 
@@ -177,6 +186,10 @@ class Lobby(Record):
     """The classes that may be chosen."""
     members: list[LobbyMember]
     """The first `LOBBY_MEMBERS` players, lowest id first."""
+    awaited: Annotated[str | None, added_later(str | None)] = None
+    """The maker of this private match, while the lobby waits for them to be ready. An older
+    server does not send it.
+    """
 
 
 class LobbyMember(Record):
@@ -190,6 +203,10 @@ class LobbyMember(Record):
     """The team that they chose. With none, they are put in one when the round starts."""
     class_: str | None
     """Their class."""
+    sits_out: Annotated[bool, added_later(bool)] = False
+    """Whether the round would have no place for them if it started now. An older server does not
+    send it.
+    """
 
 
 class Mark(Record):
@@ -302,6 +319,19 @@ class Page(Record):
     """Whether the page has a give-up button."""
 
 
+class Placing(Record):
+    """Where one team came in a round."""
+
+    place: U32
+    """Counts from 1. Teams that did equally well share a place."""
+    team: str
+    """The team."""
+    size: U32
+    """How many players it had."""
+    players: list[str]
+    """The first 8 of them."""
+
+
 class Playback(Record):
     """How the game is being shown."""
 
@@ -360,6 +390,21 @@ class Round(Record):
         default_factory=list
     )
     """The places that are marked for the team. An older server does not send it."""
+    result: Annotated[RoundResult | None, added_later(RoundResult | None)] = None
+    """How the round ended, once it has. An older server does not send it."""
+
+
+class RoundResult(Record):
+    """How a round ended. It is kept until the next round or its lobby opens."""
+
+    reason: words.EndReason
+    """Why it ended."""
+    winner: str | None
+    """The team that won, if one did."""
+    placings: list[Placing]
+    """The best 100 teams, best first."""
+    left_behind: list[str]
+    """The first 8 of the winners who were not standing at the end."""
 
 
 class Score(Record):
@@ -484,6 +529,8 @@ class Vitals(Record):
     """Blood that treatments have still to give."""
     dosed: bool
     """Whether a dose is raising resilience."""
+    wakes: Annotated[U64 | None, added_later(U64 | None)] = None
+    """When rest alone will wake them, if it will. An older server does not send it."""
 
 
 class Work(Record):

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from dataclasses import field
 from typing import Annotated, NamedTuple
 
 from . import events, hud, requests, words
@@ -15,6 +16,7 @@ from ._codec import (
     Bytes32,
     Choice,
     Record,
+    added_later,
     known_items,
 )
 from .space import Cell, ClosingRing, Vec
@@ -235,6 +237,12 @@ class Maker(Message):
     """The player made this private match, and so may add bots in its lobby and remove them."""
 
 
+class Access(Message):
+    """Who else may come. It is not sent in a public match that nobody may watch."""
+
+    access: hud.Access
+
+
 class Result(Choice):
     """How a request ended."""
 
@@ -271,6 +279,12 @@ class Profile(Record):
     ticket: str | None
     """A signed JWT, for a server that asks for one. It says who the player is, and may say their
     match and team.
+    """
+    holds_lobby: Annotated[bool, added_later(bool)] = False
+    """In a private match that the player made, asks the lobby to wait until they are ready."""
+    avoid: Annotated[list[str], added_later(list[str])] = field(default_factory=list)
+    """The codes of matches that the player has left, and that the server should not choose. Only
+    the first 8 count.
     """
 
 
