@@ -19,7 +19,12 @@ export function setLinkedMatch(code) {
   const address = new URL(location.href);
   if (code === null) address.searchParams.delete("match");
   else address.searchParams.set("match", code);
-  history.replaceState(null, "", address);
+  history.replaceState(history.state, "", address);
+}
+
+/** Gives playing an entry of its own in the tab's history, so that Back leads to the join screen. */
+export function addHistoryEntry() {
+  if (!history.state?.isGame) history.pushState({ isGame: true }, "");
 }
 
 /**
@@ -27,6 +32,13 @@ export function setLinkedMatch(code) {
  * @param {string} code
  */
 export const linkTo = (code) => new URL(`?match=${encodeURIComponent(code)}`, location.href).href;
+
+/**
+ * The address at which anyone watches a match, or with null a server's one game.
+ * @param {string | null} code
+ */
+export const linkToWatch = (code) =>
+  code === null ? new URL("?spectate", location.href).href : `${linkTo(code)}&spectate`;
 
 /** No match has a longer code. */
 const CODE_CHARS = 64;
@@ -47,7 +59,7 @@ export const fragment = () => new URLSearchParams(location.hash.slice(1));
 
 /** A secret must not stay in the address, where it would show in screenshots and shared links. */
 export function clearFragment() {
-  history.replaceState(null, "", location.pathname + location.search);
+  history.replaceState(history.state, "", location.pathname + location.search);
 }
 
 /** Moves a ticket from the address to the tab's storage. Says whether there was one. */

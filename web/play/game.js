@@ -27,11 +27,6 @@ export class Game {
   camera = new Camera();
   effects = new Effects();
   news = new News();
-  /**
-   * How the round ended, if the page was there to hear it.
-   * @type {Extract<Wire.Event, { is: "round_ended" }>["value"] | null}
-   */
-  ending = null;
   /** Whether the view has become ready, and the player has been let in. */
   hasBegun = false;
   #mustFaceTheAction = true;
@@ -54,7 +49,7 @@ export class Game {
     this.sounds = new Sounds(synth);
     /** @type {Session} */
     this.session = new Session(login, {
-      controls: () => input.controls(this.view.hasBody && !this.view.isDown),
+      controls: () => input.controls(this.view.hasBody && !this.view.isDown, this.view.isSwimming),
       onMessage: (message) => this.#hear(message),
       onCue: (cue) => this.#hearCue(cue),
       onSnapshot: () => this.update(),
@@ -146,14 +141,11 @@ export class Game {
     this.#cuts = cuts;
     this.effects = new Effects();
     this.news = new News();
-    this.ending = null;
   }
 
   /** @param {Wire.Event} event */
   #hearEvent(event) {
     const { view, effects } = this;
-    if (event.is === "round_started") this.ending = null;
-    if (event.is === "round_ended") this.ending = event.value;
     this.news.hear(view, event);
     this.sounds.hearEvent(view, event);
     if (event.is === "npc_died") {

@@ -10,6 +10,7 @@ import {
   takeAccountLink,
 } from "./accounts.js";
 import {
+  addHistoryEntry,
   isSpectator,
   linkedMatch,
   setLinkedMatch,
@@ -27,7 +28,6 @@ import { ChatBox } from "./screens/chat.js";
 import { JoinScreen, byCode, goodbyeText } from "./screens/join.js";
 import { LobbyScreen } from "./screens/lobby.js";
 import { Menu } from "./screens/menu.js";
-import { ShareBox } from "./screens/share.js";
 import { TimelineBar } from "./screens/timeline.js";
 import { Synth } from "./sound/synth.js";
 import { changeSettings, settings, tab } from "./storage.js";
@@ -57,10 +57,9 @@ export class Page {
   #lobby = new LobbyScreen({
     send: (request) => this.#game?.actions.send(request),
     onMenu: () => this.#openMenu(),
-    onLeave: () => this.#game?.session.leave(),
+    onLeave: () => this.#leave(),
   });
   #timeline = new TimelineBar();
-  #shareBoxes = [new ShareBox("lobby"), new ShareBox("menu")];
   /** Whether it was the lobby that last freed the mouse, and not the player with Escape. */
   #lobbyFreedMouse = false;
   #rulesUntil = 0;
@@ -98,7 +97,7 @@ export class Page {
     this.#menu = new Menu({
       onResume: () => this.#resume(),
       onOptions: () => this.#game?.sendOptions(),
-      onLeave: () => this.#game?.session.leave(),
+      onLeave: () => this.#leave(),
       onGiveUp: () => {
         this.#game?.actions.send({ is: "GiveUp" });
         this.#resume();
@@ -122,6 +121,12 @@ export class Page {
     // A link that differs only in its ticket or account does not load the page again by itself.
     addEventListener("hashchange", () => {
       if (location.hash.includes("ticket=") || hasAccountLink()) location.reload();
+    });
+    addEventListener("popstate", () => {
+      // Following a link with a ticket or an account is no step back.
+      if (location.hash) return;
+      if (this.#game?.hasBegun) this.#leave();
+      else this.#cancel();
     });
     const name = tab.playingAs;
     // A ticket may soon expire, so it is used at once if there is nothing to choose.
@@ -160,8 +165,9 @@ export class Page {
     const name = hasAccount ? typed : known;
     const account = name === null ? noAccount() : accountFor(name);
     const display_name = hasAccount && account.name !== typed ? typed : null;
-    const profile = { display_name, spectate: isSpectator, ticket, ...choice };
-    for (const box of this.#shareBoxes) box.show(null);
+    const wishes = { ...choice, holds_lobby: true, avoid: tab.leftMatches };
+    const profile = { display_name, spectate: isSpectator, ticket, ...wishes };
+    addHistoryEntry();
     this.#menu.showAccountLink(hasAccount ? accountLink(typed, account) : null);
     this.#game = new Game(
       { ...account, profile },
@@ -170,7 +176,7 @@ export class Page {
         onMatch: (code) => {
           // Every later join goes by the address, so none can make a second private match.
           setLinkedMatch(code);
-          for (const box of this.#shareBoxes) box.show(code);
+          tab.leftMatches = tab.leftMatches.filter((left) => left !== code);
           // A frozen match lets nobody in until it runs again.
           this.#joinScreen.wait(`Waiting for match ${code} to let you in…`);
         },
@@ -213,6 +219,13 @@ export class Page {
       const isOldLink = goodbye.why === "wrong_secret" && dropOffered(typed);
       this.#joinScreen.ask(isOldLink ? "That link no longer works." : goodbyeText(goodbye));
     }
+  }
+
+  /** The server would otherwise choose this match again, since it keeps the player's place. */
+  #leave() {
+    const match = this.#game?.view.match;
+    if (match) tab.leftMatches = [match, ...tab.leftMatches];
+    this.#game?.session.leave();
   }
 
   /** Gives up a join, and the tries that would follow it. The match may be private, so its code stays. */
@@ -307,14 +320,13 @@ export class Page {
     if (game.view.lobby) return this.#showLobby(game, game.view.lobby);
     if (this.#lobby.isOpen) this.#leaveLobby();
 
-    const { view, camera, effects, actions, news, ending } = game;
+    const { view, camera, effects, actions, news } = game;
     const lens = new Lens(camera, innerWidth / innerHeight);
     const outlined = view.hasBody ? actions.blockInReach?.cell : undefined;
     const drawCalls = this.#renderer.draw({ view, lens, effects }, outlined, frameMs);
     const hud = describeHud({
       view,
       camera,
-      ending,
       lens,
       actions,
       news,

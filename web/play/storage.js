@@ -45,6 +45,9 @@ export function changeSettings(changes) {
   save("localStorage", "settings", Object.assign(settings, changes));
 }
 
+/** The server passes over at most this many matches. */
+const MOST_LEFT = 8;
+
 /** @type {string | null} */
 let ticket = load("sessionStorage", "ticket");
 
@@ -56,6 +59,13 @@ export const tab = {
   set ticket(newer) {
     ticket = newer;
     save("sessionStorage", "ticket", ticket);
+  },
+  /** @returns {string[]} The codes of the matches that it has lately left, the latest first. */
+  get leftMatches() {
+    return load("sessionStorage", "left") ?? [];
+  },
+  set leftMatches(codes) {
+    save("sessionStorage", "left", codes.slice(0, MOST_LEFT));
   },
   /** @returns {string | null} The name that it was playing under at this address. */
   get playingAs() {

@@ -13,6 +13,8 @@ const KEY_RADIANS_PER_SECOND = 2;
 const STEEPEST = TURN / 4 - 0.01;
 /** A touchpad sends a stream of small turns of the wheel, which must not spin through the belt. */
 const WHEEL_PAUSE_MS = 120;
+/** A swimmer rises only while jumping, so a tap lasts this many ticks: enough to climb a bank. */
+const STROKE_TICKS = 7;
 
 export class Input {
   /** @type {Aim} */
@@ -21,6 +23,7 @@ export class Input {
   #held = new Map();
   /** @type {Set<Command>} A tap that falls between two ticks still counts for one. */
   #tapped = new Set();
+  #strokeLeft = 0;
   #wheelAt = 0;
   #surface;
   #listener;
@@ -38,7 +41,11 @@ export class Input {
     this.#listener = listener;
     addEventListener("keydown", (event) => this.#keyDown(event));
     addEventListener("keyup", (event) => this.#release(event.code));
-    addEventListener("mouseup", (event) => this.#release(`Mouse${event.button}`));
+    addEventListener("mouseup", (event) => {
+      // A slip onto the mouse's Back button must not leave the match.
+      if (this.hasMouse) event.preventDefault();
+      this.#release(`Mouse${event.button}`);
+    });
     addEventListener("blur", () => this.releaseAll());
     addEventListener("mousemove", (event) => this.#look(event));
     surface.addEventListener("contextmenu", (event) => event.preventDefault());
@@ -91,19 +98,21 @@ export class Input {
   /**
    * One tick's input.
    * @param {boolean} mayHurry False while down, when the server would refuse a jump or a sprint.
+   * @param {boolean} isSwimming
    * @returns {Controls}
    */
-  controls(mayHurry) {
+  controls(mayHurry, isSwimming) {
     /** @type {(command: Command) => boolean} */
     const isOn = (command) => this.#held.has(command) || this.#tapped.has(command);
     const forward = Number(isOn("forward")) - Number(isOn("back"));
     const right = Number(isOn("right")) - Number(isOn("left"));
     const heading = this.aim.yaw + Math.atan2(right, forward);
     const speed = forward || right ? 127 : 0;
+    this.#strokeLeft = this.#tapped.has("jump") ? STROKE_TICKS : Math.max(this.#strokeLeft - 1, 0);
     const controls = {
       x: Math.round(Math.cos(heading) * speed),
       z: Math.round(Math.sin(heading) * speed),
-      jump: mayHurry && isOn("jump"),
+      jump: mayHurry && (isOn("jump") || (isSwimming && this.#strokeLeft > 0)),
       sprint: mayHurry && isOn("sprint"),
       ...aimToWire(this.aim),
     };

@@ -24,6 +24,7 @@
  * @property {string} world
  * @property {number} border
  * @property {[number, number, number]} spawn
+ * @property {{ name: string, phases: string[] }[]} stages
  * @property {{ width: number, height: number, eyes: number }} body
  * @property {Record<string, Record<string, any>>} rules By group and key, as in defaults.toml.
  * @property {Record<string, Item>} items

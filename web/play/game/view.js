@@ -4,7 +4,7 @@ import { TICKS_PER_SECOND, limits } from "../wire/schema.js";
 import { Clock } from "./clock.js";
 import { readBriefing } from "./briefing.js";
 import { Prediction } from "./prediction.js";
-import { Terrain } from "./terrain.js";
+import { Terrain, isLiquid } from "./terrain.js";
 import { Track } from "./track.js";
 import { floorOf, scale, subtract } from "./vector.js";
 
@@ -37,6 +37,10 @@ export class View {
   playback = null;
   /** @type {Wire.Timeline | null} The recording that is being shown. */
   timeline = null;
+  /** @type {string | null} The match's code. A server of one game gives none. */
+  match = null;
+  /** @type {Wire.Access} */
+  access = { private: false, spectators: false };
   /** Whether the player made this private match, and so may add bots in its lobby. */
   isMaker = false;
   /** The tick of the newest snapshot. */
@@ -94,6 +98,11 @@ export class View {
 
   get isDown() {
     return this.me?.state === "downed";
+  }
+
+  get isSwimming() {
+    const { body } = this.prediction;
+    return Boolean(body && isLiquid(this.terrain.blockAt(...body.pos)));
   }
 
   get isInLimbo() {
@@ -207,6 +216,8 @@ export class View {
     else if (is === "Breath") this.breath = value;
     else if (is === "Following") this.following = value;
     else if (is === "Line") this.line = value;
+    else if (is === "Match") this.match = value;
+    else if (is === "Access") this.access = value;
     else if (is === "Maker") this.isMaker = true;
     else if (is === "Timeline") this.timeline = value;
   }

@@ -21,7 +21,6 @@ import { key, rounded } from "./widgets.js";
  * @typedef {object} Hud All that the HUD is worked out from.
  * @property {import("../game/view.js").View} view
  * @property {import("../game/camera.js").Camera} camera
- * @property {Extract<import("../wire/types.js").Event, { is: "round_ended" }>["value"] | null} ending
  * @property {import("../render/lens.js").Lens} lens
  * @property {import("../controls/input.js").Input} input
  * @property {import("../controls/actions.js").Actions} actions
@@ -39,7 +38,7 @@ import { key, rounded } from "./widgets.js";
 /** @param {Hud} hud */
 export function describeHud(hud) {
   const { view, news } = hud;
-  const summary = summaryPanel(hud);
+  const summary = summaryPanel(view);
   const headline = news.headline.shown().at(0);
   const banner = news.banner.shown().at(0);
   const play = summary

@@ -17,15 +17,50 @@ export const ownMember = (view, lobby) => lobby.members.find(({ id }) => id === 
  * @type {(view: View, lobby: Lobby) => { waitsFor: string, starts: string }}
  */
 export function lobbyText(view, lobby) {
-  if (lobby.starts === null) return { waitsFor: capital(view.round?.why ?? ""), starts: "" };
+  if (lobby.starts === null) return { waitsFor: holdUp(view, lobby), starts: "" };
   const left = view.secondsUntil(lobby.starts);
   if (lobby.counting_down) {
     return { waitsFor: "The round is about to start", starts: `Starting in ${Math.ceil(left)}` };
   }
   return {
-    waitsFor: "Waiting for everyone to be ready",
+    waitsFor: lobby.awaited
+      ? `Waiting for ${view.label(lobby.awaited)}, who made this match, to come back`
+      : "Waiting for everyone to be ready",
     starts: `Starts within ${minutes(left)}`,
   };
+}
+
+/**
+ * Why no start is in sight, and what to do about it.
+ * @type {(view: View, lobby: Lobby) => string}
+ */
+function holdUp(view, { players, needed, members, awaited }) {
+  const why = capital(view.round?.why ?? "");
+  if (players < needed) return view.isMaker ? `${why}. Send the link, or add a bot` : why;
+  const isOneTeam = players > 1 && members.every(({ team }) => team && team === members[0].team);
+  const { last_team, fill_with_bots } = view.rules.round;
+  if (isOneTeam && last_team && !fill_with_bots) {
+    const orBot = view.isMaker ? ", or you can add a bot" : "";
+    return `Everyone is in one team. Someone must choose another${orBot}`;
+  }
+  if (!awaited) return why;
+  return awaited === view.me?.name
+    ? "The match waits for you. Press Ready when your friends are here"
+    : `Waiting for ${view.label(awaited)}, who made this match, to be ready`;
+}
+
+/**
+ * How a round is won.
+ * @param {View} view
+ */
+export function goalText({ briefing: { stages }, rules }) {
+  const last = stages.at(-1)?.phases.at(-1);
+  const route = stages.length > 1 ? `get through ${stages.map(({ name }) => name).join(", ")}` : "";
+  const goals = [
+    last && (route ? `${route}, and ${last}` : last),
+    rules.round.last_team && "be the last team left",
+  ];
+  return `Goal: ${goals.filter(Boolean).join(", or ") || "stay alive"}.`;
 }
 
 /**
@@ -55,7 +90,12 @@ export function memberList(view, lobby) {
     h(
       "li",
       { "aria-current": member === own ? "true" : undefined },
-      h("bdi", {}, view.label(member.id)),
+      h(
+        "span",
+        {},
+        h("bdi", {}, view.label(member.id)),
+        member.sits_out && h("small.warn", {}, "sits out"),
+      ),
       h("small", {}, member.team ? [swatch(member.team), spaced(member.team)] : []),
       h("small", {}, lobby.classes.length > 0 && member.class && spaced(member.class)),
       isRemovable(member.id)
@@ -76,7 +116,11 @@ export function memberList(view, lobby) {
     h("ul", {}, rows, unlisted > 0 && h("li", {}, `and ${unlisted} more`)),
     view.isMaker && lobby.players < places && botButtons(view, lobby),
     lobby.players > places &&
-      h("small", {}, `A round has ${counted(places, "place")}. The rest watch, and go first next.`),
+      h(
+        "small",
+        {},
+        `A round has ${counted(places, "place")}. Whoever sits out watches, and goes first next time.`,
+      ),
   ];
 }
 

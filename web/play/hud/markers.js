@@ -10,7 +10,7 @@ import { workText } from "./words.js";
 /** @import { Vec } from "../game/vector.js" */
 /** @import { View } from "../game/view.js" */
 /** @import { Lens } from "../render/lens.js" */
-/** @import { Card } from "../wire/types.js" */
+/** @import { Card, Pad } from "../wire/types.js" */
 /** @import { Child } from "./dom.js" */
 /** @import { Hud } from "./hud.js" */
 
@@ -20,37 +20,59 @@ import { workText } from "./words.js";
  * @property {Vec} at
  * @property {boolean} clings Whether it stays on the screen, with an arrow, while it is out of view.
  * @property {Child[]} parts
+ *
+ * @typedef {object} Spot Where a marker is on the screen, from -1 to 1 each way.
+ * @property {number} x
+ * @property {number} y
+ * @property {number | null} turn Which way its arrow points, if it is out of view.
  */
 
 /** Out of view, a marker that clings goes round the middle at this share of the way to each edge. */
 const ORBIT = { x: 0.55, y: 0.4 };
 /** In a crowd, only the nearest teammates are marked, fallen teammates first. */
 const MOST_TEAMMATES = 12;
+/** A call needs only one pad, so only the nearest are marked. */
+const MOST_PADS = 2;
+/** About the room that a marker's words take, as shares of the window's height. */
+const LABEL = { width: 0.2, height: 0.07 };
 
 /** @param {Hud} hud */
 export function markerLayer(hud) {
   const { view, lens } = hud;
   if (view.isInLimbo) return null;
+  const mates = teammates(hud);
+  // The most urgent come first. They keep their words, and are drawn on top.
   const markers = [
-    ...goal(view),
-    ...safety(view),
-    ...pads(view),
-    ...marked(view),
+    ...mates.filter(({ kind }) => kind !== "friend"),
     ...pings(hud),
-    ...teammates(hud),
+    ...safety(view),
+    ...marked(view),
+    ...goal(view),
+    ...pads(view),
+    ...mates.filter(({ kind }) => kind === "friend"),
   ];
-  return h(
-    ".markers",
-    {},
-    markers.map((marker) => place(lens, marker)),
-  );
+  /** @type {Spot[]} */
+  const labelled = [];
+  const drawn = markers.map((marker) => {
+    const spot = spotOf(lens, marker);
+    if (!spot) return null;
+    const isCrowded = labelled.some((other) => overlap(spot, other));
+    if (!isCrowded) labelled.push(spot);
+    return draw(marker, spot, isCrowded);
+  });
+  return h(".markers", {}, drawn.reverse());
 }
+
+/** @type {(a: Spot, b: Spot) => boolean} */
+const overlap = (a, b) =>
+  Math.abs(a.x - b.x) * innerWidth < 2 * LABEL.width * innerHeight &&
+  Math.abs(a.y - b.y) < 2 * LABEL.height;
 
 /** @type {(view: View, at: Vec) => string} */
 const far = (view, at) => `${Math.round(distance(view.position, at))} m`;
 
-/** @type {(lens: Lens, marker: Marker) => Child} */
-function place(lens, { kind, at, clings, parts }) {
+/** @type {(lens: Lens, marker: Marker) => Spot | null} */
+function spotOf(lens, { at, clings }) {
   const { right, up, depth } = lens.project(at);
   const isOut = Math.max(Math.abs(right), Math.abs(up)) > (clings ? 0.92 : 1) * depth;
   if (isOut && !clings) return null;
@@ -59,12 +81,17 @@ function place(lens, { kind, at, clings, parts }) {
   const [x, y] = isOut
     ? [ORBIT.x * Math.sin(turn), ORBIT.y * Math.cos(turn)]
     : [right / depth, up / depth];
+  return { x, y, turn: isOut ? turn : null };
+}
+
+/** @type {(marker: Marker, spot: Spot, isCrowded: boolean) => Child} */
+function draw({ kind, parts }, { x, y, turn }, isCrowded) {
   const props = {
-    class: kind,
+    class: isCrowded ? `${kind} crowded` : kind,
     "--x": `${(50 + 50 * x).toFixed(2)}vw`,
     "--y": `${(50 - 50 * y).toFixed(2)}vh`,
   };
-  const arrow = isOut && h(".arrow", { "--turn": `${turn.toFixed(2)}rad` });
+  const arrow = turn !== null && h(".arrow", { "--turn": `${turn.toFixed(2)}rad` });
   return h(".marker", props, arrow, parts);
 }
 
@@ -81,23 +108,20 @@ function teammates(hud) {
   /** @type {(card: Card) => number} */
   const stands = (card) => Number(card.state === "alive");
   placed.sort((a, b) => stands(a.card) - stands(b.card) || a.far - b.far);
-  return placed
-    .slice(0, MOST_TEAMMATES)
-    .reverse()
-    .map(({ card, at }) => {
-      if (card.state === "downed" || pinOn(card)) return fallen(hud, card, at);
-      const parts = [
-        h("b", {}, view.label(card.id)),
-        view.isDown && h("small", {}, far(view, at)),
-        icon("friend"),
-      ];
-      return {
-        kind: "friend",
-        at: raised(at, 2),
-        clings: view.isDown && card === placed.find((it) => stands(it.card))?.card,
-        parts,
-      };
-    });
+  return placed.slice(0, MOST_TEAMMATES).map(({ card, at }) => {
+    if (card.state === "downed" || pinOn(card)) return fallen(hud, card, at);
+    const parts = [
+      h("b", {}, view.label(card.id)),
+      view.isDown && h("small", {}, far(view, at)),
+      icon("friend"),
+    ];
+    return {
+      kind: "friend",
+      at: raised(at, 2),
+      clings: view.isDown && card === placed.find((it) => stands(it.card))?.card,
+      parts,
+    };
+  });
 }
 
 /** @type {(hud: Hud, card: Card, at: Vec) => Marker} */
@@ -148,10 +172,14 @@ function pings({ view, news }) {
 /** @type {(view: View) => Marker[]} */
 function pads(view) {
   const isNeeded = view.squad.some((card) => card.mate?.comeback?.is === "Beacon");
-  return (isNeeded ? (view.round?.pads ?? []) : []).map(({ at, held_by, contested }) => {
+  if (!isNeeded || !view.round) return [];
+  /** @type {(pad: Pad) => number} */
+  const away = ({ at }) => distance(view.position, floorOf(at));
+  const nearest = view.round.pads.toSorted((a, b) => away(a) - away(b)).slice(0, MOST_PADS);
+  return nearest.map(({ at, held_by, contested }, rank) => {
     const state = contested ? "Contested pad" : held_by ? `Pad, held by ${held_by}` : "Pad";
     const parts = [icon("pad"), h("small", {}, `${state} · ${far(view, floorOf(at))}`)];
-    return { kind: "pad", at: raised(floorOf(at), 1.5), clings: false, parts };
+    return { kind: "pad", at: raised(floorOf(at), 1.5), clings: rank === 0 && view.hasBody, parts };
   });
 }
 

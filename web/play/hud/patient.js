@@ -101,8 +101,12 @@ function gauge(name, value, full, mark) {
 }
 
 /** @type {(view: View, card: Card, vitals: Vitals) => string} */
-function nextText(view, card, { blood_due, dosed }) {
+function nextText(view, card, { blood_due, dosed, wakes }) {
   const advice = view.offers.find((offer) => offer.target === card.id && offer.advised);
+  if (wakes !== null && !dosed) {
+    const sooner = advice?.item ? `, or sooner with ${spaced(advice.item)}` : "";
+    return `Will wake unaided in ${Math.ceil(view.secondsUntil(wakes))} s${sooner}`;
+  }
   if (advice) {
     const { item, refusal } = advice;
     const hindrance =

@@ -12,6 +12,13 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 /** @type {(count: number, one: string, many?: string) => string} */
 export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
 
+const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
+/** @type {Record<string, string>} */
+const SUFFIXES = { one: "st", two: "nd", few: "rd", other: "th" };
+
+/** @type {(place: number) => string} */
+export const ordinal = (place) => place + SUFFIXES[ORDINALS.select(place)];
+
 /**
  * A time as `m:ss`. It is rounded up, so that it reads 0:00 only when none is left.
  * @param {number} seconds

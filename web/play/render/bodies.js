@@ -8,12 +8,16 @@ import { itemModel, weaponModel } from "./items.js";
 import { npcOutfit, playerOutfit } from "./outfits.js";
 
 /** @import { Pose, Track } from "../game/track.js" */
+/** @import { Vec } from "../game/vector.js" */
+/** @import { View } from "../game/view.js" */
 /** @import { Scene } from "./renderer.js" */
 
 const FLASH_SECONDS = 0.08;
 const SWING_SECONDS = 0.3;
 /** Beyond this many blocks a health bar is too small to read. */
 const HEALTH_BAR_RANGE = 30;
+/** A figure's limbs reach about this many blocks from its spine. */
+const BODY_REACH = 0.65;
 
 /** @param {Scene} scene */
 export function addEntities(scene) {
@@ -27,13 +31,26 @@ export function addEntities(scene) {
   }
 }
 
+/**
+ * Bodies pass through each other, so one may be around the eye. The two of a drag are always in one
+ * place, though they are drawn a little apart while they move.
+ * @type {(view: View, id: number, feet: Vec, eye: Vec) => boolean}
+ */
+export function hidesTheWorld(view, id, feet, eye) {
+  const drags = [view.status?.work, ...(view.me?.mate?.work ?? [])];
+  if (drags.some((work) => work?.kind === "drag" && [work.by, work.target].includes(id)))
+    return true;
+  const nearest = raised(feet, clamp(eye[1] - feet[1], 0, 1.3));
+  const isUpright = view.tracks.get(id)?.entity.stance === "standing";
+  return distance(isUpright ? nearest : feet, eye) < BODY_REACH;
+}
+
 /** @type {(scene: Scene, track: Track, pose: Pose) => void} */
 function addBody(scene, { entity, velocity }, pose) {
   const { view, solid, effects, seconds, lens } = scene;
   const { briefing } = view;
   const card = view.cards.get(entity.id);
-  // Bodies pass through each other, and one that is around the eye would hide the world.
-  if (distance(raised(pose.pos, 1.3), lens.frame.origin) < 0.65) return;
+  if (hidesTheWorld(view, entity.id, pose.pos, lens.frame.origin)) return;
 
   const speed = view.clock.isFrozen ? 0 : Math.hypot(velocity[0], velocity[2]);
   const isDown = entity.stance !== "standing";

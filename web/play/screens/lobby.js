@@ -2,10 +2,18 @@
 
 import { chatLine } from "../hud/chat.js";
 import { byId, patch } from "../hud/dom.js";
-import { classChoice, lobbyText, memberList, ownMember, teamChoice } from "../hud/lobby.js";
+import {
+  classChoice,
+  goalText,
+  lobbyText,
+  memberList,
+  ownMember,
+  teamChoice,
+} from "../hud/lobby.js";
 import { rulesCard } from "../hud/rules.js";
 import { capital, spaced } from "../hud/words.js";
 import { limits } from "../wire/schema.js";
+import { ShareBox } from "./share.js";
 
 /** @import { View } from "../game/view.js" */
 /** @import { News } from "../hud/news.js" */
@@ -16,6 +24,7 @@ const part = (id) => byId(`lobby-${id}`, HTMLElement);
 
 export class LobbyScreen {
   #screen = byId("lobby", HTMLElement);
+  #share = new ShareBox("lobby");
   #ready = byId("ready", HTMLButtonElement);
   #say = byId("lobby-say", HTMLInputElement);
   /** A crowded lobby's list may leave the player out. This is then what they last said. */
@@ -86,9 +95,11 @@ export class LobbyScreen {
     this.#ready.hidden = view.isSpectator || !lobby.asks_ready;
     this.#ready.classList.toggle("main", !this.#isReady);
     part("talk").hidden = view.isSpectator;
+    this.#share.show(view);
     patch(this.#ready, [this.#isReady ? "Cancel ready" : "Ready"]);
     patch(part("world"), [capital(spaced(view.briefing.world))]);
     patch(part("status"), [trouble || waitsFor]);
+    patch(part("goal"), [goalText(view)]);
     patch(part("starts"), [starts]);
     patch(part("members"), memberList(view, lobby));
     patch(part("choices"), choices);

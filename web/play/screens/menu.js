@@ -5,6 +5,7 @@ import { rulesCard } from "../hud/rules.js";
 import { changeSettings, settings } from "../storage.js";
 import { copyOnClick } from "./copy.js";
 import { KeyList } from "./keys.js";
+import { ShareBox } from "./share.js";
 
 /** @import { View } from "../game/view.js" */
 
@@ -13,6 +14,7 @@ export const OPTIONS = /** @type {const} */ (["tap_revive", "extended_bleed_out"
 
 export class Menu {
   #screen = byId("menu", HTMLElement);
+  #share = new ShareBox("menu");
   #account = byId("account", HTMLDetailsElement);
   #accountLink = byId("account-link", HTMLInputElement);
 
@@ -70,6 +72,7 @@ export class Menu {
     patch(byId("resume", HTMLButtonElement), [`Back to the ${view.lobby ? "lobby" : "game"}`]);
     byId("options-refused", HTMLElement).hidden = view.rules.accessibility.allowed;
     byId("give-up", HTMLButtonElement).hidden = !view.status?.page?.give_up;
+    this.#share.show(view);
     patch(byId("menu-rules", HTMLElement), rulesCard(view));
   }
 }

@@ -1,31 +1,52 @@
-// A match's code and its link, as the lobby and the menu show them.
+// A match's code and the links to play and to watch it, as the lobby and the menu show them.
 
-import { linkTo, ticketNamesMatch } from "../address.js";
-import { byId, patch } from "../hud/dom.js";
+import { linkTo, linkToWatch, ticketNamesMatch } from "../address.js";
+import { byId, h, patch } from "../hud/dom.js";
 import { copyOnClick } from "./copy.js";
 
+/** @import { View } from "../game/view.js" */
+
+/** A label, a link and the button that copies it. */
+class LinkRow {
+  /** @param {string} prefix Of the ids of its parts. */
+  constructor(prefix) {
+    this.row = byId(`${prefix}-share`, HTMLElement);
+    this.link = byId(`${prefix}-link`, HTMLInputElement);
+    this.button = byId(`${prefix}-copy`, HTMLButtonElement);
+    copyOnClick(this.button, this.link);
+  }
+
+  /** @param {string} link */
+  show(link) {
+    // Setting it again would undo the player's selection.
+    if (this.link.value !== link) this.link.value = link;
+    // Only a ticket lets anyone into a matchmaker's match, so a link to it would be no use.
+    this.link.hidden = this.button.hidden = ticketNamesMatch();
+  }
+}
+
 export class ShareBox {
-  #box;
-  #code;
-  #link;
-  #button;
+  #screen;
+  #play;
+  #watch;
 
   /** @param {"lobby" | "menu"} screen */
   constructor(screen) {
-    this.#box = byId(`${screen}-share`, HTMLElement);
-    this.#code = byId(`${screen}-code`, HTMLElement);
-    this.#link = byId(`${screen}-link`, HTMLInputElement);
-    this.#button = byId(`${screen}-copy`, HTMLButtonElement);
-    copyOnClick(this.#button, this.#link);
+    this.#screen = screen;
+    this.#play = new LinkRow(screen);
+    this.#watch = new LinkRow(`${screen}-watch`);
   }
 
-  /** @param {string | null} code A server of one game gives none. */
-  show(code) {
-    this.#box.hidden = code === null;
-    if (code === null) return;
-    patch(this.#code, [code]);
-    this.#link.value = linkTo(code);
-    // Only a ticket lets anyone into a matchmaker's match, so a link to it would be no use.
-    this.#link.hidden = this.#button.hidden = ticketNamesMatch();
+  /** @param {View} view */
+  show({ match, access, timeline }) {
+    this.#watch.row.hidden = !access.spectators || timeline !== null || ticketNamesMatch();
+    this.#watch.show(linkToWatch(match));
+    this.#play.row.hidden = match === null;
+    if (match === null) return;
+    this.#play.show(linkTo(match));
+    patch(byId(`${this.#screen}-match`, HTMLElement), [
+      access.private ? "Private match " : "Public match ",
+      h("b", { id: `${this.#screen}-code` }, match),
+    ]);
   }
 }

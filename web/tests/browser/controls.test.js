@@ -47,6 +47,16 @@ test("a player digs, builds, shoots, strikes and swims", async (t) => {
   await ana.sees(".chips", "Air for");
   await until(async () => (await server.player("ana")).y < 60);
   await ana.hold("Space", () => until(async () => (await server.player("ana")).y > 63));
+
+  // One tap climbs out of a ford.
+  await server.command("fill -2 58 -2 2 62 2 sand");
+  await server.command("tp ana 2.7 63 0.5");
+  await ana.hold("w", async () => {
+    await ana.stopsSeeing(".chips :text('Air for')");
+    await until(async () => (await server.player("ana")).y === 63);
+    await ana.keyboard.press("Space");
+    await until(async () => (await server.player("ana")).x > 4);
+  });
 });
 
 test("chat and names stay text, pings are shown, and danger is announced", async (t) => {
@@ -102,7 +112,8 @@ test("an enemy is finished, and called back at a pad by their teammate", async (
     "finisher.windup_seconds": 1,
     "round.last_team": false,
   };
-  const server = await Server.start(t, { rules });
+  const flags = ["--set=pads=[[20, 64, 20], [30, 64, 20], [40, 64, 20], [50, 64, 20]]"];
+  const server = await Server.start(t, { rules, flags });
   const ana = await Person.join(t, server, "ana");
   server.addBots(2, "idle", "bot");
   await ana.sees(".squad", "bot1");
@@ -117,6 +128,10 @@ test("an enemy is finished, and called back at a pad by their teammate", async (
   await server.command("team ana rivals");
   await server.command("tp ana 10.5 64 20.5");
   await ana.sees(".marker.pad", "Pad · 10 m");
+  assert.equal(await ana.page.locator(".marker.pad").count(), 2, "only the nearest are marked");
+  assert.deepEqual(await ana.page.locator(".marker.pad small:visible").allTextContents(), [
+    "Pad · 10 m",
+  ]);
   await server.command("tp ana 19.5 64 20.5");
   await ana.sees(".prompt.ready", "Call bot1 back");
   await ana.hold("e", () => until(async () => (await server.player("bot1")).state === "alive"));

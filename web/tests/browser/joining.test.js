@@ -5,15 +5,17 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { test } from "node:test";
 import { Person } from "./person.js";
+import { afterRestart } from "./restart.js";
 import { Server, until } from "./server.js";
 
-/** A relay in front of the server, whose connections can be cut. */
+/** A relay in front of the server, whose connections can be cut, and which can lead elsewhere. */
 async function relayTo(t, address) {
-  const [host, port] = address.split(":");
   const sockets = [];
   const relay = createServer((near) => {
+    const [host, port] = address.split(":");
     const far = connect(port, host);
     for (const socket of [near, far]) sockets.push(socket.on("error", () => {}));
+    far.on("close", () => near.end());
     near.pipe(far).pipe(near);
   });
   const cut = () => sockets.splice(0).forEach((socket) => socket.destroy());
@@ -22,7 +24,11 @@ async function relayTo(t, address) {
     relay.close();
     cut();
   });
-  return { address: `127.0.0.1:${relay.address().port}`, cut };
+  return {
+    address: `127.0.0.1:${relay.address().port}`,
+    cut,
+    leadTo: (other) => (address = other),
+  };
 }
 
 test("a player is themselves again after a reload or a drop, and nobody else can be", async (t) => {
@@ -49,6 +55,19 @@ test("a player is themselves again after a reload or a drop, and nobody else can
   assert.ok(y + height <= stranger.page.viewportSize().height + 1, "the reason is in sight");
   await server.command("kick ana time for bed");
   await ana.sees("#message", "time for bed");
+});
+
+test("a player who was down when the server stopped is not blamed for leaving", async (t) => {
+  const server = await Server.start(t);
+  const relay = await relayTo(t, server.ready.play);
+  const ana = await Person.open(t, relay.address);
+  await ana.enter("ana");
+  await ana.sees(".squad", "ana");
+  await server.command("damage ana 500");
+  await afterRestart(server, async (address) => {
+    relay.leadTo(address);
+    await ana.sees(".feed", "ana got disconnected while down, and died");
+  });
 });
 
 test("a link takes a name to another browser, and a wrong one costs nothing", async (t) => {

@@ -44,7 +44,7 @@ test("a teammate walks up and holds to revive, is told why a try was cut short, 
   await bo.keyboard.press("h");
   await ana.sees(".marker.fallen", "Help!");
 
-  await walkUp(server, ana, "Revive bo");
+  await walkUp(server, ana, /Hold.*Revive bo/);
   await ana.hold("e", () => until(() => server.count("revive_started") === 1));
   await bo.sees(".failure", "ana let go");
   await ana.hold("e", async () => {
@@ -65,6 +65,8 @@ test("a teammate walks up and holds to revive, is told why a try was cut short, 
 test("a gravestone is dug up with the mouse, and its owner can give up instead", async (t) => {
   const { server, ana, bo } = await twoPeople(t, { rules: { "down.seconds": 300 } });
   await bo.sees(".rules", "Leaving or reloading while down kills you");
+  await server.command("class bo medic");
+  await bo.sees(".rules", /A medic revives in 4\ss from 12\sm/);
   await server.command("tp bo 0.5 64 3.5");
   await server.command("damage bo 500");
   await bo.sees(".downed-panel", "You are in limbo");
@@ -91,7 +93,12 @@ test("a medic gives what the panel asks for, until the patient wakes", async (t)
     "bandage.treatment.heal=50",
     "epinephrine.treatment.resilience.seconds=2",
   ];
-  const rules = { preset: "casualty", "medical.bleed_per_damage": 0.002 };
+  const rules = {
+    preset: "casualty",
+    "medical.bleed_per_damage": 0.002,
+    "medical.faint_resilience": 60,
+    "round.restart_seconds": 300,
+  };
   const { server, ana, bo } = await twoPeople(t, {
     rules,
     flags: flags.map((flag) => `--set=items.${flag}`),
@@ -111,6 +118,15 @@ test("a medic gives what the panel asks for, until the patient wakes", async (t)
   await server.command("give ana epinephrine");
   await ana.hold("e", () => bo.sees(".headline", "Back on your feet"));
   await reaches(server, "bo", "alive");
+
+  // A fall that only stuns leaves no wound to treat.
+  await server.command("health bo 100");
+  await until(async () => !(await server.player("bo")).invulnerable);
+  await server.command("damage bo 60 --cause fall --zone left_leg");
+  for (const person of [ana, bo])
+    await person.sees(".patient .next", /^Will wake unaided in \d+ s$/);
+  await server.command("mission abandon");
+  await ana.sees(".summary tr", "ana0100");
 });
 
 test("a person and a bot on QUIC revive each other, the person with one tap", async (t) => {
@@ -159,10 +175,17 @@ test("a self-revive, a drag, a bleed-out and a wipe end in the round's summary",
   await ana.hold("f", async () => {
     await ana.sees(".prompt.working", "Dragging bo");
     await ana.hold("s", () => until(async () => (await server.player("bo")).x < 1));
+    const sky = await bo.colourAt(0.5, 0.3);
+    assert.ok(
+      Math.min(...sky) > 120,
+      `bo sees the sky and not the inside of ana, but it is ${sky}`,
+    );
   });
   await bo.hears(TICK_HZ);
   await bo.sees(".watching", "You bled out");
   await bo.sees(".watching", "Watching ana");
+  const panel = await bo.page.locator(".watching").boundingBox();
+  assert.ok(panel.x > 0.55 * bo.page.viewportSize().width, "the panel is clear of ana");
   await ana.sees(".lives", "1 shared life");
 
   await server.command("kill ana");

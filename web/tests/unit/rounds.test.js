@@ -13,7 +13,7 @@ test("the lobby says what it waits for, and when the round starts once that is k
   const view = new View(false);
   view.receive({ is: "Round", value: { why: "the lobby needs 1 more player" } });
   const text = (lobby) => Object.values(lobbyText(view, lobby)).join("|");
-  assert.equal(text({ starts: null }), "The lobby needs 1 more player|");
+  assert.equal(text({ starts: null, players: 1, needed: 2 }), "The lobby needs 1 more player|");
   assert.equal(text({ starts: 1300 }), "Waiting for everyone to be ready|Starts within 1:05");
   assert.match(text({ starts: 50, counting_down: true }), /\|Starting in 3$/);
 });
