@@ -55,6 +55,11 @@ export function helpFor(card) {
 }
 
 /** @param {Card | undefined} card */
+export function dragOn(card) {
+  return card?.mate?.work.find((work) => work.kind === "drag");
+}
+
+/** @param {Card | undefined} card */
 export function finisherOn(card) {
   return card?.mate?.work.find((work) => work.kind === "finish");
 }

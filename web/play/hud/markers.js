@@ -1,7 +1,7 @@
 // Marks in the world that show through walls: teammates, the fallen, pings, pads, the goal and safety.
 
 import { wayInto } from "../game/ring.js";
-import { bleedOut, finisherOn, helpFor, pinOn } from "../game/timers.js";
+import { bleedOut, dragOn, finisherOn, helpFor, pinOn } from "../game/timers.js";
 import { between, distance, floorOf, raised } from "../game/vector.js";
 import { h } from "./dom.js";
 import { icon, ring } from "./widgets.js";
@@ -99,7 +99,8 @@ function draw({ kind, parts }, { x, y, turn }, isCrowded) {
 function teammates(hud) {
   const { view, actions } = hud;
   // The prompt stands in for the marker of whoever it is about, which it would otherwise cover.
-  const atHand = view.status?.work?.target ?? actions.prompts.help?.target;
+  // Whoever drags the player is in no direction at all.
+  const atHand = view.status?.work?.target ?? dragOn(view.me)?.by ?? actions.prompts.help?.target;
   const placed = view.squad.flatMap((card) => {
     const isMarked = card !== view.me && card.id !== atHand && card.state !== "dead";
     const at = isMarked && view.placeOf(card.id);

@@ -68,7 +68,7 @@ function stateText(view, card, health) {
   const comeback = card.mate?.comeback;
   if (card === view.me && view.status?.watching) return "watching";
   // Someone who waits for the next round has never died, and their card looks the same.
-  if (comeback?.is === "Never") return "out of this round";
+  if (comeback?.is === "Never") return "out";
   return comeback?.is === "At"
     ? `back in ${Math.ceil(view.secondsUntil(comeback.value))} s`
     : "dead";

@@ -1,5 +1,6 @@
 // Adds every entity to the scene: players, NPCs, items on the ground and projectiles.
 
+import { dragOn } from "../game/timers.js";
 import { aimOf, clamp, distance, raised } from "../game/vector.js";
 import { GLOW } from "./boxes.js";
 import { BEASTS, addBeast, addPerson } from "./figures.js";
@@ -9,15 +10,14 @@ import { npcOutfit, playerOutfit } from "./outfits.js";
 
 /** @import { Pose, Track } from "../game/track.js" */
 /** @import { Vec } from "../game/vector.js" */
-/** @import { View } from "../game/view.js" */
 /** @import { Scene } from "./renderer.js" */
 
 const FLASH_SECONDS = 0.08;
 const SWING_SECONDS = 0.3;
 /** Beyond this many blocks a health bar is too small to read. */
 const HEALTH_BAR_RANGE = 30;
-/** A figure's limbs reach about this many blocks from its spine. */
-const BODY_REACH = 0.65;
+/** A figure's limbs reach about this many blocks from its spine, or from its hips while it lies. */
+const REACH = { standing: 0.65, lying: 1.2 };
 
 /** @param {Scene} scene */
 export function addEntities(scene) {
@@ -32,25 +32,23 @@ export function addEntities(scene) {
 }
 
 /**
- * Bodies pass through each other, so one may be around the eye. The two of a drag are always in one
- * place, though they are drawn a little apart while they move.
- * @type {(view: View, id: number, feet: Vec, eye: Vec) => boolean}
+ * Bodies pass through each other, so one may be around the eye. Whoever drags the player always is,
+ * though the two are drawn a little apart while they move.
+ * @type {(scene: Scene, entity: Track["entity"], feet: Vec) => boolean}
  */
-export function hidesTheWorld(view, id, feet, eye) {
-  const drags = [view.status?.work, ...(view.me?.mate?.work ?? [])];
-  if (drags.some((work) => work?.kind === "drag" && [work.by, work.target].includes(id)))
-    return true;
-  const nearest = raised(feet, clamp(eye[1] - feet[1], 0, 1.3));
-  const isUpright = view.tracks.get(id)?.entity.stance === "standing";
-  return distance(isUpright ? nearest : feet, eye) < BODY_REACH;
+function hidesTheWorld({ view, lens }, { id, stance }, feet) {
+  if (dragOn(view.me)?.by === id) return true;
+  const eye = lens.frame.origin;
+  if (stance !== "standing") return distance(feet, eye) < REACH.lying;
+  return distance(raised(feet, clamp(eye[1] - feet[1], 0, 1.3)), eye) < REACH.standing;
 }
 
 /** @type {(scene: Scene, track: Track, pose: Pose) => void} */
 function addBody(scene, { entity, velocity }, pose) {
-  const { view, solid, effects, seconds, lens } = scene;
+  const { view, solid, effects, seconds } = scene;
   const { briefing } = view;
   const card = view.cards.get(entity.id);
-  if (hidesTheWorld(view, entity.id, pose.pos, lens.frame.origin)) return;
+  if (hidesTheWorld(scene, entity, pose.pos)) return;
 
   const speed = view.clock.isFrozen ? 0 : Math.hypot(velocity[0], velocity[2]);
   const isDown = entity.stance !== "standing";

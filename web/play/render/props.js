@@ -12,6 +12,8 @@ import { BLOCK_COLOURS } from "./tiles.js";
 
 const GOLD = GLOW + 0xffd45c;
 const GREEN = GLOW + 0x5ff0ae;
+/** Nearer to the eye than this many blocks, as in a drag, stars would cover the view. */
+const NEAREST_STARS = 1.2;
 
 /** @param {Scene} scene */
 export function addProps(scene) {
@@ -42,6 +44,7 @@ function addGravestone(scene, cell, stun) {
 
 /** @type {(scene: Scene, around: Vec, stun: Stun) => void} */
 function addStars({ view, solid, lens }, around, { since, period }) {
+  if (distance(around, lens.frame.origin) < NEAREST_STARS) return;
   const pulses = (view.clock.moment - since) / Math.max(period, 1);
   const size = 0.065 + 0.02 * Math.cos(pulses * TURN);
   for (const star of [0, 1, 2]) {
