@@ -32,7 +32,7 @@ export function summaryPanel(view) {
       h("p", {}, winner ? `Team ${spaced(winner)} had the most standing` : "No team was ahead"),
     hasRivals
       ? placingList(view, placings, team)
-      : winner && placings[0] && h("p.winners", {}, `Won by ${names(view, placings[0])}`),
+      : placings[0]?.team === winner && h("p.winners", {}, `Won by ${names(view, placings[0])}`),
     !hasRivals &&
       result.left_behind.length > 0 &&
       h("p", {}, `Left behind: ${result.left_behind.map((name) => view.label(name)).join(", ")}`),
@@ -48,7 +48,8 @@ export function summaryPanel(view) {
  */
 function title({ winner, placings }, isWon) {
   const hasRivals = placings.length > 1;
-  if (winner) return hasRivals ? `Team ${spaced(winner)} wins` : "The squad wins";
+  if (!hasRivals && placings[0]?.team === winner) return "The squad wins";
+  if (winner) return `Team ${spaced(winner)} wins`;
   // A result from an older save does not say who won.
   if (isWon) return "The round is over";
   return hasRivals ? "Nobody wins" : "Defeat";

@@ -16,8 +16,8 @@ const FLASH_SECONDS = 0.08;
 const SWING_SECONDS = 0.3;
 /** Beyond this many blocks a health bar is too small to read. */
 const HEALTH_BAR_RANGE = 30;
-/** A figure's limbs reach about this many blocks from its spine, or from its hips while it lies. */
-const REACH = { standing: 0.65, lying: 1.2 };
+/** A figure's limbs reach about this many blocks from its spine, or from its hips while it lies or kneels. */
+const REACH = { standing: 0.65, low: 1.2 };
 
 /** @param {Scene} scene */
 export function addEntities(scene) {
@@ -36,10 +36,11 @@ export function addEntities(scene) {
  * though the two are drawn a little apart while they move.
  * @type {(scene: Scene, entity: Track["entity"], feet: Vec) => boolean}
  */
-function hidesTheWorld({ view, lens }, { id, stance }, feet) {
+function hidesTheWorld({ view, lens }, { id, stance, work }, feet) {
   if (dragOn(view.me)?.by === id) return true;
   const eye = lens.frame.origin;
-  if (stance !== "standing") return distance(feet, eye) < REACH.lying;
+  const isLow = stance !== "standing" || work === "revive" || work === "treat";
+  if (isLow) return distance(feet, eye) < REACH.low;
   return distance(raised(feet, clamp(eye[1] - feet[1], 0, 1.3)), eye) < REACH.standing;
 }
 

@@ -125,7 +125,9 @@ test("a medic gives what the panel asks for, until the patient wakes", async (t)
   await server.command("damage bo 60 --cause fall --zone left_leg");
   for (const person of [ana, bo])
     await person.sees(".patient .next", /^Will wake unaided in \d+ s$/);
-  await server.command("mission abandon");
+  await server.command("win players");
+  await ana.page.reload();
+  await ana.sees(".summary", /^Victory.*Won by ana, boLeft behind: bo/);
   await ana.sees(".summary tr", "ana0100");
 });
 
