@@ -1,5 +1,6 @@
 // Adds every entity to the scene: players, NPCs, items on the ground and projectiles.
 
+import { dragOn } from "../game/timers.js";
 import { aimOf, clamp, distance, raised } from "../game/vector.js";
 import { GLOW } from "./boxes.js";
 import { BEASTS, addBeast, addPerson } from "./figures.js";
@@ -8,12 +9,15 @@ import { itemModel, weaponModel } from "./items.js";
 import { npcOutfit, playerOutfit } from "./outfits.js";
 
 /** @import { Pose, Track } from "../game/track.js" */
+/** @import { Vec } from "../game/vector.js" */
 /** @import { Scene } from "./renderer.js" */
 
 const FLASH_SECONDS = 0.08;
 const SWING_SECONDS = 0.3;
 /** Beyond this many blocks a health bar is too small to read. */
 const HEALTH_BAR_RANGE = 30;
+/** A figure's limbs reach about this many blocks from its spine, or from its hips while it lies or kneels. */
+const REACH = { standing: 0.65, low: 1.2 };
 
 /** @param {Scene} scene */
 export function addEntities(scene) {
@@ -27,13 +31,25 @@ export function addEntities(scene) {
   }
 }
 
+/**
+ * Bodies pass through each other, so one may be around the eye. Whoever drags the player always is,
+ * though the two are drawn a little apart while they move.
+ * @type {(scene: Scene, entity: Track["entity"], feet: Vec) => boolean}
+ */
+function hidesTheWorld({ view, lens }, { id, stance, work }, feet) {
+  if (dragOn(view.me)?.by === id) return true;
+  const eye = lens.frame.origin;
+  const isLow = stance !== "standing" || work === "revive" || work === "treat";
+  if (isLow) return distance(feet, eye) < REACH.low;
+  return distance(raised(feet, clamp(eye[1] - feet[1], 0, 1.3)), eye) < REACH.standing;
+}
+
 /** @type {(scene: Scene, track: Track, pose: Pose) => void} */
 function addBody(scene, { entity, velocity }, pose) {
-  const { view, solid, effects, seconds, lens } = scene;
+  const { view, solid, effects, seconds } = scene;
   const { briefing } = view;
   const card = view.cards.get(entity.id);
-  // Bodies pass through each other, and one that is around the eye would hide the world.
-  if (distance(raised(pose.pos, 1.3), lens.frame.origin) < 0.65) return;
+  if (hidesTheWorld(scene, entity, pose.pos)) return;
 
   const speed = view.clock.isFrozen ? 0 : Math.hypot(velocity[0], velocity[2]);
   const isDown = entity.stance !== "standing";
