@@ -1,28 +1,11 @@
 // Someone at a browser of their own, who has only a keyboard, a mouse and the screen.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { after } from "node:test";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import { HOST, VIEWPORT, capturedPath, launch, socketFailure } from "./browsers.js";
 import { PATIENCE_MS } from "./server.js";
 
-/** A name that is not localhost makes the page an insecure context, as it is on a LAN. */
-const HOST = "secondwind.test";
-/** With no graphics card every pixel is drawn by the processor, so the window is small. */
-const VIEWPORT = { width: 400, height: 240 };
 const RADIANS_PER_PIXEL = 0.0022;
-
-const browser = await chromium.launch({
-  executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-  args: [
-    "--enable-unsafe-swiftshader",
-    "--no-proxy-server",
-    `--host-resolver-rules=MAP ${HOST} 127.0.0.1`,
-    "--disable-features=LocalNetworkAccessChecks",
-  ],
-});
-after(() => browser.close());
 
 /** Runs in the page, and notes each tone that it plays. */
 function listen() {
@@ -47,23 +30,25 @@ export class Person {
   /** Opens the page. The test fails if the page throws, logs an error or asks another host. */
   static async open(test, address, { query = "", before } = {}) {
     const person = new Person();
-    const context = await browser.newContext({ viewport: VIEWPORT });
-    const page = await context.newPage();
+    // People cannot share a browser, because only one of Firefox's windows can hold the mouse.
+    const browser = await launch();
     const origin = `http://${HOST}:${address.split(":")[1]}`;
     const faults = [];
+    test.after(async () => {
+      const seen = [...new Set(faults)];
+      await browser.close();
+      // The server stops first, and the page then rightly fails to join it again.
+      assert.deepEqual(
+        seen.filter((fault) => !socketFailure.test(fault)),
+        [],
+      );
+    });
+    const context = await browser.newContext({ viewport: VIEWPORT });
+    const page = await context.newPage();
     page.setDefaultTimeout(PATIENCE_MS);
     page.on("pageerror", (error) => faults.push(error.stack));
     page.on("console", (line) => line.type() === "error" && faults.push(line.text()));
     page.on("request", (request) => request.url().startsWith(origin) || faults.push(request.url()));
-    test.after(async () => {
-      const seen = [...new Set(faults)];
-      await context.close();
-      // The server stops first, and the page then rightly fails to join it again.
-      assert.deepEqual(
-        seen.filter((fault) => !fault.startsWith("WebSocket connection")),
-        [],
-      );
-    });
     if (process.env.SECONDWIND_PAGE_FROM_DISK) await context.route("**/*", fromDisk);
     await page.addInitScript(listen);
     if (before) await page.addInitScript(before);
@@ -117,8 +102,10 @@ export class Person {
   async turn({ right = 0, down = 0 }) {
     await this.page.waitForFunction(() => document.pointerLockElement);
     const pixels = (degrees) => Math.round((degrees * Math.PI) / 180 / RADIANS_PER_PIXEL);
-    this.#mouse = { x: this.#mouse.x + pixels(right), y: this.#mouse.y + pixels(down) };
-    await this.mouse.move(this.#mouse.x, this.#mouse.y);
+    for (const place of capturedPath(this.#mouse, { x: pixels(right), y: pixels(down) })) {
+      this.#mouse = place;
+      await this.mouse.move(place.x, place.y);
+    }
   }
 
   /** Holds a key for as long as `meanwhile` takes. */
