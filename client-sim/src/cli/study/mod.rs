@@ -1,5 +1,6 @@
 //! `secondwind-sim study`: many seeded games for each setting, and their statistics.
 
+mod death_map;
 mod estimate;
 mod lineup;
 mod measure;
@@ -7,6 +8,7 @@ mod page;
 mod plan;
 mod play;
 mod pressure;
+mod scale;
 mod table;
 
 use anyhow::Context;

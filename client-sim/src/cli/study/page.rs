@@ -3,16 +3,11 @@
 use super::measure::Measure;
 use super::plan::Row;
 use super::play::count;
-use super::pressure;
+use super::scale::Scale;
+use super::{death_map, pressure};
 use html_escape::encode_text;
-use secondwind::{Game, WorldSource};
-use secondwind_sim::protocol::{Block, BlockPos, Column, DVec3, WORLD_HEIGHT};
 use secondwind_web::study::STYLE;
-use std::collections::BTreeMap;
 use std::fmt::Write;
-
-/// The most squares along a side of a map.
-const SQUARES: i32 = 128;
 
 /// `keys` are the varied keys, and `cells` is the table of results, with its titles first.
 pub fn html(
@@ -60,7 +55,7 @@ pub fn html(
     page += "</div>";
     pressure::plots(&mut page, rows)?;
     page += "<h2>Deaths that nobody prevented</h2>";
-    maps(&mut page, rows)?;
+    death_map::maps(&mut page, rows)?;
     page += "<h2>The figures</h2>";
     table(&mut page, cells)?;
     Ok(page + "</html>\n")
@@ -96,15 +91,15 @@ fn outcomes(page: &mut String, rows: &[Row]) -> std::fmt::Result {
         let counts = OUTCOMES.map(|(_, won)| count(&row.games, won).to_string());
         plot_row(page, row, &drawing, &counts.join(" / "))?;
     }
-    page.write_str("</div></figure>")
+    write!(page, "{}</div></figure>", Scale::reaching(100.0).labels("%"))
 }
 
 fn plot(page: &mut String, measure: &Measure, rows: &[Row]) -> std::fmt::Result {
     let found: Vec<_> = rows.iter().map(|row| measure.of(&row.games)).collect();
     let ends =
         found.iter().flatten().map(|found| found.interval.map_or(found.value, |ends| ends.1));
-    let most = ends.fold(1.0, f64::max);
-    let x = |value: f64| format!("'{:.1}%'", 100.0 * value / most);
+    let scale = Scale::reaching(ends.fold(0.0, f64::max));
+    let x = |value: f64| format!("'{:.1}%'", 100.0 * scale.share(value));
     let Measure { column, title, .. } = measure;
     write!(page, "<figure id={column}><figcaption>{title}</figcaption><div class=plot>")?;
     for (row, found) in rows.iter().zip(found) {
@@ -119,7 +114,7 @@ fn plot(page: &mut String, measure: &Measure, rows: &[Row]) -> std::fmt::Result 
         write!(drawing, "<circle cx={} cy='50%' r='4'/>", x(found.value))?;
         plot_row(page, row, &drawing, &format!("{:.1}", found.value))?;
     }
-    page.write_str("</div></figure>")
+    write!(page, "{}</div></figure>", scale.labels(""))
 }
 
 fn table(page: &mut String, cells: &[Vec<String>]) -> std::fmt::Result {
@@ -132,75 +127,4 @@ fn table(page: &mut String, cells: &[Vec<String>]) -> std::fmt::Result {
         }
     }
     page.write_str("</table></div>")
-}
-
-fn maps(page: &mut String, rows: &[Row]) -> anyhow::Result<()> {
-    let deaths =
-        |row: &Row| row.games.iter().flat_map(|game| game.deaths.clone()).collect::<Vec<DVec3>>();
-    let all: Vec<DVec3> = rows.iter().flat_map(deaths).collect();
-    let (Some(low), Some(high)) =
-        (all.iter().copied().reduce(DVec3::min), all.iter().copied().reduce(DVec3::max))
-    else {
-        return Ok(page.write_str("<p>Nobody died.")?);
-    };
-    let low = BlockPos::of(low - 12.0);
-    let high = BlockPos::of(high + 12.0);
-    let frame = format!("{} {} {} {}", low.x, low.z, high.x - low.x, high.z - low.z);
-    write!(
-        page,
-        "<p>From above, x from {} to {} across and z from {} to {} down. Higher ground is darker, and is that of seed 0.",
-        low.x, high.x, low.z, high.z
-    )?;
-    write!(
-        page,
-        "<svg width=0 height=0><defs><g id=ground shape-rendering=crispEdges>{}</g></defs></svg><div class=tiles>",
-        ground(&rows[0].world.clone().set("seed=0"), low, high)?
-    )?;
-    for row in rows {
-        let label = row.label();
-        let deaths = deaths(row);
-        let noun = if deaths.len() == 1 { "death" } else { "deaths" };
-        write!(
-            page,
-            "<figure><figcaption>{}: {} {noun}</figcaption>",
-            encode_text(&label),
-            deaths.len()
-        )?;
-        write!(
-            page,
-            "<svg class=map viewBox='{frame}'><use href='#ground'/><g fill='#d92d20' fill-opacity='.35'>"
-        )?;
-        for at in &deaths {
-            write!(page, "<circle cx={:.1} cy={:.1} r='1'/>", at.x, at.z)?;
-        }
-        page.write_str("</g></svg></figure>")?;
-    }
-    Ok(page.write_str("</div>")?)
-}
-
-/// The top of the terrain between two corners, as one path for each colour.
-fn ground(world: &WorldSource, low: BlockPos, high: BlockPos) -> anyhow::Result<String> {
-    let game = Game::new(world.load()?.into());
-    let side = (high.x - low.x).max(high.z - low.z) / SQUARES + 1;
-    let mut columns = BTreeMap::new();
-    let mut paths = BTreeMap::<String, String>::new();
-    for (x, z) in (low.z..high.z)
-        .step_by(side as usize)
-        .flat_map(|z| (low.x..high.x).step_by(side as usize).map(move |x| (x, z)))
-    {
-        let at = BlockPos::new(x, 0, z).column();
-        let column = columns
-            .entry(at)
-            .or_insert_with(|| game.column(at).and_then(|bytes| Column::decompress(&bytes).ok()));
-        let mut downward = (0..WORLD_HEIGHT)
-            .rev()
-            .filter_map(|y| Some((y, column.as_ref()?.get(BlockPos { x, y, z }))));
-        let colour = match downward.find(|&(_, block)| block != Block::Air) {
-            None => continue,
-            Some((_, Block::Water)) => "#cfe3f7".to_owned(),
-            Some((y, _)) => format!("hsl(215 12% {}%)", (92 - 6 * (y - low.y - 11)).clamp(45, 96)),
-        };
-        write!(paths.entry(colour).or_default(), "M{x} {z}h{side}v{side}h-{side}z")?;
-    }
-    Ok(paths.iter().map(|(colour, path)| format!("<path fill='{colour}' d='{path}'/>")).collect())
 }

@@ -3,7 +3,7 @@
 use super::lineup::Lineup;
 use anyhow::Context;
 use secondwind_sim::protocol::{
-    DVec3, Event, Name, Request, RoundOutcome, Stamped, TICKS_PER_SECOND, Tick, Ticks,
+    DVec3, Event, LifeState, Name, Request, RoundOutcome, Stamped, TICKS_PER_SECOND, Tick, Ticks,
 };
 use secondwind_sim::testbed::{Setup, Sim};
 use secondwind_sim::{Action, Behaviour};
@@ -26,7 +26,7 @@ pub struct Played {
     pub revived: u32,
     /// For each down that a teammate came to, the seconds until they first began to help.
     pub reached_after: Vec<f64>,
-    /// Where players died.
+    /// For each death, where the player last stood.
     pub deaths: Vec<DVec3>,
     /// The director's pressure after each second, as a share of its peak, if there is a director.
     pub pressure: Vec<f64>,
@@ -51,7 +51,12 @@ pub fn play(setup: &Setup, lineup: &Lineup, seed: u32, limit: Ticks) -> anyhow::
     let mut seen = 0;
     let mut being_called = BTreeSet::<Name>::new();
     let mut unreached = BTreeMap::<Name, Tick>::new();
+    // By the end of a death's tick, the body may be in limbo, in the duel room or at the spawn.
+    let mut last_stood = BTreeMap::<Name, DVec3>::new();
     while played.won.is_none() && sim.now() < started + limit {
+        let players = sim.host().into_iter().flat_map(|host| host.players());
+        let standing = players.filter(|player| player.state == LifeState::Alive);
+        last_stood.extend(standing.map(|player| (player.name, player.pos)));
         sim.tick()?;
         let game = sim.host().context("a study is played in memory")?.game();
         for Stamped { tick, event } in &sim.events()[seen..] {
@@ -74,8 +79,7 @@ pub fn play(setup: &Setup, lineup: &Lineup, seed: u32, limit: Ticks) -> anyhow::
                 }
                 Event::Died { player, .. } => {
                     unreached.remove(player);
-                    let body = game.player_id(player).and_then(|id| game.own_body(id));
-                    played.deaths.extend(body.map(|own| own.body.pos));
+                    played.deaths.extend(last_stood.get(player));
                 }
                 Event::BeaconStarted { player, .. } => {
                     played.calls += 1;

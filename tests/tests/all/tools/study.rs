@@ -94,6 +94,11 @@ fn a_studys_page_names_its_keys_wraps_its_labels_and_keeps_unfinished_games_apar
     assert_eq!(browser.eval(&figures("outcomes")), json!(["0 / 0 / 2", "0 / 2 / 0"]));
     assert_eq!(browser.eval(&figures("clear_percent_of_finished")), json!(["no data", "0.0"]));
 
+    let scale = |plot: &str| format!("[...$('{plot} .scale').children].map((it) => it.innerText)");
+    assert_eq!(browser.eval(&scale("#outcomes")), json!(["0%", "50%", "100%"]));
+    assert_eq!(browser.eval(&scale("#deaths")), json!(["0", "0.5", "1"]));
+    assert_eq!(browser.eval("$('figure:not(:has(.scale))') === null"), true);
+
     browser.fits_a_phone();
     browser.sees(".plot > span", &format!("1 bot, 20, {name}"));
     assert_eq!(
@@ -106,6 +111,30 @@ fn a_studys_page_names_its_keys_wraps_its_labels_and_keeps_unfinished_games_apar
     let lines: Vec<&str> = csv.lines().collect();
     assert!(lines[0].contains(",unfinished,clear_percent,"), "{csv}");
     assert!(lines[1].starts_with(&format!("20,{name},1,2,2,0.000,")), "{csv}");
+}
+
+#[test]
+fn a_studys_map_shows_deaths_where_players_fell_and_plainly_on_high_ground() {
+    let Some(mut browser) = Browser::start("the death map's browser test") else { return };
+    let folder = tempfile::tempdir().unwrap();
+    sim(folder.path(), "study arena --vary rules.preset=gulag --squad 8 --runs 4").ok();
+    let page = format!("file://{}/study/study.html", folder.path().display());
+    browser.open(&page);
+    let dots = "[...document.querySelectorAll('.map circle')]";
+    browser.wait(&format!("{dots}.length >= 4"));
+    // The duel room is at z = 100.5, far beyond the field.
+    assert_eq!(browser.eval(&format!("{dots}.some((dot) => dot.cy.baseVal.value > 90)")), false);
+
+    // The island is wide and hilly, which must neither shrink a dot nor darken the ground round it.
+    sim(folder.path(), "study island --squad 9 --runs 2").ok();
+    browser.open("about:blank#away");
+    browser.open(&page);
+    browser.wait("$('.map circle').getBoundingClientRect().width >= 6");
+    let red = "Number(getComputedStyle(path).fill.match(/\\d+/)[0])";
+    assert_eq!(
+        browser.eval(&format!("[...$('#ground').children].every((path) => {red} > 160)")),
+        true
+    );
 }
 
 #[test]
