@@ -8,7 +8,7 @@ use crate::handle::ConnId;
 use secondwind_bots::Client;
 use secondwind_client::{Action, Identity};
 use secondwind_game::Bot;
-use secondwind_protocol::{EntityId, Message, Name};
+use secondwind_protocol::{EntityId, Farewell, Goodbye, Message, Name};
 use std::time::Duration;
 use uuid::Uuid;
 
@@ -46,7 +46,7 @@ impl Host {
         let Self { bots, game, sessions, orders, .. } = self;
         bots.clients.retain(|it| {
             if game.bot(it.player).is_none() {
-                sessions.remove(it.conn, orders);
+                sessions.remove(it.conn, &Goodbye::new(Farewell::Quit, ""), orders);
             }
             sessions.has(it.conn)
         });

@@ -49,7 +49,7 @@ impl Host {
         self.delayed.as_deref_mut().filter(|host| match *input {
             Input::Arrival(ref arrival) => arrival.name.is_none(),
             Input::Packet(conn, ..)
-            | Input::Closed(conn)
+            | Input::Closed(conn, _)
             | Input::RoundTrip(conn, _)
             | Input::Loss(conn, _)
             | Input::Rights(conn, _)

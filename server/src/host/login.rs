@@ -75,7 +75,8 @@ impl Host {
         let was_awaited = self.awaited.extract_if(.., |it| Some(&*it) == name.as_ref()).count() > 0;
         if let Some(name) = name.as_ref().filter(|_| !was_awaited) {
             if let Some(earlier) = self.sessions.find_player(name) {
-                self.sessions.remove(earlier, &mut self.orders);
+                let goodbye = Goodbye::new(Farewell::Replaced, "this player has logged in again");
+                self.sessions.remove(earlier, &goodbye, &mut self.orders);
             }
             // A display name is speech too.
             let is_muted = rights.mute_notice.is_some();

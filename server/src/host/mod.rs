@@ -203,7 +203,7 @@ impl Host {
                     self.sessions.close(conn, goodbye, &mut self.orders);
                 }
             }
-            Input::Closed(conn) => self.sessions.remove(conn, &mut self.orders),
+            Input::Closed(conn, goodbye) => self.sessions.remove(conn, &goodbye, &mut self.orders),
             Input::Arrival(arrival) => self.admit(*arrival),
             Input::RoundTrip(conn, time) => self.sessions.with(conn, |it| it.round_trip = time),
             Input::Loss(conn, percent) => self.sessions.with(conn, |it| it.loss_percent = percent),

@@ -53,7 +53,12 @@ impl PendingOrders {
         });
     }
 
-    pub fn leave(&mut self, name: Name) {
+    /// Takes a player offline, and tells operators why unless the player chose to go.
+    pub fn leave(&mut self, name: Name, goodbye: &Goodbye) {
+        if !matches!(goodbye.why, Farewell::Quit | Farewell::Stopping | Farewell::MatchClosed) {
+            let (reason, text) = (goodbye.why.to_string(), goodbye.text.clone());
+            self.admin.push(Order::Disconnected { player: name.clone(), reason, text });
+        }
         self.admin.push(Order::Leave(name));
     }
 

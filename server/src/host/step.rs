@@ -17,8 +17,8 @@ pub(crate) enum Input {
     Arrival(Box<Arrival>),
     /// A packet, and how long before the step it arrived.
     Packet(ConnId, Packet, Duration),
-    /// Either end has closed the connection.
-    Closed(ConnId),
+    /// Either end has closed the connection, for this reason.
+    Closed(ConnId, Goodbye),
     /// A connection's round trip, which bounds how far into the past its attacks are judged.
     RoundTrip(ConnId, Duration),
     /// The percentage of a connection's latest packets that were lost.

@@ -142,7 +142,8 @@ impl Routes {
             Route::AwaitingHello(..) => {}
             Route::InMatch(seat) => {
                 if let Some(running) = router.running(seat.key) {
-                    running.queue(Input::Closed(conn));
+                    let why = if has_gone { in_own_words(goodbye.why) } else { goodbye.clone() };
+                    running.queue(Input::Closed(conn, why));
                     running.online -= usize::from(seat.name.is_some());
                 }
                 let traced = seat.name.filter(|_| seat.rights.is_traced);
@@ -159,6 +160,19 @@ impl Routes {
             Some((conn, Packet::Close(goodbye?)))
         });
         goodbyes.collect()
+    }
+}
+
+/// Why a connection has gone. A client may close with any code and any text, so only what a
+/// transport could have found is believed: nobody can pass for having been kicked.
+fn in_own_words(why: Farewell) -> Goodbye {
+    match why {
+        Farewell::Quit => Goodbye::new(why, ""),
+        Farewell::Silent => Goodbye::new(why, "the connection timed out"),
+        Farewell::Flooding => Goodbye::new(why, "the client sent too much"),
+        Farewell::NotReading => Goodbye::new(why, "too much was left unread"),
+        Farewell::Malformed => Goodbye::new(why, "a message could not be read"),
+        _ => Goodbye::new(Farewell::Lost, "the connection was lost"),
     }
 }
 
@@ -183,5 +197,15 @@ impl Seat {
         }
         running.queue(Input::Packet(conn, packet, early));
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_client_cannot_pass_for_having_been_kicked() {
+        assert_eq!(in_own_words(Farewell::Kicked).why, Farewell::Lost);
     }
 }

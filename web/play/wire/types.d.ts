@@ -103,7 +103,8 @@ export type Event = { is: "joined"; value: { player: string } }
   | { is: "freed"; value: { player: string; by: string | null } }
   | { is: "lull_started"; value: { seconds: number } }
   | { is: "lull_ended"; value?: undefined }
-  | { is: "revive_shared"; value: { player: string; by: string } };
+  | { is: "revive_shared"; value: { player: string; by: string } }
+  | { is: "disconnected"; value: { player: string; reason: string; text: string } };
 
 export type Goal = { is: "Reach"; value: Zone }
   | { is: "Defeat"; value: BlockPos | null }

@@ -17,6 +17,17 @@ const ACTIONS: FieldKind = FieldKind::Word(&[
     "class", "lead", "bot",
 ]);
 
+/// The `reason`s of a `disconnected` event, which are the words for close codes.
+const DISCONNECTS: FieldKind = FieldKind::Word(&[
+    "kicked",
+    "silent",
+    "lost",
+    "replaced",
+    "flooding",
+    "not_reading",
+    "malformed",
+]);
+
 macro_rules! field_kinds {
     ($($type:ty => $kind:ident),*) => {$(
         impl Field for $type {
@@ -180,6 +191,8 @@ events! {
     LullEnded,
     /// `by` had a part in the revive that has just named another.
     ReviveShared { player: Name, by: Name },
+    /// Why a player who `left` on this tick did not leave by choice. No player is sent it.
+    Disconnected { player: Name, reason: String => DISCONNECTS, text: String },
 }
 
 impl Event {

@@ -14,7 +14,9 @@ use crate::life::{Bot, DEFAULT_TEAM, Life, Player, Playfield, Role, State, duel,
 use crate::npc::{self, Npcs, Origin};
 use crate::round::ending::{Ending, end_round};
 use crate::round::{stage, waves, wipe};
-use crate::tick::{Audience, Command, CommandError, Context, Position, unknown};
+use crate::tick::{
+    Audience, Command, CommandError, Context, DONE, Position, ReplyId, nothing_happened, unknown,
+};
 use crate::world::{Stack, Terrain};
 use glam::DVec3;
 use secondwind_protocol::bot::Goal;
@@ -24,7 +26,8 @@ use secondwind_protocol::{
 
 const NO_ROUND: &str = "no round is being played";
 
-/// Runs a command, and returns what to tell whoever gave it.
+/// Runs a command, and returns what to tell whoever gave it. A hit is dealt later in the tick, so
+/// an operator's `damage` has its `reply` amended then.
 pub(crate) fn run(
     field: &mut Playfield,
     npcs: &mut Npcs,
@@ -32,9 +35,11 @@ pub(crate) fn run(
     ctx: &mut Context,
     command: &Command,
     namesakes: &Namesakes,
+    reply: Option<ReplyId>,
 ) -> Result<String, CommandError> {
     command.check(ctx.config)?;
     let names = Names { players: &field.players, npcs, namesakes };
+    let mut answer = DONE.to_owned();
     match *command {
         Command::Tp { ref who, to } => {
             let id = names.embodied(who)?;
@@ -64,9 +69,7 @@ pub(crate) fn run(
                 refuse_if(names.find(tag).is_some(), format!("the name `{tag}` is taken"))?;
             }
             let at = position(&field.terrain, at)?;
-            let label = summon(npcs, ctx, kind, tag.as_deref().map(Name::from), at)?;
-            ctx.note_command(command);
-            return Ok(label);
+            answer = summon(npcs, ctx, kind, tag.as_deref().map(Name::from), at)?;
         }
         Command::Kill { ref who } => match names.living(who)? {
             BodyId::Player(id) => kill(field, ctx, id),
@@ -86,16 +89,18 @@ pub(crate) fn run(
             let by = by.as_deref().map(|by| names.anyone(by)).transpose()?;
             let by = by.and_then(|id| Bodies::new(&field.players, npcs).attacker(id));
             let target = names.embodied(who)?;
-            combat.add_hits([Hit { target, amount, cause, zone, by, from: None }]);
+            combat.add_hits([Hit { target, amount, cause, zone, by, from: None, reply }]);
+            answer = nothing_happened(format!("{who} or the attacker was gone before the hit"));
         }
-        Command::Heal { ref who, amount } => match names.embodied(who)? {
-            BodyId::Player(id) => field.players[id].heal(ctx, amount, None),
-            BodyId::Npc(id) => {
-                if let Some(npc) = npcs.get_mut(id) {
-                    npc.heal(ctx, amount);
-                }
+        Command::Heal { ref who, amount } => {
+            let has_gained = match names.embodied(who)? {
+                BodyId::Player(id) => field.players[id].heal(ctx, amount, None),
+                BodyId::Npc(id) => npcs.get_mut(id).is_some_and(|npc| npc.heal(ctx, amount)),
+            };
+            if !has_gained {
+                answer = nothing_happened(format!("{who} has no health to regain"));
             }
-        },
+        }
         Command::Health { ref who, amount } => match names.embodied(who)? {
             BodyId::Player(id) => set_health(&mut field.players[id], ctx, amount)?,
             BodyId::Npc(id) => {
@@ -142,6 +147,10 @@ pub(crate) fn run(
                 id.map_or(Audience::Everyone, |id| Audience::Parties(Some(id.entity()), None));
             let player = id.map(|id| field.players[id].name().clone());
             ctx.tell(audience, Event::Banner { player, text: talk::printable(text) });
+            let addressee = id.map(|id| &field.players[id]);
+            if let Some(offline) = addressee.filter(|player| !player.state().is_online()) {
+                answer = nothing_happened(format!("{} is offline", offline.name()));
+            }
         }
         Command::Line { ref player, ref text } => {
             let id = names.online(player)?;
@@ -170,8 +179,7 @@ pub(crate) fn run(
         Command::BotAdd { behaviour, ref team, skill, ref name } => {
             let bot = Bot { behaviour, skill, goal: None, role: Role::Added };
             let name = bots::add(field, npcs, ctx, bot, name.as_deref(), team.as_deref())?;
-            ctx.note_command(command);
-            return Ok(format!("added {name}"));
+            answer = format!("added {name}");
         }
         Command::BotRemove { ref name } => {
             let id = bots::find(names, name)?;
@@ -195,6 +203,9 @@ pub(crate) fn run(
             let effects = effects.ok_or_else(|| CommandError::new(format!("{who} has no body")))?;
             let length = Ticks::from_seconds(seconds).max(Ticks((seconds > 0.0).into()));
             effects.set(name, ctx.now, length);
+            if length == Ticks::ZERO && effects.is_held(name) {
+                answer = nothing_happened(format!("{who} keeps `{name}` while its cause lasts"));
+            }
         }
         Command::StartRevive { ref player, ref by, seconds } => {
             let both = [names.player(player)?, names.online(by)?];
@@ -236,7 +247,7 @@ pub(crate) fn run(
         }
     }
     ctx.note_command(command);
-    Ok("done".to_owned())
+    Ok(if command.asks_for_nothing() { nothing_happened("the amount is 0") } else { answer })
 }
 
 /// A place in the world at which a body can be put.

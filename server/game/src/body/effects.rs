@@ -63,6 +63,11 @@ impl Effects {
         }
     }
 
+    /// Whether the body has this effect for as long as its cause lasts, whatever its time.
+    pub fn is_held(&self, name: &str) -> bool {
+        self.list.get(name).is_some_and(|span| span.is_held)
+    }
+
     /// Makes an effect last for at least this long. Times do not add up.
     pub fn extend(&mut self, name: &str, now: Tick, length: Ticks) {
         if length > now.until(self.until(name)) {

@@ -3,6 +3,7 @@
 use crate::config::EffectTimes;
 use crate::entity::{BodyId, PlayerId};
 use crate::save::v1;
+use crate::tick::ReplyId;
 use glam::DVec3;
 use secondwind_protocol::{BodyZone, Cause, Name};
 
@@ -15,6 +16,8 @@ pub(crate) struct Hit {
     pub by: Option<Attacker>,
     /// The direction from the target to the hit's source. A hazard has none.
     pub from: Option<DVec3>,
+    /// The reply to the operator's command that made the hit, which is to say whether it landed.
+    pub reply: Option<ReplyId>,
 }
 
 /// The attacker at the time of the attack. They may die or change sides before the hit lands.
@@ -47,7 +50,7 @@ impl Hit {
     /// A hit by a fall, lava, water, the void or an effect.
     pub fn from_hazard(target: BodyId, cause: Cause, amount: f64) -> Self {
         let zone = if cause == Cause::Fall { BodyZone::LeftLeg } else { BodyZone::Torso };
-        Self { target, amount, cause, zone, by: None, from: None }
+        Self { target, amount, cause, zone, by: None, from: None, reply: None }
     }
 
     /// Whether it is a strike, a shot or a blast: what armour stops and what makes a wound bleed.

@@ -289,7 +289,7 @@ mod tests {
         let mut health = HitPoints::new(100.0);
         vitals.wound(
             &mut health,
-            &Hit { target, amount, cause, zone, by: None, from: None },
+            &Hit { target, amount, cause, zone, by: None, from: None, reply: None },
             Blow::NONE,
             Tick(0),
             rules,

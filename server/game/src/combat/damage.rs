@@ -12,7 +12,7 @@ use crate::entity::{BodyId, PlayerId};
 use crate::hook::{Decision, Lethal, Topic};
 use crate::life::{Player, Playfield, credit, cycle, duel, interrupt, medical, place};
 use crate::npc::{self, HookCaller, Npcs};
-use crate::tick::{Audience, Context};
+use crate::tick::{Audience, Context, DONE, nothing_happened};
 use secondwind_protocol::movement::{self, MIDDLE};
 use secondwind_protocol::{Cause, CueKind, DeathReason, Event, Interruption, Name, Tick};
 use std::cmp::Ordering;
@@ -40,9 +40,18 @@ pub(crate) fn deal(
         // An earlier hit may have killed an NPC.
         let Some(target) = bodies.label(hit.target) else { continue };
         let pos = bodies.pos(hit.target);
-        hit.amount = filter(field, npcs, ctx, &hit);
+        let filtered = filter(field, npcs, ctx, &hit);
+        hit.amount = filtered.unwrap_or(0.0);
         if hit.amount > 0.0 && hit.cause != Cause::Void && hooks.wants(Topic::Damage) {
             put_to_hooks(field, npcs, ctx, hooks, &mut hit, target.clone());
+        }
+        if let Some(reply) = hit.reply {
+            let answer = match filtered {
+                Ok(_) if hit.amount > 0.0 => DONE.to_owned(),
+                Ok(_) => nothing_happened(format!("a script spared {target}")),
+                Err(why) => nothing_happened(format!("{target} {why}")),
+            };
+            ctx.amend_reply(reply, answer);
         }
         if hit.amount > 0.0 {
             let audience =
@@ -124,19 +133,21 @@ fn end_duel_if_beaten(field: &mut Playfield, ctx: &mut Context) {
     }
 }
 
-/// How much of a hit gets through.
-fn filter(field: &Playfield, npcs: &Npcs, ctx: &Context, hit: &Hit) -> f64 {
+/// How much of a hit gets through, or else why none does, in words that follow the target's name.
+fn filter(field: &Playfield, npcs: &Npcs, ctx: &Context, hit: &Hit) -> Result<f64, &'static str> {
+    let any_of = |amount: f64, why_none| if amount > 0.0 { Ok(amount) } else { Err(why_none) };
     let rules = ctx.rules();
+    any_of(hit.amount, "was dealt a hit of 0")?;
     let bodies = Bodies::new(&field.players, npcs);
     if hit.by.as_ref().is_some_and(|attacker| !bodies.may_hurt(rules, attacker, hit.target)) {
-        return 0.0;
+        return Err("cannot be hurt by that attacker");
     }
     if let (BodyId::Npc(id), Some(BodyId::Player(attacker))) = (hit.target, hit.attacker())
         && npcs
             .get(id)
             .is_some_and(|npc| npc::evades(npc, &field.players[attacker], &field.terrain, ctx))
     {
-        return 0.0;
+        return Err("evades an attacker whom it cannot reach");
     }
     let taken =
         bodies.effects(hit.target).map_or(0.0, |it| it.damage_taken(ctx.config, hit.amount));
@@ -146,13 +157,14 @@ fn filter(field: &Playfield, npcs: &Npcs, ctx: &Context, hit: &Hit) -> f64 {
         Cause::Effect => taken.min(hit.amount),
         _ => taken,
     };
+    any_of(amount, "is immune")?;
     let squad = field.scoreboard.squad();
     let BodyId::Player(target) = hit.target else {
         let is_by_player = matches!(hit.attacker(), Some(BodyId::Player(_)));
-        return if is_by_player { rules.scaling.damage_to_npc(amount, squad) } else { amount };
+        return Ok(if is_by_player { rules.scaling.damage_to_npc(amount, squad) } else { amount });
     };
     if matches!(hit.attacker(), Some(BodyId::Npc(_))) {
-        amount = rules.scaling.damage_by_npc(amount, squad);
+        amount = any_of(rules.scaling.damage_by_npc(amount, squad), "takes no damage from NPCs")?;
     }
     let player = &field.players[target];
     let has_nothing_to_lose = player.state().down().is_some_and(|down| {
@@ -160,11 +172,14 @@ fn filter(field: &Playfield, npcs: &Npcs, ctx: &Context, hit: &Hit) -> f64 {
             && !rules.downed_keep_health()
             && !matches!(hit.cause, Cause::Void | Cause::Ring)
     });
-    if !player.state().has_body() || has_nothing_to_lose {
-        return 0.0;
+    if !player.state().has_body() {
+        return Err("has no body");
+    }
+    if has_nothing_to_lose {
+        return Err("is down, and has no health to lose");
     }
     let armour = if hit.is_violent() { player.inventory().protection(ctx.config) } else { 0.0 };
-    amount - amount * armour / 100.0
+    any_of(amount - amount * armour / 100.0, "has armour that stops it all")
 }
 
 /// A hit that they refuse is left with no amount.

@@ -155,7 +155,7 @@ impl Airspace<'_> {
             let Landing { on_body, from, cause, amount } = blow;
             let zone = body.zone_at(body.pos() + on_body);
             let by = Some(projectile.by.clone());
-            self.hits.push(Hit { target, amount, cause, zone, by, from: Some(from) });
+            self.hits.push(Hit { target, amount, cause, zone, by, from: Some(from), reply: None });
         }
     }
 }

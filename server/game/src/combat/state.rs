@@ -91,7 +91,8 @@ impl Combat {
             + body.right() * side * WIDTH;
         let zone = body.zone_at(point);
         let from = Some(from - body.pos());
-        self.hits.push(Hit { target, amount, cause: Cause::Melee, zone, by: Some(by), from });
+        let (cause, by) = (Cause::Melee, Some(by));
+        self.hits.push(Hit { target, amount, cause, zone, by, from, reply: None });
     }
 
     /// Fires a ranged weapon. A grenade is thrown so as to land where it is aimed.

@@ -136,7 +136,7 @@ fn carry_out(
     if let Some(tag) = namesake {
         hooks.add_namesake(tag);
     }
-    if let Err(why) = admin::run(field, npcs, combat, ctx, &command, hooks.namesakes()) {
+    if let Err(why) = admin::run(field, npcs, combat, ctx, &command, hooks.namesakes(), None) {
         hooks.log_refusal(slot, &command, &why);
     }
     if namesake.is_some() {

@@ -18,13 +18,13 @@ use crate::hook::{HookSet, Hooks, Memory, Namesakes};
 use crate::life::{Playfield, medical, presence, timers};
 use crate::npc::{self, Npcs};
 use crate::save::v1;
-use crate::tick::{CommandError, Context, Order, Orders, Outbox, Report};
+use crate::tick::{Audience, Context, Order, Orders, Outbox, Report};
 use crate::{admin, round};
 use foresight::Foresight;
 use hooking::{Damage, settle};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
-use secondwind_protocol::Tick;
+use secondwind_protocol::{Event, Tick};
 use std::sync::Arc;
 
 /// How often columns that nothing reads are dropped, in ticks.
@@ -98,7 +98,7 @@ impl Game {
         self.field.players.begin_tick();
         self.field.npc_places = self.npcs.places();
         self.hooks.begin_tick(self.dice.unwrap_or(self.config.seed.bits()), self.now);
-        let replies = self.obey(&orders.admin);
+        self.obey(&orders.admin);
         let mut foresight = std::mem::take(&mut self.foresight);
         let (field, npcs, combat, hooks, ref mut ctx) = self.parts_mut();
         round::bots::stand_in(field, ctx);
@@ -153,13 +153,12 @@ impl Game {
         ended("round");
 
         let script_failures = self.hooks.failures_this_tick();
-        Report { replies, terrain, script_failures, ..self.outbox.take_report() }
+        Report { terrain, script_failures, ..self.outbox.take_report() }
     }
 
-    /// Carries out joins, leaves and commands, and returns each command's reply.
-    fn obey(&mut self, orders: &[Order]) -> Vec<Result<String, CommandError>> {
+    /// Carries out joins, leaves and commands, and answers each command.
+    fn obey(&mut self, orders: &[Order]) {
         let (field, npcs, combat, _, ref mut ctx) = self.parts_mut();
-        let mut replies = Vec::new();
         for order in orders {
             match order {
                 Order::Join(name) => presence::join(field, ctx, name, None),
@@ -169,6 +168,10 @@ impl Game {
                         danger::note_danger(&mut field.players, npcs, ctx, id);
                         presence::leave(field, ctx, id);
                     }
+                }
+                Order::Disconnected { player, reason, text } => {
+                    let (player, reason, text) = (player.clone(), reason.clone(), text.clone());
+                    ctx.tell(Audience::OPERATORS, Event::Disconnected { player, reason, text });
                 }
                 Order::Expel(name) => {
                     if let Some(id) = field.players.named(name) {
@@ -180,17 +183,13 @@ impl Game {
                         forget(field, npcs, combat, ctx, id);
                     }
                 }
-                Order::Command(command) => replies.push(admin::run(
-                    field,
-                    npcs,
-                    combat,
-                    ctx,
-                    command,
-                    &Namesakes::default(),
-                )),
+                Order::Command(command) => {
+                    let (namesakes, id) = (Namesakes::default(), Some(ctx.next_reply()));
+                    let reply = admin::run(field, npcs, combat, ctx, command, &namesakes, id);
+                    ctx.reply(reply);
+                }
             }
         }
-        replies
     }
 
     /// Borrows the parts separately, so that a function gets only the parts that it may change.

@@ -152,10 +152,11 @@ impl Npc {
         if let Mind::Hunt { target, .. } = self.mind { Some(target) } else { None }
     }
 
-    /// Adds to its health, up to full.
-    pub fn heal(&mut self, ctx: &mut Context, amount: f64) {
-        let full = self.kind(ctx.config).health.get();
-        self.raise_health(ctx, self.health() + amount, full);
+    /// Adds to its health, up to full. Returns whether it gained any.
+    pub fn heal(&mut self, ctx: &mut Context, amount: f64) -> bool {
+        let (before, full) = (self.health(), self.kind(ctx.config).health.get());
+        self.raise_health(ctx, before + amount, full);
+        self.health() > before
     }
 
     /// Sets its health, which may be more than its kind starts with.

@@ -46,7 +46,7 @@ pub(crate) fn run<'c>(
                 attacks.extend(may_attack(npcs, field, ctx, hooks, id).then_some(attack));
             }
             Some(Intent::Finish(victim)) => start_finisher(npcs, field, ctx, hooks, id, victim),
-            Some(Intent::Recover(amount)) => npc.heal(ctx, amount),
+            Some(Intent::Recover(amount)) => _ = npc.heal(ctx, amount),
             None => {}
         }
         let npc = &mut npcs.table[id];

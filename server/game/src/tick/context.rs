@@ -1,6 +1,7 @@
 //! What every rule is given beside the parts that it touches.
 
-use super::command::Command;
+use super::command::{Command, CommandError};
+use super::reply::ReplyId;
 use super::report::{Audience, Report};
 use super::stats::Stats;
 use crate::config::{Rules, WorldConfig};
@@ -59,6 +60,23 @@ impl<'a> Context<'a> {
     /// Notes that a command has been carried out.
     pub fn note_command(&mut self, command: &Command) {
         self.outbox.commands.push(command.clone());
+    }
+
+    /// The id that the next reply will have.
+    pub fn next_reply(&self) -> ReplyId {
+        ReplyId(self.outbox.report.replies.len())
+    }
+
+    /// Answers an operator's command.
+    pub fn reply(&mut self, reply: Result<String, CommandError>) {
+        self.outbox.report.replies.push(reply);
+    }
+
+    /// Replaces a reply of this tick, once a later phase knows how its command turned out.
+    pub fn amend_reply(&mut self, id: ReplyId, text: String) {
+        if let Some(reply) = self.outbox.report.replies.get_mut(id.0) {
+            *reply = Ok(text);
+        }
     }
 
     pub fn new_id<I: TypedId>(&mut self) -> I {

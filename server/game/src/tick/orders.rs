@@ -58,6 +58,16 @@ pub enum Order {
     JoinTeam(Name, Name),
     /// This player has been banned, so no place is reserved for them.
     Expel(Name),
+    /// This player's connection was ended for them. It only makes the event that tells operators
+    /// why: a `Leave` follows.
+    Disconnected {
+        /// The player's name.
+        player: Name,
+        /// The word for the connection's close code.
+        reason: String,
+        /// The server's explanation.
+        text: String,
+    },
 }
 
 /// One tick of a player's controls.

@@ -80,6 +80,18 @@ impl Command {
         }
     }
 
+    /// Whether the command is sound, but for an amount or a count of 0.
+    pub(crate) fn asks_for_nothing(&self) -> bool {
+        match *self {
+            Self::Heal { amount, .. } => amount == 0.0,
+            Self::Give { count, .. } | Self::Take { count, .. } | Self::Drop { count, .. } => {
+                count == 0
+            }
+            Self::Lives { count, .. } => count == 0,
+            _ => false,
+        }
+    }
+
     fn check_values(&self) -> Result<(), String> {
         match self {
             Self::Tp { to, .. } => to.check(),

@@ -129,7 +129,7 @@ impl Sessions {
 
     /// Ends a session, and has the server tell the client why.
     pub fn close(&mut self, conn: ConnId, goodbye: Goodbye, orders: &mut PendingOrders) {
-        self.remove(conn, orders);
+        self.remove(conn, &goodbye, orders);
         self.goodbyes.push((conn, goodbye));
     }
 
@@ -140,14 +140,14 @@ impl Sessions {
     }
 
     /// Ends a session whose connection has gone.
-    pub fn remove(&mut self, conn: ConnId, orders: &mut PendingOrders) {
+    pub fn remove(&mut self, conn: ConnId, goodbye: &Goodbye, orders: &mut PendingOrders) {
         let Some(mut session) = self.open.remove(conn) else { return };
         session.move_trace(&mut self.traces);
         orders.drop_requests(session.player);
         // Only the game says when a bot leaves.
         if let Some(name) = session.name.filter(|_| !conn.is_bot()) {
             self.online -= 1;
-            orders.leave(name);
+            orders.leave(name, goodbye);
         }
     }
 }

@@ -6,3 +6,4 @@ mod operations;
 mod queued;
 mod reachable;
 mod reset;
+mod truthful;

@@ -437,3 +437,11 @@ class ReviveShared(Event):
 
     player: str
     by: str
+
+
+class Disconnected(Event):
+    """Why a player who `left` on this tick did not leave by choice. No player is sent it."""
+
+    player: str
+    reason: str
+    text: str

@@ -365,15 +365,17 @@ impl Player {
     }
 
     /// Adds to health, up to full. For the downed that is their pool, unless they keep their health.
-    pub fn heal(&mut self, ctx: &mut Context, amount: f64, by: Option<(PlayerId, Name)>) {
+    /// Returns whether they gained any.
+    pub fn heal(&mut self, ctx: &mut Context, amount: f64, by: Option<(PlayerId, Name)>) -> bool {
         let rules = ctx.rules();
-        match self.state.open_down_mut() {
+        let gain = match self.state.open_down_mut() {
             Some(down) if !rules.downed_keep_health() => {
-                let gain = down.refill_pool(amount, rules.down.health.get());
-                self.tell_of_healing(ctx, gain, by);
+                down.refill_pool(amount, rules.down.health.get())
             }
-            _ => self.raise_health(ctx, self.health() + amount, by),
-        }
+            _ => self.health.raise_to(self.health() + amount, rules.player.health.get()),
+        };
+        self.tell_of_healing(ctx, gain, by);
+        gain.is_some()
     }
 
     /// The player's health once a revive's delayed healing has arrived.
