@@ -81,16 +81,27 @@ impl ReportBuilder {
 
     /// The page, which needs no other file and no network. `title` and `note` are shown as text.
     pub fn html(&self, title: &str, note: &str) -> String {
+        self.page(title, note, false)
+    }
+
+    /// The same for a test that failed on the last tick captured. The page is marked as failed, and
+    /// opens at that tick.
+    pub fn html_of_failure(&self, title: &str, why: &str) -> String {
+        self.page(title, why, true)
+    }
+
+    fn page(&self, title: &str, note: &str, failed: bool) -> String {
         #[derive(Serialize)]
         struct Report<'a> {
             title: &'a str,
             note: &'a str,
+            failed: bool,
             frames: &'a [Frame],
             events: &'a [(u64, Box<RawValue>)],
             events_left_out: u64,
         }
-        let Self { frames, events, .. } = self;
-        let report = Report { title, note, frames, events, events_left_out: self.events_left_out };
+        let Self { ref frames, ref events, events_left_out, .. } = *self;
+        let report = Report { title, note, failed, frames, events, events_left_out };
         dashboard::report(raw(&report).get())
     }
 

@@ -6,6 +6,17 @@ const textOf = (record) =>
     .map(({ text }) => text)
     .join("");
 
+/**
+ * Drops each `left` that a `disconnected` explains, since that player did not choose to leave.
+ * @param {EventRecord[]} records
+ * @returns {EventRecord[]}
+ */
+function withoutExplainedLeaves(records) {
+  const key = ({ tick, player }) => `${tick} ${player}`;
+  const explained = new Set(records.filter(({ event }) => event === "disconnected").map(key));
+  return records.filter((record) => record.event !== "left" || !explained.has(key(record)));
+}
+
 class Feed {
   /** Called with the record of a line that is picked. Without it, lines are only text. */
   onpick = null;
@@ -14,7 +25,7 @@ class Feed {
   /** How many lines are listed. The rest are counted, and a search finds them. */
   mostLines = Infinity;
   #records = [];
-  #incomplete = false;
+  #missing = "";
   /** The records that are listed, newest first. */
   #listed = [];
   #lines = new WeakMap();
@@ -33,12 +44,12 @@ class Feed {
   }
 
   /**
-   * `incomplete` says that there were earlier events than these.
+   * `missing` is a sentence about the events from before these.
    * @param {EventRecord[]} records
-   * @param {boolean} [incomplete]
+   * @param {string} [missing]
    */
-  show(records, incomplete = false) {
-    [this.#records, this.#incomplete] = [records, incomplete];
+  show(records, missing = "") {
+    [this.#records, this.#missing] = [withoutExplainedLeaves(records), missing];
     this.#list();
   }
 
@@ -74,9 +85,9 @@ class Feed {
 
     const unlisted = wanted.length - lines.length;
     const notes = [
-      lines.length === 0 && (searched() ? "No event matches." : "Nothing has happened yet."),
+      lines.length === 0 && (searched() ? "No event matches." : "No events yet."),
       unlisted > 0 && `${lines.length} listed, and ${unlisted} earlier that a search can find.`,
-      this.#incomplete && "The oldest events are no longer kept.",
+      this.#missing,
     ];
     showText(byId("feed-more"), notes.filter(Boolean).join(" "));
     if (this.#now !== null) {

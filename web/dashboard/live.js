@@ -10,8 +10,6 @@ const PATIENCE = 4000;
 
 const MOST_TILES = 1500;
 const MOST_LINES = 200;
-// This many notable events are kept for searches, and as many of the newest of any kind.
-const MOST_RECORDS = 2000;
 // With fewer ticks a second than this, the server is falling behind.
 const HEALTHY_RATE = 19;
 
@@ -60,7 +58,7 @@ function followAddress() {
   if (code === watched) return;
   [watched, film] = [code, null];
   stream?.abort();
-  feed.show([]);
+  eventLog.clear();
   fetched.forEach((_, key) => map.terrain.forget(key));
   fetched.clear();
   map.follow("all");
@@ -244,22 +242,18 @@ async function followEvents() {
   const request = { headers: { "Last-Event-ID": "0" }, signal: stream.signal };
   const response = await ask(`api/events?match=${encodeURIComponent(watched ?? "main")}`, request);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let [records, unfinished, happened] = [[], "", 0];
-  feed.show(records);
+  const beginning = JSON.parse(response.headers.get("secondwind-beginning"));
+  // The match closed as it was asked for.
+  if (!beginning) return;
+  eventLog.begin(beginning, film?.to.tick ?? 0, watched === null);
+  let unfinished = "";
   for (let read = await reader.read(); !read.done; read = await reader.read()) {
     // A blank line ends each message.
     const messages = (unfinished + read.value).split("\n\n");
     unfinished = messages.pop();
-    for (const line of messages.flatMap((message) => message.split("\n"))) {
-      if (line.startsWith("id:")) happened += 1;
-      if (line.startsWith("data:")) records.push(JSON.parse(line.slice(5)));
-    }
-    const kept = new Set([
-      ...records.filter(isNotable).slice(-MOST_RECORDS),
-      ...records.slice(-MOST_RECORDS),
-    ]);
-    records = records.filter((record) => kept.has(record));
-    feed.show(records, records.length < happened);
+    const lines = messages.flatMap((message) => message.split("\n"));
+    const data = lines.filter((line) => line.startsWith("data:"));
+    eventLog.add(data.map((line) => JSON.parse(line.slice(5))));
   }
 }
 

@@ -118,7 +118,9 @@ const isSquadPointedAt = watchPointer(byId("squad"));
 
 /** @param {Scene} scene */
 function showSquad(scene) {
-  const found = scene.players.filter((player) => isFound(`${player.name} ${teamOf(player, scene)}`));
+  const found = scene.players.filter((player) =>
+    isFound(`${player.name} ${teamOf(player, scene)} ${player.state === "downed" ? "downed" : ""}`),
+  );
   // No row comes, goes or moves while someone may be about to click on one.
   if (!isSquadPointedAt() || rows.size === 0 || rowsSearch !== searched()) {
     const listed = inListOrder(found, scene).slice(0, MOST_ROWS);
@@ -197,7 +199,7 @@ function newRow({ id, name }) {
  */
 function fillRow(row, player, scene) {
   const [, detail, figure, bar, connection] = row.children;
-  const { tone, text, share } = player ? condition(player, scene) : { tone: "", text: "left" };
+  const { tone, text, share } = player ? condition(player, scene) : { tone: "", text: "gone" };
   const doing = player ? activity(player, scene) : "";
   setText(detail, doing);
   setText(figure, text);
@@ -206,7 +208,7 @@ function fillRow(row, player, scene) {
   bar.style.setProperty("--share", `${100 * (share ?? 0)}%`);
   Object.assign(row, {
     className: tone,
-    title: doing || "Follow",
+    title: [row.firstChild.textContent, doing].filter(Boolean).join(" · "),
     ariaPressed: map.following === player?.id,
   });
 }

@@ -16,7 +16,9 @@ const end = report.frames.at(-1)?.at ?? 0;
 const origin = report.frames[0]?.scene.tick ?? 0;
 /** Each record, oldest first, and its position. */
 const positions = new Map(
-  [...restarts(), ...report.events].sort(([a], [b]) => a - b).map(([at, record]) => [record, at]),
+  [...restarts(), ...report.events, ...failure()]
+    .sort(([a], [b]) => a - b)
+    .map(([at, record]) => [record, at]),
 );
 const records = [...positions.keys()];
 
@@ -42,6 +44,13 @@ function restarts() {
     const record = { tick: next.scene.tick, event: "went_back" };
     return wentBack(report.frames[index], next) ? [[next.at, record]] : [];
   });
+}
+
+/** @returns {[position: number, record: EventRecord][]} */
+function failure() {
+  const last = report.frames.at(-1);
+  if (!report.failed || !last) return [];
+  return [[end, { tick: last.scene.tick, event: "test_failed", text: report.note.split("\n")[0] }]];
 }
 
 function play(on) {
@@ -99,9 +108,16 @@ function pick(record) {
   map.lookAt([player.at]);
 }
 
+/** A test fails on its last tick. If nobody has a body by then, the map shows where they last had. */
+function openAtTheFailure() {
+  seek(end);
+  const places = lastPlaces(() => true).map((player) => player.at);
+  if (places.length > 0) map.lookAt(places);
+}
+
 /**
- * A report opens at its end, which is where a scenario fails. If the map is empty by then, or a new
- * round has put everyone back at the start, it opens at the last down or death instead.
+ * Any other report opens at its end too. But if the map is empty by then, or a new round has put
+ * everyone back at the start, it opens at the last down or death instead.
  */
 function openAtTheAction() {
   const lastOf = (...events) => records.findLast(({ event }) => events.includes(event));
@@ -173,7 +189,9 @@ function newMark(group) {
 }
 
 document.body.dataset.mode = "report";
-document.title = `${report.title} · Secondwind`;
+document.title = `${report.failed ? "Failed: " : ""}${report.title} · Secondwind`;
+byId("verdict").hidden = !report.failed;
+byId("note").classList.toggle("bad", report.failed);
 setText(byId("world"), report.title);
 byId("world").title = report.title;
 const leftOut =
@@ -195,6 +213,7 @@ feed.timeOf = (record) => origin + positions.get(record);
 feed.show(records);
 new ResizeObserver(markSlider).observe(byId("marks"));
 if (report.frames.length > 0) {
-  openAtTheAction();
+  if (report.failed) openAtTheFailure();
+  else openAtTheAction();
   drawReport(0, 0);
 }

@@ -36,9 +36,20 @@ const words = (name) => String(name).replaceAll("_", " ");
 const seconds = (ticks) => `${Math.max(0, Math.ceil(ticks / TICKS_PER_SECOND))} s`;
 const isPressed = (button) => button.ariaPressed === "true";
 const searched = () => byId("search").value.trim().toLowerCase();
-/** @param {string} text */
-const isFound = (text) => text.toLowerCase().includes(searched());
 const npcLabel = (npc) => npc.tag ?? `${npc.kind}#${npc.id}`;
+
+/**
+ * Whether a text holds what is searched for: either just as it was typed, or with each of its words
+ * at the start of some word, so that "bo down" finds "bo was downed".
+ * @param {string} text
+ * @returns {boolean}
+ */
+function isFound(text) {
+  const lower = text.toLowerCase();
+  const spaced = ` ${lower.replaceAll("(", " ")}`;
+  const startsAWord = (word) => spaced.includes(` ${word}`);
+  return lower.includes(searched()) || searched().split(/\s+/).every(startsAWord);
+}
 
 /** A new element. Strings among `children` become text, never markup. */
 function element(tag, className, ...children) {

@@ -15,6 +15,7 @@
 const NOTABLE = {
   joined: ["", "{player} joined"],
   left: ["", "{player} left"],
+  disconnected: ["warn", "{player} was disconnected ({text})"],
   stood_in: ["", "a bot stands in for {player}"],
   respawned: ["", "{player} respawned"],
   removed: ["", "{player} was removed"],
@@ -66,9 +67,23 @@ const NOTABLE = {
   told: ["talk", "{player} was told: {text}"],
   script_log: ["", "{script}: {text}"],
   script_failed: ["bad alarm", "A call to {script} failed, and was undone: {text}"],
-  // The game has no such event. A report adds it where the game's ticks go back.
+  // The game has no such events. The page adds them.
+  test_failed: ["bad alarm", "{text}"],
+  server_restarted: ["warn", "The server restarted on {time}"],
+  game_reset: ["warn", "The game was reset on {time}"],
+  match_opened: ["warn", "The match woke or was opened again on {time}"],
   went_back: ["warn", "The server restarted from its last save, or the game was reset"],
 };
+
+/**
+ * A death with no down before it, whose line would have named the attacker and the cause.
+ * @type {Wording}
+ */
+const DIED_OUTRIGHT = [
+  "bad",
+  "{player} died outright[, killed by {by}] ({cause})",
+  "{player} died outright, by their own hand ({cause})",
+];
 
 /**
  * A fight makes so many of these that they are listed only on request.
@@ -131,7 +146,6 @@ const PHRASES = {
     rejoined: "came back after a disconnect while down",
     disconnected: "disconnected while down",
     finished: "finished off",
-    outright: "killed outright",
     admin: "an admin command",
     wiped: "their team was wiped",
     // Why a timed action stopped short.
@@ -230,7 +244,7 @@ function sentence(record) {
   if (record.event === "chat") fields.player ??= "server";
   // Where the world has no teams, all are in one that a reader has never heard of.
   if (record.team === "players") fields.team = null;
-  const [, usual, toOneself] = NOTABLE[record.event] ?? ROUTINE[record.event] ?? unworded(record);
+  const [, usual, toOneself] = wordingOf(record);
   const wording = (fields.by === fields.player && toOneself) || usual;
   const wanted = wording.replace(/\[([^\]]*\{(\w+)\}[^\]]*)\]/g, (_, part, field) =>
     fields[field] ? part : "",
@@ -240,6 +254,15 @@ function sentence(record) {
     const text = phrase(piece, fields[piece]);
     return NAME_FIELDS.includes(piece) ? { text, nameField: piece } : { text };
   });
+}
+
+/**
+ * @param {EventRecord} record
+ * @returns {Wording}
+ */
+function wordingOf(record) {
+  if (record.event === "died" && record.reason === "outright") return DIED_OUTRIGHT;
+  return NOTABLE[record.event] ?? ROUTINE[record.event] ?? unworded(record);
 }
 
 /**

@@ -24,7 +24,8 @@ macro_rules! scripts {
 }
 
 /// The script that watches the server that the page came from.
-pub const LIVE_SCRIPT: &str = scripts!("../dashboard/matches.js", "../dashboard/live.js");
+pub const LIVE_SCRIPT: &str =
+    scripts!("../dashboard/matches.js", "../dashboard/event-log.js", "../dashboard/live.js");
 
 /// The script that plays the game that is stored in the page.
 pub const REPORT_SCRIPT: &str = scripts!("../dashboard/report.js");

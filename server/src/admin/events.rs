@@ -7,7 +7,9 @@
 use crate::handle::MatchKey;
 use futures_util::Stream;
 use secondwind_protocol::{Name, Stamped};
+use serde::Serialize;
 use std::collections::{BTreeMap, VecDeque};
+use std::time::SystemTime;
 use tokio::sync::watch;
 
 /// How many events are kept for readers who are behind.
@@ -24,6 +26,19 @@ pub(crate) struct Published {
     pub event: Stamped,
 }
 
+/// Where a game's events begin. No two games have the same, even across a restart of the server.
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct Beginning {
+    /// The number of the game, since the server started.
+    game: u64,
+    /// Whether a `reset` began the game. If not, the server started or the match opened or woke.
+    was_reset: bool,
+    /// In milliseconds since the Unix epoch.
+    at_ms: u128,
+    /// When the server's first game began, in the same way.
+    server_started_ms: u128,
+}
+
 #[derive(Default)]
 struct Ring {
     events: VecDeque<Published>,
@@ -31,15 +46,23 @@ struct Ring {
     /// The games in play, by their numbers.
     games: BTreeMap<u64, Game>,
     last_game: u64,
+    started_ms: Option<u128>,
 }
 
 struct Game {
     code: Name,
+    beginning: Beginning,
     /// The game's events that have left the ring.
     older: VecDeque<Published>,
 }
 
 impl Ring {
+    /// The game that the match `code` is playing.
+    fn game_in(&self, code: &str) -> Option<Beginning> {
+        let game = self.games.values().find(|game| game.code.eq_ignore_ascii_case(code));
+        game.map(|game| game.beginning)
+    }
+
     /// The oldest event kept that is newer than the id `seen`, and is of this `game` if one is given.
     fn next_after(&self, seen: u64, game: Option<u64>) -> Option<&Published> {
         let older = game.and_then(|game| self.games.get(&game)).map(|game| &game.older);
@@ -64,10 +87,14 @@ pub(crate) struct EventReader(watch::Receiver<Ring>);
 impl EventBuffer {
     /// A match has opened, woken or been reset. Its readers see nothing from before.
     pub fn begin_game(&mut self, key: MatchKey, code: Name) {
+        let was_reset = self.game_of.contains_key(&key);
+        let at_ms = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
         self.end_game(key);
         self.ring.send_modify(|ring| {
             ring.last_game += 1;
-            ring.games.insert(ring.last_game, Game { code, older: VecDeque::new() });
+            let server_started_ms = *ring.started_ms.get_or_insert(at_ms);
+            let beginning = Beginning { game: ring.last_game, was_reset, at_ms, server_started_ms };
+            ring.games.insert(ring.last_game, Game { code, beginning, older: VecDeque::new() });
             self.game_of.insert(key, ring.last_game);
         });
     }
@@ -110,20 +137,17 @@ impl EventBuffer {
 
 impl EventReader {
     /// The events after the one with id `after`, or else those from now on. With a `code`, only
-    /// those of the game that this match is playing now. A reader who is too far behind finds a gap
-    /// in the ids.
+    /// those of the game that this match is playing now, and where they begin. A reader who is too
+    /// far behind finds a gap in the ids.
     pub fn follow(
         mut self,
         after: Option<u64>,
         code: Option<&str>,
-    ) -> impl Stream<Item = Published> + use<> {
-        let find = |ring: &Ring, code| {
-            let mut games = ring.games.iter();
-            games.find(|(_, game)| game.code.eq_ignore_ascii_case(code)).map(|(&number, _)| number)
-        };
+    ) -> (Option<Beginning>, impl Stream<Item = Published> + use<>) {
         let ring = self.0.borrow_and_update();
+        let beginning = code.and_then(|code| ring.game_in(code));
         // A match that has just closed has no game, so its stream ends at once.
-        let game = code.map(|code| find(&ring, code).unwrap_or(u64::MAX));
+        let game = code.map(|_| beginning.map_or(u64::MAX, |beginning| beginning.game));
         let seen = match after {
             None => ring.last_id,
             // An id that has not been given yet is from before a restart.
@@ -131,16 +155,18 @@ impl EventReader {
             Some(after) => after,
         };
         drop(ring);
-        futures_util::stream::unfold((self.0, seen), move |(mut ring, mut seen)| async move {
-            let mut next = None;
-            let has_news = |ring: &Ring| {
-                next = ring.next_after(seen, game).cloned();
-                seen = next.as_ref().map_or(ring.last_id, |next| next.id);
-                next.is_some() || game.is_some_and(|game| !ring.games.contains_key(&game))
-            };
-            ring.wait_for(has_news).await.ok()?;
-            Some((next?, (ring, seen)))
-        })
+        let events =
+            futures_util::stream::unfold((self.0, seen), move |(mut ring, mut seen)| async move {
+                let mut next = None;
+                let has_news = |ring: &Ring| {
+                    next = ring.next_after(seen, game).cloned();
+                    seen = next.as_ref().map_or(ring.last_id, |next| next.id);
+                    next.is_some() || game.is_some_and(|game| !ring.games.contains_key(&game))
+                };
+                ring.wait_for(has_news).await.ok()?;
+                Some((next?, (ring, seen)))
+            });
+        (beginning, events)
     }
 }
 
@@ -153,7 +179,7 @@ mod tests {
     #[tokio::test]
     async fn a_reader_who_is_too_far_behind_gets_what_is_kept_with_its_true_ids() {
         let buffer = EventBuffer::default();
-        let events = buffer.reader().follow(Some(0), None);
+        let (_, events) = buffer.reader().follow(Some(0), None);
         let last = KEPT as u64 + 5;
         let stamped = (1..=last).map(|n| Stamped { tick: Tick(n), event: Event::GraceReset });
         buffer.publish(MatchKey::default(), &"main".into(), stamped.collect());

@@ -160,7 +160,8 @@ async fn state(
 ///
 /// Each has an `id`, counted from 1 since the server started, and one JSON object as its `data`.
 /// On a server of many matches that has the `match`. With `?match=`, the stream has the events of the
-/// game that this match is playing now, and ends when the match closes or is reset.
+/// game that this match is playing now, and ends when the match closes or is reset. Its header
+/// `secondwind-beginning` then says when and why that game's events began.
 #[utoipa::path(get, path = "/api/events", security(("token" = [])),
     params(InMatch, ("Last-Event-ID" = Option<u64>, Header, description = "Begin after this event")),
     responses(
@@ -186,14 +187,17 @@ async fn events(
     })?;
     let after = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse().ok());
     let has_many_matches = api.directory.is_some();
-    let events = api.events.follow(after, code.as_deref());
+    let (beginning, events) = api.events.follow(after, code.as_deref());
+    let beginning =
+        beginning.map(|it| [("secondwind-beginning", serde_json::json!(it).to_string())]);
     let events = events.map(move |Published { id, code, event, .. }| {
         let mut record = Record::from(&event);
         record.fields.extend(has_many_matches.then(|| ("match".into(), code.to_string().into())));
         sse::Event::default().id(id.to_string()).json_data(record)
     });
     // Without this header, nginx holds events back until it has a buffer full of them.
-    Ok(([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::default())))
+    let unbuffered = [("x-accel-buffering", "no")];
+    Ok((unbuffered, beginning, Sse::new(events).keep_alive(KeepAlive::default())))
 }
 
 /// Runs an admin command.

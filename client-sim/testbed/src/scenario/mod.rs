@@ -211,11 +211,13 @@ impl Scenario {
             Some(self.failure(written, mismatch, runner.sim.events()))
         });
         let report = runner.sim.report().map(|report| {
-            let verdict = failure.as_ref().map_or("Passed".into(), |failure| {
-                let Failure { line, step, expected, seen, .. } = failure;
-                format!("Failed at line {line}: {step}\nexpected: {expected}\nseen:     {seen}")
-            });
-            report.html(&self.file.to_string_lossy(), &verdict)
+            let title = self.file.to_string_lossy();
+            let Some(Failure { line, step, expected, seen, .. }) = &failure else {
+                return report.html(&title, "Passed");
+            };
+            let why =
+                format!("Failed at line {line}: {step}\nexpected: {expected}\nseen:     {seen}");
+            report.html_of_failure(&title, &why)
         });
         Run { events: runner.sim.backend.events().all(), failure, report }
     }

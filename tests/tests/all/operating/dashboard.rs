@@ -172,6 +172,59 @@ fn the_dashboard_says_in_plain_words_that_a_server_has_hung_or_gone() {
     assert_eq!(browser.errors, [""; 0]);
 }
 
+#[test]
+fn the_dashboard_says_why_a_player_was_disconnected_and_who_killed_one_outright() {
+    let Some(mut browser) = Browser::start("the departures' browser test") else { return };
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), "flat --set rules.down.enabled=false");
+    let [_ana, _bo, cy] = ["ana", "bo", "cy"].map(|name| Player::join(&server, name));
+    for line in [
+        "summon dummy 30 64 30 --tag brute",
+        "damage ana 500 --cause explosion --by brute",
+        "kick ana time for bed",
+        "ban bo",
+    ] {
+        server.ctl(line);
+    }
+    drop(cy);
+    open_dashboard(&mut browser, &server);
+    browser.sees("#feed", "ana died outright, killed by brute (explosion)");
+    browser.sees("#feed", "ana was disconnected (kicked by an operator: time for bed)");
+    browser.sees("#feed", "bo was disconnected (bo is banned from this server");
+    browser.sees("#feed", "cy left");
+    assert_eq!(browser.eval("$('#feed').innerText.match(/\\w+ left/g)"), json!(["cy left"]));
+}
+
+#[test]
+fn the_dashboard_keeps_its_events_through_a_reset_and_a_restart_and_marks_each() {
+    let Some(mut browser) = Browser::start("the restart's browser test") else { return };
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), "flat");
+    open_dashboard(&mut browser, &server);
+    server.ctl("say one");
+    browser.sees("#feed", "server: one");
+    server.ctl("reset");
+    server.ctl("say two");
+    browser.sees("#feed", "server: two");
+
+    // The page must find the new server where the old one was.
+    let mut again = program("secondwind");
+    let admin = format!("--admin={}", server.http);
+    again.current_dir(folder.path()).args(["serve", "flat", "--bind=127.0.0.1:0", &admin]);
+    drop(server);
+    let server = Serve::spawn(&mut again);
+    server.ctl("say three");
+    browser.sees("#feed", "server: three");
+    let lines = "$('#feed').innerText.match(/server: \\w+|was reset|restarted/g)";
+    let expected = ["server: three", "restarted", "server: two", "was reset", "server: one"];
+    assert_eq!(browser.eval(lines), json!(expected));
+
+    browser.open("about:blank#away");
+    open_dashboard(&mut browser, &server);
+    browser.sees("#feed-more", "when the server started");
+    assert_eq!(browser.errors, [""; 0]);
+}
+
 /// Runs the scenarios in `folder`, with their reports going to `folder/reports`.
 fn run(folder: &Path, flags: &[&str]) -> Option<i32> {
     let mut sim = program("secondwind-sim");
@@ -270,6 +323,55 @@ fn a_report_opens_where_the_squad_fell_and_not_at_the_next_rounds_start() {
     browser.wait(&painted(PLAYER));
     browser.point_at("#map");
     browser.sees("#pointer", "wood at 200 63 200");
+}
+
+#[test]
+fn a_failed_scenarios_report_says_so_and_opens_at_the_failure() {
+    let Some(mut browser) = Browser::start("the failed report's browser test") else { return };
+    open_report(&mut browser, &["ana: join", "expect joined"]);
+    assert_eq!(browser.eval("$('header').innerText.includes('Failed')"), false);
+
+    let folder = tempdir().unwrap();
+    let steps = json!(["ana: join", "wait 1s", "/kill ana", "wait 2s", "expect revived"]);
+    let scenario = format!("steps = {steps}\n[rules]\npreset = 'squad'");
+    fs::write(folder.path().join("t.toml"), scenario).unwrap();
+    assert_eq!(run(folder.path(), &[]), Some(1));
+    browser.open(&format!("file://{}/reports/t.html", folder.path().display()));
+    browser.sees("header", "Failed");
+    browser.sees("#feed > .alarm:first-child:not(.later)", "Failed at line 1: expect revived");
+    assert_eq!(browser.eval("$('#time').value == $('#time').max"), true);
+    assert_eq!(browser.eval("document.title.startsWith('Failed')"), true);
+    browser.fits_a_phone();
+    assert_eq!(browser.errors, [""; 0]);
+}
+
+#[test]
+fn a_long_name_overprints_nothing_and_a_search_takes_words_apart() {
+    let Some(mut browser) = Browser::start("the long name's browser test") else { return };
+    let name = "W".repeat(24);
+    let steps = [
+        &format!("{name}: join"),
+        "bot4: join",
+        "bot5: join",
+        &format!("/damage {name} 500"),
+        &format!("bot5: revive {name}"),
+        "/damage bot4 500",
+        "expect downed player=bot4",
+        "wait 1s",
+    ];
+    open_report_under(&mut browser, "revive.pauses_timer = true", &steps);
+    browser.sees("#squad", "paused");
+    let edge = |part, side| format!("row.querySelector('{part}').getBoundingClientRect().{side}");
+    let is_apart = format!("{} <= {}", edge("b", "right"), edge("span", "left"));
+    assert_eq!(
+        browser.eval(&format!("[...$('#squad').children].every((row) => {is_apart})")),
+        true
+    );
+
+    browser.enter("#search", "bot4 downed");
+    browser.wait("$('#feed').children.length == 1");
+    browser.sees("#feed", "bot4 was downed");
+    browser.wait(&format!("{LISTED}.join() == 'bot4'"));
 }
 
 #[test]
