@@ -30,6 +30,8 @@ pub struct InputProgress {
 #[derive(Clone, Debug, Default)]
 pub struct PendingOrders {
     admin: Vec<Order>,
+    /// How many of `admin` only give the reason for a leave. They count with that leave.
+    reasons: usize,
     requests: Vec<PendingRequest>,
 }
 
@@ -43,7 +45,7 @@ struct PendingRequest {
 
 impl PendingOrders {
     pub fn has_room_for_login(&self) -> bool {
-        self.admin.len() < MOST_ADMIN_ORDERS
+        self.admin.len() - self.reasons < MOST_ADMIN_ORDERS
     }
 
     pub fn join(&mut self, name: Name, team: Option<Name>) {
@@ -58,6 +60,7 @@ impl PendingOrders {
         if !matches!(goodbye.why, Farewell::Quit | Farewell::Stopping | Farewell::MatchClosed) {
             let (reason, text) = (goodbye.why.to_string(), goodbye.text.clone());
             self.admin.push(Order::Disconnected { player: name.clone(), reason, text });
+            self.reasons += 1;
         }
         self.admin.push(Order::Leave(name));
     }
@@ -117,6 +120,7 @@ impl PendingOrders {
         orders.moves = moves;
         let mut budget = Budget::new(frozen);
         orders.admin = self.admin.extract_if(.., |order| budget.admits(order)).collect();
+        self.reasons = 0;
 
         // Each player who is held up, and whether that is for an input which has not arrived.
         let mut held_up = BTreeMap::new();
