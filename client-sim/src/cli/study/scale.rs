@@ -1,5 +1,8 @@
 //! The scale of a plot.
 
+/// The tops that a scale may have, in tenths of a power of ten.
+const STEPS: [f64; 9] = [10.0, 12.0, 16.0, 20.0, 30.0, 40.0, 50.0, 60.0, 80.0];
+
 /// A scale from 0 to a round number.
 #[derive(Clone, Copy)]
 pub struct Scale {
@@ -12,7 +15,7 @@ impl Scale {
         // A share of 100% may come out a rounding error above it.
         let most = (most - 1e-9).max(1.0);
         let decade = 10_f64.powf(most.log10().floor());
-        let mut tops = [1.0, 2.0, 3.0, 4.0, 6.0, 8.0].into_iter().map(|step| step * decade);
+        let mut tops = STEPS.into_iter().map(|tenths| tenths * decade / 10.0);
         Self { top: tops.find(|&top| top >= most).unwrap_or(10.0 * decade) }
     }
 
@@ -36,6 +39,6 @@ mod tests {
     fn a_scale_ends_on_the_next_round_number() {
         let tops =
             [0.0, 1.0, 2.4, 47.0, 81.0, 100.0 + 1e-12, 101.0].map(|it| Scale::reaching(it).top);
-        assert_eq!(tops, [1.0, 1.0, 3.0, 60.0, 100.0, 100.0, 200.0]);
+        assert_eq!(tops, [1.0, 1.0, 3.0, 50.0, 100.0, 100.0, 120.0]);
     }
 }

@@ -117,7 +117,9 @@ fn a_studys_page_names_its_keys_wraps_its_labels_and_keeps_unfinished_games_apar
 fn a_studys_map_shows_deaths_where_players_fell_and_plainly_on_high_ground() {
     let Some(mut browser) = Browser::start("the death map's browser test") else { return };
     let folder = tempfile::tempdir().unwrap();
-    sim(folder.path(), "study arena --vary rules.preset=gulag --squad 8 --runs 4").ok();
+    // A short bleed-out makes deaths come one by one, so that some start a duel at once.
+    let keys = "--vary rules.preset=gulag --vary rules.down.seconds=1";
+    sim(folder.path(), &format!("study arena {keys} --squad 4 --runs 4")).ok();
     let page = format!("file://{}/study/study.html", folder.path().display());
     browser.open(&page);
     let dots = "[...document.querySelectorAll('.map circle')]";
