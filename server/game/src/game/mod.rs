@@ -18,13 +18,13 @@ use crate::hook::{HookSet, Hooks, Memory, Namesakes};
 use crate::life::{Playfield, medical, presence, timers};
 use crate::npc::{self, Npcs};
 use crate::save::v1;
-use crate::tick::{CommandError, Context, Order, Orders, Outbox, Report};
+use crate::tick::{Audience, Context, Order, Orders, Outbox, Report};
 use crate::{admin, round};
 use foresight::Foresight;
 use hooking::{Damage, settle};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
-use secondwind_protocol::{Name, Tick};
+use secondwind_protocol::{Event, Name, Tick};
 use std::sync::Arc;
 
 /// How often columns that nothing reads are dropped, in ticks.
@@ -101,7 +101,7 @@ impl Game {
         self.field.players.begin_tick();
         self.field.npc_places = self.npcs.places();
         self.hooks.begin_tick(self.dice.unwrap_or(self.config.seed.bits()), self.now);
-        let replies = self.obey(&orders.admin);
+        self.obey(&orders.admin);
         let mut foresight = std::mem::take(&mut self.foresight);
         let (field, npcs, combat, hooks, ref mut ctx) = self.parts_mut();
         presence::kill_downed_leavers(field, ctx);
@@ -157,13 +157,12 @@ impl Game {
         ended("round");
 
         let script_failures = self.hooks.failures_this_tick();
-        Report { replies, terrain, script_failures, ..self.outbox.take_report() }
+        Report { terrain, script_failures, ..self.outbox.take_report() }
     }
 
-    /// Carries out joins, leaves and commands, and returns each command's reply.
-    fn obey(&mut self, orders: &[Order]) -> Vec<Result<String, CommandError>> {
+    /// Carries out joins, leaves and commands, and answers each command.
+    fn obey(&mut self, orders: &[Order]) {
         let (field, npcs, combat, _, ref mut ctx) = self.parts_mut();
-        let mut replies = Vec::new();
         for order in orders {
             match order {
                 Order::Join(name) => presence::join(field, ctx, name, None),
@@ -175,6 +174,10 @@ impl Game {
                         presence::leave(field, ctx, id);
                     }
                 }
+                Order::Disconnected { player, reason, text } => {
+                    let (player, reason, text) = (player.clone(), reason.clone(), text.clone());
+                    ctx.tell(Audience::OPERATORS, Event::Disconnected { player, reason, text });
+                }
                 Order::Expel(name) => {
                     if let Some(id) = field.players.named(name) {
                         presence::expel(field, ctx, id);
@@ -185,17 +188,13 @@ impl Game {
                         forget(field, npcs, combat, ctx, id);
                     }
                 }
-                Order::Command(command) => replies.push(admin::run(
-                    field,
-                    npcs,
-                    combat,
-                    ctx,
-                    command,
-                    &Namesakes::default(),
-                )),
+                Order::Command(command) => {
+                    let (namesakes, id) = (Namesakes::default(), Some(ctx.next_reply()));
+                    let reply = admin::run(field, npcs, combat, ctx, command, &namesakes, id);
+                    ctx.reply(reply);
+                }
             }
         }
-        replies
     }
 
     /// Borrows the parts separately, so that a function gets only the parts that it may change.

@@ -60,6 +60,16 @@ pub enum Order {
     Expel(Name),
     /// This player made the match, and has asked its lobbies to wait until they are ready.
     HoldLobby(Name),
+    /// This player's connection was ended for them. It only makes the event that tells operators
+    /// why: a `Leave` follows.
+    Disconnected {
+        /// The player's name.
+        player: Name,
+        /// The word for the connection's close code.
+        reason: String,
+        /// The server's explanation.
+        text: String,
+    },
 }
 
 /// One tick of a player's controls.
