@@ -97,6 +97,11 @@ export class Game {
     else if (command === "call" && !this.view.isSpectator) this.actions.callForHelp();
   }
 
+  /** Leaves the player facing as they were before they joined again. */
+  keepAim() {
+    this.#mustFaceTheAction = false;
+  }
+
   /** Tells the server whether bots should stay near, and which accessibility options are wanted. */
   sendOptions() {
     const { status, rules } = this.view;

@@ -39,7 +39,8 @@ import { changeSettings, settings, tab } from "./storage.js";
 
 /** After these goodbyes the page joins again by itself, with these pauses between its tries. */
 const PASSING = ["lost", "silent", "stopping", "not_reading"];
-const REJOIN_SECONDS = [0.5, 1, 1, 2, 2, 2, 3, 3, 5, 5, 5, 10, 10, 10];
+// A server that has restarted waits two seconds for its players, so the first tries are closer.
+const REJOIN_SECONDS = [0.2, 0.3, 0.5, 0.5, 0.5, 1, 1, 1, 1, 1, 1, 1, 1, 2, 3, 5, 10, 10, 10, 10];
 /** After these there is no match to go back to, so the page offers the others. */
 const OUT_OF_MATCH = ["quit", "no_such_match", "match_closed"];
 /** After these a ticket is of no more use. A server that takes none refuses the empty name. */
@@ -62,6 +63,8 @@ export class Page {
   #timeline = new TimelineBar();
   /** Whether it was the lobby that last freed the mouse, and not the player with Escape. */
   #lobbyFreedMouse = false;
+  /** Whether the player was looking around when the connection dropped, and so goes on doing so. */
+  #wasLooking = false;
   #rulesUntil = 0;
   #hintUntil = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -88,6 +91,7 @@ export class Page {
     this.#joinScreen = new JoinScreen({
       onJoin: (name, choice) => {
         if (name) changeSettings({ name });
+        this.#wasLooking = false;
         if (!isSpectator) void this.#input.captureMouse();
         this.#joinScreen.wait("Joining…");
         this.#join(name, choice, []);
@@ -185,6 +189,10 @@ export class Page {
           tab.playingAs = typed;
           if (hasAccount) keepOffered(typed);
           this.#joinScreen.hide();
+          if (this.#wasLooking) {
+            this.#game?.keepAim();
+            void this.#input.captureMouse();
+          }
         },
         onClose: (goodbye) =>
           this.#end(goodbye, typed, this.#game?.hasBegun ? REJOIN_SECONDS : pauses),
@@ -198,6 +206,7 @@ export class Page {
    * @param {number[]} pauses
    */
   #end(goodbye, typed, [pause, ...later]) {
+    if (this.#game?.hasBegun) this.#wasLooking = this.#input.hasMouse;
     this.#game = null;
     this.#menu.close();
     this.#chat.close();

@@ -14,7 +14,7 @@ export const VIEWPORT = { width: 400, height: 240 };
  * @property {() => Promise<import("playwright-core").Browser>} launch
  * @property {(from: Point, by: Point) => Point[]} capturedPath The places to send a captured
  *   mouse to, in order, for the page to see it move `by` so many pixels.
- * @property {RegExp} socketFailure What the browser logs when a WebSocket fails.
+ * @property {RegExp} socketFailure What the browser logs when no server answers.
  */
 
 /** @type {Record<string, BrowserKind>} */
@@ -31,7 +31,7 @@ const BROWSERS = {
         ],
       }),
     capturedPath: (from, by) => [{ x: from.x + by.x, y: from.y + by.y }],
-    socketFailure: /^WebSocket connection/,
+    socketFailure: /^WebSocket connection|ERR_CONNECTION_REFUSED$/,
   },
   firefox: {
     // This channel drives a stock Firefox, over WebDriver BiDi. Playwright 1.65 and 1.66 send it a

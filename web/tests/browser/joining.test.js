@@ -5,10 +5,9 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { test } from "node:test";
 import { Person } from "./person.js";
-import { afterRestart } from "./restart.js";
 import { Server, until } from "./server.js";
 
-/** A relay in front of the server, whose connections can be cut, and which can lead elsewhere. */
+/** A relay in front of the server, whose connections can be cut. */
 async function relayTo(t, address) {
   const sockets = [];
   const relay = createServer((near) => {
@@ -27,7 +26,6 @@ async function relayTo(t, address) {
   return {
     address: `127.0.0.1:${relay.address().port}`,
     cut,
-    leadTo: (other) => (address = other),
   };
 }
 
@@ -59,15 +57,29 @@ test("a player is themselves again after a reload or a drop, and nobody else can
 
 test("a player who was down when the server stopped is not blamed for leaving", async (t) => {
   const server = await Server.start(t);
-  const relay = await relayTo(t, server.ready.play);
-  const ana = await Person.open(t, relay.address);
-  await ana.enter("ana");
-  await ana.sees(".squad", "ana");
+  const ana = await Person.join(t, server, "ana");
   await server.command("damage ana 500");
-  await afterRestart(server, async (address) => {
-    relay.leadTo(address);
-    await ana.sees(".feed", "ana got disconnected while down, and died");
-  });
+  await server.restart();
+  await ana.sees(".feed", "ana got disconnected while down, and died");
+});
+
+test("after a restart a player has their mouse and their aim, and their teammate is still down", async (t) => {
+  const server = await Server.start(t, { rules: { preset: "squad" } });
+  const ana = await Person.join(t, server, "ana");
+  server.addBots(1, "idle", "bot");
+  await until(async () => (await server.player("bot1"))?.online);
+  await server.command("tp ana 0.5 64 40.5");
+  await server.command("tp bot1 0.5 64 42.5");
+  await server.command("damage bot1 500");
+
+  await server.restart();
+  await until(() => server.count("joined") === 4);
+  await ana.page.waitForFunction(() => document.pointerLockElement);
+  // A player who joins afresh here would face the spawn, and so walk along z.
+  await ana.hold("w", () => until(async () => (await server.player("ana")).x > 1));
+  assert.equal((await server.player("ana")).z, 40.5);
+  const { state, online } = await server.player("bot1");
+  assert.deepEqual([state, online], ["downed", true]);
 });
 
 test("a link takes a name to another browser, and a wrong one costs nothing", async (t) => {

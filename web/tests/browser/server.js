@@ -29,6 +29,8 @@ export async function until(check) {
 export class Server {
   #children = [];
   #log = [];
+  #args;
+  #process;
 
   /** `settings` are keys under `[rules]`, and `flags` are further options of `serve`. */
   static async start(test, { world = "flat", rules = {}, flags = [] } = {}) {
@@ -36,25 +38,29 @@ export class Server {
     server.folder = await mkdtemp(join(tmpdir(), "secondwind-web-"));
     test.after(() => server.#stop());
     const settings = Object.entries(rules).map(([key, value]) => `--set=rules.${key}=${value}`);
-    const ports = ["--bind", "--admin", "--play"].flatMap((option) => [option, ANY_PORT]);
-    const data = join(server.folder, "data");
-    const child = server.#run("secondwind", [
-      "serve",
-      world,
-      "--data",
-      data,
-      ...ports,
-      ...settings,
-      ...flags,
-    ]);
-    createInterface(child.stderr).on("line", (line) => server.#log.push(line));
+    server.#args = ["serve", world, "--data=data", ...settings, ...flags];
+    await server.#serve(ANY_PORT, ANY_PORT);
+    return server;
+  }
+
+  /** Stops the server, and starts another from its save, on the same addresses for players. */
+  async restart() {
+    const closed = once(this.#process, "close");
+    this.#process.kill("SIGTERM");
+    await closed;
+    await this.#serve(this.ready.quic, this.ready.play);
+  }
+
+  async #serve(quic, play) {
+    const ports = [`--bind=${quic}`, `--play=${play}`, `--admin=${ANY_PORT}`];
+    const child = (this.#process = this.#run("secondwind", [...this.#args, ...ports]));
+    createInterface(child.stderr).on("line", (line) => this.#log.push(line));
     const lines = createInterface(child.stdout);
     const [ready] = await Promise.race([once(lines, "line"), once(child, "close")]);
     if (typeof ready !== "string")
-      throw new Error(`the server did not start:\n${server.#log.join("\n")}`);
-    server.ready = Object.fromEntries(ready.split(" ").map((word) => word.split("=")));
-    server.token = (await readFile(join(data, "admin.token"), "utf8")).trim();
-    return server;
+      throw new Error(`the server did not start:\n${this.#log.join("\n")}`);
+    this.ready = Object.fromEntries(ready.split(" ").map((word) => word.split("=")));
+    this.token = (await readFile(join(this.folder, "data", "admin.token"), "utf8")).trim();
   }
 
   /** Stops a server that was started with `--record=take.rec`, and returns where that is shown. */

@@ -58,6 +58,11 @@ impl Hit {
         matches!(self.cause, Cause::Melee | Cause::Projectile | Cause::Explosion)
     }
 
+    /// Whether it is what an effect takes over time, rather than something that has just struck.
+    pub fn is_drain(&self) -> bool {
+        self.cause == Cause::Effect
+    }
+
     pub fn blow(&self) -> Blow {
         Blow { cause: self.cause, by: self.by.as_ref().map(|by| by.label.clone()) }
     }

@@ -30,7 +30,7 @@ pub(crate) fn deal(
     }
     hits.sort_by(|a, b| a.target.cmp(&b.target).then_with(|| precedence(a, b, ctx.now)));
     // What a hit depends on in other players is read before any of them can fall.
-    for hit in hits.iter_mut().filter(|hit| hit.cause != Cause::Effect) {
+    for hit in hits.iter_mut().filter(|hit| !hit.is_drain()) {
         let attacker = hit.attacker().and_then(|id| Bodies::new(&field.players, npcs).effects(id));
         hit.amount = attacker.map_or(hit.amount, |it| it.damage_dealt(ctx.config, hit.amount));
     }
@@ -65,8 +65,7 @@ pub(crate) fn deal(
                 }
             }
             // An effect waits for a leaver, so it need not keep their body in the world.
-            let is_drain = hit.cause == Cause::Effect;
-            if let Some(attacker) = hit.attacker().filter(|_| !is_drain) {
+            if let Some(attacker) = hit.attacker().filter(|_| !hit.is_drain()) {
                 for id in [attacker, hit.target].into_iter().filter_map(BodyId::player) {
                     field.players[id].note_fight(ctx);
                 }
@@ -81,13 +80,13 @@ pub(crate) fn deal(
             // A hazard starts no fight, but leaving must not be a way out of it either.
             if let Some(id) = hit.target.player()
                 && !hit.is_violent()
-                && !is_drain
+                && !hit.is_drain()
                 && field.players[id].state().stands()
             {
                 field.players[id].note_fight(ctx);
             }
             // The ring and an effect never let up, so nobody could revive if they interrupted.
-            if hit.cause != Cause::Ring && !is_drain {
+            if hit.cause != Cause::Ring && !hit.is_drain() {
                 interrupt::flinch(field, ctx, hit.target.into(), Interruption::Damaged);
             }
             npc::pin::follow_hit(field, npcs, ctx, hooks, &hit);
@@ -104,8 +103,7 @@ fn precedence(a: &Hit, b: &Hit, now: Tick) -> Ordering {
     let player = |hit: &Hit| {
         hit.by.as_ref().filter(|by| by.id.player().is_some()).map(|by| by.label.clone())
     };
-    let is_drain = |hit: &Hit| hit.cause == Cause::Effect;
-    is_drain(b).cmp(&is_drain(a)).then_with(|| match (player(a), player(b)) {
+    b.is_drain().cmp(&a.is_drain()).then_with(|| match (player(a), player(b)) {
         (Some(first), Some(second)) => {
             let by_name = first.cmp(&second);
             let by_name = if now.0.is_multiple_of(2) { by_name } else { by_name.reverse() };

@@ -97,7 +97,7 @@ impl ReplayArgs {
         if let Some((tick, event)) = &outputs.first_failure {
             say(io::stderr(), &format!("a script first failed on tick {}: {event}", tick.0));
         }
-        outputs.finish(&self.file, note)?;
+        outputs.finish(&self.file, note, verdict.is_err())?;
         shown?;
         match stage.zip(timeline).filter(|(_, timeline)| timeline.last() > first) {
             Some((options, timeline)) => {
@@ -220,9 +220,11 @@ impl Outputs {
         Ok(())
     }
 
-    fn finish(self, recording: &Path, note: &str) -> io::Result<()> {
+    fn finish(self, recording: &Path, note: &str, has_failed: bool) -> io::Result<()> {
         if let Some((mut page, report)) = self.report {
-            page.write_all(report.html(&recording.to_string_lossy(), note).as_bytes())?;
+            let html =
+                if has_failed { ReportBuilder::html_of_failure } else { ReportBuilder::html };
+            page.write_all(html(&report, &recording.to_string_lossy(), note).as_bytes())?;
             page.flush()?;
         }
         self.events.map_or(Ok(()), |mut file| file.flush())
