@@ -17,6 +17,7 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup default 1.95
+      - run: cargo package --locked --workspace --exclude secondwind-gym --exclude secondwind-tests
       - run: deploy/release
       - name: Check that everything has the tag's version
         run: |
