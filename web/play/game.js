@@ -151,7 +151,8 @@ export class Game {
   /** @param {Wire.Event} event */
   #hearEvent(event) {
     const { view, effects } = this;
-    this.news.hear(view, event);
+    // After a restart, all who come back are told that they had all left.
+    if (this.hasBegun || event.is !== "left") this.news.hear(view, event);
     this.sounds.hearEvent(view, event);
     if (event.is === "npc_died") {
       effects.death(view.idOf(event.value.npc) ?? -1);

@@ -4,7 +4,7 @@ use crate::action::{Action, ActionError, ActionId};
 use crate::brain::Brain;
 use crate::briefing::Briefing;
 use crate::identity::Identity;
-use crate::task::{Autopilot, Requests, Task};
+use crate::task::{Autopilot, Requests, Task, is_repeatable};
 use crate::view::View;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
@@ -12,8 +12,8 @@ use secondwind_protocol::codec::{DecodeError, Frames};
 use secondwind_protocol::limits::SERVER_FRAME_BYTES;
 use secondwind_protocol::movement::{Aim, Input};
 use secondwind_protocol::{
-    Controls, Cue, Datagram, Farewell, Goodbye, Message, Outcome, Packet, Request, Snapshot,
-    Stamped, TICK, Tick, codec,
+    Controls, Cue, Datagram, Farewell, Goodbye, Interruption, Message, Outcome, Packet, Request,
+    Snapshot, Stamped, TICK, Tick, codec,
 };
 use serde::de::DeserializeOwned;
 use std::collections::VecDeque;
@@ -277,7 +277,8 @@ impl<A: Autopilot> Client<A> {
     }
 
     /// Goes on over the connection of `fresh`, which has logged in as the same player. A server
-    /// that has restarted knows nothing of what was under way, so that is begun again.
+    /// that has restarted knows nothing of what was under way, so that is begun again. But it
+    /// may have carried out a request whose outcome was lost, so most of those end instead.
     pub(crate) fn carry_on_as(&mut self, fresh: Self) {
         let old_requests = std::mem::replace(&mut self.requests, fresh.requests);
         self.earlier_requests += old_requests.count;
@@ -287,10 +288,18 @@ impl<A: Autopilot> Client<A> {
         fresh.events.into_iter().for_each(|event| push_bounded(&mut self.events, event));
         fresh.notices.into_iter().for_each(|notice| push_bounded(&mut self.notices, notice));
         self.stamp_requests(None);
-        for (_, number) in &mut self.asked {
-            if let Some(request) = old_requests.open(*number) {
-                *number = self.requests.send(request.clone());
+        let repeatable = |number| old_requests.open(number).filter(|it| is_repeatable(it));
+        for (given, number) in std::mem::take(&mut self.asked) {
+            match repeatable(number) {
+                Some(request) => self.asked.push((given, self.requests.send(request.clone()))),
+                None => {
+                    let outcome = Outcome::Interrupted(Interruption::Moot);
+                    push_bounded(&mut self.outcomes, (given, outcome));
+                }
             }
+        }
+        if matches!(self.task, Some((_, Task::Request(number))) if repeatable(number).is_none()) {
+            self.finish(Err(ActionError::Interrupted(Interruption::Moot)));
         }
         if let Some(((id, _), action)) = self.task.take().zip(self.action.take()) {
             self.begin_task(id, action);

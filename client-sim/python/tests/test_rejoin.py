@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 import secondwind
-from secondwind import Disconnected
+from secondwind import Disconnected, Interrupted
 from secondwind.events import Revived
 
 
@@ -25,11 +25,23 @@ async def test_bots_come_back_and_finish_a_revive(server, transport):
         for _ in range(2):
             await bo.sync()
             await asyncio.to_thread(server.restart)
-            await asyncio.gather(ana.say("back"), bo.sync())
+            await asyncio.gather(ana.sync(), bo.sync())
         await rescue
         assert (await ana.next_event(Revived)).by == "bo"
         await ana.goto(5, view.position.y, 5)
         assert (view.me.state, view.me.deaths, view.position.cell().x) == ("alive", 0, 5)
+
+
+async def test_a_request_that_may_have_been_carried_out_is_not_sent_again(server):
+    async with secondwind.join(server.address, "ana", secret=bytes(32)) as ana:
+        server.command("tick freeze")
+        saying = asyncio.create_task(ana.say("once"))
+        await ana.sync()
+        await asyncio.to_thread(server.restart)
+        with pytest.raises(Interrupted, match="moot"):
+            await saying
+        await ana.say("back")
+        assert (await ana.next_event(secondwind.events.Chat)).text == "back"
 
 
 async def test_a_bot_that_may_not_come_back_says_why(server):

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// graveyard, outpost, ridge, prison, arena, island, flat, or a world's folder
+    /// graveyard, outpost, ridge, overrun, prison, arena, island, flat, or a world's folder
     #[arg(default_value = "graveyard")]
     world: String,
     /// Keep playing after the story, until Ctrl-C

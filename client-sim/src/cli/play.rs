@@ -15,7 +15,7 @@ const MOST_BOTS: u32 = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// outpost, ridge, island, graveyard, prison, arena, flat, or a world's folder
+    /// outpost, ridge, island, overrun, graveyard, prison, arena, flat, or a world's folder
     #[arg(default_value = "outpost")]
     world: String,
     /// How many bots play too [default: all other places, or else 3, or 5 where players fight]

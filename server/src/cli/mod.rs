@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 const DEFAULT_WORLD: &str = "graveyard";
-const WORLD_HELP: &str = "A folder with a world.toml, or a built-in world: graveyard, outpost, ridge, prison, arena, island, flat";
+const WORLD_HELP: &str = "A folder with a world.toml, or a built-in world: graveyard, outpost, ridge, overrun, prison, arena, island, flat";
 
 /// A headless voxel game server over QUIC, where being downed and revived is part of the engine.
 #[derive(Parser)]

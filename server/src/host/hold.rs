@@ -19,9 +19,12 @@ impl Hold {
         self.absent.remove(name);
     }
 
-    /// Counts a step, and returns whether game time stands still in it.
-    pub fn lasts(&mut self) -> bool {
+    pub fn count_step(&mut self) {
         self.steps_left = self.steps_left.saturating_sub(1);
+    }
+
+    /// Whether game time stands still.
+    pub fn is_on(&self) -> bool {
         self.steps_left > 0 && !self.absent.is_empty()
     }
 }

@@ -256,7 +256,11 @@ impl Host {
     /// [`Self::step`], telling `ended` as each phase ends, for a caller that has a clock.
     pub(crate) fn step_timed(&mut self, mut ended: impl FnMut(&'static str)) -> Step {
         self.commands.begin_step(&mut self.sessions, &mut self.orders);
-        let is_held = self.hold.lasts() && !self.is_frozen();
+        self.hold.count_step();
+        if self.is_frozen() {
+            self.hold = Hold::default();
+        }
+        let is_held = self.hold.is_on();
         let is_busy = || self.orders.has_backlog();
         self.output.ticks = if is_held { 0 } else { self.commands.clock.take_ticks(is_busy) };
         self.sessions.begin_step(self.output.ticks > 0, &mut self.orders);
@@ -282,7 +286,7 @@ impl Host {
         ended("bots");
 
         if self.saves.is_due(self.now()) && self.playback.is_none() {
-            self.output.save = Some(self.saves.take(&mut self.game));
+            self.output.save = self.take_save();
         }
         ended("save");
         self.take_output()
@@ -397,7 +401,13 @@ impl Host {
 
     /// Adds all that is unsaved to `step`, which is this host's latest or an empty one.
     pub(crate) fn save_into(&mut self, step: &mut Step) {
-        step.save.get_or_insert_with(|| self.saves.take(&mut self.game));
+        step.save = step.save.take().or_else(|| self.take_save());
+    }
+
+    /// While the game is held, the save that it came from still stands. A new one would have
+    /// everybody offline, and then a second restart would wait for nobody.
+    fn take_save(&mut self) -> Option<GameChanges> {
+        (!self.hold.is_on()).then(|| self.saves.take(&mut self.game))
     }
 
     /// Refuses the commands that still wait, and makes the last save. Whoever is online counts as
@@ -408,7 +418,7 @@ impl Host {
         if self.is_recorded {
             recording::write_state(&mut self.output.recording, &self.game);
         }
-        self.output.save = Some(self.saves.take(&mut self.game));
+        self.output.save = self.take_save();
         self.take_output()
     }
 

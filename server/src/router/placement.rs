@@ -33,7 +33,23 @@ enum Placement {
 impl Router {
     /// Finds a login its match, which it wakes or opens if need be. `now` is the wall time.
     pub fn place(&mut self, request: &JoinRequest, now: Duration) -> Result<MatchKey, Goodbye> {
-        let placement = self.choose(request)?;
+        let avoid = &request.profile.avoid;
+        match self.place_avoiding(request, &avoid[..avoid.len().min(MOST_AVOIDED)], now) {
+            // A match that the player has left is better than none.
+            Err(refusal) if refusal.why == Farewell::Full && !avoid.is_empty() => {
+                self.place_avoiding(request, &[], now)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn place_avoiding(
+        &mut self,
+        request: &JoinRequest,
+        avoid: &[String],
+        now: Duration,
+    ) -> Result<MatchKey, Goodbye> {
+        let placement = self.choose(request, avoid)?;
         if let Placement::Existing(key) = placement
             && self.matches[key].running.is_some()
         {
@@ -69,8 +85,8 @@ impl Router {
 
     /// The first of these that applies: the match that the ticket names, the one that the login
     /// names, a new private one, the one that keeps a place for the player, the fullest that has
-    /// room, or a new one. The last three pass over the matches that the player has left.
-    fn choose(&self, request: &JoinRequest) -> Result<Placement, Goodbye> {
+    /// room, or a new one. The last three pass over the matches to `avoid`.
+    fn choose(&self, request: &JoinRequest, avoid: &[String]) -> Result<Placement, Goodbye> {
         let JoinRequest { name, profile, ticket_match, .. } = *request;
         if let Some(main) = self.default {
             if profile.match_code.is_some() || profile.private {
@@ -102,10 +118,8 @@ impl Router {
         if profile.private {
             return Ok(new(Entry::ByCode));
         }
-        let is_avoided = |it: &Match| {
-            let mut codes = profile.avoid.iter().take(MOST_AVOIDED);
-            codes.any(|code| code.eq_ignore_ascii_case(&it.record.code))
-        };
+        let is_avoided =
+            |it: &Match| avoid.iter().any(|code| code.eq_ignore_ascii_case(&it.record.code));
         let theirs = wanted.filter(|(_, it)| it.keeps_place_for(name) && !is_avoided(it));
         let recency =
             |it: &Match| (request.last_match == Some(&it.record.code), it.players[name], it.number);

@@ -75,6 +75,8 @@ test("after a restart a player has their mouse and their aim, and their teammate
   await server.restart();
   await until(() => server.count("joined") === 4);
   await ana.page.waitForFunction(() => document.pointerLockElement);
+  await ana.sees(".feed", "bot1 joined");
+  assert.doesNotMatch(await ana.page.locator(".feed").innerText(), /left/);
   // A player who joins afresh here would face the spawn, and so walk along z.
   await ana.hold("w", () => until(async () => (await server.player("ana")).x > 1));
   assert.equal((await server.player("ana")).z, 40.5);

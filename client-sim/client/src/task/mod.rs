@@ -11,7 +11,7 @@ pub use attack::attack_request;
 pub use autopilot::Autopilot;
 pub use intent::Intent;
 pub use interaction::Interaction;
-pub(crate) use requests::Requests;
+pub(crate) use requests::{Requests, is_repeatable};
 pub use route::Route;
 
 use crate::action::{Action, ActionError, Skill};

@@ -85,6 +85,27 @@ fn is_timed(request: &Request) -> bool {
     matches!(request, Break(_) | Use(..) | Revive(_) | Finish(_) | Drag(_))
 }
 
+/// Whether a request does no harm if the server carries it out twice.
+pub(crate) fn is_repeatable(request: &Request) -> bool {
+    use Request::*;
+    matches!(
+        request,
+        Release
+            | Break(_)
+            | Revive(_)
+            | Finish(_)
+            | Drag(_)
+            | GiveUp
+            | Equip(_)
+            | Option(..)
+            | Follow(_)
+            | Ready(_)
+            | ChooseTeam(_)
+            | ChooseClass(_)
+            | Lead(_)
+    )
+}
+
 fn depends_on_place(request: &Request) -> bool {
     is_timed(request)
         || matches!(request, Request::Place(..) | Request::Strike(_) | Request::Shoot(_))

@@ -105,6 +105,15 @@ fn a_round_that_was_left_is_not_chosen_again() {
 }
 
 #[test]
+fn a_round_that_was_left_is_better_than_none() {
+    let mut rig = Rig::new(many(1, &["rules.preset=squad"]));
+    let only = rig.join("ana", |it| it).unwrap();
+    rig.join("bo", |it| it).unwrap();
+    rig.quit("ana");
+    assert_eq!(rig.join("ana", |it| it.avoiding(&only)).unwrap(), only);
+}
+
+#[test]
 fn leaving_a_world_without_rounds_opens_no_new_match() {
     let mut rig = Rig::new(many(3, &[]));
     let first = rig.join("ana", |it| it).unwrap();

@@ -1,7 +1,7 @@
 //! A real server is replaced while the Rust client's bots play on it.
 
-use secondwind_protocol::{Event, Farewell, LifeState};
-use secondwind_sim::{Action, Bot, Client, Dialer, Identity, Keyring};
+use secondwind_protocol::{Event, Farewell, Interruption, LifeState, Outcome, Request};
+use secondwind_sim::{Action, ActionError, Bot, Client, Dialer, Identity, Keyring};
 use secondwind_tests::wire::NETWORK;
 use secondwind_tests::{PATIENCE, Player, Serve};
 use std::path::Path;
@@ -66,11 +66,38 @@ fn a_match_stands_still_until_all_are_back_but_not_for_ever() {
     server.ctl("tick freeze");
     let stopped_at = server.state("tick").as_u64().unwrap();
 
-    let server = replace(server, folder.path(), args);
+    // A second restart during the hold waits for them just the same.
+    let server = replace(replace(server, folder.path(), args), folder.path(), args);
     let ana = Player::join(&server, "ana");
     let joined =
         ana.client().take_events().into_iter().find(|it| matches!(it.event, Event::Joined { .. }));
     assert_eq!(joined.unwrap().tick.0, stopped_at + 1);
+}
+
+#[test]
+fn a_request_that_may_have_been_carried_out_is_not_sent_again() {
+    let folder = tempdir().unwrap();
+    let server = Serve::start(folder.path(), "flat");
+    let mut ana = join(&server, folder.path(), "ana", |it| it);
+    server.ctl("give ana arrow 5");
+    server.ctl("tick freeze");
+    let drop_one = || Request::Drop("arrow".into(), 1);
+    let dropping = ana.client().request(drop_one());
+    let equipping = ana.client().request(Request::Equip("arrow".into()));
+    let ana = NETWORK.spawn(async move {
+        let dropped = ana.act(drop_one()).await;
+        ana.act(Request::Release).await.unwrap();
+        (dropped, ana.client().take_outcomes())
+    });
+
+    let server = replace(server, folder.path(), "flat");
+    let (dropped, outcomes) = ending(ana);
+    assert_eq!(dropped, Err(ActionError::Interrupted(Interruption::Moot)));
+    assert_eq!(outcomes[0], (dropping, Outcome::Interrupted(Interruption::Moot)));
+    assert!(
+        matches!(outcomes[1], (number, Outcome::Done | Outcome::Refused(_)) if number == equipping)
+    );
+    assert_eq!(server.state("players.ana.items.arrow"), 5);
 }
 
 #[test]

@@ -25,6 +25,12 @@ from .lockstep import Lockstep
 E = TypeVar("E", bound=Event)
 
 _TIMED = (requests.Break, requests.Use, requests.Revive, requests.Finish, requests.Drag)
+# These do no harm if the server carries them out twice.
+_REPEATABLE = (
+    *(requests.Release, requests.Break, requests.Revive, requests.Finish, requests.Drag),
+    *(requests.GiveUp, requests.Equip, requests.Option, requests.Follow, requests.Ready),
+    *(requests.ChooseTeam, requests.ChooseClass, requests.Lead),
+)
 # How far inside its range an action is begun, so that a target that moves stays in range.
 _MARGIN = 0.7
 # A walk that ends short in the same cell this often has no way to go on.
@@ -140,19 +146,16 @@ class Bot:
 
     async def request(self, request: requests.Request) -> None:
         """Asks from where the bot stands, and waits for the outcome."""
-        # A server that has restarted knows nothing of a request that it had yet to answer.
-        while not (result := await self._ask(request)):
-            pass
-        if isinstance(result, messages.Refused):
-            raise Refused(result.reason)
-        if isinstance(result, messages.Interrupted):
-            raise Interrupted(result.reason)
+        while not await self._try(request):
+            if not isinstance(request, _REPEATABLE):
+                raise Interrupted("moot")
 
-    async def _ask(self, request: requests.Request) -> messages.Result | None:
-        """Returns `None` if the bot has logged in again meanwhile."""
-        link, session = self._link, self._link.session
+    async def _try(self, request: requests.Request) -> bool:
+        """Returns false if the server has restarted, and may or may not have carried it out."""
+        link = self._link
+        await link.until_received(lambda: not link.is_away)
         link.check_open()
-        number = link.send(request)
+        number, session = link.send(request), link.session
         session.results[number] = None
         try:
             await self.until(lambda: session.results[number] or link.session is not session)
@@ -160,7 +163,11 @@ class Bot:
             result = session.results.pop(number)
             if result is None and isinstance(request, _TIMED) and link.session is session:
                 link.send(requests.Release())
-        return result
+        if isinstance(result, messages.Refused):
+            raise Refused(result.reason)
+        if isinstance(result, messages.Interrupted):
+            raise Interrupted(result.reason)
+        return result is not None
 
     async def say(self, text: str) -> None:
         """Chats. A leading `/` makes it a command, whose reply goes to `view.notices`."""
@@ -244,7 +251,7 @@ class Bot:
             if offer := _aid.advised(self.view, patient()):
                 await self._approach(place, _aid.range_from_feet(offer))
                 try:
-                    await self.request(offer.request)
+                    await self._try(offer.request)
                 except Refused as refusal:
                     if refusal.reason != "busy":
                         raise
@@ -283,7 +290,7 @@ class Bot:
             try:
                 await self.until(lambda: view.tick + 1 >= view.status.attack_ready)
                 await self._approach(place, combat["strike_range"])
-                await self.request(requests.Strike(target))
+                await self._try(requests.Strike(target))
             except Refused as refused:
                 if refused.reason == "no_target":
                     return
