@@ -43,8 +43,8 @@ pub struct Client<A> {
     /// The action that was started last.
     action: Option<Action>,
     brain: Option<Box<dyn Brain>>,
-    /// The action that the brain chose, until another is started.
-    chosen: Option<Action>,
+    /// Whether the brain chose `action`.
+    is_brains_choice: bool,
     steering: Option<Input>,
     /// The aim that the owner has set, which overrides the direction of movement.
     look: Option<Aim>,
@@ -92,7 +92,6 @@ impl<A: Clone> Client<A> {
             rng: self.rng.clone(),
             task: self.task.clone(),
             action: self.action.clone(),
-            chosen: self.chosen.clone(),
             finished: self.finished.clone(),
             asked: self.asked.clone(),
             outcomes: self.outcomes.clone(),
@@ -120,7 +119,7 @@ impl<A: Autopilot> Client<A> {
             task: None,
             action: None,
             brain: None,
-            chosen: None,
+            is_brains_choice: false,
             steering: None,
             look: None,
             facing: 0,
@@ -183,9 +182,9 @@ impl<A: Autopilot> Client<A> {
     fn think(&mut self) {
         let Some(brain) = &mut self.brain else { return };
         let action = brain.think(&self.view);
-        if self.task.is_none() || self.chosen.as_ref() != Some(&action) {
-            self.start(action.clone());
-            self.chosen = Some(action);
+        if self.task.is_none() || !self.is_brains_choice || self.action.as_ref() != Some(&action) {
+            self.start(action);
+            self.is_brains_choice = true;
         }
     }
 
@@ -247,7 +246,7 @@ impl<A: Autopilot> Client<A> {
 
     fn start(&mut self, action: Action) -> ActionId {
         self.finish(Err(ActionError::Replaced));
-        self.chosen = None;
+        self.is_brains_choice = false;
         self.actions_started += 1;
         let id = ActionId(self.actions_started);
         let release = match (self.requests.held(), &action) {

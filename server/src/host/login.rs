@@ -9,6 +9,11 @@ use secondwind_protocol::{Farewell, Goodbye, Message, Packet, limits};
 /// The most players that are logged in to one match.
 const MOST_PLAYERS: usize = 4000;
 
+/// Why a player's earlier connection ends when they log in again.
+pub(crate) fn replaced() -> Goodbye {
+    Goodbye::new(Farewell::Replaced, "this player has logged in again")
+}
+
 impl Host {
     pub(super) fn admit(&mut self, arrival: Arrival) {
         let conn = arrival.conn;
@@ -77,8 +82,7 @@ impl Host {
         let was_awaited = self.awaited.extract_if(.., |it| Some(&*it) == name.as_ref()).count() > 0;
         if let Some(name) = name.as_ref().filter(|_| !was_awaited) {
             if let Some(earlier) = self.sessions.find_player(name) {
-                let goodbye = Goodbye::new(Farewell::Replaced, "this player has logged in again");
-                self.sessions.remove(earlier, &goodbye, &mut self.orders);
+                self.sessions.remove(earlier, &replaced(), &mut self.orders);
             }
             self.hold.note_login(name);
             // A display name is speech too.

@@ -24,6 +24,7 @@ mod hold;
 mod orders;
 mod saves;
 
+pub(crate) use login::replaced;
 pub(crate) use saves::GameChanges;
 pub(crate) use session::{Connection, Rights};
 pub use step::Step;

@@ -5,7 +5,7 @@ use super::ServerCore;
 use super::routes::{Loss, Route, Seat};
 use crate::accounts::Access;
 use crate::handle::{ConnId, MatchKey};
-use crate::host::{Arrival, Input, Rights};
+use crate::host::{Arrival, Input, Rights, replaced};
 use crate::router::JoinRequest;
 use secondwind_protocol::{Farewell, Goodbye, Hello, Name, Profile};
 use std::collections::BTreeSet;
@@ -74,7 +74,7 @@ impl ServerCore {
     pub(super) fn confirm_login(&mut self, conn: ConnId, key: MatchKey) {
         let Some(name) = self.accounts.confirm_login(conn) else { return };
         let is_earlier = |seat: &Seat| seat.is_admitted && seat.name.as_ref() == Some(&name);
-        let goodbye = Goodbye::new(Farewell::Replaced, "this player has logged in again");
+        let goodbye = replaced();
         self.close_seats(is_earlier, &goodbye);
         if let Some(Route::InMatch(seat)) = self.routes.get_mut(conn) {
             seat.is_admitted = true;

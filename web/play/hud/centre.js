@@ -3,7 +3,7 @@
 import { bleedOut, helpFor, pinOn, progressOf } from "../game/timers.js";
 import { aimOf } from "../game/vector.js";
 import { h } from "./dom.js";
-import { icon, key, ring, rounded } from "./widgets.js";
+import { icon, keyForWork, ring, rounded } from "./widgets.js";
 import { DOING, capital, offerText, refusalText, workText } from "./words.js";
 
 /** @import { View } from "../game/view.js" */
@@ -87,8 +87,7 @@ function prompt({ view, actions }, command, offer) {
   return h(
     "p.prompt.ready",
     {},
-    h("small", {}, actions.takesOneTap(offer.kind) ? "Tap" : "Hold"),
-    key(command),
+    keyForWork(actions, command, offer.kind),
     text,
     kept ? h("small", {}, `${Math.round(100 * kept)}% done`) : null,
     timer && h("small", {}, `${timer.seconds} s left`),

@@ -1,7 +1,7 @@
 // The bottom of the screen: the player's health, what is wearing off, and their items.
 
 import { h } from "./dom.js";
-import { bar, icon, itemIcon, key } from "./widgets.js";
+import { bar, icon, itemIcon, keyForWork } from "./widgets.js";
 import { capital, counted, offerText, spaced } from "./words.js";
 
 /** @import { View } from "../game/view.js" */
@@ -30,13 +30,7 @@ export function kitPanel({ view, actions }) {
       conditions(view).map((text) => text && h("p.chip", {}, text)),
       heal &&
         !heal.refusal &&
-        h(
-          "p.chip",
-          {},
-          h("small", {}, actions.takesOneTap(heal.kind) ? "Tap" : "Hold"),
-          key("heal"),
-          offerText(view, heal),
-        ),
+        h("p.chip", {}, keyForWork(actions, "heal", heal.kind), offerText(view, heal)),
     ),
     h(
       ".health",

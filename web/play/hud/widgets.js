@@ -45,6 +45,17 @@ export const ring = (share, ...inside) => h(".ring", { "--share": rounded(share)
 /** @type {(command: Changeable | "menu") => Described} */
 export const key = (command) => h("kbd", {}, command === "menu" ? "Esc" : keyName(command));
 
+/**
+ * A command's key, after whether to tap it or hold it for this kind of work.
+ * @param {import("../controls/actions.js").Actions} actions
+ * @param {Changeable} command
+ * @param {import("../wire/types.js").WorkKind} kind
+ */
+export const keyForWork = (actions, command, kind) => [
+  h("small", {}, actions.takesOneTap(kind) ? "Tap" : "Hold"),
+  key(command),
+];
+
 /** @type {(colour: number) => string} */
 export const cssColour = (colour) => `#${(colour & 0xffffff).toString(16).padStart(6, "0")}`;
 

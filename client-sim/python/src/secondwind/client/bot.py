@@ -153,7 +153,7 @@ class Bot:
     async def _try(self, request: requests.Request) -> bool:
         """Returns false if the server has restarted, and may or may not have carried it out."""
         link = self._link
-        await link.until_received(lambda: not link.is_away)
+        await link.until_received(lambda: not link.away.is_set())
         link.check_open()
         number, session = link.send(request), link.session
         session.results[number] = None

@@ -37,7 +37,7 @@ class Link:
         self.ended: tuple[Farewell, str] | None = None
         # Whether a stop of the server only makes the link wait, and whether it is waiting.
         self.outlasts_stop = False
-        self.is_away = False
+        self.away = asyncio.Event()
         self._requests = 0
         self._changed = asyncio.Event()
         self._may_move = False
@@ -75,7 +75,8 @@ class Link:
         # The old transport may yet report its end, which now concerns only the link that is let go.
         self.transport.receiver, fresh.transport.receiver = fresh, self
         self.transport = fresh.transport
-        self.is_away, self._silent_ticks = False, 0
+        self.away.clear()
+        self._silent_ticks = 0
         self._sender = asyncio.create_task(self._send_inputs())
 
     async def until(self, holds: Callable[[], object]) -> None:
@@ -112,7 +113,7 @@ class Link:
         return self._requests
 
     def _send_frame(self, frame: bytes) -> None:
-        if not self.ended and not self.is_away:
+        if not self.ended and not self.away.is_set():
             self.transport.send(frame)
 
     async def catch_up(self) -> None:
@@ -165,8 +166,8 @@ class Link:
     def on_close(self, why: Farewell, text: str) -> None:
         self._stop_sending()
         # A transport may report its end twice, the second time without the reason.
-        if self.outlasts_stop and (self.is_away or (why, text) == SERVER_STOP):
-            self.is_away = True
+        if self.outlasts_stop and (self.away.is_set() or (why, text) == SERVER_STOP):
+            self.away.set()
         else:
             self.ended = self.ended or (why, text)
         self._wake()

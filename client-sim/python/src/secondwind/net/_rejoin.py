@@ -44,7 +44,7 @@ async def _keep_connected(link: Link, login: Login, connection: AsyncExitStack) 
     ending = SERVER_STOP
     try:
         while True:
-            await link.until_received(lambda: link.is_away)
+            await link.away.wait()
             code = link.session.view.match_code
             profile = replace(login.profile, match_code=code, world=None, private=False)
             async with asyncio.timeout(_PATIENCE_SECONDS):
@@ -55,7 +55,7 @@ async def _keep_connected(link: Link, login: Login, connection: AsyncExitStack) 
         pass
     finally:
         link.outlasts_stop = False
-        if link.is_away:
+        if link.away.is_set():
             link.on_close(*ending)
 
 
